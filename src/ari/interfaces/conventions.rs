@@ -1,0 +1,135 @@
+//! Younger conventions for telling agents what they can do.
+
+use crate::ari::check::{Check, Verdict, count, grade, of_document, of_file, presence};
+use crate::formats::json::Loose;
+use crate::formats::{a2a, has_word};
+use crate::report::State;
+use crate::report::Tier::Optional;
+use crate::site::{Known, Need, Site};
+
+pub(super) const CHECKS: &[Check] = &[
+    Check {
+        id: "agents-json",
+        weight: 1,
+        tier: Optional,
+        title: "There is an agents.json",
+        rule: "/.well-known/agents.json lists agents, actions, flows or capabilities. Partial when it lists none.",
+        why: "It names the tasks that an agent can carry out.",
+        fix: "List your flows or capabilities in /.well-known/agents.json.",
+        judge: agents_json,
+    },
+    Check {
+        id: "agent-permissions",
+        weight: 1,
+        tier: Optional,
+        title: "Agents' permissions are stated",
+        rule: "/.well-known/agent-permissions.json states permissions, scopes or consent, or is valid by its draft. Partial for other JSON.",
+        why: "It says which actions an agent may take without asking.",
+        fix: "Serve the file with its metadata, strict and resource_rules.",
+        judge: agent_permissions,
+    },
+    Check {
+        id: "pap",
+        weight: 1,
+        tier: Optional,
+        title: "There is a profile for personal agents",
+        rule: "/.well-known/poppy.json or personal-agent.json is a JSON profile. Partial when it is empty.",
+        why: "A customer's agent learns from it how to sign in and deal with you.",
+        fix: "Serve /.well-known/poppy.json with your organization, auth and ways in.",
+        judge: pap,
+    },
+    Check {
+        id: "nlweb-ask",
+        weight: 1,
+        tier: Optional,
+        title: "The site answers questions at /ask",
+        rule: "GET /ask?query=… answers 200 with JSON. Partial with plain text.",
+        why: "An agent can ask instead of crawling.",
+        fix: "Put an NLWeb endpoint at /ask.",
+        judge: nlweb_ask,
+    },
+    Check {
+        id: "a2ui",
+        weight: 1,
+        tier: Optional,
+        title: "An A2UI surface is declared",
+        rule: "The agent card has the A2UI extension, or home declares it in an element or a header.",
+        why: "A client can then draw your agent's answers as forms and cards.",
+        fix: "Add the A2UI extension to capabilities.extensions in the agent card.",
+        judge: a2ui,
+    },
+];
+
+fn agents_json(site: &Site) -> Known<Verdict> {
+    let file = site.interfaces.agents_json.need()?;
+    let document = file.value();
+    let listed = ["agents", "actions", "flows", "capabilities"]
+        .iter()
+        .map(|name| &document[name])
+        .chain([document])
+        .filter_map(|list| list.as_array())
+        .map(Vec::len)
+        .sum::<usize>();
+    of_file(file, grade(listed > 0, true), format!("lists {}", count(listed, "item")))
+}
+
+fn agent_permissions(site: &Site) -> Known<Verdict> {
+    let file = site.interfaces.permissions.need()?;
+    let is_valid = file.value().lacking(&["metadata.schema_version", "metadata.last_updated", "strict"]).is_empty();
+    let states_any = file.value().walk().flat_map(Loose::members).any(|(name, _)| {
+        ["permission", "scope", "consent"].iter().any(|word| name.to_ascii_lowercase().contains(word))
+    });
+    of_document(
+        file,
+        "a permissions file",
+        (!is_valid && !states_any).then(|| "permissions, scopes or consent".to_owned()).as_slice(),
+    )
+}
+
+fn pap(site: &Site) -> Known<Verdict> {
+    let file = site.interfaces.personal_agent.need()?;
+    of_document(
+        file,
+        "a personal-agent profile",
+        file.value().members().next().is_none().then(|| "members".to_owned()).as_slice(),
+    )
+}
+
+fn nlweb_ask(site: &Site) -> Known<Verdict> {
+    site.needs_server("live endpoints")?;
+    let file = site.interfaces.ask.need()?;
+    of_file(
+        file,
+        grade(file.json().is_ok(), true),
+        if file.json().is_ok() { "answers with JSON" } else { "answers with text, not JSON" },
+    )
+}
+
+fn a2ui(site: &Site) -> Known<Verdict> {
+    let card = &site.interfaces.a2a_card;
+    let in_card = card.iter().find(|card| a2a::has_extension(card.value(), "a2ui")).map(|card| card.cite_text("a2ui"));
+    let declares = |text: &str| has_word(text, &["a2ui"]);
+    let on_home = || {
+        let home = site.home().ok()?;
+        let header = home
+            .headers()
+            .iter()
+            .find(|(name, value)| declares(name) || declares(value))
+            .map(|(name, _)| home.cite_header(name));
+        let element = home.page().dom.elements().find(|node| {
+            node.tag().starts_with("a2ui-")
+                || (matches!(node.tag(), "meta" | "link" | "script")
+                    && ["name", "rel", "type"].iter().filter_map(|name| node.attr(name)).any(declares))
+        });
+        header.or(element.map(|node| home.cite_node(node)))
+    };
+    match in_card.or_else(on_home) {
+        Some(cite) => crate::ari::check::pass("an A2UI surface is declared", cite),
+        None => card.optional().and(presence(
+            None,
+            "an A2UI declaration, as does the agent card",
+            State::Fail,
+            site.home()?,
+        )),
+    }
+}

@@ -1,0 +1,254 @@
+//! Render and delivery: whether the content arrives in the HTML, whole and in time.
+
+use super::check::{Check, Verdict, count, fail, gone, grade, partial, pass, verdict};
+use crate::formats::charset::header_charset;
+use crate::report::Tier::{Essential, Recommended};
+use crate::site::{Answer, Known, Lack, Need, Site, path_of};
+
+pub(super) const CHECKS: &[Check] = &[
+    Check {
+        id: "ssr-home",
+        weight: 5,
+        tier: Essential,
+        title: "Home has content without scripts",
+        rule: "500 characters of text and an H1. Partial with 200 characters.",
+        why: "Most agents read the HTML as it arrives, and run no scripts.",
+        fix: "Render home's heading and text on the server, or at build time.",
+        judge: ssr_home,
+    },
+    Check {
+        id: "ssr-inner",
+        weight: 4,
+        tier: Essential,
+        title: "Inner pages have content without scripts",
+        rule: "Each of the first two pages that home links to has 400 characters of text. Partial when one has.",
+        why: "Agents land on inner pages more often than on home.",
+        fix: "Render every page's text on the server, not only home's.",
+        judge: ssr_inner,
+    },
+    Check {
+        id: "status-200",
+        weight: 4,
+        tier: Essential,
+        title: "Home answers 200",
+        rule: "A 200 within one redirect. Partial after more.",
+        why: "Agents drop error pages, and follow only a few redirects.",
+        fix: "Answer home with a 200, and redirect to its final address in one step.",
+        judge: status_200,
+    },
+    Check {
+        id: "real-404",
+        weight: 3,
+        tier: Essential,
+        title: "Unknown paths answer 404",
+        rule: "A made-up path answers 404 or 410. Partial if it redirects to one that does.",
+        why: "With a 200 for every path, an agent can't tell a page from a guess.",
+        fix: "Send status 404 with the not-found page.",
+        judge: real_404,
+    },
+    Check {
+        id: "content-type",
+        weight: 2,
+        tier: Essential,
+        title: "Home declares its type and charset",
+        rule: "text/html, with a charset in the header. Partial without the charset.",
+        why: "A client that guesses the charset garbles names and prices.",
+        fix: "Send `Content-Type: text/html; charset=utf-8`.",
+        judge: content_type,
+    },
+    Check {
+        id: "ttfb",
+        weight: 3,
+        tier: Recommended,
+        title: "Home answers quickly",
+        rule: "The first byte came within 800 ms. Partial within 2,000 ms.",
+        why: "An agent fetches several sources at once, and goes on without the slow ones.",
+        fix: "Cache home's HTML, at the edge if you can.",
+        judge: ttfb,
+    },
+    Check {
+        id: "page-weight",
+        weight: 2,
+        tier: Recommended,
+        title: "Home's HTML is not too large",
+        rule: "Under 1,000,000 bytes, decoded.",
+        why: "Fetchers cut long pages, and what comes late is lost.",
+        fix: "Move inline scripts, styles and data out of the HTML.",
+        judge: page_weight,
+    },
+    Check {
+        id: "compression",
+        weight: 1,
+        tier: Recommended,
+        title: "Home is compressed",
+        rule: "It is sent with a content encoding. Otherwise partial.",
+        why: "HTML shrinks to a fraction of its size, and arrives sooner.",
+        fix: "Turn on gzip, Brotli or zstd for text/html.",
+        judge: compression,
+    },
+    Check {
+        id: "text-ratio",
+        weight: 2,
+        tier: Recommended,
+        title: "Home is not mostly markup",
+        rule: "Text is 8% of the HTML. Partial at 3%.",
+        why: "Markup and inline data use up an agent's context, and say nothing.",
+        fix: "Trim wrappers and inline data, or put more of the content in the HTML.",
+        judge: text_ratio,
+    },
+    Check {
+        id: "no-js-only",
+        weight: 3,
+        tier: Essential,
+        title: "Home is not an empty shell",
+        rule: "It is not an empty mount node with under 300 characters of text.",
+        why: "Without scripts, such a page is blank.",
+        fix: "Prerender the app, or render it on the server.",
+        judge: no_js_only,
+    },
+    Check {
+        id: "streaming-stable",
+        weight: 1,
+        tier: Recommended,
+        title: "No script writes into the page",
+        rule: "No inline script calls document.write. Otherwise partial.",
+        why: "What such a script writes exists only in a browser, and shifts what follows.",
+        fix: "Put that content in the HTML, or add it with DOM methods.",
+        judge: streaming_stable,
+    },
+];
+
+fn ssr_home(site: &Site) -> Known<Verdict> {
+    let home = site.home()?;
+    let (chars, has_h1) = (home.page().text_len(), home.page().headings().iter().any(|(level, _)| *level == 1));
+    verdict(
+        grade(chars >= 500 && has_h1, chars >= 200),
+        format!("home has {chars} characters of text, and {} H1", if has_h1 { "an" } else { "no" }),
+        home.cite(),
+    )
+}
+
+fn ssr_inner(site: &Site) -> Known<Verdict> {
+    let home = site.home()?;
+    let (mut notes, mut cites, mut full) = (Vec::new(), Vec::new(), 0);
+    for (url, page) in &site.pages.inner {
+        let chars = page.optional()?.map(|answer| answer.page().text_len());
+        full += usize::from(chars >= Some(400));
+        notes.push(page.as_ref().map_or_else(
+            |lack| lack.reason.clone(),
+            |_| format!("{} has {} characters of text", path_of(url), chars.unwrap_or_default()),
+        ));
+        cites.extend(page.as_ref().map_or_else(|lack| lack.cites.clone(), |answer| vec![answer.cite()]));
+    }
+    if notes.is_empty() {
+        gone("home links to no inner page", home.cite())
+    } else {
+        verdict(grade(full == notes.len(), full > 0), notes.join("; "), cites)
+    }
+}
+
+fn status_200(site: &Site) -> Known<Verdict> {
+    let (answer, redirects) = (site.home.last()?, &site.home.redirects);
+    match answer.wall().filter(|wall| wall.is_challenge) {
+        Some(wall) => fail(format!("home answers {} with {}", answer.status(), wall.name), answer.cite_wall(&wall)),
+        None if answer.status() != 200 => fail(format!("home answers {}", answer.status()), answer.cite()),
+        None => verdict(
+            grade(redirects.len() <= 1, true),
+            format!("home answers 200 after {}", count(redirects.len(), "redirect")),
+            redirects.iter().map(|hop| hop.cite_header("location")).chain(answer.cite()),
+        ),
+    }
+}
+
+fn real_404(site: &Site) -> Known<Verdict> {
+    site.needs_server("the status of unknown paths")?;
+    let fetch = &site.server.made_up_page;
+    let answer = fetch.unwalled(site.home.answer().as_slice())?;
+    if matches!(answer.status(), 401 | 403) {
+        site.home.ok(&[]).map_err(Lack::hiding)?;
+    }
+    let is_not_found = matches!(answer.status(), 404 | 410);
+    let how = if fetch.redirects.is_empty() { "answers" } else { "redirects to a" };
+    verdict(
+        grade(is_not_found && fetch.redirects.is_empty(), is_not_found),
+        format!("a made-up path {how} {}", answer.status()),
+        answer.cite(),
+    )
+}
+
+fn content_type(site: &Site) -> Known<Verdict> {
+    let home = served_home(site, "headers")?;
+    let is_html = home.media_type() == "text/html";
+    verdict(
+        grade(is_html && header_charset(home.content_type()).is_some(), is_html),
+        format!("home's Content-Type is {:?}", home.content_type()),
+        home.cite_header("content-type"),
+    )
+}
+
+fn ttfb(site: &Site) -> Known<Verdict> {
+    let home = served_home(site, "timing")?;
+    let millis = home
+        .response()
+        .ttfb_ms
+        .ok_or_else(|| Lack::unrecorded("the cassette has no timing for home").at(home.cite()))?;
+    verdict(grade(millis <= 800, millis <= 2000), format!("the first byte came after {millis} ms"), home.cite())
+}
+
+fn page_weight(site: &Site) -> Known<Verdict> {
+    let home = site.home.ok(&[]).map_err(Lack::hiding)?;
+    match home.response().size {
+        size @ 1_000_000.. => fail(
+            format!("home's HTML is {size} bytes{}", if home.response().cut.is_some() { " or more" } else { "" }),
+            home.cite(),
+        ),
+        size => pass(format!("home's HTML is {size} bytes"), home.whole()?.cite()),
+    }
+}
+
+fn compression(site: &Site) -> Known<Verdict> {
+    let home = served_home(site, "compression")?;
+    match home
+        .headers()
+        .get("content-encoding")
+        .filter(|coding| crate::formats::has_word(coding, &["gzip", "br", "zstd", "deflate"]))
+    {
+        Some(coding) => pass(format!("home is sent with {coding}"), home.cite_header("content-encoding")),
+        None => partial("home is sent uncompressed", home.cite()),
+    }
+}
+
+fn text_ratio(site: &Site) -> Known<Verdict> {
+    let home = site.home()?;
+    let permille = home.page().text_len() * 1000 / home.text().chars().count().max(1);
+    verdict(
+        grade(permille >= 80, permille >= 30),
+        format!("text is {}.{}% of home's HTML", permille / 10, permille % 10),
+        home.cite(),
+    )
+}
+
+fn no_js_only(site: &Site) -> Known<Verdict> {
+    let home = site.home()?;
+    match (home.page().text_len() < 300).then(|| home.page().empty_mount_node()).flatten() {
+        Some(mount) => fail("home is an empty element for a script to fill", home.cite_node(mount)),
+        None => pass("home is not an empty mount node", home.cite()),
+    }
+}
+
+fn streaming_stable(site: &Site) -> Known<Verdict> {
+    let home = site.home()?;
+    let calls = |script: &str| {
+        ["document.write(", "document.writeln(", "document.write ("].iter().any(|call| script.contains(call))
+    };
+    match home.page().scripts().find(|script| calls(&script.raw_text())) {
+        Some(script) => partial("a script calls document.write", home.cite_node(script)),
+        None => pass("no inline script calls document.write", home.cite()),
+    }
+}
+
+/// Home, for a check on how the server sent it.
+pub(super) fn served_home<'a>(site: &'a Site, what: &str) -> Known<&'a Answer> {
+    site.needs_server(what)?;
+    site.home.ok(&[]).map_err(Lack::hiding)
+}

@@ -1,0 +1,280 @@
+//! The `.cassette` file: a tar archive in a zstd frame. `docs/cassette.md` describes it.
+
+use std::collections::{BTreeMap, HashSet};
+use std::io::{self, BufRead, BufReader, Read};
+
+use serde::{Deserialize, Serialize};
+
+use super::body::sha256_hex;
+use super::delta::{Base, Delta};
+use super::{Body, Cassette, DnsAnswer, DnsQuestion, Exchange, Meta};
+use crate::error::{Error, ErrorKind, Result};
+
+const FORMAT: u64 = 1;
+const MANIFEST: &str = "manifest.json";
+const MAX_UNPACKED: u64 = 1 << 30;
+const MAX_ENTRIES: usize = 10_000;
+const MAX_MANIFEST: u64 = 64 << 20;
+/// Smaller bodies are always stored whole, where `tar` shows them as they are.
+const MIN_NEAR_COPY: usize = 32 << 10;
+/// Loading hashes this many bytes of bodies. Hashing them all would cost more than scoring.
+const HASHED_ON_LOAD: usize = 256 << 10;
+
+/// The whole cassette but for the bytes of its bodies.
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    format: u64,
+    #[serde(flatten)]
+    meta: Meta,
+    exchanges: Vec<Exchange<String>>,
+    dns: Vec<(DnsQuestion, DnsAnswer)>,
+    bodies: Vec<BodyEntry>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct BodyEntry {
+    sha256: String,
+    size: u64,
+    /// The earlier, whole body that this one is stored as a difference from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    base: Option<String>,
+}
+
+impl BodyEntry {
+    fn path(&self) -> String {
+        format!("bodies/{}{}", self.sha256, if self.base.is_some() { ".delta" } else { "" })
+    }
+}
+
+pub(super) fn write(cassette: &Cassette) -> Result<Vec<u8>> {
+    let bodies = distinct_bodies(cassette);
+    let (entries, deltas): (Vec<_>, Vec<_>) = plan_storage(&bodies).into_iter().unzip();
+    let by_hash = |exchange: &Exchange| {
+        exchange
+            .clone()
+            .with_body(exchange.response().map(|response| response.body.sha256().to_owned()).unwrap_or_default())
+    };
+    let manifest = Manifest {
+        format: FORMAT,
+        meta: cassette.meta.clone(),
+        exchanges: cassette.exchanges.values().map(|exchange| by_hash(exchange)).collect(),
+        dns: cassette.dns.clone().into_iter().collect(),
+        bodies: entries,
+    };
+    let failed = |cause: io::Error| Error::new(ErrorKind::Io, format!("cannot pack the cassette: {cause}"));
+    let json = serde_json::to_vec(&manifest).map_err(|cause| failed(cause.into()))?;
+    check_limits(&manifest, json.len() as u64)?;
+
+    let stored = bodies.iter().zip(&deltas).map(|(body, delta)| delta.as_deref().unwrap_or_else(|| body.bytes()));
+    let files = manifest.bodies.iter().map(BodyEntry::path).zip(stored);
+    pack([(MANIFEST.to_owned(), json.as_slice())].into_iter().chain(files)).map_err(failed)
+}
+
+pub(crate) fn pack<'a>(files: impl Iterator<Item = (String, &'a [u8])>) -> io::Result<Vec<u8>> {
+    let mut encoder = zstd::Encoder::new(Vec::new(), 9)?;
+    encoder.include_checksum(true)?;
+    let mut archive = tar::Builder::new(encoder);
+    for (path, bytes) in files {
+        let mut header = tar::Header::new_ustar();
+        header.set_size(bytes.len() as u64);
+        header.set_mode(0o644);
+        archive.append_data(&mut header, path, bytes)?;
+    }
+    archive.into_inner()?.finish()
+}
+
+/// In the order of the exchanges, which puts the copies of one URL side by side.
+fn distinct_bodies(cassette: &Cassette) -> Vec<&Body> {
+    let mut seen = HashSet::new();
+    let bodies = cassette.exchanges.values().filter_map(|exchange| Some(&exchange.response()?.body));
+    bodies.filter(|body| seen.insert(body.sha256())).collect()
+}
+
+fn plan_storage(bodies: &[&Body]) -> Vec<(BodyEntry, Option<Vec<u8>>)> {
+    let mut bases: Vec<(&Body, Option<Base<'_>>)> = Vec::new();
+    let mut plan = Vec::new();
+    for &body in bodies {
+        let budget = body.len() / 32;
+        let alike = bases.iter_mut().rev().filter(|(base, _)| base.len().abs_diff(body.len()) <= budget);
+        let near_copy = alike.take(4).find_map(|(base, index)| {
+            let delta = index.get_or_insert_with(|| Base::new(base.bytes())).encode(body.bytes(), budget)?;
+            Some((base.sha256().to_owned(), delta))
+        });
+        if near_copy.is_none() && body.len() >= MIN_NEAR_COPY {
+            bases.push((body, None));
+        }
+        let (base, delta) = near_copy.unzip();
+        plan.push((BodyEntry { sha256: body.sha256().to_owned(), size: body.len() as u64, base }, delta));
+    }
+    plan
+}
+
+fn check_limits(manifest: &Manifest, manifest_size: u64) -> Result<()> {
+    let unpacked = manifest.bodies.iter().fold(manifest_size, |sum, body| sum.saturating_add(body.size));
+    if unpacked > MAX_UNPACKED || manifest.bodies.len() >= MAX_ENTRIES || manifest_size > MAX_MANIFEST {
+        return Err(too_large());
+    }
+    Ok(())
+}
+
+fn too_large() -> Error {
+    Error::new(
+        ErrorKind::TooLarge,
+        "the cassette is beyond the limits of 1 GiB unpacked, 10,000 entries and a 64 MiB manifest; record or import less",
+    )
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::new(
+        ErrorKind::Damaged,
+        format!("the cassette is damaged ({cause}); restore it from version control, or record it again"),
+    )
+}
+
+pub(super) fn read(reader: impl Read) -> Result<Cassette> {
+    let mut reader = BufReader::with_capacity(128 << 10, reader);
+    check_magic(reader.fill_buf().map_err(damaged)?)?;
+    // Room for tar's headers and padding, on top of the limit.
+    let decoder = zstd::Decoder::with_buffer(reader).map_err(damaged)?.take(MAX_UNPACKED + (16 << 20));
+    let mut archive = tar::Archive::new(decoder);
+    // Raw entries: tar would otherwise buffer a long-name record of any size.
+    let mut entries = archive.entries().map_err(damaged)?.raw(true);
+    let mut next_file = |expected: &str, limit: u64| -> Result<Vec<u8>> {
+        let mut entry = entries.next().ok_or_else(|| damaged(format!("{expected} is missing")))?.map_err(damaged)?;
+        if !entry.header().entry_type().is_file() || *entry.path_bytes() != *expected.as_bytes() {
+            return Err(damaged(format!(
+                "{:?} stands where the file {expected} should",
+                String::from_utf8_lossy(&entry.path_bytes())
+            )));
+        }
+        if entry.size() > limit {
+            return Err(if expected == MANIFEST {
+                too_large()
+            } else {
+                damaged(format!("{expected} is larger than the manifest says"))
+            });
+        }
+        let mut bytes = Vec::with_capacity(entry.size() as usize);
+        entry.read_to_end(&mut bytes).map_err(damaged)?;
+        Ok(bytes)
+    };
+
+    let json = next_file(MANIFEST, MAX_MANIFEST)?;
+    let manifest = parse_manifest(&json)?;
+    check_limits(&manifest, json.len() as u64)?;
+    let bodies = read_bodies(&manifest.bodies, next_file)?;
+    if entries.next().transpose().map_err(damaged)?.is_some() {
+        return Err(damaged("it has an entry that the manifest doesn't list"));
+    }
+    // tar stops before the end of the frame, where zstd's checksum is.
+    let mut rest = archive.into_inner();
+    io::copy(&mut rest, &mut io::sink()).map_err(damaged)?;
+    if rest.limit() == 0 {
+        return Err(too_large());
+    }
+    assemble(manifest, &bodies)
+}
+
+fn check_magic(start: &[u8]) -> Result<()> {
+    let problem = match start {
+        [0x28, ..] => return Ok(()),
+        [] => "the file is empty; record it again",
+        _ if start.starts_with(b"version https://git-lfs") => {
+            "this is a Git LFS pointer, not a cassette; run `git lfs pull`"
+        }
+        _ => "this is not a cassette; make one with `sitetape record`, or from HAR or WARC with `sitetape import`",
+    };
+    Err(Error::new(ErrorKind::Damaged, problem))
+}
+
+fn parse_manifest(json: &[u8]) -> Result<Manifest> {
+    #[derive(Deserialize)]
+    struct Version {
+        format: u64,
+    }
+    let parsed = serde_json::from_slice::<Manifest>(json);
+    let format = match &parsed {
+        Ok(manifest) => manifest.format,
+        Err(_) => serde_json::from_slice::<Version>(json).map_or(FORMAT, |version| version.format),
+    };
+    match format {
+        FORMAT => parsed.map_err(|cause| damaged(format!("{MANIFEST}: {cause}"))),
+        0 => Err(damaged("there is no format 0")),
+        _ => Err(Error::new(
+            ErrorKind::NewerFormat,
+            format!(
+                "the cassette has format {format}, newer than the {FORMAT} that this sitetape reads; upgrade sitetape"
+            ),
+        )),
+    }
+}
+
+fn read_bodies(
+    entries: &[BodyEntry],
+    mut next_file: impl FnMut(&str, u64) -> Result<Vec<u8>>,
+) -> Result<BTreeMap<String, Body>> {
+    let mut bodies = BTreeMap::<String, Body>::new();
+    let mut whole = HashSet::new();
+    let mut hash_budget = HASHED_ON_LOAD;
+    for entry in entries {
+        let path = entry.path();
+        let bytes = next_file(&path, entry.size)?;
+        let body = match &entry.base {
+            None => {
+                whole.insert(&entry.sha256);
+                Body::new(bytes)
+            }
+            Some(base) => {
+                let base = bodies
+                    .get(base)
+                    .filter(|_| whole.contains(base))
+                    .ok_or_else(|| damaged(format!("{path} has no base")))?;
+                let delta = Delta::parse(bytes, base.len()).ok_or_else(|| damaged(format!("{path} is malformed")))?;
+                Body::near_copy(base.clone(), delta)
+            }
+        };
+        if body.len() as u64 != entry.size {
+            return Err(damaged(format!("{path} has the wrong size")));
+        }
+        let body = body.claiming(entry.sha256.clone());
+        if let Some(left) = hash_budget.checked_sub(body.len()) {
+            hash_budget = left;
+            check_hash(&body)?;
+        }
+        if bodies.insert(entry.sha256.clone(), body).is_some() {
+            return Err(damaged(format!("{path} is there twice")));
+        }
+    }
+    Ok(bodies)
+}
+
+fn assemble(manifest: Manifest, bodies: &BTreeMap<String, Body>) -> Result<Cassette> {
+    let mut cassette = Cassette::new(manifest.meta);
+    if !matches!(cassette.meta.options.url.scheme(), "http" | "https") {
+        return Err(damaged("its URL is not HTTP"));
+    }
+    let listed = manifest.exchanges.len();
+    for exchange in manifest.exchanges {
+        cassette.insert(exchange.map_body(|hash| {
+            bodies.get(&hash).cloned().ok_or_else(|| damaged(format!("the body {hash} is missing")))
+        })?);
+    }
+    if cassette.exchanges.len() != listed {
+        return Err(damaged("it lists a request twice"));
+    }
+    cassette.dns = manifest.dns.into_iter().collect();
+    Ok(cassette)
+}
+
+fn check_hash(body: &Body) -> Result<()> {
+    if sha256_hex(body.bytes()) == body.sha256() {
+        return Ok(());
+    }
+    Err(damaged(format!("the body {} doesn't match its SHA-256 hash", body.sha256())))
+}
+
+pub(super) fn verify(cassette: &Cassette) -> Result<usize> {
+    let bodies = distinct_bodies(cassette);
+    bodies.iter().try_for_each(|body| check_hash(body))?;
+    Ok(bodies.len())
+}

@@ -1,0 +1,171 @@
+//! HAR 1.2. Reading is lenient, since every tool leaves out something that the format requires.
+
+use std::path::Path;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::{Value, json};
+use url::Url;
+
+use super::import::{Capture, OwnCassette, foreign};
+use super::{Body, Cassette, Cut, Exchange, FailureKind, Headers, Outcome, Response, coding};
+use crate::error::{Error, Result};
+
+const OWN: &str = "_sitetape";
+
+pub(super) fn write(cassette: &Cassette) -> Vec<u8> {
+    let entries: Vec<Value> =
+        cassette.exchanges.values().map(|exchange| entry(exchange, &cassette.recorded_at())).collect();
+    let creator = json!({"name": "sitetape", "version": env!("CARGO_PKG_VERSION")});
+    format!(
+        "{:#}\n",
+        json!({"log": {"version": "1.2", "creator": creator, OWN: OwnCassette::of(cassette), "entries": entries}})
+    )
+    .into_bytes()
+}
+
+fn entry(exchange: &Exchange, started: &str) -> Value {
+    let pairs = |headers: &Headers| -> Value {
+        headers.iter().map(|(name, value)| json!({"name": name, "value": value})).collect()
+    };
+    let failed = Response::new(0, Headers::default(), "");
+    let (key, response) = (&exchange.key, exchange.response().unwrap_or(&failed));
+    let version = response.version.as_deref().unwrap_or("HTTP/1.1");
+    let query: Value = key.url.query_pairs().map(|(name, value)| json!({"name": name, "value": value})).collect();
+    let mut request = json!({
+        "method": key.method, "url": key.url, "httpVersion": version, "cookies": [], "headers": pairs(&exchange.request_headers),
+        "queryString": query, "headersSize": -1, "bodySize": exchange.request_body.as_ref().map_or(0, String::len),
+    });
+    if let Some(text) = &exchange.request_body {
+        request["postData"] =
+            json!({"mimeType": exchange.request_headers.get("content-type").unwrap_or_default(), "text": text});
+    }
+    let mut content =
+        json!({"size": response.body.len(), "mimeType": response.headers.get("content-type").unwrap_or("x-unknown")});
+    match str::from_utf8(response.body.bytes()) {
+        Ok(text) => content["text"] = text.into(),
+        Err(_) => {
+            (content["text"], content["encoding"]) = (STANDARD.encode(response.body.bytes()).into(), "base64".into())
+        }
+    }
+    let wait = response.ttfb_ms.unwrap_or_default();
+    json!({
+        "startedDateTime": started, "time": wait, "request": request,
+        "response": {
+            "status": response.status, "statusText": "", "httpVersion": version, "cookies": [], "headers": pairs(&response.headers), "content": content,
+            "redirectURL": response.headers.get("location").unwrap_or_default(), "headersSize": -1, "bodySize": response.wire_size.map_or(json!(-1), Value::from),
+        },
+        "cache": {}, "timings": {"send": 0, "wait": wait, "receive": 0}, OWN: exchange.outline(),
+    })
+}
+
+pub(super) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Capture> {
+    let fallback = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
+    let text = match bytes {
+        [b'{', 0, ..] => encoding_rs::UTF_16LE.decode(bytes).0,
+        _ => fallback.decode(bytes).0,
+    };
+    let mut document: Value = serde_json::from_str(&text).map_err(|cause| {
+        Error::invalid(format!("this is neither WARC nor the JSON of a HAR ({cause}); export it again"))
+    })?;
+    let log = document.get_mut("log").map(Value::take).unwrap_or_default();
+    let entries = log["entries"]
+        .as_array()
+        .ok_or_else(|| Error::invalid("this JSON has no log.entries, so it is no HAR; export it again"))?;
+    Ok(Capture {
+        exchanges: entries.iter().filter_map(|entry| read_entry(entry, folder)).collect(),
+        started: entries.iter().find_map(|entry| entry["startedDateTime"].as_str()?.parse().ok()),
+        own: serde_json::from_value(log[OWN].clone()).ok(),
+    })
+}
+
+/// `None` for what is not HTTP, such as `data:` URLs.
+fn read_entry(entry: &Value, folder: Option<&Path>) -> Option<Exchange> {
+    let (request, response) = (&entry["request"], &entry["response"]);
+    let body = read_content(&response["content"], folder);
+    if let Ok(own) = serde_json::from_value::<Exchange<()>>(entry[OWN].clone()) {
+        return Some(own.with_body(Body::new(body.unwrap_or_default())));
+    }
+    let url = Url::parse(request["url"].as_str()?).ok().filter(|url| url.scheme().starts_with("http"))?;
+    let status = response["status"].as_u64().or_else(|| response["status"].as_str()?.parse().ok());
+    let outcome =
+        match status.and_then(|status| u16::try_from(status).ok()).filter(|status| (100..1000).contains(status)) {
+            Some(status) => Outcome::Response(read_response(entry, status, body)),
+            None => Outcome::failure(FailureKind::Reset, "the capture holds no response"),
+        };
+    let mut headers = read_headers(&request["headers"]);
+    if !headers.has("cookie") {
+        let cookies = request["cookies"].as_array().into_iter().flatten();
+        cookies
+            .filter_map(|cookie| Some(format!("{}={}", cookie["name"].as_str()?, cookie["value"].as_str()?)))
+            .for_each(|pair| headers.push("cookie", pair));
+    }
+    Some(foreign(request["method"].as_str().unwrap_or("GET"), url, headers, outcome))
+}
+
+fn read_response(entry: &Value, status: u16, body: Option<Vec<u8>>) -> Response {
+    let (response, content) = (&entry["response"], &entry["response"]["content"]);
+    let mut headers = read_headers(&response["headers"]);
+    for (name, value) in [("content-type", &content["mimeType"]), ("location", &response["redirectURL"])] {
+        if let Some(value) =
+            value.as_str().filter(|value| !value.is_empty() && *value != "x-unknown" && !headers.has(name))
+        {
+            headers.push(name, value);
+        }
+    }
+    let is_empty =
+        status != 304 && (content["size"].as_i64() == Some(0) || status == 204 || (300..400).contains(&status));
+    let mut body = body.filter(|body| !body.is_empty());
+    let cut = match &mut body {
+        None if !is_empty => Some(Cut::NotCaptured),
+        Some(body) if body.len() > coding::BULK_LIMIT => {
+            body.truncate(coding::BULK_LIMIT);
+            Some(Cut::TooLarge)
+        }
+        _ => None,
+    };
+    // A HAR's text is UTF-8 whatever charset the page declares, and a byte-order mark outranks that.
+    if let Some(body) =
+        body.as_mut().filter(|body| content["encoding"].is_null() && content["text"].is_string() && !body.is_ascii())
+    {
+        let is_other_charset = |kind: &str| kind.contains("charset") && !kind.contains("utf-8");
+        if headers.get("content-type").is_some_and(|kind| is_other_charset(&kind.to_ascii_lowercase())) {
+            body.splice(0..0, *b"\xef\xbb\xbf");
+        }
+    }
+    Response {
+        version: response["httpVersion"].as_str().filter(|version| !version.is_empty()).map(str::to_ascii_uppercase),
+        wire_size: response["bodySize"].as_u64(),
+        ttfb_ms: entry["timings"]["wait"].as_f64().filter(|wait| *wait > 0.0).map(|wait| wait.round() as u32),
+        cut,
+        // A 304 says that the cached 200 still stands.
+        ..Response::new(if status == 304 { 200 } else { status }, headers, body.unwrap_or_default())
+    }
+}
+
+fn read_headers(list: &Value) -> Headers {
+    let pairs = list
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|header| Some((header["name"].as_str()?, header["value"].as_str()?)));
+    pairs
+        .filter(|(name, _)| !name.starts_with(':'))
+        .flat_map(|(name, value)| value.split('\n').map(move |line| (name, line.trim())))
+        .collect()
+}
+
+fn read_content(content: &Value, folder: Option<&Path>) -> Option<Vec<u8>> {
+    if let Some(text) = content["text"].as_str() {
+        return match content["encoding"].as_str() {
+            Some(encoding) if encoding.eq_ignore_ascii_case("base64") => {
+                STANDARD.decode(text.split_ascii_whitespace().collect::<String>()).ok()
+            }
+            _ => Some(text.into()),
+        };
+    }
+    let name = content["_file"].as_str().or(content["_sha1"].as_str())?;
+    let folder = folder?.canonicalize().ok()?;
+    let path = folder.join(name).canonicalize().ok().filter(|path| path.starts_with(&folder) && path.is_file())?;
+    std::fs::read(path).ok()
+}

@@ -1,0 +1,189 @@
+//! What a cassette holds besides HTTP: its clock, its options, DNS answers and verdicts.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::str::FromStr;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::exchange::is_default;
+use crate::error::Error;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Meta {
+    pub recorded_at: Timestamp,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub label: Option<String>,
+    pub options: Options,
+    /// The format that it was imported from. A browser's request then stands for the scanner's too.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub imported_from: Option<String>,
+    /// The local edits that make it differ from what the site sent.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub edits: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub verdicts: BTreeMap<Persona, StoredVerdict>,
+}
+
+impl Meta {
+    pub fn new(options: Options, recorded_at: Timestamp) -> Self {
+        Self { recorded_at, label: None, options, imported_from: None, edits: Vec::new(), verdicts: BTreeMap::new() }
+    }
+}
+
+/// The options that steered the probe, or that explain what it got.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Options {
+    /// Where the scan starts, under the site's public name.
+    pub url: Url,
+    /// The preview that stood in for it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub preview: Option<Url>,
+    pub venue: Venue,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub journey: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub products: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub feed: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub allow_hosts: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub header_names: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub timeout_ms: Option<u64>,
+    /// The pages that an earlier recording sampled.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub like: Option<Sample>,
+}
+
+impl Options {
+    pub fn new(url: Url, venue: Venue) -> Self {
+        Self {
+            url,
+            preview: None,
+            venue,
+            journey: false,
+            products: Vec::new(),
+            feed: None,
+            allow_hosts: Vec::new(),
+            header_names: Vec::new(),
+            timeout_ms: None,
+            like: None,
+        }
+    }
+}
+
+/// How much the thing that was recorded says about production.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Venue {
+    Deployed,
+    /// A local server over plain HTTP: it says nothing about HTTPS or DNS.
+    Local,
+    /// Built files: they say nothing about what a server decides.
+    Folder,
+}
+
+/// Sampled pages, as paths with their queries.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Sample {
+    pub inner: Vec<String>,
+    pub products: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct DnsQuestion {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub record_type: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum DnsAnswer {
+    /// In presentation form, sorted. Empty when the name has none.
+    Records(Vec<String>),
+    Failure(String),
+}
+
+/// Who walks the shopping journey.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Persona {
+    /// The static checks. It walks no journey.
+    Scanner,
+    /// A desktop browser without scripts.
+    Browser,
+    /// A user-triggered AI fetcher.
+    Assistant,
+}
+
+impl Persona {
+    pub(crate) const SHOPPERS: [Self; 2] = [Self::Browser, Self::Assistant];
+}
+
+impl fmt::Display for Persona {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Scanner => "scanner",
+            Self::Browser => "browser",
+            Self::Assistant => "assistant",
+        })
+    }
+}
+
+impl FromStr for Persona {
+    type Err = Error;
+
+    /// Reads the name of a persona that walks the journey.
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let named = Self::SHOPPERS.into_iter().find(|persona| persona.to_string().eq_ignore_ascii_case(text));
+        named.ok_or_else(|| Error::invalid(format!("{text:?} walks no journey; use browser or assistant")))
+    }
+}
+
+/// A model's judgement of whether a persona's journey reached its goal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum JourneyVerdict {
+    /// Changes nothing.
+    Achieved,
+    /// Caps each of the persona's passing stages at 75.
+    Partial,
+    /// Caps each of the persona's passing stages at 50, and makes it a warning.
+    NotAchieved,
+}
+
+impl fmt::Display for JourneyVerdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Achieved => "achieved",
+            Self::Partial => "partial",
+            Self::NotAchieved => "not_achieved",
+        })
+    }
+}
+
+impl FromStr for JourneyVerdict {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let name = text.replace('-', "_");
+        let named =
+            [Self::Achieved, Self::Partial, Self::NotAchieved].into_iter().find(|verdict| verdict.to_string() == name);
+        named.ok_or_else(|| Error::invalid(format!("{text:?} is no verdict; use achieved, partial or not-achieved")))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct StoredVerdict {
+    pub verdict: JourneyVerdict,
+    pub reason: Option<String>,
+    pub model: Option<String>,
+}

@@ -1,0 +1,147 @@
+//! Everything that a site answered, and the files that it is kept in.
+
+mod archive;
+mod body;
+pub(crate) mod coding;
+mod delta;
+mod exchange;
+mod har;
+mod headers;
+mod import;
+mod meta;
+pub(crate) mod redact;
+mod rewrite;
+pub(crate) mod secrets;
+mod warc;
+
+use std::collections::BTreeMap;
+use std::io::{Read, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+pub(crate) use body::{Body, sha256_hex};
+pub(crate) use exchange::{Agent, Cut, Exchange, Failure, FailureKind, Key, Outcome, Response};
+pub(crate) use headers::{Headers, media_type_of_file};
+pub use import::Import;
+pub(crate) use meta::{DnsAnswer, DnsQuestion, Meta, Options, Sample, StoredVerdict, Venue};
+pub use meta::{JourneyVerdict, Persona};
+pub(crate) use rewrite::Rewriter;
+
+use crate::error::{Error, Result};
+
+/// One recording of a site: every request, every answer and every failure.
+///
+/// Cloning is cheap, since bodies are shared.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cassette {
+    pub(crate) meta: Meta,
+    pub(crate) exchanges: BTreeMap<Key, Arc<Exchange>>,
+    pub(crate) dns: BTreeMap<DnsQuestion, DnsAnswer>,
+}
+
+impl Cassette {
+    pub(crate) fn new(meta: Meta) -> Self {
+        Self { meta, exchanges: BTreeMap::new(), dns: BTreeMap::new() }
+    }
+
+    pub(crate) fn insert(&mut self, exchange: impl Into<Arc<Exchange>>) {
+        let exchange = exchange.into();
+        self.exchanges.insert(exchange.key.clone(), exchange);
+    }
+
+    /// Reads a cassette file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        if path.is_dir() {
+            return Err(Error::invalid("this is a folder; name a cassette in it").about(path.display()));
+        }
+        let file = std::fs::File::open(path).map_err(|cause| Error::io("read", path, &cause))?;
+        Self::read(file).map_err(|error| error.about(path.display()))
+    }
+
+    /// Reads a cassette from a stream, or from bytes.
+    pub fn read(reader: impl Read) -> Result<Self> {
+        archive::read(reader)
+    }
+
+    /// The cassette as the bytes of its file.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        archive::write(self)
+    }
+
+    /// Writes the cassette, creating its folder. The file is replaced whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        write_atomically(path.as_ref(), &self.to_bytes()?)
+    }
+
+    /// Checks every body against its SHA-256, and returns how many there are.
+    pub fn verify(&self) -> Result<usize> {
+        archive::verify(self)
+    }
+
+    /// The cassette as a HAR 1.2 document.
+    pub fn to_har(&self) -> Vec<u8> {
+        har::write(self)
+    }
+
+    /// The cassette as an uncompressed WARC 1.1 file.
+    pub fn to_warc(&self) -> Vec<u8> {
+        warc::write(self)
+    }
+
+    /// The address that the recording started from.
+    pub fn url(&self) -> &str {
+        self.meta.options.url.as_str()
+    }
+
+    /// When the recording was made, in RFC 3339 form.
+    pub fn recorded_at(&self) -> String {
+        self.meta.recorded_at.to_string()
+    }
+
+    /// The commit or release name given to the recording.
+    pub fn label(&self) -> Option<&str> {
+        self.meta.label.as_deref()
+    }
+
+    /// Stores a model's verdict on one persona's journey, in place of any earlier one.
+    pub fn set_verdict(
+        &mut self,
+        persona: Persona,
+        verdict: JourneyVerdict,
+        reason: Option<&str>,
+        model: Option<&str>,
+    ) -> Result<()> {
+        if !self.meta.options.journey {
+            return Err(Error::invalid("the cassette holds no journey to judge; record it again with --journey"));
+        }
+        let stored = StoredVerdict { verdict, reason: reason.map(str::to_owned), model: model.map(str::to_owned) };
+        self.meta.verdicts.insert(persona, stored);
+        Ok(())
+    }
+}
+
+/// Replaces `path` by way of a synced file beside it, so a crash leaves the old one whole.
+pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    let attempt = || -> std::io::Result<()> {
+        // Through a link, it is the linked file that is replaced.
+        let path = std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let existing = std::fs::metadata(&path).ok();
+        if existing.as_ref().is_some_and(|old| !old.is_file()) {
+            // A device or a pipe can't be replaced, only written to.
+            return std::fs::write(&path, bytes);
+        }
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        std::fs::create_dir_all(folder)?;
+        // `create_new` honours the umask, where tempfile's own files are private.
+        let mut file =
+            tempfile::Builder::new().prefix(".sitetape-").make_in(folder, |name| std::fs::File::create_new(name))?;
+        file.write_all(bytes)?;
+        if let Some(old) = existing {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.as_file().sync_all()?;
+        file.persist(&path).map(drop).map_err(|failed| failed.error)
+    };
+    attempt().map_err(|cause| Error::io("write", path, &cause))
+}

@@ -1,0 +1,267 @@
+//! Taking credentials out of a cassette, wherever the site echoed them.
+
+use std::collections::{BTreeMap, HashMap};
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use base64::Engine;
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+use super::secrets::{forms, is_distinctive, is_secret_name, looks_random};
+use super::{Body, Cassette, DnsAnswer, Exchange, Headers, Outcome, coding};
+
+pub(crate) const PLACEHOLDER: &str = "REDACTED";
+
+/// The secrets known so far, each with the text that takes its place.
+#[derive(Clone, Default)]
+pub(crate) struct Secrets(BTreeMap<String, String>);
+
+impl Secrets {
+    /// Text that is scrubbed whatever it looks like. It may stand in a title or a description, whose
+    /// length is judged, so its placeholder is no shorter.
+    pub fn add_text(&mut self, text: &str) {
+        if !text.is_empty() {
+            self.0.insert(text.to_owned(), format!("{PLACEHOLDER:X<width$}", width = text.chars().count()));
+        }
+    }
+
+    fn add_value(&mut self, value: &str) {
+        for value in [value, &percent_decode_str(value).decode_utf8_lossy()] {
+            if is_distinctive(value) {
+                self.0.entry(value.to_owned()).or_insert_with(|| PLACEHOLDER.to_owned());
+            }
+        }
+    }
+
+    fn add_named(&mut self, name: &str, value: &str) {
+        if is_secret_name(name) || looks_random(value) {
+            self.add_value(value);
+        }
+    }
+
+    /// A header that the client sent.
+    pub fn add_header(&mut self, name: &str, value: &str) {
+        let name = name.to_ascii_lowercase();
+        if name == "cookie" {
+            value.split([';', '\n']).for_each(|pair| self.add_cookie(pair, 3));
+        } else if let Some((scheme, credential)) = value.split_once(' ').filter(|_| name.ends_with("authorization")) {
+            self.add_value(credential.trim());
+            let decoded = base64::engine::general_purpose::STANDARD.decode(credential.trim());
+            if let Some(pair) = decoded.ok().filter(|_| scheme.eq_ignore_ascii_case("basic")) {
+                let pair = String::from_utf8_lossy(&pair);
+                let (user, password) = pair.split_once(':').unwrap_or((&pair, ""));
+                self.add_value(&pair);
+                // With no password, the user name is the token.
+                self.add_value(if password.is_empty() { user } else { password });
+                self.add_named("", user);
+            }
+        } else {
+            self.add_named(&name, value);
+        }
+    }
+
+    fn add_cookie(&mut self, pair: &str, min_len: usize) {
+        if let Some((name, value)) = pair.split_once('=').filter(|(_, value)| value.len() >= min_len) {
+            self.add_named(name.trim(), value.trim().trim_matches('"'));
+        }
+    }
+
+    /// The query of a URL that the user gave.
+    pub fn add_query(&mut self, url: &Url) {
+        for (name, value) in url.query().unwrap_or_default().split('&').filter_map(|pair| pair.split_once('=')) {
+            self.add_named(name, value);
+        }
+    }
+
+    /// Sites also keep flags such as `session=v1.2` in cookies, so their values must be longer.
+    fn add_issued(&mut self, headers: &Headers) {
+        for (name, value) in headers.iter() {
+            if name == "set-cookie" {
+                self.add_cookie(value.split(';').next().unwrap_or_default(), 8);
+            } else if is_secret_name(name)
+                && value.len() >= 8
+                && !value.contains([' ', ','])
+                && !name.starts_with("access-control")
+            {
+                self.add_value(value);
+            }
+        }
+    }
+
+    /// The cassette without these secrets, nor those that the site issued.
+    pub fn redact(mut self, cassette: Cassette) -> Cassette {
+        for response in cassette.exchanges.values().filter_map(|exchange| exchange.response()) {
+            self.add_issued(&response.headers);
+        }
+        let scrubber = self.scrubber();
+        let mut clean = Cassette::new(cassette.meta);
+        let options = &mut clean.meta.options;
+        for url in options.preview.iter_mut().chain([&mut options.url]) {
+            *url = scrubber.url(url);
+        }
+        let sampled = options.like.iter_mut().flat_map(|like| like.inner.iter_mut().chain(&mut like.products));
+        for text in options
+            .products
+            .iter_mut()
+            .chain(&mut options.feed)
+            .chain(&mut options.allow_hosts)
+            .chain(&mut clean.meta.label)
+            .chain(sampled)
+        {
+            *text = scrubber.text(text);
+        }
+        // Equal bodies become one, so that each is scrubbed, hashed and parsed once.
+        let mut bodies = HashMap::new();
+        for exchange in cassette.exchanges.values() {
+            let body = exchange.response().map(|response| {
+                bodies.entry(response.body.bytes()).or_insert_with(|| scrubber.body(&response.body)).clone()
+            });
+            clean.insert(scrubber.exchange(exchange, body));
+        }
+        for (mut question, mut answer) in cassette.dns {
+            question.name = scrubber.text(&question.name).to_lowercase();
+            match &mut answer {
+                DnsAnswer::Records(records) => records.iter_mut().for_each(|record| *record = scrubber.text(record)),
+                DnsAnswer::Failure(detail) => *detail = scrubber.text(detail),
+            }
+            clean.dns.insert(question, answer);
+        }
+        clean
+    }
+
+    pub fn scrubber(&self) -> Scrubber {
+        let patterns = self
+            .0
+            .iter()
+            .flat_map(|(secret, placeholder)| forms(secret).into_iter().map(move |form| (form, placeholder.clone())));
+        let (patterns, placeholders): (Vec<_>, Vec<_>) = patterns.unzip();
+        let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&patterns);
+        Scrubber {
+            finder: finder.expect("header values are far below the automaton's limit of 2^31 states"),
+            placeholders,
+        }
+    }
+}
+
+pub(crate) struct Scrubber {
+    finder: AhoCorasick,
+    placeholders: Vec<String>,
+}
+
+impl Scrubber {
+    pub fn text(&self, text: &str) -> String {
+        self.finder.replace_all(text, &self.placeholders)
+    }
+
+    fn bytes(&self, bytes: &[u8]) -> Vec<u8> {
+        self.finder.replace_all_bytes(bytes, &self.placeholders)
+    }
+
+    fn body(&self, body: &Body) -> Body {
+        // Parsers know gzip by its first bytes, so a file that hides a secret can be kept inflated.
+        let inflated =
+            coding::is_gzip(body.bytes()).then(|| coding::gunzip(body.bytes(), coding::BULK_LIMIT).ok()).flatten();
+        let bytes = inflated.as_deref().unwrap_or(body.bytes());
+        if self.placeholders.is_empty() || !self.finder.is_match(bytes) {
+            body.clone()
+        } else {
+            Body::new(self.bytes(bytes))
+        }
+    }
+
+    fn url(&self, url: &Url) -> Url {
+        let mut clean = Url::parse(&self.text(url.as_str()))
+            .ok()
+            .filter(|clean| clean.scheme() == url.scheme())
+            .unwrap_or_else(|| {
+                // The secret is part of the scheme or the port, which must stay.
+                let mut clean = url.clone();
+                clean.set_path(&self.text(url.path()));
+                clean.set_query(url.query().map(|query| self.text(query)).as_deref());
+                clean
+            });
+        let _ = (clean.set_username(""), clean.set_password(None));
+        clean
+    }
+
+    fn headers(&self, headers: &Headers) -> Headers {
+        let clean = headers.raw().map(|(name, value)| {
+            let blank = |pair: &str| format!("{}={PLACEHOLDER}", pair.split_once('=').map_or("", |(name, _)| name));
+            let text = String::from_utf8_lossy(&value);
+            let value = match name {
+                "authorization" | "proxy-authorization" => PLACEHOLDER.into(),
+                "cookie" => text.split(';').map(blank).collect::<Vec<_>>().join(";").into(),
+                "set-cookie" => {
+                    let (pair, attributes) = text.split_at(text.find(';').unwrap_or(text.len()));
+                    format!("{}{attributes}", blank(pair)).into()
+                }
+                _ => value,
+            };
+            (name, self.bytes(&value))
+        });
+        clean.collect()
+    }
+
+    fn exchange(&self, exchange: &Exchange, body: Option<Body>) -> Exchange {
+        let mut clean = exchange.clone();
+        clean.key.url = self.url(&exchange.key.url);
+        clean.request_headers = self.headers(&exchange.request_headers);
+        clean.request_body = exchange.request_body.as_deref().map(|body| self.text(body));
+        match (&mut clean.outcome, body) {
+            (Outcome::Response(response), Some(body)) => {
+                response.headers = self.headers(&response.headers);
+                response.body = body;
+            }
+            (Outcome::Failure(failure), _) => failure.detail = self.text(&failure.detail),
+            (Outcome::Response(_), None) => {}
+        }
+        clean
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn scrubbed(header: (&str, &str), text: &str) -> String {
+        let mut secrets = Secrets::default();
+        secrets.add_header(header.0, header.1);
+        secrets.scrubber().text(text)
+    }
+
+    #[test]
+    fn a_secret_is_scrubbed_in_every_spelling() {
+        for echo in ["a/b", "a%2Fb", "a%2fb", "a%252Fb", "a\\/b", "a\\u002fb", "a&#x2F;b", "a&#47;b", "YS9i"] {
+            assert_eq!(scrubbed(("X-Api-Key", "a/b"), &format!("t={echo}&")), "t=REDACTED&", "{echo}");
+        }
+    }
+
+    #[test]
+    fn a_secret_inside_longer_base64_is_scrubbed_at_any_alignment() {
+        for prefix in ["", "x", "xy"] {
+            let echo = base64::engine::general_purpose::STANDARD.encode(format!("{prefix}tok-4711-secret!"));
+            assert!(scrubbed(("Authorization", "Bearer tok-4711-secret"), &echo).contains(PLACEHOLDER));
+        }
+    }
+
+    #[test]
+    fn basic_credentials_are_scrubbed_decoded_too() {
+        assert_eq!(
+            scrubbed(("Authorization", "Basic YW5uOnMzY3JldA=="), "ann sent s3cret as YW5uOnMzY3JldA=="),
+            "ann sent REDACTED as REDACTED"
+        );
+    }
+
+    #[test]
+    fn ordinary_text_is_spared() {
+        let text = "staging lang=en true password enamel-mug-2026-edition Europe/Amsterdam";
+        for header in [
+            ("X-Env", "staging"),
+            ("Cookie", "lang=en; auth=true; seen=enamel-mug-2026-edition; tz=Europe/Amsterdam"),
+            ("X-Token", "password"),
+        ] {
+            assert_eq!(scrubbed(header, text), text);
+        }
+        assert_eq!(scrubbed(("X-Env", "k3J9xQ2mZ8pL5vB7nW4r"), "k3J9xQ2mZ8pL5vB7nW4r"), PLACEHOLDER);
+    }
+}

@@ -1,0 +1,214 @@
+//! WARC 1.0 and 1.1: the `warcinfo`, `request`, `response` and `metadata` records.
+
+use std::collections::HashMap;
+
+use url::Url;
+
+use super::body::sha256_hex;
+use super::import::{Capture, OwnCassette, foreign};
+use super::{Body, Cassette, Cut, Exchange, Headers, Outcome, coding};
+use crate::error::{Error, Result};
+
+/// The media type of the metadata records that carry what WARC has no field for.
+const OWN: &str = "application/vnd.sitetape+json";
+
+pub(super) fn write(cassette: &Cassette) -> Vec<u8> {
+    let mut file = Writer { bytes: Vec::new(), date: cassette.recorded_at() };
+    let info = format!("software: sitetape/{}\r\nformat: WARC File Format 1.1\r\n", env!("CARGO_PKG_VERSION"));
+    file.record("warcinfo", "application/warc-fields", "", info.as_bytes());
+    file.record("metadata", OWN, "", serde_json::json!(OwnCassette::of(cassette)).to_string().as_bytes());
+    for exchange in cassette.exchanges.values() {
+        let url = &exchange.key.url;
+        let mut fields = format!("WARC-Target-URI: {url}\r\n");
+        if let Some(response) = exchange.response() {
+            // The stored body is decoded, so the headers that describe the wire no longer fit it.
+            let mut headers = response.headers.clone();
+            ["content-encoding", "transfer-encoding"].iter().for_each(|name| headers.remove(name));
+            headers.set("content-length", response.body.len().to_string());
+            let block = message(&format!("HTTP/1.1 {} ", response.status), &headers, response.body.bytes());
+            let truncated = if response.cut.is_some() { "WARC-Truncated: unspecified\r\n" } else { "" };
+            let id =
+                file.record("response", "application/http;msgtype=response", &format!("{fields}{truncated}"), &block);
+            fields.push_str(&format!("WARC-Concurrent-To: {id}\r\n"));
+        }
+        let mut headers = exchange.request_headers.clone();
+        headers.set("host", url.authority());
+        let line = format!("{} {} HTTP/1.1", exchange.key.method, &url[url::Position::BeforePath..]);
+        file.record(
+            "request",
+            "application/http;msgtype=request",
+            &fields,
+            &message(&line, &headers, exchange.request_body.as_deref().unwrap_or_default().as_bytes()),
+        );
+        file.record("metadata", OWN, &fields, serde_json::json!(exchange.outline()).to_string().as_bytes());
+    }
+    file.bytes
+}
+
+fn message(first_line: &str, headers: &Headers, body: &[u8]) -> Vec<u8> {
+    let one_line = |text: &[u8]| -> Vec<u8> {
+        text.iter().copied().filter(|byte| !matches!(byte, b'\r' | b'\n')).chain(*b"\r\n").collect()
+    };
+    let mut bytes = one_line(first_line.as_bytes());
+    for (name, value) in headers.raw() {
+        bytes.extend(one_line(&[name.as_bytes(), b": ", &value].concat()));
+    }
+    [&bytes, &b"\r\n"[..], body].concat()
+}
+
+struct Writer {
+    bytes: Vec<u8>,
+    date: String,
+}
+
+impl Writer {
+    /// Appends a record, and returns its id. Ids come from the content, so an export is repeatable.
+    fn record(&mut self, kind: &str, media_type: &str, fields: &str, block: &[u8]) -> String {
+        let digest = sha256_hex(block);
+        let hex = sha256_hex(format!("{} {} {digest}", self.date, self.bytes.len()).as_bytes());
+        let id =
+            format!("<urn:uuid:{}-{}-8{}-8{}-{}>", &hex[..8], &hex[8..12], &hex[12..15], &hex[15..18], &hex[18..30]);
+        let head = format!(
+            "WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Record-ID: {id}\r\nWARC-Date: {}\r\n{fields}WARC-Block-Digest: sha256:{digest}\r\nContent-Type: {media_type}\r\nContent-Length: {}\r\n\r\n",
+            self.date,
+            block.len()
+        );
+        self.bytes.extend([head.as_bytes(), block, b"\r\n\r\n"].concat());
+        id
+    }
+}
+
+struct Record<'a> {
+    fields: Headers,
+    block: &'a [u8],
+}
+
+impl Record<'_> {
+    fn field(&self, name: &str) -> &str {
+        self.fields.get(name).unwrap_or_default()
+    }
+
+    /// wget writes the URL in angle brackets.
+    fn url(&self) -> Option<Url> {
+        Url::parse(self.field("warc-target-uri").trim_matches(['<', '>']))
+            .ok()
+            .filter(|url| url.scheme().starts_with("http"))
+    }
+}
+
+pub(super) fn read(bytes: &[u8]) -> Result<Capture> {
+    let records = split_records(bytes)?;
+    let of_type = |kind: &'static str| records.iter().filter(move |record| record.field("warc-type") == kind);
+    let mut own_records = of_type("metadata").filter(|record| record.field("content-type") == OWN);
+    let mut capture = Capture {
+        own: own_records.next().and_then(|record| serde_json::from_slice(record.block).ok()),
+        started: of_type("response").find_map(|record| record.field("warc-date").parse().ok()),
+        exchanges: Vec::new(),
+    };
+    if capture.own.is_some() {
+        let responses: HashMap<_, _> =
+            of_type("response").map(|record| (record.field("warc-record-id"), record.block)).collect();
+        for record in own_records {
+            let outline: Exchange<()> = serde_json::from_slice(record.block)
+                .map_err(|cause| Error::invalid(format!("a sitetape record is damaged ({cause}); export it again")))?;
+            let body = responses
+                .get(record.field("warc-concurrent-to"))
+                .and_then(|block| split_message(block))
+                .map(|(_, _, body)| body.to_vec());
+            capture.exchanges.push(outline.with_body(Body::new(body.unwrap_or_default())));
+        }
+    } else {
+        // Either record of a pair may name the other.
+        let requests: HashMap<_, _> = of_type("request")
+            .flat_map(|record| ["warc-record-id", "warc-concurrent-to"].map(|name| (record.field(name), record)))
+            .collect();
+        let request_of = |response: &Record<'_>| {
+            ["warc-record-id", "warc-concurrent-to"]
+                .iter()
+                .find_map(|name| requests.get(response.fields.get(name)?).copied())
+        };
+        let mut room = 1_usize << 30;
+        for exchange in of_type("response").filter_map(|record| read_exchange(record, request_of(record))) {
+            let size = exchange.response().map_or(0, |response| response.body.len());
+            room = room
+                .checked_sub(size)
+                .ok_or_else(|| Error::invalid("its bodies unpack to over 1 GiB; import a part of it"))?;
+            capture.exchanges.push(exchange);
+        }
+    }
+    Ok(capture)
+}
+
+fn split_records(file: &[u8]) -> Result<Vec<Record<'_>>> {
+    let mut records = Vec::new();
+    let mut rest = file.trim_ascii_start();
+    while !rest.is_empty() {
+        let broken = || {
+            Error::invalid(format!(
+                "the WARC record at byte {} is cut or malformed; fetch the file again",
+                file.len() - rest.len()
+            ))
+        };
+        let (_, fields, after) =
+            split_message(rest).filter(|(version, ..)| version.starts_with("WARC/")).ok_or_else(broken)?;
+        let length = fields.get("content-length").and_then(|length| length.parse().ok());
+        let (block, after) = length.and_then(|length| after.split_at_checked(length)).ok_or_else(broken)?;
+        records.push(Record { fields, block });
+        rest = after.trim_ascii_start();
+    }
+    Ok(records)
+}
+
+/// The first line, the headers and the rest of a WARC record or an HTTP message.
+fn split_message(mut bytes: &[u8]) -> Option<(String, Headers, &[u8])> {
+    let first = String::from_utf8_lossy(take_line(&mut bytes)?).into_owned();
+    let mut pairs: Vec<(String, Vec<u8>)> = Vec::new();
+    while let Some(line) = take_line(&mut bytes).filter(|line| !line.is_empty()) {
+        match (line[0], pairs.last_mut(), memchr::memchr(b':', line)) {
+            (b' ' | b'\t', Some((_, folded)), _) => folded.extend([b" ", line.trim_ascii()].concat()),
+            (_, _, Some(colon)) => pairs.push((
+                String::from_utf8_lossy(line[..colon].trim_ascii()).into_owned(),
+                line[colon + 1..].trim_ascii().to_vec(),
+            )),
+            _ => {}
+        }
+    }
+    Some((first, pairs.into_iter().collect(), bytes))
+}
+
+fn take_line<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let end = memchr::memchr(b'\n', bytes)?;
+    bytes.split_off(..=end).map(<[u8]>::trim_ascii_end)
+}
+
+fn read_exchange(record: &Record<'_>, request: Option<&Record<'_>>) -> Option<Exchange> {
+    let (status_line, headers, wire) = split_message(record.block)?;
+    let mut words = status_line.split_whitespace();
+    let (version, status) = (words.next()?, words.next()?.parse().ok()?);
+    // Some crawlers store the body unchunked and keep the header.
+    let is_chunked = headers.get("transfer-encoding").is_some_and(|coding| coding.eq_ignore_ascii_case("chunked"));
+    let wire = is_chunked.then(|| unchunk(wire)).flatten().unwrap_or_else(|| wire.to_vec());
+    let cut = record.fields.has("warc-truncated").then_some(Cut::TooLarge);
+    let mut response = coding::decode_response(status, headers, wire, cut, coding::BULK_LIMIT);
+    response.version = Some(version.to_owned());
+    let (request_line, request_headers, _) =
+        request.and_then(|request| split_message(request.block)).unwrap_or_default();
+    Some(foreign(
+        request_line.split_whitespace().next().unwrap_or("GET"),
+        record.url()?,
+        request_headers,
+        Outcome::Response(response),
+    ))
+}
+
+fn unchunk(mut wire: &[u8]) -> Option<Vec<u8>> {
+    let mut body = Vec::new();
+    loop {
+        let size = str::from_utf8(take_line(&mut wire)?).ok()?.split(';').next()?;
+        match usize::from_str_radix(size.trim(), 16).ok()? {
+            0 => return Some(body),
+            size => body.extend(wire.split_off(..size)?),
+        }
+        take_line(&mut wire)?;
+    }
+}

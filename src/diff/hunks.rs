@@ -1,0 +1,180 @@
+//! Where two texts differ, in pieces small enough to quote even from a minified page.
+
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use super::noise::mask;
+use crate::formats::{Span, shorten};
+
+/// Above this many pairs of pieces, two texts count as one change. A deadline would make runs differ.
+const MAX_PAIRS: usize = 1 << 31;
+const MAX_MASKED_PIECES: usize = 400;
+const QUOTED_LINES: usize = 6;
+const QUOTED_CHARS: usize = 160;
+
+#[derive(Clone)]
+pub(super) struct Hunk {
+    pub old: Span,
+    pub new: Span,
+    pub is_noise: bool,
+}
+
+/// A piece starts at a tag, a line, or a JSON member.
+fn starts_piece(text: &[u8], at: usize) -> bool {
+    at == 0
+        || at >= text.len()
+        || text[at] == b'<'
+        || text[at - 1] == b'\n'
+        || (text[at - 1] == b',' && matches!(text[at..], [b'"', ..] | [b' ', b'"', ..]))
+}
+
+fn piece_end(text: &[u8], from: usize) -> usize {
+    (from + 1..text.len()).find(|&at| starts_piece(text, at)).unwrap_or(text.len())
+}
+
+/// The offsets at which the pieces of `span` start, and its end.
+fn boundaries(text: &str, span: &Span) -> Vec<usize> {
+    let bytes = text.as_bytes();
+    let marks = memchr::memchr3_iter(b'<', b'\n', b',', &bytes[span.clone()])
+        .map(|at| span.start + at + usize::from(bytes[span.start + at] != b'<'));
+    let mut boundaries: Vec<usize> =
+        [span.start].into_iter().chain(marks.filter(|&at| starts_piece(bytes, at))).chain([span.end]).collect();
+    boundaries.dedup();
+    boundaries
+}
+
+fn common_prefix(a: &[u8], b: &[u8]) -> usize {
+    let whole =
+        a.chunks(256).zip(b.chunks(256)).take_while(|(a, b)| a == b).map(|(chunk, _)| chunk.len()).sum::<usize>();
+    whole + a[whole..].iter().zip(&b[whole..]).take_while(|(a, b)| a == b).count()
+}
+
+pub(super) fn find(old: &str, new: &str) -> Vec<Hunk> {
+    let mut hunks = Vec::new();
+    let (mut old_at, mut new_at) = (0, 0);
+    // Most pages differ only in noise, and can be walked side by side without a diff.
+    loop {
+        let same = common_prefix(&old.as_bytes()[old_at..], &new.as_bytes()[new_at..]);
+        if old_at + same == old.len() && new_at + same == new.len() {
+            return hunks;
+        }
+        let skip = (1..=same)
+            .rev()
+            .find(|skip| starts_piece(old.as_bytes(), old_at + skip) && starts_piece(new.as_bytes(), new_at + skip))
+            .unwrap_or(0);
+        (old_at, new_at) = (old_at + skip, new_at + skip);
+        let (old_end, new_end) = (piece_end(old.as_bytes(), old_at), piece_end(new.as_bytes(), new_at));
+        if old_at == old_end || new_at == new_end || mask(&old[old_at..old_end]) != mask(&new[new_at..new_end]) {
+            break;
+        }
+        hunks.push(Hunk { old: old_at..old_end, new: new_at..new_end, is_noise: true });
+        (old_at, new_at) = (old_end, new_end);
+    }
+    // Masking is slow, so it is kept for the pieces whose bytes differ.
+    for rough in compare(
+        old,
+        new,
+        &Hunk { old: old_at..old.len(), new: new_at..new.len(), is_noise: false },
+        MAX_PAIRS,
+        |piece| piece,
+    )
+    .into_iter()
+    .filter(|hunk| !hunk.is_noise)
+    {
+        hunks.extend(compare(old, new, &rough, MAX_MASKED_PIECES * MAX_MASKED_PIECES, mask));
+    }
+    hunks
+}
+
+/// Splits `within` into runs of pieces that are equal under `view`, which it calls noise, and runs that aren't.
+fn compare<'t, V: std::hash::Hash + Ord>(
+    old: &'t str,
+    new: &'t str,
+    within: &Hunk,
+    max_pairs: usize,
+    view: fn(&'t str) -> V,
+) -> Vec<Hunk> {
+    let (old_bounds, new_bounds) = (boundaries(old, &within.old), boundaries(new, &within.new));
+    if old_bounds.len().saturating_mul(new_bounds.len()) > max_pairs {
+        return vec![within.clone()];
+    }
+    let pieces = |text: &'t str, bounds: &[usize]| {
+        bounds.windows(2).map(|pair| view(&text[pair[0]..pair[1]])).collect::<Vec<_>>()
+    };
+    let (mut old_at, mut new_at) = (0, 0);
+    let hunk = |op: similar::DiffOp| {
+        let (old_from, new_from) = (old_at, new_at);
+        (old_at, new_at) = (old_from + op.old_range().len(), new_from + op.new_range().len());
+        let (old_span, new_span) = (old_bounds[old_from]..old_bounds[old_at], new_bounds[new_from]..new_bounds[new_at]);
+        let is_blank = old[old_span.clone()].trim().is_empty() && new[new_span.clone()].trim().is_empty();
+        Hunk { old: old_span, new: new_span, is_noise: op.tag() == DiffTag::Equal || is_blank }
+    };
+    capture_diff_slices(Algorithm::Histogram, &pieces(old, &old_bounds), &pieces(new, &new_bounds))
+        .into_iter()
+        .map(hunk)
+        .collect()
+}
+
+/// The old and the new text of a change, cut down to the lines and the characters around what differs.
+pub(super) fn quote(old: &str, new: &str) -> (String, String) {
+    let is_long = |text: &str| text.lines().any(|line| line.len() > QUOTED_CHARS);
+    let same = common_prefix(old.as_bytes(), new.as_bytes());
+    let from =
+        if is_long(old) || is_long(new) { old.floor_char_boundary(same.saturating_sub(QUOTED_CHARS / 3)) } else { 0 };
+    let cut = |text: &str| {
+        let lines: Vec<&str> =
+            text[from..].split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty()).collect();
+        let mut shown: Vec<String> = lines.iter().take(QUOTED_LINES).map(|line| shorten(line, QUOTED_CHARS)).collect();
+        shown.extend((lines.len() > QUOTED_LINES).then(|| format!("… {} more lines", lines.len() - QUOTED_LINES)));
+        format!("{}{}", if from > 0 { "…" } else { "" }, shown.join("\n"))
+    };
+    (cut(old), cut(new))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn changes(old: &str, new: &str) -> Vec<(String, String)> {
+        find(old, new)
+            .into_iter()
+            .filter(|hunk| !hunk.is_noise)
+            .map(|hunk| quote(&old[hunk.old], &new[hunk.new]))
+            .collect()
+    }
+
+    #[test]
+    fn a_change_in_a_minified_page_is_one_piece_even_beside_noise() {
+        let page = |nonce: &str, title: &str| {
+            format!(
+                "<html><script nonce={nonce}></script><link nonce={nonce}><title>{title}</title>{}<i nonce={nonce}>",
+                "<p>tea</p>".repeat(500)
+            )
+        };
+        assert_eq!(
+            changes(&page("a", "Tea"), &page("bb", "Mugs")),
+            [("<title>Tea".to_owned(), "<title>Mugs".to_owned())]
+        );
+        assert_eq!(changes(&page("a", "Tea"), &page("bb", "Tea")), []);
+    }
+
+    #[test]
+    fn a_long_line_is_quoted_around_its_change() {
+        let (old, new) = quote(&format!("{} old tail", "x".repeat(5000)), &format!("{} new tail", "x".repeat(5000)));
+        assert!(old.len() < 200 && old.ends_with("old tail") && new.ends_with("new tail"));
+    }
+
+    proptest! {
+        #![proptest_config(crate::fixture::seeded(300))]
+
+        #[test]
+        fn applying_every_hunk_gives_the_new_text(old in "([<>,\"\n é]|a|nonce=[12]){0,30}", new in "([<>,\"\n é]|a|nonce=[12]){0,30}") {
+            let mut text = old.clone();
+            for hunk in find(&old, &new).into_iter().rev() {
+                text.replace_range(hunk.old, &new[hunk.new]);
+            }
+            prop_assert_eq!(text, new);
+        }
+    }
+}

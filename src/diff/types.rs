@@ -1,0 +1,191 @@
+//! What comparing two cassettes gives. These types are the JSON of `sitetape diff`.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::cassette::{JourneyVerdict, Persona};
+use crate::report::{Grade, Level, Rubric, State, Status, display_as_json};
+
+/// Which checks moved between two cassettes, by how many points, and why.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Diff {
+    /// The version of this shape.
+    pub schema: u32,
+    /// The first cassette.
+    pub old: Snapshot,
+    /// The second cassette.
+    pub new: Snapshot,
+    /// What makes the two less than comparable.
+    pub warnings: Vec<String>,
+    /// The change on ARI-100.
+    pub ari: ScoreChange,
+    /// The change on readiness-v2.
+    pub readiness: ScoreChange,
+    /// The checks that moved, by rubric and id.
+    pub moves: Vec<Move>,
+    /// Responses that really changed, and moved nothing.
+    pub quiet: Vec<QuietChange>,
+}
+
+impl Diff {
+    /// The moves in which the site got worse.
+    pub fn regressions(&self) -> impl Iterator<Item = &Move> {
+        self.moves.iter().filter(|moved| moved.kind == MoveKind::Regression)
+    }
+
+    /// Whether nothing differs but noise and timing.
+    pub fn is_unchanged(&self) -> bool {
+        self.quiet.is_empty() && self.moves.iter().all(|moved| moved.kind == MoveKind::Timing)
+    }
+}
+
+/// One recording, in brief.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Snapshot {
+    /// Where it started.
+    pub url: String,
+    /// Its commit or release name.
+    pub label: Option<String>,
+    /// When it was made, in RFC 3339 form.
+    pub recorded_at: String,
+    /// Its ARI-100 grade.
+    pub grade: Grade,
+    /// Its ARI-100 level.
+    pub level: Level,
+}
+
+/// One rubric's scores. Its moves' points and its adjustments add up to `delta`.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ScoreChange {
+    /// Null if the first cassette has no score on this rubric.
+    pub before: Option<u32>,
+    /// Null if the second has none.
+    pub after: Option<u32>,
+    /// Null unless both have one.
+    pub delta: Option<i32>,
+    /// The part of the change that belongs to no check.
+    pub adjustments: Vec<Adjustment>,
+}
+
+/// Points that the arithmetic adds or takes.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Adjustment {
+    /// `rounding`, `bonus cap` or `ceiling`.
+    pub reason: &'static str,
+    /// Its share of the change.
+    pub points: f64,
+}
+
+/// A check whose outcome differs.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Move {
+    /// The rubric that it belongs to.
+    pub rubric: Rubric,
+    /// The check, or `verdict` for a model's verdict.
+    pub id: &'static str,
+    /// Who observed it, on readiness-v2.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub persona: Option<Persona>,
+    /// Its outcome in the first cassette.
+    pub before: Outcome,
+    /// Its outcome in the second.
+    pub after: Outcome,
+    /// Its share of the change in that rubric's score.
+    pub points: f64,
+    /// Whether the site got worse, or something else happened.
+    pub kind: MoveKind,
+    /// Why it has its new outcome.
+    pub evidence: String,
+    /// The changes that moved it.
+    pub causes: Vec<Cause>,
+}
+
+/// A check's outcome on either rubric.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// On ARI-100.
+    State(State),
+    /// On readiness-v2.
+    Status(Status),
+    /// A model's verdict. Having none is `Status::Skipped`.
+    Verdict(JourneyVerdict),
+}
+
+/// What a move means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum MoveKind {
+    /// A check earns less, or the site took it out of reach, even if the score rose.
+    Regression,
+    /// The reverse.
+    Improvement,
+    /// A check starts or stops applying, and nothing was lost.
+    Applicability,
+    /// The recordings differ, not the site: a timeout, a miss, other options, another page sampled.
+    Coverage,
+    /// Only the recorded time differs.
+    Timing,
+}
+
+/// One change in one response. Its text is the site's own, so escape it before showing it.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Cause {
+    /// The response's URL, or `dns:NAME`.
+    pub url: String,
+    /// Its path, with the line or the part that changed.
+    pub place: String,
+    /// The change in a few words.
+    pub summary: String,
+    /// What the first cassette had there.
+    pub removed: String,
+    /// What the second has.
+    pub added: String,
+}
+
+/// A response that changed without moving a check.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct QuietChange {
+    /// Its URL.
+    pub url: String,
+    /// What changed.
+    pub summary: String,
+}
+
+display_as_json!(Outcome, MoveKind);
+
+impl From<State> for Outcome {
+    fn from(state: State) -> Self {
+        Self::State(state)
+    }
+}
+
+impl From<Status> for Outcome {
+    fn from(status: Status) -> Self {
+        Self::Status(status)
+    }
+}
+
+impl fmt::Display for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.label.as_deref().unwrap_or(&self.recorded_at))
+    }
+}

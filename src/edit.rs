@@ -1,0 +1,175 @@
+//! Local edits to a cassette, to prove a fix before it is deployed.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use futures_util::future::LocalBoxFuture;
+use url::Url;
+
+use crate::cassette::{
+    Agent, Cassette, DnsAnswer, DnsQuestion, Exchange, Headers, Key, Outcome, Response, media_type_of_file,
+};
+use crate::error::{Error, Result};
+use crate::formats::prose::list;
+use crate::probe;
+use crate::site::{Parsed, Scope, path_of};
+use crate::transport::{Request, Transport, run_offline};
+
+/// One change to what a site answers.
+#[derive(Clone, Debug)]
+pub struct Edit(Action);
+
+#[derive(Clone, Debug)]
+enum Action {
+    Put(String, Vec<u8>),
+    Drop(String),
+    Header(String, String),
+}
+
+impl Edit {
+    /// Serves these bytes at a path, with a 200.
+    pub fn put(path: impl Into<String>, body: impl Into<Vec<u8>>) -> Self {
+        Self(Action::Put(path.into(), body.into()))
+    }
+
+    /// Answers a path with a 404.
+    pub fn drop(path: impl Into<String>) -> Self {
+        Self(Action::Drop(path.into()))
+    }
+
+    /// Sets a header on every response of the site. An empty value removes it.
+    pub fn header(name: impl Into<String>, value: impl Into<String>) -> Self {
+        Self(Action::Header(name.into(), value.into()))
+    }
+}
+
+impl Cassette {
+    /// A copy with these edits, marked as edited. Diff it against this one to see what they would do.
+    ///
+    /// ```
+    /// use sitetape::{Cassette, Edit};
+    ///
+    /// let shop = Cassette::open("cassettes/shop.cassette")?;
+    /// let diff = shop.diff(&shop.edited([Edit::drop("/llms.txt")])?)?;
+    /// assert!(diff.regressions().any(|moved| moved.id == "llms-txt"));
+    /// # Ok::<(), sitetape::Error>(())
+    /// ```
+    pub fn edited(&self, edits: impl IntoIterator<Item = Edit>) -> Result<Self> {
+        let mut scope = Scope::new(&self.meta.options);
+        scope.home = run_offline(probe::home(self, &self.meta.options, &Parsed::default())).final_url().clone();
+        let locate = |path: &str| {
+            let url = scope
+                .resolve(&scope.at("/"), path)
+                .filter(|url| scope.contains(url) || self.exchanges.keys().any(|key| key.url == *url));
+            let url = url.ok_or_else(|| {
+                Error::invalid(format!("{path} is not on the recorded site; name a path such as /llms.txt"))
+            })?;
+            // The start stands for home, wherever it redirects to.
+            Ok(if path_of(&url) == path_of(&self.meta.options.url) { scope.home.clone() } else { url })
+        };
+        let mut edited = self.clone();
+        for Edit(action) in edits {
+            let note = match action {
+                Action::Put(path, body) => {
+                    edited.serve(&locate(&path)?, Response::new(200, Headers::default(), body));
+                    format!("put {path}")
+                }
+                Action::Drop(path) => {
+                    let url = locate(&path)?;
+                    if !self.exchanges.keys().any(|key| key.url == url) {
+                        return Err(Error::invalid(format!(
+                            "{path} is not in the cassette, so dropping it changes nothing; `sitetape inspect` lists what is"
+                        )));
+                    }
+                    edited.serve(&url, Response::new(404, Headers::default(), ""));
+                    format!("drop {path}")
+                }
+                Action::Header(name, value) => {
+                    edited.set_header(&scope, name.trim(), value.trim())?;
+                    format!("header {name}")
+                }
+            };
+            edited.meta.edits.push(note);
+        }
+        Ok(edited)
+    }
+
+    fn serve(&mut self, url: &Url, response: Response) {
+        let ordinary = [Agent::Browser, Agent::Scanner].map(|agent| Key::get(agent, url.clone()));
+        let old = ordinary.iter().find_map(|key| self.exchanges.get(key)?.response()).cloned();
+        let media_type = media_type_of_file(url.path(), response.body.bytes());
+        let is_html = |headers: &Headers| headers.get("content-type").is_some_and(|kind| kind.contains("html"));
+        // The server's own headers and timing stay, unless they belong to an error or a catch-all page.
+        let kept = old.clone().filter(|old| {
+            old.status == 200 && response.status == 200 && is_html(&old.headers) == (media_type == "text/html")
+        });
+        let mut headers = kept
+            .as_ref()
+            .map_or_else(|| [("content-type", media_type)].into_iter().collect(), |old| old.headers.clone());
+        headers.remove("content-length");
+        let response = Response { headers, ttfb_ms: kept.and_then(|old| old.ttfb_ms), ..response };
+        // A crawler that was refused is still refused, and a Markdown answer is another file.
+        let got_the_same = |exchange: &&Arc<Exchange>| {
+            exchange.response().is_some_and(|own| {
+                Some(own.status) == old.as_ref().map(|old| old.status)
+                    && (!exchange.key.markdown || is_html(&own.headers))
+            })
+        };
+        let others = self
+            .exchanges
+            .values()
+            .filter(|exchange| exchange.key.url == *url && exchange.key.method == "GET")
+            .filter(got_the_same);
+        for key in others.map(|exchange| exchange.key.clone()).chain(ordinary).collect::<Vec<_>>() {
+            self.insert(Exchange::new(key, Outcome::Response(response.clone())));
+        }
+    }
+
+    fn set_header(&mut self, scope: &Scope, name: &str, value: &str) -> Result<()> {
+        if name.is_empty()
+            || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+            || value.contains(['\r', '\n'])
+        {
+            return Err(Error::invalid(format!("{name:?} is not a header on one line; write it as 'Name: value'")));
+        }
+        for exchange in self.exchanges.values_mut().filter(|exchange| scope.contains(&exchange.key.url)) {
+            if let Outcome::Response(response) = &mut Arc::make_mut(exchange).outcome {
+                if value.is_empty() { response.headers.remove(name) } else { response.headers.set(name, value) }
+            }
+        }
+        Ok(())
+    }
+
+    /// A warning, if this cassette's edits lead the probe to URLs that `original` didn't need.
+    pub(crate) fn unrecorded_since(&self, original: &Self, parsed: &Parsed) -> Option<String> {
+        if self.meta.edits == original.meta.edits {
+            return None;
+        }
+        let [before, after] = [original, self].map(|cassette| {
+            let watcher = MissWatcher { cassette, missed: RefCell::default() };
+            run_offline(probe::run(&watcher, &cassette.meta, parsed));
+            watcher.missed.take()
+        });
+        let urls: Vec<&String> = after.difference(&before).collect();
+        (!urls.is_empty()).then(|| format!("The edits lead to URLs that were not recorded, so what depends on them is inconclusive: {}. Put them too, or record again.", list(&urls)))
+    }
+}
+
+struct MissWatcher<'a> {
+    cassette: &'a Cassette,
+    missed: RefCell<BTreeSet<String>>,
+}
+
+impl Transport for MissWatcher<'_> {
+    fn send<'a>(&'a self, request: &'a Request) -> LocalBoxFuture<'a, Option<Arc<Exchange>>> {
+        self.missed
+            .borrow_mut()
+            .extend(self.cassette.answer(&request.key).is_none().then(|| request.key.url.to_string()));
+        self.cassette.send(request)
+    }
+
+    fn lookup<'a>(&'a self, question: &'a DnsQuestion) -> LocalBoxFuture<'a, Option<DnsAnswer>> {
+        self.cassette.lookup(question)
+    }
+}

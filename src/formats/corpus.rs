@@ -1,0 +1,1 @@
+//! The public corpus, through the real parsers.

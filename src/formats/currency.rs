@@ -1,0 +1,66 @@
+//! Currencies, by code and by the signs that pages use for them.
+
+const ISO_CODES: &str = "AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTN BWP BYN BZD CAD CDF CHF CLP CNY COP CRC CUP CVE CZK \
+    DJF DKK DOP DZD EGP ERN ETB EUR FJD FKP GBP GEL GHS GIP GMD GNF GTQ GYD HKD HNL HRK HTG HUF IDR ILS INR IQD IRR ISK JMD JOD JPY KES KGS KHR KMF KPW KRW KWD KYD KZT \
+    LAK LBP LKR LRD LSL LYD MAD MDL MGA MKD MMK MNT MOP MRU MUR MVR MWK MXN MYR MZN NAD NGN NIO NOK NPR NZD OMR PAB PEN PGK PHP PKR PLN PYG QAR RON RSD RUB RWF \
+    SAR SBD SCR SDG SEK SGD SHP SLE SOS SRD SSP STN SYP SZL THB TJS TMT TND TOP TRY TTD TWD TZS UAH UGX USD UYU UZS VES VND VUV WST XAF XCD XCG XOF XPF YER ZAR ZMW ZWG";
+
+/// `sign=CODE`, or a bare sign where several currencies share it.
+const SIGNS: &str = "€=EUR euro=EUR euros=EUR Euro=EUR eur=EUR Eur=EUR £=GBP ₤=GBP stg=GBP pound=GBP gbp=GBP $ ＄ US$=USD U$S=USD usd=USD AU$=AUD A$=AUD CA$=CAD C$=CAD CDN$=CAD NZ$=NZD nzd=NZD \
+    HK$=HKD S$=SGD SG$=SGD NT$=TWD NT=TWD MX$=MXN R$=BRL RD$=DOP J$=JMD TT$=TTD T$=TOP MOP$=MOP CUC$ N$=NAD ¥ ￥ 円=JPY yen=JPY 元 yuan=CNY RMB=CNY 人民币=CNY ₩=KRW 원=KRW ₹=INR Rs Rs. ₨ රු=LKR ৳=BDT Tk=BDT \
+    ₽=RUB руб=RUB руб.=RUB Руб=RUB Руб.=RUB рублей=RUB рубля=RUB р р. Р Р. ₴=UAH грн=UAH грн.=UAH ₸=KZT тг=KZT тг.=KZT тенге=KZT лв=BGN лв.=BGN ден=MKD ДЕН=MKD din=RSD дин=RSD сум=UZS so'm=UZS som сом \
+    zł=PLN zl=PLN pln=PLN Kč=CZK Ft=HUF lei=RON Lei=RON LEI=RON kn=HRK KM=BAM kr kr. Kr Kr. Fr.=CHF SFr=CHF SFr.=CHF chf=CHF CHf=CHF francs ₣ R₣ GFr=GNF FRw=RWF FBu=BIF CFA FCFA ₺=TRY TL=TRY ₪=ILS ש\"ח=ILS \
+    ₫=VND đ=VND VNĐ=VND vnđ=VND ฿=THB บาท=THB ₱=PHP Php=PHP Rp=IDR Rp.=IDR RM=MYR Ks=MMK ៛=KHR ₭=LAK ₮=MNT ₦=NGN ₵=GHS GH₵=GHS KSh=KES Ksh=KES R=ZAR Br Ar=MGA kwz=AOA Esc=CVE ₾=GEL ლ=GEL ₼=AZN ֏=AMD \
+    S/=PEN S/.=PEN B/.=PAB Bs Bs. ₡=CRC ₲=PYG ƒ Nu.=BTN E£=EGP Dhs DH=MAD DT=TND KD=KWD BD=BHD LD=LYD SR=SAR QR=QAR UM=MRU ﷼ ریال ريال تومان درهم دينار نافكا=ERN \
+    ر.س=SAR ر.ق=QAR ر.ي=YER ج.م=EGP ج.س=SDG د.إ=AED د.ك=KWD د.ت=TND د.أ=JOD د.ج=DZD د.م=MAD د.ع=IQD ع.د=IQD ل.س=SYP ل.ل=LBP";
+
+static TABLE: std::sync::LazyLock<std::collections::HashMap<&'static str, Option<&'static str>>> =
+    std::sync::LazyLock::new(|| {
+        let signs = SIGNS
+            .split(' ')
+            .map(|entry| entry.split_once('=').map_or((entry, None), |(sign, code)| (sign, Some(code))));
+        ISO_CODES.split(' ').map(|code| (code, Some(code))).chain(signs).collect()
+    });
+
+/// The longest sign, in characters.
+const LONGEST: usize = 6;
+
+pub(crate) fn is_iso_code(text: &str) -> bool {
+    code_of(text) == Some(text)
+}
+
+/// The ISO 4217 code for a sign, unless several currencies share the sign.
+pub(crate) fn code_of(sign: &str) -> Option<&'static str> {
+    *TABLE.get(sign)?
+}
+
+/// Two letters side by side are one word, except in scripts that use no spaces.
+fn joins(left: &str, right: &str) -> bool {
+    let is_letter = |c: char| c.is_alphabetic() && c < '\u{2e80}';
+    left.ends_with(is_letter) && right.starts_with(is_letter)
+}
+
+/// The sign that `text` starts with.
+pub(crate) fn leading_sign(text: &str) -> Option<&str> {
+    let splits = text.char_indices().take(LONGEST).map(|(at, c)| text.split_at(at + c.len_utf8()));
+    splits.filter(|(sign, rest)| !joins(sign, rest) && TABLE.contains_key(sign)).map(|(sign, _)| sign).last()
+}
+
+/// The sign that `text` ends with.
+pub(crate) fn trailing_sign(text: &str) -> Option<&str> {
+    let splits = text.char_indices().rev().take(LONGEST).map(|(at, _)| text.split_at(at));
+    splits.filter(|(rest, sign)| !joins(rest, sign) && TABLE.contains_key(sign)).map(|(_, sign)| sign).last()
+}
+
+/// Settles a shared sign such as `$` or `kr` by the site's country or language.
+pub(crate) fn code_in_locale(sign: &str, region: &str) -> Option<&'static str> {
+    let by_region = match sign.trim_end_matches('.') {
+        "$" | "＄" => "us=USD ca=CAD au=AUD nz=NZD sg=SGD hk=HKD mx=MXN ar=ARS cl=CLP co=COP tw=TWD uy=UYU",
+        "¥" | "￥" | "元" => "jp=JPY ja=JPY cn=CNY zh=CNY tw=TWD",
+        "kr" | "Kr" => "se=SEK sv=SEK dk=DKK da=DKK no=NOK nb=NOK is=ISK",
+        "Rs" | "₨" => "in=INR pk=PKR lk=LKR np=NPR",
+        "р" | "Р" | "руб" | "Br" => "ru=RUB by=BYN",
+        _ => "",
+    };
+    by_region.split(' ').find_map(|entry| entry.strip_prefix(region)?.strip_prefix('=')).or_else(|| code_of(sign))
+}

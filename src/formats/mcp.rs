@@ -1,0 +1,89 @@
+//! MCP server cards, and JSON-RPC replies as JSON or as server-sent events.
+
+use serde_json::Value;
+
+use super::json::Loose;
+
+const CARD_SCHEMA: &str = "https://static.modelcontextprotocol.io/schemas/v1/server-card.schema.json";
+
+pub(crate) fn is_card(card: &Value) -> bool {
+    let has_any = |keys: &[&str]| keys.iter().any(|key| !card[key].is_null());
+    has_any(&["serverInfo", "remotes", "transport", "transports", "mcpServers", "tools"])
+        || card_endpoint(card).is_some()
+        || (has_any(&["name"]) && has_any(&["version", "description", "capabilities"]))
+}
+
+/// What the card lacks to name a server and, in the older shapes, say where it is.
+pub(crate) fn card_gaps(card: &Value) -> Vec<String> {
+    if card["$schema"] == CARD_SCHEMA {
+        return card.lacking(&["name", "version", "description"]);
+    }
+    let is_named = card["name"].text().or(card["serverInfo"]["name"].text()).is_some()
+        || !card["mcpServers"].is_null()
+        || !card["servers"].is_null();
+    let gaps = [(!is_named, "a name"), (card_endpoint(card).is_none(), "an endpoint")];
+    gaps.into_iter().filter(|(is_missing, _)| *is_missing).map(|(_, gap)| gap.to_owned()).collect()
+}
+
+/// Whether it has all that the adopted card requires, and a remote.
+pub(crate) fn is_complete_adopted_card(card: &Value) -> bool {
+    let has_remote = card["remotes"].list().iter().any(|remote| remote.lacking(&["type", "url"]).is_empty());
+    card["$schema"] == CARD_SCHEMA
+        && card_gaps(card).is_empty()
+        && card["name"].text().is_some_and(|name| name.contains('/'))
+        && has_remote
+}
+
+/// The server's URL, which may be relative, in any of the shapes that cards have had.
+pub(crate) fn card_endpoint(card: &Value) -> Option<&str> {
+    let listed =
+        ["remotes", "transport", "transports", "servers", "endpoints"].into_iter().flat_map(|key| card[key].list());
+    let mapped = ["mcpServers", "endpoints"].into_iter().flat_map(|key| card[key].members().map(|(_, server)| server));
+    let places = listed.chain(mapped).chain([card]);
+    places
+        .flat_map(|place| [&place["url"], &place["endpoint"], place])
+        .filter_map(Loose::text)
+        .find(|url| url.contains('/') && !url.contains('{'))
+}
+
+/// The complete events of a stream, as their names and data.
+pub(crate) fn events(stream: &str) -> Vec<(String, String)> {
+    let mut events = Vec::new();
+    let (mut name, mut data) = (String::new(), Vec::new());
+    let stream = stream.replace("\r\n", "\n");
+    for line in stream.split_terminator(['\n', '\r']) {
+        match line.split_once(':') {
+            Some(("event", value)) => value.trim().clone_into(&mut name),
+            Some(("data", value)) => data.push(value.trim_start()),
+            None if line.is_empty() => events.push((std::mem::take(&mut name), std::mem::take(&mut data).join("\n"))),
+            _ => {}
+        }
+    }
+    events
+}
+
+/// The JSON-RPC reply in a body. Only one request is ever open, so any reply is the wanted one.
+pub(crate) fn reply(body: &str) -> Option<Value> {
+    let parse = |text: &str| {
+        serde_json::from_str::<Value>(text).ok().filter(|message| {
+            message["jsonrpc"] == "2.0" && (message.get("result").is_some() || message.get("error").is_some())
+        })
+    };
+    parse(body).or_else(|| events(&format!("{body}\n\n")).iter().find_map(|(_, data)| parse(data)))
+}
+
+/// Where the HTTP+SSE transport of 2024 wants its messages posted.
+pub(crate) fn endpoint_event(stream: &str) -> Option<String> {
+    events(stream).into_iter().find(|(name, _)| name == "endpoint").map(|(_, data)| data)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_reply_is_found_among_comments_empty_events_and_notifications() {
+        let stream = ": hi\r\n\r\nid: 1\r\ndata:\r\n\r\ndata: {\"jsonrpc\":\"2.0\",\"method\":\"log\"}\n\nevent: message\ndata: {\"jsonrpc\":\"2.0\",\ndata: \"id\":1,\"result\":7}\n\n";
+        assert_eq!(super::reply(stream).unwrap()["result"], 7);
+        assert_eq!(super::reply("{\"detail\":\"Not Found\"}"), None);
+        assert_eq!(super::endpoint_event("event: endpoint\ndata: /mess"), None);
+    }
+}

@@ -1,0 +1,75 @@
+//! One parser a file: bytes in, facts with their places out.
+
+pub(crate) mod a2a;
+pub(crate) mod catalogue;
+pub(crate) mod charset;
+pub(crate) mod currency;
+pub(crate) mod dates;
+pub(crate) mod directives;
+pub(crate) mod feed;
+pub(crate) mod html;
+pub(crate) mod json;
+pub(crate) mod link_header;
+pub(crate) mod markdown;
+pub(crate) mod markup;
+pub(crate) mod mcp;
+pub(crate) mod money;
+pub(crate) mod openapi;
+pub(crate) mod product;
+pub(crate) mod prose;
+pub(crate) mod robots;
+pub(crate) mod sitemap;
+pub(crate) mod stock;
+pub(crate) mod ucp;
+pub(crate) mod wall;
+pub(crate) mod words;
+mod xml;
+
+#[cfg(test)]
+mod corpus;
+
+/// A byte range in a body's decoded text.
+pub(crate) type Span = std::ops::Range<usize>;
+
+/// Each line with its place. Lines end at CR, LF or CRLF.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (&str, Span)> {
+    text.split(['\r', '\n']).scan(0, |start, line| {
+        let span = *start..*start + line.len();
+        *start = span.end + 1;
+        Some((line, span))
+    })
+}
+
+/// The number of the line that an offset is on, from 1.
+pub(crate) fn line_number(text: &str, offset: usize) -> usize {
+    let bytes = text.as_bytes();
+    let before = &bytes[..offset.min(bytes.len())];
+    let lone_returns = memchr::memchr_iter(b'\r', before).filter(|&at| bytes.get(at + 1) != Some(&b'\n')).count();
+    1 + memchr::memchr_iter(b'\n', before).count() + lone_returns
+}
+
+/// The text with each run of white space as one space, and none at the ends.
+pub(crate) fn squeeze(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// At most `limit` characters, with an ellipsis where the rest was.
+pub(crate) fn shorten(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// Whether `text` has the lower-case ASCII `needle` in any letter case.
+pub(crate) fn contains_any_case(text: &str, needle: &str) -> bool {
+    let (bytes, needle) = (text.as_bytes(), needle.as_bytes());
+    let Some(first) = needle.first() else { return true };
+    memchr::memchr2_iter(*first, first.to_ascii_uppercase(), bytes)
+        .any(|at| bytes.get(at..at + needle.len()).is_some_and(|found| found.eq_ignore_ascii_case(needle)))
+}
+
+/// Whether one of the lower-case `words` stands in `text` as a whole word.
+pub(crate) fn has_word(text: &str, words: &[&str]) -> bool {
+    text.split(|c: char| !c.is_alphanumeric()).any(|found| words.iter().any(|word| word.eq_ignore_ascii_case(found)))
+}

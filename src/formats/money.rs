@@ -1,0 +1,179 @@
+//! Amounts of money in any locale's spelling, as exact decimals.
+
+use rust_decimal::Decimal;
+
+use super::{Span, currency};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Money {
+    pub amount: Decimal,
+    /// The sign or code as written.
+    pub sign: Option<String>,
+    /// The number and its sign.
+    pub span: Span,
+}
+
+const SPACES: [char; 4] = [' ', '\u{a0}', '\u{202f}', '\u{2009}'];
+
+/// Every number in the text, with the currency sign that stands beside it. Percentages are left out.
+pub(crate) fn numbers(text: &str) -> Vec<Money> {
+    let mut found: Vec<Money> = Vec::new();
+    let mut from = 0;
+    while let Some(start) = text[from..].find(|c: char| c.is_ascii_digit()).map(|at| from + at) {
+        let end = start + number_len(&text[start..]);
+        from = end;
+        let is_fraction = text[..start]
+            .strip_suffix('.')
+            .is_some_and(|before| before.is_empty() || before.ends_with(['$', '£', '€']));
+        let (start, digits) = if is_fraction {
+            (start - 1, format!("0.{}", &text[start..end]))
+        } else {
+            (start, text[start..end].to_owned())
+        };
+        let before = text[..start].trim_end();
+        let after = text[end..].trim_start_matches(",-").trim_start_matches(".-").trim_start_matches(",–").trim_start();
+        let Some(mut amount) = spelled_amount(&digits).filter(|_| !after.starts_with('%')) else { continue };
+        let mut span = start..end;
+        // In "5 € 6 €" the first sign is taken already.
+        let leading = currency::trailing_sign(before)
+            .filter(|sign| found.last().is_none_or(|last| last.span.end <= before.len() - sign.len()));
+        // In "2 $5" the sign belongs to the number that it touches.
+        let touches_next = |sign: &&str| {
+            after[sign.len()..].starts_with(|c: char| c.is_ascii_digit()) && text[end..].starts_with(SPACES)
+        };
+        let trailing = currency::leading_sign(after).filter(|sign| !touches_next(sign));
+        let sign = leading.or(trailing);
+        if let Some(sign) = leading {
+            span.start = before.len() - sign.len();
+        } else if let Some(sign) = trailing {
+            span.end = text.len() - after.len() + sign.len();
+            // French shops write 12€99.
+            let cents = text[span.end..]
+                .split(|c: char| !c.is_ascii_digit() && c != ',' && c != '.')
+                .next()
+                .filter(|cents| sign == "€" && cents.len() == 2 && amount.scale() == 0);
+            if let Some(whole) = cents.and_then(|cents| Decimal::from_str_exact(&format!("{amount}.{cents}")).ok()) {
+                (amount, span.end) = (whole, span.end + 2);
+                from = span.end;
+            }
+        }
+        // "$5 CAD" says which dollar.
+        let code = trailing.filter(|code| currency::is_iso_code(code) && sign.and_then(currency::code_of).is_none());
+        found.push(Money { amount, sign: code.or(sign).map(str::to_owned), span });
+    }
+    found
+}
+
+/// The amounts that have a currency sign.
+pub(crate) fn prices(text: &str) -> Vec<Money> {
+    numbers(text).into_iter().filter(|money| money.sign.is_some()).collect()
+}
+
+/// Reads a text that is known to state a price: the first amount with a sign, else the first number.
+pub(crate) fn read(text: &str) -> Option<Money> {
+    let mut numbers = numbers(text);
+    let signed = numbers.iter().position(|money| money.sign.is_some()).unwrap_or(0);
+    if numbers.is_empty() {
+        return super::has_word(text, &["free", "gratis", "kostenlos", "gratuit"]).then(|| Money {
+            amount: Decimal::ZERO,
+            sign: None,
+            span: 0..text.len(),
+        });
+    }
+    Some(numbers.swap_remove(signed))
+}
+
+/// Reads a field that should be a plain decimal, and in which `1.299` therefore has decimals.
+pub(crate) fn read_field(text: &str) -> Option<Decimal> {
+    Decimal::from_str_exact(text.trim()).ok().or_else(|| Some(read(text)?.amount))
+}
+
+/// An amount as reports give it: with both places of its cents, if it has any.
+pub(crate) fn display(mut amount: Decimal) -> String {
+    if amount.scale() > 0 {
+        amount = amount.normalize();
+        amount.rescale(amount.scale().max(2));
+    }
+    amount.to_string()
+}
+
+/// Digits, and the separators inside a number. A space or an apostrophe only parts groups of three.
+fn number_len(text: &str) -> usize {
+    let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
+    let mut len = digits(text);
+    let mut may_group = len <= 3;
+    while let Some(separator) = text[len..].chars().next() {
+        let group = digits(&text[len + separator.len_utf8()..]);
+        let is_point = matches!(separator, '.' | ',');
+        if !((is_point && group > 0)
+            || (may_group && group == 3 && (SPACES.contains(&separator) || matches!(separator, '\'' | '’'))))
+        {
+            break;
+        }
+        may_group &= !is_point;
+        len += separator.len_utf8() + group;
+    }
+    len
+}
+
+/// The last point or comma is decimal unless exactly three digits follow it.
+fn spelled_amount(number: &str) -> Option<Decimal> {
+    let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
+    let (whole, fraction) =
+        match number.rfind(['.', ',']).map(|at| (&number[..at], &number[at..=at], &number[at + 1..])) {
+            // 15.08.2017 is a date.
+            Some((whole, point, fraction))
+                if whole.contains(point)
+                    && fraction.len() != 3
+                    && whole.rsplit(point).next().is_some_and(|group| group.len() != 3) =>
+            {
+                return None;
+            }
+            Some((whole, point, fraction))
+                if fraction.len() != 3 || whole == "0" || whole.contains(if point == "." { ',' } else { '.' }) =>
+            {
+                (whole, fraction)
+            }
+            _ => (number, ""),
+        };
+    let fraction = &fraction[..fraction.len().min(12)];
+    Decimal::from_str_exact(format!("{}.{fraction}", digits(whole)).trim_end_matches('.')).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn prices_are_read_in_any_locale() {
+        let cases = [
+            ("£1,249.00", "1249.00 £"),
+            ("1.299,00 €", "1299.00 €"),
+            ("1 299,5 zł", "1299.50 zł"),
+            ("CHF 1'299.–", "1299 CHF"),
+            ("$24.990", "24990 $"),
+            ("¥1,200", "1200 ¥"),
+            ("1,200円(税込)", "1200 円"),
+            ("12€99", "12.99 €"),
+            ("499,- Kč", "499 Kč"),
+            ("₹1,23,456", "123456 ₹"),
+            ("2 for $.99", "0.99 $"),
+            ("20% off: $5 CAD", "5 CAD"),
+            ("Rs. 450", "450 Rs."),
+        ];
+        for (text, expected) in cases {
+            let money = read(text).unwrap();
+            assert_eq!(format!("{} {}", display(money.amount), money.sign.unwrap()), expected);
+        }
+    }
+
+    #[test]
+    fn each_sign_belongs_to_one_amount() {
+        assert_eq!(
+            prices("5 € 6 items, 7 €").iter().map(|money| money.amount.to_string()).collect::<Vec<_>>(),
+            ["5", "7"]
+        );
+        assert_eq!(read("15.08.2017"), None);
+        assert_eq!(read_field("1.299").unwrap().to_string(), "1.299");
+    }
+}

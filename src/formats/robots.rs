@@ -1,0 +1,178 @@
+//! robots.txt, by RFC 9309, keeping the line of every rule.
+
+use super::{Span, lines};
+
+#[derive(Debug, Default)]
+pub(crate) struct Robots {
+    pub groups: Vec<Group>,
+    pub sitemaps: Vec<(String, Span)>,
+    pub agent_maps: Vec<String>,
+    /// `Content-Signal` and `Content-Usage` lines.
+    pub signals: Vec<Span>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Group {
+    /// Lower-case tokens.
+    pub agents: Vec<(String, Span)>,
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Rule {
+    pub allow: bool,
+    pub pattern: String,
+    pub span: Span,
+}
+
+impl Robots {
+    pub fn parse(text: &str) -> Self {
+        let mut robots = Self::default();
+        let mut group_has_rules = true;
+        for (line, span) in lines(text) {
+            let Some((field, value)) = line.split('#').next().and_then(|line| line.split_once(':')) else { continue };
+            let field: String =
+                field.chars().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase()).collect();
+            let value = value.trim();
+            match field.as_str() {
+                "useragent" => {
+                    if std::mem::take(&mut group_has_rules) {
+                        robots.groups.push(Group::default());
+                    }
+                    robots
+                        .groups
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|group| group.agents.push((token(value), span.clone())));
+                }
+                "allow" | "disallow" | "dissallow" | "disalow" => {
+                    group_has_rules = true;
+                    if let Some(group) = robots.groups.last_mut().filter(|_| !value.is_empty()) {
+                        group.rules.push(Rule { allow: field == "allow", pattern: normalize(value, true), span });
+                    }
+                }
+                "sitemap" if !value.is_empty() => robots.sitemaps.push((value.to_owned(), span)),
+                "agentmap" if !value.is_empty() => robots.agent_maps.push(value.to_owned()),
+                "contentsignal" | "contentusage" if value.contains('=') => robots.signals.push(span),
+                _ => {}
+            }
+        }
+        robots
+    }
+
+    pub fn agents(&self) -> impl Iterator<Item = &(String, Span)> {
+        self.groups.iter().flat_map(|group| &group.agents)
+    }
+
+    /// The rule that decides `path` (with its query) for a crawler that answers to `tokens`, in
+    /// order of preference. No rule means that the path is allowed.
+    pub fn rule_for(&self, tokens: &[&str], path: &str) -> Option<&Rule> {
+        if path == "/robots.txt" {
+            return None;
+        }
+        let token = tokens
+            .iter()
+            .find(|token| self.agents().any(|(agent, _)| agent.eq_ignore_ascii_case(token)))
+            .unwrap_or(&"*");
+        let groups =
+            self.groups.iter().filter(|group| group.agents.iter().any(|(agent, _)| agent.eq_ignore_ascii_case(token)));
+        let path = normalize(path, false);
+        groups
+            .flat_map(|group| &group.rules)
+            .filter(|rule| matches(&rule.pattern, &path))
+            .max_by_key(|rule| (rule.pattern.len(), rule.allow))
+    }
+
+    pub fn blocking_rule(&self, tokens: &[&str], path: &str) -> Option<&Rule> {
+        self.rule_for(tokens, path).filter(|rule| !rule.allow)
+    }
+}
+
+fn token(value: &str) -> String {
+    if value.split_whitespace().next() == Some("*") {
+        return "*".to_owned();
+    }
+    value
+        .chars()
+        .take_while(|&c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
+        .collect::<String>()
+        .to_ascii_lowercase()
+}
+
+/// One spelling for each octet. Only in a pattern do `*` and a final `$` stay as they are.
+fn normalize(text: &str, is_pattern: bool) -> String {
+    let bytes = text.as_bytes();
+    let mut normal = String::with_capacity(text.len());
+    let mut at = 0;
+    while let Some(&byte) = bytes.get(at) {
+        let digits = text
+            .get(at + 1..at + 3)
+            .filter(|digits| byte == b'%' && digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
+        let escaped = digits.and_then(|digits| u8::from_str_radix(digits, 16).ok());
+        at += if escaped.is_some() { 3 } else { 1 };
+        let (byte, is_literal) = match (escaped, byte) {
+            (Some(byte), _) => (byte, byte.is_ascii_alphanumeric() || b"-._~".contains(&byte)),
+            (None, b'*') => (byte, is_pattern),
+            (None, b'$') => (byte, is_pattern && at == bytes.len()),
+            (None, _) => (byte, byte.is_ascii_graphic()),
+        };
+        if is_literal { normal.push(char::from(byte)) } else { normal.push_str(&format!("%{byte:02X}")) }
+    }
+    normal
+}
+
+/// Takes each piece between wildcards at its first place, which needs no backtracking.
+fn matches(pattern: &str, path: &str) -> bool {
+    let (pattern, is_anchored) = pattern.strip_suffix('$').map_or((pattern, false), |pattern| (pattern, true));
+    let mut pieces = pattern.split('*');
+    let Some(rest) = path.strip_prefix(pieces.next().unwrap_or_default()) else { return false };
+    let last = is_anchored.then(|| pieces.next_back());
+    let rest = pieces.try_fold(rest, |rest, piece| Some(&rest[rest.find(piece)? + piece.len()..]));
+    rest.is_some_and(|rest| match last {
+        None => true,
+        Some(None) => rest.is_empty(),
+        Some(Some(piece)) => rest.ends_with(piece),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn allows(text: &str, token: &str, path: &str) -> bool {
+        Robots::parse(text).blocking_rule(&[token], path).is_none()
+    }
+
+    #[test]
+    fn the_longest_rule_wins() {
+        let text = "User-agent: *\rDisallow: /shop/\r\nAllow: /shop/tea\nDisallow: /*.pdf$";
+        assert_eq!(
+            ["/shop/teapot", "/a.pdf?v=1", "/shop/mug", "/a.pdf"].map(|path| allows(text, "x", path)),
+            [true, true, false, false]
+        );
+    }
+
+    #[test]
+    fn stacked_agents_share_their_rules_in_any_case() {
+        let text = "User-agent: gptbot\n\nUSER-AGENT: CCBot/2.0\nDisallow: /";
+        assert_eq!(["GPTBot", "CCBot", "GPT"].map(|token| allows(text, token, "/")), [false, false, true]);
+    }
+
+    #[test]
+    fn escapes_are_compared_by_meaning() {
+        let text = "User-agent: *\nDisallow: /%7eann\nDisallow: /a%2fb\nDisallow: /é\nDisallow: /x%2A";
+        assert_eq!(
+            ["/~ann", "/a/b", "/%c3%a9", "/x*", "/xy"].map(|path| allows(text, "x", path)),
+            [false, true, false, false, true]
+        );
+    }
+
+    #[test]
+    fn a_pattern_built_to_backtrack_is_decided() {
+        assert!(allows(
+            &format!("User-agent: *\nDisallow: /{}b$", "*a".repeat(5000)),
+            "x",
+            &format!("/{}", "a".repeat(20_000))
+        ));
+    }
+}

@@ -1,0 +1,128 @@
+//! XML as sites publish it: strict, but for a few faults whose meaning is plain.
+
+use std::borrow::Cow;
+
+use roxmltree::{Document, Node, ParsingOptions};
+
+use super::line_number;
+
+const MAX_DEPTH: usize = 128;
+
+/// Why a document can't be read, and where.
+#[derive(Clone, Debug)]
+pub(crate) struct Malformed {
+    pub cause: String,
+    pub line: usize,
+}
+
+impl std::fmt::Display for Malformed {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "line {}: {}", self.line, self.cause)
+    }
+}
+
+/// Parses `text`, and hands its root to `read` with the offset that the root's places are relative to.
+pub(super) fn with_root<T>(
+    text: &str,
+    read: impl FnOnce(Node<'_, '_>, usize) -> Result<T, Malformed>,
+) -> Result<T, Malformed> {
+    let offset = text.len() - text.trim_start().len();
+    if let Some(at) = too_deep(text) {
+        return Err(Malformed {
+            cause: format!("elements nest more than {MAX_DEPTH} deep"),
+            line: line_number(text, at),
+        });
+    }
+    let repaired = escape_stray_ampersands(&text[offset..]);
+    // Entities can be bombs, so a DTD passes only if it declares none.
+    let options =
+        ParsingOptions { allow_dtd: !text.contains("<!ENTITY"), nodes_limit: 8_000_000, ..ParsingOptions::default() };
+    match Document::parse_with_options(&repaired, options) {
+        Ok(document) => read(document.root_element(), offset),
+        Err(error) => {
+            let (cause, line) = match error {
+                roxmltree::Error::DtdDetected => ("it declares entities, which are not expanded".to_owned(), 1),
+                roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream => {
+                    ("the XML ends before its root element does".to_owned(), line_number(text, text.len()))
+                }
+                _ => (format!("malformed XML: {error}"), line_number(text, offset) - 1 + error.pos().row as usize),
+            };
+            Err(Malformed { cause, line })
+        }
+    }
+}
+
+fn too_deep(text: &str) -> Option<usize> {
+    let bytes = text.as_bytes();
+    let (mut depth, mut at) = (0_usize, 0);
+    loop {
+        let start = at + memchr::memchr(b'<', &bytes[at..])?;
+        let tag = &bytes[start..];
+        let closer: &[u8] = if tag.starts_with(b"<![CDATA[") {
+            b"]]>"
+        } else if tag.starts_with(b"<!--") {
+            b"-->"
+        } else {
+            b">"
+        };
+        let end = if closer == b">" { memchr::memchr(b'>', tag)? } else { memchr::memmem::find(tag, closer)? };
+        match tag[1] {
+            b'/' => depth = depth.saturating_sub(1),
+            b'!' | b'?' => {}
+            _ => depth += usize::from(tag[end - 1] != b'/'),
+        }
+        if depth > MAX_DEPTH {
+            return Some(start);
+        }
+        at = start + end;
+    }
+}
+
+/// `?a=1&b=2` in a URL is the commonest fault. Line numbers are unchanged by the repair.
+fn escape_stray_ampersands(text: &str) -> Cow<'_, str> {
+    let mut repaired = String::new();
+    let (mut copied, mut skip_to) = (0, 0);
+    for at in memchr::memchr2_iter(b'&', b'[', text.as_bytes()) {
+        let rest = &text[at..];
+        if at < skip_to {
+            continue;
+        } else if rest.starts_with("[CDATA[") {
+            skip_to = rest.find("]]>").map_or(text.len(), |end| at + end);
+        } else if rest.starts_with('&')
+            && !["&amp;", "&lt;", "&gt;", "&quot;", "&apos;", "&#"].iter().any(|known| rest.starts_with(known))
+        {
+            repaired.extend([&text[copied..at], "&amp;"]);
+            copied = at + 1;
+        }
+    }
+    if copied == 0 { text.into() } else { (repaired + &text[copied..]).into() }
+}
+
+pub(super) fn is_named(node: Node<'_, '_>, name: &str) -> bool {
+    node.is_element() && node.tag_name().name().eq_ignore_ascii_case(name)
+}
+
+pub(super) fn child<'a, 'i>(node: Node<'a, 'i>, name: &str) -> Option<Node<'a, 'i>> {
+    node.children().find(|child| is_named(*child, name))
+}
+
+/// All the text inside an element, trimmed.
+pub(super) fn text(node: Node<'_, '_>) -> String {
+    node.descendants().filter(Node::is_text).filter_map(|node| node.text()).collect::<String>().trim().to_owned()
+}
+
+/// The page that an RSS item or an Atom entry stands for.
+pub(super) fn item_link(item: Node<'_, '_>) -> Option<String> {
+    let links = item
+        .children()
+        .filter(|node| is_named(*node, "link") && node.attribute("rel").is_none_or(|rel| rel == "alternate"));
+    links
+        .map(|link| link.attribute("href").map_or_else(|| text(link), |href| href.trim().to_owned()))
+        .find(|link| !link.is_empty())
+}
+
+/// The items of RSS 1.0, RSS 2.0 or Atom.
+pub(super) fn items<'a, 'i>(root: Node<'a, 'i>) -> impl Iterator<Item = Node<'a, 'i>> {
+    let in_channel = child(root, "channel").into_iter().flat_map(|channel| channel.children());
+    root.children().chain(in_channel).filter(|node| is_named(*node, "item") || is_named(*node, "entry"))
+}

@@ -1,0 +1,163 @@
+//! Building requests, and following their redirects.
+
+use url::Url;
+
+use crate::cassette::{Agent, Failure, FailureKind, Headers, Key, Outcome, Persona};
+use crate::site::crawlers::{ASSISTANT, CRAWLERS};
+use crate::site::{End, Fetch, Parsed, Scope, changes_state};
+use crate::transport::{Request, Stream, Transport};
+
+const MAX_REDIRECTS: usize = 10;
+const BROWSER: &str =
+    "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/155.0.0.0 Safari/537.36";
+const SCANNER: &str = concat!("sitetape/", env!("CARGO_PKG_VERSION"), " (agent-readiness scan)");
+
+fn user_agent(agent: &Agent) -> &'static str {
+    let of_crawler = |token: &str| {
+        CRAWLERS.iter().find(|crawler| crawler.token == token).map_or(SCANNER, |crawler| crawler.user_agent)
+    };
+    match agent {
+        Agent::Browser | Agent::Persona(Persona::Browser) => BROWSER,
+        Agent::Scanner | Agent::Persona(Persona::Scanner) => SCANNER,
+        Agent::Persona(Persona::Assistant) => of_crawler(ASSISTANT),
+        Agent::Crawler(token) => of_crawler(token),
+    }
+}
+
+/// A request in the making.
+pub(super) struct Ask {
+    request: Request,
+    /// It may lead to a public host outside the site.
+    is_named: bool,
+    may_change_state: bool,
+}
+
+impl Ask {
+    pub fn get(agent: Agent, url: Url) -> Self {
+        let accept = if agent == Agent::Scanner {
+            "*/*"
+        } else {
+            "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+        };
+        let headers: Headers = [("user-agent", user_agent(&agent)), ("accept", accept)].into_iter().collect();
+        // A persona keeps its cookies. Anyone else has them only along one chain of redirects.
+        let session = if matches!(agent, Agent::Persona(_)) { agent.to_string() } else { format!("{agent} {url}") };
+        let request = Request {
+            key: Key::get(agent, url),
+            headers,
+            body: None,
+            is_vouched_for: false,
+            is_bulk: false,
+            session,
+            stream: Stream::ReadAll,
+        };
+        Self { request, is_named: false, may_change_state: false }
+    }
+
+    pub fn named(self) -> Self {
+        Self { is_named: true, ..self }
+    }
+
+    pub fn changing_state(self) -> Self {
+        Self { may_change_state: true, ..self }
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Request)) -> Self {
+        change(&mut self.request);
+        self
+    }
+
+    pub fn header(self, name: &str, value: &str) -> Self {
+        self.with(|request| request.headers.set(name, value))
+    }
+
+    pub fn markdown(self) -> Self {
+        self.header("accept", "text/markdown").with(|request| request.key.markdown = true)
+    }
+
+    pub fn bulk(self) -> Self {
+        self.with(|request| request.is_bulk = true)
+    }
+
+    pub fn step(self, step: &str) -> Self {
+        self.with(|request| request.key.step = Some(step.to_owned()))
+    }
+
+    pub fn method(self, method: &str) -> Self {
+        self.with(|request| method.clone_into(&mut request.key.method))
+    }
+
+    pub fn post(self, content_type: &str, body: String) -> Self {
+        self.method("POST").header("content-type", content_type).with(|request| request.body = Some(body))
+    }
+
+    pub fn rpc(self, method: &str) -> Self {
+        self.with(|request| request.key.rpc = Some(method.to_owned()))
+    }
+
+    pub fn stream(self, session: &str, stream: Stream) -> Self {
+        self.with(|request| (request.session, request.stream) = (session.to_owned(), stream))
+    }
+}
+
+pub(super) struct Client<'a> {
+    pub transport: &'a dyn Transport,
+    pub parsed: &'a Parsed,
+    pub scope: Scope,
+}
+
+impl Client<'_> {
+    pub async fn follow(&self, ask: Ask) -> Fetch {
+        let Ask { mut request, is_named, may_change_state } = ask;
+        let url = self.scope.normalize(request.key.url.clone());
+        request.key.url = url.clone();
+        let mut fetch = Fetch { url, redirects: Vec::new(), end: End::Loop };
+        while fetch.redirects.len() <= MAX_REDIRECTS {
+            let key = &mut request.key;
+            key.visit =
+                fetch.redirects.iter().filter(|hop| hop.url() == &key.url && hop.key().method == key.method).count()
+                    as u8;
+            // Coming back once can be a round trip for a cookie. Coming back again is a loop.
+            if key.visit > 2 {
+                break;
+            }
+            request.is_vouched_for = is_named || self.scope.contains(&request.key.url);
+            let end = if !may_change_state && changes_state(&request.key.url) && !self.scope.is_home(&request.key.url) {
+                End::Failed(
+                    request.key.clone(),
+                    Failure {
+                        kind: FailureKind::OutOfScope,
+                        detail: "not fetched: it could change the site's state".to_owned(),
+                    },
+                )
+            } else {
+                self.send(&request).await
+            };
+            let next = if let End::Answered(answer) = &end {
+                answer.response().redirect(answer.url()).map(|next| (answer.clone(), next))
+            } else {
+                None
+            };
+            let Some((answer, next)) = next else { return Fetch { end, ..fetch } };
+            // A form is sent on only within its own origin, and never to a checkout or a sign-in page.
+            let keeps_body = matches!(answer.status(), 307 | 308)
+                && (request.key.rpc.is_some() || crate::site::is_same_page(answer.url(), &next));
+            if request.key.method == "POST" && !keeps_body {
+                (request.key.method, request.body) = ("GET".to_owned(), None);
+                ["content-type", "referer", "origin"].iter().for_each(|name| request.headers.remove(name));
+            }
+            request.key.url = self.scope.normalize(next);
+            fetch.redirects.push(answer);
+        }
+        fetch
+    }
+
+    async fn send(&self, request: &Request) -> End {
+        let Some(exchange) = self.transport.send(request).await else { return End::Missed(request.key.clone()) };
+        match (&exchange.outcome, self.parsed.answer(&exchange)) {
+            (_, Some(answer)) => End::Answered(answer),
+            (Outcome::Failure(failure), _) => End::Failed(exchange.key.clone(), failure.clone()),
+            (Outcome::Response(_), None) => End::Missed(request.key.clone()),
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! One persona's walk from home to the checkout.
+//!
+//! It sends two forms at most: add to cart, and the cart's way to the checkout. It never sends one
+//! that asks about the buyer, so it never pays, orders, registers or signs in.
+
+use futures_util::future::join_all;
+use futures_util::join;
+use url::Url;
+
+use super::Probe;
+use super::client::Ask;
+use super::products::{buyable, variant_links};
+use crate::cassette::{Agent, Persona};
+use crate::formats::html::{Exit, Form, Node, is_oauth};
+use crate::formats::words::Topic;
+use crate::site::journey::{Cart, Checkout, Journey, Obstacle, SIGN_IN_FIRST, SignIn};
+use crate::site::{Answer, Fetch, Known, Lack, Need, ProductPage, Shop, is_same_page};
+
+const BOUNDARY: &str = "----sitetape-form-boundary";
+
+struct Shopper<'a> {
+    probe: &'a Probe<'a>,
+    persona: Persona,
+}
+
+impl Probe<'_> {
+    pub(super) async fn journey(&self, persona: Persona) -> Journey {
+        let shopper = Shopper { probe: self, persona };
+        let (arrival, products) = join!(shopper.visit("home", self.scope.home.clone()), Box::pin(self.products()));
+        let home = arrival.ok(self.home.answer().as_slice()).and_then(|_| self.home.page()).map(drop);
+        // Each step waits for the one before: they share cookies.
+        let product = Box::pin(shopper.product(&home, &products)).await;
+        let cart = Box::pin(async { shopper.add_to_cart(product.need()?).await }).await;
+        let checkout = Box::pin(async { shopper.checkout(cart.need()?).await }).await;
+        let (returns, sign_in) = join!(Box::pin(shopper.returns(&home)), Box::pin(shopper.sign_in(&home, &checkout)));
+        Journey { persona, home, product, cart, checkout, returns, sign_in }
+    }
+}
+
+impl Shopper<'_> {
+    fn ask(&self, step: &str, url: Url) -> Ask {
+        Ask::get(Agent::Persona(self.persona), url).step(step)
+    }
+
+    async fn visit(&self, step: &str, url: Url) -> Fetch {
+        self.probe.client.follow(self.ask(step, url)).await
+    }
+
+    async fn submit(&self, step: &str, on: &Answer, form: &Form, submitter: Option<Node<'_>>) -> Fetch {
+        let page = on.page();
+        let mut values = form.values(page, submitter);
+        // PrestaShop's script adds these, and its form adds nothing without them.
+        if submitter.is_some_and(|button| button.attr("data-button-action") == Some("add-to-cart")) {
+            values
+                .extend([("add", "1"), ("action", "update")].map(|(name, value)| (name.to_owned(), value.to_owned())));
+        }
+        let mut action = submitter
+            .and_then(|button| page.resolve(button.value("formaction")?))
+            .unwrap_or_else(|| form.action.clone());
+        let encoded = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(&values).finish();
+        if !form.is_post {
+            action.set_query(Some(&encoded));
+        }
+        let mut ask = self.ask(step, action).changing_state();
+        if form.is_post {
+            let part = |(name, value): &(String, String)| {
+                format!(
+                    "--{BOUNDARY}\r\nContent-Disposition: form-data; name=\"{}\"\r\n\r\n{value}\r\n",
+                    name.replace(['"', '\r', '\n'], "")
+                )
+            };
+            ask = match form.node(page).lists("enctype", "multipart/form-data") {
+                true => ask.post(
+                    &format!("multipart/form-data; boundary={BOUNDARY}"),
+                    format!("{}--{BOUNDARY}--\r\n", values.iter().map(part).collect::<String>()),
+                ),
+                false => ask.post("application/x-www-form-urlencoded", encoded),
+            };
+            ask = ask.header("referer", on.url().as_str()).header("origin", &on.url().origin().ascii_serialization());
+        }
+        // Magento wants this field as a cookie too, which its script would set.
+        if let Some((_, key)) = values.iter().find(|(name, _)| name == "form_key") {
+            ask = ask.header("cookie", &format!("form_key={key}"));
+        }
+        self.probe.client.follow(ask).await
+    }
+
+    async fn product(&self, home: &Known<()>, products: &[(Url, Known<ProductPage>)]) -> Known<ProductPage> {
+        home.need()?;
+        let Some(known) = Shop::best(products.iter().flat_map(|(_, product)| product)) else {
+            let lack =
+                products.iter().filter_map(|(_, product)| product.as_ref().err()).min_by_key(|lack| lack.is_absent());
+            return Err(lack
+                .cloned()
+                .unwrap_or_else(|| Lack::absent("no product page was found from home").at(self.probe.home.cite())));
+        };
+        let answer = self.visit("product", known.answer.url().clone()).await.page()?.clone();
+        let variants = join_all(variant_links(answer.page()).into_iter().map(|url| self.visit("variant", url))).await;
+        Ok(ProductPage { variant: buyable(variants.iter().filter_map(|fetch| fetch.page().ok().cloned())), answer })
+    }
+
+    async fn add_to_cart(&self, product: &ProductPage) -> Known<Cart> {
+        let on = product.buying_page();
+        if product.is_sold_out() {
+            return Err(Lack::moot("every sampled product is sold out").at(on.cite()));
+        }
+        let (form, submitter) = on
+            .page()
+            .buying()
+            .form(on.page())
+            .ok_or_else(|| Lack::absent(format!("{} has no add-to-cart form", on.path())).at(on.cite()))?;
+        if form.asks_about_the_buyer(on.page())
+            && form.controls(on.page()).any(|control| {
+                control.has("required")
+                    && control.is_field()
+                    && control.attr("value").is_none()
+                    && control.tag() == "input"
+            })
+        {
+            return Err(Lack::moot("the add-to-cart form asks about the buyer, so it is not sent")
+                .at(on.cite_node(form.node(on.page()))));
+        }
+        let sent = self.submit("add", on, form, submitter).await;
+        let refused =
+            |why: String, answer: &Answer| Err(Lack::absent(format!("the item was refused: {why}")).at(answer.cite()));
+        let reply = sent.unwalled(&[on])?;
+        if !reply.is_success() {
+            return refused(format!("{} answers {}", reply.path(), reply.status()), reply);
+        }
+        let has_moved = !is_same_page(reply.url(), on.url());
+        if has_moved && Topic::SignIn.is_in(reply.url().path()) {
+            return refused(SIGN_IN_FIRST.to_owned(), reply);
+        }
+        let is_cart =
+            !sent.redirects.is_empty() && has_moved && (Topic::Cart.is_in(reply.path()) || reply.page().is_checkout());
+        let linked = || {
+            self.probe
+                .cart_link(on)
+                .or_else(|| self.probe.cart_link(reply))
+                .or_else(|| self.probe.cart_link(self.probe.home_page()?))
+                .map(|(url, _)| url)
+        };
+        let shown = if is_cart {
+            sent.clone()
+        } else {
+            self.visit("cart", linked().unwrap_or_else(|| self.probe.scope.at("/cart"))).await
+        };
+        let answer = match shown.page() {
+            Err(lack) if lack.is_absent() && !is_cart && linked().is_none() => {
+                return Ok(Cart { answer: reply.clone(), shows_item: false });
+            }
+            page => page?,
+        };
+        match answer.page().cart_holds(&product.name().unwrap_or_default(), on.url()) {
+            Some(false) => refused("the cart is still empty".to_owned(), answer),
+            holds => Ok(Cart { answer: answer.clone(), shows_item: holds.is_some() }),
+        }
+    }
+
+    async fn checkout(&self, cart: &Cart) -> Known<Checkout> {
+        let on = &cart.answer;
+        let reached = match on.page().exit_to_checkout() {
+            _ if on.page().is_checkout() => None,
+            Some(Exit::Link(url)) => Some(self.visit("checkout", url).await),
+            Some(Exit::Form(form, control)) => Some(self.submit("checkout", on, form, Some(control)).await),
+            None => Some(self.visit("checkout", self.probe.scope.at("/checkout/")).await),
+        };
+        let answer = reached.as_ref().map_or(Ok(on), Fetch::page)?;
+        let page = answer.page();
+        if let Some(captcha) = page.content_captcha() {
+            return Err(Lack::hidden("the checkout has a CAPTCHA").at(answer.cite_node(captcha)));
+        }
+        let is_sent_back = (is_same_page(answer.url(), on.url()) && answer.url().query() == on.url().query())
+            || self.probe.scope.is_home(answer.url());
+        let needs = match () {
+            () if is_sent_back && !page.is_checkout() => {
+                return Err(
+                    Lack::absent(format!("the checkout sends the buyer back to {}", answer.path())).at(answer.cite())
+                );
+            }
+            () if page.admits_guests() => None,
+            () if page.asks_for_password()
+                || Topic::SignIn.is_in(answer.url().path())
+                || page.topics().has(Topic::AccountRequired) =>
+            {
+                Some(Obstacle::Account)
+            }
+            () => Some(Obstacle::Scripts),
+        };
+        Ok(Checkout { answer: answer.clone(), needs })
+    }
+
+    async fn returns(&self, home: &Known<()>) -> Known<Answer> {
+        home.need()?;
+        let pages =
+            join_all(self.probe.linked_from_home(Topic::Returns, 2).into_iter().map(|url| self.visit("returns", url)))
+                .await;
+        let helpful = pages
+            .iter()
+            .find(|fetch| fetch.page().is_ok_and(|answer| answer.page().way_to_return().is_some()))
+            .or(pages.first());
+        helpful.ok_or_else(|| Lack::absent("home links to no returns page").at(self.probe.home.cite()))?.page().cloned()
+    }
+
+    async fn sign_in(&self, home: &Known<()>, checkout: &Known<Checkout>) -> Known<SignIn> {
+        home.need()?;
+        let links = self.probe.linked_from_home(Topic::SignIn, 4);
+        let Some(url) = links
+            .into_iter()
+            .min_by_key(|url| crate::formats::has_word(url.path(), &["register", "signup", "create", "up"]))
+        else {
+            let wall = checkout.as_ref().ok().filter(|checkout| checkout.needs == Some(Obstacle::Account));
+            return wall
+                .map(|checkout| SignIn::Page(checkout.answer.clone()))
+                .ok_or_else(|| Lack::moot("the shop has no accounts").at(self.probe.home.cite()));
+        };
+        let fetch = self.visit("sign-in", url).await;
+        match fetch.redirects.iter().find(|hop| hop.response().redirect(hop.url()).is_some_and(|next| is_oauth(&next)))
+        {
+            Some(hop) => Ok(SignIn::OAuth(hop.clone())),
+            None => fetch.page().cloned().map(SignIn::Page),
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Deciding what to ask next. Recording and scoring both run this, over different transports.
+//!
+//! Each probe asks for all that it depends on. The transport answers a repeated request from
+//! memory, so nothing is fetched twice, and no probe waits for one that it doesn't need.
+
+mod client;
+mod files;
+mod interfaces;
+mod journey;
+mod mcp;
+mod pages;
+mod products;
+mod served;
+mod shop;
+
+use futures_util::future::{OptionFuture, join_all};
+use futures_util::join;
+use url::Url;
+
+use self::client::{Ask, Client};
+use crate::cassette::{Agent, DnsQuestion, Meta, Options, Persona, Venue};
+use crate::site::crawlers::CRAWLERS;
+use crate::site::{Answer, Fetch, Parsed, Scope, Server, Site};
+use crate::transport::Transport;
+
+/// A name that no site has.
+const MADE_UP: &str = "sitetape-no-such-page";
+
+struct Probe<'a> {
+    client: Client<'a>,
+    options: &'a Options,
+    scope: Scope,
+    home: Fetch,
+}
+
+/// Home after its redirects.
+pub(crate) async fn home(transport: &dyn Transport, options: &Options, parsed: &Parsed) -> Fetch {
+    Client { transport, parsed, scope: Scope::new(options) }
+        .follow(Ask::get(Agent::Browser, options.url.clone()).named())
+        .await
+}
+
+pub(crate) async fn run(transport: &dyn Transport, meta: &Meta, parsed: &Parsed) -> Site {
+    let options = &meta.options;
+    let home = home(transport, options, parsed).await;
+    let mut scope = Scope::new(options);
+    // A redirect that the recorder didn't follow leads nowhere that it may probe.
+    scope.home = home.answer().or(home.redirects.last()).map_or(&options.url, Answer::url).clone();
+    let probe = Probe { client: Client { transport, parsed, scope: scope.clone() }, options, scope, home };
+
+    let crawlers = join_all(CRAWLERS.iter().map(|crawler| {
+        probe.client.follow(Ask::get(Agent::Crawler(crawler.token.to_owned()), probe.scope.home.clone()))
+    }));
+    let shoppers = Persona::SHOPPERS.into_iter().filter(|_| options.journey);
+    // The long chains go first, so that the crawlers fill the gaps between their steps.
+    let (shop, journeys, files, interfaces, pages, server, crawlers) = join!(
+        Box::pin(probe.shop()),
+        join_all(shoppers.map(|persona| probe.journey(persona))),
+        Box::pin(probe.files()),
+        Box::pin(probe.interfaces()),
+        Box::pin(probe.pages()),
+        Box::pin(probe.server()),
+        crawlers
+    );
+    Site {
+        scope: probe.scope,
+        venue: options.venue,
+        recorded_at: meta.recorded_at,
+        home: probe.home,
+        crawlers,
+        server,
+        pages,
+        files,
+        interfaces,
+        shop,
+        journeys,
+    }
+}
+
+impl Probe<'_> {
+    /// Home, if it is a page that can be read.
+    fn home_page(&self) -> Option<&Answer> {
+        self.home.page().ok()
+    }
+
+    async fn browse(&self, url: Url) -> Fetch {
+        self.client.follow(Ask::get(Agent::Browser, url)).await
+    }
+
+    async fn scan(&self, url: Url) -> Fetch {
+        self.client.follow(Ask::get(Agent::Scanner, url)).await
+    }
+
+    async fn negotiated(&self) -> Fetch {
+        self.client.follow(Ask::get(Agent::Scanner, self.scope.home.clone()).markdown()).await
+    }
+
+    async fn made_up_page(&self) -> Fetch {
+        self.browse(self.scope.at(&format!("/{MADE_UP}"))).await
+    }
+
+    async fn server(&self) -> Server {
+        let is_deployed = self.options.venue == Venue::Deployed;
+        let mut other = self.scope.home.clone();
+        let _ = other.set_scheme(if other.scheme() == "https" { "http" } else { "https" });
+        let has_one_port = self.options.preview.as_ref().unwrap_or(&self.scope.home).port().is_some();
+        let other_scheme = OptionFuture::from((is_deployed && !has_one_port).then(|| self.browse(other)));
+        let lookups =
+            self.dns_questions().into_iter().filter(|_| self.options.venue != Venue::Folder).map(async |question| {
+                let answer = self.client.transport.lookup(&question).await;
+                (question, answer)
+            });
+        let (negotiated, made_up_page, other_scheme, dns) =
+            join!(self.negotiated(), self.made_up_page(), other_scheme, join_all(lookups));
+        Server { negotiated, made_up_page, other_scheme, dns }
+    }
+
+    fn dns_questions(&self) -> Vec<DnsQuestion> {
+        let (Some(domain), Some(host)) = (self.scope.domain(), self.scope.home.domain()) else { return Vec::new() };
+        let questions = [
+            ("_index._agents", domain, "SVCB"),
+            ("_index._agents", domain, "HTTPS"),
+            ("_index._agents", domain, "TXT"),
+            ("_agents", domain, "SVCB"),
+            ("_agents", domain, "TXT"),
+            ("_agent", host, "TXT"),
+        ];
+        questions
+            .map(|(label, parent, record_type)| DnsQuestion {
+                name: format!("{label}.{parent}"),
+                record_type: record_type.to_owned(),
+            })
+            .into()
+    }
+}
+
+/// The first `limit` distinct URLs.
+fn distinct(urls: impl IntoIterator<Item = Url>, limit: usize) -> Vec<Url> {
+    let mut seen = std::collections::HashSet::new();
+    urls.into_iter().filter(|url| seen.insert(url.clone())).take(limit).collect()
+}

@@ -1,0 +1,81 @@
+//! The pages that home links to.
+
+use futures_util::future::join_all;
+use futures_util::join;
+use url::Url;
+
+use super::{Probe, distinct};
+use crate::formats::html::{Link, Page};
+use crate::formats::words::Topic;
+use crate::site::{Answer, Known, Pages, changes_state, is_page_url, is_product_url};
+
+impl Probe<'_> {
+    /// A page's links that stay on the site and are safe to follow, with their URLs as the cassette knows them.
+    pub(super) fn own_links<'p>(&self, page: &'p Page, keep: impl Fn(&Link) -> bool) -> impl Iterator<Item = Url> {
+        let own = page.links().iter().filter(move |link| self.scope.contains(&link.url) && keep(link));
+        let safe = own.filter(|link| {
+            !link.topics(page).has_any(&[Topic::ChangesState, Topic::AddToCart])
+                && !changes_state(&link.url)
+                && !link.url.path().starts_with("/cdn-cgi/")
+        });
+        safe.map(|link| self.scope.normalize(link.url.clone()))
+            .filter(|url| !self.scope.is_home(url) && *url != page.url)
+    }
+
+    /// The first pages that home links to on a topic.
+    pub(super) fn linked_from_home(&self, topic: Topic, limit: usize) -> Vec<Url> {
+        let Some(page) = self.home_page().map(Answer::page) else { return Vec::new() };
+        distinct(
+            self.own_links(page, |link| {
+                link.topics(page).has(topic) && is_page_url(&link.url) && !is_product_url(&link.url)
+            }),
+            limit,
+        )
+    }
+
+    pub(super) async fn pages(&self) -> Pages {
+        let Some(page) = self.home_page().map(Answer::page) else { return Pages::default() };
+        let first_links = distinct(self.own_links(page, |_| true), 3)
+            .into_iter()
+            .map(async |url| if is_page_url(&url) { self.browse(url).await } else { self.scan(url).await });
+        let on_topics =
+            |topics: &[Topic]| distinct(topics.iter().flat_map(|topic| self.linked_from_home(*topic, 1)), 3);
+        let (inner, first_links, about, policies) = join!(
+            self.inner_pages(),
+            join_all(first_links),
+            self.until(on_topics(&[Topic::About, Topic::Contact]), |found| !found.is_empty()),
+            self.until(on_topics(&[Topic::Returns, Topic::Shipping, Topic::Terms]), |found| found
+                .iter()
+                .any(|policy| policy.page().topics().has(Topic::Tax))),
+        );
+        Pages { inner, first_links, about, policies }
+    }
+
+    /// Fetches all of the pages, and reads them in turn until those that are served are enough.
+    async fn until(&self, urls: Vec<Url>, is_enough: impl Fn(&[&Answer]) -> bool) -> Vec<Known<Answer>> {
+        join_all(urls.iter().map(|url| self.browse(url.clone()))).await;
+        let mut pages: Vec<Known<Answer>> = Vec::new();
+        for url in urls {
+            if !is_enough(&pages.iter().flatten().collect::<Vec<_>>()) {
+                pages.push(self.served_page(url).await);
+            }
+        }
+        pages
+    }
+
+    pub(super) async fn inner_pages(&self) -> Vec<(Url, Known<Answer>)> {
+        let Some(page) = self.home_page().map(Answer::page) else { return Vec::new() };
+        let is_content = |link: &Link| {
+            is_page_url(&link.url)
+                && !link.url.path().ends_with("/mcp")
+                && !link.topics(page).has_any(&[Topic::SignIn, Topic::Cart, Topic::Checkout])
+        };
+        let pinned = self.options.like.iter().flat_map(|like| &like.inner).map(|path| self.scope.at(path));
+        join_all(
+            distinct(pinned.chain(self.own_links(page, is_content)), 2)
+                .into_iter()
+                .map(async |url| (url.clone(), self.served_page(url).await)),
+        )
+        .await
+    }
+}

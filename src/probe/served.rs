@@ -1,0 +1,230 @@
+//! Whether a file or a page is really there. A 200 alone doesn't say so.
+
+use futures_util::future::join_all;
+use futures_util::join;
+use serde_json::Value;
+use url::Url;
+
+use super::client::Ask;
+use super::{MADE_UP, Probe, distinct};
+use crate::cassette::{Agent, Cut};
+use crate::formats::words::Topic;
+use crate::site::{Answer, Fetch, File, Known, Lack, path_of};
+
+/// A catch-all that isn't HTML is a short notice.
+const MAX_NOTICE: usize = 64 << 10;
+
+/// Says why a body is not of the expected kind.
+pub(super) type Kind = fn(&Answer) -> Result<(), String>;
+
+/// Where to look for a file, and how to know it.
+pub(super) struct Search {
+    /// What the site points to, then the usual places.
+    places: Vec<Url>,
+    usual: Vec<Url>,
+    kind: Kind,
+    is_named: bool,
+    is_bulk: bool,
+    accept: Option<&'static str>,
+}
+
+impl Search {
+    /// Places that the site points to are tried first.
+    pub fn declared(mut self, urls: impl IntoIterator<Item = Url>) -> Self {
+        self.places = distinct(distinct(urls, 3).into_iter().chain(self.places), usize::MAX);
+        self
+    }
+
+    /// It may stand on another public host.
+    pub fn named(self) -> Self {
+        Self { is_named: true, ..self }
+    }
+
+    pub fn bulk(self) -> Self {
+        Self { is_bulk: true, ..self }
+    }
+
+    pub fn accept(self, media_types: &'static str) -> Self {
+        Self { accept: Some(media_types), ..self }
+    }
+}
+
+pub(super) fn any_text(_: &Answer) -> Result<(), String> {
+    Ok(())
+}
+
+/// Text for reading, which a JSON or XML error document is not.
+pub(super) fn prose(answer: &Answer) -> Result<(), String> {
+    let text = answer.text().trim_start();
+    let is_data =
+        text.starts_with("<?xml") || (text.starts_with(['{', '[']) && answer.json().is_ok()) || text.contains('\0');
+    if is_data { Err("it is data, not text".to_owned()) } else { Ok(()) }
+}
+
+/// JSON that `is_right` accepts. `what` names the expected document.
+pub(super) fn json_that(answer: &Answer, what: &str, is_right: impl Fn(&Value) -> bool) -> Result<(), String> {
+    if is_right(answer.json()?) { Ok(()) } else { Err(format!("its JSON is not {what}")) }
+}
+
+/// What an API sends for a path that it doesn't have.
+pub(super) fn is_json_error(value: &Value) -> bool {
+    use crate::formats::json::Loose;
+    let is_about_failure = |name: &str| {
+        [
+            "error",
+            "errors",
+            "detail",
+            "message",
+            "msg",
+            "status",
+            "statusCode",
+            "code",
+            "success",
+            "ok",
+            "path",
+            "timestamp",
+            "title",
+            "type",
+        ]
+        .contains(&name)
+    };
+    !value["error"].is_null()
+        || (value.members().next().is_some() && value.members().all(|(name, _)| is_about_failure(name)))
+}
+
+/// The text without what a catch-all varies: the path that it echoes, and ids and times.
+fn skeleton(text: &str, url: &Url) -> String {
+    let name = url.path().rsplit('/').find(|segment| !segment.is_empty()).unwrap_or("/");
+    let text = text.replace(url.path(), "").replace(url.path().trim_start_matches('/'), "").replace(name, "");
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.contains(|c: char| c.is_ascii_digit())).collect()
+}
+
+impl Probe<'_> {
+    pub(super) fn search(&self, paths: &[&str], kind: Kind) -> Search {
+        let usual: Vec<Url> = paths.iter().map(|path| self.scope.at(path)).collect();
+        Search { places: usual.clone(), usual, kind, is_named: false, is_bulk: false, accept: None }
+    }
+
+    pub(super) async fn find_at(&self, paths: &[&str], kind: Kind) -> Known<File> {
+        self.find(self.search(paths, kind)).await
+    }
+
+    /// The first place that serves the file, preferring one without a redirect. With none, any place
+    /// that is unknown makes the whole unknown.
+    pub(super) async fn find(&self, search: Search) -> Known<File> {
+        let found = Box::pin(self.try_each(&search)).await;
+        if let Some(file) = found.iter().flatten().min_by_key(|file| file.redirect.is_some()) {
+            return Ok(File {
+                is_conventional: found.iter().flatten().any(|file| file.is_conventional),
+                ..file.clone()
+            });
+        }
+        let mut lacks: Vec<Lack> = found.into_iter().filter_map(Result::err).collect();
+        let is_plain_404 = |lack: &Lack| lack.reason.ends_with("404");
+        let telling = (0..lacks.len()).min_by_key(|&index| (lacks[index].is_absent(), is_plain_404(&lacks[index])));
+        let mut lack = telling.map_or_else(|| Lack::absent("the site names none"), |index| lacks.remove(index));
+        if lack.is_absent() && !lacks.is_empty() {
+            lack.reason = format!("{}, and it is at no other usual place", lack.reason);
+            lack.cites.extend(lacks.into_iter().flat_map(|other| other.cites));
+        }
+        Err(lack)
+    }
+
+    pub(super) async fn try_each(&self, search: &Search) -> Vec<Known<File>> {
+        let fetches = join_all(search.places.iter().map(|url| {
+            let mut ask = Ask::get(Agent::Scanner, url.clone());
+            ask = if search.is_named { ask.named() } else { ask };
+            ask = if search.is_bulk { ask.bulk() } else { ask };
+            self.client.follow(search.accept.iter().fold(ask, |ask, accept| ask.header("accept", accept)))
+        }));
+        let (fetches, made_up) = join!(fetches, self.made_up_files());
+        let mut files = Vec::new();
+        for fetch in &fetches {
+            let answer = self.served_file(fetch, &made_up, search.kind).await;
+            files.push(answer.map(|answer| File {
+                answer,
+                asked: fetch.url.clone(),
+                redirect: fetch.redirects.first().cloned(),
+                is_conventional: search.usual.contains(&fetch.url),
+            }));
+        }
+        files
+    }
+
+    async fn made_up_files(&self) -> Vec<Fetch> {
+        join_all(
+            [format!("/{MADE_UP}.txt"), format!("/{MADE_UP}.md"), format!("/.well-known/{MADE_UP}.json")]
+                .map(|path| self.scan(self.scope.at(&path))),
+        )
+        .await
+    }
+
+    async fn served_file(&self, fetch: &Fetch, made_up: &[Fetch], kind: Kind) -> Known<Answer> {
+        let path = path_of(&fetch.url);
+        let catch_alls: Vec<&Answer> =
+            made_up.iter().filter_map(Fetch::answer).filter(|answer| answer.status() == 200).collect();
+        let known: Vec<&Answer> =
+            self.home.answer().into_iter().chain(made_up.iter().filter_map(Fetch::answer)).collect();
+        // Object stores answer 403 for what they lack, so a refusal hides a file only if it hides home too.
+        if let Some(answer) = fetch.answer().filter(|answer| matches!(answer.status(), 401 | 403))
+            && [&self.home, &self.negotiated().await]
+                .iter()
+                .any(|home| home.answer().is_some_and(|home| home.status() == answer.status()))
+        {
+            return Err(Lack::hidden(format!("{path} answers {}, as home does", answer.status())).at(answer.cite()));
+        }
+        let answer = fetch.ok(&known)?;
+        let absent = |why: &str| Err(Lack::absent(format!("{path} is not served: {why}")).at(answer.cite()));
+        if answer.is_html() {
+            return absent("the answer is an HTML page");
+        }
+        // The start of an oversized text is enough to judge it, where a cut document would look malformed.
+        if answer.response().cut != Some(Cut::TooLarge) || kind(answer).is_err() {
+            answer.whole()?;
+        }
+        let is_catch_all = |other: &&Answer| {
+            other.response().body.len().max(answer.response().body.len()) <= MAX_NOTICE
+                && skeleton(answer.text(), answer.url()) == skeleton(other.text(), other.url())
+        };
+        if answer.text().trim().is_empty() {
+            absent("the body is empty")
+        } else if catch_alls.iter().any(is_catch_all) {
+            absent("a made-up path gets the same answer")
+        } else {
+            kind(answer).map_or_else(|why| absent(&why), |()| Ok(answer.clone()))
+        }
+    }
+
+    /// A page of the site, and not its catch-all or an error page sent as a 200.
+    pub(super) async fn served_page(&self, url: Url) -> Known<Answer> {
+        let (fetch, made_up) = join!(self.browse(url), self.made_up_page());
+        let answer = fetch.page()?;
+        let page = answer.page();
+        let absent =
+            |why: &str| Err(Lack::absent(format!("{} is not served: {why}", path_of(&fetch.url))).at(answer.cite()));
+        let says_not_found = |node: crate::formats::html::Node<'_>| Topic::NotFound.is_in(&node.text());
+        let is_catch_all = |other: &Answer| {
+            other.status() == 200 && skeleton(page.text(), answer.url()) == skeleton(other.page().text(), other.url())
+        };
+        if answer.text().trim().is_empty() {
+            absent("the body is empty")
+        } else if self.scope.is_home(answer.url()) && !self.scope.is_home(&fetch.url) {
+            absent("it redirects to home")
+        } else if made_up.answer().is_some_and(is_catch_all) {
+            absent("a made-up path gets the same page")
+        } else if page.title().is_some_and(says_not_found)
+            && page.dom.all("h1").all(says_not_found)
+            && page.product().is_none()
+        {
+            absent("it is an error page")
+        } else {
+            Ok(answer.clone())
+        }
+    }
+
+    /// What home points to with this relation, by tag or by header.
+    pub(super) fn related(&self, relation: &str, media_type: Option<&str>) -> Vec<Url> {
+        let Some(home) = self.home_page() else { return Vec::new() };
+        home.related(relation, media_type).into_iter().map(|(url, _)| self.scope.normalize(url)).collect()
+    }
+}

@@ -1,0 +1,199 @@
+//! The cart, the merchant feed, the platform's catalogue and the commerce documents.
+
+use futures_util::future::{OptionFuture, join_all};
+use futures_util::join;
+use url::Url;
+
+use super::client::Ask;
+use super::served::{any_text, json_that};
+use super::{Probe, distinct};
+use crate::cassette::Agent;
+use crate::formats::json::Loose;
+use crate::formats::ucp::Profile;
+use crate::formats::words::{Topic, Topics};
+use crate::formats::{catalogue, has_word};
+use crate::site::crawlers::ASSISTANT;
+use crate::site::{Answer, Cite, Fetch, File, Known, Lack, Listing, Shop, changes_state};
+
+const FEED_PATHS: [&str; 6] = [
+    "/feed.xml",
+    "/google-shopping.xml",
+    "/feeds/google.xml",
+    "/products.xml",
+    "/product-feed.xml",
+    "/merchant-feed.xml",
+];
+
+/// A blog's feed stands at the same paths, and has no prices.
+fn is_merchant_feed(answer: &Answer) -> Result<(), String> {
+    let is_one = answer.text().contains("base.google.com/ns")
+        || answer.feed().is_ok_and(|items| items.iter().any(|item| !item.price.is_empty()));
+    if is_one { Ok(()) } else { Err("it is not a product feed".to_owned()) }
+}
+
+impl Probe<'_> {
+    pub(super) async fn shop(&self) -> Shop {
+        let products = async {
+            let products = self.products().await;
+            let subject = Shop::best(products.iter().flat_map(|(_, product)| product))
+                .map(|product| product.answer.url().clone());
+            let assistant_view = OptionFuture::from(
+                subject.map(|url| self.client.follow(Ask::get(Agent::Crawler(ASSISTANT.to_owned()), url))),
+            );
+            let (assistant_view, catalogue) = join!(
+                assistant_view,
+                self.catalogue(
+                    products.iter().flat_map(|(_, product)| product).map(|product| &product.answer).collect()
+                )
+            );
+            (products, assistant_view, catalogue)
+        };
+        let acp = self.find_at(&["/.well-known/acp.json"], |answer| {
+            json_that(answer, "an ACP profile", |profile| {
+                !profile["protocol"].is_null() || !profile["api_base_url"].is_null()
+            })
+        });
+        let ((products, assistant_view, catalogue), cart, feed, (ucp, ucp_endpoint), acp, (x402, paid_resources)) =
+            join!(Box::pin(products), self.cart(), self.feed(), self.ucp(), acp, self.x402());
+        Shop { products, cart, feed, catalogue, assistant_view, ucp, ucp_endpoint, acp, x402, paid_resources }
+    }
+
+    /// A link to the site's own cart. Its name alone would also match "Golf cart hire".
+    pub(super) fn cart_link(&self, answer: &Answer) -> Option<(Url, Cite)> {
+        let page = answer.page();
+        let is_cart = |text: &str| Topics::of_whole(text.trim_matches(|c: char| !c.is_alphabetic())).has(Topic::Cart);
+        let leads_to_cart = |link: &&crate::formats::html::Link| {
+            let last = link.url.path().rsplit('/').find(|segment| !segment.is_empty()).unwrap_or_default();
+            let by_url = is_cart(last.split('.').next().unwrap_or_default())
+                || has_word(last, &["shopping", "view"]) && Topic::Cart.is_in(last)
+                || link.url.query().is_some_and(|query| has_word(query, &["cart"]));
+            link.topics(page).has(Topic::Cart)
+                && (by_url || is_cart(link.name(page)) || link.node(page).is_styled_as(&["cart", "basket"]))
+        };
+        let mut links = page
+            .links()
+            .iter()
+            .filter(|link| self.scope.contains(&link.url) && link.url != page.url)
+            .filter(leads_to_cart);
+        links
+            .find(|link| !changes_state(&link.url) && !link.topics(page).has(Topic::AddToCart))
+            .map(|link| (self.scope.normalize(link.url.clone()), answer.cite_node(link.node(page))))
+    }
+
+    pub(super) async fn cart(&self) -> Known<Cite> {
+        let url = self.scope.at("/cart");
+        // Fetched in any case, so that an edit which drops the link can be judged.
+        let fetch = self.browse(url.clone()).await;
+        if let Some((_, cite)) = self.home_page().and_then(|home| self.cart_link(home)) {
+            return Ok(cite);
+        }
+        let answer = self.served_page(url).await?;
+        let is_cart = answer.page().topics().has(Topic::Cart)
+            || answer.page().title().is_some_and(|title| Topic::Cart.is_in(&title.text()));
+        if is_cart { Ok(answer.cite()) } else { Err(Lack::absent("/cart is not a cart").at(fetch.cite())) }
+    }
+
+    pub(super) async fn feed(&self) -> Known<File> {
+        let search = |paths: &[&str], kind, urls: Vec<Url>| self.search(paths, kind).declared(urls).named().bulk();
+        if let Some(given) = &self.options.feed {
+            return self.find(search(&[], any_text, vec![self.scope.at(given)])).await;
+        }
+        let (usual, in_llms) = join!(self.find(search(&FEED_PATHS, is_merchant_feed, Vec::new())), self.llms_targets());
+        let page = self.home_page().map(Answer::page);
+        let tags = page.into_iter().flat_map(|page| {
+            page.related("alternate")
+                .filter_map(|link| Some((page.resolve(link.attr("href")?)?, link.attr("title").unwrap_or_default())))
+        });
+        let anchors = page.into_iter().flat_map(|page| page.links()).map(|link| (link.url.clone(), ""));
+        let is_feed = |url: &Url| {
+            [".xml", ".tsv", ".csv", ".rss", ".gz"].iter().any(|ending| url.path().ends_with(ending))
+                && !url.path().contains("sitemap")
+        };
+        let candidates: Vec<_> = tags
+            .chain(anchors)
+            .chain(in_llms.into_iter().map(|url| (url, "")))
+            .filter(|(url, _)| is_feed(url))
+            .map(|(url, title)| (self.scope.normalize(url), title))
+            .collect();
+        let is_for_merchants = |(url, title): &&(Url, &str)| {
+            has_word(&format!("{} {title}", url.path()), &["merchant", "shopping", "google", "product", "products"])
+        };
+        if let Some((url, _)) = candidates.iter().find(is_for_merchants) {
+            // Linked as a product feed, it counts as one even if it can't be read.
+            let linked = self.find(search(&[], any_text, vec![url.clone()])).await;
+            if !linked.as_ref().is_ok_and(|file| file.feed().is_ok() && is_merchant_feed(file).is_err()) {
+                return linked;
+            }
+        }
+        let others = candidates.into_iter().map(|(url, _)| url).filter(|url| self.scope.contains(url)).collect();
+        let found = if usual.is_ok() { usual } else { self.find(search(&FEED_PATHS, is_merchant_feed, others)).await };
+        found.map_err(|lack| {
+            if lack.is_absent() {
+                Lack { cites: lack.cites, ..Lack::moot("no merchant feed was found; name one with --feed") }
+            } else {
+                lack
+            }
+        })
+    }
+
+    /// Asks for each sampled product by name, since a catalogue's first page may not have it.
+    async fn catalogue(&self, products: Vec<&Answer>) -> Option<Listing> {
+        let entry = |product: &Answer| match product.url().path().trim_end_matches('/').rsplit_once('/')? {
+            (folder, handle) if folder.ends_with("/products") => Some(format!("/products/{handle}.js")),
+            (_, slug) if product.text().contains("woocommerce") || product.url().path().starts_with("/product/") => {
+                Some(format!("/wp-json/wc/store/v1/products?slug={slug}"))
+            }
+            _ => None,
+        };
+        let mut paths: Vec<String> = products.into_iter().filter_map(entry).collect();
+        paths.extend(paths.first().filter(|path| path.ends_with(".js")).map(|_| "/products.json?limit=250".to_owned()));
+        let fetches = join_all(paths.iter().map(|path| self.scan(self.scope.at(path)))).await;
+        let answers = fetches
+            .iter()
+            .filter_map(|fetch| fetch.answer().filter(|answer| answer.status() == 200 && !answer.is_html()));
+        let mut items: Vec<_> = answers
+            .flat_map(|answer| {
+                answer.json().ok().and_then(catalogue::parse).into_iter().flatten().map(|item| (answer.clone(), item))
+            })
+            .collect();
+        let mut seen = std::collections::HashSet::new();
+        items.retain(|(_, item)| seen.insert(item.link.clone()));
+        (!items.is_empty()).then_some(Listing { items })
+    }
+
+    async fn ucp(&self) -> (Known<File>, Option<(Url, Option<Fetch>)>) {
+        let file = self
+            .find_at(&["/.well-known/ucp"], |answer| {
+                json_that(answer, "a UCP profile", |document| Profile::read(document).is_some())
+            })
+            .await;
+        let endpoints = file.iter().flat_map(|file| {
+            Profile::read(file.value())
+                .into_iter()
+                .flat_map(Profile::endpoints)
+                .filter_map(|endpoint| self.scope.resolve(file.url(), endpoint))
+        });
+        let endpoint = endpoints.min_by_key(|url| !self.scope.contains(url));
+        let fetch =
+            OptionFuture::from(endpoint.clone().filter(|url| self.scope.contains(url)).map(|url| self.scan(url))).await;
+        (file, endpoint.map(|url| (url, fetch)))
+    }
+
+    async fn x402(&self) -> (Known<File>, Vec<Fetch>) {
+        let is_discovery = |answer: &Answer| {
+            json_that(answer, "x402 discovery", |document| {
+                ["x402Version", "accepts", "resources"].iter().any(|key| !document[key].is_null())
+            })
+        };
+        let file = self.find_at(&["/.well-known/x402", "/.well-known/x402.json"], is_discovery).await;
+        let listed = file.iter().flat_map(|file| {
+            file.value()["resources"].list().iter().filter_map(|entry| {
+                self.scope.resolve(file.url(), entry.text().or(entry["url"].text()).or(entry["resource"].text())?)
+            })
+        });
+        let resources =
+            join_all(distinct(listed.filter(|url| self.scope.contains(url)), 1).into_iter().map(|url| self.scan(url)))
+                .await;
+        (file, resources)
+    }
+}

@@ -1,0 +1,145 @@
+//! The product, its price and its stock in structured data.
+
+use rust_decimal::Decimal;
+
+use super::check::{Check, Observed, cite_pages, products, where_product};
+use crate::formats::{currency, dates};
+use crate::report::Severity::{High, Low, Medium};
+use crate::report::Stage;
+use crate::site::{Known, ProductPage, Site};
+
+pub(super) const CHECKS: &[Check] = &[
+    Check {
+        id: "schema.product",
+        stage: Stage::ProductData,
+        is_advisory: false,
+        title: "The product is in structured data",
+        rule: "High: no page has it. Medium: some lack it, or it has no name. Low, each: no image, description, identifier, brand.",
+        why: "Markup is the one description that every agent reads the same way.",
+        fix: "Add Product markup with name, image, description, sku or gtin, and brand to each product page.",
+        judge: schema_product,
+    },
+    Check {
+        id: "schema.offer_price",
+        stage: Stage::Price,
+        is_advisory: false,
+        title: "The price is in structured data",
+        rule: "High: there is no price. Medium: no valid currency, not a number, or the text shows another. Low: priceValidUntil is before the recording.",
+        why: "Agents compare prices from markup, and drop the offers that have none.",
+        fix: "Give each Offer a plain decimal price and an ISO priceCurrency, equal to what the page shows.",
+        judge: schema_offer_price,
+    },
+    Check {
+        id: "schema.availability",
+        stage: Stage::Inventory,
+        is_advisory: false,
+        title: "Stock is in structured data",
+        rule: "High: there is none. Medium: an unknown value, or the page says the opposite.",
+        why: "An agent won't recommend what it can't tell is in stock.",
+        fix: "Give each Offer an availability, such as https://schema.org/InStock, and keep it current.",
+        judge: schema_availability,
+    },
+];
+
+fn schema_product(site: &Site) -> Known<Observed> {
+    let pages = products(site)?;
+    let bare: Vec<_> = pages.iter().copied().filter(|page| page.page().product().is_none()).collect();
+    let mut observed = Observed::of(cite_pages(&pages))
+        .find(
+            if bare.len() == pages.len() { High } else { Medium },
+            "a product page has no Product markup",
+            cite_pages(&bare),
+        )
+        .find(Medium, "the Product has no name", where_product(&pages, |product, _| product.name.is_none()));
+    let identifiers =
+        ["sku", "gtin", "gtin8", "gtin12", "gtin13", "gtin14", "isbn", "mpn", "productID", "productGroupID"];
+    for (name, properties) in [
+        ("image", &["image"][..]),
+        ("description", &["description"]),
+        ("identifier", &identifiers),
+        ("brand", &["brand"]),
+    ] {
+        let is_on_offer = |product: &crate::formats::product::Product| {
+            name == "identifier" && product.offers.iter().any(|offer| offer.sku.is_some() || offer.gtin.is_some())
+        };
+        observed = observed.find(
+            Low,
+            format!("the Product has no {name}"),
+            where_product(&pages, |product, page| !product.has(page, properties) && !is_on_offer(product)),
+        );
+    }
+    Ok(observed)
+}
+
+fn schema_offer_price(site: &Site) -> Known<Observed> {
+    let pages = products(site)?;
+    let priced = |page: &ProductPage| {
+        page.page().product().and_then(|product| product.offer()).is_some_and(|offer| offer.price_text.is_some())
+    };
+    let with_offer = |is_faulty: &dyn Fn(&crate::formats::product::Offer, &crate::formats::html::Page) -> bool| {
+        where_product(&pages, |product, page| {
+            product.offer().is_some_and(|offer| offer.price_text.is_some() && is_faulty(offer, page))
+        })
+    };
+    let has_expired = |until: Option<&str>| {
+        until
+            .and_then(|until| dates::instant(until, jiff::civil::Time::MAX))
+            .is_some_and(|until| until < site.recorded_at)
+    };
+    Ok(Observed::of(cite_pages(&pages))
+        .find(
+            High,
+            "a product's markup has no price",
+            cite_pages(&pages.iter().copied().filter(|page| !priced(page)).collect::<Vec<_>>()),
+        )
+        .find(
+            Medium,
+            "the price has no valid ISO currency",
+            with_offer(&|offer, _| !offer.currency.as_deref().is_some_and(currency::is_iso_code)),
+        )
+        .find(
+            Medium,
+            "the price is not a plain number",
+            with_offer(&|offer, _| Decimal::from_str_exact(offer.price_text.as_deref().unwrap_or_default()).is_err()),
+        )
+        .find(
+            Medium,
+            "the text shows another price than the markup",
+            pages.iter().filter_map(|page| page.price_contradiction()).flat_map(|(_, _, cites)| cites),
+        )
+        .find(
+            Low,
+            "priceValidUntil is before the recording",
+            with_offer(&|offer, page| has_expired(page.markup().thing(offer.thing).text("priceValidUntil"))),
+        ))
+}
+
+fn schema_availability(site: &Site) -> Known<Observed> {
+    let pages = products(site)?;
+    let is_stated = |page: &ProductPage| {
+        page.page()
+            .product()
+            .is_some_and(|product| product.offers.iter().any(|offer| offer.availability_text.is_some()))
+    };
+    let contradictions = pages.iter().filter_map(|page| {
+        let (product, (shown, span)) = (page.page().product()?, page.page().shelf().stock.clone()?);
+        // With variants, the text may speak of another one than the markup's first.
+        let mut marked = product.offers.iter().filter_map(|offer| offer.availability).peekable();
+        (marked.peek().is_some() && marked.all(|marked| marked.can_be_bought() != shown.can_be_bought()))
+            .then(|| [page.answer.cite_span(product.span.clone()), page.answer.cite_span(span)])
+    });
+    Ok(Observed::of(cite_pages(&pages))
+        .find(
+            High,
+            "a product's markup has no availability",
+            cite_pages(&pages.iter().copied().filter(|page| !is_stated(page)).collect::<Vec<_>>()),
+        )
+        .find(
+            Medium,
+            "availability has an unknown value",
+            where_product(&pages, |product, _| {
+                product.offers.iter().any(|offer| offer.availability_text.is_some() && offer.availability.is_none())
+            }),
+        )
+        .find(Medium, "the page says the opposite of its markup about stock", contradictions.flatten()))
+}

@@ -1,0 +1,63 @@
+//! What scoring a cassette gives. These types are the JSON of `sitetape score`.
+
+mod ari;
+mod catalog;
+mod readiness;
+mod scale;
+mod source;
+
+pub use ari::{A11yCheck, A11yReport, AriCheck, AriReport, Counts, CrawlerReport, DomainReport, Fix, GateReport, Rung};
+pub use catalog::{CheckInfo, Rubric};
+pub use readiness::{Finding, PersonaStage, ReadinessCheck, ReadinessReport, StageReport, VerdictReport};
+pub(crate) use scale::display_as_json;
+pub use scale::{Grade, Level, Severity, Stage, State, Status, Tier};
+use schemars::JsonSchema;
+use serde::Serialize;
+pub use source::Source;
+
+pub use crate::formats::stock::Availability;
+pub use crate::site::crawlers::{CrawlerRole, CrawlerVerdict};
+
+/// The version of the JSON's shape. Keys are added within a version, and never removed or changed.
+pub(crate) const SCHEMA: u32 = 1;
+
+/// A cassette's scores on both rubrics. It depends on nothing but the cassette.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Report {
+    /// The version of this shape.
+    pub schema: u32,
+    /// The commit or release name given to the recording.
+    pub label: Option<String>,
+    /// What a reader should know before trusting the scores.
+    pub warnings: Vec<String>,
+    /// The result on ARI-100.
+    pub ari: AriReport,
+    /// The result on readiness-v2.
+    pub readiness: ReadinessReport,
+    /// What an agent would take away from each sampled product page.
+    pub products: Vec<Product>,
+}
+
+/// A product as its page's markup gives it, or else its text.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Product {
+    /// The page.
+    pub url: String,
+    /// The product's name.
+    pub name: Option<String>,
+    /// An exact decimal, such as `8.50`.
+    pub price: Option<String>,
+    /// An ISO 4217 code.
+    pub currency: Option<String>,
+    /// Whether it can be bought.
+    pub availability: Option<Availability>,
+}
+
+/// Rounds a number of points for a report. Zero has no sign.
+pub(crate) fn hundredths(points: f64) -> f64 {
+    (points * 100.0).round() / 100.0 + 0.0
+}

@@ -1,0 +1,90 @@
+//! Quoting what a verdict read.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::cassette::Agent;
+use crate::formats::{line_number, shorten, squeeze};
+use crate::site::{Cite, Place};
+
+const EXCERPT_CHARS: usize = 200;
+
+/// A place in the cassette. Its text is the site's own, so escape it before showing it.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Source {
+    /// The URL that was asked for, or `dns:NAME`.
+    pub url: String,
+    /// Null when there was no answer.
+    pub status: Option<u16>,
+    /// The line in the decoded body, from 1.
+    pub line: Option<usize>,
+    /// The start of what was read there, on one line.
+    pub excerpt: Option<String>,
+    /// Who asked, if not the browser or the scanner.
+    pub agent: Option<String>,
+}
+
+impl Source {
+    pub(crate) fn all(cites: &[Cite]) -> Vec<Self> {
+        let mut sources: Vec<Self> = Vec::new();
+        for source in cites.iter().map(Self::of) {
+            if !sources.contains(&source) {
+                sources.push(source);
+            }
+        }
+        sources
+    }
+
+    fn of(cite: &Cite) -> Self {
+        let (key, answer, place) = match cite {
+            Cite::Dns(question, record) => {
+                return Self {
+                    url: format!("dns:{}", question.name),
+                    status: None,
+                    line: None,
+                    excerpt: record.clone(),
+                    agent: None,
+                };
+            }
+            Cite::Unanswered(key) => (key, None, &Place::Whole),
+            Cite::Answer(answer, place) => (answer.key(), Some(answer), place),
+        };
+        let (line, excerpt) = match (answer, place) {
+            (Some(answer), Place::Body(span)) => {
+                let text = answer.text();
+                let quoted = &text[text.floor_char_boundary(span.start)
+                    ..text.floor_char_boundary(span.end.clamp(span.start, span.start + 8 * EXCERPT_CHARS))];
+                (Some(line_number(text, span.start)), Some(squeeze(quoted)))
+            }
+            (Some(answer), Place::Header(name)) => (
+                None,
+                answer
+                    .headers()
+                    .has(name)
+                    .then(|| format!("{name}: {}", answer.headers().all(name).collect::<Vec<_>>().join(", "))),
+            ),
+            _ => (None, None),
+        };
+        Self {
+            url: key.url.to_string(),
+            status: answer.map(|answer| answer.status()),
+            line,
+            excerpt: excerpt.filter(|excerpt| !excerpt.is_empty()).map(|excerpt| shorten(&excerpt, EXCERPT_CHARS)),
+            agent: (!matches!(key.agent, Agent::Browser | Agent::Scanner)).then(|| key.agent.to_string()),
+        }
+    }
+
+    /// The path, line, status and agent, as a reader would name the place.
+    pub(crate) fn place(&self) -> String {
+        let mut place = url::Url::parse(&self.url)
+            .ok()
+            .filter(url::Url::has_host)
+            .map_or_else(|| self.url.clone(), |url| crate::site::path_of(&url).to_owned());
+        place.extend(self.line.map(|line| format!(", line {line}")));
+        place.extend(self.status.filter(|status| *status != 200).map(|status| format!(" ({status})")));
+        place.extend(self.agent.as_ref().map(|agent| format!(" as {agent}")));
+        place
+    }
+}

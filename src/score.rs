@@ -1,0 +1,82 @@
+//! Scoring a cassette: replay the probe, judge what it finds, and report.
+
+use crate::cassette::{Cassette, Meta};
+use crate::error::Result;
+use crate::formats::{money, shorten};
+use crate::report::{AriReport, Product, Report, SCHEMA};
+use crate::site::{Known, Parsed, ProductPage, Site};
+use crate::transport::run_offline;
+use crate::{ari, probe, readiness};
+
+/// Under this coverage, in percent, every report warns.
+const LOW_COVERAGE: u32 = 80;
+
+pub(crate) fn replay(cassette: &Cassette, parsed: &Parsed) -> Site {
+    run_offline(probe::run(cassette, &cassette.meta, parsed))
+}
+
+/// A site with both rubrics' verdicts on it.
+pub(crate) struct Judged {
+    pub site: Site,
+    pub ari: Vec<ari::Outcome>,
+    pub readiness: Vec<Known<readiness::Observed>>,
+}
+
+impl Judged {
+    pub fn of(site: Site) -> Self {
+        Self { ari: ari::judge(&site), readiness: readiness::observe(&site), site }
+    }
+
+    pub fn report(&self, meta: &Meta) -> Result<Report> {
+        let ari = ari::report(&self.site, &self.ari)?;
+        Ok(Report {
+            schema: SCHEMA,
+            label: meta.label.clone(),
+            warnings: self.warnings(&ari, meta),
+            readiness: readiness::report(&self.site, &self.readiness, meta),
+            products: self.site.shop.served().map(product).collect(),
+            ari,
+        })
+    }
+
+    fn warnings(&self, ari: &AriReport, meta: &Meta) -> Vec<String> {
+        let (coverage, open) = (ari.coverage, ari.counts.inconclusive);
+        let warnings = [
+            self.site.home().err().map(|lack| format!("Home couldn't be read: {}.", lack.reason)),
+            (coverage < LOW_COVERAGE).then(|| format!("Coverage is {coverage}%: {open} checks couldn't be decided, so the score speaks for a part of the site.")),
+            meta.imported_from.as_ref().map(|format| format!("It was imported from {}, and {open} checks are inconclusive for what the file lacks.", format.to_uppercase())),
+            self.site.claimed_origin().map(|origin| format!("The pages name {origin} as their own; record with --as {origin} to score them under that name.")),
+            (!meta.edits.is_empty()).then(|| format!("The cassette is edited, and is not what the site sent: {}.", meta.edits.join("; "))),
+        ];
+        warnings.into_iter().flatten().collect()
+    }
+}
+
+fn product(page: &ProductPage) -> Product {
+    let (price, currency) = page.price().unzip();
+    Product {
+        url: page.answer.url().to_string(),
+        name: page.name().map(|name| shorten(&name, 200)),
+        price: price.map(money::display),
+        currency: currency.flatten().map(str::to_owned),
+        availability: page.availability(),
+    }
+}
+
+impl Cassette {
+    /// Scores the recording on both rubrics, offline. One cassette always gives the same report.
+    ///
+    /// It needs no async runtime, and also works inside one.
+    pub fn score(&self) -> Result<Report> {
+        Judged::of(replay(self, &Parsed::default())).report(&self.meta)
+    }
+
+    /// The same report, with every answer replayed through a wiremock server on loopback.
+    #[cfg(feature = "mock")]
+    pub fn score_via_http(&self) -> Result<Report> {
+        use crate::transport::{run_online, wire::Wire};
+        run_online(async || {
+            Judged::of(probe::run(&Wire::start(self).await?, &self.meta, &Parsed::default()).await).report(&self.meta)
+        })
+    }
+}

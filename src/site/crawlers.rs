@@ -1,0 +1,208 @@
+//! The 32 crawlers, and how the site treats each.
+
+use std::sync::LazyLock;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Answer, Cite, Fetch, File, Known, Lack, LackKind, Site, path_of};
+use crate::formats::robots::Rule;
+
+/// What a crawler fetches pages for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum CrawlerRole {
+    /// A search index.
+    Search,
+    /// A user's own request.
+    User,
+    /// Training a model.
+    Train,
+    /// Anything else.
+    Other,
+}
+
+/// How the site treats a crawler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum CrawlerVerdict {
+    /// robots.txt and the server both let it in.
+    Allowed,
+    /// robots.txt shuts it out.
+    BlockedRobots,
+    /// The server refuses or challenges it, and not a browser.
+    BlockedEdge,
+    /// Its user agent was refused, but the real crawler may not be.
+    Unverifiable,
+    /// The recording can't say.
+    Untested,
+}
+
+pub(crate) struct Crawler {
+    pub token: &'static str,
+    pub role: CrawlerRole,
+    pub weight: u32,
+    /// Servers know it by its address, so refusing its name proves nothing.
+    is_verified: bool,
+    pub user_agent: &'static str,
+}
+
+/// The columns are the token, role, weight, whether it is verified by address, and user agent.
+pub(crate) static CRAWLERS: LazyLock<Vec<Crawler>> = LazyLock::new(|| {
+    let read = |row: &'static str| {
+        let [token, role, weight, verified, user_agent] = row.split('\t').collect::<Vec<_>>()[..] else { return None };
+        let roles = [
+            ("search", CrawlerRole::Search),
+            ("user", CrawlerRole::User),
+            ("train", CrawlerRole::Train),
+            ("other", CrawlerRole::Other),
+        ];
+        Some(Crawler {
+            token,
+            role: roles.iter().find(|(name, _)| *name == role)?.1,
+            weight: weight.parse().ok()?,
+            is_verified: verified == "yes",
+            user_agent,
+        })
+    };
+    include_str!("crawlers.tsv").lines().filter_map(read).collect()
+});
+
+/// The user-triggered fetcher that the assistant persona goes by.
+pub(crate) const ASSISTANT: &str = "ChatGPT-User";
+
+const OTHER_TRAINERS: [&str; 13] = [
+    "anthropic-ai",
+    "claude-web",
+    "facebookbot",
+    "omgili",
+    "omgilibot",
+    "webzio-extended",
+    "timpibot",
+    "pangubot",
+    "imagesiftbot",
+    "cohere-training-data-crawler",
+    "ai2bot-dolma",
+    "deepseekbot",
+    "__usage_ai-training",
+];
+const OTHER_AI: [&str; 7] =
+    ["claude-agent", "chatgpt-agent", "gemini-deep-research", "grokbot", "petalbot", "yandexadditional", "kimi-user"];
+
+/// The role of a token that robots.txt names, if it is an AI crawler or one of the 32.
+pub(crate) fn role_of(token: &str) -> Option<CrawlerRole> {
+    let listed = CRAWLERS.iter().find(|crawler| crawler.token.eq_ignore_ascii_case(token)).map(|crawler| crawler.role);
+    listed
+        .or(OTHER_TRAINERS.contains(&token).then_some(CrawlerRole::Train))
+        .or(OTHER_AI.contains(&token).then_some(CrawlerRole::Other))
+}
+
+impl Crawler {
+    /// The robots.txt tokens that it obeys, in order of preference.
+    pub fn tokens(&self) -> Vec<&'static str> {
+        match self.token {
+            "Applebot" | "Google-CloudVertexBot" => vec![self.token, "Googlebot"],
+            token => vec![token],
+        }
+    }
+}
+
+/// One crawler's standing with the site.
+pub(crate) struct Access<'a> {
+    pub crawler: &'static Crawler,
+    pub fetch: &'a Fetch,
+    /// By the server's answer alone.
+    pub at_edge: CrawlerVerdict,
+    /// `None` when robots.txt is unknown.
+    pub is_allowed_by_robots: Option<bool>,
+    pub rule: Option<(&'a File, &'a Rule)>,
+}
+
+impl Access<'_> {
+    pub fn verdict(&self) -> CrawlerVerdict {
+        match (self.is_allowed_by_robots, self.at_edge) {
+            (Some(false), _) => CrawlerVerdict::BlockedRobots,
+            (None, CrawlerVerdict::Allowed) => CrawlerVerdict::Untested,
+            (_, at_edge) => at_edge,
+        }
+    }
+
+    pub fn is_testable(&self) -> bool {
+        !matches!(self.verdict(), CrawlerVerdict::Unverifiable | CrawlerVerdict::Untested)
+    }
+
+    pub fn cite(&self) -> Cite {
+        match self.rule.filter(|(_, rule)| !rule.allow) {
+            Some((robots, rule)) => robots.cite_span(rule.span.clone()),
+            None => self.fetch.cite(),
+        }
+    }
+}
+
+fn is_refusal(answer: &Answer, home: Option<&Answer>) -> bool {
+    answer.status() >= 400 || answer.wall_unless_copy_of(home.as_slice()).is_some_and(|wall| wall.is_challenge)
+}
+
+impl Site {
+    /// robots.txt if there is one to obey. A server error there closes the whole site (RFC 9309).
+    pub fn robots_rules(&self) -> Known<Option<&File>> {
+        match &self.files.robots {
+            Ok(file) => Ok(Some(file)),
+            Err(lack) if !lack.is_absent() => Err(lack.clone()),
+            Err(lack) if matches!(lack.cites.first(), Some(Cite::Answer(answer, _)) if answer.status() >= 500) => {
+                Err(Lack { reason: format!("{}, which tells crawlers to stay away", lack.reason), ..lack.clone() })
+            }
+            Err(_) => Ok(None),
+        }
+    }
+
+    /// robots.txt, or the answer that shows that there is none.
+    pub fn robots_cites(&self) -> Vec<Cite> {
+        self.files.robots.as_ref().map_or_else(|lack| lack.cites.clone(), |file| vec![file.cite_start()])
+    }
+
+    pub fn access(&self) -> Vec<Access<'_>> {
+        let home = self.home.answer();
+        let is_browser_refused = home.is_none_or(|home| is_refusal(home, None));
+        let rules = self.robots_rules();
+        let judge = |(crawler, fetch): (&'static Crawler, _)| {
+            let at_edge = match Fetch::last(fetch) {
+                Err(lack) if !lack.is_absent() => CrawlerVerdict::Untested,
+                Ok(answer) if !is_refusal(answer, home) => CrawlerVerdict::Allowed,
+                Ok(answer) if crawler.is_verified && matches!(answer.status(), 401 | 403) => {
+                    CrawlerVerdict::Unverifiable
+                }
+                _ if is_browser_refused => CrawlerVerdict::Unverifiable,
+                _ => CrawlerVerdict::BlockedEdge,
+            };
+            let robots = rules.as_ref().ok().copied().flatten();
+            let rule = robots
+                .and_then(|file| Some((file, file.robots().rule_for(&crawler.tokens(), path_of(&self.scope.home))?)));
+            let is_allowed_by_robots = match &rules {
+                Ok(_) => Some(rule.is_none_or(|(_, rule)| rule.allow)),
+                Err(lack) => lack.is_absent().then_some(false),
+            };
+            Access { crawler, fetch, at_edge, is_allowed_by_robots, rule }
+        };
+        CRAWLERS.iter().zip(&self.crawlers).map(judge).collect()
+    }
+
+    /// Why none of these crawlers could be tested.
+    pub fn untestable(&self, crawlers: &[&Access<'_>]) -> Lack {
+        let is_refused = crawlers.iter().any(|access| access.verdict() == CrawlerVerdict::Unverifiable);
+        let why = self
+            .robots_rules()
+            .err()
+            .or_else(|| crawlers.iter().find_map(|access| access.fetch.last().err()))
+            .filter(|_| !is_refused);
+        let lack = why.unwrap_or_else(|| Lack {
+            cites: crawlers.iter().map(|access| access.cite()).collect(),
+            ..Lack::hidden("each was refused, in a way that says nothing about the real crawler")
+        });
+        // Refusing a borrowed name is sound practice, so by itself it is nobody's fault.
+        let kind = if is_refused && self.home().is_ok() { LackKind::Moot } else { lack.kind };
+        Lack { kind, reason: format!("no crawler could be tested: {}", lack.reason), ..lack }.hiding()
+    }
+}

@@ -1,0 +1,47 @@
+//! What one persona met on its way from home to the checkout.
+
+use super::{Answer, Known, ProductPage};
+use crate::cassette::Persona;
+
+/// A step that an earlier one kept it from reaching holds that step's lack.
+pub(crate) struct Journey {
+    pub persona: Persona,
+    pub home: Known<()>,
+    pub product: Known<ProductPage>,
+    pub cart: Known<Cart>,
+    pub checkout: Known<Checkout>,
+    pub returns: Known<Answer>,
+    pub sign_in: Known<SignIn>,
+}
+
+pub(crate) struct Cart {
+    /// The cart's page, or else the answer to the form.
+    pub answer: Answer,
+    pub shows_item: bool,
+}
+
+pub(crate) struct Checkout {
+    pub answer: Answer,
+    pub needs: Option<Obstacle>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Obstacle {
+    Account,
+    Scripts,
+}
+
+pub(crate) enum SignIn {
+    Page(Answer),
+    /// The redirect to an authorization server.
+    OAuth(Answer),
+}
+
+impl super::Site {
+    pub fn journey(&self, persona: Persona) -> Option<&Journey> {
+        self.journeys.iter().find(|journey| journey.persona == persona)
+    }
+}
+
+/// Why an item is refused when the shop wants an account before the cart.
+pub(crate) const SIGN_IN_FIRST: &str = "the shop asks for a sign-in first";

@@ -1,0 +1,221 @@
+//! What the probe found, as parsed facts. Checks read this and nothing else.
+
+mod answer;
+pub(crate) mod crawlers;
+mod evidence;
+mod fetch;
+pub(crate) mod journey;
+mod scope;
+mod shop;
+mod urls;
+
+pub(crate) use answer::{Answer, Parsed};
+pub(crate) use evidence::{Cite, Known, Lack, LackKind, Need, Place, all_known};
+pub(crate) use fetch::{Cited, End, Fetch, File};
+use jiff::Timestamp;
+pub(crate) use scope::{Scope, is_same_page, path_of};
+pub(crate) use shop::{Listing, ProductPage, Shop};
+use url::Url;
+pub(crate) use urls::{carries_items, changes_state, is_page_url, is_product_url};
+
+use crate::cassette::{DnsAnswer, DnsQuestion, Sample, Venue};
+
+pub(crate) struct Site {
+    pub scope: Scope,
+    pub venue: Venue,
+    pub recorded_at: Timestamp,
+    pub home: Fetch,
+    /// Home as each of `CRAWLERS` got it.
+    pub crawlers: Vec<Fetch>,
+    pub server: Server,
+    pub pages: Pages,
+    pub files: Files,
+    pub interfaces: Interfaces,
+    pub shop: Shop,
+    /// Empty when none was recorded.
+    pub journeys: Vec<journey::Journey>,
+}
+
+/// What the server decides, whatever the content.
+pub(crate) struct Server {
+    /// Home, asked for as Markdown.
+    pub negotiated: Fetch,
+    pub made_up_page: Fetch,
+    /// Home over the scheme that it was not served on, if the site has such a side.
+    pub other_scheme: Option<Fetch>,
+    pub dns: Vec<(DnsQuestion, Option<DnsAnswer>)>,
+}
+
+/// Pages that home links to.
+#[derive(Default)]
+pub(crate) struct Pages {
+    pub inner: Vec<(Url, Known<Answer>)>,
+    pub first_links: Vec<Fetch>,
+    pub about: Vec<Known<Answer>>,
+    pub policies: Vec<Known<Answer>>,
+}
+
+pub(crate) struct Files {
+    pub robots: Known<File>,
+    pub sitemaps: Sitemaps,
+    pub sitemap_md: Known<File>,
+    pub llms: Known<File>,
+    pub llms_links: Vec<Fetch>,
+    pub llms_full: Known<File>,
+    pub agents_md: Known<File>,
+    pub home_md: Known<File>,
+    pub bot_keys: Known<File>,
+    /// Discovery files that the site points to.
+    pub advertised: Vec<Known<File>>,
+}
+
+pub(crate) struct Sitemaps {
+    /// Those that robots.txt names.
+    pub named: Vec<Url>,
+    pub main: Known<File>,
+    /// Of an index: its first child, then those likeliest to list products. Else further named ones.
+    pub more: Vec<Known<File>>,
+    /// The index has children that were not read.
+    pub is_sampled: bool,
+}
+
+pub(crate) struct Interfaces {
+    pub openapi: Known<File>,
+    pub api_catalog: Known<File>,
+    pub api_calls: Vec<Fetch>,
+    pub made_up_api_path: Fetch,
+    pub protected_resource: Known<File>,
+    pub authorization_server: Known<File>,
+    pub auth_md: Known<File>,
+    pub mcp_card: Known<File>,
+    /// Absent when nothing at the endpoint speaks MCP.
+    pub mcp: Known<Handshake>,
+    pub a2a_card: Known<File>,
+    pub skills: Known<File>,
+    pub ai_catalog: Known<File>,
+    pub agents_json: Known<File>,
+    pub permissions: Known<File>,
+    pub personal_agent: Known<File>,
+    pub ask: Known<File>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Handshake {
+    Listed {
+        answer: Answer,
+        tools: usize,
+        instructions: Option<(Answer, String)>,
+    },
+    /// A 401 that says how to get a token.
+    Challenged(Answer),
+    /// It speaks JSON-RPC, but the handshake didn't finish.
+    Broken(Answer, &'static str),
+}
+
+impl Handshake {
+    pub fn cite(&self) -> Cite {
+        match self {
+            Self::Listed { answer, .. } | Self::Broken(answer, _) => answer.cite_text(""),
+            Self::Challenged(answer) => answer.cite_header("www-authenticate"),
+        }
+    }
+}
+
+impl Sitemaps {
+    pub fn files(&self) -> impl Iterator<Item = &File> {
+        self.main.iter().chain(self.more.iter().flatten())
+    }
+
+    pub fn is_named(&self) -> bool {
+        self.main.as_ref().is_ok_and(|file| self.named.contains(&file.asked))
+    }
+}
+
+impl Site {
+    /// Home, if its content can be judged.
+    pub fn home(&self) -> Known<&Answer> {
+        self.home.page().map_err(Lack::hiding)
+    }
+
+    /// Fails for a folder, where only a server could decide `what`.
+    pub fn needs_server(&self, what: &str) -> Known<()> {
+        if self.venue == Venue::Folder {
+            Err(Lack::unrecorded(format!("a folder says nothing about {what}")).at(self.home.cite()))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Fails for a folder and for a local preview, which say nothing about `what` in production.
+    pub fn needs_deployment(&self, what: &str) -> Known<()> {
+        self.needs_server(what)?;
+        if self.venue == Venue::Local {
+            Err(Lack::unrecorded(format!("a local preview over plain HTTP says nothing about {what}"))
+                .at(self.home.cite()))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Absent when the site has no valid HTTPS. Otherwise home over HTTPS, and how plain HTTP answers.
+    pub fn https(&self) -> Known<(&Answer, Known<PlainHttp>)> {
+        use crate::cassette::FailureKind::{Closed, Tls};
+        self.needs_deployment("HTTPS")?;
+        let other = self.server.other_scheme.as_ref();
+        let (secure, plain) =
+            if self.scope.home.scheme() == "https" { (Some(&self.home), other) } else { (other, Some(&self.home)) };
+        let secure =
+            secure.ok_or_else(|| Lack::absent("the site is served over plain HTTP only").at(self.home.cite()))?;
+        let Some(answer) =
+            secure.redirects.iter().chain(secure.answer()).rfind(|answer| answer.url().scheme() == "https")
+        else {
+            let lack = secure.last().err().unwrap_or_else(|| Lack::absent("HTTPS is not served"));
+            return Err(if matches!(secure.failure_kind(), Some(Tls | Closed)) {
+                Lack { kind: LackKind::Absent, reason: format!("there is no valid HTTPS at {}", lack.reason), ..lack }
+            } else {
+                lack
+            });
+        };
+        let judge = |plain: &Fetch| match plain
+            .redirects
+            .iter()
+            .take_while(|hop| hop.url().scheme() == "http")
+            .collect::<Vec<_>>()
+        {
+            hops if plain.final_url().scheme() == "https" => Ok(hops
+                .iter()
+                .find(|hop| !matches!(hop.status(), 301 | 308))
+                .map_or(PlainHttp::Upgraded, |hop| PlainHttp::UpgradedForNow((*hop).clone()))),
+            _ if plain.failure_kind() == Some(Closed) => Ok(PlainHttp::Closed),
+            _ => plain.last().map(|answer| PlainHttp::Open(answer.clone())).map_err(Lack::hiding),
+        };
+        Ok((answer, plain.map_or(Ok(PlainHttp::Closed), judge)))
+    }
+
+    /// The pages that this recording looked at, for another to look at too.
+    pub fn sample(&self) -> Sample {
+        let path = |url: &Url| path_of(url).to_owned();
+        Sample {
+            inner: self.pages.inner.iter().map(|(url, _)| path(url)).collect(),
+            products: self.shop.products.iter().map(|(url, _)| path(url)).collect(),
+        }
+    }
+
+    /// Another origin that a preview's pages name as their own.
+    pub fn claimed_origin(&self) -> Option<String> {
+        let page = self.home().ok()?.page();
+        let canonical = page.related("canonical").filter_map(|link| page.resolve(link.attr("href")?));
+        let listed = self.files.sitemaps.files().filter_map(|file| Url::parse(file.sitemap().ok()?.urls.first()?).ok());
+        let claimed = canonical.chain(self.files.sitemaps.named.iter().cloned()).chain(listed).next()?;
+        (self.venue != Venue::Deployed && claimed.has_host() && !self.scope.contains(&claimed))
+            .then(|| claimed.origin().ascii_serialization())
+    }
+}
+
+pub(crate) enum PlainHttp {
+    Closed,
+    Upgraded,
+    /// By a temporary redirect.
+    UpgradedForNow(Answer),
+    Open(Answer),
+}

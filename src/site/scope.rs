@@ -1,0 +1,75 @@
+//! Which URLs are the site's own.
+
+use url::Url;
+
+use crate::cassette::Options;
+
+#[derive(Clone)]
+pub(crate) struct Scope {
+    start: Url,
+    preview: Option<Url>,
+    /// The start URL after its redirects.
+    pub home: Url,
+}
+
+fn bare_host(url: &Url) -> &str {
+    url.host_str().unwrap_or_default().trim_start_matches("www.")
+}
+
+pub(crate) fn path_of(url: &Url) -> &str {
+    &url[url::Position::BeforePath..url::Position::AfterQuery]
+}
+
+/// Whether two URLs differ at most by a last slash and a query.
+pub(crate) fn is_same_page(a: &Url, b: &Url) -> bool {
+    bare_host(a) == bare_host(b)
+        && a.port() == b.port()
+        && a.path().trim_end_matches('/') == b.path().trim_end_matches('/')
+}
+
+impl Scope {
+    pub fn new(options: &Options) -> Self {
+        Self { start: options.url.clone(), preview: options.preview.clone(), home: options.url.clone() }
+    }
+
+    pub fn contains(&self, url: &Url) -> bool {
+        let is_on = |site: &Url| bare_host(url) == bare_host(site) && url.port() == site.port();
+        matches!(url.scheme(), "http" | "https")
+            && (is_on(&self.start) || is_on(&self.home) || self.preview.as_ref().is_some_and(is_on))
+    }
+
+    /// The URL as the cassette knows it: under the public name, with no fragment or credentials.
+    pub fn normalize(&self, mut url: Url) -> Url {
+        if self.preview.as_ref().is_some_and(|preview| preview.host() == url.host() && preview.port() == url.port()) {
+            let _ = (
+                url.set_scheme(self.start.scheme()),
+                url.set_host(self.start.host_str()),
+                url.set_port(self.start.port()),
+            );
+        }
+        let _ = (url.set_username(""), url.set_password(None));
+        url.set_fragment(None);
+        url
+    }
+
+    pub fn resolve(&self, base: &Url, reference: &str) -> Option<Url> {
+        Some(self.normalize(base.join(reference.trim()).ok()?))
+    }
+
+    /// A path on the site.
+    pub fn at(&self, path: &str) -> Url {
+        self.resolve(&self.home, path).unwrap_or_else(|| self.home.clone())
+    }
+
+    pub fn is_home(&self, url: &Url) -> bool {
+        let is_root =
+            self.contains(url) && matches!(url.path(), "/index.html" | "/index.php") && self.home.path() == "/";
+        (is_root || is_same_page(url, &self.home) || is_same_page(url, &self.start))
+            && (url.query().is_none() || url.query() == self.home.query())
+    }
+
+    /// The host that discovery records stand under.
+    pub fn domain(&self) -> Option<&str> {
+        self.home.domain().map(|domain| domain.trim_start_matches("www."))
+    }
+}

@@ -1,0 +1,76 @@
+//! What a URL's shape says about what it leads to.
+
+use url::Url;
+
+use super::path_of;
+use crate::formats::words::Topic;
+
+/// Whether a URL could be a page, by its extension.
+pub(crate) fn is_page_url(url: &Url) -> bool {
+    const FILES: &str = "json xml txt md yaml yml rss atom pdf zip gz csv tsv jpg jpeg png gif webp avif svg ico mp3 mp4 webm css js doc docx xls xlsx ics dmg exe apk";
+    let extension = url.path().rsplit_once('.').map(|(_, extension)| extension).unwrap_or_default();
+    !FILES.split(' ').any(|file| file.eq_ignore_ascii_case(extension))
+        && !url.path().starts_with("/cdn-cgi/")
+        && !url.path().starts_with("/.well-known/")
+}
+
+/// Whether a URL has the shape that shop platforms give to product pages.
+pub(crate) fn is_product_url(url: &Url) -> bool {
+    const FOLDERS: [&str; 17] = [
+        "product",
+        "products",
+        "p",
+        "dp",
+        "pd",
+        "item",
+        "detail",
+        "produkt",
+        "produkte",
+        "produit",
+        "produits",
+        "producto",
+        "productos",
+        "prodotto",
+        "prodotti",
+        "produto",
+        "artikel",
+    ];
+    let path = url.path().to_ascii_lowercase();
+    let segments: Vec<&str> = path.split('/').filter(|segment| !segment.is_empty()).collect();
+    let is_listing =
+        segments.iter().any(|segment| ["category", "categories", "tag", "page", "compare"].contains(segment));
+    let in_folder = segments.iter().rev().skip(1).any(|segment| FOLDERS.contains(segment));
+    let is_numbered = matches!(segments[..], [.., "catalogue", last] if last.rsplit_once('_').is_some_and(|(_, id)| id.parse::<u32>().is_ok()));
+    let in_query =
+        url.query_pairs().any(|(name, _)| matches!(&*name, "product" | "product_id" | "products_id" | "id_product"));
+    !is_listing && is_page_url(url) && (in_folder || is_numbered || in_query)
+}
+
+/// Whether a GET of it may fill a cart, sign out or unsubscribe.
+pub(crate) fn changes_state(url: &Url) -> bool {
+    Topic::ChangesState.is_in(&percent_encoding::percent_decode_str(path_of(url)).decode_utf8_lossy())
+        || carries_items(url.as_str())
+}
+
+/// Whether a link is a cart or a checkout with its items in it, such as `/cart/123:1`.
+pub(crate) fn carries_items(link: &str) -> bool {
+    let is_item = |segment: &str| {
+        segment.split_once(':').is_some_and(|(id, quantity)| {
+            !id.is_empty()
+                && (quantity.starts_with(|c: char| c.is_ascii_digit() || "{<".contains(c))
+                    || quantity.to_lowercase().starts_with("q"))
+        })
+    };
+    let in_path = ["/cart/", "/basket/", "/checkout/", "/buy/"]
+        .iter()
+        .filter_map(|folder| link.split_once(folder))
+        .any(|(_, rest)| is_item(rest.split(['/', '?']).next().unwrap_or_default()));
+    let (path, query) = link.split_once('?').unwrap_or((link, ""));
+    let names = |names: &[&str]| {
+        query.split('&').filter_map(|pair| pair.split_once('=')).any(|(name, _)| names.contains(&name))
+    };
+    in_path
+        || names(&["add-to-cart"])
+        || (["cart", "basket", "checkout"].iter().any(|word| path.contains(word))
+            && names(&["products", "items", "product_id", "id_product", "sku", "variant", "id"]))
+}

@@ -1,0 +1,187 @@
+//! What a site should score, and whether it does.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::cassette::Cassette;
+use crate::diff::{Diff, Outcome};
+use crate::error::{Error, Result};
+use crate::report::{CheckInfo, Grade, Level, Report, Rubric, State, Status};
+
+const DEFAULT_MIN_COVERAGE: u32 = 50;
+
+/// Expectations that are judged without panicking. [`assert_site`](crate::assert_site) has the same methods.
+///
+/// ```
+/// let cassette = sitetape::Cassette::open("cassettes/shop.cassette")?;
+/// let assessment = sitetape::Expectations::new().ari_at_least(90).passes("llms-txt").assess(&cassette)?;
+/// assert!(assessment.holds());
+/// # Ok::<(), sitetape::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Expectations {
+    ari: Option<u32>,
+    readiness: Option<u32>,
+    grade: Option<Grade>,
+    level: Option<Level>,
+    coverage: Option<u32>,
+    checks: Vec<(String, Outcome)>,
+    accepted: BTreeMap<String, String>,
+    baseline: Option<Cassette>,
+}
+
+/// How a site did against each expectation.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Assessment {
+    /// The site.
+    pub url: String,
+    /// One for each expectation.
+    pub results: Vec<Expectation>,
+    /// The comparison with the baseline, if there is one.
+    pub diff: Option<Diff>,
+}
+
+/// One expectation, and how it came out.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Expectation {
+    /// What was expected, such as `ARI-100 at least 85`.
+    pub name: String,
+    /// Whether it holds, or is accepted.
+    pub met: bool,
+    /// What was found.
+    pub found: String,
+    /// Why its failure is accepted, if it is.
+    pub accepted: Option<String>,
+    /// For one that is not met: the evidence, and what to do.
+    pub details: Vec<String>,
+}
+
+impl Assessment {
+    /// Whether every expectation is met.
+    pub fn holds(&self) -> bool {
+        self.results.iter().all(|result| result.met)
+    }
+}
+
+impl Expectations {
+    /// Expects only that half of the applicable check weight can be decided.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The ARI-100 score is at least this.
+    pub fn ari_at_least(self, score: u32) -> Self {
+        Self { ari: Some(score), ..self }
+    }
+
+    /// The readiness-v2 score is at least this.
+    pub fn readiness_at_least(self, score: u32) -> Self {
+        Self { readiness: Some(score), ..self }
+    }
+
+    /// The ARI-100 grade is at least this.
+    pub fn grade_at_least(self, grade: Grade) -> Self {
+        Self { grade: Some(grade), ..self }
+    }
+
+    /// The ARI-100 level is at least this.
+    pub fn level_at_least(self, level: Level) -> Self {
+        Self { level: Some(level), ..self }
+    }
+
+    /// At least this share of the applicable check weight was decided, in percent. The default is 50.
+    pub fn coverage_at_least(self, percent: u32) -> Self {
+        Self { coverage: Some(percent), ..self }
+    }
+
+    /// A check of either rubric passes. An inconclusive or skipped one doesn't.
+    pub fn passes(self, check: &str) -> Self {
+        self.check_is(check, State::Pass)
+    }
+
+    /// A check has this [`State`] or [`Status`]. A journey step has its worst persona's.
+    pub fn check_is(mut self, check: &str, outcome: impl Into<Outcome>) -> Self {
+        self.checks.push((check.to_owned(), outcome.into()));
+        self
+    }
+
+    /// Neither an expectation on this check nor its regression fails the assessment.
+    pub fn accept(mut self, check: &str, reason: &str) -> Self {
+        self.accepted.insert(check.to_owned(), reason.to_owned());
+        self
+    }
+
+    /// No check has regressed since this recording.
+    pub fn no_regression_from(self, baseline: Cassette) -> Self {
+        Self { baseline: Some(baseline), ..self }
+    }
+
+    /// Judges a cassette. It fails only if that can't be done, as with a mistyped check id.
+    pub fn assess(&self, cassette: &Cassette) -> Result<Assessment> {
+        self.accepted.keys().try_for_each(|id| CheckInfo::find(id).map(drop))?;
+        let report = cassette.score()?;
+        let diff = self.baseline.as_ref().map(|baseline| baseline.diff(cassette)).transpose()?;
+        let ari = &report.ari;
+        let ari_fixes = || ari.fixes.iter().take(3).map(|fix| format!("{} (+{}): {}. {}", fix.id, fix.gain, fix.evidence, fix.prompt)).collect();
+        let unmet_rungs = |level: Level| ari.levels.iter().filter(|rung| !rung.met && rung.level <= level).map(|rung| format!("{} needs {}.", rung.level, rung.requirement)).collect();
+        let undecided = || ari.checks.iter().filter(|check| check.result == State::Inconclusive).take(3).map(|check| format!("{}: {}.", check.id, check.evidence)).collect();
+        let readiness_fixes = || crate::render::readiness_fixes(&report).into_iter().take(3).map(|fix| format!("{} (+{}): {}. {}", fix.id, fix.gain, fix.evidence, fix.action)).collect();
+        let floors = [
+            self.ari.map(|floor| at_least("ARI-100", floor, Some(ari.score), ari_fixes)),
+            self.readiness.map(|floor| at_least("readiness-v2", floor, report.readiness.score, readiness_fixes)),
+            self.grade.map(|floor| at_least("grade", floor, Some(ari.grade), ari_fixes)),
+            self.level.map(|floor| at_least("level", floor, Some(ari.level), || unmet_rungs(floor))),
+            Some(at_least("coverage", self.coverage.unwrap_or(DEFAULT_MIN_COVERAGE), Some(ari.coverage), undecided)),
+        ];
+        let checks = self.checks.iter().map(|(id, expected)| self.of_check(&report, id, *expected)).collect::<Result<Vec<_>>>()?;
+        let results = floors.into_iter().flatten().chain(checks).chain(diff.iter().map(|diff| self.of_baseline(diff))).collect();
+        Ok(Assessment { url: ari.url.clone(), results, diff })
+    }
+
+    fn of_check(&self, report: &Report, id: &str, expected: Outcome) -> Result<Expectation> {
+        let info = CheckInfo::find(id)?;
+        let expected = expected.to_string();
+        let (found, evidence, source) = if info.rubric == Rubric::Ari {
+            expected.parse::<State>().map_err(|error| error.about(id))?;
+            let check = report.ari.check(id).ok_or_else(|| Error::invalid(format!("the report has no check {id}")))?;
+            (check.result.to_string(), check.evidence.clone(), check.sources.first())
+        } else {
+            expected.parse::<Status>().map_err(|error| error.about(id))?;
+            // A skip by one persona must not hide behind the other's pass.
+            let worst = report.readiness.checks.iter().filter(|check| check.id == id).max_by_key(|check| (check.status == Status::Fail, check.status == Status::Warn, check.status));
+            worst.map_or((Status::Skipped.to_string(), "no journey was recorded; record with --journey".to_owned(), None), |check| (check.status.to_string(), check.evidence(), check.telling_sources().first().copied()))
+        };
+        let quoted = source.map(|source| format!("at {}{}", source.place(), source.excerpt.as_ref().map(|excerpt| format!(": {excerpt}")).unwrap_or_default()));
+        let is_faulty = matches!(found.as_str(), "fail" | "partial" | "warn");
+        let details = [Some(evidence), quoted, is_faulty.then(|| format!("Fix: {}", info.fix))].into_iter().flatten().filter(|_| found != expected).collect();
+        let accepted = self.accepted.get(id).filter(|_| found != expected).cloned();
+        Ok(Expectation { name: format!("{id} is {expected}"), met: found == expected || accepted.is_some(), found, accepted, details })
+    }
+
+    fn of_baseline(&self, diff: &Diff) -> Expectation {
+        let (accepted, open): (Vec<_>, Vec<_>) = diff.regressions().partition(|moved| self.accepted.contains_key(moved.id));
+        let mut ids: Vec<&str> = open.iter().map(|moved| moved.id).collect();
+        ids.dedup();
+        let reasons: Vec<String> = accepted.iter().map(|moved| format!("{}: {}", moved.id, self.accepted[moved.id])).collect();
+        Expectation {
+            name: "no regression from the baseline".to_owned(),
+            met: open.is_empty(),
+            found: if ids.is_empty() { "none".to_owned() } else { crate::formats::prose::list(&ids) },
+            accepted: (open.is_empty() && !reasons.is_empty()).then(|| reasons.join("; ")),
+            details: (!open.is_empty()).then(|| "If the change is meant, update the baseline: run again with SITETAPE_UPDATE=1.".to_owned()).into_iter().collect(),
+        }
+    }
+}
+
+fn at_least<T: PartialOrd + Display>(what: &str, floor: T, found: Option<T>, details: impl FnOnce() -> Vec<String>) -> Expectation {
+    let met = found.as_ref().is_some_and(|found| *found >= floor);
+    Expectation { name: format!("{what} at least {floor}"), met, found: found.map_or("no score".to_owned(), |found| found.to_string()), accepted: None, details: if met { Vec::new() } else { details() } }
+}

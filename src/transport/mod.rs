@@ -1,0 +1,100 @@
+//! Answering a request: live, from a folder, replayed in process, or through wiremock.
+
+#[cfg(feature = "http-client")]
+mod client;
+#[cfg(feature = "record")]
+pub(crate) mod folder;
+#[cfg(feature = "record")]
+pub(crate) mod live;
+#[cfg(feature = "record")]
+pub(crate) mod tape;
+#[cfg(feature = "mock")]
+pub(crate) mod wire;
+
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use futures_util::future::LocalBoxFuture;
+
+use crate::cassette::{Agent, Cassette, DnsAnswer, DnsQuestion, Exchange, Headers, Key};
+
+/// `None` is a miss: nothing is known, which is neither a 404 nor a failure.
+pub(crate) trait Transport {
+    fn send<'a>(&'a self, request: &'a Request) -> LocalBoxFuture<'a, Option<Arc<Exchange>>>;
+    fn lookup<'a>(&'a self, question: &'a DnsQuestion) -> LocalBoxFuture<'a, Option<DnsAnswer>>;
+}
+
+/// Replay reads only the key. The rest tells a live transport what to send.
+#[derive(Clone)]
+#[cfg_attr(not(feature = "record"), allow(dead_code))]
+pub(crate) struct Request {
+    pub key: Key,
+    pub headers: Headers,
+    pub body: Option<String>,
+    /// The URL is the site's, or on a host that the site may name for this purpose.
+    pub is_vouched_for: bool,
+    /// A sitemap, a feed or llms-full.txt, which may be larger than a page.
+    pub is_bulk: bool,
+    /// Requests with the same session share cookies.
+    pub session: String,
+    pub stream: Stream,
+}
+
+/// What to do with an answer that may be an endless stream of events.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "record"), allow(dead_code))]
+pub(crate) enum Stream {
+    ReadAll,
+    /// Stop once the text so far satisfies this.
+    ReadUntil(fn(&str) -> bool),
+    /// The same, but keep the stream open for the session.
+    Hold(fn(&str) -> bool),
+    /// The reply comes on the stream that the session holds.
+    ReadHeld(fn(&str) -> bool),
+}
+
+impl Cassette {
+    pub(crate) fn answer(&self, key: &Key) -> Option<&Arc<Exchange>> {
+        let stands_in = self.meta.imported_from.is_some() && key.agent == Agent::Scanner;
+        self.exchanges
+            .get(key)
+            .or_else(|| stands_in.then(|| self.exchanges.get(&Key { agent: Agent::Browser, ..key.clone() }))?)
+    }
+}
+
+impl Transport for Cassette {
+    fn send<'a>(&'a self, request: &'a Request) -> LocalBoxFuture<'a, Option<Arc<Exchange>>> {
+        std::future::ready(self.answer(&request.key).cloned()).boxed_local()
+    }
+
+    fn lookup<'a>(&'a self, question: &'a DnsQuestion) -> LocalBoxFuture<'a, Option<DnsAnswer>> {
+        std::future::ready(self.dns.get(question).cloned()).boxed_local()
+    }
+}
+
+/// Runs a future that never waits on anything outside it, such as a replay. It needs no runtime,
+/// so it also works inside one.
+pub(crate) fn run_offline<T>(future: impl Future<Output = T>) -> T {
+    let mut future = std::pin::pin!(future);
+    loop {
+        if let Some(output) = future.as_mut().now_or_never() {
+            return output;
+        }
+    }
+}
+
+/// Runs async work on a runtime of its own. I/O has a thread to itself there, so that parsing
+/// doesn't count as the server's time.
+#[cfg(any(feature = "record", feature = "mock"))]
+pub(crate) fn run_online<T: Send>(work: impl AsyncFnOnce() -> crate::Result<T> + Send) -> crate::Result<T> {
+    let run = || {
+        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+        let runtime = runtime
+            .map_err(|cause| crate::Error::new(crate::ErrorKind::Io, format!("cannot start a thread: {cause}")))?;
+        let output = runtime.block_on(work());
+        // A stuck name lookup can't be cancelled, and must not hold up the result.
+        runtime.shutdown_background();
+        output
+    };
+    std::thread::scope(|scope| scope.spawn(run).join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
