@@ -65,7 +65,11 @@ fn discovery_merchant_feed(site: &Site) -> Known<Observed> {
     let items = match file.whole()?.feed() {
         Ok(items) if !items.is_empty() => items,
         Ok(_) => {
-            return Ok(Observed::of(file.cite()).find(High, format!("{} has no items", file.path()), file.cite_start()));
+            return Ok(Observed::of(file.cite()).find(
+                High,
+                format!("{} has no items", file.path()),
+                file.cite_start(),
+            ));
         }
         Err(fault) => {
             return Ok(Observed::of(file.cite()).find(
