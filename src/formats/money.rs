@@ -13,6 +13,8 @@ pub(crate) struct Money {
     pub span: Span,
 }
 
+/// What a `Decimal` always has room for.
+const MAX_DIGITS: usize = 28;
 const SPACES: [char; 4] = [' ', '\u{a0}', '\u{202f}', '\u{2009}'];
 
 /// Every number in the text, with the currency sign that stands beside it. Percentages are left out.
@@ -48,20 +50,45 @@ pub(crate) fn numbers(text: &str) -> Vec<Money> {
         } else if let Some(sign) = trailing {
             span.end = text.len() - after.len() + sign.len();
             // French shops write 12€99.
-            let cents = text[span.end..]
+            let rest = &text[span.end..];
+            let rest = rest.strip_prefix(SPACES).filter(|last| last.len() == 2).unwrap_or(rest);
+            let cents = rest
                 .split(|c: char| !c.is_ascii_digit() && c != ',' && c != '.')
                 .next()
                 .filter(|cents| sign == "€" && cents.len() == 2 && amount.scale() == 0);
             if let Some(whole) = cents.and_then(|cents| Decimal::from_str_exact(&format!("{amount}.{cents}")).ok()) {
-                (amount, span.end) = (whole, span.end + 2);
+                (amount, span.end) = (whole, text.len() - rest.len() + 2);
                 from = span.end;
             }
         }
         // "$5 CAD" says which dollar.
         let code = trailing.filter(|code| currency::is_iso_code(code) && sign.and_then(currency::code_of).is_none());
-        found.push(Money { amount, sign: code.or(sign).map(str::to_owned), span });
+        let code = code.or_else(|| code_before(&text[..span.start], leading?));
+        let money = Money { amount, sign: code.or(sign).map(str::to_owned), span };
+        if let Some(low) = found.last_mut().filter(|low| opens_range(text, low, &money)) {
+            low.sign.clone_from(&money.sign);
+        }
+        found.push(money);
     }
     found
+}
+
+/// "NZD $5" and "AU $5" say which dollar too.
+fn code_before(before: &str, sign: &str) -> Option<&'static str> {
+    let word = before.trim_end().rsplit(|c: char| !c.is_ascii_alphabetic()).next().filter(|word| word.len() > 1)?;
+    let is_code = currency::is_iso_code(word) && !currency::is_also_a_word(word);
+    currency::code_of(&if is_code { word.to_owned() } else { format!("{word}{sign}") })
+        .filter(|_| currency::code_of(sign).is_none())
+}
+
+/// In "10,00 – 12,00 €" the sign is for both. In "Size 10 - 12 €" it is not.
+fn opens_range(text: &str, low: &Money, high: &Money) -> bool {
+    low.sign.is_none()
+        && low.amount < high.amount
+        && low.amount.scale() == high.amount.scale()
+        && (low.amount.scale() > 0 || low.span.start == 0)
+        && text.get(low.span.end..high.span.start).is_some_and(|between| matches!(between.trim(), "-" | "–" | "~"))
+        && text[high.span.clone()].starts_with(|c: char| c.is_ascii_digit())
 }
 
 /// The amounts that have a currency sign.
@@ -105,6 +132,9 @@ fn number_len(text: &str) -> usize {
     while let Some(separator) = text[len..].chars().next() {
         let group = digits(&text[len + separator.len_utf8()..]);
         let is_point = matches!(separator, '.' | ',');
+        if is_point && let Some(cents) = loose_cents_len(&text[len + 1..]) {
+            return len + 1 + cents;
+        }
         if !((is_point && group > 0)
             || (may_group && group == 3 && (SPACES.contains(&separator) || matches!(separator, '\'' | '’'))))
         {
@@ -116,11 +146,19 @@ fn number_len(text: &str) -> usize {
     len
 }
 
+/// "$8. 94" is a price whose cents had an element of their own. "$8. 94 were sold" is two sentences.
+fn loose_cents_len(after_point: &str) -> Option<usize> {
+    let cents = after_point.strip_prefix(' ')?;
+    let rest = cents.trim_start_matches(|c: char| c.is_ascii_digit());
+    let ends = rest.trim().is_empty() || currency::leading_sign(rest.trim()) == Some(rest.trim());
+    (cents.len() - rest.len() == 2 && ends).then_some(3)
+}
+
 /// The last point or comma is decimal unless exactly three digits follow it.
 fn spelled_amount(number: &str) -> Option<Decimal> {
     let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
     let (whole, fraction) =
-        match number.rfind(['.', ',']).map(|at| (&number[..at], &number[at..=at], &number[at + 1..])) {
+        match number.rfind(['.', ',']).map(|at| (&number[..at], &number[at..=at], number[at + 1..].trim_start())) {
             // 15.08.2017 is a date.
             Some((whole, point, fraction))
                 if whole.contains(point)
@@ -136,8 +174,9 @@ fn spelled_amount(number: &str) -> Option<Decimal> {
             }
             _ => (number, ""),
         };
-    let fraction = &fraction[..fraction.len().min(12)];
-    Decimal::from_str_exact(format!("{}.{fraction}", digits(whole)).trim_end_matches('.')).ok()
+    let whole = digits(whole);
+    let fraction = &fraction[..fraction.len().min(MAX_DIGITS.saturating_sub(whole.len()))];
+    Decimal::from_str_exact(format!("{whole}.{fraction}").trim_end_matches('.')).ok()
 }
 
 #[cfg(test)]
@@ -160,6 +199,13 @@ mod tests {
             ("2 for $.99", "0.99 $"),
             ("20% off: $5 CAD", "5 CAD"),
             ("Rs. 450", "450 Rs."),
+            ("1.837, 32 €", "1837.32 €"),
+            ("$8. 94 were sold", "8 $"),
+            ("35€ 99", "35.99 €"),
+            ("AU $59.95", "59.95 AUD"),
+            ("SGD$4.90", "4.90 SGD"),
+            ("10,00 – 12,00 €", "10.00 €"),
+            ("Size 10 - 12 €", "12 €"),
         ];
         for (text, expected) in cases {
             let money = read(text).unwrap();

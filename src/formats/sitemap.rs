@@ -87,6 +87,12 @@ mod tests {
     }
 
     #[test]
+    fn a_stray_ampersand_moves_no_place() {
+        let text = "<urlset><url><loc>http://a/?x&y&z</loc><lastmod>2026-01-02</lastmod></url></urlset>";
+        assert_eq!(&text[Sitemap::parse(text).unwrap().lastmod.unwrap()], "<lastmod>2026-01-02</lastmod>");
+    }
+
+    #[test]
     fn what_cannot_be_read_names_its_line_and_cause() {
         let fault = |text: &str| Sitemap::parse(text).unwrap_err().to_string();
         assert_eq!(

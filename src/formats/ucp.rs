@@ -28,7 +28,7 @@ impl<'a> Profile<'a> {
     pub fn capabilities(self) -> Vec<&'a str> {
         let capabilities = &self.0["ucp"]["capabilities"];
         match capabilities.as_array() {
-            Some(list) => list.iter().filter_map(|entry| entry["name"].text()).collect(),
+            Some(list) => list.iter().filter_map(|entry| entry["name"].text().or(entry.text())).collect(),
             None => capabilities.members().map(|(name, _)| name.as_str()).collect(),
         }
     }

@@ -7,6 +7,8 @@ use roxmltree::{Document, Node, ParsingOptions};
 use super::line_number;
 
 const MAX_DEPTH: usize = 128;
+/// Stands in for a stray `&` while the text is parsed: one byte that XML allows and no text uses.
+const MASK: &str = "\x7f";
 
 /// Why a document can't be read, and where.
 #[derive(Clone, Debug)]
@@ -33,7 +35,7 @@ pub(super) fn with_root<T>(
             line: line_number(text, at),
         });
     }
-    let repaired = escape_stray_ampersands(&text[offset..]);
+    let repaired = mask_stray_ampersands(&text[offset..]);
     // Entities can be bombs, so a DTD passes only if it declares none.
     let options =
         ParsingOptions { allow_dtd: !text.contains("<!ENTITY"), nodes_limit: 8_000_000, ..ParsingOptions::default() };
@@ -78,8 +80,8 @@ fn too_deep(text: &str) -> Option<usize> {
     }
 }
 
-/// `?a=1&b=2` in a URL is the commonest fault. Line numbers are unchanged by the repair.
-fn escape_stray_ampersands(text: &str) -> Cow<'_, str> {
+/// `?a=1&b=2` in a URL is the commonest fault. The repair keeps every offset.
+fn mask_stray_ampersands(text: &str) -> Cow<'_, str> {
     let mut repaired = String::new();
     let (mut copied, mut skip_to) = (0, 0);
     for at in memchr::memchr2_iter(b'&', b'[', text.as_bytes()) {
@@ -91,7 +93,7 @@ fn escape_stray_ampersands(text: &str) -> Cow<'_, str> {
         } else if rest.starts_with('&')
             && !["&amp;", "&lt;", "&gt;", "&quot;", "&apos;", "&#"].iter().any(|known| rest.starts_with(known))
         {
-            repaired.extend([&text[copied..at], "&amp;"]);
+            repaired.extend([&text[copied..at], MASK]);
             copied = at + 1;
         }
     }
@@ -108,7 +110,12 @@ pub(super) fn child<'a, 'i>(node: Node<'a, 'i>, name: &str) -> Option<Node<'a, '
 
 /// All the text inside an element, trimmed.
 pub(super) fn text(node: Node<'_, '_>) -> String {
-    node.descendants().filter(Node::is_text).filter_map(|node| node.text()).collect::<String>().trim().to_owned()
+    node.descendants()
+        .filter(Node::is_text)
+        .filter_map(|node| node.text())
+        .collect::<String>()
+        .trim()
+        .replace(MASK, "&")
 }
 
 /// The page that an RSS item or an Atom entry stands for.
@@ -117,7 +124,7 @@ pub(super) fn item_link(item: Node<'_, '_>) -> Option<String> {
         .children()
         .filter(|node| is_named(*node, "link") && node.attribute("rel").is_none_or(|rel| rel == "alternate"));
     links
-        .map(|link| link.attribute("href").map_or_else(|| text(link), |href| href.trim().to_owned()))
+        .map(|link| link.attribute("href").map_or_else(|| text(link), |href| href.trim().replace(MASK, "&")))
         .find(|link| !link.is_empty())
 }
 

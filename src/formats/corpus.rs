@@ -1,1 +1,0 @@
-//! The public corpus, through the real parsers.
