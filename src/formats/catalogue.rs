@@ -27,7 +27,7 @@ fn shopify(product: &Value) -> Vec<Item> {
         // `/products.json` has strings in major units; `/products/x.js` has integers, always times 100.
         let price = variant["price"]
             .text()
-            .map(str::to_owned)
+            .map(|text| text.parse().map_or_else(|_| text.to_owned(), unambiguous))
             .or_else(|| Some(Decimal::new(variant["price"].as_i64()?, 2).to_string()))?;
         Some(Item {
             id: variant["sku"].text().unwrap_or_default().to_owned(),
@@ -45,9 +45,7 @@ fn shopify(product: &Value) -> Vec<Item> {
 fn woocommerce(product: &Value) -> Option<Item> {
     let prices = &product["prices"];
     let scale = u32::try_from(prices["currency_minor_unit"].as_u64()?).ok()?;
-    let mut amount = Decimal::try_new(prices["price"].text()?.parse().ok()?, scale).ok()?;
-    // Exactly three decimals would read as a group of thousands.
-    amount.rescale(if scale == 3 { 4 } else { scale });
+    let amount = unambiguous(Decimal::try_new(prices["price"].text()?.parse().ok()?, scale).ok()?);
     Some(Item {
         id: product["sku"].text().unwrap_or_default().to_owned(),
         title: htmlize::unescape(product["name"].text()?).into_owned(),
@@ -56,6 +54,11 @@ fn woocommerce(product: &Value) -> Option<Item> {
         availability: availability(&product["is_in_stock"]),
         ..Item::default()
     })
+}
+
+/// Exactly three decimals would read as a group of thousands.
+fn unambiguous(amount: Decimal) -> String {
+    format!("{amount}{}", if amount.scale() == 3 { "0" } else { "" })
 }
 
 fn availability(flag: &Value) -> String {
@@ -74,6 +77,7 @@ mod tests {
             "8.50"
         );
         assert_eq!(price(json!({"title": "T", "handle": "t", "variants": [{"id": 1, "price": 890_000}]})), "8900.00");
+        assert_eq!(price(json!({"title": "T", "handle": "t", "variants": [{"id": 1, "price": "8.500"}]})), "8.5000");
         let woo = |unit: u8| json!([{"name": "T", "permalink": "/t", "prices": {"price": "850", "currency_code": "EUR", "currency_minor_unit": unit}}]);
         assert_eq!((price(woo(2)), price(woo(0))), ("8.50 EUR".to_owned(), "850 EUR".to_owned()));
     }

@@ -101,7 +101,7 @@ pub(crate) fn read(text: &str) -> Option<Money> {
     let mut numbers = numbers(text);
     let signed = numbers.iter().position(|money| money.sign.is_some()).unwrap_or(0);
     if numbers.is_empty() {
-        return super::has_word(text, &["free", "gratis", "kostenlos", "gratuit"]).then(|| Money {
+        return super::has_word(text, &["free", "gratis", "kostenlos", "gratuit"]).then_some(Money {
             amount: Decimal::ZERO,
             sign: None,
             span: 0..text.len(),

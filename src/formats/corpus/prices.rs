@@ -99,7 +99,7 @@ fn product_pages() {
     let stock = stock_accuracy("markup or text", &pages, ProductPage::availability);
     let shown_stock = stock_accuracy("text alone", &pages, |page| Some(page.page().shelf().stock.as_ref()?.0));
     // Four labels read the thousands point of Chilean pesos as a decimal one, so 0.934 is the most that is right.
-    assert!(price >= 0.9 && shown_price >= 0.86);
+    assert!(price >= 0.9 && shown_price >= 0.9);
     // On three pages the markup itself says the opposite of the label.
     assert!(stock >= 0.95 && shown_stock >= 0.95);
 }

@@ -31,14 +31,10 @@ pub(super) fn read<'a>(landmarks: &Landmarks<'a>) -> Option<(Availability, Node<
 
 fn stated(text: &str) -> Option<Availability> {
     let topics = Topics::of(text);
-    if topics.has_any(&[Topic::Shipping, Topic::Pickup]) {
-        None
-    } else if topics.has(Topic::OutOfStock) {
-        Some(Availability::OutOfStock)
-    } else {
-        // "Notify me when it is in stock" says the opposite.
-        (topics.has(Topic::InStock) && !topics.has(Topic::Notify)).then_some(Availability::InStock)
-    }
+    let is_out = topics.has(Topic::OutOfStock);
+    // "Notify me when it is in stock" doesn't say that it is.
+    let is_in = topics.has(Topic::InStock) && !topics.has(Topic::Notify);
+    ((is_in || is_out) && !topics.has_any(&[Topic::Shipping, Topic::Pickup])).then(|| Availability::from_flag(!is_out))
 }
 
 /// Whether it is about one variant, is a menu's entry, or is shown only after a click.

@@ -5,6 +5,7 @@
 
 use rust_decimal::Decimal;
 
+use super::caption;
 use super::hints::{self, is_named};
 use super::landmarks::Landmarks;
 use super::tags::Tag;
@@ -23,7 +24,7 @@ pub(super) fn best<'t, 'a>(landmarks: &Landmarks<'a>, tags: &'t [Tag<'a>]) -> Op
     scored.min_by_key(|(_, score)| -score).map(|(tag, _)| tag)
 }
 
-pub(super) fn scores<'a>(landmarks: &Landmarks<'a>, tags: &[Tag<'a>]) -> Vec<isize> {
+fn scores<'a>(landmarks: &Landmarks<'a>, tags: &[Tag<'a>]) -> Vec<isize> {
     let looks: Vec<isize> = tags.iter().map(|tag| by_looks(landmarks, tag)).collect();
     let score = |(at, tag): (usize, &Tag<'a>)| {
         // Of two prices side by side, the higher is the former one, even where only a style sheet strikes it out.
@@ -48,7 +49,7 @@ fn by_place(landmarks: &Landmarks<'_>, node: Node<'_>) -> isize {
         distance @ 0.. => 40 - (16 * distance).isqrt().min(56),
         distance => 26 - (36 * -distance).isqrt().min(50),
     };
-    let from_echoes = landmarks.echoes.iter().map(|echo| from_name(*echo) - 6);
+    let from_echoes = landmarks.echoes.iter().map(|echo| from_name(*echo) - if echo.tag() == "h1" { 0 } else { 10 });
     let from_heading = landmarks.heading.map(from_name).into_iter().chain(from_echoes).max().unwrap_or(10);
     // Anywhere just above the button is as good, so that the first price there wins.
     let from_button = landmarks.button.map_or(0, |button| match landmarks.distance(button, node) {
@@ -62,8 +63,8 @@ fn by_looks<'a>(landmarks: &Landmarks<'a>, tag: &Tag<'a>) -> isize {
     let around: Vec<_> = landmarks.apart(tag.node).collect();
     let within = |depth: usize| around.iter().copied().take(depth);
     let (before, after) = (tag.before(), tag.after());
-    let label = Topics::of(label(landmarks, tag));
-    let suffix = suffix(landmarks, tag);
+    let label = Topics::of(caption::before(landmarks, tag));
+    let suffix = caption::after(landmarks, tag);
     let is_struck = |node: Node<'_>| {
         matches!(node.tag(), "del" | "s" | "strike")
             || node.attr("style").is_some_and(|style| style.contains("line-through"))
@@ -90,40 +91,8 @@ fn by_looks<'a>(landmarks: &Landmarks<'a>, tag: &Tag<'a>) -> isize {
         (suffix.starts_with('/') || (before.ends_with('(') && after.contains(')')), -12),
         (before.ends_with(['+', '-', '−', 'x', '×']) && !label.has(Topic::AddToCart), -12),
         (within(usize::MAX).any(|node| node.tag() == "header" || hints::leads_away(node)), -30),
-        (within(5).any(is_choice), -12),
+        (within(5).any(is_choice), -24),
         (within(usize::MAX).any(|node| hints::is_hidden_by_class(node) || hints::is_overlay(node)), -14),
     ];
     signs.iter().filter(|(holds, _)| *holds).map(|(_, points)| points).sum()
-}
-
-/// The words just before an amount, such as "Was:".
-fn label<'t, 'a>(landmarks: &Landmarks<'a>, tag: &'t Tag<'a>) -> &'t str {
-    if !tag.before().is_empty() {
-        return tag.before().rsplit(|c: char| c.is_ascii_digit()).next().unwrap_or_default();
-    }
-    // Words that share a block with an earlier number are about that one.
-    let is_taken = |at: usize| match landmarks.texts[at.saturating_sub(1)..=at] {
-        [(number, text), (words, _)] if text.contains(|c: char| c.is_ascii_digit()) => {
-            words.ancestors().find(|outer| outer.contains(number)).is_some_and(|block| !block.contains(tag.node))
-        }
-        _ => false,
-    };
-    tag.first.checked_sub(1).filter(|at| !is_taken(*at)).map_or("", |at| beside(landmarks, tag, at, 3))
-}
-
-/// The first words after an amount, such as "a month".
-fn suffix<'t, 'a>(landmarks: &Landmarks<'a>, tag: &'t Tag<'a>) -> &'t str {
-    let words = if tag.after().is_empty() { beside(landmarks, tag, tag.last + 1, 1) } else { tag.after() };
-    &words[..words.floor_char_boundary(16)]
-}
-
-/// The text at a position, if it is short, has no number, and is within `levels` of the tag.
-fn beside<'a>(landmarks: &Landmarks<'a>, tag: &Tag<'a>, at: usize, levels: usize) -> &'a str {
-    let is_beside = |(node, text): &&(Node<'_>, &str)| {
-        text.chars().count() <= 30
-            && !text.contains(|c: char| c.is_ascii_digit())
-            && tag.node.ancestors().take(levels).any(|outer| outer.contains(*node))
-            && landmarks.heading.is_none_or(|heading| !heading.contains(*node))
-    };
-    landmarks.texts.get(at).filter(is_beside).map_or("", |(_, text)| text)
 }
