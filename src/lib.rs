@@ -1,23 +1,63 @@
-//! x
+//! Record what a website tells AI agents, score it offline, and see which bytes moved the score.
+//!
+//! ```
+//! use sitetape::Cassette;
+//!
+//! let before = Cassette::open("cassettes/shop.cassette")?;
+//! assert_eq!(before.score()?.ari.score, 100);
+//!
+//! let diff = before.diff(&Cassette::open("cassettes/shop-bad-deploy.cassette")?)?;
+//! assert!(diff.regressions().any(|moved| moved.id == "indexable"));
+//! # Ok::<(), sitetape::Error>(())
+//! ```
+//!
+//! In a test, start with [`assert_site`].
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | none | open, score, diff, edit, assert, import and export |
+//! | `record` | `Recorder` |
+//! | `mock` | `Cassette::mount` and `Cassette::score_via_http` |
+//! | `server` | `Server`, for HTTP and MCP |
+//! | `cli` (default) | the binary, and all of the above |
+
+// Without the CLI some shared helpers have no caller. The default build still finds dead code.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 mod ari;
 mod cassette;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+pub mod diff;
+mod edit;
 mod error;
+#[cfg(test)]
+mod fixture;
 mod formats;
+#[cfg(feature = "mock")]
+mod mock;
 mod probe;
 mod readiness;
 #[cfg(feature = "record")]
 mod record;
+mod render;
 pub mod report;
 mod score;
+#[cfg(feature = "server")]
+mod server;
 mod site;
+mod testing;
 mod transport;
+
 pub use cassette::{Cassette, Import, JourneyVerdict, Persona};
-pub use error::{Error, ErrorKind, Result};
-pub use record::Recorder;
-pub mod diff;
-mod edit;
-#[cfg(test)]
-mod fixture;
-#[cfg(feature = "mock")]
-mod mock;
+pub use diff::Diff;
 pub use edit::Edit;
+pub use error::{Error, ErrorKind, Result};
+#[cfg(feature = "record")]
+pub use record::Recorder;
+pub use render::TextStyle;
+pub use report::{Grade, Level, Report, State, Status};
+#[cfg(feature = "server")]
+pub use server::Server;
+pub use testing::{Assessment, Expectation, Expectations, SiteAssertion, Subject, assert_site};

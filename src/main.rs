@@ -1,1 +1,5 @@
-fn main() {}
+//! The `sitetape` command.
+
+fn main() -> std::process::ExitCode {
+    sitetape::cli::main()
+}

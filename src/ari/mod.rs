@@ -12,6 +12,9 @@ mod structure;
 mod summary;
 mod trust;
 
+#[cfg(test)]
+mod tests;
+
 pub(crate) use check::{Check, Verdict};
 pub(crate) use summary::{level, report, score};
 

@@ -6,9 +6,12 @@ mod changes;
 mod history;
 mod hunks;
 mod item;
-mod noise;
+pub(crate) mod noise;
 mod shares;
 mod types;
+
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashSet;
 

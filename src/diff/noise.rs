@@ -23,7 +23,7 @@ const VOLATILE_NAMES: [&str; 14] = [
 const ASSET_ENDINGS: [&str; 10] = [".js", ".mjs", ".css", ".min", ".png", ".jpg", ".svg", ".webp", ".woff", ".chunk"];
 
 /// Headers that describe one delivery, not the site.
-pub(super) fn is_transient_header(name: &str) -> bool {
+pub(crate) fn is_transient_header(name: &str) -> bool {
     const NAMES: [&str; 15] = [
         "date",
         "age",
@@ -61,7 +61,7 @@ pub(super) fn is_transient_header(name: &str) -> bool {
 }
 
 /// The text with nonces, tokens, ids, dates and asset hashes blanked, and white space evened out.
-pub(super) fn mask(text: &str) -> String {
+pub(crate) fn mask(text: &str) -> String {
     let mut text = mask_named_values(text);
     for _ in 0..4 {
         let Some(date) = dates::find_full_date(&text).map(str::to_owned) else { break };

@@ -19,14 +19,22 @@ impl Baseline {
         let cassette = match (path.exists(), is_updating) {
             (true, _) => Some(Cassette::open(path)?),
             (false, true) => None,
-            (false, false) => return Err(Error::new(ErrorKind::Io, "there is no baseline yet; run once with SITETAPE_UPDATE=1 to write it").about(path.display())),
+            (false, false) => {
+                return Err(Error::new(
+                    ErrorKind::Io,
+                    "there is no baseline yet; run once with SITETAPE_UPDATE=1 to write it",
+                )
+                .about(path.display()));
+            }
         };
         Ok(Self { path: path.to_owned(), cassette, is_updating })
     }
 
     /// Makes `new` the baseline if this is an update, and more than noise differs. Says whether it wrote.
     pub fn update(&mut self, new: &Cassette) -> Result<bool> {
-        if !self.is_updating || self.cassette.as_ref().map(|old| old.diff(new)).transpose()?.is_some_and(|diff| diff.is_unchanged()) {
+        if !self.is_updating
+            || self.cassette.as_ref().map(|old| old.diff(new)).transpose()?.is_some_and(|diff| diff.is_unchanged())
+        {
             return Ok(false);
         }
         new.save(&self.path)?;

@@ -130,10 +130,35 @@ impl Expectations {
         let report = cassette.score()?;
         let diff = self.baseline.as_ref().map(|baseline| baseline.diff(cassette)).transpose()?;
         let ari = &report.ari;
-        let ari_fixes = || ari.fixes.iter().take(3).map(|fix| format!("{} (+{}): {}. {}", fix.id, fix.gain, fix.evidence, fix.prompt)).collect();
-        let unmet_rungs = |level: Level| ari.levels.iter().filter(|rung| !rung.met && rung.level <= level).map(|rung| format!("{} needs {}.", rung.level, rung.requirement)).collect();
-        let undecided = || ari.checks.iter().filter(|check| check.result == State::Inconclusive).take(3).map(|check| format!("{}: {}.", check.id, check.evidence)).collect();
-        let readiness_fixes = || crate::render::readiness_fixes(&report).into_iter().take(3).map(|fix| format!("{} (+{}): {}. {}", fix.id, fix.gain, fix.evidence, fix.action)).collect();
+        let ari_fixes = || {
+            ari.fixes
+                .iter()
+                .take(3)
+                .map(|fix| format!("{} (+{}): {}. {}", fix.id, fix.gain, fix.evidence, fix.prompt))
+                .collect()
+        };
+        let unmet_rungs = |level: Level| {
+            ari.levels
+                .iter()
+                .filter(|rung| !rung.met && rung.level <= level)
+                .map(|rung| format!("{} needs {}.", rung.level, rung.requirement))
+                .collect()
+        };
+        let undecided = || {
+            ari.checks
+                .iter()
+                .filter(|check| check.result == State::Inconclusive)
+                .take(3)
+                .map(|check| format!("{}: {}.", check.id, check.evidence))
+                .collect()
+        };
+        let readiness_fixes = || {
+            crate::render::readiness_fixes(&report)
+                .into_iter()
+                .take(3)
+                .map(|fix| format!("{} (+{}): {}. {}", fix.id, fix.gain, fix.evidence, fix.action))
+                .collect()
+        };
         let floors = [
             self.ari.map(|floor| at_least("ARI-100", floor, Some(ari.score), ari_fixes)),
             self.readiness.map(|floor| at_least("readiness-v2", floor, report.readiness.score, readiness_fixes)),
@@ -141,8 +166,13 @@ impl Expectations {
             self.level.map(|floor| at_least("level", floor, Some(ari.level), || unmet_rungs(floor))),
             Some(at_least("coverage", self.coverage.unwrap_or(DEFAULT_MIN_COVERAGE), Some(ari.coverage), undecided)),
         ];
-        let checks = self.checks.iter().map(|(id, expected)| self.of_check(&report, id, *expected)).collect::<Result<Vec<_>>>()?;
-        let results = floors.into_iter().flatten().chain(checks).chain(diff.iter().map(|diff| self.of_baseline(diff))).collect();
+        let checks = self
+            .checks
+            .iter()
+            .map(|(id, expected)| self.of_check(&report, id, *expected))
+            .collect::<Result<Vec<_>>>()?;
+        let results =
+            floors.into_iter().flatten().chain(checks).chain(diff.iter().map(|diff| self.of_baseline(diff))).collect();
         Ok(Assessment { url: ari.url.clone(), results, diff })
     }
 
@@ -156,32 +186,72 @@ impl Expectations {
         } else {
             expected.parse::<Status>().map_err(|error| error.about(id))?;
             // A skip by one persona must not hide behind the other's pass.
-            let worst = report.readiness.checks.iter().filter(|check| check.id == id).max_by_key(|check| (check.status == Status::Fail, check.status == Status::Warn, check.status));
-            worst.map_or((Status::Skipped.to_string(), "no journey was recorded; record with --journey".to_owned(), None), |check| (check.status.to_string(), check.evidence(), check.telling_sources().first().copied()))
+            let worst = report
+                .readiness
+                .checks
+                .iter()
+                .filter(|check| check.id == id)
+                .max_by_key(|check| (check.status == Status::Fail, check.status == Status::Warn, check.status));
+            worst.map_or(
+                (Status::Skipped.to_string(), "no journey was recorded; record with --journey".to_owned(), None),
+                |check| (check.status.to_string(), check.evidence(), check.telling_sources().first().copied()),
+            )
         };
-        let quoted = source.map(|source| format!("at {}{}", source.place(), source.excerpt.as_ref().map(|excerpt| format!(": {excerpt}")).unwrap_or_default()));
+        let quoted = source.map(|source| {
+            format!(
+                "at {}{}",
+                source.place(),
+                source.excerpt.as_ref().map(|excerpt| format!(": {excerpt}")).unwrap_or_default()
+            )
+        });
         let is_faulty = matches!(found.as_str(), "fail" | "partial" | "warn");
-        let details = [Some(evidence), quoted, is_faulty.then(|| format!("Fix: {}", info.fix))].into_iter().flatten().filter(|_| found != expected).collect();
+        let details = [Some(evidence), quoted, is_faulty.then(|| format!("Fix: {}", info.fix))]
+            .into_iter()
+            .flatten()
+            .filter(|_| found != expected)
+            .collect();
         let accepted = self.accepted.get(id).filter(|_| found != expected).cloned();
-        Ok(Expectation { name: format!("{id} is {expected}"), met: found == expected || accepted.is_some(), found, accepted, details })
+        Ok(Expectation {
+            name: format!("{id} is {expected}"),
+            met: found == expected || accepted.is_some(),
+            found,
+            accepted,
+            details,
+        })
     }
 
     fn of_baseline(&self, diff: &Diff) -> Expectation {
-        let (accepted, open): (Vec<_>, Vec<_>) = diff.regressions().partition(|moved| self.accepted.contains_key(moved.id));
+        let (accepted, open): (Vec<_>, Vec<_>) =
+            diff.regressions().partition(|moved| self.accepted.contains_key(moved.id));
         let mut ids: Vec<&str> = open.iter().map(|moved| moved.id).collect();
         ids.dedup();
-        let reasons: Vec<String> = accepted.iter().map(|moved| format!("{}: {}", moved.id, self.accepted[moved.id])).collect();
+        let reasons: Vec<String> =
+            accepted.iter().map(|moved| format!("{}: {}", moved.id, self.accepted[moved.id])).collect();
         Expectation {
             name: "no regression from the baseline".to_owned(),
             met: open.is_empty(),
             found: if ids.is_empty() { "none".to_owned() } else { crate::formats::prose::list(&ids) },
             accepted: (open.is_empty() && !reasons.is_empty()).then(|| reasons.join("; ")),
-            details: (!open.is_empty()).then(|| "If the change is meant, update the baseline: run again with SITETAPE_UPDATE=1.".to_owned()).into_iter().collect(),
+            details: (!open.is_empty())
+                .then(|| "If the change is meant, update the baseline: run again with SITETAPE_UPDATE=1.".to_owned())
+                .into_iter()
+                .collect(),
         }
     }
 }
 
-fn at_least<T: PartialOrd + Display>(what: &str, floor: T, found: Option<T>, details: impl FnOnce() -> Vec<String>) -> Expectation {
+fn at_least<T: PartialOrd + Display>(
+    what: &str,
+    floor: T,
+    found: Option<T>,
+    details: impl FnOnce() -> Vec<String>,
+) -> Expectation {
     let met = found.as_ref().is_some_and(|found| *found >= floor);
-    Expectation { name: format!("{what} at least {floor}"), met, found: found.map_or("no score".to_owned(), |found| found.to_string()), accepted: None, details: if met { Vec::new() } else { details() } }
+    Expectation {
+        name: format!("{what} at least {floor}"),
+        met,
+        found: found.map_or("no score".to_owned(), |found| found.to_string()),
+        accepted: None,
+        details: if met { Vec::new() } else { details() },
+    }
 }

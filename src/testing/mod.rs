@@ -57,7 +57,12 @@ subject_from!(crate::Recorder => |recorder| Source::Recorder(Box::new(recorder))
 /// ```
 #[track_caller]
 pub fn assert_site(subject: impl Into<Subject>) -> SiteAssertion {
-    SiteAssertion { subject: Some(subject.into()), expectations: Expectations::new(), baseline: None, caller: Location::caller() }
+    SiteAssertion {
+        subject: Some(subject.into()),
+        expectations: Expectations::new(),
+        baseline: None,
+        caller: Location::caller(),
+    }
 }
 
 /// The expectations so far. See [`assert_site`].
@@ -104,10 +109,18 @@ impl SiteAssertion {
             Source::Path(path) => Cassette::open(path)?,
             Source::Cassette(cassette) => *cassette,
             #[cfg(feature = "record")]
-            Source::Recorder(recorder) => baseline.iter().flat_map(|baseline| &baseline.cassette).fold(*recorder, crate::Recorder::like).record()?,
+            Source::Recorder(recorder) => baseline
+                .iter()
+                .flat_map(|baseline| &baseline.cassette)
+                .fold(*recorder, crate::Recorder::like)
+                .record()?,
         };
         baseline.as_mut().map(|baseline| baseline.update(&cassette)).transpose()?;
-        baseline.into_iter().filter_map(|baseline| baseline.cassette).fold(self.expectations.clone(), Expectations::no_regression_from).assess(&cassette)
+        baseline
+            .into_iter()
+            .filter_map(|baseline| baseline.cassette)
+            .fold(self.expectations.clone(), Expectations::no_regression_from)
+            .assess(&cassette)
     }
 }
 
@@ -117,7 +130,11 @@ impl Drop for SiteAssertion {
         match self.assess(subject) {
             Ok(assessment) if assessment.holds() => {}
             Ok(assessment) => panic!("the site assertion at {} failed\n\n{assessment}", self.caller),
-            Err(error) => panic!("the site assertion at {} could not be judged: {}", self.caller, crate::render::plain(&error.to_string())),
+            Err(error) => panic!(
+                "the site assertion at {} could not be judged: {}",
+                self.caller,
+                crate::render::plain(&error.to_string())
+            ),
         }
     }
 }

@@ -1,0 +1,91 @@
+//! sitetape.toml: named sites, and defaults for the other commands.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::args::{AssertFlags, FailOn, RecordFlags, Via};
+use crate::error::{Error, Result};
+use crate::formats::{charset, line_number};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct Config {
+    pub sites: BTreeMap<String, Site>,
+    pub fail_on: Option<FailOn>,
+    pub via: Option<Via>,
+    pub allow_private: bool,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Site {
+    pub url: Option<String>,
+    pub cassette: Option<PathBuf>,
+    pub record: RecordFlags,
+    pub assert: AssertFlags,
+    /// The reason for each check whose failure is accepted.
+    pub accept: BTreeMap<String, String>,
+}
+
+impl Config {
+    pub fn load(given: Option<&Path>) -> Result<Self> {
+        let Some(path) = given.or(Some(Path::new("sitetape.toml")).filter(|path| path.exists())) else {
+            return Ok(Self::default());
+        };
+        let bytes = std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
+        let text = charset::decode(&bytes, "").replace("\r\n", "\n").replace('\r', "\n");
+        // The parser's own message quotes the line, which may hold a secret.
+        let explain = |cause: toml::de::Error| {
+            Error::invalid(format!(
+                "line {}: {}",
+                line_number(&text, cause.span().map_or(0, |span| span.start)),
+                cause.message()
+            ))
+            .about(path.display())
+        };
+        let mut config: Self = toml::from_str(&text).map_err(explain)?;
+        let folder = path.parent().unwrap_or(Path::new(""));
+        for (name, site) in &mut config.sites {
+            if let Some((check, _)) = site.accept.iter().find(|(_, reason)| reason.trim().is_empty()) {
+                return Err(Error::invalid(format!("give a reason for accepting {check}")).about(path.display()));
+            }
+            site.cassette.get_or_insert_with(|| format!("cassettes/{name}.cassette").into());
+            for own in site
+                .cassette
+                .iter_mut()
+                .chain(&mut site.assert.baseline)
+                .chain(&mut site.record.like)
+                .chain(&mut site.record.ca_cert)
+            {
+                *own = folder.join(&own);
+            }
+        }
+        Ok(config)
+    }
+
+    /// The site of this name, unless a file has it.
+    pub fn site(&self, name: &Path) -> Option<&Site> {
+        self.sites.get(name.to_str()?).filter(|_| !name.is_file())
+    }
+
+    pub fn cassette_path(&self, name: &Path) -> PathBuf {
+        self.site(name).and_then(|site| site.cassette.clone()).unwrap_or_else(|| name.to_owned())
+    }
+}
+
+/// Puts each `${NAME}` in from the environment, so that secrets stay out of the file.
+pub(super) fn expand(text: &mut String) -> Result<()> {
+    let mut parts = text.split("${");
+    let mut expanded = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let (name, rest) =
+            part.split_once('}').ok_or_else(|| Error::invalid("sitetape.toml has a ${ with no }; close it"))?;
+        expanded += &std::env::var(name)
+            .map_err(|_| Error::invalid(format!("sitetape.toml needs the environment variable {name}; set it")))?;
+        expanded += rest;
+    }
+    *text = expanded;
+    Ok(())
+}

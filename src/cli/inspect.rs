@@ -1,0 +1,144 @@
+//! `inspect` and `explain`: the cassette and the checks, as text.
+
+use super::args::Format;
+use super::io;
+use crate::cassette::{Cassette, DnsAnswer, Exchange, Outcome, coding};
+use crate::diff::noise::{is_transient_header, mask};
+use crate::error::{Error, Result};
+use crate::formats::charset;
+use crate::render::plain;
+use crate::report::{CheckInfo, Rubric};
+use crate::site::path_of;
+
+fn headline(exchange: &Exchange) -> String {
+    let outcome = match &exchange.outcome {
+        Outcome::Response(response) => {
+            format!("{}{}", response.status, response.cut.map(|cut| format!(", {cut}")).unwrap_or_default())
+        }
+        Outcome::Failure(failure) => failure.to_string(),
+    };
+    format!("{} {} ({}) → {outcome}", exchange.key.method, exchange.key.url, exchange.key.manner())
+}
+
+fn body_text(exchange: &Exchange) -> String {
+    let Some(response) = exchange.response() else { return String::new() };
+    let inflated = coding::gunzip(response.body.bytes(), coding::BULK_LIMIT)
+        .ok()
+        .filter(|_| coding::is_gzip(response.body.bytes()));
+    charset::decode(
+        inflated.as_deref().unwrap_or(response.body.bytes()),
+        response.headers.get("content-type").unwrap_or_default(),
+    )
+    .into_owned()
+}
+
+/// Leaves out timing and noise, so that two recordings of an unchanged site list alike.
+pub(super) fn list(cassette: &Cassette) -> Vec<String> {
+    let mut lines = vec![format!("Cassette of {}, with {} exchanges", cassette.url(), cassette.exchanges.len())];
+    lines.extend(cassette.meta.edits.iter().map(|edit| format!("Edited: {edit}")));
+    for exchange in cassette.exchanges.values() {
+        let content = exchange.response().map(|response| {
+            let headers = response
+                .headers
+                .iter()
+                .filter(|(name, _)| !is_transient_header(name))
+                .map(|(name, value)| mask(&format!("{name}: {value}")));
+            let steady: String =
+                headers.chain(body_text(exchange).split('<').map(|piece| mask(&format!("<{piece}")))).collect();
+            format!(
+                "  {}  {}",
+                charset::media_type(response.headers.get("content-type").unwrap_or_default()),
+                &crate::cassette::sha256_hex(steady.as_bytes())[..8]
+            )
+        });
+        lines.push(headline(exchange) + &content.unwrap_or_default());
+    }
+    lines.extend(cassette.dns.iter().map(|(question, answer)| {
+        let answer = match answer {
+            DnsAnswer::Records(records) if records.is_empty() => "no record".to_owned(),
+            DnsAnswer::Records(records) => records.join(", "),
+            DnsAnswer::Failure(detail) => detail.clone(),
+        };
+        format!("DNS {} {} → {answer}", question.record_type, question.name)
+    }));
+    lines
+}
+
+/// The first exchange for a URL in full, and the others' headlines.
+pub(super) fn show(cassette: &Cassette, url: &str) -> Result<Vec<String>> {
+    let whole = url::Url::parse(url).ok();
+    let mut matching: Vec<_> = cassette
+        .exchanges
+        .values()
+        .filter(|exchange| Some(&exchange.key.url) == whole.as_ref() || path_of(&exchange.key.url) == url)
+        .collect();
+    matching.sort_by_key(|exchange| exchange.key.url.origin() != cassette.meta.options.url.origin());
+    let first = matching
+        .first()
+        .ok_or_else(|| Error::invalid("that URL is not in the cassette; leave it out to list those that are"))?;
+    let mut lines = vec![headline(first)];
+    lines.extend(
+        first
+            .response()
+            .into_iter()
+            .flat_map(|response| response.headers.iter())
+            .map(|(name, value)| format!("{name}: {value}")),
+    );
+    lines.push(String::new());
+    lines.extend(body_text(first).lines().map(str::to_owned));
+    lines.extend((matching.len() > 1).then(|| [String::new(), "Also recorded:".to_owned()]).into_iter().flatten());
+    lines.extend(matching[1..].iter().map(|exchange| headline(exchange)));
+    Ok(lines)
+}
+
+pub(super) fn as_text(lines: &[String]) -> String {
+    lines.iter().map(|line| plain(line) + "\n").collect()
+}
+
+pub(super) fn explain(check: Option<&str>, format: Format) -> Result<String> {
+    let checks = check.map_or_else(|| Ok(CheckInfo::all()), |id| CheckInfo::find(id).map(|info| vec![info]))?;
+    let rubric = |info: &CheckInfo| if info.rubric == Rubric::Ari { "ARI-100" } else { "readiness-v2" };
+    let section = |group: &[CheckInfo]| {
+        let rows = group.iter().map(|info| {
+            format!(
+                "| `{}` ({}) | **{}.** {} | {} | {} |\n",
+                info.id,
+                info.standing,
+                info.title,
+                info.rule,
+                info.why,
+                info.fix.replace("<main>", "`<main>`")
+            )
+        });
+        format!(
+            "\n## {}: {}\n\n| Check | Rule | Why | Fix |\n|---|---|---|---|\n{}",
+            rubric(&group[0]),
+            group[0].group,
+            rows.collect::<String>()
+        )
+    };
+    Ok(match (format, &checks[..]) {
+        (Format::Json, [one]) => io::json(one, true),
+        (Format::Json, all) => io::json(&all, true),
+        (Format::Markdown, all) => {
+            let sections: String =
+                all.chunk_by(|a, b| (a.rubric, &a.group) == (b.rubric, &b.group)).map(section).collect();
+            format!("# Checks\n\nGenerated by `sitetape explain --format markdown`.\n{sections}")
+        }
+        (_, [one]) => format!(
+            "{}: {}\n{}, {}, {}\n\nRule: {}\nWhy:  {}\nFix:  {}\n",
+            one.id,
+            one.title,
+            rubric(one),
+            one.group,
+            one.standing,
+            one.rule,
+            one.why,
+            one.fix
+        ),
+        (_, all) => all
+            .iter()
+            .map(|info| format!("{:<29}{:<14}{:<14}{}\n", info.id, rubric(info), info.group, info.title))
+            .collect(),
+    })
+}

@@ -1,0 +1,101 @@
+//! Reading the cassettes that a command names, and printing its result.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use super::args::{Format, Show};
+use super::config::Config;
+use crate::Cassette;
+use crate::error::{Error, Result};
+use crate::render::{TextStyle, plain};
+
+pub(super) fn open(config: &Config, name: &Path) -> Result<Cassette> {
+    if name == Path::new("-") {
+        Cassette::read(std::io::stdin().lock()).map_err(|error| error.about("standard input"))
+    } else {
+        Cassette::open(config.cassette_path(name))
+    }
+}
+
+/// The names, with each folder's cassettes in its place, sorted.
+pub(super) fn expand_folders(config: &Config, names: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for path in names.iter().map(|name| config.cassette_path(name)) {
+        if !path.is_dir() {
+            paths.push(path);
+            continue;
+        }
+        let entries = std::fs::read_dir(&path).map_err(|cause| Error::io("read", &path, &cause))?;
+        let mut found: Vec<PathBuf> = entries
+            .flatten()
+            .map(|entry| entry.path())
+            .filter(|file| file.extension().is_some_and(|extension| extension == "cassette"))
+            .collect();
+        if found.is_empty() {
+            return Err(Error::invalid(
+                "there is no .cassette file in this folder; `sitetape record` makes one, also from a built site",
+            )
+            .about(path.display()));
+        }
+        found.sort();
+        paths.extend(found);
+    }
+    Ok(paths)
+}
+
+/// Says whether anyone is still reading. A closed pipe is no error.
+pub(super) fn print(text: &str) -> Result<bool> {
+    let mut stdout = anstream::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(Error::io("write", Path::new("standard output"), &cause))
+        }
+        written => Ok(written.is_ok()),
+    }
+}
+
+pub(super) fn tell(message: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stderr(), "{}", plain(&message.to_string()));
+}
+
+/// JSON leaves the C1 controls raw, and a terminal would obey them.
+pub(super) fn json(value: &impl serde::Serialize, is_pretty: bool) -> String {
+    let text = if is_pretty { serde_json::to_string_pretty(value) } else { serde_json::to_string(value) }
+        .expect("reports have only string keys")
+        + "\n";
+    let is_control = |c: char| ('\u{7f}'..='\u{9f}').contains(&c);
+    if text.contains(is_control) {
+        text.chars().map(|c| if is_control(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() }).collect()
+    } else {
+        text
+    }
+}
+
+impl Show {
+    /// The output stream strips the colours where they aren't wanted.
+    pub fn style(self) -> TextStyle {
+        TextStyle::default().colour(true).verbose(self.verbose)
+    }
+
+    /// Fails before any work is done, if the command has no such format.
+    pub fn allow(self, extra: &[Format]) -> Result<()> {
+        if matches!(self.format, Format::Text | Format::Json | Format::Markdown) || extra.contains(&self.format) {
+            return Ok(());
+        }
+        let names = extra
+            .iter()
+            .filter_map(|format| Some(format!(", {}", clap::ValueEnum::to_possible_value(format)?.get_name())));
+        Err(Error::invalid(format!(
+            "that --format is not available here; use text, json, markdown{}",
+            names.collect::<String>()
+        )))
+    }
+}
+
+/// Splits a flag's value in two. The error leaves the value out, since it may be a secret.
+pub(super) fn split<'a>(value: &'a str, separator: char, shape: &str) -> Result<(&'a str, &'a str)> {
+    let (left, right) = value
+        .split_once(separator)
+        .ok_or_else(|| Error::invalid(format!("a value has no {separator:?}; write it as {shape}")))?;
+    Ok((left.trim(), right.trim()))
+}

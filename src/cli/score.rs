@@ -1,0 +1,103 @@
+//! `score`, for one cassette or an archive of them.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::sync_channel;
+
+use super::args::{Format, Show};
+use super::config::Config;
+use super::{Exit, io};
+use crate::error::{Error, Result};
+use crate::render::plain;
+use crate::report::Report;
+
+pub(super) const FORMATS: [Format; 4] = [Format::Html, Format::Jsonl, Format::Sarif, Format::Prompt];
+
+pub(super) fn render(report: &Report, path: &Path, show: Show) -> String {
+    match show.format {
+        Format::Json | Format::Jsonl => io::json(report, show.format == Format::Json),
+        Format::Markdown => report.to_markdown(),
+        Format::Html => report.to_html(),
+        Format::Sarif => report.to_sarif(),
+        Format::Prompt => report.to_prompt(&path.to_string_lossy()),
+        _ => report.to_text(show.style()),
+    }
+}
+
+pub(super) fn run(config: &Config, names: &[PathBuf], via_http: bool, show: Show) -> Result<Exit> {
+    let paths = io::expand_folders(config, names)?;
+    let score = |path: &Path| {
+        let cassette = io::open(config, path)?;
+        if via_http { cassette.score_via_http() } else { cassette.score() }.map_err(|error| error.about(path.display()))
+    };
+    if let [path] = &paths[..]
+        && !names[0].is_dir()
+    {
+        show.allow(&FORMATS)?;
+        io::print(&render(&score(path)?, path, show))?;
+        return Ok(Exit::Done);
+    }
+    show.allow(&[Format::Jsonl]).map_err(|error| Error::invalid(format!("with several cassettes, {error}")))?;
+    io::print(match show.format {
+        Format::Text => "ARI-100     readiness-v2  coverage  cassette\n",
+        Format::Markdown => "| ARI-100 | readiness-v2 | Coverage | Cassette |\n|---|--:|--:|---|\n",
+        _ => "",
+    })?;
+    let workers = std::thread::available_parallelism().map_or(1, usize::from).min(paths.len());
+    std::thread::scope(|scope| {
+        // Each worker takes every nth file and runs only a little ahead, so order is fixed and memory flat.
+        let queues: Vec<_> = (0..workers)
+            .map(|worker| {
+                let (sender, receiver) = sync_channel(8);
+                let (paths, score) = (&paths, &score);
+                scope.spawn(move || {
+                    paths
+                        .iter()
+                        .skip(worker)
+                        .step_by(workers)
+                        .try_for_each(|path| sender.send(score(path).map(|report| row(&report, path, show.format))))
+                });
+                receiver
+            })
+            .collect();
+        let mut exit = Exit::Done;
+        for scored in queues.iter().cycle().take(paths.len()).flat_map(|queue| queue.recv()) {
+            match scored {
+                Ok(row) if io::print(&row)? => {}
+                Ok(_) => break,
+                Err(error) => exit = Exit::report(&error),
+            }
+        }
+        Ok(exit)
+    })
+}
+
+fn row(report: &Report, path: &Path, format: Format) -> String {
+    #[derive(serde::Serialize)]
+    struct Line<'a> {
+        cassette: &'a str,
+        #[serde(flatten)]
+        report: &'a Report,
+    }
+    let (ari, name) = (&report.ari, path.to_string_lossy());
+    let readiness = crate::render::or_dash(report.readiness.score);
+    match format {
+        Format::Text => format!(
+            "{:>3} {:<2} {}   {readiness:>3} {:<7}   {:>3}%      {}\n",
+            ari.score,
+            ari.grade,
+            ari.level,
+            report.readiness.status,
+            ari.coverage,
+            plain(&name)
+        ),
+        Format::Markdown => format!(
+            "| {} {} {} | {readiness} | {}% | {} |\n",
+            ari.score,
+            ari.grade,
+            ari.level,
+            ari.coverage,
+            crate::render::code(&name)
+        ),
+        _ => io::json(&Line { cassette: &name, report }, false),
+    }
+}

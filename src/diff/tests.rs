@@ -1,0 +1,196 @@
+use std::sync::LazyLock;
+
+use proptest::prelude::*;
+
+use super::{Diff, MoveKind};
+use crate::fixture::deploys::{self, Deploy};
+use crate::fixture::{Reply, SampleSite, record, record_at, seeded};
+use crate::report::Rubric;
+use crate::{Cassette, Edit, JourneyVerdict, Persona};
+
+static SHOP: LazyLock<Cassette> = LazyLock::new(|| record(SampleSite::shop()));
+
+fn after(site: SampleSite) -> Diff {
+    SHOP.diff(&record(site)).unwrap()
+}
+
+fn kind(diff: &Diff, id: &str) -> MoveKind {
+    diff.moves.iter().find(|moved| moved.id == id).unwrap_or_else(|| panic!("{id} didn't move in\n{diff}")).kind
+}
+
+/// What the diff gets wrong about a deploy.
+fn mistakes(diff: &Diff, deploy: &Deploy) -> Vec<String> {
+    let mistake = |(id, state): (&str, &str)| {
+        let Some(moved) = diff.moves.iter().find(|moved| moved.id == id && moved.after.to_string() == state) else {
+            return Some(format!("{id} didn't move to {state}"));
+        };
+        let is_there = moved.causes.iter().all(|cause| cause.url.ends_with(deploy.url));
+        let is_quoted =
+            moved.causes.iter().any(|cause| cause.removed.contains(deploy.bytes) || cause.added.contains(deploy.bytes));
+        (!is_there || !is_quoted)
+            .then(|| format!("{id} should blame {:?} at {}, not {:?}", deploy.bytes, deploy.url, moved.causes))
+    };
+    deploy.moves.split_whitespace().filter_map(|pair| pair.split_once('=')).filter_map(mistake).collect()
+}
+
+fn assert_adds_up(diff: &Diff) {
+    for (rubric, change) in [(Rubric::Ari, &diff.ari), (Rubric::Readiness, &diff.readiness)] {
+        let moved: Vec<f64> =
+            diff.moves.iter().filter(|moved| moved.rubric == rubric).map(|moved| moved.points).collect();
+        let total =
+            moved.iter().sum::<f64>() + change.adjustments.iter().map(|adjustment| adjustment.points).sum::<f64>();
+        assert!((total - f64::from(change.delta.unwrap())).abs() < 1e-6, "{diff}");
+        // Rounding must not hide a move: each score is within one point of its exact value.
+        assert!(
+            change.adjustments.iter().all(|adjustment| adjustment.reason != "rounding"
+                || adjustment.points.abs() < 1.2 + 0.005 * moved.len() as f64),
+            "{diff}"
+        );
+    }
+}
+
+#[test]
+fn each_single_fault_is_traced_to_its_bytes() {
+    let check = |deploy: &Deploy| {
+        let diff = after((deploy.apply)(SampleSite::shop()));
+        assert_adds_up(&diff);
+        mistakes(&diff, deploy)
+    };
+    assert_eq!(deploys::all().iter().flat_map(check).collect::<Vec<_>>(), Vec::<String>::new());
+}
+
+/// Deploys that move different checks, though several edit the same page.
+fn independent() -> Vec<Deploy> {
+    let firsts = "indexable=fail snippets-allowed=fail content-signal=fail search-engines=partial lang=partial og-tags=partial viewport=partial org-entity=partial org-completeness=partial \
+        one-h1=partial compression=partial llms-full=fail auth-md=fail a2a-card=partial acp-profile=fail truth.price=fail journey.auth=warn jsonld-truthful=fail webmcp=fail dns-aid=pass";
+    deploys::all()
+        .into_iter()
+        .filter(|deploy| firsts.split_whitespace().any(|first| deploy.moves.starts_with(first)))
+        .collect()
+}
+
+proptest! {
+    #![proptest_config(seeded(12))]
+
+    #[test]
+    fn in_a_combined_deploy_each_move_has_its_own_cause(picked in prop::sample::subsequence((0..20_usize).collect::<Vec<_>>(), 2..=20)) {
+        let deploys = independent();
+        let new = record(picked.iter().fold(SampleSite::shop(), |site, &index| (deploys[index].apply)(site)));
+        let (diff, back) = (SHOP.diff(&new).unwrap(), new.diff(&SHOP).unwrap());
+        prop_assert_eq!(picked.iter().flat_map(|&index| mistakes(&diff, &deploys[index])).collect::<Vec<_>>(), Vec::<String>::new());
+        prop_assert!(diff.moves.iter().all(|moved| moved.causes.len() == 1), "{}", diff);
+        assert_adds_up(&diff);
+        prop_assert!(diff.moves.iter().map(|moved| (moved.id, moved.points)).eq(back.moves.iter().map(|moved| (moved.id, -moved.points))));
+        prop_assert_eq!(&diff, &SHOP.diff(&new).unwrap());
+        prop_assert!(new.diff(&new).unwrap().is_unchanged());
+    }
+}
+
+#[test]
+fn another_recording_of_the_same_site_is_no_change_at_any_origin() {
+    for diff in
+        [after(SampleSite::shop()), record_at(SampleSite::shop(), "https://staging.example").diff(&SHOP).unwrap()]
+    {
+        assert!(diff.moves.is_empty() && diff.quiet.is_empty() && diff.warnings.is_empty(), "{diff}");
+    }
+    let across = record_at(SampleSite::shop(), "https://staging.example")
+        .diff(&record(SampleSite::shop().replace("/", "lang=\"en\"", "lang=\"x_y\"")))
+        .unwrap();
+    assert_eq!(across.moves[0].causes[0].added, "<html lang=\"x_y\">");
+}
+
+#[test]
+fn a_change_that_moves_nothing_is_listed_once() {
+    let diff = after(SampleSite::shop().replace("/", "This season", "This winter"));
+    assert_eq!(
+        (diff.moves.len(), diff.quiet.iter().map(|change| change.url.as_str()).collect::<Vec<_>>()),
+        (0, vec!["https://tea.example/"])
+    );
+}
+
+#[test]
+fn the_recordings_own_differences_are_no_regression() {
+    assert_eq!(kind(&after(SampleSite::shop().reply("/llms.txt", Reply::stall())), "llms-txt"), MoveKind::Coverage);
+    assert_eq!(
+        kind(&after(SampleSite::shop().reply("/about", Reply::html(429, "Wait"))), "ssr-inner"),
+        MoveKind::Coverage
+    );
+    assert_eq!(
+        kind(
+            &after(SampleSite::shop().rule(|_, reply| Reply { delay: std::time::Duration::from_secs(3), ..reply })),
+            "ttfb"
+        ),
+        MoveKind::Timing
+    );
+    assert_eq!(
+        kind(&after(SampleSite::shop().replace("/", "<nav>", "<nav><a href=/terms>Terms</a>")), "ssr-inner"),
+        MoveKind::Coverage
+    );
+    assert_eq!(kind(&after(SampleSite::shop().replace("/", "<img", "<i")), "img-alt"), MoveKind::Applicability);
+    let mut no_journey = SHOP.clone();
+    no_journey.meta.options.journey = false;
+    let diff = SHOP.diff(&no_journey).unwrap();
+    assert!(diff.regressions().next().is_none() && diff.warnings[0].contains("--journey: on, then off"), "{diff}");
+}
+
+#[test]
+fn what_the_site_takes_out_of_reach_is_a_regression() {
+    assert_eq!(
+        kind(
+            &after(SampleSite::shop().reply("/llms.txt", Reply::html(403, "").header("cf-mitigated", "challenge"))),
+            "llms-txt"
+        ),
+        MoveKind::Regression
+    );
+    let gated = SHOP.diff(&record(SampleSite::brochure())).unwrap();
+    assert_eq!(
+        [kind(&gated, "openapi"), kind(&gated, "product-facts"), kind(&gated, "journey.cart")],
+        [MoveKind::Regression; 3]
+    );
+    assert_adds_up(&gated);
+}
+
+#[test]
+fn a_verdict_is_a_move() {
+    let mut judged = SHOP.clone();
+    judged.set_verdict(Persona::Assistant, JourneyVerdict::Partial, Some("wrong size"), None).unwrap();
+    let diff = SHOP.diff(&judged).unwrap();
+    assert_eq!((diff.moves[0].id, diff.moves[0].points, diff.readiness.after), ("verdict", -25.0, Some(75)));
+}
+
+#[test]
+fn two_unrelated_large_pages_give_a_short_diff() {
+    let page = |seed: usize| {
+        SampleSite::shop().put(
+            "/",
+            &format!(
+                "<html><title>Page {seed}</title>{}",
+                (0..20_000)
+                    .map(|n| format!("<p class=c{}>{}</p>", n * seed % 9973, "tea ".repeat(20)))
+                    .collect::<String>()
+            ),
+        )
+    };
+    let only_browser = |site: SampleSite| {
+        record(site.rule(
+            |request, reply| if request.header("user-agent").contains("Chrome/155") { reply } else { Reply::stall() },
+        ))
+    };
+    assert!(only_browser(page(7)).diff(&only_browser(page(11))).unwrap().to_string().len() < 4000);
+}
+
+#[test]
+fn an_edit_proves_a_fix_and_says_what_it_cannot_see() {
+    let broken = record(SampleSite::shop().remove("/llms-full.txt").header("/", "x-robots-tag", "noindex"));
+    let fixed =
+        broken.edited([Edit::put("/llms-full.txt", "Tea. ".repeat(50)), Edit::header("X-Robots-Tag", "")]).unwrap();
+    let diff = broken.diff(&fixed).unwrap();
+    assert_eq!(
+        diff.moves.iter().map(|moved| (moved.id, moved.kind)).collect::<Vec<_>>(),
+        [("indexable", MoveKind::Improvement), ("llms-full", MoveKind::Improvement)]
+    );
+    assert!(fixed.score().unwrap().warnings[0].contains("edited"));
+    let elsewhere =
+        SHOP.edited([Edit::put("/robots.txt", "User-agent: *\nSitemap: https://tea.example/new.xml")]).unwrap();
+    assert!(SHOP.diff(&elsewhere).unwrap().warnings[0].contains("https://tea.example/new.xml"));
+}

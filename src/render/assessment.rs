@@ -1,0 +1,81 @@
+//! An assessment, for a person and for CI.
+
+use std::fmt;
+
+use super::{TextStyle, code, join, plain};
+use crate::testing::{Assessment, Expectation};
+
+impl Expectation {
+    pub(crate) fn headline(&self) -> String {
+        plain(&format!(
+            "{}: found {}{}",
+            self.name,
+            self.found,
+            self.accepted.as_ref().map(|reason| format!(" (accepted: {reason})")).unwrap_or_default()
+        ))
+    }
+}
+
+impl Assessment {
+    /// The diff, when it is why the assessment fails.
+    pub(crate) fn failing_diff(&self) -> Option<&crate::diff::Diff> {
+        self.diff.as_ref().filter(|_| self.results.last().is_some_and(|result| !result.met))
+    }
+
+    /// Each expectation, with the evidence and the fix for those that aren't met.
+    pub fn to_text(&self, style: TextStyle) -> String {
+        let mut lines = Vec::new();
+        for result in &self.results {
+            lines.push(format!(
+                "{} {}",
+                if result.met { style.paint("pass", "ok    ") } else { style.paint("fail", "FAILED") },
+                result.headline()
+            ));
+            lines.extend(result.details.iter().map(|detail| format!("       · {}", plain(detail))));
+        }
+        lines.extend(self.failing_diff().map(|diff| format!("\n{}", diff.to_text(style))));
+        join(lines)
+    }
+
+    /// The same as a Markdown list.
+    pub fn to_markdown(&self) -> String {
+        let item = |result: &Expectation| {
+            let details: String =
+                result.details.iter().flat_map(|detail| ["\n  - ".to_owned(), code(detail)]).collect();
+            format!("- [{}] {}{details}", if result.met { 'x' } else { ' ' }, code(&result.headline()))
+        };
+        join(
+            self.results
+                .iter()
+                .map(item)
+                .chain(self.failing_diff().map(|diff| format!("\n{}", diff.to_markdown())))
+                .collect(),
+        )
+    }
+
+    /// A GitHub Actions annotation for each expectation that isn't met.
+    pub fn to_github(&self) -> String {
+        let escape = |text: &str| plain(text).replace('%', "%25");
+        let annotation = |result: &Expectation| {
+            let lines: Vec<String> =
+                std::iter::once(&result.headline()).chain(&result.details).map(|line| escape(line)).collect();
+            format!(
+                "::error title={}::{}",
+                escape(&format!("sitetape {}", result.name)).replace(':', "%3A").replace(',', "%2C"),
+                lines.join("%0A")
+            )
+        };
+        join(
+            self.results
+                .iter()
+                .map(|result| if result.met { format!("ok {}", result.headline()) } else { annotation(result) })
+                .collect(),
+        )
+    }
+}
+
+impl fmt::Display for Assessment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.to_text(TextStyle::default()))
+    }
+}

@@ -1,0 +1,186 @@
+//! A diff and a history, for the terminal and for Markdown.
+
+use std::fmt;
+
+use super::{TextStyle, code, join, or_dash, plain, view};
+use crate::diff::{Diff, History, HistoryStep, ScoreChange};
+use crate::formats::prose::list;
+
+const QUIET_SHOWN: usize = 5;
+const MOVES_SHOWN: usize = 8;
+
+impl ScoreChange {
+    pub(super) fn arrow(&self) -> String {
+        format!("{} → {}", or_dash(self.before), or_dash(self.after))
+    }
+}
+
+impl Diff {
+    pub(super) fn adjustments(&self) -> Vec<String> {
+        let named = [("ARI-100", &self.ari), ("readiness-v2", &self.readiness)]
+            .into_iter()
+            .flat_map(|(rubric, change)| change.adjustments.iter().map(move |adjustment| (rubric, adjustment)));
+        named
+            .map(|(rubric, adjustment)| format!("{} {:+.2} on {rubric}", adjustment.reason, adjustment.points))
+            .collect()
+    }
+
+    /// Each cause with its changed bytes, and the checks that it moved.
+    pub fn to_text(&self, style: TextStyle) -> String {
+        let labelled = self.old.label.is_some() || self.new.label.is_some();
+        let mut lines: Vec<String> =
+            labelled.then(|| format!("From {}", plain(&format!("{} to {}", self.old, self.new)))).into_iter().collect();
+        lines.push(style.paint(
+            "title",
+            format!(
+                "ARI-100        {}   {} → {}   {} → {}",
+                self.ari.arrow(),
+                self.old.grade,
+                self.new.grade,
+                self.old.level,
+                self.new.level
+            ),
+        ));
+        lines.push(style.paint("title", format!("readiness-v2   {}", self.readiness.arrow())));
+        lines.extend(self.warnings.iter().map(|warning| style.paint("warn", format!("! {}", plain(warning)))));
+        let width = self.moves.iter().map(|moved| moved.name().len()).max().unwrap_or(0);
+        for group in view::groups(self) {
+            lines.push(String::new());
+            for cause in group.causes {
+                lines.push(style.paint("title", plain(&cause.place)));
+                lines.extend(cause.lines().into_iter().map(|(sign, line)| {
+                    style.paint(
+                        if sign == '+' {
+                            "pass"
+                        } else if sign == '-' {
+                            "fail"
+                        } else {
+                            ""
+                        },
+                        format!("  {sign} {line}"),
+                    )
+                }));
+            }
+            let shown = if style.is_verbose { usize::MAX } else { 2 * MOVES_SHOWN };
+            for moved in group.moves.iter().take(shown) {
+                let states = format!("{} → {}", moved.before, moved.after);
+                lines.push(format!(
+                    "  {:<width$}   {states:<16} {}  {}",
+                    moved.name(),
+                    style.paint(&moved.kind.to_string(), format!("{:>+6.2}", moved.points)),
+                    style.paint("", moved.remark())
+                ));
+            }
+            lines.extend(
+                (group.moves.len() > shown)
+                    .then(|| format!("  and {} more; --verbose lists them", group.moves.len() - shown)),
+            );
+        }
+        lines.extend(self.moves.is_empty().then(|| "\nNo check moved.".to_owned()));
+        lines.extend(
+            (!self.adjustments().is_empty())
+                .then(|| format!("\n{}", style.paint("", format!("Adjustments: {}", self.adjustments().join(", "))))),
+        );
+        lines.extend((!self.quiet.is_empty()).then(|| "\nChanged, and moved nothing:".to_owned()));
+        let shown = if style.is_verbose { usize::MAX } else { QUIET_SHOWN };
+        lines.extend(self.quiet.iter().take(shown).map(|change| format!("  {}", plain(&change.summary))));
+        lines.extend((self.quiet.len() > shown).then(|| format!("  and {} more", self.quiet.len() - shown)));
+        join(lines)
+    }
+
+    /// The diff as Markdown, fit for a pull request.
+    pub fn to_markdown(&self) -> String {
+        let mut lines = vec![format!(
+            "## ARI-100 {} ({} → {}, {} → {}) · readiness-v2 {}\n",
+            self.ari.arrow(),
+            self.old.grade,
+            self.new.grade,
+            self.old.level,
+            self.new.level,
+            self.readiness.arrow()
+        )];
+        lines.push(format!("From {} to {}.", code(&self.old.to_string()), code(&self.new.to_string())));
+        lines.extend(self.warnings.iter().map(|warning| format!("\n> {}", code(warning))));
+        for group in view::groups(self) {
+            for cause in group.causes {
+                // Each line starts with its sign, so none can close the fence.
+                lines.push(format!("\n### {}\n\n```diff", code(&cause.place)));
+                lines.extend(cause.lines().into_iter().map(|(sign, line)| format!("{sign} {line}")));
+                lines.push("```".to_owned());
+            }
+            lines.push("\n| Check | Before | After | Points | |\n|---|---|---|--:|---|".to_owned());
+            lines.extend(group.moves.iter().map(|moved| {
+                format!(
+                    "| `{}` | {} | {} | {:+.2} | {} |",
+                    moved.name(),
+                    moved.before,
+                    moved.after,
+                    moved.points,
+                    moved.remark()
+                )
+            }));
+        }
+        lines.extend(self.moves.is_empty().then(|| "\nNo check moved.".to_owned()));
+        lines.extend(
+            (!self.adjustments().is_empty()).then(|| format!("\nAdjustments: {}.", self.adjustments().join(", "))),
+        );
+        lines.extend((!self.quiet.is_empty()).then(|| "\nChanged, and moved nothing:".to_owned()));
+        lines.extend(self.quiet.iter().take(4 * QUIET_SHOWN).map(|change| format!("- {}", code(&change.summary))));
+        join(lines)
+    }
+}
+
+impl HistoryStep {
+    /// The checks behind the step, the weightiest first.
+    pub(super) fn checks(&self) -> String {
+        let mut moves: Vec<_> = self.moves.iter().collect();
+        moves.sort_by(|a, b| b.points.abs().total_cmp(&a.points.abs()));
+        list(&moves.iter().map(|moved| format!("{} {:+.1}", moved.name(), moved.points)).collect::<Vec<_>>())
+    }
+}
+
+impl History {
+    /// One row for each recording, with the checks that moved under it.
+    pub fn to_text(&self, style: TextStyle) -> String {
+        let mut lines = vec![style.paint("title", "recorded              ARI-100      readiness-v2  label")];
+        for step in &self.steps {
+            let at = &step.snapshot;
+            lines.push(format!(
+                "{}  {:>3} {:<2} {}    {:>3}           {}",
+                at.recorded_at,
+                or_dash(step.ari),
+                at.grade,
+                at.level,
+                or_dash(step.readiness),
+                plain(at.label.as_deref().unwrap_or_default())
+            ));
+            lines.extend((!step.moves.is_empty()).then(|| format!("    {}", style.paint("", step.checks()))));
+        }
+        join(lines)
+    }
+
+    /// The history as a Markdown table.
+    pub fn to_markdown(&self) -> String {
+        let row = |step: &HistoryStep| {
+            format!(
+                "| {} | {} | {} | {} | {} |",
+                step.snapshot.recorded_at,
+                step.snapshot.label.as_deref().map(code).unwrap_or_default(),
+                or_dash(step.ari),
+                or_dash(step.readiness),
+                step.checks()
+            )
+        };
+        join(
+            std::iter::once("| Recorded | Label | ARI-100 | readiness-v2 | Moved |\n|---|---|--:|--:|---|".to_owned())
+                .chain(self.steps.iter().map(row))
+                .collect(),
+        )
+    }
+}
+
+impl fmt::Display for Diff {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.to_text(TextStyle::default()))
+    }
+}

@@ -1,0 +1,109 @@
+//! Reports, diffs and histories as text, Markdown, HTML and more.
+//!
+//! A site's text is data in every format. For JSON, serialize the report itself.
+
+mod assessment;
+mod diff;
+mod html;
+mod report;
+mod sarif;
+mod view;
+
+#[cfg(feature = "server")]
+pub(crate) use self::{html::page, view::fixes};
+pub(crate) use view::readiness_fixes;
+
+/// How much terminal text says, and whether it has colour.
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct TextStyle {
+    has_colour: bool,
+    is_verbose: bool,
+}
+
+impl TextStyle {
+    /// Adds ANSI colours.
+    pub fn colour(self, has_colour: bool) -> Self {
+        Self { has_colour, ..self }
+    }
+
+    /// Adds every check, with the source that it quotes.
+    pub fn verbose(self, is_verbose: bool) -> Self {
+        Self { is_verbose, ..self }
+    }
+
+    fn paint(self, tone: &str, text: impl std::fmt::Display) -> String {
+        let style = match tone {
+            _ if !self.has_colour => anstyle::Style::new(),
+            "pass" | "improvement" => anstyle::AnsiColor::Green.on_default(),
+            "partial" | "warn" => anstyle::AnsiColor::Yellow.on_default(),
+            "fail" | "error" | "regression" => anstyle::AnsiColor::Red.on_default(),
+            "title" => anstyle::Style::new().bold(),
+            _ => anstyle::Style::new().dimmed(),
+        };
+        format!("{style}{text}{style:#}")
+    }
+}
+
+/// Text that is safe on one line of a terminal or a CI log: controls are spelled out.
+pub(crate) fn plain(text: &str) -> String {
+    let is_unsafe =
+        |c: char| (c.is_control() && c != '\t') || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let spelled: String =
+        text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect();
+    // CI runners obey `##[` and `##vso[` anywhere in a line.
+    spelled.replace("##[", "##\\[").replace("##vso[", "##vso\\[")
+}
+
+/// Text that Markdown shows as it is: a code span, fenced by more backticks than it holds.
+pub(crate) fn code(text: &str) -> String {
+    let text = plain(text).replace('|', "\\|");
+    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
+    format!("{fence} {text} {fence}")
+}
+
+pub(crate) fn or_dash(value: Option<impl std::fmt::Display>) -> String {
+    value.map_or("–".to_owned(), |value| value.to_string())
+}
+
+fn join(lines: Vec<String>) -> String {
+    lines.iter().flat_map(|line| [line.trim_end(), "\n"]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixture::{SampleSite, record};
+
+    #[test]
+    fn a_sites_text_stays_text_in_every_format() {
+        let hostile = "<img src=x onerror=go()>\u{1b}[2J [a](javascript:go()) ``` ##[error]";
+        let site =
+            SampleSite::shop().replace("/robots.txt", "Disallow: /cdn-cgi/", &format!("Disallow: / # {hostile}"));
+        let (old, new) = (record(SampleSite::shop()), record(site));
+        let (report, diff) = (new.score().unwrap(), old.diff(&new).unwrap());
+        let verbose = super::TextStyle::default().verbose(true);
+        for text in [
+            report.to_text(verbose),
+            diff.to_text(verbose),
+            report.to_markdown(),
+            diff.to_markdown(),
+            report.to_prompt("x"),
+        ] {
+            assert!(text.contains("onerror") && !text.contains('\u{1b}') && !text.contains("##[error"), "{text}");
+        }
+        for html in [report.to_html(), diff.to_html()] {
+            assert!(html.contains("onerror") && !html.contains("<img src=x") && !html.contains('\u{1b}'));
+        }
+        for markdown in [report.to_markdown(), diff.to_markdown()] {
+            let is_markup = |event| {
+                matches!(
+                    event,
+                    pulldown_cmark::Event::InlineHtml(_)
+                        | pulldown_cmark::Event::Html(_)
+                        | pulldown_cmark::Event::Start(pulldown_cmark::Tag::Link { .. })
+                )
+            };
+            assert!(!pulldown_cmark::Parser::new_ext(&markdown, pulldown_cmark::Options::ENABLE_TABLES).any(is_markup));
+        }
+    }
+}
