@@ -7,14 +7,15 @@ use futures_util::future::join_all;
 use futures_util::join;
 use url::Url;
 
-use super::Probe;
 use super::client::Ask;
 use super::products::{buyable, variant_links};
+use super::{Probe, platform};
 use crate::cassette::{Agent, Persona};
+use crate::formats::has_word;
 use crate::formats::html::{Exit, Form, Node, is_oauth};
 use crate::formats::words::Topic;
 use crate::site::journey::{Cart, Checkout, Journey, Obstacle, SIGN_IN_FIRST, SignIn};
-use crate::site::{Answer, Fetch, Known, Lack, Need, ProductPage, Shop, is_same_page};
+use crate::site::{Answer, Fetch, Known, Lack, Need, ProductPage, Shop, is_same_page, path_of};
 
 const BOUNDARY: &str = "----sitetape-form-boundary";
 
@@ -49,11 +50,7 @@ impl Shopper<'_> {
     async fn submit(&self, step: &str, on: &Answer, form: &Form, submitter: Option<Node<'_>>) -> Fetch {
         let page = on.page();
         let mut values = form.values(page, submitter);
-        // PrestaShop's script adds these, and its form adds nothing without them.
-        if submitter.is_some_and(|button| button.attr("data-button-action") == Some("add-to-cart")) {
-            values
-                .extend([("add", "1"), ("action", "update")].map(|(name, value)| (name.to_owned(), value.to_owned())));
-        }
+        platform::complete(&mut values, form.node(page), submitter);
         let mut action = submitter
             .and_then(|button| page.resolve(button.value("formaction")?))
             .unwrap_or_else(|| form.action.clone());
@@ -78,9 +75,8 @@ impl Shopper<'_> {
             };
             ask = ask.header("referer", on.url().as_str()).header("origin", &on.url().origin().ascii_serialization());
         }
-        // Magento wants this field as a cookie too, which its script would set.
-        if let Some((_, key)) = values.iter().find(|(name, _)| name == "form_key") {
-            ask = ask.header("cookie", &format!("form_key={key}"));
+        if let Some(cookie) = platform::cookie(&values) {
+            ask = ask.header("cookie", &cookie);
         }
         self.probe.client.follow(ask).await
     }
@@ -109,14 +105,7 @@ impl Shopper<'_> {
             .buying()
             .form(on.page())
             .ok_or_else(|| Lack::absent(format!("{} has no add-to-cart form", on.path())).at(on.cite()))?;
-        if form.asks_about_the_buyer(on.page())
-            && form.controls(on.page()).any(|control| {
-                control.has("required")
-                    && control.is_field()
-                    && control.attr("value").is_none()
-                    && control.tag() == "input"
-            })
-        {
+        if form.could_place_an_order(on.page()) {
             return Err(Lack::moot("the add-to-cart form asks about the buyer, so it is not sent")
                 .at(on.cite_node(form.node(on.page()))));
         }
@@ -159,11 +148,14 @@ impl Shopper<'_> {
 
     async fn checkout(&self, cart: &Cart) -> Known<Checkout> {
         let on = &cart.answer;
+        let path = on.url().path();
+        let may_send_a_form = Topic::Cart.is_in(path) || !(Topic::Checkout.is_in(path) || Topic::SignIn.is_in(path));
+        // A cart may offer a choice of payment too, so a link onwards outranks the look of a checkout.
         let reached = match on.page().exit_to_checkout() {
-            _ if on.page().is_checkout() => None,
             Some(Exit::Link(url)) => Some(self.visit("checkout", url).await),
+            _ if on.page().is_checkout() || !may_send_a_form => None,
             Some(Exit::Form(form, control)) => Some(self.submit("checkout", on, form, Some(control)).await),
-            None => Some(self.visit("checkout", self.probe.scope.at("/checkout/")).await),
+            None => Some(self.visit("checkout", self.probe.scope.at(&usual_checkout(path))).await),
         };
         let answer = reached.as_ref().map_or(Ok(on), Fetch::page)?;
         let page = answer.page();
@@ -173,7 +165,7 @@ impl Shopper<'_> {
         let is_sent_back = (is_same_page(answer.url(), on.url()) && answer.url().query() == on.url().query())
             || self.probe.scope.is_home(answer.url());
         let needs = match () {
-            () if is_sent_back && !page.is_checkout() => {
+            () if is_sent_back && may_send_a_form && !page.is_checkout() => {
                 return Err(
                     Lack::absent(format!("the checkout sends the buyer back to {}", answer.path())).at(answer.cite())
                 );
@@ -205,10 +197,9 @@ impl Shopper<'_> {
     async fn sign_in(&self, home: &Known<()>, checkout: &Known<Checkout>) -> Known<SignIn> {
         home.need()?;
         let links = self.probe.linked_from_home(Topic::SignIn, 4);
-        let Some(url) = links
-            .into_iter()
-            .min_by_key(|url| crate::formats::has_word(url.path(), &["register", "signup", "create", "up"]))
-        else {
+        let is_for_newcomers = |url: &Url| has_word(path_of(url), &["register", "signup", "create", "up"]);
+        let is_for_mail = |url: &Url| has_word(path_of(url), &["newsletter", "subscribe"]);
+        let Some(url) = links.into_iter().filter(|url| !is_for_mail(url)).min_by_key(is_for_newcomers) else {
             let wall = checkout.as_ref().ok().filter(|checkout| checkout.needs == Some(Obstacle::Account));
             return wall
                 .map(|checkout| SignIn::Page(checkout.answer.clone()))
@@ -220,5 +211,22 @@ impl Shopper<'_> {
             Some(hop) => Ok(SignIn::OAuth(hop.clone())),
             None => fetch.page().cloned().map(SignIn::Page),
         }
+    }
+}
+
+/// Where the checkout stands when only a script leads to it: under the cart's locale or folder.
+fn usual_checkout(cart: &str) -> String {
+    let ends_prefix = |segment: &str| Topic::Cart.is_in(segment) || Topic::Checkout.is_in(segment);
+    let segments: Vec<&str> = cart.split('/').filter(|segment| !segment.is_empty()).collect();
+    let prefix = &segments[..segments.iter().position(|segment| ends_prefix(segment)).unwrap_or(0)];
+    prefix.iter().chain(&["checkout"]).fold("/".to_owned(), |path, segment| path + segment + "/")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_usual_checkout_keeps_the_carts_prefix() {
+        let carts = ["/cart.php", "/de/checkout/cart/", "/shop/basket", "/products/mug"];
+        assert_eq!(carts.map(super::usual_checkout), ["/checkout/", "/de/checkout/", "/shop/checkout/", "/checkout/"]);
     }
 }

@@ -9,9 +9,12 @@ mod interfaces;
 mod journey;
 mod mcp;
 mod pages;
+mod platform;
 mod products;
 mod served;
 mod shop;
+#[cfg(test)]
+mod tests;
 
 use futures_util::future::{OptionFuture, join_all};
 use futures_util::join;

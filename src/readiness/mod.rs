@@ -9,6 +9,8 @@ mod journey;
 mod markup;
 mod reach;
 mod summary;
+#[cfg(test)]
+mod tests;
 
 use arithmetic::{Mark, Row, Sheet};
 pub(crate) use check::{Check, Observed};

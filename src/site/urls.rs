@@ -49,6 +49,7 @@ pub(crate) fn is_product_url(url: &Url) -> bool {
 /// Whether a GET of it may fill a cart, sign out or unsubscribe.
 pub(crate) fn changes_state(url: &Url) -> bool {
     Topic::ChangesState.is_in(&percent_encoding::percent_decode_str(path_of(url)).decode_utf8_lossy())
+        || url.query_pairs().any(|(name, _)| name.ends_with("logout"))
         || carries_items(url.as_str())
 }
 

@@ -6,6 +6,13 @@ use super::{Form, Node, Page};
 use crate::formats::words::{Topic, Topics, fold};
 use crate::formats::{contains_any_case, has_word};
 
+const CONTACT_FIELDS: [&str; 4] = ["password", "email", "address", "phone"];
+/// These words place an order, where "checkout" only starts one.
+const ORDERING: [&str; 9] =
+    ["pay", "place", "confirm", "complete", "kaufen", "zahlungspflichtig", "kostenpflichtig", "payer", "pagar"];
+/// Ways around the shop's own checkout, which open a wallet's session or need an account.
+const SIDE_EXITS: [&str; 7] = ["paypal", "amazon", "klarna", "afterpay", "express", "multiple", "multishipping"];
+
 impl Node<'_> {
     /// Whether it is part of the page's own content, and not of the header or footer on every page.
     fn is_content(self) -> bool {
@@ -44,13 +51,23 @@ impl Node<'_> {
 }
 
 impl Form {
-    /// Whether it asks who the buyer is, or how they pay. Such a form is never sent.
-    pub fn asks_about_the_buyer(&self, page: &Page) -> bool {
+    /// Whether it asks who the buyer is, or how they pay.
+    fn asks_about_the_buyer(&self, page: &Page) -> bool {
+        self.could_place_an_order(page) || self.controls(page).any(|control| control.is_field_about(&CONTACT_FIELDS))
+    }
+
+    /// Whether a product's form is an order form. An optional address for a gift card's mail doesn't make it one.
+    pub fn could_place_an_order(&self, page: &Page) -> bool {
         self.controls(page).any(|control| {
             control.is_address_field()
                 || control.is_payment_field()
-                || control.is_field_about(&["password", "email", "address", "phone"])
+                || (control.has("required") && control.is_field_about(&CONTACT_FIELDS))
         })
+    }
+
+    fn is_newsletter(&self, page: &Page) -> bool {
+        self.node(page).is_styled_as(&["newsletter", "subscribe"])
+            || contains_any_case(self.action.as_str(), "newsletter")
     }
 }
 
@@ -92,6 +109,7 @@ impl Page {
                 && link.topics(self).has(Topic::Checkout)
                 && !Topic::Cart.is_in(link.url.path())
                 && !link.topics(self).has(Topic::ChangesState)
+                && !has_word(&format!("{} {}", link.name(self), link.url.path()), &SIDE_EXITS)
         };
         let link = self
             .links()
@@ -103,26 +121,10 @@ impl Page {
             let mut submits = forms.flat_map(|form| {
                 form.controls(self).filter(|control| control.is_submit()).map(move |control| (form, control))
             });
-            // These words place an order, where "checkout" only starts one.
-            let orders = |name: &str| {
-                has_word(
-                    name,
-                    &[
-                        "pay",
-                        "place",
-                        "confirm",
-                        "complete",
-                        "kaufen",
-                        "zahlungspflichtig",
-                        "kostenpflichtig",
-                        "payer",
-                        "pagar",
-                    ],
-                )
-            };
             submits.find(|(_, control)| {
                 (control.attr("name") == Some("checkout") || Topic::Checkout.is_in(&control.name()))
-                    && !orders(&control.name())
+                    && !has_word(&control.name(), &ORDERING)
+                    && !has_word(&control.name(), &SIDE_EXITS)
             })
         };
         let in_content = link.filter(|link| link.node(self).is_content()).map(|link| Exit::Link(link.url.clone()));
@@ -154,13 +156,11 @@ impl Page {
             let account_is_optional =
                 has(&|control| control.lists("type", "checkbox") && control.is_field_about(&["account"]));
             let is_sign_up = form.has_password(self) && !account_is_optional;
-            let is_newsletter = form.node(self).is_styled_as(&["newsletter", "subscribe"])
-                || contains_any_case(form.action.as_str(), "newsletter");
             let asks_only_for_email = has(&|control| control.is_field_about(&["email"]))
                 && !self.asks_for_password()
                 && !Topic::SignIn.is_in(self.url.path());
             !is_sign_up
-                && !is_newsletter
+                && !form.is_newsletter(self)
                 && (has(&|control| {
                     control.is_address_field()
                         || control.is_payment_field()
@@ -201,11 +201,9 @@ impl Page {
         let asks = |form: &Form, fragments: &[&str]| {
             form.controls(self).any(|control| control.is_content() && control.is_field_about(fragments))
         };
-        let form = self
-            .forms()
-            .iter()
-            .find(|form| asks(form, &["password"]))
-            .or_else(|| self.forms().iter().find(|form| asks(form, &["email", "username"])));
+        let form = self.forms().iter().find(|form| asks(form, &["password"])).or_else(|| {
+            self.forms().iter().find(|form| asks(form, &["email", "username"]) && !form.is_newsletter(self))
+        });
         form.map(fields).unwrap_or_default().into_iter().map(|index| self.dom.node(index)).collect()
     }
 
@@ -215,10 +213,16 @@ impl Page {
 
     /// A form, a portal or an address with which a return can be started.
     pub fn way_to_return(&self) -> Option<Node<'_>> {
+        // Pickers for a currency or for cookies take no words, and a cart drawer's note is about the next order.
+        let takes_words = |control: Node<'_>| {
+            control.tag() == "textarea" || matches!(control.control_type().as_str(), "text" | "email" | "number")
+        };
         let is_request = |form: &&Form| {
             form.search_field(self).is_none()
-                && !form.node(self).is_styled_as(&["newsletter", "subscribe"])
-                && form.controls(self).any(|control| control.is_field() && control.is_content())
+                && !form.is_newsletter(self)
+                && !form.has_password(self)
+                && !Topic::Cart.is_in(form.action.path())
+                && form.controls(self).any(|control| takes_words(control) && control.is_content())
         };
         let is_portal = |link: &&super::Link| {
             let is_elsewhere_on_returns = link.url.host() != self.url.host() && Topic::Returns.is_in(link.url.as_str());
