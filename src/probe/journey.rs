@@ -12,7 +12,7 @@ use super::products::{buyable, variant_links};
 use super::{Probe, platform};
 use crate::cassette::{Agent, Persona};
 use crate::formats::has_word;
-use crate::formats::html::{Exit, Form, Node, is_oauth};
+use crate::formats::html::{Exit, Form, Link, Node, is_oauth};
 use crate::formats::words::Topic;
 use crate::site::journey::{Cart, Checkout, Journey, Obstacle, SIGN_IN_FIRST, SignIn};
 use crate::site::{Answer, Fetch, Known, Lack, Need, ProductPage, Shop, is_same_page, path_of};
@@ -33,7 +33,7 @@ impl Probe<'_> {
         let product = Box::pin(shopper.product(&home, &products)).await;
         let cart = Box::pin(async { shopper.add_to_cart(product.need()?).await }).await;
         let checkout = Box::pin(async { shopper.checkout(cart.need()?).await }).await;
-        let (returns, sign_in) = join!(Box::pin(shopper.returns(&home)), Box::pin(shopper.sign_in(&home, &checkout)));
+        let (returns, sign_in) = join!(Box::pin(shopper.returns(&home)), Box::pin(shopper.sign_in(&home)));
         Journey { persona, home, product, cart, checkout, returns, sign_in }
     }
 }
@@ -157,6 +157,10 @@ impl Shopper<'_> {
             Some(Exit::Form(form, control)) => Some(self.submit("checkout", on, form, Some(control)).await),
             None => Some(self.visit("checkout", self.probe.scope.at(&usual_checkout(path))).await),
         };
+        // An authorization server on another site is not fetched, but being sent there says enough.
+        if let Some(hop) = reached.as_ref().filter(|fetch| fetch.answer().is_none()).and_then(redirect_to_oauth) {
+            return Ok(Checkout { answer: hop.clone(), needs: Some(Obstacle::Account) });
+        }
         let answer = reached.as_ref().map_or(Ok(on), Fetch::page)?;
         let page = answer.page();
         if let Some(captcha) = page.content_captcha() {
@@ -194,24 +198,36 @@ impl Shopper<'_> {
         helpful.ok_or_else(|| Lack::absent("home links to no returns page").at(self.probe.home.cite()))?.page().cloned()
     }
 
-    async fn sign_in(&self, home: &Known<()>, checkout: &Known<Checkout>) -> Known<SignIn> {
+    async fn sign_in(&self, home: &Known<()>) -> Known<SignIn> {
         home.need()?;
         let links = self.probe.linked_from_home(Topic::SignIn, 4);
         let is_for_newcomers = |url: &Url| has_word(path_of(url), &["register", "signup", "create", "up"]);
         let is_for_mail = |url: &Url| has_word(path_of(url), &["newsletter", "subscribe"]);
         let Some(url) = links.into_iter().filter(|url| !is_for_mail(url)).min_by_key(is_for_newcomers) else {
-            let wall = checkout.as_ref().ok().filter(|checkout| checkout.needs == Some(Obstacle::Account));
-            return wall
-                .map(|checkout| SignIn::Page(checkout.answer.clone()))
-                .ok_or_else(|| Lack::moot("the shop has no accounts").at(self.probe.home.cite()));
+            return self.sign_in_elsewhere();
         };
         let fetch = self.visit("sign-in", url).await;
-        match fetch.redirects.iter().find(|hop| hop.response().redirect(hop.url()).is_some_and(|next| is_oauth(&next)))
-        {
-            Some(hop) => Ok(SignIn::OAuth(hop.clone())),
+        match redirect_to_oauth(&fetch) {
+            Some(hop) => Ok(SignIn::OAuth(hop.cite_header("location"))),
             None => fetch.page().cloned().map(SignIn::Page),
         }
     }
+
+    /// A sign-in wall at the checkout is not judged in its place, or putting one up would earn points.
+    fn sign_in_elsewhere(&self) -> Known<SignIn> {
+        let home = self.probe.home.page()?;
+        let page = home.page();
+        let is_elsewhere = |link: &&Link| link.url.has_host() && !self.probe.scope.contains(&link.url);
+        match page.links().iter().filter(is_elsewhere).find(|link| Topic::SignIn.is_in(link.name(page))) {
+            Some(link) if is_oauth(&link.url) => Ok(SignIn::OAuth(home.cite_node(link.node(page)))),
+            Some(link) => Err(Lack::moot("sign-in is on another site").at(home.cite_node(link.node(page)))),
+            None => Err(Lack::moot("home links to no sign-in page").at(home.cite())),
+        }
+    }
+}
+
+fn redirect_to_oauth(fetch: &Fetch) -> Option<&Answer> {
+    fetch.redirects.iter().find(|hop| hop.response().redirect(hop.url()).is_some_and(|next| is_oauth(&next)))
 }
 
 /// Where the checkout stands when only a script leads to it: under the cart's locale or folder.

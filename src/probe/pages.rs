@@ -14,7 +14,7 @@ impl Probe<'_> {
     pub(super) fn own_links<'p>(&self, page: &'p Page, keep: impl Fn(&Link) -> bool) -> impl Iterator<Item = Url> {
         let own = page.links().iter().filter(move |link| self.scope.contains(&link.url) && keep(link));
         let safe = own.filter(|link| {
-            !link.topics(page).has_any(&[Topic::ChangesState, Topic::AddToCart])
+            !link.topics(page).has_any(&[Topic::ChangesState, Topic::AddToCart, Topic::Notify])
                 && !changes_state(&link.url)
                 && !link.url.path().starts_with("/cdn-cgi/")
         });

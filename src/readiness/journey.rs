@@ -194,8 +194,12 @@ fn payment(site: &Site, journey: &Journey) -> Known<Observed> {
     }
 }
 
-fn refund(_: &Site, journey: &Journey) -> Known<Observed> {
+fn refund(site: &Site, journey: &Journey) -> Known<Observed> {
     after("discovery", &journey.home)?;
+    let home = site.home()?;
+    if let Some(portal) = home.page().returns_portal(|url| !site.scope.contains(url)) {
+        return Ok(Observed::of(home.cite_node(portal)));
+    }
     match &journey.returns {
         Ok(answer) => Ok(match answer.page().way_to_return() {
             Some(way) => Observed::of(answer.cite_node(way)),
@@ -212,7 +216,7 @@ fn refund(_: &Site, journey: &Journey) -> Known<Observed> {
 fn auth(_: &Site, journey: &Journey) -> Known<Observed> {
     after("discovery", &journey.home)?;
     let answer = match &journey.sign_in {
-        Ok(SignIn::OAuth(redirect)) => return Ok(Observed::of(redirect.cite_header("location"))),
+        Ok(SignIn::OAuth(cite)) => return Ok(Observed::of(cite.clone())),
         Ok(SignIn::Page(answer)) => answer,
         Err(lack) => return failure(Medium, lack),
     };

@@ -33,6 +33,10 @@ fn without_products() -> SampleSite {
     shop().remove(OOLONG).remove("/products/sencha").remove("/products/assam")
 }
 
+fn without_word(word: &'static str) -> SampleSite {
+    shop().rule(move |_, reply| Reply { body: String::from_utf8_lossy(&reply.body).replace(word, "").into(), ..reply })
+}
+
 fn error(status: u16) -> Reply {
     Reply::html(status, "<h1>Sorry</h1>")
 }
@@ -329,7 +333,7 @@ fn advice() {
         if request.path().starts_with("/.well-known/") || request.path().contains("api") { error(404) } else { reply }
     });
     assert_finds("payments.rails", [(Medium, "no payment method", no_rails), (Info, "UCP handlers", shop())]);
-    assert_finds("postpurchase.self-service", [(Low, "cancel", shop().put("/AGENTS.md", "# Agents\n\nBuy tea here."))]);
+    assert_finds("postpurchase.self-service", [(Low, "cancel", without_word("ancel"))]);
 }
 
 #[test]
@@ -417,6 +421,20 @@ fn returning_and_signing_in() {
 }
 
 #[test]
+fn returns_and_sign_in_may_be_run_by_another_site() {
+    let (portal, server) = ("https://returns.parcel.example/tea", "https://id.example/authorize?client_id=tea");
+    assert_status(
+        edit("/", "\"/returns\"", portal).replace("/", LOGIN, server),
+        Status::Pass,
+        &["journey.refund", "journey.auth"],
+    );
+    assert_status(edit("/", "\"/returns\"", "https://help.example/returns"), Status::Warn, &["journey.refund"]);
+    assert_status(edit("/", LOGIN, "https://id.example/"), Status::Skipped, &["journey.auth"]);
+    let walled = shop().reply("/checkout", Reply::redirect(302, server)).reply("/authorize", Reply::stall());
+    assert_finds("journey.checkout", [(Medium, "an account", walled)]);
+}
+
+#[test]
 fn a_step_out_of_reach_through_no_fault_of_the_shop_is_skipped() {
     let sold_out = edit(OOLONG, "InStock", "OutOfStock").replace("/products/sencha", "InStock", "OutOfStock");
     for site in [sold_out, shop().reply("/cart/add", Reply::stall())] {
@@ -451,9 +469,15 @@ proptest! {
     fn breaking_one_more_step_never_raises_the_score(
         broken in prop::collection::btree_set(0..BREAKS.len(), 0..4),
         one_more in 0..BREAKS.len(),
+        has_skipped_steps: bool,
     ) {
+        // A step that a break brings back into the score is the likeliest to raise it.
+        let start = || match has_skipped_steps {
+            true => edit("/", "<a href=\"/account/login\">Sign in</a>", "").replace(UCP, "payment_handlers", "other"),
+            false => shop(),
+        };
         let score = |broken: &std::collections::BTreeSet<usize>| {
-            readiness(broken.iter().fold(shop(), |site, &index| BREAKS[index](site))).score.unwrap()
+            readiness(broken.iter().fold(start(), |site, &index| BREAKS[index](site))).score.unwrap()
         };
         let mut worse = broken.clone();
         worse.insert(one_more);

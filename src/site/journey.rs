@@ -1,6 +1,6 @@
 //! What one persona met on its way from home to the checkout.
 
-use super::{Answer, Known, ProductPage};
+use super::{Answer, Cite, Known, ProductPage};
 use crate::cassette::Persona;
 
 /// A step that an earlier one kept it from reaching holds that step's lack.
@@ -33,8 +33,8 @@ pub(crate) enum Obstacle {
 
 pub(crate) enum SignIn {
     Page(Answer),
-    /// The redirect to an authorization server.
-    OAuth(Answer),
+    /// The redirect or link to an authorization server.
+    OAuth(Cite),
 }
 
 impl super::Site {

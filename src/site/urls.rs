@@ -3,6 +3,7 @@
 use url::Url;
 
 use super::path_of;
+use crate::formats::has_word;
 use crate::formats::words::Topic;
 
 /// Whether a URL could be a page, by its extension.
@@ -49,8 +50,17 @@ pub(crate) fn is_product_url(url: &Url) -> bool {
 /// Whether a GET of it may fill a cart, sign out or unsubscribe.
 pub(crate) fn changes_state(url: &Url) -> bool {
     Topic::ChangesState.is_in(&percent_encoding::percent_decode_str(path_of(url)).decode_utf8_lossy())
-        || url.query_pairs().any(|(name, _)| name.ends_with("logout"))
+        || url.query_pairs().any(|(name, _)| name.ends_with("logout") || name == "_wpnonce" || name.contains("csrf"))
+        || edits_a_list(url)
         || carries_items(url.as_str())
+}
+
+/// A verb counts only as a whole segment or in a parameter's name, since a product may be a "clear basket".
+fn edits_a_list(url: &Url) -> bool {
+    const VERBS: [&str; 6] = ["add", "remove", "delete", "clear", "empty", "update"];
+    has_word(path_of(url), &["cart", "basket", "bag", "checkout", "wishlist", "compare", "favorites", "favourites"])
+        && (path_of(url).split(['/', '?', '&', '=', '.']).any(|segment| VERBS.contains(&segment))
+            || url.query_pairs().any(|(name, _)| has_word(&name, &VERBS)))
 }
 
 /// Whether a link is a cart or a checkout with its items in it, such as `/cart/123:1`.
@@ -74,4 +84,24 @@ pub(crate) fn carries_items(link: &str) -> bool {
         || names(&["add-to-cart"])
         || (["cart", "basket", "checkout"].iter().any(|word| path.contains(word))
             && names(&["products", "items", "product_id", "id_product", "sku", "variant", "id"]))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn links_that_change_state_are_told_from_pages_with_like_names() {
+        let changes_state = |path: &&str| super::changes_state(&format!("https://tea.example{path}").parse().unwrap());
+        let changing = [
+            "/wishlist/index/add/product/7/",
+            "/checkout/line-item/delete/7",
+            "/index.php?route=checkout/cart.remove",
+            "/?empty-cart=1",
+            "/?mylogout=",
+            "/orders/?cancel=7&_wpnonce=1",
+            "/cart/7:1",
+        ];
+        assert_eq!(changing.into_iter().find(|path| !changes_state(path)), None);
+        let pages = ["/cart", "/cart?action=show", "/products/clear-basket", "/bag/add-ons", "/docs/add", "/wishlist/"];
+        assert_eq!(pages.into_iter().find(changes_state), None);
+    }
 }

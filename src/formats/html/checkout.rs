@@ -211,6 +211,19 @@ impl Page {
         self.links().iter().find(|link| is_oauth(&link.url)).map(|link| link.node(self))
     }
 
+    /// A link to a service that takes returns for the shop. A help centre's article on returns is none.
+    pub fn returns_portal(&self, is_elsewhere: impl Fn(&Url) -> bool) -> Option<Node<'_>> {
+        let is_portal = |link: &&super::Link| {
+            let is_for_returns = |host: &str| Topic::Returns.is_in(host) && Topic::Returns.is_in(link.name(self));
+            is_elsewhere(&link.url)
+                && link
+                    .url
+                    .host_str()
+                    .is_some_and(|host| is_for_returns(host) || Topic::StartReturn.is_in(link.name(self)))
+        };
+        self.links().iter().find(is_portal).map(|link| link.node(self))
+    }
+
     /// A form, a portal or an address with which a return can be started.
     pub fn way_to_return(&self) -> Option<Node<'_>> {
         // Pickers for a currency or for cookies take no words, and a cart drawer's note is about the next order.

@@ -1,5 +1,7 @@
 //! Dawn: a variant's id in a multipart form, a checkout button outside its form, and a scripted checkout.
 
+use std::hash::{BuildHasher, RandomState};
+
 use serde_json::json;
 
 use super::{Theme, field, has_item, json, not_found, sends, with_item};
@@ -46,9 +48,11 @@ pub fn answer(request: &Request) -> Reply {
         ("POST", "/cart/add") => Reply::html(422, "<h1>Cart error</h1>"),
         ("GET", "/cart") => THEME.page("Your cart", &format!("{EMPTY}{}", if has_item(request) { CART } else { "" })),
         ("POST", "/cart") if has_item(request) && field(request, "checkout").is_some() => {
-            Reply::redirect(302, "/checkouts/cn/1")
+            Reply::redirect(302, &format!("/checkouts/cn/hWN{:016x}aQ", RandomState::new().hash_one(0)))
         }
-        ("GET", "/checkouts/cn/1") => Reply::html(200, "<!doctype html><title>Checkout</title><div id=app></div>"),
+        ("GET", path) if path.starts_with("/checkouts/") => {
+            Reply::html(200, "<!doctype html><title>Checkout</title><div id=app></div>")
+        }
         ("GET", "/account/login") => Reply::redirect(302, SIGN_IN),
         ("GET", "/policies/refund-policy") => {
             THEME.page("Refund policy", "<p>To start a return, write to help@camp.example.")
