@@ -12,6 +12,7 @@ use rustls::pki_types::pem::PemObject;
 use url::Url;
 
 use crate::cassette::redact::Secrets;
+use crate::cassette::secrets::secret_parameters;
 use crate::cassette::{Cassette, FailureKind, Headers, Meta, Options, Venue};
 use crate::error::{Error, ErrorKind, Result};
 use crate::site::{End, Parsed};
@@ -209,7 +210,10 @@ impl Recorder {
             }
             let mut url = public.map_or_else(|| parse_url("localhost", "http"), Ok)?;
             url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
-            return self.capture(&Folder::open(root, url.clone())?, Options::new(url, Venue::Folder)).await;
+            let _ = (url.set_username(""), url.set_password(None));
+            let folder = Folder::open(root, url.clone())?;
+            self.take_credentials(&mut url);
+            return self.capture(&folder, Options::new(url, Venue::Folder)).await;
         }
         let is_bare = !self.target.contains("://");
         let mut target = parse_url(&self.target, if is_local_name(&self.target) { "http" } else { "https" })?;
@@ -220,7 +224,8 @@ impl Recorder {
                 if error.kind() == ErrorKind::Unreachable
                     && is_bare
                     && target.scheme() == "https"
-                    && self.headers.is_empty() =>
+                    && self.headers.is_empty()
+                    && secret_parameters(&target).next().is_none() =>
             {
                 let _ = target.set_scheme("http");
                 self.capture_live(target, public).await.map_err(|_| error)
@@ -323,7 +328,8 @@ impl Recorder {
         let now = Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default();
         let meta = Meta { label: self.label.clone(), ..Meta::new(options, now) };
         let on_progress = |answered, made| self.on_progress.iter().for_each(|report| report(answered, made));
-        let (tape, parsed) = (Tape::new(source, &on_progress), Parsed::default());
+        let tape = Tape::new(source, &on_progress).of_preview(meta.options.preview.as_ref());
+        let parsed = Parsed::default();
         if let End::Failed(key, failure) = probe::home(&tape, &meta.options, &parsed).await.end {
             let place = meta
                 .options
@@ -346,7 +352,7 @@ impl Recorder {
         }
         probe::run(&tape, &meta, &parsed).await;
         drop(parsed);
-        Ok(self.secrets.clone().redact(tape.into_cassette(meta)))
+        Ok(self.secrets.clone().redact(tape.into_cassette(meta.clone())))
     }
 }
 

@@ -11,6 +11,7 @@ use super::{Body, Cassette, DnsAnswer, DnsQuestion, Exchange, Meta};
 use crate::error::{Error, ErrorKind, Result};
 
 const FORMAT: u64 = 1;
+const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 const MANIFEST: &str = "manifest.json";
 const MAX_UNPACKED: u64 = 1 << 30;
 const MAX_ENTRIES: usize = 10_000;
@@ -177,8 +178,9 @@ pub(super) fn read(reader: impl Read) -> Result<Cassette> {
 
 fn check_magic(start: &[u8]) -> Result<()> {
     let problem = match start {
-        [0x28, ..] => return Ok(()),
         [] => "the file is empty; record it again",
+        // A stream may give fewer bytes than the magic number has.
+        _ if start.iter().zip(ZSTD_MAGIC).all(|(own, expected)| *own == expected) => return Ok(()),
         _ if start.starts_with(b"version https://git-lfs") => {
             "this is a Git LFS pointer, not a cassette; run `git lfs pull`"
         }
@@ -278,3 +280,6 @@ pub(super) fn verify(cassette: &Cassette) -> Result<usize> {
     bodies.iter().try_for_each(|body| check_hash(body))?;
     Ok(bodies.len())
 }
+
+#[cfg(test)]
+mod tests;

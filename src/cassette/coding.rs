@@ -31,6 +31,7 @@ pub(crate) fn decode_response(
             Some(Ok(_)) => body = decoded,
             // A stream that stops early can't end well; what it gave so far is the body.
             Some(Err(_)) if cut.is_some() => body = decoded,
+            Some(Err(_)) if is_gzip_with_trailer(&body, decoded.len()) => body = decoded,
             Some(Err(_)) => {
                 cut = Some(Cut::Undecodable);
                 break;
@@ -43,6 +44,12 @@ pub(crate) fn decode_response(
     }
     body.shrink_to_fit();
     Response { wire_size: Some(wire_size), cut, ..Response::new(status, headers, body) }
+}
+
+/// Whether a whole gzip stream of that length is followed by stray output, which browsers ignore.
+fn is_gzip_with_trailer(bytes: &[u8], decoded_len: usize) -> bool {
+    let mut first = flate2::bufread::GzDecoder::new(bytes);
+    io::copy(&mut first, &mut io::sink()).is_ok_and(|len| len == decoded_len as u64) && !is_gzip(first.into_inner())
 }
 
 /// `None` when there is nothing to undo. Like browsers, that includes labels such as `utf-8`.
@@ -96,6 +103,13 @@ mod tests {
     fn an_empty_body_is_not_decoded_and_junk_is_kept() {
         assert_eq!(decode("gzip", b"", 99), (Vec::new(), None));
         assert_eq!(decode("br", b"<html>junk", 99), (b"<html>junk".to_vec(), Some(Cut::Undecodable)));
+    }
+
+    #[test]
+    fn stray_output_after_gzip_is_ignored_but_half_a_stream_is_not() {
+        let whole = gzip(b"tea");
+        assert_eq!(decode("gzip", &[&whole[..], b"\n<!-- cached -->"].concat(), 99), (b"tea".to_vec(), None));
+        assert_eq!(decode("gzip", &whole[..whole.len() - 9], 99).1, Some(Cut::Undecodable));
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! HAR 1.2. Reading is lenient, since every tool leaves out something that the format requires.
 
+use std::io::Read;
 use std::path::Path;
 
 use base64::Engine;
@@ -7,7 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::import::{Capture, OwnCassette, foreign};
+use super::import::{Capture, OwnCassette, foreign, within_limit};
 use super::{Body, Cassette, Cut, Exchange, FailureKind, Headers, Outcome, Response, coding};
 use crate::error::{Error, Result};
 
@@ -65,18 +66,37 @@ pub(super) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Capture> {
         [b'{', 0, ..] => encoding_rs::UTF_16LE.decode(bytes).0,
         _ => fallback.decode(bytes).0,
     };
-    let mut document: Value = serde_json::from_str(&text).map_err(|cause| {
-        Error::invalid(format!("this is neither WARC nor the JSON of a HAR ({cause}); export it again"))
-    })?;
+    let mut document: Value =
+        serde_json::from_str(&text).or_else(|_| serde_json::from_str(&without_lone_surrogates(&text))).map_err(
+            |cause| Error::invalid(format!("this is neither WARC nor the JSON of a HAR ({cause}); export it again")),
+        )?;
     let log = document.get_mut("log").map(Value::take).unwrap_or_default();
     let entries = log["entries"]
         .as_array()
         .ok_or_else(|| Error::invalid("this JSON has no log.entries, so it is no HAR; export it again"))?;
     Ok(Capture {
-        exchanges: entries.iter().filter_map(|entry| read_entry(entry, folder)).collect(),
+        exchanges: within_limit(entries.iter().filter_map(|entry| read_entry(entry, folder)))?,
         started: entries.iter().find_map(|entry| entry["startedDateTime"].as_str()?.parse().ok()),
         own: serde_json::from_value(log[OWN].clone()).ok(),
     })
+}
+
+/// Browsers escape half a surrogate pair as it is, which no Rust string can hold.
+fn without_lone_surrogates(json: &str) -> String {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let (mut mended, mut rest) = (String::with_capacity(json.len()), json);
+    while let Some(at) = rest.find('\\') {
+        let (before, escape) = rest.split_at(at);
+        let (kept, len) = match (unit(escape), escape.get(6..).and_then(unit)) {
+            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => (&escape[..12], 12),
+            (Some(0xd800..0xe000), _) => ("\\ufffd", 6),
+            _ if escape.starts_with("\\\\") => ("\\\\", 2),
+            _ => ("\\", 1),
+        };
+        mended.extend([before, kept]);
+        rest = &escape[len..];
+    }
+    mended + rest
 }
 
 /// `None` for what is not HTTP, such as `data:` URLs.
@@ -128,8 +148,11 @@ fn read_response(entry: &Value, status: u16, body: Option<Vec<u8>>) -> Response 
     if let Some(body) =
         body.as_mut().filter(|body| content["encoding"].is_null() && content["text"].is_string() && !body.is_ascii())
     {
-        let is_other_charset = |kind: &str| kind.contains("charset") && !kind.contains("utf-8");
-        if headers.get("content-type").is_some_and(|kind| is_other_charset(&kind.to_ascii_lowercase())) {
+        let start = String::from_utf8_lossy(&body[..body.len().min(1024)]);
+        let kind = headers.get("content-type").unwrap_or_default();
+        let declared = format!("{kind} {}", if kind.contains("html") { &start } else { "" }).to_ascii_lowercase();
+        let charset = declared.split_once("charset=").map(|(_, rest)| rest.trim_start_matches(['"', '\'']));
+        if charset.is_some_and(|charset| !charset.starts_with("utf-8")) && !start.starts_with('\u{feff}') {
             body.splice(0..0, *b"\xef\xbb\xbf");
         }
     }
@@ -167,5 +190,7 @@ fn read_content(content: &Value, folder: Option<&Path>) -> Option<Vec<u8>> {
     let name = content["_file"].as_str().or(content["_sha1"].as_str())?;
     let folder = folder?.canonicalize().ok()?;
     let path = folder.join(name).canonicalize().ok().filter(|path| path.starts_with(&folder) && path.is_file())?;
-    std::fs::read(path).ok()
+    let mut bytes = Vec::new();
+    std::fs::File::open(path).ok()?.take(coding::BULK_LIMIT as u64 + 1).read_to_end(&mut bytes).ok()?;
+    Some(bytes)
 }

@@ -59,6 +59,18 @@ pub(super) fn foreign(method: &str, mut url: Url, request_headers: Headers, outc
     Exchange { request_headers, ..Exchange::new(key, outcome) }
 }
 
+/// Compressed or shared bodies let a small file stand for any number of bytes.
+pub(super) fn within_limit(exchanges: impl Iterator<Item = Exchange>) -> Result<Vec<Exchange>> {
+    let mut room = MAX_FILE;
+    let counted = exchanges.map(|exchange| {
+        room = room
+            .checked_sub(exchange.response().map_or(0, |response| response.body.len()))
+            .ok_or_else(|| Error::invalid("its bodies unpack to over 1 GiB; import a part of it"))?;
+        Ok(exchange)
+    });
+    counted.collect()
+}
+
 impl Import {
     /// An import that takes the first page in the file as home.
     pub fn new() -> Self {
@@ -189,3 +201,6 @@ fn place(cassette: &Cassette, exchange: &mut Exchange) -> bool {
     }
     true
 }
+
+#[cfg(test)]
+mod tests;

@@ -7,7 +7,7 @@ use base64::Engine;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::secrets::{forms, is_distinctive, is_secret_name, looks_random};
+use super::secrets::{forms, is_address, is_distinctive, is_secret_name, looks_random, secret_parameters};
 use super::{Body, Cassette, DnsAnswer, Exchange, Headers, Outcome, coding};
 
 pub(crate) const PLACEHOLDER: &str = "REDACTED";
@@ -33,6 +33,14 @@ impl Secrets {
         }
     }
 
+    /// A secret that is too ordinary to scrub everywhere is still scrubbed after its label.
+    fn add_labelled(&mut self, label: &str, value: &str) {
+        self.add_value(value);
+        if !value.is_empty() && !is_distinctive(value) && value != PLACEHOLDER {
+            self.0.insert(format!("{label}{value}"), format!("{label}{PLACEHOLDER}"));
+        }
+    }
+
     fn add_named(&mut self, name: &str, value: &str) {
         if is_secret_name(name) || looks_random(value) {
             self.add_value(value);
@@ -45,7 +53,7 @@ impl Secrets {
         if name == "cookie" {
             value.split([';', '\n']).for_each(|pair| self.add_cookie(pair, 3));
         } else if let Some((scheme, credential)) = value.split_once(' ').filter(|_| name.ends_with("authorization")) {
-            self.add_value(credential.trim());
+            self.add_labelled(&format!("{scheme} "), credential.trim());
             let decoded = base64::engine::general_purpose::STANDARD.decode(credential.trim());
             if let Some(pair) = decoded.ok().filter(|_| scheme.eq_ignore_ascii_case("basic")) {
                 let pair = String::from_utf8_lossy(&pair);
@@ -62,14 +70,17 @@ impl Secrets {
 
     fn add_cookie(&mut self, pair: &str, min_len: usize) {
         if let Some((name, value)) = pair.split_once('=').filter(|(_, value)| value.len() >= min_len) {
-            self.add_named(name.trim(), value.trim().trim_matches('"'));
+            let value = value.trim().trim_matches('"');
+            if !is_address(value) {
+                self.add_named(name.trim(), value);
+            }
         }
     }
 
     /// The query of a URL that the user gave.
     pub fn add_query(&mut self, url: &Url) {
-        for (name, value) in url.query().unwrap_or_default().split('&').filter_map(|pair| pair.split_once('=')) {
-            self.add_named(name, value);
+        for (name, value) in secret_parameters(url).filter_map(|pair| pair.split_once('=')) {
+            self.add_labelled(&format!("{name}="), value);
         }
     }
 
@@ -81,7 +92,9 @@ impl Secrets {
             } else if is_secret_name(name)
                 && value.len() >= 8
                 && !value.contains([' ', ','])
-                && !name.starts_with("access-control")
+                && !is_address(value)
+                // These name headers or pages, and scrubbing a page's name would break the links to it.
+                && !["access-control", "surrogate-key", "cache-key"].iter().any(|part| name.contains(part))
             {
                 self.add_value(value);
             }
@@ -186,7 +199,9 @@ impl Scrubber {
 
     fn headers(&self, headers: &Headers) -> Headers {
         let clean = headers.raw().map(|(name, value)| {
-            let blank = |pair: &str| format!("{}={PLACEHOLDER}", pair.split_once('=').map_or("", |(name, _)| name));
+            let blank = |pair: &str| {
+                pair.split_once('=').map_or(PLACEHOLDER.to_owned(), |(name, _)| format!("{name}={PLACEHOLDER}"))
+            };
             let text = String::from_utf8_lossy(&value);
             let value = match name {
                 "authorization" | "proxy-authorization" => PLACEHOLDER.into(),
@@ -249,6 +264,34 @@ mod tests {
         assert_eq!(
             scrubbed(("Authorization", "Basic YW5uOnMzY3JldA=="), "ann sent s3cret as YW5uOnMzY3JldA=="),
             "ann sent REDACTED as REDACTED"
+        );
+    }
+
+    #[test]
+    fn a_page_that_a_cookie_or_a_cache_names_is_no_secret() {
+        let issued = [
+            ("surrogate-key", "products"),
+            ("x-cache-key", "tea.example/products/sencha"),
+            ("x-auth-return", "/products/sencha"),
+            ("set-cookie", "session_landing=https%3A%2F%2Ftea.example%2F; Path=/"),
+            ("set-cookie", "session=/k3J9xQ2mZ8pL5vB7nW4r"),
+        ];
+        let mut secrets = Secrets::default();
+        secrets.add_issued(&issued.into_iter().collect());
+        assert_eq!(
+            secrets.scrubber().text("https://tea.example/products/sencha?s=/k3J9xQ2mZ8pL5vB7nW4r"),
+            "https://tea.example/products/sencha?s=REDACTED"
+        );
+    }
+
+    #[test]
+    fn a_secret_that_is_a_plain_word_is_scrubbed_after_its_label_alone() {
+        let mut secrets = Secrets::default();
+        secrets.add_query(&"https://tea.example/?token=oolong".parse().unwrap());
+        secrets.add_header("Authorization", "Bearer sencha");
+        assert_eq!(
+            secrets.scrubber().text("/oolong?token=oolong, sencha, Bearer sencha"),
+            "/oolong?token=REDACTED, sencha, Bearer REDACTED"
         );
     }
 

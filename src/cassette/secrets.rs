@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD, URL_SAFE_NO_PAD};
+use url::Url;
 
 /// Whether the name of a header, cookie or parameter says that its value is a secret.
 pub(crate) fn is_secret_name(name: &str) -> bool {
@@ -41,6 +42,21 @@ pub(crate) fn is_jumbled(text: &str) -> bool {
         && text.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
         && text.contains(|c: char| c.is_ascii_alphabetic());
     is_hash || changes.count() * 5 >= text.len()
+}
+
+/// The `name=value` pairs of a query that hold a secret, as they are written.
+pub(crate) fn secret_parameters(url: &Url) -> impl Iterator<Item = &str> {
+    let pairs = url.query().unwrap_or_default().split('&');
+    pairs.filter(|pair| pair.split_once('=').is_some_and(|(name, value)| is_secret_name(name) || looks_random(value)))
+}
+
+/// Whether a value is a page's URL or path, such as a cookie keeps to return to after a sign-in.
+pub(super) fn is_address(value: &str) -> bool {
+    let value = percent_encoding::percent_decode_str(value).decode_utf8_lossy();
+    ["/", "http://", "https://"].iter().any(|start| value.starts_with(start))
+        && !value.contains(['?', '@', '=', '+'])
+        && !value.split('/').any(looks_random)
+        && !is_jumbled(&value)
 }
 
 /// Whether scrubbing this value everywhere would spare ordinary text: `true`, `1` and `password`

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use url::Url;
 
 use super::body::sha256_hex;
-use super::import::{Capture, OwnCassette, foreign};
+use super::import::{Capture, OwnCassette, foreign, within_limit};
 use super::{Body, Cassette, Cut, Exchange, Headers, Outcome, coding};
 use crate::error::{Error, Result};
 
@@ -127,14 +127,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Capture> {
                 .iter()
                 .find_map(|name| requests.get(response.fields.get(name)?).copied())
         };
-        let mut room = 1_usize << 30;
-        for exchange in of_type("response").filter_map(|record| read_exchange(record, request_of(record))) {
-            let size = exchange.response().map_or(0, |response| response.body.len());
-            room = room
-                .checked_sub(size)
-                .ok_or_else(|| Error::invalid("its bodies unpack to over 1 GiB; import a part of it"))?;
-            capture.exchanges.push(exchange);
-        }
+        capture.exchanges =
+            within_limit(of_type("response").filter_map(|record| read_exchange(record, request_of(record))))?;
     }
     Ok(capture)
 }

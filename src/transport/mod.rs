@@ -45,7 +45,7 @@ pub(crate) struct Request {
 #[cfg_attr(not(feature = "record"), allow(dead_code))]
 pub(crate) enum Stream {
     ReadAll,
-    /// Stop once the text so far satisfies this.
+    /// Stop once the latest events, or the text so far, satisfy this.
     ReadUntil(fn(&str) -> bool),
     /// The same, but keep the stream open for the session.
     Hold(fn(&str) -> bool),

@@ -9,6 +9,7 @@ use cookie_store::{CookieStore, RawCookie};
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use tokio::sync::OnceCell;
+use url::Url;
 
 use super::{Request, Transport};
 use crate::cassette::{Cassette, DnsAnswer, DnsQuestion, Exchange, FailureKind, Key, Meta, Outcome};
@@ -22,6 +23,7 @@ type Slot = Rc<OnceCell<Option<Arc<Exchange>>>>;
 pub(crate) struct Tape<'a> {
     source: &'a dyn Transport,
     on_progress: &'a dyn Fn(usize, usize),
+    preview: Option<&'a Url>,
     slots: RefCell<HashMap<Key, Slot>>,
     jars: RefCell<HashMap<String, CookieStore>>,
     dns: RefCell<BTreeMap<DnsQuestion, DnsAnswer>>,
@@ -35,12 +37,18 @@ impl<'a> Tape<'a> {
         Self {
             source,
             on_progress,
+            preview: None,
             slots: RefCell::default(),
             jars: RefCell::default(),
             dns: RefCell::default(),
             answered: Cell::new(0),
             bytes: Cell::new(0),
         }
+    }
+
+    /// The source fetches the site's URLs from this preview.
+    pub fn of_preview(self, preview: Option<&'a Url>) -> Self {
+        Self { preview, ..self }
     }
 
     pub fn into_cassette(self, meta: Meta) -> Cassette {
@@ -75,6 +83,17 @@ impl<'a> Tape<'a> {
         exchange
     }
 
+    /// The jar knows only public URLs, so it would refuse a cookie for the preview's domain.
+    fn parse_cookie(&self, line: &str) -> Option<RawCookie<'static>> {
+        let mut cookie = RawCookie::parse(line.to_owned()).ok()?;
+        let is_within =
+            |(host, domain): (&str, &str)| format!(".{host}").ends_with(&format!(".{}", domain.to_lowercase()));
+        if self.preview.and_then(Url::host_str).zip(cookie.domain()).is_some_and(is_within) {
+            cookie.unset_domain();
+        }
+        Some(cookie)
+    }
+
     /// A cookie that the request sets itself outranks the jar's.
     fn with_cookies(&self, request: &Request) -> Request {
         let own = request.headers.get("cookie");
@@ -99,7 +118,7 @@ impl Transport for Tape<'_> {
             let slot = Rc::clone(self.slots.borrow_mut().entry(request.key.clone()).or_default());
             let exchange = slot.get_or_init(|| self.ask(request)).await.clone()?;
             let lines = exchange.response().into_iter().flat_map(|response| response.headers.all("set-cookie"));
-            let cookies = lines.filter_map(|line| RawCookie::parse(line.to_owned()).ok());
+            let cookies = lines.filter_map(|line| self.parse_cookie(line));
             self.jars
                 .borrow_mut()
                 .entry(request.session.clone())
@@ -117,5 +136,42 @@ impl Transport for Tape<'_> {
             Some(answer)
         }
         .boxed_local()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cassette::{Agent, Options, Response, Venue};
+    use crate::transport::{Stream, run_offline};
+
+    #[test]
+    fn a_request_beyond_the_limit_is_recorded_as_such() {
+        let url: Url = "https://tea.example/".parse().unwrap();
+        let meta = Meta::new(Options::new(url.clone(), Venue::Deployed), Default::default());
+        let keys = (0..=MAX_REQUESTS).map(|page| Key::get(Agent::Browser, url.join(&page.to_string()).unwrap()));
+        let mut site = Cassette::new(meta.clone());
+        for key in keys.clone() {
+            site.insert(Exchange::new(key, Outcome::Response(Response::new(200, Default::default(), ""))));
+        }
+        let tape = Tape::new(&site, &|_, _| {});
+        for key in keys {
+            let request = Request {
+                key,
+                headers: Default::default(),
+                body: None,
+                is_vouched_for: true,
+                is_bulk: false,
+                session: String::new(),
+                stream: Stream::ReadAll,
+            };
+            run_offline(tape.send(&request));
+        }
+        let recorded = tape.into_cassette(meta).exchanges;
+        let failures = recorded.values().filter_map(|exchange| match &exchange.outcome {
+            Outcome::Failure(failure) => Some(failure.kind),
+            Outcome::Response(_) => None,
+        });
+        assert_eq!((recorded.len(), failures.collect()), (MAX_REQUESTS + 1, vec![FailureKind::Limit]));
     }
 }

@@ -67,27 +67,32 @@ async fn read(
     limit: usize,
     is_enough: Option<fn(&str) -> bool>,
 ) -> (Vec<u8>, Option<Cut>) {
-    let mut wire = Vec::new();
-    loop {
-        let cut = match timeout_at(deadline, reply.chunk()).await {
-            Ok(Ok(Some(chunk))) => {
-                wire.extend_from_slice(&chunk);
-                if wire.len() > limit || Instant::now() > deadline {
-                    Some(if wire.len() > limit { Cut::TooLarge } else { Cut::Timeout })
-                } else if is_enough
-                    .is_some_and(|is_enough| wire.ends_with(b"\n") && is_enough(&String::from_utf8_lossy(&wire)))
-                {
-                    None
-                } else {
-                    continue;
-                }
+    let (mut wire, mut event_start) = (Vec::new(), 0);
+    let cut = loop {
+        match timeout_at(deadline, reply.chunk()).await {
+            Ok(Ok(Some(chunk))) => wire.extend_from_slice(&chunk),
+            Ok(Ok(None)) => break None,
+            Ok(Err(_)) => break Some(Cut::Reset),
+            Err(_) => break Some(Cut::Timeout),
+        }
+        if wire.len() > limit {
+            break Some(Cut::TooLarge);
+        }
+        // A chunk that is always ready never lets the timeout fire.
+        if Instant::now() > deadline {
+            break Some(Cut::Timeout);
+        }
+        if let Some(is_enough) = is_enough.filter(|_| wire.ends_with(b"\n")) {
+            if is_enough(&String::from_utf8_lossy(&wire[event_start..])) {
+                break None;
             }
-            Ok(Ok(None)) => None,
-            Ok(Err(_)) => Some(Cut::Reset),
-            Err(_) => Some(Cut::Timeout),
-        };
-        return (wire, cut);
-    }
+            // Finished events aren't read again, or a chatty stream would cost quadratic time.
+            if wire.ends_with(b"\n\n") || wire.ends_with(b"\r\n\r\n") {
+                event_start = wire.len();
+            }
+        }
+    };
+    (wire, cut)
 }
 
 /// Names a failure in words that are the same on every run, and hold no URL.

@@ -4,6 +4,7 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use url::Url;
 
+use crate::cassette::secrets::secret_parameters;
 use crate::cassette::{Failure, FailureKind};
 
 pub(super) struct Guard {
@@ -58,6 +59,17 @@ impl Guard {
 
     pub fn may_have_credentials(&self, url: &Url) -> bool {
         is_same_site(url, &self.target) && (url.scheme() == "https" || self.target.scheme() == "http")
+    }
+
+    /// A secret in the target's query is a credential too, so it stays off the site's plain HTTP side.
+    pub fn withhold_secrets(&self, mut url: Url) -> Url {
+        let is_secret = |pair: &str| secret_parameters(&self.target).any(|secret| secret == pair);
+        if is_same_site(&url, &self.target) && !self.may_have_credentials(&url) {
+            let kept: Vec<&str> = url.query().unwrap_or_default().split('&').filter(|pair| !is_secret(pair)).collect();
+            let query = kept.join("&");
+            url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
+        }
+        url
     }
 }
 

@@ -31,6 +31,8 @@ use crate::error::{Error, ErrorKind, Result};
 const MAX_DURATION: Duration = Duration::from_secs(120);
 const MAX_BACKOFF_SECS: u64 = 5;
 
+type ClientSlot = Rc<OnceCell<Result<reqwest::Client, Failure>>>;
+
 pub(crate) struct Settings {
     pub target: Url,
     /// The site that the target is a preview of.
@@ -54,7 +56,7 @@ pub(crate) struct Live {
     pace: Arc<Pace>,
     tls: std::cell::OnceCell<Result<rustls::ClientConfig, rustls::Error>>,
     /// One client for each origin, tied to the addresses that were vetted for it.
-    clients: RefCell<HashMap<Origin, Rc<OnceCell<Result<reqwest::Client, Failure>>>>>,
+    clients: RefCell<HashMap<Origin, ClientSlot>>,
     held: RefCell<HashMap<String, reqwest::Response>>,
 }
 
@@ -280,7 +282,7 @@ impl Pace {
 impl Transport for Live {
     fn send<'a>(&'a self, request: &'a Request) -> LocalBoxFuture<'a, Option<Arc<Exchange>>> {
         async move {
-            let url = self.on_target(&request.key.url);
+            let url = self.guard.withhold_secrets(self.on_target(&request.key.url));
             let headers = self.headers_for(request, &url);
             let outcome = self.fetch(request, url, &headers).await.map_or_else(Outcome::Failure, Outcome::Response);
             let request_headers = headers
