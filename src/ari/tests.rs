@@ -62,6 +62,7 @@ fn every_check_takes_each_state_that_its_rule_names() {
         reports.extend(cassette.score().map(|report| report.ari));
     }
     reports.push(score(SampleSite::shop().reply("/", Reply::html(429, "Slow down"))));
+    reports.push(score(SampleSite::shop().reply("/plain-http", Reply::stall())));
     let seen: HashSet<_> =
         reports.iter().flat_map(|report| &report.checks).map(|check| (check.id, check.result)).collect();
     for (_, check) in checks() {
@@ -118,7 +119,10 @@ fn a_catch_all_earns_no_file_any_credit() {
             "Everything here is fine, whichever path you may have asked for today. ".repeat(5),
         ),
     ] {
-        let report = score(SampleSite::shop().rule(move |_, _| shell.clone()));
+        let report = score(
+            SampleSite::shop()
+                .rule(move |request, reply| if request.path().starts_with("/dns/") { reply } else { shell.clone() }),
+        );
         for id in ["robots-valid", "sitemap", "llms-txt", "llms-full", "agents-md", "md-mirror"] {
             assert_eq!(report.check(id).unwrap().result, State::Fail, "{id}");
         }

@@ -67,12 +67,20 @@ pub(super) fn rows(report: &Report) -> Vec<Row<'_>> {
     ari_rows(report).chain(readiness_rows(report)).collect()
 }
 
-/// One for each check, with the greatest gain first.
+/// One for each check, with the greatest gain first. A step that wasn't reached counts toward the one that stopped it.
 fn by_gain<'a>(rows: impl Iterator<Item = Row<'a>>) -> Vec<Row<'a>> {
     let mut seen = std::collections::HashSet::new();
-    let mut fixes: Vec<_> = rows
-        .filter(|row| (row.is_open() || row.gain > 0.0) && !row.name.ends_with("(advisory)") && seen.insert(row.id))
-        .collect();
+    let mut fixes: Vec<Row<'a>> = Vec::new();
+    for row in
+        rows.filter(|row| (row.is_open() || row.gain > 0.0) && !row.name.ends_with("(advisory)") && seen.insert(row.id))
+    {
+        let stopped_it =
+            |earlier: &&mut Row<'a>| row.evidence.starts_with(&format!("not reached, since {} ", earlier.id));
+        match fixes.iter_mut().find(stopped_it) {
+            Some(earlier) => earlier.gain = crate::report::hundredths(earlier.gain + row.gain),
+            None => fixes.push(row),
+        }
+    }
     fixes.sort_by(|a, b| b.gain.total_cmp(&a.gain));
     fixes
 }

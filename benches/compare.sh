@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# Times whole processes side by side on the heavy sample shop, all on loopback.
+# Needs micromamba, chromium, zstd and GNU time. `compare.sh install` only fetches the peers.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+target=${CARGO_TARGET_DIR:-$PWD/target}
+peers=$target/peers
+export PATH=$peers/bin:$target/release:$PATH
+
+[[ -x $peers/bin/node ]] || micromamba create -q -y -p "$peers" -c conda-forge nodejs=22 python=3.12 pip
+[[ -x $peers/bin/lighthouse ]] || npm install --silent --global --prefix "$peers" lighthouse@13.8.0
+python -m pip install --quiet --disable-pip-version-check eclipse-agentready==0.1.1
+[[ ${1:-} != install ]] || exit 0
+
+cargo build --quiet --release
+cargo bench --quiet --bench engine -- --list >/dev/null # writes the cassette
+work=$(mktemp -d)
+cp "$target/tmp/heavy.cassette" "$work"
+cd "$work"
+sitetape serve heavy.cassette >url &
+trap 'kill $!; rm -rf "$work"' EXIT
+until [[ -s url ]]; do sleep 0.1; done
+url=$(<url)
+
+# measure NAME RUNS COMMAND...: the mean CPU and wall time of a run, and the peak memory.
+measure() {
+  local name=$1 runs=$2
+  shift 2
+  command time -o time.txt -f '%U %S %e %M' bash -c 'for _ in $(seq "$0"); do "$@" >/dev/null || exit; done' "$runs" "$@"
+  awk -v name="$name" -v runs="$runs" '{ printf "%-34s %9.1f ms CPU %9.1f ms wall %6.0f MiB\n", name, 1000 * ($1 + $2) / runs, 1000 * $3 / runs, $4 / 1024 }' time.txt
+}
+
+chrome="--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+[[ $(id -u) != 0 ]] || chrome+=" --no-sandbox"
+lighthouse=(lighthouse "$url" --quiet --no-enable-error-reporting --only-categories=agentic-browsing --output=json)
+CHROME_PATH=$(command -v chromium) "${lighthouse[@]}" -G --chrome-flags="$chrome"
+
+measure "Lighthouse, one saved page" 3 "${lighthouse[@]}" -A
+measure "sitetape score" 50 sitetape score heavy.cassette
+mkdir archive
+for n in $(seq 1000); do ln heavy.cassette "archive/$n.cassette"; done
+measure "sitetape score, 1,000 cassettes" 1 sitetape score archive
+
+sitetape export heavy.cassette -o heavy.har
+python -c 'import json, sys; sys.stdout.writelines({e["response"]["content"]["text"]: 1 for e in json.load(open("heavy.har"))["log"]["entries"] if e["response"]["content"]["size"] > 100000})' | zstd -q -9 -o pages.zst
+measure "zstd -t on the pages" 50 zstd -q -t pages.zst
+wc -c heavy.cassette pages.zst | head -2
