@@ -172,7 +172,8 @@ impl Recorder {
     /// The same, leaving the caller's runtime free to run the site that is recorded.
     pub async fn record_async(self) -> Result<Cassette> {
         let (sender, receiver) = tokio::sync::oneshot::channel();
-        std::thread::spawn(move || sender.send(self.record()));
+        // A caller that has stopped waiting wants no result.
+        std::thread::spawn(move || drop(sender.send(self.record())));
         receiver
             .await
             .unwrap_or_else(|_| Err(Error::new(ErrorKind::Io, "the recording thread stopped; please report this")))

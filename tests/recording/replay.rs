@@ -1,6 +1,7 @@
 //! What came over the wire is what a replay gives.
 
-use std::io::Write;
+use std::io::{Read, Write};
+use std::net::TcpStream;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, mpsc};
 use std::time::Duration;
@@ -26,6 +27,26 @@ fn gzip_is_decoded_once_and_the_wire_stays_as_evidence() {
     assert_eq!((&response["content"]["text"], &response["bodySize"]), (&json!("# Tea\n"), &json!(packed.len())));
     assert!(response["headers"].as_array().unwrap().contains(&json!({"name": "content-encoding", "value": "gzip"})));
     assert_replays_alike(&cassette);
+}
+
+#[tokio::test]
+async fn a_served_replay_fits_its_bytes_and_a_miss_prints_no_secret() {
+    let site = SampleSite::brochure().serve();
+    let cassette = Recorder::new(format!("{}/?token=tok-4711", site.url())).record_async().await.unwrap();
+    let server = wiremock::MockServer::builder().start().await;
+    cassette.mount(&server).await;
+    let get = |target: &str| {
+        let (mut stream, mut reply) = (TcpStream::connect(server.address()).unwrap(), String::new());
+        write!(stream, "GET {target} HTTP/1.1\r\nhost: replay\r\nconnection: close\r\n\r\n").unwrap();
+        stream.read_to_string(&mut reply).unwrap();
+        reply
+    };
+    let page = get("/about");
+    let (head, body) = page.split_once("\r\n\r\n").unwrap();
+    assert!(body.starts_with("<!doctype html>") && !head.contains("content-encoding"), "{head}");
+    assert!(head.lines().any(|line| line == format!("content-length: {}", body.len())), "{head}");
+    let miss = get("/absent?token=tok-4711");
+    assert!(miss.contains("x-sitetape-miss") && !miss.contains("tok-4711"), "{miss}");
 }
 
 #[test]

@@ -100,7 +100,10 @@ fn issue(certificate: Certificate) -> (NamedTempFile, rustls::ServerConfig) {
     }
     let key = KeyPair::generate().unwrap();
     let chain = vec![leaf.signed_by(&key, &authority).unwrap().der().clone()];
-    let builder = rustls::ServerConfig::builder().with_no_client_auth();
+    #[expect(deprecated, reason = "ring is the one provider that the crate builds")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let builder = rustls::ServerConfig::builder_with_provider(provider);
+    let builder = builder.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
     (file, builder.with_single_cert(chain, PrivatePkcs8KeyDer::from(key.serialize_der()).into()).unwrap())
 }
 
