@@ -11,7 +11,7 @@ use crate::site::{Answer, Known, Pages, changes_state, is_page_url, is_product_u
 
 impl Probe<'_> {
     /// A page's links that stay on the site and are safe to follow, with their URLs as the cassette knows them.
-    pub(super) fn own_links<'p>(&self, page: &'p Page, keep: impl Fn(&Link) -> bool) -> impl Iterator<Item = Url> {
+    pub(super) fn own_links(&self, page: &Page, keep: impl Fn(&Link) -> bool) -> impl Iterator<Item = Url> {
         let own = page.links().iter().filter(move |link| self.scope.contains(&link.url) && keep(link));
         let safe = own.filter(|link| {
             !link.topics(page).has_any(&[Topic::ChangesState, Topic::AddToCart, Topic::Notify])

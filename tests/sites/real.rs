@@ -141,7 +141,16 @@ fn both_personas_reach_oscars_guest_checkout() {
     assert_readiness(&report, Status::Skipped, "journey.payment discovery.merchant-feed truth.price");
     assert_readiness(&report, Status::Warn, "journey.refund");
     assert_readiness(&report, Status::Fail, "schema.product schema.offer_price schema.availability");
-    assert_steady(&cassette, site.recorder().journey(true));
+    assert_replays(&cassette);
+}
+
+/// Each basket has its own token and its own line number, both in hidden fields.
+#[test]
+#[ignore = "needs SITETAPE_SITES"]
+fn two_journeys_through_oscar_do_not_differ() {
+    let site = RealSite::start("oscar", &[]);
+    let record = || site.recorder().journey(true).record().unwrap();
+    assert_unchanged(&record(), &record());
 }
 
 #[test]
@@ -157,7 +166,6 @@ fn turning_guest_checkout_off_shows_in_the_diff() {
     assert_readiness(&report, Status::Pass, "journey.cart");
     assert_readiness(&report, Status::Warn, "journey.checkout");
     let diff = old.diff(&new).unwrap();
-    println!("{diff:#?}");
     for id in ["guest-checkout", "journey.checkout"] {
         let moved = diff.regressions().find(|moved| moved.id == id).expect(id);
         assert!(moved.points < 0.0 && moved.causes.iter().any(|cause| cause.url.contains("/checkout/")), "{moved:#?}");
