@@ -147,7 +147,7 @@ impl Page {
         let choices = self.dom.all_of(&["a", "button", "input", "option"]).into_iter().filter(|node| node.is_content());
         let offers_guest = choices.into_iter().any(|node| {
             Topic::Guest.is_in(&format!("{} {}", node.name(), node.attr("value").unwrap_or_default()))
-                && !Topic::Returns.is_in(&node.name())
+                && !Topics::of(&node.name()).has_any(&[Topic::Returns, Topic::OrderLookup])
         });
         let is_open = |form: &Form| {
             let has = |test: &dyn Fn(Node<'_>) -> bool| {
@@ -263,4 +263,34 @@ impl Page {
 pub(crate) fn is_oauth(url: &Url) -> bool {
     url.query_pairs().any(|(name, _)| name == "client_id")
         || has_word(url.path(), &["oauth", "oauth2", "oidc", "openid"])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_way_on_without_an_account_admits_guests() {
+        let admits = |more: &str| {
+            Page::of(&format!("<form><input name=email><input type=password></form>{more}")).admits_guests()
+        };
+        assert!(admits("<a href=/go>Continue as a guest</a>"));
+        assert!(!admits("<a href=/track>Guest order tracking</a>"));
+        assert!(!admits("<form class=newsletter><input type=email></form>"));
+    }
+
+    #[test]
+    fn a_control_that_orders_or_opens_a_wallet_is_no_exit() {
+        let has_exit =
+            |controls: &str| Page::of(&format!("<form method=post>{controls}</form>")).exit_to_checkout().is_some();
+        assert!(has_exit("<button>Check out</button>"));
+        let others = [
+            "<button>Check out and pay</button>",
+            "<button name=checkout>Zahlungspflichtig bestellen</button>",
+            "<button>Check out with PayPal</button>",
+            "<a href=/paypal/start>Check out</a>",
+            "<input type=email name=buyer><button>Check out</button>",
+        ];
+        assert_eq!(others.into_iter().find(|controls| has_exit(controls)), None);
+    }
 }
