@@ -37,9 +37,12 @@ struct Fall {
 #[template(path = "history.html")]
 struct HistoryPage<'a> {
     steps: &'a [HistoryStep],
-    /// Each rubric's class, and its scores as the step's number and its place in percent.
-    series: [(&'static str, Vec<(usize, f64, f64)>); 2],
+    /// Each rubric's class and scores.
+    series: [(&'static str, Vec<Point>); 2],
 }
+
+/// A step's number, and its place across and down in percent.
+type Point = (usize, f64, f64);
 
 fn waterfall(diff: &Diff, rubric: Rubric, change: &ScoreChange) -> Vec<Fall> {
     let Some((before, after)) = change.before.zip(change.after) else { return Vec::new() };

@@ -91,11 +91,11 @@ pub(crate) fn readiness_fixes(report: &Report) -> Vec<Row<'_>> {
 
 /// Both rubrics' fixes. A check that fails only because another's file is missing is folded into that one.
 pub(crate) fn fixes(report: &Report) -> Vec<Row<'_>> {
-    by_gain(
-        ari_rows(report)
-            .filter(|row| report.ari.check(row.id).is_none_or(|check| check.follows.is_none()))
-            .chain(readiness_rows(report)),
-    )
+    let mut rows: Vec<_> =
+        ari_rows(report).filter(|row| report.ari.check(row.id).is_none_or(|check| check.follows.is_none())).collect();
+    // Under the ceiling many gain nothing, and then the report's own order, by weight, decides.
+    rows.sort_by_key(|row| report.ari.fixes.iter().position(|fix| fix.id == row.id));
+    by_gain(rows.into_iter().chain(readiness_rows(report)))
 }
 
 pub(super) fn notices(report: &Report) -> Vec<&str> {

@@ -66,7 +66,9 @@ fn a_bad_file_is_reported_and_does_not_stop_the_rest() {
     assert_eq!((code, scores), (2, vec![99.into(), 100.into()]));
     assert!(error.contains("b.cassette: the cassette is damaged"), "{error}");
     assert_eq!(run_in(folder.path(), &["verify", "."]).0, 2);
-    assert!(run_in(folder.path(), &["history", "c.cassette", "a.cassette"]).1.contains("indexable -2.2"));
+    assert!(
+        run_in(folder.path(), &["history", "c.cassette", "a.cassette"]).1.contains("journey.checkout (browser) -7.5")
+    );
 }
 
 #[test]
