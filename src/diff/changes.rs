@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::hunks::{self, Hunk};
-use super::noise::{is_transient_header, mask};
+use super::noise::{is_hidden_fields, is_transient_header, mask};
 use super::types::Cause;
 use crate::cassette::{Agent, Cassette, DnsAnswer, DnsQuestion, Exchange, Key, Outcome, Response};
 use crate::formats::line_number;
@@ -155,11 +155,20 @@ impl Edited {
     pub fn parts(&self) -> &[Part] {
         self.parts.get_or_init(|| {
             let [old, new] = &self.answers;
-            let body = if old.response().body == new.response().body {
+            let mut body = if old.response().body == new.response().body {
                 Vec::new()
             } else {
                 hunks::find(old.text(), new.text())
             };
+            // Past the product page, hidden fields number this visitor's basket and its lines.
+            if matches!(new.key().agent, Agent::Persona(_))
+                && matches!(new.key().step.as_deref(), Some("add" | "cart" | "checkout"))
+            {
+                for hunk in &mut body {
+                    hunk.is_noise |= is_hidden_fields(&old.text()[hunk.old.clone()])
+                        && is_hidden_fields(&new.text()[hunk.new.clone()]);
+                }
+            }
             self.changed_headers().chain(body.into_iter().map(Part::Body)).collect()
         })
     }

@@ -117,6 +117,7 @@ impl Item {
         let reach = |standing: &Standing| match (standing.lack, standing.mark.outcome) {
             (Some(LackKind::Hidden), Outcome::State(State::NotApplicable)) => 1 + u8::from(is_empty_gate),
             (Some(LackKind::Hidden), _) => 0,
+            _ if standing.evidence.starts_with(readiness::NOT_REACHED) && standing.lack.is_none() => 0,
             _ => 2,
         };
         by((reach(&standings[1]), new.earns_bonus).cmp(&(reach(&standings[0]), old.earns_bonus)))

@@ -60,6 +60,12 @@ pub(crate) fn is_transient_header(name: &str) -> bool {
     NAMES.contains(&name) || PARTS.iter().any(|part| name.contains(part))
 }
 
+/// Whether a text is hidden form fields and nothing else.
+pub(super) fn is_hidden_fields(text: &str) -> bool {
+    let is_field = |tag: &str| tag.starts_with("input") && tag.contains("hidden") && tag.trim_end().ends_with('>');
+    text.strip_prefix('<').is_some_and(|tags| tags.split('<').all(is_field))
+}
+
 /// The text with nonces, tokens, ids, dates and asset hashes blanked, and white space evened out.
 pub(crate) fn mask(text: &str) -> String {
     let mut text = mask_named_values(text);

@@ -56,8 +56,9 @@ pub(super) fn any_text(_: &Answer) -> Result<(), String> {
 /// Text for reading, which a JSON or XML error document is not.
 pub(super) fn prose(answer: &Answer) -> Result<(), String> {
     let text = answer.text().trim_start();
-    let is_data =
-        text.starts_with("<?xml") || (text.starts_with(['{', '[']) && answer.json().is_ok()) || text.contains('\0');
+    let is_data = text.starts_with("<?xml")
+        || (text.starts_with(['{', '[']) && answer.json().is_ok())
+        || text.matches('\0').count() * 50 > text.len();
     if is_data { Err("it is data, not text".to_owned()) } else { Ok(()) }
 }
 

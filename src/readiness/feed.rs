@@ -123,7 +123,7 @@ fn discovery_merchant_feed(site: &Site) -> Known<Observed> {
 
 fn truth_title(site: &Site) -> Known<Observed> {
     compare(site, |pair| {
-        let (name, page) = (pair.page.name()?, pair.page.page());
+        let (name, page) = (pair.page.name().filter(|_| !pair.item.title.is_empty())?, pair.page.page());
         let brand = fold(page.product().and_then(|product| product.brand(page)).unwrap_or_default());
         let words = |text: &str| {
             fold(text)

@@ -6,6 +6,9 @@ use crate::report::Stage;
 use crate::site::journey::{Journey, Obstacle, SignIn};
 use crate::site::{Known, Lack, LackKind, Site};
 
+/// How a finding starts when it only passes on an earlier step's failure.
+pub(crate) const NOT_REACHED: &str = "not reached, since";
+
 pub(crate) struct Step {
     pub id: &'static str,
     pub stage: Stage,
@@ -130,7 +133,7 @@ fn failure(severity: crate::report::Severity, lack: &Lack) -> Known<Observed> {
 /// The outcome of an earlier step, whose failure is then named as the cause.
 fn after<'a, T>(step: &str, earlier: &'a Known<T>) -> Known<&'a T> {
     earlier.as_ref().map_err(|lack| Lack {
-        reason: format!("not reached, since journey.{step} stopped: {}", lack.reason),
+        reason: format!("{NOT_REACHED} journey.{step} stopped: {}", lack.reason),
         ..lack.clone()
     })
 }
@@ -173,7 +176,7 @@ fn payment(site: &Site, journey: &Journey) -> Known<Observed> {
     let (answer, page) = (&checkout.answer, checkout.answer.page());
     let observed = Observed::of(answer.cite());
     if checkout.needs == Some(Obstacle::Account) {
-        return Ok(observed.find(Medium, "not reached, since journey.checkout requires an account", answer.cite()));
+        return Ok(observed.find(Medium, format!("{NOT_REACHED} journey.checkout requires an account"), answer.cite()));
     }
     if let Some(profile) =
         site.shop.ucp.iter().find(|_| site.shop.profile().is_some_and(|profile| !profile.payment_handlers().is_empty()))

@@ -74,8 +74,9 @@ fn by_gain<'a>(rows: impl Iterator<Item = Row<'a>>) -> Vec<Row<'a>> {
     for row in
         rows.filter(|row| (row.is_open() || row.gain > 0.0) && !row.name.ends_with("(advisory)") && seen.insert(row.id))
     {
-        let stopped_it =
-            |earlier: &&mut Row<'a>| row.evidence.starts_with(&format!("not reached, since {} ", earlier.id));
+        let stopped_it = |earlier: &&mut Row<'a>| {
+            row.evidence.starts_with(&format!("{} {} ", crate::readiness::NOT_REACHED, earlier.id))
+        };
         match fixes.iter_mut().find(stopped_it) {
             Some(earlier) => earlier.gain = crate::report::hundredths(earlier.gain + row.gain),
             None => fixes.push(row),

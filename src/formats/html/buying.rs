@@ -222,8 +222,9 @@ impl Node<'_> {
             link.value("href").is_some_and(|href| {
                 !href.starts_with(['#', '?'])
                     && !href.starts_with("javascript")
-                    && !href.contains("//www.facebook")
-                    && !href.ends_with("g")
+                    && ![".jpg", ".jpeg", ".png", ".webp", ".gif"].iter().any(|image| crate::formats::contains_any_case(href, image))
+                    // A share button carries this page's address in its query.
+                    && !href.contains("=http")
             })
         };
         let is_headline = |link: Node<'_>| {

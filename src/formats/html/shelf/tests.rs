@@ -17,7 +17,7 @@ fn the_products_own_price_wins() {
         "<p class=price><del>£15.00</del> <ins>£12.99</ins></p>",
         "<p>Was £15.00 now £12.99</p>",
         "<p>You save £2.01</p><p class=price><span>£</span><span>12</span><sup>99</sup></p>",
-        "<ul><li><h3><a href=/p/pot>Pot</a></h3><p class=price>£4.00</p></li></ul><p>£12.99</p>",
+        "<ul><li><h3><a href=/p/mug>Mug</a></h3><p class=price>£4.00</p></li></ul><p>£12.99</p>",
         "<p><b>£15.00</b> <b>£12.99</b></p>",
         "<p><b data-test=oldPrice>£11.00</b></p><p>Loose leaf</p><p><b class=bold>£12.99</b></p>",
         "<p><b>was</b> <b>15.00</b><b>£<!-- -->12.99</b></p>",
