@@ -65,6 +65,10 @@ impl Cassette {
             let url = url.ok_or_else(|| {
                 Error::invalid(format!("{path} is not on the recorded site; name a path such as /llms.txt"))
             })?;
+            // A static host serves index.html as its folder.
+            let as_folder = url.as_str().strip_suffix("index.html").and_then(|folder| Url::parse(folder).ok());
+            let is_recorded = |url: &Url| self.exchanges.keys().any(|key| key.url == *url);
+            let url = as_folder.filter(|folder| is_recorded(folder) && !is_recorded(&url)).unwrap_or(url);
             // The start stands for home, wherever it redirects to.
             Ok(if path_of(&url) == path_of(&self.meta.options.url) { scope.home.clone() } else { url })
         };
@@ -141,31 +145,44 @@ impl Cassette {
         Ok(())
     }
 
-    /// A warning, if this cassette's edits lead the probe to URLs that `original` didn't need.
-    pub(crate) fn unrecorded_since(&self, original: &Self, parsed: &Parsed) -> Option<String> {
+    /// Warns of URLs that this cassette's edits lead to and nobody recorded, and of new ones that no check reads.
+    pub(crate) fn edit_warnings(&self, original: &Self, parsed: &Parsed) -> Vec<String> {
         if self.meta.edits == original.meta.edits {
-            return None;
+            return Vec::new();
         }
         let [before, after] = [original, self].map(|cassette| {
-            let watcher = MissWatcher { cassette, missed: RefCell::default() };
+            let watcher = Watcher { cassette, asked: RefCell::default() };
             run_offline(probe::run(&watcher, &cassette.meta, parsed));
-            watcher.missed.take()
+            watcher.asked.take()
         });
-        let urls: Vec<&String> = after.difference(&before).collect();
-        (!urls.is_empty()).then(|| format!("The edits lead to URLs that were not recorded, so what depends on them is inconclusive: {}. Put them too, or record again.", list(&urls)))
+        let missed: BTreeSet<&str> =
+            after.difference(&before).filter(|key| self.answer(key).is_none()).map(|key| key.url.as_str()).collect();
+        let is_unread = |url: &&Url| !after.iter().chain(original.exchanges.keys()).any(|key| key.url == **url);
+        let unread: BTreeSet<&str> =
+            self.exchanges.keys().map(|key| &key.url).filter(is_unread).map(Url::as_str).collect();
+        let warnings = [
+            (
+                missed,
+                "The edits lead to URLs that were not recorded, so what depends on them is inconclusive",
+                "Put them too, or record again",
+            ),
+            (unread, "No check asks for these", "Check the path, or link to it"),
+        ];
+        let warn = |(urls, problem, next): (BTreeSet<&str>, _, _)| {
+            (!urls.is_empty()).then(|| format!("{problem}: {}. {next}.", list(&Vec::from_iter(urls))))
+        };
+        warnings.into_iter().filter_map(warn).collect()
     }
 }
 
-struct MissWatcher<'a> {
+struct Watcher<'a> {
     cassette: &'a Cassette,
-    missed: RefCell<BTreeSet<String>>,
+    asked: RefCell<BTreeSet<Key>>,
 }
 
-impl Transport for MissWatcher<'_> {
+impl Transport for Watcher<'_> {
     fn send<'a>(&'a self, request: &'a Request) -> LocalBoxFuture<'a, Option<Arc<Exchange>>> {
-        self.missed
-            .borrow_mut()
-            .extend(self.cassette.answer(&request.key).is_none().then(|| request.key.url.to_string()));
+        self.asked.borrow_mut().insert(request.key.clone());
         self.cassette.send(request)
     }
 

@@ -41,8 +41,24 @@ impl Judged {
 
     fn warnings(&self, ari: &AriReport, meta: &Meta) -> Vec<String> {
         let (coverage, open) = (ari.coverage, ari.counts.inconclusive);
+        let (options, shop) = (&meta.options, &self.site.shop);
+        let advice = match self.site.home.answer().map(|home| home.status()) {
+            Some(401) if options.header_names.is_empty() => {
+                " Give credentials with -H, or as user:password@ in the URL."
+            }
+            Some(401) => " The credentials were refused.",
+            _ => "",
+        };
+        let named_product = shop
+            .products
+            .iter()
+            .find_map(|(_, product)| product.as_ref().err())
+            .filter(|_| !options.products.is_empty());
+        let named_feed = shop.feed.as_ref().err().filter(|_| options.feed.is_some());
         let warnings = [
-            self.site.home().err().map(|lack| format!("Home couldn't be read: {}.", lack.reason)),
+            self.site.home().err().map(|lack| format!("Home couldn't be read: {}.{advice}", lack.reason)),
+named_product.map(|lack| format!("A page named with --product is left out: {}.", lack.reason)),
+named_feed.map(|lack| format!("The feed named with --feed is left out: {}.", lack.reason)),
             (coverage < LOW_COVERAGE).then(|| format!("Coverage is {coverage}%: {open} checks couldn't be decided, so the score speaks for a part of the site.")),
             meta.imported_from.as_ref().map(|format| format!("It was imported from {}, and {open} checks are inconclusive for what the file lacks.", format.to_uppercase())),
             self.site.claimed_origin().map(|origin| format!("The pages name {origin} as their own; record with --as {origin} to score them under that name.")),

@@ -51,6 +51,9 @@ impl Config {
             if let Some((check, _)) = site.accept.iter().find(|(_, reason)| reason.trim().is_empty()) {
                 return Err(Error::invalid(format!("give a reason for accepting {check}")).about(path.display()));
             }
+            if let Some(built) = site.url.as_mut().filter(|url| folder.join(url.as_str()).is_dir()) {
+                *built = folder.join(&built).to_string_lossy().into_owned();
+            }
             site.cassette.get_or_insert_with(|| format!("cassettes/{name}.cassette").into());
             for own in site
                 .cassette

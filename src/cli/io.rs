@@ -11,10 +11,24 @@ use crate::render::{TextStyle, plain};
 
 pub(super) fn open(config: &Config, name: &Path) -> Result<Cassette> {
     if name == Path::new("-") {
-        Cassette::read(std::io::stdin().lock()).map_err(|error| error.about("standard input"))
-    } else {
-        Cassette::open(config.cassette_path(name))
+        return Cassette::read(std::io::stdin().lock()).map_err(|error| error.about("standard input"));
     }
+    let path = config.cassette_path(name);
+    let site = config.sites.iter().find(|(_, site)| site.cassette.as_ref() == Some(&path));
+    let advice = match site {
+        _ if path.exists() => None,
+        Some((site, _)) => Some(format!("{} is not recorded yet; run `sitetape record {site}`", path.display())),
+        None if name.to_string_lossy().contains("://") => {
+            Some("that is a URL, not a cassette; make one with `sitetape record URL`".to_owned())
+        }
+        None if name.extension().is_none() && !config.sites.is_empty() => Some(format!(
+            "there is no file or site {}; sitetape.toml has {}",
+            name.display(),
+            crate::formats::prose::list(&Vec::from_iter(config.sites.keys()))
+        )),
+        None => None,
+    };
+    advice.map_or_else(|| Cassette::open(path), |advice| Err(Error::invalid(advice)))
 }
 
 /// The names, with each folder's cassettes in its place, sorted.

@@ -36,7 +36,10 @@ impl Exit {
 /// Runs the command line. It is public only for the binary.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let exit = Config::load(cli.config.as_deref()).and_then(|config| run(&config, cli.command));
+    let needs_config =
+        !matches!(cli.command, Command::Explain { .. } | Command::Schema { .. } | Command::Completions { .. });
+    let config = if needs_config { Config::load(cli.config.as_deref()) } else { Ok(Config::default()) };
+    let exit = config.and_then(|config| run(&config, cli.command));
     ExitCode::from(exit.unwrap_or_else(|error| Exit::report(&error)) as u8)
 }
 
@@ -47,6 +50,9 @@ fn run(config: &Config, command: Command) -> Result<Exit> {
         Command::Record { target, output, flags, show } => return record::run(config, target, output, *flags, show),
         Command::Score { cassettes, via, show } => {
             return score::run(config, &cassettes, via.or(config.via).is_some(), show);
+        }
+        Command::Diff { old, new, .. } if old == new && old.as_os_str() == "-" => {
+            Err(Error::invalid("standard input can be only one side; name a file for the other"))
         }
         Command::Diff { old, new, verdict } => return compare::diff(config, &open(&old)?, &open(&new)?, &verdict),
         Command::Try { cassette, put, drop, header, output, verdict } => {

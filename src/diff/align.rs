@@ -87,10 +87,13 @@ pub(super) fn warnings(cassettes: [&Cassette; 2]) -> Vec<String> {
             ),
         ]
     });
-    let differing = old.into_iter().zip(new).filter(|(old, new)| old != new);
-    differing
-        .map(|((name, old), (_, new))| {
-            format!("The recordings differ in {name}: {old}, then {new}. Record with --like to compare like with like.")
-        })
-        .collect()
+    let describe = |((name, old), (_, new)): ((&str, String), (&str, String))| {
+        let advice = match name {
+            "-H" => " A cassette keeps no secrets, so give the same headers each time.",
+            "what was recorded" | "the start path" => "",
+            _ => " Record with --like to compare like with like.",
+        };
+        format!("The recordings differ in {name}: {old}, then {new}.{advice}")
+    };
+    old.into_iter().zip(new).filter(|(old, new)| old != new).map(describe).collect()
 }

@@ -70,6 +70,12 @@ impl<'a> Blame<'a> {
                 Some(MoveKind::Coverage),
             );
         }
+        let [old, new] = self.bases.each_ref().map(|cassette| &cassette.meta.options.header_names);
+        if old != new && self.judged[0].site.home().is_ok() != self.judged[1].site.home().is_ok() {
+            let summary = "only one recording got past home, and they were made with different -H headers";
+            let home = Standing { cites: vec![self.judged[1].site.home.cite()], ..standings[1].clone() };
+            return (vec![self.remark(&home, summary)], Some(MoveKind::Coverage));
+        }
         if item.id() == "ttfb" && standings.iter().all(|standing| standing.lack.is_none()) {
             return (vec![self.restated(standings)], Some(MoveKind::Timing));
         }
@@ -131,7 +137,9 @@ impl<'a> Blame<'a> {
                     change => change.causes(),
                 });
                 let is_coverage = movers.iter().all(|(index, _)| self.changes[*index].is_coverage());
-                let causes: Vec<Cause> = causes.take(MAX_CAUSES).collect();
+                let mut causes: Vec<Cause> = causes.collect();
+                causes.dedup();
+                causes.truncate(MAX_CAUSES);
                 (!causes.is_empty()).then_some((causes, is_coverage.then_some(MoveKind::Coverage)))
             },
         )

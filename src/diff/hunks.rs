@@ -27,10 +27,6 @@ fn starts_piece(text: &[u8], at: usize) -> bool {
         || (text[at - 1] == b',' && matches!(text[at..], [b'"', ..] | [b' ', b'"', ..]))
 }
 
-fn piece_end(text: &[u8], from: usize) -> usize {
-    (from + 1..text.len()).find(|&at| starts_piece(text, at)).unwrap_or(text.len())
-}
-
 /// The offsets at which the pieces of `span` start, and its end.
 fn boundaries(text: &str, span: &Span) -> Vec<usize> {
     let bytes = text.as_bytes();
@@ -48,40 +44,62 @@ fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     whole + a[whole..].iter().zip(&b[whole..]).take_while(|(a, b)| a == b).count()
 }
 
+fn common_suffix(a: &[u8], b: &[u8]) -> usize {
+    let whole =
+        a.rchunks(256).zip(b.rchunks(256)).take_while(|(a, b)| a == b).map(|(chunk, _)| chunk.len()).sum::<usize>();
+    whole + a[..a.len() - whole].iter().rev().zip(b[..b.len() - whole].iter().rev()).take_while(|(a, b)| a == b).count()
+}
+
+/// Takes equal bytes off the front of `rest`, and then the next piece if it differs only in noise.
+fn take_leading_noise(old: &str, new: &str, rest: &mut Hunk) -> Option<Hunk> {
+    let (a, b) = (old.as_bytes(), new.as_bytes());
+    let same = common_prefix(&a[rest.old.clone()], &b[rest.new.clone()]);
+    let skip = (1..=same)
+        .rev()
+        .find(|skip| starts_piece(a, rest.old.start + skip) && starts_piece(b, rest.new.start + skip))
+        .unwrap_or(0);
+    (rest.old.start, rest.new.start) = (rest.old.start + skip, rest.new.start + skip);
+    let first = |text: &[u8], span: &Span| {
+        span.start..(span.start + 1..span.end).find(|&at| starts_piece(text, at)).unwrap_or(span.end)
+    };
+    let piece = as_noise(old, new, first(a, &rest.old), first(b, &rest.new))?;
+    (rest.old.start, rest.new.start) = (piece.old.end, piece.new.end);
+    Some(piece)
+}
+
+/// The same from the back.
+fn take_trailing_noise(old: &str, new: &str, rest: &mut Hunk) -> Option<Hunk> {
+    let (a, b) = (old.as_bytes(), new.as_bytes());
+    let same = common_suffix(&a[rest.old.clone()], &b[rest.new.clone()]);
+    let skip = (1..=same)
+        .rev()
+        .find(|skip| starts_piece(a, rest.old.end - skip) && starts_piece(b, rest.new.end - skip))
+        .unwrap_or(0);
+    (rest.old.end, rest.new.end) = (rest.old.end - skip, rest.new.end - skip);
+    let last = |text: &[u8], span: &Span| {
+        span.clone().rev().find(|&at| starts_piece(text, at)).unwrap_or(span.start)..span.end
+    };
+    let piece = as_noise(old, new, last(a, &rest.old), last(b, &rest.new))?;
+    (rest.old.end, rest.new.end) = (piece.old.start, piece.new.start);
+    Some(piece)
+}
+
+fn as_noise(old: &str, new: &str, old_span: Span, new_span: Span) -> Option<Hunk> {
+    let is_noise =
+        !old_span.is_empty() && !new_span.is_empty() && mask(&old[old_span.clone()]) == mask(&new[new_span.clone()]);
+    is_noise.then_some(Hunk { old: old_span, new: new_span, is_noise })
+}
+
 pub(super) fn find(old: &str, new: &str) -> Vec<Hunk> {
-    let mut hunks = Vec::new();
-    let (mut old_at, mut new_at) = (0, 0);
-    // Most pages differ only in noise, and can be walked side by side without a diff.
-    loop {
-        let same = common_prefix(&old.as_bytes()[old_at..], &new.as_bytes()[new_at..]);
-        if old_at + same == old.len() && new_at + same == new.len() {
-            return hunks;
-        }
-        let skip = (1..=same)
-            .rev()
-            .find(|skip| starts_piece(old.as_bytes(), old_at + skip) && starts_piece(new.as_bytes(), new_at + skip))
-            .unwrap_or(0);
-        (old_at, new_at) = (old_at + skip, new_at + skip);
-        let (old_end, new_end) = (piece_end(old.as_bytes(), old_at), piece_end(new.as_bytes(), new_at));
-        if old_at == old_end || new_at == new_end || mask(&old[old_at..old_end]) != mask(&new[new_at..new_end]) {
-            break;
-        }
-        hunks.push(Hunk { old: old_at..old_end, new: new_at..new_end, is_noise: true });
-        (old_at, new_at) = (old_end, new_end);
-    }
+    // Most of two pages differs only in noise, and can be walked side by side from both ends without a diff.
+    let mut rest = Hunk { old: 0..old.len(), new: 0..new.len(), is_noise: false };
+    let mut hunks: Vec<Hunk> = std::iter::from_fn(|| take_leading_noise(old, new, &mut rest)).collect();
+    let trailing: Vec<Hunk> = std::iter::from_fn(|| take_trailing_noise(old, new, &mut rest)).collect();
     // Masking is slow, so it is kept for the pieces whose bytes differ.
-    for rough in compare(
-        old,
-        new,
-        &Hunk { old: old_at..old.len(), new: new_at..new.len(), is_noise: false },
-        MAX_PAIRS,
-        |piece| piece,
-    )
-    .into_iter()
-    .filter(|hunk| !hunk.is_noise)
-    {
+    for rough in compare(old, new, &rest, MAX_PAIRS, |piece| piece).into_iter().filter(|hunk| !hunk.is_noise) {
         hunks.extend(compare(old, new, &rough, MAX_MASKED_PIECES * MAX_MASKED_PIECES, mask));
     }
+    hunks.extend(trailing.into_iter().rev());
     hunks
 }
 
@@ -124,7 +142,10 @@ pub(super) fn quote(old: &str, new: &str) -> (String, String) {
         let lines: Vec<&str> =
             text[from..].split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty()).collect();
         let mut shown: Vec<String> = lines.iter().take(QUOTED_LINES).map(|line| shorten(line, QUOTED_CHARS)).collect();
-        shown.extend((lines.len() > QUOTED_LINES).then(|| format!("… {} more lines", lines.len() - QUOTED_LINES)));
+        shown.extend(
+            (lines.len() > QUOTED_LINES)
+                .then(|| format!("… {}", crate::formats::prose::count(lines.len() - QUOTED_LINES, "more line"))),
+        );
         format!("{}{}", if from > 0 { "…" } else { "" }, shown.join("\n"))
     };
     (cut(old), cut(new))

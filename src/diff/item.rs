@@ -105,6 +105,19 @@ impl Item {
             std::cmp::Ordering::Greater => MoveKind::Improvement,
         };
         let [old, new] = standings.each_ref().map(|standing| standing.mark);
+        // With the product pages gone, these judge home instead, which may do better.
+        let [had_products, has_products] = sites.map(|site| site.shop.served().next().is_some());
+        let reads_product = |side: usize| {
+            sites[side].shop.served().any(|product| {
+                standings[side]
+                    .cites
+                    .iter()
+                    .any(|cite| matches!(cite, Cite::Answer(answer, _) if answer.key() == product.answer.key()))
+            })
+        };
+        if had_products != has_products && reads_product(usize::from(has_products)) {
+            return by(has_products.cmp(&had_products));
+        }
         if old.earned.is_some() && new.earned.is_some() {
             return by(new.earned.cmp(&old.earned));
         }

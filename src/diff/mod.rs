@@ -79,7 +79,7 @@ impl Cassette {
         );
 
         let moves: Vec<Move> = moves.into_iter().map(|(_, moved)| moved).collect();
-        let warnings = align::warnings(cassettes).into_iter().chain(new.unrecorded_since(self, &parsed)).collect();
+        let warnings = align::warnings(cassettes).into_iter().chain(new.edit_warnings(self, &parsed)).collect();
         Ok(Diff {
             schema: SCHEMA,
             old: old_snapshot,
@@ -213,7 +213,12 @@ fn quiet(changes: &[Change], moves: &[Move]) -> Vec<QuietChange> {
             } else {
                 String::new()
             };
-            quiet.push(QuietChange { url: first.url.clone(), summary: format!("{}{more}", first.summary) });
+            quiet.push(QuietChange {
+                url: first.url.clone(),
+                summary: format!("{}{more}", first.summary),
+                removed: first.removed.clone(),
+                added: first.added.clone(),
+            });
         }
     }
     quiet

@@ -4,7 +4,9 @@ use crate::cassette::secrets::{is_jumbled, looks_random};
 use crate::formats::dates;
 
 const MASK: &str = "#";
-const VOLATILE_NAMES: [&str; 14] = [
+const VOLATILE_NAMES: [&str; 16] = [
+    "took",
+    "elapsed",
     "nonce",
     "csrf",
     "xsrf",
@@ -68,6 +70,10 @@ pub(super) fn is_hidden_fields(text: &str) -> bool {
 
 /// The text with nonces, tokens, ids, dates and asset hashes blanked, and white space evened out.
 pub(crate) fn mask(text: &str) -> String {
+    // A comment's numbers are render times and cache ages.
+    if text.starts_with("<!--") && text.trim_end().ends_with("-->") {
+        return text.split_whitespace().filter(|word| !word.contains(|c: char| c.is_ascii_digit())).collect();
+    }
     let mut text = mask_named_values(text);
     for _ in 0..4 {
         let Some(date) = dates::find_full_date(&text).map(str::to_owned) else { break };
@@ -100,13 +106,19 @@ fn mask_word<'a>(before: &str, word: &'a str, after: &str) -> (&'a str, usize) {
     let is_epoch = is_number && word.starts_with('1') && matches!(word.len(), 10 | 13);
     let is_asset = ASSET_ENDINGS.iter().any(|ending| after.starts_with(ending))
         && word.len() >= 6
-        && word.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase());
+        && word[1..].contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase());
     let is_version = ["?v =", "?ver =", "?t =", "&v =", "?_ =", "?id ="].iter().any(|name| before.ends_with(name))
         && word.len() >= 4;
     let is_duration = word
         .strip_suffix("ms")
         .map_or(is_number && after.trim_start().starts_with("ms"), |number| number.parse::<u32>().is_ok());
-    if is_time || is_epoch {
+    let unit = after.strip_prefix('.').map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start());
+    let is_seconds = is_number
+        && unit.is_some_and(|unit| {
+            unit.starts_with("sec")
+                || unit.split(|c: char| !c.is_alphabetic()).next().is_some_and(|unit| unit == "s" || unit == "ms")
+        });
+    if is_time || is_epoch || is_seconds {
         (MASK, after.find(|c: char| !c.is_ascii_digit() && c != ':' && c != '.').unwrap_or(after.len()))
     } else if is_asset {
         (word.split_once(['-', '_']).map_or(MASK, |(name, _)| name), 0)
@@ -126,6 +138,12 @@ fn mask_named_values(text: &str) -> String {
     let lower = text.to_ascii_lowercase();
     let is_end = |c: char| c.is_whitespace() || "\"'<>&;,".contains(c);
     let value_after = |at: usize| {
+        // "Session: 45 pounds" is prose, where code has a quote or no space.
+        if lower[at..].strip_prefix(": ").is_some_and(|value| !value.starts_with(['"', '\'']))
+            && !lower.starts_with("x-")
+        {
+            return None;
+        }
         let rest = lower[at..]
             .trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_')
             .trim_start_matches(['"', '\'', ' ']);
@@ -170,6 +188,8 @@ mod tests {
             ("<lastmod>2026-12-01T10:00:00.123Z", "<lastmod>2027-01-02T11:30:59.9Z"),
             ("Updated 1 May 2026 at 9:15, in 12ms", "Updated 12 June 2026 at 10:05, in 7ms"),
             ("<script src=/a/index-B_x9-aQz.js?v=1700>", "<script src=/a/index-Dk3LmnOp.js?v=1800>"),
+            ("<!-- built in 3 steps -->", "<!-- built in 12 steps -->"),
+            ("<p>Made in 0.123 seconds", "<p>Made in 1.5 seconds"),
             ("<link href=/app.3f2a1c.css>", "<link href=/app.99ab07.css>"),
         ];
         for (old, new) in pairs {
@@ -181,6 +201,8 @@ mod tests {
     fn content_is_not() {
         for (old, new) in [
             ("<p>£12.99", "<p>£13.99"),
+            ("<p>Session: 45 pounds", "<p>Session: 95 pounds"),
+            ("<img src=/Harbour.png>", "<img src=/Dentist.png>"),
             ("<a href=/p/mug-2>", "<a href=/p/mug-3>"),
             ("\"gtin\": \"5012345000015\"", "\"gtin\": \"5012345000022\""),
             ("<script nonce=a>go()", "<script nonce=a>stop()"),

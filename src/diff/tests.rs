@@ -151,6 +151,48 @@ fn what_the_site_takes_out_of_reach_is_a_regression() {
 }
 
 #[test]
+fn losing_the_products_is_a_regression_even_where_home_does_better() {
+    let bare = || SampleSite::shop().replace("/products/oolong", "application/ld+json", "text/plain");
+    let emptied =
+        ["/products/oolong", "/products/sencha", "/products/assam"].into_iter().fold(bare(), SampleSite::remove);
+    assert_eq!(kind(&record(bare()).diff(&record(emptied)).unwrap(), "jsonld"), MoveKind::Regression);
+}
+
+#[test]
+fn a_forgotten_credential_is_no_regression() {
+    let mut admitted = SHOP.clone();
+    admitted.meta.options.header_names = vec!["authorization".to_owned()];
+    let refused = record(SampleSite::shop().rule(|_, _| Reply::html(401, "Who?")));
+    assert_eq!(admitted.diff(&refused).unwrap().regressions().count(), 0);
+    assert!(refused.score().unwrap().warnings[0].contains("Give credentials with -H"));
+}
+
+#[test]
+fn a_sampled_page_that_was_renamed_gives_way_to_its_successor() {
+    let mut renamed = record(
+        SampleSite::shop()
+            .remove("/about")
+            .put("/story", &"<p>Our story. ".repeat(50))
+            .replace("/", "\"/about", "\"/story"),
+    );
+    let gone = SHOP.edited([Edit::drop("/about")]).unwrap();
+    renamed.exchanges.extend(gone.exchanges.into_iter().filter(|(key, _)| key.url.path() == "/about"));
+    renamed.meta.options.like =
+        Some(crate::cassette::Sample { inner: vec!["/about".to_owned()], products: Vec::new() });
+    assert_eq!(renamed.score().unwrap().ari.check("ssr-inner").unwrap().result, crate::State::Pass);
+}
+
+#[test]
+fn an_index_file_is_its_folder_and_an_unread_path_is_named() {
+    let edited = SHOP.edited([Edit::put("/index.html", "<h1>Tea</h1>"), Edit::put("/llm.txt", "# Tea")]).unwrap();
+    let diff = SHOP.diff(&edited).unwrap();
+    assert_eq!(kind(&diff, "title"), MoveKind::Regression);
+    assert!(
+        diff.warnings.iter().any(|warning| warning.contains("No check asks for these: https://tea.example/llm.txt"))
+    );
+}
+
+#[test]
 fn a_verdict_is_a_move() {
     let mut judged = SHOP.clone();
     judged.set_verdict(Persona::Assistant, JourneyVerdict::Partial, Some("wrong size"), None).unwrap();

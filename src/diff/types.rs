@@ -168,6 +168,10 @@ pub struct QuietChange {
     pub url: String,
     /// What changed.
     pub summary: String,
+    /// What the first cassette had at the first change.
+    pub removed: String,
+    /// What the second has there.
+    pub added: String,
 }
 
 display_as_json!(Outcome, MoveKind);

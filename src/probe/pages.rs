@@ -70,12 +70,17 @@ impl Probe<'_> {
                 && !link.url.path().ends_with("/mcp")
                 && !link.topics(page).has_any(&[Topic::SignIn, Topic::Cart, Topic::Checkout])
         };
-        let pinned = self.options.like.iter().flat_map(|like| &like.inner).map(|path| self.scope.at(path));
-        join_all(
-            distinct(pinned.chain(self.own_links(page, is_content)), 2)
-                .into_iter()
-                .map(async |url| (url.clone(), self.served_page(url).await)),
-        )
-        .await
+        let visit = async |url: Url| (url.clone(), self.served_page(url).await);
+        let pinned = self.options.like.iter().flat_map(|like| &like.inner).map(|path| visit(self.scope.at(path)));
+        let kept =
+            join_all(pinned).await.into_iter().filter(|(url, page)| !self.was_retired(url, page)).map(|(url, _)| url);
+        join_all(distinct(kept.chain(self.own_links(page, is_content)), 2).into_iter().map(visit)).await
+    }
+
+    /// Whether a page that an earlier recording sampled is gone, along with home's link to it.
+    pub(super) fn was_retired<T>(&self, url: &Url, page: &Known<T>) -> bool {
+        let is_linked =
+            |home: &Answer| home.page().links().iter().any(|link| self.scope.normalize(link.url.clone()) == *url);
+        page.as_ref().is_err_and(|lack| lack.is_absent()) && !self.home_page().is_some_and(is_linked)
     }
 }

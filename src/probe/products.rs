@@ -65,7 +65,8 @@ impl Probe<'_> {
             let url = self.scope.at(path);
             (url.clone(), self.product_at(url).await)
         }));
-        let given = given.await;
+        let mut given = given.await;
+        given.retain(|(url, product)| !self.options.products.is_empty() || !self.was_retired(url, product));
         if !self.options.products.is_empty() || given.iter().any(|(_, product)| product.is_ok()) {
             return given;
         }

@@ -71,6 +71,9 @@ impl Diff {
                     style.paint("", moved.remark())
                 ));
             }
+            // Where the status stayed, only the finding says what moved.
+            let steady = group.moves.iter().take(shown).filter(|moved| moved.before == moved.after);
+            lines.extend(steady.map(|moved| style.paint("", format!("  {}: {}", moved.id, plain(&moved.evidence)))));
             lines.extend(
                 (group.moves.len() > shown)
                     .then(|| format!("  and {} more; --verbose lists them", group.moves.len() - shown)),
@@ -83,7 +86,17 @@ impl Diff {
         );
         lines.extend((!self.quiet.is_empty()).then(|| "\nChanged, and moved nothing:".to_owned()));
         let shown = if style.is_verbose { usize::MAX } else { QUIET_SHOWN };
-        lines.extend(self.quiet.iter().take(shown).map(|change| format!("  {}", plain(&change.summary))));
+        for change in self.quiet.iter().take(shown) {
+            lines.push(format!("  {}", plain(&change.summary)));
+            let first_lines = [('-', &change.removed), ('+', &change.added)]
+                .into_iter()
+                .filter_map(|(sign, text)| Some((sign, text.lines().next()?)));
+            lines.extend(
+                first_lines
+                    .filter(|_| !change.summary.contains(" → "))
+                    .map(|(sign, line)| style.paint("", format!("    {sign} {}", plain(line)))),
+            );
+        }
         lines.extend((self.quiet.len() > shown).then(|| format!("  and {} more", self.quiet.len() - shown)));
         join(lines)
     }
@@ -152,7 +165,7 @@ impl History {
                 at.grade,
                 at.level,
                 or_dash(step.readiness),
-                plain(at.label.as_deref().unwrap_or_default())
+                plain(at.label.as_deref().unwrap_or(&at.url))
             ));
             lines.extend((!step.moves.is_empty()).then(|| format!("    {}", style.paint("", step.checks()))));
         }
