@@ -35,6 +35,7 @@ lighthouse=(lighthouse "$url" --quiet --no-enable-error-reporting --only-categor
 CHROME_PATH=$(command -v chromium) "${lighthouse[@]}" -G --chrome-flags="$chrome"
 
 measure "Lighthouse, one saved page" 3 "${lighthouse[@]}" -A
+measure "eclipse-agentready, live" 3 eclipse-agentready audit "$url"
 measure "sitetape score" 50 sitetape score heavy.cassette
 mkdir archive
 for n in $(seq 1000); do ln heavy.cassette "archive/$n.cassette"; done
