@@ -7,7 +7,7 @@ use crate::diff::noise::{is_transient_header, mask};
 use crate::error::{Error, Result};
 use crate::formats::charset;
 use crate::render::plain;
-use crate::report::{CheckInfo, Rubric};
+use crate::report::CheckInfo;
 use crate::site::path_of;
 
 fn headline(exchange: &Exchange) -> String {
@@ -97,7 +97,6 @@ pub(super) fn as_text(lines: &[String]) -> String {
 
 pub(super) fn explain(check: Option<&str>, format: Format) -> Result<String> {
     let checks = check.map_or_else(|| Ok(CheckInfo::all()), |id| CheckInfo::find(id).map(|info| vec![info]))?;
-    let rubric = |info: &CheckInfo| if info.rubric == Rubric::Ari { "ARI-100" } else { "readiness-v2" };
     let section = |group: &[CheckInfo]| {
         let rows = group.iter().map(|info| {
             format!(
@@ -112,7 +111,7 @@ pub(super) fn explain(check: Option<&str>, format: Format) -> Result<String> {
         });
         format!(
             "\n## {}: {}\n\n| Check | Rule | Why | Fix |\n|---|---|---|---|\n{}",
-            rubric(&group[0]),
+            group[0].rubric.title(),
             group[0].group,
             rows.collect::<String>()
         )
@@ -129,7 +128,7 @@ pub(super) fn explain(check: Option<&str>, format: Format) -> Result<String> {
             "{}: {}\n{}, {}, {}\n\nRule: {}\nWhy:  {}\nFix:  {}\n",
             one.id,
             one.title,
-            rubric(one),
+            one.rubric.title(),
             one.group,
             one.standing,
             one.rule,
@@ -138,7 +137,7 @@ pub(super) fn explain(check: Option<&str>, format: Format) -> Result<String> {
         ),
         (_, all) => all
             .iter()
-            .map(|info| format!("{:<29}{:<14}{:<14}{}\n", info.id, rubric(info), info.group, info.title))
+            .map(|info| format!("{:<29}{:<14}{:<14}{}\n", info.id, info.rubric.title(), info.group, info.title))
             .collect(),
     })
 }

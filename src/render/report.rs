@@ -21,13 +21,7 @@ fn bar(style: TextStyle, name: &str, score: Option<f64>) -> String {
 }
 
 fn quoted<'a>(row: &'a Row<'_>, most: usize) -> impl Iterator<Item = String> + 'a {
-    row.sources.iter().take(most).map(|source| {
-        format!(
-            "{}{}",
-            source.place(),
-            source.excerpt.as_ref().map(|excerpt| format!(": {excerpt}")).unwrap_or_default()
-        )
-    })
+    row.sources.iter().take(most).map(|source| source.quotation())
 }
 
 impl Report {

@@ -26,7 +26,7 @@ impl Report {
                 .replace('}', "}}")
         };
         let results = view::rows(self).into_iter().filter(view::Row::is_open).map(|row| {
-            let level = if row.name.ends_with("(advisory)") { "note" } else if row.state == "fail" { "error" } else { "warning" };
+            let level = if row.is_advisory { "note" } else if row.state == "fail" { "error" } else { "warning" };
             let locations: Value = row.sources.iter().take(1).map(location).collect();
             json!({"ruleId": row.id, "ruleIndex": rules.iter().position(|rule| rule.id == row.id), "level": level, "message": {"text": message(&format!("{}: {}", row.name, row.evidence))}, "locations": locations})
         });

@@ -8,6 +8,7 @@ pub(crate) struct Row<'a> {
     pub id: &'static str,
     pub rubric: &'static str,
     pub name: String,
+    pub is_advisory: bool,
     pub state: String,
     pub evidence: String,
     pub sources: Vec<&'a Source>,
@@ -30,8 +31,9 @@ fn ari_rows(report: &Report) -> impl Iterator<Item = Row<'_>> {
         let gain = report.ari.fixes.iter().find(|fix| fix.id == check.id).map_or(0.0, |fix| fix.gain);
         Row {
             id: check.id,
-            rubric: "ARI-100",
+            rubric: Rubric::Ari.title(),
             name: check.id.to_owned(),
+            is_advisory: false,
             state: check.result.to_string(),
             evidence: check.evidence.clone(),
             sources: check.sources.iter().collect(),
@@ -52,8 +54,9 @@ fn readiness_rows(report: &Report) -> impl Iterator<Item = Row<'_>> {
         };
         Row {
             id: check.id,
-            rubric: "readiness-v2",
+            rubric: Rubric::Readiness.title(),
             name: format!("{}{note}", check.id),
+            is_advisory: check.advisory,
             state: check.status.to_string(),
             evidence: check.evidence(),
             sources: check.telling_sources(),
@@ -71,9 +74,7 @@ pub(super) fn rows(report: &Report) -> Vec<Row<'_>> {
 fn by_gain<'a>(rows: impl Iterator<Item = Row<'a>>) -> Vec<Row<'a>> {
     let mut seen = std::collections::HashSet::new();
     let mut fixes: Vec<Row<'a>> = Vec::new();
-    for row in
-        rows.filter(|row| (row.is_open() || row.gain > 0.0) && !row.name.ends_with("(advisory)") && seen.insert(row.id))
-    {
+    for row in rows.filter(|row| (row.is_open() || row.gain > 0.0) && !row.is_advisory && seen.insert(row.id)) {
         let stopped_it = |earlier: &&mut Row<'a>| {
             row.evidence.starts_with(&format!("{} {} ", crate::readiness::NOT_REACHED, earlier.id))
         };
@@ -134,11 +135,7 @@ impl Move {
     pub(super) fn remark(&self) -> String {
         let is_plain = (self.kind == MoveKind::Regression && self.points < 0.0)
             || (self.kind == MoveKind::Improvement && self.points > 0.0);
-        format!(
-            "{}{}",
-            if self.rubric == Rubric::Ari { "ARI-100" } else { "readiness-v2" },
-            if is_plain { String::new() } else { format!(", {}", self.kind) }
-        )
+        format!("{}{}", self.rubric.title(), if is_plain { String::new() } else { format!(", {}", self.kind) })
     }
 }
 

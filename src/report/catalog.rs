@@ -40,6 +40,15 @@ pub struct CheckInfo {
     pub fix: &'static str,
 }
 
+impl Rubric {
+    pub(crate) fn title(self) -> &'static str {
+        match self {
+            Self::Ari => "ARI-100",
+            Self::Readiness => "readiness-v2",
+        }
+    }
+}
+
 impl CheckInfo {
     /// The checks of ARI-100, then those of readiness-v2, then the journey's steps.
     pub fn all() -> Vec<Self> {

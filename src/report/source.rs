@@ -76,6 +76,11 @@ impl Source {
         }
     }
 
+    /// The place, and what stands there.
+    pub(crate) fn quotation(&self) -> String {
+        self.excerpt.as_ref().map_or_else(|| self.place(), |excerpt| format!("{}: {excerpt}", self.place()))
+    }
+
     /// The path, line, status and agent, as a reader would name the place.
     pub(crate) fn place(&self) -> String {
         let mut place = url::Url::parse(&self.url)

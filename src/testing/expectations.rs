@@ -197,13 +197,7 @@ impl Expectations {
                 |check| (check.status.to_string(), check.evidence(), check.telling_sources().first().copied()),
             )
         };
-        let quoted = source.map(|source| {
-            format!(
-                "at {}{}",
-                source.place(),
-                source.excerpt.as_ref().map(|excerpt| format!(": {excerpt}")).unwrap_or_default()
-            )
-        });
+        let quoted = source.map(|source| format!("at {}", source.quotation()));
         let is_faulty = matches!(found.as_str(), "fail" | "partial" | "warn");
         let details = [Some(evidence), quoted, is_faulty.then(|| format!("Fix: {}", info.fix))]
             .into_iter()
