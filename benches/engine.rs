@@ -1,31 +1,14 @@
-//! `cargo bench`: load, score, diff, record and a cached report, on the sample shop and on one of real weight.
+//! `cargo bench --bench engine`: load, parse, score, diff, record and a cached report,
+//! on the sample shop and on one of real weight.
 
-#[path = "../samples/support/mod.rs"]
 mod support;
 
 use std::io::{Read, Write};
 use std::time::Duration;
 
-use criterion::{Criterion, criterion_group, criterion_main};
-use sitetape::{Cassette, Recorder};
-use support::{Reply, SampleSite};
-
-/// Brings each page to about 430 kB: a large menu and inline data, as real shops have.
-fn heavy(site: SampleSite) -> SampleSite {
-    let menu: String = (0..400).map(|n| format!("<li class=\"menu__item menu__item--{n}\"><a class=\"link\" href=\"/collections/range-{n}\"><span>Range {n}</span></a></li>\n")).collect();
-    let data: String = (0..4000_u64).map(|n| format!("{{\"id\":{},\"handle\":\"range-{}\",\"available\":true,\"tags\":[\"tea\",\"loose\"],\"position\":{n}}},", n * 7919 % 100_003, n % 400)).collect();
-    let padding = format!("<footer><ul>{menu}</ul></footer><script>window.data=[{data}]</script></body>");
-    site.rule(move |_, reply| match reply.status {
-        200 => Reply { body: String::from_utf8_lossy(&reply.body).replace("</body>", &padding).into(), ..reply }
-            .header("content-encoding", ""),
-        _ => reply,
-    })
-}
-
-fn record(site: SampleSite) -> Cassette {
-    let server = site.named("https://tea.example").serve();
-    Recorder::new(server.url()).public_url("https://tea.example").record().unwrap()
-}
+use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use sitetape::{Cassette, Recorder, parsers};
+use support::{Reply, Request, SampleSite, heavy, record};
 
 fn with_twenty_moves() -> SampleSite {
     let edits = [
@@ -54,8 +37,27 @@ fn with_twenty_moves() -> SampleSite {
     )
 }
 
+fn weighed(site: SampleSite) -> SampleSite {
+    heavy::with_heavy_pages(site, heavy::MEDIAN_KB)
+}
+
+fn parse(c: &mut Criterion) {
+    let request = Request { method: "GET".to_owned(), target: "/products/oolong".to_owned(), ..Request::default() };
+    let page = weighed(SampleSite::shop()).answer(&request).body;
+    let mut group = c.benchmark_group("parse");
+    let mut bench = |name: &str, parser: fn(&[u8]), bytes: &[u8]| {
+        group
+            .throughput(Throughput::BytesDecimal(bytes.len() as u64))
+            .bench_function(name, |b| b.iter(|| parser(bytes)));
+    };
+    bench("a page's tree", parsers::html_tree, &page);
+    bench("a page's tree and every fact", parsers::html, &page);
+    bench("a sitemap of 5,000 URLs", parsers::sitemap, heavy::sitemap(5_000).as_bytes());
+    bench("a feed of 10,000 items", parsers::feed, heavy::feed(10_000).as_bytes());
+}
+
 fn offline(c: &mut Criterion) {
-    for (name, weigh) in [("sample", std::convert::identity as fn(SampleSite) -> SampleSite), ("heavy", heavy)] {
+    for (name, weigh) in [("sample", std::convert::identity as fn(SampleSite) -> SampleSite), ("heavy", weighed)] {
         let [old, new] = [SampleSite::shop(), with_twenty_moves()].map(|site| record(weigh(site)).to_bytes().unwrap());
         // Kept for measuring the whole process.
         std::fs::write(format!("{}/{name}.cassette", env!("CARGO_TARGET_TMPDIR")), &old).unwrap();
@@ -94,6 +96,6 @@ fn online(c: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(2));
-    targets = offline, online
+    targets = parse, offline, online
 }
 criterion_main!(benches);

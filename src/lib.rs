@@ -37,6 +37,9 @@ mod fixture;
 mod formats;
 #[cfg(feature = "mock")]
 mod mock;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod parsers;
 mod probe;
 mod readiness;
 #[cfg(feature = "record")]

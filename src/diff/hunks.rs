@@ -12,7 +12,7 @@ const QUOTED_LINES: usize = 6;
 const QUOTED_CHARS: usize = 160;
 
 #[derive(Clone)]
-pub(super) struct Hunk {
+pub(crate) struct Hunk {
     pub old: Span,
     pub new: Span,
     pub is_noise: bool,
@@ -90,7 +90,7 @@ fn as_noise(old: &str, new: &str, old_span: Span, new_span: Span) -> Option<Hunk
     is_noise.then_some(Hunk { old: old_span, new: new_span, is_noise })
 }
 
-pub(super) fn find(old: &str, new: &str) -> Vec<Hunk> {
+pub(crate) fn find(old: &str, new: &str) -> Vec<Hunk> {
     // Most of two pages differs only in noise, and can be walked side by side from both ends without a diff.
     let mut rest = Hunk { old: 0..old.len(), new: 0..new.len(), is_noise: false };
     let mut hunks: Vec<Hunk> = std::iter::from_fn(|| take_leading_noise(old, new, &mut rest)).collect();
@@ -133,7 +133,7 @@ fn compare<'t, V: std::hash::Hash + Ord>(
 }
 
 /// The old and the new text of a change, cut down to the lines and the characters around what differs.
-pub(super) fn quote(old: &str, new: &str) -> (String, String) {
+pub(crate) fn quote(old: &str, new: &str) -> (String, String) {
     let is_long = |text: &str| text.lines().any(|line| line.len() > QUOTED_CHARS);
     let same = common_prefix(old.as_bytes(), new.as_bytes());
     let from =

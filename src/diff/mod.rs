@@ -4,7 +4,7 @@ mod align;
 mod blame;
 mod changes;
 mod history;
-mod hunks;
+pub(crate) mod hunks;
 mod item;
 pub(crate) mod noise;
 mod shares;

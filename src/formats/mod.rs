@@ -27,8 +27,6 @@ mod xml;
 
 #[cfg(test)]
 mod corpus;
-#[cfg(test)]
-mod mangled;
 
 /// A byte range in a body's decoded text.
 pub(crate) type Span = std::ops::Range<usize>;
