@@ -257,6 +257,12 @@ pub(crate) enum FailureKind {
     NoServer,
 }
 
+impl Failure {
+    pub fn limit(limit: impl fmt::Display) -> Self {
+        Self { kind: FailureKind::Limit, detail: format!("the recording reached its limit of {limit}") }
+    }
+}
+
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.detail)

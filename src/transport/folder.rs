@@ -50,7 +50,7 @@ impl Folder {
         let is_folder = relative.is_empty() || relative.ends_with('/');
         let endings: &[&str] = if is_folder { &["index.html", "index.htm"] } else { &["", ".html"] };
         match endings.iter().find_map(|ending| self.file(&format!("{relative}{ending}"))) {
-            Some(path) => read(&path, if request.is_bulk { coding::BULK_LIMIT } else { coding::BODY_LIMIT }),
+            Some(path) => read(&path, request.body_limit()),
             None if self.file(&format!("{relative}/index.html")).is_some() => Outcome::Response(Response::new(
                 301,
                 [("location", format!("{}/", url.path()))].into_iter().collect(),

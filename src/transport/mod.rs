@@ -40,6 +40,20 @@ pub(crate) struct Request {
     pub stream: Stream,
 }
 
+#[cfg(feature = "record")]
+impl Request {
+    #[cfg(test)]
+    fn new(key: Key) -> Self {
+        let (headers, session) = Default::default();
+        Self { key, headers, body: None, is_vouched_for: true, is_bulk: false, session, stream: Stream::ReadAll }
+    }
+
+    fn body_limit(&self) -> usize {
+        use crate::cassette::coding::{BODY_LIMIT, BULK_LIMIT};
+        if self.is_bulk { BULK_LIMIT } else { BODY_LIMIT }
+    }
+}
+
 /// What to do with an answer that may be an endless stream of events.
 #[derive(Clone, Copy)]
 #[cfg_attr(not(feature = "record"), allow(dead_code))]

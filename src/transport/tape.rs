@@ -12,11 +12,12 @@ use tokio::sync::OnceCell;
 use url::Url;
 
 use super::{Request, Transport};
-use crate::cassette::{Cassette, DnsAnswer, DnsQuestion, Exchange, FailureKind, Key, Meta, Outcome};
+use crate::cassette::{Cassette, DnsAnswer, DnsQuestion, Exchange, Failure, Key, Meta, Outcome, Response};
 
 const MAX_REQUESTS: usize = 400;
-/// With the answers still in flight, this stays under the 1 GiB that a cassette may unpack to.
-const MAX_BYTES: usize = 384 << 20;
+/// These two keep a recording well within what a cassette and its manifest may unpack to.
+const MAX_BODY_BYTES: usize = 384 << 20;
+const MAX_HEADER_BYTES: usize = 8 << 20;
 
 type Slot = Rc<OnceCell<Option<Arc<Exchange>>>>;
 
@@ -28,7 +29,8 @@ pub(crate) struct Tape<'a> {
     jars: RefCell<HashMap<String, CookieStore>>,
     dns: RefCell<BTreeMap<DnsQuestion, DnsAnswer>>,
     answered: Cell<usize>,
-    bytes: Cell<usize>,
+    body_room: Cell<usize>,
+    header_room: Cell<usize>,
 }
 
 impl<'a> Tape<'a> {
@@ -42,7 +44,8 @@ impl<'a> Tape<'a> {
             jars: RefCell::default(),
             dns: RefCell::default(),
             answered: Cell::new(0),
-            bytes: Cell::new(0),
+            body_room: Cell::new(MAX_BODY_BYTES),
+            header_room: Cell::new(MAX_HEADER_BYTES),
         }
     }
 
@@ -63,24 +66,28 @@ impl<'a> Tape<'a> {
     }
 
     async fn ask(&self, request: &Request) -> Option<Arc<Exchange>> {
-        let over_limit = |what: &str| {
-            Some(Arc::new(Exchange::new(
-                request.key.clone(),
-                Outcome::failure(FailureKind::Limit, format!("the recording reached its limit of {what}")),
-            )))
-        };
+        let beyond = |limit| Some(Arc::new(Exchange::new(request.key.clone(), Outcome::Failure(limit))));
         if self.slots.borrow().len() > MAX_REQUESTS {
-            return over_limit("400 requests");
+            return beyond(Failure::limit(format_args!("{MAX_REQUESTS} requests")));
         }
         let exchange = self.source.send(&self.with_cookies(request)).await;
         self.answered.update(|count| count + 1);
         (self.on_progress)(self.answered.get(), self.slots.borrow().len());
-        let size = exchange.as_ref().and_then(|exchange| exchange.response()).map_or(0, |response| response.body.len());
-        if self.bytes.get() + size > MAX_BYTES {
-            return over_limit("384 MiB");
+        match exchange.as_deref().and_then(Exchange::response).map(|response| self.make_room(response)) {
+            Some(Err(limit)) => beyond(limit),
+            _ => exchange,
         }
-        self.bytes.update(|bytes| bytes + size);
-        exchange
+    }
+
+    fn make_room(&self, response: &Response) -> Result<(), Failure> {
+        let header_bytes = response.headers.iter().map(|(name, value)| name.len() + value.len()).sum();
+        let for_headers = self.header_room.get().checked_sub(header_bytes);
+        let for_headers =
+            for_headers.ok_or_else(|| Failure::limit(format_args!("{} MiB of headers", MAX_HEADER_BYTES >> 20)))?;
+        let for_bodies = self.body_room.get().checked_sub(response.body.len());
+        self.body_room.set(for_bodies.ok_or_else(|| Failure::limit(format_args!("{} MiB", MAX_BODY_BYTES >> 20)))?);
+        self.header_room.set(for_headers);
+        Ok(())
     }
 
     /// The jar knows only public URLs, so it would refuse a cookie for the preview's domain.
@@ -142,8 +149,8 @@ impl Transport for Tape<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cassette::{Agent, Options, Response, Venue};
-    use crate::transport::{Stream, run_offline};
+    use crate::cassette::{Agent, FailureKind, Options, Venue};
+    use crate::transport::run_offline;
 
     #[test]
     fn a_request_beyond_the_limit_is_recorded_as_such() {
@@ -156,16 +163,7 @@ mod tests {
         }
         let tape = Tape::new(&site, &|_, _| {});
         for key in keys {
-            let request = Request {
-                key,
-                headers: Default::default(),
-                body: None,
-                is_vouched_for: true,
-                is_bulk: false,
-                session: String::new(),
-                stream: Stream::ReadAll,
-            };
-            run_offline(tape.send(&request));
+            run_offline(tape.send(&Request::new(key)));
         }
         let recorded = tape.into_cassette(meta).exchanges;
         let failures = recorded.values().filter_map(|exchange| match &exchange.outcome {

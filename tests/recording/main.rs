@@ -5,6 +5,7 @@
 mod support;
 
 mod dns;
+mod dns_server;
 mod faults;
 mod folder;
 mod https;

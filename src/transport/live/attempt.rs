@@ -1,15 +1,21 @@
 //! One request on the wire, read within its limits.
 
 use std::error::Error;
+use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, timeout_at};
 
-use crate::cassette::{Cut, Failure, FailureKind, Headers, Response, coding, sha256_hex};
+use crate::cassette::{Body, Cut, Failure, FailureKind, Response, coding, sha256_hex};
 use crate::transport::Stream;
 
 /// No check reads far into a body that is over the limit, so only its start is kept.
 const KEPT_OF_OVERSIZED: usize = 1 << 20;
+/// For all the bodies that are on their way: eight of the largest, whatever the concurrency.
+pub(super) const MAX_IN_FLIGHT: usize = 8 * coding::BULK_LIMIT;
+/// A body this small needs no room, so that endless ones can't crowd it out.
+const SMALL_BODY: usize = 256 << 10;
 
 pub(super) struct Attempt {
     pub timeout: Duration,
@@ -19,8 +25,21 @@ pub(super) struct Attempt {
     pub held: Option<reqwest::Response>,
 }
 
+/// An answer whose body is still as it came.
+pub(super) struct Received {
+    pub head: Response,
+    wire: Wire,
+}
+
+#[derive(Default)]
+struct Wire {
+    bytes: Vec<u8>,
+    cut: Option<Cut>,
+    claims: Vec<OwnedSemaphorePermit>,
+}
+
 impl Attempt {
-    pub async fn run(&mut self, request: reqwest::RequestBuilder) -> Result<Response, Failure> {
+    pub async fn run(&mut self, request: reqwest::RequestBuilder, room: &Arc<Semaphore>) -> Result<Received, Failure> {
         let started = Instant::now();
         let deadline = started + self.timeout;
         let timed_out = |_| Failure {
@@ -29,35 +48,52 @@ impl Attempt {
         };
         let mut reply = timeout_at(deadline, request.send()).await.map_err(timed_out)?.map_err(classify)?;
         let ttfb_ms = u32::try_from(started.elapsed().as_millis()).ok();
-        let (status, version) = (reply.status().as_u16(), format!("{:?}", reply.version()));
-        let headers: Headers = reply.headers().iter().collect();
-        let certificate_sha256 =
-            reply.extensions().get::<reqwest::tls::TlsInfo>().and_then(|tls| tls.peer_certificate()).map(sha256_hex);
-
-        let (wire, cut) = match (self.stream, &mut self.held) {
-            (Stream::ReadAll, _) => read(&mut reply, deadline, self.limit, None).await,
-            (Stream::ReadHeld(is_enough), Some(held)) if status < 300 => {
-                read(held, deadline, self.limit, Some(is_enough)).await
-            }
+        let tls = reply.extensions().get::<reqwest::tls::TlsInfo>();
+        let head = Response {
+            version: Some(format!("{:?}", reply.version())),
+            ttfb_ms,
+            certificate_sha256: tls.and_then(|tls| tls.peer_certificate()).map(sha256_hex),
+            ..Response::new(reply.status().as_u16(), reply.headers().iter().collect(), "")
+        };
+        let (source, is_enough) = match (self.stream, &mut self.held) {
+            (Stream::ReadAll, _) => (&mut reply, None),
+            (Stream::ReadHeld(is_enough), Some(held)) if head.status < 300 => (held, Some(is_enough)),
             (Stream::ReadUntil(is_enough) | Stream::Hold(is_enough) | Stream::ReadHeld(is_enough), _) => {
-                read(&mut reply, deadline, self.limit, Some(is_enough)).await
+                (&mut reply, Some(is_enough))
             }
         };
+        let wire = read(source, deadline, self.limit, is_enough, room).await?;
         if matches!(self.stream, Stream::Hold(_)) {
             self.held = Some(reply);
         }
-        let limit = self.limit;
-        let decode = move || {
-            let mut response = coding::decode_response(status, headers, wire, cut, limit);
-            if response.cut == Some(Cut::TooLarge) {
-                response.body = crate::cassette::Body::new(response.body.prefix(KEPT_OF_OVERSIZED));
-            }
-            Response { version: Some(version), ttfb_ms, certificate_sha256, ..response }
-        };
-        // Off the I/O thread, where it would delay other answers' first bytes.
-        tokio::task::spawn_blocking(decode)
-            .await
-            .map_err(|cause| Failure { kind: FailureKind::Reset, detail: cause.to_string() })
+        Ok(Received { head, wire })
+    }
+}
+
+impl Received {
+    pub fn decode(self, limit: usize) -> Response {
+        let Self { head, wire } = self;
+        let Response { headers, mut body, size, wire_size, cut, .. } =
+            coding::decode_response(head.status, head.headers, wire.bytes, wire.cut, limit);
+        if cut == Some(Cut::TooLarge) {
+            body = Body::new(body.prefix(KEPT_OF_OVERSIZED));
+        }
+        Response { headers, body, size, wire_size, cut, ..head }
+    }
+}
+
+impl Wire {
+    /// Grows by powers of two, so that a body at its limit takes no more memory than that.
+    fn append(&mut self, chunk: &[u8], room: &Arc<Semaphore>) -> Result<(), Failure> {
+        let capacity = (self.bytes.len() + chunk.len()).next_power_of_two();
+        if capacity > self.bytes.capacity().max(SMALL_BODY) {
+            let growth = u32::try_from(capacity - self.bytes.capacity()).unwrap_or(u32::MAX);
+            let claim = Arc::clone(room).try_acquire_many_owned(growth);
+            self.claims.push(claim.map_err(|_| Failure::limit(format_args!("{} MiB in flight", MAX_IN_FLIGHT >> 20)))?);
+        }
+        self.bytes.reserve_exact(capacity - self.bytes.len());
+        self.bytes.extend_from_slice(chunk);
+        Ok(())
     }
 }
 
@@ -66,45 +102,48 @@ async fn read(
     deadline: Instant,
     limit: usize,
     is_enough: Option<fn(&str) -> bool>,
-) -> (Vec<u8>, Option<Cut>) {
-    let (mut wire, mut event_start) = (Vec::new(), 0);
-    let cut = loop {
-        match timeout_at(deadline, reply.chunk()).await {
-            Ok(Ok(Some(chunk))) => wire.extend_from_slice(&chunk),
+    room: &Arc<Semaphore>,
+) -> Result<Wire, Failure> {
+    let (mut wire, mut event_start) = (Wire::default(), 0);
+    wire.cut = loop {
+        let chunk = match timeout_at(deadline, reply.chunk()).await {
+            Ok(Ok(Some(chunk))) => chunk,
             Ok(Ok(None)) => break None,
             Ok(Err(_)) => break Some(Cut::Reset),
             Err(_) => break Some(Cut::Timeout),
-        }
-        if wire.len() > limit {
+        };
+        let fitting = chunk.len().min(limit - wire.bytes.len());
+        wire.append(&chunk[..fitting], room)?;
+        if fitting < chunk.len() {
             break Some(Cut::TooLarge);
         }
         // A chunk that is always ready never lets the timeout fire.
         if Instant::now() > deadline {
             break Some(Cut::Timeout);
         }
-        if let Some(is_enough) = is_enough.filter(|_| wire.ends_with(b"\n")) {
-            if is_enough(&String::from_utf8_lossy(&wire[event_start..])) {
+        if let Some(is_enough) = is_enough.filter(|_| wire.bytes.ends_with(b"\n")) {
+            if is_enough(&String::from_utf8_lossy(&wire.bytes[event_start..])) {
                 break None;
             }
             // Finished events aren't read again, or a chatty stream would cost quadratic time.
-            if wire.ends_with(b"\n\n") || wire.ends_with(b"\r\n\r\n") {
-                event_start = wire.len();
+            if wire.bytes.ends_with(b"\n\n") || wire.bytes.ends_with(b"\r\n\r\n") {
+                event_start = wire.bytes.len();
             }
         }
     };
-    (wire, cut)
+    Ok(wire)
 }
 
 /// Names a failure in words that are the same on every run, and hold no URL.
 fn classify(error: reqwest::Error) -> Failure {
     // `io::Error` skips the error that it wraps when asked for its source.
-    let causes = std::iter::successors(Some(&error as &(dyn Error + 'static)), |cause| {
+    let mut causes = std::iter::successors(Some(&error as &(dyn Error + 'static)), |cause| {
         match cause.downcast_ref::<std::io::Error>().and_then(std::io::Error::get_ref) {
             Some(wrapped) => Some(wrapped),
             None => (*cause).source(),
         }
     });
-    let known = causes.into_iter().find_map(|cause| {
+    let known = causes.find_map(|cause| {
         match (cause.downcast_ref::<rustls::Error>(), cause.downcast_ref::<std::io::Error>().map(std::io::Error::kind))
         {
             (Some(tls), _) => Some((FailureKind::Tls, describe_tls(tls))),

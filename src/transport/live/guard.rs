@@ -12,6 +12,7 @@ pub(super) struct Guard {
     pub is_target_public: bool,
     /// Lower case, each with or without a port.
     pub allowed_hosts: Vec<String>,
+    pub is_public: fn(IpAddr) -> bool,
 }
 
 fn refusal(detail: String) -> Failure {
@@ -51,7 +52,7 @@ impl Guard {
     /// Decides by address. The connection then goes to these addresses and no others.
     pub fn vet(&self, url: &Url, addresses: &[IpAddr]) -> Result<(), Failure> {
         let may_be_private = self.is_allowed_host(url) || (!self.is_target_public && is_same_site(url, &self.target));
-        if may_be_private || addresses.iter().all(|address| is_public(*address)) {
+        if may_be_private || addresses.iter().copied().all(self.is_public) {
             return Ok(());
         }
         Err(refusal(format!("not fetched: {} is a loopback or private address", url.authority())))
@@ -73,7 +74,7 @@ impl Guard {
     }
 }
 
-pub(super) fn is_public(address: IpAddr) -> bool {
+pub(crate) fn is_public(address: IpAddr) -> bool {
     match address.to_canonical() {
         IpAddr::V4(v4) => {
             let is_special =
@@ -100,7 +101,7 @@ mod tests {
     }
 
     fn guard(target: &str, is_target_public: bool) -> Guard {
-        Guard { target: url(target), is_target_public, allowed_hosts: vec!["cdn.example".to_owned()] }
+        Guard { target: url(target), is_target_public, allowed_hosts: vec!["cdn.example".to_owned()], is_public }
     }
 
     #[test]

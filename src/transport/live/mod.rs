@@ -1,37 +1,36 @@
 //! The network. Nothing else in the crate sends a request to a site.
 
 mod attempt;
+mod clients;
 mod dns;
 mod guard;
+mod pace;
 mod route;
+#[cfg(test)]
+mod tests;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::net::{IpAddr, SocketAddr};
-use std::rc::Rc;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
+pub(crate) use guard::is_public;
 pub(crate) use route::Route;
 use rustls::pki_types::CertificateDer;
-use tokio::sync::{OnceCell, Semaphore};
-use tokio::time::Instant;
-use url::{Origin, Url};
+use url::Url;
 
 use self::attempt::Attempt;
+use self::clients::Clients;
 use self::dns::Dns;
-use self::guard::{Guard, is_public, is_same_site};
-use super::{Request, Stream, Transport, client};
+use self::guard::{Guard, is_same_site};
+use self::pace::Pace;
+use super::{Request, Stream, Transport};
 use crate::cassette::redact::PLACEHOLDER;
-use crate::cassette::{DnsAnswer, DnsQuestion, Exchange, Failure, FailureKind, Headers, Outcome, Response, coding};
+use crate::cassette::{DnsAnswer, DnsQuestion, Exchange, Failure, FailureKind, Headers, Outcome, Response};
 use crate::error::{Error, ErrorKind, Result};
-
-const MAX_DURATION: Duration = Duration::from_secs(120);
-const MAX_BACKOFF_SECS: u64 = 5;
-
-type ClientSlot = Rc<OnceCell<Result<reqwest::Client, Failure>>>;
 
 pub(crate) struct Settings {
     pub target: Url,
@@ -39,7 +38,10 @@ pub(crate) struct Settings {
     pub public: Option<Url>,
     pub credentials: Headers,
     pub allowed_hosts: Vec<String>,
+    /// For one request.
     pub timeout: Duration,
+    /// For the whole recording.
+    pub time_limit: Duration,
     pub concurrency: usize,
     pub rate: Option<f64>,
     pub authorities: Vec<CertificateDer<'static>>,
@@ -47,6 +49,8 @@ pub(crate) struct Settings {
     pub proxy: Option<reqwest::Proxy>,
     pub dns_server: Option<SocketAddr>,
     pub refuses_private: bool,
+    /// Tests replace it, to have a public site on loopback.
+    pub is_public: fn(IpAddr) -> bool,
 }
 
 pub(crate) struct Live {
@@ -54,47 +58,29 @@ pub(crate) struct Live {
     guard: Guard,
     dns: Dns,
     pace: Arc<Pace>,
-    tls: std::cell::OnceCell<Result<rustls::ClientConfig, rustls::Error>>,
-    /// One client for each origin, tied to the addresses that were vetted for it.
-    clients: RefCell<HashMap<Origin, ClientSlot>>,
+    clients: Clients,
+    /// The event stream that each session keeps open.
     held: RefCell<HashMap<String, reqwest::Response>>,
-}
-
-/// How many requests may be in flight, how often one may start, and until when.
-struct Pace {
-    permits: Semaphore,
-    interval: Duration,
-    next_start: Mutex<Instant>,
-    deadline: Instant,
 }
 
 impl Live {
     pub async fn connect(settings: Settings) -> Result<Self> {
-        let interval = settings
-            .rate
-            .map_or(Duration::ZERO, |rate| Duration::from_secs_f64((1.0 / rate).min(MAX_DURATION.as_secs_f64())));
-        let pace = Pace {
-            permits: Semaphore::new(settings.concurrency),
-            interval,
-            next_start: Mutex::new(Instant::now()),
-            deadline: Instant::now() + MAX_DURATION,
-        };
         let mut live = Self {
             guard: Guard {
                 target: settings.target.clone(),
                 is_target_public: true,
                 allowed_hosts: settings.allowed_hosts.clone(),
+                is_public: settings.is_public,
             },
             dns: Dns::new(settings.dns_server, settings.timeout),
-            pace: Arc::new(pace),
-            tls: std::cell::OnceCell::new(),
-            clients: RefCell::default(),
+            pace: Arc::new(Pace::new(&settings)),
+            clients: Clients::default(),
             held: RefCell::default(),
             settings,
         };
         // A name that doesn't resolve counts as public, which is the stricter kind of target.
         let addresses = live.dns.addresses(&live.destination(&live.guard.target).0).await.unwrap_or_default();
-        live.guard.is_target_public = addresses.into_iter().all(is_public);
+        live.guard.is_target_public = addresses.into_iter().all(live.settings.is_public);
         if live.settings.refuses_private && !live.guard.is_target_public {
             return Err(Error::new(
                 ErrorKind::Refused,
@@ -144,52 +130,6 @@ impl Live {
         url
     }
 
-    async fn new_client(&self, url: &Url) -> Result<reqwest::Client, Failure> {
-        let (host, port) = self.destination(url);
-        let has_proxy = self.settings.proxy.is_some()
-            || ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"]
-                .iter()
-                .any(|name| std::env::var_os(name).is_some());
-        // Behind a proxy, only the proxy may be able to resolve a name.
-        let addresses: Vec<IpAddr> = self.dns.addresses(&host).await.or_else(|failure| {
-            if has_proxy && !self.settings.refuses_private { Ok(Vec::new()) } else { Err(failure) }
-        })?;
-        if self.route(url).is_none() {
-            self.guard.vet(url, &addresses)?;
-        }
-        let unusable = |cause: &dyn std::fmt::Display| Failure {
-            kind: FailureKind::Tls,
-            detail: format!("the HTTP client can't be set up: {cause}"),
-        };
-        // Reading the CA store takes longer than recording a local site.
-        let tls = if url.scheme() == "https" || has_proxy {
-            self.tls.get_or_init(|| client::tls_config(self.roots())).clone()
-        } else {
-            client::tls_config(rustls::RootCertStore::empty())
-        };
-        let mut builder = client::builder(tls.map_err(|cause| unusable(&cause))?).tls_info(true);
-        builder = match &self.settings.proxy {
-            Some(proxy) => builder.proxy(proxy.clone()),
-            None if self.route(url).is_some() || !addresses.iter().copied().all(is_public) => builder.no_proxy(),
-            None => builder,
-        };
-        if let Some(domain) = url.domain().filter(|_| !addresses.is_empty()) {
-            builder = builder.resolve_to_addrs(
-                domain,
-                &addresses.iter().map(|address| SocketAddr::new(*address, port)).collect::<Vec<_>>(),
-            );
-        }
-        builder.build().map_err(|cause| unusable(&cause))
-    }
-
-    fn roots(&self) -> rustls::RootCertStore {
-        let mut roots = rustls::RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() };
-        roots.add_parsable_certificates(
-            rustls_native_certs::load_native_certs().certs.into_iter().chain(self.settings.authorities.iter().cloned()),
-        );
-        roots
-    }
-
     fn headers_for(&self, request: &Request, url: &Url) -> Headers {
         let mut headers = request.headers.clone();
         headers.set(
@@ -215,8 +155,7 @@ impl Live {
 
     async fn fetch(&self, request: &Request, mut url: Url, headers: &Headers) -> Result<Response, Failure> {
         self.guard.admit(&url, request.is_vouched_for, self.route(&url).is_some())?;
-        let slot = Rc::clone(self.clients.borrow_mut().entry(url.origin()).or_default());
-        let client = slot.get_or_init(|| self.new_client(&url)).await.clone()?;
+        let client = self.pace.in_time(self.client_for(&url)).await?;
         // The client connects to a port or an IP address that the URL spells out, whatever it was told to resolve.
         let authority = url.authority().to_owned();
         if let Some((host, port)) = self.route(&url).filter(|_| url.port().is_some() || url.domain().is_none()) {
@@ -232,50 +171,19 @@ impl Live {
             });
             body.iter().fold(builder, |builder, body| builder.body(body.clone()))
         };
-        let limit = if request.is_bulk { coding::BULK_LIMIT } else { coding::BODY_LIMIT };
-        let held = self.held.borrow_mut().remove(&request.session);
-        let mut attempt = Attempt { timeout: self.settings.timeout, limit, stream: request.stream, held };
+        let mut attempt = Attempt {
+            timeout: self.settings.timeout,
+            limit: request.body_limit(),
+            stream: request.stream,
+            held: self.held.borrow_mut().remove(&request.session),
+        };
         let pace = Arc::clone(&self.pace);
-        let task = tokio::spawn(async move {
-            (tokio::time::timeout_at(pace.deadline, pace.send(&mut attempt, build)).await, attempt.held)
-        });
-        let (outcome, held) =
+        let task = tokio::spawn(async move { (pace.in_time(pace.send(&mut attempt, build)).await, attempt.held) });
+        let (received, held) =
             task.await.map_err(|cause| Failure { kind: FailureKind::Reset, detail: cause.to_string() })?;
         self.held.borrow_mut().extend(held.map(|held| (request.session.clone(), held)));
-        outcome.unwrap_or_else(|_| {
-            Err(Failure { kind: FailureKind::Limit, detail: "the recording reached its limit of 120 s".to_owned() })
-        })
-    }
-}
-
-impl Pace {
-    /// Sends in its turn, and once more after a pause if the site throttles it.
-    async fn send(
-        &self,
-        attempt: &mut Attempt,
-        build: impl Fn() -> reqwest::RequestBuilder,
-    ) -> Result<Response, Failure> {
-        let first = self.in_turn(attempt, build()).await?;
-        if !first.is_throttled() {
-            return Ok(first);
-        }
-        let asked = first.headers.get("retry-after").and_then(|seconds| seconds.trim().parse().ok());
-        tokio::time::sleep(Duration::from_secs(asked.unwrap_or(1).min(MAX_BACKOFF_SECS))).await;
-        Ok(Response { retried: true, ..self.in_turn(attempt, build()).await? })
-    }
-
-    async fn in_turn(&self, attempt: &mut Attempt, request: reqwest::RequestBuilder) -> Result<Response, Failure> {
-        let _permit = self.permits.acquire().await;
-        if !self.interval.is_zero() {
-            let start = {
-                let mut next = self.next_start.lock().unwrap_or_else(PoisonError::into_inner);
-                let start = Instant::now().max(*next);
-                *next = start + self.interval;
-                start
-            };
-            tokio::time::sleep_until(start).await;
-        }
-        attempt.run(request).await
+        // On the probe's thread, so that no other answer's first byte waits, and bombs go off one at a time.
+        Ok(received?.decode(request.body_limit()))
     }
 }
 
