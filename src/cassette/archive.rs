@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::body::sha256_hex;
 use super::delta::{Base, Delta};
+use super::json_limit::has_too_many_values;
 use super::{Body, Cassette, DnsAnswer, DnsQuestion, Exchange, Meta};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -64,6 +65,9 @@ pub(super) fn write(cassette: &Cassette) -> Result<Vec<u8>> {
     };
     let failed = |cause: io::Error| Error::new(ErrorKind::Io, format!("cannot pack the cassette: {cause}"));
     let json = serde_json::to_vec(&manifest).map_err(|cause| failed(cause.into()))?;
+    if has_too_many_values(&json) {
+        return Err(too_large());
+    }
     check_limits(&manifest, json.len() as u64)?;
 
     let stored = bodies.iter().zip(&deltas).map(|(body, delta)| delta.as_deref().unwrap_or_else(|| body.bytes()));
@@ -121,7 +125,8 @@ fn check_limits(manifest: &Manifest, manifest_size: u64) -> Result<()> {
 fn too_large() -> Error {
     Error::new(
         ErrorKind::TooLarge,
-        "the cassette is beyond the limits of 1 GiB unpacked, 10,000 entries and a 64 MiB manifest; record or import less",
+        "the cassette is beyond the limits of 1 GiB unpacked, 10,000 entries and a manifest of 64 MiB or 8,000,000 \
+         values; record or import less",
     )
 }
 
@@ -161,6 +166,9 @@ pub(super) fn read(reader: impl Read) -> Result<Cassette> {
     };
 
     let json = next_file(MANIFEST, MAX_MANIFEST)?;
+    if has_too_many_values(&json) {
+        return Err(too_large());
+    }
     let manifest = parse_manifest(&json)?;
     check_limits(&manifest, json.len() as u64)?;
     let bodies = read_bodies(&manifest.bodies, next_file)?;

@@ -59,6 +59,11 @@ impl Body {
         self.0.sha256.get_or_init(|| sha256_hex(self.bytes()))
     }
 
+    /// Whether it has a living clone.
+    pub fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
+    }
+
     /// Equal for clones of one body, while one of them lives.
     pub fn identity(&self) -> usize {
         Arc::as_ptr(&self.0).addr()

@@ -66,6 +66,13 @@ fn undo<'a>(coding: &str, bytes: &'a [u8]) -> Option<Box<dyn Read + 'a>> {
     })
 }
 
+pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut packed = Vec::new();
+    let mut encoder = flate2::read::GzEncoder::new(bytes, flate2::Compression::default());
+    encoder.read_to_end(&mut packed).expect("a slice can be read");
+    packed
+}
+
 /// Inflates a gzip file, or fails once it is past `limit`.
 pub(crate) fn gunzip(bytes: &[u8], limit: usize) -> io::Result<Vec<u8>> {
     let mut inflated = Vec::new();
@@ -83,7 +90,6 @@ pub(crate) fn is_gzip(bytes: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fixture::gzip;
 
     fn decode(coding: &str, wire: &[u8], limit: usize) -> (Vec<u8>, Option<Cut>) {
         let response =

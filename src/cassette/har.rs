@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::import::{Capture, OwnCassette, foreign, within_limit};
+use super::json_limit::has_too_many_values;
 use super::{Body, Cassette, Cut, Exchange, FailureKind, Headers, Outcome, Response, coding};
 use crate::error::{Error, Result};
 
@@ -34,8 +35,14 @@ fn entry(exchange: &Exchange, started: &str) -> Value {
     let version = response.version.as_deref().unwrap_or("HTTP/1.1");
     let query: Value = key.url.query_pairs().map(|(name, value)| json!({"name": name, "value": value})).collect();
     let mut request = json!({
-        "method": key.method, "url": key.url, "httpVersion": version, "cookies": [], "headers": pairs(&exchange.request_headers),
-        "queryString": query, "headersSize": -1, "bodySize": exchange.request_body.as_ref().map_or(0, String::len),
+        "method": key.method,
+        "url": key.url,
+        "httpVersion": version,
+        "cookies": [],
+        "headers": pairs(&exchange.request_headers),
+        "queryString": query,
+        "headersSize": -1,
+        "bodySize": exchange.request_body.as_ref().map_or(0, String::len),
     });
     if let Some(text) = &exchange.request_body {
         request["postData"] =
@@ -51,12 +58,23 @@ fn entry(exchange: &Exchange, started: &str) -> Value {
     }
     let wait = response.ttfb_ms.unwrap_or_default();
     json!({
-        "startedDateTime": started, "time": wait, "request": request,
+        "startedDateTime": started,
+        "time": wait,
+        "request": request,
         "response": {
-            "status": response.status, "statusText": "", "httpVersion": version, "cookies": [], "headers": pairs(&response.headers), "content": content,
-            "redirectURL": response.headers.get("location").unwrap_or_default(), "headersSize": -1, "bodySize": response.wire_size.map_or(json!(-1), Value::from),
+            "status": response.status,
+            "statusText": "",
+            "httpVersion": version,
+            "cookies": [],
+            "headers": pairs(&response.headers),
+            "content": content,
+            "redirectURL": response.headers.get("location").unwrap_or_default(),
+            "headersSize": -1,
+            "bodySize": response.wire_size.map_or(json!(-1), Value::from),
         },
-        "cache": {}, "timings": {"send": 0, "wait": wait, "receive": 0}, OWN: exchange.outline(),
+        "cache": {},
+        "timings": {"send": 0, "wait": wait, "receive": 0},
+        OWN: exchange.outline(),
     })
 }
 
@@ -64,8 +82,12 @@ pub(super) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Capture> {
     let fallback = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
     let text = match bytes {
         [b'{', 0, ..] => encoding_rs::UTF_16LE.decode(bytes).0,
+        [0, b'{', ..] => encoding_rs::UTF_16BE.decode(bytes).0,
         _ => fallback.decode(bytes).0,
     };
+    if has_too_many_values(text.as_bytes()) {
+        return Err(Error::invalid("it is beyond the limit of 8,000,000 JSON values; export fewer requests"));
+    }
     let mut document: Value =
         serde_json::from_str(&text).or_else(|_| serde_json::from_str(&without_lone_surrogates(&text))).map_err(
             |cause| Error::invalid(format!("this is neither WARC nor the JSON of a HAR ({cause}); export it again")),

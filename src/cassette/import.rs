@@ -108,9 +108,12 @@ impl Import {
         let (format, capture) = read_capture(bytes, folder)?;
         let is_own = capture.own.is_some();
         let mut cassette = match capture.own {
-            Some(own) => Cassette { dns: own.dns.into_iter().collect(), ..Cassette::new(own.meta) },
+            Some(mut own) => {
+                own.meta.options.url = self.given_home()?.unwrap_or(own.meta.options.url);
+                Cassette { dns: own.dns.into_iter().collect(), ..Cassette::new(own.meta) }
+            }
             None => {
-                let url = self.home(&capture.exchanges)?;
+                let url = self.given_home()?.map_or_else(|| first_page(&capture.exchanges), Ok)?;
                 let is_local = url.scheme() == "http"
                     && url
                         .host_str()
@@ -137,24 +140,9 @@ impl Import {
         Ok(self.secrets.redact(cassette))
     }
 
-    fn home(&self, exchanges: &[Exchange]) -> Result<Url> {
-        if let Some(url) = &self.url {
-            return Url::parse(url).map_err(|cause| {
-                Error::invalid(format!("--url is not a URL ({cause}); write it as https://example.com/"))
-            });
-        }
-        let gets = || exchanges.iter().filter(|exchange| exchange.key.method == "GET");
-        let is_page = |exchange: &&Exchange| {
-            exchange.response().is_some_and(|response| {
-                (300..400).contains(&response.status)
-                    || response.headers.get("content-type").is_some_and(|kind| kind.contains("html"))
-            })
-        };
-        let first = gets().find(is_page).or(exchanges.first()).map(|exchange| &exchange.key.url);
-        let first = first.ok_or_else(|| Error::invalid("it holds no HTTP exchange; capture the site again"))?;
-        let root =
-            gets().map(|exchange| &exchange.key.url).find(|url| url.origin() == first.origin() && url.path() == "/");
-        Ok(root.unwrap_or(first).clone())
+    fn given_home(&self) -> Result<Option<Url>> {
+        let invalid = |cause| Error::invalid(format!("--url is not a URL ({cause}); write it as https://example.com/"));
+        self.url.as_deref().map(Url::parse).transpose().map_err(invalid)
     }
 
     fn take_secrets(&mut self, exchange: &mut Exchange) {
@@ -171,6 +159,21 @@ impl Import {
         });
         exchange.request_headers = headers.collect();
     }
+}
+
+/// The first page that was fetched, or its site's root if that was fetched too.
+fn first_page(exchanges: &[Exchange]) -> Result<Url> {
+    let gets = || exchanges.iter().filter(|exchange| exchange.key.method == "GET");
+    let is_page = |exchange: &&Exchange| {
+        exchange.response().is_some_and(|response| {
+            (300..400).contains(&response.status)
+                || response.headers.get("content-type").is_some_and(|kind| kind.contains("html"))
+        })
+    };
+    let first = gets().find(is_page).or(exchanges.first()).map(|exchange| &exchange.key.url);
+    let first = first.ok_or_else(|| Error::invalid("it holds no HTTP exchange; capture the site again"))?;
+    let root = gets().map(|exchange| &exchange.key.url).find(|url| url.origin() == first.origin() && url.path() == "/");
+    Ok(root.unwrap_or(first).clone())
 }
 
 fn read_capture(bytes: &[u8], folder: Option<&Path>) -> Result<(&'static str, Capture)> {

@@ -8,6 +8,7 @@ mod exchange;
 mod har;
 mod headers;
 mod import;
+mod json_limit;
 mod meta;
 pub(crate) mod redact;
 mod rewrite;
@@ -86,7 +87,12 @@ impl Cassette {
 
     /// The cassette as an uncompressed WARC 1.1 file.
     pub fn to_warc(&self) -> Vec<u8> {
-        warc::write(self)
+        warc::write(self).concat()
+    }
+
+    /// The cassette as a `.warc.gz` file. Readers seek to a record, so each is compressed on its own.
+    pub fn to_warc_gz(&self) -> Vec<u8> {
+        warc::write(self).iter().flat_map(|record| coding::gzip(record)).collect()
     }
 
     /// The address that the recording started from.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use base64::Engine;
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
@@ -175,6 +176,9 @@ impl Scrubber {
         let inflated =
             coding::is_gzip(body.bytes()).then(|| coding::gunzip(body.bytes(), coding::BULK_LIMIT).ok()).flatten();
         let bytes = inflated.as_deref().unwrap_or(body.bytes());
+        // Likewise UTF-16 can be kept as UTF-8, since a byte-order mark outranks any declared charset.
+        let recoded = utf16_encoding(bytes).map(|encoding| format!("\u{feff}{}", encoding.decode(bytes).0));
+        let bytes = recoded.as_ref().map_or(bytes, String::as_bytes);
         if self.placeholders.is_empty() || !self.finder.is_match(bytes) {
             body.clone()
         } else {
@@ -234,6 +238,14 @@ impl Scrubber {
     }
 }
 
+fn utf16_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    match bytes {
+        [0xff, 0xfe, ..] | [1..=127, 0, 1..=127, 0, ..] => Some(UTF_16LE),
+        [0xfe, 0xff, ..] | [0, 1..=127, 0, 1..=127, ..] => Some(UTF_16BE),
+        _ => None,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -257,6 +269,14 @@ mod tests {
             let echo = base64::engine::general_purpose::STANDARD.encode(format!("{prefix}tok-4711-secret!"));
             assert!(scrubbed(("Authorization", "Bearer tok-4711-secret"), &echo).contains(PLACEHOLDER));
         }
+    }
+
+    #[test]
+    fn a_secret_in_utf16_is_scrubbed() {
+        let mut secrets = Secrets::default();
+        secrets.add_header("X-Api-Key", "tok-4711");
+        let body = Body::new("\u{feff}é tok-4711".encode_utf16().flat_map(u16::to_be_bytes).collect());
+        assert_eq!(secrets.scrubber().body(&body).bytes(), "\u{feff}é REDACTED".as_bytes());
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! WARC 1.0 and 1.1: the `warcinfo`, `request`, `response` and `metadata` records.
+//! WARC: we write 1.1, and read 1.0 too.
 
 use std::collections::HashMap;
 
@@ -6,14 +6,18 @@ use url::Url;
 
 use super::body::sha256_hex;
 use super::import::{Capture, OwnCassette, foreign, within_limit};
-use super::{Body, Cassette, Cut, Exchange, Headers, Outcome, coding};
+use super::{Body, Cassette, Cut, Exchange, Headers, Outcome, Response, coding};
 use crate::error::{Error, Result};
 
 /// The media type of the metadata records that carry what WARC has no field for.
 const OWN: &str = "application/vnd.sitetape+json";
+const MAX_RECORDS: usize = 100_000;
+/// In a record or in a message.
+const MAX_HEADERS: usize = 1000;
 
-pub(super) fn write(cassette: &Cassette) -> Vec<u8> {
-    let mut file = Writer { bytes: Vec::new(), date: cassette.recorded_at() };
+/// The file's records.
+pub(super) fn write(cassette: &Cassette) -> Vec<Vec<u8>> {
+    let mut file = Writer { records: Vec::new(), date: cassette.recorded_at() };
     let info = format!("software: sitetape/{}\r\nformat: WARC File Format 1.1\r\n", env!("CARGO_PKG_VERSION"));
     file.record("warcinfo", "application/warc-fields", "", info.as_bytes());
     file.record("metadata", OWN, "", serde_json::json!(OwnCassette::of(cassette)).to_string().as_bytes());
@@ -42,7 +46,7 @@ pub(super) fn write(cassette: &Cassette) -> Vec<u8> {
         );
         file.record("metadata", OWN, &fields, serde_json::json!(exchange.outline()).to_string().as_bytes());
     }
-    file.bytes
+    file.records
 }
 
 fn message(first_line: &str, headers: &Headers, body: &[u8]) -> Vec<u8> {
@@ -57,7 +61,7 @@ fn message(first_line: &str, headers: &Headers, body: &[u8]) -> Vec<u8> {
 }
 
 struct Writer {
-    bytes: Vec<u8>,
+    records: Vec<Vec<u8>>,
     date: String,
 }
 
@@ -65,15 +69,16 @@ impl Writer {
     /// Appends a record, and returns its id. Ids come from the content, so an export is repeatable.
     fn record(&mut self, kind: &str, media_type: &str, fields: &str, block: &[u8]) -> String {
         let digest = sha256_hex(block);
-        let hex = sha256_hex(format!("{} {} {digest}", self.date, self.bytes.len()).as_bytes());
+        let hex = sha256_hex(format!("{} {} {digest}", self.date, self.records.len()).as_bytes());
         let id =
             format!("<urn:uuid:{}-{}-8{}-8{}-{}>", &hex[..8], &hex[8..12], &hex[12..15], &hex[15..18], &hex[18..30]);
         let head = format!(
-            "WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Record-ID: {id}\r\nWARC-Date: {}\r\n{fields}WARC-Block-Digest: sha256:{digest}\r\nContent-Type: {media_type}\r\nContent-Length: {}\r\n\r\n",
+            "WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Record-ID: {id}\r\nWARC-Date: {}\r\n{fields}\
+             WARC-Block-Digest: sha256:{digest}\r\nContent-Type: {media_type}\r\nContent-Length: {}\r\n\r\n",
             self.date,
             block.len()
         );
-        self.bytes.extend([head.as_bytes(), block, b"\r\n\r\n"].concat());
+        self.records.push([head.as_bytes(), block, b"\r\n\r\n"].concat());
         id
     }
 }
@@ -99,10 +104,11 @@ impl Record<'_> {
 pub(super) fn read(bytes: &[u8]) -> Result<Capture> {
     let records = split_records(bytes)?;
     let of_type = |kind: &'static str| records.iter().filter(move |record| record.field("warc-type") == kind);
+    let is_answer = |record: &&Record<'_>| ["response", "revisit", "resource"].contains(&record.field("warc-type"));
     let mut own_records = of_type("metadata").filter(|record| record.field("content-type") == OWN);
     let mut capture = Capture {
         own: own_records.next().and_then(|record| serde_json::from_slice(record.block).ok()),
-        started: of_type("response").find_map(|record| record.field("warc-date").parse().ok()),
+        started: records.iter().filter(is_answer).find_map(|record| record.field("warc-date").parse().ok()),
         exchanges: Vec::new(),
     };
     if capture.own.is_some() {
@@ -127,8 +133,18 @@ pub(super) fn read(bytes: &[u8]) -> Result<Capture> {
                 .iter()
                 .find_map(|name| requests.get(response.fields.get(name)?).copied())
         };
-        capture.exchanges =
-            within_limit(of_type("response").filter_map(|record| read_exchange(record, request_of(record))))?;
+        let originals: HashMap<_, _> = of_type("response")
+            .filter_map(|record| Some((record.fields.get("warc-payload-digest")?, record)))
+            .collect();
+        let read = |record: &Record<'_>| {
+            let response = match record.field("warc-type") {
+                "response" => read_response(record),
+                "revisit" => read_revisit(record, originals.get(record.field("warc-payload-digest")).copied()),
+                _ => Some(read_resource(record)),
+            };
+            Some(exchange(record.url()?, request_of(record), response?))
+        };
+        capture.exchanges = within_limit(records.iter().filter(is_answer).filter_map(read))?;
     }
     Ok(capture)
 }
@@ -137,6 +153,9 @@ fn split_records(file: &[u8]) -> Result<Vec<Record<'_>>> {
     let mut records = Vec::new();
     let mut rest = file.trim_ascii_start();
     while !rest.is_empty() {
+        if records.len() == MAX_RECORDS {
+            return Err(Error::invalid("it is beyond the limit of 100,000 records; import a part of it"));
+        }
         let broken = || {
             Error::invalid(format!(
                 "the WARC record at byte {} is cut or malformed; fetch the file again",
@@ -158,9 +177,10 @@ fn split_message(mut bytes: &[u8]) -> Option<(String, Headers, &[u8])> {
     let first = String::from_utf8_lossy(take_line(&mut bytes)?).into_owned();
     let mut pairs: Vec<(String, Vec<u8>)> = Vec::new();
     while let Some(line) = take_line(&mut bytes).filter(|line| !line.is_empty()) {
+        let has_room = pairs.len() < MAX_HEADERS;
         match (line[0], pairs.last_mut(), memchr::memchr(b':', line)) {
             (b' ' | b'\t', Some((_, folded)), _) => folded.extend([b" ", line.trim_ascii()].concat()),
-            (_, _, Some(colon)) => pairs.push((
+            (_, _, Some(colon)) if has_room => pairs.push((
                 String::from_utf8_lossy(line[..colon].trim_ascii()).into_owned(),
                 line[colon + 1..].trim_ascii().to_vec(),
             )),
@@ -175,7 +195,7 @@ fn take_line<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
     bytes.split_off(..=end).map(<[u8]>::trim_ascii_end)
 }
 
-fn read_exchange(record: &Record<'_>, request: Option<&Record<'_>>) -> Option<Exchange> {
+fn read_response(record: &Record<'_>) -> Option<Response> {
     let (status_line, headers, wire) = split_message(record.block)?;
     let mut words = status_line.split_whitespace();
     let (version, status) = (words.next()?, words.next()?.parse().ok()?);
@@ -185,14 +205,33 @@ fn read_exchange(record: &Record<'_>, request: Option<&Record<'_>>) -> Option<Ex
     let cut = record.fields.has("warc-truncated").then_some(Cut::TooLarge);
     let mut response = coding::decode_response(status, headers, wire, cut, coding::BULK_LIMIT);
     response.version = Some(version.to_owned());
-    let (request_line, request_headers, _) =
-        request.and_then(|request| split_message(request.block)).unwrap_or_default();
-    Some(foreign(
-        request_line.split_whitespace().next().unwrap_or("GET"),
-        record.url()?,
-        request_headers,
-        Outcome::Response(response),
-    ))
+    Some(response)
+}
+
+/// A crawler's note that it got a body again. The body may be in another file.
+fn read_revisit(record: &Record<'_>, original: Option<&Record<'_>>) -> Option<Response> {
+    let without_body = || {
+        let own = read_response(record)?;
+        // A 304 says that the earlier 200 still stands.
+        let status = if own.status == 304 { 200 } else { own.status };
+        let cut = (200..300).contains(&status).then_some(Cut::NotCaptured);
+        Some(Response { status, cut, wire_size: None, ..own })
+    };
+    match (without_body(), original.and_then(read_response)) {
+        (Some(own), Some(original)) => Some(Response { body: original.body, cut: original.cut, ..own }),
+        (own, original) => own.or(original),
+    }
+}
+
+/// A body that was stored without its HTTP message.
+fn read_resource(record: &Record<'_>) -> Response {
+    let headers = record.fields.iter().filter(|(name, _)| *name == "content-type").collect();
+    coding::decode_response(200, headers, record.block.to_vec(), None, coding::BULK_LIMIT)
+}
+
+fn exchange(url: Url, request: Option<&Record<'_>>, response: Response) -> Exchange {
+    let (line, headers, _) = request.and_then(|request| split_message(request.block)).unwrap_or_default();
+    foreign(line.split_whitespace().next().unwrap_or("GET"), url, headers, Outcome::Response(response))
 }
 
 fn unchunk(mut wire: &[u8]) -> Option<Vec<u8>> {

@@ -1,12 +1,12 @@
 //! `verify`, `import` and `export`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::config::Config;
 use super::{Exit, io};
 use crate::cassette::write_atomically;
 use crate::error::{Error, Result};
+use crate::render::plain;
 use crate::{Cassette, Import};
 
 pub(super) fn verify(config: &Config, names: &[PathBuf]) -> Result<Exit> {
@@ -17,7 +17,7 @@ pub(super) fn verify(config: &Config, names: &[PathBuf]) -> Result<Exit> {
         {
             Ok(bodies) => drop(io::print(&format!(
                 "{}: ok, {bodies} bodies match their hashes\n",
-                crate::render::plain(&path.to_string_lossy())
+                plain(&path.to_string_lossy())
             ))?),
             Err(error) => exit = Exit::report(&error),
         }
@@ -26,11 +26,11 @@ pub(super) fn verify(config: &Config, names: &[PathBuf]) -> Result<Exit> {
 }
 
 pub(super) fn import(file: &Path, output: &Path, url: Option<String>, redact: &[String]) -> Result<()> {
-    let cassette = redact
-        .iter()
-        .map(String::as_str)
-        .fold(url.into_iter().fold(Import::new(), Import::url), Import::redact)
-        .open(file)?;
+    let mut import = url.map_or_else(Import::new, |url| Import::new().url(url));
+    for text in redact {
+        import = import.redact(text);
+    }
+    let cassette = import.open(file)?;
     cassette.save(output)?;
     io::tell(format!(
         "Imported {} exchanges of {} into {}",
@@ -46,29 +46,11 @@ pub(super) fn export(cassette: &Cassette, output: &Path) -> Result<()> {
     let bytes = match name.rsplit('.').collect::<Vec<_>>()[..] {
         ["har", ..] => cassette.to_har(),
         ["warc", ..] => cassette.to_warc(),
-        ["gz", "warc", ..] => {
-            gzip_records(&cassette.to_warc()).map_err(|cause| Error::io("compress", output, &cause))?
-        }
+        ["gz", "warc", ..] => cassette.to_warc_gz(),
         _ => {
             return Err(Error::invalid("the format goes by the name; end it in .har, .warc or .warc.gz")
                 .about(output.display()));
         }
     };
     write_atomically(output, &bytes)
-}
-
-/// Readers seek to a record, so each is a gzip member of its own.
-fn gzip_records(mut warc: &[u8]) -> std::io::Result<Vec<u8>> {
-    let mut members = Vec::new();
-    while let Some(head) = memchr::memmem::find(warc, b"\r\n\r\n") {
-        // Our records end their headers with the block's length.
-        let length =
-            String::from_utf8_lossy(&warc[..head]).rsplit(' ').next().and_then(|digits| digits.parse::<usize>().ok());
-        let record =
-            length.and_then(|length| warc.split_off(..head + length + 8)).ok_or(std::io::ErrorKind::InvalidData)?;
-        let mut encoder = flate2::write::GzEncoder::new(&mut members, flate2::Compression::default());
-        encoder.write_all(record)?;
-        encoder.finish()?;
-    }
-    Ok(members)
 }

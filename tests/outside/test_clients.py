@@ -1,33 +1,14 @@
 """sitetape against other people's programs: an MCP client, a schema validator and a browser."""
 
 import asyncio
-import contextlib
 import json
-import os
 import shutil
 import subprocess
-from pathlib import Path
 
 import jsonschema
+from commands import BAD, ROOT, SHOP, SITETAPE, output, serving
 from mcp import Client, StdioServerParameters
 from playwright.sync_api import sync_playwright
-
-ROOT = Path(__file__).parents[2]
-SITETAPE = os.environ.get("SITETAPE", "sitetape")
-SHOP, BAD = (str(ROOT / "cassettes" / f"{name}.cassette") for name in ("shop", "shop-bad-deploy"))
-
-
-def output(*args):
-    return subprocess.run([SITETAPE, *map(str, args)], check=True, capture_output=True, text=True).stdout
-
-
-@contextlib.contextmanager
-def serving(*args):
-    with subprocess.Popen([SITETAPE, *map(str, args)], stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().strip()
-        finally:
-            server.terminate()
 
 
 def test_json_fits_the_published_schemas():

@@ -34,10 +34,12 @@ fn response<'a>(cassette: &'a Cassette, path: &str) -> Option<&'a Response> {
 }
 
 fn warc_response(fields: &str, block: &[u8]) -> Vec<u8> {
-    let head = format!(
-        "WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: <https://tea.example/>\r\n{fields}Content-Length: {}\r\n\r\n",
-        block.len()
-    );
+    warc_record("response", "/", fields, block)
+}
+
+fn warc_record(kind: &str, path: &str, fields: &str, block: &[u8]) -> Vec<u8> {
+    let fields = format!("WARC-Type: {kind}\r\nWARC-Target-URI: <https://tea.example{path}>\r\n{fields}");
+    let head = format!("WARC/1.0\r\n{fields}Content-Length: {}\r\n\r\n", block.len());
     [head.as_bytes(), block, b"\r\n\r\n"].concat()
 }
 
@@ -47,7 +49,7 @@ fn our_own_exports_import_as_the_same_cassette_and_score() {
         .reply("/llms-full.txt", Reply::stall())
         .reply("/AGENTS.md", Reply::new(200, "text/markdown", *b"\r\n\r\n# Caf\xe9\r\n"));
     let cassette = record(site);
-    for export in [cassette.to_har(), cassette.to_warc(), gzip(&cassette.to_warc())] {
+    for export in [cassette.to_har(), cassette.to_warc(), cassette.to_warc_gz()] {
         let imported = Import::new().read(&export).unwrap();
         assert_eq!(imported.score().unwrap(), cassette.score().unwrap());
         assert_eq!(imported, cassette);
@@ -164,6 +166,27 @@ fn a_warc_body_is_unchunked_and_decoded() {
 }
 
 #[test]
+fn a_revisit_has_its_originals_body_or_none_and_a_resource_is_a_200() {
+    let (digest, ok) = ("WARC-Payload-Digest: sha1:A\r\n", "HTTP/1.1 200 OK\r\n\r\n");
+    let records = [
+        warc_response(digest, [ok, HOME].concat().as_bytes()),
+        warc_record("revisit", "/same", digest, ok.as_bytes()),
+        warc_record("revisit", "/elsewhere", "WARC-Payload-Digest: sha1:B\r\n", ok.as_bytes()),
+        warc_record("resource", "/llms.txt", "Content-Type: text/plain\r\n", b"# Tea"),
+    ];
+    let cassette = Import::new().read(&records.concat()).unwrap();
+    let read = ["/same", "/elsewhere", "/llms.txt"].map(|path| response(&cassette, path).unwrap());
+    let expected = [(200, HOME.len(), None), (200, 0, Some(Cut::NotCaptured)), (200, 5, None)];
+    assert_eq!(read.map(|response| (response.status, response.body.len(), response.cut)), expected);
+}
+
+#[test]
+fn a_given_url_is_home_in_our_own_export_too() {
+    let export = import(&[home()]).to_har();
+    assert_eq!(Import::new().url("https://tea.example/a").read(&export).unwrap().url(), "https://tea.example/a");
+}
+
+#[test]
 fn a_file_that_cannot_be_imported_says_why() {
     let warc = warc_response("", b"HTTP/1.1 200 OK\r\n\r\n<html>");
     let cases: [(&[u8], &str); 6] = [
@@ -221,8 +244,16 @@ fn the_warc_corpus_is_read() {
             let (url, hash) = (&exchange.key.url, sha256_hex(body.bytes()));
             json!({"url": url, "status": status, "body_bytes": body.len(), "body_sha256": hash})
         };
-        assert_eq!(captured(&path).iter().map(describe).collect::<Value>(), expected["responses"], "{path:?}");
-        let scored = Import::new().open(&path).and_then(|cassette| cassette.score());
-        assert_eq!(scored.is_ok(), expected["response_count"] != 0, "{path:?}: {:?}", scored.err());
+        // The labels list `response` records alone. In these files a revisit repeats one, and a resource is a 200.
+        let (read, listed) = (captured(&path), expected["responses"].as_array().unwrap());
+        let read: Vec<Value> = read.iter().map(describe).collect();
+        assert_eq!(read[..listed.len()], *listed, "{path:?}");
+        let others = &read[listed.len()..];
+        match (expected["records"]["revisit"].as_u64(), listed.first()) {
+            (Some(count), Some(original)) => assert_eq!(others, vec![original.clone(); count as usize], "{path:?}"),
+            (_, None) => assert_eq!(others.len() as u64, expected["records"]["resource"], "{path:?}"),
+            (None, Some(_)) => assert!(others.is_empty(), "{path:?}"),
+        }
+        Import::new().open(&path).and_then(|cassette| cassette.score()).unwrap();
     }
 }

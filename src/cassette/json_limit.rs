@@ -1,0 +1,30 @@
+//! A limit on the values in a JSON file, since each can take fifty times its bytes in memory.
+
+const MAX_VALUES: usize = 8_000_000;
+
+pub(super) fn has_too_many_values(json: &[u8]) -> bool {
+    json.len() > MAX_VALUES && count_values(json) > MAX_VALUES
+}
+
+/// A container counts for more than a plain value, as it takes more.
+fn count_values(json: &[u8]) -> usize {
+    let (mut count, mut in_string, mut bytes) = (0, false, json.iter());
+    while let Some(byte) = bytes.next() {
+        match (in_string, byte) {
+            (true, b'\\') => drop(bytes.next()),
+            (_, b'"') => in_string = !in_string,
+            (false, b',') => count += 1,
+            (false, b'[' | b'{') => count += 3,
+            _ => {}
+        }
+    }
+    count
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn marks_inside_strings_are_no_values() {
+        assert_eq!(super::count_values(br#"{"a": [1, "\\", "[{,\",}]"]}"#), 8);
+    }
+}
