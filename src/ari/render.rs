@@ -202,7 +202,7 @@ fn page_weight(site: &Site) -> Known<Verdict> {
             format!("home's HTML is {size} bytes{}", if home.response().cut.is_some() { " or more" } else { "" }),
             home.cite(),
         ),
-        size => pass(format!("home's HTML is {size} bytes"), home.whole()?.cite()),
+        size => pass(format!("home's HTML is {size} bytes"), home.uncut()?.cite()),
     }
 }
 

@@ -3,6 +3,7 @@
 use super::arithmetic::{self, Sheet, rounded};
 use super::{DOMAINS, FOLLOWERS, Gates, Outcome, SIGNALS, checks};
 use crate::error::{Error, ErrorKind, Result};
+use crate::formats::html::a11y;
 use crate::formats::prose::count;
 use crate::report::{
     A11yCheck, A11yReport, AriCheck, AriReport, Counts, CrawlerReport, DomainReport, Fix, GateReport, Grade, Level,
@@ -174,8 +175,8 @@ fn crawler_report(access: &Access<'_>) -> CrawlerReport {
 }
 
 fn accessibility(site: &Site) -> A11yReport {
-    let audits = site.home().map(|home| home.page().a11y()).unwrap_or_default();
-    let result = |audit: &crate::formats::html::a11y::Audit| match (audit.checked, audit.faults.len()) {
+    let audits: Vec<_> = site.home().into_iter().flat_map(|home| home.page().audits()).collect();
+    let result = |audit: &a11y::Audit| match (audit.checked, audit.faults.len()) {
         (0, _) => A11yCheck { result: State::NotApplicable, note: "home has no such element".to_owned() },
         (checked, 0) => A11yCheck { result: State::Pass, note: format!("{} checked", count(checked, "element")) },
         (checked, faults) => {
@@ -188,6 +189,6 @@ fn accessibility(site: &Site) -> A11yReport {
         score: rounded(100 * passed as u32, applicable as u32),
         checks: audits.iter().map(|audit| (audit.id, result(audit))).collect(),
         applicable,
-        total: 23,
+        total: a11y::RULES.len(),
     }
 }

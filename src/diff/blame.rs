@@ -179,6 +179,10 @@ impl<'a> Blame<'a> {
     }
 
     fn mark(&self, item: Item, experiment: &Experiment) -> Mark {
+        if self.parsed.is_crowded() && !self.sites.borrow().contains_key(experiment) {
+            self.sites.take();
+            self.parsed.forget_unused();
+        }
         let site = Rc::clone(
             self.sites
                 .borrow_mut()

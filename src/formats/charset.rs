@@ -59,6 +59,18 @@ fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
     Encoding::for_label_no_replacement(label.as_bytes()).map(Encoding::output_encoding)
 }
 
+/// Whether the first bytes of a body are those of a page, or of a part of one.
+pub(crate) fn is_html(start: &[u8], content_type: &str) -> bool {
+    const OPENERS: [&str; 12] =
+        ["<div", "<p>", "<p ", "<h1", "<h2", "<main", "<section", "<center", "<span", "<br", "<pre", "<a "];
+    let start = decode(start, content_type);
+    let start = start.trim_start();
+    // A fragment has no doctype, and servers send XML and text as text/html too.
+    let is_fragment = OPENERS.iter().any(|tag| start.starts_with(tag));
+    let is_all_comment = start.starts_with("<!--") && !start.contains("-->");
+    looks_like_html(start) || (media_type(content_type) == "text/html" && (is_fragment || is_all_comment))
+}
+
 /// Whether text opens as an HTML document does, whatever its media type says.
 pub(crate) fn looks_like_html(text: &str) -> bool {
     let mut rest = text.trim_start();

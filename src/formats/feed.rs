@@ -5,10 +5,12 @@ use jiff::civil::{Time, time};
 use roxmltree::Node;
 use rust_decimal::Decimal;
 
-use super::xml::{self, Malformed};
-use super::{Span, currency, dates, lines, money};
+use super::stock::Availability;
+use super::{Span, Unreadable, currency, dates, line_number, lines, money, xml};
 
 const GOOGLE: &str = "base.google.com/ns/1.0";
+const MAX_ITEMS: usize = 1_000_000;
+const MAX_COLUMNS: usize = 1000;
 
 /// One product or variant. An attribute that the feed lacks is empty.
 #[derive(Clone, Debug, Default)]
@@ -28,17 +30,16 @@ pub(crate) struct Item {
     pub span: Span,
 }
 
-pub(crate) fn parse(text: &str) -> Result<Vec<Item>, Malformed> {
-    if text.trim_start().starts_with('<') { parse_xml(text) } else { parse_table(text) }
+pub(crate) fn parse(text: &str) -> Result<Vec<Item>, Unreadable> {
+    let items = if text.trim_start().starts_with('<') { parse_xml(text) } else { parse_table(text) }?;
+    if items.len() > MAX_ITEMS { Err(Unreadable::beyond_limits("it has over 1,000,000 items")) } else { Ok(items) }
 }
 
-fn parse_xml(text: &str) -> Result<Vec<Item>, Malformed> {
+fn parse_xml(text: &str) -> Result<Vec<Item>, Unreadable> {
     xml::with_root(text, |root, offset| {
         if !["rss", "feed", "rdf"].iter().any(|name| xml::is_named(root, name)) {
-            return Err(Malformed {
-                cause: format!("the root element is <{}>, not <rss> or <feed>", root.tag_name().name()),
-                line: 1,
-            });
+            let cause = format!("the root element is <{}>, not <rss> or <feed>", root.tag_name().name());
+            return Err(Unreadable::because(cause).on_line(1));
         }
         let read = |node: Node<'_, '_>| {
             let mut item = Item {
@@ -61,7 +62,7 @@ fn parse_xml(text: &str) -> Result<Vec<Item>, Malformed> {
             }
             item
         };
-        Ok(xml::items(root).map(read).collect())
+        Ok(xml::items(root).take(MAX_ITEMS + 1).map(read).collect())
     })
 }
 
@@ -70,20 +71,20 @@ fn column_name(cell: &str) -> String {
     name.trim_start_matches("g:").split('(').next().unwrap_or_default().trim().replace([' ', '-'], "_")
 }
 
-fn parse_table(text: &str) -> Result<Vec<Item>, Malformed> {
+fn parse_table(text: &str) -> Result<Vec<Item>, Unreadable> {
     // A spreadsheet may have put a title or empty rows above the header.
     let header = lines(text).take(60).find_map(|(line, span)| {
         let known = |separator: &u8| {
             line.split(char::from(*separator))
+                .take(MAX_COLUMNS)
                 .map(column_name)
                 .filter(|name| ["id", "item_id", "title", "link", "price", "availability"].contains(&name.as_str()))
                 .count()
         };
         b"\t,;|~".iter().find(|separator| known(separator) >= 2).map(|separator| (*separator, span.start))
     });
-    let (separator, start) = header.ok_or_else(|| Malformed {
-        cause: "it is not XML, and no header row names attributes such as id, title and price".to_owned(),
-        line: 1,
+    let (separator, start) = header.ok_or_else(|| {
+        Unreadable::because("it is not XML, and no header row names attributes such as id, title and price").on_line(1)
     })?;
     let table = &text[start..];
     // In a tab-separated feed an odd quote is an inch mark.
@@ -92,13 +93,16 @@ fn parse_table(text: &str) -> Result<Vec<Item>, Malformed> {
             <= table.split(['\t', '\r', '\n']).filter(|cell| cell.ends_with('"')).count();
     let mut reader =
         csv::ReaderBuilder::new().delimiter(separator).quoting(quoting).flexible(true).from_reader(table.as_bytes());
-    let fault = |cause: String, at: usize| Malformed { cause, line: super::line_number(text, at) };
-    let columns: Vec<String> =
-        reader.headers().map_err(|cause| fault(cause.to_string(), start))?.iter().map(column_name).collect();
+    let fault = |cause: String, at: usize| Unreadable::because(cause).on_line(line_number(text, at));
+    let header = reader.headers().map_err(|cause| fault(cause.to_string(), start))?;
+    if header.len() > MAX_COLUMNS {
+        return Err(Unreadable::beyond_limits("it has over 1,000 columns"));
+    }
+    let columns: Vec<String> = header.iter().map(column_name).collect();
     let (mut items, mut row) = (Vec::new(), csv::StringRecord::new());
     loop {
         let from = start + reader.position().byte() as usize;
-        if !reader.read_record(&mut row).map_err(|cause| fault(cause.to_string(), from))? {
+        if items.len() > MAX_ITEMS || !reader.read_record(&mut row).map_err(|cause| fault(cause.to_string(), from))? {
             return Ok(items);
         }
         let to = start + reader.position().byte() as usize;
@@ -144,6 +148,11 @@ impl Item {
         }
     }
 
+    /// About how many bytes it holds.
+    pub fn weight(&self) -> usize {
+        2 * size_of::<Self>() + self.span.len()
+    }
+
     /// The required attributes that it lacks, or that can't be read.
     pub fn gaps(&self) -> Vec<&'static str> {
         let required = [
@@ -152,7 +161,7 @@ impl Item {
             ("description", self.has_description),
             ("link", !self.link.is_empty()),
             ("image_link", self.has_image),
-            ("availability", super::stock::Availability::parse(&self.availability).is_some()),
+            ("availability", Availability::parse(&self.availability).is_some()),
             ("price", read_price(&self.price).is_some()),
         ];
         required.into_iter().filter(|(_, is_there)| !is_there).map(|(name, _)| name).collect()

@@ -2,6 +2,28 @@
 
 use serde_json::Value;
 
+use super::{Unreadable, count_byte};
+
+pub(crate) fn parse(text: &str) -> Result<Value, Unreadable> {
+    serde_json::from_str(text).map_err(|cause| {
+        if is_too_deep(&cause) {
+            Unreadable::beyond_limits("its JSON nests more than 128 deep")
+        } else {
+            Unreadable::because(format!("it is not JSON ({cause})"))
+        }
+    })
+}
+
+/// serde_json tells this error from the others by its message alone.
+pub(super) fn is_too_deep(error: &serde_json::Error) -> bool {
+    error.to_string().starts_with("recursion limit")
+}
+
+/// About how many bytes its values would take.
+pub(crate) fn weight(text: &str) -> usize {
+    text.len() + 400 * count_byte(text, b'{') + 300 * count_byte(text, b'[') + 150 * count_byte(text, b',')
+}
+
 pub(crate) trait Loose {
     /// A string with something in it.
     fn text(&self) -> Option<&str>;

@@ -4,6 +4,9 @@ use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use super::Span;
 
+/// The parser's tree can be fifty times its text, and an outline needs only the start.
+const MAX_TEXT: usize = 2 << 20;
+
 #[derive(Debug, Default)]
 pub(crate) struct Outline {
     /// The text of the first H1.
@@ -17,6 +20,7 @@ pub(crate) struct Outline {
 
 impl Outline {
     pub fn parse(text: &str) -> Self {
+        let text = &text[..text.floor_char_boundary(MAX_TEXT)];
         // The parser knows no lone CR. Swapping it for LF keeps every offset.
         let text = if text.contains('\n') { text.to_owned() } else { text.replace('\r', "\n") };
         let mut outline = Self::default();

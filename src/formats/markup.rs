@@ -6,12 +6,17 @@ use serde_json::Value;
 
 use super::html::{Node, Page};
 use super::json::{self, Loose};
-use super::{Span, squeeze};
+use super::{Span, charset, squeeze};
+
+/// References and long names let a small page spell out any number of bytes.
+const MAX_BYTES: usize = 16 << 20;
 
 #[derive(Default)]
 pub(crate) struct Markup {
     pub blocks: Vec<Block>,
     records: Vec<Record>,
+    /// A limit stopped the reading, so its things are not all here.
+    pub is_cut: bool,
 }
 
 /// One JSON-LD script.
@@ -46,25 +51,29 @@ pub(crate) fn short_name(name: &str) -> &str {
     name.trim().trim_end_matches('/').rsplit(['/', ':', '#']).next().unwrap_or_default()
 }
 
+pub(super) fn json_ld_scripts(page: &Page) -> impl Iterator<Item = Node<'_>> {
+    let is_json_ld = |kind: &str| charset::media_type(kind) == "application/ld+json";
+    page.dom.all("script").filter(move |script| script.attr("type").is_some_and(is_json_ld))
+}
+
 impl Markup {
     pub(super) fn read(page: &Page) -> Self {
-        let mut reader = Reader { page, markup: Self::default(), ids: HashMap::new() };
-        for script in page.dom.all("script").filter(|script| {
-            script.attr("type").is_some_and(|kind| super::charset::media_type(kind) == "application/ld+json")
-        }) {
+        let mut reader = Reader { page, markup: Self::default(), ids: HashMap::new(), bytes: 0 };
+        for script in json_ld_scripts(page) {
             let text = script.raw_text();
             let (value, fault) = match serde_json::from_str::<Value>(&text) {
                 Ok(value) => (Some(value), None),
+                Err(cause) if json::is_too_deep(&cause) => return Self { is_cut: true, ..reader.markup },
                 Err(cause) => (json::repair(&text), Some(cause.to_string())),
             };
             reader.json_ld(&value.unwrap_or_default(), None, &script.span());
             reader.markup.blocks.push(Block { span: script.span(), fault });
         }
         let mut items = HashMap::new();
-        for element in page.dom.elements().filter(|element| element.has("itemscope")) {
+        for element in page.dom.with_attribute("itemscope") {
             items.insert(element.index, reader.add(false, element.value("itemprop"), element.tag_span()));
         }
-        for element in page.dom.elements().filter(|element| items.contains_key(&element.index)) {
+        for element in page.dom.with_attribute("itemscope") {
             reader.microdata(element, &items);
         }
         reader.markup
@@ -92,9 +101,24 @@ struct Reader<'a> {
     page: &'a Page,
     markup: Markup,
     ids: HashMap<String, usize>,
+    bytes: usize,
 }
 
 impl Reader<'_> {
+    /// Whether there is still room, after this much more.
+    fn spend(&mut self, bytes: usize) -> bool {
+        self.bytes += bytes;
+        self.markup.is_cut = self.bytes > MAX_BYTES;
+        !self.markup.is_cut
+    }
+
+    fn add_property(&mut self, record: usize, name: &str, datum: Datum) {
+        let text_len = if let Datum::Text(text) = &datum { text.len() } else { 0 };
+        if self.spend(64 + name.len() + text_len) {
+            self.markup.records[record].properties.push((name.to_owned(), datum));
+        }
+    }
+
     fn add(&mut self, is_json_ld: bool, under: Option<&str>, span: Span) -> usize {
         self.markup.records.push(Record {
             types: Vec::new(),
@@ -118,6 +142,9 @@ impl Reader<'_> {
         if let Some(inner) = ["@value", "@list", "@set"].iter().find_map(|key| members.get(*key)) {
             return self.json_ld(inner, under, span);
         }
+        if !self.spend(under.map_or(0, str::len) + self.page.url.as_str().len()) {
+            return Vec::new();
+        }
         let id =
             value["@id"].text().and_then(|id| self.page.url.join(id).ok().map(String::from).or(Some(id.to_owned())));
         let types: Vec<String> =
@@ -137,10 +164,10 @@ impl Reader<'_> {
             if name == "@graph" {
                 self.json_ld(inner, under, span);
             } else if !name.starts_with('@') {
-                let data = self.json_ld(inner, Some(short_name(name)), span);
-                self.markup.records[index]
-                    .properties
-                    .extend(data.into_iter().map(|datum| (short_name(name).to_owned(), datum)));
+                let name = short_name(name);
+                for datum in self.json_ld(inner, Some(name), span) {
+                    self.add_property(index, name, datum);
+                }
             }
         }
         vec![Datum::Thing(index)]
@@ -152,19 +179,22 @@ impl Reader<'_> {
             item.attr("itemref").unwrap_or_default().split_whitespace().take(16).filter_map(|id| item.dom().by_id(id));
         let referred = referred
             .flat_map(|node| std::iter::once(node).chain(node.walk(is_open).filter(move |_| is_open(node)).take(500)));
-        let record = &mut self.markup.records[items[&item.index]];
-        record.types = item
+        let record = items[&item.index];
+        self.markup.records[record].types = item
             .attr("itemtype")
             .unwrap_or_default()
             .split_whitespace()
             .map(|kind| short_name(kind).to_owned())
             .collect();
         for element in item.walk(is_open).chain(referred) {
+            if !self.spend(1) {
+                return;
+            }
             for name in element.attr("itemprop").unwrap_or_default().split_whitespace().take(8) {
                 let datum = items
                     .get(&element.index)
                     .map_or_else(|| Datum::Text(microdata_value(element)), |&index| Datum::Thing(index));
-                record.properties.push((short_name(name).to_owned(), datum));
+                self.add_property(record, short_name(name), datum);
             }
         }
     }

@@ -21,12 +21,18 @@ pub(crate) mod robots;
 pub(crate) mod sitemap;
 pub(crate) mod stock;
 pub(crate) mod ucp;
+mod unreadable;
 pub(crate) mod wall;
 pub(crate) mod words;
 mod xml;
 
 #[cfg(test)]
 mod corpus;
+
+pub(crate) use unreadable::Unreadable;
+
+/// Decoded text, whose parts can be kept without a copy.
+pub(crate) type Text = html5ever::tendril::StrTendril;
 
 /// A byte range in a body's decoded text.
 pub(crate) type Span = std::ops::Range<usize>;
@@ -48,9 +54,25 @@ pub(crate) fn line_number(text: &str, offset: usize) -> usize {
     1 + memchr::memchr_iter(b'\n', before).count() + lone_returns
 }
 
+/// The place of a line by its number, or of the last one before it that has something in it.
+pub(crate) fn line_span(text: &str, number: usize) -> Span {
+    let follows_cr = |span: &Span| text[..span.start].ends_with('\r') && text[span.start..].starts_with('\n');
+    let spans = lines(text).map(|(_, span)| span).filter(|span| !follows_cr(span));
+    spans.take(number).filter(|span| !span.is_empty()).last().unwrap_or_default()
+}
+
+/// How often a byte stands in a text.
+fn count_byte(text: &str, byte: u8) -> usize {
+    memchr::memchr_iter(byte, text.as_bytes()).count()
+}
+
 /// The text with each run of white space as one space, and none at the ends.
 pub(crate) fn squeeze(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    let mut squeezed = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        squeezed.extend([if squeezed.is_empty() { "" } else { " " }, word]);
+    }
+    squeezed
 }
 
 /// At most `limit` characters, with an ellipsis where the rest was.
@@ -72,4 +94,21 @@ pub(crate) fn contains_any_case(text: &str, needle: &str) -> bool {
 /// Whether one of the lower-case `words` stands in `text` as a whole word.
 pub(crate) fn has_word(text: &str, words: &[&str]) -> bool {
     text.split(|c: char| !c.is_alphanumeric()).any(|found| words.iter().any(|word| word.eq_ignore_ascii_case(found)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_is_found_by_its_number_with_any_ending() {
+        for ending in ["\n", "\r\n", "\r"] {
+            let text = ["one", "", "three", "four", ""].join(ending);
+            assert_eq!(
+                [1, 2, 3, 4, 5].map(|line| &text[line_span(&text, line)]),
+                ["one", "one", "three", "four", "four"]
+            );
+            assert_eq!(line_number(&text, text.find("four").unwrap()), 4);
+        }
+    }
 }

@@ -1,55 +1,19 @@
 //! OpenAPI 3 and Swagger 2, in JSON or YAML.
 
 use serde_json::Value;
+use serde_saphyr::Error as YamlError;
 
-use super::json::Loose;
-use super::{contains_any_case, has_word};
+use super::json::{self, Loose};
+use super::{Unreadable, contains_any_case, count_byte, has_word};
 
 const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
 /// A GET that is named with one of these may do something, so it is never tried.
+#[rustfmt::skip]
 const ACTIONS: [&str; 42] = [
-    "create",
-    "add",
-    "delete",
-    "remove",
-    "update",
-    "set",
-    "reset",
-    "send",
-    "start",
-    "stop",
-    "restart",
-    "shutdown",
-    "run",
-    "trigger",
-    "execute",
-    "cancel",
-    "clear",
-    "purge",
-    "flush",
-    "refresh",
-    "sync",
-    "logout",
-    "login",
-    "signout",
-    "signin",
-    "log",
-    "sign",
-    "subscribe",
-    "unsubscribe",
-    "enable",
-    "disable",
-    "activate",
-    "deactivate",
-    "generate",
-    "import",
-    "export",
-    "pay",
-    "buy",
-    "checkout",
-    "revoke",
-    "toggle",
-    "reboot",
+    "create", "add", "delete", "remove", "update", "set", "reset", "send", "start", "stop", "restart", "shutdown",
+    "run", "trigger", "execute", "cancel", "clear", "purge", "flush", "refresh", "sync", "logout", "login", "signout",
+    "signin", "log", "sign", "subscribe", "unsubscribe", "enable", "disable", "activate", "deactivate", "generate",
+    "import", "export", "pay", "buy", "checkout", "revoke", "toggle", "reboot",
 ];
 
 #[derive(Debug)]
@@ -65,9 +29,9 @@ pub(crate) struct Operation<'a> {
 }
 
 impl OpenApi {
-    pub fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, Unreadable> {
         let root: Value = if text.trim_start().starts_with(['{', '[']) {
-            serde_json::from_str(text).map_err(|cause| format!("malformed JSON: {cause}"))?
+            json::parse(text)?
         } else if text.contains("openapi") || text.contains("swagger") {
             parse_yaml(text)?
         } else {
@@ -78,8 +42,14 @@ impl OpenApi {
         if is_version(&root["openapi"]) || is_version(&root["swagger"]) {
             Ok(Self { root })
         } else {
-            Err("it names no OpenAPI version".to_owned())
+            Err(Unreadable::because("it names no OpenAPI version"))
         }
+    }
+
+    /// About how many bytes it would take. YAML needs no brackets, and an alias stands for many values.
+    pub fn weight(text: &str) -> usize {
+        let has_anchors = text.contains(": &") || text.contains("- &");
+        json::weight(text) + 200 * count_byte(text, b'\n') + if has_anchors { 32 << 20 } else { 0 }
     }
 
     pub fn paths(&self) -> impl Iterator<Item = (&String, &Value)> {
@@ -184,13 +154,30 @@ impl Operation<'_> {
     }
 }
 
-fn parse_yaml(text: &str) -> Result<Value, String> {
+fn parse_yaml(text: &str) -> Result<Value, Unreadable> {
     let options = serde_saphyr::options! {
         strict_booleans: true,
         with_snippet: false,
         budget: serde_saphyr::budget! { max_nodes: 2_000_000, max_events: 5_000_000, max_depth: 128 },
     };
-    serde_saphyr::from_str_with_options(text, options).map_err(|cause| format!("malformed YAML: {cause}"))
+    serde_saphyr::from_str_with_options(text, options).map_err(|cause| {
+        if is_a_limit(&cause) {
+            Unreadable::beyond_limits("its YAML nests too deep, or has too many values or aliases")
+        } else {
+            Unreadable::because(format!("malformed YAML: {cause}"))
+        }
+    })
+}
+
+fn is_a_limit(error: &YamlError) -> bool {
+    match error {
+        YamlError::AliasError { error, .. } => is_a_limit(error),
+        YamlError::Budget { .. }
+        | YamlError::AliasReplayLimitExceeded { .. }
+        | YamlError::AliasExpansionLimitExceeded { .. }
+        | YamlError::AliasReplayStackDepthExceeded { .. } => true,
+        other => other.to_string().contains("recursion limit"),
+    }
 }
 
 #[cfg(test)]
@@ -213,8 +200,11 @@ mod tests {
     fn an_alias_bomb_and_deep_nesting_are_refused() {
         let levels =
             (1..30).map(|level| format!("a{level}: &a{level} [{}]\n", vec![format!("*a{}", level - 1); 9].join(",")));
-        assert!(OpenApi::parse(&format!("openapi: 3.1.0\na0: &a0 [x]\n{}", levels.collect::<String>())).is_err());
-        assert!(OpenApi::parse(&"[".repeat(100_000)).is_err());
-        assert!(OpenApi::parse(&format!("openapi: {}", "[".repeat(100_000))).is_err());
+        let bomb = format!("openapi: 3.1.0\na0: &a0 [x]\n{}", levels.collect::<String>());
+        for text in [bomb, "[".repeat(100_000), format!("openapi: {}", "[".repeat(100_000))] {
+            let fault = OpenApi::parse(&text).unwrap_err();
+            assert!(fault.is_beyond_limits, "{fault}");
+        }
+        assert!(!OpenApi::parse("openapi: [3").unwrap_err().is_beyond_limits);
     }
 }

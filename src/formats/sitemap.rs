@@ -1,7 +1,8 @@
 //! Sitemaps: XML, an index, plain text, RSS and Atom.
 
-pub(crate) use super::xml::Malformed;
-use super::{Span, lines, xml};
+use super::{Span, Unreadable, lines, xml};
+
+const MAX_LINES: usize = 1_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -21,7 +22,7 @@ pub(crate) struct Sitemap {
 }
 
 impl Sitemap {
-    pub fn parse(text: &str) -> Result<Self, Malformed> {
+    pub fn parse(text: &str) -> Result<Self, Unreadable> {
         if !text.trim_start().starts_with('<') {
             return Self::parse_text(text);
         }
@@ -32,10 +33,8 @@ impl Sitemap {
                 "rss" | "rdf" => Kind::Rss,
                 "feed" => Kind::Atom,
                 other => {
-                    return Err(Malformed {
-                        cause: format!("the root element is <{other}>, not <urlset> or <sitemapindex>"),
-                        line: 1,
-                    });
+                    let cause = format!("the root element is <{other}>, not <urlset> or <sitemapindex>");
+                    return Err(Unreadable::because(cause).on_line(1));
                 }
             };
             let is_feed = matches!(kind, Kind::Rss | Kind::Atom);
@@ -61,16 +60,24 @@ impl Sitemap {
         })
     }
 
-    fn parse_text(text: &str) -> Result<Self, Malformed> {
+    /// About how many bytes it holds.
+    pub fn weight(&self) -> usize {
+        self.urls.iter().map(|url| url.len() + 64).sum()
+    }
+
+    fn parse_text(text: &str) -> Result<Self, Unreadable> {
         let is_url = |line: &&str| {
             ["http://", "https://"]
                 .iter()
                 .any(|scheme| line.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme)))
         };
-        let (urls, others): (Vec<&str>, Vec<&str>) =
-            lines(text).map(|(line, _)| line.trim()).filter(|line| !line.is_empty()).partition(is_url);
-        if urls.is_empty() || urls.len() < others.len() {
-            return Err(Malformed { cause: "it is neither XML nor a list of URLs".to_owned(), line: 1 });
+        let filled = || lines(text).map(|(line, _)| line.trim()).filter(|line| !line.is_empty());
+        let urls: Vec<&str> = filled().filter(is_url).take(MAX_LINES + 1).collect();
+        if urls.len() > MAX_LINES {
+            return Err(Unreadable::beyond_limits("it lists over 1,000,000 URLs"));
+        }
+        if urls.is_empty() || urls.len() * 2 < filled().count() {
+            return Err(Unreadable::because("it is neither XML nor a list of URLs").on_line(1));
         }
         Ok(Self { kind: Kind::Text, urls: urls.into_iter().map(str::to_owned).collect(), lastmod: None })
     }

@@ -78,7 +78,7 @@ pub(crate) fn in_header(name: &str, value: &str) -> Option<Wall> {
 
 /// The wall that a page is, if it is one.
 pub(crate) fn in_page(source: &str, page: &Page) -> Option<Wall> {
-    if page.text_len() > LITTLE_TEXT || page.links().len() > 25 {
+    if page.has_more_text_than(LITTLE_TEXT) || page.links().len() > 25 {
         return None;
     }
     // Ordinary pages load Imperva's script with one hash, and its challenge with two.

@@ -2,56 +2,44 @@
 
 use std::borrow::Cow;
 
-use roxmltree::{Document, Node, ParsingOptions};
+use roxmltree::{Document, Error, Node, ParsingOptions};
 
-use super::line_number;
+use super::{Unreadable, count_byte, line_number};
 
 const MAX_DEPTH: usize = 128;
+/// Of tags and attributes together, for which the parser sets memory aside before it reads.
+const MAX_MARKS: usize = 5_000_000;
 /// Stands in for a stray `&` while the text is parsed: one byte that XML allows and no text uses.
 const MASK: &str = "\x7f";
-
-/// Why a document can't be read, and where.
-#[derive(Clone, Debug)]
-pub(crate) struct Malformed {
-    pub cause: String,
-    pub line: usize,
-}
-
-impl std::fmt::Display for Malformed {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "line {}: {}", self.line, self.cause)
-    }
-}
 
 /// Parses `text`, and hands its root to `read` with the offset that the root's places are relative to.
 pub(super) fn with_root<T>(
     text: &str,
-    read: impl FnOnce(Node<'_, '_>, usize) -> Result<T, Malformed>,
-) -> Result<T, Malformed> {
+    read: impl FnOnce(Node<'_, '_>, usize) -> Result<T, Unreadable>,
+) -> Result<T, Unreadable> {
     let offset = text.len() - text.trim_start().len();
     if let Some(at) = too_deep(text) {
-        return Err(Malformed {
-            cause: format!("elements nest more than {MAX_DEPTH} deep"),
-            line: line_number(text, at),
-        });
+        let cause = format!("elements nest more than {MAX_DEPTH} deep");
+        return Err(Unreadable::beyond_limits(cause).on_line(line_number(text, at)));
+    }
+    let too_many = || Unreadable::beyond_limits("it has over 5,000,000 tags and attributes");
+    if count_byte(text, b'<') + count_byte(text, b'=') > MAX_MARKS {
+        return Err(too_many());
     }
     let repaired = mask_stray_ampersands(&text[offset..]);
     // Entities can be bombs, so a DTD passes only if it declares none.
-    let options =
-        ParsingOptions { allow_dtd: !text.contains("<!ENTITY"), nodes_limit: 8_000_000, ..ParsingOptions::default() };
-    match Document::parse_with_options(&repaired, options) {
-        Ok(document) => read(document.root_element(), offset),
-        Err(error) => {
-            let (cause, line) = match error {
-                roxmltree::Error::DtdDetected => ("it declares entities, which are not expanded".to_owned(), 1),
-                roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream => {
-                    ("the XML ends before its root element does".to_owned(), line_number(text, text.len()))
-                }
-                _ => (format!("malformed XML: {error}"), line_number(text, offset) - 1 + error.pos().row as usize),
-            };
-            Err(Malformed { cause, line })
+    let allow_dtd = !text.contains("<!ENTITY");
+    let options = ParsingOptions { allow_dtd, nodes_limit: MAX_MARKS as u32, ..ParsingOptions::default() };
+    let document = Document::parse_with_options(&repaired, options).map_err(|error| match error {
+        Error::DtdDetected => Unreadable::beyond_limits("it declares entities, which are not expanded"),
+        Error::NodesLimitReached => too_many(),
+        Error::UnclosedRootNode | Error::UnexpectedEndOfStream => {
+            Unreadable::because("the XML ends before its root element does").on_line(line_number(text, text.len()))
         }
-    }
+        _ => Unreadable::because(format!("malformed XML: {error}"))
+            .on_line(line_number(text, offset) - 1 + error.pos().row as usize),
+    })?;
+    read(document.root_element(), offset)
 }
 
 fn too_deep(text: &str) -> Option<usize> {

@@ -27,7 +27,7 @@ fn text(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 fn page(text: &str) -> Page {
-    Page::parse(text, Url::parse("https://tea.example/products/oolong").expect("it is a URL"))
+    Page::parse(&text.into(), Url::parse("https://tea.example/products/oolong").expect("it is a URL"))
 }
 
 /// The tree alone.
@@ -42,7 +42,7 @@ pub fn html(bytes: &[u8]) {
     assert_places(&text, page.dom.root().descendants().flat_map(|node| [node.span(), node.tag_span()]));
     assert_places(&text, page.shelf().price.iter().map(|price| price.span.clone()));
     assert_places(&text, page.product().map(|product| product.span.clone()));
-    assert_places(&text, page.a11y().iter().flat_map(|audit| audit.faults.clone()));
+    assert_places(&text, page.audits().flat_map(|audit| audit.faults.clone()));
     assert_places(&text, wall::in_page(&text, &page).and_then(|wall| wall.span));
     for form in page.forms() {
         black_box((form.values(&page, None), form.search_field(&page)));

@@ -6,15 +6,15 @@ use url::Url;
 
 use super::served::{any_text, json_that, prose};
 use super::{Probe, distinct};
-use crate::formats::sitemap;
+use crate::formats::{Unreadable, sitemap};
 use crate::site::{Answer, Fetch, File, Files, Known, Need, Sitemaps, changes_state};
 
 const SITEMAP_PATHS: [&str; 6] =
     ["/sitemap.xml", "/sitemap_index.xml", "/wp-sitemap.xml", "/xmlsitemap.php", "/sitemap.xml.gz", "/sitemap.txt"];
 const MARKDOWN: Option<&str> = Some("text/markdown");
 
-fn is_sitemap(answer: &Answer) -> Result<(), String> {
-    answer.sitemap().map(drop).map_err(ToString::to_string)
+fn is_sitemap(answer: &Answer) -> Result<(), Unreadable> {
+    answer.sitemap().map(drop).map_err(Clone::clone)
 }
 
 pub(super) fn lists_products(sitemap: &Url) -> bool {

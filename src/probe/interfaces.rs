@@ -8,7 +8,7 @@ use url::Url;
 use super::served::{is_json_error, json_that, prose};
 use super::{MADE_UP, Probe};
 use crate::formats::json::Loose;
-use crate::formats::{a2a, mcp};
+use crate::formats::{Unreadable, a2a, mcp};
 use crate::site::{Answer, Fetch, File, Handshake, Interfaces, Known, Need};
 
 const OPENAPI_PATHS: [&str; 9] = [
@@ -32,12 +32,12 @@ const MCP_CARD_PATHS: [&str; 6] = [
 ];
 const RESOURCE: &str = "/.well-known/oauth-protected-resource";
 
-fn is_some_json(answer: &Answer) -> Result<(), String> {
+fn is_some_json(answer: &Answer) -> Result<(), Unreadable> {
     json_that(answer, "a document", |value| (value.is_object() || value.is_array()) && !is_json_error(value))
 }
 
-fn is_answer_to_a_question(answer: &Answer) -> Result<(), String> {
-    if answer.json().is_ok() { is_some_json(answer) } else { Ok(()) }
+fn is_answer_to_a_question(answer: &Answer) -> Result<(), Unreadable> {
+    if answer.json().is_err_and(|fault| !fault.is_beyond_limits) { Ok(()) } else { is_some_json(answer) }
 }
 
 impl Probe<'_> {

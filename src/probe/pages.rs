@@ -24,7 +24,7 @@ impl Probe<'_> {
 
     /// The first pages that home links to on a topic.
     pub(super) fn linked_from_home(&self, topic: Topic, limit: usize) -> Vec<Url> {
-        let Some(page) = self.home_page().map(Answer::page) else { return Vec::new() };
+        let Some(page) = self.home_page().map(|home| home.page()) else { return Vec::new() };
         distinct(
             self.own_links(page, |link| {
                 link.topics(page).has(topic) && is_page_url(&link.url) && !is_product_url(&link.url)
@@ -34,7 +34,7 @@ impl Probe<'_> {
     }
 
     pub(super) async fn pages(&self) -> Pages {
-        let Some(page) = self.home_page().map(Answer::page) else { return Pages::default() };
+        let Some(page) = self.home_page().map(|home| home.page()) else { return Pages::default() };
         let first_links = distinct(self.own_links(page, |_| true), 3)
             .into_iter()
             .map(async |url| if is_page_url(&url) { self.browse(url).await } else { self.scan(url).await });
@@ -64,7 +64,7 @@ impl Probe<'_> {
     }
 
     pub(super) async fn inner_pages(&self) -> Vec<(Url, Known<Answer>)> {
-        let Some(page) = self.home_page().map(Answer::page) else { return Vec::new() };
+        let Some(page) = self.home_page().map(|home| home.page()) else { return Vec::new() };
         let is_content = |link: &Link| {
             is_page_url(&link.url)
                 && !link.url.path().ends_with("/mcp")

@@ -8,6 +8,9 @@ use url::Url;
 use super::client::Ask;
 use super::{MADE_UP, Probe, distinct};
 use crate::cassette::{Agent, Cut};
+use crate::formats::Unreadable;
+use crate::formats::html::Node;
+use crate::formats::json::Loose;
 use crate::formats::words::Topic;
 use crate::site::{Answer, Fetch, File, Known, Lack, path_of};
 
@@ -15,7 +18,7 @@ use crate::site::{Answer, Fetch, File, Known, Lack, path_of};
 const MAX_NOTICE: usize = 64 << 10;
 
 /// Says why a body is not of the expected kind.
-pub(super) type Kind = fn(&Answer) -> Result<(), String>;
+pub(super) type Kind = fn(&Answer) -> Result<(), Unreadable>;
 
 /// Where to look for a file, and how to know it.
 pub(super) struct Search {
@@ -49,46 +52,28 @@ impl Search {
     }
 }
 
-pub(super) fn any_text(_: &Answer) -> Result<(), String> {
+pub(super) fn any_text(_: &Answer) -> Result<(), Unreadable> {
     Ok(())
 }
 
 /// Text for reading, which a JSON or XML error document is not.
-pub(super) fn prose(answer: &Answer) -> Result<(), String> {
+pub(super) fn prose(answer: &Answer) -> Result<(), Unreadable> {
     let text = answer.text().trim_start();
     let is_data = text.starts_with("<?xml")
         || (text.starts_with(['{', '[']) && answer.json().is_ok())
         || text.matches('\0').count() * 50 > text.len();
-    if is_data { Err("it is data, not text".to_owned()) } else { Ok(()) }
+    if is_data { Err(Unreadable::because("it is data, not text")) } else { Ok(()) }
 }
 
 /// JSON that `is_right` accepts. `what` names the expected document.
-pub(super) fn json_that(answer: &Answer, what: &str, is_right: impl Fn(&Value) -> bool) -> Result<(), String> {
-    if is_right(answer.json()?) { Ok(()) } else { Err(format!("its JSON is not {what}")) }
+pub(super) fn json_that(answer: &Answer, what: &str, is_right: impl Fn(&Value) -> bool) -> Result<(), Unreadable> {
+    if is_right(answer.json()?) { Ok(()) } else { Err(Unreadable::because(format!("its JSON is not {what}"))) }
 }
 
 /// What an API sends for a path that it doesn't have.
 pub(super) fn is_json_error(value: &Value) -> bool {
-    use crate::formats::json::Loose;
-    let is_about_failure = |name: &str| {
-        [
-            "error",
-            "errors",
-            "detail",
-            "message",
-            "msg",
-            "status",
-            "statusCode",
-            "code",
-            "success",
-            "ok",
-            "path",
-            "timestamp",
-            "title",
-            "type",
-        ]
-        .contains(&name)
-    };
+    const FIELDS: &str = "error errors detail message msg status statusCode code success ok path timestamp title type";
+    let is_about_failure = |name: &str| FIELDS.split(' ').any(|field| field == name);
     !value["error"].is_null()
         || (value.members().next().is_some() && value.members().all(|(name, _)| is_about_failure(name)))
 }
@@ -180,7 +165,7 @@ impl Probe<'_> {
             return absent("the answer is an HTML page");
         }
         // The start of an oversized text is enough to judge it, where a cut document would look malformed.
-        if answer.response().cut != Some(Cut::TooLarge) || kind(answer).is_err() {
+        if answer.response().cut != Some(Cut::TooLarge) || answer.text().is_empty() || kind(answer).is_err() {
             answer.whole()?;
         }
         let is_catch_all = |other: &&Answer| {
@@ -192,7 +177,7 @@ impl Probe<'_> {
         } else if catch_alls.iter().any(is_catch_all) {
             absent("a made-up path gets the same answer")
         } else {
-            kind(answer).map_or_else(|why| absent(&why), |()| Ok(answer.clone()))
+            answer.within_limits(kind(answer))?.map_or_else(|why| absent(&why.to_string()), |()| Ok(answer.clone()))
         }
     }
 
@@ -203,7 +188,7 @@ impl Probe<'_> {
         let page = answer.page();
         let absent =
             |why: &str| Err(Lack::absent(format!("{} is not served: {why}", path_of(&fetch.url))).at(answer.cite()));
-        let says_not_found = |node: crate::formats::html::Node<'_>| Topic::NotFound.is_in(&node.text());
+        let says_not_found = |node: Node<'_>| Topic::NotFound.is_in(&node.text());
         let is_catch_all = |other: &Answer| {
             other.status() == 200 && skeleton(page.text(), answer.url()) == skeleton(other.page().text(), other.url())
         };

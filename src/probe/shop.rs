@@ -11,7 +11,7 @@ use crate::cassette::Agent;
 use crate::formats::json::Loose;
 use crate::formats::ucp::Profile;
 use crate::formats::words::{Topic, Topics};
-use crate::formats::{catalogue, has_word};
+use crate::formats::{Unreadable, catalogue, has_word};
 use crate::site::crawlers::ASSISTANT;
 use crate::site::{Answer, Cite, Fetch, File, Known, Lack, Listing, Shop, changes_state};
 
@@ -25,10 +25,10 @@ const FEED_PATHS: [&str; 6] = [
 ];
 
 /// A blog's feed stands at the same paths, and has no prices.
-fn is_merchant_feed(answer: &Answer) -> Result<(), String> {
+fn is_merchant_feed(answer: &Answer) -> Result<(), Unreadable> {
     let is_one = answer.text().contains("base.google.com/ns")
         || answer.feed().is_ok_and(|items| items.iter().any(|item| !item.price.is_empty()));
-    if is_one { Ok(()) } else { Err("it is not a product feed".to_owned()) }
+    if is_one { Ok(()) } else { Err(Unreadable::because("it is not a product feed")) }
 }
 
 impl Probe<'_> {
@@ -99,7 +99,7 @@ impl Probe<'_> {
             return self.find(search(&[], any_text, vec![self.scope.at(given)])).await;
         }
         let (usual, in_llms) = join!(self.find(search(&FEED_PATHS, is_merchant_feed, Vec::new())), self.llms_targets());
-        let page = self.home_page().map(Answer::page);
+        let page = self.home_page().map(|home| home.page());
         let tags = page.into_iter().flat_map(|page| {
             page.related("alternate")
                 .filter_map(|link| Some((page.resolve(link.attr("href")?)?, link.attr("title").unwrap_or_default())))

@@ -105,10 +105,7 @@ fn accessibility_agent_overlap(site: &Site) -> Known<Observed> {
     let pages = products(site)?;
     let rules = [("control-name", Medium), ("form-label", Medium), ("img-alt", Low), ("skip-link", Low)];
     Ok(rules.into_iter().fold(Observed::of(cite_pages(&pages)), |observed, (id, severity)| {
-        let audits: Vec<_> = pages
-            .iter()
-            .filter_map(|product| Some((product, product.page().a11y().iter().find(|audit| audit.id == id)?)))
-            .collect();
+        let audits: Vec<_> = pages.iter().filter_map(|product| Some((product, product.page().audit(id)?))).collect();
         let faults = audits
             .iter()
             .flat_map(|(product, audit)| audit.faults.iter().map(|span| product.answer.cite_span(span.clone())));

@@ -62,7 +62,7 @@ fn discovery_merchant_feed(site: &Site) -> Known<Observed> {
         Ok(file) => file,
         Err(lack) => return Observed::blame(High, &losing(lack)),
     };
-    let items = match file.whole()?.feed() {
+    let items = match file.within_limits(file.whole()?.feed())? {
         Ok(items) if !items.is_empty() => items,
         Ok(_) => {
             return Ok(Observed::of(file.cite()).find(
@@ -75,7 +75,7 @@ fn discovery_merchant_feed(site: &Site) -> Known<Observed> {
             return Ok(Observed::of(file.cite()).find(
                 High,
                 format!("{} can't be read: {fault}", file.path()),
-                file.cite_line(fault.line),
+                file.cite_line(fault.line.unwrap_or(1)),
             ));
         }
     };

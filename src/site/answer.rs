@@ -1,74 +1,48 @@
-//! A response, with what can be parsed from it. Each body is parsed at most once.
+//! A response, and the places in it.
 
-use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::borrow::Borrow;
+use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use serde_json::Value;
 use url::Url;
 
+use super::parsed::{Document, Parsed};
 use super::{Cite, Known, Lack, Place};
-use crate::cassette::{Exchange, Headers, Key, Response, coding};
-use crate::formats::html::{Node, Page};
-use crate::formats::markdown::Outline;
-use crate::formats::openapi::OpenApi;
-use crate::formats::robots::Robots;
-use crate::formats::sitemap::{Malformed, Sitemap};
+use crate::cassette::{Exchange, Headers, Key, Response};
+use crate::formats::html::Node;
 use crate::formats::wall::{self, Wall};
-use crate::formats::words::Topics;
-use crate::formats::{Span, charset, feed, link_header};
+use crate::formats::{Span, Unreadable, charset, line_span, link_header};
 
 /// No challenge page is larger.
 const MAX_WALL: usize = 1 << 20;
 /// From this size on, a page of nearly the same length counts as a copy without being read.
 const LARGE_PAGE: usize = 64 << 10;
 
-/// The parsed bodies. A diff keeps one across the many variants of a site that it judges.
-#[derive(Default)]
-pub(crate) struct Parsed(RefCell<HashMap<(usize, Url, String), Rc<Facts>>>);
-
-#[derive(Default)]
-struct Facts {
-    /// Keeps the body alive, and with it the address that it is known by.
-    _body: Option<crate::cassette::Body>,
-    text: OnceCell<(String, Option<String>)>,
-    page: OnceCell<Page>,
-    wall: OnceCell<Option<Wall>>,
-    json: OnceCell<Result<Value, String>>,
-    topics: OnceCell<Topics>,
-    robots: OnceCell<Robots>,
-    outline: OnceCell<Outline>,
-    sitemap: OnceCell<Result<Sitemap, Malformed>>,
-    openapi: OnceCell<Result<OpenApi, String>>,
-    feed: OnceCell<Result<Vec<feed::Item>, Malformed>>,
-}
-
+/// It dereferences to what can be parsed from its body.
 #[derive(Clone)]
 pub(crate) struct Answer(Rc<Received>);
 
 struct Received {
     exchange: Arc<Exchange>,
     response: Response,
-    facts: Rc<Facts>,
+    document: Rc<Document>,
 }
 
 impl Parsed {
     /// `None` if the exchange is a failure.
     pub fn answer(&self, exchange: &Arc<Exchange>) -> Option<Answer> {
         let response = exchange.response()?.clone();
-        let identity = (
-            response.body.identity(),
-            exchange.key.url.clone(),
-            response.headers.get("content-type").unwrap_or_default().to_owned(),
-        );
-        let facts = Rc::clone(
-            self.0
-                .borrow_mut()
-                .entry(identity)
-                .or_insert_with(|| Rc::new(Facts { _body: Some(response.body.clone()), ..Facts::default() })),
-        );
-        Some(Answer(Rc::new(Received { exchange: Arc::clone(exchange), response, facts })))
+        let document = self.document(&exchange.key.url, &response);
+        Some(Answer(Rc::new(Received { exchange: Arc::clone(exchange), response, document })))
+    }
+}
+
+impl Deref for Answer {
+    type Target = Document;
+
+    fn deref(&self) -> &Document {
+        &self.0.document
     }
 }
 
@@ -109,86 +83,26 @@ impl Answer {
         self.headers().all("link").flat_map(link_header::parse).collect()
     }
 
-    /// The text, and why a gzip file gave none.
-    fn decoded(&self) -> &(String, Option<String>) {
-        self.0.facts.text.get_or_init(|| {
-            let bytes = self.response().body.bytes();
-            match coding::is_gzip(bytes).then(|| coding::gunzip(bytes, coding::BULK_LIMIT)).transpose() {
-                Ok(inflated) => {
-                    (charset::decode(inflated.as_deref().unwrap_or(bytes), self.content_type()).into_owned(), None)
-                }
-                Err(cause) => (String::new(), Some(format!("the gzip file can't be read: {cause}"))),
-            }
-        })
+    fn unknown(&self, why: impl std::fmt::Display) -> Lack {
+        Lack::unrecorded(format!("{}: {why}", self.path())).at(self.cite())
     }
 
-    pub fn text(&self) -> &str {
-        &self.decoded().0
+    /// Itself, unless the recording has only a part of its body.
+    pub fn uncut(&self) -> Known<&Self> {
+        self.response().cut.map_or(Ok(self), |cut| Err(self.unknown(cut)))
     }
 
-    pub fn is_html(&self) -> bool {
-        let start = self.response().body.prefix(2048);
-        let start = charset::decode(&start, self.content_type());
-        // A fragment has no doctype, and servers send XML and text as text/html too.
-        let is_fragment = || {
-            ["<div", "<p>", "<p ", "<h1", "<h2", "<main", "<section", "<center", "<span", "<br", "<pre", "<a "]
-                .iter()
-                .any(|tag| start.trim_start().starts_with(tag))
-        };
-        charset::looks_like_html(&start)
-            || (self.media_type() == "text/html"
-                && (is_fragment() || start.trim_start().starts_with("<!--") && !start.contains("-->")))
-    }
-
-    /// Itself, unless its body is not all there.
+    /// Itself, unless its text is not all there.
     pub fn whole(&self) -> Known<&Self> {
-        match self
-            .response()
-            .cut
-            .map(|cut| cut.to_string())
-            .or_else(|| coding::is_gzip(&self.response().body.prefix(2)).then(|| self.decoded().1.clone())?)
-        {
-            Some(why) => Err(Lack::unrecorded(format!("{}: {why}", self.path())).at(self.cite())),
-            None => Ok(self),
+        self.uncut()?.why_no_text().map_or(Ok(self), |why| Err(self.unknown(why)))
+    }
+
+    /// What was parsed from it, well-formed or not. What our own limit stopped is unknown.
+    pub fn within_limits<T, E: Borrow<Unreadable>>(&self, parsed: Result<T, E>) -> Known<Result<T, E>> {
+        match parsed {
+            Err(fault) if fault.borrow().is_beyond_limits => Err(self.unknown(fault.borrow())),
+            parsed => Ok(parsed),
         }
-    }
-
-    pub fn page(&self) -> &Page {
-        self.0.facts.page.get_or_init(|| Page::parse(self.text(), self.url().clone()))
-    }
-
-    pub fn json(&self) -> Result<&Value, &str> {
-        self.0
-            .facts
-            .json
-            .get_or_init(|| serde_json::from_str(self.text()).map_err(|cause| format!("it is not JSON ({cause})")))
-            .as_ref()
-            .map_err(String::as_str)
-    }
-
-    /// What a text file speaks of.
-    pub fn topics(&self) -> Topics {
-        *self.0.facts.topics.get_or_init(|| Topics::of(self.text()))
-    }
-
-    pub fn robots(&self) -> &Robots {
-        self.0.facts.robots.get_or_init(|| Robots::parse(self.text()))
-    }
-
-    pub fn outline(&self) -> &Outline {
-        self.0.facts.outline.get_or_init(|| Outline::parse(self.text()))
-    }
-
-    pub fn sitemap(&self) -> Result<&Sitemap, &Malformed> {
-        self.0.facts.sitemap.get_or_init(|| Sitemap::parse(self.text())).as_ref()
-    }
-
-    pub fn openapi(&self) -> Result<&OpenApi, &String> {
-        self.0.facts.openapi.get_or_init(|| OpenApi::parse(self.text())).as_ref()
-    }
-
-    pub fn feed(&self) -> Result<&Vec<feed::Item>, &Malformed> {
-        self.0.facts.feed.get_or_init(|| feed::parse(self.text())).as_ref()
     }
 
     pub fn wall(&self) -> Option<Wall> {
@@ -203,8 +117,7 @@ impl Answer {
                 && self.response().body.len() <= MAX_WALL
                 && (self.status() >= 400 || self.is_html());
             let judged = known.iter().find(|other| self.is_copy_of(other)).unwrap_or(&self);
-            may_be_one
-                .then(|| judged.0.facts.wall.get_or_init(|| wall::in_page(judged.text(), judged.page())).clone())?
+            may_be_one.then(|| judged.wall_in_page())?
         };
         self.headers().iter().find_map(|(name, value)| wall::in_header(name, value)).or_else(in_body)
     }
@@ -241,21 +154,7 @@ impl Answer {
     }
 
     pub fn cite_line(&self, number: usize) -> Cite {
-        let line = crate::formats::lines(self.text()).zip(0..).scan(0, |crlf, ((_, span), index)| {
-            // `lines` gives an empty line between CR and LF.
-            *crlf += usize::from(
-                span.is_empty()
-                    && span.start > 0
-                    && self.text().as_bytes().get(span.start - 1..=span.start) == Some(b"\r\n"),
-            );
-            Some((index + 1 - *crlf, span))
-        });
-        self.cite_span(
-            line.take_while(|(own, _)| *own <= number)
-                .filter(|(_, span)| !span.is_empty())
-                .last()
-                .map_or(0..0, |(_, span)| span),
-        )
+        self.cite_span(line_span(self.text(), number))
     }
 
     pub fn cite_header(&self, name: &str) -> Cite {

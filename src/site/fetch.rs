@@ -96,12 +96,9 @@ impl Fetch {
     /// A whole page.
     pub fn page(&self) -> Known<&Answer> {
         let answer = self.ok(&[])?.whole()?;
-        if answer.page().dom.is_cut {
-            return Err(Lack::unrecorded(format!(
-                "{} is beyond the limits of 512 levels, 1,000,000 nodes or 256 attributes",
-                answer.path()
-            ))
-            .at(answer.cite()));
+        if answer.page().dom.is_cut || answer.page().markup().is_cut {
+            let why = format!("{} is beyond the limits on a page's depth and size", answer.path());
+            return Err(Lack::unrecorded(why).at(answer.cite()));
         }
         Ok(answer)
     }

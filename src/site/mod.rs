@@ -5,14 +5,16 @@ pub(crate) mod crawlers;
 mod evidence;
 mod fetch;
 pub(crate) mod journey;
+mod parsed;
 mod scope;
 mod shop;
 mod urls;
 
-pub(crate) use answer::{Answer, Parsed};
+pub(crate) use answer::Answer;
 pub(crate) use evidence::{Cite, Known, Lack, LackKind, Need, Place, all_known};
 pub(crate) use fetch::{Cited, End, Fetch, File};
 use jiff::Timestamp;
+pub(crate) use parsed::Parsed;
 pub(crate) use scope::{Scope, is_same_page, path_of};
 pub(crate) use shop::{Listing, ProductPage, Shop};
 use url::Url;

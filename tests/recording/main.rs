@@ -4,8 +4,11 @@
 #[path = "../../samples/support/mod.rs"]
 mod support;
 
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod capped;
 mod dns;
 mod dns_server;
+mod documents;
 mod faults;
 mod folder;
 mod https;
@@ -13,6 +16,8 @@ mod inspect;
 mod options;
 mod raw_server;
 mod replay;
+#[cfg(all(feature = "cli", unix))]
+mod saving;
 mod scope;
 mod secrets;
 mod tls_server;

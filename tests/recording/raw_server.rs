@@ -1,4 +1,4 @@
-//! A sample site with one path answered byte by byte, for what a sound server never sends.
+//! A sample site with some paths answered byte by byte, for what a sound server never sends.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -12,11 +12,19 @@ pub fn serve(
     path: &'static str,
     misbehave: impl Fn(&Request, &mut TcpStream) -> io::Result<()> + Send + Sync + 'static,
 ) -> String {
+    serve_where(site, move |request| request.path() == path, misbehave)
+}
+
+pub fn serve_where(
+    site: SampleSite,
+    is_bad: impl Fn(&Request) -> bool + Send + Sync + 'static,
+    misbehave: impl Fn(&Request, &mut TcpStream) -> io::Result<()> + Send + Sync + 'static,
+) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
     let converse = Arc::new(move |mut stream: TcpStream| {
         let request = read_request(&stream)?;
-        if request.path() == path {
+        if is_bad(&request) {
             return misbehave(&request, &mut stream).ok();
         }
         let reply = site.answer(&request);

@@ -103,7 +103,7 @@ pub(super) const CHECKS: &[Check] = &[
 fn json_errors(site: &Site) -> Known<Verdict> {
     site.needs_server("live endpoints")?;
     let answer = site.interfaces.made_up_api_path.unwalled(site.home.answer().as_slice())?.whole()?;
-    let is_json = !answer.is_html() && answer.json().is_ok();
+    let is_json = !answer.is_html() && answer.within_limits(answer.json())?.is_ok();
     let evidence =
         format!("a made-up API path answers {} {} JSON", answer.status(), if is_json { "with" } else { "without" });
     verdict(grade(is_json && (400..500).contains(&answer.status()), answer.status() < 500), evidence, answer.cite())

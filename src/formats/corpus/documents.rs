@@ -1,5 +1,6 @@
 //! The folders whose every answer must be matched.
 
+use pulldown_cmark::{Event, Tag};
 use serde_json::{Value, json};
 
 use super::{Case, assert_agreement};
@@ -66,13 +67,16 @@ fn llms_txt() {
         let answer = case.answer(case.text("content_type"));
         let outline = answer.outline();
         // The labels count only links in lists and a quote right after the title. The outline takes any.
-        let has_links = outline.links.len() as u64 >= case.label["list_link_count"].as_u64().unwrap();
+        let events = pulldown_cmark::Parser::new(answer.text()).into_offset_iter();
+        let items: Vec<_> =
+            events.filter(|(event, _)| *event == Event::Start(Tag::Item)).map(|(_, span)| span).collect();
+        let listed = outline.links.iter().filter(|(_, link)| items.iter().any(|item| item.contains(&link.start)));
         let has_summary = outline.has_quote || case.label["summary_after_h1"] == false;
         // The labels keep a title's links and entities as written.
         let title = case.label["title"].as_str().and_then(|title| Outline::parse(&format!("# {title}")).title);
         (
-            json!([outline.title, outline.h2_count, has_links, has_summary]),
-            json!([title, case.label["h2_count"], true, true]),
+            json!([outline.title, outline.h2_count, listed.count(), has_summary]),
+            json!([title, case.label["h2_count"], case.label["list_link_count"], true]),
         )
     });
 }
@@ -92,7 +96,7 @@ fn openapi() {
             ])
         });
         (
-            read.unwrap_or_else(|fault| fault.as_str().into()),
+            read.unwrap_or_else(|fault| fault.to_string().into()),
             labels(case, &["title", "path_count", "operation_count", "operations_with_id", "security_schemes"]),
         )
     });

@@ -13,179 +13,182 @@ pub(crate) struct Audit {
     pub faults: Vec<Span>,
 }
 
-const ROLES: &str = "alert alertdialog application article banner blockquote button caption cell checkbox code columnheader combobox complementary contentinfo definition deletion dialog directory document emphasis feed figure form \
-    generic grid gridcell group heading image img insertion link list listbox listitem log main mark marquee math menu menubar menuitem menuitemcheckbox menuitemradio meter navigation none note option paragraph presentation progressbar \
-    radio radiogroup region row rowgroup rowheader scrollbar search searchbox separator slider spinbutton status strong subscript superscript switch tab table tablist tabpanel term textbox time timer toolbar tooltip tree treegrid treeitem";
-const ARIA: &str = "activedescendant atomic autocomplete braillelabel brailleroledescription busy checked colcount colindex colindextext colspan controls current describedby description details disabled dropeffect errormessage expanded \
-    flowto grabbed haspopup hidden invalid keyshortcuts label labelledby level live modal multiline multiselectable orientation owns placeholder posinset pressed readonly relevant required roledescription rowcount rowindex rowindextext \
-    rowspan selected setsize sort valuemax valuemin valuenow valuetext";
-const AUTOCOMPLETE: &str = "on off shipping billing home work mobile fax pager webauthn name honorific-prefix given-name additional-name family-name honorific-suffix nickname username new-password current-password one-time-code \
-    organization-title organization street-address address-line1 address-line2 address-line3 address-level1 address-level2 address-level3 address-level4 country country-name postal-code cc-name cc-given-name cc-additional-name \
-    cc-family-name cc-number cc-exp cc-exp-month cc-exp-year cc-csc cc-type transaction-currency transaction-amount language bday bday-day bday-month bday-year sex url photo tel tel-country-code tel-national tel-area-code tel-local \
-    tel-extension email impp";
+const ROLES: &str = "alert alertdialog application article banner blockquote button caption cell checkbox code \
+    columnheader combobox complementary contentinfo definition deletion dialog directory document emphasis feed \
+    figure form generic grid gridcell group heading image img insertion link list listbox listitem log main mark \
+    marquee math menu menubar menuitem menuitemcheckbox menuitemradio meter navigation none note option paragraph \
+    presentation progressbar radio radiogroup region row rowgroup rowheader scrollbar search searchbox separator \
+    slider spinbutton status strong subscript superscript switch tab table tablist tabpanel term textbox time timer \
+    toolbar tooltip tree treegrid treeitem";
+const ARIA: &str = "activedescendant atomic autocomplete braillelabel brailleroledescription busy checked colcount \
+    colindex colindextext colspan controls current describedby description details disabled dropeffect errormessage \
+    expanded flowto grabbed haspopup hidden invalid keyshortcuts label labelledby level live modal multiline \
+    multiselectable orientation owns placeholder posinset pressed readonly relevant required roledescription \
+    rowcount rowindex rowindextext rowspan selected setsize sort valuemax valuemin valuenow valuetext";
+const AUTOCOMPLETE: &str = "on off shipping billing home work mobile fax pager webauthn name honorific-prefix \
+    given-name additional-name family-name honorific-suffix nickname username new-password current-password \
+    one-time-code organization-title organization street-address address-line1 address-line2 address-line3 \
+    address-level1 address-level2 address-level3 address-level4 country country-name postal-code cc-name \
+    cc-given-name cc-additional-name cc-family-name cc-number cc-exp cc-exp-month cc-exp-year cc-csc cc-type \
+    transaction-currency transaction-amount language bday bday-day bday-month bday-year sex url photo tel \
+    tel-country-code tel-national tel-area-code tel-local tel-extension email impp";
 
 fn is_listed(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
-fn rule<'a>(
+/// How many elements a rule looked at, and the faulty ones.
+type Tally = (usize, Vec<Span>);
+
+pub(crate) struct Rule {
     id: &'static str,
     fault: &'static str,
-    nodes: impl IntoIterator<Item = Node<'a>>,
-    is_sound: impl Fn(Node<'a>) -> bool,
-) -> Audit {
-    let mut audit = Audit { id, fault, checked: 0, faults: Vec::new() };
-    for node in nodes {
-        audit.checked += 1;
-        audit.faults.extend((!is_sound(node)).then(|| node.tag_span()));
-    }
-    audit
+    apply: fn(&Page) -> Tally,
 }
 
-pub(super) fn audit(page: &Page) -> Vec<Audit> {
-    let dom = &page.dom;
-    let exposed = |tags: &[&str]| dom.all_of(tags).into_iter().filter(|node| node.is_exposed());
-    let with_aria: Vec<_> = dom
-        .elements()
-        .filter(|node| node.attributes().any(|(name, _)| name == "role" || name.starts_with("aria-")))
-        .collect();
-    let with_role = |role: &'static str| with_aria.iter().copied().filter(move |node| node.lists("role", role));
-    let mut controls: Vec<_> = exposed(&["button", "input", "a"])
-        .chain(with_role("button").filter(|node| node.is_exposed()))
-        .filter(|node| node.is_button() || node.has("href"))
-        .collect();
+const fn rule(id: &'static str, fault: &'static str, apply: fn(&Page) -> Tally) -> Rule {
+    Rule { id, fault, apply }
+}
+
+pub(crate) const RULES: [Rule; 23] = [
+    rule("img-alt", "an image has no alternative text", |page| {
+        tally(exposed(page, &["img"]), |image| {
+            image.has("alt") || is_named(image) || image.lists("role", "presentation") || image.lists("role", "none")
+        })
+    }),
+    rule("form-label", "a field has no label", |page| tally(fields(page), is_named)),
+    rule("control-name", "a button or link has no name", |page| tally(controls(page), is_named)),
+    rule("media-dims", "an image or video has no width and height", |page| {
+        let has_size =
+            |style: &str| style.contains("aspect-ratio") || (style.contains("width") && style.contains("height"));
+        tally(exposed(page, &["img", "video"]), |media| {
+            (media.has("width") && media.has("height")) || media.attr("style").is_some_and(has_size)
+        })
+    }),
+    rule("aria-refs", "an ARIA attribute names an id that is not there", |page| {
+        tally(with_aria(page).filter(|node| references(*node).next().is_some()), |node| {
+            references(node).all(|ids| ids.split_whitespace().any(|id| page.dom.by_id(id).is_some()))
+        })
+    }),
+    rule("iframe-title", "a frame has no title", |page| tally(exposed(page, &["iframe"]), is_named)),
+    rule("heading-levels", "a heading skips a level", |page| {
+        let skips = level_skips(&page.headings());
+        tally(headings(page), |heading| skips.binary_search_by_key(&heading.index, |skip| skip.index).is_err())
+    }),
+    rule("tabindex", "an element has a tabindex above 0", |page| {
+        tally(page.dom.with_attribute("tabindex"), |node| tabindex(node).is_none_or(|index| index <= 0))
+    }),
+    rule("zoom", "the viewport disables zoom", |page| {
+        tally(page.meta("viewport").map(|(meta, _)| meta), |meta| allows_zoom(meta.attr("content").unwrap_or_default()))
+    }),
+    rule("doc-title", "the page has no title", |page| {
+        tally(page.dom.all("html"), |_| page.title().is_some_and(|title| !title.text().is_empty()))
+    }),
+    rule("label-in-name", "a control's name leaves out its visible text", |page| {
+        let has_both = |node: &Node<'_>| node.value("aria-label").is_some() && visible_label(*node).chars().count() > 1;
+        tally(controls(page).into_iter().filter(has_both), |node| fold(&node.name()).contains(&visible_label(node)))
+    }),
+    rule("skip-link", "the page has neither a main landmark nor a skip link", |page| {
+        let skips = |link: Node<'_>| link.attr("href").and_then(|to| page.dom.by_id(to.strip_prefix('#')?)).is_some();
+        tally(page.dom.all("html"), |_| page.main_landmark().is_some() || page.dom.all("a").take(3).any(skips))
+    }),
+    rule("lang-valid", "the page has no well-formed language", |page| {
+        tally(page.dom.all("html"), |_| page.lang().is_some_and(is_language_tag))
+    }),
+    rule("aria-hidden-focus", "an element hidden from assistive technology can take the focus", |page| {
+        let concealed = page.dom.with_attribute("aria-hidden").filter(|node| node.lists("aria-hidden", "true"));
+        tally(concealed.filter(|node| !node.is_hidden()), |node| !node.descendants().chain([node]).any(is_focusable))
+    }),
+    rule("nested-interactive", "a button holds another control", |page| {
+        let buttons = controls(page).into_iter().filter(|node| node.is_button());
+        tally(buttons, |button| !button.descendants().any(is_focusable))
+    }),
+    rule("empty-heading", "a heading is empty", |page| tally(headings(page), is_named)),
+    rule("meta-refresh", "the page reloads or leaves after a delay", |page| {
+        let delay = |content: &str| content.split([';', ',']).next()?.trim().parse::<u32>().ok();
+        tally(page.dom.all("meta").filter(|meta| meta.lists("http-equiv", "refresh")), |meta| {
+            meta.attr("content").and_then(delay).is_none_or(|delay| delay == 0 || delay > 72_000)
+        })
+    }),
+    rule("autocomplete", "a field has an unknown autocomplete value", |page| {
+        let is_known = |token: &str| token.starts_with("section-") || is_listed(AUTOCOMPLETE, token);
+        tally(fields(page).filter(|field| field.value("autocomplete").is_some()), |field| {
+            field.attr("autocomplete").unwrap_or_default().split_whitespace().all(is_known)
+        })
+    }),
+    rule("table-headers", "a data table has no header cell", |page| {
+        let tables = exposed(page, &["table"]).filter(|table| !table.has("role") && table.find("tr").nth(1).is_some());
+        tally(tables, |table| table.find("th").next().is_some())
+    }),
+    rule("svg-title", "an SVG image has no name", |page| {
+        tally(page.dom.all("svg").filter(|svg| svg.lists("role", "img") && svg.is_exposed()), is_named)
+    }),
+    rule("captions", "a video has no captions", |page| {
+        let videos = exposed(page, &["video"]).filter(|video| !video.has("muted"));
+        tally(videos, |video| video.find("track").any(|track| track.lists("kind", "captions")))
+    }),
+    rule("list-structure", "a list holds something other than items", |page| {
+        let is_item = |child: Node<'_>| child.tag() == "li" || child.lists("role", "listitem");
+        tally(exposed(page, &["ul", "ol"]).filter(|list| !list.has("role")), |list| {
+            list.children().filter(|child| child.is_element() && !child.is_hidden()).all(is_item)
+        })
+    }),
+    rule("aria-valid", "an element has an unknown role or ARIA attribute", |page| {
+        tally(with_aria(page), has_valid_aria)
+    }),
+];
+
+impl Page {
+    fn apply(&self, index: usize) -> &Audit {
+        self.audits[index].get_or_init(|| {
+            let Rule { id, fault, apply } = RULES[index];
+            let (checked, faults) = apply(self);
+            Audit { id, fault, checked, faults }
+        })
+    }
+
+    pub fn audit(&self, id: &str) -> Option<&Audit> {
+        RULES.iter().position(|rule| rule.id == id).map(|index| self.apply(index))
+    }
+
+    pub fn audits(&self) -> impl Iterator<Item = &Audit> {
+        (0..RULES.len()).map(|index| self.apply(index))
+    }
+}
+
+fn tally<'a>(nodes: impl IntoIterator<Item = Node<'a>>, is_sound: impl Fn(Node<'a>) -> bool) -> Tally {
+    let nodes: Vec<_> = nodes.into_iter().collect();
+    (nodes.len(), nodes.into_iter().filter(|node| !is_sound(*node)).map(Node::tag_span).collect())
+}
+
+fn exposed<'a>(page: &'a Page, tags: &[&str]) -> impl Iterator<Item = Node<'a>> + use<'a> {
+    page.dom.all_of(tags).into_iter().filter(|node| node.is_exposed())
+}
+
+fn fields(page: &Page) -> impl Iterator<Item = Node<'_>> {
+    exposed(page, &["input", "select", "textarea"]).filter(|node| node.is_field())
+}
+
+fn headings(page: &Page) -> impl Iterator<Item = Node<'_>> {
+    page.headings().into_iter().map(|(_, heading)| heading)
+}
+
+/// Buttons and links, in document order.
+fn controls(page: &Page) -> Vec<Node<'_>> {
+    let by_role = page.dom.with_attribute("role").filter(|node| node.lists("role", "button") && node.is_exposed());
+    let all = exposed(page, &["button", "input", "a"]).chain(by_role);
+    let mut controls: Vec<_> = all.filter(|node| node.is_button() || node.has("href")).collect();
     controls.sort_unstable_by_key(|node| node.index);
     controls.dedup();
-    let is_named = |node: Node<'_>| !node.name().is_empty();
-    let headings = page.headings();
-    let skips = level_skips(&headings);
-    let html = || dom.all("html");
-    vec![
-        rule("img-alt", "an image has no alternative text", exposed(&["img"]), |image| {
-            image.has("alt") || is_named(image) || image.lists("role", "presentation") || image.lists("role", "none")
-        }),
-        rule(
-            "form-label",
-            "a field has no label",
-            exposed(&["input", "select", "textarea"]).filter(|node| node.is_field()),
-            is_named,
-        ),
-        rule("control-name", "a button or link has no name", controls.iter().copied(), is_named),
-        rule("media-dims", "an image or video has no width and height", exposed(&["img", "video"]), |media| {
-            (media.has("width") && media.has("height"))
-                || media.attr("style").is_some_and(|style| {
-                    style.contains("aspect-ratio") || (style.contains("width") && style.contains("height"))
-                })
-        }),
-        rule(
-            "aria-refs",
-            "an ARIA attribute names an id that is not there",
-            with_aria.iter().copied().filter(|node| references(*node).next().is_some()),
-            |node| references(node).all(|ids| ids.split_whitespace().any(|id| dom.by_id(id).is_some())),
-        ),
-        rule("iframe-title", "a frame has no title", exposed(&["iframe"]), is_named),
-        rule("heading-levels", "a heading skips a level", headings.iter().map(|(_, heading)| *heading), |heading| {
-            skips.binary_search_by_key(&heading.index, |skip| skip.index).is_err()
-        }),
-        rule(
-            "tabindex",
-            "an element has a tabindex above 0",
-            dom.elements().filter(|node| node.has("tabindex")),
-            |node| tabindex(node).is_none_or(|index| index <= 0),
-        ),
-        rule("zoom", "the viewport disables zoom", page.meta("viewport").map(|(meta, _)| meta), |meta| {
-            allows_zoom(meta.attr("content").unwrap_or_default())
-        }),
-        rule("doc-title", "the page has no title", html(), |_| {
-            page.title().is_some_and(|title| !title.text().is_empty())
-        }),
-        rule(
-            "label-in-name",
-            "a control's name leaves out its visible text",
-            controls
-                .iter()
-                .copied()
-                .filter(|node| node.value("aria-label").is_some() && visible_label(*node).chars().count() > 1),
-            |node| fold(&node.name()).contains(&visible_label(node)),
-        ),
-        rule("skip-link", "the page has neither a main landmark nor a skip link", html(), |_| {
-            page.main_landmark().is_some()
-                || dom
-                    .all("a")
-                    .take(3)
-                    .any(|link| link.attr("href").and_then(|href| dom.by_id(href.strip_prefix('#')?)).is_some())
-        }),
-        rule("lang-valid", "the page has no well-formed language", html(), |_| {
-            page.lang().is_some_and(is_language_tag)
-        }),
-        rule(
-            "aria-hidden-focus",
-            "an element hidden from assistive technology can take the focus",
-            with_aria.iter().copied().filter(|node| node.lists("aria-hidden", "true") && !node.is_hidden()),
-            |node| !node.descendants().chain([node]).any(is_focusable),
-        ),
-        rule(
-            "nested-interactive",
-            "a button holds another control",
-            controls.iter().copied().filter(|node| node.is_button()),
-            |button| !button.descendants().any(is_focusable),
-        ),
-        rule("empty-heading", "a heading is empty", headings.iter().map(|(_, heading)| *heading), is_named),
-        rule(
-            "meta-refresh",
-            "the page reloads or leaves after a delay",
-            dom.all("meta").filter(|meta| meta.lists("http-equiv", "refresh")),
-            |meta| {
-                meta.attr("content")
-                    .and_then(|content| content.split([';', ',']).next()?.trim().parse::<u32>().ok())
-                    .is_none_or(|delay| delay == 0 || delay > 72_000)
-            },
-        ),
-        rule(
-            "autocomplete",
-            "a field has an unknown autocomplete value",
-            exposed(&["input", "select", "textarea"])
-                .filter(|node| node.is_field() && node.value("autocomplete").is_some()),
-            |field| {
-                field
-                    .attr("autocomplete")
-                    .unwrap_or_default()
-                    .split_whitespace()
-                    .all(|token| token.starts_with("section-") || is_listed(AUTOCOMPLETE, token))
-            },
-        ),
-        rule(
-            "table-headers",
-            "a data table has no header cell",
-            exposed(&["table"]).filter(|table| !table.has("role") && table.find("tr").nth(1).is_some()),
-            |table| table.find("th").next().is_some(),
-        ),
-        rule(
-            "svg-title",
-            "an SVG image has no name",
-            with_role("img").filter(|node| node.tag() == "svg" && node.is_exposed()),
-            is_named,
-        ),
-        rule("captions", "a video has no captions", exposed(&["video"]).filter(|video| !video.has("muted")), |video| {
-            video.find("track").any(|track| track.lists("kind", "captions"))
-        }),
-        rule(
-            "list-structure",
-            "a list holds something other than items",
-            exposed(&["ul", "ol"]).filter(|list| !list.has("role")),
-            |list| {
-                list.children().all(|child| {
-                    !child.is_element() || child.is_hidden() || child.tag() == "li" || child.lists("role", "listitem")
-                })
-            },
-        ),
-        rule(
-            "aria-valid",
-            "an element has an unknown role or ARIA attribute",
-            with_aria.iter().copied(),
-            has_valid_aria,
-        ),
-    ]
+    controls
+}
+
+fn with_aria(page: &Page) -> impl Iterator<Item = Node<'_>> {
+    page.dom.elements().filter(|node| node.attributes().any(|(name, _)| name == "role" || name.starts_with("aria-")))
+}
+
+fn is_named(node: Node<'_>) -> bool {
+    !node.name().is_empty()
 }
 
 /// The headings that are more than one level below the one before.
@@ -290,15 +293,9 @@ mod tests {
             ("list-structure", "<ul> <li>A</ul>", "<ul><div>A</div></ul>"),
             ("aria-valid", "<p role=note aria-label=A>", "<p aria-lable=A>"),
         ];
-        assert_eq!(cases.len(), Page::of("").a11y().len());
+        assert_eq!(cases.len(), RULES.len());
         for (id, sound, faulty) in cases {
-            let result = |source| {
-                Page::of(source)
-                    .a11y()
-                    .iter()
-                    .find(|audit| audit.id == id)
-                    .map(|audit| (audit.checked > 0, audit.faults.len()))
-            };
+            let result = |source| Page::of(source).audit(id).map(|audit| (audit.checked > 0, audit.faults.len()));
             assert_eq!((result(sound), result(faulty)), (Some((true, 0)), Some((true, 1))), "{id}");
         }
     }

@@ -2,14 +2,17 @@
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
+use std::ops::Range;
 
-use html5ever::{LocalName, ns};
+use html5ever::LocalName;
 
-use super::tree::{self, Content};
-use crate::formats::{Span, contains_any_case};
+use super::tokens;
+use super::tree::{Content, ROOT, Tree};
+use crate::formats::{Span, Text, contains_any_case};
 
 pub(crate) struct Dom {
     nodes: Vec<Entry>,
+    attributes: Vec<(LocalName, Text)>,
     by_tag: HashMap<LocalName, Vec<usize>>,
     by_id: OnceCell<HashMap<String, usize>>,
     labels: OnceCell<HashMap<String, Vec<usize>>>,
@@ -19,11 +22,11 @@ pub(crate) struct Dom {
 
 struct Entry {
     content: Content,
-    span: Span,
-    parent: usize,
+    span: Range<u32>,
+    parent: u32,
     /// One past its last descendant.
-    end: usize,
-    form: Option<usize>,
+    end: u32,
+    form: u32,
     is_hidden: bool,
 }
 
@@ -41,42 +44,49 @@ impl PartialEq for Node<'_> {
 }
 
 impl Dom {
-    pub fn parse(source: &str) -> Self {
-        let (mut raw, is_cut) = tree::build(source);
+    pub fn parse(source: &Text) -> Self {
+        let Tree { nodes: mut linked, attributes, is_cut, .. } = tokens::build_tree(source);
         let mut dom = Self {
-            nodes: Vec::with_capacity(raw.len()),
+            nodes: Vec::with_capacity(linked.len()),
+            attributes,
             by_tag: HashMap::new(),
             by_id: OnceCell::new(),
             labels: OnceCell::new(),
             is_cut,
         };
-        let mut placed = vec![0; raw.len()];
-        let mut pending = vec![(0, 0)];
+        let mut placed = vec![ROOT; linked.len()];
+        let mut pending = vec![(ROOT, ROOT)];
         while let Some((old, parent)) = pending.pop() {
-            let (node, index) = (&mut raw[old], dom.nodes.len());
-            placed[old] = index;
-            let content = std::mem::replace(&mut node.content, Content::Root);
-            if let Content::Element { name, .. } = &content {
-                dom.by_tag.entry(name.local.clone()).or_default().push(index);
-            }
+            let (node, index) = (&mut linked[old as usize], dom.nodes.len());
+            placed[old as usize] = index as u32;
             dom.nodes.push(Entry {
-                content,
+                content: std::mem::take(&mut node.content),
                 span: node.span.clone(),
                 parent,
-                end: index + 1,
-                form: node.form.map(|form| placed[form]),
-                is_hidden: false,
+                end: index as u32 + 1,
+                form: placed[node.form as usize],
+                is_hidden: dom.nodes.get(parent as usize).is_some_and(|parent| parent.is_hidden),
             });
-            dom.nodes[index].is_hidden = dom.nodes[parent].is_hidden || dom.node(index).hides();
-            if dom.node(index).tag() != "template" {
-                pending.extend(node.children.iter().rev().map(|&child| (child, index)));
+            if let Content::Element { name, .. } = &dom.nodes[index].content {
+                dom.by_tag.entry(name.clone()).or_default().push(index);
+                dom.nodes[index].is_hidden |= dom.node(index).hides();
+            }
+            let mut child = node.last_child;
+            while child != ROOT && dom.node(index).tag() != "template" {
+                pending.push((child, index as u32));
+                child = linked[child as usize].previous;
             }
         }
         for index in (1..dom.nodes.len()).rev() {
-            let (parent, end) = (dom.nodes[index].parent, dom.nodes[index].end);
+            let (parent, end) = (dom.nodes[index].parent as usize, dom.nodes[index].end);
             dom.nodes[parent].end = dom.nodes[parent].end.max(end);
         }
         dom
+    }
+
+    /// How many nodes and attributes it has.
+    pub fn size(&self) -> usize {
+        self.nodes.len() + self.attributes.len()
     }
 
     pub fn node(&self, index: usize) -> Node<'_> {
@@ -103,6 +113,15 @@ impl Dom {
         nodes
     }
 
+    /// The elements that have an attribute, in document order.
+    pub fn with_attribute<'a>(&'a self, name: &str) -> impl Iterator<Item = Node<'a>> + use<'a> {
+        let name = LocalName::from(name);
+        // Most pages have it nowhere, which the flat list tells at once.
+        let is_anywhere = self.attributes.iter().any(|(own, _)| *own == name);
+        let nodes = (0..if is_anywhere { self.nodes.len() } else { 0 }).map(|index| self.node(index));
+        nodes.filter(move |node| node.raw_attributes().iter().any(|(own, _)| *own == name))
+    }
+
     pub fn by_id(&self, id: &str) -> Option<Node<'_>> {
         let ids = self.by_id.get_or_init(|| {
             (0..self.nodes.len())
@@ -125,6 +144,10 @@ impl Dom {
     }
 }
 
+fn widen(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
+}
+
 impl<'a> Node<'a> {
     fn entry(self) -> &'a Entry {
         &self.dom.nodes[self.index]
@@ -141,25 +164,29 @@ impl<'a> Node<'a> {
     /// Empty for anything but an element.
     pub fn tag(self) -> &'a str {
         match &self.entry().content {
-            Content::Element { name, .. } => &name.local,
+            Content::Element { name, .. } => name,
             _ => "",
         }
     }
 
     pub fn is_svg(self) -> bool {
-        matches!(&self.entry().content, Content::Element { name, .. } if name.ns == ns!(svg))
+        matches!(self.entry().content, Content::Element { is_svg: true, .. })
+    }
+
+    fn raw_attributes(self) -> &'a [(LocalName, Text)] {
+        match &self.entry().content {
+            Content::Element { attributes, .. } => &self.dom.attributes[widen(attributes)],
+            _ => &[],
+        }
     }
 
     pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        let attributes = match &self.entry().content {
-            Content::Element { attributes, .. } => attributes.as_slice(),
-            _ => &[],
-        };
-        attributes.iter().map(|attribute| (&*attribute.name.local, &*attribute.value))
+        self.raw_attributes().iter().map(|(name, value)| (&**name, &**value))
     }
 
+    #[inline]
     pub fn attr(self, name: &str) -> Option<&'a str> {
-        self.attributes().find(|(own, _)| *own == name).map(|(_, value)| value)
+        self.raw_attributes().iter().find(|(own, _)| **own == *name).map(|(_, value)| &**value)
     }
 
     pub fn has(self, name: &str) -> bool {
@@ -199,17 +226,17 @@ impl<'a> Node<'a> {
 
     /// The start tag alone.
     pub fn tag_span(self) -> Span {
-        self.entry().span.clone()
+        widen(&self.entry().span)
     }
 
     /// From the start tag to the end of its last descendant.
     pub fn span(self) -> Span {
         let own = self.tag_span();
-        own.start..own.end.max(self.dom.nodes[self.end() - 1].span.end)
+        own.start..own.end.max(self.dom.node(self.end() - 1).tag_span().end)
     }
 
     pub fn end(self) -> usize {
-        self.entry().end
+        self.entry().end as usize
     }
 
     pub fn contains(self, other: Self) -> bool {
@@ -217,7 +244,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn parent(self) -> Option<Self> {
-        (self.index != 0).then(|| self.dom.node(self.entry().parent))
+        (self.index != 0).then(|| self.dom.node(self.entry().parent as usize))
     }
 
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
@@ -258,106 +285,13 @@ impl<'a> Node<'a> {
     pub fn form(self) -> Option<Self> {
         match self.value("form") {
             Some(id) => self.dom.by_id(id),
-            None => self
-                .entry()
-                .form
-                .map(|form| self.dom.node(form))
-                .or_else(|| self.ancestors().find(|ancestor| ancestor.tag() == "form")),
+            None if self.entry().form != ROOT => Some(self.dom.node(self.entry().form as usize)),
+            None => self.ancestors().find(|ancestor| ancestor.tag() == "form"),
         }
     }
 
     /// Whether it or an ancestor is never drawn, as far as markup alone can tell.
     pub fn is_hidden(self) -> bool {
         self.entry().is_hidden
-    }
-
-    fn hides(self) -> bool {
-        let hides_inline = |style: &str| {
-            let declarations = style.split(';').filter_map(|declaration| declaration.split_once(':'));
-            declarations.map(|(name, value)| (name.trim(), value.trim())).any(|(name, value)| {
-                (name == "display" && value.starts_with("none"))
-                    || (name == "visibility" && value.starts_with("hidden"))
-            })
-        };
-        // A style on the whole page is a guard against flicker, and the text behind it is the content.
-        let is_page = matches!(self.tag(), "html" | "body");
-        matches!(self.tag(), "head" | "script" | "style" | "template" | "title" | "datalist" | "noembed" | "noframes")
-            || (self.tag() == "dialog" && !self.has("open"))
-            || (!is_page
-                && self.attributes().any(|(name, value)| name == "hidden" || (name == "style" && hides_inline(value))))
-    }
-
-    pub fn is_inline(self) -> bool {
-        matches!(
-            self.tag(),
-            "" | "a"
-                | "abbr"
-                | "b"
-                | "bdi"
-                | "bdo"
-                | "big"
-                | "cite"
-                | "code"
-                | "data"
-                | "del"
-                | "em"
-                | "font"
-                | "i"
-                | "ins"
-                | "mark"
-                | "s"
-                | "small"
-                | "span"
-                | "strike"
-                | "strong"
-                | "sub"
-                | "sup"
-                | "time"
-                | "u"
-        )
-    }
-
-    /// Its text with white space collapsed. A visible element's hidden parts are left out.
-    pub fn text(self) -> String {
-        self.text_where(|_| true, usize::MAX)
-    }
-
-    /// The text of the parts that `enter` accepts, stopping once it is past `limit` bytes.
-    pub fn text_where(self, enter: impl Fn(Self) -> bool, limit: usize) -> String {
-        let mut text = String::new();
-        let mut blocks: Vec<usize> = Vec::new();
-        let mut needs_space = false;
-        for node in self.walk(|node| enter(node) && !node.hides_within(self)) {
-            while blocks.pop_if(|end| *end <= node.index).is_some() {
-                needs_space = true;
-            }
-            if let Some(words) = node.own_text() {
-                for (position, word) in words.split(char::is_whitespace).enumerate() {
-                    needs_space |= position > 0;
-                    if !word.is_empty() && text.len() <= limit {
-                        text.extend((std::mem::take(&mut needs_space) && !text.is_empty()).then_some(' '));
-                        text.push_str(word);
-                    }
-                }
-            } else if !node.is_inline() {
-                needs_space = true;
-                blocks.push(node.end());
-            }
-            if text.len() > limit {
-                break;
-            }
-        }
-        text
-    }
-
-    fn hides_within(self, outer: Self) -> bool {
-        if outer.is_hidden() { matches!(self.tag(), "script" | "style") } else { self.is_hidden() }
-    }
-
-    /// The raw text of a script or a style.
-    pub fn raw_text(self) -> std::borrow::Cow<'a, str> {
-        let mut parts = self.children().filter_map(Self::own_text);
-        let first = parts.next().unwrap_or_default();
-        parts.fold(first.into(), |all, part| all + part)
     }
 }

@@ -7,6 +7,8 @@ mod dom;
 mod form;
 mod name;
 mod shelf;
+mod text;
+mod tokens;
 mod tree;
 
 use std::cell::OnceCell;
@@ -18,9 +20,10 @@ pub(crate) use form::Form;
 pub(crate) use shelf::Shelf;
 use url::Url;
 
-use super::markup::Markup;
+use super::markup::{self, Markup};
 use super::product::Product;
 use super::words::Topics;
+use super::{Text, contains_any_case, json};
 
 /// A page. Each fact is worked out when it is first asked for, and only once.
 pub(crate) struct Page {
@@ -35,7 +38,7 @@ pub(crate) struct Page {
     product: OnceCell<Option<Product>>,
     buying: OnceCell<Buying>,
     shelf: OnceCell<Shelf>,
-    a11y: OnceCell<Vec<a11y::Audit>>,
+    audits: [OnceCell<a11y::Audit>; a11y::RULES.len()],
 }
 
 /// An `a` element with a target.
@@ -75,7 +78,7 @@ impl Link {
 }
 
 impl Page {
-    pub fn parse(source: &str, url: Url) -> Self {
+    pub fn parse(source: &Text, url: Url) -> Self {
         let dom = Dom::parse(source);
         let base = dom.all("base").find_map(|base| url.join(base.value("href")?).ok()).unwrap_or_else(|| url.clone());
         Self {
@@ -90,13 +93,27 @@ impl Page {
             product: OnceCell::new(),
             buying: OnceCell::new(),
             shelf: OnceCell::new(),
-            a11y: OnceCell::new(),
+            audits: Default::default(),
         }
+    }
+
+    /// Stands for a page that is beyond the limits.
+    pub fn unread(url: Url) -> Self {
+        let mut page = Self::parse(&Text::new(), url);
+        page.dom.is_cut = true;
+        page
+    }
+
+    /// About how many bytes it takes with all of its facts. Each link and form holds a whole URL.
+    pub fn weight(&self) -> usize {
+        let urls = self.dom.all("a").count() + self.dom.all("form").count();
+        let json_ld: usize = markup::json_ld_scripts(self).map(|script| json::weight(&script.raw_text())).sum();
+        100 * self.dom.size() + urls * (200 + self.base.as_str().len().max(self.url.as_str().len())) + json_ld
     }
 
     #[cfg(test)]
     pub fn of(source: &str) -> Self {
-        Self::parse(source, Url::parse("https://tea.example/p/oolong").unwrap())
+        Self::parse(&source.into(), Url::parse("https://tea.example/p/oolong").unwrap())
     }
 
     pub fn resolve(&self, reference: &str) -> Option<Url> {
@@ -105,12 +122,18 @@ impl Page {
         Some(url)
     }
 
+    fn text_up_to(&self, limit: usize) -> String {
+        self.dom.root().text_where(|node| !matches!(node.tag(), "nav" | "footer" | "noscript" | "iframe"), limit)
+    }
+
+    /// Whether its text is longer than this, without reading all of it.
+    pub fn has_more_text_than(&self, characters: usize) -> bool {
+        self.text_up_to(characters * char::MAX_LEN_UTF8).chars().count() > characters
+    }
+
     fn counted_text(&self) -> &(String, usize) {
         self.text.get_or_init(|| {
-            let text = self
-                .dom
-                .root()
-                .text_where(|node| !matches!(node.tag(), "nav" | "footer" | "noscript" | "iframe"), usize::MAX);
+            let text = self.text_up_to(usize::MAX);
             let len = text.chars().count();
             (text, len)
         })
@@ -163,10 +186,6 @@ impl Page {
         self.shelf.get_or_init(|| Shelf::read(self))
     }
 
-    pub fn a11y(&self) -> &[a11y::Audit] {
-        self.a11y.get_or_init(|| a11y::audit(self))
-    }
-
     pub fn title(&self) -> Option<Node<'_>> {
         self.dom.all("title").find(|title| !title.is_svg())
     }
@@ -198,7 +217,7 @@ impl Page {
     /// Inline scripts that run.
     pub fn scripts(&self) -> impl Iterator<Item = Node<'_>> {
         self.dom.all("script").filter(|script| {
-            script.value("type").is_none_or(|kind| kind == "module" || super::contains_any_case(kind, "javascript"))
+            script.value("type").is_none_or(|kind| kind == "module" || contains_any_case(kind, "javascript"))
         })
     }
 
@@ -266,9 +285,30 @@ mod tests {
     }
 
     #[test]
+    fn texts_and_values_are_decoded_and_keep_their_places() {
+        let source =
+            "<script>a<b\r\n</b></script><P Title=\"&lt;&amp;amp;\" ID=x hidden>é &eacute;</p><textarea> \n</textarea>";
+        let page = Page::of(source);
+        let texts = page.dom.root().descendants().filter_map(|node| Some((node.own_text()?, &source[node.span()])));
+        assert_eq!(texts.collect::<Vec<_>>(), [("a<b\n</b>", "a<b\r\n</b>"), ("é é", "é &eacute;"), (" \n", " \n")]);
+        let attributes: Vec<_> = page.dom.all("p").flat_map(Node::attributes).collect();
+        assert_eq!(attributes, [("title", "<&amp;"), ("id", "x"), ("hidden", "")]);
+    }
+
+    #[test]
+    fn misnested_markup_is_mended_as_browsers_do() {
+        let page = Page::of("<body id=a><b>1<p>2</b>3</p><table>4<tr><td>5</table><body id=b lang=en>");
+        let names = page.dom.all("body").flat_map(Node::descendants).map(|node| node.own_text().unwrap_or(node.tag()));
+        assert_eq!(names.collect::<Vec<_>>().join(" "), "b 1 p b 2 3 4 table tbody tr td 5");
+        assert_eq!(page.dom.by_id("a").and_then(|body| body.attr("lang")), Some("en"));
+    }
+
+    #[test]
     fn limits_stop_the_parse() {
         assert!(Page::of(&"<div>".repeat(100_000)).dom.is_cut);
         assert!(Page::of(&format!("<p {}>", (0..50_000).map(|n| format!("a{n} ")).collect::<String>())).dom.is_cut);
+        let reopened = format!("<p><b title='{}'>{}", "x".repeat(1 << 20), "<p>x".repeat(1000));
+        assert!(Page::of(&reopened).dom.is_cut);
         assert!(!Page::of(&"<div>".repeat(400)).dom.is_cut);
     }
 }

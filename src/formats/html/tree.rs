@@ -1,239 +1,217 @@
-//! Feeds html5gum's tokens, which know their offsets, to html5ever's tree builder, within limits.
+//! The tree that html5ever's builder works on, within limits.
 
 use std::borrow::Cow;
-use std::cell::{Cell, Ref, RefCell};
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
 
 use html5ever::interface::{ElementFlags, NodeOrText, QuirksMode, TreeSink};
-use html5ever::tendril::StrTendril;
-use html5ever::tokenizer::states::RawKind;
-use html5ever::tokenizer::{Doctype, Tag, TagKind, Token, TokenSink, TokenSinkResult};
-use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
-use html5ever::{Attribute, LocalName, QualName, local_name, ns};
-use html5gum::emitters::callback::{Callback, CallbackEmitter, CallbackEvent};
-use html5gum::{Emitter, ForwardingEmitter, State, Tokenizer};
+use html5ever::{Attribute, ExpandedName, LocalName, Namespace, QualName, local_name, ns};
 
-use crate::formats::Span;
+use crate::formats::{Span, Text};
 
-const MAX_DEPTH: usize = 512;
-const MAX_NODES: usize = 1_000_000;
-const MAX_ATTRIBUTES: usize = 256;
+const MAX_DEPTH: u32 = 512;
+/// Of nodes and attributes together.
+const MAX_SIZE: usize = 1_000_000;
+pub(super) const MAX_ATTRIBUTES: usize = 256;
+/// The root is nobody's child, sibling or form, so as one of those its index means "none".
+pub(super) const ROOT: u32 = 0;
 
+#[derive(Default)]
+pub(super) struct Tree {
+    pub nodes: Vec<Linked>,
+    pub attributes: Vec<(LocalName, Text)>,
+    /// A limit stopped the parse.
+    pub is_cut: bool,
+    size: usize,
+}
+
+#[derive(Default)]
 pub(super) enum Content {
+    #[default]
     Root,
-    Element { name: QualName, attributes: Vec<Attribute> },
-    Text(StrTendril),
-    Comment(StrTendril),
+    Element {
+        name: LocalName,
+        is_svg: bool,
+        attributes: Range<u32>,
+    },
+    Text(Text),
+    Comment(Text),
 }
 
-pub(super) struct RawNode {
+#[derive(Default)]
+pub(super) struct Linked {
     pub content: Content,
-    pub span: Span,
-    pub children: Vec<usize>,
+    pub span: Range<u32>,
     /// The form that the parser tied it to, which need not be an ancestor.
-    pub form: Option<usize>,
-    parent: Option<usize>,
-    depth: usize,
+    pub form: u32,
+    pub last_child: u32,
+    pub previous: u32,
+    next: u32,
+    parent: Option<u32>,
+    depth: u32,
 }
 
-/// The nodes, with the root first, and whether a limit stopped the parse.
-pub(super) fn build(source: &str) -> (Vec<RawNode>, bool) {
-    let sink = Sink {
-        nodes: RefCell::default(),
-        span: RefCell::new(0..0),
-        is_over_limit: Cell::new(false),
-        no_name: QualName::new(None, ns!(), local_name!("")).into(),
-    };
-    sink.add(Content::Root);
-    let builder = TreeBuilder::new(sink, TreeBuilderOpts { scripting_enabled: false, ..TreeBuilderOpts::default() });
-    let bridge = Bridge { builder: &builder, tag: None, next_state: None };
-    // The bridge yields a token only to say that a limit was reached.
-    let _ = Tokenizer::new_with_emitter(source, Forwarder(CallbackEmitter::new(bridge))).next();
-    let _ = builder.process_token(Token::EOFToken, 1);
-    (builder.sink.nodes.take(), builder.sink.is_over_limit.get())
-}
-
-struct Bridge<'a> {
-    builder: &'a TreeBuilder<usize, Sink>,
-    tag: Option<(Tag, usize)>,
-    next_state: Option<State>,
-}
-
-fn lossy(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
-}
-
-fn tendril(bytes: &[u8]) -> StrTendril {
-    StrTendril::from_slice(&lossy(bytes))
-}
-
-fn new_tag(kind: TagKind, name: &[u8]) -> Tag {
-    Tag {
-        kind,
-        name: LocalName::from(lossy(name)),
-        self_closing: false,
-        attrs: Vec::new(),
-        had_duplicate_attributes: false,
+impl Tree {
+    fn node(&mut self, index: u32) -> &mut Linked {
+        &mut self.nodes[index as usize]
     }
-}
 
-impl Bridge<'_> {
-    fn send(&mut self, token: Token, span: Span) {
-        self.builder.sink.span.replace(span);
-        self.next_state = match self.builder.process_token(token, 1) {
-            TokenSinkResult::Plaintext => Some(State::PlainText),
-            TokenSinkResult::RawData(RawKind::Rcdata) => Some(State::RcData),
-            TokenSinkResult::RawData(RawKind::Rawtext) => Some(State::RawText),
-            TokenSinkResult::RawData(_) => Some(State::ScriptData),
-            _ => None,
-        };
-    }
-}
-
-impl Callback<(), usize> for Bridge<'_> {
-    fn handle_event(&mut self, event: CallbackEvent<'_>, span: html5gum::Span<usize>) -> Option<()> {
-        let span = span.start..span.end;
-        match (event, &mut self.tag) {
-            (CallbackEvent::OpenStartTag { name }, _) => {
-                self.tag = Some((new_tag(TagKind::StartTag, name), span.start))
-            }
-            (CallbackEvent::AttributeName { .. }, Some((tag, _))) if tag.attrs.len() == MAX_ATTRIBUTES => {
-                self.builder.sink.is_over_limit.set(true)
-            }
-            (CallbackEvent::AttributeName { name }, Some((tag, _))) => tag.attrs.push(Attribute {
-                name: QualName::new(None, ns!(), LocalName::from(lossy(name))),
-                value: StrTendril::new(),
-            }),
-            (CallbackEvent::AttributeValue { value }, Some((tag, _))) => tag.attrs.last_mut()?.value = tendril(value),
-            (CallbackEvent::CloseStartTag { self_closing }, _) => {
-                let (tag, start) = self.tag.take()?;
-                self.send(Token::TagToken(Tag { self_closing, ..tag }), start..span.end);
-            }
-            (CallbackEvent::EndTag { name }, _) => self.send(Token::TagToken(new_tag(TagKind::EndTag, name)), span),
-            (CallbackEvent::String { value }, _) => self.send(Token::CharacterTokens(tendril(value)), span),
-            (CallbackEvent::Comment { value }, _) => self.send(Token::CommentToken(tendril(value)), span),
-            (CallbackEvent::Doctype { name, force_quirks, .. }, _) => self.send(
-                Token::DoctypeToken(Doctype { name: Some(tendril(name)), force_quirks, ..Doctype::default() }),
-                span,
-            ),
-            _ => {}
+    /// The builder copies unclosed elements with their attributes, so a long value counts each time.
+    fn add_attributes(&mut self, more: impl IntoIterator<Item = (LocalName, Text)>) -> Range<u32> {
+        let start = self.attributes.len() as u32;
+        for (name, value) in more {
+            self.size += 1 + value.len() / 64;
+            self.attributes.push((name, value));
         }
-        self.builder.sink.is_over_limit.get().then_some(())
+        start..self.attributes.len() as u32
+    }
+
+    fn detach(&mut self, child: u32) {
+        let Some(parent) = self.node(child).parent.take() else { return };
+        let (previous, next) = (self.node(child).previous, self.node(child).next);
+        self.link(parent, previous, next);
+    }
+
+    /// Makes two children neighbours. Either may be none.
+    fn link(&mut self, parent: u32, previous: u32, next: u32) {
+        if previous != ROOT {
+            self.node(previous).next = next;
+        }
+        match next {
+            ROOT => self.node(parent).last_child = previous,
+            _ => self.node(next).previous = previous,
+        }
+    }
+
+    /// Puts `child` before `next`, or last if that is none. Returns its depth.
+    fn attach(&mut self, parent: u32, child: u32, next: u32) -> u32 {
+        self.detach(child);
+        let previous = if next == ROOT { self.node(parent).last_child } else { self.node(next).previous };
+        self.link(parent, previous, child);
+        self.link(parent, child, next);
+        let depth = self.node(parent).depth + 1;
+        let child = self.node(child);
+        (child.parent, child.depth) = (Some(parent), depth);
+        depth
     }
 }
 
-struct Forwarder<'a>(CallbackEmitter<Bridge<'a>, (), usize>);
+/// It carries the name, which the builder asks for at every step.
+#[derive(Clone)]
+pub(super) struct Handle {
+    index: u32,
+    namespace: Namespace,
+    name: LocalName,
+}
 
-impl ForwardingEmitter for Forwarder<'_> {
-    type Token = ();
-
-    fn inner(&mut self) -> &mut impl Emitter<Token = ()> {
-        &mut self.0
-    }
-
-    fn should_emit_errors(&mut self) -> bool {
-        false
-    }
-
-    fn emit_current_tag(&mut self) -> Option<State> {
-        let _ = self.0.emit_current_tag();
-        self.0.callback_mut().next_state.take()
-    }
-
-    fn adjusted_current_node_present_but_not_in_html_namespace(&mut self) -> bool {
-        self.0.callback_mut().builder.adjusted_current_node_present_but_not_in_html_namespace()
+impl Handle {
+    fn unnamed(index: u32) -> Self {
+        Self { index, namespace: ns!(), name: local_name!("") }
     }
 }
 
-struct Sink {
-    nodes: RefCell<Vec<RawNode>>,
+pub(super) struct Sink {
+    tree: RefCell<Tree>,
     /// The place of the token that is being built.
-    span: RefCell<Span>,
-    is_over_limit: Cell<bool>,
-    no_name: RefCell<QualName>,
+    span: Cell<(u32, u32)>,
+    is_cut: Cell<bool>,
 }
 
 impl Sink {
-    fn add(&self, content: Content) -> usize {
-        let mut nodes = self.nodes.borrow_mut();
-        nodes.push(RawNode {
-            content,
-            span: self.span.borrow().clone(),
-            children: Vec::new(),
-            form: None,
-            parent: None,
-            depth: 0,
-        });
-        self.is_over_limit.update(|is_over| is_over || nodes.len() > MAX_NODES);
-        nodes.len() - 1
+    pub fn new() -> Self {
+        let tree = Tree { nodes: vec![Linked::default()], ..Tree::default() };
+        Self { tree: tree.into(), span: Cell::default(), is_cut: Cell::new(false) }
     }
 
-    fn insert(&self, parent: usize, before: Option<usize>, child: NodeOrText<usize>) {
+    pub fn begin_token(&self, span: Span) {
+        self.span.set((span.start as u32, span.end as u32));
+    }
+
+    pub fn cut(&self) {
+        self.is_cut.set(true);
+    }
+
+    pub fn is_cut(&self) -> bool {
+        self.is_cut.get()
+    }
+
+    pub fn into_tree(self) -> Tree {
+        Tree { is_cut: self.is_cut.get(), ..self.tree.into_inner() }
+    }
+
+    fn add(&self, content: Content) -> u32 {
+        let (mut tree, (start, end)) = (self.tree.borrow_mut(), self.span.get());
+        tree.nodes.push(Linked { content, span: start..end, ..Linked::default() });
+        tree.size += 1;
+        if tree.size > MAX_SIZE {
+            self.cut();
+        }
+        tree.nodes.len() as u32 - 1
+    }
+
+    fn insert(&self, parent: u32, child: NodeOrText<Handle>, next: u32) {
         let child = match child {
-            NodeOrText::AppendNode(node) => node,
+            NodeOrText::AppendNode(node) => node.index,
             NodeOrText::AppendText(text) => self.add(Content::Text(text)),
         };
-        self.remove_from_parent(&child);
-        let mut nodes = self.nodes.borrow_mut();
-        let siblings = &mut nodes[parent].children;
-        siblings.insert(
-            before.and_then(|before| siblings.iter().rposition(|&sibling| sibling == before)).unwrap_or(siblings.len()),
-            child,
-        );
-        (nodes[child].parent, nodes[child].depth) = (Some(parent), nodes[parent].depth + 1);
-        self.is_over_limit.update(|is_over| is_over || nodes[child].depth > MAX_DEPTH);
+        if self.tree.borrow_mut().attach(parent, child, next) > MAX_DEPTH {
+            self.cut();
+        }
     }
 
-    fn parent(&self, node: usize) -> Option<usize> {
-        self.nodes.borrow()[node].parent
+    fn parent(&self, node: &Handle) -> Option<u32> {
+        self.tree.borrow().nodes[node.index as usize].parent
     }
 }
 
+fn named(attributes: Vec<Attribute>) -> impl Iterator<Item = (LocalName, Text)> {
+    attributes.into_iter().map(|attribute| (attribute.name.local, attribute.value))
+}
+
 impl TreeSink for Sink {
-    type Handle = usize;
+    type Handle = Handle;
     type Output = ();
-    type ElemName<'a> = Ref<'a, QualName>;
+    type ElemName<'a> = ExpandedName<'a>;
 
     fn finish(self) {}
     fn parse_error(&self, _: Cow<'static, str>) {}
     fn set_quirks_mode(&self, _: QuirksMode) {}
-    fn append_doctype_to_document(&self, _: StrTendril, _: StrTendril, _: StrTendril) {}
+    fn append_doctype_to_document(&self, _: Text, _: Text, _: Text) {}
 
-    fn get_document(&self) -> usize {
-        0
+    fn get_document(&self) -> Handle {
+        Handle::unnamed(ROOT)
     }
 
-    fn elem_name<'a>(&'a self, target: &'a usize) -> Ref<'a, QualName> {
-        let name = Ref::filter_map(self.nodes.borrow(), |nodes| match &nodes[*target].content {
-            Content::Element { name, .. } => Some(name),
-            _ => None,
-        });
-        name.unwrap_or_else(|_| self.no_name.borrow())
+    fn elem_name<'a>(&'a self, target: &'a Handle) -> ExpandedName<'a> {
+        ExpandedName { ns: &target.namespace, local: &target.name }
     }
 
-    fn create_element(&self, name: QualName, attributes: Vec<Attribute>, _: ElementFlags) -> usize {
-        self.add(Content::Element { name, attributes })
+    fn create_element(&self, name: QualName, attributes: Vec<Attribute>, _: ElementFlags) -> Handle {
+        let attributes = self.tree.borrow_mut().add_attributes(named(attributes));
+        let index = self.add(Content::Element { name: name.local.clone(), is_svg: name.ns == ns!(svg), attributes });
+        Handle { index, namespace: name.ns, name: name.local }
     }
 
-    fn create_comment(&self, text: StrTendril) -> usize {
-        self.add(Content::Comment(text))
+    fn create_comment(&self, text: Text) -> Handle {
+        Handle::unnamed(self.add(Content::Comment(text)))
     }
 
-    fn create_pi(&self, _: StrTendril, data: StrTendril) -> usize {
+    fn create_pi(&self, _: Text, data: Text) -> Handle {
         self.create_comment(data)
     }
 
-    fn append(&self, parent: &usize, child: NodeOrText<usize>) {
-        self.insert(*parent, None, child);
+    fn append(&self, parent: &Handle, child: NodeOrText<Handle>) {
+        self.insert(parent.index, child, ROOT);
     }
 
-    fn append_before_sibling(&self, sibling: &usize, child: NodeOrText<usize>) {
-        if let Some(parent) = self.parent(*sibling) {
-            self.insert(parent, Some(*sibling), child);
+    fn append_before_sibling(&self, sibling: &Handle, child: NodeOrText<Handle>) {
+        if let Some(parent) = self.parent(sibling) {
+            self.insert(parent, child, sibling.index);
         }
     }
 
-    fn append_based_on_parent_node(&self, element: &usize, previous: &usize, child: NodeOrText<usize>) {
-        if self.parent(*element).is_some() {
+    fn append_based_on_parent_node(&self, element: &Handle, previous: &Handle, child: NodeOrText<Handle>) {
+        if self.parent(element).is_some() {
             self.append_before_sibling(element, child)
         } else {
             self.append(previous, child)
@@ -241,42 +219,45 @@ impl TreeSink for Sink {
     }
 
     // A template keeps its contents as children here, and `Dom` leaves them out.
-    fn get_template_contents(&self, target: &usize) -> usize {
-        *target
+    fn get_template_contents(&self, target: &Handle) -> Handle {
+        target.clone()
     }
 
-    fn allow_declarative_shadow_roots(&self, _: &usize) -> bool {
+    fn allow_declarative_shadow_roots(&self, _: &Handle) -> bool {
         false
     }
 
-    fn same_node(&self, a: &usize, b: &usize) -> bool {
-        a == b
+    fn same_node(&self, a: &Handle, b: &Handle) -> bool {
+        a.index == b.index
     }
 
-    fn add_attrs_if_missing(&self, target: &usize, more: Vec<Attribute>) {
-        if let Content::Element { attributes, .. } = &mut self.nodes.borrow_mut()[*target].content {
-            attributes.extend(more);
-            attributes.truncate(MAX_ATTRIBUTES);
+    fn add_attrs_if_missing(&self, target: &Handle, more: Vec<Attribute>) {
+        let mut tree = self.tree.borrow_mut();
+        let Content::Element { attributes: own, .. } = &tree.nodes[target.index as usize].content else { return };
+        let own = tree.attributes[own.start as usize..own.end as usize].to_vec();
+        let all = tree.add_attributes(own.into_iter().chain(named(more)).take(MAX_ATTRIBUTES));
+        if let Content::Element { attributes, .. } = &mut tree.node(target.index).content {
+            *attributes = all;
+        }
+        if tree.size > MAX_SIZE {
+            self.cut();
         }
     }
 
-    fn associate_with_form(&self, target: &usize, form: &usize, _: (&usize, Option<&usize>)) {
-        self.nodes.borrow_mut()[*target].form = Some(*form);
+    fn associate_with_form(&self, target: &Handle, form: &Handle, _: (&Handle, Option<&Handle>)) {
+        self.tree.borrow_mut().node(target.index).form = form.index;
     }
 
-    fn remove_from_parent(&self, target: &usize) {
-        let mut nodes = self.nodes.borrow_mut();
-        if let Some(parent) = nodes[*target].parent.take()
-            && let Some(at) = nodes[parent].children.iter().rposition(|child| child == target)
-        {
-            nodes[parent].children.remove(at);
+    fn remove_from_parent(&self, target: &Handle) {
+        self.tree.borrow_mut().detach(target.index);
+    }
+
+    fn reparent_children(&self, node: &Handle, new_parent: &Handle) {
+        let mut tree = self.tree.borrow_mut();
+        let mut next = ROOT;
+        while let child @ 1.. = tree.node(node.index).last_child {
+            tree.attach(new_parent.index, child, next);
+            next = child;
         }
-    }
-
-    fn reparent_children(&self, node: &usize, new_parent: &usize) {
-        let mut nodes = self.nodes.borrow_mut();
-        let children = std::mem::take(&mut nodes[*node].children);
-        children.iter().for_each(|&child| nodes[child].parent = Some(*new_parent));
-        nodes[*new_parent].children.extend(children);
     }
 }

@@ -1,0 +1,292 @@
+//! Hands html5gum's tokens, which know their offsets, to html5ever's tree builder.
+//!
+//! Most texts and values stand in the source as they are, so they share its bytes and are never copied.
+
+use std::borrow::Cow;
+
+use html5ever::tokenizer::states::RawKind;
+use html5ever::tokenizer::{Doctype, Tag, TagKind, Token, TokenSink, TokenSinkResult};
+use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
+use html5ever::{Attribute, LocalName, QualName, ns};
+use html5gum::{Emitter, Error, State, Tokenizer};
+
+use super::tree::{Handle, MAX_ATTRIBUTES, Sink, Tree};
+use crate::formats::{Span, Text};
+
+pub(super) fn build_tree(source: &Text) -> Tree {
+    let options = TreeBuilderOpts { scripting_enabled: false, ..TreeBuilderOpts::default() };
+    let builder = TreeBuilder::new(Sink::new(), options);
+    let bridge = Bridge {
+        builder: &builder,
+        source,
+        position: 0,
+        markup_start: 0,
+        text: Piece::default(),
+        text_end: 0,
+        is_raw_text: false,
+        tag: TagSoFar::default(),
+        last_start_tag: Vec::new(),
+        declaration: Piece::default(),
+        forces_quirks: false,
+    };
+    // The bridge yields a token only to say that a limit was reached.
+    let _ = Tokenizer::new_with_emitter(&**source, bridge).next();
+    let _ = builder.process_token(Token::EOFToken, 1);
+    builder.sink.into_tree()
+}
+
+/// A string that arrives in parts. It is a place in the source until a part differs from what stands there.
+#[derive(Default)]
+struct Piece {
+    place: Span,
+    decoded: Vec<u8>,
+}
+
+impl Piece {
+    fn start_at(&mut self, offset: usize) {
+        self.place = offset..offset;
+        self.decoded.clear();
+    }
+
+    fn is_empty(&self) -> bool {
+        self.place.is_empty() && self.decoded.is_empty()
+    }
+
+    fn push(&mut self, source: &str, part: &[u8]) {
+        let source = source.as_bytes();
+        if self.decoded.is_empty() {
+            if source.get(self.place.end..).is_some_and(|rest| rest.starts_with(part)) {
+                self.place.end += part.len();
+                return;
+            }
+            self.decoded.extend(source.get(self.place.clone()).unwrap_or_default());
+        }
+        self.decoded.extend(part);
+    }
+
+    fn to_text(&self, source: &Text) -> Text {
+        if self.decoded.is_empty() {
+            source.try_subtendril(self.place.start as u32, self.place.len() as u32).unwrap_or_default()
+        } else {
+            Text::from_slice(&lossy(&self.decoded))
+        }
+    }
+
+    fn is_white_space(&self, source: &str) -> bool {
+        let bytes = if self.decoded.is_empty() { &source.as_bytes()[self.place.clone()] } else { &self.decoded };
+        bytes.trim_ascii_start().is_empty()
+    }
+}
+
+fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
+#[derive(Default)]
+struct TagSoFar {
+    is_start: bool,
+    is_self_closing: bool,
+    name: Vec<u8>,
+    attributes: Vec<Attribute>,
+    attribute_name: Vec<u8>,
+    attribute_value: Piece,
+}
+
+struct Bridge<'a> {
+    builder: &'a TreeBuilder<Handle, Sink>,
+    source: &'a Text,
+    position: usize,
+    /// Where the last `<` stood.
+    markup_start: usize,
+    text: Piece,
+    text_end: usize,
+    /// Inside a script, a style, a title or a textarea.
+    is_raw_text: bool,
+    tag: TagSoFar,
+    last_start_tag: Vec<u8>,
+    /// A comment, or a doctype's name.
+    declaration: Piece,
+    forces_quirks: bool,
+}
+
+impl Bridge<'_> {
+    fn send(&self, token: Token, span: Span) -> TokenSinkResult<Handle> {
+        self.builder.sink.begin_token(span);
+        self.builder.process_token(token, 1)
+    }
+
+    fn send_text(&mut self) {
+        if !self.text.is_empty() {
+            // Indentation is much of a page. As one space it builds the same tree, and is never read again.
+            let is_indentation = !self.is_raw_text && self.text.is_white_space(self.source);
+            let text = if is_indentation { Text::from_slice(" ") } else { self.text.to_text(self.source) };
+            let _ = self.send(Token::CharacterTokens(text), self.text.place.start..self.text_end);
+        }
+        self.text.start_at(self.position);
+    }
+
+    /// Sends the text that came before it too.
+    fn send_markup(&mut self, token: Token) -> TokenSinkResult<Handle> {
+        self.send_text();
+        self.send(token, self.markup_start..self.position)
+    }
+
+    fn begin_tag(&mut self, is_start: bool) {
+        let tag = &mut self.tag;
+        (tag.is_start, tag.is_self_closing) = (is_start, false);
+        tag.name.clear();
+        tag.attributes.clear();
+        tag.attribute_name.clear();
+    }
+
+    fn end_attribute(&mut self) {
+        let tag = &mut self.tag;
+        if tag.is_start && !tag.attribute_name.is_empty() {
+            if tag.attributes.len() == MAX_ATTRIBUTES {
+                return self.builder.sink.cut();
+            }
+            let name = QualName::new(None, ns!(), LocalName::from(lossy(&tag.attribute_name)));
+            tag.attributes.push(Attribute { name, value: tag.attribute_value.to_text(self.source) });
+        }
+        tag.attribute_name.clear();
+    }
+}
+
+impl Emitter for Bridge<'_> {
+    type Token = ();
+
+    fn pop_token(&mut self) -> Option<()> {
+        self.builder.sink.is_cut().then_some(())
+    }
+
+    fn move_position(&mut self, offset: isize) {
+        self.position = self.position.saturating_add_signed(offset);
+    }
+
+    fn start_open_tag(&mut self) {
+        self.markup_start = self.position.saturating_sub(1);
+    }
+
+    fn emit_string(&mut self, part: &[u8]) {
+        self.text.push(self.source, part);
+        self.text_end = self.position;
+    }
+
+    fn emit_eof(&mut self) {
+        self.send_text();
+    }
+
+    fn init_start_tag(&mut self) {
+        self.begin_tag(true);
+    }
+
+    fn init_end_tag(&mut self) {
+        self.begin_tag(false);
+    }
+
+    fn push_tag_name(&mut self, part: &[u8]) {
+        self.tag.name.extend(part);
+    }
+
+    fn set_self_closing(&mut self) {
+        self.tag.is_self_closing = self.tag.is_start;
+    }
+
+    fn init_attribute(&mut self) {
+        self.end_attribute();
+        self.tag.attribute_value.start_at(0);
+    }
+
+    fn push_attribute_name(&mut self, part: &[u8]) {
+        self.tag.attribute_name.extend(part);
+    }
+
+    fn init_attribute_value(&mut self) {
+        self.tag.attribute_value.start_at(self.position);
+    }
+
+    fn push_attribute_value(&mut self, part: &[u8]) {
+        self.tag.attribute_value.push(self.source, part);
+    }
+
+    fn emit_current_tag(&mut self) -> Option<State> {
+        self.end_attribute();
+        let tag = Tag {
+            kind: if self.tag.is_start { TagKind::StartTag } else { TagKind::EndTag },
+            name: LocalName::from(lossy(&self.tag.name)),
+            self_closing: self.tag.is_self_closing,
+            attrs: std::mem::take(&mut self.tag.attributes),
+            had_duplicate_attributes: false,
+        };
+        if self.tag.is_start {
+            std::mem::swap(&mut self.last_start_tag, &mut self.tag.name);
+        }
+        let state = match self.send_markup(Token::TagToken(tag)) {
+            TokenSinkResult::Plaintext => Some(State::PlainText),
+            TokenSinkResult::RawData(RawKind::Rcdata) => Some(State::RcData),
+            TokenSinkResult::RawData(RawKind::Rawtext) => Some(State::RawText),
+            TokenSinkResult::RawData(_) => Some(State::ScriptData),
+            _ => None,
+        };
+        self.is_raw_text = state.is_some();
+        state
+    }
+
+    fn current_is_appropriate_end_tag_token(&mut self) -> bool {
+        !self.tag.is_start && !self.tag.name.is_empty() && self.tag.name == self.last_start_tag
+    }
+
+    fn adjusted_current_node_present_but_not_in_html_namespace(&mut self) -> bool {
+        self.builder.adjusted_current_node_present_but_not_in_html_namespace()
+    }
+
+    fn init_comment(&mut self) {
+        self.declaration.start_at(self.position);
+    }
+
+    fn push_comment(&mut self, part: &[u8]) {
+        self.declaration.push(self.source, part);
+    }
+
+    fn emit_current_comment(&mut self) {
+        let _ = self.send_markup(Token::CommentToken(self.declaration.to_text(self.source)));
+    }
+
+    fn init_doctype(&mut self) {
+        self.declaration.start_at(self.position);
+        self.forces_quirks = false;
+    }
+
+    fn push_doctype_name(&mut self, part: &[u8]) {
+        self.declaration.push(self.source, part);
+    }
+
+    fn set_force_quirks(&mut self) {
+        self.forces_quirks = true;
+    }
+
+    fn emit_current_doctype(&mut self) {
+        let name = Some(self.declaration.to_text(self.source));
+        let doctype = Doctype { name, force_quirks: self.forces_quirks, ..Doctype::default() };
+        let _ = self.send_markup(Token::DoctypeToken(doctype));
+    }
+
+    fn emit_current_processing_instruction(&mut self) {
+        self.send_text();
+    }
+
+    fn should_emit_errors(&mut self) -> bool {
+        false
+    }
+
+    // No check reads these.
+    fn emit_error(&mut self, _: Error) {}
+    fn set_last_start_tag(&mut self, _: Option<&[u8]>) {}
+    fn set_doctype_public_identifier(&mut self, _: &[u8]) {}
+    fn set_doctype_system_identifier(&mut self, _: &[u8]) {}
+    fn push_doctype_public_identifier(&mut self, _: &[u8]) {}
+    fn push_doctype_system_identifier(&mut self, _: &[u8]) {}
+    fn init_processing_instruction(&mut self) {}
+    fn push_processing_instruction_target(&mut self, _: &[u8]) {}
+    fn push_processing_instruction_data(&mut self, _: &[u8]) {}
+}
