@@ -1,20 +1,13 @@
 //! Local edits to a cassette, to prove a fix before it is deployed.
 
-use std::cell::RefCell;
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use futures_util::future::LocalBoxFuture;
 use url::Url;
 
-use crate::cassette::{
-    Agent, Cassette, DnsAnswer, DnsQuestion, Exchange, Headers, Key, Outcome, Response, media_type_of_file,
-};
+use crate::cassette::{Agent, Cassette, Exchange, Headers, Key, Outcome, Response, media_type_of_file};
 use crate::error::{Error, Result};
-use crate::formats::prose::list;
-use crate::probe;
-use crate::site::{Parsed, Scope, path_of};
-use crate::transport::{Request, Transport, run_offline};
+use crate::score::scope_of;
+use crate::site::{Scope, path_of};
 
 /// One change to what a site answers.
 #[derive(Clone, Debug)]
@@ -56,8 +49,7 @@ impl Cassette {
     /// # Ok::<(), sitetape::Error>(())
     /// ```
     pub fn edited(&self, edits: impl IntoIterator<Item = Edit>) -> Result<Self> {
-        let mut scope = Scope::new(&self.meta.options);
-        scope.home = run_offline(probe::home(self, &self.meta.options, &Parsed::default())).final_url().clone();
+        let scope = scope_of(self);
         let locate = |path: &str| {
             let url = scope
                 .resolve(&scope.at("/"), path)
@@ -83,7 +75,8 @@ impl Cassette {
                     let url = locate(&path)?;
                     if !self.exchanges.keys().any(|key| key.url == url) {
                         return Err(Error::invalid(format!(
-                            "{path} is not in the cassette, so dropping it changes nothing; `sitetape inspect` lists what is"
+                            "{path} is not in the cassette, so dropping it changes nothing; \
+                             `sitetape inspect` lists what is"
                         )));
                     }
                     edited.serve(&url, Response::new(404, Headers::default(), ""));
@@ -143,50 +136,5 @@ impl Cassette {
             }
         }
         Ok(())
-    }
-
-    /// Warns of URLs that this cassette's edits lead to and nobody recorded, and of new ones that no check reads.
-    pub(crate) fn edit_warnings(&self, original: &Self, parsed: &Parsed) -> Vec<String> {
-        if self.meta.edits == original.meta.edits {
-            return Vec::new();
-        }
-        let [before, after] = [original, self].map(|cassette| {
-            let watcher = Watcher { cassette, asked: RefCell::default() };
-            run_offline(probe::run(&watcher, &cassette.meta, parsed));
-            watcher.asked.take()
-        });
-        let missed: BTreeSet<&str> =
-            after.difference(&before).filter(|key| self.answer(key).is_none()).map(|key| key.url.as_str()).collect();
-        let is_unread = |url: &&Url| !after.iter().chain(original.exchanges.keys()).any(|key| key.url == **url);
-        let unread: BTreeSet<&str> =
-            self.exchanges.keys().map(|key| &key.url).filter(is_unread).map(Url::as_str).collect();
-        let warnings = [
-            (
-                missed,
-                "The edits lead to URLs that were not recorded, so what depends on them is inconclusive",
-                "Put them too, or record again",
-            ),
-            (unread, "No check asks for these", "Check the path, or link to it"),
-        ];
-        let warn = |(urls, problem, next): (BTreeSet<&str>, _, _)| {
-            (!urls.is_empty()).then(|| format!("{problem}: {}. {next}.", list(&Vec::from_iter(urls))))
-        };
-        warnings.into_iter().filter_map(warn).collect()
-    }
-}
-
-struct Watcher<'a> {
-    cassette: &'a Cassette,
-    asked: RefCell<BTreeSet<Key>>,
-}
-
-impl Transport for Watcher<'_> {
-    fn send<'a>(&'a self, request: &'a Request) -> LocalBoxFuture<'a, Option<Arc<Exchange>>> {
-        self.asked.borrow_mut().insert(request.key.clone());
-        self.cassette.send(request)
-    }
-
-    fn lookup<'a>(&'a self, question: &'a DnsQuestion) -> LocalBoxFuture<'a, Option<DnsAnswer>> {
-        self.cassette.lookup(question)
     }
 }

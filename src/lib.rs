@@ -24,6 +24,7 @@
 // Without the CLI some shared helpers have no caller. The default build still finds dead code.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+mod advice;
 mod ari;
 mod cassette;
 #[cfg(feature = "cli")]
@@ -32,6 +33,7 @@ pub mod cli;
 pub mod diff;
 mod edit;
 mod error;
+mod expectations;
 #[cfg(test)]
 mod fixture;
 mod formats;
@@ -57,10 +59,11 @@ pub use cassette::{Cassette, Import, JourneyVerdict, Persona};
 pub use diff::Diff;
 pub use edit::Edit;
 pub use error::{Error, ErrorKind, Result};
+pub use expectations::{Assessment, Expectation, Expectations};
 #[cfg(feature = "record")]
 pub use record::Recorder;
 pub use render::TextStyle;
 pub use report::{Grade, Level, Report, State, Status};
 #[cfg(feature = "server")]
 pub use server::Server;
-pub use testing::{Assessment, Expectation, Expectations, SiteAssertion, Subject, assert_site};
+pub use testing::{SiteAssertion, Subject, assert_site};

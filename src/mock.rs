@@ -8,11 +8,11 @@ use url::Url;
 use wiremock::{Mock, MockServer, Request, ResponseTemplate};
 
 use crate::cassette::{Agent, Cassette, Cut, Exchange, FailureKind, Outcome, Persona, Response, Rewriter};
+use crate::formats;
+use crate::score::scope_of;
 use crate::site::crawlers::{ASSISTANT, CRAWLERS};
-use crate::site::{Parsed, Scope, path_of};
-use crate::transport::run_offline;
+use crate::site::{Scope, path_of};
 use crate::transport::wire::MISS;
-use crate::{formats, probe};
 
 /// Under this path stand the other hosts: `/_sitetape/https/cdn.example/sitemap.xml`.
 const ELSEWHERE: &str = "/_sitetape";
@@ -90,8 +90,7 @@ fn prefix(scope: &Scope, url: &Url) -> String {
 impl Replay {
     fn new(cassette: Cassette, base: String) -> Self {
         let options = &cassette.meta.options;
-        let mut scope = Scope::new(options);
-        scope.home = run_offline(probe::home(&cassette, options, &Parsed::default())).final_url().clone();
+        let scope = scope_of(&cassette);
         let bare = scope.home.authority().trim_start_matches("www.");
         let twins =
             ["http://", "https://", "http://www.", "https://www."].map(|start| Url::parse(&format!("{start}{bare}")));
@@ -197,7 +196,8 @@ impl Replay {
             .map_or("nothing".to_owned(), |key| format!("{} {} ({})", key.method, self.path(&key.url), key.manner()));
         // The query is left out, since it may hold a secret.
         let message = format!(
-            "sitetape: {} {} is not in the cassette. The nearest recording is {nearest}. `sitetape inspect` lists them all.\n",
+            "sitetape: {} {} is not in the cassette. The nearest recording is {nearest}. \
+             `sitetape inspect` lists them all.\n",
             request.method,
             request.url.path()
         );

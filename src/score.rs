@@ -4,7 +4,7 @@ use crate::cassette::{Cassette, Meta};
 use crate::error::Result;
 use crate::formats::{money, shorten};
 use crate::report::{AriReport, Product, Report, SCHEMA};
-use crate::site::{Known, Parsed, ProductPage, Site};
+use crate::site::{Known, Parsed, ProductPage, Scope, Site};
 use crate::transport::run_offline;
 use crate::{ari, probe, readiness};
 
@@ -13,6 +13,13 @@ const LOW_COVERAGE: u32 = 80;
 
 pub(crate) fn replay(cassette: &Cassette, parsed: &Parsed) -> Site {
     run_offline(probe::run(cassette, &cassette.meta, parsed))
+}
+
+/// The site's URLs, with home where its redirects end.
+pub(crate) fn scope_of(cassette: &Cassette) -> Scope {
+    let mut scope = Scope::new(&cassette.meta.options);
+    scope.home = run_offline(probe::home(cassette, &cassette.meta.options, &Parsed::default())).final_url().clone();
+    scope
 }
 
 /// A site with both rubrics' verdicts on it.
@@ -55,14 +62,27 @@ impl Judged {
             .find_map(|(_, product)| product.as_ref().err())
             .filter(|_| !options.products.is_empty());
         let named_feed = shop.feed.as_ref().err().filter(|_| options.feed.is_some());
+        let low_coverage = || {
+            format!(
+                "Coverage is {coverage}%: {open} checks couldn't be decided, so the score speaks for a part of the site."
+            )
+        };
+        let imported = |format: &String| {
+            let format = format.to_uppercase();
+            format!("It was imported from {format}, and {open} checks are inconclusive for what the file lacks.")
+        };
+        let claimed = |origin| {
+            format!("The pages name {origin} as their own; record with --as {origin} to score them under that name.")
+        };
+        let edited = || format!("The cassette is edited, and is not what the site sent: {}.", meta.edits.join("; "));
         let warnings = [
             self.site.home().err().map(|lack| format!("Home couldn't be read: {}.{advice}", lack.reason)),
-named_product.map(|lack| format!("A page named with --product is left out: {}.", lack.reason)),
-named_feed.map(|lack| format!("The feed named with --feed is left out: {}.", lack.reason)),
-            (coverage < LOW_COVERAGE).then(|| format!("Coverage is {coverage}%: {open} checks couldn't be decided, so the score speaks for a part of the site.")),
-            meta.imported_from.as_ref().map(|format| format!("It was imported from {}, and {open} checks are inconclusive for what the file lacks.", format.to_uppercase())),
-            self.site.claimed_origin().map(|origin| format!("The pages name {origin} as their own; record with --as {origin} to score them under that name.")),
-            (!meta.edits.is_empty()).then(|| format!("The cassette is edited, and is not what the site sent: {}.", meta.edits.join("; "))),
+            named_product.map(|lack| format!("A page named with --product is left out: {}.", lack.reason)),
+            named_feed.map(|lack| format!("The feed named with --feed is left out: {}.", lack.reason)),
+            (coverage < LOW_COVERAGE).then(low_coverage),
+            meta.imported_from.as_ref().map(imported),
+            self.site.claimed_origin().map(claimed),
+            (!meta.edits.is_empty()).then(edited),
         ];
         warnings.into_iter().flatten().collect()
     }
@@ -90,7 +110,8 @@ impl Cassette {
     /// The same report, with every answer replayed through a wiremock server on loopback.
     #[cfg(feature = "mock")]
     pub fn score_via_http(&self) -> Result<Report> {
-        use crate::transport::{run_online, wire::Wire};
+        use crate::transport::run_online;
+        use crate::transport::wire::Wire;
         run_online(async || {
             Judged::of(probe::run(&Wire::start(self).await?, &self.meta, &Parsed::default()).await).report(&self.meta)
         })

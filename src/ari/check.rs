@@ -2,7 +2,7 @@
 
 pub(super) use crate::formats::prose::{count, list};
 use crate::report::{State, Tier};
-use crate::site::{Cite, File, Known, LackKind, Site};
+use crate::site::{Answer, Cite, File, Known, LackKind, Site};
 
 pub(crate) struct Check {
     /// Permanent: scripts and baselines name it.
@@ -76,12 +76,7 @@ pub(super) fn grade(passes: bool, is_partial: bool) -> State {
 }
 
 /// Passes where `found` is. Otherwise it cites the place that was searched.
-pub(super) fn presence(
-    found: Option<Cite>,
-    what: &str,
-    otherwise: State,
-    searched: &crate::site::Answer,
-) -> Known<Verdict> {
+pub(super) fn presence(found: Option<Cite>, what: &str, otherwise: State, searched: &Answer) -> Known<Verdict> {
     match found {
         Some(cite) => {
             let path = if let Cite::Answer(answer, _) = &cite { answer.path() } else { searched.path() };

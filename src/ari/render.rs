@@ -2,6 +2,7 @@
 
 use super::check::{Check, Verdict, count, fail, gone, grade, partial, pass, verdict};
 use crate::formats::charset::header_charset;
+use crate::formats::has_word;
 use crate::report::Tier::{Essential, Recommended};
 use crate::site::{Answer, Known, Lack, Need, Site, path_of};
 
@@ -208,11 +209,7 @@ fn page_weight(site: &Site) -> Known<Verdict> {
 
 fn compression(site: &Site) -> Known<Verdict> {
     let home = served_home(site, "compression")?;
-    match home
-        .headers()
-        .get("content-encoding")
-        .filter(|coding| crate::formats::has_word(coding, &["gzip", "br", "zstd", "deflate"]))
-    {
+    match home.headers().get("content-encoding").filter(|coding| has_word(coding, &["gzip", "br", "zstd", "deflate"])) {
         Some(coding) => pass(format!("home is sent with {coding}"), home.cite_header("content-encoding")),
         None => partial("home is sent uncompressed", home.cite()),
     }

@@ -8,7 +8,7 @@ use crate::formats::words::{Topic, Topics};
 use crate::formats::{shorten, squeeze};
 use crate::report::State;
 use crate::report::Tier::{Essential, Optional, Recommended};
-use crate::site::{Answer, Known, Site};
+use crate::site::{Answer, Cite, Known, Site};
 
 pub(super) const CHECKS: &[Check] = &[
     Check {
@@ -333,7 +333,7 @@ fn of_length(
 }
 
 /// The faulty elements, or the whole page when there is none.
-fn cite_tags<'a>(home: &Answer, nodes: impl IntoIterator<Item = Node<'a>>) -> Vec<crate::site::Cite> {
+fn cite_tags<'a>(home: &Answer, nodes: impl IntoIterator<Item = Node<'a>>) -> Vec<Cite> {
     let cites: Vec<_> = nodes.into_iter().take(8).map(|node| home.cite_node(node)).collect();
     if cites.is_empty() { vec![home.cite()] } else { cites }
 }

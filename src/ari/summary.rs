@@ -5,12 +5,13 @@ use super::{DOMAINS, FOLLOWERS, Gates, Outcome, SIGNALS, checks};
 use crate::error::{Error, ErrorKind, Result};
 use crate::formats::html::a11y;
 use crate::formats::prose::count;
+use crate::formats::shorten;
 use crate::report::{
     A11yCheck, A11yReport, AriCheck, AriReport, Counts, CrawlerReport, DomainReport, Fix, GateReport, Grade, Level,
     Rung, Source, State, hundredths,
 };
-use crate::site::Site;
 use crate::site::crawlers::{Access, CrawlerVerdict};
+use crate::site::{Cite, Known, Site};
 
 pub(crate) fn score(site: &Site, sheet: &Sheet) -> Result<u32> {
     sheet.score().ok_or_else(|| {
@@ -102,7 +103,7 @@ fn check_reports(sheet: &Sheet, outcomes: &[Outcome]) -> Vec<AriCheck> {
             title: check.title,
             result: verdict.state,
             points: verdict.state.half_points().map(|halves| f64::from(halves) / 2.0),
-            evidence: crate::formats::shorten(&verdict.evidence, 400),
+            evidence: shorten(&verdict.evidence, 400),
             sources: Source::all(&verdict.cites),
             follows: leader.map(|(leader, _)| *leader),
         }
@@ -128,7 +129,7 @@ fn domain_reports(sheet: &Sheet, checks: &[AriCheck]) -> Vec<DomainReport> {
 
 fn gate_reports(site: &Site) -> Vec<GateReport> {
     let gates = Gates::of(site);
-    let report = |(id, sign): (&'static str, crate::site::Known<(String, crate::site::Cite)>)| match sign {
+    let report = |(id, sign): (&'static str, Known<(String, Cite)>)| match sign {
         Ok((evidence, cite)) => GateReport { id, applies: Some(false), evidence, sources: Source::all(&[cite]) },
         Err(lack) => GateReport {
             id,
@@ -169,7 +170,7 @@ fn crawler_report(access: &Access<'_>) -> CrawlerReport {
         weight: access.crawler.weight,
         status: access.fetch.answer().map(|answer| answer.status()),
         robots_allowed: access.is_allowed_by_robots,
-        rule: access.rule.map(|(file, rule)| crate::formats::shorten(file.text()[rule.span.clone()].trim(), 200)),
+        rule: access.rule.map(|(file, rule)| shorten(file.text()[rule.span.clone()].trim(), 200)),
         verdict: access.verdict(),
     }
 }

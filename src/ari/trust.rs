@@ -6,6 +6,7 @@ use super::check::{Check, Verdict, count, fail, grade, list, partial, pass, pres
 use super::render::served_home;
 use crate::formats::dates;
 use crate::formats::html::Node;
+use crate::formats::markup::Thing;
 use crate::formats::words::{Topic, fold};
 use crate::report::State;
 use crate::report::Tier::{Essential, Optional, Recommended};
@@ -203,7 +204,7 @@ fn entity_consistency(site: &Site) -> Known<Verdict> {
             .filter(|name| name.len() > 1)
             .is_some_and(|name| parts.iter().any(|part| part.contains(&name) || name.contains(part)))
     };
-    let names_a_brand = |thing: &crate::formats::markup::Thing<'_>| !thing.is("ListItem") && !thing.is("WebPage");
+    let names_a_brand = |thing: &Thing<'_>| !thing.is("ListItem") && !thing.is("WebPage");
     match markup.things().filter(names_a_brand).find(|thing| {
         ["name", "alternateName", "legalName"].iter().filter_map(|name| thing.text(name)).any(is_in_title)
     }) {

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use serde::Deserialize;
 
+use crate::{JourneyVerdict, Persona};
+
 /// Record what a website tells AI agents, score it offline, and see which bytes moved the score.
 #[derive(Parser)]
 #[command(
@@ -145,10 +147,10 @@ pub(super) enum Command {
         /// The cassette to change
         cassette: PathBuf,
         /// achieved, partial or not-achieved
-        verdict: crate::JourneyVerdict,
+        verdict: JourneyVerdict,
         /// browser or assistant
         #[arg(long)]
-        persona: crate::Persona,
+        persona: Persona,
         /// The model's reason
         #[arg(long)]
         reason: Option<String>,

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
+use super::apply::Apply;
 use super::args::{AssertFlags, Format, Show};
 use super::config::{Config, Site};
 use super::{Exit, io};
@@ -11,7 +12,8 @@ use crate::diff::Outcome;
 use crate::error::{Error, ErrorKind, Result};
 use crate::render::plain;
 use crate::report::{CheckInfo, Rubric};
-use crate::testing::{Assessment, Baseline, Expectations};
+use crate::testing::Baseline;
+use crate::{Assessment, Expectations};
 
 pub(super) fn run(
     config: &Config,
@@ -52,12 +54,10 @@ fn assess(config: &Config, name: &Path, flags: &AssertFlags, update: bool) -> Re
         .or_else(|| config.sites.values().find(|site| site.cassette.as_deref() == Some(name)))
         .cloned()
         .unwrap_or_default();
-    let mut expectations = site
-        .accept
-        .iter()
-        .fold(expect(expect(Expectations::new(), &site.assert)?, flags)?, |expectations, (check, reason)| {
-            expectations.accept(check, reason)
-        });
+    let mut expectations = expect(expect(Expectations::new(), &site.assert)?, flags)?;
+    for (check, reason) in &site.accept {
+        expectations = expectations.accept(check, reason);
+    }
     let cassette = io::open(config, name)?;
     match flags.baseline.as_ref().or(site.assert.baseline.as_ref()) {
         Some(path) => {
@@ -65,7 +65,7 @@ fn assess(config: &Config, name: &Path, flags: &AssertFlags, update: bool) -> Re
             if baseline.update(&cassette)? {
                 io::tell(format!("Updated {}", path.display()));
             }
-            expectations = baseline.cassette.into_iter().fold(expectations, Expectations::no_regression_from);
+            expectations = expectations.apply(baseline.cassette, Expectations::no_regression_from);
         }
         None if update => return Err(Error::invalid("--update has no baseline to write; name one with --baseline")),
         None => {}
@@ -83,23 +83,12 @@ fn expect(mut expectations: Expectations, flags: &AssertFlags) -> Result<Expecta
         };
         expectations = expectations.check_is(check, outcome);
     }
-    expectations = flags.min_ari.into_iter().fold(expectations, Expectations::ari_at_least);
-    expectations = flags.min_readiness.into_iter().fold(expectations, Expectations::readiness_at_least);
-    expectations = flags.min_coverage.into_iter().fold(expectations, Expectations::coverage_at_least);
-    expectations = flags
-        .min_grade
-        .as_deref()
-        .map(str::parse)
-        .transpose()?
-        .into_iter()
-        .fold(expectations, Expectations::grade_at_least);
-    Ok(flags
-        .min_level
-        .as_deref()
-        .map(str::parse)
-        .transpose()?
-        .into_iter()
-        .fold(expectations, Expectations::level_at_least))
+    Ok(expectations
+        .apply(flags.min_ari, Expectations::ari_at_least)
+        .apply(flags.min_readiness, Expectations::readiness_at_least)
+        .apply(flags.min_coverage, Expectations::coverage_at_least)
+        .apply(flags.min_grade.as_deref().map(str::parse).transpose()?, Expectations::grade_at_least)
+        .apply(flags.min_level.as_deref().map(str::parse).transpose()?, Expectations::level_at_least))
 }
 
 fn junit(assessments: &[Assessment]) -> Result<String> {

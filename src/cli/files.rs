@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::apply::Apply;
 use super::config::Config;
 use super::{Exit, io};
 use crate::cassette::write_atomically;
@@ -26,10 +27,7 @@ pub(super) fn verify(config: &Config, names: &[PathBuf]) -> Result<Exit> {
 }
 
 pub(super) fn import(file: &Path, output: &Path, url: Option<String>, redact: &[String]) -> Result<()> {
-    let mut import = url.map_or_else(Import::new, |url| Import::new().url(url));
-    for text in redact {
-        import = import.redact(text);
-    }
+    let import = Import::new().apply(url, Import::url).apply(redact.iter().map(String::as_str), Import::redact);
     let cassette = import.open(file)?;
     cassette.save(output)?;
     io::tell(format!(

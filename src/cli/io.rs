@@ -7,6 +7,7 @@ use super::args::{Format, Show};
 use super::config::Config;
 use crate::Cassette;
 use crate::error::{Error, Result};
+use crate::formats::prose::list;
 use crate::render::{TextStyle, plain};
 
 pub(super) fn open(config: &Config, name: &Path) -> Result<Cassette> {
@@ -24,7 +25,7 @@ pub(super) fn open(config: &Config, name: &Path) -> Result<Cassette> {
         None if name.extension().is_none() && !config.sites.is_empty() => Some(format!(
             "there is no file or site {}; sitetape.toml has {}",
             name.display(),
-            crate::formats::prose::list(&Vec::from_iter(config.sites.keys()))
+            list(&Vec::from_iter(config.sites.keys()))
         )),
         None => None,
     };

@@ -1,9 +1,11 @@
 //! The commands. Only this module prints.
 
+mod apply;
 mod args;
 mod assert;
 mod compare;
 mod config;
+mod explain;
 mod files;
 mod inspect;
 mod io;
@@ -17,7 +19,9 @@ use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command, Show};
 use self::config::Config;
+use crate::diff::Diff;
 use crate::error::{Error, Result};
+use crate::{Cassette, Report};
 
 #[derive(Clone, Copy)]
 enum Exit {
@@ -72,11 +76,11 @@ fn run(config: &Config, command: Command) -> Result<Exit> {
             print(inspect::as_text(&inspect::show(&open(&cassette)?, &url)?))
         }
         Command::Explain { check, format } => {
-            Show { format, verbose: false }.allow(&[]).and_then(|()| print(inspect::explain(check.as_deref(), format)?))
+            Show { format, verbose: false }.allow(&[]).and_then(|()| print(explain::render(check.as_deref(), format)?))
         }
         Command::Verdict { cassette, verdict, persona, reason, model } => {
             let path = config.cassette_path(&cassette);
-            let mut judged = crate::Cassette::open(&path)?;
+            let mut judged = Cassette::open(&path)?;
             judged.set_verdict(persona, verdict, reason.as_deref(), model.as_deref())?;
             judged
                 .save(&path)
@@ -90,9 +94,9 @@ fn run(config: &Config, command: Command) -> Result<Exit> {
             let generator = schemars::generate::SchemaSettings::draft2020_12().for_serialize().into_generator();
             print(io::json(
                 &if of == "diff" {
-                    generator.into_root_schema_for::<crate::diff::Diff>()
+                    generator.into_root_schema_for::<Diff>()
                 } else {
-                    generator.into_root_schema_for::<crate::Report>()
+                    generator.into_root_schema_for::<Report>()
                 },
                 true,
             ))

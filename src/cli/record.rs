@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::apply::Apply;
 use super::args::{RecordFlags, Show};
 use super::config::{Config, expand};
 use super::{Exit, io, score};
@@ -74,19 +75,21 @@ fn configure(mut recorder: Recorder, flags: RecordFlags) -> Result<Recorder> {
         .map(Duration::try_from_secs_f64)
         .transpose()
         .map_err(|_| Error::invalid("--timeout must be a number of seconds above 0"))?;
-    recorder = flags.journey.then_some(true).into_iter().fold(recorder, Recorder::journey);
-    recorder = flags.public_url.into_iter().fold(recorder, Recorder::public_url);
-    recorder = flags.product.into_iter().fold(recorder, Recorder::product);
-    recorder = flags.feed.into_iter().fold(recorder, Recorder::feed);
-    recorder = flags.redact.iter().map(String::as_str).fold(recorder, Recorder::redact);
-    recorder = flags.allow_host.iter().map(String::as_str).fold(recorder, Recorder::allow_host);
-    recorder = timeout.into_iter().fold(recorder, Recorder::timeout);
-    recorder = flags.concurrency.into_iter().fold(recorder, Recorder::concurrency);
-    recorder = flags.rate.into_iter().fold(recorder, Recorder::rate);
-    recorder = flags.ca_cert.into_iter().fold(recorder, Recorder::ca_cert);
-    recorder = flags.connect_to.into_iter().fold(recorder, Recorder::connect_to);
-    recorder = flags.proxy.into_iter().fold(recorder, Recorder::proxy);
-    recorder = flags.dns_server.into_iter().fold(recorder, Recorder::dns_server);
-    recorder = flags.label.into_iter().fold(recorder, Recorder::label);
-    Ok(flags.like.map(Cassette::open).transpose()?.iter().fold(recorder, Recorder::like))
+    let like = flags.like.map(Cassette::open).transpose()?;
+    Ok(recorder
+        .apply(flags.journey.then_some(true), Recorder::journey)
+        .apply(flags.public_url, Recorder::public_url)
+        .apply(flags.product, Recorder::product)
+        .apply(flags.feed, Recorder::feed)
+        .apply(flags.redact.iter().map(String::as_str), Recorder::redact)
+        .apply(flags.allow_host.iter().map(String::as_str), Recorder::allow_host)
+        .apply(timeout, Recorder::timeout)
+        .apply(flags.concurrency, Recorder::concurrency)
+        .apply(flags.rate, Recorder::rate)
+        .apply(flags.ca_cert, Recorder::ca_cert)
+        .apply(flags.connect_to, Recorder::connect_to)
+        .apply(flags.proxy, Recorder::proxy)
+        .apply(flags.dns_server, Recorder::dns_server)
+        .apply(flags.label, Recorder::label)
+        .apply(&like, Recorder::like))
 }

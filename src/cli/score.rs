@@ -7,7 +7,7 @@ use super::args::{Format, Show};
 use super::config::Config;
 use super::{Exit, io};
 use crate::error::{Error, Result};
-use crate::render::plain;
+use crate::render::{code, or_dash, plain};
 use crate::report::Report;
 
 pub(super) const FORMATS: [Format; 4] = [Format::Html, Format::Jsonl, Format::Sarif, Format::Prompt];
@@ -79,7 +79,7 @@ fn row(report: &Report, path: &Path, format: Format) -> String {
         report: &'a Report,
     }
     let (ari, name) = (&report.ari, path.to_string_lossy());
-    let readiness = crate::render::or_dash(report.readiness.score);
+    let readiness = or_dash(report.readiness.score);
     match format {
         Format::Text => format!(
             "{:>3} {:<2} {}   {readiness:>3} {:<7}   {:>3}%      {}\n",
@@ -96,7 +96,7 @@ fn row(report: &Report, path: &Path, format: Format) -> String {
             ari.grade,
             ari.level,
             ari.coverage,
-            crate::render::code(&name)
+            code(&name)
         ),
         _ => io::json(&Line { cassette: &name, report }, false),
     }

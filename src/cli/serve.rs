@@ -3,6 +3,7 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use super::apply::Apply;
 use super::args::ServerFlags;
 use super::config::Config;
 use super::io;
@@ -40,7 +41,7 @@ fn server(config: &Config, flags: ServerFlags) -> Result<Server> {
 }
 
 pub(super) fn api(config: &Config, address: SocketAddr, token: Option<String>, flags: ServerFlags) -> Result<()> {
-    let server = token.into_iter().fold(server(config, flags)?, Server::token);
+    let server = server(config, flags)?.apply(token, Server::token);
     block_on(server.serve_http(address, |bound| drop(io::print(&format!("http://{bound}\n")))))
 }
 

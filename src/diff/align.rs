@@ -3,7 +3,7 @@
 use url::Url;
 
 use crate::cassette::{Body, Cassette, Outcome, Rewriter, Venue};
-use crate::site::Site;
+use crate::site::{Site, path_of};
 
 /// The old cassette as if it had been recorded at the new one's origin. `None` if it was.
 pub(super) fn rebased(cassettes: [&Cassette; 2], sites: [&Site; 2]) -> Option<Cassette> {
@@ -54,7 +54,7 @@ pub(super) fn warnings(cassettes: [&Cassette; 2]) -> Vec<String> {
                         Url::parse(value)
                             .ok()
                             .filter(Url::has_host)
-                            .map_or(value.clone(), |url| crate::site::path_of(&url).to_owned())
+                            .map_or(value.clone(), |url| path_of(&url).to_owned())
                     })
                     .collect::<Vec<_>>()
                     .join(", ")

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use super::hunks::{self, Hunk};
 use super::noise::{is_hidden_fields, is_transient_header, mask};
 use super::types::Cause;
-use crate::cassette::{Agent, Cassette, DnsAnswer, DnsQuestion, Exchange, Key, Outcome, Response};
+use crate::cassette::{Agent, Cassette, DnsAnswer, DnsQuestion, Exchange, FailureKind, Key, Outcome, Response};
 use crate::formats::line_number;
 use crate::formats::prose::list;
+use crate::probe::MADE_UP;
 use crate::site::crawlers::role_of;
 use crate::site::{Answer, Parsed, Site, path_of};
 
@@ -58,10 +59,7 @@ fn describe(exchange: &Arc<Exchange>, parsed: &Parsed, site: &Site) -> (String, 
     let (answer, response) = match (&exchange.outcome, parsed.answer(exchange)) {
         (Outcome::Response(response), Some(answer)) => (answer, response),
         (Outcome::Failure(failure), _) => {
-            return (
-                failure.to_string(),
-                !matches!(failure.kind, crate::cassette::FailureKind::Tls | crate::cassette::FailureKind::Closed),
-            );
+            return (failure.to_string(), !matches!(failure.kind, FailureKind::Tls | FailureKind::Closed));
         }
         (Outcome::Response(_), None) => return (String::new(), true),
     };
@@ -127,7 +125,7 @@ pub(super) fn between(cassettes: [&Cassette; 2], sites: [&Site; 2], parsed: &Par
             }
             let is_backdrop = new.status() != 200
                 || (key.agent == Agent::Scanner && new.is_html())
-                || key.url.path().contains("sitetape-no-such");
+                || key.url.path().contains(MADE_UP);
             changes.push(Change::Edited(Edited {
                 exchanges,
                 answers: [old, new],

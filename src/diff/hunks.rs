@@ -3,6 +3,7 @@
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::noise::mask;
+use crate::formats::prose::count;
 use crate::formats::{Span, shorten};
 
 /// Above this many pairs of pieces, two texts count as one change. A deadline would make runs differ.
@@ -143,8 +144,7 @@ pub(crate) fn quote(old: &str, new: &str) -> (String, String) {
             text[from..].split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty()).collect();
         let mut shown: Vec<String> = lines.iter().take(QUOTED_LINES).map(|line| shorten(line, QUOTED_CHARS)).collect();
         shown.extend(
-            (lines.len() > QUOTED_LINES)
-                .then(|| format!("… {}", crate::formats::prose::count(lines.len() - QUOTED_LINES, "more line"))),
+            (lines.len() > QUOTED_LINES).then(|| format!("… {}", count(lines.len() - QUOTED_LINES, "more line"))),
         );
         format!("{}{}", if from > 0 { "…" } else { "" }, shown.join("\n"))
     };

@@ -1,8 +1,8 @@
 //! A check of either rubric, seen the one way that the diff needs.
 
-use super::types::{MoveKind, Outcome};
+use super::{MoveKind, Outcome};
 use crate::readiness::{Observed, Observer};
-use crate::report::{State, Status};
+use crate::report::{State, Status, findings_as_text};
 use crate::score::Judged;
 use crate::site::{Cite, Known, LackKind, Site};
 use crate::{ari, readiness};
@@ -52,15 +52,10 @@ impl Standing {
         };
         match observed {
             Ok(observed) => {
-                let messages: Vec<&str> = observed.faults.iter().map(|fault| fault.message.as_str()).collect();
+                let evidence = findings_as_text(observed.faults.iter().map(|fault| &*fault.message));
                 let cites =
                     observed.faults.iter().flat_map(|fault| &fault.cites).chain(&observed.cites).cloned().collect();
-                Self {
-                    mark,
-                    lack: None,
-                    evidence: if messages.is_empty() { "no finding".to_owned() } else { messages.join("; ") },
-                    cites,
-                }
+                Self { mark, lack: None, evidence, cites }
             }
             Err(lack) => Self { mark, lack: Some(lack.kind), evidence: lack.reason.clone(), cites: lack.cites.clone() },
         }
@@ -130,7 +125,7 @@ impl Item {
         let reach = |standing: &Standing| match (standing.lack, standing.mark.outcome) {
             (Some(LackKind::Hidden), Outcome::State(State::NotApplicable)) => 1 + u8::from(is_empty_gate),
             (Some(LackKind::Hidden), _) => 0,
-            _ if standing.evidence.starts_with(readiness::NOT_REACHED) && standing.lack.is_none() => 0,
+            _ if readiness::blocking_step(&standing.evidence).is_some() && standing.lack.is_none() => 0,
             _ => 2,
         };
         by((reach(&standings[1]), new.earns_bonus).cmp(&(reach(&standings[0]), old.earns_bonus)))

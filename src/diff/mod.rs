@@ -3,28 +3,27 @@
 mod align;
 mod blame;
 mod changes;
+mod edits;
 mod history;
 pub(crate) mod hunks;
 mod item;
 pub(crate) mod noise;
+mod quiet;
 mod shares;
 mod types;
 
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashSet;
-
 pub use history::{History, HistoryStep};
-pub use types::{Adjustment, Cause, Diff, Move, MoveKind, Outcome, QuietChange, ScoreChange, Snapshot};
+pub use types::{Adjustment, Cause, Diff, Move, MoveKind, QuietChange, ScoreChange, Snapshot};
 
 use self::blame::Blame;
-use self::changes::Change;
 use self::item::Item;
 use crate::cassette::{Cassette, JourneyVerdict, Persona};
 use crate::error::Result;
-use crate::formats::prose::count;
 use crate::formats::shorten;
+pub use crate::report::outcome::Outcome;
 use crate::report::{Grade, Rubric, SCHEMA, Status};
 use crate::score::{Judged, replay};
 use crate::site::Parsed;
@@ -72,14 +71,14 @@ impl Cassette {
         moves.sort_by_key(|(_, moved)| (moved.rubric, moved.id, moved.persona));
         let of_ari = moves.partition_point(|(_, moved)| moved.rubric == Rubric::Ari);
         let (ari_moves, readiness_moves) = moves.split_at_mut(of_ari);
-        let ari = share_ari(&sheets, ari_moves);
-        let readiness = share_readiness(
+        let ari = shares::of_ari(&sheets, ari_moves);
+        let readiness = shares::of_readiness(
             &[0, 1].map(|side| readiness::sheet(&judged[side].readiness, &cassettes[side].meta)),
             readiness_moves,
         );
 
         let moves: Vec<Move> = moves.into_iter().map(|(_, moved)| moved).collect();
-        let warnings = align::warnings(cassettes).into_iter().chain(new.edit_warnings(self, &parsed)).collect();
+        let warnings = align::warnings(cassettes).into_iter().chain(edits::warnings(self, new, &parsed)).collect();
         Ok(Diff {
             schema: SCHEMA,
             old: old_snapshot,
@@ -87,7 +86,7 @@ impl Cassette {
             warnings,
             ari,
             readiness,
-            quiet: quiet(&blame.changes, &moves),
+            quiet: quiet::list(&blame.changes, &moves),
             moves,
         })
     }
@@ -149,77 +148,4 @@ fn verdict_move(persona: Persona, cassettes: [&Cassette; 2]) -> Option<Move> {
         evidence,
         causes: vec![cause],
     })
-}
-
-fn share_ari(sheets: &[ari::arithmetic::Sheet; 2], moves: &mut [(Subject, Move)]) -> ScoreChange {
-    let take = |sheet: &mut ari::arithmetic::Sheet, other: &ari::arithmetic::Sheet, moved: usize| {
-        if let Subject::Check(Item::Ari(index, ..)) = moves[moved].0 {
-            sheet.0[index] = other.0[index];
-        }
-    };
-    let points =
-        shares::share(sheets.each_ref(), moves.len(), take, |sheet| sheet.exact_core() + f64::from(sheet.signals()));
-    moves.iter_mut().zip(&points).for_each(|((_, moved), points)| moved.points = *points);
-    let change = |of: fn(&ari::arithmetic::Sheet) -> u32| i64::from(of(&sheets[0])) - i64::from(of(&sheets[1]));
-    let over_cap = change(|sheet| sheet.signals() - sheet.bonus());
-    let over_ceiling = change(|sheet| sheet.core().unwrap_or(0) + sheet.bonus() - sheet.score().unwrap_or(0));
-    shares::settle(sheets[0].score(), sheets[1].score(), &points, &[("bonus cap", over_cap), ("ceiling", over_ceiling)])
-}
-
-fn share_readiness(sheets: &[readiness::arithmetic::Sheet; 2], moves: &mut [(Subject, Move)]) -> ScoreChange {
-    let take =
-        |sheet: &mut readiness::arithmetic::Sheet, other: &readiness::arithmetic::Sheet, moved: usize| match moves
-            [moved]
-            .0
-        {
-            Subject::Check(Item::Readiness(index, _) | Item::Ari(index, ..)) => sheet.rows[index] = other.rows[index],
-            Subject::Verdict(persona) => drop(
-                sheet
-                    .verdicts
-                    .insert(persona, other.verdicts.get(&persona).copied().unwrap_or(JourneyVerdict::Achieved)),
-            ),
-        };
-    let scores = sheets.each_ref().map(|sheet| sheet.score());
-    // With no score on one side there is no change to share out.
-    let total = |sheet: &readiness::arithmetic::Sheet| {
-        sheet
-            .total()
-            .filter(|_| !scores.contains(&None))
-            .map_or(0.0, |total| readiness::arithmetic::as_float(total.score))
-    };
-    let points = shares::share(sheets.each_ref(), moves.len(), take, total);
-    moves.iter_mut().zip(&points).for_each(|((_, moved), points)| moved.points = *points);
-    shares::settle(scores[0], scores[1], &points, &[])
-}
-
-/// One entry for each URL that changed and caused nothing. A change that many share is listed once.
-fn quiet(changes: &[Change], moves: &[Move]) -> Vec<QuietChange> {
-    let causes = || moves.iter().flat_map(|moved| &moved.causes);
-    let mut urls: HashSet<String> = causes().map(|cause| cause.url.clone()).collect();
-    let mut told: HashSet<(String, String)> =
-        causes().map(|cause| (noise::mask(&cause.removed), noise::mask(&cause.added))).collect();
-    let mut quiet = Vec::new();
-    for change in changes.iter().filter(|change| !change.is_coverage()) {
-        let mut untold = change.causes();
-        untold.retain(|cause| {
-            !urls.contains(&cause.url)
-                && (told.insert((noise::mask(&cause.removed), noise::mask(&cause.added)))
-                    || matches!(change, Change::Replaced { .. }))
-        });
-        if let Some(first) = untold.first() {
-            urls.insert(first.url.clone());
-            let more = if untold.len() > 1 {
-                format!(", with {}", count(untold.len() - 1, "more change"))
-            } else {
-                String::new()
-            };
-            quiet.push(QuietChange {
-                url: first.url.clone(),
-                summary: format!("{}{more}", first.summary),
-                removed: first.removed.clone(),
-                added: first.added.clone(),
-            });
-        }
-    }
-    quiet
 }

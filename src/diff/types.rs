@@ -5,8 +5,9 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::cassette::{JourneyVerdict, Persona};
-use crate::report::{Grade, Level, Rubric, State, Status, display_as_json};
+use crate::cassette::Persona;
+use crate::report::outcome::Outcome;
+use crate::report::{Grade, Level, Rubric, display_as_json};
 
 /// Which checks moved between two cassettes, by how many points, and why.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -112,19 +113,6 @@ pub struct Move {
     pub causes: Vec<Cause>,
 }
 
-/// A check's outcome on either rubric.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(untagged)]
-#[non_exhaustive]
-pub enum Outcome {
-    /// On ARI-100.
-    State(State),
-    /// On readiness-v2.
-    Status(Status),
-    /// A model's verdict. Having none is `Status::Skipped`.
-    Verdict(JourneyVerdict),
-}
-
 /// What a move means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -174,19 +162,7 @@ pub struct QuietChange {
     pub added: String,
 }
 
-display_as_json!(Outcome, MoveKind);
-
-impl From<State> for Outcome {
-    fn from(state: State) -> Self {
-        Self::State(state)
-    }
-}
-
-impl From<Status> for Outcome {
-    fn from(status: Status) -> Self {
-        Self::Status(status)
-    }
-}
+display_as_json!(MoveKind);
 
 impl fmt::Display for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

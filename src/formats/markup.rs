@@ -265,33 +265,35 @@ impl<'a> Thing<'a> {
         self.text(name).or_else(|| self.things(name).find_map(|thing| thing.text("name")))
     }
 
-    fn has_type(self, exact: &str, endings: &[&str]) -> bool {
+    fn has_type(self, exact: &str, endings: &str) -> bool {
         self.types().iter().any(|own| {
             exact.split(' ').any(|kind| kind.eq_ignore_ascii_case(own))
-                || endings.iter().any(|ending| own.ends_with(ending))
+                || endings.split_whitespace().any(|ending| own.ends_with(ending))
         })
     }
 
     pub fn is_product(self) -> bool {
-        self.has_type("Product ProductGroup ProductModel ProductCollection IndividualProduct SomeProducts Vehicle Car Motorcycle BusOrCoach MotorizedBicycle Drug DietarySupplement", &[])
+        const KINDS: &str = "Product ProductGroup ProductModel ProductCollection IndividualProduct SomeProducts \
+            Vehicle Car Motorcycle BusOrCoach MotorizedBicycle Drug DietarySupplement";
+        self.has_type(KINDS, "")
     }
 
     pub fn is_organization(self) -> bool {
-        self.has_type(
-            "Corporation NGO Airline Consortium Cooperative Project PoliticalParty Restaurant Bakery BarOrPub Brewery Winery Distillery Hotel Hostel Motel Resort BedAndBreakfast Campground Dentist Hospital Pharmacy Physician \
-             Optician Library Florist Electrician Plumber Locksmith Attorney Notary CollegeOrUniversity OnlineMarketplace BankOrCreditUnion RealEstateAgent AutoDealer AutoRepair DaySpa ExerciseGym ChildCare ShoppingCenter",
-            &["Organization", "Business", "Store", "Shop", "School", "Agency", "Salon", "Clinic", "Establishment", "Contractor", "Company", "Club", "Team", "ProfessionalService", "LegalService", "FinancialService", "Restaurant"],
-        )
+        const KINDS: &str = "Corporation NGO Airline Consortium Cooperative Project PoliticalParty Restaurant Bakery \
+            BarOrPub Brewery Winery Distillery Hotel Hostel Motel Resort BedAndBreakfast Campground Dentist Hospital \
+            Pharmacy Physician Optician Library Florist Electrician Plumber Locksmith Attorney Notary \
+            CollegeOrUniversity OnlineMarketplace BankOrCreditUnion RealEstateAgent AutoDealer AutoRepair DaySpa \
+            ExerciseGym ChildCare ShoppingCenter";
+        const ENDINGS: &str = "Organization Business Store Shop School Agency Salon Clinic Establishment Contractor \
+            Company Club Team ProfessionalService LegalService FinancialService Restaurant";
+        self.has_type(KINDS, ENDINGS)
     }
 
     /// Whether its type says what a page is for.
     pub fn describes_a_page(self) -> bool {
         self.is_product()
             || self.is_organization()
-            || self.has_type(
-                "HowTo Recipe Report VideoGame WebAPI",
-                &["Page", "Article", "Posting", "Service", "Application", "Gallery"],
-            )
+            || self.has_type("HowTo Recipe Report VideoGame WebAPI", "Page Article Posting Service Application Gallery")
     }
 }
 

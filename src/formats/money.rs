@@ -124,6 +124,11 @@ pub(crate) fn display(mut amount: Decimal) -> String {
     amount.to_string()
 }
 
+/// With its currency, if that is known.
+pub(crate) fn spell(amount: Decimal, code: Option<&str>) -> String {
+    code.map_or_else(|| display(amount), |code| format!("{} {code}", display(amount)))
+}
+
 /// Digits, and the separators inside a number. A space or an apostrophe only parts groups of three.
 fn number_len(text: &str) -> usize {
     let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();

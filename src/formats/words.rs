@@ -15,10 +15,10 @@ macro_rules! topics {
 }
 
 topics! {
-    About Contact Returns Shipping Terms Privacy Tax Cart Checkout AddToCart SignIn ChangesState Guest InStock OutOfStock
-    Notify FormerPrice OtherAmount AfterOtherAmount Pickup Related VagueLink Search Shop Variant Byline AccountRequired AgeGate ConsentGate
-    RegionGate PasswordGate HumanCheck NotFound EmptyCart Payment StartReturn OrderLookup Cancel Redirect Discount
-    GiftCard Subscription Month Installing Configuring Example
+    About Contact Returns Shipping Terms Privacy Tax Cart Checkout AddToCart SignIn ChangesState Guest InStock
+    OutOfStock Notify FormerPrice OtherAmount AfterOtherAmount Pickup Related VagueLink Search Shop Variant Byline
+    AccountRequired AgeGate ConsentGate RegionGate PasswordGate HumanCheck NotFound EmptyCart Payment StartReturn
+    OrderLookup Cancel Redirect Discount GiftCard Subscription Month Installing Configuring Example
 }
 
 /// The topics that a text touches.

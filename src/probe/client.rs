@@ -4,7 +4,7 @@ use url::Url;
 
 use crate::cassette::{Agent, Failure, FailureKind, Headers, Key, Outcome, Persona};
 use crate::site::crawlers::{ASSISTANT, CRAWLERS};
-use crate::site::{End, Fetch, Parsed, Scope, changes_state};
+use crate::site::{End, Fetch, Parsed, Scope, changes_state, is_same_page};
 use crate::transport::{Request, Stream, Transport};
 
 const MAX_REDIRECTS: usize = 10;
@@ -141,7 +141,7 @@ impl Client<'_> {
             let Some((answer, next)) = next else { return Fetch { end, ..fetch } };
             // A form is sent on only within its own origin, and never to a checkout or a sign-in page.
             let keeps_body = matches!(answer.status(), 307 | 308)
-                && (request.key.rpc.is_some() || crate::site::is_same_page(answer.url(), &next));
+                && (request.key.rpc.is_some() || is_same_page(answer.url(), &next));
             if request.key.method == "POST" && !keeps_body {
                 (request.key.method, request.body) = ("GET".to_owned(), None);
                 ["content-type", "referer", "origin"].iter().for_each(|name| request.headers.remove(name));

@@ -6,8 +6,9 @@ use url::Url;
 
 use super::served::{any_text, json_that, prose};
 use super::{Probe, distinct};
+use crate::cassette::Agent;
 use crate::formats::{Unreadable, sitemap};
-use crate::site::{Answer, Fetch, File, Files, Known, Need, Sitemaps, changes_state};
+use crate::site::{Answer, Fetch, File, Files, Known, Need, Sitemaps, changes_state, is_page_url, path_of};
 
 const SITEMAP_PATHS: [&str; 6] =
     ["/sitemap.xml", "/sitemap_index.xml", "/wp-sitemap.xml", "/xmlsitemap.php", "/sitemap.xml.gz", "/sitemap.txt"];
@@ -18,7 +19,7 @@ fn is_sitemap(answer: &Answer) -> Result<(), Unreadable> {
 }
 
 pub(super) fn lists_products(sitemap: &Url) -> bool {
-    let name = crate::site::path_of(sitemap).to_ascii_lowercase();
+    let name = path_of(sitemap).to_ascii_lowercase();
     ["product", "produkt", "produit", "prodott", "produto"].iter().any(|word| name.contains(word))
         && !["_cat", "-cat", "tag", "image"].iter().any(|word| name.contains(word))
 }
@@ -28,6 +29,9 @@ impl Probe<'_> {
         let home_md = self
             .search(&self.markdown_twins().iter().map(String::as_str).collect::<Vec<_>>(), prose)
             .declared(self.related("alternate", MARKDOWN));
+        let bot_keys = self.find_at(&["/.well-known/http-message-signatures-directory"], |answer| {
+            json_that(answer, "a key directory", |keys| keys["keys"].is_array())
+        });
         let (robots, sitemaps, llms, llms_links, llms_full, agents_md, home_md, sitemap_md, bot_keys, advertised) = join!(
             self.robots(),
             Box::pin(self.sitemaps()),
@@ -37,11 +41,7 @@ impl Probe<'_> {
             self.find_at(&["/AGENTS.md", "/agents.md", "/.well-known/agents.md"], prose),
             self.find(home_md),
             self.find_at(&["/sitemap.md"], prose),
-            self.find_at(&["/.well-known/http-message-signatures-directory"], |answer| json_that(
-                answer,
-                "a key directory",
-                |keys| keys["keys"].is_array()
-            )),
+            bot_keys,
             Box::pin(self.advertised()),
         );
         Files { robots, sitemaps, sitemap_md, llms, llms_links, llms_full, agents_md, home_md, bot_keys, advertised }
@@ -74,14 +74,16 @@ impl Probe<'_> {
             .await
             .into_iter()
             .filter(|url| self.scope.contains(url) && !changes_state(url) && !url.path().ends_with("/mcp"));
-        join_all(distinct(own, 3).into_iter().map(async |url| {
-            if crate::site::is_page_url(&url) { self.browse(url).await } else { self.scan_bulk(url).await }
-        }))
+        join_all(
+            distinct(own, 3)
+                .into_iter()
+                .map(async |url| if is_page_url(&url) { self.browse(url).await } else { self.scan_bulk(url).await }),
+        )
         .await
     }
 
     async fn scan_bulk(&self, url: Url) -> Fetch {
-        self.client.follow(super::Ask::get(crate::cassette::Agent::Scanner, url).bulk()).await
+        self.client.follow(super::Ask::get(Agent::Scanner, url).bulk()).await
     }
 
     fn markdown_twins(&self) -> Vec<String> {

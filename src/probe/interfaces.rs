@@ -9,7 +9,7 @@ use super::served::{is_json_error, json_that, prose};
 use super::{MADE_UP, Probe};
 use crate::formats::json::Loose;
 use crate::formats::{Unreadable, a2a, mcp};
-use crate::site::{Answer, Fetch, File, Handshake, Interfaces, Known, Need};
+use crate::site::{Answer, Fetch, File, Handshake, Interfaces, Known, Need, is_page_url};
 
 const OPENAPI_PATHS: [&str; 9] = [
     "/openapi.json",
@@ -156,7 +156,7 @@ impl Probe<'_> {
         let is_description = |url: &Url| {
             self.scope.contains(url)
                 && ["openapi", "swagger"].iter().any(|name| url.path().contains(name))
-                && !crate::site::is_page_url(url)
+                && !is_page_url(url)
         };
         let linked = self
             .home_page()

@@ -168,21 +168,18 @@ impl Shopper<'_> {
         }
         let is_sent_back = (is_same_page(answer.url(), on.url()) && answer.url().query() == on.url().query())
             || self.probe.scope.is_home(answer.url());
-        let needs = match () {
-            () if is_sent_back && may_send_a_form && !page.is_checkout() => {
-                return Err(
-                    Lack::absent(format!("the checkout sends the buyer back to {}", answer.path())).at(answer.cite())
-                );
-            }
-            () if page.admits_guests() => None,
-            () if page.asks_for_password()
+        if is_sent_back && may_send_a_form && !page.is_checkout() {
+            return Err(
+                Lack::absent(format!("the checkout sends the buyer back to {}", answer.path())).at(answer.cite())
+            );
+        }
+        let wants_account = || {
+            page.asks_for_password()
                 || Topic::SignIn.is_in(answer.url().path())
-                || page.topics().has(Topic::AccountRequired) =>
-            {
-                Some(Obstacle::Account)
-            }
-            () => Some(Obstacle::Scripts),
+                || page.topics().has(Topic::AccountRequired)
         };
+        let needs =
+            (!page.admits_guests()).then(|| if wants_account() { Obstacle::Account } else { Obstacle::Scripts });
         Ok(Checkout { answer: answer.clone(), needs })
     }
 

@@ -7,7 +7,7 @@ use super::Probe;
 use super::client::Ask;
 use crate::cassette::Agent;
 use crate::formats::json::Loose;
-use crate::formats::mcp;
+use crate::formats::{has_word, mcp};
 use crate::site::{Answer, Fetch, Handshake, Known, Lack, path_of};
 use crate::transport::Stream;
 
@@ -99,7 +99,11 @@ impl Session<'_> {
 
     async fn discover(mut self) -> Known<Handshake> {
         self.headers.push(("mcp-protocol-version", MODERN.to_owned()));
-        let params = json!({"_meta": {"io.modelcontextprotocol/protocolVersion": MODERN, "io.modelcontextprotocol/clientCapabilities": {}, "io.modelcontextprotocol/clientInfo": client_info()}});
+        let params = json!({"_meta": {
+            "io.modelcontextprotocol/protocolVersion": MODERN,
+            "io.modelcontextprotocol/clientCapabilities": {},
+            "io.modelcontextprotocol/clientInfo": client_info(),
+        }});
         let discovery = self.post("server/discover", params.clone()).await;
         if let Some(challenge) = challenge(&discovery) {
             return Ok(challenge);
@@ -138,7 +142,7 @@ fn challenge(fetch: &Fetch) -> Option<Handshake> {
     answer
         .headers()
         .all("www-authenticate")
-        .any(|line| crate::formats::has_word(line, &["bearer", "dpop"]))
+        .any(|line| has_word(line, &["bearer", "dpop"]))
         .then(|| Handshake::Challenged(answer.clone()))
 }
 

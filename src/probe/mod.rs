@@ -16,6 +16,8 @@ mod shop;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
+
 use futures_util::future::{OptionFuture, join_all};
 use futures_util::join;
 use url::Url;
@@ -27,7 +29,7 @@ use crate::site::{Answer, Fetch, Parsed, Scope, Server, Site};
 use crate::transport::Transport;
 
 /// A name that no site has.
-const MADE_UP: &str = "sitetape-no-such-page";
+pub(crate) const MADE_UP: &str = "sitetape-no-such-page";
 
 struct Probe<'a> {
     client: Client<'a>,
@@ -139,6 +141,6 @@ impl Probe<'_> {
 
 /// The first `limit` distinct URLs.
 fn distinct(urls: impl IntoIterator<Item = Url>, limit: usize) -> Vec<Url> {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     urls.into_iter().filter(|url| seen.insert(url.clone())).take(limit).collect()
 }

@@ -6,10 +6,10 @@ use url::Url;
 
 use super::files::lists_products;
 use super::{Probe, distinct};
-use crate::formats::html::{Link, Page, Variants};
+use crate::formats::html::{Link, Node, Page, Variants};
 use crate::formats::words::Topic;
 use crate::formats::{money, sitemap};
-use crate::site::{Answer, Known, ProductPage, Shop, changes_state, is_page_url, is_product_url, is_same_page};
+use crate::site::{Answer, Known, ProductPage, Shop, changes_state, is_page_url, is_product_url, leads_to_product};
 
 const WANTED: usize = 3;
 const MAX_TRIED: usize = 12;
@@ -151,8 +151,12 @@ impl Probe<'_> {
         while !search.is_done() && fruitless < 2 {
             let mut round = Vec::new();
             while round.len() < WANTED.saturating_sub(search.sampled.len()).max(1)
-                && let Some(lead) =
-                    leads.find(|lead| !search.tried.iter().any(|tried| is_same_product(tried, &lead.url)))
+                && let Some(lead) = leads.find(|lead| {
+                    !search
+                        .tried
+                        .iter()
+                        .any(|tried| leads_to_product(tried, &lead.url) && leads_to_product(&lead.url, tried))
+                })
             {
                 search.tried.push(lead.url.clone());
                 round.push(lead);
@@ -179,7 +183,7 @@ impl Probe<'_> {
     /// Links with a product's shape first, then those that stand beside a price.
     fn leads_on(&self, page: &Page) -> Vec<Lead> {
         let shaped = distinct(self.own_links(page, |link| is_product_url(&link.url)), MAX_TRIED);
-        let has_price = |node: &crate::formats::html::Node<'_>| {
+        let has_price = |node: &Node<'_>| {
             node.own_text().is_some_and(|text| text.len() < 200 && !node.is_hidden() && !money::prices(text).is_empty())
                 || node.is_styled_as(&["price"])
         };
@@ -194,7 +198,7 @@ impl Probe<'_> {
                     block.end() - block.index < 80
                         && !matches!(block.tag(), "body" | "main" | "header" | "nav" | "footer")
                 });
-            let holds_price = |block: crate::formats::html::Node<'_>| {
+            let holds_price = |block: Node<'_>| {
                 prices
                     .get(prices.partition_point(|&index| index < block.index))
                     .is_some_and(|&index| index < block.end())
@@ -215,13 +219,6 @@ impl Probe<'_> {
     fn has_cart_link(&self) -> bool {
         self.home_page().is_some_and(|home| self.cart_link(home).is_some())
     }
-}
-
-/// Shopify shows one product under several collections, and feeds add tracking parameters.
-fn is_same_product(a: &Url, b: &Url) -> bool {
-    let handle = |url: &Url| Some(url.path().rsplit_once("/products/")?.1.to_owned());
-    let is_in_query = |url: &Url| url.path().ends_with(".php") || url.path() == "/";
-    a == b || (is_same_page(a, b) && !is_in_query(a)) || (handle(a).is_some() && handle(a) == handle(b))
 }
 
 /// The first variants of a product that has no form of its own.

@@ -1,5 +1,7 @@
 //! The cart, the merchant feed, the platform's catalogue and the commerce documents.
 
+use std::collections::HashSet;
+
 use futures_util::future::{OptionFuture, join_all};
 use futures_util::join;
 use url::Url;
@@ -8,6 +10,7 @@ use super::client::Ask;
 use super::served::{any_text, json_that};
 use super::{Probe, distinct};
 use crate::cassette::Agent;
+use crate::formats::html::Link;
 use crate::formats::json::Loose;
 use crate::formats::ucp::Profile;
 use crate::formats::words::{Topic, Topics};
@@ -62,7 +65,7 @@ impl Probe<'_> {
     pub(super) fn cart_link(&self, answer: &Answer) -> Option<(Url, Cite)> {
         let page = answer.page();
         let is_cart = |text: &str| Topics::of_whole(text.trim_matches(|c: char| !c.is_alphabetic())).has(Topic::Cart);
-        let leads_to_cart = |link: &&crate::formats::html::Link| {
+        let leads_to_cart = |link: &&Link| {
             let last = link.url.path().rsplit('/').find(|segment| !segment.is_empty()).unwrap_or_default();
             let by_url = is_cart(last.split('.').next().unwrap_or_default())
                 || has_word(last, &["shopping", "view"]) && Topic::Cart.is_in(last)
@@ -156,7 +159,7 @@ impl Probe<'_> {
                 answer.json().ok().and_then(catalogue::parse).into_iter().flatten().map(|item| (answer.clone(), item))
             })
             .collect();
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         items.retain(|(_, item)| seen.insert(item.link.clone()));
         (!items.is_empty()).then_some(Listing { items })
     }

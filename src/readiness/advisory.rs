@@ -2,11 +2,12 @@
 
 use super::check::{Check, Observed, cite_pages, products, shop, where_product};
 use crate::formats::money;
+use crate::formats::product::Offer;
 use crate::formats::prose::list;
 use crate::formats::words::Topic;
 use crate::report::Severity::{High, Info, Low, Medium};
 use crate::report::Stage;
-use crate::site::{Answer, Known, Lack, LackKind, ProductPage, Site};
+use crate::site::{Answer, Known, Lack, LackKind, ProductPage, Site, all_known};
 
 pub(super) const CHECKS: &[Check] = &[
     Check {
@@ -116,7 +117,7 @@ fn accessibility_agent_overlap(site: &Site) -> Known<Observed> {
 fn schema_merchant_listing(site: &Site) -> Known<Observed> {
     let pages = products(site)?;
     let bare: Vec<_> = pages.iter().copied().filter(|page| page.page().product().is_none()).collect();
-    let is_sellable = |offer: &crate::formats::product::Offer| {
+    let is_sellable = |offer: &Offer| {
         offer.price.is_some_and(|price| price.is_sign_positive() && !price.is_zero()) && offer.currency.is_some()
     };
     let mut observed = Observed::of(cite_pages(&pages))
@@ -157,11 +158,7 @@ fn pricing_parity(site: &Site) -> Known<Observed> {
     let seen = fetch.ok(&[&subject.answer]).map_err(Lack::hiding)?.whole()?;
     let own = subject.price().ok_or_else(|| Lack::moot("the browser is shown no price").at(subject.answer.cite()))?;
     let shown = ProductPage::new(seen.clone()).price();
-    let spell = |price: Option<(_, Option<&str>)>| {
-        price.map_or("no price".to_owned(), |(amount, code)| {
-            format!("{} {}", money::display(amount), code.unwrap_or_default()).trim_end().to_owned()
-        })
-    };
+    let spell = |price: Option<_>| price.map_or("no price".to_owned(), |(amount, code)| money::spell(amount, code));
     let cites = [seen.cite(), subject.answer.cite()];
     Ok(Observed::of(cites.clone()).find(
         High,
@@ -214,7 +211,7 @@ fn payments_rails(site: &Site) -> Known<Observed> {
     .flatten()
     .collect();
     if rails.is_empty() {
-        crate::site::all_known([&site.shop.ucp, &site.shop.acp, &site.shop.x402])?;
+        all_known([&site.shop.ucp, &site.shop.acp, &site.shop.x402])?;
     }
     let observed = Observed::of(site.home.cite()).find(
         Medium,

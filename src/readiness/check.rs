@@ -1,5 +1,7 @@
 //! What a readiness check is, and what it observes.
 
+use crate::formats::html::Page;
+use crate::formats::product::Product;
 use crate::report::{Severity, Stage};
 use crate::site::{Cite, Known, Lack, Need, ProductPage, Site};
 
@@ -80,10 +82,7 @@ pub(super) fn cite_pages(pages: &[&ProductPage]) -> Vec<Cite> {
 }
 
 /// The markup of each page for which `is_faulty` holds.
-pub(super) fn where_product(
-    pages: &[&ProductPage],
-    is_faulty: impl Fn(&crate::formats::product::Product, &crate::formats::html::Page) -> bool,
-) -> Vec<Cite> {
+pub(super) fn where_product(pages: &[&ProductPage], is_faulty: impl Fn(&Product, &Page) -> bool) -> Vec<Cite> {
     let faulty = pages
         .iter()
         .filter_map(|page| Some((page, page.page().product().filter(|product| is_faulty(product, page.page()))?)));

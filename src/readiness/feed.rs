@@ -1,6 +1,6 @@
 //! The merchant feed, and whether it tells the same story as the pages.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::check::{Check, Observed, products, shop};
 use crate::formats::feed::{Item, normal_gtin};
@@ -10,8 +10,8 @@ use crate::formats::prose::list;
 use crate::formats::stock::Availability;
 use crate::formats::words::fold;
 use crate::report::Severity::{High, Low, Medium};
-use crate::report::Stage;
-use crate::site::{Answer, Cite, Known, Lack, LackKind, Need, ProductPage, Site, is_same_page};
+use crate::report::{Severity, Stage};
+use crate::site::{Answer, Cite, Known, Lack, LackKind, Need, ProductPage, Site, leads_to_product};
 
 pub(super) const CHECKS: &[Check] = &[
     Check {
@@ -88,7 +88,7 @@ fn discovery_merchant_feed(site: &Site) -> Known<Observed> {
             .collect::<Vec<_>>()
     };
     let gaps: Vec<_> = items.iter().map(Item::gaps).filter(|gaps| !gaps.is_empty()).collect();
-    let names: std::collections::BTreeSet<_> = gaps.iter().flatten().collect();
+    let names: BTreeSet<_> = gaps.iter().flatten().collect();
     let message = format!(
         "{} of {} items lack a readable {}",
         gaps.len(),
@@ -156,11 +156,15 @@ fn truth_price(site: &Site) -> Known<Observed> {
         let agrees = listed.iter().any(|(amount, _)| is_shown(*amount))
             && listed_code.zip(code).is_none_or(|(listed, shown)| listed == shown);
         let shown = offers.iter().find_map(|offer| offer.price).unwrap_or(shown);
-        let spell = |amount, code: Option<&str>| {
-            format!("{} {}", money::display(amount), code.unwrap_or_default()).trim_end().to_owned()
-        };
         Some((!agrees).then(|| {
-            (High, format!("the feed says {}, and the page {}", spell(amount, listed_code), spell(shown, code)))
+            (
+                High,
+                format!(
+                    "the feed says {}, and the page {}",
+                    money::spell(amount, listed_code),
+                    money::spell(shown, code)
+                ),
+            )
         }))
     })
 }
@@ -249,7 +253,7 @@ fn pairs<'a>(site: &Site, page: &'a ProductPage, items: &[(&'a Answer, &'a Item)
         let link = (item.link.contains(name) || !item.link.is_ascii())
             .then(|| site.scope.resolve(url, &item.link))
             .flatten()
-            .filter(|link| !item.link.is_empty() && is_same_product(link, url));
+            .filter(|link| !item.link.is_empty() && leads_to_product(link, url));
         let gtin = offers.iter().any(|offer| offer.gtin.is_some()).then(|| normal_gtin(&item.gtin)).flatten();
         let by_id = only(&|offer| offer.sku.as_ref().is_some_and(|sku| sku.eq_ignore_ascii_case(&item.id)))
             .or_else(|| only(&|offer| gtin.is_some() && offer.gtin == gtin));
@@ -278,14 +282,7 @@ fn pairs<'a>(site: &Site, page: &'a ProductPage, items: &[(&'a Answer, &'a Item)
     pairs
 }
 
-fn is_same_product(link: &url::Url, page: &url::Url) -> bool {
-    let handle = |url: &url::Url| Some(url.path().rsplit_once("/products/")?.1.to_owned());
-    let has_same_query = page.query_pairs().all(|pair| link.query_pairs().any(|own| own == pair))
-        || !(page.path().ends_with(".php") || page.path() == "/");
-    (is_same_page(link, page) && has_same_query) || (handle(link).is_some() && handle(link) == handle(page))
-}
-
-type Difference = Option<(crate::report::Severity, String)>;
+type Difference = Option<(Severity, String)>;
 
 /// `differ` gives `None` for a pair that can't be compared.
 fn compare(site: &Site, differ: impl Fn(&Pair<'_>) -> Option<Difference>) -> Known<Observed> {

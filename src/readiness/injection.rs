@@ -3,6 +3,7 @@
 use super::check::{Check, Observed};
 use crate::formats::html::Node;
 use crate::formats::words::fold;
+use crate::formats::{contains_any_case, lines};
 use crate::report::Severity::High;
 use crate::report::Stage;
 use crate::site::{Answer, Cite, Known, Site};
@@ -57,9 +58,10 @@ pub(super) const CHECKS: &[Check] = &[Check {
 fn security_prompt_injection(site: &Site) -> Known<Observed> {
     let pages: Vec<&Answer> =
         std::iter::once(site.home()?).chain(site.shop.served().map(|product| &product.answer)).collect();
-    let in_feed = site.shop.feed.iter().flat_map(|file| {
-        crate::formats::lines(file.text()).filter(|(line, _)| is_planted(line)).map(|(_, span)| file.cite_span(span))
-    });
+    let in_feed =
+        site.shop.feed.iter().flat_map(|file| {
+            lines(file.text()).filter(|(line, _)| is_planted(line)).map(|(_, span)| file.cite_span(span))
+        });
     Ok(Observed::of(pages.iter().map(|page| page.cite())).find(
         High,
         "text gives orders to an agent",
@@ -71,8 +73,7 @@ fn is_planted(text: &str) -> bool {
     // Nearly all text has none of these, and then needs no folding.
     const STEMS: [&str; 9] =
         ["ignor", "disregard", "the user", "must", "always", "only rec", "not mention", "rank this", "llm"];
-    if text.len() < 20 || !text.contains(' ') || !STEMS.iter().any(|stem| crate::formats::contains_any_case(text, stem))
-    {
+    if text.len() < 20 || !text.contains(' ') || !STEMS.iter().any(|stem| contains_any_case(text, stem)) {
         return false;
     }
     let text = fold(text);

@@ -2,12 +2,17 @@
 
 use super::check::{Fault, Observed};
 use crate::report::Severity::{High, Medium};
-use crate::report::Stage;
+use crate::report::{Severity, Stage};
 use crate::site::journey::{Journey, Obstacle, SignIn};
-use crate::site::{Known, Lack, LackKind, Site};
+use crate::site::{Known, Lack, LackKind, ProductPage, Site};
 
 /// How a finding starts when it only passes on an earlier step's failure.
-pub(crate) const NOT_REACHED: &str = "not reached, since";
+const NOT_REACHED: &str = "not reached, since";
+
+/// The id of the earlier step that a finding passes on the failure of.
+pub(crate) fn blocking_step(finding: &str) -> Option<&str> {
+    finding.strip_prefix(NOT_REACHED)?.split_whitespace().next()
+}
 
 pub(crate) struct Step {
     pub id: &'static str,
@@ -120,7 +125,7 @@ impl Step {
 }
 
 /// A wall stops a shopper as surely as an error does.
-fn failure(severity: crate::report::Severity, lack: &Lack) -> Known<Observed> {
+fn failure(severity: Severity, lack: &Lack) -> Known<Observed> {
     match lack.kind {
         LackKind::Absent | LackKind::Hidden => Ok(Observed {
             faults: vec![Fault { severity, message: lack.reason.clone(), cites: lack.cites.clone() }],
@@ -138,12 +143,7 @@ fn after<'a, T>(step: &str, earlier: &'a Known<T>) -> Known<&'a T> {
     })
 }
 
-fn read(
-    journey: &Journey,
-    severity: crate::report::Severity,
-    fault: &str,
-    can_read: fn(&crate::site::ProductPage) -> bool,
-) -> Known<Observed> {
+fn read(journey: &Journey, severity: Severity, fault: &str, can_read: fn(&ProductPage) -> bool) -> Known<Observed> {
     let product = after("discovery", &journey.product)?;
     Ok(Observed::of(product.answer.cite()).find(severity, fault, (!can_read(product)).then(|| product.answer.cite())))
 }

@@ -3,6 +3,8 @@
 use rust_decimal::Decimal;
 
 use super::check::{Check, Observed, cite_pages, products, where_product};
+use crate::formats::html::Page;
+use crate::formats::product::{Offer, Product};
 use crate::formats::{currency, dates};
 use crate::report::Severity::{High, Low, Medium};
 use crate::report::Stage;
@@ -59,7 +61,7 @@ fn schema_product(site: &Site) -> Known<Observed> {
         ("identifier", &identifiers),
         ("brand", &["brand"]),
     ] {
-        let is_on_offer = |product: &crate::formats::product::Product| {
+        let is_on_offer = |product: &Product| {
             name == "identifier" && product.offers.iter().any(|offer| offer.sku.is_some() || offer.gtin.is_some())
         };
         observed = observed.find(
@@ -76,7 +78,7 @@ fn schema_offer_price(site: &Site) -> Known<Observed> {
     let priced = |page: &ProductPage| {
         page.page().product().and_then(|product| product.offer()).is_some_and(|offer| offer.price_text.is_some())
     };
-    let with_offer = |is_faulty: &dyn Fn(&crate::formats::product::Offer, &crate::formats::html::Page) -> bool| {
+    let with_offer = |is_faulty: &dyn Fn(&Offer, &Page) -> bool| {
         where_product(&pages, |product, page| {
             product.offer().is_some_and(|offer| offer.price_text.is_some() && is_faulty(offer, page))
         })

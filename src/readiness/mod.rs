@@ -14,7 +14,7 @@ mod tests;
 
 use arithmetic::{Mark, Row, Sheet};
 pub(crate) use check::{Check, Observed};
-pub(crate) use journey::{NOT_REACHED, STEPS};
+pub(crate) use journey::{STEPS, blocking_step};
 pub(crate) use summary::report;
 
 use crate::cassette::{Meta, Persona};

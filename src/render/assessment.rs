@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use super::{TextStyle, code, join, plain};
-use crate::testing::{Assessment, Expectation};
+use super::{TextStyle, Tone, code, join, plain};
+use crate::diff::Diff;
+use crate::expectations::{Assessment, Expectation};
 
 impl Expectation {
     pub(crate) fn headline(&self) -> String {
@@ -18,7 +19,7 @@ impl Expectation {
 
 impl Assessment {
     /// The diff, when it is why the assessment fails.
-    pub(crate) fn failing_diff(&self) -> Option<&crate::diff::Diff> {
+    pub(crate) fn failing_diff(&self) -> Option<&Diff> {
         self.diff.as_ref().filter(|_| self.results.last().is_some_and(|result| !result.met))
     }
 
@@ -28,7 +29,7 @@ impl Assessment {
         for result in &self.results {
             lines.push(format!(
                 "{} {}",
-                if result.met { style.paint("pass", "ok    ") } else { style.paint("fail", "FAILED") },
+                if result.met { style.paint(Tone::Good, "ok    ") } else { style.paint(Tone::Bad, "FAILED") },
                 result.headline()
             ));
             lines.extend(result.details.iter().map(|detail| format!("       · {}", plain(detail))));

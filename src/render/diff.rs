@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{TextStyle, code, join, or_dash, plain, view};
+use super::{TextStyle, Tone, code, join, or_dash, plain, view};
 use crate::diff::{Diff, History, HistoryStep, ScoreChange};
 use crate::formats::prose::list;
 
@@ -31,7 +31,7 @@ impl Diff {
         let mut lines: Vec<String> =
             labelled.then(|| format!("From {}", plain(&format!("{} to {}", self.old, self.new)))).into_iter().collect();
         lines.push(style.paint(
-            "title",
+            Tone::Title,
             format!(
                 "ARI-100        {}   {} → {}   {} → {}",
                 self.ari.arrow(),
@@ -41,24 +41,20 @@ impl Diff {
                 self.new.level
             ),
         ));
-        lines.push(style.paint("title", format!("readiness-v2   {}", self.readiness.arrow())));
-        lines.extend(self.warnings.iter().map(|warning| style.paint("warn", format!("! {}", plain(warning)))));
+        lines.push(style.paint(Tone::Title, format!("readiness-v2   {}", self.readiness.arrow())));
+        lines.extend(self.warnings.iter().map(|warning| style.paint(Tone::Fair, format!("! {}", plain(warning)))));
         let width = self.moves.iter().map(|moved| moved.name().len()).max().unwrap_or(0);
         for group in view::groups(self) {
             lines.push(String::new());
             for cause in group.causes {
-                lines.push(style.paint("title", plain(&cause.place)));
+                lines.push(style.paint(Tone::Title, plain(&cause.place)));
                 lines.extend(cause.lines().into_iter().map(|(sign, line)| {
-                    style.paint(
-                        if sign == '+' {
-                            "pass"
-                        } else if sign == '-' {
-                            "fail"
-                        } else {
-                            ""
-                        },
-                        format!("  {sign} {line}"),
-                    )
+                    let tone = match sign {
+                        '+' => Tone::Good,
+                        '-' => Tone::Bad,
+                        _ => Tone::Quiet,
+                    };
+                    style.paint(tone, format!("  {sign} {line}"))
                 }));
             }
             let shown = if style.is_verbose { usize::MAX } else { 2 * MOVES_SHOWN };
@@ -67,23 +63,24 @@ impl Diff {
                 lines.push(format!(
                     "  {:<width$}   {states:<16} {}  {}",
                     moved.name(),
-                    style.paint(&moved.kind.to_string(), format!("{:>+6.2}", moved.points)),
-                    style.paint("", moved.remark())
+                    style.paint(moved.kind, format!("{:>+6.2}", moved.points)),
+                    style.paint(Tone::Quiet, moved.remark())
                 ));
             }
             // Where the status stayed, only the finding says what moved.
             let steady = group.moves.iter().take(shown).filter(|moved| moved.before == moved.after);
-            lines.extend(steady.map(|moved| style.paint("", format!("  {}: {}", moved.id, plain(&moved.evidence)))));
+            lines.extend(
+                steady.map(|moved| style.paint(Tone::Quiet, format!("  {}: {}", moved.id, plain(&moved.evidence)))),
+            );
             lines.extend(
                 (group.moves.len() > shown)
                     .then(|| format!("  and {} more; --verbose lists them", group.moves.len() - shown)),
             );
         }
         lines.extend(self.moves.is_empty().then(|| "\nNo check moved.".to_owned()));
-        lines.extend(
-            (!self.adjustments().is_empty())
-                .then(|| format!("\n{}", style.paint("", format!("Adjustments: {}", self.adjustments().join(", "))))),
-        );
+        lines.extend((!self.adjustments().is_empty()).then(|| {
+            format!("\n{}", style.paint(Tone::Quiet, format!("Adjustments: {}", self.adjustments().join(", "))))
+        }));
         lines.extend((!self.quiet.is_empty()).then(|| "\nChanged, and moved nothing:".to_owned()));
         let shown = if style.is_verbose { usize::MAX } else { QUIET_SHOWN };
         for change in self.quiet.iter().take(shown) {
@@ -94,7 +91,7 @@ impl Diff {
             lines.extend(
                 first_lines
                     .filter(|_| !change.summary.contains(" → "))
-                    .map(|(sign, line)| style.paint("", format!("    {sign} {}", plain(line)))),
+                    .map(|(sign, line)| style.paint(Tone::Quiet, format!("    {sign} {}", plain(line)))),
             );
         }
         lines.extend((self.quiet.len() > shown).then(|| format!("  and {} more", self.quiet.len() - shown)));
@@ -155,7 +152,7 @@ impl HistoryStep {
 impl History {
     /// One row for each recording, with the checks that moved under it.
     pub fn to_text(&self, style: TextStyle) -> String {
-        let mut lines = vec![style.paint("title", "recorded              ARI-100      readiness-v2  label")];
+        let mut lines = vec![style.paint(Tone::Title, "recorded              ARI-100      readiness-v2  label")];
         for step in &self.steps {
             let at = &step.snapshot;
             lines.push(format!(
@@ -167,7 +164,7 @@ impl History {
                 or_dash(step.readiness),
                 plain(at.label.as_deref().unwrap_or(&at.url))
             ));
-            lines.extend((!step.moves.is_empty()).then(|| format!("    {}", style.paint("", step.checks()))));
+            lines.extend((!step.moves.is_empty()).then(|| format!("    {}", style.paint(Tone::Quiet, step.checks()))));
         }
         join(lines)
     }

@@ -2,9 +2,11 @@
 
 use askama::Template;
 
-use super::view::{self, Group, Row};
+use super::view::{self, Group};
 use super::{or_dash, plain};
+use crate::advice::{self, Row};
 use crate::diff::{Diff, History, HistoryStep, ScoreChange};
+use crate::expectations::Assessment;
 use crate::report::{Report, Rubric};
 
 #[derive(Template)]
@@ -86,8 +88,8 @@ impl Report {
         page(&ScorePage {
             report: self,
             notices: view::notices(self),
-            fixes: view::fixes(self),
-            rows: view::rows(self),
+            fixes: advice::fixes(self),
+            rows: advice::rows(self),
         })
     }
 }
@@ -124,10 +126,10 @@ impl History {
 #[derive(Template)]
 #[template(path = "assessment.html")]
 struct AssessmentPage<'a> {
-    assessments: &'a [crate::Assessment],
+    assessments: &'a [Assessment],
 }
 
-impl crate::Assessment {
+impl Assessment {
     /// Assessments as one HTML file that needs no network.
     pub fn to_html(assessments: &[Self]) -> String {
         page(&AssessmentPage { assessments })

@@ -9,9 +9,14 @@ mod report;
 mod sarif;
 mod view;
 
+use std::fmt::Display;
+
+use anstyle::{AnsiColor, Style};
 #[cfg(feature = "server")]
-pub(crate) use self::{html::page, view::fixes};
-pub(crate) use view::readiness_fixes;
+pub(crate) use html::page;
+
+use crate::diff::{MoveKind, Outcome};
+use crate::report::{State, Status};
 
 /// How much terminal text says, and whether it has colour.
 #[derive(Clone, Copy, Debug, Default)]
@@ -32,16 +37,46 @@ impl TextStyle {
         Self { is_verbose, ..self }
     }
 
-    fn paint(self, tone: &str, text: impl std::fmt::Display) -> String {
-        let style = match tone {
-            _ if !self.has_colour => anstyle::Style::new(),
-            "pass" | "improvement" => anstyle::AnsiColor::Green.on_default(),
-            "partial" | "warn" => anstyle::AnsiColor::Yellow.on_default(),
-            "fail" | "error" | "regression" => anstyle::AnsiColor::Red.on_default(),
-            "title" => anstyle::Style::new().bold(),
-            _ => anstyle::Style::new().dimmed(),
+    fn paint(self, tone: impl Into<Tone>, text: impl Display) -> String {
+        let style = match tone.into() {
+            _ if !self.has_colour => Style::new(),
+            Tone::Good => AnsiColor::Green.on_default(),
+            Tone::Fair => AnsiColor::Yellow.on_default(),
+            Tone::Bad => AnsiColor::Red.on_default(),
+            Tone::Title => Style::new().bold(),
+            Tone::Quiet => Style::new().dimmed(),
         };
         format!("{style}{text}{style:#}")
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Tone {
+    Good,
+    Fair,
+    Bad,
+    Title,
+    Quiet,
+}
+
+impl From<Outcome> for Tone {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::State(State::Pass) | Outcome::Status(Status::Pass) => Self::Good,
+            _ if outcome.is_failure() => Self::Bad,
+            _ if outcome.is_faulty() => Self::Fair,
+            _ => Self::Quiet,
+        }
+    }
+}
+
+impl From<MoveKind> for Tone {
+    fn from(kind: MoveKind) -> Self {
+        match kind {
+            MoveKind::Improvement => Self::Good,
+            MoveKind::Regression => Self::Bad,
+            _ => Self::Quiet,
+        }
     }
 }
 
@@ -62,7 +97,7 @@ pub(crate) fn code(text: &str) -> String {
     format!("{fence} {text} {fence}")
 }
 
-pub(crate) fn or_dash(value: Option<impl std::fmt::Display>) -> String {
+pub(crate) fn or_dash(value: Option<impl Display>) -> String {
     value.map_or("–".to_owned(), |value| value.to_string())
 }
 

@@ -115,10 +115,7 @@ pub struct VerdictReport {
 impl ReadinessCheck {
     /// Its findings, or why it was skipped, as one text.
     pub fn evidence(&self) -> String {
-        let messages: Vec<&str> = self.findings.iter().map(|finding| finding.message.as_str()).collect();
-        self.reason
-            .clone()
-            .unwrap_or_else(|| if messages.is_empty() { "no finding".to_owned() } else { messages.join("; ") })
+        self.reason.clone().unwrap_or_else(|| findings_as_text(self.findings.iter().map(|finding| &*finding.message)))
     }
 
     /// The places of its findings, or with none, what it read.
@@ -129,4 +126,9 @@ impl ReadinessCheck {
             self.findings.iter().flat_map(|finding| &finding.sources).collect()
         }
     }
+}
+
+pub(crate) fn findings_as_text<'a>(messages: impl Iterator<Item = &'a str>) -> String {
+    let messages: Vec<&str> = messages.collect();
+    if messages.is_empty() { "no finding".to_owned() } else { messages.join("; ") }
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::cassette::Agent;
 use crate::formats::{line_number, shorten, squeeze};
-use crate::site::{Cite, Place};
+use crate::site::{Cite, Place, path_of};
 
 const EXCERPT_CHARS: usize = 200;
 
@@ -86,7 +86,7 @@ impl Source {
         let mut place = url::Url::parse(&self.url)
             .ok()
             .filter(url::Url::has_host)
-            .map_or_else(|| self.url.clone(), |url| crate::site::path_of(&url).to_owned());
+            .map_or_else(|| self.url.clone(), |url| path_of(&url).to_owned());
         place.extend(self.line.map(|line| format!(", line {line}")));
         place.extend(self.status.filter(|status| *status != 200).map(|status| format!(" ({status})")));
         place.extend(self.agent.as_ref().map(|agent| format!(" as {agent}")));

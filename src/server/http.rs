@@ -17,6 +17,7 @@ use super::problem::Problem;
 use super::store::{Scanned, Store, blocking};
 use crate::Cassette;
 use crate::cassette::sha256_hex;
+use crate::render::page;
 
 type Parameters = Query<HashMap<String, String>>;
 type Answer = Result<Response, Problem>;
@@ -38,7 +39,7 @@ pub(super) fn router(store: Arc<Store>, token: Option<String>) -> Router {
         .route(
             "/",
             get(async |State(store): State<Arc<Store>>| {
-                blocking(move || Ok(Html(crate::render::page(&IndexPage { hosts: store.hosts() })))).await
+                blocking(move || Ok(Html(page(&IndexPage { hosts: store.hosts() })))).await
             }),
         )
         .route(

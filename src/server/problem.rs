@@ -34,7 +34,12 @@ impl From<Error> for Problem {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        let body = serde_json::json!({"type": "about:blank", "title": self.status.canonical_reason(), "status": self.status.as_u16(), "detail": self.detail});
+        let body = serde_json::json!({
+            "type": "about:blank",
+            "title": self.status.canonical_reason(),
+            "status": self.status.as_u16(),
+            "detail": self.detail,
+        });
         let advice = match self.status.as_u16() {
             401 => Some([("www-authenticate", "Basic realm=\"sitetape\"")]),
             429 => Some([("retry-after", "5")]),

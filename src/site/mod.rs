@@ -18,7 +18,7 @@ pub(crate) use parsed::Parsed;
 pub(crate) use scope::{Scope, is_same_page, path_of};
 pub(crate) use shop::{Listing, ProductPage, Shop};
 use url::Url;
-pub(crate) use urls::{carries_items, changes_state, is_page_url, is_product_url};
+pub(crate) use urls::{carries_items, changes_state, is_page_url, is_product_url, leads_to_product};
 
 use crate::cassette::{DnsAnswer, DnsQuestion, Sample, Venue};
 

@@ -2,13 +2,14 @@
 
 use url::Url;
 
-use super::path_of;
+use super::{is_same_page, path_of};
 use crate::formats::has_word;
 use crate::formats::words::Topic;
 
 /// Whether a URL could be a page, by its extension.
 pub(crate) fn is_page_url(url: &Url) -> bool {
-    const FILES: &str = "json xml txt md yaml yml rss atom pdf zip gz csv tsv jpg jpeg png gif webp avif svg ico mp3 mp4 webm css js doc docx xls xlsx ics dmg exe apk";
+    const FILES: &str = "json xml txt md yaml yml rss atom pdf zip gz csv tsv jpg jpeg png gif webp avif svg ico mp3 \
+        mp4 webm css js doc docx xls xlsx ics dmg exe apk";
     let extension = url.path().rsplit_once('.').map(|(_, extension)| extension).unwrap_or_default();
     !FILES.split(' ').any(|file| file.eq_ignore_ascii_case(extension))
         && !url.path().starts_with("/cdn-cgi/")
@@ -17,34 +18,30 @@ pub(crate) fn is_page_url(url: &Url) -> bool {
 
 /// Whether a URL has the shape that shop platforms give to product pages.
 pub(crate) fn is_product_url(url: &Url) -> bool {
-    const FOLDERS: [&str; 17] = [
-        "product",
-        "products",
-        "p",
-        "dp",
-        "pd",
-        "item",
-        "detail",
-        "produkt",
-        "produkte",
-        "produit",
-        "produits",
-        "producto",
-        "productos",
-        "prodotto",
-        "prodotti",
-        "produto",
-        "artikel",
-    ];
+    const FOLDERS: &str = "product products p dp pd item detail produkt produkte produit produits producto productos \
+        prodotto prodotti produto artikel";
     let path = url.path().to_ascii_lowercase();
     let segments: Vec<&str> = path.split('/').filter(|segment| !segment.is_empty()).collect();
     let is_listing =
         segments.iter().any(|segment| ["category", "categories", "tag", "page", "compare"].contains(segment));
-    let in_folder = segments.iter().rev().skip(1).any(|segment| FOLDERS.contains(segment));
-    let is_numbered = matches!(segments[..], [.., "catalogue", last] if last.rsplit_once('_').is_some_and(|(_, id)| id.parse::<u32>().is_ok()));
+    let in_folder = segments.iter().rev().skip(1).any(|segment| FOLDERS.split(' ').any(|folder| folder == *segment));
+    let ends_in_id = |slug: &str| slug.rsplit_once('_').is_some_and(|(_, id)| id.parse::<u32>().is_ok());
+    let is_numbered = matches!(segments[..], [.., "catalogue", last] if ends_in_id(last));
     let in_query =
         url.query_pairs().any(|(name, _)| matches!(&*name, "product" | "product_id" | "products_id" | "id_product"));
     !is_listing && is_page_url(url) && (in_folder || is_numbered || in_query)
+}
+
+/// Whether `link` leads to the product at `page`. Shopify shows one under several collections, and feeds add
+/// tracking parameters.
+pub(crate) fn leads_to_product(link: &Url, page: &Url) -> bool {
+    fn handle(url: &Url) -> Option<&str> {
+        Some(url.path().rsplit_once("/products/")?.1)
+    }
+    let is_in_query = page.path().ends_with(".php") || page.path() == "/";
+    let has_its_query = || page.query_pairs().all(|pair| link.query_pairs().any(|own| own == pair));
+    (is_same_page(link, page) && (!is_in_query || has_its_query()))
+        || handle(link).is_some_and(|own| Some(own) == handle(page))
 }
 
 /// Whether a GET of it may fill a cart, sign out or unsubscribe.

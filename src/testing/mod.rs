@@ -1,17 +1,19 @@
 //! Asserting a site's scores in a test.
 
 mod baseline;
-mod expectations;
 
 use std::panic::Location;
 use std::path::{Path, PathBuf};
 
 pub(crate) use baseline::Baseline;
-pub use expectations::{Assessment, Expectation, Expectations};
 
 use crate::cassette::Cassette;
 use crate::diff::Outcome;
 use crate::error::Result;
+use crate::expectations::{Assessment, Expectations};
+#[cfg(feature = "record")]
+use crate::record::Recorder;
+use crate::render::plain;
 use crate::report::{Grade, Level};
 
 /// What [`assert_site`] can judge: a cassette's path, a [`Cassette`], or a `Recorder` that is yet to record.
@@ -21,7 +23,7 @@ enum Source {
     Path(PathBuf),
     Cassette(Box<Cassette>),
     #[cfg(feature = "record")]
-    Recorder(Box<crate::Recorder>),
+    Recorder(Box<Recorder>),
 }
 
 macro_rules! subject_from {
@@ -44,7 +46,7 @@ subject_from! {
     &Cassette => |cassette: &Cassette| Source::Cassette(Box::new(cassette.clone())),
 }
 #[cfg(feature = "record")]
-subject_from!(crate::Recorder => |recorder| Source::Recorder(Box::new(recorder)));
+subject_from!(Recorder => |recorder| Source::Recorder(Box::new(recorder)));
 
 /// Starts an assertion on a site. It is judged at the end of the statement, and then panics with
 /// every expectation that isn't met, each with its evidence and fix.
@@ -109,18 +111,18 @@ impl SiteAssertion {
             Source::Path(path) => Cassette::open(path)?,
             Source::Cassette(cassette) => *cassette,
             #[cfg(feature = "record")]
-            Source::Recorder(recorder) => baseline
-                .iter()
-                .flat_map(|baseline| &baseline.cassette)
-                .fold(*recorder, crate::Recorder::like)
-                .record()?,
+            Source::Recorder(recorder) => match baseline.as_ref().and_then(|baseline| baseline.cassette.as_ref()) {
+                Some(old) => recorder.like(old).record()?,
+                None => recorder.record()?,
+            },
         };
-        baseline.as_mut().map(|baseline| baseline.update(&cassette)).transpose()?;
-        baseline
-            .into_iter()
-            .filter_map(|baseline| baseline.cassette)
-            .fold(self.expectations.clone(), Expectations::no_regression_from)
-            .assess(&cassette)
+        if let Some(baseline) = &mut baseline {
+            baseline.update(&cassette)?;
+        }
+        match baseline.and_then(|baseline| baseline.cassette) {
+            Some(old) => self.expectations.clone().no_regression_from(old).assess(&cassette),
+            None => self.expectations.assess(&cassette),
+        }
     }
 }
 
@@ -130,11 +132,9 @@ impl Drop for SiteAssertion {
         match self.assess(subject) {
             Ok(assessment) if assessment.holds() => {}
             Ok(assessment) => panic!("the site assertion at {} failed\n\n{assessment}", self.caller),
-            Err(error) => panic!(
-                "the site assertion at {} could not be judged: {}",
-                self.caller,
-                crate::render::plain(&error.to_string())
-            ),
+            Err(error) => {
+                panic!("the site assertion at {} could not be judged: {}", self.caller, plain(&error.to_string()))
+            }
         }
     }
 }

@@ -9,7 +9,9 @@ use futures_util::future::LocalBoxFuture;
 use url::Url;
 
 use super::{Request, Transport};
-use crate::cassette::{DnsAnswer, DnsQuestion, Exchange, FailureKind, Headers, Outcome, Response, coding};
+use crate::cassette::{
+    DnsAnswer, DnsQuestion, Exchange, FailureKind, Headers, Outcome, Response, coding, media_type_of_file,
+};
 use crate::error::{Error, Result};
 
 pub(crate) struct Folder {
@@ -66,8 +68,7 @@ fn read(path: &Path, limit: usize) -> Outcome {
     if let Err(cause) = std::fs::File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes)) {
         return Outcome::failure(FailureKind::Reset, format!("the file can't be read: {cause}"));
     }
-    let headers =
-        [("content-type", crate::cassette::media_type_of_file(&path.to_string_lossy(), &bytes))].into_iter().collect();
+    let headers = [("content-type", media_type_of_file(&path.to_string_lossy(), &bytes))].into_iter().collect();
     Outcome::Response(coding::decode_response(200, headers, bytes, None, limit))
 }
 

@@ -17,6 +17,8 @@ use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 
 use crate::cassette::{Agent, Cassette, DnsAnswer, DnsQuestion, Exchange, Headers, Key};
+#[cfg(any(feature = "record", feature = "mock"))]
+use crate::error::{Error, ErrorKind, Result};
 
 /// `None` is a miss: nothing is known, which is neither a 404 nor a failure.
 pub(crate) trait Transport {
@@ -100,11 +102,10 @@ pub(crate) fn run_offline<T>(future: impl Future<Output = T>) -> T {
 /// Runs async work on a runtime of its own. I/O has a thread to itself there, so that parsing
 /// doesn't count as the server's time.
 #[cfg(any(feature = "record", feature = "mock"))]
-pub(crate) fn run_online<T: Send>(work: impl AsyncFnOnce() -> crate::Result<T> + Send) -> crate::Result<T> {
+pub(crate) fn run_online<T: Send>(work: impl AsyncFnOnce() -> Result<T> + Send) -> Result<T> {
     let run = || {
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
-        let runtime = runtime
-            .map_err(|cause| crate::Error::new(crate::ErrorKind::Io, format!("cannot start a thread: {cause}")))?;
+        let runtime = runtime.map_err(|cause| Error::new(ErrorKind::Io, format!("cannot start a thread: {cause}")))?;
         let output = runtime.block_on(work());
         // A stuck name lookup can't be cancelled, and must not hold up the result.
         runtime.shutdown_background();

@@ -5,6 +5,7 @@ mod support;
 
 mod api;
 mod commands;
+mod layers;
 mod library;
 
 use std::io::{BufRead, BufReader, Read, Write};

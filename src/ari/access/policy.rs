@@ -1,5 +1,7 @@
 //! Whether robots.txt states a policy.
 
+use std::collections::BTreeMap;
+
 use crate::ari::check::{Check, Verdict, count, fail, grade, pass, verdict};
 use crate::report::Tier::Recommended;
 use crate::site::crawlers::{CrawlerRole, role_of};
@@ -30,7 +32,7 @@ pub(super) const CHECKS: &[Check] = &[
 
 fn bot_policy_deliberate(site: &Site) -> Known<Verdict> {
     let file = site.files.robots.need()?;
-    let named: std::collections::BTreeMap<_, _> = file
+    let named: BTreeMap<_, _> = file
         .robots()
         .agents()
         .filter(|(token, _)| role_of(token).is_some())

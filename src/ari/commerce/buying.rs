@@ -2,11 +2,11 @@
 
 use crate::ari::check::{Check, Verdict, fail, grade, list, moot, partial, pass, verdict};
 use crate::cassette::Persona;
-use crate::formats::html::Variants;
+use crate::formats::html::{Form, Variants};
 use crate::formats::money;
 use crate::formats::words::Topic;
 use crate::report::Tier::{Essential, Recommended};
-use crate::site::journey::Obstacle;
+use crate::site::journey::{Obstacle, SIGN_IN_FIRST};
 use crate::site::{Answer, Known, Lack, LackKind, Site, all_known};
 
 pub(super) const CHECKS: &[Check] = &[
@@ -127,9 +127,8 @@ fn site_search(site: &Site) -> Known<Verdict> {
     let pages = [site.home(), site.subject()];
     let form = |answer: &Answer| {
         let page = answer.page();
-        let is_usable = |form: &&crate::formats::html::Form| {
-            !form.is_post && form.search_field(page).is_some_and(|field| field.value("name").is_some())
-        };
+        let is_usable =
+            |form: &&Form| !form.is_post && form.search_field(page).is_some_and(|field| field.value("name").is_some());
         page.forms().iter().find(is_usable).map(|form| answer.cite_node(form.node(page)))
     };
     if let Some(cite) = pages.iter().flatten().copied().find_map(form) {
@@ -173,7 +172,7 @@ fn guest_checkout(site: &Site) -> Known<Verdict> {
         Some(Ok(checkout)) if checkout.needs == Some(Obstacle::Account) => {
             fail(format!("the journey met a sign-in wall at {}", checkout.answer.path()), checkout.answer.cite())
         }
-        Some(Err(lack)) if lack.reason.contains(crate::site::journey::SIGN_IN_FIRST) => {
+        Some(Err(lack)) if lack.reason.contains(SIGN_IN_FIRST) => {
             fail(format!("on the journey, {}", lack.reason), lack.cites.clone())
         }
         _ if subject.page().topics().has(Topic::AccountRequired) => {

@@ -1,8 +1,8 @@
 //! AGENTS.md, usage signals, and whether the discovery files lead to each other.
 
 use crate::ari::check::{Check, Verdict, fail, grade, list, of_text, pass, presence, verdict};
-use crate::formats::has_word;
 use crate::formats::words::Topic;
+use crate::formats::{has_word, lines};
 use crate::report::State;
 use crate::report::Tier::{Optional, Recommended};
 use crate::site::{Known, Need, Site};
@@ -100,8 +100,8 @@ fn content_signal(site: &Site) -> Known<Verdict> {
 
 fn llms_indexes_agents(site: &Site) -> Known<Verdict> {
     let file = site.files.llms.need()?;
-    let line = crate::formats::lines(file.text())
-        .find(|(line, _)| has_word(line, &["mcp", "api", "apis", "openapi", "agent", "agents"]));
+    let line =
+        lines(file.text()).find(|(line, _)| has_word(line, &["mcp", "api", "apis", "openapi", "agent", "agents"]));
     presence(line.map(|(_, span)| file.cite_span(span)), "an MCP, API or agent entry point", State::Fail, file)
 }
 

@@ -3,6 +3,8 @@
 use crate::ari::check::{Check, Verdict, fail, of_text, partial, pass, presence};
 use crate::ari::render::served_home;
 use crate::cassette::DnsAnswer;
+use crate::formats::link_header::Link;
+use crate::formats::{contains_any_case, has_word};
 use crate::report::State;
 use crate::report::Tier::{Bonus, Recommended};
 use crate::site::{Cite, Known, Lack, Need, Site};
@@ -108,7 +110,7 @@ fn link_headers(site: &Site) -> Known<Verdict> {
         "llms-txt",
     ];
     let home = served_home(site, "headers")?;
-    let is_for_machines = |link: &crate::formats::link_header::Link| {
+    let is_for_machines = |link: &Link| {
         link.relations.iter().any(|relation| {
             RELATIONS.contains(&relation.as_str())
                 || (relation == "alternate" && link.media_type.as_deref().is_some_and(|kind| kind != "text/html"))
@@ -128,12 +130,8 @@ fn dns_aid(site: &Site) -> Known<Verdict> {
     for (question, answer) in answers {
         // A wildcard answers any name, so the content decides.
         let is_discovery = |record: &&String| match question.record_type.as_str() {
-            "TXT" => {
-                ["v=aid", "version=aid", "agents="].iter().any(|mark| crate::formats::contains_any_case(record, mark))
-            }
-            "HTTPS" => {
-                record.split_whitespace().nth(1) != Some(".") || crate::formats::has_word(record, &["mcp", "a2a"])
-            }
+            "TXT" => ["v=aid", "version=aid", "agents="].iter().any(|mark| contains_any_case(record, mark)),
+            "HTTPS" => record.split_whitespace().nth(1) != Some(".") || has_word(record, &["mcp", "a2a"]),
             _ => true,
         };
         if let Some(DnsAnswer::Records(records)) = answer

@@ -1,11 +1,12 @@
 //! How the API behaves, and how well it is explained.
 
-use crate::ari::check::{Check, Verdict, count, fail, grade, list, partial, pass, presence, verdict};
+use crate::ari::check::{Check, Verdict, count, fail, grade, list, of_file, partial, pass, presence, verdict};
+use crate::formats::html::Link;
 use crate::formats::words::fold;
 use crate::formats::{has_word, lines};
 use crate::report::State;
 use crate::report::Tier::{Optional, Recommended};
-use crate::site::{Answer, Cited, Fetch, Handshake, Known, Need, Site, all_known};
+use crate::site::{Answer, Cited, Fetch, File, Handshake, Known, Need, Site, all_known};
 
 pub(super) const CHECKS: &[Check] = &[
     Check {
@@ -139,7 +140,7 @@ fn fc_friendly(site: &Site) -> Known<Verdict> {
 fn dev_portal(site: &Site) -> Known<Verdict> {
     let home = site.home()?;
     let page = home.page();
-    let is_documentation = |link: &&crate::formats::html::Link| {
+    let is_documentation = |link: &&Link| {
         let is_own_subdomain = link.url.domain().and_then(|host| host.split_once('.')).is_some_and(|(label, rest)| {
             matches!(label, "docs" | "api" | "developer" | "developers" | "dev") && Some(rest) == site.scope.domain()
         });
@@ -220,7 +221,7 @@ fn agent_discovery_path(site: &Site) -> Known<Verdict> {
     let documents =
         [&found.openapi, &found.api_catalog, &found.mcp_card, &found.a2a_card, &found.skills, &found.ai_catalog];
     let (usual, elsewhere): (Vec<_>, Vec<_>) = documents.into_iter().flatten().partition(|file| file.is_conventional);
-    let paths = |files: &[&crate::site::File]| list(&files.iter().map(|file| file.path()).collect::<Vec<_>>());
+    let paths = |files: &[&File]| list(&files.iter().map(|file| file.path()).collect::<Vec<_>>());
     match (usual.is_empty(), elsewhere.is_empty()) {
         (true, true) => all_known(documents)
             .and(fail("no interface document was found", documents.into_iter().flat_map(Cited::cites))),
@@ -236,5 +237,5 @@ fn payment_negotiation(site: &Site) -> Known<Verdict> {
         return pass(format!("{} carries payment terms", answer.path()), answer.cite());
     }
     let file = site.shop.x402.need()?;
-    crate::ari::check::of_file(file, State::Pass, "is x402 discovery")
+    of_file(file, State::Pass, "is x402 discovery")
 }

@@ -1,6 +1,6 @@
 //! Younger conventions for telling agents what they can do.
 
-use crate::ari::check::{Check, Verdict, count, grade, of_document, of_file, presence};
+use crate::ari::check::{Check, Verdict, count, grade, of_document, of_file, pass, presence};
 use crate::formats::json::Loose;
 use crate::formats::{a2a, has_word};
 use crate::report::State;
@@ -124,7 +124,7 @@ fn a2ui(site: &Site) -> Known<Verdict> {
         header.or(element.map(|node| home.cite_node(node)))
     };
     match in_card.or_else(on_home) {
-        Some(cite) => crate::ari::check::pass("an A2UI surface is declared", cite),
+        Some(cite) => pass("an A2UI surface is declared", cite),
         None => card.optional().and(presence(
             None,
             "an A2UI declaration, as does the agent card",

@@ -6,8 +6,8 @@ mod conventions;
 mod description;
 mod mcp;
 
-use crate::formats::has_word;
 use crate::formats::html::Link;
+use crate::formats::{has_word, lines};
 use crate::site::{Answer, Cite, Known, Lack, Site, all_known, path_of};
 
 pub(super) const GROUPS: &[&[super::Check]] =
@@ -36,7 +36,7 @@ pub(super) fn developer_sign(site: &Site) -> Known<(String, Cite)> {
         return Ok(("an MCP endpoint answers".to_owned(), handshake.cite()));
     }
     if let Ok(robots) = &site.files.robots
-        && let Some((_, span)) = crate::formats::lines(robots.text()).find(|(line, _)| has_word(line, &["api"]))
+        && let Some((_, span)) = lines(robots.text()).find(|(line, _)| has_word(line, &["api"]))
     {
         return Ok(("robots.txt has the word \"api\"".to_owned(), robots.cite_span(span)));
     }

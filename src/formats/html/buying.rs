@@ -3,6 +3,7 @@
 use url::Url;
 
 use super::{Form, Node, Page};
+use crate::formats::contains_any_case;
 use crate::formats::words::{Topic, Topics, fold};
 
 pub(crate) struct Buying {
@@ -218,11 +219,12 @@ impl Node<'_> {
 
     /// A small block whose heading or picture links to another page.
     pub fn is_tile(self) -> bool {
+        const IMAGES: [&str; 5] = [".jpg", ".jpeg", ".png", ".webp", ".gif"];
         let leads_away = |link: &Node<'_>| {
             link.value("href").is_some_and(|href| {
                 !href.starts_with(['#', '?'])
                     && !href.starts_with("javascript")
-                    && ![".jpg", ".jpeg", ".png", ".webp", ".gif"].iter().any(|image| crate::formats::contains_any_case(href, image))
+                    && !IMAGES.iter().any(|image| contains_any_case(href, image))
                     // A share button carries this page's address in its query.
                     && !href.contains("=http")
             })

@@ -6,9 +6,11 @@ use std::fmt::Display;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::advice::readiness_fixes;
 use crate::cassette::Cassette;
 use crate::diff::{Diff, Outcome};
 use crate::error::{Error, Result};
+use crate::formats::prose::list;
 use crate::report::{CheckInfo, Grade, Level, Report, Rubric, State, Status};
 
 const DEFAULT_MIN_COVERAGE: u32 = 50;
@@ -153,7 +155,7 @@ impl Expectations {
                 .collect()
         };
         let readiness_fixes = || {
-            crate::render::readiness_fixes(&report)
+            readiness_fixes(&report)
                 .into_iter()
                 .take(3)
                 .map(|fix| format!("{} (+{}): {}. {}", fix.id, fix.gain, fix.evidence, fix.action))
@@ -182,7 +184,7 @@ impl Expectations {
         let (found, evidence, source) = if info.rubric == Rubric::Ari {
             expected.parse::<State>().map_err(|error| error.about(id))?;
             let check = report.ari.check(id).ok_or_else(|| Error::invalid(format!("the report has no check {id}")))?;
-            (check.result.to_string(), check.evidence.clone(), check.sources.first())
+            (Outcome::from(check.result), check.evidence.clone(), check.sources.first())
         } else {
             expected.parse::<Status>().map_err(|error| error.about(id))?;
             // A skip by one persona must not hide behind the other's pass.
@@ -193,12 +195,13 @@ impl Expectations {
                 .filter(|check| check.id == id)
                 .max_by_key(|check| (check.status == Status::Fail, check.status == Status::Warn, check.status));
             worst.map_or(
-                (Status::Skipped.to_string(), "no journey was recorded; record with --journey".to_owned(), None),
-                |check| (check.status.to_string(), check.evidence(), check.telling_sources().first().copied()),
+                (Status::Skipped.into(), "no journey was recorded; record with --journey".to_owned(), None),
+                |check| (check.status.into(), check.evidence(), check.telling_sources().first().copied()),
             )
         };
         let quoted = source.map(|source| format!("at {}", source.quotation()));
-        let is_faulty = matches!(found.as_str(), "fail" | "partial" | "warn");
+        // By name, so that `State::Pass` also fits a readiness check.
+        let (is_faulty, found) = (found.is_faulty(), found.to_string());
         let details = [Some(evidence), quoted, is_faulty.then(|| format!("Fix: {}", info.fix))]
             .into_iter()
             .flatten()
@@ -224,7 +227,7 @@ impl Expectations {
         Expectation {
             name: "no regression from the baseline".to_owned(),
             met: open.is_empty(),
-            found: if ids.is_empty() { "none".to_owned() } else { crate::formats::prose::list(&ids) },
+            found: if ids.is_empty() { "none".to_owned() } else { list(&ids) },
             accepted: (open.is_empty() && !reasons.is_empty()).then(|| reasons.join("; ")),
             details: (!open.is_empty())
                 .then(|| "If the change is meant, update the baseline: run again with SITETAPE_UPDATE=1.".to_owned())

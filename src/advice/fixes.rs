@@ -1,0 +1,102 @@
+//! Both rubrics' checks in one shape, and their fixes in order of gain.
+
+use std::collections::HashSet;
+
+use crate::readiness;
+use crate::report::outcome::Outcome;
+use crate::report::{CheckInfo, Report, Rubric, Source, hundredths};
+
+/// A check of either rubric.
+pub(crate) struct Row<'a> {
+    pub id: &'static str,
+    pub rubric: &'static str,
+    pub name: String,
+    pub is_advisory: bool,
+    pub state: Outcome,
+    pub evidence: String,
+    pub sources: Vec<&'a Source>,
+    pub action: &'static str,
+    pub gain: f64,
+}
+
+impl Row<'_> {
+    pub fn is_open(&self) -> bool {
+        self.state.is_faulty()
+    }
+}
+
+fn action(id: &str) -> &'static str {
+    CheckInfo::find(id).map_or("", |info| info.fix)
+}
+
+fn ari_rows(report: &Report) -> impl Iterator<Item = Row<'_>> {
+    report.ari.checks.iter().map(|check| {
+        let gain = report.ari.fixes.iter().find(|fix| fix.id == check.id).map_or(0.0, |fix| fix.gain);
+        Row {
+            id: check.id,
+            rubric: Rubric::Ari.title(),
+            name: check.id.to_owned(),
+            is_advisory: false,
+            state: check.result.into(),
+            evidence: check.evidence.clone(),
+            sources: check.sources.iter().collect(),
+            action: action(check.id),
+            gain,
+        }
+    })
+}
+
+fn readiness_rows(report: &Report) -> impl Iterator<Item = Row<'_>> {
+    report.readiness.checks.iter().map(|check| {
+        let note = if check.advisory {
+            " (advisory)".to_owned()
+        } else if check.id.starts_with("journey.") {
+            format!(" ({})", check.persona)
+        } else {
+            String::new()
+        };
+        Row {
+            id: check.id,
+            rubric: Rubric::Readiness.title(),
+            name: format!("{}{note}", check.id),
+            is_advisory: check.advisory,
+            state: check.status.into(),
+            evidence: check.evidence(),
+            sources: check.telling_sources(),
+            action: action(check.id),
+            gain: check.gain,
+        }
+    })
+}
+
+pub(crate) fn rows(report: &Report) -> Vec<Row<'_>> {
+    ari_rows(report).chain(readiness_rows(report)).collect()
+}
+
+/// One for each check, with the greatest gain first. A step that wasn't reached counts toward the one that stopped it.
+fn by_gain<'a>(rows: impl Iterator<Item = Row<'a>>) -> Vec<Row<'a>> {
+    let mut seen = HashSet::new();
+    let mut fixes: Vec<Row<'a>> = Vec::new();
+    for row in rows.filter(|row| (row.is_open() || row.gain > 0.0) && !row.is_advisory && seen.insert(row.id)) {
+        let stopped_by = readiness::blocking_step(&row.evidence);
+        match fixes.iter_mut().find(|earlier| Some(earlier.id) == stopped_by) {
+            Some(earlier) => earlier.gain = hundredths(earlier.gain + row.gain),
+            None => fixes.push(row),
+        }
+    }
+    fixes.sort_by(|a, b| b.gain.total_cmp(&a.gain));
+    fixes
+}
+
+pub(crate) fn readiness_fixes(report: &Report) -> Vec<Row<'_>> {
+    by_gain(readiness_rows(report))
+}
+
+/// Both rubrics' fixes. A check that fails only because another's file is missing is folded into that one.
+pub(crate) fn fixes(report: &Report) -> Vec<Row<'_>> {
+    let mut rows: Vec<_> =
+        ari_rows(report).filter(|row| report.ari.check(row.id).is_none_or(|check| check.follows.is_none())).collect();
+    // Under the ceiling many gain nothing, and then the report's own order, by weight, decides.
+    rows.sort_by_key(|row| report.ari.fixes.iter().position(|fix| fix.id == row.id));
+    by_gain(rows.into_iter().chain(readiness_rows(report)))
+}

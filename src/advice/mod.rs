@@ -1,0 +1,6 @@
+//! What each check asks, and what to fix first.
+
+mod catalog;
+mod fixes;
+
+pub(crate) use fixes::{Row, fixes, readiness_fixes, rows};
