@@ -14,6 +14,7 @@ pub(crate) mod markdown;
 pub(crate) mod markup;
 pub(crate) mod mcp;
 pub(crate) mod money;
+pub(crate) mod nonces;
 pub(crate) mod openapi;
 pub(crate) mod product;
 pub(crate) mod prose;

@@ -1,8 +1,6 @@
 //! Pages that stand in place of the content: bot challenges, and age, consent, region and password walls.
 
-use std::sync::LazyLock;
-
-use aho_corasick::AhoCorasick;
+use memchr::memmem;
 
 use super::Span;
 use super::html::Page;
@@ -61,9 +59,6 @@ const TITLES: [(&str, &str); 7] = [
     ("Making sure you're not a bot!", "Anubis"),
 ];
 
-static FINDER: LazyLock<AhoCorasick> =
-    LazyLock::new(|| AhoCorasick::new(MARKERS.map(|(marker, _)| marker)).expect("the markers are few"));
-
 /// A header that a vendor sets only when it steps in.
 pub(crate) fn in_header(name: &str, value: &str) -> Option<Wall> {
     let vendor = match (name, value.to_ascii_lowercase().as_str()) {
@@ -82,13 +77,18 @@ pub(crate) fn in_page(source: &str, page: &Page) -> Option<Wall> {
         return None;
     }
     // Ordinary pages load Imperva's script with one hash, and its challenge with two.
-    let has_two_hashes =
-        |end: usize| source[end..].split(['"', '\'', '&', ' ']).next().is_some_and(|value| value.contains(','));
-    let marker = FINDER
-        .find_iter(source)
-        .find(|found| MARKERS[found.pattern()].0 != IMPERVA_SCRIPT || has_two_hashes(found.end()));
-    if let Some(found) = marker {
-        return Some(Wall::challenge(MARKERS[found.pattern()].1, Some(found.range())));
+    let has_two_hashes = |end: usize| {
+        source[end..source.floor_char_boundary(end + 200)]
+            .split(['"', '\'', '&', ' '])
+            .next()
+            .is_some_and(|value| value.contains(','))
+    };
+    let markers = MARKERS.into_iter().filter_map(|(marker, vendor)| {
+        let mut places = memmem::find_iter(source.as_bytes(), marker).map(|start| start..start + marker.len());
+        Some((vendor, places.find(|place| marker != IMPERVA_SCRIPT || has_two_hashes(place.end))?))
+    });
+    if let Some((vendor, place)) = markers.min_by_key(|(_, place)| place.end) {
+        return Some(Wall::challenge(vendor, Some(place)));
     }
     let title = page.title();
     let title_text = title.map(|title| title.text()).unwrap_or_default();

@@ -2,8 +2,6 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-
 macro_rules! topics {
     ($($name:ident)*) => {
         /// A row of `words.tsv`.
@@ -25,10 +23,12 @@ topics! {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Topics(u64);
 
-struct Table {
-    finder: AhoCorasick,
-    /// By pattern: the topic, and whether the word may go on.
-    phrases: Vec<(Topic, bool)>,
+struct Phrase {
+    key: u16,
+    text: &'static str,
+    topic: Topic,
+    /// Its last word may have an ending.
+    may_go_on: bool,
 }
 
 fn rows() -> impl Iterator<Item = (Topic, &'static str)> {
@@ -36,15 +36,33 @@ fn rows() -> impl Iterator<Item = (Topic, &'static str)> {
     rows.filter_map(|(name, phrases)| Some((TOPICS.iter().find(|(own, _)| *own == name)?.1, phrases)))
 }
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let entries = rows().flat_map(|(topic, phrases)| {
-        phrases.split('|').map(move |phrase| (phrase.trim_end_matches('*'), (topic, phrase.ends_with('*'))))
-    });
-    let (patterns, phrases): (Vec<&str>, Vec<_>) = entries.unzip();
-    // The quickest automaton to build: a score reads little text with it.
-    let finder = AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).prefilter(false).build(patterns);
-    Table { finder: finder.expect("the word table is small"), phrases }
+/// In the order of their keys. A score reads too little text for an automaton to be worth building.
+static PHRASES: LazyLock<Vec<Phrase>> = LazyLock::new(|| {
+    let read = |topic, written: &'static str| {
+        let text = written.trim_end_matches('*');
+        Some(Phrase { key: key(text)?, text, topic, may_go_on: written.ends_with('*') })
+    };
+    let all = rows().flat_map(|(topic, row)| row.split('|').filter_map(move |written| read(topic, written)));
+    let mut phrases: Vec<Phrase> = all.collect();
+    phrases.sort_unstable_by_key(|phrase| phrase.key);
+    phrases
 });
+
+/// The first two bytes of a text.
+fn key(text: &str) -> Option<u16> {
+    text.as_bytes().first_chunk().map(|start| u16::from_be_bytes(*start))
+}
+
+/// The phrases that a text starts with.
+fn opening(text: &str) -> impl Iterator<Item = &'static Phrase> {
+    let key = key(text);
+    let alike = PHRASES[PHRASES.partition_point(|phrase| Some(phrase.key) < key)..].iter();
+    alike.take_while(move |phrase| Some(phrase.key) == key).filter(move |phrase| {
+        // The third byte rules out most, without a call to compare the rest.
+        phrase.text.as_bytes().get(2).is_none_or(|third| text.as_bytes().get(2) == Some(third))
+            && text.starts_with(phrase.text)
+    })
+}
 
 /// Lower case, with one space for each run of anything but letters and digits.
 pub(crate) fn fold(text: &str) -> String {
@@ -69,26 +87,30 @@ fn is_spaced(c: char) -> bool {
 
 impl Topics {
     pub fn of(text: &str) -> Self {
-        Self::matching(&fold(text), false)
+        let text = fold(text);
+        let (mut topics, mut is_in_word) = (Self::default(), false);
+        for (at, c) in text.char_indices() {
+            if c != ' ' && !(is_in_word && is_spaced(c)) {
+                let ends_a_word = |phrase: &&Phrase| {
+                    let goes_on =
+                        text[at + phrase.text.len()..].starts_with(is_spaced) && phrase.text.ends_with(is_spaced);
+                    phrase.may_go_on || !goes_on
+                };
+                topics = topics.with(Self::of_phrases(opening(&text[at..]).filter(ends_a_word)));
+            }
+            is_in_word = is_spaced(c);
+        }
+        topics
     }
 
     /// Only the topics with a phrase that is all of the text.
     pub fn of_whole(text: &str) -> Self {
-        Self::matching(&fold(text), true)
+        let text = fold(text);
+        Self::of_phrases(opening(&text).filter(|phrase| phrase.text.len() == text.len()))
     }
 
-    fn matching(text: &str, whole: bool) -> Self {
-        let mut topics = 0;
-        for found in TABLE.finder.find_overlapping_iter(text) {
-            let (topic, may_go_on) = TABLE.phrases[found.pattern()];
-            let (before, phrase, after) = (&text[..found.start()], &text[found.range()], &text[found.end()..]);
-            let starts = !before.ends_with(is_spaced) || !phrase.starts_with(is_spaced);
-            let ends = may_go_on || !after.starts_with(is_spaced) || !phrase.ends_with(is_spaced);
-            if if whole { phrase.len() == text.len() } else { starts && ends } {
-                topics |= 1 << topic as u64;
-            }
-        }
-        Self(topics)
+    fn of_phrases(phrases: impl Iterator<Item = &'static Phrase>) -> Self {
+        Self(phrases.fold(0, |bits, phrase| bits | 1 << phrase.topic as u64))
     }
 
     pub fn has(self, topic: Topic) -> bool {
@@ -120,6 +142,7 @@ mod tests {
         assert_eq!(rows().count(), TOPICS.len());
         for phrase in rows().flat_map(|(_, phrases)| phrases.split('|')).map(|phrase| phrase.trim_end_matches('*')) {
             assert_eq!(fold(phrase), phrase);
+            assert!(key(phrase).is_some(), "{phrase} is too short");
         }
     }
 

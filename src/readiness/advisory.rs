@@ -157,7 +157,8 @@ fn pricing_parity(site: &Site) -> Known<Observed> {
     };
     let seen = fetch.ok(&[&subject.answer]).map_err(Lack::hiding)?.whole()?;
     let own = subject.price().ok_or_else(|| Lack::moot("the browser is shown no price").at(subject.answer.cite()))?;
-    let shown = ProductPage::new(seen.clone()).price();
+    let page = if seen.reads_as(&subject.answer) { &subject.answer } else { seen };
+    let shown = ProductPage::new(page.clone()).price();
     let spell = |price: Option<_>| price.map_or("no price".to_owned(), |(amount, code)| money::spell(amount, code));
     let cites = [seen.cite(), subject.answer.cite()];
     Ok(Observed::of(cites.clone()).find(

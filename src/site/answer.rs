@@ -12,7 +12,7 @@ use super::{Cite, Known, Lack, Place};
 use crate::cassette::{Exchange, Headers, Key, Response};
 use crate::formats::html::Node;
 use crate::formats::wall::{self, Wall};
-use crate::formats::{Span, Unreadable, charset, line_span, link_header};
+use crate::formats::{Span, Unreadable, charset, line_span, link_header, nonces};
 
 /// No challenge page is larger.
 const MAX_WALL: usize = 1 << 20;
@@ -134,6 +134,12 @@ impl Answer {
             } else {
                 differs_by_nonces()
             }
+    }
+
+    /// Whether it says what `other` does: its bytes differ only inside nonces.
+    pub fn reads_as(&self, other: &Self) -> bool {
+        (self.url(), self.content_type()) == (other.url(), other.content_type())
+            && nonces::are_all_that_differs(self.response().body.bytes(), other.response().body.bytes())
     }
 
     /// How messages name it.

@@ -194,7 +194,14 @@ impl Page {
 
 impl Node<'_> {
     /// Whether it belongs to another product: a tile, or a strip of suggestions.
-    pub(super) fn is_in_neighbour(self, heading: Option<Node<'_>>) -> bool {
+    fn is_in_neighbour(self, heading: Option<Node<'_>>) -> bool {
+        let mut apart = self.ancestors().take_while(|ancestor| {
+            ancestor.tag() != "body" && heading.is_none_or(|heading| !ancestor.contains(heading))
+        });
+        apart.any(Self::holds_neighbours)
+    }
+
+    pub(super) fn holds_neighbours(self) -> bool {
         const STRIPS: [&str; 12] = [
             "related",
             "recommend",
@@ -209,12 +216,7 @@ impl Node<'_> {
             "suggest",
             "bestsell",
         ];
-        let mut apart = self.ancestors().take_while(|ancestor| {
-            ancestor.tag() != "body" && heading.is_none_or(|heading| !ancestor.contains(heading))
-        });
-        apart.any(|ancestor| {
-            ancestor.is_styled_as(&STRIPS) || ancestor.is_tile() || ancestor.opens_with_related_heading()
-        })
+        self.is_styled_as(&STRIPS) || self.is_tile() || self.opens_with_related_heading()
     }
 
     /// A small block whose heading or picture links to another page.

@@ -71,8 +71,8 @@ impl Dom {
                 dom.by_tag.entry(name.clone()).or_default().push(index);
                 dom.nodes[index].is_hidden |= dom.node(index).hides();
             }
-            let mut child = node.last_child;
-            while child != ROOT && dom.node(index).tag() != "template" {
+            let mut child = if dom.node(index).tag() == "template" { ROOT } else { node.last_child };
+            while child != ROOT {
                 pending.push((child, index as u32));
                 child = linked[child as usize].previous;
             }

@@ -6,6 +6,7 @@ mod checkout;
 mod dom;
 mod form;
 mod name;
+mod scanner;
 mod shelf;
 mod text;
 mod tokens;

@@ -10,6 +10,7 @@ use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
 use html5ever::{Attribute, LocalName, QualName, ns};
 use html5gum::{Emitter, Error, State, Tokenizer};
 
+use super::scanner::Scanner;
 use super::tree::{Handle, MAX_ATTRIBUTES, Sink, Tree};
 use crate::formats::{Span, Text};
 
@@ -30,7 +31,7 @@ pub(super) fn build_tree(source: &Text) -> Tree {
         forces_quirks: false,
     };
     // The bridge yields a token only to say that a limit was reached.
-    let _ = Tokenizer::new_with_emitter(&**source, bridge).next();
+    let _ = Tokenizer::new_with_emitter(Scanner::new(source), bridge).next();
     let _ = builder.process_token(Token::EOFToken, 1);
     builder.sink.into_tree()
 }
@@ -74,7 +75,8 @@ impl Piece {
 
     fn is_white_space(&self, source: &str) -> bool {
         let bytes = if self.decoded.is_empty() { &source.as_bytes()[self.place.clone()] } else { &self.decoded };
-        bytes.trim_ascii_start().is_empty()
+        let (start, words) = bytes.as_rchunks::<8>();
+        start.trim_ascii().is_empty() && words.iter().all(|word| word == b"        " || word.trim_ascii().is_empty())
     }
 }
 

@@ -1,5 +1,8 @@
 //! Where the product stands on its page: the places that name it, and its button.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
 use crate::formats::html::{Node, Page};
 use crate::formats::words::fold;
 
@@ -13,6 +16,8 @@ pub(super) struct Landmarks<'a> {
     /// Other headings that name the product, as a buying panel's does.
     pub echoes: Vec<Node<'a>>,
     pub button: Option<Node<'a>>,
+    /// By index, whether all that a block holds is foreign. A strip's prices share their ancestors.
+    foreign_blocks: RefCell<BTreeMap<usize, bool>>,
 }
 
 impl<'a> Landmarks<'a> {
@@ -38,23 +43,39 @@ impl<'a> Landmarks<'a> {
             };
             repeats.chain(top.first().copied().filter(is_akin)).filter(|other| *other != heading).collect()
         });
-        let mut landmarks = Self { texts: texts.collect(), heading, echoes: echoes.unwrap_or_default(), button: None };
+        let mut landmarks = Self {
+            texts: texts.collect(),
+            heading,
+            echoes: echoes.unwrap_or_default(),
+            button: None,
+            foreign_blocks: RefCell::default(),
+        };
         landmarks.button = page.buying().control(page).filter(|button| !landmarks.is_foreign(*button));
         landmarks
     }
 
     /// The node, and those of its ancestors that don't also hold the product's heading.
     pub fn apart(&self, node: Node<'a>) -> impl Iterator<Item = Node<'a>> {
-        std::iter::once(node)
-            .chain(node.ancestors())
-            .take_while(|outer| outer.tag() != "body" && self.heading.is_none_or(|heading| !outer.contains(heading)))
+        std::iter::once(node).chain(node.ancestors()).take_while(|outer| self.is_apart(*outer))
+    }
+
+    fn is_apart(&self, node: Node<'a>) -> bool {
+        node.tag() != "body" && self.heading.is_none_or(|heading| !node.contains(heading))
     }
 
     /// Whether it stands in the site's frame, the basket, or another product.
     pub fn is_foreign(&self, node: Node<'a>) -> bool {
-        let is_frame =
-            |outer: Node<'_>| matches!(outer.tag(), "nav" | "footer") || outer.is_styled_as(&BASKETS_AND_BANNERS);
-        self.apart(node).any(is_frame) || node.is_in_neighbour(self.heading)
+        node.parent().is_some_and(|parent| self.holds_foreign(parent)) || (self.is_apart(node) && is_frame(node))
+    }
+
+    /// The recursion is bounded by the limit on a page's depth.
+    fn holds_foreign(&self, block: Node<'a>) -> bool {
+        if let Some(&known) = self.foreign_blocks.borrow().get(&block.index) {
+            return known;
+        }
+        let is_foreign = self.is_apart(block) && (self.is_foreign(block) || block.holds_neighbours());
+        self.foreign_blocks.borrow_mut().insert(block.index, is_foreign);
+        is_foreign
     }
 
     /// How many visible texts come before it.
@@ -66,4 +87,8 @@ impl<'a> Landmarks<'a> {
     pub fn distance(&self, from: Node<'_>, node: Node<'_>) -> isize {
         self.position(node).cast_signed() - self.position(from).cast_signed()
     }
+}
+
+fn is_frame(node: Node<'_>) -> bool {
+    matches!(node.tag(), "nav" | "footer") || node.is_styled_as(&BASKETS_AND_BANNERS)
 }
