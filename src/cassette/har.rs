@@ -129,7 +129,7 @@ fn read_entry(entry: &Value, folder: Option<&Path>) -> Option<Exchange> {
         return Some(own.with_body(Body::new(body.unwrap_or_default())));
     }
     let url = Url::parse(request["url"].as_str()?).ok().filter(|url| url.scheme().starts_with("http"))?;
-    let status = response["status"].as_u64().or_else(|| response["status"].as_str()?.parse().ok());
+    let status = number(&response["status"]).map(|status| status as u64);
     let outcome =
         match status.and_then(|status| u16::try_from(status).ok()).filter(|status| (100..1000).contains(status)) {
             Some(status) => Outcome::Response(read_response(entry, status, body)),
@@ -142,7 +142,7 @@ fn read_entry(entry: &Value, folder: Option<&Path>) -> Option<Exchange> {
             .filter_map(|cookie| Some(format!("{}={}", cookie["name"].as_str()?, cookie["value"].as_str()?)))
             .for_each(|pair| headers.push("cookie", pair));
     }
-    Some(foreign(request["method"].as_str().unwrap_or("GET"), url, headers, outcome))
+    Some(foreign(request["method"].as_str().unwrap_or("GET").trim(), url, headers, outcome))
 }
 
 fn read_response(entry: &Value, status: u16, body: Option<Vec<u8>>) -> Response {
@@ -156,7 +156,7 @@ fn read_response(entry: &Value, status: u16, body: Option<Vec<u8>>) -> Response 
         }
     }
     let is_empty =
-        status != 304 && (content["size"].as_i64() == Some(0) || status == 204 || (300..400).contains(&status));
+        status != 304 && (number(&content["size"]) == Some(0.0) || status == 204 || (300..400).contains(&status));
     let mut body = body.filter(|body| !body.is_empty());
     let cut = match &mut body {
         None if !is_empty => Some(Cut::NotCaptured),
@@ -180,12 +180,17 @@ fn read_response(entry: &Value, status: u16, body: Option<Vec<u8>>) -> Response 
     }
     Response {
         version: response["httpVersion"].as_str().filter(|version| !version.is_empty()).map(str::to_ascii_uppercase),
-        wire_size: response["bodySize"].as_u64(),
-        ttfb_ms: entry["timings"]["wait"].as_f64().filter(|wait| *wait > 0.0).map(|wait| wait.round() as u32),
+        wire_size: number(&response["bodySize"]).filter(|size| *size >= 0.0).map(|size| size as u64),
+        ttfb_ms: number(&entry["timings"]["wait"]).filter(|wait| *wait > 0.0).map(|wait| wait.round() as u32),
         cut,
         // A 304 says that the cached 200 still stands.
         ..Response::new(if status == 304 { 200 } else { status }, headers, body.unwrap_or_default())
     }
+}
+
+/// Scripts that write HAR also spell a number as `"200"` or `200.0`.
+fn number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
 }
 
 fn read_headers(list: &Value) -> Headers {

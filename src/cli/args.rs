@@ -238,14 +238,12 @@ pub(super) enum Format {
     Github,
 }
 
-#[derive(Clone, Copy, Deserialize, ValueEnum)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, ValueEnum)]
 pub(super) enum Via {
     Http,
 }
 
-#[derive(Clone, Copy, Deserialize, ValueEnum)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, ValueEnum)]
 pub(super) enum FailOn {
     Regression,
     Change,

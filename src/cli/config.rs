@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use clap::ValueEnum;
+use serde::{Deserialize, Deserializer, de};
 
 use super::args::{AssertFlags, FailOn, RecordFlags, Via};
 use crate::error::{Error, Result};
@@ -13,7 +14,9 @@ use crate::formats::{charset, line_number};
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(super) struct Config {
     pub sites: BTreeMap<String, Site>,
+    #[serde(deserialize_with = "choice")]
     pub fail_on: Option<FailOn>,
+    #[serde(deserialize_with = "choice")]
     pub via: Option<Via>,
     pub allow_private: bool,
 }
@@ -27,6 +30,16 @@ pub(super) struct Site {
     pub assert: AssertFlags,
     /// The reason for each check whose failure is accepted.
     pub accept: BTreeMap<String, String>,
+}
+
+/// One of a flag's values, in any letter case.
+fn choice<'de, D: Deserializer<'de>, T: ValueEnum>(deserializer: D) -> Result<Option<T>, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    T::from_str(text.trim(), true).map(Some).map_err(|_| {
+        let values = T::value_variants().iter().filter_map(T::to_possible_value);
+        let names: Vec<String> = values.map(|value| value.get_name().to_owned()).collect();
+        de::Error::custom(format!("{text:?} is no choice here; use {}", names.join(" or ")))
+    })
 }
 
 impl Config {

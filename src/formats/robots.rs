@@ -2,6 +2,9 @@
 
 use super::{Span, lines};
 
+/// RFC 9309 lets a crawler stop at 500 KiB.
+const MAX_TEXT: usize = 2 << 20;
+
 #[derive(Debug, Default)]
 pub(crate) struct Robots {
     pub groups: Vec<Group>,
@@ -29,7 +32,7 @@ impl Robots {
     pub fn parse(text: &str) -> Self {
         let mut robots = Self::default();
         let mut group_has_rules = true;
-        for (line, span) in lines(text) {
+        for (line, span) in lines(text).take_while(|(_, span)| span.end <= MAX_TEXT) {
             let Some((field, value)) = line.split('#').next().and_then(|line| line.split_once(':')) else { continue };
             let field: String =
                 field.chars().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase()).collect();

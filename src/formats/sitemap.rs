@@ -108,6 +108,8 @@ mod tests {
         );
         assert!(fault("<!DOCTYPE a [<!ENTITY b 'c'>]><urlset>&b;</urlset>").contains("entities"));
         assert!(fault(&"<urlset>".repeat(100_000)).contains("nest more than 128"));
+        let namespaces: String = (0..5000).map(|n| format!(" xmlns:a{n}='{n}'")).collect();
+        assert!(fault(&format!("<urlset{namespaces}/>")).contains("too many namespaces"));
         assert!(fault("Not found").contains("neither XML"));
     }
 }

@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use icu_normalizer::ComposingNormalizerBorrowed;
+
 macro_rules! topics {
     ($($name:ident)*) => {
         /// A row of `words.tsv`.
@@ -16,7 +18,7 @@ topics! {
     About Contact Returns Shipping Terms Privacy Tax Cart Checkout AddToCart SignIn ChangesState Guest InStock
     OutOfStock Notify FormerPrice OtherAmount AfterOtherAmount Pickup Related VagueLink Search Shop Variant Byline
     AccountRequired AgeGate ConsentGate RegionGate PasswordGate HumanCheck NotFound EmptyCart Payment StartReturn
-    OrderLookup Cancel Redirect Discount GiftCard Subscription Month Installing Configuring Example
+    OrderLookup Cancel Redirect Discount GiftCard Subscription Month Installing Configuring Example GoToCart
 }
 
 /// The topics that a text touches.
@@ -66,6 +68,8 @@ fn opening(text: &str) -> impl Iterator<Item = &'static Phrase> {
 
 /// Lower case, with one space for each run of anything but letters and digits.
 pub(crate) fn fold(text: &str) -> String {
+    // macOS and some exports spell an accent apart from its letter.
+    let text = if text.is_ascii() { text.into() } else { ComposingNormalizerBorrowed::new_nfc().normalize(text) };
     let mut folded = String::with_capacity(text.len());
     for c in text.chars() {
         if c.is_ascii_alphanumeric() {
@@ -117,6 +121,11 @@ impl Topics {
         self.0 & (1 << topic as u64) != 0
     }
 
+    /// In many languages "go to the cart" ends as "add to the cart" does.
+    pub fn says_add_to_cart(self) -> bool {
+        self.has(Topic::AddToCart) && !self.has(Topic::GoToCart)
+    }
+
     pub fn has_any(self, topics: &[Topic]) -> bool {
         topics.iter().any(|&topic| self.has(topic))
     }
@@ -144,6 +153,17 @@ mod tests {
             assert_eq!(fold(phrase), phrase);
             assert!(key(phrase).is_some(), "{phrase} is too short");
         }
+    }
+
+    #[test]
+    fn an_accent_folds_alike_however_it_is_spelled() {
+        assert_eq!(["Thé vert", "THE\u{301} VERT"].map(fold), ["thé vert"; 2]);
+    }
+
+    #[test]
+    fn going_to_the_cart_is_not_adding_to_it() {
+        let labels = ["Ajouter au panier", "Aller au panier", "Añadir al carrito", "Ir al carrito"];
+        assert_eq!(labels.map(|label| Topics::of(label).says_add_to_cart()), [true, false, true, false]);
     }
 
     #[test]

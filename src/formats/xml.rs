@@ -9,6 +9,7 @@ use super::{Unreadable, count_byte, line_number};
 const MAX_DEPTH: usize = 128;
 /// Of tags and attributes together, for which the parser sets memory aside before it reads.
 const MAX_MARKS: usize = 5_000_000;
+const MAX_NAMESPACE_COPIES: usize = 20_000_000;
 /// Stands in for a stray `&` while the text is parsed: one byte that XML allows and no text uses.
 const MASK: &str = "\x7f";
 
@@ -18,8 +19,7 @@ pub(super) fn with_root<T>(
     read: impl FnOnce(Node<'_, '_>, usize) -> Result<T, Unreadable>,
 ) -> Result<T, Unreadable> {
     let offset = text.len() - text.trim_start().len();
-    if let Some(at) = too_deep(text) {
-        let cause = format!("elements nest more than {MAX_DEPTH} deep");
+    if let Some((at, cause)) = breach(text) {
         return Err(Unreadable::beyond_limits(cause).on_line(line_number(text, at)));
     }
     let too_many = || Unreadable::beyond_limits("it has over 5,000,000 tags and attributes");
@@ -42,9 +42,12 @@ pub(super) fn with_root<T>(
     read(document.root_element(), offset)
 }
 
-fn too_deep(text: &str) -> Option<usize> {
+/// The first tag that is beyond a limit which the parser doesn't have, and why.
+fn breach(text: &str) -> Option<(usize, &'static str)> {
     let bytes = text.as_bytes();
-    let (mut depth, mut at) = (0_usize, 0);
+    // For each open element, how many namespaces are declared on it and around it.
+    let mut scopes: Vec<usize> = Vec::new();
+    let (mut copied, mut at) = (0, 0);
     loop {
         let start = at + memchr::memchr(b'<', &bytes[at..])?;
         let tag = &bytes[start..];
@@ -57,12 +60,20 @@ fn too_deep(text: &str) -> Option<usize> {
         };
         let end = if closer == b">" { memchr::memchr(b'>', tag)? } else { memchr::memmem::find(tag, closer)? };
         match tag[1] {
-            b'/' => depth = depth.saturating_sub(1),
+            b'/' => drop(scopes.pop()),
             b'!' | b'?' => {}
-            _ => depth += usize::from(tag[end - 1] != b'/'),
+            _ => {
+                let declared = tag[..end].windows(5).filter(|word| word == b"xmlns").count();
+                let in_scope = declared + scopes.last().unwrap_or(&0);
+                // The parser copies the whole scope for each element that adds to it.
+                copied += in_scope * declared;
+                scopes.extend((tag[end - 1] != b'/').then_some(in_scope));
+            }
         }
-        if depth > MAX_DEPTH {
-            return Some(start);
+        if scopes.len() > MAX_DEPTH {
+            return Some((start, "elements nest more than 128 deep"));
+        } else if copied > MAX_NAMESPACE_COPIES {
+            return Some((start, "it declares too many namespaces"));
         }
         at = start + end;
     }

@@ -79,7 +79,7 @@ impl Probe<'_> {
             .filter(|link| self.scope.contains(&link.url) && link.url != page.url)
             .filter(leads_to_cart);
         links
-            .find(|link| !changes_state(&link.url) && !link.topics(page).has(Topic::AddToCart))
+            .find(|link| !changes_state(&link.url) && !link.topics(page).says_add_to_cart())
             .map(|link| (self.scope.normalize(link.url.clone()), answer.cite_node(link.node(page))))
     }
 

@@ -139,7 +139,10 @@ fn truth_title(site: &Site) -> Known<Observed> {
         let is_alike = listed.intersection(&shown).count() * 2 >= listed.len().min(shown.len())
             || strsim::sorensen_dice(&fold(&pair.item.title), &fold(&name)) >= 0.5;
         Some((!is_same).then(|| {
-            (if is_alike { Low } else { High }, format!("the feed says {:?}, and the page {name:?}", pair.item.title))
+            (
+                if is_alike { Low } else { High },
+                format!("the feed says \"{}\", and the page \"{name}\"", pair.item.title),
+            )
         }))
     })
 }

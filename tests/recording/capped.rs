@@ -64,7 +64,8 @@ fn bombs_at_every_path() {
 fn documents_of_tiny_values_at_every_path() {
     survive(packed("[", "[0],", 15));
     survive(packed("<!doctype html>", "<a href=a></a>", 15));
-    survive(packed("<rss xmlns:g='http://base.google.com/ns/1.0'>", "<item/>", 15));
+    survive(packed("<rss xmlns:g='http://base.google.com/ns/1.0'>", "<item/>", 30));
+    survive(packed("<urlset>", "<url><loc>a</loc></url>", 25));
     survive(packed("id,price\n", "1,1\n", 15));
     survive(packed("openapi: 3.1.0\na:\n", "- []\n", 15));
 }

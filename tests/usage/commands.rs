@@ -72,6 +72,14 @@ fn a_bad_file_is_reported_and_does_not_stop_the_rest() {
 }
 
 #[test]
+fn a_config_in_utf16_with_capitals_and_lone_returns_is_read() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = "\u{feff}\rfail-on = \"Regression\"\r".encode_utf16().flat_map(u16::to_le_bytes);
+    fs::write(folder.path().join("sitetape.toml"), text.collect::<Vec<_>>()).unwrap();
+    assert_eq!(run_in(folder.path(), &["diff", SHOP, BAD]).0, 1);
+}
+
+#[test]
 fn diff_reads_standard_input_and_fails_on_request() {
     let diff = |old: &str, new: &str, fail_on: &str| {
         run(sitetape(&["diff", "-", new, "--fail-on", fail_on]).stdin(fs::File::open(old).unwrap())).0

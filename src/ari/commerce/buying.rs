@@ -218,7 +218,7 @@ fn policy_links(site: &Site) -> Known<Verdict> {
     let evidence = if missing.is_empty() {
         "home links to all five policies".to_owned()
     } else {
-        format!("home has no link to {}", list(&missing))
+        format!("home links to {} of five policies, and not to {}", 5 - missing.len(), list(&missing))
     };
     let cites = links
         .iter()

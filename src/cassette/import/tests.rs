@@ -71,6 +71,15 @@ fn status_0_or_minus_1_is_a_failure() {
 }
 
 #[test]
+fn a_number_may_be_text_or_have_a_point() {
+    let mut spelled = entry("/", json!({"status": 200.0, "bodySize": "12", "content": {"size": "0"}}));
+    spelled["timings"] = json!({"wait": "41.6"});
+    let cassette = import(&[spelled]);
+    let read = response(&cassette, "/").unwrap();
+    assert_eq!((read.status, read.wire_size, read.ttfb_ms, read.cut), (200, Some(12), Some(42), None));
+}
+
+#[test]
 fn a_304_with_a_body_is_the_cached_answer() {
     let cassette = import(&[entry("/", json!({"status": 304, "content": {"text": HOME}}))]);
     let cached = response(&cassette, "/").unwrap();

@@ -69,7 +69,7 @@ impl Buying {
 
 fn says_add(control: Node<'_>) -> bool {
     let topics = Topics::of(&control.name());
-    topics.has(Topic::AddToCart) && !topics.has(Topic::Notify)
+    topics.says_add_to_cart() && !topics.has(Topic::Notify)
 }
 
 fn adds_to_cart(form: &Form, page: &Page) -> bool {
