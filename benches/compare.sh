@@ -21,12 +21,18 @@ trap 'kill $!; rm -rf "$work"' EXIT
 until [[ -s url ]]; do sleep 0.1; done
 url=$(<url)
 
-# measure NAME RUNS COMMAND...: the mean CPU and wall time of a run, and the peak memory.
+# measure NAME RUNS COMMAND...: the mean CPU and wall time of a run, the peak memory, and how many runs
+# cost as much CPU as one of the first command.
 measure() {
   local name=$1 runs=$2
   shift 2
   command time -o time.txt -f '%U %S %e %M' bash -c 'for _ in $(seq "$0"); do "$@" >/dev/null || exit; done' "$runs" "$@"
-  awk -v name="$name" -v runs="$runs" '{ printf "%-34s %9.1f ms CPU %9.1f ms wall %6.0f MiB\n", name, 1000 * ($1 + $2) / runs, 1000 * $3 / runs, $4 / 1024 }' time.txt
+  local cpu
+  cpu=$(awk -v runs="$runs" '{ print 1000 * ($1 + $2) / runs }' time.txt)
+  : "${first_cpu:=$cpu}"
+  awk -v name="$name" -v runs="$runs" -v cpu="$cpu" -v first="$first_cpu" '{
+    printf "%-34s %9.1f ms CPU %9.1f ms wall %6.0f MiB %8.1f×\n", name, cpu, 1000 * $3 / runs, $4 / 1024, first / cpu
+  }' time.txt
 }
 
 chrome="--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
@@ -34,12 +40,14 @@ chrome="--headless --disable-gpu --disable-quic --no-first-run --disable-backgro
 lighthouse=(lighthouse "$url" --quiet --no-enable-error-reporting --only-categories=agentic-browsing --output=json)
 CHROME_PATH=$(command -v chromium) "${lighthouse[@]}" -G --chrome-flags="$chrome"
 
-measure "Lighthouse, one saved page" 3 "${lighthouse[@]}" -A
+measure "Lighthouse, one saved page" 5 "${lighthouse[@]}" -A
 measure "eclipse-agentready, live" 3 eclipse-agentready audit "$url"
-measure "sitetape score" 50 sitetape score heavy.cassette
+measure "sitetape score" 100 sitetape score heavy.cassette
 mkdir archive
-for n in $(seq 1000); do ln heavy.cassette "archive/$n.cassette"; done
-measure "sitetape score, 1,000 cassettes" 1 sitetape score archive
+for size in 100 1000; do
+  for n in $(seq $size); do ln -f heavy.cassette "archive/$n.cassette"; done
+  measure "sitetape score, $size cassettes" 1 sitetape score archive
+done
 
 sitetape export heavy.cassette -o heavy.har
 python -c 'import json, sys; sys.stdout.writelines({e["response"]["content"]["text"]: 1 for e in json.load(open("heavy.har"))["log"]["entries"] if e["response"]["content"]["size"] > 100000})' | zstd -q -9 -o pages.zst
