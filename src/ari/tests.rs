@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use super::checks;
 use crate::cassette::{Exchange, FailureKind, Outcome};
-use crate::fixture::{Reply, SampleSite, deploys, record, record_at};
+use crate::fixture::{Reply, SampleSite, deploys, gzip, record, record_at};
 use crate::report::{AriReport, CrawlerVerdict, Level, State};
 
 fn score(site: SampleSite) -> AriReport {
@@ -134,20 +134,31 @@ fn a_catch_all_earns_no_file_any_credit() {
 fn files_as_people_save_them_score_the_same() {
     let resave = |change: fn(&str) -> Vec<u8>| {
         score(SampleSite::shop().rule(move |request, reply| {
-            let is_text =
-                [".txt", ".xml", ".md"].iter().any(|ending| request.path().ends_with(ending)) && reply.status == 200;
-            if is_text { Reply { body: change(str::from_utf8(&reply.body).unwrap()), ..reply } } else { reply }
+            let is_file = request.method == "GET" && reply.status == 200 && !request.path().starts_with("/api");
+            if is_file { Reply { body: change(str::from_utf8(&reply.body).unwrap()), ..reply } } else { reply }
         }))
     };
-    let changes: [fn(&str) -> Vec<u8>; 4] = [
+    let changes: [fn(&str) -> Vec<u8>; 5] = [
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
         |text| format!("\n\n{text}").replace('\n', "\r").into(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        |text| crate::fixture::gzip(text.as_bytes()),
+        |text| encoding_rs::WINDOWS_1252.encode(text).0.into(),
+        |text| gzip(text.as_bytes()),
     ];
     for change in changes {
         assert_eq!(unmet(&resave(change)), ["dns-aid"]);
     }
+}
+
+#[test]
+fn a_gzipped_index_that_only_robots_txt_names_is_found_and_read() {
+    let index = "<sitemapindex><sitemap><loc>https://tea.example/sitemap-pages.xml</loc></sitemap></sitemapindex>";
+    let site = SampleSite::shop()
+        .remove("/sitemap.xml")
+        .replace("/robots.txt", "/sitemap.xml", "/sitemap_index.xml.gz")
+        .reply("/sitemap_index.xml.gz", Reply::new(200, "application/octet-stream", gzip(index.as_bytes())));
+    let report = score(site);
+    assert_eq!(["sitemap", "sitemap-lastmod"].map(|id| report.check(id).unwrap().result), [State::Pass; 2]);
 }
 
 #[test]

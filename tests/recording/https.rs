@@ -25,6 +25,14 @@ fn http_1_and_http_2_give_the_same_states() {
 }
 
 #[test]
+fn headers_beyond_http_2s_default_limit_are_kept() {
+    let policy = "img-src https://cdn.example; ".repeat(1500);
+    let shop = SampleSite::brochure().rule(move |_, reply| reply.header("content-security-policy", policy.trim()));
+    let site = Deployment::start(shop, Certificate::Good, "h2");
+    assert_eq!(states(&site.recorder(ORIGIN).record().unwrap())["status-200"], State::Pass);
+}
+
+#[test]
 fn a_bad_certificate_is_named_and_nothing_is_sent() {
     for (certificate, words) in [(Certificate::Expired, "has expired"), (Certificate::WrongName, "another name")] {
         let site = Deployment::start(SampleSite::brochure(), certificate, "h2");

@@ -24,6 +24,19 @@ fn record_prints_what_score_prints_offline() {
 }
 
 #[test]
+fn loopback_does_not_go_through_the_environments_proxy() {
+    let (folder, site, proxy) =
+        (tempfile::tempdir().unwrap(), SampleSite::brochure().serve(), SampleSite::shop().serve());
+    let mut record = sitetape(&["record", &site.url(), "-o", "a.cassette"]);
+    record
+        .envs(["http_proxy", "ALL_PROXY"].map(|name| (name, proxy.url())))
+        .env_remove("no_proxy")
+        .env_remove("NO_PROXY");
+    assert_eq!(run(record.current_dir(folder.path())).0, 0);
+    assert!(proxy.log().is_empty() && !site.log().is_empty());
+}
+
+#[test]
 fn one_cassette_gives_the_same_bytes_anywhere_and_over_http() {
     for cassette in
         [SHOP, BAD, &in_project("cassettes/brochure.cassette"), &in_project("tests/frozen/format-1.cassette")]
