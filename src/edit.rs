@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use url::Url;
 
-use crate::cassette::{Agent, Cassette, Exchange, Headers, Key, Outcome, Response, media_type_of_file};
+use crate::cassette::{Agent, Cassette, Exchange, Headers, Key, Outcome, Persona, Response, media_type_of_file};
 use crate::error::{Error, Result};
 use crate::score::scope_of;
-use crate::site::{Scope, path_of};
+use crate::site::{Scope, is_page_url, path_of};
 
 /// One change to what a site answers.
 #[derive(Clone, Debug)]
@@ -118,9 +118,21 @@ impl Cassette {
             .values()
             .filter(|exchange| exchange.key.url == *url && exchange.key.method == "GET")
             .filter(got_the_same);
-        for key in others.map(|exchange| exchange.key.clone()).chain(ordinary).collect::<Vec<_>>() {
+        let keys: Vec<Key> = others.map(|exchange| exchange.key.clone()).chain(self.first_visits(url)).collect();
+        for key in keys.into_iter().chain(ordinary) {
             self.insert(Exchange::new(key, Outcome::Response(response.clone())));
         }
+    }
+
+    /// The journey's visits that a link could lead to this URL, where none is recorded. They don't depend on the cart.
+    fn first_visits(&self, url: &Url) -> impl Iterator<Item = Key> {
+        let shoppers = Persona::SHOPPERS.into_iter().filter(|_| self.meta.options.journey && is_page_url(url));
+        let visits = shoppers.flat_map(|persona| {
+            let visit =
+                |step: &str| Key { step: Some(step.to_owned()), ..Key::get(Agent::Persona(persona), url.clone()) };
+            ["product", "variant", "returns", "sign-in"].map(visit)
+        });
+        visits.filter(|key| !self.exchanges.contains_key(key))
     }
 
     fn set_header(&mut self, scope: &Scope, name: &str, value: &str) -> Result<()> {

@@ -59,11 +59,20 @@ fn assess(config: &Config, name: &Path, flags: &AssertFlags, update: bool) -> Re
         expectations = expectations.accept(check, reason);
     }
     let cassette = io::open(config, name)?;
+    if let Some(path) = site.cassette.as_ref().filter(|_| site.url.is_some()) {
+        // With a URL in the file, it is easy to take this for a look at the live site.
+        io::tell(format!("Judging {}, recorded at {}", path.display(), cassette.recorded_at()));
+    }
     match flags.baseline.as_ref().or(site.assert.baseline.as_ref()) {
         Some(path) => {
             let mut baseline = Baseline::open(path, update)?;
-            if baseline.update(&cassette)? {
-                io::tell(format!("Updated {}", path.display()));
+            if let Some(lost) = baseline.update(&cassette)? {
+                let accepted = if lost.is_empty() {
+                    String::new()
+                } else {
+                    format!(", accepting regressions in {}", lost.join(", "))
+                };
+                io::tell(format!("Updated {}{accepted}", path.display()));
             }
             expectations = expectations.apply(baseline.cassette, Expectations::no_regression_from);
         }

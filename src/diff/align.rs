@@ -2,6 +2,7 @@
 
 use url::Url;
 
+use super::{Cause, Move, MoveKind};
 use crate::cassette::{Body, Cassette, Outcome, Rewriter, Venue};
 use crate::site::{Site, path_of};
 
@@ -38,6 +39,34 @@ pub(super) fn rebased(cassettes: [&Cassette; 2], sites: [&Site; 2]) -> Option<Ca
         rebased.dns.insert(question, answer);
     }
     Some(rebased)
+}
+
+/// Where one recording has `--as` and the other lacks it, that alone moves the checks that read the site's own URLs.
+pub(super) fn excuse_missing_name(cassettes: [&Cassette; 2], sites: [&Site; 2], moved: &mut Move) {
+    let origin = |side: usize| cassettes[side].meta.options.url.origin().ascii_serialization();
+    let Some(named) = (0..2).find(|&side| sites[1 - side].claimed_origin() == Some(origin(side))) else { return };
+    let (public, local) = (origin(named), origin(1 - named));
+    let trades_origins = |cause: &Cause| {
+        [(&public, &local), (&local, &public)]
+            .iter()
+            .any(|(from, to)| cause.removed.contains(*from) && cause.added.contains(*to))
+    };
+    if moved.causes.iter().all(trades_origins) {
+        moved.kind = MoveKind::Coverage;
+        moved.causes = vec![Cause {
+            url: cassettes[1].url().to_owned(),
+            place: "the recording".to_owned(),
+            summary: format!("the pages name {public}, and only one recording was made under that name"),
+            removed: String::new(),
+            added: String::new(),
+        }];
+    }
+}
+
+/// With home gone, every other move is a symptom.
+pub(super) fn outage(sites: [&Site; 2]) -> Option<String> {
+    let lack = sites[1].home().err().filter(|_| sites[0].home().is_ok())?;
+    Some(format!("Home can no longer be read, and most moves follow from that: {}.", lack.reason))
 }
 
 /// Names each option that differs.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::hunks::{self, Hunk};
-use super::noise::{is_hidden_fields, is_transient_header, mask};
+use super::noise::{is_cookie_rescoped, is_hidden_fields, is_transient_header, mask};
 use super::types::Cause;
 use crate::cassette::{Agent, Cassette, DnsAnswer, DnsQuestion, Exchange, FailureKind, Key, Outcome, Response};
 use crate::formats::line_number;
@@ -178,7 +178,10 @@ impl Edited {
         let changed = names.into_iter().filter(|name| !old.headers().all(name).eq(new.headers().all(name)));
         changed.map(|name| Part::Header {
             name: name.to_owned(),
-            is_noise: is_transient_header(name) || mask(&header_lines(old, name)) == mask(&header_lines(new, name)),
+            is_noise: match name {
+                "set-cookie" => !is_cookie_rescoped(old.headers(), new.headers()),
+                _ => is_transient_header(name) || mask(&header_lines(old, name)) == mask(&header_lines(new, name)),
+            },
         })
     }
 

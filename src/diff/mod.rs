@@ -57,8 +57,9 @@ impl Cassette {
         };
         let (old_snapshot, new_snapshot) = (snapshot(0)?, snapshot(1)?);
 
-        let rebased = align::rebased(cassettes, judged.each_ref().map(|judged| &judged.site))
-            .map(|cassette| (Judged::of(replay(&cassette, &parsed)), cassette));
+        let sites = judged.each_ref().map(|judged| &judged.site);
+        let rebased =
+            align::rebased(cassettes, sites).map(|cassette| (Judged::of(replay(&cassette, &parsed)), cassette));
         let (aligned, aligned_cassette) =
             rebased.as_ref().map_or((&judged[0], self), |(judged, cassette)| (judged, cassette));
         let blame = Blame::new([aligned_cassette, new], [aligned, &judged[1]], &parsed);
@@ -68,6 +69,7 @@ impl Cassette {
             .into_iter()
             .filter_map(|persona| Some((Subject::Verdict(persona), verdict_move(persona, cassettes)?)));
         let mut moves: Vec<(Subject, Move)> = checks.chain(verdicts).collect();
+        moves.iter_mut().for_each(|(_, moved)| align::excuse_missing_name(cassettes, sites, moved));
         moves.sort_by_key(|(_, moved)| (moved.rubric, moved.id, moved.persona));
         let of_ari = moves.partition_point(|(_, moved)| moved.rubric == Rubric::Ari);
         let (ari_moves, readiness_moves) = moves.split_at_mut(of_ari);
@@ -78,7 +80,11 @@ impl Cassette {
         );
 
         let moves: Vec<Move> = moves.into_iter().map(|(_, moved)| moved).collect();
-        let warnings = align::warnings(cassettes).into_iter().chain(edits::warnings(self, new, &parsed)).collect();
+        let warnings = align::warnings(cassettes)
+            .into_iter()
+            .chain(align::outage(sites))
+            .chain(edits::warnings(self, new, &parsed))
+            .collect();
         Ok(Diff {
             schema: SCHEMA,
             old: old_snapshot,

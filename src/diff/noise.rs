@@ -1,5 +1,9 @@
 //! What differs between any two answers of an unchanged site.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::cassette::Headers;
+
 use crate::cassette::secrets::{is_jumbled, looks_random};
 use crate::formats::dates;
 
@@ -171,6 +175,21 @@ fn mask_named_values(text: &str) -> String {
         }
     }
     masked + &text[copied..]
+}
+
+/// Whether a cookie that both sides set goes to other places. Its value and its expiry are noise.
+pub(super) fn is_cookie_rescoped(old: &Headers, new: &Headers) -> bool {
+    let scopes = |headers: &Headers| -> BTreeMap<String, BTreeSet<String>> {
+        let cookies = headers.all("set-cookie").map(|line| {
+            let attributes = line.split(';').skip(1).map(|attribute| attribute.trim().to_ascii_lowercase());
+            let scope = attributes
+                .filter(|own| ["path", "domain", "secure", "samesite"].iter().any(|name| own.starts_with(name)));
+            (line.split('=').next().unwrap_or_default().to_owned(), scope.collect())
+        });
+        cookies.collect()
+    };
+    let new = scopes(new);
+    scopes(old).iter().any(|(name, scope)| new.get(name).is_some_and(|other| other != scope))
 }
 
 #[cfg(test)]

@@ -100,6 +100,31 @@ fn another_recording_of_the_same_site_is_no_change_at_any_origin() {
 }
 
 #[test]
+fn a_cookies_scope_is_no_noise() {
+    let with_cookie = |line| record(SampleSite::shop().header("/about", "set-cookie", line));
+    let old = with_cookie("cart=1; Path=/; Max-Age=9");
+    assert!(old.diff(&with_cookie("cart=2; path=/; Max-Age=8")).unwrap().is_unchanged());
+    assert!(old.diff(&with_cookie("cart=1; Path=/shop")).unwrap().quiet[0].added.contains("Path=/shop"));
+}
+
+#[test]
+fn an_outage_is_named_above_its_symptoms() {
+    let diff = after(SampleSite::shop().rule(|_, _| Reply::html(500, "<h1>Back soon</h1>")));
+    assert!(diff.warnings[0].contains("/ answers 500"), "{diff}");
+}
+
+#[test]
+fn a_page_that_is_put_is_there_for_the_journey_too() {
+    let old = record(SampleSite::shop().replace("/", "/returns", "/refunds"));
+    let returns = "<!doctype html><h1>Returns</h1><p>Write to <a href=mailto:a@tea.example>us</a> to return a tea.";
+    let home = include_str!("../../samples/shop/index.html").replace("{{origin}}", "https://tea.example");
+    let new =
+        old.edited([Edit::put("/", home.replace("/returns", "/new-returns")), Edit::put("/new-returns", returns)]);
+    let diff = old.diff(&new.unwrap()).unwrap();
+    assert_eq!(kind(&diff, "journey.refund"), MoveKind::Improvement, "{diff}");
+}
+
+#[test]
 fn a_change_that_moves_nothing_is_listed_once() {
     let diff = after(SampleSite::shop().replace("/", "This season", "This winter"));
     assert_eq!(

@@ -31,7 +31,7 @@ pub(crate) const STEPS: [Step; 9] = [
         title: "The shopper gets from home to a product",
         rule: "High: it is blocked, or finds no product page.",
         why: "Every later step starts from a product page.",
-        fix: "Let the persona's user agent in, and link products with plain anchors.",
+        fix: "Link products with plain anchors, and make home and those pages answer 200 to every user agent.",
         judge: |_, journey| Ok(Observed::of(journey.product.as_ref().map_err(Lack::clone)?.answer.cite())),
     },
     Step {

@@ -54,6 +54,10 @@ impl Report {
             self.label.as_deref().unwrap_or_default()
         ))];
         lines.extend(self.headlines().map(|line| style.paint(Tone::Title, line)));
+        let lowest_unmet = self.ari.levels.iter().find(|rung| !rung.met);
+        lines.extend(
+            lowest_unmet.map(|rung| style.paint(Tone::Quiet, format!("{} needs {}.", rung.level, rung.requirement))),
+        );
         lines.extend(
             view::notices(self).into_iter().map(|notice| style.paint(Tone::Fair, format!("! {}", plain(notice)))),
         );

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::cassette::Cassette;
+use crate::diff::Diff;
 use crate::error::{Error, ErrorKind, Result};
 
 pub(crate) struct Baseline {
@@ -30,15 +31,20 @@ impl Baseline {
         Ok(Self { path: path.to_owned(), cassette, is_updating })
     }
 
-    /// Makes `new` the baseline if this is an update, and more than noise differs. Says whether it wrote.
-    pub fn update(&mut self, new: &Cassette) -> Result<bool> {
-        if !self.is_updating
-            || self.cassette.as_ref().map(|old| old.diff(new)).transpose()?.is_some_and(|diff| diff.is_unchanged())
-        {
-            return Ok(false);
+    /// Makes `new` the baseline if this is an update, and more than noise differs.
+    /// If it wrote, it gives the checks that had regressed.
+    pub fn update(&mut self, new: &Cassette) -> Result<Option<Vec<&'static str>>> {
+        if !self.is_updating {
+            return Ok(None);
+        }
+        let diff = self.cassette.as_ref().map(|old| old.diff(new)).transpose()?;
+        if diff.as_ref().is_some_and(Diff::is_unchanged) {
+            return Ok(None);
         }
         new.save(&self.path)?;
         self.cassette = Some(new.clone());
-        Ok(true)
+        let mut regressed: Vec<_> = diff.iter().flat_map(Diff::regressions).map(|moved| moved.id).collect();
+        regressed.dedup();
+        Ok(Some(regressed))
     }
 }

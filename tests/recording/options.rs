@@ -92,3 +92,11 @@ async fn recording_and_scoring_work_inside_a_runtime() {
     let cassette = Recorder::new(server.address.to_string()).record_async().await.unwrap();
     assert_eq!(cassette.score_via_http().unwrap(), cassette.score().unwrap());
 }
+
+#[test]
+fn a_forgotten_public_name_is_no_regression() {
+    let server = SampleSite::shop().named("https://tea.example").serve();
+    let named = Recorder::new(server.url()).public_url("https://tea.example").record().unwrap();
+    let diff = named.diff(&Recorder::new(server.url()).record().unwrap()).unwrap();
+    assert!(!diff.moves.is_empty() && diff.regressions().next().is_none(), "{diff}");
+}

@@ -168,7 +168,8 @@ fn a_baseline_is_written_only_on_request_and_not_for_noise() {
     assert_eq!(check(&["--update"]), 0);
     let first = fs::read(&baseline).unwrap();
     assert_eq!((check(&["--update"]), fs::read(&baseline).unwrap()), (0, first.clone()));
-    run(sitetape(&["assert", BAD, "--baseline"]).arg(&baseline).env("SITETAPE_UPDATE", "1"));
+    let (_, _, told) = run(sitetape(&["assert", BAD, "--baseline"]).arg(&baseline).env("SITETAPE_UPDATE", "1"));
+    assert!(told.contains("accepting regressions in") && told.contains("indexable"), "{told}");
     assert_ne!(fs::read(&baseline).unwrap(), first);
 }
 

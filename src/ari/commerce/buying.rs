@@ -215,10 +215,10 @@ fn policy_links(site: &Site) -> Known<Verdict> {
     ];
     let links = policies.map(|(name, topic)| (name, page.links().iter().find(|link| link.topics(page).has(topic))));
     let missing: Vec<_> = links.iter().filter(|(_, link)| link.is_none()).map(|(name, _)| *name).collect();
-    let evidence = if missing.is_empty() {
-        "home links to all five policies".to_owned()
-    } else {
-        format!("home links to {} of five policies, and not to {}", 5 - missing.len(), list(&missing))
+    let evidence = match missing[..] {
+        [] => "home links to all five policies".to_owned(),
+        [one] => format!("home links to every policy but {one}"),
+        _ => format!("home has no link to {}", list(&missing)),
     };
     let cites = links
         .iter()

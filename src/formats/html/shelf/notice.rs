@@ -8,7 +8,10 @@ use crate::formats::words::{Topic, Topics};
 
 /// What the page says nearest to the product's name, or else what its button allows.
 pub(super) fn read<'a>(landmarks: &Landmarks<'a>) -> Option<(Availability, Node<'a>)> {
-    let button = landmarks.button.filter(|button| !button.is_disabled() && !Topic::OutOfStock.is_in(&button.name()));
+    // A button may hold both of its labels, and show one by style.
+    let says_only_sold_out = |topics: Topics| topics.has(Topic::OutOfStock) && !topics.says_add_to_cart();
+    let button =
+        landmarks.button.filter(|button| !button.is_disabled() && !says_only_sold_out(Topics::of(&button.name())));
     let is_near =
         |from: Node<'_>, node: Node<'_>, reach: std::ops::Range<isize>| reach.contains(&landmarks.distance(from, node));
     let is_close = |node: Node<'_>| {
@@ -22,6 +25,7 @@ pub(super) fn read<'a>(landmarks: &Landmarks<'a>) -> Option<(Availability, Node<
             !stock.can_be_bought()
                 && button.is_some()
                 && (Topic::Notify.is_in(text)
+                    || button.is_some_and(|button| button.contains(node))
                     || node.ancestors().take(2).any(|outer| outer.is_styled_as(&["badge", "label", "tag"])))
         };
         (!is_idle_badge() && !is_aside(landmarks, node) && !landmarks.is_foreign(node)).then_some((stock, node))

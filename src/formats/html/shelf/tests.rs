@@ -44,6 +44,9 @@ fn stock_comes_from_words_or_else_the_button() {
         read("<span class=badge>Sold out</span><form action=/cart/add><button>Add to cart</button></form>").1,
         Some(Availability::InStock)
     );
+    let both_labels = |state| format!("<button {state}><span>Add to cart</span> <span>Sold out</span></button>");
+    assert_eq!(read(&both_labels("")).1, Some(Availability::InStock));
+    assert_eq!(read(&both_labels("disabled")).1, Some(Availability::OutOfStock));
     assert_eq!(read("<p>Sold out. Notify me</p>").1, Some(Availability::OutOfStock));
     assert_eq!(read("<div class=modal><p>Sold out</p></div><p>Pickup currently unavailable</p>").1, None);
     assert_eq!(read("<p>A fine tea.</p>").1, None);
