@@ -6,7 +6,7 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use peak_alloc::PeakAlloc;
-use sitetape::Cassette;
+use sitetape::{Cassette, Report};
 use support::{SampleSite, heavy, record};
 
 #[global_allocator]
@@ -30,7 +30,9 @@ fn costs(site: &SampleSite) -> [(Duration, f64); 2] {
     let save = || record(site.clone()).to_bytes().unwrap();
     let cassette = save();
     let score = || Cassette::read(&*cassette).unwrap().score().unwrap();
-    assert_eq!(score().ari.counts.inconclusive, 0, "a limit was reached, so not all of the input was read");
+    let undecided = |report: Report| (report.ari.counts.inconclusive, report.products.len());
+    let usual = undecided(record(SampleSite::shop()).score().unwrap());
+    assert_eq!(undecided(score()), usual, "a limit was reached, so not all of the input was read");
     [measure(2, save), measure(7, score)]
 }
 

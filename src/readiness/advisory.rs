@@ -194,7 +194,7 @@ fn payments_rails(site: &Site) -> Known<Observed> {
     let wallet = site.shop.served().find_map(|product| {
         ["apple-pay", "google-pay", "shop-pay", "paypal"]
             .iter()
-            .find(|name| product.answer.text().contains(*name))
+            .find(|name| memchr::memmem::find(product.answer.text().as_bytes(), name.as_bytes()).is_some())
             .map(|name| (format!("a wallet for people ({name})"), product.answer.cite_text(name)))
     });
     let rails: Vec<_> = [

@@ -189,3 +189,11 @@ fn product_pages_are_no_walls() {
         (json!(case.answer("text/html; charset=utf-8").wall().map(|wall| wall.name)), Value::Null)
     });
 }
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn the_shortcut_builds_html5evers_tree_of_real_pages() {
+    for case in ["product-pages", "structured-data", "bot-challenges"].into_iter().flat_map(super::cases) {
+        crate::parsers::html_shortcut(case.answer("text/html").text().as_bytes());
+    }
+}

@@ -53,11 +53,11 @@ const fn rule(id: &'static str, fault: &'static str, apply: fn(&Page) -> Tally) 
 pub(crate) const RULES: [Rule; 23] = [
     rule("img-alt", "an image has no alternative text", |page| {
         tally(exposed(page, &["img"]), |image| {
-            image.has("alt") || is_named(image) || image.lists("role", "presentation") || image.lists("role", "none")
+            image.has("alt") || image.has_name() || image.lists("role", "presentation") || image.lists("role", "none")
         })
     }),
-    rule("form-label", "a field has no label", |page| tally(fields(page), is_named)),
-    rule("control-name", "a button or link has no name", |page| tally(controls(page), is_named)),
+    rule("form-label", "a field has no label", |page| tally(fields(page), Node::has_name)),
+    rule("control-name", "a button or link has no name", |page| tally(controls(page), Node::has_name)),
     rule("media-dims", "an image or video has no width and height", |page| {
         let has_size =
             |style: &str| style.contains("aspect-ratio") || (style.contains("width") && style.contains("height"));
@@ -70,7 +70,7 @@ pub(crate) const RULES: [Rule; 23] = [
             references(node).all(|ids| ids.split_whitespace().any(|id| page.dom.by_id(id).is_some()))
         })
     }),
-    rule("iframe-title", "a frame has no title", |page| tally(exposed(page, &["iframe"]), is_named)),
+    rule("iframe-title", "a frame has no title", |page| tally(exposed(page, &["iframe"]), Node::has_name)),
     rule("heading-levels", "a heading skips a level", |page| {
         let skips = level_skips(&page.headings());
         tally(headings(page), |heading| skips.binary_search_by_key(&heading.index, |skip| skip.index).is_err())
@@ -103,7 +103,7 @@ pub(crate) const RULES: [Rule; 23] = [
         let buttons = controls(page).into_iter().filter(|node| node.is_button());
         tally(buttons, |button| !button.descendants().any(is_focusable))
     }),
-    rule("empty-heading", "a heading is empty", |page| tally(headings(page), is_named)),
+    rule("empty-heading", "a heading is empty", |page| tally(headings(page), Node::has_name)),
     rule("meta-refresh", "the page reloads or leaves after a delay", |page| {
         let delay = |content: &str| content.split([';', ',']).next()?.trim().parse::<u32>().ok();
         tally(page.dom.all("meta").filter(|meta| meta.lists("http-equiv", "refresh")), |meta| {
@@ -121,7 +121,7 @@ pub(crate) const RULES: [Rule; 23] = [
         tally(tables, |table| table.find("th").next().is_some())
     }),
     rule("svg-title", "an SVG image has no name", |page| {
-        tally(page.dom.all("svg").filter(|svg| svg.lists("role", "img") && svg.is_exposed()), is_named)
+        tally(page.dom.all("svg").filter(|svg| svg.lists("role", "img") && svg.is_exposed()), Node::has_name)
     }),
     rule("captions", "a video has no captions", |page| {
         let videos = exposed(page, &["video"]).filter(|video| !video.has("muted"));
@@ -185,10 +185,6 @@ fn controls(page: &Page) -> Vec<Node<'_>> {
 
 fn with_aria(page: &Page) -> impl Iterator<Item = Node<'_>> {
     page.dom.elements().filter(|node| node.attributes().any(|(name, _)| name == "role" || name.starts_with("aria-")))
-}
-
-fn is_named(node: Node<'_>) -> bool {
-    !node.name().is_empty()
 }
 
 /// The headings that are more than one level below the one before.

@@ -45,7 +45,17 @@ impl PartialEq for Node<'_> {
 
 impl Dom {
     pub fn parse(source: &Text) -> Self {
-        let Tree { nodes: mut linked, attributes, is_cut, .. } = tokens::build_tree(source);
+        Self::flatten(tokens::build_tree(source, true))
+    }
+
+    /// By html5ever alone, to check the shortcut against.
+    #[cfg(feature = "internals")]
+    pub fn parse_slowly(source: &Text) -> Self {
+        Self::flatten(tokens::build_tree(source, false))
+    }
+
+    fn flatten(tree: Tree) -> Self {
+        let Tree { nodes: mut linked, attributes, is_cut, .. } = tree;
         let mut dom = Self {
             nodes: Vec::with_capacity(linked.len()),
             attributes,

@@ -5,9 +5,10 @@ mod buying;
 mod checkout;
 mod dom;
 mod form;
+mod lexer;
 mod name;
-mod scanner;
 mod shelf;
+mod shortcut;
 mod text;
 mod tokens;
 mod tree;
@@ -129,7 +130,9 @@ impl Page {
 
     /// Whether its text is longer than this, without reading all of it.
     pub fn has_more_text_than(&self, characters: usize) -> bool {
-        self.text_up_to(characters * char::MAX_LEN_UTF8).chars().count() > characters
+        [1, char::MAX_LEN_UTF8]
+            .iter()
+            .any(|bytes| self.text_up_to(characters * bytes + 100).chars().count() > characters)
     }
 
     fn counted_text(&self) -> &(String, usize) {

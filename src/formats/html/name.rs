@@ -34,17 +34,28 @@ impl<'a> Node<'a> {
         !self.is_hidden() && !self.ancestors().chain([self]).any(|node| node.lists("aria-hidden", "true"))
     }
 
+    pub fn has_name(self) -> bool {
+        // Most links have a text of their own, or in their first element.
+        let shows_text = |node: Self| {
+            let is_spoken = || {
+                node.parent().is_some_and(|parent| {
+                    parent == self
+                        || (parent.parent() == Some(self) && parent.tag() == "span" && !parent.has("aria-hidden"))
+                })
+            };
+            !node.is_hidden() && node.own_text().is_some_and(|text| !text.trim().is_empty()) && is_spoken()
+        };
+        (self.tag() == "a" && self.descendants().take(4).any(shows_text)) || !self.name().is_empty()
+    }
+
     /// Empty when it has none.
     pub fn name(self) -> String {
-        let by_reference = || {
-            self.attr("aria-labelledby")
-                .unwrap_or_default()
-                .split_ascii_whitespace()
-                .take(16)
-                .filter_map(|id| self.dom().by_id(id))
-                .map(Self::name_from_content)
-                .collect::<Vec<_>>()
-                .join(" ")
+        let by_reference = || match self.attr("aria-labelledby") {
+            Some(ids) => {
+                let labels = ids.split_ascii_whitespace().take(16).filter_map(|id| self.dom().by_id(id));
+                labels.map(Self::name_from_content).collect::<Vec<_>>().join(" ")
+            }
+            None => String::new(),
         };
         let attribute = |name: &str| self.attr(name).unwrap_or_default().to_owned();
         let content = || {
@@ -69,7 +80,11 @@ impl<'a> Node<'a> {
             &|| attribute("title"),
             &placeholder,
         ];
-        sources.iter().map(|source| squeeze(&source())).find(|name| !name.is_empty()).unwrap_or_default()
+        sources
+            .iter()
+            .map(|source| source())
+            .find(|name| !name.trim().is_empty())
+            .map_or_else(String::new, |name| squeeze(&name))
     }
 
     fn native_name(self) -> String {

@@ -45,7 +45,9 @@ impl<'a> Node<'a> {
             while blocks.pop_if(|end| *end <= node.index).is_some() {
                 needs_space = true;
             }
-            if let Some(words) = node.own_text() {
+            if node.own_text() == Some(" ") {
+                needs_space = true;
+            } else if let Some(words) = node.own_text() {
                 for (position, word) in words.split(char::is_whitespace).enumerate() {
                     needs_space |= position > 0;
                     if !word.is_empty() && text.len() <= limit {

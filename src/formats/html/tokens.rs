@@ -10,14 +10,15 @@ use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
 use html5ever::{Attribute, LocalName, QualName, ns};
 use html5gum::{Emitter, Error, State, Tokenizer};
 
-use super::scanner::Scanner;
+use super::lexer::{Lexer, is_indentation};
+use super::shortcut;
 use super::tree::{Handle, MAX_ATTRIBUTES, Sink, Tree};
-use crate::formats::{Span, Text};
+use crate::formats::{Span, Text, count_byte};
 
-pub(super) fn build_tree(source: &Text) -> Tree {
+pub(super) fn build_tree(source: &Text, takes_shortcuts: bool) -> Tree {
     let options = TreeBuilderOpts { scripting_enabled: false, ..TreeBuilderOpts::default() };
-    let builder = TreeBuilder::new(Sink::new(), options);
-    let bridge = Bridge {
+    let builder = TreeBuilder::new(Sink::new(count_byte(source, b'<')), options);
+    let mut bridge = Bridge {
         builder: &builder,
         source,
         position: 0,
@@ -29,9 +30,19 @@ pub(super) fn build_tree(source: &Text) -> Tree {
         last_start_tag: Vec::new(),
         declaration: Piece::default(),
         forces_quirks: false,
+        takes_shortcuts,
+        is_in_body: false,
+        entry: None,
     };
-    // The bridge yields a token only to say that a limit was reached.
-    let _ = Tokenizer::new_with_emitter(Scanner::new(source), bridge).next();
+    let mut lexer = Lexer::new(source);
+    // The tokenizer pauses after a tag where the shortcut can take over, and for good at a limit.
+    while Tokenizer::new_with_emitter(&source[bridge.position..], &mut bridge).next().is_some()
+        && let Some(outer) = bridge.entry.take().filter(|_| !builder.sink.is_cut())
+    {
+        lexer.at = bridge.position;
+        let open = shortcut::build(&mut lexer, &builder.sink, &outer);
+        bridge.resume(lexer.at, open);
+    }
     let _ = builder.process_token(Token::EOFToken, 1);
     builder.sink.into_tree()
 }
@@ -75,13 +86,16 @@ impl Piece {
 
     fn is_white_space(&self, source: &str) -> bool {
         let bytes = if self.decoded.is_empty() { &source.as_bytes()[self.place.clone()] } else { &self.decoded };
-        let (start, words) = bytes.as_rchunks::<8>();
-        start.trim_ascii().is_empty() && words.iter().all(|word| word == b"        " || word.trim_ascii().is_empty())
+        is_indentation(bytes)
     }
 }
 
 fn lossy(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
+fn tag(kind: TagKind, name: LocalName, attrs: Vec<Attribute>) -> Tag {
+    Tag { kind, name, attrs, self_closing: false, had_duplicate_attributes: false }
 }
 
 #[derive(Default)]
@@ -109,6 +123,11 @@ struct Bridge<'a> {
     /// A comment, or a doctype's name.
     declaration: Piece,
     forces_quirks: bool,
+    takes_shortcuts: bool,
+    /// Between `<body>` and `</body>`, as they are written. Outside, the builder treats text and comments otherwise.
+    is_in_body: bool,
+    /// Where the shortcut can go on after the last tag.
+    entry: Option<Handle>,
 }
 
 impl Bridge<'_> {
@@ -117,11 +136,20 @@ impl Bridge<'_> {
         self.builder.process_token(token, 1)
     }
 
+    /// Goes on where the shortcut stopped, after telling the builder of the elements that are open there.
+    fn resume(&mut self, position: usize, open: Vec<Handle>) {
+        for element in open {
+            let attrs = self.builder.sink.reopen(&element);
+            let _ = self.builder.process_token(Token::TagToken(tag(TagKind::StartTag, element.name, attrs)), 1);
+        }
+        self.position = position;
+        self.text.start_at(position);
+    }
+
     fn send_text(&mut self) {
         if !self.text.is_empty() {
-            // Indentation is much of a page. As one space it builds the same tree, and is never read again.
-            let is_indentation = !self.is_raw_text && self.text.is_white_space(self.source);
-            let text = if is_indentation { Text::from_slice(" ") } else { self.text.to_text(self.source) };
+            let is_blank = !self.is_raw_text && self.text.is_white_space(self.source);
+            let text = if is_blank { Text::from_slice(" ") } else { self.text.to_text(self.source) };
             let _ = self.send(Token::CharacterTokens(text), self.text.place.start..self.text_end);
         }
         self.text.start_at(self.position);
@@ -154,11 +182,11 @@ impl Bridge<'_> {
     }
 }
 
-impl Emitter for Bridge<'_> {
+impl Emitter for &mut Bridge<'_> {
     type Token = ();
 
     fn pop_token(&mut self) -> Option<()> {
-        self.builder.sink.is_cut().then_some(())
+        (self.entry.is_some() || self.builder.sink.is_cut()).then_some(())
     }
 
     fn move_position(&mut self, offset: isize) {
@@ -213,13 +241,15 @@ impl Emitter for Bridge<'_> {
 
     fn emit_current_tag(&mut self) -> Option<State> {
         self.end_attribute();
-        let tag = Tag {
-            kind: if self.tag.is_start { TagKind::StartTag } else { TagKind::EndTag },
-            name: LocalName::from(lossy(&self.tag.name)),
-            self_closing: self.tag.is_self_closing,
-            attrs: std::mem::take(&mut self.tag.attributes),
-            had_duplicate_attributes: false,
+        let kind = if self.tag.is_start { TagKind::StartTag } else { TagKind::EndTag };
+        let name = LocalName::from(lossy(&self.tag.name));
+        self.is_in_body = match (kind, &*name) {
+            (TagKind::StartTag, "body") => true,
+            (TagKind::EndTag, "body" | "html") => false,
+            _ => self.is_in_body,
         };
+        let tag =
+            Tag { self_closing: self.tag.is_self_closing, ..tag(kind, name, std::mem::take(&mut self.tag.attributes)) };
         if self.tag.is_start {
             std::mem::swap(&mut self.last_start_tag, &mut self.tag.name);
         }
@@ -231,6 +261,7 @@ impl Emitter for Bridge<'_> {
             _ => None,
         };
         self.is_raw_text = state.is_some();
+        self.entry = (self.takes_shortcuts && self.is_in_body).then(|| shortcut::entry(self.builder)).flatten();
         state
     }
 

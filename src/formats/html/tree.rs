@@ -56,6 +56,13 @@ impl Tree {
         &mut self.nodes[index as usize]
     }
 
+    fn attributes_of(&self, element: u32) -> &[(LocalName, Text)] {
+        match &self.nodes[element as usize].content {
+            Content::Element { attributes, .. } => &self.attributes[attributes.start as usize..attributes.end as usize],
+            _ => &[],
+        }
+    }
+
     /// The builder copies unclosed elements with their attributes, so a long value counts each time.
     fn add_attributes(&mut self, more: impl IntoIterator<Item = (LocalName, Text)>) -> Range<u32> {
         let start = self.attributes.len() as u32;
@@ -101,10 +108,19 @@ impl Tree {
 pub(super) struct Handle {
     index: u32,
     namespace: Namespace,
-    name: LocalName,
+    pub name: LocalName,
 }
 
 impl Handle {
+    pub fn is_document(&self) -> bool {
+        self.index == ROOT
+    }
+
+    /// `None` inside SVG and MathML.
+    pub fn html_name(&self) -> Option<&str> {
+        (self.namespace == ns!(html)).then_some(&self.name)
+    }
+
     fn unnamed(index: u32) -> Self {
         Self { index, namespace: ns!(), name: local_name!("") }
     }
@@ -115,12 +131,17 @@ pub(super) struct Sink {
     /// The place of the token that is being built.
     span: Cell<(u32, u32)>,
     is_cut: Cell<bool>,
+    /// An element that is in the tree already, for the builder to take as the one that it creates next.
+    reopened: Cell<Option<u32>>,
 }
 
 impl Sink {
-    pub fn new() -> Self {
-        let tree = Tree { nodes: vec![Linked::default()], ..Tree::default() };
-        Self { tree: tree.into(), span: Cell::default(), is_cut: Cell::new(false) }
+    pub fn new(tags: usize) -> Self {
+        let room = tags.min(MAX_SIZE);
+        let mut tree =
+            Tree { nodes: Vec::with_capacity(room * 3 / 2), attributes: Vec::with_capacity(room), ..Tree::default() };
+        tree.nodes.push(Linked::default());
+        Self { tree: tree.into(), span: Cell::default(), is_cut: Cell::new(false), reopened: Cell::new(None) }
     }
 
     pub fn begin_token(&self, span: Span) {
@@ -139,6 +160,29 @@ impl Sink {
         Tree { is_cut: self.is_cut.get(), ..self.tree.into_inner() }
     }
 
+    pub fn append_new(&self, parent: &Handle, content: Content) {
+        self.attach(parent.index, self.add(content), ROOT);
+    }
+
+    pub fn append_element(
+        &self,
+        parent: &Handle,
+        name: LocalName,
+        attributes: impl Iterator<Item = (LocalName, Text)>,
+    ) -> Handle {
+        let attributes = self.tree.borrow_mut().add_attributes(attributes);
+        let index = self.add(Content::Element { name: name.clone(), is_svg: false, attributes });
+        self.attach(parent.index, index, ROOT);
+        Handle { index, namespace: ns!(html), name }
+    }
+
+    /// Prepares for the start tag of an element that was appended past the builder, and gives its attributes.
+    pub fn reopen(&self, element: &Handle) -> Vec<Attribute> {
+        self.reopened.set(Some(element.index));
+        let own = self.tree.borrow().attributes_of(element.index).to_vec();
+        own.into_iter().map(|(name, value)| Attribute { name: QualName::new(None, ns!(), name), value }).collect()
+    }
+
     fn add(&self, content: Content) -> u32 {
         let (mut tree, (start, end)) = (self.tree.borrow_mut(), self.span.get());
         tree.nodes.push(Linked { content, span: start..end, ..Linked::default() });
@@ -154,6 +198,10 @@ impl Sink {
             NodeOrText::AppendNode(node) => node.index,
             NodeOrText::AppendText(text) => self.add(Content::Text(text)),
         };
+        self.attach(parent, child, next);
+    }
+
+    fn attach(&self, parent: u32, child: u32, next: u32) {
         if self.tree.borrow_mut().attach(parent, child, next) > MAX_DEPTH {
             self.cut();
         }
@@ -187,8 +235,10 @@ impl TreeSink for Sink {
     }
 
     fn create_element(&self, name: QualName, attributes: Vec<Attribute>, _: ElementFlags) -> Handle {
-        let attributes = self.tree.borrow_mut().add_attributes(named(attributes));
-        let index = self.add(Content::Element { name: name.local.clone(), is_svg: name.ns == ns!(svg), attributes });
+        let index = self.reopened.take().unwrap_or_else(|| {
+            let attributes = self.tree.borrow_mut().add_attributes(named(attributes));
+            self.add(Content::Element { name: name.local.clone(), is_svg: name.ns == ns!(svg), attributes })
+        });
         Handle { index, namespace: name.ns, name: name.local }
     }
 
@@ -233,8 +283,7 @@ impl TreeSink for Sink {
 
     fn add_attrs_if_missing(&self, target: &Handle, more: Vec<Attribute>) {
         let mut tree = self.tree.borrow_mut();
-        let Content::Element { attributes: own, .. } = &tree.nodes[target.index as usize].content else { return };
-        let own = tree.attributes[own.start as usize..own.end as usize].to_vec();
+        let own = tree.attributes_of(target.index).to_vec();
         let all = tree.add_attributes(own.into_iter().chain(named(more)).take(MAX_ATTRIBUTES));
         if let Content::Element { attributes, .. } = &mut tree.node(target.index).content {
             *attributes = all;
