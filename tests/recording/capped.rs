@@ -1,4 +1,5 @@
 //! The worst that a site or a file can hold, with the command's memory capped at 2 GiB.
+//! Only an optimized binary gets through it in time, so `SITETAPE_RELEASE` names one.
 
 use std::io::{self, Write};
 use std::net::TcpStream;
@@ -13,7 +14,8 @@ use crate::support::{Request, SampleSite};
 const MIB: usize = 1 << 20;
 
 fn capped(folder: &Path, args: &[&str]) -> Output {
-    let script = ["-c", r#"ulimit -v 2097152 && exec "$@""#, "sh", env!("CARGO_BIN_EXE_sitetape")];
+    let binary = std::env::var("SITETAPE_RELEASE").expect("SITETAPE_RELEASE is set");
+    let script = ["-c", r#"ulimit -v 2097152 && exec "$@""#, "sh", &binary];
     Command::new("sh").args(script).args(args).current_dir(folder).output().unwrap()
 }
 
@@ -38,7 +40,7 @@ fn packed(start: &str, unit: &str, mebibytes: usize) -> impl Fn(&mut TcpStream) 
 }
 
 #[test]
-#[ignore = "slow without --release"]
+#[ignore = "needs SITETAPE_RELEASE"]
 fn endless_bodies_at_every_path() {
     survive(|stream| {
         stream.write_all(&head(200, ""))?;
@@ -50,7 +52,7 @@ fn endless_bodies_at_every_path() {
 }
 
 #[test]
-#[ignore = "slow without --release"]
+#[ignore = "needs SITETAPE_RELEASE"]
 fn bombs_at_every_path() {
     survive(packed("", "a", 10_000));
     let mut file = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
@@ -60,7 +62,7 @@ fn bombs_at_every_path() {
 }
 
 #[test]
-#[ignore = "slow without --release"]
+#[ignore = "needs SITETAPE_RELEASE"]
 fn documents_of_tiny_values_at_every_path() {
     survive(packed("[", "[0],", 15));
     survive(packed("<!doctype html>", "<a href=a></a>", 15));
@@ -71,7 +73,7 @@ fn documents_of_tiny_values_at_every_path() {
 }
 
 #[test]
-#[ignore = "slow without --release"]
+#[ignore = "needs SITETAPE_RELEASE"]
 fn a_cassette_or_a_capture_of_tiny_values() {
     let folder = tempfile::tempdir().unwrap();
     let json = format!(r#"{{"format": 1, "log": [{}0]}}"#, "0,".repeat(30 * MIB));

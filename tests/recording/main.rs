@@ -4,7 +4,7 @@
 #[path = "../../samples/support/mod.rs"]
 mod support;
 
-#[cfg(all(feature = "cli", target_os = "linux"))]
+#[cfg(target_os = "linux")]
 mod capped;
 mod dns;
 mod dns_server;
