@@ -130,9 +130,9 @@ impl Page {
 
     /// Whether its text is longer than this, without reading all of it.
     pub fn has_more_text_than(&self, characters: usize) -> bool {
-        [1, char::MAX_LEN_UTF8]
-            .iter()
-            .any(|bytes| self.text_up_to(characters * bytes + 100).chars().count() > characters)
+        let has_more_within = |bytes| self.text_up_to(bytes).chars().count() > characters;
+        // The shorter reading settles it where most characters are one byte.
+        has_more_within(characters + 100) || has_more_within(characters * char::MAX_LEN_UTF8)
     }
 
     fn counted_text(&self) -> &(String, usize) {
