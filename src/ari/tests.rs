@@ -172,3 +172,18 @@ fn refusing_googlebots_name_proves_nothing() {
     );
     assert_eq!((report.access_score, unmet(&report)), (Some(100), vec!["dns-aid"]));
 }
+
+#[test]
+fn a_challenge_in_a_heavy_template_is_no_copy_of_home() {
+    let page = |main: &str| format!("<!doctype html><style>{}</style>{main}", "a{color:red}".repeat(30_000));
+    for content in ["<div id=root></div>".to_owned(), format!("<h1>Tea</h1><p>{}", "word ".repeat(400))] {
+        let (home, challenge) = (page(&content), page("<h1>Are you human?</h1><div class=h-captcha></div>"));
+        let report = score(SampleSite::shop().rule(move |request, reply| match request.path() {
+            "/" if request.header("user-agent").contains("OAI-SearchBot") => Reply::html(200, challenge.as_str()),
+            "/" => Reply::html(200, home.as_str()),
+            _ => reply,
+        }));
+        let refused = report.crawlers.iter().filter(|crawler| crawler.verdict == CrawlerVerdict::BlockedEdge);
+        assert_eq!(refused.map(|crawler| crawler.ua).collect::<Vec<_>>(), ["OAI-SearchBot"]);
+    }
+}

@@ -7,7 +7,7 @@ use super::html::Page;
 use super::words::Topic;
 
 /// A page with more text than this has content of its own, whatever else is on it.
-const LITTLE_TEXT: usize = 1500;
+pub(crate) const LITTLE_TEXT: usize = 1500;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Wall {

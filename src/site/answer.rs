@@ -16,7 +16,7 @@ use crate::formats::{Span, Unreadable, charset, line_span, link_header, nonces};
 
 /// No challenge page is larger.
 const MAX_WALL: usize = 1 << 20;
-/// From this size on, a page of nearly the same length counts as a copy without being read.
+/// From this size on, a page of nearly the same length may count as a copy without being read.
 const LARGE_PAGE: usize = 64 << 10;
 
 /// It dereferences to what can be parsed from its body.
@@ -116,24 +116,23 @@ impl Answer {
             let may_be_one = !matches!(self.status(), 300..400 | 404 | 410)
                 && self.response().body.len() <= MAX_WALL
                 && (self.status() >= 400 || self.is_html());
-            let judged = known.iter().find(|other| self.is_copy_of(other)).unwrap_or(&self);
-            may_be_one.then(|| judged.wall_in_page())?
+            may_be_one.then(|| known.iter().find(|other| self.is_copy_of(other)).unwrap_or(&self).wall_in_page())?
         };
         self.headers().iter().find_map(|(name, value)| wall::in_header(name, value)).or_else(in_body)
     }
 
     fn is_copy_of(&self, other: &Self) -> bool {
         let (own, theirs) = (&self.response().body, &other.response().body);
-        let differs_by_nonces = || {
-            own.len() == theirs.len()
-                && own.bytes().iter().zip(theirs.bytes()).filter(|(a, b)| a != b).count() * 20 <= own.len()
+        let gap = own.len().abs_diff(theirs.len());
+        // A wall in the same template would be shorter by the text that it leaves out, so an empty shell must be read.
+        let is_too_long_for_a_wall = || {
+            own.len() >= LARGE_PAGE
+                && gap * 100 <= own.len()
+                && other.page().has_more_text_than(wall::LITTLE_TEXT + 2 * gap)
         };
-        self.status() == other.status()
-            && if own.len() >= LARGE_PAGE {
-                own.len().abs_diff(theirs.len()) * 100 <= own.len()
-            } else {
-                differs_by_nonces()
-            }
+        let differs_by_nonces =
+            || gap == 0 && own.bytes().iter().zip(theirs.bytes()).filter(|(a, b)| a != b).count() * 20 <= own.len();
+        self.status() == other.status() && (is_too_long_for_a_wall() || differs_by_nonces())
     }
 
     /// Whether it says what `other` does: its bytes differ only inside nonces.
