@@ -126,9 +126,7 @@ impl Answer {
         let gap = own.len().abs_diff(theirs.len());
         // A wall in the same template would be shorter by the text that it leaves out, so an empty shell must be read.
         let is_too_long_for_a_wall = || {
-            own.len() >= LARGE_PAGE
-                && gap * 100 <= own.len()
-                && other.page().has_more_text_than(wall::LITTLE_TEXT + 2 * gap)
+            own.len() >= LARGE_PAGE && gap * 100 <= own.len() && other.page().text_len() > wall::LITTLE_TEXT + 2 * gap
         };
         let differs_by_nonces =
             || gap == 0 && own.bytes().iter().zip(theirs.bytes()).filter(|(a, b)| a != b).count() * 20 <= own.len();
