@@ -29,8 +29,10 @@ pub(super) fn run(config: &Config, names: &[PathBuf], via_http: bool, show: Show
         let cassette = io::open(config, path)?;
         if via_http { cassette.score_via_http() } else { cassette.score() }.map_err(|error| error.about(path.display()))
     };
+    // A line of JSON names its cassette even when alone, since a share of an archive may be one file.
     if let [path] = &paths[..]
         && !names[0].is_dir()
+        && show.format != Format::Jsonl
     {
         show.allow(&FORMATS)?;
         io::print(&render(&score(path)?, path, show))?;

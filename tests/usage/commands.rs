@@ -78,6 +78,8 @@ fn a_bad_file_is_reported_and_does_not_stop_the_rest() {
         .collect();
     assert_eq!((code, scores), (2, vec![99.into(), 100.into()]));
     assert!(error.contains("b.cassette: the cassette is damaged"), "{error}");
+    let alone = run_in(folder.path(), &["score", "a.cassette", "--format", "jsonl"]).1;
+    assert!(alone.starts_with(r#"{"cassette":"a.cassette","#));
     assert_eq!(run_in(folder.path(), &["verify", "."]).0, 2);
     assert!(
         run_in(folder.path(), &["history", "c.cassette", "a.cassette"]).1.contains("journey.checkout (browser) -7.5")
