@@ -7,6 +7,7 @@ mod api;
 mod commands;
 mod layers;
 mod library;
+mod snapshots;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
