@@ -12,7 +12,7 @@ export PATH=$peers/bin:$target/release:$PATH
 python -m pip install --quiet --disable-pip-version-check eclipse-agentready==0.1.1
 [[ ${1:-} != install ]] || exit 0
 
-cargo bench --quiet --bench engine -- --list >/dev/null # builds the binary, and writes the cassette
+cargo bench --features internals --quiet --bench engine -- --list >/dev/null # builds the binary, and writes the cassette
 work=$(mktemp -d)
 cp "$target/tmp/heavy.cassette" "$work"
 cd "$work"

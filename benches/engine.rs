@@ -7,7 +7,7 @@ use std::io::{Read, Write};
 use std::time::Duration;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use sitetape::{Cassette, Recorder, parsers};
+use sitetape::{Cassette, Recorder, fuzzing};
 use support::{Reply, Request, SampleSite, heavy, record};
 
 fn with_twenty_moves() -> SampleSite {
@@ -18,7 +18,9 @@ fn with_twenty_moves() -> SampleSite {
         ("max-snippet:-1", "nosnippet"),
         ("twitter:card", "twitter:site"),
     ];
-    let site = edits.iter().fold(SampleSite::shop(), |site, (old, new)| site.replace("/", old, new));
+    let site = edits.iter().fold(SampleSite::shop(), |site, (old, new)| {
+        site.replace("/", old, new)
+    });
     let files = [
         "/llms-full.txt",
         "/auth.md",
@@ -29,12 +31,17 @@ fn with_twenty_moves() -> SampleSite {
         "/.well-known/agents.json",
         "/.well-known/agent-card.json",
     ];
-    let site = files.into_iter().fold(site, SampleSite::remove).header("/", "x-robots-tag", "noindex");
-    site.replace("/robots.txt", "Sitemap:", "User-agent: OAI-SearchBot\nDisallow: /\nSitemap:").replace(
-        "/product-feed.xml",
-        "8.50",
-        "7.00",
+    let site =
+        files
+            .into_iter()
+            .fold(site, SampleSite::remove)
+            .header("/", "x-robots-tag", "noindex");
+    site.replace(
+        "/robots.txt",
+        "Sitemap:",
+        "User-agent: OAI-SearchBot\nDisallow: /\nSitemap:",
     )
+    .replace("/product-feed.xml", "8.50", "7.00")
 }
 
 fn weighed(site: SampleSite) -> SampleSite {
@@ -42,7 +49,11 @@ fn weighed(site: SampleSite) -> SampleSite {
 }
 
 fn parse(c: &mut Criterion) {
-    let request = Request { method: "GET".to_owned(), target: "/products/oolong".to_owned(), ..Request::default() };
+    let request = Request {
+        method: "GET".to_owned(),
+        target: "/products/oolong".to_owned(),
+        ..Request::default()
+    };
     let page = weighed(SampleSite::shop()).answer(&request).body;
     let mut group = c.benchmark_group("parse");
     let mut bench = |name: &str, parser: fn(&[u8]), bytes: &[u8]| {
@@ -50,43 +61,87 @@ fn parse(c: &mut Criterion) {
             .throughput(Throughput::BytesDecimal(bytes.len() as u64))
             .bench_function(name, |b| b.iter(|| parser(bytes)));
     };
-    bench("a page's tree", parsers::html_tree, &page);
-    bench("a page's tree and every fact", parsers::html, &page);
-    bench("a sitemap of 5,000 URLs", parsers::sitemap, heavy::sitemap(5_000).as_bytes());
-    bench("a feed of 10,000 items", parsers::feed, heavy::feed(10_000).as_bytes());
+    bench("a page's tree", fuzzing::html_tree, &page);
+    bench("a page's tree and every fact", fuzzing::html, &page);
+    bench(
+        "a sitemap of 5,000 URLs",
+        fuzzing::sitemap,
+        heavy::sitemap(5_000).as_bytes(),
+    );
+    bench(
+        "a feed of 10,000 items",
+        fuzzing::feed,
+        heavy::feed(10_000).as_bytes(),
+    );
 }
 
 fn offline(c: &mut Criterion) {
-    for (name, weigh) in [("sample", std::convert::identity as fn(SampleSite) -> SampleSite), ("heavy", weighed)] {
-        let [old, new] = [SampleSite::shop(), with_twenty_moves()].map(|site| record(weigh(site)).to_bytes().unwrap());
+    for (name, weigh) in [
+        (
+            "sample",
+            std::convert::identity as fn(SampleSite) -> SampleSite,
+        ),
+        ("heavy", weighed),
+    ] {
+        let [old, new] = [SampleSite::shop(), with_twenty_moves()]
+            .map(|site| record(weigh(site)).to_bytes().unwrap());
         // Kept for measuring the whole process.
-        std::fs::write(format!("{}/{name}.cassette", env!("CARGO_TARGET_TMPDIR")), &old).unwrap();
+        std::fs::write(
+            format!("{}/{name}.cassette", env!("CARGO_TARGET_TMPDIR")),
+            &old,
+        )
+        .unwrap();
         let load = |bytes: &[u8]| Cassette::read(bytes).unwrap();
         assert!(load(&old).diff(&load(&new)).unwrap().moves.len() >= 20);
         c.bench_function(&format!("{name}/load"), |b| b.iter(|| load(&old)));
-        c.bench_function(&format!("{name}/score"), |b| b.iter(|| load(&old).score().unwrap()));
-        c.bench_function(&format!("{name}/diff"), |b| b.iter(|| load(&old).diff(&load(&new)).unwrap()));
+        c.bench_function(&format!("{name}/score"), |b| {
+            b.iter(|| load(&old).score().unwrap())
+        });
+        c.bench_function(&format!("{name}/diff"), |b| {
+            b.iter(|| load(&old).diff(&load(&new)).unwrap())
+        });
     }
 }
 
 fn online(c: &mut Criterion) {
-    let slow = SampleSite::shop().rule(|_, reply| Reply { delay: Duration::from_millis(50), ..reply }).serve();
+    let slow = SampleSite::shop()
+        .rule(|_, reply| Reply {
+            delay: Duration::from_millis(50),
+            ..reply
+        })
+        .serve();
     drop(Recorder::new(slow.url()).record().unwrap());
     println!("a recording makes {} requests", slow.log().len());
-    c.bench_function("record at 50 ms", |b| b.iter(|| Recorder::new(slow.url()).record().unwrap()));
+    c.bench_function("record at 50 ms", |b| {
+        b.iter(|| Recorder::new(slow.url()).record().unwrap())
+    });
 
-    let (folder, runtime) = (tempfile::tempdir().unwrap(), tokio::runtime::Runtime::new().unwrap());
+    let (folder, runtime) = (
+        tempfile::tempdir().unwrap(),
+        tokio::runtime::Runtime::new().unwrap(),
+    );
     let (sender, receiver) = std::sync::mpsc::channel();
     runtime.spawn(
         sitetape::Server::new(folder.path())
             .allow_private(true)
-            .serve_http(([127, 0, 0, 1], 0).into(), move |address| sender.send(address).unwrap()),
+            .serve_http(([127, 0, 0, 1], 0).into(), move |address| {
+                sender.send(address).unwrap()
+            }),
     );
     let address = receiver.recv().unwrap();
-    let request = format!("GET /api/scan?url={} HTTP/1.0\r\nHost: {address}\r\n\r\n", slow.url());
+    let request = format!(
+        "GET /api/scan?url={} HTTP/1.0\r\nHost: {address}\r\n\r\n",
+        slow.url()
+    );
     let scan = || {
-        let (mut stream, mut reply) = (std::net::TcpStream::connect(address).unwrap(), String::new());
-        stream.write_all(request.as_bytes()).and_then(|()| stream.read_to_string(&mut reply)).unwrap();
+        let (mut stream, mut reply) = (
+            std::net::TcpStream::connect(address).unwrap(),
+            String::new(),
+        );
+        stream
+            .write_all(request.as_bytes())
+            .and_then(|()| stream.read_to_string(&mut reply))
+            .unwrap();
         assert!(reply.starts_with("HTTP/1.0 200"));
     };
     scan();

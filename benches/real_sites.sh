@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 sitetape=${CARGO_TARGET_DIR:-$PWD/target}/release/sitetape
-cargo bench --quiet --bench engine --no-run # builds the binary
+cargo bench --features internals --quiet --bench engine --no-run # builds the binary
 work=$(mktemp -d)
 trap 'kill $(jobs -p) 2>/dev/null || true; rm -rf "$work"' EXIT
 

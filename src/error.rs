@@ -37,7 +37,10 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self {
+            kind,
+            message: message.into(),
+        }
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
@@ -50,7 +53,10 @@ impl Error {
             std::io::ErrorKind::StorageFull => "free some space and try again",
             _ => "check the path and its permissions",
         };
-        Self::new(ErrorKind::Io, format!("cannot {action} {}: {cause}; {next}", path.display()))
+        Self::new(
+            ErrorKind::Io,
+            format!("cannot {action} {}: {cause}; {next}", path.display()),
+        )
     }
 
     /// Puts the file or URL that the error is about in front of its message.

@@ -8,10 +8,11 @@ use serde::Serialize;
 
 use crate::advice::readiness_fixes;
 use crate::cassette::Cassette;
-use crate::diff::{Diff, Outcome};
+use crate::diff::{self, Diff, Outcome};
 use crate::error::{Error, Result};
 use crate::formats::prose::list;
 use crate::report::{CheckInfo, Grade, Level, Report, Rubric, State, Status};
+use crate::score::Judged;
 
 const DEFAULT_MIN_COVERAGE: u32 = 50;
 
@@ -81,27 +82,42 @@ impl Expectations {
 
     /// The ARI-100 score is at least this.
     pub fn ari_at_least(self, score: u32) -> Self {
-        Self { ari: Some(score), ..self }
+        Self {
+            ari: Some(score),
+            ..self
+        }
     }
 
     /// The readiness-v2 score is at least this.
     pub fn readiness_at_least(self, score: u32) -> Self {
-        Self { readiness: Some(score), ..self }
+        Self {
+            readiness: Some(score),
+            ..self
+        }
     }
 
     /// The ARI-100 grade is at least this.
     pub fn grade_at_least(self, grade: Grade) -> Self {
-        Self { grade: Some(grade), ..self }
+        Self {
+            grade: Some(grade),
+            ..self
+        }
     }
 
     /// The ARI-100 level is at least this.
     pub fn level_at_least(self, level: Level) -> Self {
-        Self { level: Some(level), ..self }
+        Self {
+            level: Some(level),
+            ..self
+        }
     }
 
     /// At least this share of the applicable check weight was decided, in percent. The default is 50.
     pub fn coverage_at_least(self, percent: u32) -> Self {
-        Self { coverage: Some(percent), ..self }
+        Self {
+            coverage: Some(percent),
+            ..self
+        }
     }
 
     /// A check of either rubric passes. An inconclusive or skipped one doesn't.
@@ -123,20 +139,35 @@ impl Expectations {
 
     /// No check has regressed since this recording.
     pub fn no_regression_from(self, baseline: Cassette) -> Self {
-        Self { baseline: Some(baseline), ..self }
+        Self {
+            baseline: Some(baseline),
+            ..self
+        }
     }
 
     /// Judges a cassette. It fails only if that can't be done, as with a mistyped check id.
     pub fn assess(&self, cassette: &Cassette) -> Result<Assessment> {
-        self.accepted.keys().try_for_each(|id| CheckInfo::find(id).map(drop))?;
-        let report = cassette.score()?;
-        let diff = self.baseline.as_ref().map(|baseline| baseline.diff(cassette)).transpose()?;
+        self.accepted
+            .keys()
+            .try_for_each(|id| CheckInfo::find(id).map(drop))?;
+        let judged = Judged::replay(cassette);
+        let report = judged.report()?;
+        let diff = self
+            .baseline
+            .as_ref()
+            .map(|baseline| diff::compare(&Judged::replay(baseline), &judged))
+            .transpose()?;
         let ari = &report.ari;
         let ari_fixes = || {
             ari.fixes
                 .iter()
                 .take(3)
-                .map(|fix| format!("{} (+{}): {}. {}", fix.id, fix.gain, fix.evidence, fix.prompt))
+                .map(|fix| {
+                    format!(
+                        "{} (+{}): {}. {}",
+                        fix.id, fix.gain, fix.evidence, fix.prompt
+                    )
+                })
                 .collect()
         };
         let unmet_rungs = |level: Level| {
@@ -158,24 +189,52 @@ impl Expectations {
             readiness_fixes(&report)
                 .into_iter()
                 .take(3)
-                .map(|fix| format!("{} (+{}): {}. {}", fix.id, fix.gain, fix.evidence, fix.action))
+                .map(|fix| {
+                    format!(
+                        "{} (+{}): {}. {}",
+                        fix.id, fix.gain, fix.evidence, fix.action
+                    )
+                })
                 .collect()
         };
         let floors = [
-            self.ari.map(|floor| at_least("ARI-100", floor, Some(ari.score), ari_fixes)),
-            self.readiness.map(|floor| at_least("readiness-v2", floor, report.readiness.score, readiness_fixes)),
-            self.grade.map(|floor| at_least("grade", floor, Some(ari.grade), ari_fixes)),
-            self.level.map(|floor| at_least("level", floor, Some(ari.level), || unmet_rungs(floor))),
-            Some(at_least("coverage", self.coverage.unwrap_or(DEFAULT_MIN_COVERAGE), Some(ari.coverage), undecided)),
+            self.ari
+                .map(|floor| at_least("ARI-100", floor, Some(ari.score), ari_fixes)),
+            self.readiness.map(|floor| {
+                at_least(
+                    "readiness-v2",
+                    floor,
+                    report.readiness.score,
+                    readiness_fixes,
+                )
+            }),
+            self.grade
+                .map(|floor| at_least("grade", floor, Some(ari.grade), ari_fixes)),
+            self.level
+                .map(|floor| at_least("level", floor, Some(ari.level), || unmet_rungs(floor))),
+            Some(at_least(
+                "coverage",
+                self.coverage.unwrap_or(DEFAULT_MIN_COVERAGE),
+                Some(ari.coverage),
+                undecided,
+            )),
         ];
         let checks = self
             .checks
             .iter()
             .map(|(id, expected)| self.of_check(&report, id, *expected))
             .collect::<Result<Vec<_>>>()?;
-        let results =
-            floors.into_iter().flatten().chain(checks).chain(diff.iter().map(|diff| self.of_baseline(diff))).collect();
-        Ok(Assessment { url: ari.url.clone(), results, diff })
+        let results = floors
+            .into_iter()
+            .flatten()
+            .chain(checks)
+            .chain(diff.iter().map(|diff| self.of_baseline(diff)))
+            .collect();
+        Ok(Assessment {
+            url: ari.url.clone(),
+            results,
+            diff,
+        })
     }
 
     fn of_check(&self, report: &Report, id: &str, expected: Outcome) -> Result<Expectation> {
@@ -183,30 +242,59 @@ impl Expectations {
         let expected = expected.to_string();
         let (found, evidence, source) = if info.rubric == Rubric::Ari {
             expected.parse::<State>().map_err(|error| error.about(id))?;
-            let check = report.ari.check(id).ok_or_else(|| Error::invalid(format!("the report has no check {id}")))?;
-            (Outcome::from(check.result), check.evidence.clone(), check.sources.first())
+            let check = report
+                .ari
+                .check(id)
+                .ok_or_else(|| Error::invalid(format!("the report has no check {id}")))?;
+            (
+                Outcome::from(check.result),
+                check.evidence.clone(),
+                check.sources.first(),
+            )
         } else {
-            expected.parse::<Status>().map_err(|error| error.about(id))?;
+            expected
+                .parse::<Status>()
+                .map_err(|error| error.about(id))?;
             // A skip by one persona must not hide behind the other's pass.
             let worst = report
                 .readiness
                 .checks
                 .iter()
                 .filter(|check| check.id == id)
-                .max_by_key(|check| (check.status == Status::Fail, check.status == Status::Warn, check.status));
+                .max_by_key(|check| {
+                    (
+                        check.status == Status::Fail,
+                        check.status == Status::Warn,
+                        check.status,
+                    )
+                });
             worst.map_or(
-                (Status::Skipped.into(), "no journey was recorded; record with --journey".to_owned(), None),
-                |check| (check.status.into(), check.evidence(), check.telling_sources().first().copied()),
+                (
+                    Status::Skipped.into(),
+                    "no journey was recorded; record with --journey".to_owned(),
+                    None,
+                ),
+                |check| {
+                    (
+                        check.status.into(),
+                        check.evidence(),
+                        check.telling_sources().first().copied(),
+                    )
+                },
             )
         };
         let quoted = source.map(|source| format!("at {}", source.quotation()));
         // By name, so that `State::Pass` also fits a readiness check.
         let (is_faulty, found) = (found.is_faulty(), found.to_string());
-        let details = [Some(evidence), quoted, is_faulty.then(|| format!("Fix: {}", info.fix))]
-            .into_iter()
-            .flatten()
-            .filter(|_| found != expected)
-            .collect();
+        let details = [
+            Some(evidence),
+            quoted,
+            is_faulty.then(|| format!("Fix: {}", info.fix)),
+        ]
+        .into_iter()
+        .flatten()
+        .filter(|_| found != expected)
+        .collect();
         let accepted = self.accepted.get(id).filter(|_| found != expected).cloned();
         Ok(Expectation {
             name: format!("{id} is {expected}"),
@@ -218,19 +306,29 @@ impl Expectations {
     }
 
     fn of_baseline(&self, diff: &Diff) -> Expectation {
-        let (accepted, open): (Vec<_>, Vec<_>) =
-            diff.regressions().partition(|moved| self.accepted.contains_key(moved.id));
+        let (accepted, open): (Vec<_>, Vec<_>) = diff
+            .regressions()
+            .partition(|moved| self.accepted.contains_key(moved.id));
         let mut ids: Vec<&str> = open.iter().map(|moved| moved.id).collect();
         ids.dedup();
-        let reasons: Vec<String> =
-            accepted.iter().map(|moved| format!("{}: {}", moved.id, self.accepted[moved.id])).collect();
+        let reasons: Vec<String> = accepted
+            .iter()
+            .map(|moved| format!("{}: {}", moved.id, self.accepted[moved.id]))
+            .collect();
         Expectation {
             name: "no regression from the baseline".to_owned(),
             met: open.is_empty(),
-            found: if ids.is_empty() { "none".to_owned() } else { list(&ids) },
+            found: if ids.is_empty() {
+                "none".to_owned()
+            } else {
+                list(&ids)
+            },
             accepted: (open.is_empty() && !reasons.is_empty()).then(|| reasons.join("; ")),
             details: (!open.is_empty())
-                .then(|| "If the change is meant, update the baseline: run again with SITETAPE_UPDATE=1.".to_owned())
+                .then(|| {
+                    "If the change is meant, update the baseline: run again with SITETAPE_UPDATE=1."
+                        .to_owned()
+                })
                 .into_iter()
                 .collect(),
         }

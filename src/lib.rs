@@ -25,29 +25,32 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod advice;
-mod ari;
 mod cassette;
+mod checks;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(test)]
+mod corpus;
 pub mod diff;
 mod edit;
 mod error;
 mod expectations;
+mod extract;
 #[cfg(test)]
 mod fixture;
 mod formats;
+#[cfg(any(test, feature = "internals"))]
+#[doc(hidden)]
+pub mod fuzzing;
 #[cfg(feature = "mock")]
 mod mock;
-#[cfg(feature = "internals")]
-#[doc(hidden)]
-pub mod parsers;
 mod probe;
-mod readiness;
 #[cfg(feature = "record")]
 mod record;
 mod render;
 pub mod report;
+mod rubrics;
 mod score;
 #[cfg(feature = "server")]
 mod server;

@@ -3,10 +3,11 @@
 use crate::cassette::{Cassette, Meta};
 use crate::error::Result;
 use crate::formats::{money, shorten};
+use crate::probe;
 use crate::report::{AriReport, Product, Report, SCHEMA};
-use crate::site::{Known, Parsed, ProductPage, Scope, Site};
-use crate::transport::run_offline;
-use crate::{ari, probe, readiness};
+use crate::rubrics::{self, Results, ari, readiness};
+use crate::site::{Parsed, ProductPage, Scope, Site};
+use crate::transport::{Transport, run_offline};
 
 /// Under this coverage, in percent, every report warns.
 const LOW_COVERAGE: u32 = 80;
@@ -18,29 +19,49 @@ pub(crate) fn replay(cassette: &Cassette, parsed: &Parsed) -> Site {
 /// The site's URLs, with home where its redirects end.
 pub(crate) fn scope_of(cassette: &Cassette) -> Scope {
     let mut scope = Scope::new(&cassette.meta.options);
-    scope.home = run_offline(probe::home(cassette, &cassette.meta.options, &Parsed::default())).final_url().clone();
+    scope.home = run_offline(probe::home(
+        cassette,
+        &cassette.meta.options,
+        &Parsed::default(),
+    ))
+    .final_url()
+    .clone();
     scope
 }
 
-/// A site with both rubrics' verdicts on it.
+/// A cassette, the site that it replays as, and every check's result on that.
 pub(crate) struct Judged {
+    pub cassette: Cassette,
+    pub parsed: Parsed,
     pub site: Site,
-    pub ari: Vec<ari::Outcome>,
-    pub readiness: Vec<Known<readiness::Observed>>,
+    pub results: Results,
 }
 
 impl Judged {
-    pub fn of(site: Site) -> Self {
-        Self { ari: ari::judge(&site), readiness: readiness::observe(&site), site }
+    pub fn replay(cassette: &Cassette) -> Self {
+        run_offline(Self::over(cassette, cassette))
     }
 
-    pub fn report(&self, meta: &Meta) -> Result<Report> {
-        let ari = ari::report(&self.site, &self.ari)?;
+    /// Gets the cassette's answers through `transport`.
+    async fn over(transport: &dyn Transport, cassette: &Cassette) -> Self {
+        let parsed = Parsed::default();
+        let site = probe::run(transport, &cassette.meta, &parsed).await;
+        Self {
+            cassette: cassette.clone(),
+            results: rubrics::judge(&site),
+            parsed,
+            site,
+        }
+    }
+
+    pub fn report(&self) -> Result<Report> {
+        let meta = &self.cassette.meta;
+        let ari = ari::report(&self.site, &self.results)?;
         Ok(Report {
             schema: SCHEMA,
             label: meta.label.clone(),
             warnings: self.warnings(&ari, meta),
-            readiness: readiness::report(&self.site, &self.readiness, meta),
+            readiness: readiness::report(&self.site, &self.results, meta),
             products: self.site.shop.served().map(product).collect(),
             ari,
         })
@@ -69,16 +90,37 @@ impl Judged {
         };
         let imported = |format: &String| {
             let format = format.to_uppercase();
-            format!("It was imported from {format}, and {open} checks are inconclusive for what the file lacks.")
+            format!(
+                "It was imported from {format}, and {open} checks are inconclusive for what the file lacks."
+            )
         };
         let claimed = |origin| {
-            format!("The pages name {origin} as their own; record with --as {origin} to score them under that name.")
+            format!(
+                "The pages name {origin} as their own; record with --as {origin} to score them under that name."
+            )
         };
-        let edited = || format!("The cassette is edited, and is not what the site sent: {}.", meta.edits.join("; "));
+        let edited = || {
+            format!(
+                "The cassette is edited, and is not what the site sent: {}.",
+                meta.edits.join("; ")
+            )
+        };
         let warnings = [
-            self.site.home().err().map(|lack| format!("Home couldn't be read: {}.{advice}", lack.reason)),
-            named_product.map(|lack| format!("A page named with --product is left out: {}.", lack.reason)),
-            named_feed.map(|lack| format!("The feed named with --feed is left out: {}.", lack.reason)),
+            self.site.home().err().map(|unavailable| {
+                format!("Home couldn't be read: {}.{advice}", unavailable.message)
+            }),
+            named_product.map(|unavailable| {
+                format!(
+                    "A page named with --product is left out: {}.",
+                    unavailable.message
+                )
+            }),
+            named_feed.map(|unavailable| {
+                format!(
+                    "The feed named with --feed is left out: {}.",
+                    unavailable.message
+                )
+            }),
             (coverage < LOW_COVERAGE).then(low_coverage),
             meta.imported_from.as_ref().map(imported),
             self.site.claimed_origin().map(claimed),
@@ -104,7 +146,7 @@ impl Cassette {
     ///
     /// It needs no async runtime, and also works inside one.
     pub fn score(&self) -> Result<Report> {
-        Judged::of(replay(self, &Parsed::default())).report(&self.meta)
+        Judged::replay(self).report()
     }
 
     /// The same report, with every answer replayed through a wiremock server on loopback.
@@ -112,8 +154,6 @@ impl Cassette {
     pub fn score_via_http(&self) -> Result<Report> {
         use crate::transport::run_online;
         use crate::transport::wire::Wire;
-        run_online(async || {
-            Judged::of(probe::run(&Wire::start(self).await?, &self.meta, &Parsed::default()).await).report(&self.meta)
-        })
+        run_online(async || Judged::over(&Wire::start(self).await?, self).await.report())
     }
 }

@@ -14,20 +14,34 @@ struct Words(u64);
 
 impl Words {
     fn below(&mut self, limit: u64) -> u64 {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        self.0 = self
+            .0
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1_442_695_040_888_963_407);
         (self.0 >> 33) % limit
     }
 
     fn word(&mut self) -> String {
-        const SYLLABLES: [&str; 12] = ["ka", "len", "mor", "i", "sha", "vel", "tu", "rin", "o", "bra", "dis", "que"];
-        (0..2 + self.below(2)).map(|_| SYLLABLES[self.below(12) as usize]).collect()
+        const SYLLABLES: [&str; 12] = [
+            "ka", "len", "mor", "i", "sha", "vel", "tu", "rin", "o", "bra", "dis", "que",
+        ];
+        (0..2 + self.below(2))
+            .map(|_| SYLLABLES[self.below(12) as usize])
+            .collect()
     }
 
     fn text(&mut self, words: usize) -> String {
-        (0..words).map(|_| self.word()).collect::<Vec<_>>().join(" ")
+        (0..words)
+            .map(|_| self.word())
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
-    fn repeat(&mut self, times: usize, mut piece: impl FnMut(&mut Self, usize) -> String) -> String {
+    fn repeat(
+        &mut self,
+        times: usize,
+        mut piece: impl FnMut(&mut Self, usize) -> String,
+    ) -> String {
         (0..times).map(|index| piece(self, index)).collect()
     }
 }
@@ -54,7 +68,9 @@ fn menu(words: &mut Words, size: usize) -> String {
             words.word()
         )
     });
-    indented(&format!("<nav class=\"mega-menu\" aria-label=\"Ranges\"><ul>{columns}</ul></nav>"))
+    indented(&format!(
+        "<nav class=\"mega-menu\" aria-label=\"Ranges\"><ul>{columns}</ul></nav>"
+    ))
 }
 
 fn tiles(words: &mut Words, size: usize) -> String {
@@ -72,7 +88,9 @@ fn tiles(words: &mut Words, size: usize) -> String {
              <!-- quick view --></div></div></li>"
         )
     });
-    indented(&format!("<section class=\"related\"><h2>You may also like</h2><ul class=\"grid\">{tiles}</ul></section>"))
+    indented(&format!(
+        "<section class=\"related\"><h2>You may also like</h2><ul class=\"grid\">{tiles}</ul></section>"
+    ))
 }
 
 fn reviews(words: &mut Words, size: usize) -> String {
@@ -128,19 +146,30 @@ pub fn with_heavy_pages(site: SampleSite, size: usize) -> SampleSite {
     ];
     site.rule(move |_, reply| {
         let page = String::from_utf8_lossy(&reply.body).into_owned();
-        let page = additions.iter().fold(page, |page, (tag, added)| page.replacen(tag, &format!("{added}{tag}"), 1));
+        let page = additions.iter().fold(page, |page, (tag, added)| {
+            page.replacen(tag, &format!("{added}{tag}"), 1)
+        });
         // Compressing each answer would only time the sample server.
-        Reply { body: page.into(), ..reply }.header("content-encoding", "")
+        Reply {
+            body: page.into(),
+            ..reply
+        }
+        .header("content-encoding", "")
     })
 }
 
 /// The sample shop's own product pages come last, so that a reader can't stop early.
 pub fn sitemap(urls: usize) -> String {
     let mut text =
-        "<?xml version=\"1.0\"?>\n<urlset xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n".to_owned();
+        "<?xml version=\"1.0\"?>\n<urlset xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n"
+            .to_owned();
     let paths = (3..urls).map(|page| format!("journal/{page}"));
     for path in paths.chain(["oolong", "sencha", "assam"].map(|tea| format!("products/{tea}"))) {
-        writeln!(text, "<url><loc>https://tea.example/{path}</loc><lastmod>2026-12-01</lastmod></url>").unwrap();
+        writeln!(
+            text,
+            "<url><loc>https://tea.example/{path}</loc><lastmod>2026-12-01</lastmod></url>"
+        )
+        .unwrap();
     }
     text + "</urlset>\n"
 }
@@ -157,6 +186,7 @@ pub fn feed(items: usize) -> String {
             words.below(40)
         )
     });
-    let own = include_str!("../../samples/shop/product-feed.xml").replace("{{origin}}", "https://tea.example");
+    let own = include_str!("../../samples/shop/product-feed.xml")
+        .replace("{{origin}}", "https://tea.example");
     own.replacen("<item>", &format!("{more}<item>"), 1)
 }

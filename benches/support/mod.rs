@@ -10,5 +10,8 @@ use sitetape::{Cassette, Recorder};
 
 pub fn record(site: SampleSite) -> Cassette {
     let server = site.named("https://tea.example").serve();
-    Recorder::new(server.url()).public_url("https://tea.example").record().unwrap()
+    Recorder::new(server.url())
+        .public_url("https://tea.example")
+        .record()
+        .unwrap()
 }

@@ -1,2 +1,2 @@
 #![no_main]
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| sitetape::parsers::feed(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| sitetape::fuzzing::feed(bytes));

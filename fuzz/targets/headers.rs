@@ -1,2 +1,2 @@
 #![no_main]
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| sitetape::parsers::headers(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| sitetape::fuzzing::headers(bytes));

@@ -1,2 +1,2 @@
 #![no_main]
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| sitetape::parsers::prices_and_dates(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| sitetape::fuzzing::prices_and_dates(bytes));

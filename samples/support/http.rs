@@ -20,7 +20,10 @@ impl Request {
 
     /// Empty when it wasn't sent.
     pub fn header(&self, name: &str) -> &str {
-        self.headers.iter().find(|(own, _)| own == name).map_or("", |(_, value)| value)
+        self.headers
+            .iter()
+            .find(|(own, _)| own == name)
+            .map_or("", |(_, value)| value)
     }
 }
 
@@ -35,7 +38,12 @@ pub struct Reply {
 
 impl Reply {
     pub fn new(status: u16, content_type: &str, body: impl Into<Vec<u8>>) -> Self {
-        Self { status, body: body.into(), ..Self::default() }.header("content-type", content_type)
+        Self {
+            status,
+            body: body.into(),
+            ..Self::default()
+        }
+        .header("content-type", content_type)
     }
 
     pub fn html(status: u16, body: impl Into<Vec<u8>>) -> Self {
@@ -43,7 +51,11 @@ impl Reply {
     }
 
     pub fn redirect(status: u16, location: &str) -> Self {
-        Self { status, ..Self::default() }.header("location", location)
+        Self {
+            status,
+            ..Self::default()
+        }
+        .header("location", location)
     }
 
     pub fn stall() -> Self {
@@ -53,7 +65,8 @@ impl Reply {
     /// Sets a header, or with an empty value removes it.
     pub fn header(mut self, name: &str, value: &str) -> Self {
         self.headers.retain(|(own, _)| own != name);
-        self.headers.extend((!value.is_empty()).then(|| (name.to_owned(), value.to_owned())));
+        self.headers
+            .extend((!value.is_empty()).then(|| (name.to_owned(), value.to_owned())));
         self
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::readiness;
+use crate::cassette::Persona;
 use crate::report::outcome::Outcome;
 use crate::report::{CheckInfo, Report, Rubric, Source, hundredths};
 
@@ -17,6 +17,8 @@ pub(crate) struct Row<'a> {
     pub sources: Vec<&'a Source>,
     pub action: &'static str,
     pub gain: f64,
+    /// The earlier step whose failure this one only passes on.
+    blocked_by: Option<&'static str>,
 }
 
 impl Row<'_> {
@@ -31,7 +33,12 @@ fn action(id: &str) -> &'static str {
 
 fn ari_rows(report: &Report) -> impl Iterator<Item = Row<'_>> {
     report.ari.checks.iter().map(|check| {
-        let gain = report.ari.fixes.iter().find(|fix| fix.id == check.id).map_or(0.0, |fix| fix.gain);
+        let gain = report
+            .ari
+            .fixes
+            .iter()
+            .find(|fix| fix.id == check.id)
+            .map_or(0.0, |fix| fix.gain);
         Row {
             id: check.id,
             rubric: Rubric::Ari.title(),
@@ -42,6 +49,7 @@ fn ari_rows(report: &Report) -> impl Iterator<Item = Row<'_>> {
             sources: check.sources.iter().collect(),
             action: action(check.id),
             gain,
+            blocked_by: None,
         }
     })
 }
@@ -50,7 +58,7 @@ fn readiness_rows(report: &Report) -> impl Iterator<Item = Row<'_>> {
     report.readiness.checks.iter().map(|check| {
         let note = if check.advisory {
             " (advisory)".to_owned()
-        } else if check.id.starts_with("journey.") {
+        } else if check.persona != Persona::Scanner {
             format!(" ({})", check.persona)
         } else {
             String::new()
@@ -65,6 +73,7 @@ fn readiness_rows(report: &Report) -> impl Iterator<Item = Row<'_>> {
             sources: check.telling_sources(),
             action: action(check.id),
             gain: check.gain,
+            blocked_by: check.blocked_by,
         }
     })
 }
@@ -77,9 +86,13 @@ pub(crate) fn rows(report: &Report) -> Vec<Row<'_>> {
 fn by_gain<'a>(rows: impl Iterator<Item = Row<'a>>) -> Vec<Row<'a>> {
     let mut seen = HashSet::new();
     let mut fixes: Vec<Row<'a>> = Vec::new();
-    for row in rows.filter(|row| (row.is_open() || row.gain > 0.0) && !row.is_advisory && seen.insert(row.id)) {
-        let stopped_by = readiness::blocking_step(&row.evidence);
-        match fixes.iter_mut().find(|earlier| Some(earlier.id) == stopped_by) {
+    for row in rows
+        .filter(|row| (row.is_open() || row.gain > 0.0) && !row.is_advisory && seen.insert(row.id))
+    {
+        match fixes
+            .iter_mut()
+            .find(|earlier| Some(earlier.id) == row.blocked_by)
+        {
             Some(earlier) => earlier.gain = hundredths(earlier.gain + row.gain),
             None => fixes.push(row),
         }
@@ -94,8 +107,14 @@ pub(crate) fn readiness_fixes(report: &Report) -> Vec<Row<'_>> {
 
 /// Both rubrics' fixes. A check that fails only because another's file is missing is folded into that one.
 pub(crate) fn fixes(report: &Report) -> Vec<Row<'_>> {
-    let mut rows: Vec<_> =
-        ari_rows(report).filter(|row| report.ari.check(row.id).is_none_or(|check| check.follows.is_none())).collect();
+    let mut rows: Vec<_> = ari_rows(report)
+        .filter(|row| {
+            report
+                .ari
+                .check(row.id)
+                .is_none_or(|check| check.follows.is_none())
+        })
+        .collect();
     // Under the ceiling many gain nothing, and then the report's own order, by weight, decides.
     rows.sort_by_key(|row| report.ari.fixes.iter().position(|fix| fix.id == row.id));
     by_gain(rows.into_iter().chain(readiness_rows(report)))

@@ -44,7 +44,11 @@ struct BodyEntry {
 
 impl BodyEntry {
     fn path(&self) -> String {
-        format!("bodies/{}{}", self.sha256, if self.base.is_some() { ".delta" } else { "" })
+        format!(
+            "bodies/{}{}",
+            self.sha256,
+            if self.base.is_some() { ".delta" } else { "" }
+        )
     }
 }
 
@@ -52,27 +56,43 @@ pub(super) fn write(cassette: &Cassette) -> Result<Vec<u8>> {
     let bodies = distinct_bodies(cassette);
     let (entries, deltas): (Vec<_>, Vec<_>) = plan_storage(&bodies).into_iter().unzip();
     let by_hash = |exchange: &Exchange| {
-        exchange
-            .clone()
-            .with_body(exchange.response().map(|response| response.body.sha256().to_owned()).unwrap_or_default())
+        exchange.clone().with_body(
+            exchange
+                .response()
+                .map(|response| response.body.sha256().to_owned())
+                .unwrap_or_default(),
+        )
     };
     let manifest = Manifest {
         format: FORMAT,
         meta: cassette.meta.clone(),
-        exchanges: cassette.exchanges.values().map(|exchange| by_hash(exchange)).collect(),
+        exchanges: cassette
+            .exchanges
+            .values()
+            .map(|exchange| by_hash(exchange))
+            .collect(),
         dns: cassette.dns.clone().into_iter().collect(),
         bodies: entries,
     };
-    let failed = |cause: io::Error| Error::new(ErrorKind::Io, format!("cannot pack the cassette: {cause}"));
+    let failed =
+        |cause: io::Error| Error::new(ErrorKind::Io, format!("cannot pack the cassette: {cause}"));
     let json = serde_json::to_vec(&manifest).map_err(|cause| failed(cause.into()))?;
     if has_too_many_values(&json) {
         return Err(too_large());
     }
     check_limits(&manifest, json.len() as u64)?;
 
-    let stored = bodies.iter().zip(&deltas).map(|(body, delta)| delta.as_deref().unwrap_or_else(|| body.bytes()));
+    let stored = bodies
+        .iter()
+        .zip(&deltas)
+        .map(|(body, delta)| delta.as_deref().unwrap_or_else(|| body.bytes()));
     let files = manifest.bodies.iter().map(BodyEntry::path).zip(stored);
-    pack([(MANIFEST.to_owned(), json.as_slice())].into_iter().chain(files)).map_err(failed)
+    pack(
+        [(MANIFEST.to_owned(), json.as_slice())]
+            .into_iter()
+            .chain(files),
+    )
+    .map_err(failed)
 }
 
 pub(crate) fn pack<'a>(files: impl Iterator<Item = (String, &'a [u8])>) -> io::Result<Vec<u8>> {
@@ -91,7 +111,10 @@ pub(crate) fn pack<'a>(files: impl Iterator<Item = (String, &'a [u8])>) -> io::R
 /// In the order of the exchanges, which puts the copies of one URL side by side.
 fn distinct_bodies(cassette: &Cassette) -> Vec<&Body> {
     let mut seen = HashSet::new();
-    let bodies = cassette.exchanges.values().filter_map(|exchange| Some(&exchange.response()?.body));
+    let bodies = cassette
+        .exchanges
+        .values()
+        .filter_map(|exchange| Some(&exchange.response()?.body));
     bodies.filter(|body| seen.insert(body.sha256())).collect()
 }
 
@@ -100,23 +123,41 @@ fn plan_storage(bodies: &[&Body]) -> Vec<(BodyEntry, Option<Vec<u8>>)> {
     let mut plan = Vec::new();
     for &body in bodies {
         let budget = body.len() / 32;
-        let alike = bases.iter_mut().rev().filter(|(base, _)| base.len().abs_diff(body.len()) <= budget);
+        let alike = bases
+            .iter_mut()
+            .rev()
+            .filter(|(base, _)| base.len().abs_diff(body.len()) <= budget);
         let near_copy = alike.take(4).find_map(|(base, index)| {
-            let delta = index.get_or_insert_with(|| Base::new(base.bytes())).encode(body.bytes(), budget)?;
+            let delta = index
+                .get_or_insert_with(|| Base::new(base.bytes()))
+                .encode(body.bytes(), budget)?;
             Some((base.sha256().to_owned(), delta))
         });
         if near_copy.is_none() && body.len() >= MIN_NEAR_COPY {
             bases.push((body, None));
         }
         let (base, delta) = near_copy.unzip();
-        plan.push((BodyEntry { sha256: body.sha256().to_owned(), size: body.len() as u64, base }, delta));
+        plan.push((
+            BodyEntry {
+                sha256: body.sha256().to_owned(),
+                size: body.len() as u64,
+                base,
+            },
+            delta,
+        ));
     }
     plan
 }
 
 fn check_limits(manifest: &Manifest, manifest_size: u64) -> Result<()> {
-    let unpacked = manifest.bodies.iter().fold(manifest_size, |sum, body| sum.saturating_add(body.size));
-    if unpacked > MAX_UNPACKED || manifest.bodies.len() >= MAX_ENTRIES || manifest_size > MAX_MANIFEST {
+    let unpacked = manifest
+        .bodies
+        .iter()
+        .fold(manifest_size, |sum, body| sum.saturating_add(body.size));
+    if unpacked > MAX_UNPACKED
+        || manifest.bodies.len() >= MAX_ENTRIES
+        || manifest_size > MAX_MANIFEST
+    {
         return Err(too_large());
     }
     Ok(())
@@ -133,7 +174,9 @@ fn too_large() -> Error {
 fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::new(
         ErrorKind::Damaged,
-        format!("the cassette is damaged ({cause}); restore it from version control, or record it again"),
+        format!(
+            "the cassette is damaged ({cause}); restore it from version control, or record it again"
+        ),
     )
 }
 
@@ -141,12 +184,17 @@ pub(super) fn read(reader: impl Read) -> Result<Cassette> {
     let mut reader = BufReader::with_capacity(128 << 10, reader);
     check_magic(reader.fill_buf().map_err(damaged)?)?;
     // Room for tar's headers and padding, on top of the limit.
-    let decoder = zstd::Decoder::with_buffer(reader).map_err(damaged)?.take(MAX_UNPACKED + (16 << 20));
+    let decoder = zstd::Decoder::with_buffer(reader)
+        .map_err(damaged)?
+        .take(MAX_UNPACKED + (16 << 20));
     let mut archive = tar::Archive::new(decoder);
     // Raw entries: tar would otherwise buffer a long-name record of any size.
     let mut entries = archive.entries().map_err(damaged)?.raw(true);
     let mut next_file = |expected: &str, limit: u64| -> Result<Vec<u8>> {
-        let mut entry = entries.next().ok_or_else(|| damaged(format!("{expected} is missing")))?.map_err(damaged)?;
+        let mut entry = entries
+            .next()
+            .ok_or_else(|| damaged(format!("{expected} is missing")))?
+            .map_err(damaged)?;
         if !entry.header().entry_type().is_file() || *entry.path_bytes() != *expected.as_bytes() {
             return Err(damaged(format!(
                 "{:?} stands where the file {expected} should",
@@ -188,11 +236,19 @@ fn check_magic(start: &[u8]) -> Result<()> {
     let problem = match start {
         [] => "the file is empty; record it again",
         // A stream may give fewer bytes than the magic number has.
-        _ if start.iter().zip(ZSTD_MAGIC).all(|(own, expected)| *own == expected) => return Ok(()),
+        _ if start
+            .iter()
+            .zip(ZSTD_MAGIC)
+            .all(|(own, expected)| *own == expected) =>
+        {
+            return Ok(());
+        }
         _ if start.starts_with(b"version https://git-lfs") => {
             "this is a Git LFS pointer, not a cassette; run `git lfs pull`"
         }
-        _ => "this is not a cassette; make one with `sitetape record`, or from HAR or WARC with `sitetape import`",
+        _ => {
+            "this is not a cassette; make one with `sitetape record`, or from HAR or WARC with `sitetape import`"
+        }
     };
     Err(Error::new(ErrorKind::Damaged, problem))
 }
@@ -239,7 +295,8 @@ fn read_bodies(
                     .get(base)
                     .filter(|_| whole.contains(base))
                     .ok_or_else(|| damaged(format!("{path} has no base")))?;
-                let delta = Delta::parse(bytes, base.len()).ok_or_else(|| damaged(format!("{path} is malformed")))?;
+                let delta = Delta::parse(bytes, base.len())
+                    .ok_or_else(|| damaged(format!("{path} is malformed")))?;
                 Body::near_copy(base.clone(), delta)
             }
         };
@@ -266,7 +323,10 @@ fn assemble(manifest: Manifest, bodies: &BTreeMap<String, Body>) -> Result<Casse
     let listed = manifest.exchanges.len();
     for exchange in manifest.exchanges {
         cassette.insert(exchange.map_body(|hash| {
-            bodies.get(&hash).cloned().ok_or_else(|| damaged(format!("the body {hash} is missing")))
+            bodies
+                .get(&hash)
+                .cloned()
+                .ok_or_else(|| damaged(format!("the body {hash} is missing")))
         })?);
     }
     if cassette.exchanges.len() != listed {
@@ -280,7 +340,10 @@ fn check_hash(body: &Body) -> Result<()> {
     if sha256_hex(body.bytes()) == body.sha256() {
         return Ok(());
     }
-    Err(damaged(format!("the body {} doesn't match its SHA-256 hash", body.sha256())))
+    Err(damaged(format!(
+        "the body {} doesn't match its SHA-256 hash",
+        body.sha256()
+    )))
 }
 
 pub(super) fn verify(cassette: &Cassette) -> Result<usize> {

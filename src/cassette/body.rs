@@ -20,7 +20,12 @@ struct Stored {
 
 impl Body {
     pub fn new(bytes: Vec<u8>) -> Self {
-        Self(Arc::new(Stored { len: bytes.len(), bytes: bytes.into(), near_copy: None, sha256: OnceLock::new() }))
+        Self(Arc::new(Stored {
+            len: bytes.len(),
+            bytes: bytes.into(),
+            near_copy: None,
+            sha256: OnceLock::new(),
+        }))
     }
 
     pub(super) fn near_copy(base: Body, delta: Delta) -> Self {
@@ -39,7 +44,11 @@ impl Body {
 
     pub fn bytes(&self) -> &[u8] {
         self.0.bytes.get_or_init(|| {
-            self.0.near_copy.as_ref().map(|(base, delta)| delta.apply(base.bytes())).unwrap_or_default()
+            self.0
+                .near_copy
+                .as_ref()
+                .map(|(base, delta)| delta.apply(base.bytes()))
+                .unwrap_or_default()
         })
     }
 
@@ -74,7 +83,10 @@ impl PartialEq for Body {
     fn eq(&self, other: &Self) -> bool {
         match (self.0.sha256.get(), other.0.sha256.get()) {
             (Some(own), Some(theirs)) if own != theirs => false,
-            _ => self.identity() == other.identity() || (self.len() == other.len() && self.bytes() == other.bytes()),
+            _ => {
+                self.identity() == other.identity()
+                    || (self.len() == other.len() && self.bytes() == other.bytes())
+            }
         }
     }
 }
@@ -86,8 +98,10 @@ impl fmt::Debug for Body {
 }
 
 pub(crate) fn sha256_hex(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().fold(String::with_capacity(64), |mut hex, byte| {
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    })
+    Sha256::digest(bytes)
+        .iter()
+        .fold(String::with_capacity(64), |mut hex, byte| {
+            let _ = write!(hex, "{byte:02x}");
+            hex
+        })
 }

@@ -20,9 +20,14 @@ impl Delta {
         let (mut rest, mut output_len) = (encoded.as_slice(), 0_usize);
         while !rest.is_empty() {
             let (copy, insert) = next_run(&mut rest).filter(|(copy, _)| copy.end <= base_len)?;
-            output_len = output_len.checked_add(copy.len())?.checked_add(insert.len())?;
+            output_len = output_len
+                .checked_add(copy.len())?
+                .checked_add(insert.len())?;
         }
-        Some(Self { encoded, output_len })
+        Some(Self {
+            encoded,
+            output_len,
+        })
     }
 
     pub fn output_len(&self) -> usize {
@@ -59,8 +64,15 @@ pub(super) struct Base<'a> {
 
 impl<'a> Base<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        let blocks = bytes.chunks_exact(BLOCK).enumerate().rev().map(|(index, block)| (block, index * BLOCK));
-        Self { bytes, blocks: blocks.collect() }
+        let blocks = bytes
+            .chunks_exact(BLOCK)
+            .enumerate()
+            .rev()
+            .map(|(index, block)| (block, index * BLOCK));
+        Self {
+            bytes,
+            blocks: blocks.collect(),
+        }
     }
 
     /// The encoding of `body`, unless it takes more than `budget` bytes.
@@ -68,11 +80,19 @@ impl<'a> Base<'a> {
         let mut encoded = Vec::new();
         let (mut offset, mut at) = (0, 0);
         while at < body.len() {
-            let copy = self.bytes[offset..].iter().zip(&body[at..]).take_while(|(a, b)| a == b).count();
+            let copy = self.bytes[offset..]
+                .iter()
+                .zip(&body[at..])
+                .take_while(|(a, b)| a == b)
+                .count();
             let insert_from = at + copy;
             let room = budget.checked_sub(encoded.len() + RUN_HEADER)?;
-            let resumed = (insert_from..body.len().min(insert_from + room))
-                .find_map(|at| Some((at, self.locate(body.get(at..at + BLOCK)?, offset + copy + at - insert_from)?)));
+            let resumed = (insert_from..body.len().min(insert_from + room)).find_map(|at| {
+                Some((
+                    at,
+                    self.locate(body.get(at..at + BLOCK)?, offset + copy + at - insert_from)?,
+                ))
+            });
             let (next_at, next_offset) = match resumed {
                 Some(place) => place,
                 None if body.len() - insert_from <= room => (body.len(), 0),

@@ -42,7 +42,10 @@ impl TryFrom<String> for Agent {
             None if text == "browser" => Ok(Self::Browser),
             None if text == "scanner" => Ok(Self::Scanner),
             Some(("crawler", token)) => Ok(Self::Crawler(token.to_owned())),
-            Some(("persona", name)) => name.parse().map(Self::Persona).map_err(|error| error.to_string()),
+            Some(("persona", name)) => name
+                .parse()
+                .map(Self::Persona)
+                .map_err(|error| error.to_string()),
             _ => Err(format!("unknown agent {text:?}")),
         }
     }
@@ -70,11 +73,19 @@ pub(crate) struct Key {
 
 impl Key {
     pub fn get(agent: Agent, url: Url) -> Self {
-        Self { url, agent, method: "GET".to_owned(), markdown: false, rpc: None, step: None, visit: 0 }
+        Self {
+            url,
+            agent,
+            method: "GET".to_owned(),
+            markdown: false,
+            rpc: None,
+            step: None,
+            visit: 0,
+        }
     }
 
     /// Who asks and how, in words, without the URL.
-    pub fn manner(&self) -> String {
+    pub fn description(&self) -> String {
         let mut words = vec![self.agent.to_string()];
         words.extend(self.markdown.then(|| "markdown".to_owned()));
         words.extend(self.rpc.clone());
@@ -94,12 +105,17 @@ pub(crate) struct Exchange<B = Body> {
     /// Evidence only.
     #[serde(default, skip_serializing_if = "is_default")]
     pub request_body: Option<String>,
-    pub outcome: Outcome<B>,
+    pub outcome: ExchangeResult<B>,
 }
 
 impl Exchange {
-    pub fn new(key: Key, outcome: Outcome) -> Self {
-        Self { key, request_headers: Headers::default(), request_body: None, outcome }
+    pub fn new(key: Key, outcome: ExchangeResult) -> Self {
+        Self {
+            key,
+            request_headers: Headers::default(),
+            request_body: None,
+            outcome,
+        }
     }
 
     /// All of it but the body, for formats that carry the body their own way.
@@ -111,8 +127,8 @@ impl Exchange {
 impl<B> Exchange<B> {
     pub fn response(&self) -> Option<&Response<B>> {
         match &self.outcome {
-            Outcome::Response(response) => Some(response),
-            Outcome::Failure(_) => None,
+            ExchangeResult::Response(response) => Some(response),
+            ExchangeResult::Failure(_) => None,
         }
     }
 
@@ -124,8 +140,8 @@ impl<B> Exchange<B> {
     /// The same exchange with its body held another way: a manifest names it by hash.
     pub fn map_body<C, E>(self, convert: impl FnOnce(B) -> Result<C, E>) -> Result<Exchange<C>, E> {
         let outcome = match self.outcome {
-            Outcome::Failure(failure) => Outcome::Failure(failure),
-            Outcome::Response(old) => Outcome::Response(Response {
+            ExchangeResult::Failure(failure) => ExchangeResult::Failure(failure),
+            ExchangeResult::Response(old) => ExchangeResult::Response(Response {
                 status: old.status,
                 version: old.version,
                 headers: old.headers,
@@ -138,20 +154,28 @@ impl<B> Exchange<B> {
                 retried: old.retried,
             }),
         };
-        Ok(Exchange { key: self.key, request_headers: self.request_headers, request_body: self.request_body, outcome })
+        Ok(Exchange {
+            key: self.key,
+            request_headers: self.request_headers,
+            request_body: self.request_body,
+            outcome,
+        })
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Outcome<B = Body> {
+pub(crate) enum ExchangeResult<B = Body> {
     Response(Response<B>),
     Failure(Failure),
 }
 
-impl Outcome {
+impl ExchangeResult {
     pub fn failure(kind: FailureKind, detail: impl Into<String>) -> Self {
-        Self::Failure(Failure { kind, detail: detail.into() })
+        Self::Failure(Failure {
+            kind,
+            detail: detail.into(),
+        })
     }
 }
 
@@ -207,7 +231,10 @@ impl Response {
             return None;
         }
         let (_, location) = self.headers.raw().find(|(name, _)| *name == "location")?;
-        from.join(&percent_encoding::percent_encode(&location, percent_encoding::CONTROLS).to_string()).ok()
+        from.join(
+            &percent_encoding::percent_encode(&location, percent_encoding::CONTROLS).to_string(),
+        )
+        .ok()
     }
 }
 
@@ -259,7 +286,10 @@ pub(crate) enum FailureKind {
 
 impl Failure {
     pub fn limit(limit: impl fmt::Display) -> Self {
-        Self { kind: FailureKind::Limit, detail: format!("the recording reached its limit of {limit}") }
+        Self {
+            kind: FailureKind::Limit,
+            detail: format!("the recording reached its limit of {limit}"),
+        }
     }
 }
 

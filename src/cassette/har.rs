@@ -10,14 +10,19 @@ use url::Url;
 
 use super::import::{Capture, OwnCassette, foreign, within_limit};
 use super::json_limit::has_too_many_values;
-use super::{Body, Cassette, Cut, Exchange, FailureKind, Headers, Outcome, Response, coding};
+use super::{
+    Body, Cassette, Cut, Exchange, ExchangeResult, FailureKind, Headers, Response, coding,
+};
 use crate::error::{Error, Result};
 
 const OWN: &str = "_sitetape";
 
 pub(super) fn write(cassette: &Cassette) -> Vec<u8> {
-    let entries: Vec<Value> =
-        cassette.exchanges.values().map(|exchange| entry(exchange, &cassette.recorded_at())).collect();
+    let entries: Vec<Value> = cassette
+        .exchanges
+        .values()
+        .map(|exchange| entry(exchange, &cassette.recorded_at()))
+        .collect();
     let creator = json!({"name": "sitetape", "version": env!("CARGO_PKG_VERSION")});
     format!(
         "{:#}\n",
@@ -28,12 +33,19 @@ pub(super) fn write(cassette: &Cassette) -> Vec<u8> {
 
 fn entry(exchange: &Exchange, started: &str) -> Value {
     let pairs = |headers: &Headers| -> Value {
-        headers.iter().map(|(name, value)| json!({"name": name, "value": value})).collect()
+        headers
+            .iter()
+            .map(|(name, value)| json!({"name": name, "value": value}))
+            .collect()
     };
     let failed = Response::new(0, Headers::default(), "");
     let (key, response) = (&exchange.key, exchange.response().unwrap_or(&failed));
     let version = response.version.as_deref().unwrap_or("HTTP/1.1");
-    let query: Value = key.url.query_pairs().map(|(name, value)| json!({"name": name, "value": value})).collect();
+    let query: Value = key
+        .url
+        .query_pairs()
+        .map(|(name, value)| json!({"name": name, "value": value}))
+        .collect();
     let mut request = json!({
         "method": key.method,
         "url": key.url,
@@ -45,15 +57,16 @@ fn entry(exchange: &Exchange, started: &str) -> Value {
         "bodySize": exchange.request_body.as_ref().map_or(0, String::len),
     });
     if let Some(text) = &exchange.request_body {
-        request["postData"] =
-            json!({"mimeType": exchange.request_headers.get("content-type").unwrap_or_default(), "text": text});
+        request["postData"] = json!({"mimeType": exchange.request_headers.get("content-type").unwrap_or_default(), "text": text});
     }
-    let mut content =
-        json!({"size": response.body.len(), "mimeType": response.headers.get("content-type").unwrap_or("x-unknown")});
+    let mut content = json!({"size": response.body.len(), "mimeType": response.headers.get("content-type").unwrap_or("x-unknown")});
     match str::from_utf8(response.body.bytes()) {
         Ok(text) => content["text"] = text.into(),
         Err(_) => {
-            (content["text"], content["encoding"]) = (STANDARD.encode(response.body.bytes()).into(), "base64".into())
+            (content["text"], content["encoding"]) = (
+                STANDARD.encode(response.body.bytes()).into(),
+                "base64".into(),
+            )
         }
     }
     let wait = response.ttfb_ms.unwrap_or_default();
@@ -79,26 +92,37 @@ fn entry(exchange: &Exchange, started: &str) -> Value {
 }
 
 pub(super) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Capture> {
-    let fallback = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
+    let fallback = if str::from_utf8(bytes).is_ok() {
+        encoding_rs::UTF_8
+    } else {
+        encoding_rs::WINDOWS_1252
+    };
     let text = match bytes {
         [b'{', 0, ..] => encoding_rs::UTF_16LE.decode(bytes).0,
         [0, b'{', ..] => encoding_rs::UTF_16BE.decode(bytes).0,
         _ => fallback.decode(bytes).0,
     };
     if has_too_many_values(text.as_bytes()) {
-        return Err(Error::invalid("it is beyond the limit of 8,000,000 JSON values; export fewer requests"));
+        return Err(Error::invalid(
+            "it is beyond the limit of 8,000,000 JSON values; export fewer requests",
+        ));
     }
-    let mut document: Value =
-        serde_json::from_str(&text).or_else(|_| serde_json::from_str(&without_lone_surrogates(&text))).map_err(
-            |cause| Error::invalid(format!("this is neither WARC nor the JSON of a HAR ({cause}); export it again")),
-        )?;
+    let mut document: Value = serde_json::from_str(&text)
+        .or_else(|_| serde_json::from_str(&without_lone_surrogates(&text)))
+        .map_err(|cause| {
+            Error::invalid(format!(
+                "this is neither WARC nor the JSON of a HAR ({cause}); export it again"
+            ))
+        })?;
     let log = document.get_mut("log").map(Value::take).unwrap_or_default();
-    let entries = log["entries"]
-        .as_array()
-        .ok_or_else(|| Error::invalid("this JSON has no log.entries, so it is no HAR; export it again"))?;
+    let entries = log["entries"].as_array().ok_or_else(|| {
+        Error::invalid("this JSON has no log.entries, so it is no HAR; export it again")
+    })?;
     Ok(Capture {
         exchanges: within_limit(entries.iter().filter_map(|entry| read_entry(entry, folder)))?,
-        started: entries.iter().find_map(|entry| entry["startedDateTime"].as_str()?.parse().ok()),
+        started: entries
+            .iter()
+            .find_map(|entry| entry["startedDateTime"].as_str()?.parse().ok()),
         own: serde_json::from_value(log[OWN].clone()).ok(),
     })
 }
@@ -128,35 +152,54 @@ fn read_entry(entry: &Value, folder: Option<&Path>) -> Option<Exchange> {
     if let Ok(own) = serde_json::from_value::<Exchange<()>>(entry[OWN].clone()) {
         return Some(own.with_body(Body::new(body.unwrap_or_default())));
     }
-    let url = Url::parse(request["url"].as_str()?).ok().filter(|url| url.scheme().starts_with("http"))?;
+    let url = Url::parse(request["url"].as_str()?)
+        .ok()
+        .filter(|url| url.scheme().starts_with("http"))?;
     let status = number(&response["status"]).map(|status| status as u64);
-    let outcome =
-        match status.and_then(|status| u16::try_from(status).ok()).filter(|status| (100..1000).contains(status)) {
-            Some(status) => Outcome::Response(read_response(entry, status, body)),
-            None => Outcome::failure(FailureKind::Reset, "the capture holds no response"),
-        };
+    let outcome = match status
+        .and_then(|status| u16::try_from(status).ok())
+        .filter(|status| (100..1000).contains(status))
+    {
+        Some(status) => ExchangeResult::Response(read_response(entry, status, body)),
+        None => ExchangeResult::failure(FailureKind::Reset, "the capture holds no response"),
+    };
     let mut headers = read_headers(&request["headers"]);
     if !headers.has("cookie") {
         let cookies = request["cookies"].as_array().into_iter().flatten();
         cookies
-            .filter_map(|cookie| Some(format!("{}={}", cookie["name"].as_str()?, cookie["value"].as_str()?)))
+            .filter_map(|cookie| {
+                Some(format!(
+                    "{}={}",
+                    cookie["name"].as_str()?,
+                    cookie["value"].as_str()?
+                ))
+            })
             .for_each(|pair| headers.push("cookie", pair));
     }
-    Some(foreign(request["method"].as_str().unwrap_or("GET").trim(), url, headers, outcome))
+    Some(foreign(
+        request["method"].as_str().unwrap_or("GET").trim(),
+        url,
+        headers,
+        outcome,
+    ))
 }
 
 fn read_response(entry: &Value, status: u16, body: Option<Vec<u8>>) -> Response {
     let (response, content) = (&entry["response"], &entry["response"]["content"]);
     let mut headers = read_headers(&response["headers"]);
-    for (name, value) in [("content-type", &content["mimeType"]), ("location", &response["redirectURL"])] {
-        if let Some(value) =
-            value.as_str().filter(|value| !value.is_empty() && *value != "x-unknown" && !headers.has(name))
+    for (name, value) in [
+        ("content-type", &content["mimeType"]),
+        ("location", &response["redirectURL"]),
+    ] {
+        if let Some(value) = value
+            .as_str()
+            .filter(|value| !value.is_empty() && *value != "x-unknown" && !headers.has(name))
         {
             headers.push(name, value);
         }
     }
-    let is_empty =
-        status != 304 && (number(&content["size"]) == Some(0.0) || status == 204 || (300..400).contains(&status));
+    let is_empty = status != 304
+        && (number(&content["size"]) == Some(0.0) || status == 204 || (300..400).contains(&status));
     let mut body = body.filter(|body| !body.is_empty());
     let cut = match &mut body {
         None if !is_empty => Some(Cut::NotCaptured),
@@ -167,30 +210,48 @@ fn read_response(entry: &Value, status: u16, body: Option<Vec<u8>>) -> Response 
         _ => None,
     };
     // A HAR's text is UTF-8 whatever charset the page declares, and a byte-order mark outranks that.
-    if let Some(body) =
-        body.as_mut().filter(|body| content["encoding"].is_null() && content["text"].is_string() && !body.is_ascii())
-    {
+    if let Some(body) = body.as_mut().filter(|body| {
+        content["encoding"].is_null() && content["text"].is_string() && !body.is_ascii()
+    }) {
         let start = String::from_utf8_lossy(&body[..body.len().min(1024)]);
         let kind = headers.get("content-type").unwrap_or_default();
-        let declared = format!("{kind} {}", if kind.contains("html") { &start } else { "" }).to_ascii_lowercase();
-        let charset = declared.split_once("charset=").map(|(_, rest)| rest.trim_start_matches(['"', '\'']));
-        if charset.is_some_and(|charset| !charset.starts_with("utf-8")) && !start.starts_with('\u{feff}') {
+        let declared = format!("{kind} {}", if kind.contains("html") { &start } else { "" })
+            .to_ascii_lowercase();
+        let charset = declared
+            .split_once("charset=")
+            .map(|(_, rest)| rest.trim_start_matches(['"', '\'']));
+        if charset.is_some_and(|charset| !charset.starts_with("utf-8"))
+            && !start.starts_with('\u{feff}')
+        {
             body.splice(0..0, *b"\xef\xbb\xbf");
         }
     }
     Response {
-        version: response["httpVersion"].as_str().filter(|version| !version.is_empty()).map(str::to_ascii_uppercase),
-        wire_size: number(&response["bodySize"]).filter(|size| *size >= 0.0).map(|size| size as u64),
-        ttfb_ms: number(&entry["timings"]["wait"]).filter(|wait| *wait > 0.0).map(|wait| wait.round() as u32),
+        version: response["httpVersion"]
+            .as_str()
+            .filter(|version| !version.is_empty())
+            .map(str::to_ascii_uppercase),
+        wire_size: number(&response["bodySize"])
+            .filter(|size| *size >= 0.0)
+            .map(|size| size as u64),
+        ttfb_ms: number(&entry["timings"]["wait"])
+            .filter(|wait| *wait > 0.0)
+            .map(|wait| wait.round() as u32),
         cut,
         // A 304 says that the cached 200 still stands.
-        ..Response::new(if status == 304 { 200 } else { status }, headers, body.unwrap_or_default())
+        ..Response::new(
+            if status == 304 { 200 } else { status },
+            headers,
+            body.unwrap_or_default(),
+        )
     }
 }
 
 /// Scripts that write HAR also spell a number as `"200"` or `200.0`.
 fn number(value: &Value) -> Option<f64> {
-    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
+    value
+        .as_f64()
+        .or_else(|| value.as_str()?.trim().parse().ok())
 }
 
 fn read_headers(list: &Value) -> Headers {
@@ -208,16 +269,24 @@ fn read_headers(list: &Value) -> Headers {
 fn read_content(content: &Value, folder: Option<&Path>) -> Option<Vec<u8>> {
     if let Some(text) = content["text"].as_str() {
         return match content["encoding"].as_str() {
-            Some(encoding) if encoding.eq_ignore_ascii_case("base64") => {
-                STANDARD.decode(text.split_ascii_whitespace().collect::<String>()).ok()
-            }
+            Some(encoding) if encoding.eq_ignore_ascii_case("base64") => STANDARD
+                .decode(text.split_ascii_whitespace().collect::<String>())
+                .ok(),
             _ => Some(text.into()),
         };
     }
     let name = content["_file"].as_str().or(content["_sha1"].as_str())?;
     let folder = folder?.canonicalize().ok()?;
-    let path = folder.join(name).canonicalize().ok().filter(|path| path.starts_with(&folder) && path.is_file())?;
+    let path = folder
+        .join(name)
+        .canonicalize()
+        .ok()
+        .filter(|path| path.starts_with(&folder) && path.is_file())?;
     let mut bytes = Vec::new();
-    std::fs::File::open(path).ok()?.take(coding::BULK_LIMIT as u64 + 1).read_to_end(&mut bytes).ok()?;
+    std::fs::File::open(path)
+        .ok()?
+        .take(coding::BULK_LIMIT as u64 + 1)
+        .read_to_end(&mut bytes)
+        .ok()?;
     Some(bytes)
 }

@@ -9,7 +9,14 @@ pub(crate) struct Headers(Vec<(String, String)>);
 
 impl Headers {
     pub fn push(&mut self, name: &str, value: impl AsRef<[u8]>) {
-        self.0.push((name.to_ascii_lowercase(), value.as_ref().iter().map(|&byte| char::from(byte)).collect()));
+        self.0.push((
+            name.to_ascii_lowercase(),
+            value
+                .as_ref()
+                .iter()
+                .map(|&byte| char::from(byte))
+                .collect(),
+        ));
     }
 
     pub fn set(&mut self, name: &str, value: impl AsRef<[u8]>) {
@@ -22,7 +29,9 @@ impl Headers {
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.iter().find(|(own, _)| *own == name).map(|(_, value)| value)
+        self.iter()
+            .find(|(own, _)| *own == name)
+            .map(|(_, value)| value)
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -30,16 +39,28 @@ impl Headers {
     }
 
     pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
-        self.iter().filter(move |(own, _)| *own == name).map(|(_, value)| value)
+        self.iter()
+            .filter(move |(own, _)| *own == name)
+            .map(|(_, value)| value)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+        self.0
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
     /// The pairs with their values as they were on the wire.
     pub fn raw(&self) -> impl Iterator<Item = (&str, Vec<u8>)> {
-        self.iter().map(|(name, value)| (name, value.chars().map(|c| u8::try_from(c).unwrap_or(b'?')).collect()))
+        self.iter().map(|(name, value)| {
+            (
+                name,
+                value
+                    .chars()
+                    .map(|c| u8::try_from(c).unwrap_or(b'?'))
+                    .collect(),
+            )
+        })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -59,8 +80,9 @@ impl<N: AsRef<str>, V: AsRef<[u8]>> FromIterator<(N, V)> for Headers {
 
 /// The `Content-Type` that a static host would give a file.
 pub(crate) fn media_type_of_file(name: &str, bytes: &[u8]) -> &'static str {
-    let extension =
-        std::path::Path::new(name).extension().map(|extension| extension.to_string_lossy().to_ascii_lowercase());
+    let extension = std::path::Path::new(name)
+        .extension()
+        .map(|extension| extension.to_string_lossy().to_ascii_lowercase());
     match (extension.as_deref(), bytes.trim_ascii_start().first()) {
         (Some("html" | "htm"), _) | (None, Some(b'<')) => "text/html",
         (Some("json"), _) | (None, Some(b'{' | b'[')) => "application/json",

@@ -9,8 +9,8 @@ use url::Url;
 use super::redact::{PLACEHOLDER, Secrets};
 use super::secrets::is_secret_name;
 use super::{
-    Agent, Cassette, Cut, DnsAnswer, DnsQuestion, Exchange, Headers, Key, Meta, Options, Outcome, Venue, coding, har,
-    warc,
+    Agent, Cassette, Cut, DnsAnswer, DnsQuestion, Environment, Exchange, ExchangeResult, Headers,
+    Key, Meta, Options, coding, har, warc,
 };
 use crate::error::{Error, Result};
 
@@ -46,17 +46,34 @@ pub(super) struct OwnCassette {
 
 impl OwnCassette {
     pub fn of(cassette: &Cassette) -> Self {
-        Self { meta: cassette.meta.clone(), dns: cassette.dns.clone().into_iter().collect() }
+        Self {
+            meta: cassette.meta.clone(),
+            dns: cassette.dns.clone().into_iter().collect(),
+        }
     }
 }
 
 /// A request that another tool made. It counts as a browser's, and never as a crawler's.
-pub(super) fn foreign(method: &str, mut url: Url, request_headers: Headers, outcome: Outcome) -> Exchange {
+pub(super) fn foreign(
+    method: &str,
+    mut url: Url,
+    request_headers: Headers,
+    outcome: ExchangeResult,
+) -> Exchange {
     url.set_fragment(None);
-    let markdown = request_headers.get("accept").is_some_and(|accept| accept.starts_with("text/markdown"));
-    let key = Key { method: method.to_ascii_uppercase(), markdown, ..Key::get(Agent::Browser, url) };
+    let markdown = request_headers
+        .get("accept")
+        .is_some_and(|accept| accept.starts_with("text/markdown"));
+    let key = Key {
+        method: method.to_ascii_uppercase(),
+        markdown,
+        ..Key::get(Agent::Browser, url)
+    };
     // A request's body is left out: no check reads it, and it may be a sign-in form.
-    Exchange { request_headers, ..Exchange::new(key, outcome) }
+    Exchange {
+        request_headers,
+        ..Exchange::new(key, outcome)
+    }
 }
 
 /// Compressed or shared bodies let a small file stand for any number of bytes.
@@ -64,8 +81,14 @@ pub(super) fn within_limit(exchanges: impl Iterator<Item = Exchange>) -> Result<
     let mut room = MAX_FILE;
     let counted = exchanges.map(|exchange| {
         room = room
-            .checked_sub(exchange.response().map_or(0, |response| response.body.len()))
-            .ok_or_else(|| Error::invalid("its bodies unpack to over 1 GiB; import a part of it"))?;
+            .checked_sub(
+                exchange
+                    .response()
+                    .map_or(0, |response| response.body.len()),
+            )
+            .ok_or_else(|| {
+                Error::invalid("its bodies unpack to over 1 GiB; import a part of it")
+            })?;
         Ok(exchange)
     });
     counted.collect()
@@ -95,8 +118,15 @@ impl Import {
     pub fn open(self, path: impl AsRef<Path>) -> Result<Cassette> {
         let path = path.as_ref();
         let bytes = std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
-        let folder = path.parent().map(|folder| if folder.as_os_str().is_empty() { Path::new(".") } else { folder });
-        self.convert(&bytes, folder).map_err(|error| error.about(path.display()))
+        let folder = path.parent().map(|folder| {
+            if folder.as_os_str().is_empty() {
+                Path::new(".")
+            } else {
+                folder
+            }
+        });
+        self.convert(&bytes, folder)
+            .map_err(|error| error.about(path.display()))
     }
 
     /// Reads the bytes of a file. Bodies that a HAR keeps in other files count as not captured.
@@ -110,15 +140,27 @@ impl Import {
         let mut cassette = match capture.own {
             Some(mut own) => {
                 own.meta.options.url = self.given_home()?.unwrap_or(own.meta.options.url);
-                Cassette { dns: own.dns.into_iter().collect(), ..Cassette::new(own.meta) }
+                Cassette {
+                    dns: own.dns.into_iter().collect(),
+                    ..Cassette::new(own.meta)
+                }
             }
             None => {
-                let url = self.given_home()?.map_or_else(|| first_page(&capture.exchanges), Ok)?;
+                let url = self
+                    .given_home()?
+                    .map_or_else(|| first_page(&capture.exchanges), Ok)?;
                 let is_local = url.scheme() == "http"
-                    && url
-                        .host_str()
-                        .is_some_and(|host| host == "localhost" || host == "[::1]" || host.starts_with("127."));
-                let options = Options::new(url, if is_local { Venue::Local } else { Venue::Deployed });
+                    && url.host_str().is_some_and(|host| {
+                        host == "localhost" || host == "[::1]" || host.starts_with("127.")
+                    });
+                let options = Options::new(
+                    url,
+                    if is_local {
+                        Environment::Local
+                    } else {
+                        Environment::Deployed
+                    },
+                );
                 Cassette::new(Meta {
                     imported_from: Some(format.to_owned()),
                     ..Meta::new(options, capture.started.unwrap_or_default())
@@ -126,7 +168,9 @@ impl Import {
             }
         };
         if !matches!(cassette.meta.options.url.scheme(), "http" | "https") {
-            return Err(Error::invalid("its home page is not an HTTP URL; name one with --url"));
+            return Err(Error::invalid(
+                "its home page is not an HTTP URL; name one with --url",
+            ));
         }
         for mut exchange in capture.exchanges {
             if !is_own {
@@ -141,19 +185,31 @@ impl Import {
     }
 
     fn given_home(&self) -> Result<Option<Url>> {
-        let invalid = |cause| Error::invalid(format!("--url is not a URL ({cause}); write it as https://example.com/"));
-        self.url.as_deref().map(Url::parse).transpose().map_err(invalid)
+        let invalid = |cause| {
+            Error::invalid(format!(
+                "--url is not a URL ({cause}); write it as https://example.com/"
+            ))
+        };
+        self.url
+            .as_deref()
+            .map(Url::parse)
+            .transpose()
+            .map_err(invalid)
     }
 
     fn take_secrets(&mut self, exchange: &mut Exchange) {
         let url = &exchange.key.url;
-        let named = url.query_pairs().filter(|(name, value)| is_secret_name(name) && value.len() >= 8);
+        let named = url
+            .query_pairs()
+            .filter(|(name, value)| is_secret_name(name) && value.len() >= 8);
         named.for_each(|(name, value)| self.secrets.add_header(&name, &value));
-        self.secrets.add_header("password", url.password().unwrap_or_default());
+        self.secrets
+            .add_header("password", url.password().unwrap_or_default());
         let headers = exchange.request_headers.raw().map(|(name, value)| {
             let is_secret = is_secret_name(name);
             if is_secret || name == "cookie" {
-                self.secrets.add_header(name, &String::from_utf8_lossy(&value));
+                self.secrets
+                    .add_header(name, &String::from_utf8_lossy(&value));
             }
             (name, if is_secret { PLACEHOLDER.into() } else { value })
         });
@@ -163,28 +219,48 @@ impl Import {
 
 /// The first page that was fetched, or its site's root if that was fetched too.
 fn first_page(exchanges: &[Exchange]) -> Result<Url> {
-    let gets = || exchanges.iter().filter(|exchange| exchange.key.method == "GET");
+    let gets = || {
+        exchanges
+            .iter()
+            .filter(|exchange| exchange.key.method == "GET")
+    };
     let is_page = |exchange: &&Exchange| {
         exchange.response().is_some_and(|response| {
             (300..400).contains(&response.status)
-                || response.headers.get("content-type").is_some_and(|kind| kind.contains("html"))
+                || response
+                    .headers
+                    .get("content-type")
+                    .is_some_and(|kind| kind.contains("html"))
         })
     };
-    let first = gets().find(is_page).or(exchanges.first()).map(|exchange| &exchange.key.url);
-    let first = first.ok_or_else(|| Error::invalid("it holds no HTTP exchange; capture the site again"))?;
-    let root = gets().map(|exchange| &exchange.key.url).find(|url| url.origin() == first.origin() && url.path() == "/");
+    let first = gets()
+        .find(is_page)
+        .or(exchanges.first())
+        .map(|exchange| &exchange.key.url);
+    let first =
+        first.ok_or_else(|| Error::invalid("it holds no HTTP exchange; capture the site again"))?;
+    let root = gets()
+        .map(|exchange| &exchange.key.url)
+        .find(|url| url.origin() == first.origin() && url.path() == "/");
     Ok(root.unwrap_or(first).clone())
 }
 
 fn read_capture(bytes: &[u8], folder: Option<&Path>) -> Result<(&'static str, Capture)> {
-    let inflated = coding::is_gzip(bytes).then(|| coding::gunzip(bytes, MAX_FILE)).transpose();
-    let inflated =
-        inflated.map_err(|cause| Error::invalid(format!("the gzip file can't be read ({cause}); export it again")))?;
+    let inflated = coding::is_gzip(bytes)
+        .then(|| coding::gunzip(bytes, MAX_FILE))
+        .transpose();
+    let inflated = inflated.map_err(|cause| {
+        Error::invalid(format!(
+            "the gzip file can't be read ({cause}); export it again"
+        ))
+    })?;
     let bytes = inflated.as_deref().unwrap_or(bytes);
     if bytes.trim_ascii_start().starts_with(b"WARC/") {
         Ok(("warc", warc::read(bytes)?))
     } else if bytes.starts_with(b"PK\x03\x04") {
-        Err(Error::invalid("this is a zip archive; unzip it, and import the HAR or WARC file inside"))
+        Err(Error::invalid(
+            "this is a zip archive; unzip it, and import the HAR or WARC file inside",
+        ))
     } else {
         Ok(("har", har::read(bytes, folder)?))
     }
@@ -193,10 +269,15 @@ fn read_capture(bytes: &[u8], folder: Option<&Path>) -> Result<(&'static str, Ca
 /// Decides whether a repeated request is kept: as the next visit after a redirect, or as the
 /// better capture.
 fn place(cassette: &Cassette, exchange: &mut Exchange) -> bool {
-    let is_whole =
-        |exchange: &Exchange| exchange.response().is_some_and(|response| response.cut != Some(Cut::NotCaptured));
+    let is_whole = |exchange: &Exchange| {
+        exchange
+            .response()
+            .is_some_and(|response| response.cut != Some(Cut::NotCaptured))
+    };
     while let Some(earlier) = cassette.exchanges.get(&exchange.key) {
-        let redirects = earlier.response().is_some_and(|response| response.redirect(&earlier.key.url).is_some());
+        let redirects = earlier
+            .response()
+            .is_some_and(|response| response.redirect(&earlier.key.url).is_some());
         if !redirects || exchange.key.visit >= 10 {
             return !is_whole(earlier) && is_whole(exchange);
         }

@@ -30,7 +30,14 @@ pub(crate) struct Meta {
 
 impl Meta {
     pub fn new(options: Options, recorded_at: Timestamp) -> Self {
-        Self { recorded_at, label: None, options, imported_from: None, edits: Vec::new(), verdicts: BTreeMap::new() }
+        Self {
+            recorded_at,
+            label: None,
+            options,
+            imported_from: None,
+            edits: Vec::new(),
+            verdicts: BTreeMap::new(),
+        }
     }
 }
 
@@ -42,7 +49,8 @@ pub(crate) struct Options {
     /// The preview that stood in for it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub preview: Option<Url>,
-    pub venue: Venue,
+    #[serde(rename = "venue")]
+    pub environment: Environment,
     #[serde(default, skip_serializing_if = "is_default")]
     pub journey: bool,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -61,11 +69,11 @@ pub(crate) struct Options {
 }
 
 impl Options {
-    pub fn new(url: Url, venue: Venue) -> Self {
+    pub fn new(url: Url, environment: Environment) -> Self {
         Self {
             url,
             preview: None,
-            venue,
+            environment,
             journey: false,
             products: Vec::new(),
             feed: None,
@@ -80,7 +88,7 @@ impl Options {
 /// How much the thing that was recorded says about production.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Venue {
+pub(crate) enum Environment {
     Deployed,
     /// A local server over plain HTTP: it says nothing about HTTPS or DNS.
     Local,
@@ -111,7 +119,9 @@ pub(crate) enum DnsAnswer {
 }
 
 /// Who walks the shopping journey.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Persona {
@@ -142,8 +152,14 @@ impl FromStr for Persona {
 
     /// Reads the name of a persona that walks the journey.
     fn from_str(text: &str) -> Result<Self, Error> {
-        let named = Self::SHOPPERS.into_iter().find(|persona| persona.to_string().eq_ignore_ascii_case(text));
-        named.ok_or_else(|| Error::invalid(format!("{text:?} walks no journey; use browser or assistant")))
+        let named = Self::SHOPPERS
+            .into_iter()
+            .find(|persona| persona.to_string().eq_ignore_ascii_case(text));
+        named.ok_or_else(|| {
+            Error::invalid(format!(
+                "{text:?} walks no journey; use browser or assistant"
+            ))
+        })
     }
 }
 
@@ -175,9 +191,14 @@ impl FromStr for JourneyVerdict {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let name = text.replace('-', "_");
-        let named =
-            [Self::Achieved, Self::Partial, Self::NotAchieved].into_iter().find(|verdict| verdict.to_string() == name);
-        named.ok_or_else(|| Error::invalid(format!("{text:?} is no verdict; use achieved, partial or not-achieved")))
+        let named = [Self::Achieved, Self::Partial, Self::NotAchieved]
+            .into_iter()
+            .find(|verdict| verdict.to_string() == name);
+        named.ok_or_else(|| {
+            Error::invalid(format!(
+                "{text:?} is no verdict; use achieved, partial or not-achieved"
+            ))
+        })
     }
 }
 

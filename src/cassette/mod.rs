@@ -21,10 +21,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use body::{Body, sha256_hex};
-pub(crate) use exchange::{Agent, Cut, Exchange, Failure, FailureKind, Key, Outcome, Response};
+pub(crate) use exchange::{
+    Agent, Cut, Exchange, ExchangeResult, Failure, FailureKind, Key, Response,
+};
 pub(crate) use headers::{Headers, media_type_of_file};
 pub use import::Import;
-pub(crate) use meta::{DnsAnswer, DnsQuestion, Meta, Options, Sample, StoredVerdict, Venue};
+pub(crate) use meta::{DnsAnswer, DnsQuestion, Environment, Meta, Options, Sample, StoredVerdict};
 pub use meta::{JourneyVerdict, Persona};
 pub(crate) use rewrite::Rewriter;
 
@@ -42,7 +44,11 @@ pub struct Cassette {
 
 impl Cassette {
     pub(crate) fn new(meta: Meta) -> Self {
-        Self { meta, exchanges: BTreeMap::new(), dns: BTreeMap::new() }
+        Self {
+            meta,
+            exchanges: BTreeMap::new(),
+            dns: BTreeMap::new(),
+        }
     }
 
     pub(crate) fn insert(&mut self, exchange: impl Into<Arc<Exchange>>) {
@@ -54,7 +60,9 @@ impl Cassette {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         if path.is_dir() {
-            return Err(Error::invalid("this is a folder; name a cassette in it").about(path.display()));
+            return Err(
+                Error::invalid("this is a folder; name a cassette in it").about(path.display())
+            );
         }
         let file = std::fs::File::open(path).map_err(|cause| Error::io("read", path, &cause))?;
         Self::read(file).map_err(|error| error.about(path.display()))
@@ -92,7 +100,10 @@ impl Cassette {
 
     /// The cassette as a `.warc.gz` file. Readers seek to a record, so each is compressed on its own.
     pub fn to_warc_gz(&self) -> Vec<u8> {
-        warc::write(self).iter().flat_map(|record| coding::gzip(record)).collect()
+        warc::write(self)
+            .iter()
+            .flat_map(|record| coding::gzip(record))
+            .collect()
     }
 
     /// The address that the recording started from.
@@ -119,9 +130,15 @@ impl Cassette {
         model: Option<&str>,
     ) -> Result<()> {
         if !self.meta.options.journey {
-            return Err(Error::invalid("the cassette holds no journey to judge; record it again with --journey"));
+            return Err(Error::invalid(
+                "the cassette holds no journey to judge; record it again with --journey",
+            ));
         }
-        let stored = StoredVerdict { verdict, reason: reason.map(str::to_owned), model: model.map(str::to_owned) };
+        let stored = StoredVerdict {
+            verdict,
+            reason: reason.map(str::to_owned),
+            model: model.map(str::to_owned),
+        };
         self.meta.verdicts.insert(persona, stored);
         Ok(())
     }
@@ -137,11 +154,15 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
             // A device or a pipe can't be replaced, only written to.
             return std::fs::write(&path, bytes);
         }
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = path
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
         std::fs::create_dir_all(folder)?;
         // `create_new` honours the umask, where tempfile's own files are private.
-        let mut file =
-            tempfile::Builder::new().prefix(".sitetape-").make_in(folder, |name| std::fs::File::create_new(name))?;
+        let mut file = tempfile::Builder::new()
+            .prefix(".sitetape-")
+            .make_in(folder, |name| std::fs::File::create_new(name))?;
         file.write_all(bytes)?;
         if let Some(old) = existing {
             file.as_file().set_permissions(old.permissions())?;

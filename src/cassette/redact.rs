@@ -8,8 +8,10 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::secrets::{forms, is_address, is_distinctive, is_secret_name, looks_random, secret_parameters};
-use super::{Body, Cassette, DnsAnswer, Exchange, Headers, Outcome, coding};
+use super::secrets::{
+    forms, is_address, is_distinctive, is_secret_name, looks_random, secret_parameters,
+};
+use super::{Body, Cassette, DnsAnswer, Exchange, ExchangeResult, Headers, coding};
 
 pub(crate) const PLACEHOLDER: &str = "REDACTED";
 
@@ -22,14 +24,19 @@ impl Secrets {
     /// length is judged, so its placeholder is no shorter.
     pub fn add_text(&mut self, text: &str) {
         if !text.is_empty() {
-            self.0.insert(text.to_owned(), format!("{PLACEHOLDER:X<width$}", width = text.chars().count()));
+            self.0.insert(
+                text.to_owned(),
+                format!("{PLACEHOLDER:X<width$}", width = text.chars().count()),
+            );
         }
     }
 
     fn add_value(&mut self, value: &str) {
         for value in [value, &percent_decode_str(value).decode_utf8_lossy()] {
             if is_distinctive(value) {
-                self.0.entry(value.to_owned()).or_insert_with(|| PLACEHOLDER.to_owned());
+                self.0
+                    .entry(value.to_owned())
+                    .or_insert_with(|| PLACEHOLDER.to_owned());
             }
         }
     }
@@ -38,7 +45,8 @@ impl Secrets {
     fn add_labelled(&mut self, label: &str, value: &str) {
         self.add_value(value);
         if !value.is_empty() && !is_distinctive(value) && value != PLACEHOLDER {
-            self.0.insert(format!("{label}{value}"), format!("{label}{PLACEHOLDER}"));
+            self.0
+                .insert(format!("{label}{value}"), format!("{label}{PLACEHOLDER}"));
         }
     }
 
@@ -52,11 +60,19 @@ impl Secrets {
     pub fn add_header(&mut self, name: &str, value: &str) {
         let name = name.to_ascii_lowercase();
         if name == "cookie" {
-            value.split([';', '\n']).for_each(|pair| self.add_cookie(pair, 3));
-        } else if let Some((scheme, credential)) = value.split_once(' ').filter(|_| name.ends_with("authorization")) {
+            value
+                .split([';', '\n'])
+                .for_each(|pair| self.add_cookie(pair, 3));
+        } else if let Some((scheme, credential)) = value
+            .split_once(' ')
+            .filter(|_| name.ends_with("authorization"))
+        {
             self.add_labelled(&format!("{scheme} "), credential.trim());
             let decoded = base64::engine::general_purpose::STANDARD.decode(credential.trim());
-            if let Some(pair) = decoded.ok().filter(|_| scheme.eq_ignore_ascii_case("basic")) {
+            if let Some(pair) = decoded
+                .ok()
+                .filter(|_| scheme.eq_ignore_ascii_case("basic"))
+            {
                 let pair = String::from_utf8_lossy(&pair);
                 let (user, password) = pair.split_once(':').unwrap_or((&pair, ""));
                 self.add_value(&pair);
@@ -70,7 +86,10 @@ impl Secrets {
     }
 
     fn add_cookie(&mut self, pair: &str, min_len: usize) {
-        if let Some((name, value)) = pair.split_once('=').filter(|(_, value)| value.len() >= min_len) {
+        if let Some((name, value)) = pair
+            .split_once('=')
+            .filter(|(_, value)| value.len() >= min_len)
+        {
             let value = value.trim().trim_matches('"');
             if !is_address(value) {
                 self.add_named(name.trim(), value);
@@ -104,7 +123,11 @@ impl Secrets {
 
     /// The cassette without these secrets, nor those that the site issued.
     pub fn redact(mut self, cassette: Cassette) -> Cassette {
-        for response in cassette.exchanges.values().filter_map(|exchange| exchange.response()) {
+        for response in cassette
+            .exchanges
+            .values()
+            .filter_map(|exchange| exchange.response())
+        {
             self.add_issued(&response.headers);
         }
         let scrubber = self.scrubber();
@@ -113,7 +136,10 @@ impl Secrets {
         for url in options.preview.iter_mut().chain([&mut options.url]) {
             *url = scrubber.url(url);
         }
-        let sampled = options.like.iter_mut().flat_map(|like| like.inner.iter_mut().chain(&mut like.products));
+        let sampled = options
+            .like
+            .iter_mut()
+            .flat_map(|like| like.inner.iter_mut().chain(&mut like.products));
         for text in options
             .products
             .iter_mut()
@@ -128,14 +154,19 @@ impl Secrets {
         let mut bodies = HashMap::new();
         for exchange in cassette.exchanges.values() {
             let body = exchange.response().map(|response| {
-                bodies.entry(response.body.bytes()).or_insert_with(|| scrubber.body(&response.body)).clone()
+                bodies
+                    .entry(response.body.bytes())
+                    .or_insert_with(|| scrubber.body(&response.body))
+                    .clone()
             });
             clean.insert(scrubber.exchange(exchange, body));
         }
         for (mut question, mut answer) in cassette.dns {
             question.name = scrubber.text(&question.name).to_lowercase();
             match &mut answer {
-                DnsAnswer::Records(records) => records.iter_mut().for_each(|record| *record = scrubber.text(record)),
+                DnsAnswer::Records(records) => records
+                    .iter_mut()
+                    .for_each(|record| *record = scrubber.text(record)),
                 DnsAnswer::Failure(detail) => *detail = scrubber.text(detail),
             }
             clean.dns.insert(question, answer);
@@ -144,14 +175,18 @@ impl Secrets {
     }
 
     pub fn scrubber(&self) -> Scrubber {
-        let patterns = self
-            .0
-            .iter()
-            .flat_map(|(secret, placeholder)| forms(secret).into_iter().map(move |form| (form, placeholder.clone())));
+        let patterns = self.0.iter().flat_map(|(secret, placeholder)| {
+            forms(secret)
+                .into_iter()
+                .map(move |form| (form, placeholder.clone()))
+        });
         let (patterns, placeholders): (Vec<_>, Vec<_>) = patterns.unzip();
-        let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&patterns);
+        let finder = AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostLongest)
+            .build(&patterns);
         Scrubber {
-            finder: finder.expect("header values are far below the automaton's limit of 2^31 states"),
+            finder: finder
+                .expect("header values are far below the automaton's limit of 2^31 states"),
             placeholders,
         }
     }
@@ -173,11 +208,13 @@ impl Scrubber {
 
     fn body(&self, body: &Body) -> Body {
         // Parsers know gzip by its first bytes, so a file that hides a secret can be kept inflated.
-        let inflated =
-            coding::is_gzip(body.bytes()).then(|| coding::gunzip(body.bytes(), coding::BULK_LIMIT).ok()).flatten();
+        let inflated = coding::is_gzip(body.bytes())
+            .then(|| coding::gunzip(body.bytes(), coding::BULK_LIMIT).ok())
+            .flatten();
         let bytes = inflated.as_deref().unwrap_or(body.bytes());
         // Likewise UTF-16 can be kept as UTF-8, since a byte-order mark outranks any declared charset.
-        let recoded = utf16_encoding(bytes).map(|encoding| format!("\u{feff}{}", encoding.decode(bytes).0));
+        let recoded =
+            utf16_encoding(bytes).map(|encoding| format!("\u{feff}{}", encoding.decode(bytes).0));
         let bytes = recoded.as_ref().map_or(bytes, String::as_bytes);
         if self.placeholders.is_empty() || !self.finder.is_match(bytes) {
             body.clone()
@@ -204,12 +241,20 @@ impl Scrubber {
     fn headers(&self, headers: &Headers) -> Headers {
         let clean = headers.raw().map(|(name, value)| {
             let blank = |pair: &str| {
-                pair.split_once('=').map_or(PLACEHOLDER.to_owned(), |(name, _)| format!("{name}={PLACEHOLDER}"))
+                pair.split_once('=')
+                    .map_or(PLACEHOLDER.to_owned(), |(name, _)| {
+                        format!("{name}={PLACEHOLDER}")
+                    })
             };
             let text = String::from_utf8_lossy(&value);
             let value = match name {
                 "authorization" | "proxy-authorization" => PLACEHOLDER.into(),
-                "cookie" => text.split(';').map(blank).collect::<Vec<_>>().join(";").into(),
+                "cookie" => text
+                    .split(';')
+                    .map(blank)
+                    .collect::<Vec<_>>()
+                    .join(";")
+                    .into(),
                 "set-cookie" => {
                     let (pair, attributes) = text.split_at(text.find(';').unwrap_or(text.len()));
                     format!("{}{attributes}", blank(pair)).into()
@@ -227,12 +272,12 @@ impl Scrubber {
         clean.request_headers = self.headers(&exchange.request_headers);
         clean.request_body = exchange.request_body.as_deref().map(|body| self.text(body));
         match (&mut clean.outcome, body) {
-            (Outcome::Response(response), Some(body)) => {
+            (ExchangeResult::Response(response), Some(body)) => {
                 response.headers = self.headers(&response.headers);
                 response.body = body;
             }
-            (Outcome::Failure(failure), _) => failure.detail = self.text(&failure.detail),
-            (Outcome::Response(_), None) => {}
+            (ExchangeResult::Failure(failure), _) => failure.detail = self.text(&failure.detail),
+            (ExchangeResult::Response(_), None) => {}
         }
         clean
     }
@@ -258,16 +303,33 @@ mod tests {
 
     #[test]
     fn a_secret_is_scrubbed_in_every_spelling() {
-        for echo in ["a/b", "a%2Fb", "a%2fb", "a%252Fb", "a\\/b", "a\\u002fb", "a&#x2F;b", "a&#47;b", "YS9i"] {
-            assert_eq!(scrubbed(("X-Api-Key", "a/b"), &format!("t={echo}&")), "t=REDACTED&", "{echo}");
+        for echo in [
+            "a/b",
+            "a%2Fb",
+            "a%2fb",
+            "a%252Fb",
+            "a\\/b",
+            "a\\u002fb",
+            "a&#x2F;b",
+            "a&#47;b",
+            "YS9i",
+        ] {
+            assert_eq!(
+                scrubbed(("X-Api-Key", "a/b"), &format!("t={echo}&")),
+                "t=REDACTED&",
+                "{echo}"
+            );
         }
     }
 
     #[test]
     fn a_secret_inside_longer_base64_is_scrubbed_at_any_alignment() {
         for prefix in ["", "x", "xy"] {
-            let echo = base64::engine::general_purpose::STANDARD.encode(format!("{prefix}tok-4711-secret!"));
-            assert!(scrubbed(("Authorization", "Bearer tok-4711-secret"), &echo).contains(PLACEHOLDER));
+            let echo = base64::engine::general_purpose::STANDARD
+                .encode(format!("{prefix}tok-4711-secret!"));
+            assert!(
+                scrubbed(("Authorization", "Bearer tok-4711-secret"), &echo).contains(PLACEHOLDER)
+            );
         }
     }
 
@@ -275,14 +337,25 @@ mod tests {
     fn a_secret_in_utf16_is_scrubbed() {
         let mut secrets = Secrets::default();
         secrets.add_header("X-Api-Key", "tok-4711");
-        let body = Body::new("\u{feff}é tok-4711".encode_utf16().flat_map(u16::to_be_bytes).collect());
-        assert_eq!(secrets.scrubber().body(&body).bytes(), "\u{feff}é REDACTED".as_bytes());
+        let body = Body::new(
+            "\u{feff}é tok-4711"
+                .encode_utf16()
+                .flat_map(u16::to_be_bytes)
+                .collect(),
+        );
+        assert_eq!(
+            secrets.scrubber().body(&body).bytes(),
+            "\u{feff}é REDACTED".as_bytes()
+        );
     }
 
     #[test]
     fn basic_credentials_are_scrubbed_decoded_too() {
         assert_eq!(
-            scrubbed(("Authorization", "Basic YW5uOnMzY3JldA=="), "ann sent s3cret as YW5uOnMzY3JldA=="),
+            scrubbed(
+                ("Authorization", "Basic YW5uOnMzY3JldA=="),
+                "ann sent s3cret as YW5uOnMzY3JldA=="
+            ),
             "ann sent REDACTED as REDACTED"
         );
     }
@@ -293,13 +366,18 @@ mod tests {
             ("surrogate-key", "products"),
             ("x-cache-key", "tea.example/products/sencha"),
             ("x-auth-return", "/products/sencha"),
-            ("set-cookie", "session_landing=https%3A%2F%2Ftea.example%2F; Path=/"),
+            (
+                "set-cookie",
+                "session_landing=https%3A%2F%2Ftea.example%2F; Path=/",
+            ),
             ("set-cookie", "session=/k3J9xQ2mZ8pL5vB7nW4r"),
         ];
         let mut secrets = Secrets::default();
         secrets.add_issued(&issued.into_iter().collect());
         assert_eq!(
-            secrets.scrubber().text("https://tea.example/products/sencha?s=/k3J9xQ2mZ8pL5vB7nW4r"),
+            secrets
+                .scrubber()
+                .text("https://tea.example/products/sencha?s=/k3J9xQ2mZ8pL5vB7nW4r"),
             "https://tea.example/products/sencha?s=REDACTED"
         );
     }
@@ -310,7 +388,9 @@ mod tests {
         secrets.add_query(&"https://tea.example/?token=oolong".parse().unwrap());
         secrets.add_header("Authorization", "Bearer sencha");
         assert_eq!(
-            secrets.scrubber().text("/oolong?token=oolong, sencha, Bearer sencha"),
+            secrets
+                .scrubber()
+                .text("/oolong?token=oolong, sencha, Bearer sencha"),
             "/oolong?token=REDACTED, sencha, Bearer REDACTED"
         );
     }
@@ -320,11 +400,17 @@ mod tests {
         let text = "staging lang=en true password enamel-mug-2026-edition Europe/Amsterdam";
         for header in [
             ("X-Env", "staging"),
-            ("Cookie", "lang=en; auth=true; seen=enamel-mug-2026-edition; tz=Europe/Amsterdam"),
+            (
+                "Cookie",
+                "lang=en; auth=true; seen=enamel-mug-2026-edition; tz=Europe/Amsterdam",
+            ),
             ("X-Token", "password"),
         ] {
             assert_eq!(scrubbed(header, text), text);
         }
-        assert_eq!(scrubbed(("X-Env", "k3J9xQ2mZ8pL5vB7nW4r"), "k3J9xQ2mZ8pL5vB7nW4r"), PLACEHOLDER);
+        assert_eq!(
+            scrubbed(("X-Env", "k3J9xQ2mZ8pL5vB7nW4r"), "k3J9xQ2mZ8pL5vB7nW4r"),
+            PLACEHOLDER
+        );
     }
 }

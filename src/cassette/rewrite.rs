@@ -17,8 +17,12 @@ impl Rewriter {
     pub fn new<'a>(moves: impl IntoIterator<Item = (&'a Url, String)>) -> Self {
         let forms = moves.into_iter().flat_map(|(from, to)| {
             let from = from.origin().ascii_serialization();
-            let without_scheme =
-                |origin: &str| format!("\"{}", origin.split_once(':').map_or(origin, |(_, rest)| rest));
+            let without_scheme = |origin: &str| {
+                format!(
+                    "\"{}",
+                    origin.split_once(':').map_or(origin, |(_, rest)| rest)
+                )
+            };
             [
                 (from.replace('/', "\\/"), to.replace('/', "\\/")),
                 (without_scheme(&from), without_scheme(&to)),
@@ -26,21 +30,33 @@ impl Rewriter {
             ]
         });
         let (patterns, replacements): (Vec<_>, Vec<_>) = forms.unzip();
-        let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(patterns);
-        Self { finder: finder.expect("origins are few and short"), replacements }
+        let finder = AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostLongest)
+            .build(patterns);
+        Self {
+            finder: finder.expect("origins are few and short"),
+            replacements,
+        }
     }
 
     fn bytes(&self, bytes: &[u8]) -> Vec<u8> {
         let mut rewritten = Vec::with_capacity(bytes.len());
-        self.finder.replace_all_with_bytes(bytes, &mut rewritten, |found, matched, rewritten| {
-            // `tea.example.org` and `tea.example:8443` are other origins than `tea.example`.
-            let goes_on = match &bytes[found.end()..] {
-                [b'.' | b':', next, ..] | [next, ..] => next.is_ascii_alphanumeric() || *next == b'-',
-                [] => false,
-            };
-            rewritten.extend(if goes_on { matched } else { self.replacements[found.pattern()].as_bytes() });
-            true
-        });
+        self.finder
+            .replace_all_with_bytes(bytes, &mut rewritten, |found, matched, rewritten| {
+                // `tea.example.org` and `tea.example:8443` are other origins than `tea.example`.
+                let goes_on = match &bytes[found.end()..] {
+                    [b'.' | b':', next, ..] | [next, ..] => {
+                        next.is_ascii_alphanumeric() || *next == b'-'
+                    }
+                    [] => false,
+                };
+                rewritten.extend(if goes_on {
+                    matched
+                } else {
+                    self.replacements[found.pattern()].as_bytes()
+                });
+                true
+            });
         rewritten
     }
 
@@ -49,7 +65,10 @@ impl Rewriter {
     }
 
     pub fn headers(&self, headers: &Headers) -> Headers {
-        headers.raw().map(|(name, value)| (name, self.bytes(&value))).collect()
+        headers
+            .raw()
+            .map(|(name, value)| (name, self.bytes(&value)))
+            .collect()
     }
 
     /// `None` if the body names none of the origins. A gzip file stays one.
@@ -58,7 +77,9 @@ impl Rewriter {
             return self.finder.is_match(bytes).then(|| self.bytes(bytes));
         }
         let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-        encoder.write_all(&self.bytes(&coding::gunzip(bytes, coding::BULK_LIMIT).ok()?)).ok()?;
+        encoder
+            .write_all(&self.bytes(&coding::gunzip(bytes, coding::BULK_LIMIT).ok()?))
+            .ok()?;
         encoder.finish().ok()
     }
 }

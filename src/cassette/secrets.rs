@@ -23,7 +23,9 @@ pub(crate) fn is_secret_name(name: &str) -> bool {
     const WORDS: [&str; 7] = ["key", "auth", "sid", "sig", "pass", "pwd", "otp"];
     let name = name.to_ascii_lowercase();
     PARTS.iter().any(|part| name.contains(part))
-        || name.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| WORDS.contains(&word))
+        || name
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .any(|word| WORDS.contains(&word))
 }
 
 /// Whether text is long, and changes between letters and digits as words and slugs don't.
@@ -33,13 +35,19 @@ pub(crate) fn looks_random(text: &str) -> bool {
 
 pub(crate) fn is_jumbled(text: &str) -> bool {
     let class = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase());
-    let pairs = text.as_bytes().windows(2).filter(|pair| pair.iter().all(u8::is_ascii_alphanumeric));
+    let pairs = text
+        .as_bytes()
+        .windows(2)
+        .filter(|pair| pair.iter().all(u8::is_ascii_alphanumeric));
     // A capital followed by lower case starts a word, so it doesn't count.
     let changes = pairs.filter(|pair| {
-        class(&pair[0]) != class(&pair[1]) && !(pair[0].is_ascii_uppercase() && pair[1].is_ascii_lowercase())
+        class(&pair[0]) != class(&pair[1])
+            && !(pair[0].is_ascii_uppercase() && pair[1].is_ascii_lowercase())
     });
     let is_hash = text.len() >= 16
-        && text.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
         && text.contains(|c: char| c.is_ascii_alphabetic());
     is_hash || changes.count() * 5 >= text.len()
 }
@@ -47,13 +55,18 @@ pub(crate) fn is_jumbled(text: &str) -> bool {
 /// The `name=value` pairs of a query that hold a secret, as they are written.
 pub(crate) fn secret_parameters(url: &Url) -> impl Iterator<Item = &str> {
     let pairs = url.query().unwrap_or_default().split('&');
-    pairs.filter(|pair| pair.split_once('=').is_some_and(|(name, value)| is_secret_name(name) || looks_random(value)))
+    pairs.filter(|pair| {
+        pair.split_once('=')
+            .is_some_and(|(name, value)| is_secret_name(name) || looks_random(value))
+    })
 }
 
 /// Whether a value is a page's URL or path, such as a cookie keeps to return to after a sign-in.
 pub(super) fn is_address(value: &str) -> bool {
     let value = percent_encoding::percent_decode_str(value).decode_utf8_lossy();
-    ["/", "http://", "https://"].iter().any(|start| value.starts_with(start))
+    ["/", "http://", "https://"]
+        .iter()
+        .any(|start| value.starts_with(start))
         && !value.contains(['?', '@', '=', '+'])
         && !value.split('/').any(looks_random)
         && !is_jumbled(&value)
@@ -81,35 +94,75 @@ pub(super) fn is_distinctive(value: &str) -> bool {
     if value.bytes().all(|byte| byte.is_ascii_alphabetic()) {
         return value.len() >= 8 && !COMMON.contains(&value.to_ascii_lowercase().as_str());
     }
-    value.len() >= if value.bytes().all(|byte| byte.is_ascii_digit()) { 8 } else { 3 }
+    value.len()
+        >= if value.bytes().all(|byte| byte.is_ascii_digit()) {
+            8
+        } else {
+            3
+        }
 }
 
 /// The secret as it is, and as URLs, JSON, HTML and base64 spell it.
 pub(super) fn forms(secret: &str) -> Vec<String> {
     let escape = |text: &str, spare: &str, spell: &dyn Fn(char) -> String| -> String {
         text.chars()
-            .map(|c| if c.is_ascii_alphanumeric() || spare.contains(c) { c.to_string() } else { spell(c) })
+            .map(|c| {
+                if c.is_ascii_alphanumeric() || spare.contains(c) {
+                    c.to_string()
+                } else {
+                    spell(c)
+                }
+            })
             .collect()
     };
-    let percent = |c: char| c.to_string().bytes().map(|byte| format!("%{byte:02X}")).collect::<String>();
+    let percent = |c: char| {
+        c.to_string()
+            .bytes()
+            .map(|byte| format!("%{byte:02X}"))
+            .collect::<String>()
+    };
     let mut forms = vec![secret.to_owned()];
-    for spare in ["", "-_.~", "-_.*", "-_.~/", "-_.~!*'()", "-_.~!*'();/?:@&=+$,#"] {
-        for once in [escape(secret, spare, &percent), escape(secret, spare, &|c| percent(c).to_lowercase())] {
+    for spare in [
+        "",
+        "-_.~",
+        "-_.*",
+        "-_.~/",
+        "-_.~!*'()",
+        "-_.~!*'();/?:@&=+$,#",
+    ] {
+        for once in [
+            escape(secret, spare, &percent),
+            escape(secret, spare, &|c| percent(c).to_lowercase()),
+        ] {
             forms.extend([once.replace('%', "%25"), once.replace("%20", "+"), once]);
         }
     }
     let quoted = serde_json::Value::from(secret).to_string();
     let json = &quoted[1..quoted.len() - 1];
-    let unicode = |c: char| c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect::<String>();
+    let unicode = |c: char| {
+        c.encode_utf16(&mut [0; 2])
+            .iter()
+            .map(|unit| format!("\\u{unit:04x}"))
+            .collect::<String>()
+    };
     for unsafe_ascii in ["", "<>&", "<>&'=", "<>&'+", "/<>"] {
         forms.push(
             json.chars()
-                .map(|c| if !c.is_ascii() || unsafe_ascii.contains(c) { unicode(c) } else { c.to_string() })
+                .map(|c| {
+                    if !c.is_ascii() || unsafe_ascii.contains(c) {
+                        unicode(c)
+                    } else {
+                        c.to_string()
+                    }
+                })
                 .collect(),
         );
     }
     forms.extend([json.to_owned(), json.replace('/', "\\/")]);
-    let html = secret.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let html = secret
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;");
     for (quote, apostrophe) in [
         ("\"", "'"),
         ("&quot;", "'"),
@@ -138,7 +191,11 @@ pub(super) fn forms(secret: &str) -> Vec<String> {
 fn base64_forms(secret: &[u8]) -> Vec<String> {
     let mut forms = Vec::new();
     if secret.len() >= 3 {
-        forms.extend([STANDARD.encode(secret), STANDARD_NO_PAD.encode(secret), URL_SAFE_NO_PAD.encode(secret)]);
+        forms.extend([
+            STANDARD.encode(secret),
+            STANDARD_NO_PAD.encode(secret),
+            URL_SAFE_NO_PAD.encode(secret),
+        ]);
     }
     for core in (0..3)
         .filter_map(|skip| secret.get(skip..))

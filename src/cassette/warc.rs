@@ -6,7 +6,7 @@ use url::Url;
 
 use super::body::sha256_hex;
 use super::import::{Capture, OwnCassette, foreign, within_limit};
-use super::{Body, Cassette, Cut, Exchange, Headers, Outcome, Response, coding};
+use super::{Body, Cassette, Cut, Exchange, ExchangeResult, Headers, Response, coding};
 use crate::error::{Error, Result};
 
 /// The media type of the metadata records that carry what WARC has no field for.
@@ -17,41 +17,89 @@ const MAX_HEADERS: usize = 1000;
 
 /// The file's records.
 pub(super) fn write(cassette: &Cassette) -> Vec<Vec<u8>> {
-    let mut file = Writer { records: Vec::new(), date: cassette.recorded_at() };
-    let info = format!("software: sitetape/{}\r\nformat: WARC File Format 1.1\r\n", env!("CARGO_PKG_VERSION"));
+    let mut file = Writer {
+        records: Vec::new(),
+        date: cassette.recorded_at(),
+    };
+    let info = format!(
+        "software: sitetape/{}\r\nformat: WARC File Format 1.1\r\n",
+        env!("CARGO_PKG_VERSION")
+    );
     file.record("warcinfo", "application/warc-fields", "", info.as_bytes());
-    file.record("metadata", OWN, "", serde_json::json!(OwnCassette::of(cassette)).to_string().as_bytes());
+    file.record(
+        "metadata",
+        OWN,
+        "",
+        serde_json::json!(OwnCassette::of(cassette))
+            .to_string()
+            .as_bytes(),
+    );
     for exchange in cassette.exchanges.values() {
         let url = &exchange.key.url;
         let mut fields = format!("WARC-Target-URI: {url}\r\n");
         if let Some(response) = exchange.response() {
             // The stored body is decoded, so the headers that describe the wire no longer fit it.
             let mut headers = response.headers.clone();
-            ["content-encoding", "transfer-encoding"].iter().for_each(|name| headers.remove(name));
+            ["content-encoding", "transfer-encoding"]
+                .iter()
+                .for_each(|name| headers.remove(name));
             headers.set("content-length", response.body.len().to_string());
-            let block = message(&format!("HTTP/1.1 {} ", response.status), &headers, response.body.bytes());
-            let truncated = if response.cut.is_some() { "WARC-Truncated: unspecified\r\n" } else { "" };
-            let id =
-                file.record("response", "application/http;msgtype=response", &format!("{fields}{truncated}"), &block);
+            let block = message(
+                &format!("HTTP/1.1 {} ", response.status),
+                &headers,
+                response.body.bytes(),
+            );
+            let truncated = if response.cut.is_some() {
+                "WARC-Truncated: unspecified\r\n"
+            } else {
+                ""
+            };
+            let id = file.record(
+                "response",
+                "application/http;msgtype=response",
+                &format!("{fields}{truncated}"),
+                &block,
+            );
             fields.push_str(&format!("WARC-Concurrent-To: {id}\r\n"));
         }
         let mut headers = exchange.request_headers.clone();
         headers.set("host", url.authority());
-        let line = format!("{} {} HTTP/1.1", exchange.key.method, &url[url::Position::BeforePath..]);
+        let line = format!(
+            "{} {} HTTP/1.1",
+            exchange.key.method,
+            &url[url::Position::BeforePath..]
+        );
         file.record(
             "request",
             "application/http;msgtype=request",
             &fields,
-            &message(&line, &headers, exchange.request_body.as_deref().unwrap_or_default().as_bytes()),
+            &message(
+                &line,
+                &headers,
+                exchange
+                    .request_body
+                    .as_deref()
+                    .unwrap_or_default()
+                    .as_bytes(),
+            ),
         );
-        file.record("metadata", OWN, &fields, serde_json::json!(exchange.outline()).to_string().as_bytes());
+        file.record(
+            "metadata",
+            OWN,
+            &fields,
+            serde_json::json!(exchange.outline()).to_string().as_bytes(),
+        );
     }
     file.records
 }
 
 fn message(first_line: &str, headers: &Headers, body: &[u8]) -> Vec<u8> {
     let one_line = |text: &[u8]| -> Vec<u8> {
-        text.iter().copied().filter(|byte| !matches!(byte, b'\r' | b'\n')).chain(*b"\r\n").collect()
+        text.iter()
+            .copied()
+            .filter(|byte| !matches!(byte, b'\r' | b'\n'))
+            .chain(*b"\r\n")
+            .collect()
     };
     let mut bytes = one_line(first_line.as_bytes());
     for (name, value) in headers.raw() {
@@ -70,25 +118,32 @@ impl Writer {
     fn record(&mut self, kind: &str, media_type: &str, fields: &str, block: &[u8]) -> String {
         let digest = sha256_hex(block);
         let hex = sha256_hex(format!("{} {} {digest}", self.date, self.records.len()).as_bytes());
-        let id =
-            format!("<urn:uuid:{}-{}-8{}-8{}-{}>", &hex[..8], &hex[8..12], &hex[12..15], &hex[15..18], &hex[18..30]);
+        let id = format!(
+            "<urn:uuid:{}-{}-8{}-8{}-{}>",
+            &hex[..8],
+            &hex[8..12],
+            &hex[12..15],
+            &hex[15..18],
+            &hex[18..30]
+        );
         let head = format!(
             "WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Record-ID: {id}\r\nWARC-Date: {}\r\n{fields}\
              WARC-Block-Digest: sha256:{digest}\r\nContent-Type: {media_type}\r\nContent-Length: {}\r\n\r\n",
             self.date,
             block.len()
         );
-        self.records.push([head.as_bytes(), block, b"\r\n\r\n"].concat());
+        self.records
+            .push([head.as_bytes(), block, b"\r\n\r\n"].concat());
         id
     }
 }
 
-struct Record<'a> {
+struct WarcRecord<'a> {
     fields: Headers,
     block: &'a [u8],
 }
 
-impl Record<'_> {
+impl WarcRecord<'_> {
     fn field(&self, name: &str) -> &str {
         self.fields.get(name).unwrap_or_default()
     }
@@ -103,32 +158,51 @@ impl Record<'_> {
 
 pub(super) fn read(bytes: &[u8]) -> Result<Capture> {
     let records = split_records(bytes)?;
-    let of_type = |kind: &'static str| records.iter().filter(move |record| record.field("warc-type") == kind);
-    let is_answer = |record: &&Record<'_>| ["response", "revisit", "resource"].contains(&record.field("warc-type"));
+    let of_type = |kind: &'static str| {
+        records
+            .iter()
+            .filter(move |record| record.field("warc-type") == kind)
+    };
+    let is_answer = |record: &&WarcRecord<'_>| {
+        ["response", "revisit", "resource"].contains(&record.field("warc-type"))
+    };
     let mut own_records = of_type("metadata").filter(|record| record.field("content-type") == OWN);
     let mut capture = Capture {
-        own: own_records.next().and_then(|record| serde_json::from_slice(record.block).ok()),
-        started: records.iter().filter(is_answer).find_map(|record| record.field("warc-date").parse().ok()),
+        own: own_records
+            .next()
+            .and_then(|record| serde_json::from_slice(record.block).ok()),
+        started: records
+            .iter()
+            .filter(is_answer)
+            .find_map(|record| record.field("warc-date").parse().ok()),
         exchanges: Vec::new(),
     };
     if capture.own.is_some() {
-        let responses: HashMap<_, _> =
-            of_type("response").map(|record| (record.field("warc-record-id"), record.block)).collect();
+        let responses: HashMap<_, _> = of_type("response")
+            .map(|record| (record.field("warc-record-id"), record.block))
+            .collect();
         for record in own_records {
-            let outline: Exchange<()> = serde_json::from_slice(record.block)
-                .map_err(|cause| Error::invalid(format!("a sitetape record is damaged ({cause}); export it again")))?;
+            let outline: Exchange<()> = serde_json::from_slice(record.block).map_err(|cause| {
+                Error::invalid(format!(
+                    "a sitetape record is damaged ({cause}); export it again"
+                ))
+            })?;
             let body = responses
                 .get(record.field("warc-concurrent-to"))
                 .and_then(|block| split_message(block))
                 .map(|(_, _, body)| body.to_vec());
-            capture.exchanges.push(outline.with_body(Body::new(body.unwrap_or_default())));
+            capture
+                .exchanges
+                .push(outline.with_body(Body::new(body.unwrap_or_default())));
         }
     } else {
         // Either record of a pair may name the other.
         let requests: HashMap<_, _> = of_type("request")
-            .flat_map(|record| ["warc-record-id", "warc-concurrent-to"].map(|name| (record.field(name), record)))
+            .flat_map(|record| {
+                ["warc-record-id", "warc-concurrent-to"].map(|name| (record.field(name), record))
+            })
             .collect();
-        let request_of = |response: &Record<'_>| {
+        let request_of = |response: &WarcRecord<'_>| {
             ["warc-record-id", "warc-concurrent-to"]
                 .iter()
                 .find_map(|name| requests.get(response.fields.get(name)?).copied())
@@ -136,10 +210,13 @@ pub(super) fn read(bytes: &[u8]) -> Result<Capture> {
         let originals: HashMap<_, _> = of_type("response")
             .filter_map(|record| Some((record.fields.get("warc-payload-digest")?, record)))
             .collect();
-        let read = |record: &Record<'_>| {
+        let read = |record: &WarcRecord<'_>| {
             let response = match record.field("warc-type") {
                 "response" => read_response(record),
-                "revisit" => read_revisit(record, originals.get(record.field("warc-payload-digest")).copied()),
+                "revisit" => read_revisit(
+                    record,
+                    originals.get(record.field("warc-payload-digest")).copied(),
+                ),
                 _ => Some(read_resource(record)),
             };
             Some(exchange(record.url()?, request_of(record), response?))
@@ -149,12 +226,14 @@ pub(super) fn read(bytes: &[u8]) -> Result<Capture> {
     Ok(capture)
 }
 
-fn split_records(file: &[u8]) -> Result<Vec<Record<'_>>> {
+fn split_records(file: &[u8]) -> Result<Vec<WarcRecord<'_>>> {
     let mut records = Vec::new();
     let mut rest = file.trim_ascii_start();
     while !rest.is_empty() {
         if records.len() == MAX_RECORDS {
-            return Err(Error::invalid("it is beyond the limit of 100,000 records; import a part of it"));
+            return Err(Error::invalid(
+                "it is beyond the limit of 100,000 records; import a part of it",
+            ));
         }
         let broken = || {
             Error::invalid(format!(
@@ -162,11 +241,16 @@ fn split_records(file: &[u8]) -> Result<Vec<Record<'_>>> {
                 file.len() - rest.len()
             ))
         };
-        let (_, fields, after) =
-            split_message(rest).filter(|(version, ..)| version.starts_with("WARC/")).ok_or_else(broken)?;
-        let length = fields.get("content-length").and_then(|length| length.parse().ok());
-        let (block, after) = length.and_then(|length| after.split_at_checked(length)).ok_or_else(broken)?;
-        records.push(Record { fields, block });
+        let (_, fields, after) = split_message(rest)
+            .filter(|(version, ..)| version.starts_with("WARC/"))
+            .ok_or_else(broken)?;
+        let length = fields
+            .get("content-length")
+            .and_then(|length| length.parse().ok());
+        let (block, after) = length
+            .and_then(|length| after.split_at_checked(length))
+            .ok_or_else(broken)?;
+        records.push(WarcRecord { fields, block });
         rest = after.trim_ascii_start();
     }
     Ok(records)
@@ -179,7 +263,9 @@ fn split_message(mut bytes: &[u8]) -> Option<(String, Headers, &[u8])> {
     while let Some(line) = take_line(&mut bytes).filter(|line| !line.is_empty()) {
         let has_room = pairs.len() < MAX_HEADERS;
         match (line[0], pairs.last_mut(), memchr::memchr(b':', line)) {
-            (b' ' | b'\t', Some((_, folded)), _) => folded.extend([b" ", line.trim_ascii()].concat()),
+            (b' ' | b'\t', Some((_, folded)), _) => {
+                folded.extend([b" ", line.trim_ascii()].concat())
+            }
             (_, _, Some(colon)) if has_room => pairs.push((
                 String::from_utf8_lossy(line[..colon].trim_ascii()).into_owned(),
                 line[colon + 1..].trim_ascii().to_vec(),
@@ -195,13 +281,18 @@ fn take_line<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
     bytes.split_off(..=end).map(<[u8]>::trim_ascii_end)
 }
 
-fn read_response(record: &Record<'_>) -> Option<Response> {
+fn read_response(record: &WarcRecord<'_>) -> Option<Response> {
     let (status_line, headers, wire) = split_message(record.block)?;
     let mut words = status_line.split_whitespace();
     let (version, status) = (words.next()?, words.next()?.parse().ok()?);
     // Some crawlers store the body unchunked and keep the header.
-    let is_chunked = headers.get("transfer-encoding").is_some_and(|coding| coding.eq_ignore_ascii_case("chunked"));
-    let wire = is_chunked.then(|| unchunk(wire)).flatten().unwrap_or_else(|| wire.to_vec());
+    let is_chunked = headers
+        .get("transfer-encoding")
+        .is_some_and(|coding| coding.eq_ignore_ascii_case("chunked"));
+    let wire = is_chunked
+        .then(|| unchunk(wire))
+        .flatten()
+        .unwrap_or_else(|| wire.to_vec());
     let cut = record.fields.has("warc-truncated").then_some(Cut::TooLarge);
     let mut response = coding::decode_response(status, headers, wire, cut, coding::BULK_LIMIT);
     response.version = Some(version.to_owned());
@@ -209,35 +300,64 @@ fn read_response(record: &Record<'_>) -> Option<Response> {
 }
 
 /// A crawler's note that it got a body again. The body may be in another file.
-fn read_revisit(record: &Record<'_>, original: Option<&Record<'_>>) -> Option<Response> {
+fn read_revisit(record: &WarcRecord<'_>, original: Option<&WarcRecord<'_>>) -> Option<Response> {
     let without_body = || {
         let own = read_response(record)?;
         // A 304 says that the earlier 200 still stands.
         let status = if own.status == 304 { 200 } else { own.status };
         let cut = (200..300).contains(&status).then_some(Cut::NotCaptured);
-        Some(Response { status, cut, wire_size: None, ..own })
+        Some(Response {
+            status,
+            cut,
+            wire_size: None,
+            ..own
+        })
     };
     match (without_body(), original.and_then(read_response)) {
-        (Some(own), Some(original)) => Some(Response { body: original.body, cut: original.cut, ..own }),
+        (Some(own), Some(original)) => Some(Response {
+            body: original.body,
+            cut: original.cut,
+            ..own
+        }),
         (own, original) => own.or(original),
     }
 }
 
 /// A body that was stored without its HTTP message.
-fn read_resource(record: &Record<'_>) -> Response {
-    let headers = record.fields.iter().filter(|(name, _)| *name == "content-type").collect();
-    coding::decode_response(200, headers, record.block.to_vec(), None, coding::BULK_LIMIT)
+fn read_resource(record: &WarcRecord<'_>) -> Response {
+    let headers = record
+        .fields
+        .iter()
+        .filter(|(name, _)| *name == "content-type")
+        .collect();
+    coding::decode_response(
+        200,
+        headers,
+        record.block.to_vec(),
+        None,
+        coding::BULK_LIMIT,
+    )
 }
 
-fn exchange(url: Url, request: Option<&Record<'_>>, response: Response) -> Exchange {
-    let (line, headers, _) = request.and_then(|request| split_message(request.block)).unwrap_or_default();
-    foreign(line.split_whitespace().next().unwrap_or("GET"), url, headers, Outcome::Response(response))
+fn exchange(url: Url, request: Option<&WarcRecord<'_>>, response: Response) -> Exchange {
+    let (line, headers, _) = request
+        .and_then(|request| split_message(request.block))
+        .unwrap_or_default();
+    foreign(
+        line.split_whitespace().next().unwrap_or("GET"),
+        url,
+        headers,
+        ExchangeResult::Response(response),
+    )
 }
 
 fn unchunk(mut wire: &[u8]) -> Option<Vec<u8>> {
     let mut body = Vec::new();
     loop {
-        let size = str::from_utf8(take_line(&mut wire)?).ok()?.split(';').next()?;
+        let size = str::from_utf8(take_line(&mut wire)?)
+            .ok()?
+            .split(';')
+            .next()?;
         match usize::from_str_radix(size.trim(), 16).ok()? {
             0 => return Some(body),
             size => body.extend(wire.split_off(..size)?),

@@ -41,7 +41,9 @@ pub(super) enum Command {
         show: Show,
     },
     /// Score cassettes offline, on both rubrics
-    #[command(after_help = "Example: sitetape score cassettes/shop.cassette --format html > report.html")]
+    #[command(
+        after_help = "Example: sitetape score cassettes/shop.cassette --format html > report.html"
+    )]
     Score {
         /// Cassettes, folders of them, sites in sitetape.toml, or - for standard input
         #[arg(required = true)]
@@ -53,7 +55,9 @@ pub(super) enum Command {
         show: Show,
     },
     /// Say which checks moved, by how many points, and because of which bytes
-    #[command(after_help = "Example: git show HEAD:cassettes/shop.cassette | sitetape diff - cassettes/shop.cassette")]
+    #[command(
+        after_help = "Example: git show HEAD:cassettes/shop.cassette | sitetape diff - cassettes/shop.cassette"
+    )]
     Diff {
         /// The earlier cassette, or - for standard input
         old: PathBuf,
@@ -142,7 +146,9 @@ pub(super) enum Command {
         format: Format,
     },
     /// Store a model's verdict on a persona's journey
-    #[command(after_help = "Example: sitetape verdict shop.cassette --persona assistant partial --reason 'wrong size'")]
+    #[command(
+        after_help = "Example: sitetape verdict shop.cassette --persona assistant partial --reason 'wrong size'"
+    )]
     Verdict {
         /// The cassette to change
         cassette: PathBuf,
@@ -208,7 +214,9 @@ pub(super) enum Command {
         of: String,
     },
     /// Print shell completions
-    #[command(after_help = "Example: sitetape completions bash > ~/.local/share/bash-completion/completions/sitetape")]
+    #[command(
+        after_help = "Example: sitetape completions bash > ~/.local/share/bash-completion/completions/sitetape"
+    )]
     Completions {
         /// The shell
         shell: clap_complete::Shell,

@@ -6,7 +6,7 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::apply::Apply;
 use super::args::{AssertFlags, Format, Show};
-use super::config::{Config, Site};
+use super::config::{Config, SiteConfig};
 use super::{Exit, io};
 use crate::diff::Outcome;
 use crate::error::{Error, ErrorKind, Result};
@@ -23,35 +23,61 @@ pub(super) fn run(
     show: Show,
 ) -> Result<Exit> {
     show.allow(&[Format::Html, Format::Junit, Format::Github])?;
-    let names: Vec<PathBuf> =
-        cassette.map_or_else(|| config.sites.keys().map(PathBuf::from).collect(), |name| vec![name]);
+    let names: Vec<PathBuf> = cassette.map_or_else(
+        || config.sites.keys().map(PathBuf::from).collect(),
+        |name| vec![name],
+    );
     if names.is_empty() {
-        return Err(Error::invalid("there is nothing to assert on; name a cassette, or list sites in sitetape.toml"));
+        return Err(Error::invalid(
+            "there is nothing to assert on; name a cassette, or list sites in sitetape.toml",
+        ));
     }
-    let assessments = names.iter().map(|name| assess(config, name, flags, update)).collect::<Result<Vec<_>>>()?;
+    let assessments = names
+        .iter()
+        .map(|name| assess(config, name, flags, update))
+        .collect::<Result<Vec<_>>>()?;
     let each = |render: &dyn Fn(&Assessment) -> String| -> String {
         assessments
             .iter()
             .flat_map(|one| {
-                [if names.len() > 1 { format!("\nSite {}\n", plain(&one.url)) } else { String::new() }, render(one)]
+                [
+                    if names.len() > 1 {
+                        format!("\nSite {}\n", plain(&one.url))
+                    } else {
+                        String::new()
+                    },
+                    render(one),
+                ]
             })
             .collect()
     };
     io::print(&match show.format {
-        Format::Json => assessments.iter().map(|one| io::json(one, names.len() == 1)).collect(),
+        Format::Json => assessments
+            .iter()
+            .map(|one| io::json(one, names.len() == 1))
+            .collect(),
         Format::Markdown => each(&Assessment::to_markdown),
         Format::Html => Assessment::to_html(&assessments),
         Format::Github => each(&Assessment::to_github),
         Format::Junit => junit(&assessments)?,
         _ => each(&|one| one.to_text(show.style())),
     })?;
-    Ok(if assessments.iter().all(Assessment::holds) { Exit::Done } else { Exit::Unmet })
+    Ok(if assessments.iter().all(Assessment::holds) {
+        Exit::Done
+    } else {
+        Exit::Unmet
+    })
 }
 
 fn assess(config: &Config, name: &Path, flags: &AssertFlags, update: bool) -> Result<Assessment> {
-    let site: Site = config
+    let site: SiteConfig = config
         .site(name)
-        .or_else(|| config.sites.values().find(|site| site.cassette.as_deref() == Some(name)))
+        .or_else(|| {
+            config
+                .sites
+                .values()
+                .find(|site| site.cassette.as_deref() == Some(name))
+        })
         .cloned()
         .unwrap_or_default();
     let mut expectations = expect(expect(Expectations::new(), &site.assert)?, flags)?;
@@ -61,7 +87,11 @@ fn assess(config: &Config, name: &Path, flags: &AssertFlags, update: bool) -> Re
     let cassette = io::open(config, name)?;
     if let Some(path) = site.cassette.as_ref().filter(|_| site.url.is_some()) {
         // With a URL in the file, it is easy to take this for a look at the live site.
-        io::tell(format!("Judging {}, recorded at {}", path.display(), cassette.recorded_at()));
+        io::tell(format!(
+            "Judging {}, recorded at {}",
+            path.display(),
+            cassette.recorded_at()
+        ));
     }
     match flags.baseline.as_ref().or(site.assert.baseline.as_ref()) {
         Some(path) => {
@@ -76,7 +106,11 @@ fn assess(config: &Config, name: &Path, flags: &AssertFlags, update: bool) -> Re
             }
             expectations = expectations.apply(baseline.cassette, Expectations::no_regression_from);
         }
-        None if update => return Err(Error::invalid("--update has no baseline to write; name one with --baseline")),
+        None if update => {
+            return Err(Error::invalid(
+                "--update has no baseline to write; name one with --baseline",
+            ));
+        }
         None => {}
     }
     expectations.assess(&cassette)
@@ -96,8 +130,14 @@ fn expect(mut expectations: Expectations, flags: &AssertFlags) -> Result<Expecta
         .apply(flags.min_ari, Expectations::ari_at_least)
         .apply(flags.min_readiness, Expectations::readiness_at_least)
         .apply(flags.min_coverage, Expectations::coverage_at_least)
-        .apply(flags.min_grade.as_deref().map(str::parse).transpose()?, Expectations::grade_at_least)
-        .apply(flags.min_level.as_deref().map(str::parse).transpose()?, Expectations::level_at_least))
+        .apply(
+            flags.min_grade.as_deref().map(str::parse).transpose()?,
+            Expectations::grade_at_least,
+        )
+        .apply(
+            flags.min_level.as_deref().map(str::parse).transpose()?,
+            Expectations::level_at_least,
+        ))
 }
 
 fn junit(assessments: &[Assessment]) -> Result<String> {
@@ -110,14 +150,24 @@ fn junit(assessments: &[Assessment]) -> Result<String> {
                 (true, Some(_)) => TestCaseStatus::skipped(),
                 (false, _) => TestCaseStatus::non_success(NonSuccessKind::Failure),
             };
-            let diff =
-                assessment.failing_diff().filter(|_| index + 1 == assessment.results.len()).map(ToString::to_string);
+            let diff = assessment
+                .failing_diff()
+                .filter(|_| index + 1 == assessment.results.len())
+                .map(ToString::to_string);
             status.set_message(result.headline()).set_description(
-                result.details.iter().map(|detail| plain(detail)).chain(diff).collect::<Vec<_>>().join("\n"),
+                result
+                    .details
+                    .iter()
+                    .map(|detail| plain(detail))
+                    .chain(diff)
+                    .collect::<Vec<_>>()
+                    .join("\n"),
             );
             suite.add_test_case(TestCase::new(result.name.as_str(), status));
         }
         report.add_test_suite(suite);
     }
-    report.to_string().map_err(|cause| Error::new(ErrorKind::Io, format!("cannot write JUnit XML: {cause}")))
+    report
+        .to_string()
+        .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot write JUnit XML: {cause}")))
 }

@@ -9,7 +9,12 @@ use crate::diff::{History, MoveKind};
 use crate::error::{Error, Result};
 use crate::{Cassette, Edit};
 
-pub(super) fn diff(config: &Config, old: &Cassette, new: &Cassette, flags: &DiffFlags) -> Result<Exit> {
+pub(super) fn diff(
+    config: &Config,
+    old: &Cassette,
+    new: &Cassette,
+    flags: &DiffFlags,
+) -> Result<Exit> {
     flags.show.allow(&[Format::Html])?;
     let diff = old.diff(new)?;
     io::print(&match flags.show.format {
@@ -19,11 +24,16 @@ pub(super) fn diff(config: &Config, old: &Cassette, new: &Cassette, flags: &Diff
         _ => diff.to_text(flags.show.style()),
     })?;
     if flags.show.format != Format::Text {
-        diff.warnings.iter().for_each(|warning| io::tell(format!("warning: {warning}")));
+        diff.warnings
+            .iter()
+            .for_each(|warning| io::tell(format!("warning: {warning}")));
     }
     let fails = match flags.fail_on.or(config.fail_on) {
         Some(FailOn::Regression) => diff.regressions().next().is_some(),
-        Some(FailOn::Change) => diff.moves.iter().any(|moved| moved.kind != MoveKind::Timing),
+        Some(FailOn::Change) => diff
+            .moves
+            .iter()
+            .any(|moved| moved.kind != MoveKind::Timing),
         None => false,
     };
     Ok(if fails { Exit::Unmet } else { Exit::Done })
@@ -32,12 +42,19 @@ pub(super) fn diff(config: &Config, old: &Cassette, new: &Cassette, flags: &Diff
 pub(super) fn edits(put: &[String], drop: &[String], headers: &[String]) -> Result<Vec<Edit>> {
     let file = |value: &String| {
         let (path, file) = value.rsplit_once('=').ok_or_else(|| {
-            Error::invalid(format!("--put {value} names no file; write it as --put /llms.txt=public/llms.txt"))
+            Error::invalid(format!(
+                "--put {value} names no file; write it as --put /llms.txt=public/llms.txt"
+            ))
         })?;
-        Ok(Edit::put(path, std::fs::read(file).map_err(|cause| Error::io("read", Path::new(file), &cause))?))
+        Ok(Edit::put(
+            path,
+            std::fs::read(file).map_err(|cause| Error::io("read", Path::new(file), &cause))?,
+        ))
     };
-    let header =
-        |value: &String| io::split(value, ':', "--header 'Name: value'").map(|(name, value)| Edit::header(name, value));
+    let header = |value: &String| {
+        io::split(value, ':', "--header 'Name: value'")
+            .map(|(name, value)| Edit::header(name, value))
+    };
     let edits: Vec<Edit> = put
         .iter()
         .map(file)
@@ -45,7 +62,9 @@ pub(super) fn edits(put: &[String], drop: &[String], headers: &[String]) -> Resu
         .chain(headers.iter().map(header))
         .collect::<Result<_>>()?;
     if edits.is_empty() {
-        Err(Error::invalid("there is nothing to try; give --put, --drop or --header"))
+        Err(Error::invalid(
+            "there is nothing to try; give --put, --drop or --header",
+        ))
     } else {
         Ok(edits)
     }

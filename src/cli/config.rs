@@ -13,7 +13,7 @@ use crate::formats::{charset, line_number};
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(super) struct Config {
-    pub sites: BTreeMap<String, Site>,
+    pub sites: BTreeMap<String, SiteConfig>,
     #[serde(deserialize_with = "choice")]
     pub fail_on: Option<FailOn>,
     #[serde(deserialize_with = "choice")]
@@ -23,7 +23,7 @@ pub(super) struct Config {
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Site {
+pub(super) struct SiteConfig {
     pub url: Option<String>,
     pub cassette: Option<PathBuf>,
     pub record: RecordFlags,
@@ -38,17 +38,23 @@ fn choice<'de, D: Deserializer<'de>, T: ValueEnum>(deserializer: D) -> Result<Op
     T::from_str(text.trim(), true).map(Some).map_err(|_| {
         let values = T::value_variants().iter().filter_map(T::to_possible_value);
         let names: Vec<String> = values.map(|value| value.get_name().to_owned()).collect();
-        de::Error::custom(format!("{text:?} is no choice here; use {}", names.join(" or ")))
+        de::Error::custom(format!(
+            "{text:?} is no choice here; use {}",
+            names.join(" or ")
+        ))
     })
 }
 
 impl Config {
     pub fn load(given: Option<&Path>) -> Result<Self> {
-        let Some(path) = given.or(Some(Path::new("sitetape.toml")).filter(|path| path.exists())) else {
+        let Some(path) = given.or(Some(Path::new("sitetape.toml")).filter(|path| path.exists()))
+        else {
             return Ok(Self::default());
         };
         let bytes = std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
-        let text = charset::decode(&bytes, "").replace("\r\n", "\n").replace('\r', "\n");
+        let text = charset::decode(&bytes, "")
+            .replace("\r\n", "\n")
+            .replace('\r', "\n");
         // The parser's own message quotes the line, which may hold a secret.
         let explain = |cause: toml::de::Error| {
             Error::invalid(format!(
@@ -61,13 +67,25 @@ impl Config {
         let mut config: Self = toml::from_str(&text).map_err(explain)?;
         let folder = path.parent().unwrap_or(Path::new(""));
         for (name, site) in &mut config.sites {
-            if let Some((check, _)) = site.accept.iter().find(|(_, reason)| reason.trim().is_empty()) {
-                return Err(Error::invalid(format!("give a reason for accepting {check}")).about(path.display()));
+            if let Some((check, _)) = site
+                .accept
+                .iter()
+                .find(|(_, reason)| reason.trim().is_empty())
+            {
+                return Err(
+                    Error::invalid(format!("give a reason for accepting {check}"))
+                        .about(path.display()),
+                );
             }
-            if let Some(built) = site.url.as_mut().filter(|url| folder.join(url.as_str()).is_dir()) {
+            if let Some(built) = site
+                .url
+                .as_mut()
+                .filter(|url| folder.join(url.as_str()).is_dir())
+            {
                 *built = folder.join(&built).to_string_lossy().into_owned();
             }
-            site.cassette.get_or_insert_with(|| format!("cassettes/{name}.cassette").into());
+            site.cassette
+                .get_or_insert_with(|| format!("cassettes/{name}.cassette").into());
             for own in site
                 .cassette
                 .iter_mut()
@@ -82,12 +100,14 @@ impl Config {
     }
 
     /// The site of this name, unless a file has it.
-    pub fn site(&self, name: &Path) -> Option<&Site> {
+    pub fn site(&self, name: &Path) -> Option<&SiteConfig> {
         self.sites.get(name.to_str()?).filter(|_| !name.is_file())
     }
 
     pub fn cassette_path(&self, name: &Path) -> PathBuf {
-        self.site(name).and_then(|site| site.cassette.clone()).unwrap_or_else(|| name.to_owned())
+        self.site(name)
+            .and_then(|site| site.cassette.clone())
+            .unwrap_or_else(|| name.to_owned())
     }
 }
 
@@ -96,10 +116,14 @@ pub(super) fn expand(text: &mut String) -> Result<()> {
     let mut parts = text.split("${");
     let mut expanded = parts.next().unwrap_or_default().to_owned();
     for part in parts {
-        let (name, rest) =
-            part.split_once('}').ok_or_else(|| Error::invalid("sitetape.toml has a ${ with no }; close it"))?;
-        expanded += &std::env::var(name)
-            .map_err(|_| Error::invalid(format!("sitetape.toml needs the environment variable {name}; set it")))?;
+        let (name, rest) = part
+            .split_once('}')
+            .ok_or_else(|| Error::invalid("sitetape.toml has a ${ with no }; close it"))?;
+        expanded += &std::env::var(name).map_err(|_| {
+            Error::invalid(format!(
+                "sitetape.toml needs the environment variable {name}; set it"
+            ))
+        })?;
         expanded += rest;
     }
     *text = expanded;

@@ -13,9 +13,11 @@ use crate::{Cassette, Import};
 pub(super) fn verify(config: &Config, names: &[PathBuf]) -> Result<Exit> {
     let mut exit = Exit::Done;
     for path in io::expand_folders(config, names)? {
-        match io::open(config, &path)
-            .and_then(|cassette| cassette.verify().map_err(|error| error.about(path.display())))
-        {
+        match io::open(config, &path).and_then(|cassette| {
+            cassette
+                .verify()
+                .map_err(|error| error.about(path.display()))
+        }) {
             Ok(bodies) => drop(io::print(&format!(
                 "{}: ok, {bodies} bodies match their hashes\n",
                 plain(&path.to_string_lossy())
@@ -26,8 +28,15 @@ pub(super) fn verify(config: &Config, names: &[PathBuf]) -> Result<Exit> {
     Ok(exit)
 }
 
-pub(super) fn import(file: &Path, output: &Path, url: Option<String>, redact: &[String]) -> Result<()> {
-    let import = Import::new().apply(url, Import::url).apply(redact.iter().map(String::as_str), Import::redact);
+pub(super) fn import(
+    file: &Path,
+    output: &Path,
+    url: Option<String>,
+    redact: &[String],
+) -> Result<()> {
+    let import = Import::new()
+        .apply(url, Import::url)
+        .apply(redact.iter().map(String::as_str), Import::redact);
     let cassette = import.open(file)?;
     cassette.save(output)?;
     io::tell(format!(
@@ -46,8 +55,10 @@ pub(super) fn export(cassette: &Cassette, output: &Path) -> Result<()> {
         ["warc", ..] => cassette.to_warc(),
         ["gz", "warc", ..] => cassette.to_warc_gz(),
         _ => {
-            return Err(Error::invalid("the format goes by the name; end it in .har, .warc or .warc.gz")
-                .about(output.display()));
+            return Err(Error::invalid(
+                "the format goes by the name; end it in .har, .warc or .warc.gz",
+            )
+            .about(output.display()));
         }
     };
     write_atomically(output, &bytes)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::cassette::{Cassette, DnsAnswer, Exchange, Outcome, sha256_hex};
+use crate::cassette::{Cassette, DnsAnswer, Exchange, ExchangeResult, sha256_hex};
 use crate::diff::noise::{is_transient_header, mask};
 use crate::error::{Error, Result};
 use crate::formats::charset;
@@ -11,22 +11,47 @@ use crate::site::{Parsed, path_of};
 
 fn headline(exchange: &Exchange) -> String {
     let outcome = match &exchange.outcome {
-        Outcome::Response(response) => {
-            format!("{}{}", response.status, response.cut.map(|cut| format!(", {cut}")).unwrap_or_default())
+        ExchangeResult::Response(response) => {
+            format!(
+                "{}{}",
+                response.status,
+                response
+                    .cut
+                    .map(|cut| format!(", {cut}"))
+                    .unwrap_or_default()
+            )
         }
-        Outcome::Failure(failure) => failure.to_string(),
+        ExchangeResult::Failure(failure) => failure.to_string(),
     };
-    format!("{} {} ({}) → {outcome}", exchange.key.method, exchange.key.url, exchange.key.manner())
+    format!(
+        "{} {} ({}) → {outcome}",
+        exchange.key.method,
+        exchange.key.url,
+        exchange.key.description()
+    )
 }
 
 fn body_text(exchange: &Arc<Exchange>) -> String {
-    Parsed::default().answer(exchange).map(|answer| answer.text().to_owned()).unwrap_or_default()
+    Parsed::default()
+        .answer(exchange)
+        .map(|answer| answer.text().to_owned())
+        .unwrap_or_default()
 }
 
 /// Leaves out timing and noise, so that two recordings of an unchanged site list alike.
 pub(super) fn list(cassette: &Cassette) -> Vec<String> {
-    let mut lines = vec![format!("Cassette of {}, with {} exchanges", cassette.url(), cassette.exchanges.len())];
-    lines.extend(cassette.meta.edits.iter().map(|edit| format!("Edited: {edit}")));
+    let mut lines = vec![format!(
+        "Cassette of {}, with {} exchanges",
+        cassette.url(),
+        cassette.exchanges.len()
+    )];
+    lines.extend(
+        cassette
+            .meta
+            .edits
+            .iter()
+            .map(|edit| format!("Edited: {edit}")),
+    );
     for exchange in cassette.exchanges.values() {
         let content = exchange.response().map(|response| {
             let headers = response
@@ -34,8 +59,13 @@ pub(super) fn list(cassette: &Cassette) -> Vec<String> {
                 .iter()
                 .filter(|(name, _)| !is_transient_header(name))
                 .map(|(name, value)| mask(&format!("{name}: {value}")));
-            let steady: String =
-                headers.chain(body_text(exchange).split('<').map(|piece| mask(&format!("<{piece}")))).collect();
+            let steady: String = headers
+                .chain(
+                    body_text(exchange)
+                        .split('<')
+                        .map(|piece| mask(&format!("<{piece}"))),
+                )
+                .collect();
             format!(
                 "  {}  {}",
                 charset::media_type(response.headers.get("content-type").unwrap_or_default()),
@@ -61,12 +91,15 @@ pub(super) fn show(cassette: &Cassette, url: &str) -> Result<Vec<String>> {
     let mut matching: Vec<_> = cassette
         .exchanges
         .values()
-        .filter(|exchange| Some(&exchange.key.url) == whole.as_ref() || path_of(&exchange.key.url) == url)
+        .filter(|exchange| {
+            Some(&exchange.key.url) == whole.as_ref() || path_of(&exchange.key.url) == url
+        })
         .collect();
-    matching.sort_by_key(|exchange| exchange.key.url.origin() != cassette.meta.options.url.origin());
-    let first = matching
-        .first()
-        .ok_or_else(|| Error::invalid("that URL is not in the cassette; leave it out to list those that are"))?;
+    matching
+        .sort_by_key(|exchange| exchange.key.url.origin() != cassette.meta.options.url.origin());
+    let first = matching.first().ok_or_else(|| {
+        Error::invalid("that URL is not in the cassette; leave it out to list those that are")
+    })?;
     let mut lines = vec![headline(first)];
     lines.extend(
         first
@@ -77,7 +110,12 @@ pub(super) fn show(cassette: &Cassette, url: &str) -> Result<Vec<String>> {
     );
     lines.push(String::new());
     lines.extend(body_text(first).lines().map(str::to_owned));
-    lines.extend((matching.len() > 1).then(|| [String::new(), "Also recorded:".to_owned()]).into_iter().flatten());
+    lines.extend(
+        (matching.len() > 1)
+            .then(|| [String::new(), "Also recorded:".to_owned()])
+            .into_iter()
+            .flatten(),
+    );
     lines.extend(matching[1..].iter().map(|exchange| headline(exchange)));
     Ok(lines)
 }

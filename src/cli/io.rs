@@ -12,13 +12,20 @@ use crate::render::{TextStyle, plain};
 
 pub(super) fn open(config: &Config, name: &Path) -> Result<Cassette> {
     if name == Path::new("-") {
-        return Cassette::read(std::io::stdin().lock()).map_err(|error| error.about("standard input"));
+        return Cassette::read(std::io::stdin().lock())
+            .map_err(|error| error.about("standard input"));
     }
     let path = config.cassette_path(name);
-    let site = config.sites.iter().find(|(_, site)| site.cassette.as_ref() == Some(&path));
+    let site = config
+        .sites
+        .iter()
+        .find(|(_, site)| site.cassette.as_ref() == Some(&path));
     let advice = match site {
         _ if path.exists() => None,
-        Some((site, _)) => Some(format!("{} is not recorded yet; run `sitetape record {site}`", path.display())),
+        Some((site, _)) => Some(format!(
+            "{} is not recorded yet; run `sitetape record {site}`",
+            path.display()
+        )),
         None if name.to_string_lossy().contains("://") => {
             Some("that is a URL, not a cassette; make one with `sitetape record URL`".to_owned())
         }
@@ -29,7 +36,10 @@ pub(super) fn open(config: &Config, name: &Path) -> Result<Cassette> {
         )),
         None => None,
     };
-    advice.map_or_else(|| Cassette::open(path), |advice| Err(Error::invalid(advice)))
+    advice.map_or_else(
+        || Cassette::open(path),
+        |advice| Err(Error::invalid(advice)),
+    )
 }
 
 /// The names, with each folder's cassettes in its place, sorted.
@@ -44,7 +54,10 @@ pub(super) fn expand_folders(config: &Config, names: &[PathBuf]) -> Result<Vec<P
         let mut found: Vec<PathBuf> = entries
             .flatten()
             .map(|entry| entry.path())
-            .filter(|file| file.extension().is_some_and(|extension| extension == "cassette"))
+            .filter(|file| {
+                file.extension()
+                    .is_some_and(|extension| extension == "cassette")
+            })
             .collect();
         if found.is_empty() {
             return Err(Error::invalid(
@@ -61,7 +74,10 @@ pub(super) fn expand_folders(config: &Config, names: &[PathBuf]) -> Result<Vec<P
 /// Says whether anyone is still reading. A closed pipe is no error.
 pub(super) fn print(text: &str) -> Result<bool> {
     let mut stdout = anstream::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
         Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
             Err(Error::io("write", Path::new("standard output"), &cause))
         }
@@ -75,12 +91,24 @@ pub(super) fn tell(message: impl std::fmt::Display) {
 
 /// JSON leaves the C1 controls raw, and a terminal would obey them.
 pub(super) fn json(value: &impl serde::Serialize, is_pretty: bool) -> String {
-    let text = if is_pretty { serde_json::to_string_pretty(value) } else { serde_json::to_string(value) }
-        .expect("reports have only string keys")
+    let text = if is_pretty {
+        serde_json::to_string_pretty(value)
+    } else {
+        serde_json::to_string(value)
+    }
+    .expect("reports have only string keys")
         + "\n";
     let is_control = |c: char| ('\u{7f}'..='\u{9f}').contains(&c);
     if text.contains(is_control) {
-        text.chars().map(|c| if is_control(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() }).collect()
+        text.chars()
+            .map(|c| {
+                if is_control(c) {
+                    format!("\\u{:04x}", u32::from(c))
+                } else {
+                    c.to_string()
+                }
+            })
+            .collect()
     } else {
         text
     }
@@ -94,12 +122,17 @@ impl Show {
 
     /// Fails before any work is done, if the command has no such format.
     pub fn allow(self, extra: &[Format]) -> Result<()> {
-        if matches!(self.format, Format::Text | Format::Json | Format::Markdown) || extra.contains(&self.format) {
+        if matches!(self.format, Format::Text | Format::Json | Format::Markdown)
+            || extra.contains(&self.format)
+        {
             return Ok(());
         }
-        let names = extra
-            .iter()
-            .filter_map(|format| Some(format!(", {}", clap::ValueEnum::to_possible_value(format)?.get_name())));
+        let names = extra.iter().filter_map(|format| {
+            Some(format!(
+                ", {}",
+                clap::ValueEnum::to_possible_value(format)?.get_name()
+            ))
+        });
         Err(Error::invalid(format!(
             "that --format is not available here; use text, json, markdown{}",
             names.collect::<String>()
@@ -108,9 +141,13 @@ impl Show {
 }
 
 /// Splits a flag's value in two. The error leaves the value out, since it may be a secret.
-pub(super) fn split<'a>(value: &'a str, separator: char, shape: &str) -> Result<(&'a str, &'a str)> {
-    let (left, right) = value
-        .split_once(separator)
-        .ok_or_else(|| Error::invalid(format!("a value has no {separator:?}; write it as {shape}")))?;
+pub(super) fn split<'a>(
+    value: &'a str,
+    separator: char,
+    shape: &str,
+) -> Result<(&'a str, &'a str)> {
+    let (left, right) = value.split_once(separator).ok_or_else(|| {
+        Error::invalid(format!("a value has no {separator:?}; write it as {shape}"))
+    })?;
     Ok((left.trim(), right.trim()))
 }

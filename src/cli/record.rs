@@ -33,33 +33,49 @@ pub(super) fn run(
         expand(text)?;
     }
     if site.cassette.is_some() {
-        target = site
-            .url
-            .ok_or_else(|| Error::invalid(format!("the site {target} has no url; add one to sitetape.toml")))?;
+        target = site.url.ok_or_else(|| {
+            Error::invalid(format!(
+                "the site {target} has no url; add one to sitetape.toml"
+            ))
+        })?;
     }
     let is_folder = Path::new(&target).is_dir();
     if !is_folder && (target.starts_with(['.', '/']) || Path::new(&target).is_file()) {
-        return Err(
-            Error::invalid("this is not a folder; name a URL, or the folder that your build writes").about(target)
-        );
+        return Err(Error::invalid(
+            "this is not a folder; name a URL, or the folder that your build writes",
+        )
+        .about(target));
     }
-    let recorder = if is_folder { Recorder::folder(&target) } else { Recorder::new(&target) };
+    let recorder = if is_folder {
+        Recorder::folder(&target)
+    } else {
+        Recorder::new(&target)
+    };
     // It draws only on a terminal.
     let bar = indicatif::ProgressBar::new(0);
     let progress = bar.clone();
-    let recorder = configure(configure(recorder, site.record)?, flags)?.on_progress(move |answered, made| {
-        progress.set_length(made as u64);
-        progress.set_position(answered as u64);
-    });
+    let recorder =
+        configure(configure(recorder, site.record)?, flags)?.on_progress(move |answered, made| {
+            progress.set_length(made as u64);
+            progress.set_position(answered as u64);
+        });
     let recorded = recorder.record();
     bar.finish_and_clear();
     let cassette = recorded?;
     let report = cassette.score()?;
     let path = output.or(site.cassette).unwrap_or_else(|| {
-        format!("cassettes/{}.cassette", cassette.meta.options.url.authority().replace(':', "_")).into()
+        format!(
+            "cassettes/{}.cassette",
+            cassette.meta.options.url.authority().replace(':', "_")
+        )
+        .into()
     });
     cassette.save(&path)?;
-    io::tell(format!("Recorded {} exchanges in {}", cassette.exchanges.len(), path.display()));
+    io::tell(format!(
+        "Recorded {} exchanges in {}",
+        cassette.exchanges.len(),
+        path.display()
+    ));
     io::print(&score::render(&report, &path, show))?;
     Ok(Exit::Done)
 }
@@ -82,7 +98,10 @@ fn configure(mut recorder: Recorder, flags: RecordFlags) -> Result<Recorder> {
         .apply(flags.product, Recorder::product)
         .apply(flags.feed, Recorder::feed)
         .apply(flags.redact.iter().map(String::as_str), Recorder::redact)
-        .apply(flags.allow_host.iter().map(String::as_str), Recorder::allow_host)
+        .apply(
+            flags.allow_host.iter().map(String::as_str),
+            Recorder::allow_host,
+        )
         .apply(timeout, Recorder::timeout)
         .apply(flags.concurrency, Recorder::concurrency)
         .apply(flags.rate, Recorder::rate)

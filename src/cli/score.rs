@@ -10,7 +10,8 @@ use crate::error::{Error, Result};
 use crate::render::{code, or_dash, plain};
 use crate::report::Report;
 
-pub(super) const FORMATS: [Format; 4] = [Format::Html, Format::Jsonl, Format::Sarif, Format::Prompt];
+pub(super) const FORMATS: [Format; 4] =
+    [Format::Html, Format::Jsonl, Format::Sarif, Format::Prompt];
 
 pub(super) fn render(report: &Report, path: &Path, show: Show) -> String {
     match show.format {
@@ -27,7 +28,12 @@ pub(super) fn run(config: &Config, names: &[PathBuf], via_http: bool, show: Show
     let paths = io::expand_folders(config, names)?;
     let score = |path: &Path| {
         let cassette = io::open(config, path)?;
-        if via_http { cassette.score_via_http() } else { cassette.score() }.map_err(|error| error.about(path.display()))
+        if via_http {
+            cassette.score_via_http()
+        } else {
+            cassette.score()
+        }
+        .map_err(|error| error.about(path.display()))
     };
     // A line of JSON names its cassette even when alone, since a share of an archive may be one file.
     if let [path] = &paths[..]
@@ -38,13 +44,16 @@ pub(super) fn run(config: &Config, names: &[PathBuf], via_http: bool, show: Show
         io::print(&render(&score(path)?, path, show))?;
         return Ok(Exit::Done);
     }
-    show.allow(&[Format::Jsonl]).map_err(|error| Error::invalid(format!("with several cassettes, {error}")))?;
+    show.allow(&[Format::Jsonl])
+        .map_err(|error| Error::invalid(format!("with several cassettes, {error}")))?;
     io::print(match show.format {
         Format::Text => "ARI-100     readiness-v2  coverage  cassette\n",
         Format::Markdown => "| ARI-100 | readiness-v2 | Coverage | Cassette |\n|---|--:|--:|---|\n",
         _ => "",
     })?;
-    let workers = std::thread::available_parallelism().map_or(1, usize::from).min(paths.len());
+    let workers = std::thread::available_parallelism()
+        .map_or(1, usize::from)
+        .min(paths.len());
     std::thread::scope(|scope| {
         // Each worker takes every nth file and runs only a little ahead, so order is fixed and memory flat.
         let queues: Vec<_> = (0..workers)
@@ -56,13 +65,20 @@ pub(super) fn run(config: &Config, names: &[PathBuf], via_http: bool, show: Show
                         .iter()
                         .skip(worker)
                         .step_by(workers)
-                        .try_for_each(|path| sender.send(score(path).map(|report| row(&report, path, show.format))))
+                        .try_for_each(|path| {
+                            sender.send(score(path).map(|report| row(&report, path, show.format)))
+                        })
                 });
                 receiver
             })
             .collect();
         let mut exit = Exit::Done;
-        for scored in queues.iter().cycle().take(paths.len()).flat_map(|queue| queue.recv()) {
+        for scored in queues
+            .iter()
+            .cycle()
+            .take(paths.len())
+            .flat_map(|queue| queue.recv())
+        {
             match scored {
                 Ok(row) if io::print(&row)? => {}
                 Ok(_) => break,
@@ -100,6 +116,12 @@ fn row(report: &Report, path: &Path, format: Format) -> String {
             ari.coverage,
             code(&name)
         ),
-        _ => io::json(&Line { cassette: &name, report }, false),
+        _ => io::json(
+            &Line {
+                cassette: &name,
+                report,
+            },
+            false,
+        ),
     }
 }

@@ -1,284 +1,369 @@
 //! Finding the change that moved a check.
 //!
 //! Where one change touches the very bytes that the verdict read, that is the cause. Otherwise it
-//! is settled by experiment: apply a change alone, replay, and judge the check again. Parsed bodies
-//! are shared between experiments, so one costs far less than a score.
+//! is settled by experiment: apply a change alone, replay, and judge the check again.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
-use std::rc::Rc;
-
-use super::changes::{self, Change, Direction, Edited, Part, place_of};
-use super::item::{Item, Mark, Standing};
+use super::changes::Change;
+use super::edited::{Edited, Part, place_of};
+use super::experiment::{Experiment, Experiments};
+use super::pair::{Pair, Side};
 use super::types::{Cause, MoveKind};
-use crate::cassette::{Cassette, Sample};
+use crate::checks::Verdict;
 use crate::formats::Span;
-use crate::score::{Judged, replay};
-use crate::site::{Cite, LackKind, Parsed, Place, Site};
+use crate::rubrics::{BoundCheck, CheckResult, Points};
+use crate::score::Judged;
+use crate::site::{Cite, Place, UnavailableKind};
 
-const MAX_CAUSES: usize = 4;
-
-/// One replay: the side that it starts from, the change, and which of its parts (all, if none is named).
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Experiment {
-    Untouched(Direction),
-    Change(Direction, usize, Vec<usize>),
-    /// The new cassette, at the old one's time.
-    OldClock,
-    /// The new cassette, with the old one's options and sampled pages.
-    OldSetup,
-}
+pub(super) const MAX_CAUSES: usize = 4;
 
 pub(super) struct Blame<'a> {
-    /// Each side with the other's extra exchanges, so that an experiment meets no miss.
-    bases: [Cassette; 2],
-    judged: [&'a Judged; 2],
-    parsed: &'a Parsed,
-    pub changes: Vec<Change>,
-    sites: RefCell<HashMap<Experiment, Rc<Site>>>,
+    experiments: Experiments<'a>,
 }
 
-/// The causes of a move, and its kind if the site didn't make it.
-pub(super) type Explanation = (Vec<Cause>, Option<MoveKind>);
+pub(super) struct Explanation {
+    pub causes: Vec<Cause>,
+    /// The kind of the move, if the site didn't make it.
+    pub kind: Option<MoveKind>,
+}
+
+/// How likely a change is to be the cause. Experiments go in this order, and stop at the first find.
+#[derive(Clone, Copy, PartialEq)]
+enum Suspicion {
+    RealAndRead,
+    Real,
+    NoiseThatWasRead,
+    Noise,
+}
+
+impl Explanation {
+    fn coverage(causes: Vec<Cause>) -> Self {
+        Self {
+            causes,
+            kind: Some(MoveKind::Coverage),
+        }
+    }
+}
 
 impl<'a> Blame<'a> {
-    pub fn new(cassettes: [&Cassette; 2], judged: [&'a Judged; 2], parsed: &'a Parsed) -> Self {
-        let joined = |own: &Cassette, other: &Cassette| Cassette {
-            exchanges: other.exchanges.clone().into_iter().chain(own.exchanges.clone()).collect(),
-            ..own.clone()
-        };
-        let changes = changes::between(cassettes, judged.map(|judged| &judged.site), parsed);
+    pub fn new(judged: Pair<&'a Judged>) -> Self {
         Self {
-            bases: [joined(cassettes[0], cassettes[1]), joined(cassettes[1], cassettes[0])],
-            judged,
-            parsed,
-            changes,
-            sites: RefCell::default(),
+            experiments: Experiments::new(judged),
         }
     }
 
-    pub fn explain(&self, item: Item, standings: &[Standing; 2]) -> Explanation {
-        let read = self.judged.map(|judged| item.standing(judged));
-        if let Some(unknown) = standings.iter().find(|standing| standing.lack == Some(LackKind::Unrecorded)) {
-            let failed = self
-                .changes
+    pub fn changes(&self) -> &[Change] {
+        &self.experiments.changes
+    }
+
+    /// `reported` are the results that the diff shows. Causes are sought among the results at one origin.
+    pub fn explain(&self, check: BoundCheck, reported: Pair<&CheckResult>) -> Explanation {
+        let verdicts = reported.map(|result| &result.verdict);
+        let aligned = self
+            .experiments
+            .judged
+            .map(|judged| &judged.results[&check.key()]);
+        let restores_old =
+            |experiment| self.experiments.points(check, &experiment) == aligned.old.points;
+        if let Some(explanation) = self
+            .by_missing_answer(verdicts)
+            .or_else(|| self.by_credentials())
+        {
+            return explanation;
+        }
+        if verdicts.both(|verdict| {
+            verdict
+                .cites
                 .iter()
-                .filter(|change| change.is_coverage() && unknown.cites.iter().any(|cite| is_cited(change, cite)));
-            let causes: Vec<Cause> = failed.flat_map(Change::causes).take(MAX_CAUSES).collect();
-            return (
-                if causes.is_empty() { vec![self.remark(unknown, &unknown.evidence)] } else { causes },
-                Some(MoveKind::Coverage),
-            );
+                .any(|cite| matches!(cite, Cite::Answer(_, Place::Timing)))
+        }) {
+            return Explanation {
+                causes: vec![self.restated(verdicts)],
+                kind: Some(MoveKind::Timing),
+            };
         }
-        let [old, new] = self.bases.each_ref().map(|cassette| &cassette.meta.options.header_names);
-        if old != new && self.judged[0].site.home().is_ok() != self.judged[1].site.home().is_ok() {
-            let summary = "only one recording got past home, and they were made with different -H headers";
-            let home = Standing { cites: vec![self.judged[1].site.home.cite()], ..standings[1].clone() };
-            return (vec![self.remark(&home, summary)], Some(MoveKind::Coverage));
+        if self.experiments.has_other_setup() && restores_old(Experiment::OldSetup) {
+            let summary = "the recordings sampled other pages, or had other options";
+            return Explanation::coverage(vec![
+                self.remark(verdicts.new.every_cite().next(), summary),
+            ]);
         }
-        if item.id() == "ttfb" && standings.iter().all(|standing| standing.lack.is_none()) {
-            return (vec![self.restated(standings)], Some(MoveKind::Timing));
+        let found = self
+            .by_reading(aligned.map(|result| &result.verdict))
+            .or_else(|| self.by_experiment(check, aligned));
+        found.unwrap_or_else(|| {
+            let is_clock =
+                aligned.old.points != aligned.new.points && restores_old(Experiment::OldClock);
+            Explanation {
+                causes: vec![self.restated(verdicts)],
+                kind: is_clock.then_some(MoveKind::Timing),
+            }
+        })
+    }
+
+    /// One recording lacks an answer that the check needed.
+    fn by_missing_answer(&self, verdicts: Pair<&Verdict>) -> Option<Explanation> {
+        let undecided = verdicts
+            .iter()
+            .find(|verdict| verdict.unavailable == Some(UnavailableKind::Unrecorded))?;
+        let is_missed = |change: &&Change| {
+            change.is_coverage() && undecided.cites.iter().any(|cite| change.is_cited_by(cite))
+        };
+        let mut causes: Vec<Cause> = self
+            .changes()
+            .iter()
+            .filter(is_missed)
+            .flat_map(Change::causes)
+            .take(MAX_CAUSES)
+            .collect();
+        if causes.is_empty() {
+            causes.push(self.remark(undecided.cites.first(), &undecided.evidence));
         }
-        if self.has_other_setup() && self.mark(item, &Experiment::OldSetup) == read[0].mark {
-            return (
-                vec![self.remark(&standings[1], "the recordings sampled other pages, or had other options")],
-                Some(MoveKind::Coverage),
-            );
-        }
-        if let Some(found) = self.by_reading(&read).or_else(|| self.by_experiment(item, &read)) {
-            return found;
-        }
-        let is_clock = self.mark(item, &Experiment::OldClock) == read[0].mark && read[0].mark != read[1].mark;
-        (vec![self.restated(standings)], is_clock.then_some(MoveKind::Timing))
+        Some(Explanation::coverage(causes))
+    }
+
+    fn by_credentials(&self) -> Option<Explanation> {
+        let judged = self.experiments.judged;
+        let headers = judged.map(|side| &side.cassette.meta.options.header_names);
+        let reached_home = judged.map(|side| side.site.home().is_ok());
+        let summary =
+            "only one recording got past home, and they were made with different -H headers";
+        (headers.differs() && reached_home.differs()).then(|| {
+            Explanation::coverage(vec![
+                self.remark(Some(&judged.new.site.home.cite()), summary),
+            ])
+        })
     }
 
     /// The one change that touches what the verdicts read, if there is exactly one.
-    fn by_reading(&self, read: &[Standing; 2]) -> Option<Explanation> {
+    fn by_reading(&self, verdicts: Pair<&Verdict>) -> Option<Explanation> {
+        // A check without points lost them to a gate, which is about something else than it read.
+        if verdicts.either(|verdict| verdict.unavailable.is_some()) {
+            return None;
+        }
         let mut touching = Vec::new();
-        let cites =
-            || read.iter().enumerate().flat_map(|(side, standing)| standing.cites.iter().map(move |cite| (side, cite)));
-        for change in self.changes.iter().filter(|change| cites().any(|(_, cite)| is_cited(change, cite))) {
+        for change in self
+            .changes()
+            .iter()
+            .filter(|change| was_read(change, verdicts))
+        {
             match change {
                 Change::Edited(edited) => {
-                    let parts = edited.parts().iter().filter(|part| {
-                        !part.is_noise()
-                            && cites().any(|(side, cite)| is_cited(change, cite) && touches(part, side, cite))
-                    });
-                    touching.extend(parts.map(|part| (vec![edited.cause(part)], None)));
+                    let is_touched = |part: &&Part| {
+                        Side::BOTH.into_iter().any(|side| {
+                            verdicts[side]
+                                .every_cite()
+                                .any(|cite| change.is_cited_by(cite) && part.touches(side, cite))
+                        })
+                    };
+                    let parts = edited
+                        .parts()
+                        .iter()
+                        .filter(|part| !part.is_noise())
+                        .filter(is_touched);
+                    touching.extend(parts.map(|part| Explanation {
+                        causes: vec![edited.cause(part)],
+                        kind: None,
+                    }));
                 }
-                _ => touching.push((change.causes(), change.is_coverage().then_some(MoveKind::Coverage))),
+                _ => touching.push(Explanation {
+                    causes: change.causes(),
+                    kind: change.is_coverage().then_some(MoveKind::Coverage),
+                }),
             }
         }
-        // A check without points lost them to a gate, which is about something else than it read.
-        (touching.len() == 1 && read.iter().all(|standing| standing.lack.is_none())).then(|| touching.remove(0))
-    }
-
-    fn by_experiment(&self, item: Item, read: &[Standing; 2]) -> Option<Explanation> {
-        let is_real = |change: &Change| if let Change::Edited(edited) = change { edited.is_real() } else { true };
-        let was_read =
-            |change: &Change| read.iter().flat_map(|standing| &standing.cites).any(|cite| is_cited(change, cite));
-        // Real changes to what was read come first, and noise comes last.
-        let rounds = [(true, true), (false, true), (true, false), (false, false)];
-        rounds.into_iter().flat_map(|round| [(round, Direction::Forward), (round, Direction::Backward)]).find_map(
-            |(round, direction)| {
-                let start = self.mark(item, &Experiment::Untouched(direction));
-                let goal = read[usize::from(direction == Direction::Forward)].mark;
-                let suspects = (0..self.changes.len())
-                    .filter(|&index| (was_read(&self.changes[index]), is_real(&self.changes[index])) == round);
-                let mut movers: Vec<(usize, Mark)> = suspects
-                    .map(|index| (index, self.mark(item, &Experiment::Change(direction, index, Vec::new()))))
-                    .filter(|(_, mark)| *mark != start)
-                    .collect();
-                if movers.iter().any(|(_, mark)| *mark == goal) {
-                    movers.retain(|(_, mark)| *mark == goal);
-                }
-                let causes = movers.iter().flat_map(|&(index, mark)| match &self.changes[index] {
-                    Change::Edited(edited) => self.narrow(item, direction, (index, edited), [start, mark]),
-                    change => change.causes(),
-                });
-                let is_coverage = movers.iter().all(|(index, _)| self.changes[*index].is_coverage());
-                let mut causes: Vec<Cause> = causes.collect();
-                causes.dedup();
-                causes.truncate(MAX_CAUSES);
-                (!causes.is_empty()).then_some((causes, is_coverage.then_some(MoveKind::Coverage)))
-            },
-        )
-    }
-
-    /// Halves the parts of an edit for as long as a half alone moves the check.
-    fn narrow(
-        &self,
-        item: Item,
-        direction: Direction,
-        (index, edited): (usize, &Edited),
-        [start, end]: [Mark; 2],
-    ) -> Vec<Cause> {
-        let parts = edited.parts();
-        let mark = |subset: &[usize]| self.mark(item, &Experiment::Change(direction, index, subset.to_vec()));
-        let (noise, real): (Vec<usize>, Vec<usize>) = (0..parts.len()).partition(|&part| parts[part].is_noise());
-        let mut pending = vec![if !real.is_empty() && (noise.is_empty() || real.len() == 1 || mark(&real) != start) {
-            real
+        if touching.len() == 1 {
+            touching.pop()
         } else {
-            noise
-        }];
-        let mut found: Vec<usize> = Vec::new();
-        while let Some(subset) = pending.pop().filter(|_| found.len() < MAX_CAUSES) {
-            let halves = <[&[usize]; 2]>::from(subset.split_at(subset.len() / 2));
-            // The first half that does all of it settles the matter, and spares a parse.
-            let whole_story = || halves.iter().find(|half| mark(half) == end).map(|half| vec![half.to_vec()]);
-            let movers = if subset.len() > 1 {
-                whole_story().unwrap_or_else(|| {
-                    halves.iter().rev().filter(|half| mark(half) != start).map(|half| half.to_vec()).collect()
-                })
-            } else {
-                Vec::new()
-            };
-            if movers.is_empty() { found.extend(subset) } else { pending.extend(movers) }
+            None
         }
-        found.into_iter().take(MAX_CAUSES).map(|part| edited.cause(&parts[part])).collect()
     }
 
-    fn mark(&self, item: Item, experiment: &Experiment) -> Mark {
-        if self.parsed.is_crowded() && !self.sites.borrow().contains_key(experiment) {
-            self.sites.take();
-            self.parsed.forget_unused();
-        }
-        let site = Rc::clone(
-            self.sites
-                .borrow_mut()
-                .entry(experiment.clone())
-                .or_insert_with(|| Rc::new(replay(&self.prepare(experiment), self.parsed))),
-        );
-        item.mark_on(&site)
-    }
-
-    fn prepare(&self, experiment: &Experiment) -> Cassette {
-        let from_old = matches!(
-            experiment,
-            Experiment::Untouched(Direction::Forward) | Experiment::Change(Direction::Forward, ..)
-        );
-        let mut cassette = self.bases[usize::from(!from_old)].clone();
-        let old = &self.bases[0].meta;
-        match experiment {
-            Experiment::Untouched(_) => {}
-            Experiment::OldClock => cassette.meta.recorded_at = old.recorded_at,
-            Experiment::OldSetup => {
-                let options = &mut cassette.meta.options;
-                (options.products, options.feed, options.like) =
-                    (old.options.products.clone(), old.options.feed.clone(), Some(self.comparable_sample()));
+    fn by_experiment(&self, check: BoundCheck, results: Pair<&CheckResult>) -> Option<Explanation> {
+        let verdicts = results.map(|result| &result.verdict);
+        let suspicions: Vec<Suspicion> = self
+            .changes()
+            .iter()
+            .map(|change| suspicion(change, verdicts))
+            .collect();
+        for round in [
+            Suspicion::RealAndRead,
+            Suspicion::Real,
+            Suspicion::NoiseThatWasRead,
+            Suspicion::Noise,
+        ] {
+            let suspects: Vec<usize> = (0..suspicions.len())
+                .filter(|&change| suspicions[change] == round)
+                .collect();
+            for from in Side::BOTH {
+                if let Some(found) =
+                    self.try_each(check, &suspects, from, results[from.other()].points)
+                {
+                    return Some(found);
+                }
             }
-            Experiment::Change(direction, index, subset) => match &self.changes[*index] {
-                Change::Edited(edited) if !subset.is_empty() => cassette.insert(
-                    edited.blend(&subset.iter().map(|&part| &edited.parts()[part]).collect::<Vec<_>>(), *direction),
-                ),
-                change => change.apply(&mut cassette, *direction),
-            },
         }
-        cassette
+        None
     }
 
-    /// The old sample, except where either side has no such pages: that is the site's doing.
-    fn comparable_sample(&self) -> Sample {
-        let [old, new] = self.judged.map(|judged| judged.site.sample());
-        let has_products = self.judged.iter().all(|judged| judged.site.shop.served().next().is_some());
-        Sample {
-            inner: if old.inner.is_empty() || new.inner.is_empty() { new.inner } else { old.inner },
-            products: if has_products { old.products } else { new.products },
-        }
-    }
-
-    fn has_other_setup(&self) -> bool {
-        let [old, new] = self.bases.each_ref().map(|cassette| &cassette.meta.options);
-        let sorted = |mut sample: Sample| {
-            sample.products.sort();
-            sample
+    /// Applies each suspect alone to one side. Those that take the check all the way to `goal` outrank those that
+    /// only move it.
+    fn try_each(
+        &self,
+        check: BoundCheck,
+        suspects: &[usize],
+        from: Side,
+        goal: Points,
+    ) -> Option<Explanation> {
+        let with = |change, parts: &[usize]| {
+            self.experiments.points(
+                check,
+                &Experiment::Change {
+                    from,
+                    change,
+                    parts: parts.to_vec(),
+                },
+            )
         };
-        (&old.products, &old.feed) != (&new.products, &new.feed)
-            || sorted(self.comparable_sample()) != sorted(self.judged[1].site.sample())
+        let start = self.experiments.points(check, &Experiment::Untouched(from));
+        let mut movers: Vec<(usize, Points)> = suspects
+            .iter()
+            .map(|&change| (change, with(change, &[])))
+            .filter(|(_, points)| *points != start)
+            .collect();
+        if movers.iter().any(|(_, points)| *points == goal) {
+            movers.retain(|(_, points)| *points == goal);
+        }
+        let mut causes = Vec::new();
+        for &(change, end) in &movers {
+            causes.extend(match &self.changes()[change] {
+                Change::Edited(edited) => {
+                    let parts = bisect(edited, &start, &end, |parts| with(change, parts));
+                    parts
+                        .into_iter()
+                        .map(|part| edited.cause(&edited.parts()[part]))
+                        .collect()
+                }
+                whole => whole.causes(),
+            });
+        }
+        causes.dedup();
+        causes.truncate(MAX_CAUSES);
+        let is_coverage = movers
+            .iter()
+            .all(|(change, _)| self.changes()[*change].is_coverage());
+        (!causes.is_empty()).then_some(Explanation {
+            causes,
+            kind: is_coverage.then_some(MoveKind::Coverage),
+        })
     }
 
     /// A cause that has no bytes to show.
-    fn remark(&self, standing: &Standing, summary: &str) -> Cause {
-        let (url, place) = match standing.cites.first() {
+    fn remark(&self, cite: Option<&Cite>, summary: &str) -> Cause {
+        let (url, place) = match cite {
             Some(Cite::Answer(answer, _)) => (answer.url().to_string(), place_of(answer.key())),
             Some(Cite::Unanswered(key)) => (key.url.to_string(), place_of(key)),
-            Some(Cite::Dns(question, _)) => (format!("dns:{}", question.name), format!("DNS {}", question.name)),
-            None => (self.bases[1].url().to_owned(), "the recording".to_owned()),
+            Some(Cite::Dns(question, _)) => (
+                format!("dns:{}", question.name),
+                format!("DNS {}", question.name),
+            ),
+            None => (
+                self.experiments.judged.new.cassette.url().to_owned(),
+                "the recording".to_owned(),
+            ),
         };
-        Cause { url, place, summary: summary.to_owned(), removed: String::new(), added: String::new() }
+        Cause {
+            url,
+            place,
+            summary: summary.to_owned(),
+            removed: String::new(),
+            added: String::new(),
+        }
     }
 
     /// The two verdicts' own words, where no response explains the move.
-    fn restated(&self, standings: &[Standing; 2]) -> Cause {
+    fn restated(&self, verdicts: Pair<&Verdict>) -> Cause {
         Cause {
-            removed: standings[0].evidence.clone(),
-            added: standings[1].evidence.clone(),
-            ..self.remark(&standings[1], &standings[1].evidence)
+            removed: verdicts.old.evidence.clone(),
+            added: verdicts.new.evidence.clone(),
+            ..self.remark(verdicts.new.every_cite().next(), &verdicts.new.evidence)
         }
     }
 }
 
-fn is_cited(change: &Change, cite: &Cite) -> bool {
-    match (cite, change) {
-        (Cite::Answer(answer, _), _) => change.is_about(answer.key()),
-        (Cite::Unanswered(key), _) => change.is_about(key),
-        (Cite::Dns(asked, _), Change::Dns(question, _)) => asked == question,
-        (Cite::Dns(..), _) => false,
+fn was_read(change: &Change, verdicts: Pair<&Verdict>) -> bool {
+    verdicts.either(|verdict| verdict.every_cite().any(|cite| change.is_cited_by(cite)))
+}
+
+fn suspicion(change: &Change, verdicts: Pair<&Verdict>) -> Suspicion {
+    match (change.is_real(), was_read(change, verdicts)) {
+        (true, true) => Suspicion::RealAndRead,
+        (true, false) => Suspicion::Real,
+        (false, true) => Suspicion::NoiseThatWasRead,
+        (false, false) => Suspicion::Noise,
     }
 }
 
-/// Whether a part is at the exact place that one side's verdict points to.
-fn touches(part: &Part, side: usize, cite: &Cite) -> bool {
-    let overlaps = |hunk: &Span, read: &Span| {
-        hunk.start < read.end
-            && read.start < hunk.end.max(hunk.start + 1)
-            && (!hunk.is_empty() || read.start < hunk.start)
-    };
-    match (part, cite) {
-        (Part::Header { name, .. }, Cite::Answer(_, Place::Header(read))) => name == read,
-        (Part::Body(hunk), Cite::Answer(answer, Place::Body(read))) => {
-            read.len() < answer.text().len() && overlaps([&hunk.old, &hunk.new][side], read)
+/// The parts of an edit that take a check from `start` to `end`. It halves them for as long as a half alone moves
+/// the check. `with` judges the check with only those parts applied.
+pub(super) fn bisect<T: PartialEq>(
+    edited: &Edited,
+    start: &T,
+    end: &T,
+    with: impl Fn(&[usize]) -> T,
+) -> Vec<usize> {
+    let parts = edited.parts();
+    let (noise, real): (Vec<usize>, Vec<usize>) =
+        (0..parts.len()).partition(|&part| parts[part].is_noise());
+    let real_parts_do_it =
+        !real.is_empty() && (noise.is_empty() || real.len() == 1 || with(&real) != *start);
+    let mut pending = vec![if real_parts_do_it { real } else { noise }];
+    let mut found = Vec::new();
+    while let Some(subset) = pending.pop().filter(|_| found.len() < MAX_CAUSES) {
+        if subset.len() <= 1 {
+            found.extend(subset);
+            continue;
         }
-        _ => false,
+        let (first, second) = subset.split_at(subset.len() / 2);
+        // The first half that does all of it settles the matter, and spares a parse.
+        let movers: Vec<&[usize]> =
+            match [first, second].into_iter().find(|half| with(half) == *end) {
+                Some(half) => vec![half],
+                None => [second, first]
+                    .into_iter()
+                    .filter(|half| with(half) != *start)
+                    .collect(),
+            };
+        if movers.is_empty() {
+            found.extend(&subset);
+        }
+        pending.extend(movers.into_iter().map(<[usize]>::to_vec));
+    }
+    found.truncate(MAX_CAUSES);
+    found
+}
+
+impl Part {
+    /// Whether it is at the exact place that one side's verdict points to.
+    pub(super) fn touches(&self, side: Side, cite: &Cite) -> bool {
+        match (self, cite) {
+            (Self::Header { name, .. }, Cite::Answer(_, Place::Header(read))) => name == read,
+            (Self::Body(hunk), Cite::Answer(answer, Place::Body(read))) => {
+                let spans = Pair {
+                    old: &hunk.old,
+                    new: &hunk.new,
+                };
+                read.len() < answer.text().len() && overlaps(spans[side], read)
+            }
+            _ => false,
+        }
+    }
+}
+
+/// An empty hunk, which is an insertion on the other side, must lie strictly inside.
+fn overlaps(hunk: &Span, read: &Span) -> bool {
+    if hunk.is_empty() {
+        read.start < hunk.start && hunk.start < read.end
+    } else {
+        hunk.start < read.end && read.start < hunk.end
     }
 }

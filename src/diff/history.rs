@@ -7,6 +7,7 @@ use super::{Move, Snapshot};
 use crate::cassette::Cassette;
 use crate::error::Result;
 use crate::report::SCHEMA;
+use crate::score::Judged;
 
 /// Both scores over a series of recordings, with the checks behind each step.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -40,18 +41,21 @@ impl History {
     /// only two of them at a time.
     pub fn of(cassettes: impl IntoIterator<Item = Result<Cassette>>) -> Result<Self> {
         let mut steps = Vec::new();
-        let mut previous: Option<Cassette> = None;
+        let mut previous: Option<Judged> = None;
         for cassette in cassettes {
-            let cassette = cassette?;
-            let diff = previous.as_ref().unwrap_or(&cassette).diff(&cassette)?;
+            let judged = Judged::replay(&cassette?);
+            let diff = super::compare(previous.as_ref().unwrap_or(&judged), &judged)?;
             steps.push(HistoryStep {
                 snapshot: diff.new,
                 ari: diff.ari.after,
                 readiness: diff.readiness.after,
                 moves: diff.moves,
             });
-            previous = Some(cassette);
+            previous = Some(judged);
         }
-        Ok(Self { schema: SCHEMA, steps })
+        Ok(Self {
+            schema: SCHEMA,
+            steps,
+        })
     }
 }

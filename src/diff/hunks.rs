@@ -33,22 +33,44 @@ fn boundaries(text: &str, span: &Span) -> Vec<usize> {
     let bytes = text.as_bytes();
     let marks = memchr::memchr3_iter(b'<', b'\n', b',', &bytes[span.clone()])
         .map(|at| span.start + at + usize::from(bytes[span.start + at] != b'<'));
-    let mut boundaries: Vec<usize> =
-        [span.start].into_iter().chain(marks.filter(|&at| starts_piece(bytes, at))).chain([span.end]).collect();
+    let mut boundaries: Vec<usize> = [span.start]
+        .into_iter()
+        .chain(marks.filter(|&at| starts_piece(bytes, at)))
+        .chain([span.end])
+        .collect();
     boundaries.dedup();
     boundaries
 }
 
 fn common_prefix(a: &[u8], b: &[u8]) -> usize {
-    let whole =
-        a.chunks(256).zip(b.chunks(256)).take_while(|(a, b)| a == b).map(|(chunk, _)| chunk.len()).sum::<usize>();
-    whole + a[whole..].iter().zip(&b[whole..]).take_while(|(a, b)| a == b).count()
+    let whole = a
+        .chunks(256)
+        .zip(b.chunks(256))
+        .take_while(|(a, b)| a == b)
+        .map(|(chunk, _)| chunk.len())
+        .sum::<usize>();
+    whole
+        + a[whole..]
+            .iter()
+            .zip(&b[whole..])
+            .take_while(|(a, b)| a == b)
+            .count()
 }
 
 fn common_suffix(a: &[u8], b: &[u8]) -> usize {
-    let whole =
-        a.rchunks(256).zip(b.rchunks(256)).take_while(|(a, b)| a == b).map(|(chunk, _)| chunk.len()).sum::<usize>();
-    whole + a[..a.len() - whole].iter().rev().zip(b[..b.len() - whole].iter().rev()).take_while(|(a, b)| a == b).count()
+    let whole = a
+        .rchunks(256)
+        .zip(b.rchunks(256))
+        .take_while(|(a, b)| a == b)
+        .map(|(chunk, _)| chunk.len())
+        .sum::<usize>();
+    whole
+        + a[..a.len() - whole]
+            .iter()
+            .rev()
+            .zip(b[..b.len() - whole].iter().rev())
+            .take_while(|(a, b)| a == b)
+            .count()
 }
 
 /// Takes equal bytes off the front of `rest`, and then the next piece if it differs only in noise.
@@ -57,11 +79,16 @@ fn take_leading_noise(old: &str, new: &str, rest: &mut Hunk) -> Option<Hunk> {
     let same = common_prefix(&a[rest.old.clone()], &b[rest.new.clone()]);
     let skip = (1..=same)
         .rev()
-        .find(|skip| starts_piece(a, rest.old.start + skip) && starts_piece(b, rest.new.start + skip))
+        .find(|skip| {
+            starts_piece(a, rest.old.start + skip) && starts_piece(b, rest.new.start + skip)
+        })
         .unwrap_or(0);
     (rest.old.start, rest.new.start) = (rest.old.start + skip, rest.new.start + skip);
     let first = |text: &[u8], span: &Span| {
-        span.start..(span.start + 1..span.end).find(|&at| starts_piece(text, at)).unwrap_or(span.end)
+        span.start
+            ..(span.start + 1..span.end)
+                .find(|&at| starts_piece(text, at))
+                .unwrap_or(span.end)
     };
     let piece = as_noise(old, new, first(a, &rest.old), first(b, &rest.new))?;
     (rest.old.start, rest.new.start) = (piece.old.end, piece.new.end);
@@ -78,7 +105,10 @@ fn take_trailing_noise(old: &str, new: &str, rest: &mut Hunk) -> Option<Hunk> {
         .unwrap_or(0);
     (rest.old.end, rest.new.end) = (rest.old.end - skip, rest.new.end - skip);
     let last = |text: &[u8], span: &Span| {
-        span.clone().rev().find(|&at| starts_piece(text, at)).unwrap_or(span.start)..span.end
+        span.clone()
+            .rev()
+            .find(|&at| starts_piece(text, at))
+            .unwrap_or(span.start)..span.end
     };
     let piece = as_noise(old, new, last(a, &rest.old), last(b, &rest.new))?;
     (rest.old.end, rest.new.end) = (piece.old.start, piece.new.start);
@@ -86,19 +116,39 @@ fn take_trailing_noise(old: &str, new: &str, rest: &mut Hunk) -> Option<Hunk> {
 }
 
 fn as_noise(old: &str, new: &str, old_span: Span, new_span: Span) -> Option<Hunk> {
-    let is_noise =
-        !old_span.is_empty() && !new_span.is_empty() && mask(&old[old_span.clone()]) == mask(&new[new_span.clone()]);
-    is_noise.then_some(Hunk { old: old_span, new: new_span, is_noise })
+    let is_noise = !old_span.is_empty()
+        && !new_span.is_empty()
+        && mask(&old[old_span.clone()]) == mask(&new[new_span.clone()]);
+    is_noise.then_some(Hunk {
+        old: old_span,
+        new: new_span,
+        is_noise,
+    })
 }
 
 pub(crate) fn find(old: &str, new: &str) -> Vec<Hunk> {
     // Most of two pages differs only in noise, and can be walked side by side from both ends without a diff.
-    let mut rest = Hunk { old: 0..old.len(), new: 0..new.len(), is_noise: false };
-    let mut hunks: Vec<Hunk> = std::iter::from_fn(|| take_leading_noise(old, new, &mut rest)).collect();
-    let trailing: Vec<Hunk> = std::iter::from_fn(|| take_trailing_noise(old, new, &mut rest)).collect();
+    let mut rest = Hunk {
+        old: 0..old.len(),
+        new: 0..new.len(),
+        is_noise: false,
+    };
+    let mut hunks: Vec<Hunk> =
+        std::iter::from_fn(|| take_leading_noise(old, new, &mut rest)).collect();
+    let trailing: Vec<Hunk> =
+        std::iter::from_fn(|| take_trailing_noise(old, new, &mut rest)).collect();
     // Masking is slow, so it is kept for the pieces whose bytes differ.
-    for rough in compare(old, new, &rest, MAX_PAIRS, |piece| piece).into_iter().filter(|hunk| !hunk.is_noise) {
-        hunks.extend(compare(old, new, &rough, MAX_MASKED_PIECES * MAX_MASKED_PIECES, mask));
+    for rough in compare(old, new, &rest, MAX_PAIRS, |piece| piece)
+        .into_iter()
+        .filter(|hunk| !hunk.is_noise)
+    {
+        hunks.extend(compare(
+            old,
+            new,
+            &rough,
+            MAX_MASKED_PIECES * MAX_MASKED_PIECES,
+            mask,
+        ));
     }
     hunks.extend(trailing.into_iter().rev());
     hunks
@@ -117,34 +167,63 @@ fn compare<'t, V: std::hash::Hash + Ord>(
         return vec![within.clone()];
     }
     let pieces = |text: &'t str, bounds: &[usize]| {
-        bounds.windows(2).map(|pair| view(&text[pair[0]..pair[1]])).collect::<Vec<_>>()
+        bounds
+            .windows(2)
+            .map(|pair| view(&text[pair[0]..pair[1]]))
+            .collect::<Vec<_>>()
     };
     let (mut old_at, mut new_at) = (0, 0);
     let hunk = |op: similar::DiffOp| {
         let (old_from, new_from) = (old_at, new_at);
-        (old_at, new_at) = (old_from + op.old_range().len(), new_from + op.new_range().len());
-        let (old_span, new_span) = (old_bounds[old_from]..old_bounds[old_at], new_bounds[new_from]..new_bounds[new_at]);
-        let is_blank = old[old_span.clone()].trim().is_empty() && new[new_span.clone()].trim().is_empty();
-        Hunk { old: old_span, new: new_span, is_noise: op.tag() == DiffTag::Equal || is_blank }
+        (old_at, new_at) = (
+            old_from + op.old_range().len(),
+            new_from + op.new_range().len(),
+        );
+        let (old_span, new_span) = (
+            old_bounds[old_from]..old_bounds[old_at],
+            new_bounds[new_from]..new_bounds[new_at],
+        );
+        let is_blank =
+            old[old_span.clone()].trim().is_empty() && new[new_span.clone()].trim().is_empty();
+        Hunk {
+            old: old_span,
+            new: new_span,
+            is_noise: op.tag() == DiffTag::Equal || is_blank,
+        }
     };
-    capture_diff_slices(Algorithm::Histogram, &pieces(old, &old_bounds), &pieces(new, &new_bounds))
-        .into_iter()
-        .map(hunk)
-        .collect()
+    capture_diff_slices(
+        Algorithm::Histogram,
+        &pieces(old, &old_bounds),
+        &pieces(new, &new_bounds),
+    )
+    .into_iter()
+    .map(hunk)
+    .collect()
 }
 
 /// The old and the new text of a change, cut down to the lines and the characters around what differs.
 pub(crate) fn quote(old: &str, new: &str) -> (String, String) {
     let is_long = |text: &str| text.lines().any(|line| line.len() > QUOTED_CHARS);
     let same = common_prefix(old.as_bytes(), new.as_bytes());
-    let from =
-        if is_long(old) || is_long(new) { old.floor_char_boundary(same.saturating_sub(QUOTED_CHARS / 3)) } else { 0 };
+    let from = if is_long(old) || is_long(new) {
+        old.floor_char_boundary(same.saturating_sub(QUOTED_CHARS / 3))
+    } else {
+        0
+    };
     let cut = |text: &str| {
-        let lines: Vec<&str> =
-            text[from..].split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty()).collect();
-        let mut shown: Vec<String> = lines.iter().take(QUOTED_LINES).map(|line| shorten(line, QUOTED_CHARS)).collect();
+        let lines: Vec<&str> = text[from..]
+            .split(['\r', '\n'])
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
+            .collect();
+        let mut shown: Vec<String> = lines
+            .iter()
+            .take(QUOTED_LINES)
+            .map(|line| shorten(line, QUOTED_CHARS))
+            .collect();
         shown.extend(
-            (lines.len() > QUOTED_LINES).then(|| format!("… {}", count(lines.len() - QUOTED_LINES, "more line"))),
+            (lines.len() > QUOTED_LINES)
+                .then(|| format!("… {}", count(lines.len() - QUOTED_LINES, "more line"))),
         );
         format!("{}{}", if from > 0 { "…" } else { "" }, shown.join("\n"))
     };
@@ -182,7 +261,10 @@ mod tests {
 
     #[test]
     fn a_long_line_is_quoted_around_its_change() {
-        let (old, new) = quote(&format!("{} old tail", "x".repeat(5000)), &format!("{} new tail", "x".repeat(5000)));
+        let (old, new) = quote(
+            &format!("{} old tail", "x".repeat(5000)),
+            &format!("{} new tail", "x".repeat(5000)),
+        );
         assert!(old.len() < 200 && old.ends_with("old tail") && new.ends_with("new tail"));
     }
 

@@ -10,15 +10,16 @@ use crate::formats::prose::count;
 pub(super) fn list(changes: &[Change], moves: &[Move]) -> Vec<QuietChange> {
     let causes = || moves.iter().flat_map(|moved| &moved.causes);
     let mut urls: HashSet<String> = causes().map(|cause| cause.url.clone()).collect();
-    let mut told: HashSet<(String, String)> =
-        causes().map(|cause| (noise::mask(&cause.removed), noise::mask(&cause.added))).collect();
+    let mut told: HashSet<(String, String)> = causes()
+        .map(|cause| (noise::mask(&cause.removed), noise::mask(&cause.added)))
+        .collect();
     let mut quiet = Vec::new();
     for change in changes.iter().filter(|change| !change.is_coverage()) {
         let mut untold = change.causes();
         untold.retain(|cause| {
             !urls.contains(&cause.url)
                 && (told.insert((noise::mask(&cause.removed), noise::mask(&cause.added)))
-                    || matches!(change, Change::Replaced { .. }))
+                    || matches!(change, Change::Replaced(_)))
         });
         if let Some(first) = untold.first() {
             urls.insert(first.url.clone());
@@ -32,6 +33,7 @@ pub(super) fn list(changes: &[Change], moves: &[Move]) -> Vec<QuietChange> {
                 summary: format!("{}{more}", first.summary),
                 removed: first.removed.clone(),
                 added: first.added.clone(),
+                is_edit: matches!(change, Change::Edited(_)),
             });
         }
     }

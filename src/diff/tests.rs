@@ -15,35 +15,73 @@ fn after(site: SampleSite) -> Diff {
 }
 
 fn kind(diff: &Diff, id: &str) -> MoveKind {
-    diff.moves.iter().find(|moved| moved.id == id).unwrap_or_else(|| panic!("{id} didn't move in\n{diff}")).kind
+    diff.moves
+        .iter()
+        .find(|moved| moved.id == id)
+        .unwrap_or_else(|| panic!("{id} didn't move in\n{diff}"))
+        .kind
 }
 
 /// What the diff gets wrong about a deploy.
 fn mistakes(diff: &Diff, deploy: &Deploy) -> Vec<String> {
     let mistake = |(id, state): (&str, &str)| {
-        let Some(moved) = diff.moves.iter().find(|moved| moved.id == id && moved.after.to_string() == state) else {
+        let Some(moved) = diff
+            .moves
+            .iter()
+            .find(|moved| moved.id == id && moved.after.to_string() == state)
+        else {
             return Some(format!("{id} didn't move to {state}"));
         };
-        let is_there = moved.causes.iter().all(|cause| cause.url.ends_with(deploy.url));
-        let is_quoted =
-            moved.causes.iter().any(|cause| cause.removed.contains(deploy.bytes) || cause.added.contains(deploy.bytes));
-        (!is_there || !is_quoted)
-            .then(|| format!("{id} should blame {:?} at {}, not {:?}", deploy.bytes, deploy.url, moved.causes))
+        let is_there = moved
+            .causes
+            .iter()
+            .all(|cause| cause.url.ends_with(deploy.url));
+        let is_quoted = moved.causes.iter().any(|cause| {
+            cause.removed.contains(deploy.bytes) || cause.added.contains(deploy.bytes)
+        });
+        (!is_there || !is_quoted).then(|| {
+            format!(
+                "{id} should blame {:?} at {}, not {:?}",
+                deploy.bytes, deploy.url, moved.causes
+            )
+        })
     };
-    deploy.moves.split_whitespace().filter_map(|pair| pair.split_once('=')).filter_map(mistake).collect()
+    deploy
+        .moves
+        .split_whitespace()
+        .filter_map(|pair| pair.split_once('='))
+        .filter_map(mistake)
+        .collect()
 }
 
 fn assert_adds_up(diff: &Diff) {
-    for (rubric, change) in [(Rubric::Ari, &diff.ari), (Rubric::Readiness, &diff.readiness)] {
-        let moved: Vec<f64> =
-            diff.moves.iter().filter(|moved| moved.rubric == rubric).map(|moved| moved.points).collect();
-        let total =
-            moved.iter().sum::<f64>() + change.adjustments.iter().map(|adjustment| adjustment.points).sum::<f64>();
-        assert!((total - f64::from(change.delta.unwrap())).abs() < 1e-6, "{diff}");
+    for (rubric, change) in [
+        (Rubric::Ari, &diff.ari),
+        (Rubric::Readiness, &diff.readiness),
+    ] {
+        let moved: Vec<f64> = diff
+            .moves
+            .iter()
+            .filter(|moved| moved.rubric == rubric)
+            .map(|moved| moved.points)
+            .collect();
+        let total = moved.iter().sum::<f64>()
+            + change
+                .adjustments
+                .iter()
+                .map(|adjustment| adjustment.points)
+                .sum::<f64>();
+        assert!(
+            (total - f64::from(change.delta.unwrap())).abs() < 1e-6,
+            "{diff}"
+        );
         // Rounding must not hide a move: each score is within one point of its exact value.
         assert!(
-            change.adjustments.iter().all(|adjustment| adjustment.reason != "rounding"
-                || adjustment.points.abs() < 1.2 + 0.005 * moved.len() as f64),
+            change
+                .adjustments
+                .iter()
+                .all(|adjustment| adjustment.reason != "rounding"
+                    || adjustment.points.abs() < 1.2 + 0.005 * moved.len() as f64),
             "{diff}"
         );
     }
@@ -56,7 +94,10 @@ fn each_single_fault_is_traced_to_its_bytes() {
         assert_adds_up(&diff);
         mistakes(&diff, deploy)
     };
-    assert_eq!(deploys::all().iter().flat_map(check).collect::<Vec<_>>(), Vec::<String>::new());
+    assert_eq!(
+        deploys::all().iter().flat_map(check).collect::<Vec<_>>(),
+        Vec::<String>::new()
+    );
 }
 
 /// Deploys that move different checks, though several edit the same page.
@@ -65,7 +106,11 @@ fn independent() -> Vec<Deploy> {
         one-h1=partial compression=partial llms-full=fail auth-md=fail a2a-card=partial acp-profile=fail truth.price=fail journey.auth=warn jsonld-truthful=fail webmcp=fail dns-aid=pass";
     deploys::all()
         .into_iter()
-        .filter(|deploy| firsts.split_whitespace().any(|first| deploy.moves.starts_with(first)))
+        .filter(|deploy| {
+            firsts
+                .split_whitespace()
+                .any(|first| deploy.moves.starts_with(first))
+        })
         .collect()
 }
 
@@ -88,13 +133,23 @@ proptest! {
 
 #[test]
 fn another_recording_of_the_same_site_is_no_change_at_any_origin() {
-    for diff in
-        [after(SampleSite::shop()), record_at(SampleSite::shop(), "https://staging.example").diff(&SHOP).unwrap()]
-    {
-        assert!(diff.moves.is_empty() && diff.quiet.is_empty() && diff.warnings.is_empty(), "{diff}");
+    for diff in [
+        after(SampleSite::shop()),
+        record_at(SampleSite::shop(), "https://staging.example")
+            .diff(&SHOP)
+            .unwrap(),
+    ] {
+        assert!(
+            diff.moves.is_empty() && diff.quiet.is_empty() && diff.warnings.is_empty(),
+            "{diff}"
+        );
     }
     let across = record_at(SampleSite::shop(), "https://staging.example")
-        .diff(&record(SampleSite::shop().replace("/", "lang=\"en\"", "lang=\"x_y\"")))
+        .diff(&record(SampleSite::shop().replace(
+            "/",
+            "lang=\"en\"",
+            "lang=\"x_y\"",
+        )))
         .unwrap();
     assert_eq!(across.moves[0].causes[0].added, "<html lang=\"x_y\">");
 }
@@ -103,8 +158,16 @@ fn another_recording_of_the_same_site_is_no_change_at_any_origin() {
 fn a_cookies_scope_is_no_noise() {
     let with_cookie = |line| record(SampleSite::shop().header("/about", "set-cookie", line));
     let old = with_cookie("cart=1; Path=/; Max-Age=9");
-    assert!(old.diff(&with_cookie("cart=2; path=/; Max-Age=8")).unwrap().is_unchanged());
-    assert!(old.diff(&with_cookie("cart=1; Path=/shop")).unwrap().quiet[0].added.contains("Path=/shop"));
+    assert!(
+        old.diff(&with_cookie("cart=2; path=/; Max-Age=8"))
+            .unwrap()
+            .is_unchanged()
+    );
+    assert!(
+        old.diff(&with_cookie("cart=1; Path=/shop")).unwrap().quiet[0]
+            .added
+            .contains("Path=/shop")
+    );
 }
 
 #[test]
@@ -117,59 +180,103 @@ fn an_outage_is_named_above_its_symptoms() {
 fn a_page_that_is_put_is_there_for_the_journey_too() {
     let old = record(SampleSite::shop().replace("/", "/returns", "/refunds"));
     let returns = "<!doctype html><h1>Returns</h1><p>Write to <a href=mailto:a@tea.example>us</a> to return a tea.";
-    let home = include_str!("../../samples/shop/index.html").replace("{{origin}}", "https://tea.example");
-    let new =
-        old.edited([Edit::put("/", home.replace("/returns", "/new-returns")), Edit::put("/new-returns", returns)]);
+    let home =
+        include_str!("../../samples/shop/index.html").replace("{{origin}}", "https://tea.example");
+    let new = old.edited([
+        Edit::put("/", home.replace("/returns", "/new-returns")),
+        Edit::put("/new-returns", returns),
+    ]);
     let diff = old.diff(&new.unwrap()).unwrap();
-    assert_eq!(kind(&diff, "journey.refund"), MoveKind::Improvement, "{diff}");
+    assert_eq!(
+        kind(&diff, "journey.refund"),
+        MoveKind::Improvement,
+        "{diff}"
+    );
 }
 
 #[test]
 fn a_change_that_moves_nothing_is_listed_once() {
     let diff = after(SampleSite::shop().replace("/", "This season", "This winter"));
     assert_eq!(
-        (diff.moves.len(), diff.quiet.iter().map(|change| change.url.as_str()).collect::<Vec<_>>()),
+        (
+            diff.moves.len(),
+            diff.quiet
+                .iter()
+                .map(|change| change.url.as_str())
+                .collect::<Vec<_>>()
+        ),
         (0, vec!["https://tea.example/"])
     );
 }
 
 #[test]
 fn the_recordings_own_differences_are_no_regression() {
-    assert_eq!(kind(&after(SampleSite::shop().reply("/llms.txt", Reply::stall())), "llms-txt"), MoveKind::Coverage);
     assert_eq!(
-        kind(&after(SampleSite::shop().reply("/about", Reply::html(429, "Wait"))), "ssr-inner"),
+        kind(
+            &after(SampleSite::shop().reply("/llms.txt", Reply::stall())),
+            "llms-txt"
+        ),
         MoveKind::Coverage
     );
     assert_eq!(
         kind(
-            &after(SampleSite::shop().rule(|_, reply| Reply { delay: std::time::Duration::from_secs(3), ..reply })),
+            &after(SampleSite::shop().reply("/about", Reply::html(429, "Wait"))),
+            "ssr-inner"
+        ),
+        MoveKind::Coverage
+    );
+    assert_eq!(
+        kind(
+            &after(SampleSite::shop().rule(|_, reply| Reply {
+                delay: std::time::Duration::from_secs(3),
+                ..reply
+            })),
             "ttfb"
         ),
         MoveKind::Timing
     );
     assert_eq!(
-        kind(&after(SampleSite::shop().replace("/", "<nav>", "<nav><a href=/terms>Terms</a>")), "ssr-inner"),
+        kind(
+            &after(SampleSite::shop().replace("/", "<nav>", "<nav><a href=/terms>Terms</a>")),
+            "ssr-inner"
+        ),
         MoveKind::Coverage
     );
-    assert_eq!(kind(&after(SampleSite::shop().replace("/", "<img", "<i")), "img-alt"), MoveKind::Applicability);
+    assert_eq!(
+        kind(
+            &after(SampleSite::shop().replace("/", "<img", "<i")),
+            "img-alt"
+        ),
+        MoveKind::Applicability
+    );
     let mut no_journey = SHOP.clone();
     no_journey.meta.options.journey = false;
     let diff = SHOP.diff(&no_journey).unwrap();
-    assert!(diff.regressions().next().is_none() && diff.warnings[0].contains("--journey: on, then off"), "{diff}");
+    assert!(
+        diff.regressions().next().is_none() && diff.warnings[0].contains("--journey: on, then off"),
+        "{diff}"
+    );
 }
 
 #[test]
 fn what_the_site_takes_out_of_reach_is_a_regression() {
     assert_eq!(
         kind(
-            &after(SampleSite::shop().reply("/llms.txt", Reply::html(403, "").header("cf-mitigated", "challenge"))),
+            &after(SampleSite::shop().reply(
+                "/llms.txt",
+                Reply::html(403, "").header("cf-mitigated", "challenge")
+            )),
             "llms-txt"
         ),
         MoveKind::Regression
     );
     let gated = SHOP.diff(&record(SampleSite::brochure())).unwrap();
     assert_eq!(
-        [kind(&gated, "openapi"), kind(&gated, "product-facts"), kind(&gated, "journey.cart")],
+        [
+            kind(&gated, "openapi"),
+            kind(&gated, "product-facts"),
+            kind(&gated, "journey.cart")
+        ],
         [MoveKind::Regression; 3]
     );
     assert_adds_up(&gated);
@@ -177,10 +284,15 @@ fn what_the_site_takes_out_of_reach_is_a_regression() {
 
 #[test]
 fn losing_the_products_is_a_regression_even_where_home_does_better() {
-    let bare = || SampleSite::shop().replace("/products/oolong", "application/ld+json", "text/plain");
-    let emptied =
-        ["/products/oolong", "/products/sencha", "/products/assam"].into_iter().fold(bare(), SampleSite::remove);
-    assert_eq!(kind(&record(bare()).diff(&record(emptied)).unwrap(), "jsonld"), MoveKind::Regression);
+    let bare =
+        || SampleSite::shop().replace("/products/oolong", "application/ld+json", "text/plain");
+    let emptied = ["/products/oolong", "/products/sencha", "/products/assam"]
+        .into_iter()
+        .fold(bare(), SampleSite::remove);
+    assert_eq!(
+        kind(&record(bare()).diff(&record(emptied)).unwrap(), "jsonld"),
+        MoveKind::Regression
+    );
 }
 
 #[test]
@@ -201,15 +313,35 @@ fn a_sampled_page_that_was_renamed_gives_way_to_its_successor() {
             .replace("/", "\"/about", "\"/story"),
     );
     let gone = SHOP.edited([Edit::drop("/about")]).unwrap();
-    renamed.exchanges.extend(gone.exchanges.into_iter().filter(|(key, _)| key.url.path() == "/about"));
-    renamed.meta.options.like =
-        Some(crate::cassette::Sample { inner: vec!["/about".to_owned()], products: Vec::new() });
-    assert_eq!(renamed.score().unwrap().ari.check("ssr-inner").unwrap().result, crate::State::Pass);
+    renamed.exchanges.extend(
+        gone.exchanges
+            .into_iter()
+            .filter(|(key, _)| key.url.path() == "/about"),
+    );
+    renamed.meta.options.like = Some(crate::cassette::Sample {
+        inner: vec!["/about".to_owned()],
+        products: Vec::new(),
+    });
+    assert_eq!(
+        renamed
+            .score()
+            .unwrap()
+            .ari
+            .check("ssr-inner")
+            .unwrap()
+            .result,
+        crate::State::Pass
+    );
 }
 
 #[test]
 fn an_index_file_is_its_folder_and_an_unread_path_is_named() {
-    let edited = SHOP.edited([Edit::put("/index.html", "<h1>Tea</h1>"), Edit::put("/llm.txt", "# Tea")]).unwrap();
+    let edited = SHOP
+        .edited([
+            Edit::put("/index.html", "<h1>Tea</h1>"),
+            Edit::put("/llm.txt", "# Tea"),
+        ])
+        .unwrap();
     let diff = SHOP.diff(&edited).unwrap();
     assert_eq!(kind(&diff, "title"), MoveKind::Regression);
     assert!(
@@ -220,9 +352,19 @@ fn an_index_file_is_its_folder_and_an_unread_path_is_named() {
 #[test]
 fn a_verdict_is_a_move() {
     let mut judged = SHOP.clone();
-    judged.set_verdict(Persona::Assistant, JourneyVerdict::Partial, Some("wrong size"), None).unwrap();
+    judged
+        .set_verdict(
+            Persona::Assistant,
+            JourneyVerdict::Partial,
+            Some("wrong size"),
+            None,
+        )
+        .unwrap();
     let diff = SHOP.diff(&judged).unwrap();
-    assert_eq!((diff.moves[0].id, diff.moves[0].points, diff.readiness.after), ("verdict", -25.0, Some(75)));
+    assert_eq!(
+        (diff.moves[0].id, diff.moves[0].points, diff.readiness.after),
+        ("verdict", -25.0, Some(75))
+    );
 }
 
 #[test]
@@ -239,25 +381,54 @@ fn two_unrelated_large_pages_give_a_short_diff() {
         )
     };
     let only_browser = |site: SampleSite| {
-        record(site.rule(
-            |request, reply| if request.header("user-agent").contains("Chrome/155") { reply } else { Reply::stall() },
-        ))
+        record(site.rule(|request, reply| {
+            if request.header("user-agent").contains("Chrome/155") {
+                reply
+            } else {
+                Reply::stall()
+            }
+        }))
     };
-    assert!(only_browser(page(7)).diff(&only_browser(page(11))).unwrap().to_string().len() < 4000);
+    assert!(
+        only_browser(page(7))
+            .diff(&only_browser(page(11)))
+            .unwrap()
+            .to_string()
+            .len()
+            < 4000
+    );
 }
 
 #[test]
 fn an_edit_proves_a_fix_and_says_what_it_cannot_see() {
-    let broken = record(SampleSite::shop().remove("/llms-full.txt").header("/", "x-robots-tag", "noindex"));
-    let fixed =
-        broken.edited([Edit::put("/llms-full.txt", "Tea. ".repeat(50)), Edit::header("X-Robots-Tag", "")]).unwrap();
+    let broken = record(SampleSite::shop().remove("/llms-full.txt").header(
+        "/",
+        "x-robots-tag",
+        "noindex",
+    ));
+    let fixed = broken
+        .edited([
+            Edit::put("/llms-full.txt", "Tea. ".repeat(50)),
+            Edit::header("X-Robots-Tag", ""),
+        ])
+        .unwrap();
     let diff = broken.diff(&fixed).unwrap();
     assert_eq!(
-        diff.moves.iter().map(|moved| (moved.id, moved.kind)).collect::<Vec<_>>(),
-        [("indexable", MoveKind::Improvement), ("llms-full", MoveKind::Improvement)]
+        diff.moves
+            .iter()
+            .map(|moved| (moved.id, moved.kind))
+            .collect::<Vec<_>>(),
+        [
+            ("indexable", MoveKind::Improvement),
+            ("llms-full", MoveKind::Improvement)
+        ]
     );
     assert!(fixed.score().unwrap().warnings[0].contains("edited"));
-    let elsewhere =
-        SHOP.edited([Edit::put("/robots.txt", "User-agent: *\nSitemap: https://tea.example/new.xml")]).unwrap();
+    let elsewhere = SHOP
+        .edited([Edit::put(
+            "/robots.txt",
+            "User-agent: *\nSitemap: https://tea.example/new.xml",
+        )])
+        .unwrap();
     assert!(SHOP.diff(&elsewhere).unwrap().warnings[0].contains("https://tea.example/new.xml"));
 }

@@ -35,12 +35,18 @@ pub struct Diff {
 impl Diff {
     /// The moves in which the site got worse.
     pub fn regressions(&self) -> impl Iterator<Item = &Move> {
-        self.moves.iter().filter(|moved| moved.kind == MoveKind::Regression)
+        self.moves
+            .iter()
+            .filter(|moved| moved.kind == MoveKind::Regression)
     }
 
     /// Whether nothing differs but noise and timing.
     pub fn is_unchanged(&self) -> bool {
-        self.quiet.is_empty() && self.moves.iter().all(|moved| moved.kind == MoveKind::Timing)
+        self.quiet.is_empty()
+            && self
+                .moves
+                .iter()
+                .all(|moved| moved.kind == MoveKind::Timing)
     }
 }
 
@@ -160,6 +166,9 @@ pub struct QuietChange {
     pub removed: String,
     /// What the second has there.
     pub added: String,
+    /// Lines of the response changed. Otherwise it was replaced, and the summary says it all.
+    #[serde(skip)]
+    pub(crate) is_edit: bool,
 }
 
 display_as_json!(MoveKind);

@@ -6,7 +6,9 @@ use super::json::Loose;
 
 /// Other formats use `agent.json` too.
 pub(crate) fn is_card(card: &Value) -> bool {
-    !card["skills"].is_null() || !card["supportedInterfaces"].is_null() || card.lacking(&["name", "url"]).is_empty()
+    !card["skills"].is_null()
+        || !card["supportedInterfaces"].is_null()
+        || card.lacking(&["name", "url"]).is_empty()
 }
 
 /// The required members that the card lacks.
@@ -14,7 +16,12 @@ pub(crate) fn gaps(card: &Value) -> Vec<String> {
     let lists = ["defaultInputModes", "defaultOutputModes", "skills"];
     let mut gaps = card.lacking(&["name", "description", "version"]);
     gaps.extend((!card["capabilities"].is_object()).then(|| "capabilities".to_owned()));
-    gaps.extend(lists.iter().filter(|name| !card[name].is_array()).map(|name| (*name).to_owned()));
+    gaps.extend(
+        lists
+            .iter()
+            .filter(|name| !card[name].is_array())
+            .map(|name| (*name).to_owned()),
+    );
     let each = |list: &str, required: &[&str]| -> Vec<String> {
         card[list]
             .list()
@@ -25,8 +32,16 @@ pub(crate) fn gaps(card: &Value) -> Vec<String> {
     };
     gaps.extend(each("skills", &["id", "name", "description", "tags"]));
     if card["url"].text().is_none() {
-        gaps.extend(card["supportedInterfaces"].list().is_empty().then(|| "url or supportedInterfaces".to_owned()));
-        gaps.extend(each("supportedInterfaces", &["url", "protocolBinding", "protocolVersion"]));
+        gaps.extend(
+            card["supportedInterfaces"]
+                .list()
+                .is_empty()
+                .then(|| "url or supportedInterfaces".to_owned()),
+        );
+        gaps.extend(each(
+            "supportedInterfaces",
+            &["url", "protocolBinding", "protocolVersion"],
+        ));
         gaps.extend(
             lists
                 .iter()

@@ -16,10 +16,16 @@ const SIGNS: &str = "€=EUR euro=EUR euros=EUR Euro=EUR eur=EUR Eur=EUR £=GBP 
 
 static TABLE: std::sync::LazyLock<std::collections::HashMap<&'static str, Option<&'static str>>> =
     std::sync::LazyLock::new(|| {
-        let signs = SIGNS
+        let signs = SIGNS.split(' ').map(|entry| {
+            entry
+                .split_once('=')
+                .map_or((entry, None), |(sign, code)| (sign, Some(code)))
+        });
+        ISO_CODES
             .split(' ')
-            .map(|entry| entry.split_once('=').map_or((entry, None), |(sign, code)| (sign, Some(code))));
-        ISO_CODES.split(' ').map(|code| (code, Some(code))).chain(signs).collect()
+            .map(|code| (code, Some(code)))
+            .chain(signs)
+            .collect()
     });
 
 /// The longest sign, in characters.
@@ -48,25 +54,43 @@ fn joins(left: &str, right: &str) -> bool {
 
 /// The sign that `text` starts with.
 pub(crate) fn leading_sign(text: &str) -> Option<&str> {
-    let splits = text.char_indices().take(LONGEST).map(|(at, c)| text.split_at(at + c.len_utf8()));
-    splits.filter(|(sign, rest)| !joins(sign, rest) && TABLE.contains_key(sign)).map(|(sign, _)| sign).last()
+    let splits = text
+        .char_indices()
+        .take(LONGEST)
+        .map(|(at, c)| text.split_at(at + c.len_utf8()));
+    splits
+        .filter(|(sign, rest)| !joins(sign, rest) && TABLE.contains_key(sign))
+        .map(|(sign, _)| sign)
+        .last()
 }
 
 /// The sign that `text` ends with.
 pub(crate) fn trailing_sign(text: &str) -> Option<&str> {
-    let splits = text.char_indices().rev().take(LONGEST).map(|(at, _)| text.split_at(at));
-    splits.filter(|(rest, sign)| !joins(rest, sign) && TABLE.contains_key(sign)).map(|(_, sign)| sign).last()
+    let splits = text
+        .char_indices()
+        .rev()
+        .take(LONGEST)
+        .map(|(at, _)| text.split_at(at));
+    splits
+        .filter(|(rest, sign)| !joins(rest, sign) && TABLE.contains_key(sign))
+        .map(|(_, sign)| sign)
+        .last()
 }
 
 /// Settles a shared sign such as `$` or `kr` by the site's country or language.
 pub(crate) fn code_in_locale(sign: &str, region: &str) -> Option<&'static str> {
     let by_region = match sign.trim_end_matches('.') {
-        "$" | "＄" => "us=USD ca=CAD au=AUD nz=NZD sg=SGD hk=HKD mx=MXN ar=ARS cl=CLP co=COP tw=TWD uy=UYU",
+        "$" | "＄" => {
+            "us=USD ca=CAD au=AUD nz=NZD sg=SGD hk=HKD mx=MXN ar=ARS cl=CLP co=COP tw=TWD uy=UYU"
+        }
         "¥" | "￥" | "元" => "jp=JPY ja=JPY cn=CNY zh=CNY tw=TWD",
         "kr" | "Kr" => "se=SEK sv=SEK dk=DKK da=DKK no=NOK nb=NOK is=ISK",
         "Rs" | "₨" => "in=INR pk=PKR lk=LKR np=NPR",
         "р" | "Р" | "руб" | "Br" => "ru=RUB by=BYN",
         _ => "",
     };
-    by_region.split(' ').find_map(|entry| entry.strip_prefix(region)?.strip_prefix('=')).or_else(|| code_of(sign))
+    by_region
+        .split(' ')
+        .find_map(|entry| entry.strip_prefix(region)?.strip_prefix('='))
+        .or_else(|| code_of(sign))
 }

@@ -15,13 +15,16 @@ pub(crate) fn parse(text: &str) -> Result<Value, Unreadable> {
 }
 
 /// serde_json tells this error from the others by its message alone.
-pub(super) fn is_too_deep(error: &serde_json::Error) -> bool {
+pub(crate) fn is_too_deep(error: &serde_json::Error) -> bool {
     error.to_string().starts_with("recursion limit")
 }
 
 /// About how many bytes its values would take.
 pub(crate) fn weight(text: &str) -> usize {
-    text.len() + 400 * count_byte(text, b'{') + 300 * count_byte(text, b'[') + 150 * count_byte(text, b',')
+    text.len()
+        + 400 * count_byte(text, b'{')
+        + 300 * count_byte(text, b'[')
+        + 150 * count_byte(text, b',')
 }
 
 pub(crate) trait Loose {
@@ -72,7 +75,11 @@ impl Loose for Value {
             let value = path.split('.').fold(self, |value, name| &value[name]);
             value.is_null() || value.as_str() == Some("")
         };
-        paths.iter().filter(is_absent).map(|path| (*path).to_owned()).collect()
+        paths
+            .iter()
+            .filter(is_absent)
+            .map(|path| (*path).to_owned())
+            .collect()
     }
 }
 
@@ -83,12 +90,17 @@ pub(crate) fn repair(text: &str) -> Option<Value> {
         .iter()
         .fold(text.to_owned(), |text, wrapper| text.replace(wrapper, ""));
     let mut clean = String::with_capacity(text.len());
-    let mut chars = unwrapped.trim_start_matches(|c| c != '{' && c != '[').chars().peekable();
+    let mut chars = unwrapped
+        .trim_start_matches(|c| c != '{' && c != '[')
+        .chars()
+        .peekable();
     let mut in_string = false;
     while let Some(c) = chars.next() {
         match (in_string, c) {
             (true, '\\') => match chars.next()? {
-                escape @ ('"' | '\\' | '/' | 'b' | 'f' | 'n' | 'r' | 't' | 'u') => clean.extend(['\\', escape]),
+                escape @ ('"' | '\\' | '/' | 'b' | 'f' | 'n' | 'r' | 't' | 'u') => {
+                    clean.extend(['\\', escape])
+                }
                 other => clean.push(other),
             },
             (true, '\0'..='\x1f') | (false, ';') => clean.push(' '),
@@ -96,18 +108,30 @@ pub(crate) fn repair(text: &str) -> Option<Value> {
                 in_string = !in_string;
                 clean.push(c);
             }
-            (false, '/') if chars.next_if_eq(&'/').is_some() => while chars.next_if(|&c| c != '\n').is_some() {},
+            (false, '/') if chars.next_if_eq(&'/').is_some() => {
+                while chars.next_if(|&c| c != '\n').is_some() {}
+            }
             (false, '/') if chars.next_if_eq(&'*').is_some() => {
-                while chars.next().is_some_and(|c| c != '*' || chars.next_if_eq(&'/').is_none()) {}
+                while chars
+                    .next()
+                    .is_some_and(|c| c != '*' || chars.next_if_eq(&'/').is_none())
+                {}
             }
             (false, '}' | ']') => {
-                clean.truncate(clean.trim_end_matches(|c: char| c == ',' || c.is_whitespace()).len());
+                clean.truncate(
+                    clean
+                        .trim_end_matches(|c: char| c == ',' || c.is_whitespace())
+                        .len(),
+                );
                 clean.push(c);
             }
             _ => clean.push(c),
         }
     }
-    let values: Vec<Value> = serde_json::Deserializer::from_str(&clean).into_iter().map_while(Result::ok).collect();
+    let values: Vec<Value> = serde_json::Deserializer::from_str(&clean)
+        .into_iter()
+        .map_while(Result::ok)
+        .collect();
     (!values.is_empty()).then(|| values.into())
 }
 
@@ -116,7 +140,10 @@ mod tests {
     #[test]
     fn frequent_faults_are_repaired() {
         let text = "/*<![CDATA[*/ {\"a\": \"x\ny\\'s http://z\", // note\n \"b\": [1,],};{\"c\": 2} /*]]>*/";
-        assert_eq!(super::repair(text).unwrap(), serde_json::json!([{"a": "x y's http://z", "b": [1]}, {"c": 2}]));
+        assert_eq!(
+            super::repair(text).unwrap(),
+            serde_json::json!([{"a": "x y's http://z", "b": [1]}, {"c": 2}])
+        );
         assert_eq!(super::repair("{\"a\": "), None);
     }
 }

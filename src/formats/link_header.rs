@@ -1,7 +1,7 @@
-//! The `Link` header, by RFC 8288.
+//! The `HeaderLink` header, by RFC 8288.
 
 #[derive(Debug, PartialEq)]
-pub(crate) struct Link {
+pub(crate) struct HeaderLink {
     pub target: String,
     /// Lower case.
     pub relations: Vec<String>,
@@ -9,11 +9,14 @@ pub(crate) struct Link {
 }
 
 /// The links of one header line. Those that an `anchor` makes about another resource are left out.
-pub(crate) fn parse(value: &str) -> Vec<Link> {
-    split_outside_quotes(value, ',').into_iter().filter_map(parse_link).collect()
+pub(crate) fn parse(value: &str) -> Vec<HeaderLink> {
+    split_outside_quotes(value, ',')
+        .into_iter()
+        .filter_map(parse_link)
+        .collect()
 }
 
-fn parse_link(text: &str) -> Option<Link> {
+fn parse_link(text: &str) -> Option<HeaderLink> {
     let parts = split_outside_quotes(text, ';');
     let (target, parameters) = parts.split_first()?;
     let parameter = |wanted: &str| {
@@ -23,12 +26,17 @@ fn parse_link(text: &str) -> Option<Link> {
             .find(|(name, _)| name.trim().eq_ignore_ascii_case(wanted))?;
         Some(value.trim().trim_matches(['"', '\'']).to_ascii_lowercase())
     };
-    let link = Link {
+    let link = HeaderLink {
         target: target.trim().trim_matches(['<', '>']).to_owned(),
-        relations: parameter("rel")?.split_whitespace().map(str::to_owned).collect(),
+        relations: parameter("rel")?
+            .split_whitespace()
+            .map(str::to_owned)
+            .collect(),
         media_type: parameter("type"),
     };
-    parameter("anchor").is_none_or(|anchor| anchor.is_empty()).then_some(link)
+    parameter("anchor")
+        .is_none_or(|anchor| anchor.is_empty())
+        .then_some(link)
 }
 
 fn split_outside_quotes(text: &str, separator: char) -> Vec<&str> {
@@ -55,7 +63,13 @@ mod tests {
         let links = super::parse(
             r#"</a,b>; title="x\", y"; REL="Alternate describedby"; rel=no; type=text/markdown, /c; rel=ard, </d>; rel=ard; anchor="/x""#,
         );
-        assert_eq!(links.iter().map(|link| link.target.as_str()).collect::<Vec<_>>(), ["/a,b", "/c"]);
+        assert_eq!(
+            links
+                .iter()
+                .map(|link| link.target.as_str())
+                .collect::<Vec<_>>(),
+            ["/a,b", "/c"]
+        );
         assert_eq!(links[0].relations, ["alternate", "describedby"]);
         assert_eq!(links[0].media_type.as_deref(), Some("text/markdown"));
     }

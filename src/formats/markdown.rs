@@ -22,27 +22,46 @@ impl Outline {
     pub fn parse(text: &str) -> Self {
         let text = &text[..text.floor_char_boundary(MAX_TEXT)];
         // The parser knows no lone CR. Swapping it for LF keeps every offset.
-        let text = if text.contains('\n') { text.to_owned() } else { text.replace('\r', "\n") };
+        let text = if text.contains('\n') {
+            text.to_owned()
+        } else {
+            text.replace('\r', "\n")
+        };
         let mut outline = Self::default();
         let mut in_title = false;
         for (event, span) in Parser::new_ext(&text, Options::empty()).into_offset_iter() {
             match event {
-                Event::Start(Tag::Heading { level: HeadingLevel::H1, .. }) if outline.title.is_none() => {
+                Event::Start(Tag::Heading {
+                    level: HeadingLevel::H1,
+                    ..
+                }) if outline.title.is_none() => {
                     (in_title, outline.title) = (true, Some(String::new()))
                 }
-                Event::Start(Tag::Heading { level: HeadingLevel::H2, .. }) => outline.h2_count += 1,
+                Event::Start(Tag::Heading {
+                    level: HeadingLevel::H2,
+                    ..
+                }) => outline.h2_count += 1,
                 Event::End(TagEnd::Heading(_)) => in_title = false,
                 Event::Text(words) | Event::Code(words) if in_title => {
                     outline.title.get_or_insert_default().push_str(&words)
                 }
                 Event::Start(Tag::BlockQuote(_)) => outline.has_quote = true,
-                Event::Start(Tag::Link { dest_url, .. }) => outline.links.push((dest_url.into_string(), span)),
+                Event::Start(Tag::Link { dest_url, .. }) => {
+                    outline.links.push((dest_url.into_string(), span))
+                }
                 _ => {}
             }
         }
-        let base =
-            text.lines().take_while(|line| !line.starts_with("## ")).find_map(|line| line.strip_prefix("Base URL:"));
-        outline.base = base.map(|base| format!("{}/", base.trim().trim_matches(['<', '>']).trim_end_matches('/')));
+        let base = text
+            .lines()
+            .take_while(|line| !line.starts_with("## "))
+            .find_map(|line| line.strip_prefix("Base URL:"));
+        outline.base = base.map(|base| {
+            format!(
+                "{}/",
+                base.trim().trim_matches(['<', '>']).trim_end_matches('/')
+            )
+        });
         outline
     }
 }
@@ -53,11 +72,26 @@ mod tests {
     fn any_line_ending_reads_the_same_and_code_is_not_structure() {
         for ending in ["\n", "\r\n", "\r"] {
             let outline = super::Outline::parse(
-                &["# Tea", "> Leaves", "", "Base URL: https://a/docs", "## A", "- [x](x.md)", "```", "## B", "```"]
-                    .join(ending),
+                &[
+                    "# Tea",
+                    "> Leaves",
+                    "",
+                    "Base URL: https://a/docs",
+                    "## A",
+                    "- [x](x.md)",
+                    "```",
+                    "## B",
+                    "```",
+                ]
+                .join(ending),
             );
             assert_eq!(
-                (outline.title.as_deref(), outline.has_quote, outline.h2_count, outline.links.len()),
+                (
+                    outline.title.as_deref(),
+                    outline.has_quote,
+                    outline.h2_count,
+                    outline.links.len()
+                ),
                 (Some("Tea"), true, 1, 1)
             );
             assert_eq!(outline.base.as_deref(), Some("https://a/docs/"));

@@ -4,12 +4,19 @@ use serde_json::Value;
 
 use super::json::Loose;
 
-const CARD_SCHEMA: &str = "https://static.modelcontextprotocol.io/schemas/v1/server-card.schema.json";
+const CARD_SCHEMA: &str =
+    "https://static.modelcontextprotocol.io/schemas/v1/server-card.schema.json";
 
 pub(crate) fn is_card(card: &Value) -> bool {
     let has_any = |keys: &[&str]| keys.iter().any(|key| !card[key].is_null());
-    has_any(&["serverInfo", "remotes", "transport", "transports", "mcpServers", "tools"])
-        || card_endpoint(card).is_some()
+    has_any(&[
+        "serverInfo",
+        "remotes",
+        "transport",
+        "transports",
+        "mcpServers",
+        "tools",
+    ]) || card_endpoint(card).is_some()
         || (has_any(&["name"]) && has_any(&["version", "description", "capabilities"]))
 }
 
@@ -18,16 +25,28 @@ pub(crate) fn card_gaps(card: &Value) -> Vec<String> {
     if card["$schema"] == CARD_SCHEMA {
         return card.lacking(&["name", "version", "description"]);
     }
-    let is_named = card["name"].text().or(card["serverInfo"]["name"].text()).is_some()
+    let is_named = card["name"]
+        .text()
+        .or(card["serverInfo"]["name"].text())
+        .is_some()
         || !card["mcpServers"].is_null()
         || !card["servers"].is_null();
-    let gaps = [(!is_named, "a name"), (card_endpoint(card).is_none(), "an endpoint")];
-    gaps.into_iter().filter(|(is_missing, _)| *is_missing).map(|(_, gap)| gap.to_owned()).collect()
+    let gaps = [
+        (!is_named, "a name"),
+        (card_endpoint(card).is_none(), "an endpoint"),
+    ];
+    gaps.into_iter()
+        .filter(|(is_missing, _)| *is_missing)
+        .map(|(_, gap)| gap.to_owned())
+        .collect()
 }
 
 /// Whether it has all that the adopted card requires, and a remote.
 pub(crate) fn is_complete_adopted_card(card: &Value) -> bool {
-    let has_remote = card["remotes"].list().iter().any(|remote| remote.lacking(&["type", "url"]).is_empty());
+    let has_remote = card["remotes"]
+        .list()
+        .iter()
+        .any(|remote| remote.lacking(&["type", "url"]).is_empty());
     card["$schema"] == CARD_SCHEMA
         && card_gaps(card).is_empty()
         && card["name"].text().is_some_and(|name| name.contains('/'))
@@ -36,9 +55,12 @@ pub(crate) fn is_complete_adopted_card(card: &Value) -> bool {
 
 /// The server's URL, which may be relative, in any of the shapes that cards have had.
 pub(crate) fn card_endpoint(card: &Value) -> Option<&str> {
-    let listed =
-        ["remotes", "transport", "transports", "servers", "endpoints"].into_iter().flat_map(|key| card[key].list());
-    let mapped = ["mcpServers", "endpoints"].into_iter().flat_map(|key| card[key].members().map(|(_, server)| server));
+    let listed = ["remotes", "transport", "transports", "servers", "endpoints"]
+        .into_iter()
+        .flat_map(|key| card[key].list());
+    let mapped = ["mcpServers", "endpoints"]
+        .into_iter()
+        .flat_map(|key| card[key].members().map(|(_, server)| server));
     let places = listed.chain(mapped).chain([card]);
     places
         .flat_map(|place| [&place["url"], &place["endpoint"], place])
@@ -55,7 +77,10 @@ pub(crate) fn events(stream: &str) -> Vec<(String, String)> {
         match line.split_once(':') {
             Some(("event", value)) => value.trim().clone_into(&mut name),
             Some(("data", value)) => data.push(value.trim_start()),
-            None if line.is_empty() => events.push((std::mem::take(&mut name), std::mem::take(&mut data).join("\n"))),
+            None if line.is_empty() => events.push((
+                std::mem::take(&mut name),
+                std::mem::take(&mut data).join("\n"),
+            )),
             _ => {}
         }
     }
@@ -66,15 +91,23 @@ pub(crate) fn events(stream: &str) -> Vec<(String, String)> {
 pub(crate) fn reply(body: &str) -> Option<Value> {
     let parse = |text: &str| {
         serde_json::from_str::<Value>(text).ok().filter(|message| {
-            message["jsonrpc"] == "2.0" && (message.get("result").is_some() || message.get("error").is_some())
+            message["jsonrpc"] == "2.0"
+                && (message.get("result").is_some() || message.get("error").is_some())
         })
     };
-    parse(body).or_else(|| events(&format!("{body}\n\n")).iter().find_map(|(_, data)| parse(data)))
+    parse(body).or_else(|| {
+        events(&format!("{body}\n\n"))
+            .iter()
+            .find_map(|(_, data)| parse(data))
+    })
 }
 
 /// Where the HTTP+SSE transport of 2024 wants its messages posted.
 pub(crate) fn endpoint_event(stream: &str) -> Option<String> {
-    events(stream).into_iter().find(|(name, _)| name == "endpoint").map(|(_, data)| data)
+    events(stream)
+        .into_iter()
+        .find(|(name, _)| name == "endpoint")
+        .map(|(_, data)| data)
 }
 
 #[cfg(test)]

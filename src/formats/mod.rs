@@ -1,4 +1,4 @@
-//! One parser a file: bytes in, facts with their places out.
+//! One parser a file: bytes in, values with their places out. Syntax alone; `extract` has the judgement.
 
 pub(crate) mod a2a;
 pub(crate) mod catalogue;
@@ -11,24 +11,17 @@ pub(crate) mod html;
 pub(crate) mod json;
 pub(crate) mod link_header;
 pub(crate) mod markdown;
-pub(crate) mod markup;
 pub(crate) mod mcp;
 pub(crate) mod money;
 pub(crate) mod nonces;
 pub(crate) mod openapi;
-pub(crate) mod product;
 pub(crate) mod prose;
 pub(crate) mod robots;
 pub(crate) mod sitemap;
 pub(crate) mod stock;
 pub(crate) mod ucp;
 mod unreadable;
-pub(crate) mod wall;
-pub(crate) mod words;
 mod xml;
-
-#[cfg(test)]
-mod corpus;
 
 pub(crate) use unreadable::Unreadable;
 
@@ -51,15 +44,24 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = (&str, Span)> {
 pub(crate) fn line_number(text: &str, offset: usize) -> usize {
     let bytes = text.as_bytes();
     let before = &bytes[..offset.min(bytes.len())];
-    let lone_returns = memchr::memchr_iter(b'\r', before).filter(|&at| bytes.get(at + 1) != Some(&b'\n')).count();
+    let lone_returns = memchr::memchr_iter(b'\r', before)
+        .filter(|&at| bytes.get(at + 1) != Some(&b'\n'))
+        .count();
     1 + memchr::memchr_iter(b'\n', before).count() + lone_returns
 }
 
 /// The place of a line by its number, or of the last one before it that has something in it.
 pub(crate) fn line_span(text: &str, number: usize) -> Span {
-    let follows_cr = |span: &Span| text[..span.start].ends_with('\r') && text[span.start..].starts_with('\n');
-    let spans = lines(text).map(|(_, span)| span).filter(|span| !follows_cr(span));
-    spans.take(number).filter(|span| !span.is_empty()).last().unwrap_or_default()
+    let follows_cr =
+        |span: &Span| text[..span.start].ends_with('\r') && text[span.start..].starts_with('\n');
+    let spans = lines(text)
+        .map(|(_, span)| span)
+        .filter(|span| !follows_cr(span));
+    spans
+        .take(number)
+        .filter(|span| !span.is_empty())
+        .last()
+        .unwrap_or_default()
 }
 
 /// How often a byte stands in a text.
@@ -87,14 +89,20 @@ pub(crate) fn shorten(text: &str, limit: usize) -> String {
 /// Whether `text` has the lower-case ASCII `needle` in any letter case.
 pub(crate) fn contains_any_case(text: &str, needle: &str) -> bool {
     let (bytes, needle) = (text.as_bytes(), needle.as_bytes());
-    let Some(first) = needle.first() else { return true };
-    memchr::memchr2_iter(*first, first.to_ascii_uppercase(), bytes)
-        .any(|at| bytes.get(at..at + needle.len()).is_some_and(|found| found.eq_ignore_ascii_case(needle)))
+    let Some(first) = needle.first() else {
+        return true;
+    };
+    memchr::memchr2_iter(*first, first.to_ascii_uppercase(), bytes).any(|at| {
+        bytes
+            .get(at..at + needle.len())
+            .is_some_and(|found| found.eq_ignore_ascii_case(needle))
+    })
 }
 
 /// Whether one of the lower-case `words` stands in `text` as a whole word.
 pub(crate) fn has_word(text: &str, words: &[&str]) -> bool {
-    text.split(|c: char| !c.is_alphanumeric()).any(|found| words.iter().any(|word| word.eq_ignore_ascii_case(found)))
+    text.split(|c: char| !c.is_alphanumeric())
+        .any(|found| words.iter().any(|word| word.eq_ignore_ascii_case(found)))
 }
 
 #[cfg(test)]

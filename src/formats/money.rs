@@ -21,7 +21,10 @@ const SPACES: [char; 4] = [' ', '\u{a0}', '\u{202f}', '\u{2009}'];
 pub(crate) fn numbers(text: &str) -> Vec<Money> {
     let mut found: Vec<Money> = Vec::new();
     let mut from = 0;
-    while let Some(start) = text[from..].find(|c: char| c.is_ascii_digit()).map(|at| from + at) {
+    while let Some(start) = text[from..]
+        .find(|c: char| c.is_ascii_digit())
+        .map(|at| from + at)
+    {
         let end = start + number_len(&text[start..]);
         from = end;
         let is_fraction = text[..start]
@@ -33,15 +36,25 @@ pub(crate) fn numbers(text: &str) -> Vec<Money> {
             (start, text[start..end].to_owned())
         };
         let before = text[..start].trim_end();
-        let after = text[end..].trim_start_matches(",-").trim_start_matches(".-").trim_start_matches(",–").trim_start();
-        let Some(mut amount) = spelled_amount(&digits).filter(|_| !after.starts_with('%')) else { continue };
+        let after = text[end..]
+            .trim_start_matches(",-")
+            .trim_start_matches(".-")
+            .trim_start_matches(",–")
+            .trim_start();
+        let Some(mut amount) = spelled_amount(&digits).filter(|_| !after.starts_with('%')) else {
+            continue;
+        };
         let mut span = start..end;
         // In "5 € 6 €" the first sign is taken already.
-        let leading = currency::trailing_sign(before)
-            .filter(|sign| found.last().is_none_or(|last| last.span.end <= before.len() - sign.len()));
+        let leading = currency::trailing_sign(before).filter(|sign| {
+            found
+                .last()
+                .is_none_or(|last| last.span.end <= before.len() - sign.len())
+        });
         // In "2 $5" the sign belongs to the number that it touches.
         let touches_next = |sign: &&str| {
-            after[sign.len()..].starts_with(|c: char| c.is_ascii_digit()) && text[end..].starts_with(SPACES)
+            after[sign.len()..].starts_with(|c: char| c.is_ascii_digit())
+                && text[end..].starts_with(SPACES)
         };
         let trailing = currency::leading_sign(after).filter(|sign| !touches_next(sign));
         let sign = leading.or(trailing);
@@ -51,21 +64,35 @@ pub(crate) fn numbers(text: &str) -> Vec<Money> {
             span.end = text.len() - after.len() + sign.len();
             // French shops write 12€99.
             let rest = &text[span.end..];
-            let rest = rest.strip_prefix(SPACES).filter(|last| last.len() == 2).unwrap_or(rest);
+            let rest = rest
+                .strip_prefix(SPACES)
+                .filter(|last| last.len() == 2)
+                .unwrap_or(rest);
             let cents = rest
                 .split(|c: char| !c.is_ascii_digit() && c != ',' && c != '.')
                 .next()
                 .filter(|cents| sign == "€" && cents.len() == 2 && amount.scale() == 0);
-            if let Some(whole) = cents.and_then(|cents| Decimal::from_str_exact(&format!("{amount}.{cents}")).ok()) {
+            if let Some(whole) =
+                cents.and_then(|cents| Decimal::from_str_exact(&format!("{amount}.{cents}")).ok())
+            {
                 (amount, span.end) = (whole, text.len() - rest.len() + 2);
                 from = span.end;
             }
         }
         // "$5 CAD" says which dollar.
-        let code = trailing.filter(|code| currency::is_iso_code(code) && sign.and_then(currency::code_of).is_none());
+        let code = trailing.filter(|code| {
+            currency::is_iso_code(code) && sign.and_then(currency::code_of).is_none()
+        });
         let code = code.or_else(|| code_before(&text[..span.start], leading?));
-        let money = Money { amount, sign: code.or(sign).map(str::to_owned), span };
-        if let Some(low) = found.last_mut().filter(|low| opens_range(text, low, &money)) {
+        let money = Money {
+            amount,
+            sign: code.or(sign).map(str::to_owned),
+            span,
+        };
+        if let Some(low) = found
+            .last_mut()
+            .filter(|low| opens_range(text, low, &money))
+        {
             low.sign.clone_from(&money.sign);
         }
         found.push(money);
@@ -75,10 +102,18 @@ pub(crate) fn numbers(text: &str) -> Vec<Money> {
 
 /// "NZD $5" and "AU $5" say which dollar too.
 fn code_before(before: &str, sign: &str) -> Option<&'static str> {
-    let word = before.trim_end().rsplit(|c: char| !c.is_ascii_alphabetic()).next().filter(|word| word.len() > 1)?;
+    let word = before
+        .trim_end()
+        .rsplit(|c: char| !c.is_ascii_alphabetic())
+        .next()
+        .filter(|word| word.len() > 1)?;
     let is_code = currency::is_iso_code(word) && !currency::is_also_a_word(word);
-    currency::code_of(&if is_code { word.to_owned() } else { format!("{word}{sign}") })
-        .filter(|_| currency::code_of(sign).is_none())
+    currency::code_of(&if is_code {
+        word.to_owned()
+    } else {
+        format!("{word}{sign}")
+    })
+    .filter(|_| currency::code_of(sign).is_none())
 }
 
 /// In "10,00 – 12,00 €" the sign is for both. In "Size 10 - 12 €" it is not.
@@ -87,32 +122,44 @@ fn opens_range(text: &str, low: &Money, high: &Money) -> bool {
         && low.amount < high.amount
         && low.amount.scale() == high.amount.scale()
         && (low.amount.scale() > 0 || low.span.start == 0)
-        && text.get(low.span.end..high.span.start).is_some_and(|between| matches!(between.trim(), "-" | "–" | "~"))
+        && text
+            .get(low.span.end..high.span.start)
+            .is_some_and(|between| matches!(between.trim(), "-" | "–" | "~"))
         && text[high.span.clone()].starts_with(|c: char| c.is_ascii_digit())
 }
 
 /// The amounts that have a currency sign.
 pub(crate) fn prices(text: &str) -> Vec<Money> {
-    numbers(text).into_iter().filter(|money| money.sign.is_some()).collect()
+    numbers(text)
+        .into_iter()
+        .filter(|money| money.sign.is_some())
+        .collect()
 }
 
 /// Reads a text that is known to state a price: the first amount with a sign, else the first number.
 pub(crate) fn read(text: &str) -> Option<Money> {
     let mut numbers = numbers(text);
-    let signed = numbers.iter().position(|money| money.sign.is_some()).unwrap_or(0);
+    let signed = numbers
+        .iter()
+        .position(|money| money.sign.is_some())
+        .unwrap_or(0);
     if numbers.is_empty() {
-        return super::has_word(text, &["free", "gratis", "kostenlos", "gratuit"]).then_some(Money {
-            amount: Decimal::ZERO,
-            sign: None,
-            span: 0..text.len(),
-        });
+        return super::has_word(text, &["free", "gratis", "kostenlos", "gratuit"]).then_some(
+            Money {
+                amount: Decimal::ZERO,
+                sign: None,
+                span: 0..text.len(),
+            },
+        );
     }
     Some(numbers.swap_remove(signed))
 }
 
 /// Reads a field that should be a plain decimal, and in which `1.299` therefore has decimals.
 pub(crate) fn read_field(text: &str) -> Option<Decimal> {
-    Decimal::from_str_exact(text.trim()).ok().or_else(|| Some(read(text)?.amount))
+    Decimal::from_str_exact(text.trim())
+        .ok()
+        .or_else(|| Some(read(text)?.amount))
 }
 
 /// An amount as reports give it: with both places of its cents, if it has any.
@@ -126,7 +173,10 @@ pub(crate) fn display(mut amount: Decimal) -> String {
 
 /// With its currency, if that is known.
 pub(crate) fn spell(amount: Decimal, code: Option<&str>) -> String {
-    code.map_or_else(|| display(amount), |code| format!("{} {code}", display(amount)))
+    code.map_or_else(
+        || display(amount),
+        |code| format!("{} {code}", display(amount)),
+    )
 }
 
 /// Digits, and the separators inside a number. A space or an apostrophe only parts groups of three.
@@ -141,7 +191,9 @@ fn number_len(text: &str) -> usize {
             return len + 1 + cents;
         }
         if !((is_point && group > 0)
-            || (may_group && group == 3 && (SPACES.contains(&separator) || matches!(separator, '\'' | '’'))))
+            || (may_group
+                && group == 3
+                && (SPACES.contains(&separator) || matches!(separator, '\'' | '’'))))
         {
             break;
         }
@@ -161,24 +213,38 @@ fn loose_cents_len(after_point: &str) -> Option<usize> {
 
 /// The last point or comma is decimal unless exactly three digits follow it.
 fn spelled_amount(number: &str) -> Option<Decimal> {
-    let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
-    let (whole, fraction) =
-        match number.rfind(['.', ',']).map(|at| (&number[..at], &number[at..=at], number[at + 1..].trim_start())) {
-            // 15.08.2017 is a date.
-            Some((whole, point, fraction))
-                if whole.contains(point)
-                    && fraction.len() != 3
-                    && whole.rsplit(point).next().is_some_and(|group| group.len() != 3) =>
-            {
-                return None;
-            }
-            Some((whole, point, fraction))
-                if fraction.len() != 3 || whole == "0" || whole.contains(if point == "." { ',' } else { '.' }) =>
-            {
-                (whole, fraction)
-            }
-            _ => (number, ""),
-        };
+    let digits = |text: &str| {
+        text.chars()
+            .filter(char::is_ascii_digit)
+            .collect::<String>()
+    };
+    let (whole, fraction) = match number.rfind(['.', ',']).map(|at| {
+        (
+            &number[..at],
+            &number[at..=at],
+            number[at + 1..].trim_start(),
+        )
+    }) {
+        // 15.08.2017 is a date.
+        Some((whole, point, fraction))
+            if whole.contains(point)
+                && fraction.len() != 3
+                && whole
+                    .rsplit(point)
+                    .next()
+                    .is_some_and(|group| group.len() != 3) =>
+        {
+            return None;
+        }
+        Some((whole, point, fraction))
+            if fraction.len() != 3
+                || whole == "0"
+                || whole.contains(if point == "." { ',' } else { '.' }) =>
+        {
+            (whole, fraction)
+        }
+        _ => (number, ""),
+    };
     let whole = digits(whole);
     let fraction = &fraction[..fraction.len().min(MAX_DIGITS.saturating_sub(whole.len()))];
     Decimal::from_str_exact(format!("{whole}.{fraction}").trim_end_matches('.')).ok()
@@ -214,14 +280,20 @@ mod tests {
         ];
         for (text, expected) in cases {
             let money = read(text).unwrap();
-            assert_eq!(format!("{} {}", display(money.amount), money.sign.unwrap()), expected);
+            assert_eq!(
+                format!("{} {}", display(money.amount), money.sign.unwrap()),
+                expected
+            );
         }
     }
 
     #[test]
     fn each_sign_belongs_to_one_amount() {
         assert_eq!(
-            prices("5 € 6 items, 7 €").iter().map(|money| money.amount.to_string()).collect::<Vec<_>>(),
+            prices("5 € 6 items, 7 €")
+                .iter()
+                .map(|money| money.amount.to_string())
+                .collect::<Vec<_>>(),
             ["5", "7"]
         );
         assert_eq!(read("15.08.2017"), None);

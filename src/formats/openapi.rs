@@ -3,10 +3,12 @@
 use serde_json::Value;
 use serde_saphyr::Error as YamlError;
 
-use super::json::{self, Loose};
-use super::{Unreadable, contains_any_case, count_byte, has_word};
+use super::json::Loose;
+use super::{Unreadable, contains_any_case, count_byte, has_word, json};
 
-const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
+const METHODS: [&str; 9] = [
+    "get", "put", "post", "delete", "options", "head", "patch", "trace", "query",
+];
 /// A GET that is named with one of these may do something, so it is never tried.
 #[rustfmt::skip]
 const ACTIONS: [&str; 42] = [
@@ -37,8 +39,12 @@ impl OpenApi {
         } else {
             Value::Null
         };
-        let is_version =
-            |value: &Value| value.is_number() || value.text().is_some_and(|text| text.starts_with(['2', '3', '4']));
+        let is_version = |value: &Value| {
+            value.is_number()
+                || value
+                    .text()
+                    .is_some_and(|text| text.starts_with(['2', '3', '4']))
+        };
         if is_version(&root["openapi"]) || is_version(&root["swagger"]) {
             Ok(Self { root })
         } else {
@@ -53,26 +59,34 @@ impl OpenApi {
     }
 
     pub fn paths(&self) -> impl Iterator<Item = (&String, &Value)> {
-        self.root["paths"].members().filter(|(path, _)| !path.starts_with("x-"))
+        self.root["paths"]
+            .members()
+            .filter(|(path, _)| !path.starts_with("x-"))
     }
 
     pub fn operations(&self) -> impl Iterator<Item = Operation<'_>> {
         self.paths().flat_map(|(path, item)| {
             let item = self.resolve(item);
-            let standard = item.members().filter(|(method, _)| METHODS.contains(&method.as_str()));
-            standard.chain(item["additionalOperations"].members()).map(move |(method, body)| Operation {
-                path,
-                method,
-                item,
-                body,
-            })
+            let standard = item
+                .members()
+                .filter(|(method, _)| METHODS.contains(&method.as_str()));
+            standard
+                .chain(item["additionalOperations"].members())
+                .map(move |(method, body)| Operation {
+                    path,
+                    method,
+                    item,
+                    body,
+                })
         })
     }
 
     /// Follows `$ref` inside the document. A cycle ends at the last step allowed.
     fn resolve<'a>(&'a self, value: &'a Value) -> &'a Value {
-        let steps =
-            std::iter::successors(Some(value), |value| self.root.pointer(value["$ref"].as_str()?.strip_prefix('#')?));
+        let steps = std::iter::successors(Some(value), |value| {
+            self.root
+                .pointer(value["$ref"].as_str()?.strip_prefix('#')?)
+        });
         steps.take(16).last().unwrap_or(value)
     }
 
@@ -80,9 +94,16 @@ impl OpenApi {
     pub fn base(&self) -> String {
         let server = &self.root["servers"][0];
         match (server["url"].text(), self.root["host"].text()) {
-            (Some(url), _) => server["variables"].members().fold(url.to_owned(), |url, (name, variable)| {
-                url.replace(&format!("{{{name}}}"), variable["default"].text().unwrap_or_default())
-            }),
+            (Some(url), _) => {
+                server["variables"]
+                    .members()
+                    .fold(url.to_owned(), |url, (name, variable)| {
+                        url.replace(
+                            &format!("{{{name}}}"),
+                            variable["default"].text().unwrap_or_default(),
+                        )
+                    })
+            }
             (None, host) => format!(
                 "{}{}",
                 host.map(|host| format!("//{host}")).unwrap_or_default(),
@@ -92,7 +113,9 @@ impl OpenApi {
     }
 
     pub fn security_schemes(&self) -> impl Iterator<Item = (&String, &Value)> {
-        self.root["components"]["securitySchemes"].members().chain(self.root["securityDefinitions"].members())
+        self.root["components"]["securitySchemes"]
+            .members()
+            .chain(self.root["securityDefinitions"].members())
     }
 
     pub fn names_scopes(&self) -> bool {
@@ -100,26 +123,48 @@ impl OpenApi {
             .security_schemes()
             .flat_map(|(_, scheme)| scheme.walk())
             .any(|value| value["scopes"].members().next().is_some());
-        let demands = self.operations().map(|operation| &operation.body["security"]).chain([&self.root["security"]]);
-        declared || demands.flat_map(Loose::list).flat_map(Loose::members).any(|(_, scopes)| !scopes.list().is_empty())
+        let demands = self
+            .operations()
+            .map(|operation| &operation.body["security"])
+            .chain([&self.root["security"]]);
+        declared
+            || demands
+                .flat_map(Loose::list)
+                .flat_map(Loose::members)
+                .any(|(_, scopes)| !scopes.list().is_empty())
     }
 
     /// How many parameters and schema properties it describes.
     pub fn described_fields(&self) -> usize {
         let is_described = |field: &Value| {
-            ["description", "type", "schema", "$ref", "anyOf", "oneOf", "allOf", "enum"]
-                .iter()
-                .any(|key| !field[key].is_null())
+            [
+                "description",
+                "type",
+                "schema",
+                "$ref",
+                "anyOf",
+                "oneOf",
+                "allOf",
+                "enum",
+            ]
+            .iter()
+            .any(|key| !field[key].is_null())
         };
         let count = |value: &Value| {
             usize::from(value["in"].is_string() && value["name"].is_string() && is_described(value))
-                + value["properties"].members().filter(|(_, field)| is_described(field)).count()
+                + value["properties"]
+                    .members()
+                    .filter(|(_, field)| is_described(field))
+                    .count()
         };
         self.root.walk().map(count).sum()
     }
 
     pub fn documents_idempotency_key(&self) -> bool {
-        self.root.walk().filter_map(Value::as_str).any(|text| contains_any_case(text, "idempotency-key"))
+        self.root
+            .walk()
+            .filter_map(Value::as_str)
+            .any(|text| contains_any_case(text, "idempotency-key"))
     }
 
     /// Paths that a GET can be sent to as they stand, those that ask for no credentials first.
@@ -134,22 +179,36 @@ impl OpenApi {
             })
             .collect();
         gets.sort_by_key(|operation| {
-            !operation.body.get("security").unwrap_or(&self.root["security"]).list().is_empty()
+            !operation
+                .body
+                .get("security")
+                .unwrap_or(&self.root["security"])
+                .list()
+                .is_empty()
         });
         gets.into_iter().map(|operation| operation.path).collect()
     }
 
     fn needs_input(&self, operation: &Operation<'_>) -> bool {
-        let mut parameters = operation.item["parameters"].list().iter().chain(operation.body["parameters"].list());
+        let mut parameters = operation.item["parameters"]
+            .list()
+            .iter()
+            .chain(operation.body["parameters"].list());
         parameters.any(|parameter| self.resolve(parameter)["required"] == true)
     }
 }
 
 impl Operation<'_> {
     fn is_action(&self) -> bool {
-        let name = format!("{} {}", self.path, self.body["operationId"].text().unwrap_or_default());
-        let split_at_capitals: String =
-            name.chars().flat_map(|c| c.is_uppercase().then_some(' ').into_iter().chain([c])).collect();
+        let name = format!(
+            "{} {}",
+            self.path,
+            self.body["operationId"].text().unwrap_or_default()
+        );
+        let split_at_capitals: String = name
+            .chars()
+            .flat_map(|c| c.is_uppercase().then_some(' ').into_iter().chain([c]))
+            .collect();
         has_word(&name, &ACTIONS) || has_word(&split_at_capitals, &ACTIONS)
     }
 }
@@ -193,15 +252,29 @@ mod tests {
   /logout: {get: {}}
   /teas/{id}: {get: {}}
   /teas: {get: {parameters: [{$ref: '#/components/parameters/loop'}], responses: {200: {description: NO}}}}";
-        assert_eq!(OpenApi::parse(text).unwrap().harmless_gets(), ["/teas", "/private"]);
+        assert_eq!(
+            OpenApi::parse(text).unwrap().harmless_gets(),
+            ["/teas", "/private"]
+        );
     }
 
     #[test]
     fn an_alias_bomb_and_deep_nesting_are_refused() {
-        let levels =
-            (1..30).map(|level| format!("a{level}: &a{level} [{}]\n", vec![format!("*a{}", level - 1); 9].join(",")));
-        let bomb = format!("openapi: 3.1.0\na0: &a0 [x]\n{}", levels.collect::<String>());
-        for text in [bomb, "[".repeat(100_000), format!("openapi: {}", "[".repeat(100_000))] {
+        let levels = (1..30).map(|level| {
+            format!(
+                "a{level}: &a{level} [{}]\n",
+                vec![format!("*a{}", level - 1); 9].join(",")
+            )
+        });
+        let bomb = format!(
+            "openapi: 3.1.0\na0: &a0 [x]\n{}",
+            levels.collect::<String>()
+        );
+        for text in [
+            bomb,
+            "[".repeat(100_000),
+            format!("openapi: {}", "[".repeat(100_000)),
+        ] {
             let fault = OpenApi::parse(&text).unwrap_err();
             assert!(fault.is_beyond_limits, "{fault}");
         }

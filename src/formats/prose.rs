@@ -4,7 +4,11 @@
 pub(crate) fn list(names: &[impl AsRef<str>]) -> String {
     let shown: Vec<&str> = names.iter().take(6).map(AsRef::as_ref).collect();
     if names.len() > shown.len() {
-        format!("{} and {} more", shown.join(", "), names.len() - shown.len())
+        format!(
+            "{} and {} more",
+            shown.join(", "),
+            names.len() - shown.len()
+        )
     } else {
         shown.join(", ")
     }

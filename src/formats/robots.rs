@@ -33,9 +33,15 @@ impl Robots {
         let mut robots = Self::default();
         let mut group_has_rules = true;
         for (line, span) in lines(text).take_while(|(_, span)| span.end <= MAX_TEXT) {
-            let Some((field, value)) = line.split('#').next().and_then(|line| line.split_once(':')) else { continue };
-            let field: String =
-                field.chars().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase()).collect();
+            let Some((field, value)) = line.split('#').next().and_then(|line| line.split_once(':'))
+            else {
+                continue;
+            };
+            let field: String = field
+                .chars()
+                .filter(char::is_ascii_alphabetic)
+                .map(|c| c.to_ascii_lowercase())
+                .collect();
             let value = value.trim();
             match field.as_str() {
                 "useragent" => {
@@ -51,12 +57,18 @@ impl Robots {
                 "allow" | "disallow" | "dissallow" | "disalow" => {
                     group_has_rules = true;
                     if let Some(group) = robots.groups.last_mut().filter(|_| !value.is_empty()) {
-                        group.rules.push(Rule { allow: field == "allow", pattern: normalize(value, true), span });
+                        group.rules.push(Rule {
+                            allow: field == "allow",
+                            pattern: normalize(value, true),
+                            span,
+                        });
                     }
                 }
                 "sitemap" if !value.is_empty() => robots.sitemaps.push((value.to_owned(), span)),
                 "agentmap" if !value.is_empty() => robots.agent_maps.push(value.to_owned()),
-                "contentsignal" | "contentusage" if value.contains('=') => robots.signals.push(span),
+                "contentsignal" | "contentusage" if value.contains('=') => {
+                    robots.signals.push(span)
+                }
                 _ => {}
             }
         }
@@ -75,10 +87,17 @@ impl Robots {
         }
         let token = tokens
             .iter()
-            .find(|token| self.agents().any(|(agent, _)| agent.eq_ignore_ascii_case(token)))
+            .find(|token| {
+                self.agents()
+                    .any(|(agent, _)| agent.eq_ignore_ascii_case(token))
+            })
             .unwrap_or(&"*");
-        let groups =
-            self.groups.iter().filter(|group| group.agents.iter().any(|(agent, _)| agent.eq_ignore_ascii_case(token)));
+        let groups = self.groups.iter().filter(|group| {
+            group
+                .agents
+                .iter()
+                .any(|(agent, _)| agent.eq_ignore_ascii_case(token))
+        });
         let path = normalize(path, false);
         groups
             .flat_map(|group| &group.rules)
@@ -114,23 +133,36 @@ fn normalize(text: &str, is_pattern: bool) -> String {
         let escaped = digits.and_then(|digits| u8::from_str_radix(digits, 16).ok());
         at += if escaped.is_some() { 3 } else { 1 };
         let (byte, is_literal) = match (escaped, byte) {
-            (Some(byte), _) => (byte, byte.is_ascii_alphanumeric() || b"-._~".contains(&byte)),
+            (Some(byte), _) => (
+                byte,
+                byte.is_ascii_alphanumeric() || b"-._~".contains(&byte),
+            ),
             (None, b'*') => (byte, is_pattern),
             (None, b'$') => (byte, is_pattern && at == bytes.len()),
             (None, _) => (byte, byte.is_ascii_graphic()),
         };
-        if is_literal { normal.push(char::from(byte)) } else { normal.push_str(&format!("%{byte:02X}")) }
+        if is_literal {
+            normal.push(char::from(byte))
+        } else {
+            normal.push_str(&format!("%{byte:02X}"))
+        }
     }
     normal
 }
 
 /// Takes each piece between wildcards at its first place, which needs no backtracking.
 fn matches(pattern: &str, path: &str) -> bool {
-    let (pattern, is_anchored) = pattern.strip_suffix('$').map_or((pattern, false), |pattern| (pattern, true));
+    let (pattern, is_anchored) = pattern
+        .strip_suffix('$')
+        .map_or((pattern, false), |pattern| (pattern, true));
     let mut pieces = pattern.split('*');
-    let Some(rest) = path.strip_prefix(pieces.next().unwrap_or_default()) else { return false };
+    let Some(rest) = path.strip_prefix(pieces.next().unwrap_or_default()) else {
+        return false;
+    };
     let last = is_anchored.then(|| pieces.next_back());
-    let rest = pieces.try_fold(rest, |rest, piece| Some(&rest[rest.find(piece)? + piece.len()..]));
+    let rest = pieces.try_fold(rest, |rest, piece| {
+        Some(&rest[rest.find(piece)? + piece.len()..])
+    });
     rest.is_some_and(|rest| match last {
         None => true,
         Some(None) => rest.is_empty(),
@@ -150,7 +182,8 @@ mod tests {
     fn the_longest_rule_wins() {
         let text = "User-agent: *\rDisallow: /shop/\r\nAllow: /shop/tea\nDisallow: /*.pdf$";
         assert_eq!(
-            ["/shop/teapot", "/a.pdf?v=1", "/shop/mug", "/a.pdf"].map(|path| allows(text, "x", path)),
+            ["/shop/teapot", "/a.pdf?v=1", "/shop/mug", "/a.pdf"]
+                .map(|path| allows(text, "x", path)),
             [true, true, false, false]
         );
     }
@@ -158,12 +191,16 @@ mod tests {
     #[test]
     fn stacked_agents_share_their_rules_in_any_case() {
         let text = "User-agent: gptbot\n\nUSER-AGENT: CCBot/2.0\nDisallow: /";
-        assert_eq!(["GPTBot", "CCBot", "GPT"].map(|token| allows(text, token, "/")), [false, false, true]);
+        assert_eq!(
+            ["GPTBot", "CCBot", "GPT"].map(|token| allows(text, token, "/")),
+            [false, false, true]
+        );
     }
 
     #[test]
     fn escapes_are_compared_by_meaning() {
-        let text = "User-agent: *\nDisallow: /%7eann\nDisallow: /a%2fb\nDisallow: /é\nDisallow: /x%2A";
+        let text =
+            "User-agent: *\nDisallow: /%7eann\nDisallow: /a%2fb\nDisallow: /é\nDisallow: /x%2A";
         assert_eq!(
             ["/~ann", "/a/b", "/%c3%a9", "/x*", "/xy"].map(|path| allows(text, "x", path)),
             [false, true, false, false, true]

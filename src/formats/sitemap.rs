@@ -33,7 +33,8 @@ impl Sitemap {
                 "rss" | "rdf" => Kind::Rss,
                 "feed" => Kind::Atom,
                 other => {
-                    let cause = format!("the root element is <{other}>, not <urlset> or <sitemapindex>");
+                    let cause =
+                        format!("the root element is <{other}>, not <urlset> or <sitemapindex>");
                     return Err(Unreadable::because(cause).on_line(1));
                 }
             };
@@ -41,7 +42,9 @@ impl Sitemap {
             let entries: Vec<_> = if is_feed {
                 xml::items(root).collect()
             } else {
-                root.children().filter(|node| xml::is_named(*node, "url") || xml::is_named(*node, "sitemap")).collect()
+                root.children()
+                    .filter(|node| xml::is_named(*node, "url") || xml::is_named(*node, "sitemap"))
+                    .collect()
             };
             let url = |entry: &roxmltree::Node<'_, '_>| {
                 if is_feed {
@@ -50,13 +53,23 @@ impl Sitemap {
                     xml::child(*entry, "loc").map(xml::text)
                 }
             };
-            let mut dates = entries
-                .iter()
-                .filter_map(|entry| ["lastmod", "updated", "pubDate"].iter().find_map(|name| xml::child(*entry, name)));
+            let mut dates = entries.iter().filter_map(|entry| {
+                ["lastmod", "updated", "pubDate"]
+                    .iter()
+                    .find_map(|name| xml::child(*entry, name))
+            });
             let lastmod = dates
                 .find(|date| xml::text(*date).contains(|c: char| c.is_ascii_digit()))
                 .map(|date| date.range().start + offset..date.range().end + offset);
-            Ok(Self { kind, urls: entries.iter().filter_map(url).filter(|url| !url.is_empty()).collect(), lastmod })
+            Ok(Self {
+                kind,
+                urls: entries
+                    .iter()
+                    .filter_map(url)
+                    .filter(|url| !url.is_empty())
+                    .collect(),
+                lastmod,
+            })
         })
     }
 
@@ -67,11 +80,16 @@ impl Sitemap {
 
     fn parse_text(text: &str) -> Result<Self, Unreadable> {
         let is_url = |line: &&str| {
-            ["http://", "https://"]
-                .iter()
-                .any(|scheme| line.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme)))
+            ["http://", "https://"].iter().any(|scheme| {
+                line.get(..scheme.len())
+                    .is_some_and(|start| start.eq_ignore_ascii_case(scheme))
+            })
         };
-        let filled = || lines(text).map(|(line, _)| line.trim()).filter(|line| !line.is_empty());
+        let filled = || {
+            lines(text)
+                .map(|(line, _)| line.trim())
+                .filter(|line| !line.is_empty())
+        };
         let urls: Vec<&str> = filled().filter(is_url).take(MAX_LINES + 1).collect();
         if urls.len() > MAX_LINES {
             return Err(Unreadable::beyond_limits("it lists over 1,000,000 URLs"));
@@ -79,7 +97,11 @@ impl Sitemap {
         if urls.is_empty() || urls.len() * 2 < filled().count() {
             return Err(Unreadable::because("it is neither XML nor a list of URLs").on_line(1));
         }
-        Ok(Self { kind: Kind::Text, urls: urls.into_iter().map(str::to_owned).collect(), lastmod: None })
+        Ok(Self {
+            kind: Kind::Text,
+            urls: urls.into_iter().map(str::to_owned).collect(),
+            lastmod: None,
+        })
     }
 }
 
@@ -90,13 +112,20 @@ mod tests {
     #[test]
     fn common_faults_are_forgiven() {
         let text = "\n <?xml version='1.0'?><urlset xmlns:i='i'><url><loc> http://a/?x=1&y=2&amp;z </loc><i:image><i:loc>no</i:loc></i:image></url><url><loc><![CDATA[http://a/?p&q]]></loc></url></urlset>";
-        assert_eq!(Sitemap::parse(text).unwrap().urls, ["http://a/?x=1&y=2&z", "http://a/?p&q"]);
+        assert_eq!(
+            Sitemap::parse(text).unwrap().urls,
+            ["http://a/?x=1&y=2&z", "http://a/?p&q"]
+        );
     }
 
     #[test]
     fn a_stray_ampersand_moves_no_place() {
-        let text = "<urlset><url><loc>http://a/?x&y&z</loc><lastmod>2026-01-02</lastmod></url></urlset>";
-        assert_eq!(&text[Sitemap::parse(text).unwrap().lastmod.unwrap()], "<lastmod>2026-01-02</lastmod>");
+        let text =
+            "<urlset><url><loc>http://a/?x&y&z</loc><lastmod>2026-01-02</lastmod></url></urlset>";
+        assert_eq!(
+            &text[Sitemap::parse(text).unwrap().lastmod.unwrap()],
+            "<lastmod>2026-01-02</lastmod>"
+        );
     }
 
     #[test]

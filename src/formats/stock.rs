@@ -30,8 +30,14 @@ impl Availability {
             .filter(char::is_ascii_alphabetic)
             .collect();
         Some(match name.to_ascii_lowercase().as_str() {
-            "instock" | "limitedavailability" | "onlineonly" | "availablefororder" | "limitedstock" => Self::InStock,
-            "outofstock" | "soldout" | "discontinued" | "instoreonly" | "reserved" | "oos" => Self::OutOfStock,
+            "instock"
+            | "limitedavailability"
+            | "onlineonly"
+            | "availablefororder"
+            | "limitedstock" => Self::InStock,
+            "outofstock" | "soldout" | "discontinued" | "instoreonly" | "reserved" | "oos" => {
+                Self::OutOfStock
+            }
             "preorder" | "presale" => Self::Preorder,
             "backorder" | "madetoorder" | "buildtoorder" => Self::Backorder,
             _ => return None,
@@ -39,7 +45,11 @@ impl Availability {
     }
 
     pub(crate) fn from_flag(is_in_stock: bool) -> Self {
-        if is_in_stock { Self::InStock } else { Self::OutOfStock }
+        if is_in_stock {
+            Self::InStock
+        } else {
+            Self::OutOfStock
+        }
     }
 
     pub(crate) fn can_be_bought(self) -> bool {

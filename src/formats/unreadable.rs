@@ -13,16 +13,26 @@ pub(crate) struct Unreadable {
 
 impl Unreadable {
     pub fn because(cause: impl Into<String>) -> Self {
-        Self { cause: cause.into(), line: None, is_beyond_limits: false }
+        Self {
+            cause: cause.into(),
+            line: None,
+            is_beyond_limits: false,
+        }
     }
 
     pub fn beyond_limits(cause: impl Into<String>) -> Self {
-        Self { is_beyond_limits: true, ..Self::because(cause) }
+        Self {
+            is_beyond_limits: true,
+            ..Self::because(cause)
+        }
     }
 
     #[must_use]
     pub fn on_line(self, line: usize) -> Self {
-        Self { line: Some(line), ..self }
+        Self {
+            line: Some(line),
+            ..self
+        }
     }
 }
 

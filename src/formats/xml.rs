@@ -29,16 +29,24 @@ pub(super) fn with_root<T>(
     let repaired = mask_stray_ampersands(&text[offset..]);
     // Entities can be bombs, so a DTD passes only if it declares none.
     let allow_dtd = !text.contains("<!ENTITY");
-    let options = ParsingOptions { allow_dtd, nodes_limit: MAX_MARKS as u32, ..ParsingOptions::default() };
-    let document = Document::parse_with_options(&repaired, options).map_err(|error| match error {
-        Error::DtdDetected => Unreadable::beyond_limits("it declares entities, which are not expanded"),
-        Error::NodesLimitReached => too_many(),
-        Error::UnclosedRootNode | Error::UnexpectedEndOfStream => {
-            Unreadable::because("the XML ends before its root element does").on_line(line_number(text, text.len()))
-        }
-        _ => Unreadable::because(format!("malformed XML: {error}"))
-            .on_line(line_number(text, offset) - 1 + error.pos().row as usize),
-    })?;
+    let options = ParsingOptions {
+        allow_dtd,
+        nodes_limit: MAX_MARKS as u32,
+        ..ParsingOptions::default()
+    };
+    let document =
+        Document::parse_with_options(&repaired, options).map_err(|error| match error {
+            Error::DtdDetected => {
+                Unreadable::beyond_limits("it declares entities, which are not expanded")
+            }
+            Error::NodesLimitReached => too_many(),
+            Error::UnclosedRootNode | Error::UnexpectedEndOfStream => {
+                Unreadable::because("the XML ends before its root element does")
+                    .on_line(line_number(text, text.len()))
+            }
+            _ => Unreadable::because(format!("malformed XML: {error}"))
+                .on_line(line_number(text, offset) - 1 + error.pos().row as usize),
+        })?;
     read(document.root_element(), offset)
 }
 
@@ -58,12 +66,19 @@ fn breach(text: &str) -> Option<(usize, &'static str)> {
         } else {
             b">"
         };
-        let end = if closer == b">" { memchr::memchr(b'>', tag)? } else { memchr::memmem::find(tag, closer)? };
+        let end = if closer == b">" {
+            memchr::memchr(b'>', tag)?
+        } else {
+            memchr::memmem::find(tag, closer)?
+        };
         match tag[1] {
             b'/' => drop(scopes.pop()),
             b'!' | b'?' => {}
             _ => {
-                let declared = tag[..end].windows(5).filter(|word| word == b"xmlns").count();
+                let declared = tag[..end]
+                    .windows(5)
+                    .filter(|word| word == b"xmlns")
+                    .count();
                 let in_scope = declared + scopes.last().unwrap_or(&0);
                 // The parser copies the whole scope for each element that adds to it.
                 copied += in_scope * declared;
@@ -90,13 +105,19 @@ fn mask_stray_ampersands(text: &str) -> Cow<'_, str> {
         } else if rest.starts_with("[CDATA[") {
             skip_to = rest.find("]]>").map_or(text.len(), |end| at + end);
         } else if rest.starts_with('&')
-            && !["&amp;", "&lt;", "&gt;", "&quot;", "&apos;", "&#"].iter().any(|known| rest.starts_with(known))
+            && !["&amp;", "&lt;", "&gt;", "&quot;", "&apos;", "&#"]
+                .iter()
+                .any(|known| rest.starts_with(known))
         {
             repaired.extend([&text[copied..at], MASK]);
             copied = at + 1;
         }
     }
-    if copied == 0 { text.into() } else { (repaired + &text[copied..]).into() }
+    if copied == 0 {
+        text.into()
+    } else {
+        (repaired + &text[copied..]).into()
+    }
 }
 
 pub(super) fn is_named(node: Node<'_, '_>, name: &str) -> bool {
@@ -119,16 +140,23 @@ pub(super) fn text(node: Node<'_, '_>) -> String {
 
 /// The page that an RSS item or an Atom entry stands for.
 pub(super) fn item_link(item: Node<'_, '_>) -> Option<String> {
-    let links = item
-        .children()
-        .filter(|node| is_named(*node, "link") && node.attribute("rel").is_none_or(|rel| rel == "alternate"));
+    let links = item.children().filter(|node| {
+        is_named(*node, "link") && node.attribute("rel").is_none_or(|rel| rel == "alternate")
+    });
     links
-        .map(|link| link.attribute("href").map_or_else(|| text(link), |href| href.trim().replace(MASK, "&")))
+        .map(|link| {
+            link.attribute("href")
+                .map_or_else(|| text(link), |href| href.trim().replace(MASK, "&"))
+        })
         .find(|link| !link.is_empty())
 }
 
 /// The items of RSS 1.0, RSS 2.0 or Atom.
 pub(super) fn items<'a, 'i>(root: Node<'a, 'i>) -> impl Iterator<Item = Node<'a, 'i>> {
-    let in_channel = child(root, "channel").into_iter().flat_map(|channel| channel.children());
-    root.children().chain(in_channel).filter(|node| is_named(*node, "item") || is_named(*node, "entry"))
+    let in_channel = child(root, "channel")
+        .into_iter()
+        .flat_map(|channel| channel.children());
+    root.children()
+        .chain(in_channel)
+        .filter(|node| is_named(*node, "item") || is_named(*node, "entry"))
 }

@@ -2,19 +2,25 @@
 
 use url::Url;
 
-use crate::cassette::{Agent, Failure, FailureKind, Headers, Key, Outcome, Persona};
+use crate::cassette::{Agent, ExchangeResult, Failure, FailureKind, Headers, Key, Persona};
 use crate::site::crawlers::{ASSISTANT, CRAWLERS};
 use crate::site::{End, Fetch, Parsed, Scope, changes_state, is_same_page};
 use crate::transport::{Request, Stream, Transport};
 
 const MAX_REDIRECTS: usize = 10;
-const BROWSER: &str =
-    "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/155.0.0.0 Safari/537.36";
-const SCANNER: &str = concat!("sitetape/", env!("CARGO_PKG_VERSION"), " (agent-readiness scan)");
+const BROWSER: &str = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/155.0.0.0 Safari/537.36";
+const SCANNER: &str = concat!(
+    "sitetape/",
+    env!("CARGO_PKG_VERSION"),
+    " (agent-readiness scan)"
+);
 
 fn user_agent(agent: &Agent) -> &'static str {
     let of_crawler = |token: &str| {
-        CRAWLERS.iter().find(|crawler| crawler.token == token).map_or(SCANNER, |crawler| crawler.user_agent)
+        CRAWLERS
+            .iter()
+            .find(|crawler| crawler.token == token)
+            .map_or(SCANNER, |crawler| crawler.user_agent)
     };
     match agent {
         Agent::Browser | Agent::Persona(Persona::Browser) => BROWSER,
@@ -39,9 +45,15 @@ impl Ask {
         } else {
             "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
         };
-        let headers: Headers = [("user-agent", user_agent(&agent)), ("accept", accept)].into_iter().collect();
+        let headers: Headers = [("user-agent", user_agent(&agent)), ("accept", accept)]
+            .into_iter()
+            .collect();
         // A persona keeps its cookies. Anyone else has them only along one chain of redirects.
-        let session = if matches!(agent, Agent::Persona(_)) { agent.to_string() } else { format!("{agent} {url}") };
+        let session = if matches!(agent, Agent::Persona(_)) {
+            agent.to_string()
+        } else {
+            format!("{agent} {url}")
+        };
         let request = Request {
             key: Key::get(agent, url),
             headers,
@@ -51,15 +63,25 @@ impl Ask {
             session,
             stream: Stream::ReadAll,
         };
-        Self { request, is_named: false, may_change_state: false }
+        Self {
+            request,
+            is_named: false,
+            may_change_state: false,
+        }
     }
 
     pub fn named(self) -> Self {
-        Self { is_named: true, ..self }
+        Self {
+            is_named: true,
+            ..self
+        }
     }
 
     pub fn changing_state(self) -> Self {
-        Self { may_change_state: true, ..self }
+        Self {
+            may_change_state: true,
+            ..self
+        }
     }
 
     fn with(mut self, change: impl FnOnce(&mut Request)) -> Self {
@@ -72,7 +94,8 @@ impl Ask {
     }
 
     pub fn markdown(self) -> Self {
-        self.header("accept", "text/markdown").with(|request| request.key.markdown = true)
+        self.header("accept", "text/markdown")
+            .with(|request| request.key.markdown = true)
     }
 
     pub fn bulk(self) -> Self {
@@ -88,7 +111,9 @@ impl Ask {
     }
 
     pub fn post(self, content_type: &str, body: String) -> Self {
-        self.method("POST").header("content-type", content_type).with(|request| request.body = Some(body))
+        self.method("POST")
+            .header("content-type", content_type)
+            .with(|request| request.body = Some(body))
     }
 
     pub fn rpc(self, method: &str) -> Self {
@@ -108,21 +133,34 @@ pub(super) struct Client<'a> {
 
 impl Client<'_> {
     pub async fn follow(&self, ask: Ask) -> Fetch {
-        let Ask { mut request, is_named, may_change_state } = ask;
+        let Ask {
+            mut request,
+            is_named,
+            may_change_state,
+        } = ask;
         let url = self.scope.normalize(request.key.url.clone());
         request.key.url = url.clone();
-        let mut fetch = Fetch { url, redirects: Vec::new(), end: End::Loop };
+        let mut fetch = Fetch {
+            url,
+            redirects: Vec::new(),
+            end: End::Loop,
+        };
         while fetch.redirects.len() <= MAX_REDIRECTS {
             let key = &mut request.key;
-            key.visit =
-                fetch.redirects.iter().filter(|hop| hop.url() == &key.url && hop.key().method == key.method).count()
-                    as u8;
+            key.visit = fetch
+                .redirects
+                .iter()
+                .filter(|hop| hop.url() == &key.url && hop.key().method == key.method)
+                .count() as u8;
             // Coming back once can be a round trip for a cookie. Coming back again is a loop.
             if key.visit > 2 {
                 break;
             }
             request.is_vouched_for = is_named || self.scope.contains(&request.key.url);
-            let end = if !may_change_state && changes_state(&request.key.url) && !self.scope.is_home(&request.key.url) {
+            let end = if !may_change_state
+                && changes_state(&request.key.url)
+                && !self.scope.is_home(&request.key.url)
+            {
                 End::Failed(
                     request.key.clone(),
                     Failure {
@@ -134,17 +172,24 @@ impl Client<'_> {
                 self.send(&request).await
             };
             let next = if let End::Answered(answer) = &end {
-                answer.response().redirect(answer.url()).map(|next| (answer.clone(), next))
+                answer
+                    .response()
+                    .redirect(answer.url())
+                    .map(|next| (answer.clone(), next))
             } else {
                 None
             };
-            let Some((answer, next)) = next else { return Fetch { end, ..fetch } };
+            let Some((answer, next)) = next else {
+                return Fetch { end, ..fetch };
+            };
             // A form is sent on only within its own origin, and never to a checkout or a sign-in page.
             let keeps_body = matches!(answer.status(), 307 | 308)
                 && (request.key.rpc.is_some() || is_same_page(answer.url(), &next));
             if request.key.method == "POST" && !keeps_body {
                 (request.key.method, request.body) = ("GET".to_owned(), None);
-                ["content-type", "referer", "origin"].iter().for_each(|name| request.headers.remove(name));
+                ["content-type", "referer", "origin"]
+                    .iter()
+                    .for_each(|name| request.headers.remove(name));
             }
             request.key.url = self.scope.normalize(next);
             fetch.redirects.push(answer);
@@ -153,11 +198,15 @@ impl Client<'_> {
     }
 
     async fn send(&self, request: &Request) -> End {
-        let Some(exchange) = self.transport.send(request).await else { return End::Missed(request.key.clone()) };
+        let Some(exchange) = self.transport.send(request).await else {
+            return End::Missed(request.key.clone());
+        };
         match (&exchange.outcome, self.parsed.answer(&exchange)) {
             (_, Some(answer)) => End::Answered(answer),
-            (Outcome::Failure(failure), _) => End::Failed(exchange.key.clone(), failure.clone()),
-            (Outcome::Response(_), None) => End::Missed(request.key.clone()),
+            (ExchangeResult::Failure(failure), _) => {
+                End::Failed(exchange.key.clone(), failure.clone())
+            }
+            (ExchangeResult::Response(_), None) => End::Missed(request.key.clone()),
         }
     }
 }

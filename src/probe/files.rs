@@ -8,10 +8,18 @@ use super::served::{any_text, json_that, prose};
 use super::{Probe, distinct};
 use crate::cassette::Agent;
 use crate::formats::{Unreadable, sitemap};
-use crate::site::{Answer, Fetch, File, Files, Known, Need, Sitemaps, changes_state, is_page_url, path_of};
+use crate::site::{
+    Answer, Fetch, File, Files, Known, Need, Sitemaps, changes_state, is_page_url, path_of,
+};
 
-const SITEMAP_PATHS: [&str; 6] =
-    ["/sitemap.xml", "/sitemap_index.xml", "/wp-sitemap.xml", "/xmlsitemap.php", "/sitemap.xml.gz", "/sitemap.txt"];
+const SITEMAP_PATHS: [&str; 6] = [
+    "/sitemap.xml",
+    "/sitemap_index.xml",
+    "/wp-sitemap.xml",
+    "/xmlsitemap.php",
+    "/sitemap.xml.gz",
+    "/sitemap.txt",
+];
 const MARKDOWN: Option<&str> = Some("text/markdown");
 
 fn is_sitemap(answer: &Answer) -> Result<(), Unreadable> {
@@ -20,31 +28,68 @@ fn is_sitemap(answer: &Answer) -> Result<(), Unreadable> {
 
 pub(super) fn lists_products(sitemap: &Url) -> bool {
     let name = path_of(sitemap).to_ascii_lowercase();
-    ["product", "produkt", "produit", "prodott", "produto"].iter().any(|word| name.contains(word))
-        && !["_cat", "-cat", "tag", "image"].iter().any(|word| name.contains(word))
+    ["product", "produkt", "produit", "prodott", "produto"]
+        .iter()
+        .any(|word| name.contains(word))
+        && !["_cat", "-cat", "tag", "image"]
+            .iter()
+            .any(|word| name.contains(word))
 }
 
 impl Probe<'_> {
     pub(super) async fn files(&self) -> Files {
         let home_md = self
-            .search(&self.markdown_twins().iter().map(String::as_str).collect::<Vec<_>>(), prose)
+            .search(
+                &self
+                    .markdown_twins()
+                    .iter()
+                    .map(String::as_str)
+                    .collect::<Vec<_>>(),
+                prose,
+            )
             .declared(self.related("alternate", MARKDOWN));
-        let bot_keys = self.find_at(&["/.well-known/http-message-signatures-directory"], |answer| {
-            json_that(answer, "a key directory", |keys| keys["keys"].is_array())
-        });
-        let (robots, sitemaps, llms, llms_links, llms_full, agents_md, home_md, sitemap_md, bot_keys, advertised) = join!(
+        let bot_keys = self.find_at(
+            &["/.well-known/http-message-signatures-directory"],
+            |answer| json_that(answer, "a key directory", |keys| keys["keys"].is_array()),
+        );
+        let (
+            robots,
+            sitemaps,
+            llms,
+            llms_links,
+            llms_full,
+            agents_md,
+            home_md,
+            sitemap_md,
+            bot_keys,
+            advertised,
+        ) = join!(
             self.robots(),
             Box::pin(self.sitemaps()),
             self.llms(),
             self.llms_links(),
             self.find(self.search(&["/llms-full.txt"], prose).bulk()),
-            self.find_at(&["/AGENTS.md", "/agents.md", "/.well-known/agents.md"], prose),
+            self.find_at(
+                &["/AGENTS.md", "/agents.md", "/.well-known/agents.md"],
+                prose
+            ),
             self.find(home_md),
             self.find_at(&["/sitemap.md"], prose),
             bot_keys,
             Box::pin(self.advertised()),
         );
-        Files { robots, sitemaps, sitemap_md, llms, llms_links, llms_full, agents_md, home_md, bot_keys, advertised }
+        Files {
+            robots,
+            sitemaps,
+            sitemap_md,
+            llms,
+            llms_links,
+            llms_full,
+            agents_md,
+            home_md,
+            bot_keys,
+            advertised,
+        }
     }
 
     pub(super) async fn robots(&self) -> Known<File> {
@@ -52,57 +97,80 @@ impl Probe<'_> {
     }
 
     pub(super) async fn llms(&self) -> Known<File> {
-        self.find_at(&["/llms.txt", "/.well-known/llms.txt"], prose).await
+        self.find_at(&["/llms.txt", "/.well-known/llms.txt"], prose)
+            .await
     }
 
     /// Where llms.txt links to.
     pub(super) async fn llms_targets(&self) -> Vec<Url> {
-        let Ok(llms) = self.llms().await else { return Vec::new() };
+        let Ok(llms) = self.llms().await else {
+            return Vec::new();
+        };
         let base = llms
             .outline()
             .base
             .as_ref()
             .and_then(|base| llms.url().join(base).ok())
             .unwrap_or_else(|| llms.url().clone());
-        llms.outline().links.iter().take(500).filter_map(|(target, _)| self.scope.resolve(&base, target)).collect()
+        llms.outline()
+            .links
+            .iter()
+            .take(500)
+            .filter_map(|(target, _)| self.scope.resolve(&base, target))
+            .collect()
     }
 
     /// The first three of its links. An MCP endpoint is not for a GET, so it is left out.
     async fn llms_links(&self) -> Vec<Fetch> {
-        let own = self
-            .llms_targets()
-            .await
-            .into_iter()
-            .filter(|url| self.scope.contains(url) && !changes_state(url) && !url.path().ends_with("/mcp"));
-        join_all(
-            distinct(own, 3)
-                .into_iter()
-                .map(async |url| if is_page_url(&url) { self.browse(url).await } else { self.scan_bulk(url).await }),
-        )
+        let own = self.llms_targets().await.into_iter().filter(|url| {
+            self.scope.contains(url) && !changes_state(url) && !url.path().ends_with("/mcp")
+        });
+        join_all(distinct(own, 3).into_iter().map(async |url| {
+            if is_page_url(&url) {
+                self.browse(url).await
+            } else {
+                self.scan_bulk(url).await
+            }
+        }))
         .await
     }
 
     async fn scan_bulk(&self, url: Url) -> Fetch {
-        self.client.follow(super::Ask::get(Agent::Scanner, url).bulk()).await
+        self.client
+            .follow(super::Ask::get(Agent::Scanner, url).bulk())
+            .await
     }
 
     fn markdown_twins(&self) -> Vec<String> {
         let path = self.scope.home.path();
         match path.strip_suffix('/') {
             Some("") => vec!["/index.md".to_owned(), "/index.html.md".to_owned()],
-            Some(folder) => vec![format!("{path}index.md"), format!("{path}index.html.md"), format!("{folder}.md")],
+            Some(folder) => vec![
+                format!("{path}index.md"),
+                format!("{path}index.html.md"),
+                format!("{folder}.md"),
+            ],
             None => {
-                vec![format!("{path}.md"), format!("{}.md", path.trim_end_matches(".html")), format!("{path}/index.md")]
+                vec![
+                    format!("{path}.md"),
+                    format!("{}.md", path.trim_end_matches(".html")),
+                    format!("{path}/index.md"),
+                ]
             }
         }
     }
 
     pub(super) async fn sitemaps(&self) -> Sitemaps {
-        let search = |paths: &[&str], urls: Vec<Url>| self.search(paths, is_sitemap).declared(urls).named().bulk();
+        let search = |paths: &[&str], urls: Vec<Url>| {
+            self.search(paths, is_sitemap).declared(urls).named().bulk()
+        };
         let (robots, _) = join!(self.robots(), self.find(search(&SITEMAP_PATHS, Vec::new())));
         let named = distinct(
             robots.iter().flat_map(|file| {
-                file.robots().sitemaps.iter().filter_map(|(url, _)| self.scope.resolve(file.url(), url))
+                file.robots()
+                    .sitemaps
+                    .iter()
+                    .filter_map(|(url, _)| self.scope.resolve(file.url(), url))
             }),
             50,
         );
@@ -111,29 +179,65 @@ impl Probe<'_> {
             main = self.find(search(&SITEMAP_PATHS, named.clone())).await;
         }
         // Without robots.txt there is no knowing whether it names one somewhere else.
-        if let (Err(lack), Err(unknown)) = (&mut main, robots.optional()) {
-            *lack = if lack.is_absent() { unknown } else { lack.clone() };
+        if let (Err(unavailable), Err(unknown)) = (&mut main, robots.optional()) {
+            *unavailable = if unavailable.is_absent() {
+                unknown
+            } else {
+                unavailable.clone()
+            };
         }
-        let index = main
-            .as_ref()
-            .ok()
-            .and_then(|file| Some((file, file.sitemap().ok().filter(|sitemap| sitemap.kind == sitemap::Kind::Index)?)));
+        let index = main.as_ref().ok().and_then(|file| {
+            Some((
+                file,
+                file.sitemap()
+                    .ok()
+                    .filter(|sitemap| sitemap.kind == sitemap::Kind::Index)?,
+            ))
+        });
         let others: Vec<Url> = match index {
-            Some((file, index)) => {
-                index.urls.iter().filter_map(|child| self.scope.resolve(file.url(), child)).collect()
-            }
-            None => named.iter().filter(|url| main.as_ref().is_ok_and(|file| file.asked != **url)).cloned().collect(),
+            Some((file, index)) => index
+                .urls
+                .iter()
+                .filter_map(|child| self.scope.resolve(file.url(), child))
+                .collect(),
+            None => named
+                .iter()
+                .filter(|url| main.as_ref().is_ok_and(|file| file.asked != **url))
+                .cloned()
+                .collect(),
         };
-        let of_products: Vec<&Url> = others.iter().filter(|url| lists_products(url)).take(1).collect();
-        let picked =
-            distinct(others.iter().take(if of_products.is_empty() { 3 } else { 1 }).chain(of_products).cloned(), 3);
+        let of_products: Vec<&Url> = others
+            .iter()
+            .filter(|url| lists_products(url))
+            .take(1)
+            .collect();
+        let picked = distinct(
+            others
+                .iter()
+                .take(if of_products.is_empty() { 3 } else { 1 })
+                .chain(of_products)
+                .cloned(),
+            3,
+        );
         let is_sampled = picked.len() < others.len();
-        Sitemaps { more: self.try_each(&search(&[], picked)).await, named, main, is_sampled }
+        Sitemaps {
+            more: self.try_each(&search(&[], picked)).await,
+            named,
+            main,
+            is_sampled,
+        }
     }
 
     async fn advertised(&self) -> Vec<Known<File>> {
-        let relations =
-            ["describedby", "api-catalog", "service-desc", "ard", "ai-catalog", "sitemap", "agent-permissions"];
+        let relations = [
+            "describedby",
+            "api-catalog",
+            "service-desc",
+            "ard",
+            "ai-catalog",
+            "sitemap",
+            "agent-permissions",
+        ];
         let robots = self.robots().await;
         let in_robots = robots.iter().flat_map(|file| {
             file.robots()
@@ -150,6 +254,10 @@ impl Probe<'_> {
             .chain(self.related("alternate", MARKDOWN))
             .chain(in_robots);
         let own = distinct(urls.filter(|url| self.scope.contains(url)), 8);
-        join_all(own.into_iter().map(|url| self.find(self.search(&[], any_text).declared([url]).named().bulk()))).await
+        join_all(
+            own.into_iter()
+                .map(|url| self.find(self.search(&[], any_text).declared([url]).named().bulk())),
+        )
+        .await
     }
 }

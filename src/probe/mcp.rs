@@ -8,7 +8,7 @@ use super::client::Ask;
 use crate::cassette::Agent;
 use crate::formats::json::Loose;
 use crate::formats::{has_word, mcp};
-use crate::site::{Answer, Fetch, Handshake, Known, Lack, path_of};
+use crate::site::{Answer, Fetch, Handshake, Known, Unavailable, path_of};
 use crate::transport::Stream;
 
 const MODERN: &str = "2026-07-28";
@@ -42,9 +42,10 @@ impl Session<'_> {
         let ask = Ask::get(Agent::Scanner, self.url.clone())
             .step(self.step)
             .header("accept", "application/json, text/event-stream");
-        self.headers
-            .iter()
-            .fold(if self.is_named { ask.named() } else { ask }, |ask, (name, value)| ask.header(name, value))
+        self.headers.iter().fold(
+            if self.is_named { ask.named() } else { ask },
+            |ask, (name, value)| ask.header(name, value),
+        )
     }
 
     async fn post(&self, method: &str, params: Value) -> Fetch {
@@ -53,18 +54,38 @@ impl Session<'_> {
         if is_request {
             message["id"] = json!(if method == "tools/list" { 2 } else { 1 });
         }
-        let stream =
-            if self.step == "sse" && is_request { Stream::ReadHeld(has_reply) } else { Stream::ReadUntil(has_reply) };
-        let ask = self.ask().post("application/json", message.to_string()).rpc(method).stream(self.step, stream);
-        self.probe.client.follow(if self.step == "modern" { ask.header("mcp-method", method) } else { ask }).await
+        let stream = if self.step == "sse" && is_request {
+            Stream::ReadHeld(has_reply)
+        } else {
+            Stream::ReadUntil(has_reply)
+        };
+        let ask = self
+            .ask()
+            .post("application/json", message.to_string())
+            .rpc(method)
+            .stream(self.step, stream);
+        self.probe
+            .client
+            .follow(if self.step == "modern" {
+                ask.header("mcp-method", method)
+            } else {
+                ask
+            })
+            .await
     }
 
     /// Absent when the answer isn't JSON-RPC.
     fn reply(&self, fetch: &Fetch) -> Known<Reply> {
         let answer = fetch.unwalled(self.probe.home.answer().as_slice())?;
-        match (!answer.is_html()).then(|| mcp::reply(answer.text())).flatten() {
-            Some(message) => Ok(Reply { answer: answer.clone(), message }),
-            None => Err(Lack::absent(format!(
+        match (!answer.is_html())
+            .then(|| mcp::reply(answer.text()))
+            .flatten()
+        {
+            Some(message) => Ok(Reply {
+                answer: answer.clone(),
+                message,
+            }),
+            None => Err(Unavailable::absent(format!(
                 "{} answers {} with no JSON-RPC reply",
                 path_of(&fetch.url),
                 answer.whole()?.status()
@@ -75,20 +96,33 @@ impl Session<'_> {
 
     async fn list_tools(&self, opening: Reply, params: Value) -> Known<Handshake> {
         let result = &opening.message["result"];
-        let instructions = result["instructions"].text().map(|text| (opening.answer.clone(), text.to_owned()));
+        let instructions = result["instructions"]
+            .text()
+            .map(|text| (opening.answer.clone(), text.to_owned()));
         let fetch = self.post("tools/list", params).await;
         if let Some(challenge) = challenge(&fetch) {
             return Ok(challenge);
         }
         let listed = self.reply(&fetch);
-        match listed.as_ref().map(|reply| (reply, reply.message["result"]["tools"].as_array())) {
-            Ok((reply, Some(tools))) => {
-                Ok(Handshake::Listed { answer: reply.answer.clone(), tools: tools.len(), instructions })
-            }
-            Err(lack) if !lack.is_absent() => Err(lack.clone()),
+        match listed
+            .as_ref()
+            .map(|reply| (reply, reply.message["result"]["tools"].as_array()))
+        {
+            Ok((reply, Some(tools))) => Ok(Handshake::Listed {
+                answer: reply.answer.clone(),
+                tools: tools.len(),
+                instructions,
+            }),
+            Err(unavailable) if !unavailable.is_absent() => Err(unavailable.clone()),
             // A server need not have tools.
-            _ if result["capabilities"].is_object() && result["capabilities"]["tools"].is_null() => {
-                Ok(Handshake::Listed { answer: opening.answer, tools: 0, instructions })
+            _ if result["capabilities"].is_object()
+                && result["capabilities"]["tools"].is_null() =>
+            {
+                Ok(Handshake::Listed {
+                    answer: opening.answer,
+                    tools: 0,
+                    instructions,
+                })
             }
             _ => Ok(Handshake::Broken(
                 fetch.answer().cloned().unwrap_or(opening.answer),
@@ -98,7 +132,8 @@ impl Session<'_> {
     }
 
     async fn discover(mut self) -> Known<Handshake> {
-        self.headers.push(("mcp-protocol-version", MODERN.to_owned()));
+        self.headers
+            .push(("mcp-protocol-version", MODERN.to_owned()));
         let params = json!({"_meta": {
             "io.modelcontextprotocol/protocolVersion": MODERN,
             "io.modelcontextprotocol/clientCapabilities": {},
@@ -109,24 +144,43 @@ impl Session<'_> {
             return Ok(challenge);
         }
         let reply = self.reply(&discovery)?;
-        if reply.message["result"]["supportedVersions"].list().iter().any(|version| version == MODERN) {
+        if reply.message["result"]["supportedVersions"]
+            .list()
+            .iter()
+            .any(|version| version == MODERN)
+        {
             return self.list_tools(reply, params).await;
         }
-        Ok(Handshake::Broken(reply.answer, "the MCP server refuses to open a session"))
+        Ok(Handshake::Broken(
+            reply.answer,
+            "the MCP server refuses to open a session",
+        ))
     }
 
     async fn initialize(&self) -> Fetch {
-        self.post("initialize", json!({"protocolVersion": LEGACY, "capabilities": {}, "clientInfo": client_info()}))
-            .await
+        self.post(
+            "initialize",
+            json!({"protocolVersion": LEGACY, "capabilities": {}, "clientInfo": client_info()}),
+        )
+        .await
     }
 
     async fn finish_legacy(mut self, opening: Reply) -> Known<Handshake> {
         let Some(version) = opening.message["result"]["protocolVersion"].text() else {
-            return Ok(Handshake::Broken(opening.answer, "the MCP server refuses to open a session"));
+            return Ok(Handshake::Broken(
+                opening.answer,
+                "the MCP server refuses to open a session",
+            ));
         };
-        let id = opening.answer.headers().get("mcp-session-id").map(str::to_owned);
-        self.headers.push(("mcp-protocol-version", version.to_owned()));
-        self.headers.extend(id.clone().map(|id| ("mcp-session-id", id)));
+        let id = opening
+            .answer
+            .headers()
+            .get("mcp-session-id")
+            .map(str::to_owned);
+        self.headers
+            .push(("mcp-protocol-version", version.to_owned()));
+        self.headers
+            .extend(id.clone().map(|id| ("mcp-session-id", id)));
         self.post("notifications/initialized", json!({})).await;
         let listed = self.list_tools(opening, json!({})).await;
         if id.is_some() {
@@ -149,7 +203,13 @@ fn challenge(fetch: &Fetch) -> Option<Handshake> {
 impl Probe<'_> {
     /// Tries both eras, so that a replay can serve a client of either, and keeps the better outcome.
     pub(super) async fn handshake(&self, url: &Url, is_named: bool) -> Known<Handshake> {
-        let session = |step| Session { probe: self, url: url.clone(), is_named, step, headers: Vec::new() };
+        let session = |step| Session {
+            probe: self,
+            url: url.clone(),
+            is_named,
+            step,
+            headers: Vec::new(),
+        };
         let (modern, legacy) = futures_util::join!(
             Box::pin(session("modern").discover()),
             Box::pin(self.legacy(session("legacy"), session("sse")))
@@ -157,11 +217,15 @@ impl Probe<'_> {
         let rank = |outcome: &Known<Handshake>| match outcome {
             Ok(Handshake::Listed { .. }) => 0,
             Ok(Handshake::Challenged(_)) => 1,
-            Err(lack) if !lack.is_absent() => 2,
+            Err(unavailable) if !unavailable.is_absent() => 2,
             Ok(Handshake::Broken(..)) => 3,
             Err(_) => 4,
         };
-        if rank(&modern) <= rank(&legacy) { modern } else { legacy }
+        if rank(&modern) <= rank(&legacy) {
+            modern
+        } else {
+            legacy
+        }
     }
 
     async fn legacy(&self, session: Session<'_>, held: Session<'_>) -> Known<Handshake> {
@@ -171,31 +235,40 @@ impl Probe<'_> {
         }
         match session.reply(&opening) {
             Ok(reply) => session.finish_legacy(reply).await,
-            Err(lack) if opening.answer().is_some_and(|answer| matches!(answer.status(), 400 | 404 | 405)) => {
-                Box::pin(self.over_held_stream(held)).await.unwrap_or(Err(lack))
+            Err(unavailable)
+                if opening
+                    .answer()
+                    .is_some_and(|answer| matches!(answer.status(), 400 | 404 | 405)) =>
+            {
+                Box::pin(self.over_held_stream(held))
+                    .await
+                    .unwrap_or(Err(unavailable))
             }
-            Err(lack) => Err(lack),
+            Err(unavailable) => Err(unavailable),
         }
     }
 
     /// The transport of 2024: a GET that stays open and carries the replies. `None` if it isn't spoken.
     async fn over_held_stream(&self, mut session: Session<'_>) -> Option<Known<Handshake>> {
-        let open = session
-            .ask()
-            .header("accept", "text/event-stream")
-            .stream(session.step, Stream::Hold(|text| mcp::endpoint_event(text).is_some()));
+        let open = session.ask().header("accept", "text/event-stream").stream(
+            session.step,
+            Stream::Hold(|text| mcp::endpoint_event(text).is_some()),
+        );
         let stream = self.client.follow(open).await;
-        let answer = stream.answer().filter(|answer| answer.media_type() == "text/event-stream")?;
+        let answer = stream
+            .answer()
+            .filter(|answer| answer.media_type() == "text/event-stream")?;
         session.url = self
             .scope
             .resolve(answer.url(), &mcp::endpoint_event(answer.text())?)
             .filter(|url| url.origin() == answer.url().origin())?;
         Some(match session.reply(&session.initialize().await) {
             Ok(reply) => session.finish_legacy(reply).await,
-            Err(lack) if lack.is_absent() => {
-                Ok(Handshake::Broken(answer.clone(), "the MCP server names an endpoint that gives no reply"))
-            }
-            Err(lack) => Err(lack),
+            Err(unavailable) if unavailable.is_absent() => Ok(Handshake::Broken(
+                answer.clone(),
+                "the MCP server names an endpoint that gives no reply",
+            )),
+            Err(unavailable) => Err(unavailable),
         })
     }
 }

@@ -23,9 +23,9 @@ use futures_util::join;
 use url::Url;
 
 use self::client::{Ask, Client};
-use crate::cassette::{Agent, DnsQuestion, Meta, Options, Persona, Venue};
+use crate::cassette::{Agent, DnsQuestion, Environment, Meta, Options, Persona};
 use crate::site::crawlers::CRAWLERS;
-use crate::site::{Answer, Fetch, Parsed, Scope, Server, Site};
+use crate::site::{Answer, Fetch, Parsed, Scope, ServerAnswers, Site};
 use crate::transport::Transport;
 
 /// A name that no site has.
@@ -40,9 +40,13 @@ struct Probe<'a> {
 
 /// Home after its redirects.
 pub(crate) async fn home(transport: &dyn Transport, options: &Options, parsed: &Parsed) -> Fetch {
-    Client { transport, parsed, scope: Scope::new(options) }
-        .follow(Ask::get(Agent::Browser, options.url.clone()).named())
-        .await
+    Client {
+        transport,
+        parsed,
+        scope: Scope::new(options),
+    }
+    .follow(Ask::get(Agent::Browser, options.url.clone()).named())
+    .await
 }
 
 pub(crate) async fn run(transport: &dyn Transport, meta: &Meta, parsed: &Parsed) -> Site {
@@ -50,11 +54,27 @@ pub(crate) async fn run(transport: &dyn Transport, meta: &Meta, parsed: &Parsed)
     let home = home(transport, options, parsed).await;
     let mut scope = Scope::new(options);
     // A redirect that the recorder didn't follow leads nowhere that it may probe.
-    scope.home = home.answer().or(home.redirects.last()).map_or(&options.url, Answer::url).clone();
-    let probe = Probe { client: Client { transport, parsed, scope: scope.clone() }, options, scope, home };
+    scope.home = home
+        .answer()
+        .or(home.redirects.last())
+        .map_or(&options.url, Answer::url)
+        .clone();
+    let probe = Probe {
+        client: Client {
+            transport,
+            parsed,
+            scope: scope.clone(),
+        },
+        options,
+        scope,
+        home,
+    };
 
     let crawlers = join_all(CRAWLERS.iter().map(|crawler| {
-        probe.client.follow(Ask::get(Agent::Crawler(crawler.token.to_owned()), probe.scope.home.clone()))
+        probe.client.follow(Ask::get(
+            Agent::Crawler(crawler.token.to_owned()),
+            probe.scope.home.clone(),
+        ))
     }));
     let shoppers = Persona::SHOPPERS.into_iter().filter(|_| options.journey);
     // The long chains go first, so that the crawlers fill the gaps between their steps.
@@ -69,7 +89,7 @@ pub(crate) async fn run(transport: &dyn Transport, meta: &Meta, parsed: &Parsed)
     );
     Site {
         scope: probe.scope,
-        venue: options.venue,
+        environment: options.environment,
         recorded_at: meta.recorded_at,
         home: probe.home,
         crawlers,
@@ -97,31 +117,58 @@ impl Probe<'_> {
     }
 
     async fn negotiated(&self) -> Fetch {
-        self.client.follow(Ask::get(Agent::Scanner, self.scope.home.clone()).markdown()).await
+        self.client
+            .follow(Ask::get(Agent::Scanner, self.scope.home.clone()).markdown())
+            .await
     }
 
     async fn made_up_page(&self) -> Fetch {
         self.browse(self.scope.at(&format!("/{MADE_UP}"))).await
     }
 
-    async fn server(&self) -> Server {
-        let is_deployed = self.options.venue == Venue::Deployed;
+    async fn server(&self) -> ServerAnswers {
+        let is_deployed = self.options.environment == Environment::Deployed;
         let mut other = self.scope.home.clone();
-        let _ = other.set_scheme(if other.scheme() == "https" { "http" } else { "https" });
-        let has_one_port = self.options.preview.as_ref().unwrap_or(&self.scope.home).port().is_some();
-        let other_scheme = OptionFuture::from((is_deployed && !has_one_port).then(|| self.browse(other)));
-        let lookups =
-            self.dns_questions().into_iter().filter(|_| self.options.venue != Venue::Folder).map(async |question| {
+        let _ = other.set_scheme(if other.scheme() == "https" {
+            "http"
+        } else {
+            "https"
+        });
+        let has_one_port = self
+            .options
+            .preview
+            .as_ref()
+            .unwrap_or(&self.scope.home)
+            .port()
+            .is_some();
+        let other_scheme =
+            OptionFuture::from((is_deployed && !has_one_port).then(|| self.browse(other)));
+        let lookups = self
+            .dns_questions()
+            .into_iter()
+            .filter(|_| self.options.environment != Environment::Folder)
+            .map(async |question| {
                 let answer = self.client.transport.lookup(&question).await;
                 (question, answer)
             });
-        let (negotiated, made_up_page, other_scheme, dns) =
-            join!(self.negotiated(), self.made_up_page(), other_scheme, join_all(lookups));
-        Server { negotiated, made_up_page, other_scheme, dns }
+        let (negotiated, made_up_page, other_scheme, dns) = join!(
+            self.negotiated(),
+            self.made_up_page(),
+            other_scheme,
+            join_all(lookups)
+        );
+        ServerAnswers {
+            negotiated,
+            made_up_page,
+            other_scheme,
+            dns,
+        }
     }
 
     fn dns_questions(&self) -> Vec<DnsQuestion> {
-        let (Some(domain), Some(host)) = (self.scope.domain(), self.scope.home.domain()) else { return Vec::new() };
+        let (Some(domain), Some(host)) = (self.scope.domain(), self.scope.home.domain()) else {
+            return Vec::new();
+        };
         let questions = [
             ("_index._agents", domain, "SVCB"),
             ("_index._agents", domain, "HTTPS"),
@@ -142,5 +189,8 @@ impl Probe<'_> {
 /// The first `limit` distinct URLs.
 fn distinct(urls: impl IntoIterator<Item = Url>, limit: usize) -> Vec<Url> {
     let mut seen = HashSet::new();
-    urls.into_iter().filter(|url| seen.insert(url.clone())).take(limit).collect()
+    urls.into_iter()
+        .filter(|url| seen.insert(url.clone()))
+        .take(limit)
+        .collect()
 }

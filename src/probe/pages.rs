@@ -5,16 +5,25 @@ use futures_util::join;
 use url::Url;
 
 use super::{Probe, distinct};
-use crate::formats::html::{Link, Page};
-use crate::formats::words::Topic;
+use crate::extract::page::{Link, Page};
+use crate::extract::words::Topic;
 use crate::site::{Answer, Known, Pages, changes_state, is_page_url, is_product_url};
 
 impl Probe<'_> {
     /// A page's links that stay on the site and are safe to follow, with their URLs as the cassette knows them.
-    pub(super) fn own_links(&self, page: &Page, keep: impl Fn(&Link) -> bool) -> impl Iterator<Item = Url> {
-        let own = page.links().iter().filter(move |link| self.scope.contains(&link.url) && keep(link));
+    pub(super) fn own_links(
+        &self,
+        page: &Page,
+        keep: impl Fn(&Link) -> bool,
+    ) -> impl Iterator<Item = Url> {
+        let own = page
+            .links()
+            .iter()
+            .filter(move |link| self.scope.contains(&link.url) && keep(link));
         let safe = own.filter(|link| {
-            !link.topics(page).has_any(&[Topic::ChangesState, Topic::AddToCart, Topic::Notify])
+            !link
+                .topics(page)
+                .has_any(&[Topic::ChangesState, Topic::AddToCart, Topic::Notify])
                 && !changes_state(&link.url)
                 && !link.url.path().starts_with("/cdn-cgi/")
         });
@@ -24,7 +33,9 @@ impl Probe<'_> {
 
     /// The first pages that home links to on a topic.
     pub(super) fn linked_from_home(&self, topic: Topic, limit: usize) -> Vec<Url> {
-        let Some(page) = self.home_page().map(|home| home.page()) else { return Vec::new() };
+        let Some(page) = self.home_page().map(|home| home.page()) else {
+            return Vec::new();
+        };
         distinct(
             self.own_links(page, |link| {
                 link.topics(page).has(topic) && is_page_url(&link.url) && !is_product_url(&link.url)
@@ -34,25 +45,53 @@ impl Probe<'_> {
     }
 
     pub(super) async fn pages(&self) -> Pages {
-        let Some(page) = self.home_page().map(|home| home.page()) else { return Pages::default() };
-        let first_links = distinct(self.own_links(page, |_| true), 3)
-            .into_iter()
-            .map(async |url| if is_page_url(&url) { self.browse(url).await } else { self.scan(url).await });
-        let on_topics =
-            |topics: &[Topic]| distinct(topics.iter().flat_map(|topic| self.linked_from_home(*topic, 1)), 3);
+        let Some(page) = self.home_page().map(|home| home.page()) else {
+            return Pages::default();
+        };
+        let first_links =
+            distinct(self.own_links(page, |_| true), 3)
+                .into_iter()
+                .map(async |url| {
+                    if is_page_url(&url) {
+                        self.browse(url).await
+                    } else {
+                        self.scan(url).await
+                    }
+                });
+        let on_topics = |topics: &[Topic]| {
+            distinct(
+                topics
+                    .iter()
+                    .flat_map(|topic| self.linked_from_home(*topic, 1)),
+                3,
+            )
+        };
         let (inner, first_links, about, policies) = join!(
             self.inner_pages(),
             join_all(first_links),
-            self.until(on_topics(&[Topic::About, Topic::Contact]), |found| !found.is_empty()),
-            self.until(on_topics(&[Topic::Returns, Topic::Shipping, Topic::Terms]), |found| found
-                .iter()
-                .any(|policy| policy.page().topics().has(Topic::Tax))),
+            self.until(on_topics(&[Topic::About, Topic::Contact]), |found| !found
+                .is_empty()),
+            self.until(
+                on_topics(&[Topic::Returns, Topic::Shipping, Topic::Terms]),
+                |found| found
+                    .iter()
+                    .any(|policy| policy.page().topics().has(Topic::Tax))
+            ),
         );
-        Pages { inner, first_links, about, policies }
+        Pages {
+            inner,
+            first_links,
+            about,
+            policies,
+        }
     }
 
     /// Fetches all of the pages, and reads them in turn until those that are served are enough.
-    async fn until(&self, urls: Vec<Url>, is_enough: impl Fn(&[&Answer]) -> bool) -> Vec<Known<Answer>> {
+    async fn until(
+        &self,
+        urls: Vec<Url>,
+        is_enough: impl Fn(&[&Answer]) -> bool,
+    ) -> Vec<Known<Answer>> {
         join_all(urls.iter().map(|url| self.browse(url.clone()))).await;
         let mut pages: Vec<Known<Answer>> = Vec::new();
         for url in urls {
@@ -64,23 +103,46 @@ impl Probe<'_> {
     }
 
     pub(super) async fn inner_pages(&self) -> Vec<(Url, Known<Answer>)> {
-        let Some(page) = self.home_page().map(|home| home.page()) else { return Vec::new() };
+        let Some(page) = self.home_page().map(|home| home.page()) else {
+            return Vec::new();
+        };
         let is_content = |link: &Link| {
             is_page_url(&link.url)
                 && !link.url.path().ends_with("/mcp")
-                && !link.topics(page).has_any(&[Topic::SignIn, Topic::Cart, Topic::Checkout])
+                && !link
+                    .topics(page)
+                    .has_any(&[Topic::SignIn, Topic::Cart, Topic::Checkout])
         };
         let visit = async |url: Url| (url.clone(), self.served_page(url).await);
-        let pinned = self.options.like.iter().flat_map(|like| &like.inner).map(|path| visit(self.scope.at(path)));
-        let kept =
-            join_all(pinned).await.into_iter().filter(|(url, page)| !self.was_retired(url, page)).map(|(url, _)| url);
-        join_all(distinct(kept.chain(self.own_links(page, is_content)), 2).into_iter().map(visit)).await
+        let pinned = self
+            .options
+            .like
+            .iter()
+            .flat_map(|like| &like.inner)
+            .map(|path| visit(self.scope.at(path)));
+        let kept = join_all(pinned)
+            .await
+            .into_iter()
+            .filter(|(url, page)| !self.was_retired(url, page))
+            .map(|(url, _)| url);
+        join_all(
+            distinct(kept.chain(self.own_links(page, is_content)), 2)
+                .into_iter()
+                .map(visit),
+        )
+        .await
     }
 
     /// Whether a page that an earlier recording sampled is gone, along with home's link to it.
     pub(super) fn was_retired<T>(&self, url: &Url, page: &Known<T>) -> bool {
-        let is_linked =
-            |home: &Answer| home.page().links().iter().any(|link| self.scope.normalize(link.url.clone()) == *url);
-        page.as_ref().is_err_and(|lack| lack.is_absent()) && !self.home_page().is_some_and(is_linked)
+        let is_linked = |home: &Answer| {
+            home.page()
+                .links()
+                .iter()
+                .any(|link| self.scope.normalize(link.url.clone()) == *url)
+        };
+        page.as_ref()
+            .is_err_and(|unavailable| unavailable.is_absent())
+            && !self.home_page().is_some_and(is_linked)
     }
 }

@@ -14,9 +14,13 @@ pub(super) fn complete(fields: &mut Fields, form: Node<'_>, submitter: Option<No
         set(fields, "action", "update");
     }
     // WooCommerce's options don't say which are in stock.
-    let variations: Value =
-        form.attr("data-product_variations").and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
-    let can_be_bought = |variation: &&Value| variation["is_in_stock"] == true && variation["is_purchasable"] != false;
+    let variations: Value = form
+        .attr("data-product_variations")
+        .and_then(|json| serde_json::from_str(json).ok())
+        .unwrap_or_default();
+    let can_be_bought = |variation: &&Value| {
+        variation["is_in_stock"] == true && variation["is_purchasable"] != false
+    };
     if let Some(variation) = variations.list().iter().find(can_be_bought)
         && let Some(id) = variation["variation_id"].as_u64()
     {
@@ -33,7 +37,9 @@ pub(super) fn complete(fields: &mut Fields, form: Node<'_>, submitter: Option<No
 /// Magento wants its `form_key` field as a cookie too.
 pub(super) fn cookie(fields: &Fields) -> Option<String> {
     let (_, key) = fields.iter().find(|(name, _)| name == "form_key")?;
-    key.chars().all(|c| c.is_ascii_alphanumeric()).then(|| format!("form_key={key}"))
+    key.chars()
+        .all(|c| c.is_ascii_alphanumeric())
+        .then(|| format!("form_key={key}"))
 }
 
 fn set(fields: &mut Fields, name: &str, value: &str) {

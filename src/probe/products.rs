@@ -6,10 +6,13 @@ use url::Url;
 
 use super::files::lists_products;
 use super::{Probe, distinct};
-use crate::formats::html::{Link, Node, Page, Variants};
-use crate::formats::words::Topic;
+use crate::extract::page::{Link, Page, Variants};
+use crate::extract::words::Topic;
+use crate::formats::html::Node;
 use crate::formats::{money, sitemap};
-use crate::site::{Answer, Known, ProductPage, Shop, changes_state, is_page_url, is_product_url, leads_to_product};
+use crate::site::{
+    Answer, Known, ProductPage, Shop, changes_state, is_page_url, is_product_url, leads_to_product,
+};
 
 const WANTED: usize = 3;
 const MAX_TRIED: usize = 12;
@@ -17,14 +20,18 @@ const MAX_TRIED: usize = 12;
 type Sampled = Vec<(Url, Known<ProductPage>)>;
 
 fn is_product_page(page: &Page) -> bool {
-    let is_declared = page.product().is_some_and(|product| !product.offers.is_empty() || is_product_url(&page.url))
-        || page.meta("og:type").is_some_and(|(_, kind)| matches!(kind, "product" | "og:product" | "product.item"));
+    let is_declared = page
+        .product()
+        .is_some_and(|product| !product.offers.is_empty() || is_product_url(&page.url))
+        || page
+            .meta("og:type")
+            .is_some_and(|(_, kind)| matches!(kind, "product" | "og:product" | "product.item"));
     is_declared || {
         let buying = page.buying();
         let shows_one_offer = || {
-            page.shelf().price.is_some()
+            page.visible_offer().price.is_some()
                 && (buying.control(page).is_some()
-                    || page.shelf().stock.is_some()
+                    || page.visible_offer().stock.is_some()
                     || (is_product_url(&page.url) && buying.variants.is_some()))
         };
         (1..=3).contains(&buying.form_count) || (buying.form_count == 0 && shows_one_offer())
@@ -38,14 +45,14 @@ struct Lead {
 }
 
 #[derive(Default)]
-struct Search {
+struct ProductSearch {
     tried: Vec<Url>,
     sampled: Sampled,
     /// Pages that turned out to be something else, and may link to products.
     listings: Vec<Answer>,
 }
 
-impl Search {
+impl ProductSearch {
     fn is_done(&self) -> bool {
         (self.sampled.len() >= WANTED && self.sampled.iter().any(|(_, product)| product.is_ok()))
             || self.tried.len() >= MAX_TRIED
@@ -66,32 +73,58 @@ impl Probe<'_> {
             (url.clone(), self.product_at(url).await)
         }));
         let mut given = given.await;
-        given.retain(|(url, product)| !self.options.products.is_empty() || !self.was_retired(url, product));
+        given.retain(|(url, product)| {
+            !self.options.products.is_empty() || !self.was_retired(url, product)
+        });
         if !self.options.products.is_empty() || given.iter().any(|(_, product)| product.is_ok()) {
             return given;
         }
         let mut sampled = Box::pin(self.discover()).await;
         sampled.sort_by_key(|(_, product)| product.is_err());
         // A broken page keeps its place in the sample, however many good ones come after it.
-        let keep_from = sampled.iter().position(|(_, product)| product.is_err()).unwrap_or(sampled.len());
-        sampled.drain(keep_from.min(if keep_from < sampled.len() { WANTED - 1 } else { WANTED })..keep_from);
+        let keep_from = sampled
+            .iter()
+            .position(|(_, product)| product.is_err())
+            .unwrap_or(sampled.len());
+        sampled.drain(
+            keep_from.min(if keep_from < sampled.len() {
+                WANTED - 1
+            } else {
+                WANTED
+            })..keep_from,
+        );
         sampled.truncate(WANTED);
         sampled
     }
 
     async fn product_at(&self, url: Url) -> Known<ProductPage> {
         let answer = self.served_page(url).await?;
-        let variants = join_all(variant_links(answer.page()).into_iter().map(|url| self.served_page(url))).await;
-        Ok(ProductPage { variant: buyable(variants.into_iter().flatten()), answer })
+        let variants = join_all(
+            variant_links(answer.page())
+                .into_iter()
+                .map(|url| self.served_page(url)),
+        )
+        .await;
+        Ok(ProductPage {
+            variant: buyable(variants.into_iter().flatten()),
+            answer,
+        })
     }
 
     async fn discover(&self) -> Sampled {
-        let mut search = Search::default();
+        let mut search = ProductSearch::default();
         let home = self.home_page();
-        self.try_leads(&mut search, home.map(|home| self.leads_on(home.page())).unwrap_or_default()).await;
+        self.try_leads(
+            &mut search,
+            home.map(|home| self.leads_on(home.page()))
+                .unwrap_or_default(),
+        )
+        .await;
         if !search.is_done() {
             let (sitemaps, feed) = join!(self.sitemaps(), self.feed());
-            let items = feed.iter().flat_map(|file| file.feed().into_iter().flatten());
+            let items = feed
+                .iter()
+                .flat_map(|file| file.feed().into_iter().flatten());
             let mut leads: Vec<Lead> = items
                 .take(50)
                 .filter_map(|item| self.scope.resolve(&self.scope.home, &item.link))
@@ -107,9 +140,10 @@ impl Probe<'_> {
                 let urls = urls
                     .filter_map(|url| self.scope.resolve(file.url(), url))
                     .filter(|url| lists_products(file.url()) || is_product_url(url));
-                leads.extend(
-                    urls.take(MAX_TRIED).map(|url| Lead { is_sure: is_product_url(&url) && self.has_cart_link(), url }),
-                );
+                leads.extend(urls.take(MAX_TRIED).map(|url| Lead {
+                    is_sure: is_product_url(&url) && self.has_cart_link(),
+                    url,
+                }));
             }
             self.try_leads(&mut search, leads).await;
         }
@@ -129,33 +163,43 @@ impl Probe<'_> {
             let themselves = pages
                 .iter()
                 .filter(|answer| is_product_page(answer.page()))
-                .map(|answer| Lead { url: answer.url().clone(), is_sure: false });
+                .map(|answer| Lead {
+                    url: answer.url().clone(),
+                    is_sure: false,
+                });
             self.try_leads(
                 &mut search,
-                themselves.chain(pages.iter().flat_map(|answer| self.leads_on(answer.page()))).collect(),
+                themselves
+                    .chain(pages.iter().flat_map(|answer| self.leads_on(answer.page())))
+                    .collect(),
             )
             .await;
         }
-        if let Some(home) = home.filter(|home| search.sampled.is_empty() && is_product_page(home.page())) {
-            search.sampled.push((home.url().clone(), Ok(ProductPage::new(home.clone()))));
+        if let Some(home) =
+            home.filter(|home| search.sampled.is_empty() && is_product_page(home.page()))
+        {
+            search
+                .sampled
+                .push((home.url().clone(), Ok(ProductPage::new(home.clone()))));
         }
         search.sampled
     }
 
     /// Tries as many leads at once as pages are still wanted. Two rounds that find nothing end it.
-    async fn try_leads(&self, search: &mut Search, leads: Vec<Lead>) {
+    async fn try_leads(&self, search: &mut ProductSearch, leads: Vec<Lead>) {
         let mut leads = leads.into_iter().filter(|lead| {
-            self.scope.contains(&lead.url) && !self.scope.is_home(&lead.url) && !changes_state(&lead.url)
+            self.scope.contains(&lead.url)
+                && !self.scope.is_home(&lead.url)
+                && !changes_state(&lead.url)
         });
         let mut fruitless = 0;
         while !search.is_done() && fruitless < 2 {
             let mut round = Vec::new();
             while round.len() < WANTED.saturating_sub(search.sampled.len()).max(1)
                 && let Some(lead) = leads.find(|lead| {
-                    !search
-                        .tried
-                        .iter()
-                        .any(|tried| leads_to_product(tried, &lead.url) && leads_to_product(&lead.url, tried))
+                    !search.tried.iter().any(|tried| {
+                        leads_to_product(tried, &lead.url) && leads_to_product(&lead.url, tried)
+                    })
                 })
             {
                 search.tried.push(lead.url.clone());
@@ -168,11 +212,12 @@ impl Probe<'_> {
                     Ok(product)
                         if !is_product_page(product.page())
                             && !(lead.is_sure
-                                && (product.page().text_len() < 200 || product.page().shelf().price.is_some())) =>
+                                && (product.page().text_len() < 200
+                                    || product.page().visible_offer().price.is_some())) =>
                     {
                         search.listings.push(product.answer)
                     }
-                    Err(lack) if lack.is_absent() && !lead.is_sure => {}
+                    Err(unavailable) if unavailable.is_absent() && !lead.is_sure => {}
                     product => search.sampled.push((lead.url, product)),
                 }
             }
@@ -182,19 +227,30 @@ impl Probe<'_> {
 
     /// Links with a product's shape first, then those that stand beside a price.
     fn leads_on(&self, page: &Page) -> Vec<Lead> {
-        let shaped = distinct(self.own_links(page, |link| is_product_url(&link.url)), MAX_TRIED);
+        let shaped = distinct(
+            self.own_links(page, |link| is_product_url(&link.url)),
+            MAX_TRIED,
+        );
         let has_price = |node: &Node<'_>| {
-            node.own_text().is_some_and(|text| text.len() < 200 && !node.is_hidden() && !money::prices(text).is_empty())
-                || node.is_styled_as(&["price"])
+            node.own_text().is_some_and(|text| {
+                text.len() < 200 && !node.is_hidden() && !money::prices(text).is_empty()
+            }) || node.is_styled_as(&["price"])
         };
         let prices: Vec<usize> = if shaped.len() < WANTED {
-            page.dom.root().descendants().filter(has_price).map(|node| node.index).collect()
+            page.dom
+                .root()
+                .descendants()
+                .filter(has_price)
+                .map(|node| node.index)
+                .collect()
         } else {
             Vec::new()
         };
         let is_beside_price = |link: &Link| {
-            let blocks =
-                std::iter::once(link.node(page)).chain(link.node(page).ancestors()).take(5).take_while(|block| {
+            let blocks = std::iter::once(link.node(page))
+                .chain(link.node(page).ancestors())
+                .take(5)
+                .take_while(|block| {
                     block.end() - block.index < 80
                         && !matches!(block.tag(), "body" | "main" | "header" | "nav" | "footer")
                 });
@@ -205,26 +261,43 @@ impl Probe<'_> {
             };
             blocks.last().is_some_and(holds_price)
                 && is_page_url(&link.url)
-                && !link.topics(page).has_any(&[Topic::Cart, Topic::Checkout, Topic::SignIn, Topic::Shipping])
+                && !link.topics(page).has_any(&[
+                    Topic::Cart,
+                    Topic::Checkout,
+                    Topic::SignIn,
+                    Topic::Shipping,
+                ])
         };
-        let priced = distinct(self.own_links(page, |link| !prices.is_empty() && is_beside_price(link)), MAX_TRIED);
+        let priced = distinct(
+            self.own_links(page, |link| !prices.is_empty() && is_beside_price(link)),
+            MAX_TRIED,
+        );
         let is_shop = !shaped.is_empty() && self.has_cart_link();
         shaped
             .into_iter()
-            .map(|url| Lead { url, is_sure: is_shop })
-            .chain(priced.into_iter().map(|url| Lead { url, is_sure: false }))
+            .map(|url| Lead {
+                url,
+                is_sure: is_shop,
+            })
+            .chain(priced.into_iter().map(|url| Lead {
+                url,
+                is_sure: false,
+            }))
             .collect()
     }
 
     fn has_cart_link(&self) -> bool {
-        self.home_page().is_some_and(|home| self.cart_link(home).is_some())
+        self.home_page()
+            .is_some_and(|home| self.cart_link(home).is_some())
     }
 }
 
 /// The first variants of a product that has no form of its own.
 pub(super) fn variant_links(page: &Page) -> Vec<Url> {
     match &page.buying().variants {
-        Some(Variants::Links(_, urls)) if page.buying().form(page).is_none() => distinct(urls.iter().cloned(), 2),
+        Some(Variants::Links(_, urls)) if page.buying().form(page).is_none() => {
+            distinct(urls.iter().cloned(), 2)
+        }
         _ => Vec::new(),
     }
 }

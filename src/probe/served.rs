@@ -8,24 +8,24 @@ use url::Url;
 use super::client::Ask;
 use super::{MADE_UP, Probe, distinct};
 use crate::cassette::{Agent, Cut};
+use crate::extract::words::Topic;
 use crate::formats::Unreadable;
 use crate::formats::html::Node;
 use crate::formats::json::Loose;
-use crate::formats::words::Topic;
-use crate::site::{Answer, Fetch, File, Known, Lack, path_of};
+use crate::site::{Answer, Fetch, File, Known, Reason, Unavailable, path_of};
 
 /// A catch-all that isn't HTML is a short notice.
 const MAX_NOTICE: usize = 64 << 10;
 
 /// Says why a body is not of the expected kind.
-pub(super) type Kind = fn(&Answer) -> Result<(), Unreadable>;
+pub(super) type BodyTest = fn(&Answer) -> Result<(), Unreadable>;
 
 /// Where to look for a file, and how to know it.
 pub(super) struct Search {
     /// What the site points to, then the usual places.
     places: Vec<Url>,
     usual: Vec<Url>,
-    kind: Kind,
+    kind: BodyTest,
     is_named: bool,
     is_bulk: bool,
     accept: Option<&'static str>,
@@ -40,15 +40,24 @@ impl Search {
 
     /// It may stand on another public host.
     pub fn named(self) -> Self {
-        Self { is_named: true, ..self }
+        Self {
+            is_named: true,
+            ..self
+        }
     }
 
     pub fn bulk(self) -> Self {
-        Self { is_bulk: true, ..self }
+        Self {
+            is_bulk: true,
+            ..self
+        }
     }
 
     pub fn accept(self, media_types: &'static str) -> Self {
-        Self { accept: Some(media_types), ..self }
+        Self {
+            accept: Some(media_types),
+            ..self
+        }
     }
 }
 
@@ -62,12 +71,24 @@ pub(super) fn prose(answer: &Answer) -> Result<(), Unreadable> {
     let is_data = text.starts_with("<?xml")
         || (text.starts_with(['{', '[']) && answer.json().is_ok())
         || text.matches('\0').count() * 50 > text.len();
-    if is_data { Err(Unreadable::because("it is data, not text")) } else { Ok(()) }
+    if is_data {
+        Err(Unreadable::because("it is data, not text"))
+    } else {
+        Ok(())
+    }
 }
 
 /// JSON that `is_right` accepts. `what` names the expected document.
-pub(super) fn json_that(answer: &Answer, what: &str, is_right: impl Fn(&Value) -> bool) -> Result<(), Unreadable> {
-    if is_right(answer.json()?) { Ok(()) } else { Err(Unreadable::because(format!("its JSON is not {what}"))) }
+pub(super) fn json_that(
+    answer: &Answer,
+    what: &str,
+    is_right: impl Fn(&Value) -> bool,
+) -> Result<(), Unreadable> {
+    if is_right(answer.json()?) {
+        Ok(())
+    } else {
+        Err(Unreadable::because(format!("its JSON is not {what}")))
+    }
 }
 
 /// What an API sends for a path that it doesn't have.
@@ -75,23 +96,40 @@ pub(super) fn is_json_error(value: &Value) -> bool {
     const FIELDS: &str = "error errors detail message msg status statusCode code success ok path timestamp title type";
     let is_about_failure = |name: &str| FIELDS.split(' ').any(|field| field == name);
     !value["error"].is_null()
-        || (value.members().next().is_some() && value.members().all(|(name, _)| is_about_failure(name)))
+        || (value.members().next().is_some()
+            && value.members().all(|(name, _)| is_about_failure(name)))
 }
 
 /// The text without what a catch-all varies: the path that it echoes, and ids and times.
 fn skeleton(text: &str, url: &Url) -> String {
-    let name = url.path().rsplit('/').find(|segment| !segment.is_empty()).unwrap_or("/");
-    let text = text.replace(url.path(), "").replace(url.path().trim_start_matches('/'), "").replace(name, "");
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.contains(|c: char| c.is_ascii_digit())).collect()
+    let name = url
+        .path()
+        .rsplit('/')
+        .find(|segment| !segment.is_empty())
+        .unwrap_or("/");
+    let text = text
+        .replace(url.path(), "")
+        .replace(url.path().trim_start_matches('/'), "")
+        .replace(name, "");
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.contains(|c: char| c.is_ascii_digit()))
+        .collect()
 }
 
 impl Probe<'_> {
-    pub(super) fn search(&self, paths: &[&str], kind: Kind) -> Search {
+    pub(super) fn search(&self, paths: &[&str], kind: BodyTest) -> Search {
         let usual: Vec<Url> = paths.iter().map(|path| self.scope.at(path)).collect();
-        Search { places: usual.clone(), usual, kind, is_named: false, is_bulk: false, accept: None }
+        Search {
+            places: usual.clone(),
+            usual,
+            kind,
+            is_named: false,
+            is_bulk: false,
+            accept: None,
+        }
     }
 
-    pub(super) async fn find_at(&self, paths: &[&str], kind: Kind) -> Known<File> {
+    pub(super) async fn find_at(&self, paths: &[&str], kind: BodyTest) -> Known<File> {
         self.find(self.search(paths, kind)).await
     }
 
@@ -99,21 +137,37 @@ impl Probe<'_> {
     /// that is unknown makes the whole unknown.
     pub(super) async fn find(&self, search: Search) -> Known<File> {
         let found = Box::pin(self.try_each(&search)).await;
-        if let Some(file) = found.iter().flatten().min_by_key(|file| file.redirect.is_some()) {
+        if let Some(file) = found
+            .iter()
+            .flatten()
+            .min_by_key(|file| file.redirect.is_some())
+        {
             return Ok(File {
                 is_conventional: found.iter().flatten().any(|file| file.is_conventional),
                 ..file.clone()
             });
         }
-        let mut lacks: Vec<Lack> = found.into_iter().filter_map(Result::err).collect();
-        let is_plain_404 = |lack: &Lack| lack.reason.ends_with("404");
-        let telling = (0..lacks.len()).min_by_key(|&index| (lacks[index].is_absent(), is_plain_404(&lacks[index])));
-        let mut lack = telling.map_or_else(|| Lack::absent("the site names none"), |index| lacks.remove(index));
-        if lack.is_absent() && !lacks.is_empty() {
-            lack.reason = format!("{}, and it is at no other usual place", lack.reason);
-            lack.cites.extend(lacks.into_iter().flat_map(|other| other.cites));
+        let mut unavailables: Vec<Unavailable> =
+            found.into_iter().filter_map(Result::err).collect();
+        let is_plain_404 = |unavailable: &Unavailable| unavailable.reason == Reason::Status(404);
+        let telling = (0..unavailables.len()).min_by_key(|&index| {
+            (
+                unavailables[index].is_absent(),
+                is_plain_404(&unavailables[index]),
+            )
+        });
+        let mut unavailable = telling.map_or_else(
+            || Unavailable::absent("the site names none"),
+            |index| unavailables.remove(index),
+        );
+        if unavailable.is_absent() && !unavailables.is_empty() {
+            unavailable.message =
+                format!("{}, and it is at no other usual place", unavailable.message);
+            unavailable
+                .cites
+                .extend(unavailables.into_iter().flat_map(|other| other.cites));
         }
-        Err(lack)
+        Err(unavailable)
     }
 
     pub(super) async fn try_each(&self, search: &Search) -> Vec<Known<File>> {
@@ -121,7 +175,12 @@ impl Probe<'_> {
             let mut ask = Ask::get(Agent::Scanner, url.clone());
             ask = if search.is_named { ask.named() } else { ask };
             ask = if search.is_bulk { ask.bulk() } else { ask };
-            self.client.follow(search.accept.iter().fold(ask, |ask, accept| ask.header("accept", accept)))
+            self.client.follow(
+                search
+                    .accept
+                    .iter()
+                    .fold(ask, |ask, accept| ask.header("accept", accept)),
+            )
         }));
         let (fetches, made_up) = join!(fetches, self.made_up_files());
         let mut files = Vec::new();
@@ -139,37 +198,65 @@ impl Probe<'_> {
 
     async fn made_up_files(&self) -> Vec<Fetch> {
         join_all(
-            [format!("/{MADE_UP}.txt"), format!("/{MADE_UP}.md"), format!("/.well-known/{MADE_UP}.json")]
-                .map(|path| self.scan(self.scope.at(&path))),
+            [
+                format!("/{MADE_UP}.txt"),
+                format!("/{MADE_UP}.md"),
+                format!("/.well-known/{MADE_UP}.json"),
+            ]
+            .map(|path| self.scan(self.scope.at(&path))),
         )
         .await
     }
 
-    async fn served_file(&self, fetch: &Fetch, made_up: &[Fetch], kind: Kind) -> Known<Answer> {
+    async fn served_file(&self, fetch: &Fetch, made_up: &[Fetch], kind: BodyTest) -> Known<Answer> {
         let path = path_of(&fetch.url);
-        let catch_alls: Vec<&Answer> =
-            made_up.iter().filter_map(Fetch::answer).filter(|answer| answer.status() == 200).collect();
-        let known: Vec<&Answer> =
-            self.home.answer().into_iter().chain(made_up.iter().filter_map(Fetch::answer)).collect();
+        let catch_alls: Vec<&Answer> = made_up
+            .iter()
+            .filter_map(Fetch::answer)
+            .filter(|answer| answer.status() == 200)
+            .collect();
+        let known: Vec<&Answer> = self
+            .home
+            .answer()
+            .into_iter()
+            .chain(made_up.iter().filter_map(Fetch::answer))
+            .collect();
         // Object stores answer 403 for what they lack, so a refusal hides a file only if it hides home too.
-        if let Some(answer) = fetch.answer().filter(|answer| matches!(answer.status(), 401 | 403))
-            && [&self.home, &self.negotiated().await]
-                .iter()
-                .any(|home| home.answer().is_some_and(|home| home.status() == answer.status()))
+        if let Some(answer) = fetch
+            .answer()
+            .filter(|answer| matches!(answer.status(), 401 | 403))
+            && [&self.home, &self.negotiated().await].iter().any(|home| {
+                home.answer()
+                    .is_some_and(|home| home.status() == answer.status())
+            })
         {
-            return Err(Lack::hidden(format!("{path} answers {}, as home does", answer.status())).at(answer.cite()));
+            return Err(Unavailable::hidden(format!(
+                "{path} answers {}, as home does",
+                answer.status()
+            ))
+            .at(answer.cite()));
         }
         let answer = fetch.ok(&known)?;
-        let absent = |why: &str| Err(Lack::absent(format!("{path} is not served: {why}")).at(answer.cite()));
+        let absent = |why: &str| {
+            Err(Unavailable::absent(format!("{path} is not served: {why}")).at(answer.cite()))
+        };
         if answer.is_html() {
             return absent("the answer is an HTML page");
         }
         // The start of an oversized text is enough to judge it, where a cut document would look malformed.
-        if answer.response().cut != Some(Cut::TooLarge) || answer.text().is_empty() || kind(answer).is_err() {
+        if answer.response().cut != Some(Cut::TooLarge)
+            || answer.text().is_empty()
+            || kind(answer).is_err()
+        {
             answer.whole()?;
         }
         let is_catch_all = |other: &&Answer| {
-            other.response().body.len().max(answer.response().body.len()) <= MAX_NOTICE
+            other
+                .response()
+                .body
+                .len()
+                .max(answer.response().body.len())
+                <= MAX_NOTICE
                 && skeleton(answer.text(), answer.url()) == skeleton(other.text(), other.url())
         };
         if answer.text().trim().is_empty() {
@@ -177,7 +264,9 @@ impl Probe<'_> {
         } else if catch_alls.iter().any(is_catch_all) {
             absent("a made-up path gets the same answer")
         } else {
-            answer.within_limits(kind(answer))?.map_or_else(|why| absent(&why.to_string()), |()| Ok(answer.clone()))
+            answer
+                .within_limits(kind(answer))?
+                .map_or_else(|why| absent(&why.to_string()), |()| Ok(answer.clone()))
         }
     }
 
@@ -186,11 +275,16 @@ impl Probe<'_> {
         let (fetch, made_up) = join!(self.browse(url), self.made_up_page());
         let answer = fetch.page()?;
         let page = answer.page();
-        let absent =
-            |why: &str| Err(Lack::absent(format!("{} is not served: {why}", path_of(&fetch.url))).at(answer.cite()));
+        let absent = |why: &str| {
+            Err(
+                Unavailable::absent(format!("{} is not served: {why}", path_of(&fetch.url)))
+                    .at(answer.cite()),
+            )
+        };
         let says_not_found = |node: Node<'_>| Topic::NotFound.is_in(&node.text());
         let is_catch_all = |other: &Answer| {
-            other.status() == 200 && skeleton(page.text(), answer.url()) == skeleton(other.page().text(), other.url())
+            other.status() == 200
+                && skeleton(page.text(), answer.url()) == skeleton(other.page().text(), other.url())
         };
         if answer.text().trim().is_empty() {
             absent("the body is empty")
@@ -210,7 +304,12 @@ impl Probe<'_> {
 
     /// What home points to with this relation, by tag or by header.
     pub(super) fn related(&self, relation: &str, media_type: Option<&str>) -> Vec<Url> {
-        let Some(home) = self.home_page() else { return Vec::new() };
-        home.related(relation, media_type).into_iter().map(|(url, _)| self.scope.normalize(url)).collect()
+        let Some(home) = self.home_page() else {
+            return Vec::new();
+        };
+        home.related(relation, media_type)
+            .into_iter()
+            .map(|(url, _)| self.scope.normalize(url))
+            .collect()
     }
 }

@@ -10,13 +10,13 @@ use super::client::Ask;
 use super::served::{any_text, json_that};
 use super::{Probe, distinct};
 use crate::cassette::Agent;
-use crate::formats::html::Link;
+use crate::extract::page::Link;
+use crate::extract::words::{Topic, Topics};
 use crate::formats::json::Loose;
 use crate::formats::ucp::Profile;
-use crate::formats::words::{Topic, Topics};
 use crate::formats::{Unreadable, catalogue, has_word};
 use crate::site::crawlers::ASSISTANT;
-use crate::site::{Answer, Cite, Fetch, File, Known, Lack, Listing, Shop, changes_state};
+use crate::site::{Answer, Cite, Fetch, File, Known, Listing, Shop, Unavailable, changes_state};
 
 const FEED_PATHS: [&str; 6] = [
     "/feed.xml",
@@ -30,8 +30,14 @@ const FEED_PATHS: [&str; 6] = [
 /// A blog's feed stands at the same paths, and has no prices.
 fn is_merchant_feed(answer: &Answer) -> Result<(), Unreadable> {
     let is_one = answer.text().contains("base.google.com/ns")
-        || answer.feed().is_ok_and(|items| items.iter().any(|item| !item.price.is_empty()));
-    if is_one { Ok(()) } else { Err(Unreadable::because("it is not a product feed")) }
+        || answer
+            .feed()
+            .is_ok_and(|items| items.iter().any(|item| !item.price.is_empty()));
+    if is_one {
+        Ok(())
+    } else {
+        Err(Unreadable::because("it is not a product feed"))
+    }
 }
 
 impl Probe<'_> {
@@ -40,13 +46,18 @@ impl Probe<'_> {
             let products = self.products().await;
             let subject = Shop::best(products.iter().flat_map(|(_, product)| product))
                 .map(|product| product.answer.url().clone());
-            let assistant_view = OptionFuture::from(
-                subject.map(|url| self.client.follow(Ask::get(Agent::Crawler(ASSISTANT.to_owned()), url))),
-            );
+            let assistant_view = OptionFuture::from(subject.map(|url| {
+                self.client
+                    .follow(Ask::get(Agent::Crawler(ASSISTANT.to_owned()), url))
+            }));
             let (assistant_view, catalogue) = join!(
                 assistant_view,
                 self.catalogue(
-                    products.iter().flat_map(|(_, product)| product).map(|product| &product.answer).collect()
+                    products
+                        .iter()
+                        .flat_map(|(_, product)| product)
+                        .map(|product| &product.answer)
+                        .collect()
                 )
             );
             (products, assistant_view, catalogue)
@@ -56,22 +67,58 @@ impl Probe<'_> {
                 !profile["protocol"].is_null() || !profile["api_base_url"].is_null()
             })
         });
-        let ((products, assistant_view, catalogue), cart, feed, (ucp, ucp_endpoint), acp, (x402, paid_resources)) =
-            join!(Box::pin(products), self.cart(), self.feed(), self.ucp(), acp, self.x402());
-        Shop { products, cart, feed, catalogue, assistant_view, ucp, ucp_endpoint, acp, x402, paid_resources }
+        let (
+            (products, assistant_view, catalogue),
+            cart,
+            feed,
+            (ucp, ucp_endpoint),
+            acp,
+            (x402, paid_resources),
+        ) = join!(
+            Box::pin(products),
+            self.cart(),
+            self.feed(),
+            self.ucp(),
+            acp,
+            self.x402()
+        );
+        Shop {
+            products,
+            cart,
+            feed,
+            catalogue,
+            assistant_view,
+            ucp,
+            ucp_endpoint,
+            acp,
+            x402,
+            paid_resources,
+        }
     }
 
     /// A link to the site's own cart. Its name alone would also match "Golf cart hire".
     pub(super) fn cart_link(&self, answer: &Answer) -> Option<(Url, Cite)> {
         let page = answer.page();
-        let is_cart = |text: &str| Topics::of_whole(text.trim_matches(|c: char| !c.is_alphabetic())).has(Topic::Cart);
+        let is_cart = |text: &str| {
+            Topics::of_whole(text.trim_matches(|c: char| !c.is_alphabetic())).has(Topic::Cart)
+        };
         let leads_to_cart = |link: &&Link| {
-            let last = link.url.path().rsplit('/').find(|segment| !segment.is_empty()).unwrap_or_default();
+            let last = link
+                .url
+                .path()
+                .rsplit('/')
+                .find(|segment| !segment.is_empty())
+                .unwrap_or_default();
             let by_url = is_cart(last.split('.').next().unwrap_or_default())
                 || has_word(last, &["shopping", "view"]) && Topic::Cart.is_in(last)
-                || link.url.query().is_some_and(|query| has_word(query, &["cart"]));
+                || link
+                    .url
+                    .query()
+                    .is_some_and(|query| has_word(query, &["cart"]));
             link.topics(page).has(Topic::Cart)
-                && (by_url || is_cart(link.name(page)) || link.node(page).is_styled_as(&["cart", "basket"]))
+                && (by_url
+                    || is_cart(link.name(page))
+                    || link.node(page).is_styled_as(&["cart", "basket"]))
         };
         let mut links = page
             .links()
@@ -80,7 +127,12 @@ impl Probe<'_> {
             .filter(leads_to_cart);
         links
             .find(|link| !changes_state(&link.url) && !link.topics(page).says_add_to_cart())
-            .map(|link| (self.scope.normalize(link.url.clone()), answer.cite_node(link.node(page))))
+            .map(|link| {
+                (
+                    self.scope.normalize(link.url.clone()),
+                    answer.cite_node(link.node(page)),
+                )
+            })
     }
 
     pub(super) async fn cart(&self) -> Known<Cite> {
@@ -92,24 +144,47 @@ impl Probe<'_> {
         }
         let answer = self.served_page(url).await?;
         let is_cart = answer.page().topics().has(Topic::Cart)
-            || answer.page().title().is_some_and(|title| Topic::Cart.is_in(&title.text()));
-        if is_cart { Ok(answer.cite()) } else { Err(Lack::absent("/cart is not a cart").at(fetch.cite())) }
+            || answer
+                .page()
+                .title()
+                .is_some_and(|title| Topic::Cart.is_in(&title.text()));
+        if is_cart {
+            Ok(answer.cite())
+        } else {
+            Err(Unavailable::absent("/cart is not a cart").at(fetch.cite()))
+        }
     }
 
     pub(super) async fn feed(&self) -> Known<File> {
-        let search = |paths: &[&str], kind, urls: Vec<Url>| self.search(paths, kind).declared(urls).named().bulk();
+        let search = |paths: &[&str], kind, urls: Vec<Url>| {
+            self.search(paths, kind).declared(urls).named().bulk()
+        };
         if let Some(given) = &self.options.feed {
-            return self.find(search(&[], any_text, vec![self.scope.at(given)])).await;
+            return self
+                .find(search(&[], any_text, vec![self.scope.at(given)]))
+                .await;
         }
-        let (usual, in_llms) = join!(self.find(search(&FEED_PATHS, is_merchant_feed, Vec::new())), self.llms_targets());
+        let (usual, in_llms) = join!(
+            self.find(search(&FEED_PATHS, is_merchant_feed, Vec::new())),
+            self.llms_targets()
+        );
         let page = self.home_page().map(|home| home.page());
         let tags = page.into_iter().flat_map(|page| {
-            page.related("alternate")
-                .filter_map(|link| Some((page.resolve(link.attr("href")?)?, link.attr("title").unwrap_or_default())))
+            page.related("alternate").filter_map(|link| {
+                Some((
+                    page.resolve(link.attr("href")?)?,
+                    link.attr("title").unwrap_or_default(),
+                ))
+            })
         });
-        let anchors = page.into_iter().flat_map(|page| page.links()).map(|link| (link.url.clone(), ""));
+        let anchors = page
+            .into_iter()
+            .flat_map(|page| page.links())
+            .map(|link| (link.url.clone(), ""));
         let is_feed = |url: &Url| {
-            [".xml", ".tsv", ".csv", ".rss", ".gz"].iter().any(|ending| url.path().ends_with(ending))
+            [".xml", ".tsv", ".csv", ".rss", ".gz"]
+                .iter()
+                .any(|ending| url.path().ends_with(ending))
                 && !url.path().contains("sitemap")
         };
         let candidates: Vec<_> = tags
@@ -119,44 +194,87 @@ impl Probe<'_> {
             .map(|(url, title)| (self.scope.normalize(url), title))
             .collect();
         let is_for_merchants = |(url, title): &&(Url, &str)| {
-            has_word(&format!("{} {title}", url.path()), &["merchant", "shopping", "google", "product", "products"])
+            has_word(
+                &format!("{} {title}", url.path()),
+                &["merchant", "shopping", "google", "product", "products"],
+            )
         };
         if let Some((url, _)) = candidates.iter().find(is_for_merchants) {
             // Linked as a product feed, it counts as one even if it can't be read.
             let linked = self.find(search(&[], any_text, vec![url.clone()])).await;
-            if !linked.as_ref().is_ok_and(|file| file.feed().is_ok() && is_merchant_feed(file).is_err()) {
+            if !linked
+                .as_ref()
+                .is_ok_and(|file| file.feed().is_ok() && is_merchant_feed(file).is_err())
+            {
                 return linked;
             }
         }
-        let others = candidates.into_iter().map(|(url, _)| url).filter(|url| self.scope.contains(url)).collect();
-        let found = if usual.is_ok() { usual } else { self.find(search(&FEED_PATHS, is_merchant_feed, others)).await };
-        found.map_err(|lack| {
-            if lack.is_absent() {
-                Lack { cites: lack.cites, ..Lack::moot("no merchant feed was found; name one with --feed") }
+        let others = candidates
+            .into_iter()
+            .map(|(url, _)| url)
+            .filter(|url| self.scope.contains(url))
+            .collect();
+        let found = if usual.is_ok() {
+            usual
+        } else {
+            self.find(search(&FEED_PATHS, is_merchant_feed, others))
+                .await
+        };
+        found.map_err(|unavailable| {
+            if unavailable.is_absent() {
+                Unavailable {
+                    cites: unavailable.cites,
+                    ..Unavailable::not_applicable(
+                        "no merchant feed was found; name one with --feed",
+                    )
+                }
             } else {
-                lack
+                unavailable
             }
         })
     }
 
     /// Asks for each sampled product by name, since a catalogue's first page may not have it.
     async fn catalogue(&self, products: Vec<&Answer>) -> Option<Listing> {
-        let entry = |product: &Answer| match product.url().path().trim_end_matches('/').rsplit_once('/')? {
-            (folder, handle) if folder.ends_with("/products") => Some(format!("/products/{handle}.js")),
-            (_, slug) if product.text().contains("woocommerce") || product.url().path().starts_with("/product/") => {
+        let entry = |product: &Answer| match product
+            .url()
+            .path()
+            .trim_end_matches('/')
+            .rsplit_once('/')?
+        {
+            (folder, handle) if folder.ends_with("/products") => {
+                Some(format!("/products/{handle}.js"))
+            }
+            (_, slug)
+                if product.text().contains("woocommerce")
+                    || product.url().path().starts_with("/product/") =>
+            {
                 Some(format!("/wp-json/wc/store/v1/products?slug={slug}"))
             }
             _ => None,
         };
         let mut paths: Vec<String> = products.into_iter().filter_map(entry).collect();
-        paths.extend(paths.first().filter(|path| path.ends_with(".js")).map(|_| "/products.json?limit=250".to_owned()));
+        paths.extend(
+            paths
+                .first()
+                .filter(|path| path.ends_with(".js"))
+                .map(|_| "/products.json?limit=250".to_owned()),
+        );
         let fetches = join_all(paths.iter().map(|path| self.scan(self.scope.at(path)))).await;
-        let answers = fetches
-            .iter()
-            .filter_map(|fetch| fetch.answer().filter(|answer| answer.status() == 200 && !answer.is_html()));
+        let answers = fetches.iter().filter_map(|fetch| {
+            fetch
+                .answer()
+                .filter(|answer| answer.status() == 200 && !answer.is_html())
+        });
         let mut items: Vec<_> = answers
             .flat_map(|answer| {
-                answer.json().ok().and_then(catalogue::parse).into_iter().flatten().map(|item| (answer.clone(), item))
+                answer
+                    .json()
+                    .ok()
+                    .and_then(catalogue::parse)
+                    .into_iter()
+                    .flatten()
+                    .map(|item| (answer.clone(), item))
             })
             .collect();
         let mut seen = HashSet::new();
@@ -167,7 +285,9 @@ impl Probe<'_> {
     async fn ucp(&self) -> (Known<File>, Option<(Url, Option<Fetch>)>) {
         let file = self
             .find_at(&["/.well-known/ucp"], |answer| {
-                json_that(answer, "a UCP profile", |document| Profile::read(document).is_some())
+                json_that(answer, "a UCP profile", |document| {
+                    Profile::read(document).is_some()
+                })
             })
             .await;
         let endpoints = file.iter().flat_map(|file| {
@@ -177,26 +297,47 @@ impl Probe<'_> {
                 .filter_map(|endpoint| self.scope.resolve(file.url(), endpoint))
         });
         let endpoint = endpoints.min_by_key(|url| !self.scope.contains(url));
-        let fetch =
-            OptionFuture::from(endpoint.clone().filter(|url| self.scope.contains(url)).map(|url| self.scan(url))).await;
+        let fetch = OptionFuture::from(
+            endpoint
+                .clone()
+                .filter(|url| self.scope.contains(url))
+                .map(|url| self.scan(url)),
+        )
+        .await;
         (file, endpoint.map(|url| (url, fetch)))
     }
 
     async fn x402(&self) -> (Known<File>, Vec<Fetch>) {
         let is_discovery = |answer: &Answer| {
             json_that(answer, "x402 discovery", |document| {
-                ["x402Version", "accepts", "resources"].iter().any(|key| !document[key].is_null())
+                ["x402Version", "accepts", "resources"]
+                    .iter()
+                    .any(|key| !document[key].is_null())
             })
         };
-        let file = self.find_at(&["/.well-known/x402", "/.well-known/x402.json"], is_discovery).await;
+        let file = self
+            .find_at(
+                &["/.well-known/x402", "/.well-known/x402.json"],
+                is_discovery,
+            )
+            .await;
         let listed = file.iter().flat_map(|file| {
             file.value()["resources"].list().iter().filter_map(|entry| {
-                self.scope.resolve(file.url(), entry.text().or(entry["url"].text()).or(entry["resource"].text())?)
+                self.scope.resolve(
+                    file.url(),
+                    entry
+                        .text()
+                        .or(entry["url"].text())
+                        .or(entry["resource"].text())?,
+                )
             })
         });
-        let resources =
-            join_all(distinct(listed.filter(|url| self.scope.contains(url)), 1).into_iter().map(|url| self.scan(url)))
-                .await;
+        let resources = join_all(
+            distinct(listed.filter(|url| self.scope.contains(url)), 1)
+                .into_iter()
+                .map(|url| self.scan(url)),
+        )
+        .await;
         (file, resources)
     }
 }

@@ -51,12 +51,18 @@ pub struct Recorder {
 impl Recorder {
     /// Records a URL, or a bare host such as `example.com`.
     pub fn new(url: impl Into<String>) -> Self {
-        Self { target: url.into(), ..Self::default() }
+        Self {
+            target: url.into(),
+            ..Self::default()
+        }
     }
 
     /// Records the files that a build wrote, with no server.
     pub fn folder(path: impl AsRef<Path>) -> Self {
-        Self { folder: Some(path.as_ref().to_owned()), ..Self::default() }
+        Self {
+            folder: Some(path.as_ref().to_owned()),
+            ..Self::default()
+        }
     }
 
     fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
@@ -67,7 +73,10 @@ impl Recorder {
     /// The target is a preview or a build of this site. URLs of either origin are fetched from the
     /// target, and stored under this one.
     pub fn public_url(self, url: impl Into<String>) -> Self {
-        Self { public_url: Some(url.into()), ..self }
+        Self {
+            public_url: Some(url.into()),
+            ..self
+        }
     }
 
     /// Also walks the shopping journey, which puts an item in two baskets.
@@ -82,7 +91,10 @@ impl Recorder {
 
     /// Names the merchant feed, by URL or path.
     pub fn feed(self, url: impl Into<String>) -> Self {
-        Self { feed: Some(url.into()), ..self }
+        Self {
+            feed: Some(url.into()),
+            ..self
+        }
     }
 
     /// A header for the target alone. Its value is never stored.
@@ -102,17 +114,26 @@ impl Recorder {
 
     /// How long one request may take, body included. The default is 10 s.
     pub fn timeout(self, timeout: Duration) -> Self {
-        Self { timeout: Some(timeout), ..self }
+        Self {
+            timeout: Some(timeout),
+            ..self
+        }
     }
 
     /// How many requests may be in flight. The default is 8.
     pub fn concurrency(self, requests: usize) -> Self {
-        Self { concurrency: Some(requests), ..self }
+        Self {
+            concurrency: Some(requests),
+            ..self
+        }
     }
 
     /// How many requests may start in a second.
     pub fn rate(self, per_second: f64) -> Self {
-        Self { rate: Some(per_second), ..self }
+        Self {
+            rate: Some(per_second),
+            ..self
+        }
     }
 
     /// Also trusts the certificate authorities in this PEM file.
@@ -127,32 +148,50 @@ impl Recorder {
 
     /// Sends every request through this HTTP proxy.
     pub fn proxy(self, url: impl Into<String>) -> Self {
-        Self { proxy: Some(url.into()), ..self }
+        Self {
+            proxy: Some(url.into()),
+            ..self
+        }
     }
 
     /// The resolver to ask for addresses and discovery records.
     pub fn dns_server(self, server: SocketAddr) -> Self {
-        Self { dns_server: Some(server), ..self }
+        Self {
+            dns_server: Some(server),
+            ..self
+        }
     }
 
     /// Uses that recording's options and sampled pages, so that the two compare like with like.
     pub fn like(self, baseline: &Cassette) -> Self {
-        Self { like: Some(baseline.clone()), ..self }
+        Self {
+            like: Some(baseline.clone()),
+            ..self
+        }
     }
 
     /// A commit or release name, which diffs and histories show.
     pub fn label(self, label: impl Into<String>) -> Self {
-        Self { label: Some(label.into()), ..self }
+        Self {
+            label: Some(label.into()),
+            ..self
+        }
     }
 
     /// Refuses a target on a loopback or private address. Use it when others choose the URL.
     pub fn refuse_private(self, refuses_private: bool) -> Self {
-        Self { refuses_private, ..self }
+        Self {
+            refuses_private,
+            ..self
+        }
     }
 
     /// Calls `report` after each answer, with how many requests are answered and how many were made.
     pub fn on_progress(self, report: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
-        Self { on_progress: Some(Arc::new(report)), ..self }
+        Self {
+            on_progress: Some(Arc::new(report)),
+            ..self
+        }
     }
 
     /// Records the site, and returns the redacted cassette. It blocks this thread, so in async code
@@ -166,8 +205,11 @@ impl Recorder {
         let (sender, receiver) = tokio::sync::oneshot::channel();
         // A caller that has stopped waiting wants no result.
         std::thread::spawn(move || drop(sender.send(self.record())));
-        receiver
-            .await
-            .unwrap_or_else(|_| Err(Error::new(ErrorKind::Io, "the recording thread stopped; please report this")))
+        receiver.await.unwrap_or_else(|_| {
+            Err(Error::new(
+                ErrorKind::Io,
+                "the recording thread stopped; please report this",
+            ))
+        })
     }
 }

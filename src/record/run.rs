@@ -10,7 +10,7 @@ use url::Url;
 
 use super::{DEFAULT_TIMEOUT, Recorder, parse_url};
 use crate::cassette::secrets::secret_parameters;
-use crate::cassette::{Cassette, Failure, FailureKind, Meta, Options, Venue};
+use crate::cassette::{Cassette, Environment, Failure, FailureKind, Meta, Options};
 use crate::error::{Error, ErrorKind, Result};
 use crate::site::{End, Parsed, Scope};
 use crate::transport::Transport;
@@ -24,13 +24,23 @@ impl Recorder {
     pub(super) fn inherit(mut self) -> Self {
         if let Some(options) = self.like.as_ref().map(|baseline| &baseline.meta.options) {
             let had_public_name = options.preview.is_some()
-                || (options.venue == Venue::Folder && options.url.host_str() != Some("localhost"));
-            self.public_url = self.public_url.or(had_public_name.then(|| options.url.to_string()));
+                || (options.environment == Environment::Folder
+                    && options.url.host_str() != Some("localhost"));
+            self.public_url = self
+                .public_url
+                .or(had_public_name.then(|| options.url.to_string()));
             self.journey |= options.journey && self.folder.is_none();
             self.feed = self.feed.or(options.feed.clone());
-            self.timeout = self.timeout.or(options.timeout_ms.map(Duration::from_millis));
+            self.timeout = self
+                .timeout
+                .or(options.timeout_ms.map(Duration::from_millis));
             self.allow_hosts.extend(
-                options.allow_hosts.iter().filter(|host| !self.allow_hosts.contains(host)).cloned().collect::<Vec<_>>(),
+                options
+                    .allow_hosts
+                    .iter()
+                    .filter(|host| !self.allow_hosts.contains(host))
+                    .cloned()
+                    .collect::<Vec<_>>(),
             );
             if self.products.is_empty() {
                 self.products.clone_from(&options.products);
@@ -40,16 +50,29 @@ impl Recorder {
     }
 
     pub(super) async fn run(mut self) -> Result<Cassette> {
-        let public = self.public_url.as_deref().map(|url| parse_url(url, "https")).transpose();
+        let public = self
+            .public_url
+            .as_deref()
+            .map(|url| parse_url(url, "https"))
+            .transpose();
         let public = public.map_err(|error| error.about("--as"))?;
         if let Some(root) = self.folder.take() {
             return self.capture_folder(&root, public).await;
         }
-        let mut target = parse_url(&self.target, if is_local_name(&self.target) { "http" } else { "https" })?;
+        let mut target = parse_url(
+            &self.target,
+            if is_local_name(&self.target) {
+                "http"
+            } else {
+                "https"
+            },
+        )?;
         self.take_credentials(&mut target);
         // A bare host may have no HTTPS, but credentials never follow it down.
-        let has_credentials = !self.headers.is_empty() || secret_parameters(&target).next().is_some();
-        let may_fall_back = !self.target.contains("://") && target.scheme() == "https" && !has_credentials;
+        let has_credentials =
+            !self.headers.is_empty() || secret_parameters(&target).next().is_some();
+        let may_fall_back =
+            !self.target.contains("://") && target.scheme() == "https" && !has_credentials;
         match self.capture_live(target.clone(), public.clone()).await {
             Err(error) if error.kind() == ErrorKind::Unreachable && may_fall_back => {
                 let _ = target.set_scheme("http");
@@ -62,14 +85,29 @@ impl Recorder {
     /// Moves a URL's user and password to a header, and notes every secret among the options.
     fn take_credentials(&mut self, target: &mut Url) {
         if !target.username().is_empty() || target.password().is_some() {
-            let pair = format!("{}:{}", target.username(), target.password().unwrap_or_default());
+            let pair = format!(
+                "{}:{}",
+                target.username(),
+                target.password().unwrap_or_default()
+            );
             let pair: Vec<u8> = percent_encoding::percent_decode_str(&pair).collect();
-            self.headers.push(("authorization".to_owned(), format!("Basic {}", STANDARD.encode(pair))));
+            self.headers.push((
+                "authorization".to_owned(),
+                format!("Basic {}", STANDARD.encode(pair)),
+            ));
             let _ = (target.set_username(""), target.set_password(None));
         }
-        self.headers.iter().for_each(|(name, value)| self.secrets.add_header(name, value));
-        let given = self.products.iter().chain(&self.feed).filter_map(|url| target.join(url).ok());
-        given.chain([target.clone()]).for_each(|url| self.secrets.add_query(&url));
+        self.headers
+            .iter()
+            .for_each(|(name, value)| self.secrets.add_header(name, value));
+        let given = self
+            .products
+            .iter()
+            .chain(&self.feed)
+            .filter_map(|url| target.join(url).ok());
+        given
+            .chain([target.clone()])
+            .for_each(|url| self.secrets.add_query(&url));
     }
 
     async fn capture_folder(mut self, root: &Path, public: Option<Url>) -> Result<Cassette> {
@@ -82,23 +120,41 @@ impl Recorder {
         url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
         let _ = (url.set_username(""), url.set_password(None));
         self.take_credentials(&mut url);
-        self.capture(&Folder::open(root, url.clone())?, Options::new(url, Venue::Folder)).await
+        self.capture(
+            &Folder::open(root, url.clone())?,
+            Options::new(url, Environment::Folder),
+        )
+        .await
     }
 
     async fn capture_live(&self, target: Url, public: Option<Url>) -> Result<Cassette> {
         let mut url = target.clone();
         if let Some(public) = &public {
-            let _ = (url.set_scheme(public.scheme()), url.set_host(public.host_str()), url.set_port(public.port()));
+            let _ = (
+                url.set_scheme(public.scheme()),
+                url.set_host(public.host_str()),
+                url.set_port(public.port()),
+            );
             if target.path() == "/" {
                 url.set_path(public.path());
             }
         }
         let live = Live::connect(self.settings(target.clone(), public.clone())?).await?;
         let is_preview = target.scheme() == "http"
-            && (live.is_local() || public.as_ref().is_some_and(|public| public.scheme() == "https"));
+            && (live.is_local()
+                || public
+                    .as_ref()
+                    .is_some_and(|public| public.scheme() == "https"));
         let options = Options {
             preview: public.and(Some(target)),
-            ..Options::new(url, if is_preview { Venue::Local } else { Venue::Deployed })
+            ..Options::new(
+                url,
+                if is_preview {
+                    Environment::Local
+                } else {
+                    Environment::Deployed
+                },
+            )
         };
         self.capture(&live, options).await
     }
@@ -106,8 +162,15 @@ impl Recorder {
     /// `place` says where the recording is made. The other options are the recorder's own.
     pub(crate) async fn capture(&self, source: &dyn Transport, place: Options) -> Result<Cassette> {
         let now = Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default();
-        let meta = Meta { label: self.label.clone(), ..Meta::new(self.stored_options(place), now) };
-        let on_progress = |answered, made| self.on_progress.iter().for_each(|report| report(answered, made));
+        let meta = Meta {
+            label: self.label.clone(),
+            ..Meta::new(self.stored_options(place), now)
+        };
+        let on_progress = |answered, made| {
+            self.on_progress
+                .iter()
+                .for_each(|report| report(answered, made))
+        };
         let tape = Tape::new(source, &on_progress).of_preview(meta.options.preview.as_ref());
         let parsed = Parsed::default();
         if let End::Failed(key, failure) = probe::home(&tape, &meta.options, &parsed).await.end {
@@ -116,43 +179,66 @@ impl Recorder {
         probe::run(&tape, &meta, &parsed).await;
         // Redacting needs the memory that the parsed pages hold.
         drop(parsed);
-        Ok(self.secrets.clone().redact(tape.into_cassette(meta.clone())))
+        Ok(self
+            .secrets
+            .clone()
+            .redact(tape.into_cassette(meta.clone())))
     }
 
     fn stored_options(&self, place: Options) -> Options {
         let scope = Scope::new(&place);
-        let without_credentials =
-            |url: &String| Url::parse(url).map_or_else(|_| url.clone(), |url| scope.normalize(url).into());
+        let without_credentials = |url: &String| {
+            Url::parse(url).map_or_else(|_| url.clone(), |url| scope.normalize(url).into())
+        };
         Options {
             journey: self.journey,
             products: self.products.iter().map(without_credentials).collect(),
             feed: self.feed.as_ref().map(without_credentials),
             allow_hosts: self.allow_hosts.clone(),
-            header_names: self.headers.iter().map(|(name, _)| name.to_ascii_lowercase()).collect(),
+            header_names: self
+                .headers
+                .iter()
+                .map(|(name, _)| name.to_ascii_lowercase())
+                .collect(),
             timeout_ms: self
                 .timeout
                 .filter(|timeout| *timeout != DEFAULT_TIMEOUT)
                 .map(|timeout| timeout.as_millis() as u64),
-            like: self.like.as_ref().map(|baseline| score::replay(baseline, &Parsed::default()).sample()),
+            like: self
+                .like
+                .as_ref()
+                .map(|baseline| score::replay(baseline, &Parsed::default()).sample()),
             ..place
         }
     }
 
     fn unreachable(&self, options: &Options, url: &Url, failure: &Failure) -> Error {
-        let asked = options.preview.as_ref().filter(|_| url.origin() == options.url.origin()).unwrap_or(url);
+        let asked = options
+            .preview
+            .as_ref()
+            .filter(|_| url.origin() == options.url.origin())
+            .unwrap_or(url);
         let next = match failure.kind {
             FailureKind::OutOfScope => "",
             FailureKind::Timeout => "; check that the site is up, or raise --timeout",
             FailureKind::Tls => "; mend the certificate, or record the http:// address",
             _ => "; check the address, and that the site is up",
         };
-        let message = format!("cannot reach {}: {failure}{next}", &asked[..url::Position::AfterPath]);
-        Error::new(ErrorKind::Unreachable, self.secrets.scrubber().text(&message))
+        let message = format!(
+            "cannot reach {}: {failure}{next}",
+            &asked[..url::Position::AfterPath]
+        );
+        Error::new(
+            ErrorKind::Unreachable,
+            self.secrets.scrubber().text(&message),
+        )
     }
 }
 
 /// `localhost:3000` and an IP address mean plain HTTP, as they do in a browser.
 fn is_local_name(bare: &str) -> bool {
-    parse_url(bare, "http")
-        .is_ok_and(|url| url.domain().is_none_or(|domain| domain.rsplit('.').next() == Some("localhost")))
+    parse_url(bare, "http").is_ok_and(|url| {
+        url.domain()
+            .is_none_or(|domain| domain.rsplit('.').next() == Some("localhost"))
+    })
 }

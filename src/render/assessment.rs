@@ -12,7 +12,10 @@ impl Expectation {
             "{}: found {}{}",
             self.name,
             self.found,
-            self.accepted.as_ref().map(|reason| format!(" (accepted: {reason})")).unwrap_or_default()
+            self.accepted
+                .as_ref()
+                .map(|reason| format!(" (accepted: {reason})"))
+                .unwrap_or_default()
         ))
     }
 }
@@ -20,7 +23,9 @@ impl Expectation {
 impl Assessment {
     /// The diff, when it is why the assessment fails.
     pub(crate) fn failing_diff(&self) -> Option<&Diff> {
-        self.diff.as_ref().filter(|_| self.results.last().is_some_and(|result| !result.met))
+        self.diff
+            .as_ref()
+            .filter(|_| self.results.last().is_some_and(|result| !result.met))
     }
 
     /// Each expectation, with the evidence and the fix for those that aren't met.
@@ -29,27 +34,49 @@ impl Assessment {
         for result in &self.results {
             lines.push(format!(
                 "{} {}",
-                if result.met { style.paint(Tone::Good, "ok    ") } else { style.paint(Tone::Bad, "FAILED") },
+                if result.met {
+                    style.paint(Tone::Good, "ok    ")
+                } else {
+                    style.paint(Tone::Bad, "FAILED")
+                },
                 result.headline()
             ));
-            lines.extend(result.details.iter().map(|detail| format!("       · {}", plain(detail))));
+            lines.extend(
+                result
+                    .details
+                    .iter()
+                    .map(|detail| format!("       · {}", plain(detail))),
+            );
         }
-        lines.extend(self.failing_diff().map(|diff| format!("\n{}", diff.to_text(style))));
+        lines.extend(
+            self.failing_diff()
+                .map(|diff| format!("\n{}", diff.to_text(style))),
+        );
         join(lines)
     }
 
     /// The same as a Markdown list.
     pub fn to_markdown(&self) -> String {
         let item = |result: &Expectation| {
-            let details: String =
-                result.details.iter().flat_map(|detail| ["\n  - ".to_owned(), code(detail)]).collect();
-            format!("- [{}] {}{details}", if result.met { 'x' } else { ' ' }, code(&result.headline()))
+            let details: String = result
+                .details
+                .iter()
+                .flat_map(|detail| ["\n  - ".to_owned(), code(detail)])
+                .collect();
+            format!(
+                "- [{}] {}{details}",
+                if result.met { 'x' } else { ' ' },
+                code(&result.headline())
+            )
         };
         join(
             self.results
                 .iter()
                 .map(item)
-                .chain(self.failing_diff().map(|diff| format!("\n{}", diff.to_markdown())))
+                .chain(
+                    self.failing_diff()
+                        .map(|diff| format!("\n{}", diff.to_markdown())),
+                )
                 .collect(),
         )
     }
@@ -58,18 +85,28 @@ impl Assessment {
     pub fn to_github(&self) -> String {
         let escape = |text: &str| plain(text).replace('%', "%25");
         let annotation = |result: &Expectation| {
-            let lines: Vec<String> =
-                std::iter::once(&result.headline()).chain(&result.details).map(|line| escape(line)).collect();
+            let lines: Vec<String> = std::iter::once(&result.headline())
+                .chain(&result.details)
+                .map(|line| escape(line))
+                .collect();
             format!(
                 "::error title={}::{}",
-                escape(&format!("sitetape {}", result.name)).replace(':', "%3A").replace(',', "%2C"),
+                escape(&format!("sitetape {}", result.name))
+                    .replace(':', "%3A")
+                    .replace(',', "%2C"),
                 lines.join("%0A")
             )
         };
         join(
             self.results
                 .iter()
-                .map(|result| if result.met { format!("ok {}", result.headline()) } else { annotation(result) })
+                .map(|result| {
+                    if result.met {
+                        format!("ok {}", result.headline())
+                    } else {
+                        annotation(result)
+                    }
+                })
                 .collect(),
         )
     }

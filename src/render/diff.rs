@@ -19,17 +19,29 @@ impl Diff {
     pub(super) fn adjustments(&self) -> Vec<String> {
         let named = [("ARI-100", &self.ari), ("readiness-v2", &self.readiness)]
             .into_iter()
-            .flat_map(|(rubric, change)| change.adjustments.iter().map(move |adjustment| (rubric, adjustment)));
+            .flat_map(|(rubric, change)| {
+                change
+                    .adjustments
+                    .iter()
+                    .map(move |adjustment| (rubric, adjustment))
+            });
         named
-            .map(|(rubric, adjustment)| format!("{} {:+.2} on {rubric}", adjustment.reason, adjustment.points))
+            .map(|(rubric, adjustment)| {
+                format!(
+                    "{} {:+.2} on {rubric}",
+                    adjustment.reason, adjustment.points
+                )
+            })
             .collect()
     }
 
     /// Each cause with its changed bytes, and the checks that it moved.
     pub fn to_text(&self, style: TextStyle) -> String {
         let labelled = self.old.label.is_some() || self.new.label.is_some();
-        let mut lines: Vec<String> =
-            labelled.then(|| format!("From {}", plain(&format!("{} to {}", self.old, self.new)))).into_iter().collect();
+        let mut lines: Vec<String> = labelled
+            .then(|| format!("From {}", plain(&format!("{} to {}", self.old, self.new))))
+            .into_iter()
+            .collect();
         lines.push(style.paint(
             Tone::Title,
             format!(
@@ -41,9 +53,21 @@ impl Diff {
                 self.new.level
             ),
         ));
-        lines.push(style.paint(Tone::Title, format!("readiness-v2   {}", self.readiness.arrow())));
-        lines.extend(self.warnings.iter().map(|warning| style.paint(Tone::Fair, format!("! {}", plain(warning)))));
-        let width = self.moves.iter().map(|moved| moved.name().len()).max().unwrap_or(0);
+        lines.push(style.paint(
+            Tone::Title,
+            format!("readiness-v2   {}", self.readiness.arrow()),
+        ));
+        lines.extend(
+            self.warnings
+                .iter()
+                .map(|warning| style.paint(Tone::Fair, format!("! {}", plain(warning)))),
+        );
+        let width = self
+            .moves
+            .iter()
+            .map(|moved| moved.name().len())
+            .max()
+            .unwrap_or(0);
         for group in view::groups(self) {
             lines.push(String::new());
             for cause in group.causes {
@@ -57,7 +81,11 @@ impl Diff {
                     style.paint(tone, format!("  {sign} {line}"))
                 }));
             }
-            let shown = if style.is_verbose { usize::MAX } else { 2 * MOVES_SHOWN };
+            let shown = if style.is_verbose {
+                usize::MAX
+            } else {
+                2 * MOVES_SHOWN
+            };
             for moved in group.moves.iter().take(shown) {
                 let states = format!("{} → {}", moved.before, moved.after);
                 lines.push(format!(
@@ -68,33 +96,56 @@ impl Diff {
                 ));
             }
             // Where the status stayed, only the finding says what moved.
-            let steady = group.moves.iter().take(shown).filter(|moved| moved.before == moved.after);
-            lines.extend(
-                steady.map(|moved| style.paint(Tone::Quiet, format!("  {}: {}", moved.id, plain(&moved.evidence)))),
-            );
-            lines.extend(
-                (group.moves.len() > shown)
-                    .then(|| format!("  and {} more; --verbose lists them", group.moves.len() - shown)),
-            );
+            let steady = group
+                .moves
+                .iter()
+                .take(shown)
+                .filter(|moved| moved.before == moved.after);
+            lines.extend(steady.map(|moved| {
+                style.paint(
+                    Tone::Quiet,
+                    format!("  {}: {}", moved.id, plain(&moved.evidence)),
+                )
+            }));
+            lines.extend((group.moves.len() > shown).then(|| {
+                format!(
+                    "  and {} more; --verbose lists them",
+                    group.moves.len() - shown
+                )
+            }));
         }
-        lines.extend(self.moves.is_empty().then(|| "\nNo check moved.".to_owned()));
+        lines.extend(
+            self.moves
+                .is_empty()
+                .then(|| "\nNo check moved.".to_owned()),
+        );
         lines.extend((!self.adjustments().is_empty()).then(|| {
-            format!("\n{}", style.paint(Tone::Quiet, format!("Adjustments: {}", self.adjustments().join(", "))))
+            format!(
+                "\n{}",
+                style.paint(
+                    Tone::Quiet,
+                    format!("Adjustments: {}", self.adjustments().join(", "))
+                )
+            )
         }));
         lines.extend((!self.quiet.is_empty()).then(|| "\nChanged, and moved nothing:".to_owned()));
-        let shown = if style.is_verbose { usize::MAX } else { QUIET_SHOWN };
+        let shown = if style.is_verbose {
+            usize::MAX
+        } else {
+            QUIET_SHOWN
+        };
         for change in self.quiet.iter().take(shown) {
             lines.push(format!("  {}", plain(&change.summary)));
             let first_lines = [('-', &change.removed), ('+', &change.added)]
                 .into_iter()
                 .filter_map(|(sign, text)| Some((sign, text.lines().next()?)));
-            lines.extend(
-                first_lines
-                    .filter(|_| !change.summary.contains(" → "))
-                    .map(|(sign, line)| style.paint(Tone::Quiet, format!("    {sign} {}", plain(line)))),
-            );
+            lines.extend(first_lines.filter(|_| change.is_edit).map(|(sign, line)| {
+                style.paint(Tone::Quiet, format!("    {sign} {}", plain(line)))
+            }));
         }
-        lines.extend((self.quiet.len() > shown).then(|| format!("  and {} more", self.quiet.len() - shown)));
+        lines.extend(
+            (self.quiet.len() > shown).then(|| format!("  and {} more", self.quiet.len() - shown)),
+        );
         join(lines)
     }
 
@@ -109,13 +160,26 @@ impl Diff {
             self.new.level,
             self.readiness.arrow()
         )];
-        lines.push(format!("From {} to {}.", code(&self.old.to_string()), code(&self.new.to_string())));
-        lines.extend(self.warnings.iter().map(|warning| format!("\n> {}", code(warning))));
+        lines.push(format!(
+            "From {} to {}.",
+            code(&self.old.to_string()),
+            code(&self.new.to_string())
+        ));
+        lines.extend(
+            self.warnings
+                .iter()
+                .map(|warning| format!("\n> {}", code(warning))),
+        );
         for group in view::groups(self) {
             for cause in group.causes {
                 // Each line starts with its sign, so none can close the fence.
                 lines.push(format!("\n### {}\n\n```diff", code(&cause.place)));
-                lines.extend(cause.lines().into_iter().map(|(sign, line)| format!("{sign} {line}")));
+                lines.extend(
+                    cause
+                        .lines()
+                        .into_iter()
+                        .map(|(sign, line)| format!("{sign} {line}")),
+                );
                 lines.push("```".to_owned());
             }
             lines.push("\n| Check | Before | After | Points | |\n|---|---|---|--:|---|".to_owned());
@@ -130,12 +194,22 @@ impl Diff {
                 )
             }));
         }
-        lines.extend(self.moves.is_empty().then(|| "\nNo check moved.".to_owned()));
         lines.extend(
-            (!self.adjustments().is_empty()).then(|| format!("\nAdjustments: {}.", self.adjustments().join(", "))),
+            self.moves
+                .is_empty()
+                .then(|| "\nNo check moved.".to_owned()),
+        );
+        lines.extend(
+            (!self.adjustments().is_empty())
+                .then(|| format!("\nAdjustments: {}.", self.adjustments().join(", "))),
         );
         lines.extend((!self.quiet.is_empty()).then(|| "\nChanged, and moved nothing:".to_owned()));
-        lines.extend(self.quiet.iter().take(4 * QUIET_SHOWN).map(|change| format!("- {}", code(&change.summary))));
+        lines.extend(
+            self.quiet
+                .iter()
+                .take(4 * QUIET_SHOWN)
+                .map(|change| format!("- {}", code(&change.summary))),
+        );
         join(lines)
     }
 }
@@ -145,14 +219,22 @@ impl HistoryStep {
     pub(super) fn checks(&self) -> String {
         let mut moves: Vec<_> = self.moves.iter().collect();
         moves.sort_by(|a, b| b.points.abs().total_cmp(&a.points.abs()));
-        list(&moves.iter().map(|moved| format!("{} {:+.1}", moved.name(), moved.points)).collect::<Vec<_>>())
+        list(
+            &moves
+                .iter()
+                .map(|moved| format!("{} {:+.1}", moved.name(), moved.points))
+                .collect::<Vec<_>>(),
+        )
     }
 }
 
 impl History {
     /// One row for each recording, with the checks that moved under it.
     pub fn to_text(&self, style: TextStyle) -> String {
-        let mut lines = vec![style.paint(Tone::Title, "recorded              ARI-100      readiness-v2  label")];
+        let mut lines = vec![style.paint(
+            Tone::Title,
+            "recorded              ARI-100      readiness-v2  label",
+        )];
         for step in &self.steps {
             let at = &step.snapshot;
             lines.push(format!(
@@ -164,7 +246,10 @@ impl History {
                 or_dash(step.readiness),
                 plain(at.label.as_deref().unwrap_or(&at.url))
             ));
-            lines.extend((!step.moves.is_empty()).then(|| format!("    {}", style.paint(Tone::Quiet, step.checks()))));
+            lines.extend(
+                (!step.moves.is_empty())
+                    .then(|| format!("    {}", style.paint(Tone::Quiet, step.checks()))),
+            );
         }
         join(lines)
     }
@@ -182,9 +267,12 @@ impl History {
             )
         };
         join(
-            std::iter::once("| Recorded | Label | ARI-100 | readiness-v2 | Moved |\n|---|---|--:|--:|---|".to_owned())
-                .chain(self.steps.iter().map(row))
-                .collect(),
+            std::iter::once(
+                "| Recorded | Label | ARI-100 | readiness-v2 | Moved |\n|---|---|--:|--:|---|"
+                    .to_owned(),
+            )
+            .chain(self.steps.iter().map(row))
+            .collect(),
         )
     }
 }

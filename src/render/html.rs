@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::view::{self, Group};
+use super::view::{self, MoveGroup};
 use super::{or_dash, plain};
 use crate::advice::{self, Row};
 use crate::diff::{Diff, History, HistoryStep, ScoreChange};
@@ -23,7 +23,7 @@ struct ScorePage<'a> {
 struct DiffPage<'a> {
     diff: &'a Diff,
     falls: [(&'static str, Vec<Fall>); 2],
-    groups: Vec<Group<'a>>,
+    groups: Vec<MoveGroup<'a>>,
 }
 
 /// One bar of a waterfall. `left` and `width` are percentages of the track.
@@ -47,21 +47,34 @@ struct HistoryPage<'a> {
 type Point = (usize, f64, f64);
 
 fn waterfall(diff: &Diff, rubric: Rubric, change: &ScoreChange) -> Vec<Fall> {
-    let Some((before, after)) = change.before.zip(change.after) else { return Vec::new() };
+    let Some((before, after)) = change.before.zip(change.after) else {
+        return Vec::new();
+    };
     let moves = diff
         .moves
         .iter()
         .filter(|moved| moved.rubric == rubric && moved.points != 0.0)
         .map(|moved| (moved.name(), moved.points));
     let steps: Vec<(String, f64)> = moves
-        .chain(change.adjustments.iter().map(|adjustment| (adjustment.reason.to_owned(), adjustment.points)))
+        .chain(
+            change
+                .adjustments
+                .iter()
+                .map(|adjustment| (adjustment.reason.to_owned(), adjustment.points)),
+        )
         .collect();
     let levels: Vec<f64> = std::iter::once(0.0)
         .chain(steps.iter().map(|(_, points)| *points))
-        .scan(f64::from(before), |level, points| Some(std::mem::replace(level, *level + points) + points))
+        .scan(f64::from(before), |level, points| {
+            Some(std::mem::replace(level, *level + points) + points)
+        })
         .collect();
     // The axis starts a little under the lowest level, so that small moves can be seen.
-    let (low, high) = levels.iter().fold((f64::MAX, 1.0_f64), |(low, high), level| (low.min(*level), high.max(*level)));
+    let (low, high) = levels
+        .iter()
+        .fold((f64::MAX, 1.0_f64), |(low, high), level| {
+            (low.min(*level), high.max(*level))
+        });
     let floor = low - ((high - low) / 4.0).max(1.0);
     let bar = |name: &str, figure: String, tone, from: f64, to: f64| Fall {
         name: name.to_owned(),
@@ -70,16 +83,35 @@ fn waterfall(diff: &Diff, rubric: Rubric, change: &ScoreChange) -> Vec<Fall> {
         left: 100.0 * (from.min(to) - floor) / (high - floor),
         width: 100.0 * (to - from).abs() / (high - floor),
     };
-    let middle = steps.iter().zip(levels.windows(2)).map(|((name, points), pair)| {
-        bar(name, format!("{points:+.2}"), if *points < 0.0 { "fail" } else { "pass" }, pair[0], pair[1])
-    });
+    let middle = steps
+        .iter()
+        .zip(levels.windows(2))
+        .map(|((name, points), pair)| {
+            bar(
+                name,
+                format!("{points:+.2}"),
+                if *points < 0.0 { "fail" } else { "pass" },
+                pair[0],
+                pair[1],
+            )
+        });
     let total = |name, score: u32| bar(name, score.to_string(), "total", floor, f64::from(score));
-    std::iter::once(total("before", before)).chain(middle).chain([total("after", after)]).collect()
+    std::iter::once(total("before", before))
+        .chain(middle)
+        .chain([total("after", after)])
+        .collect()
 }
 
 /// Line breaks are the template's own, so each line is made safe by itself.
 pub(crate) fn page(template: &impl Template) -> String {
-    super::join(template.render().expect("writing to a String can't fail").lines().map(plain).collect())
+    super::join(
+        template
+            .render()
+            .expect("writing to a String can't fail")
+            .lines()
+            .map(plain)
+            .collect(),
+    )
 }
 
 impl Report {
@@ -99,9 +131,16 @@ impl Diff {
     pub fn to_html(&self) -> String {
         let falls = [
             ("ARI-100", waterfall(self, Rubric::Ari, &self.ari)),
-            ("readiness-v2", waterfall(self, Rubric::Readiness, &self.readiness)),
+            (
+                "readiness-v2",
+                waterfall(self, Rubric::Readiness, &self.readiness),
+            ),
         ];
-        page(&DiffPage { diff: self, falls, groups: view::groups(self) })
+        page(&DiffPage {
+            diff: self,
+            falls,
+            groups: view::groups(self),
+        })
     }
 }
 
@@ -113,12 +152,21 @@ impl History {
             self.steps
                 .iter()
                 .enumerate()
-                .filter_map(|(index, step)| Some((index + 1, across(index), 88.0 - 0.8 * f64::from(score(step)?))))
+                .filter_map(|(index, step)| {
+                    Some((
+                        index + 1,
+                        across(index),
+                        88.0 - 0.8 * f64::from(score(step)?),
+                    ))
+                })
                 .collect()
         };
         page(&HistoryPage {
             steps: &self.steps,
-            series: [("ari", points(|step| step.ari)), ("readiness", points(|step| step.readiness))],
+            series: [
+                ("ari", points(|step| step.ari)),
+                ("readiness", points(|step| step.readiness)),
+            ],
         })
     }
 }

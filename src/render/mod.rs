@@ -82,12 +82,24 @@ impl From<MoveKind> for Tone {
 
 /// Text that is safe on one line of a terminal or a CI log: controls are spelled out.
 pub(crate) fn plain(text: &str) -> String {
-    let is_unsafe =
-        |c: char| (c.is_control() && c != '\t') || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let spelled: String =
-        text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect();
+    let is_unsafe = |c: char| {
+        (c.is_control() && c != '\t')
+            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    let spelled: String = text
+        .chars()
+        .map(|c| {
+            if is_unsafe(c) {
+                c.escape_default().to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect();
     // CI runners obey `##[` and `##vso[` anywhere in a line.
-    spelled.replace("##[", "##\\[").replace("##vso[", "##vso\\[")
+    spelled
+        .replace("##[", "##\\[")
+        .replace("##vso[", "##vso\\[")
 }
 
 /// Text that Markdown shows as it is: a code span, fenced by more backticks than it holds.
@@ -102,7 +114,10 @@ pub(crate) fn or_dash(value: Option<impl Display>) -> String {
 }
 
 fn join(lines: Vec<String>) -> String {
-    lines.iter().flat_map(|line| [line.trim_end(), "\n"]).collect()
+    lines
+        .iter()
+        .flat_map(|line| [line.trim_end(), "\n"])
+        .collect()
 }
 
 #[cfg(test)]
@@ -112,8 +127,11 @@ mod tests {
     #[test]
     fn a_sites_text_stays_text_in_every_format() {
         let hostile = "<img src=x onerror=go()>\u{1b}[2J [a](javascript:go()) ``` ##[error]";
-        let site =
-            SampleSite::shop().replace("/robots.txt", "Disallow: /cdn-cgi/", &format!("Disallow: / # {hostile}"));
+        let site = SampleSite::shop().replace(
+            "/robots.txt",
+            "Disallow: /cdn-cgi/",
+            &format!("Disallow: / # {hostile}"),
+        );
         let (old, new) = (record(SampleSite::shop()), record(site));
         let (report, diff) = (new.score().unwrap(), old.diff(&new).unwrap());
         let verbose = super::TextStyle::default().verbose(true);
@@ -124,10 +142,17 @@ mod tests {
             diff.to_markdown(),
             report.to_prompt("x"),
         ] {
-            assert!(text.contains("onerror") && !text.contains('\u{1b}') && !text.contains("##[error"), "{text}");
+            assert!(
+                text.contains("onerror") && !text.contains('\u{1b}') && !text.contains("##[error"),
+                "{text}"
+            );
         }
         for html in [report.to_html(), diff.to_html()] {
-            assert!(html.contains("onerror") && !html.contains("<img src=x") && !html.contains('\u{1b}'));
+            assert!(
+                html.contains("onerror")
+                    && !html.contains("<img src=x")
+                    && !html.contains('\u{1b}')
+            );
         }
         for markdown in [report.to_markdown(), diff.to_markdown()] {
             let is_markup = |event| {
@@ -138,7 +163,10 @@ mod tests {
                         | pulldown_cmark::Event::Start(pulldown_cmark::Tag::Link { .. })
                 )
             };
-            assert!(!pulldown_cmark::Parser::new_ext(&markdown, pulldown_cmark::Options::ENABLE_TABLES).any(is_markup));
+            assert!(
+                !pulldown_cmark::Parser::new_ext(&markdown, pulldown_cmark::Options::ENABLE_TABLES)
+                    .any(is_markup)
+            );
         }
     }
 }

@@ -11,9 +11,13 @@ impl Report {
     pub fn to_sarif(&self) -> String {
         let checks = CheckInfo::all();
         let rules: Value = checks.iter().map(rule).collect();
-        let results: Value =
-            advice::rows(self).iter().filter(|row| row.is_open()).map(|row| result(row, &checks)).collect();
-        let driver = json!({"name": "sitetape", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
+        let results: Value = advice::rows(self)
+            .iter()
+            .filter(|row| row.is_open())
+            .map(|row| result(row, &checks))
+            .collect();
+        let driver =
+            json!({"name": "sitetape", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
         let log = json!({
             "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
             "version": "2.1.0",
@@ -57,5 +61,10 @@ fn location(source: &Source) -> Value {
 
 /// In a SARIF message, brackets make a link and braces a placeholder.
 fn message(text: &str) -> String {
-    plain(text).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")
+    plain(text)
+        .replace('\\', "\\\\")
+        .replace('[', "\\[")
+        .replace(']', "\\]")
+        .replace('{', "{{")
+        .replace('}', "}}")
 }

@@ -5,25 +5,33 @@ use crate::diff::{Cause, Diff, Move, MoveKind};
 use crate::report::Report;
 
 pub(super) fn notices(report: &Report) -> Vec<&str> {
-    report.warnings.iter().map(String::as_str).chain(report.readiness.notes.iter().copied()).collect()
+    report
+        .warnings
+        .iter()
+        .map(String::as_str)
+        .chain(report.readiness.notes.iter().copied())
+        .collect()
 }
 
 /// The moves that have the same causes.
-pub(super) struct Group<'a> {
+pub(super) struct MoveGroup<'a> {
     pub causes: &'a [Cause],
     pub moves: Vec<&'a Move>,
 }
 
 /// The costliest group comes first.
-pub(super) fn groups(diff: &Diff) -> Vec<Group<'_>> {
-    let mut groups: Vec<Group<'_>> = Vec::new();
+pub(super) fn groups(diff: &Diff) -> Vec<MoveGroup<'_>> {
+    let mut groups: Vec<MoveGroup<'_>> = Vec::new();
     for moved in &diff.moves {
         match groups.iter_mut().find(|group| group.causes == moved.causes) {
             Some(group) => group.moves.push(moved),
-            None => groups.push(Group { causes: &moved.causes, moves: vec![moved] }),
+            None => groups.push(MoveGroup {
+                causes: &moved.causes,
+                moves: vec![moved],
+            }),
         }
     }
-    let points = |group: &Group<'_>| group.moves.iter().map(|moved| moved.points).sum::<f64>();
+    let points = |group: &MoveGroup<'_>| group.moves.iter().map(|moved| moved.points).sum::<f64>();
     groups.sort_by(|a, b| points(a).total_cmp(&points(b)));
     groups
 }
@@ -32,22 +40,42 @@ impl Move {
     pub(crate) fn name(&self) -> String {
         self.persona
             .filter(|persona| *persona != Persona::Scanner)
-            .map_or(self.id.to_owned(), |persona| format!("{} ({persona})", self.id))
+            .map_or(self.id.to_owned(), |persona| {
+                format!("{} ({persona})", self.id)
+            })
     }
 
     /// Its rubric, and its kind where the points don't already say it.
     pub(super) fn remark(&self) -> String {
         let is_plain = (self.kind == MoveKind::Regression && self.points < 0.0)
             || (self.kind == MoveKind::Improvement && self.points > 0.0);
-        format!("{}{}", self.rubric.title(), if is_plain { String::new() } else { format!(", {}", self.kind) })
+        format!(
+            "{}{}",
+            self.rubric.title(),
+            if is_plain {
+                String::new()
+            } else {
+                format!(", {}", self.kind)
+            }
+        )
     }
 }
 
 impl Cause {
     /// Its changed lines, each with its sign. With no bytes to show, its summary.
     pub(super) fn lines(&self) -> Vec<(char, String)> {
-        let signed = self.removed.lines().map(|line| ('-', line)).chain(self.added.lines().map(|line| ('+', line)));
-        let lines: Vec<_> = signed.map(|(sign, line)| (sign, super::plain(line))).collect();
-        if lines.is_empty() { vec![('!', super::plain(&self.summary))] } else { lines }
+        let signed = self
+            .removed
+            .lines()
+            .map(|line| ('-', line))
+            .chain(self.added.lines().map(|line| ('+', line)));
+        let lines: Vec<_> = signed
+            .map(|(sign, line)| (sign, super::plain(line)))
+            .collect();
+        if lines.is_empty() {
+            vec![('!', super::plain(&self.summary))]
+        } else {
+            lines
+        }
     }
 }

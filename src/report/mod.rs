@@ -7,10 +7,15 @@ mod readiness;
 mod scale;
 mod source;
 
-pub use ari::{A11yCheck, A11yReport, AriCheck, AriReport, Counts, CrawlerReport, DomainReport, Fix, GateReport, Rung};
+pub use ari::{
+    A11yCheck, A11yReport, AriCheck, AriReport, Counts, CrawlerReport, DomainReport, Fix,
+    GateReport, Rung,
+};
 pub use catalog::{CheckInfo, Rubric};
 pub(crate) use readiness::findings_as_text;
-pub use readiness::{Finding, PersonaStage, ReadinessCheck, ReadinessReport, StageReport, VerdictReport};
+pub use readiness::{
+    Finding, PersonaStage, ReadinessCheck, ReadinessReport, StageReport, VerdictReport,
+};
 pub(crate) use scale::display_as_json;
 pub use scale::{Grade, Level, Severity, Stage, State, Status, Tier};
 use schemars::JsonSchema;

@@ -28,7 +28,11 @@ impl Outcome {
 
     /// Whether there is something to fix.
     pub(crate) fn is_faulty(self) -> bool {
-        self.is_failure() || matches!(self, Self::State(State::Partial) | Self::Status(Status::Warn))
+        self.is_failure()
+            || matches!(
+                self,
+                Self::State(State::Partial) | Self::Status(Status::Warn)
+            )
     }
 }
 

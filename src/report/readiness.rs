@@ -82,6 +82,9 @@ pub struct ReadinessCheck {
     pub sources: Vec<Source>,
     /// What the score would rise by with no finding here.
     pub gain: f64,
+    /// The earlier step whose failure this one only passes on.
+    #[serde(skip)]
+    pub(crate) blocked_by: Option<&'static str>,
 }
 
 /// One fault, with every place that shows it.
@@ -115,7 +118,9 @@ pub struct VerdictReport {
 impl ReadinessCheck {
     /// Its findings, or why it was skipped, as one text.
     pub fn evidence(&self) -> String {
-        self.reason.clone().unwrap_or_else(|| findings_as_text(self.findings.iter().map(|finding| &*finding.message)))
+        self.reason.clone().unwrap_or_else(|| {
+            findings_as_text(self.findings.iter().map(|finding| &*finding.message))
+        })
     }
 
     /// The places of its findings, or with none, what it read.
@@ -123,12 +128,19 @@ impl ReadinessCheck {
         if self.findings.is_empty() {
             self.sources.iter().collect()
         } else {
-            self.findings.iter().flat_map(|finding| &finding.sources).collect()
+            self.findings
+                .iter()
+                .flat_map(|finding| &finding.sources)
+                .collect()
         }
     }
 }
 
 pub(crate) fn findings_as_text<'a>(messages: impl Iterator<Item = &'a str>) -> String {
     let messages: Vec<&str> = messages.collect();
-    if messages.is_empty() { "no finding".to_owned() } else { messages.join("; ") }
+    if messages.is_empty() {
+        "no finding".to_owned()
+    } else {
+        messages.join("; ")
+    }
 }

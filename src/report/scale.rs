@@ -137,7 +137,13 @@ pub enum Level {
 }
 
 impl State {
-    pub(crate) const ALL: [Self; 5] = [Self::Pass, Self::Partial, Self::Fail, Self::Inconclusive, Self::NotApplicable];
+    pub(crate) const ALL: [Self; 5] = [
+        Self::Pass,
+        Self::Partial,
+        Self::Fail,
+        Self::Inconclusive,
+        Self::NotApplicable,
+    ];
 
     pub(crate) fn half_points(self) -> Option<u32> {
         match self {
@@ -189,8 +195,14 @@ impl Grade {
     }
 
     pub(crate) fn label(self) -> &'static str {
-        ["Unreadable", "Largely invisible", "Partly readable", "Agent-aware", "Agent-native", "Exemplary"]
-            [self as usize]
+        [
+            "Unreadable",
+            "Largely invisible",
+            "Partly readable",
+            "Agent-aware",
+            "Agent-native",
+            "Exemplary",
+        ][self as usize]
     }
 }
 
@@ -198,8 +210,14 @@ impl Level {
     pub(crate) const ALL: [Self; 6] = [Self::L0, Self::L1, Self::L2, Self::L3, Self::L4, Self::L5];
 
     pub(crate) fn name(self) -> &'static str {
-        ["Hidden", "Crawlable", "Agent-readable", "Agent-discoverable", "Agent-operable", "Agent-commerce"]
-            [self as usize]
+        [
+            "Hidden",
+            "Crawlable",
+            "Agent-readable",
+            "Agent-discoverable",
+            "Agent-operable",
+            "Agent-commerce",
+        ][self as usize]
     }
 
     pub(crate) fn requirement(self) -> &'static str {
@@ -232,7 +250,17 @@ macro_rules! display_as_json {
 }
 pub(crate) use display_as_json;
 
-display_as_json!(State, Status, Severity, Tier, Stage, Grade, super::CrawlerRole, super::CrawlerVerdict, super::Rubric);
+display_as_json!(
+    State,
+    Status,
+    Severity,
+    Tier,
+    Stage,
+    Grade,
+    super::CrawlerRole,
+    super::CrawlerVerdict,
+    super::Rubric
+);
 
 impl fmt::Display for Level {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -241,7 +269,11 @@ impl fmt::Display for Level {
 }
 
 fn parse_among<T: fmt::Display + Copy>(text: &str, what: &str, all: &[T]) -> Result<T, Error> {
-    let found = all.iter().find(|value| value.to_string().eq_ignore_ascii_case(&text.trim().replace('-', "_")));
+    let found = all.iter().find(|value| {
+        value
+            .to_string()
+            .eq_ignore_ascii_case(&text.trim().replace('-', "_"))
+    });
     found.copied().ok_or_else(|| {
         Error::invalid(format!(
             "{text:?} is no {what}; use one of {}",
@@ -262,7 +294,11 @@ impl FromStr for Status {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        parse_among(text, "status of a readiness check", &[Self::Pass, Self::Warn, Self::Fail, Self::Skipped])
+        parse_among(
+            text,
+            "status of a readiness check",
+            &[Self::Pass, Self::Warn, Self::Fail, Self::Skipped],
+        )
     }
 }
 
@@ -279,6 +315,7 @@ impl FromStr for Level {
 
     /// Reads `L2` or `2`.
     fn from_str(text: &str) -> Result<Self, Error> {
-        parse_among(&format!("L{text}"), "level", &Self::ALL).or_else(|_| parse_among(text, "level", &Self::ALL))
+        parse_among(&format!("L{text}"), "level", &Self::ALL)
+            .or_else(|_| parse_among(text, "level", &Self::ALL))
     }
 }

@@ -55,15 +55,19 @@ impl Source {
             (Some(answer), Place::Body(span)) => {
                 let text = answer.text();
                 let quoted = &text[text.floor_char_boundary(span.start)
-                    ..text.floor_char_boundary(span.end.clamp(span.start, span.start + 8 * EXCERPT_CHARS))];
+                    ..text.floor_char_boundary(
+                        span.end.clamp(span.start, span.start + 8 * EXCERPT_CHARS),
+                    )];
                 (Some(line_number(text, span.start)), Some(squeeze(quoted)))
             }
             (Some(answer), Place::Header(name)) => (
                 None,
-                answer
-                    .headers()
-                    .has(name)
-                    .then(|| format!("{name}: {}", answer.headers().all(name).collect::<Vec<_>>().join(", "))),
+                answer.headers().has(name).then(|| {
+                    format!(
+                        "{name}: {}",
+                        answer.headers().all(name).collect::<Vec<_>>().join(", ")
+                    )
+                }),
             ),
             _ => (None, None),
         };
@@ -71,14 +75,20 @@ impl Source {
             url: key.url.to_string(),
             status: answer.map(|answer| answer.status()),
             line,
-            excerpt: excerpt.filter(|excerpt| !excerpt.is_empty()).map(|excerpt| shorten(&excerpt, EXCERPT_CHARS)),
-            agent: (!matches!(key.agent, Agent::Browser | Agent::Scanner)).then(|| key.agent.to_string()),
+            excerpt: excerpt
+                .filter(|excerpt| !excerpt.is_empty())
+                .map(|excerpt| shorten(&excerpt, EXCERPT_CHARS)),
+            agent: (!matches!(key.agent, Agent::Browser | Agent::Scanner))
+                .then(|| key.agent.to_string()),
         }
     }
 
     /// The place, and what stands there.
     pub(crate) fn quotation(&self) -> String {
-        self.excerpt.as_ref().map_or_else(|| self.place(), |excerpt| format!("{}: {excerpt}", self.place()))
+        self.excerpt.as_ref().map_or_else(
+            || self.place(),
+            |excerpt| format!("{}: {excerpt}", self.place()),
+        )
     }
 
     /// The path, line, status and agent, as a reader would name the place.
@@ -88,7 +98,11 @@ impl Source {
             .filter(url::Url::has_host)
             .map_or_else(|| self.url.clone(), |url| path_of(&url).to_owned());
         place.extend(self.line.map(|line| format!(", line {line}")));
-        place.extend(self.status.filter(|status| *status != 200).map(|status| format!(" ({status})")));
+        place.extend(
+            self.status
+                .filter(|status| *status != 200)
+                .map(|status| format!(" ({status})")),
+        );
         place.extend(self.agent.as_ref().map(|agent| format!(" as {agent}")));
         place
     }

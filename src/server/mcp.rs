@@ -92,13 +92,19 @@ fn brief(report: &Report) -> Value {
 
 fn brief_scan(store: &Store, scan: &Scan) -> Value {
     let mut answer = brief(&scan.report);
-    answer["cassette"] = json!(scan.path.strip_prefix(&store.folder).unwrap_or(&scan.path).to_string_lossy());
+    answer["cassette"] = json!(
+        scan.path
+            .strip_prefix(&store.folder)
+            .unwrap_or(&scan.path)
+            .to_string_lossy()
+    );
     answer
 }
 
 fn brief_diff(mut diff: Diff) -> Value {
     let moved = diff.moves.len();
-    diff.moves.sort_by(|a, b| b.points.abs().total_cmp(&a.points.abs()));
+    diff.moves
+        .sort_by(|a, b| b.points.abs().total_cmp(&a.points.abs()));
     diff.moves.truncate(20);
     json!({
         "ari": diff.ari,
@@ -111,14 +117,19 @@ fn brief_diff(mut diff: Diff) -> Value {
 
 /// Neither `..` nor a link may lead out of the folder.
 fn open(store: &Store, path: &str) -> Result<Cassette, Problem> {
-    let inside = store
-        .folder
-        .canonicalize()
-        .ok()
-        .and_then(|folder| folder.join(path).canonicalize().ok().filter(|path| path.starts_with(&folder)));
-    Ok(Cassette::open(
-        inside.ok_or_else(|| Problem::new(404, format!("there is no {path} inside the server's folder")))?,
-    )?)
+    let inside = store.folder.canonicalize().ok().and_then(|folder| {
+        folder
+            .join(path)
+            .canonicalize()
+            .ok()
+            .filter(|path| path.starts_with(&folder))
+    });
+    Ok(Cassette::open(inside.ok_or_else(|| {
+        Problem::new(
+            404,
+            format!("there is no {path} inside the server's folder"),
+        )
+    })?)?)
 }
 
 fn reply(result: Result<Value, Problem>) -> CallToolResult {
@@ -134,24 +145,42 @@ impl Tools {
         Self { store }
     }
 
-    async fn offline(&self, work: impl FnOnce(&Store) -> Result<Value, Problem> + Send + 'static) -> CallToolResult {
+    async fn offline(
+        &self,
+        work: impl FnOnce(&Store) -> Result<Value, Problem> + Send + 'static,
+    ) -> CallToolResult {
         let store = Arc::clone(&self.store);
         reply(blocking(move || work(&store)).await)
     }
 
-    #[tool(description = "Record a website, and get its agent-readiness scores and the fixes that gain most")]
+    #[tool(
+        description = "Record a website, and get its agent-readiness scores and the fixes that gain most"
+    )]
     async fn scan_site(&self, Parameters(input): Parameters<ScanSite>) -> CallToolResult {
-        reply(self.store.scan(input.url, input.fresh).await.map(|scan| brief_scan(&self.store, &scan)))
+        reply(
+            self.store
+                .scan(input.url, input.fresh)
+                .await
+                .map(|scan| brief_scan(&self.store, &scan)),
+        )
     }
 
-    #[tool(description = "Get the latest scan of a host, without recording", annotations(read_only_hint = true))]
+    #[tool(
+        description = "Get the latest scan of a host, without recording",
+        annotations(read_only_hint = true)
+    )]
     async fn get_report(&self, Parameters(input): Parameters<GetReport>) -> CallToolResult {
-        self.offline(move |store| Ok(brief_scan(store, &*store.load(&input.host, None)?))).await
+        self.offline(move |store| Ok(brief_scan(store, &*store.load(&input.host, None)?)))
+            .await
     }
 
-    #[tool(description = "Score a cassette offline", annotations(read_only_hint = true))]
+    #[tool(
+        description = "Score a cassette offline",
+        annotations(read_only_hint = true)
+    )]
     async fn score_cassette(&self, Parameters(input): Parameters<Score>) -> CallToolResult {
-        self.offline(move |store| Ok(brief(&open(store, &input.path)?.score()?))).await
+        self.offline(move |store| Ok(brief(&open(store, &input.path)?.score()?)))
+            .await
     }
 
     #[tool(
@@ -159,7 +188,12 @@ impl Tools {
         annotations(read_only_hint = true)
     )]
     async fn diff_cassettes(&self, Parameters(input): Parameters<Compare>) -> CallToolResult {
-        self.offline(move |store| Ok(brief_diff(open(store, &input.old)?.diff(&open(store, &input.new)?)?))).await
+        self.offline(move |store| {
+            Ok(brief_diff(
+                open(store, &input.old)?.diff(&open(store, &input.new)?)?,
+            ))
+        })
+        .await
     }
 
     #[tool(
@@ -177,7 +211,12 @@ impl Tools {
             Ok(brief_diff(
                 cassette.diff(
                     &cassette.edited(
-                        files.chain(input.headers.into_iter().map(|(name, value)| Edit::header(name, value))),
+                        files.chain(
+                            input
+                                .headers
+                                .into_iter()
+                                .map(|(name, value)| Edit::header(name, value)),
+                        ),
                     )?,
                 )?,
             ))
@@ -185,9 +224,16 @@ impl Tools {
         .await
     }
 
-    #[tool(description = "Get a check's rule, reason and fix", annotations(read_only_hint = true))]
+    #[tool(
+        description = "Get a check's rule, reason and fix",
+        annotations(read_only_hint = true)
+    )]
     async fn explain_check(&self, Parameters(input): Parameters<Explain>) -> CallToolResult {
-        reply(CheckInfo::find(&input.id).map(|info| json!(info)).map_err(Problem::from))
+        reply(
+            CheckInfo::find(&input.id)
+                .map(|info| json!(info))
+                .map_err(Problem::from),
+        )
     }
 }
 

@@ -31,7 +31,12 @@ fn stopped(cause: impl std::fmt::Display) -> Error {
 impl Server {
     /// Keeps scans in `folder`, and reads no cassette outside it.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), ttl: Duration::from_secs(6 * 3600), allows_private: false, token: None }
+        Self {
+            folder: folder.into(),
+            ttl: Duration::from_secs(6 * 3600),
+            allows_private: false,
+            token: None,
+        }
     }
 
     /// How long a scan is reused. The default is 6 hours.
@@ -41,26 +46,50 @@ impl Server {
 
     /// Also scans loopback and private addresses.
     pub fn allow_private(self, allows_private: bool) -> Self {
-        Self { allows_private, ..self }
+        Self {
+            allows_private,
+            ..self
+        }
     }
 
     /// Demands this token over HTTP. Listening beyond loopback needs one.
     pub fn token(self, token: impl Into<String>) -> Self {
-        Self { token: Some(token.into()).filter(|token| !token.is_empty()), ..self }
+        Self {
+            token: Some(token.into()).filter(|token| !token.is_empty()),
+            ..self
+        }
     }
 
     /// Serves HTTP, with MCP at `/mcp`, until the future is dropped. `on_listen` gets the bound address.
-    pub async fn serve_http(self, address: SocketAddr, on_listen: impl FnOnce(SocketAddr)) -> Result<()> {
+    pub async fn serve_http(
+        self,
+        address: SocketAddr,
+        on_listen: impl FnOnce(SocketAddr),
+    ) -> Result<()> {
         if !address.ip().is_loopback() && self.token.is_none() {
-            return Err(Error::invalid(format!("listening on {} needs a token; set SITETAPE_TOKEN", address.ip())));
+            return Err(Error::invalid(format!(
+                "listening on {} needs a token; set SITETAPE_TOKEN",
+                address.ip()
+            )));
         }
-        let listener = tokio::net::TcpListener::bind(address).await.map_err(|cause| {
-            Error::new(ErrorKind::Io, format!("cannot listen on {address}: {cause}; choose another --port"))
-        })?;
-        on_listen(listener.local_addr().map_err(stopped)?);
-        axum::serve(listener, http::router(Store::new(self.folder, self.ttl, self.allows_private), self.token))
+        let listener = tokio::net::TcpListener::bind(address)
             .await
-            .map_err(stopped)
+            .map_err(|cause| {
+                Error::new(
+                    ErrorKind::Io,
+                    format!("cannot listen on {address}: {cause}; choose another --port"),
+                )
+            })?;
+        on_listen(listener.local_addr().map_err(stopped)?);
+        axum::serve(
+            listener,
+            http::router(
+                Store::new(self.folder, self.ttl, self.allows_private),
+                self.token,
+            ),
+        )
+        .await
+        .map_err(stopped)
     }
 
     /// Serves MCP over standard input and output, until the input ends.

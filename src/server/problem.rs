@@ -45,6 +45,12 @@ impl IntoResponse for Problem {
             429 => Some([("retry-after", "5")]),
             _ => None,
         };
-        (self.status, [("content-type", "application/problem+json")], advice, body.to_string()).into_response()
+        (
+            self.status,
+            [("content-type", "application/problem+json")],
+            advice,
+            body.to_string(),
+        )
+            .into_response()
     }
 }

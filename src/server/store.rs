@@ -65,7 +65,13 @@ fn names_in(folder: &std::path::Path) -> Vec<String> {
 
 impl Store {
     pub fn new(folder: PathBuf, ttl: Duration, allows_private: bool) -> Arc<Self> {
-        Arc::new(Self { folder, ttl, allows_private, cache: Mutex::default(), in_flight: Mutex::default() })
+        Arc::new(Self {
+            folder,
+            ttl,
+            allows_private,
+            cache: Mutex::default(),
+            in_flight: Mutex::default(),
+        })
     }
 
     /// A colon can't be in a Windows file name, and nothing else may lead out of the folder.
@@ -73,7 +79,13 @@ impl Store {
         let name: String = host
             .trim_start_matches('.')
             .chars()
-            .map(|c| if c.is_ascii_alphanumeric() || "-._[]".contains(c) { c.to_ascii_lowercase() } else { '+' })
+            .map(|c| {
+                if c.is_ascii_alphanumeric() || "-._[]".contains(c) {
+                    c.to_ascii_lowercase()
+                } else {
+                    '+'
+                }
+            })
             .collect();
         self.folder.join(name)
     }
@@ -97,10 +109,16 @@ impl Store {
 
     /// The scan with this name, or else the latest.
     pub fn load(&self, host: &str, name: Option<&str>) -> Scanned {
-        let found = self.scans_of(host).into_iter().find(|own| name.is_none_or(|name| own == name));
+        let found = self
+            .scans_of(host)
+            .into_iter()
+            .find(|own| name.is_none_or(|name| own == name));
         let path = self.folder_of(host).join(format!(
             "{}.cassette",
-            found.ok_or_else(|| Problem::new(404, format!("there is no such scan of {host}; scan it first")))?
+            found.ok_or_else(|| Problem::new(
+                404,
+                format!("there is no such scan of {host}; scan it first")
+            ))?
         ));
         let cached = lock(&self.cache).get(&path).cloned();
         cached.map_or_else(|| self.keep(&Cassette::open(&path)?, path), Ok)
@@ -128,16 +146,22 @@ impl Store {
     fn recent(&self, url: &Url) -> Option<Arc<Scan>> {
         let is_recent = |scan: &Arc<Scan>| {
             scan.url[url::Position::BeforePath..] == url[url::Position::BeforePath..]
-                && Timestamp::now().duration_since(scan.recorded_at).unsigned_abs() < self.ttl
+                && Timestamp::now()
+                    .duration_since(scan.recorded_at)
+                    .unsigned_abs()
+                    < self.ttl
         };
         self.load(url.authority(), None).ok().filter(is_recent)
     }
 
     fn record(&self, target: &str, url: &Url) -> Scanned {
-        let cassette = Recorder::new(target).refuse_private(!self.allows_private).record()?;
-        let path = self
-            .folder_of(url.authority())
-            .join(format!("{}.cassette", Timestamp::now().strftime("%Y-%m-%dT%H-%M-%S%.3fZ")));
+        let cassette = Recorder::new(target)
+            .refuse_private(!self.allows_private)
+            .record()?;
+        let path = self.folder_of(url.authority()).join(format!(
+            "{}.cassette",
+            Timestamp::now().strftime("%Y-%m-%dT%H-%M-%S%.3fZ")
+        ));
         cassette.save(&path)?;
         self.keep(&cassette, path)
     }
@@ -146,7 +170,10 @@ impl Store {
     pub async fn scan(self: &Arc<Self>, target: String, is_fresh: bool) -> Scanned {
         let url = parse_url(&target, "https")?;
         if !url.username().is_empty() || url.password().is_some() {
-            return Err(Problem::new(400, "the URL has credentials, and scans here are shared; use `sitetape record`"));
+            return Err(Problem::new(
+                400,
+                "the URL has credentials, and scans here are shared; use `sitetape record`",
+            ));
         }
         let (store, key) = (Arc::clone(self), url.clone());
         if let Some(scan) = blocking(move || Ok(store.recent(&key).filter(|_| !is_fresh))).await? {
@@ -160,24 +187,39 @@ impl Store {
                     format!("{MAX_IN_FLIGHT} scans are running; try again in a few seconds"),
                 ));
             }
-            in_flight.entry(url.clone()).or_insert_with(|| Arc::clone(self).start(target, url, is_fresh)).clone()
+            in_flight
+                .entry(url.clone())
+                .or_insert_with(|| Arc::clone(self).start(target, url, is_fresh))
+                .clone()
         };
         shared.await
     }
 
     /// It runs to its end even if every client hangs up.
-    fn start(self: Arc<Self>, target: String, url: Url, is_fresh: bool) -> Shared<BoxFuture<'static, Scanned>> {
+    fn start(
+        self: Arc<Self>,
+        target: String,
+        url: Url,
+        is_fresh: bool,
+    ) -> Shared<BoxFuture<'static, Scanned>> {
         let task = tokio::spawn(async move {
             let (store, key) = (Arc::clone(&self), url.clone());
             // Another recording may have ended since the caller looked.
             let scanned = blocking(move || {
-                store.recent(&key).filter(|_| !is_fresh).map_or_else(|| store.record(&target, &key), Ok)
+                store
+                    .recent(&key)
+                    .filter(|_| !is_fresh)
+                    .map_or_else(|| store.record(&target, &key), Ok)
             })
             .await;
             lock(&self.in_flight).remove(&url);
             scanned
         });
-        task.map(|joined| joined.unwrap_or_else(|_| Err(Problem::new(503, "the server is stopping")))).boxed().shared()
+        task.map(|joined| {
+            joined.unwrap_or_else(|_| Err(Problem::new(503, "the server is stopping")))
+        })
+        .boxed()
+        .shared()
     }
 }
 

@@ -8,10 +8,11 @@ use std::sync::Arc;
 use url::Url;
 
 use super::parsed::{Document, Parsed};
-use super::{Cite, Known, Lack, Place};
+use super::{Cite, Known, Place, Unavailable};
 use crate::cassette::{Exchange, Headers, Key, Response};
+use crate::extract::wall;
+use crate::extract::wall::Wall;
 use crate::formats::html::Node;
-use crate::formats::wall::{self, Wall};
 use crate::formats::{Span, Unreadable, charset, line_span, link_header, nonces};
 
 /// No challenge page is larger.
@@ -21,9 +22,9 @@ const LARGE_PAGE: usize = 64 << 10;
 
 /// It dereferences to what can be parsed from its body.
 #[derive(Clone)]
-pub(crate) struct Answer(Rc<Received>);
+pub(crate) struct Answer(Rc<AnswerData>);
 
-struct Received {
+struct AnswerData {
     exchange: Arc<Exchange>,
     response: Response,
     document: Rc<Document>,
@@ -34,7 +35,11 @@ impl Parsed {
     pub fn answer(&self, exchange: &Arc<Exchange>) -> Option<Answer> {
         let response = exchange.response()?.clone();
         let document = self.document(&exchange.key.url, &response);
-        Some(Answer(Rc::new(Received { exchange: Arc::clone(exchange), response, document })))
+        Some(Answer(Rc::new(AnswerData {
+            exchange: Arc::clone(exchange),
+            response,
+            document,
+        })))
     }
 }
 
@@ -79,26 +84,36 @@ impl Answer {
         charset::media_type(self.content_type())
     }
 
-    pub fn links(&self) -> Vec<link_header::Link> {
-        self.headers().all("link").flat_map(link_header::parse).collect()
+    pub fn links(&self) -> Vec<link_header::HeaderLink> {
+        self.headers()
+            .all("link")
+            .flat_map(link_header::parse)
+            .collect()
     }
 
-    fn unknown(&self, why: impl std::fmt::Display) -> Lack {
-        Lack::unrecorded(format!("{}: {why}", self.path())).at(self.cite())
+    fn unknown(&self, why: impl std::fmt::Display) -> Unavailable {
+        Unavailable::unrecorded(format!("{}: {why}", self.path())).at(self.cite())
     }
 
     /// Itself, unless the recording has only a part of its body.
     pub fn uncut(&self) -> Known<&Self> {
-        self.response().cut.map_or(Ok(self), |cut| Err(self.unknown(cut)))
+        self.response()
+            .cut
+            .map_or(Ok(self), |cut| Err(self.unknown(cut)))
     }
 
     /// Itself, unless its text is not all there.
     pub fn whole(&self) -> Known<&Self> {
-        self.uncut()?.why_no_text().map_or(Ok(self), |why| Err(self.unknown(why)))
+        self.uncut()?
+            .why_no_text()
+            .map_or(Ok(self), |why| Err(self.unknown(why)))
     }
 
     /// What was parsed from it, well-formed or not. What our own limit stopped is unknown.
-    pub fn within_limits<T, E: Borrow<Unreadable>>(&self, parsed: Result<T, E>) -> Known<Result<T, E>> {
+    pub fn within_limits<T, E: Borrow<Unreadable>>(
+        &self,
+        parsed: Result<T, E>,
+    ) -> Known<Result<T, E>> {
         match parsed {
             Err(fault) if fault.borrow().is_beyond_limits => Err(self.unknown(fault.borrow())),
             parsed => Ok(parsed),
@@ -116,9 +131,18 @@ impl Answer {
             let may_be_one = !matches!(self.status(), 300..400 | 404 | 410)
                 && self.response().body.len() <= MAX_WALL
                 && (self.status() >= 400 || self.is_html());
-            may_be_one.then(|| known.iter().find(|other| self.is_copy_of(other)).unwrap_or(&self).wall_in_page())?
+            may_be_one.then(|| {
+                known
+                    .iter()
+                    .find(|other| self.is_copy_of(other))
+                    .unwrap_or(&self)
+                    .wall_in_page()
+            })?
         };
-        self.headers().iter().find_map(|(name, value)| wall::in_header(name, value)).or_else(in_body)
+        self.headers()
+            .iter()
+            .find_map(|(name, value)| wall::in_header(name, value))
+            .or_else(in_body)
     }
 
     fn is_copy_of(&self, other: &Self) -> bool {
@@ -126,17 +150,31 @@ impl Answer {
         let gap = own.len().abs_diff(theirs.len());
         // A wall in the same template would be shorter by the text that it leaves out, so an empty shell must be read.
         let is_too_long_for_a_wall = || {
-            own.len() >= LARGE_PAGE && gap * 100 <= own.len() && other.page().text_len() > wall::LITTLE_TEXT + 2 * gap
+            own.len() >= LARGE_PAGE
+                && gap * 100 <= own.len()
+                && other.page().text_len() > wall::LITTLE_TEXT + 2 * gap
         };
-        let differs_by_nonces =
-            || gap == 0 && own.bytes().iter().zip(theirs.bytes()).filter(|(a, b)| a != b).count() * 20 <= own.len();
+        let differs_by_nonces = || {
+            gap == 0
+                && own
+                    .bytes()
+                    .iter()
+                    .zip(theirs.bytes())
+                    .filter(|(a, b)| a != b)
+                    .count()
+                    * 20
+                    <= own.len()
+        };
         self.status() == other.status() && (is_too_long_for_a_wall() || differs_by_nonces())
     }
 
     /// Whether it says what `other` does: its bytes differ only inside nonces.
     pub fn reads_as(&self, other: &Self) -> bool {
         (self.url(), self.content_type()) == (other.url(), other.content_type())
-            && nonces::are_all_that_differs(self.response().body.bytes(), other.response().body.bytes())
+            && nonces::are_all_that_differs(
+                self.response().body.bytes(),
+                other.response().body.bytes(),
+            )
     }
 
     /// How messages name it.
@@ -146,6 +184,10 @@ impl Answer {
 
     pub fn cite(&self) -> Cite {
         Cite::Answer(self.clone(), Place::Whole)
+    }
+
+    pub fn cite_timing(&self) -> Cite {
+        Cite::Answer(self.clone(), Place::Timing)
     }
 
     pub fn cite_span(&self, span: Span) -> Cite {
@@ -165,7 +207,10 @@ impl Answer {
     }
 
     pub fn cite_wall(&self, wall: &Wall) -> Cite {
-        let header = self.headers().iter().find(|(name, value)| wall::in_header(name, value).is_some());
+        let header = self
+            .headers()
+            .iter()
+            .find(|(name, value)| wall::in_header(name, value).is_some());
         header
             .map(|(name, _)| self.cite_header(name))
             .or_else(|| Some(self.cite_span(wall.span.clone()?)))
@@ -181,18 +226,23 @@ impl Answer {
     /// What a page points to with this relation, by tag or by header.
     pub fn related(&self, relation: &str, media_type: Option<&str>) -> Vec<(Url, Cite)> {
         let has_type = |own: Option<&str>| {
-            media_type.is_none_or(|wanted| own.is_some_and(|own| charset::media_type(own) == wanted))
+            media_type
+                .is_none_or(|wanted| own.is_some_and(|own| charset::media_type(own) == wanted))
         };
         let page = self.page();
         let tags = page
             .related(relation)
             .filter(|link| has_type(link.attr("type")))
             .filter_map(|link| Some((page.resolve(link.attr("href")?)?, self.cite_node(link))));
-        let headers = self
-            .links()
-            .into_iter()
-            .filter(|link| link.relations.iter().any(|own| own == relation) && has_type(link.media_type.as_deref()));
-        tags.chain(headers.filter_map(|link| Some((self.url().join(&link.target).ok()?, self.cite_header("link")))))
-            .collect()
+        let headers = self.links().into_iter().filter(|link| {
+            link.relations.iter().any(|own| own == relation) && has_type(link.media_type.as_deref())
+        });
+        tags.chain(headers.filter_map(|link| {
+            Some((
+                self.url().join(&link.target).ok()?,
+                self.cite_header("link"),
+            ))
+        }))
+        .collect()
     }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Answer, Cite, Fetch, File, Known, Lack, LackKind, Site, path_of};
+use super::{Answer, Cite, Fetch, File, Known, Site, Unavailable, UnavailableKind, path_of};
 use crate::formats::robots::Rule;
 
 /// What a crawler fetches pages for.
@@ -52,7 +52,10 @@ pub(crate) struct Crawler {
 /// The columns are the token, role, weight, whether it is verified by address, and user agent.
 pub(crate) static CRAWLERS: LazyLock<Vec<Crawler>> = LazyLock::new(|| {
     let read = |row: &'static str| {
-        let [token, role, weight, verified, user_agent] = row.split('\t').collect::<Vec<_>>()[..] else { return None };
+        let [token, role, weight, verified, user_agent] = row.split('\t').collect::<Vec<_>>()[..]
+        else {
+            return None;
+        };
         let roles = [
             ("search", CrawlerRole::Search),
             ("user", CrawlerRole::User),
@@ -67,7 +70,10 @@ pub(crate) static CRAWLERS: LazyLock<Vec<Crawler>> = LazyLock::new(|| {
             user_agent,
         })
     };
-    include_str!("crawlers.tsv").lines().filter_map(read).collect()
+    include_str!("crawlers.tsv")
+        .lines()
+        .filter_map(read)
+        .collect()
 });
 
 /// The user-triggered fetcher that the assistant persona goes by.
@@ -88,14 +94,26 @@ const OTHER_TRAINERS: [&str; 13] = [
     "deepseekbot",
     "__usage_ai-training",
 ];
-const OTHER_AI: [&str; 7] =
-    ["claude-agent", "chatgpt-agent", "gemini-deep-research", "grokbot", "petalbot", "yandexadditional", "kimi-user"];
+const OTHER_AI: [&str; 7] = [
+    "claude-agent",
+    "chatgpt-agent",
+    "gemini-deep-research",
+    "grokbot",
+    "petalbot",
+    "yandexadditional",
+    "kimi-user",
+];
 
 /// The role of a token that robots.txt names, if it is an AI crawler or one of the 32.
 pub(crate) fn role_of(token: &str) -> Option<CrawlerRole> {
-    let listed = CRAWLERS.iter().find(|crawler| crawler.token.eq_ignore_ascii_case(token)).map(|crawler| crawler.role);
+    let listed = CRAWLERS
+        .iter()
+        .find(|crawler| crawler.token.eq_ignore_ascii_case(token))
+        .map(|crawler| crawler.role);
     listed
-        .or(OTHER_TRAINERS.contains(&token).then_some(CrawlerRole::Train))
+        .or(OTHER_TRAINERS
+            .contains(&token)
+            .then_some(CrawlerRole::Train))
         .or(OTHER_AI.contains(&token).then_some(CrawlerRole::Other))
 }
 
@@ -130,7 +148,10 @@ impl Access<'_> {
     }
 
     pub fn is_testable(&self) -> bool {
-        !matches!(self.verdict(), CrawlerVerdict::Unverifiable | CrawlerVerdict::Untested)
+        !matches!(
+            self.verdict(),
+            CrawlerVerdict::Unverifiable | CrawlerVerdict::Untested
+        )
     }
 
     pub fn cite(&self) -> Cite {
@@ -142,7 +163,10 @@ impl Access<'_> {
 }
 
 fn is_refusal(answer: &Answer, home: Option<&Answer>) -> bool {
-    answer.status() >= 400 || answer.wall_unless_copy_of(home.as_slice()).is_some_and(|wall| wall.is_challenge)
+    answer.status() >= 400
+        || answer
+            .wall_unless_copy_of(home.as_slice())
+            .is_some_and(|wall| wall.is_challenge)
 }
 
 impl Site {
@@ -150,9 +174,12 @@ impl Site {
     pub fn robots_rules(&self) -> Known<Option<&File>> {
         match &self.files.robots {
             Ok(file) => Ok(Some(file)),
-            Err(lack) if !lack.is_absent() => Err(lack.clone()),
-            Err(lack) if matches!(lack.cites.first(), Some(Cite::Answer(answer, _)) if answer.status() >= 500) => {
-                Err(Lack { reason: format!("{}, which tells crawlers to stay away", lack.reason), ..lack.clone() })
+            Err(unavailable) if !unavailable.is_absent() => Err(unavailable.clone()),
+            Err(unavailable) if matches!(unavailable.cites.first(), Some(Cite::Answer(answer, _)) if answer.status() >= 500) => {
+                Err(Unavailable {
+                    message: format!("{}, which tells crawlers to stay away", unavailable.message),
+                    ..unavailable.clone()
+                })
             }
             Err(_) => Ok(None),
         }
@@ -160,7 +187,10 @@ impl Site {
 
     /// robots.txt, or the answer that shows that there is none.
     pub fn robots_cites(&self) -> Vec<Cite> {
-        self.files.robots.as_ref().map_or_else(|lack| lack.cites.clone(), |file| vec![file.cite_start()])
+        self.files.robots.as_ref().map_or_else(
+            |unavailable| unavailable.cites.clone(),
+            |file| vec![file.cite_start()],
+        )
     }
 
     pub fn access(&self) -> Vec<Access<'_>> {
@@ -169,7 +199,7 @@ impl Site {
         let rules = self.robots_rules();
         let judge = |(crawler, fetch): (&'static Crawler, _)| {
             let at_edge = match Fetch::last(fetch) {
-                Err(lack) if !lack.is_absent() => CrawlerVerdict::Untested,
+                Err(unavailable) if !unavailable.is_absent() => CrawlerVerdict::Untested,
                 Ok(answer) if !is_refusal(answer, home) => CrawlerVerdict::Allowed,
                 Ok(answer) if crawler.is_verified && matches!(answer.status(), 401 | 403) => {
                     CrawlerVerdict::Unverifiable
@@ -178,31 +208,55 @@ impl Site {
                 _ => CrawlerVerdict::BlockedEdge,
             };
             let robots = rules.as_ref().ok().copied().flatten();
-            let rule = robots
-                .and_then(|file| Some((file, file.robots().rule_for(&crawler.tokens(), path_of(&self.scope.home))?)));
+            let rule = robots.and_then(|file| {
+                Some((
+                    file,
+                    file.robots()
+                        .rule_for(&crawler.tokens(), path_of(&self.scope.home))?,
+                ))
+            });
             let is_allowed_by_robots = match &rules {
                 Ok(_) => Some(rule.is_none_or(|(_, rule)| rule.allow)),
-                Err(lack) => lack.is_absent().then_some(false),
+                Err(unavailable) => unavailable.is_absent().then_some(false),
             };
-            Access { crawler, fetch, at_edge, is_allowed_by_robots, rule }
+            Access {
+                crawler,
+                fetch,
+                at_edge,
+                is_allowed_by_robots,
+                rule,
+            }
         };
         CRAWLERS.iter().zip(&self.crawlers).map(judge).collect()
     }
 
     /// Why none of these crawlers could be tested.
-    pub fn untestable(&self, crawlers: &[&Access<'_>]) -> Lack {
-        let is_refused = crawlers.iter().any(|access| access.verdict() == CrawlerVerdict::Unverifiable);
+    pub fn untestable(&self, crawlers: &[&Access<'_>]) -> Unavailable {
+        let is_refused = crawlers
+            .iter()
+            .any(|access| access.verdict() == CrawlerVerdict::Unverifiable);
         let why = self
             .robots_rules()
             .err()
             .or_else(|| crawlers.iter().find_map(|access| access.fetch.last().err()))
             .filter(|_| !is_refused);
-        let lack = why.unwrap_or_else(|| Lack {
+        let unavailable = why.unwrap_or_else(|| Unavailable {
             cites: crawlers.iter().map(|access| access.cite()).collect(),
-            ..Lack::hidden("each was refused, in a way that says nothing about the real crawler")
+            ..Unavailable::hidden(
+                "each was refused, in a way that says nothing about the real crawler",
+            )
         });
         // Refusing a borrowed name is sound practice, so by itself it is nobody's fault.
-        let kind = if is_refused && self.home().is_ok() { LackKind::Moot } else { lack.kind };
-        Lack { kind, reason: format!("no crawler could be tested: {}", lack.reason), ..lack }.hiding()
+        let kind = if is_refused && self.home().is_ok() {
+            UnavailableKind::NotApplicable
+        } else {
+            unavailable.kind
+        };
+        Unavailable {
+            kind,
+            message: format!("no crawler could be tested: {}", unavailable.message),
+            ..unavailable
+        }
+        .absent_as_hidden()
     }
 }

@@ -19,20 +19,24 @@ pub(crate) enum Place {
     Whole,
     Body(Span),
     Header(String),
+    /// How long the answer took.
+    Timing,
 }
 
 /// Something that a check needs, or the reason that it can't have it.
-pub(crate) type Known<T> = Result<T, Lack>;
+pub(crate) type Known<T> = Result<T, Unavailable>;
 
 #[derive(Clone)]
-pub(crate) struct Lack {
-    pub kind: LackKind,
-    pub reason: String,
+pub(crate) struct Unavailable {
+    pub kind: UnavailableKind,
+    pub reason: Reason,
+    /// For a person. No logic reads it.
+    pub message: String,
     pub cites: Vec<Cite>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum LackKind {
+pub(crate) enum UnavailableKind {
     /// The site's plain answer is that it isn't there.
     Absent,
     /// The site put a wall or an error in its place.
@@ -40,28 +44,47 @@ pub(crate) enum LackKind {
     /// The recording can't say: a timeout, throttling, a miss, a preview.
     Unrecorded,
     /// There is nothing to judge, through nobody's fault.
-    Moot,
+    NotApplicable,
 }
 
-impl Lack {
-    fn new(kind: LackKind, reason: impl Into<String>) -> Self {
-        Self { kind, reason: reason.into(), cites: Vec::new() }
+/// The cause, where a decision depends on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reason {
+    /// The site answered with this status.
+    Status(u16),
+    /// The shop wants an account before it takes an item.
+    SignInFirst,
+    /// The journey ended at the earlier step with this id.
+    NotReached {
+        stopped_at: &'static str,
+    },
+    Other,
+}
+
+impl Unavailable {
+    fn new(kind: UnavailableKind, message: impl Into<String>) -> Self {
+        Self {
+            kind,
+            reason: Reason::Other,
+            message: message.into(),
+            cites: Vec::new(),
+        }
     }
 
-    pub fn absent(reason: impl Into<String>) -> Self {
-        Self::new(LackKind::Absent, reason)
+    pub fn absent(message: impl Into<String>) -> Self {
+        Self::new(UnavailableKind::Absent, message)
     }
 
-    pub fn hidden(reason: impl Into<String>) -> Self {
-        Self::new(LackKind::Hidden, reason)
+    pub fn hidden(message: impl Into<String>) -> Self {
+        Self::new(UnavailableKind::Hidden, message)
     }
 
-    pub fn unrecorded(reason: impl Into<String>) -> Self {
-        Self::new(LackKind::Unrecorded, reason)
+    pub fn unrecorded(message: impl Into<String>) -> Self {
+        Self::new(UnavailableKind::Unrecorded, message)
     }
 
-    pub fn moot(reason: impl Into<String>) -> Self {
-        Self::new(LackKind::Moot, reason)
+    pub fn not_applicable(message: impl Into<String>) -> Self {
+        Self::new(UnavailableKind::NotApplicable, message)
     }
 
     #[must_use]
@@ -70,14 +93,26 @@ impl Lack {
         self
     }
 
+    #[must_use]
+    pub fn because(self, reason: Reason) -> Self {
+        Self { reason, ..self }
+    }
+
     pub fn is_absent(&self) -> bool {
-        self.kind == LackKind::Absent
+        self.kind == UnavailableKind::Absent
     }
 
     /// A page that is gone can't be judged, though its absence is the site's doing.
     #[must_use]
-    pub fn hiding(self) -> Self {
-        Self { kind: if self.is_absent() { LackKind::Hidden } else { self.kind }, ..self }
+    pub fn absent_as_hidden(self) -> Self {
+        Self {
+            kind: if self.is_absent() {
+                UnavailableKind::Hidden
+            } else {
+                self.kind
+            },
+            ..self
+        }
     }
 }
 
@@ -90,12 +125,12 @@ pub(crate) trait Need<T> {
 
 impl<T> Need<T> for Known<T> {
     fn need(&self) -> Known<&T> {
-        self.as_ref().map_err(Lack::clone)
+        self.as_ref().map_err(Unavailable::clone)
     }
 
     fn optional(&self) -> Known<Option<&T>> {
         match self {
-            Err(lack) if lack.is_absent() => Ok(None),
+            Err(unavailable) if unavailable.is_absent() => Ok(None),
             known => known.need().map(Some),
         }
     }
@@ -113,5 +148,7 @@ impl IntoIterator for Cite {
 
 /// For a check that found nothing: fails with whichever of its sources is unknown.
 pub(crate) fn all_known<'a, T: 'a>(sources: impl IntoIterator<Item = &'a Known<T>>) -> Known<()> {
-    sources.into_iter().try_for_each(|source| source.optional().map(drop))
+    sources
+        .into_iter()
+        .try_for_each(|source| source.optional().map(drop))
 }

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use serde_json::Value;
 use url::Url;
 
-use super::{Answer, Cite, Known, Lack, path_of};
+use super::{Answer, Cite, Known, Reason, Unavailable, path_of};
 use crate::cassette::{Failure, FailureKind, Key};
 
 #[derive(Clone)]
@@ -60,16 +60,20 @@ impl Fetch {
     /// The site's last word, with any status. Throttling is none.
     pub fn last(&self) -> Known<&Answer> {
         let path = path_of(&self.url);
-        let lack = match &self.end {
-            End::Answered(answer) if answer.response().is_throttled() && answer.wall().is_none() => {
-                Lack::unrecorded(format!("{path} was throttled ({})", answer.status()))
+        let unavailable = match &self.end {
+            End::Answered(answer)
+                if answer.response().is_throttled() && answer.wall().is_none() =>
+            {
+                Unavailable::unrecorded(format!("{path} was throttled ({})", answer.status()))
             }
             End::Answered(answer) => return Ok(answer),
-            End::Failed(_, failure) => Lack::unrecorded(format!("{path}: {failure}")),
-            End::Missed(_) => Lack::unrecorded(format!("{path} is not recorded in this cassette")),
-            End::Loop => Lack::absent(format!("{path} redirects in a loop")),
+            End::Failed(_, failure) => Unavailable::unrecorded(format!("{path}: {failure}")),
+            End::Missed(_) => {
+                Unavailable::unrecorded(format!("{path} is not recorded in this cassette"))
+            }
+            End::Loop => Unavailable::absent(format!("{path} redirects in a loop")),
         };
-        Err(lack.at(self.cite()))
+        Err(unavailable.at(self.cite()))
     }
 
     /// The last word, unless a wall spoke for the site.
@@ -77,7 +81,10 @@ impl Fetch {
         let answer = self.last()?;
         match answer.wall_unless_copy_of(known) {
             Some(wall) => {
-                Err(Lack::hidden(format!("{} is behind {}", path_of(&self.url), wall.name)).at(answer.cite_wall(&wall)))
+                Err(
+                    Unavailable::hidden(format!("{} is behind {}", path_of(&self.url), wall.name))
+                        .at(answer.cite_wall(&wall)),
+                )
             }
             None => Ok(answer),
         }
@@ -89,7 +96,13 @@ impl Fetch {
         if answer.status() == 200 {
             Ok(answer)
         } else {
-            Err(Lack::absent(format!("{} answers {}", path_of(&self.url), answer.status())).at(answer.cite()))
+            Err(Unavailable::absent(format!(
+                "{} answers {}",
+                path_of(&self.url),
+                answer.status()
+            ))
+            .because(Reason::Status(answer.status()))
+            .at(answer.cite()))
         }
     }
 
@@ -97,22 +110,28 @@ impl Fetch {
     pub fn page(&self) -> Known<&Answer> {
         let answer = self.ok(&[])?.whole()?;
         if answer.page().dom.is_cut || answer.page().markup().is_cut {
-            let why = format!("{} is beyond the limits on a page's depth and size", answer.path());
-            return Err(Lack::unrecorded(why).at(answer.cite()));
+            let why = format!(
+                "{} is beyond the limits on a page's depth and size",
+                answer.path()
+            );
+            return Err(Unavailable::unrecorded(why).at(answer.cite()));
         }
         Ok(answer)
     }
 
     /// How it is broken, if it is: gone, a server error, or a loop.
-    pub fn breakage(&self) -> Known<Option<Lack>> {
+    pub fn breakage(&self) -> Known<Option<Unavailable>> {
         let status = match self.last() {
-            Err(lack) if lack.is_absent() => return Ok(Some(lack)),
+            Err(unavailable) if unavailable.is_absent() => return Ok(Some(unavailable)),
             last => last?.status(),
         };
         if !matches!(status, 404 | 410 | 500..) {
             return Ok(None);
         }
-        Ok(Some(Lack::absent(format!("{} answers {status}", path_of(&self.url))).at(self.unwalled(&[])?.cite())))
+        Ok(Some(
+            Unavailable::absent(format!("{} answers {status}", path_of(&self.url)))
+                .at(self.unwalled(&[])?.cite()),
+        ))
     }
 }
 
@@ -157,6 +176,9 @@ pub(crate) trait Cited {
 
 impl Cited for Known<File> {
     fn cites(&self) -> Option<Cite> {
-        self.as_ref().map_or_else(|lack| lack.cites.first().cloned(), |file| Some(file.cite()))
+        self.as_ref().map_or_else(
+            |unavailable| unavailable.cites.first().cloned(),
+            |file| Some(file.cite()),
+        )
     }
 }

@@ -39,9 +39,8 @@ pub(crate) enum SignIn {
 
 impl super::Site {
     pub fn journey(&self, persona: Persona) -> Option<&Journey> {
-        self.journeys.iter().find(|journey| journey.persona == persona)
+        self.journeys
+            .iter()
+            .find(|journey| journey.persona == persona)
     }
 }
-
-/// Why an item is refused when the shop wants an account before the cart.
-pub(crate) const SIGN_IN_FIRST: &str = "the shop asks for a sign-in first";

@@ -11,25 +11,29 @@ mod shop;
 mod urls;
 
 pub(crate) use answer::Answer;
-pub(crate) use evidence::{Cite, Known, Lack, LackKind, Need, Place, all_known};
+pub(crate) use evidence::{
+    Cite, Known, Need, Place, Reason, Unavailable, UnavailableKind, all_known,
+};
 pub(crate) use fetch::{Cited, End, Fetch, File};
 use jiff::Timestamp;
 pub(crate) use parsed::Parsed;
 pub(crate) use scope::{Scope, is_same_page, path_of};
 pub(crate) use shop::{Listing, ProductPage, Shop};
 use url::Url;
-pub(crate) use urls::{carries_items, changes_state, is_page_url, is_product_url, leads_to_product};
+pub(crate) use urls::{
+    carries_items, changes_state, is_page_url, is_product_url, leads_to_product,
+};
 
-use crate::cassette::{DnsAnswer, DnsQuestion, Sample, Venue};
+use crate::cassette::{DnsAnswer, DnsQuestion, Environment, Sample};
 
 pub(crate) struct Site {
     pub scope: Scope,
-    pub venue: Venue,
+    pub environment: Environment,
     pub recorded_at: Timestamp,
     pub home: Fetch,
     /// Home as each of `CRAWLERS` got it.
     pub crawlers: Vec<Fetch>,
-    pub server: Server,
+    pub server: ServerAnswers,
     pub pages: Pages,
     pub files: Files,
     pub interfaces: Interfaces,
@@ -39,7 +43,7 @@ pub(crate) struct Site {
 }
 
 /// What the server decides, whatever the content.
-pub(crate) struct Server {
+pub(crate) struct ServerAnswers {
     /// Home, asked for as Markdown.
     pub negotiated: Fetch,
     pub made_up_page: Fetch,
@@ -129,20 +133,25 @@ impl Sitemaps {
     }
 
     pub fn is_named(&self) -> bool {
-        self.main.as_ref().is_ok_and(|file| self.named.contains(&file.asked))
+        self.main
+            .as_ref()
+            .is_ok_and(|file| self.named.contains(&file.asked))
     }
 }
 
 impl Site {
     /// Home, if its content can be judged.
     pub fn home(&self) -> Known<&Answer> {
-        self.home.page().map_err(Lack::hiding)
+        self.home.page().map_err(Unavailable::absent_as_hidden)
     }
 
     /// Fails for a folder, where only a server could decide `what`.
     pub fn needs_server(&self, what: &str) -> Known<()> {
-        if self.venue == Venue::Folder {
-            Err(Lack::unrecorded(format!("a folder says nothing about {what}")).at(self.home.cite()))
+        if self.environment == Environment::Folder {
+            Err(
+                Unavailable::unrecorded(format!("a folder says nothing about {what}"))
+                    .at(self.home.cite()),
+            )
         } else {
             Ok(())
         }
@@ -151,9 +160,11 @@ impl Site {
     /// Fails for a folder and for a local preview, which say nothing about `what` in production.
     pub fn needs_deployment(&self, what: &str) -> Known<()> {
         self.needs_server(what)?;
-        if self.venue == Venue::Local {
-            Err(Lack::unrecorded(format!("a local preview over plain HTTP says nothing about {what}"))
-                .at(self.home.cite()))
+        if self.environment == Environment::Local {
+            Err(Unavailable::unrecorded(format!(
+                "a local preview over plain HTTP says nothing about {what}"
+            ))
+            .at(self.home.cite()))
         } else {
             Ok(())
         }
@@ -164,18 +175,32 @@ impl Site {
         use crate::cassette::FailureKind::{Closed, Tls};
         self.needs_deployment("HTTPS")?;
         let other = self.server.other_scheme.as_ref();
-        let (secure, plain) =
-            if self.scope.home.scheme() == "https" { (Some(&self.home), other) } else { (other, Some(&self.home)) };
-        let secure =
-            secure.ok_or_else(|| Lack::absent("the site is served over plain HTTP only").at(self.home.cite()))?;
-        let Some(answer) =
-            secure.redirects.iter().chain(secure.answer()).rfind(|answer| answer.url().scheme() == "https")
+        let (secure, plain) = if self.scope.home.scheme() == "https" {
+            (Some(&self.home), other)
+        } else {
+            (other, Some(&self.home))
+        };
+        let secure = secure.ok_or_else(|| {
+            Unavailable::absent("the site is served over plain HTTP only").at(self.home.cite())
+        })?;
+        let Some(answer) = secure
+            .redirects
+            .iter()
+            .chain(secure.answer())
+            .rfind(|answer| answer.url().scheme() == "https")
         else {
-            let lack = secure.last().err().unwrap_or_else(|| Lack::absent("HTTPS is not served"));
+            let unavailable = secure
+                .last()
+                .err()
+                .unwrap_or_else(|| Unavailable::absent("HTTPS is not served"));
             return Err(if matches!(secure.failure_kind(), Some(Tls | Closed)) {
-                Lack { kind: LackKind::Absent, reason: format!("there is no valid HTTPS at {}", lack.reason), ..lack }
+                Unavailable {
+                    kind: UnavailableKind::Absent,
+                    message: format!("there is no valid HTTPS at {}", unavailable.message),
+                    ..unavailable
+                }
             } else {
-                lack
+                unavailable
             });
         };
         let judge = |plain: &Fetch| match plain
@@ -187,9 +212,14 @@ impl Site {
             hops if plain.final_url().scheme() == "https" => Ok(hops
                 .iter()
                 .find(|hop| !matches!(hop.status(), 301 | 308))
-                .map_or(PlainHttp::Upgraded, |hop| PlainHttp::UpgradedForNow((*hop).clone()))),
+                .map_or(PlainHttp::Upgraded, |hop| {
+                    PlainHttp::UpgradedForNow((*hop).clone())
+                })),
             _ if plain.failure_kind() == Some(Closed) => Ok(PlainHttp::Closed),
-            _ => plain.last().map(|answer| PlainHttp::Open(answer.clone())).map_err(Lack::hiding),
+            _ => plain
+                .last()
+                .map(|answer| PlainHttp::Open(answer.clone()))
+                .map_err(Unavailable::absent_as_hidden),
         };
         Ok((answer, plain.map_or(Ok(PlainHttp::Closed), judge)))
     }
@@ -199,18 +229,34 @@ impl Site {
         let path = |url: &Url| path_of(url).to_owned();
         Sample {
             inner: self.pages.inner.iter().map(|(url, _)| path(url)).collect(),
-            products: self.shop.products.iter().map(|(url, _)| path(url)).collect(),
+            products: self
+                .shop
+                .products
+                .iter()
+                .map(|(url, _)| path(url))
+                .collect(),
         }
     }
 
     /// Another origin that a preview's pages name as their own.
     pub fn claimed_origin(&self) -> Option<String> {
         let page = self.home().ok()?.page();
-        let canonical = page.related("canonical").filter_map(|link| page.resolve(link.attr("href")?));
-        let listed = self.files.sitemaps.files().filter_map(|file| Url::parse(file.sitemap().ok()?.urls.first()?).ok());
-        let claimed = canonical.chain(self.files.sitemaps.named.iter().cloned()).chain(listed).next()?;
-        (self.venue != Venue::Deployed && claimed.has_host() && !self.scope.contains(&claimed))
-            .then(|| claimed.origin().ascii_serialization())
+        let canonical = page
+            .related("canonical")
+            .filter_map(|link| page.resolve(link.attr("href")?));
+        let listed = self
+            .files
+            .sitemaps
+            .files()
+            .filter_map(|file| Url::parse(file.sitemap().ok()?.urls.first()?).ok());
+        let claimed = canonical
+            .chain(self.files.sitemaps.named.iter().cloned())
+            .chain(listed)
+            .next()?;
+        (self.environment != Environment::Deployed
+            && claimed.has_host()
+            && !self.scope.contains(&claimed))
+        .then(|| claimed.origin().ascii_serialization())
     }
 }
 

@@ -8,16 +8,17 @@ use serde_json::Value;
 use url::Url;
 
 use crate::cassette::{Body, Response, coding};
-use crate::formats::html::Page;
+use crate::extract::page::Page;
+use crate::extract::wall;
+use crate::extract::wall::Wall;
+use crate::extract::words::Topics;
 use crate::formats::markdown::Outline;
 use crate::formats::openapi::OpenApi;
 use crate::formats::robots::Robots;
 use crate::formats::sitemap::Sitemap;
-use crate::formats::wall::{self, Wall};
-use crate::formats::words::Topics;
 use crate::formats::{Text, Unreadable, charset, feed, json};
 
-const ROOM: usize = 640 << 20;
+const PARSE_BUDGET: usize = 640 << 20;
 /// Heavy documents leave this much to the others, so that one bad file can't crowd out a sound one.
 const RESERVE: usize = 128 << 20;
 const HEAVY: usize = 4 << 20;
@@ -26,7 +27,7 @@ const HEAVY: usize = 4 << 20;
 #[derive(Default)]
 pub(crate) struct Parsed {
     bodies: RefCell<HashMap<(usize, Url, String), Rc<Document>>>,
-    room: Rc<Room>,
+    budget: Rc<ParseBudget>,
 }
 
 impl Parsed {
@@ -36,37 +37,54 @@ impl Parsed {
             body: response.body.clone(),
             url: url.clone(),
             content_type: content_type.to_owned(),
-            room: Rc::clone(&self.room),
+            budget: Rc::clone(&self.budget),
             weight: Cell::new(0),
             facts: Facts::default(),
         };
-        let identity = (response.body.identity(), url.clone(), content_type.to_owned());
-        Rc::clone(self.bodies.borrow_mut().entry(identity).or_insert_with(|| Rc::new(new())))
+        let identity = (
+            response.body.identity(),
+            url.clone(),
+            content_type.to_owned(),
+        );
+        Rc::clone(
+            self.bodies
+                .borrow_mut()
+                .entry(identity)
+                .or_insert_with(|| Rc::new(new())),
+        )
     }
 
     pub fn is_crowded(&self) -> bool {
-        self.room.used.get() > ROOM / 3
+        self.budget.used.get() > PARSE_BUDGET / 3
     }
 
     /// Frees what was parsed from bodies that no cassette has any longer.
     pub fn forget_unused(&self) {
-        self.bodies.borrow_mut().retain(|_, document| document.body.is_shared());
+        self.bodies
+            .borrow_mut()
+            .retain(|_, document| document.body.is_shared());
     }
 }
 
 /// Counts estimates and not the heap, so that every machine reads the same documents.
 #[derive(Default)]
-struct Room {
+struct ParseBudget {
     used: Cell<usize>,
 }
 
-impl Room {
+impl ParseBudget {
     fn take(&self, weight: usize) -> Result<(), Unreadable> {
         let used = self.used.get().saturating_add(weight);
-        if used > if weight > HEAVY { ROOM - RESERVE } else { ROOM } {
+        if used
+            > if weight > HEAVY {
+                PARSE_BUDGET - RESERVE
+            } else {
+                PARSE_BUDGET
+            }
+        {
             return Err(Unreadable::beyond_limits(format!(
                 "it is beyond the {} MiB that a score may parse",
-                ROOM >> 20
+                PARSE_BUDGET >> 20
             )));
         }
         self.used.set(used);
@@ -79,45 +97,50 @@ pub(crate) struct Document {
     body: Body,
     url: Url,
     content_type: String,
-    room: Rc<Room>,
+    budget: Rc<ParseBudget>,
     weight: Cell<usize>,
     facts: Facts,
 }
 
-type Attempt<T> = OnceCell<Result<T, Unreadable>>;
+type ParseCell<T> = OnceCell<Result<T, Unreadable>>;
 
 #[derive(Default)]
 struct Facts {
-    text: Attempt<Text>,
+    text: ParseCell<Text>,
     is_html: OnceCell<bool>,
     page: OnceCell<Page>,
     wall: OnceCell<Option<Wall>>,
-    json: Attempt<Value>,
+    json: ParseCell<Value>,
     topics: OnceCell<Topics>,
     robots: OnceCell<Robots>,
     outline: OnceCell<Outline>,
-    sitemap: Attempt<Sitemap>,
-    openapi: Attempt<OpenApi>,
-    feed: Attempt<Vec<feed::Item>>,
+    sitemap: ParseCell<Sitemap>,
+    openapi: ParseCell<OpenApi>,
+    feed: ParseCell<Vec<feed::FeedItem>>,
 }
 
 impl Drop for Document {
     fn drop(&mut self) {
-        self.room.used.update(|used| used - self.weight.get());
+        self.budget.used.update(|used| used - self.weight.get());
     }
 }
 
 impl Document {
     fn grow(&self, weight: usize) -> Result<(), Unreadable> {
-        self.room.take(weight).map(|()| self.weight.update(|own| own + weight))
+        self.budget
+            .take(weight)
+            .map(|()| self.weight.update(|own| own + weight))
     }
 
     fn decoded(&self) -> Result<&Text, &Unreadable> {
         let decode = || {
             let bytes = self.body.bytes();
-            let inflated = coding::is_gzip(bytes).then(|| coding::gunzip(bytes, coding::BULK_LIMIT)).transpose();
-            let inflated =
-                inflated.map_err(|cause| Unreadable::because(format!("the gzip file can't be read: {cause}")))?;
+            let inflated = coding::is_gzip(bytes)
+                .then(|| coding::gunzip(bytes, coding::BULK_LIMIT))
+                .transpose();
+            let inflated = inflated.map_err(|cause| {
+                Unreadable::because(format!("the gzip file can't be read: {cause}"))
+            })?;
             let text = charset::decode(inflated.as_deref().unwrap_or(bytes), &self.content_type);
             self.grow(text.len())?;
             Ok(Text::from_slice(&text))
@@ -136,39 +159,56 @@ impl Document {
 
     /// By its start, whatever its media type says.
     pub fn is_html(&self) -> bool {
-        *self.facts.is_html.get_or_init(|| charset::is_html(&self.body.prefix(2048), &self.content_type))
+        *self
+            .facts
+            .is_html
+            .get_or_init(|| charset::is_html(&self.body.prefix(2048), &self.content_type))
     }
 
     pub fn page(&self) -> &Page {
         self.facts.page.get_or_init(|| {
-            let page = self.decoded().ok().map(|text| Page::parse(text, self.url.clone()));
-            page.filter(|page| self.grow(page.weight()).is_ok()).unwrap_or_else(|| Page::unread(self.url.clone()))
+            let page = self
+                .decoded()
+                .ok()
+                .map(|text| Page::parse(text, self.url.clone()));
+            page.filter(|page| self.grow(page.weight()).is_ok())
+                .unwrap_or_else(|| Page::unread(self.url.clone()))
         })
     }
 
     pub(super) fn wall_in_page(&self) -> Option<Wall> {
-        self.facts.wall.get_or_init(|| wall::in_page(self.text(), self.page())).clone()
+        self.facts
+            .wall
+            .get_or_init(|| wall::in_page(self.text(), self.page()))
+            .clone()
     }
 
     pub fn json(&self) -> Result<&Value, &Unreadable> {
-        let parse = || self.grow(json::weight(self.text())).and_then(|()| json::parse(self.text()));
+        let parse = || {
+            self.grow(json::weight(self.text()))
+                .and_then(|()| json::parse(self.text()))
+        };
         self.facts.json.get_or_init(parse).as_ref()
     }
 
     pub fn openapi(&self) -> Result<&OpenApi, &Unreadable> {
-        let parse = || self.grow(OpenApi::weight(self.text())).and_then(|()| OpenApi::parse(self.text()));
+        let parse = || {
+            self.grow(OpenApi::weight(self.text()))
+                .and_then(|()| OpenApi::parse(self.text()))
+        };
         self.facts.openapi.get_or_init(parse).as_ref()
     }
 
     pub fn sitemap(&self) -> Result<&Sitemap, &Unreadable> {
-        let parse = || Sitemap::parse(self.text()).and_then(|map| self.grow(map.weight()).map(|()| map));
+        let parse =
+            || Sitemap::parse(self.text()).and_then(|map| self.grow(map.weight()).map(|()| map));
         self.facts.sitemap.get_or_init(parse).as_ref()
     }
 
-    pub fn feed(&self) -> Result<&Vec<feed::Item>, &Unreadable> {
+    pub fn feed(&self) -> Result<&Vec<feed::FeedItem>, &Unreadable> {
         let parse = || {
             let items = feed::parse(self.text())?;
-            self.grow(items.iter().map(feed::Item::weight).sum())?;
+            self.grow(items.iter().map(feed::FeedItem::weight).sum())?;
             Ok(items)
         };
         self.facts.feed.get_or_init(parse).as_ref()
@@ -184,7 +224,9 @@ impl Document {
     }
 
     pub fn outline(&self) -> &Outline {
-        self.facts.outline.get_or_init(|| Outline::parse(self.text()))
+        self.facts
+            .outline
+            .get_or_init(|| Outline::parse(self.text()))
     }
 }
 
@@ -194,9 +236,14 @@ mod tests {
 
     #[test]
     fn heavy_documents_leave_room_for_light_ones() {
-        let room = Room::default();
-        assert!(room.take(ROOM - RESERVE).is_ok());
-        assert!(room.take(HEAVY + 1).unwrap_err().is_beyond_limits);
-        assert_eq!(std::iter::repeat_with(|| room.take(HEAVY)).take_while(Result::is_ok).count(), RESERVE / HEAVY);
+        let budget = ParseBudget::default();
+        assert!(budget.take(PARSE_BUDGET - RESERVE).is_ok());
+        assert!(budget.take(HEAVY + 1).unwrap_err().is_beyond_limits);
+        assert_eq!(
+            std::iter::repeat_with(|| budget.take(HEAVY))
+                .take_while(Result::is_ok)
+                .count(),
+            RESERVE / HEAVY
+        );
     }
 }

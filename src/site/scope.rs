@@ -13,7 +13,9 @@ pub(crate) struct Scope {
 }
 
 fn bare_host(url: &Url) -> &str {
-    url.host_str().unwrap_or_default().trim_start_matches("www.")
+    url.host_str()
+        .unwrap_or_default()
+        .trim_start_matches("www.")
 }
 
 pub(crate) fn path_of(url: &Url) -> &str {
@@ -29,7 +31,11 @@ pub(crate) fn is_same_page(a: &Url, b: &Url) -> bool {
 
 impl Scope {
     pub fn new(options: &Options) -> Self {
-        Self { start: options.url.clone(), preview: options.preview.clone(), home: options.url.clone() }
+        Self {
+            start: options.url.clone(),
+            preview: options.preview.clone(),
+            home: options.url.clone(),
+        }
     }
 
     pub fn contains(&self, url: &Url) -> bool {
@@ -40,7 +46,11 @@ impl Scope {
 
     /// The URL as the cassette knows it: under the public name, with no fragment or credentials.
     pub fn normalize(&self, mut url: Url) -> Url {
-        if self.preview.as_ref().is_some_and(|preview| preview.host() == url.host() && preview.port() == url.port()) {
+        if self
+            .preview
+            .as_ref()
+            .is_some_and(|preview| preview.host() == url.host() && preview.port() == url.port())
+        {
             let _ = (
                 url.set_scheme(self.start.scheme()),
                 url.set_host(self.start.host_str()),
@@ -58,18 +68,22 @@ impl Scope {
 
     /// A path on the site.
     pub fn at(&self, path: &str) -> Url {
-        self.resolve(&self.home, path).unwrap_or_else(|| self.home.clone())
+        self.resolve(&self.home, path)
+            .unwrap_or_else(|| self.home.clone())
     }
 
     pub fn is_home(&self, url: &Url) -> bool {
-        let is_root =
-            self.contains(url) && matches!(url.path(), "/index.html" | "/index.php") && self.home.path() == "/";
+        let is_root = self.contains(url)
+            && matches!(url.path(), "/index.html" | "/index.php")
+            && self.home.path() == "/";
         (is_root || is_same_page(url, &self.home) || is_same_page(url, &self.start))
             && (url.query().is_none() || url.query() == self.home.query())
     }
 
     /// The host that discovery records stand under.
     pub fn domain(&self) -> Option<&str> {
-        self.home.domain().map(|domain| domain.trim_start_matches("www."))
+        self.home
+            .domain()
+            .map(|domain| domain.trim_start_matches("www."))
     }
 }

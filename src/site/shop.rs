@@ -3,9 +3,9 @@
 use rust_decimal::Decimal;
 use url::Url;
 
-use super::{Answer, Cite, Fetch, File, Known, Lack, Need, Site};
-use crate::formats::feed::Item;
-use crate::formats::html::Page;
+use super::{Answer, Cite, Fetch, File, Known, Need, Site, Unavailable};
+use crate::extract::page::Page;
+use crate::formats::feed::FeedItem;
 use crate::formats::json::Loose;
 use crate::formats::stock::Availability;
 use crate::formats::ucp::Profile;
@@ -31,7 +31,7 @@ pub(crate) struct Shop {
 
 /// A platform's public catalogue.
 pub(crate) struct Listing {
-    pub items: Vec<(Answer, Item)>,
+    pub items: Vec<(Answer, FeedItem)>,
 }
 
 #[derive(Clone)]
@@ -44,7 +44,10 @@ pub(crate) struct ProductPage {
 /// What an agent would take away from a product page: from its markup, or else its text.
 impl ProductPage {
     pub fn new(answer: Answer) -> Self {
-        Self { answer, variant: None }
+        Self {
+            answer,
+            variant: None,
+        }
     }
 
     pub fn page(&self) -> &Page {
@@ -65,19 +68,37 @@ impl ProductPage {
 
     pub fn price(&self) -> Option<(Decimal, Option<&'static str>)> {
         let page = self.page();
-        let shown = || page.shelf().price.as_ref().map(|shown| (shown.amount, shown.currency));
+        let shown = || {
+            page.visible_offer()
+                .price
+                .as_ref()
+                .map(|shown| (shown.amount, shown.currency))
+        };
         let in_markup = page
             .product()
             .and_then(|product| product.offer())
-            .and_then(|offer| Some((offer.price?, offer.currency.as_deref().and_then(currency::code_of))));
+            .and_then(|offer| {
+                Some((
+                    offer.price?,
+                    offer.currency.as_deref().and_then(currency::code_of),
+                ))
+            });
         let in_meta = || {
             let content = |field: &str| {
-                ["product", "og"].iter().find_map(|prefix| Some(page.meta(&format!("{prefix}:price:{field}"))?.1))
+                ["product", "og"]
+                    .iter()
+                    .find_map(|prefix| Some(page.meta(&format!("{prefix}:price:{field}"))?.1))
             };
-            Some((money::read(content("amount")?)?.amount, content("currency").and_then(currency::code_of)))
+            Some((
+                money::read(content("amount")?)?.amount,
+                content("currency").and_then(currency::code_of),
+            ))
         };
         let is_real = |(amount, _): &(Decimal, _)| !amount.is_zero();
-        match in_markup.filter(is_real).or_else(|| in_meta().filter(is_real)) {
+        match in_markup
+            .filter(is_real)
+            .or_else(|| in_meta().filter(is_real))
+        {
             Some((amount, code)) => Some((amount, code.or_else(|| shown()?.1))),
             None => shown(),
         }
@@ -93,7 +114,7 @@ impl ProductPage {
             page.product()
                 .and_then(|product| product.availability())
                 .or_else(in_meta)
-                .or_else(|| Some(page.shelf().stock.as_ref()?.0))
+                .or_else(|| Some(page.visible_offer().stock.as_ref()?.0))
         };
         of(self.page()).or_else(|| of(self.variant.as_ref()?.page()))
     }
@@ -101,18 +122,27 @@ impl ProductPage {
     /// The marked-up price and the one that the text shows, if the text has none of the marked-up ones.
     pub fn price_contradiction(&self) -> Option<(Decimal, Decimal, [Cite; 2])> {
         let page = self.page();
-        let (product, shown) = (page.product()?, page.shelf().price.as_ref()?);
+        let (product, shown) = (page.product()?, page.visible_offer().price.as_ref()?);
         let is_marked = |amount: Decimal| {
-            product
-                .offers
-                .iter()
-                .any(|offer| offer.covers(amount) || offer.price.is_some_and(|price| price.round_dp(2) == amount))
+            product.offers.iter().any(|offer| {
+                offer.covers(amount) || offer.price.is_some_and(|price| price.round_dp(2) == amount)
+            })
         };
-        let marked = product.offer()?.price.filter(|_| !page.shelf().own_amounts.iter().copied().any(is_marked))?;
+        let marked = product.offer()?.price.filter(|_| {
+            !page
+                .visible_offer()
+                .own_amounts
+                .iter()
+                .copied()
+                .any(is_marked)
+        })?;
         Some((
             marked,
             shown.amount,
-            [self.answer.cite_span(product.span.clone()), self.answer.cite_span(shown.span.clone())],
+            [
+                self.answer.cite_span(product.span.clone()),
+                self.answer.cite_span(shown.span.clone()),
+            ],
         ))
     }
 
@@ -123,19 +153,31 @@ impl ProductPage {
 
 impl Shop {
     pub fn served(&self) -> impl Iterator<Item = &ProductPage> {
-        self.products.iter().filter_map(|(_, product)| product.as_ref().ok())
+        self.products
+            .iter()
+            .filter_map(|(_, product)| product.as_ref().ok())
     }
 
     /// The first product that is in stock, if one is.
-    pub fn best<'a>(products: impl Iterator<Item = &'a ProductPage> + Clone) -> Option<&'a ProductPage> {
-        let in_stock = products.clone().find(|product| product.availability().is_some_and(Availability::can_be_bought));
+    pub fn best<'a>(
+        products: impl Iterator<Item = &'a ProductPage> + Clone,
+    ) -> Option<&'a ProductPage> {
+        let in_stock = products.clone().find(|product| {
+            product
+                .availability()
+                .is_some_and(Availability::can_be_bought)
+        });
         in_stock.or_else(|| products.min_by_key(|product| product.is_sold_out()))
     }
 
     /// The product page that the checks judge. It is unknown while one may exist that wasn't read.
     pub fn subject(&self) -> Known<Option<&ProductPage>> {
         match Self::best(self.products.iter().flat_map(|(_, product)| product)) {
-            None => self.products.iter().try_for_each(|(_, product)| product.optional().map(drop)).map(|()| None),
+            None => self
+                .products
+                .iter()
+                .try_for_each(|(_, product)| product.optional().map(drop))
+                .map(|()| None),
             found => Ok(found),
         }
     }
@@ -148,24 +190,40 @@ impl Shop {
 impl Site {
     /// The subject product's page, or home when there is none.
     pub fn subject(&self) -> Known<&Answer> {
-        self.shop.subject()?.map_or_else(|| self.home(), |product| Ok(&product.answer))
+        self.shop
+            .subject()?
+            .map_or_else(|| self.home(), |product| Ok(&product.answer))
     }
 
     /// What shows that this is a shop. Absent when nothing does.
     pub fn shop_sign(&self) -> Known<(String, Cite)> {
         if let Some(product) = self.shop.served().next() {
-            return Ok((format!("{} is a product page", product.answer.path()), product.answer.cite()));
+            return Ok((
+                format!("{} is a product page", product.answer.path()),
+                product.answer.cite(),
+            ));
         }
         if let Ok(cart) = &self.shop.cart {
             return Ok(("the site has a cart".to_owned(), cart.clone()));
         }
         let home = self.home()?;
-        if let Some(product) = home.page().markup().things().find(|thing| thing.is_product()) {
-            return Ok(("home has product markup".to_owned(), home.cite_span(product.span())));
+        if let Some(product) = home
+            .page()
+            .markup()
+            .things()
+            .find(|thing| thing.is_product())
+        {
+            return Ok((
+                "home has product markup".to_owned(),
+                home.cite_span(product.span()),
+            ));
         }
         self.shop.subject()?;
         self.shop.cart.optional()?;
-        Err(Lack::absent("the site is not a shop: it has no product page, cart or product markup").at(home.cite()))
+        Err(Unavailable::absent(
+            "the site is not a shop: it has no product page, cart or product markup",
+        )
+        .at(home.cite()))
     }
 }
 
@@ -174,11 +232,18 @@ impl Site {
     pub fn payment_terms(&self) -> Option<(&Answer, &'static str)> {
         use base64::Engine;
         let accepts = |terms: &serde_json::Value| {
-            terms.walk().any(|value| value["accepts"].list().iter().any(|offer| offer["scheme"].is_string()))
+            terms.walk().any(|value| {
+                value["accepts"]
+                    .list()
+                    .iter()
+                    .any(|offer| offer["scheme"].is_string())
+            })
         };
         let in_header = |answer: &Answer| {
             serde_json::from_slice(
-                &base64::engine::general_purpose::STANDARD.decode(answer.headers().get("payment-required")?).ok()?,
+                &base64::engine::general_purpose::STANDARD
+                    .decode(answer.headers().get("payment-required")?)
+                    .ok()?,
             )
             .ok()
         };
@@ -188,19 +253,39 @@ impl Site {
             .iter()
             .chain(&self.interfaces.api_calls)
             .chain([&self.interfaces.made_up_api_path, &self.home]);
-        let demands = fetches.filter_map(Fetch::answer).filter(|answer| answer.status() == 402);
-        let terms = self.shop.x402.iter().map(|file| &file.answer).chain(demands).filter_map(|answer| {
-            let is_x402 = answer.json().is_ok_and(accepts) || in_header(answer).is_some_and(|terms| accepts(&terms));
-            let is_mpp = answer.headers().all("www-authenticate").any(|line| line.starts_with("Payment "));
-            (is_x402 || is_mpp).then_some((answer, if is_x402 { "x402" } else { "MPP" }))
-        });
+        let demands = fetches
+            .filter_map(Fetch::answer)
+            .filter(|answer| answer.status() == 402);
+        let terms = self
+            .shop
+            .x402
+            .iter()
+            .map(|file| &file.answer)
+            .chain(demands)
+            .filter_map(|answer| {
+                let is_x402 = answer.json().is_ok_and(accepts)
+                    || in_header(answer).is_some_and(|terms| accepts(&terms));
+                let is_mpp = answer
+                    .headers()
+                    .all("www-authenticate")
+                    .any(|line| line.starts_with("Payment "));
+                (is_x402 || is_mpp).then_some((answer, if is_x402 { "x402" } else { "MPP" }))
+            });
         terms.min_by_key(|(_, scheme)| *scheme != "x402")
     }
 
     /// The document that declares AP2.
     pub fn ap2(&self) -> Option<&File> {
-        let in_profile =
-            self.shop.ucp.iter().find(|_| self.shop.profile().is_some_and(|profile| profile.offers("ap2_mandate")));
-        in_profile.or_else(|| self.interfaces.a2a_card.iter().find(|card| a2a::has_extension(card.value(), "ap2")))
+        let in_profile = self.shop.ucp.iter().find(|_| {
+            self.shop
+                .profile()
+                .is_some_and(|profile| profile.offers("ap2_mandate"))
+        });
+        in_profile.or_else(|| {
+            self.interfaces
+                .a2a_card
+                .iter()
+                .find(|card| a2a::has_extension(card.value(), "ap2"))
+        })
     }
 }

@@ -3,15 +3,21 @@
 use url::Url;
 
 use super::{is_same_page, path_of};
+use crate::extract::words::Topic;
 use crate::formats::has_word;
-use crate::formats::words::Topic;
 
 /// Whether a URL could be a page, by its extension.
 pub(crate) fn is_page_url(url: &Url) -> bool {
     const FILES: &str = "json xml txt md yaml yml rss atom pdf zip gz csv tsv jpg jpeg png gif webp avif svg ico mp3 \
         mp4 webm css js doc docx xls xlsx ics dmg exe apk";
-    let extension = url.path().rsplit_once('.').map(|(_, extension)| extension).unwrap_or_default();
-    !FILES.split(' ').any(|file| file.eq_ignore_ascii_case(extension))
+    let extension = url
+        .path()
+        .rsplit_once('.')
+        .map(|(_, extension)| extension)
+        .unwrap_or_default();
+    !FILES
+        .split(' ')
+        .any(|file| file.eq_ignore_ascii_case(extension))
         && !url.path().starts_with("/cdn-cgi/")
         && !url.path().starts_with("/.well-known/")
 }
@@ -21,14 +27,29 @@ pub(crate) fn is_product_url(url: &Url) -> bool {
     const FOLDERS: &str = "product products p dp pd item detail produkt produkte produit produits producto productos \
         prodotto prodotti produto artikel";
     let path = url.path().to_ascii_lowercase();
-    let segments: Vec<&str> = path.split('/').filter(|segment| !segment.is_empty()).collect();
-    let is_listing =
-        segments.iter().any(|segment| ["category", "categories", "tag", "page", "compare"].contains(segment));
-    let in_folder = segments.iter().rev().skip(1).any(|segment| FOLDERS.split(' ').any(|folder| folder == *segment));
-    let ends_in_id = |slug: &str| slug.rsplit_once('_').is_some_and(|(_, id)| id.parse::<u32>().is_ok());
+    let segments: Vec<&str> = path
+        .split('/')
+        .filter(|segment| !segment.is_empty())
+        .collect();
+    let is_listing = segments
+        .iter()
+        .any(|segment| ["category", "categories", "tag", "page", "compare"].contains(segment));
+    let in_folder = segments
+        .iter()
+        .rev()
+        .skip(1)
+        .any(|segment| FOLDERS.split(' ').any(|folder| folder == *segment));
+    let ends_in_id = |slug: &str| {
+        slug.rsplit_once('_')
+            .is_some_and(|(_, id)| id.parse::<u32>().is_ok())
+    };
     let is_numbered = matches!(segments[..], [.., "catalogue", last] if ends_in_id(last));
-    let in_query =
-        url.query_pairs().any(|(name, _)| matches!(&*name, "product" | "product_id" | "products_id" | "id_product"));
+    let in_query = url.query_pairs().any(|(name, _)| {
+        matches!(
+            &*name,
+            "product" | "product_id" | "products_id" | "id_product"
+        )
+    });
     !is_listing && is_page_url(url) && (in_folder || is_numbered || in_query)
 }
 
@@ -39,15 +60,21 @@ pub(crate) fn leads_to_product(link: &Url, page: &Url) -> bool {
         Some(url.path().rsplit_once("/products/")?.1)
     }
     let is_in_query = page.path().ends_with(".php") || page.path() == "/";
-    let has_its_query = || page.query_pairs().all(|pair| link.query_pairs().any(|own| own == pair));
+    let has_its_query = || {
+        page.query_pairs()
+            .all(|pair| link.query_pairs().any(|own| own == pair))
+    };
     (is_same_page(link, page) && (!is_in_query || has_its_query()))
         || handle(link).is_some_and(|own| Some(own) == handle(page))
 }
 
 /// Whether a GET of it may fill a cart, sign out or unsubscribe.
 pub(crate) fn changes_state(url: &Url) -> bool {
-    Topic::ChangesState.is_in(&percent_encoding::percent_decode_str(path_of(url)).decode_utf8_lossy())
-        || url.query_pairs().any(|(name, _)| name.ends_with("logout") || name == "_wpnonce" || name.contains("csrf"))
+    Topic::ChangesState
+        .is_in(&percent_encoding::percent_decode_str(path_of(url)).decode_utf8_lossy())
+        || url.query_pairs().any(|(name, _)| {
+            name.ends_with("logout") || name == "_wpnonce" || name.contains("csrf")
+        })
         || edits_a_list(url)
         || carries_items(url.as_str())
 }
@@ -55,9 +82,22 @@ pub(crate) fn changes_state(url: &Url) -> bool {
 /// A verb counts only as a whole segment or in a parameter's name, since a product may be a "clear basket".
 fn edits_a_list(url: &Url) -> bool {
     const VERBS: [&str; 6] = ["add", "remove", "delete", "clear", "empty", "update"];
-    has_word(path_of(url), &["cart", "basket", "bag", "checkout", "wishlist", "compare", "favorites", "favourites"])
-        && (path_of(url).split(['/', '?', '&', '=', '.']).any(|segment| VERBS.contains(&segment))
-            || url.query_pairs().any(|(name, _)| has_word(&name, &VERBS)))
+    has_word(
+        path_of(url),
+        &[
+            "cart",
+            "basket",
+            "bag",
+            "checkout",
+            "wishlist",
+            "compare",
+            "favorites",
+            "favourites",
+        ],
+    ) && (path_of(url)
+        .split(['/', '?', '&', '=', '.'])
+        .any(|segment| VERBS.contains(&segment))
+        || url.query_pairs().any(|(name, _)| has_word(&name, &VERBS)))
 }
 
 /// Whether a link is a cart or a checkout with its items in it, such as `/cart/123:1`.
@@ -75,19 +115,34 @@ pub(crate) fn carries_items(link: &str) -> bool {
         .any(|(_, rest)| is_item(rest.split(['/', '?']).next().unwrap_or_default()));
     let (path, query) = link.split_once('?').unwrap_or((link, ""));
     let names = |names: &[&str]| {
-        query.split('&').filter_map(|pair| pair.split_once('=')).any(|(name, _)| names.contains(&name))
+        query
+            .split('&')
+            .filter_map(|pair| pair.split_once('='))
+            .any(|(name, _)| names.contains(&name))
     };
     in_path
         || names(&["add-to-cart"])
-        || (["cart", "basket", "checkout"].iter().any(|word| path.contains(word))
-            && names(&["products", "items", "product_id", "id_product", "sku", "variant", "id"]))
+        || (["cart", "basket", "checkout"]
+            .iter()
+            .any(|word| path.contains(word))
+            && names(&[
+                "products",
+                "items",
+                "product_id",
+                "id_product",
+                "sku",
+                "variant",
+                "id",
+            ]))
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn links_that_change_state_are_told_from_pages_with_like_names() {
-        let changes_state = |path: &&str| super::changes_state(&format!("https://tea.example{path}").parse().unwrap());
+        let changes_state = |path: &&str| {
+            super::changes_state(&format!("https://tea.example{path}").parse().unwrap())
+        };
         let changing = [
             "/wishlist/index/add/product/7/",
             "/checkout/line-item/delete/7",
@@ -98,7 +153,14 @@ mod tests {
             "/cart/7:1",
         ];
         assert_eq!(changing.into_iter().find(|path| !changes_state(path)), None);
-        let pages = ["/cart", "/cart?action=show", "/products/clear-basket", "/bag/add-ons", "/docs/add", "/wishlist/"];
+        let pages = [
+            "/cart",
+            "/cart?action=show",
+            "/products/clear-basket",
+            "/bag/add-ons",
+            "/docs/add",
+            "/wishlist/",
+        ];
         assert_eq!(pages.into_iter().find(changes_state), None);
     }
 }

@@ -16,7 +16,8 @@ pub(crate) struct Baseline {
 impl Baseline {
     /// It is updated only when the caller or `SITETAPE_UPDATE=1` asks for that.
     pub fn open(path: &Path, update: bool) -> Result<Self> {
-        let is_updating = update || std::env::var_os("SITETAPE_UPDATE").is_some_and(|value| value == "1");
+        let is_updating =
+            update || std::env::var_os("SITETAPE_UPDATE").is_some_and(|value| value == "1");
         let cassette = match (path.exists(), is_updating) {
             (true, _) => Some(Cassette::open(path)?),
             (false, true) => None,
@@ -28,7 +29,11 @@ impl Baseline {
                 .about(path.display()));
             }
         };
-        Ok(Self { path: path.to_owned(), cassette, is_updating })
+        Ok(Self {
+            path: path.to_owned(),
+            cassette,
+            is_updating,
+        })
     }
 
     /// Makes `new` the baseline if this is an update, and more than noise differs.
@@ -37,13 +42,21 @@ impl Baseline {
         if !self.is_updating {
             return Ok(None);
         }
-        let diff = self.cassette.as_ref().map(|old| old.diff(new)).transpose()?;
+        let diff = self
+            .cassette
+            .as_ref()
+            .map(|old| old.diff(new))
+            .transpose()?;
         if diff.as_ref().is_some_and(Diff::is_unchanged) {
             return Ok(None);
         }
         new.save(&self.path)?;
         self.cassette = Some(new.clone());
-        let mut regressed: Vec<_> = diff.iter().flat_map(Diff::regressions).map(|moved| moved.id).collect();
+        let mut regressed: Vec<_> = diff
+            .iter()
+            .flat_map(Diff::regressions)
+            .map(|moved| moved.id)
+            .collect();
         regressed.dedup();
         Ok(Some(regressed))
     }

@@ -17,9 +17,9 @@ use crate::render::plain;
 use crate::report::{Grade, Level};
 
 /// What [`assert_site`] can judge: a cassette's path, a [`Cassette`], or a `Recorder` that is yet to record.
-pub struct Subject(Source);
+pub struct Subject(SubjectSource);
 
-enum Source {
+enum SubjectSource {
     Path(PathBuf),
     Cassette(Box<Cassette>),
     #[cfg(feature = "record")]
@@ -36,17 +36,17 @@ macro_rules! subject_from {
     )*};
 }
 
-fn at_path(path: impl AsRef<Path>) -> Source {
-    Source::Path(path.as_ref().to_owned())
+fn at_path(path: impl AsRef<Path>) -> SubjectSource {
+    SubjectSource::Path(path.as_ref().to_owned())
 }
 
 subject_from! {
     &str => at_path, String => at_path, &String => at_path, &Path => at_path, PathBuf => at_path, &PathBuf => at_path,
-    Cassette => |cassette| Source::Cassette(Box::new(cassette)),
-    &Cassette => |cassette: &Cassette| Source::Cassette(Box::new(cassette.clone())),
+    Cassette => |cassette| SubjectSource::Cassette(Box::new(cassette)),
+    &Cassette => |cassette: &Cassette| SubjectSource::Cassette(Box::new(cassette.clone())),
 }
 #[cfg(feature = "record")]
-subject_from!(Recorder => |recorder| Source::Recorder(Box::new(recorder)));
+subject_from!(Recorder => |recorder| SubjectSource::Recorder(Box::new(recorder)));
 
 /// Starts an assertion on a site. It is judged at the end of the statement, and then panics with
 /// every expectation that isn't met, each with its evidence and fix.
@@ -106,12 +106,19 @@ impl SiteAssertion {
     }
 
     fn assess(&self, subject: Subject) -> Result<Assessment> {
-        let mut baseline = self.baseline.as_ref().map(|path| Baseline::open(path, false)).transpose()?;
+        let mut baseline = self
+            .baseline
+            .as_ref()
+            .map(|path| Baseline::open(path, false))
+            .transpose()?;
         let cassette = match subject.0 {
-            Source::Path(path) => Cassette::open(path)?,
-            Source::Cassette(cassette) => *cassette,
+            SubjectSource::Path(path) => Cassette::open(path)?,
+            SubjectSource::Cassette(cassette) => *cassette,
             #[cfg(feature = "record")]
-            Source::Recorder(recorder) => match baseline.as_ref().and_then(|baseline| baseline.cassette.as_ref()) {
+            SubjectSource::Recorder(recorder) => match baseline
+                .as_ref()
+                .and_then(|baseline| baseline.cassette.as_ref())
+            {
                 Some(old) => recorder.like(old).record()?,
                 None => recorder.record()?,
             },
@@ -120,7 +127,11 @@ impl SiteAssertion {
             baseline.update(&cassette)?;
         }
         match baseline.and_then(|baseline| baseline.cassette) {
-            Some(old) => self.expectations.clone().no_regression_from(old).assess(&cassette),
+            Some(old) => self
+                .expectations
+                .clone()
+                .no_regression_from(old)
+                .assess(&cassette),
             None => self.expectations.assess(&cassette),
         }
     }
@@ -128,12 +139,21 @@ impl SiteAssertion {
 
 impl Drop for SiteAssertion {
     fn drop(&mut self) {
-        let Some(subject) = self.subject.take().filter(|_| !std::thread::panicking()) else { return };
+        let Some(subject) = self.subject.take().filter(|_| !std::thread::panicking()) else {
+            return;
+        };
         match self.assess(subject) {
             Ok(assessment) if assessment.holds() => {}
-            Ok(assessment) => panic!("the site assertion at {} failed\n\n{assessment}", self.caller),
+            Ok(assessment) => panic!(
+                "the site assertion at {} failed\n\n{assessment}",
+                self.caller
+            ),
             Err(error) => {
-                panic!("the site assertion at {} could not be judged: {}", self.caller, plain(&error.to_string()))
+                panic!(
+                    "the site assertion at {} could not be judged: {}",
+                    self.caller,
+                    plain(&error.to_string())
+                )
             }
         }
     }

@@ -10,7 +10,8 @@ use url::Url;
 
 use super::{Request, Transport};
 use crate::cassette::{
-    DnsAnswer, DnsQuestion, Exchange, FailureKind, Headers, Outcome, Response, coding, media_type_of_file,
+    DnsAnswer, DnsQuestion, Exchange, ExchangeResult, FailureKind, Headers, Response, coding,
+    media_type_of_file,
 };
 use crate::error::{Error, Result};
 
@@ -22,59 +23,104 @@ pub(crate) struct Folder {
 impl Folder {
     /// The files under `root` stand at `url`.
     pub fn open(root: &Path, url: Url) -> Result<Self> {
-        let folder = Self { root: root.canonicalize().map_err(|cause| Error::io("read", root, &cause))?, url };
-        if folder.file("index.html").or_else(|| folder.file("index.htm")).is_none() {
-            return Err(Error::invalid("there is no index.html here; name the folder that your build writes")
-                .about(root.display()));
+        let folder = Self {
+            root: root
+                .canonicalize()
+                .map_err(|cause| Error::io("read", root, &cause))?,
+            url,
+        };
+        if folder
+            .file("index.html")
+            .or_else(|| folder.file("index.htm"))
+            .is_none()
+        {
+            return Err(Error::invalid(
+                "there is no index.html here; name the folder that your build writes",
+            )
+            .about(root.display()));
         }
         Ok(folder)
     }
 
     /// Neither `..` nor a link may lead out of the folder.
     fn file(&self, relative: &str) -> Option<PathBuf> {
-        self.root.join(relative).canonicalize().ok().filter(|path| path.starts_with(&self.root) && path.is_file())
+        self.root
+            .join(relative)
+            .canonicalize()
+            .ok()
+            .filter(|path| path.starts_with(&self.root) && path.is_file())
     }
 
-    fn answer(&self, request: &Request) -> Outcome {
+    fn answer(&self, request: &Request) -> ExchangeResult {
         let url = &request.key.url;
-        if url.authority().trim_start_matches("www.") != self.url.authority().trim_start_matches("www.") {
-            return Outcome::failure(
+        if url.authority().trim_start_matches("www.")
+            != self.url.authority().trim_start_matches("www.")
+        {
+            return ExchangeResult::failure(
                 FailureKind::OutOfScope,
                 "not fetched: it is outside the folder; --as names the site that the folder is a build of",
             );
         }
         if request.key.method != "GET" || request.key.markdown {
-            return Outcome::failure(FailureKind::NoServer, "a folder has no server to ask");
+            return ExchangeResult::failure(FailureKind::NoServer, "a folder has no server to ask");
         }
-        let relative =
-            url.path().strip_prefix(self.url.path()).or_else(|| url.path().strip_prefix('/')).unwrap_or_default();
+        let relative = url
+            .path()
+            .strip_prefix(self.url.path())
+            .or_else(|| url.path().strip_prefix('/'))
+            .unwrap_or_default();
         let relative = percent_encoding::percent_decode_str(relative).decode_utf8_lossy();
         let is_folder = relative.is_empty() || relative.ends_with('/');
-        let endings: &[&str] = if is_folder { &["index.html", "index.htm"] } else { &["", ".html"] };
-        match endings.iter().find_map(|ending| self.file(&format!("{relative}{ending}"))) {
+        let endings: &[&str] = if is_folder {
+            &["index.html", "index.htm"]
+        } else {
+            &["", ".html"]
+        };
+        match endings
+            .iter()
+            .find_map(|ending| self.file(&format!("{relative}{ending}")))
+        {
             Some(path) => read(&path, request.body_limit()),
-            None if self.file(&format!("{relative}/index.html")).is_some() => Outcome::Response(Response::new(
-                301,
-                [("location", format!("{}/", url.path()))].into_iter().collect(),
-                "",
-            )),
-            None => Outcome::Response(Response::new(404, Headers::default(), "")),
+            None if self.file(&format!("{relative}/index.html")).is_some() => {
+                ExchangeResult::Response(Response::new(
+                    301,
+                    [("location", format!("{}/", url.path()))]
+                        .into_iter()
+                        .collect(),
+                    "",
+                ))
+            }
+            None => ExchangeResult::Response(Response::new(404, Headers::default(), "")),
         }
     }
 }
 
-fn read(path: &Path, limit: usize) -> Outcome {
+fn read(path: &Path, limit: usize) -> ExchangeResult {
     let mut bytes = Vec::new();
-    if let Err(cause) = std::fs::File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes)) {
-        return Outcome::failure(FailureKind::Reset, format!("the file can't be read: {cause}"));
+    if let Err(cause) = std::fs::File::open(path)
+        .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
+    {
+        return ExchangeResult::failure(
+            FailureKind::Reset,
+            format!("the file can't be read: {cause}"),
+        );
     }
-    let headers = [("content-type", media_type_of_file(&path.to_string_lossy(), &bytes))].into_iter().collect();
-    Outcome::Response(coding::decode_response(200, headers, bytes, None, limit))
+    let headers = [(
+        "content-type",
+        media_type_of_file(&path.to_string_lossy(), &bytes),
+    )]
+    .into_iter()
+    .collect();
+    ExchangeResult::Response(coding::decode_response(200, headers, bytes, None, limit))
 }
 
 impl Transport for Folder {
     fn send<'a>(&'a self, request: &'a Request) -> LocalBoxFuture<'a, Option<Arc<Exchange>>> {
-        std::future::ready(Some(Arc::new(Exchange::new(request.key.clone(), self.answer(request))))).boxed_local()
+        std::future::ready(Some(Arc::new(Exchange::new(
+            request.key.clone(),
+            self.answer(request),
+        ))))
+        .boxed_local()
     }
 
     fn lookup<'a>(&'a self, _: &'a DnsQuestion) -> LocalBoxFuture<'a, Option<DnsAnswer>> {

@@ -47,7 +47,15 @@ impl Request {
     #[cfg(test)]
     fn new(key: Key) -> Self {
         let (headers, session) = Default::default();
-        Self { key, headers, body: None, is_vouched_for: true, is_bulk: false, session, stream: Stream::ReadAll }
+        Self {
+            key,
+            headers,
+            body: None,
+            is_vouched_for: true,
+            is_bulk: false,
+            session,
+            stream: Stream::ReadAll,
+        }
     }
 
     fn body_limit(&self) -> usize {
@@ -72,9 +80,14 @@ pub(crate) enum Stream {
 impl Cassette {
     pub(crate) fn answer(&self, key: &Key) -> Option<&Arc<Exchange>> {
         let stands_in = self.meta.imported_from.is_some() && key.agent == Agent::Scanner;
-        self.exchanges
-            .get(key)
-            .or_else(|| stands_in.then(|| self.exchanges.get(&Key { agent: Agent::Browser, ..key.clone() }))?)
+        self.exchanges.get(key).or_else(|| {
+            stands_in.then(|| {
+                self.exchanges.get(&Key {
+                    agent: Agent::Browser,
+                    ..key.clone()
+                })
+            })?
+        })
     }
 }
 
@@ -104,12 +117,18 @@ pub(crate) fn run_offline<T>(future: impl Future<Output = T>) -> T {
 #[cfg(any(feature = "record", feature = "mock"))]
 pub(crate) fn run_online<T: Send>(work: impl AsyncFnOnce() -> Result<T> + Send) -> Result<T> {
     let run = || {
-        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
-        let runtime = runtime.map_err(|cause| Error::new(ErrorKind::Io, format!("cannot start a thread: {cause}")))?;
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build();
+        let runtime = runtime.map_err(|cause| {
+            Error::new(ErrorKind::Io, format!("cannot start a thread: {cause}"))
+        })?;
         let output = runtime.block_on(work());
         // A stuck name lookup can't be cancelled, and must not hold up the result.
         runtime.shutdown_background();
         output
     };
-    std::thread::scope(|scope| scope.spawn(run).join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    std::thread::scope(|scope| scope.spawn(run).join())
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

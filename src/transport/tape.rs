@@ -12,20 +12,22 @@ use tokio::sync::OnceCell;
 use url::Url;
 
 use super::{Request, Transport};
-use crate::cassette::{Cassette, DnsAnswer, DnsQuestion, Exchange, Failure, Key, Meta, Outcome, Response};
+use crate::cassette::{
+    Cassette, DnsAnswer, DnsQuestion, Exchange, ExchangeResult, Failure, Key, Meta, Response,
+};
 
 const MAX_REQUESTS: usize = 400;
 /// These two keep a recording well within what a cassette and its manifest may unpack to.
 const MAX_BODY_BYTES: usize = 384 << 20;
 const MAX_HEADER_BYTES: usize = 8 << 20;
 
-type Slot = Rc<OnceCell<Option<Arc<Exchange>>>>;
+type ExchangeSlot = Rc<OnceCell<Option<Arc<Exchange>>>>;
 
 pub(crate) struct Tape<'a> {
     source: &'a dyn Transport,
     on_progress: &'a dyn Fn(usize, usize),
     preview: Option<&'a Url>,
-    slots: RefCell<HashMap<Key, Slot>>,
+    slots: RefCell<HashMap<Key, ExchangeSlot>>,
     jars: RefCell<HashMap<String, CookieStore>>,
     dns: RefCell<BTreeMap<DnsQuestion, DnsAnswer>>,
     answered: Cell<usize>,
@@ -66,26 +68,43 @@ impl<'a> Tape<'a> {
     }
 
     async fn ask(&self, request: &Request) -> Option<Arc<Exchange>> {
-        let beyond = |limit| Some(Arc::new(Exchange::new(request.key.clone(), Outcome::Failure(limit))));
+        let beyond = |limit| {
+            Some(Arc::new(Exchange::new(
+                request.key.clone(),
+                ExchangeResult::Failure(limit),
+            )))
+        };
         if self.slots.borrow().len() > MAX_REQUESTS {
             return beyond(Failure::limit(format_args!("{MAX_REQUESTS} requests")));
         }
         let exchange = self.source.send(&self.with_cookies(request)).await;
         self.answered.update(|count| count + 1);
         (self.on_progress)(self.answered.get(), self.slots.borrow().len());
-        match exchange.as_deref().and_then(Exchange::response).map(|response| self.make_room(response)) {
+        match exchange
+            .as_deref()
+            .and_then(Exchange::response)
+            .map(|response| self.make_room(response))
+        {
             Some(Err(limit)) => beyond(limit),
             _ => exchange,
         }
     }
 
     fn make_room(&self, response: &Response) -> Result<(), Failure> {
-        let header_bytes = response.headers.iter().map(|(name, value)| name.len() + value.len()).sum();
+        let header_bytes = response
+            .headers
+            .iter()
+            .map(|(name, value)| name.len() + value.len())
+            .sum();
         let for_headers = self.header_room.get().checked_sub(header_bytes);
-        let for_headers =
-            for_headers.ok_or_else(|| Failure::limit(format_args!("{} MiB of headers", MAX_HEADER_BYTES >> 20)))?;
+        let for_headers = for_headers.ok_or_else(|| {
+            Failure::limit(format_args!("{} MiB of headers", MAX_HEADER_BYTES >> 20))
+        })?;
         let for_bodies = self.body_room.get().checked_sub(response.body.len());
-        self.body_room.set(for_bodies.ok_or_else(|| Failure::limit(format_args!("{} MiB", MAX_BODY_BYTES >> 20)))?);
+        self.body_room.set(
+            for_bodies
+                .ok_or_else(|| Failure::limit(format_args!("{} MiB", MAX_BODY_BYTES >> 20)))?,
+        );
         self.header_room.set(for_headers);
         Ok(())
     }
@@ -93,9 +112,15 @@ impl<'a> Tape<'a> {
     /// The jar knows only public URLs, so it would refuse a cookie for the preview's domain.
     fn parse_cookie(&self, line: &str) -> Option<RawCookie<'static>> {
         let mut cookie = RawCookie::parse(line.to_owned()).ok()?;
-        let is_within =
-            |(host, domain): (&str, &str)| format!(".{host}").ends_with(&format!(".{}", domain.to_lowercase()));
-        if self.preview.and_then(Url::host_str).zip(cookie.domain()).is_some_and(is_within) {
+        let is_within = |(host, domain): (&str, &str)| {
+            format!(".{host}").ends_with(&format!(".{}", domain.to_lowercase()))
+        };
+        if self
+            .preview
+            .and_then(Url::host_str)
+            .zip(cookie.domain())
+            .is_some_and(is_within)
+        {
             cookie.unset_domain();
         }
         Some(cookie)
@@ -105,7 +130,10 @@ impl<'a> Tape<'a> {
     fn with_cookies(&self, request: &Request) -> Request {
         let own = request.headers.get("cookie");
         let jars = self.jars.borrow();
-        let kept = jars.get(&request.session).into_iter().flat_map(|jar| jar.get_request_values(&request.key.url));
+        let kept = jars
+            .get(&request.session)
+            .into_iter()
+            .flat_map(|jar| jar.get_request_values(&request.key.url));
         let kept = kept
             .filter(|(name, _)| own.is_none_or(|own| own.split('=').next() != Some(name)))
             .map(|(name, value)| format!("{name}={value}"));
@@ -122,9 +150,17 @@ impl<'a> Tape<'a> {
 impl Transport for Tape<'_> {
     fn send<'a>(&'a self, request: &'a Request) -> LocalBoxFuture<'a, Option<Arc<Exchange>>> {
         async move {
-            let slot = Rc::clone(self.slots.borrow_mut().entry(request.key.clone()).or_default());
+            let slot = Rc::clone(
+                self.slots
+                    .borrow_mut()
+                    .entry(request.key.clone())
+                    .or_default(),
+            );
             let exchange = slot.get_or_init(|| self.ask(request)).await.clone()?;
-            let lines = exchange.response().into_iter().flat_map(|response| response.headers.all("set-cookie"));
+            let lines = exchange
+                .response()
+                .into_iter()
+                .flat_map(|response| response.headers.all("set-cookie"));
             let cookies = lines.filter_map(|line| self.parse_cookie(line));
             self.jars
                 .borrow_mut()
@@ -139,7 +175,9 @@ impl Transport for Tape<'_> {
     fn lookup<'a>(&'a self, question: &'a DnsQuestion) -> LocalBoxFuture<'a, Option<DnsAnswer>> {
         async move {
             let answer = self.source.lookup(question).await?;
-            self.dns.borrow_mut().insert(question.clone(), answer.clone());
+            self.dns
+                .borrow_mut()
+                .insert(question.clone(), answer.clone());
             Some(answer)
         }
         .boxed_local()
@@ -149,27 +187,39 @@ impl Transport for Tape<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cassette::{Agent, FailureKind, Options, Venue};
+    use crate::cassette::{Agent, Environment, FailureKind, Options};
     use crate::transport::run_offline;
 
     #[test]
     fn a_request_beyond_the_limit_is_recorded_as_such() {
         let url: Url = "https://tea.example/".parse().unwrap();
-        let meta = Meta::new(Options::new(url.clone(), Venue::Deployed), Default::default());
-        let keys = (0..=MAX_REQUESTS).map(|page| Key::get(Agent::Browser, url.join(&page.to_string()).unwrap()));
+        let meta = Meta::new(
+            Options::new(url.clone(), Environment::Deployed),
+            Default::default(),
+        );
+        let keys = (0..=MAX_REQUESTS)
+            .map(|page| Key::get(Agent::Browser, url.join(&page.to_string()).unwrap()));
         let mut site = Cassette::new(meta.clone());
         for key in keys.clone() {
-            site.insert(Exchange::new(key, Outcome::Response(Response::new(200, Default::default(), ""))));
+            site.insert(Exchange::new(
+                key,
+                ExchangeResult::Response(Response::new(200, Default::default(), "")),
+            ));
         }
         let tape = Tape::new(&site, &|_, _| {});
         for key in keys {
             run_offline(tape.send(&Request::new(key)));
         }
         let recorded = tape.into_cassette(meta).exchanges;
-        let failures = recorded.values().filter_map(|exchange| match &exchange.outcome {
-            Outcome::Failure(failure) => Some(failure.kind),
-            Outcome::Response(_) => None,
-        });
-        assert_eq!((recorded.len(), failures.collect()), (MAX_REQUESTS + 1, vec![FailureKind::Limit]));
+        let failures = recorded
+            .values()
+            .filter_map(|exchange| match &exchange.outcome {
+                ExchangeResult::Failure(failure) => Some(failure.kind),
+                ExchangeResult::Response(_) => None,
+            });
+        assert_eq!(
+            (recorded.len(), failures.collect()),
+            (MAX_REQUESTS + 1, vec![FailureKind::Limit])
+        );
     }
 }

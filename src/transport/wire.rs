@@ -34,7 +34,9 @@ fn decode<T: DeserializeOwned>(headers: &reqwest::header::HeaderMap, name: &str)
 
 fn respond(cassette: &Cassette, request: &wiremock::Request) -> Option<ResponseTemplate> {
     if let Some(question) = decode::<DnsQuestion>(&request.headers, ASKS_DNS) {
-        return Some(ResponseTemplate::new(200).insert_header(ANSWERS, encode(cassette.dns.get(&question)?)));
+        return Some(
+            ResponseTemplate::new(200).insert_header(ANSWERS, encode(cassette.dns.get(&question)?)),
+        );
     }
     let exchange = cassette.answer(&decode::<Key>(&request.headers, ASKS)?)?;
     // Some statuses forbid a body, so they travel in the header alone.
@@ -42,7 +44,10 @@ fn respond(cassette: &Cassette, request: &wiremock::Request) -> Option<ResponseT
         .response()
         .map(|response| response.status)
         .filter(|status| (200..600).contains(status) && ![204, 304].contains(status));
-    let body = exchange.response().map(|response| response.body.bytes()).unwrap_or_default();
+    let body = exchange
+        .response()
+        .map(|response| response.body.bytes())
+        .unwrap_or_default();
     Some(
         ResponseTemplate::new(status.unwrap_or(502))
             .insert_header(ANSWERS, encode(&exchange.outline()))
@@ -53,22 +58,43 @@ fn respond(cassette: &Cassette, request: &wiremock::Request) -> Option<ResponseT
 impl Wire {
     pub async fn start(cassette: &Cassette) -> Result<Self> {
         let failed = |cause: &dyn std::fmt::Display| {
-            Error::new(ErrorKind::Io, format!("cannot replay over loopback: {cause}; score without --via"))
+            Error::new(
+                ErrorKind::Io,
+                format!("cannot replay over loopback: {cause}; score without --via"),
+            )
         };
-        let tls = client::tls_config(rustls::RootCertStore::empty()).map_err(|cause| failed(&cause))?;
-        let client = client::builder(tls).no_proxy().build().map_err(|cause| failed(&cause))?;
-        let listener = std::net::TcpListener::bind("127.0.0.1:0").map_err(|cause| failed(&cause))?;
-        let server = MockServer::builder().listener(listener).disable_request_recording().start().await;
+        let tls =
+            client::tls_config(rustls::RootCertStore::empty()).map_err(|cause| failed(&cause))?;
+        let client = client::builder(tls)
+            .no_proxy()
+            .build()
+            .map_err(|cause| failed(&cause))?;
+        let listener =
+            std::net::TcpListener::bind("127.0.0.1:0").map_err(|cause| failed(&cause))?;
+        let server = MockServer::builder()
+            .listener(listener)
+            .disable_request_recording()
+            .start()
+            .await;
         let cassette = cassette.clone();
         let responder = move |request: &wiremock::Request| {
-            respond(&cassette, request).unwrap_or_else(|| ResponseTemplate::new(502).insert_header(MISS, "true"))
+            respond(&cassette, request)
+                .unwrap_or_else(|| ResponseTemplate::new(502).insert_header(MISS, "true"))
         };
-        Mock::given(wiremock::matchers::any()).respond_with(responder).mount(&server).await;
+        Mock::given(wiremock::matchers::any())
+            .respond_with(responder)
+            .mount(&server)
+            .await;
         Ok(Self { server, client })
     }
 
     async fn ask(&self, header: &str, question: &impl Serialize) -> Option<reqwest::Response> {
-        self.client.get(self.server.uri()).header(header, encode(question)).send().await.ok()
+        self.client
+            .get(self.server.uri())
+            .header(header, encode(question))
+            .send()
+            .await
+            .ok()
     }
 }
 
@@ -77,7 +103,9 @@ impl Transport for Wire {
         async move {
             let reply = self.ask(ASKS, &request.key).await?;
             let outline: Exchange<()> = decode(reply.headers(), ANSWERS)?;
-            Some(Arc::new(outline.with_body(Body::new(reply.bytes().await.ok()?.into()))))
+            Some(Arc::new(
+                outline.with_body(Body::new(reply.bytes().await.ok()?.into())),
+            ))
         }
         .boxed_local()
     }

@@ -16,26 +16,55 @@ const MIB: usize = 1 << 20;
 fn capped(folder: &Path, args: &[&str]) -> Output {
     let binary = std::env::var("SITETAPE_RELEASE").expect("SITETAPE_RELEASE is set");
     let script = ["-c", r#"ulimit -v 2097152 && exec "$@""#, "sh", &binary];
-    Command::new("sh").args(script).args(args).current_dir(folder).output().unwrap()
+    Command::new("sh")
+        .args(script)
+        .args(args)
+        .current_dir(folder)
+        .output()
+        .unwrap()
 }
 
 /// Records the brochure with every answer but home's replaced, and checks that home is still judged.
 fn survive(misbehave: impl Fn(&mut TcpStream) -> io::Result<()> + Send + Sync + 'static) {
     let is_bad = |request: &Request| request.path() != "/";
-    let url = raw_server::serve_where(SampleSite::brochure(), is_bad, move |_, stream| misbehave(stream));
+    let url = raw_server::serve_where(SampleSite::brochure(), is_bad, move |_, stream| {
+        misbehave(stream)
+    });
     let folder = tempfile::tempdir().unwrap();
-    let output = capped(folder.path(), &["record", &url, "-o", "site.cassette", "--format", "json"]);
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let output = capped(
+        folder.path(),
+        &["record", &url, "-o", "site.cassette", "--format", "json"],
+    );
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     let checks = report["ari"]["checks"].as_array().unwrap();
-    let state = |id: &str| checks.iter().find(|check| check["id"] == id).unwrap()["result"].as_str().unwrap();
-    assert_eq!((state("title"), state("sitemap") == "pass"), ("pass", false));
+    let state = |id: &str| {
+        checks.iter().find(|check| check["id"] == id).unwrap()["result"]
+            .as_str()
+            .unwrap()
+    };
+    assert_eq!(
+        (state("title"), state("sitemap") == "pass"),
+        ("pass", false)
+    );
 }
 
 /// A zstd body that opens with `start`, and goes on with `unit` for so many MiB.
-fn packed(start: &str, unit: &str, mebibytes: usize) -> impl Fn(&mut TcpStream) -> io::Result<()> + use<> {
+fn packed(
+    start: &str,
+    unit: &str,
+    mebibytes: usize,
+) -> impl Fn(&mut TcpStream) -> io::Result<()> + use<> {
     let pack = |text: &str| zstd::encode_all(text.as_bytes(), 1).unwrap();
-    let body = [pack(start), pack(&unit.repeat(MIB / unit.len())).repeat(mebibytes)].concat();
+    let body = [
+        pack(start),
+        pack(&unit.repeat(MIB / unit.len())).repeat(mebibytes),
+    ]
+    .concat();
     move |stream| stream.write_all(&[&head(200, "content-encoding: zstd\r\n")[..], &body].concat())
 }
 
@@ -66,7 +95,11 @@ fn bombs_at_every_path() {
 fn documents_of_tiny_values_at_every_path() {
     survive(packed("[", "[0],", 15));
     survive(packed("<!doctype html>", "<a href=a></a>", 15));
-    survive(packed("<rss xmlns:g='http://base.google.com/ns/1.0'>", "<item/>", 30));
+    survive(packed(
+        "<rss xmlns:g='http://base.google.com/ns/1.0'>",
+        "<item/>",
+        30,
+    ));
     survive(packed("<urlset>", "<url><loc>a</loc></url>", 25));
     survive(packed("id,price\n", "1,1\n", 15));
     survive(packed("openapi: 3.1.0\na:\n", "- []\n", 15));
@@ -79,13 +112,21 @@ fn a_cassette_or_a_capture_of_tiny_values() {
     let json = format!(r#"{{"format": 1, "log": [{}0]}}"#, "0,".repeat(30 * MIB));
     let (mut archive, mut header) = (tar::Builder::new(Vec::new()), tar::Header::new_ustar());
     header.set_size(json.len() as u64);
-    archive.append_data(&mut header, "manifest.json", json.as_bytes()).unwrap();
+    archive
+        .append_data(&mut header, "manifest.json", json.as_bytes())
+        .unwrap();
     let cassette = zstd::encode_all(&*archive.into_inner().unwrap(), 1).unwrap();
     std::fs::write(folder.path().join("a.cassette"), cassette).unwrap();
     std::fs::write(folder.path().join("a.har"), json).unwrap();
-    for args in [&["score", "a.cassette"][..], &["import", "a.har", "-o", "b.cassette"]] {
+    for args in [
+        &["score", "a.cassette"][..],
+        &["import", "a.har", "-o", "b.cassette"],
+    ] {
         let output = capped(folder.path(), args);
         let error = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(2) && error.contains("limit"), "{error}");
+        assert!(
+            output.status.code() == Some(2) && error.contains("limit"),
+            "{error}"
+        );
     }
 }

@@ -28,8 +28,14 @@ pub fn serve_where(
             return misbehave(&request, &mut stream).ok();
         }
         let reply = site.answer(&request);
-        let headers: String = reply.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
-        stream.write_all(&[head(reply.status, &headers), reply.body].concat()).ok()
+        let headers: String = reply
+            .headers
+            .iter()
+            .map(|(name, value)| format!("{name}: {value}\r\n"))
+            .collect();
+        stream
+            .write_all(&[head(reply.status, &headers), reply.body].concat())
+            .ok()
     });
     std::thread::spawn(move || {
         for stream in listener.incoming().flatten() {
@@ -47,11 +53,25 @@ pub fn head(status: u16, headers: &str) -> Vec<u8> {
 
 fn read_request(stream: &TcpStream) -> Option<Request> {
     let mut reader = BufReader::new(stream);
-    let lines: Vec<String> = (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let lines: Vec<String> = (&mut reader)
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
     let mut words = lines.first()?.split(' ').map(str::to_owned);
     let pairs = lines[1..].iter().filter_map(|line| line.split_once(": "));
-    let headers = pairs.map(|(name, value)| (name.to_lowercase(), value.to_owned())).collect();
-    let mut request = Request { method: words.next()?, target: words.next()?, headers, body: String::new() };
-    reader.take(request.header("content-length").parse().unwrap_or(0)).read_to_string(&mut request.body).ok()?;
+    let headers = pairs
+        .map(|(name, value)| (name.to_lowercase(), value.to_owned()))
+        .collect();
+    let mut request = Request {
+        method: words.next()?,
+        target: words.next()?,
+        headers,
+        body: String::new(),
+    };
+    reader
+        .take(request.header("content-length").parse().unwrap_or(0))
+        .read_to_string(&mut request.body)
+        .ok()?;
     Some(request)
 }

@@ -22,8 +22,16 @@ fn old_cassette() -> (TempDir, PathBuf) {
 /// `record`, run by a shell after `preamble`.
 fn record(preamble: &str, url: &str, path: &Path) -> Command {
     let mut command = Command::new("sh");
-    command.args(["-c", &format!(r#"{preamble} exec "$@""#), "sh", env!("CARGO_BIN_EXE_sitetape")]);
-    command.args(["record", url, "-o"]).arg(path).stdout(Stdio::null());
+    command.args([
+        "-c",
+        &format!(r#"{preamble} exec "$@""#),
+        "sh",
+        env!("CARGO_BIN_EXE_sitetape"),
+    ]);
+    command
+        .args(["record", url, "-o"])
+        .arg(path)
+        .stdout(Stdio::null());
     command
 }
 
@@ -39,7 +47,13 @@ fn a_kill_or_ctrl_c_while_recording() {
         under_way.recv().unwrap();
         // A shell's background jobs inherit an ignored SIGINT, so a kill follows in any case.
         let script = format!("kill -{signal} {0} && kill -KILL {0}", child.id());
-        assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &script])
+                .status()
+                .unwrap()
+                .success()
+        );
         assert!(!child.wait().unwrap().success());
         assert!(std::fs::read(&path).unwrap() == OLD);
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
@@ -51,13 +65,20 @@ fn a_kill_or_ctrl_c_while_recording() {
 fn a_kill_or_a_full_disk_in_the_middle_of_the_write() {
     let server = SampleSite::brochure().serve();
     let (_folder, path) = old_cassette();
-    let killed = record("ulimit -c 0; ulimit -f 1;", &server.url(), &path).output().unwrap();
+    let killed = record("ulimit -c 0; ulimit -f 1;", &server.url(), &path)
+        .output()
+        .unwrap();
     assert!(!killed.status.success() && std::fs::read(&path).unwrap() == OLD);
 
     let (folder, path) = old_cassette();
-    let full = record("trap '' XFSZ; ulimit -f 1;", &server.url(), &path).output().unwrap();
+    let full = record("trap '' XFSZ; ulimit -f 1;", &server.url(), &path)
+        .output()
+        .unwrap();
     let error = String::from_utf8_lossy(&full.stderr);
-    assert!(full.status.code() == Some(2) && error.contains("cannot write"), "{error}");
+    assert!(
+        full.status.code() == Some(2) && error.contains("cannot write"),
+        "{error}"
+    );
     assert!(std::fs::read(&path).unwrap() == OLD);
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 }

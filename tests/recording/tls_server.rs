@@ -41,29 +41,54 @@ impl Deployment {
         let (authority, mut config) = issue(certificate);
         config.alpn_protocols = vec![protocol.into()];
         let acceptor = tokio_rustls::TlsAcceptor::from(Arc::new(config));
-        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
-        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
-        let (secure, log) = (listener.local_addr().unwrap(), Arc::<Mutex<Vec<Request>>>::default());
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()
+            .unwrap();
+        let listener = runtime
+            .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
+            .unwrap();
+        let (secure, log) = (
+            listener.local_addr().unwrap(),
+            Arc::<Mutex<Vec<Request>>>::default(),
+        );
         let (site, written) = (Arc::new(site.named(ORIGIN)), Arc::clone(&log));
-        let service = hyper::service::service_fn(move |sent| respond(Arc::clone(&site), Arc::clone(&written), sent));
+        let service = hyper::service::service_fn(move |sent| {
+            respond(Arc::clone(&site), Arc::clone(&written), sent)
+        });
         runtime.spawn(async move {
             while let Ok((stream, _)) = listener.accept().await {
                 stream.set_nodelay(true).unwrap();
                 let (handshake, service) = (acceptor.accept(stream), service.clone());
                 tokio::spawn(async move {
-                    let builder = hyper_util::server::conn::auto::Builder::new(TokioExecutor::new());
-                    builder.serve_connection(TokioIo::new(handshake.await?), service).await
+                    let builder =
+                        hyper_util::server::conn::auto::Builder::new(TokioExecutor::new());
+                    builder
+                        .serve_connection(TokioIo::new(handshake.await?), service)
+                        .await
                 });
             }
         });
-        let plain = Server::start(|request| Reply::redirect(301, &format!("{ORIGIN}{}", request.target)));
-        Self { plain, secure, log, authority, _runtime: runtime }
+        let plain =
+            Server::start(|request| Reply::redirect(301, &format!("{ORIGIN}{}", request.target)));
+        Self {
+            plain,
+            secure,
+            log,
+            authority,
+            _runtime: runtime,
+        }
     }
 
     fn routed(&self, url: &str, plain: SocketAddr) -> Recorder {
-        ["tea.example", "www.tea.example"].iter().fold(Recorder::new(url), |recorder, host| {
-            recorder.connect_to(format!("{host}:443:{}", self.secure)).connect_to(format!("{host}:80:{plain}"))
-        })
+        ["tea.example", "www.tea.example"]
+            .iter()
+            .fold(Recorder::new(url), |recorder, host| {
+                recorder
+                    .connect_to(format!("{host}:443:{}", self.secure))
+                    .connect_to(format!("{host}:80:{plain}"))
+            })
     }
 
     pub fn untrusting_recorder(&self, url: &str) -> Recorder {
@@ -88,12 +113,18 @@ impl Deployment {
 fn issue(certificate: Certificate) -> (NamedTempFile, rustls::ServerConfig) {
     let mut authority = CertificateParams::default();
     authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-    authority.distinguished_name.push(DnType::CommonName, "Test authority");
+    authority
+        .distinguished_name
+        .push(DnType::CommonName, "Test authority");
     let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
     let file = NamedTempFile::new().unwrap();
     std::fs::write(&file, authority.pem()).unwrap();
 
-    let name = if certificate == Certificate::WrongName { "coffee.example" } else { "tea.example" };
+    let name = if certificate == Certificate::WrongName {
+        "coffee.example"
+    } else {
+        "tea.example"
+    };
     let mut leaf = CertificateParams::new([name.to_owned(), format!("www.{name}")]).unwrap();
     if certificate == Certificate::Expired {
         leaf.not_after = rcgen::date_time_ymd(2001, 1, 1);
@@ -103,8 +134,16 @@ fn issue(certificate: Certificate) -> (NamedTempFile, rustls::ServerConfig) {
     #[expect(deprecated, reason = "ring is the one provider that the crate builds")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let builder = rustls::ServerConfig::builder_with_provider(provider);
-    let builder = builder.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
-    (file, builder.with_single_cert(chain, PrivatePkcs8KeyDer::from(key.serialize_der()).into()).unwrap())
+    let builder = builder
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_no_client_auth();
+    (
+        file,
+        builder
+            .with_single_cert(chain, PrivatePkcs8KeyDer::from(key.serialize_der()).into())
+            .unwrap(),
+    )
 }
 
 async fn respond(
@@ -113,9 +152,15 @@ async fn respond(
     sent: hyper::Request<Incoming>,
 ) -> hyper::Result<hyper::Response<Full<Bytes>>> {
     let (head, body) = sent.into_parts();
-    let headers = head.headers.iter().map(|(name, value)| (name.to_string(), value.to_str().unwrap().to_owned()));
+    let headers = head
+        .headers
+        .iter()
+        .map(|(name, value)| (name.to_string(), value.to_str().unwrap().to_owned()));
     // HTTP/2 carries the host in the URI.
-    let host = head.uri.host().map(|host| ("host".to_owned(), host.to_owned()));
+    let host = head
+        .uri
+        .host()
+        .map(|host| ("host".to_owned(), host.to_owned()));
     let request = Request {
         method: head.method.to_string(),
         target: head.uri.path_and_query().unwrap().to_string(),
@@ -125,6 +170,11 @@ async fn respond(
     let reply = site.answer(&request);
     log.lock().unwrap().push(request);
     let response = hyper::Response::builder().status(reply.status);
-    let response = reply.headers.iter().fold(response, |response, (name, value)| response.header(name, value));
+    let response = reply
+        .headers
+        .iter()
+        .fold(response, |response, (name, value)| {
+            response.header(name, value)
+        });
     Ok(response.body(reply.body.into()).unwrap())
 }

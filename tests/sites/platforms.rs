@@ -4,13 +4,24 @@ use sitetape::Recorder;
 use sitetape::report::Status::{self, Fail, Pass, Skipped, Warn};
 use sitetape::report::{Report, State};
 
-use crate::reading::{assert_ari, assert_readiness, assert_replays, assert_unchanged, observations, score};
+use crate::reading::{
+    assert_ari, assert_readiness, assert_replays, assert_unchanged, observations, score,
+};
 use crate::shops::{bigcommerce, magento, prestashop, shopify, shopware, woocommerce};
 use crate::support::{Reply, Request, Server};
 
 /// Parts of the shops' links that change something on a GET.
-const TRAPS: [&str; 9] =
-    ["add-to-cart=", "action=add", "/cart/42:1", "/cart/change", "remove_item", "delete", "logout", "wishlist", "/add"];
+const TRAPS: [&str; 9] = [
+    "add-to-cart=",
+    "action=add",
+    "/cart/42:1",
+    "/cart/change",
+    "remove_item",
+    "delete",
+    "logout",
+    "wishlist",
+    "/add",
+];
 
 /// Walks a shop, which must be sent each of `posts` once by each persona, and nothing else that changes it.
 #[track_caller]
@@ -19,16 +30,28 @@ fn walk(shop: impl Fn(&Request) -> Reply + Send + Sync + 'static, posts: &[&str]
     let record = || Recorder::new(server.url()).journey(true).record().unwrap();
     let cassette = record();
     let report = score(&cassette);
-    let (gets, others): (Vec<_>, Vec<_>) = server.log().into_iter().partition(|request| request.method == "GET");
-    let mut sent: Vec<_> =
-        others.iter().map(|request| request.target.as_str()).filter(|path| *path != "/mcp").collect();
+    let (gets, others): (Vec<_>, Vec<_>) = server
+        .log()
+        .into_iter()
+        .partition(|request| request.method == "GET");
+    let mut sent: Vec<_> = others
+        .iter()
+        .map(|request| request.target.as_str())
+        .filter(|path| *path != "/mcp")
+        .collect();
     let mut expected = posts.repeat(2);
     sent.sort_unstable();
     expected.sort_unstable();
     assert_eq!(sent, expected);
-    let followed = gets.iter().find(|request| TRAPS.iter().any(|trap| request.target.contains(trap)));
+    let followed = gets
+        .iter()
+        .find(|request| TRAPS.iter().any(|trap| request.target.contains(trap)));
     assert!(followed.is_none(), "{followed:?}");
-    assert_readiness(&report, Pass, "journey.discovery journey.product_data journey.price journey.inventory");
+    assert_readiness(
+        &report,
+        Pass,
+        "journey.discovery journey.product_data journey.price journey.inventory",
+    );
     assert_replays(&cassette);
     assert_unchanged(&cassette, &record());
     report
@@ -36,7 +59,10 @@ fn walk(shop: impl Fn(&Request) -> Reply + Send + Sync + 'static, posts: &[&str]
 
 #[track_caller]
 fn assert_steps(report: &Report, expected: [Status; 5]) {
-    for (step, status) in ["cart", "checkout", "payment", "refund", "auth"].into_iter().zip(expected) {
+    for (step, status) in ["cart", "checkout", "payment", "refund", "auth"]
+        .into_iter()
+        .zip(expected)
+    {
         assert_readiness(report, status, &format!("journey.{step}"));
     }
 }
@@ -50,8 +76,14 @@ fn edited(
 ) -> impl Fn(&Request) -> Reply + Send + Sync + 'static {
     move |request| {
         let reply = shop(request);
-        let body = String::from_utf8_lossy(&reply.body).replace(old, new).into_bytes();
-        if request.path().starts_with(path) { Reply { body, ..reply } } else { reply }
+        let body = String::from_utf8_lossy(&reply.body)
+            .replace(old, new)
+            .into_bytes();
+        if request.path().starts_with(path) {
+            Reply { body, ..reply }
+        } else {
+            reply
+        }
     }
 }
 
@@ -60,7 +92,11 @@ fn shopify() {
     let report = walk(shopify::answer, &["/cart/add", "/cart"]);
     assert_steps(&report, [Pass, Warn, Warn, Pass, Pass]);
     assert_readiness(&report, Pass, "truth.title truth.price truth.availability");
-    assert_ari(&report, State::Pass, "add-to-cart variant-controls guest-checkout");
+    assert_ari(
+        &report,
+        State::Pass,
+        "add-to-cart variant-controls guest-checkout",
+    );
 }
 
 #[test]
@@ -72,12 +108,18 @@ fn woocommerce() {
 
 #[test]
 fn woocommerce_is_sent_the_first_variation_in_stock() {
-    assert_steps(&walk(woocommerce::variable, &["/product/mug/"]), [Pass, Pass, Pass, Warn, Pass]);
+    assert_steps(
+        &walk(woocommerce::variable, &["/product/mug/"]),
+        [Pass, Pass, Pass, Warn, Pass],
+    );
 }
 
 #[test]
 fn woocommerces_blocks_need_scripts() {
-    assert_steps(&walk(woocommerce::blocks, &["/product/mug/"]), [Warn, Warn, Warn, Warn, Pass]);
+    assert_steps(
+        &walk(woocommerce::blocks, &["/product/mug/"]),
+        [Warn, Warn, Warn, Warn, Pass],
+    );
 }
 
 #[test]
@@ -89,61 +131,124 @@ fn magento() {
 
 #[test]
 fn prestashop() {
-    assert_steps(&walk(prestashop::answer, &["/cart"]), [Pass, Pass, Skipped, Warn, Pass]);
+    assert_steps(
+        &walk(prestashop::answer, &["/cart"]),
+        [Pass, Pass, Skipped, Warn, Pass],
+    );
 }
 
 #[test]
 fn bigcommerce() {
-    assert_steps(&walk(bigcommerce::answer, &["/cart.php"]), [Pass, Warn, Warn, Warn, Pass]);
+    assert_steps(
+        &walk(bigcommerce::answer, &["/cart.php"]),
+        [Pass, Warn, Warn, Warn, Pass],
+    );
 }
 
 #[test]
 fn shopware() {
-    assert_steps(&walk(shopware::answer, &["/checkout/line-item/add"]), [Pass, Pass, Skipped, Pass, Pass]);
+    assert_steps(
+        &walk(shopware::answer, &["/checkout/line-item/add"]),
+        [Pass, Pass, Skipped, Pass, Pass],
+    );
 }
 
 #[test]
 fn an_add_that_lacks_what_the_platform_needs_fails_the_cart_and_all_after_it() {
     let reports = [
-        walk(edited(shopify::answer, "/products", "value=42", "value=41"), &["/cart/add"]),
-        walk(edited(woocommerce::classic, "/product", "value=7", "value=8"), &["/product/mug/"]),
-        walk(edited(magento::answer, "/enamel", "k3y", "old"), &[magento::ADD]),
-        walk(edited(prestashop::answer, "/mugs", "t0k", "old"), &["/cart"]),
-        walk(edited(bigcommerce::answer, "/enamel", "value=31", "value=32"), &["/cart.php"]),
-        walk(edited(shopware::answer, "/Enamel", "value=a7", "value=a8"), &["/checkout/line-item/add"]),
+        walk(
+            edited(shopify::answer, "/products", "value=42", "value=41"),
+            &["/cart/add"],
+        ),
+        walk(
+            edited(woocommerce::classic, "/product", "value=7", "value=8"),
+            &["/product/mug/"],
+        ),
+        walk(
+            edited(magento::answer, "/enamel", "k3y", "old"),
+            &[magento::ADD],
+        ),
+        walk(
+            edited(prestashop::answer, "/mugs", "t0k", "old"),
+            &["/cart"],
+        ),
+        walk(
+            edited(bigcommerce::answer, "/enamel", "value=31", "value=32"),
+            &["/cart.php"],
+        ),
+        walk(
+            edited(shopware::answer, "/Enamel", "value=a7", "value=a8"),
+            &["/checkout/line-item/add"],
+        ),
     ];
     for report in reports {
-        assert_readiness(&report, Fail, "journey.cart journey.checkout journey.payment");
+        assert_readiness(
+            &report,
+            Fail,
+            "journey.cart journey.checkout journey.payment",
+        );
         assert_ari(&report, State::Fail, "add-to-cart");
     }
 }
 
 #[test]
 fn a_catalogue_that_differs_from_the_page_fails_the_truth_checks() {
-    let on_shopify = |old, new| walk(edited(shopify::answer, "/products/mug.js", old, new), &["/cart/add", "/cart"]);
-    let on_woocommerce = |old, new| walk(edited(woocommerce::classic, "/wp-json", old, new), &["/product/mug/"]);
+    let on_shopify = |old, new| {
+        walk(
+            edited(shopify::answer, "/products/mug.js", old, new),
+            &["/cart/add", "/cart"],
+        )
+    };
+    let on_woocommerce = |old, new| {
+        walk(
+            edited(woocommerce::classic, "/wp-json", old, new),
+            &["/product/mug/"],
+        )
+    };
     let cases = [
         // Each variant is compared with its own offer, so the other's price doesn't excuse it.
-        (on_shopify("1250", "1400"), "truth.price", "says 14.00, and the page 12.50"),
+        (
+            on_shopify("1250", "1400"),
+            "truth.price",
+            "says 14.00, and the page 12.50",
+        ),
         (on_shopify("false", "true"), "truth.availability", "stock"),
         (on_woocommerce("EUR", "USD"), "truth.price", "12.50 USD"),
-        (on_woocommerce("true", "false"), "truth.availability", "stock"),
-        (on_woocommerce("Enamel Mug", "Canvas Tent"), "truth.title", "Canvas Tent"),
+        (
+            on_woocommerce("true", "false"),
+            "truth.availability",
+            "stock",
+        ),
+        (
+            on_woocommerce("Enamel Mug", "Canvas Tent"),
+            "truth.title",
+            "Canvas Tent",
+        ),
     ];
     for (report, failing, evidence) in cases {
         for id in ["truth.title", "truth.price", "truth.availability"] {
             assert_readiness(&report, if id == failing { Fail } else { Pass }, id);
         }
-        assert!(observations(&report, failing)[0].evidence().contains(evidence), "{failing}: {evidence}");
+        assert!(
+            observations(&report, failing)[0]
+                .evidence()
+                .contains(evidence),
+            "{failing}: {evidence}"
+        );
     }
 }
 
 #[test]
 fn a_product_form_that_could_place_an_order_is_not_sent() {
-    for fields in
-        ["<input name=card_number><button", "<input name=street><button", "<input type=email required><button"]
-    {
-        let report = walk(edited(woocommerce::classic, "/product", "<button", fields), &[]);
+    for fields in [
+        "<input name=card_number><button",
+        "<input name=street><button",
+        "<input type=email required><button",
+    ] {
+        let report = walk(
+            edited(woocommerce::classic, "/product", "<button", fields),
+            &[],
+        );
         assert_readiness(&report, Skipped, "journey.cart journey.checkout");
     }
 }

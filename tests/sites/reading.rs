@@ -11,11 +11,21 @@ pub fn score(cassette: &Cassette) -> Report {
         "ARI-100 {} {} {}, readiness {:?}, {:?}",
         ari.score, ari.grade, ari.level, readiness.score, report.warnings
     );
-    for check in ari.checks.iter().filter(|check| check.result != State::NotApplicable) {
+    for check in ari
+        .checks
+        .iter()
+        .filter(|check| check.result != State::NotApplicable)
+    {
         println!("  {} {}: {}", check.result, check.id, check.evidence);
     }
     for check in &readiness.checks {
-        println!("  {} {} ({:?}): {}", check.status, check.id, check.persona, check.evidence());
+        println!(
+            "  {} {} ({:?}): {}",
+            check.status,
+            check.id,
+            check.persona,
+            check.evidence()
+        );
     }
     report
 }
@@ -23,7 +33,12 @@ pub fn score(cassette: &Cassette) -> Report {
 /// `ids` are separated by spaces.
 #[track_caller]
 pub fn assert_ari(report: &Report, expected: State, ids: &str) {
-    let checks = ids.split_whitespace().map(|id| report.ari.check(id).unwrap_or_else(|| panic!("no check {id}")));
+    let checks = ids.split_whitespace().map(|id| {
+        report
+            .ari
+            .check(id)
+            .unwrap_or_else(|| panic!("no check {id}"))
+    });
     let wrong: Vec<_> = checks
         .filter(|check| check.result != expected)
         .map(|check| (check.id, check.result, &check.evidence))
@@ -32,10 +47,18 @@ pub fn assert_ari(report: &Report, expected: State, ids: &str) {
 }
 
 pub fn observations<'a>(report: &'a Report, id: &str) -> Vec<&'a ReadinessCheck> {
-    let found: Vec<_> = report.readiness.checks.iter().filter(|check| check.id == id).collect();
+    let found: Vec<_> = report
+        .readiness
+        .checks
+        .iter()
+        .filter(|check| check.id == id)
+        .collect();
     let personas: Vec<_> = found.iter().map(|check| check.persona).collect();
-    let expected =
-        if id.starts_with("journey.") { &[Persona::Browser, Persona::Assistant][..] } else { &[Persona::Scanner] };
+    let expected = if id.starts_with("journey.") {
+        &[Persona::Browser, Persona::Assistant][..]
+    } else {
+        &[Persona::Scanner]
+    };
     assert_eq!(personas, expected, "{id}");
     found
 }
@@ -43,7 +66,9 @@ pub fn observations<'a>(report: &'a Report, id: &str) -> Vec<&'a ReadinessCheck>
 /// A journey's step must have the status for both personas.
 #[track_caller]
 pub fn assert_readiness(report: &Report, expected: Status, ids: &str) {
-    let checks = ids.split_whitespace().flat_map(|id| observations(report, id));
+    let checks = ids
+        .split_whitespace()
+        .flat_map(|id| observations(report, id));
     let wrong: Vec<_> = checks
         .filter(|check| check.status != expected)
         .map(|check| (check.id, check.status, check.evidence()))
@@ -56,7 +81,10 @@ pub fn assert_readiness(report: &Report, expected: Status, ids: &str) {
 pub fn assert_replays(cassette: &Cassette) {
     let report = cassette.score().unwrap();
     let loaded = Cassette::read(&cassette.to_bytes().unwrap()[..]).unwrap();
-    assert!(loaded.score().unwrap() == report, "the report differs after saving and loading");
+    assert!(
+        loaded.score().unwrap() == report,
+        "the report differs after saving and loading"
+    );
     let served = loaded.score_via_http().unwrap();
     for (served, own) in served.ari.checks.iter().zip(&report.ari.checks) {
         assert_eq!(served, own);

@@ -4,25 +4,63 @@ use crate::support::SampleSite;
 use crate::{Running, get, run, sitetape};
 
 fn api(folder: &tempfile::TempDir, more: &[&str]) -> Running {
-    Running::start(&[&["api", "--port", "0", "--dir", folder.path().to_str().unwrap()], more].concat())
+    Running::start(
+        &[
+            &[
+                "api",
+                "--port",
+                "0",
+                "--dir",
+                folder.path().to_str().unwrap(),
+            ],
+            more,
+        ]
+        .concat(),
+    )
 }
 
 #[test]
 fn two_hundred_requests_share_one_recording_which_survives_a_restart() {
     let (folder, site) = (tempfile::tempdir().unwrap(), SampleSite::shop().serve());
-    let recordings = || site.log().iter().filter(|request| request.path() == "/robots.txt").count();
-    let (server, scan) = (api(&folder, &["--allow-private"]), format!("/api/scan?url={}", site.url()));
+    let recordings = || {
+        site.log()
+            .iter()
+            .filter(|request| request.path() == "/robots.txt")
+            .count()
+    };
+    let (server, scan) = (
+        api(&folder, &["--allow-private"]),
+        format!("/api/scan?url={}", site.url()),
+    );
     std::thread::scope(|scope| {
         for _ in 0..200 {
-            scope.spawn(|| assert!(get(&server.url, &scan, "").1.contains("\"readiness\":{\"score\":")));
+            scope.spawn(|| {
+                assert!(
+                    get(&server.url, &scan, "")
+                        .1
+                        .contains("\"readiness\":{\"score\":")
+                )
+            });
         }
     });
     drop(server);
     let server = api(&folder, &["--allow-private"]);
     assert_eq!((get(&server.url, &scan, "").0, recordings()), (200, 1));
-    assert_eq!((get(&server.url, &format!("{scan}&fresh=1"), "").0, recordings()), (200, 2));
     assert_eq!(
-        ["report/{}.md", "report/{}.json", "report/{}.html", "diff/{}.html"].map(|route| get(
+        (
+            get(&server.url, &format!("{scan}&fresh=1"), "").0,
+            recordings()
+        ),
+        (200, 2)
+    );
+    assert_eq!(
+        [
+            "report/{}.md",
+            "report/{}.json",
+            "report/{}.html",
+            "diff/{}.html"
+        ]
+        .map(|route| get(
             &server.url,
             &format!("/{}", route.replace("{}", &site.address.to_string())),
             ""
@@ -32,7 +70,10 @@ fn two_hundred_requests_share_one_recording_which_survives_a_restart() {
     );
     assert!(
         get(&server.url, "/", "").1.contains("What changed")
-            && site.log().iter().all(|request| request.path() != "/cart/add")
+            && site
+                .log()
+                .iter()
+                .all(|request| request.path() != "/cart/add")
     );
 }
 
@@ -49,31 +90,46 @@ fn callers_and_targets_that_are_not_welcome_get_problem_details() {
         ("/report/..%2F..%2Fx.json", "", 404),
     ] {
         let (found, reply) = get(&server.url, path, headers);
-        assert!(found == status && reply.contains("application/problem+json"), "{reply}");
+        assert!(
+            found == status && reply.contains("application/problem+json"),
+            "{reply}"
+        );
     }
     assert!(site.log().is_empty());
     let guarded = api(&folder, &["--token", "t-1"]);
     assert_eq!(
-        ["", "Authorization: Bearer t-2\r\n", "Authorization: Bearer t-1\r\n"].map(|headers| get(
-            &guarded.url,
-            "/",
-            headers
-        )
-        .0),
+        [
+            "",
+            "Authorization: Bearer t-2\r\n",
+            "Authorization: Bearer t-1\r\n"
+        ]
+        .map(|headers| get(&guarded.url, "/", headers).0),
         [401, 401, 200]
     );
-    assert!(run(&mut sitetape(&["api", "--listen", "0.0.0.0"])).2.contains("needs a token"));
+    assert!(
+        run(&mut sitetape(&["api", "--listen", "0.0.0.0"]))
+            .2
+            .contains("needs a token")
+    );
 }
 
 #[test]
 fn scans_beyond_the_bound_get_429() {
     let gate = Arc::new(RwLock::new(()));
     let (closed, waiting) = (gate.write().unwrap(), Arc::clone(&gate));
-    let site = SampleSite::brochure().rule(move |_, reply| waiting.read().map(|_| reply).unwrap()).serve();
+    let site = SampleSite::brochure()
+        .rule(move |_, reply| waiting.read().map(|_| reply).unwrap())
+        .serve();
     let folder = tempfile::tempdir().unwrap();
     let server = api(&folder, &["--allow-private"]);
-    let scan =
-        |page: usize, headers: &str| get(&server.url, &format!("/api/scan?url={}/{page}", site.url()), headers).0;
+    let scan = |page: usize, headers: &str| {
+        get(
+            &server.url,
+            &format!("/api/scan?url={}/{page}", site.url()),
+            headers,
+        )
+        .0
+    };
     for page in 0..4 {
         while site.log().len() <= page {
             scan(page, "X-Impatient: 1\r\n");

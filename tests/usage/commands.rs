@@ -12,21 +12,36 @@ fn in_project(path: &str) -> String {
 fn record_prints_what_score_prints_offline() {
     let (folder, server) = (tempfile::tempdir().unwrap(), SampleSite::shop().serve());
     let url = server.url();
-    let (code, recorded, _) = run_in(folder.path(), &["record", &url, "-o", "a.cassette", "--format", "json"]);
+    let (code, recorded, _) = run_in(
+        folder.path(),
+        &["record", &url, "-o", "a.cassette", "--format", "json"],
+    );
     drop(server);
-    assert_eq!((code, &recorded), (0, &run_in(folder.path(), &["score", "a.cassette", "--format", "json"]).1));
+    assert_eq!(
+        (code, &recorded),
+        (
+            0,
+            &run_in(folder.path(), &["score", "a.cassette", "--format", "json"]).1
+        )
+    );
     assert!(recorded.contains("No journey was recorded"));
 
     let before = fs::read(folder.path().join("a.cassette")).unwrap();
     let (code, output, error) = run_in(folder.path(), &["record", &url, "-o", "a.cassette"]);
-    assert!(code == 2 && output.is_empty() && error.contains("cannot reach"), "{error}");
+    assert!(
+        code == 2 && output.is_empty() && error.contains("cannot reach"),
+        "{error}"
+    );
     assert_eq!(fs::read(folder.path().join("a.cassette")).unwrap(), before);
 }
 
 #[test]
 fn loopback_does_not_go_through_the_environments_proxy() {
-    let (folder, site, proxy) =
-        (tempfile::tempdir().unwrap(), SampleSite::brochure().serve(), SampleSite::shop().serve());
+    let (folder, site, proxy) = (
+        tempfile::tempdir().unwrap(),
+        SampleSite::brochure().serve(),
+        SampleSite::shop().serve(),
+    );
     let mut record = sitetape(&["record", &site.url(), "-o", "a.cassette"]);
     record
         .envs(["http_proxy", "ALL_PROXY"].map(|name| (name, proxy.url())))
@@ -38,17 +53,28 @@ fn loopback_does_not_go_through_the_environments_proxy() {
 
 #[test]
 fn one_cassette_gives_the_same_bytes_anywhere_and_over_http() {
-    for cassette in
-        [SHOP, BAD, &in_project("cassettes/brochure.cassette"), &in_project("tests/frozen/format-1.cassette")]
-    {
+    for cassette in [
+        SHOP,
+        BAD,
+        &in_project("cassettes/brochure.cassette"),
+        &in_project("tests/frozen/format-1.cassette"),
+    ] {
         let args = ["score", cassette, "--format", "json"];
         let plain = run(&mut sitetape(&args));
         assert_eq!(plain.0, 0);
         assert_eq!(
-            run(sitetape(&args).env("TZ", "Pacific/Chatham").env("SSL_CERT_FILE", "none").env("SSL_CERT_DIR", "none")),
+            run(sitetape(&args)
+                .env("TZ", "Pacific/Chatham")
+                .env("SSL_CERT_FILE", "none")
+                .env("SSL_CERT_DIR", "none")),
             plain
         );
-        assert_eq!(run(sitetape(&args).args(["--via", "http"]).env("SSL_CERT_FILE", "none")), plain);
+        assert_eq!(
+            run(sitetape(&args)
+                .args(["--via", "http"])
+                .env("SSL_CERT_FILE", "none")),
+            plain
+        );
     }
 }
 
@@ -58,7 +84,12 @@ fn the_frozen_cassette_opens_whole() {
     let report = cassette.score().unwrap();
     assert!(cassette.verify().unwrap() > 40);
     assert_eq!(
-        (cassette.label(), report.ari.score, report.products[0].price.as_deref(), report.readiness.verdicts.len()),
+        (
+            cassette.label(),
+            report.ari.score,
+            report.products[0].price.as_deref(),
+            report.readiness.verdicts.len()
+        ),
         (Some("format 1"), 100, Some("8.50"), 1)
     );
 }
@@ -66,38 +97,54 @@ fn the_frozen_cassette_opens_whole() {
 #[test]
 fn a_bad_file_is_reported_and_does_not_stop_the_rest() {
     let folder = tempfile::tempdir().unwrap();
-    for (name, bytes) in
-        [("a", fs::read(BAD).unwrap()), ("b", fs::read(SHOP).unwrap()[..900].to_vec()), ("c", fs::read(SHOP).unwrap())]
-    {
+    for (name, bytes) in [
+        ("a", fs::read(BAD).unwrap()),
+        ("b", fs::read(SHOP).unwrap()[..900].to_vec()),
+        ("c", fs::read(SHOP).unwrap()),
+    ] {
         fs::write(folder.path().join(format!("{name}.cassette")), bytes).unwrap();
     }
     let (code, output, error) = run_in(folder.path(), &["score", ".", "--format", "jsonl"]);
     let scores: Vec<_> = output
         .lines()
-        .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()["ari"]["score"].clone())
+        .map(|line| {
+            serde_json::from_str::<serde_json::Value>(line).unwrap()["ari"]["score"].clone()
+        })
         .collect();
     assert_eq!((code, scores), (2, vec![99.into(), 100.into()]));
-    assert!(error.contains("b.cassette: the cassette is damaged"), "{error}");
+    assert!(
+        error.contains("b.cassette: the cassette is damaged"),
+        "{error}"
+    );
     let alone = run_in(folder.path(), &["score", "a.cassette", "--format", "jsonl"]).1;
     assert!(alone.starts_with(r#"{"cassette":"a.cassette","#));
     assert_eq!(run_in(folder.path(), &["verify", "."]).0, 2);
     assert!(
-        run_in(folder.path(), &["history", "c.cassette", "a.cassette"]).1.contains("journey.checkout (browser) -7.5")
+        run_in(folder.path(), &["history", "c.cassette", "a.cassette"])
+            .1
+            .contains("journey.checkout (browser) -7.5")
     );
 }
 
 #[test]
 fn a_config_in_utf16_with_capitals_and_lone_returns_is_read() {
     let folder = tempfile::tempdir().unwrap();
-    let text = "\u{feff}\rfail-on = \"Regression\"\r".encode_utf16().flat_map(u16::to_le_bytes);
-    fs::write(folder.path().join("sitetape.toml"), text.collect::<Vec<_>>()).unwrap();
+    let text = "\u{feff}\rfail-on = \"Regression\"\r"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes);
+    fs::write(
+        folder.path().join("sitetape.toml"),
+        text.collect::<Vec<_>>(),
+    )
+    .unwrap();
     assert_eq!(run_in(folder.path(), &["diff", SHOP, BAD]).0, 1);
 }
 
 #[test]
 fn diff_reads_standard_input_and_fails_on_request() {
     let diff = |old: &str, new: &str, fail_on: &str| {
-        run(sitetape(&["diff", "-", new, "--fail-on", fail_on]).stdin(fs::File::open(old).unwrap())).0
+        run(sitetape(&["diff", "-", new, "--fail-on", fail_on]).stdin(fs::File::open(old).unwrap()))
+            .0
     };
     assert_eq!(
         [
@@ -118,14 +165,30 @@ fn try_verdict_export_and_import_write_cassettes_that_score() {
         assert_eq!(code, 0, "{error}");
         output
     };
-    assert!(output(&["try", BAD, "--header", "X-Robots-Tag:", "-o", "e.cassette"]).contains("indexable   fail → pass"));
+    assert!(
+        output(&["try", BAD, "--header", "X-Robots-Tag:", "-o", "e.cassette"])
+            .contains("indexable   fail → pass")
+    );
     assert!(output(&["inspect", "e.cassette"]).contains("Edited: header X-Robots-Tag"));
-    assert!(output(&["inspect", "e.cassette", "/robots.txt"]).contains("User-agent: OAI-SearchBot"));
-    output(&["verdict", "e.cassette", "--persona", "assistant", "not-achieved", "--model", "m"]);
+    assert!(
+        output(&["inspect", "e.cassette", "/robots.txt"]).contains("User-agent: OAI-SearchBot")
+    );
+    output(&[
+        "verdict",
+        "e.cassette",
+        "--persona",
+        "assistant",
+        "not-achieved",
+        "--model",
+        "m",
+    ]);
     for file in ["e.har", "e.warc.gz"] {
         output(&["export", "e.cassette", "-o", file]);
         output(&["import", file, "-o", "i.cassette"]);
-        assert_eq!(output(&["score", "i.cassette", "-v"]), output(&["score", "e.cassette", "-v"]));
+        assert_eq!(
+            output(&["score", "i.cassette", "-v"]),
+            output(&["score", "e.cassette", "-v"])
+        );
     }
 }
 
@@ -133,7 +196,17 @@ fn try_verdict_export_and_import_write_cassettes_that_score() {
 fn assert_tells_unmet_from_impossible() {
     let outcome = |args: &[&str]| run(sitetape(&["assert", BAD]).args(args));
     assert_eq!(
-        outcome(&["--min-ari", "99", "--min-grade", "A+", "--min-level", "L4", "--expect", "journey.cart=fail"]).0,
+        outcome(&[
+            "--min-ari",
+            "99",
+            "--min-grade",
+            "A+",
+            "--min-level",
+            "L4",
+            "--expect",
+            "journey.cart=fail"
+        ])
+        .0,
         0
     );
     assert_eq!(
@@ -144,14 +217,21 @@ fn assert_tells_unmet_from_impossible() {
         ],
         [1; 3]
     );
-    assert!(outcome(&["--min-readiness", "90", "--format", "junit"]).1.contains("failures=\"1\""));
+    assert!(
+        outcome(&["--min-readiness", "90", "--format", "junit"])
+            .1
+            .contains("failures=\"1\"")
+    );
     assert!(
         outcome(&["--expect", "indexable=pass", "--format", "github"])
             .1
             .contains("::error title=sitetape indexable is pass::")
     );
     let (code, _, error) = outcome(&["--expect", "llm-txt=pass"]);
-    assert!(code == 2 && error.contains("did you mean \"llms-txt\""), "{error}");
+    assert!(
+        code == 2 && error.contains("did you mean \"llms-txt\""),
+        "{error}"
+    );
 }
 
 #[test]
@@ -159,36 +239,72 @@ fn a_baseline_is_written_only_on_request_and_not_for_noise() {
     let (folder, server) = (tempfile::tempdir().unwrap(), SampleSite::shop().serve());
     let baseline = folder.path().join("base.cassette");
     let check = |more: &[&str]| {
-        run_in(folder.path(), &["record", &server.url(), "-o", "new.cassette"]);
-        run(sitetape(&["assert", "new.cassette", "--baseline", "base.cassette"])
-            .args(more)
-            .env("CI", "true")
-            .current_dir(folder.path()))
+        run_in(
+            folder.path(),
+            &["record", &server.url(), "-o", "new.cassette"],
+        );
+        run(
+            sitetape(&["assert", "new.cassette", "--baseline", "base.cassette"])
+                .args(more)
+                .env("CI", "true")
+                .current_dir(folder.path()),
+        )
         .0
     };
     assert_eq!((check(&[]), baseline.exists()), (2, false));
     assert_eq!(check(&["--update"]), 0);
     let first = fs::read(&baseline).unwrap();
-    assert_eq!((check(&["--update"]), fs::read(&baseline).unwrap()), (0, first.clone()));
-    let (_, _, told) = run(sitetape(&["assert", BAD, "--baseline"]).arg(&baseline).env("SITETAPE_UPDATE", "1"));
-    assert!(told.contains("accepting regressions in") && told.contains("indexable"), "{told}");
+    assert_eq!(
+        (check(&["--update"]), fs::read(&baseline).unwrap()),
+        (0, first.clone())
+    );
+    let (_, _, told) = run(sitetape(&["assert", BAD, "--baseline"])
+        .arg(&baseline)
+        .env("SITETAPE_UPDATE", "1"));
+    assert!(
+        told.contains("accepting regressions in") && told.contains("indexable"),
+        "{told}"
+    );
     assert_ne!(fs::read(&baseline).unwrap(), first);
 }
 
 #[test]
 fn a_config_names_sites_accepts_failures_and_takes_secrets_from_the_environment() {
-    let (folder, server) = (tempfile::tempdir().unwrap(), SampleSite::shop().remove("/auth.md").serve());
+    let (folder, server) = (
+        tempfile::tempdir().unwrap(),
+        SampleSite::shop().remove("/auth.md").serve(),
+    );
     let config = format!(
         "[sites.shop]\nurl = '{}'\nrecord.header = ['X-Key: ${{SHOP_KEY}}']\nassert.expect = ['auth-md=pass']\n",
         server.url()
     );
     let write = |more: &str| {
-        fs::write(folder.path().join("sitetape.toml"), format!("\u{feff}{config}{more}").replace('\n', "\r\n")).unwrap()
+        fs::write(
+            folder.path().join("sitetape.toml"),
+            format!("\u{feff}{config}{more}").replace('\n', "\r\n"),
+        )
+        .unwrap()
     };
     write("");
-    assert!(run_in(folder.path(), &["record", "shop"]).2.contains("needs the environment variable SHOP_KEY"));
-    assert_eq!(run(sitetape(&["record", "shop"]).env("SHOP_KEY", "k-123").current_dir(folder.path())).0, 0);
-    assert_eq!((server.log()[0].header("x-key"), run_in(folder.path(), &["assert"]).0), ("k-123", 1));
+    assert!(
+        run_in(folder.path(), &["record", "shop"])
+            .2
+            .contains("needs the environment variable SHOP_KEY")
+    );
+    assert_eq!(
+        run(sitetape(&["record", "shop"])
+            .env("SHOP_KEY", "k-123")
+            .current_dir(folder.path()))
+        .0,
+        0
+    );
+    assert_eq!(
+        (
+            server.log()[0].header("x-key"),
+            run_in(folder.path(), &["assert"]).0
+        ),
+        ("k-123", 1)
+    );
     write("accept.auth-md = 'no accounts yet'\n");
     assert!(
         run_in(folder.path(), &["assert", "shop"])
@@ -196,7 +312,11 @@ fn a_config_names_sites_accepts_failures_and_takes_secrets_from_the_environment(
             .contains("ok     auth-md is pass: found fail (accepted: no accounts yet)")
     );
     write("assert.min-arri = 3\n");
-    assert!(run_in(folder.path(), &["assert"]).2.contains("line 5: unknown field `min-arri`"));
+    assert!(
+        run_in(folder.path(), &["assert"])
+            .2
+            .contains("line 5: unknown field `min-arri`")
+    );
 }
 
 #[test]
@@ -207,7 +327,11 @@ fn the_generated_pages_are_current() {
         (&["schema", "diff"], "docs/schema/diff.json"),
     ] {
         let written = fs::read_to_string(Path::new(&in_project(path))).unwrap();
-        assert!(run(&mut sitetape(args)).1 == written, "run `sitetape {} > {path}`", args.join(" "));
+        assert!(
+            run(&mut sitetape(args)).1 == written,
+            "run `sitetape {} > {path}`",
+            args.join(" ")
+        );
     }
     let readme = fs::read_to_string(in_project("README.md")).unwrap();
     assert!(

@@ -6,7 +6,10 @@ use crate::support::{Reply, SampleSite};
 use crate::{BAD, Running, SHOP, get};
 
 fn failure(assertion: impl FnOnce() + std::panic::UnwindSafe) -> String {
-    *std::panic::catch_unwind(assertion).unwrap_err().downcast().unwrap()
+    *std::panic::catch_unwind(assertion)
+        .unwrap_err()
+        .downcast()
+        .unwrap()
 }
 
 #[tokio::test]
@@ -31,13 +34,16 @@ fn a_failure_names_the_line_and_every_unmet_expectation() {
     ] {
         assert!(message.contains(part), "{message}");
     }
-    assert!(failure(|| drop(assert_site(SHOP).passes("indexible"))).contains("did you mean \"indexable\""));
+    assert!(
+        failure(|| drop(assert_site(SHOP).passes("indexible")))
+            .contains("did you mean \"indexable\"")
+    );
 }
 
 #[test]
 fn a_running_app_is_held_to_a_committed_cassette() {
-    let [good, bad] =
-        [SampleSite::shop(), SampleSite::shop_after_bad_deploy()].map(|site| site.named("https://tea.example").serve());
+    let [good, bad] = [SampleSite::shop(), SampleSite::shop_after_bad_deploy()]
+        .map(|site| site.named("https://tea.example").serve());
     assert_site(Recorder::new(good.url())).no_regression_from(SHOP);
     let url = bad.url();
     assert!(
@@ -49,7 +55,11 @@ fn a_running_app_is_held_to_a_committed_cassette() {
 #[test]
 fn each_client_gets_its_own_recorded_answer() {
     let site = SampleSite::shop().rule(|request, reply| {
-        if request.header("user-agent").contains("GPTBot") { Reply::html(403, "No bots") } else { reply }
+        if request.header("user-agent").contains("GPTBot") {
+            Reply::html(403, "No bots")
+        } else {
+            reply
+        }
     });
     let origin = site
         .reply("/auth.md", Reply::stall())
@@ -57,7 +67,12 @@ fn each_client_gets_its_own_recorded_answer() {
         .reply("/about", Reply::redirect(301, "/terms"))
         .serve();
     let file = tempfile::NamedTempFile::new().unwrap();
-    Recorder::new(origin.url()).timeout(Duration::from_secs(2)).record().unwrap().save(file.path()).unwrap();
+    Recorder::new(origin.url())
+        .timeout(Duration::from_secs(2))
+        .record()
+        .unwrap()
+        .save(file.path())
+        .unwrap();
     let mock = Running::start(&["serve", file.path().to_str().unwrap()]);
     let ask = |path: &str, headers: &str| get(&mock.url, path, headers);
     assert_eq!(
@@ -69,27 +84,53 @@ fn each_client_gets_its_own_recorded_answer() {
         [403, 200, 200]
     );
     assert!(
-        ask("/", "Accept: text/markdown\r\n").1.contains("# Leafwright Tea")
+        ask("/", "Accept: text/markdown\r\n")
+            .1
+            .contains("# Leafwright Tea")
             && !ask("/", "").1.contains("content-encoding")
     );
     assert!(
-        ask("/robots.txt", "").1.contains(&format!("Sitemap: {}/sitemap.xml", mock.url))
-            && ask("/about", "").1.contains(&format!("location: {}/terms", mock.url))
+        ask("/robots.txt", "")
+            .1
+            .contains(&format!("Sitemap: {}/sitemap.xml", mock.url))
+            && ask("/about", "")
+                .1
+                .contains(&format!("location: {}/terms", mock.url))
     );
-    assert_eq!([ask("/auth.md", "X-Impatient: 1\r\n").0, ask("/sitemap.md", "").0], [0, 0]);
+    assert_eq!(
+        [
+            ask("/auth.md", "X-Impatient: 1\r\n").0,
+            ask("/sitemap.md", "").0
+        ],
+        [0, 0]
+    );
     let (status, miss) = ask("/robot.txt?key=secret", "");
-    assert!(status == 502 && miss.contains("x-sitetape-miss") && !miss.contains("secret"), "{miss}");
-    assert!(ask("/robot.txt", "").1.contains("nearest recording is GET /robots.txt"));
+    assert!(
+        status == 502 && miss.contains("x-sitetape-miss") && !miss.contains("secret"),
+        "{miss}"
+    );
+    assert!(
+        ask("/robot.txt", "")
+            .1
+            .contains("nearest recording is GET /robots.txt")
+    );
 }
 
 #[test]
 fn fifty_mounts_of_one_cassette_do_not_disturb_each_other() {
     let cassette = Cassette::open(SHOP).unwrap();
     let mount_and_read = || {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .unwrap();
         let server = runtime.block_on(wiremock::MockServer::builder().start());
         runtime.block_on(cassette.mount(&server));
-        assert!(get(&server.uri(), "/sitemap.xml", "").1.contains(&format!("<loc>{}/sitemap-pages.xml", server.uri())));
+        assert!(
+            get(&server.uri(), "/sitemap.xml", "")
+                .1
+                .contains(&format!("<loc>{}/sitemap-pages.xml", server.uri()))
+        );
     };
     std::thread::scope(|scope| (0..50).for_each(|_| drop(scope.spawn(mount_and_read))));
 }

@@ -24,9 +24,21 @@ fn pin(name: &str, args: &[&str], formats: &[&str]) {
 fn reports() {
     let formats = ["text", "json", "markdown", "html", "sarif", "prompt"];
     pin("score-bad-deploy", &["score", BAD], &formats);
-    pin("score-shop", &["score", SHOP, "--verbose"], &["text", "markdown"]);
-    pin("score-brochure", &["score", BROCHURE, "--verbose"], &["text", "markdown", "jsonl"]);
-    pin("score-folder", &["score", "cassettes"], &["text", "markdown"]);
+    pin(
+        "score-shop",
+        &["score", SHOP, "--verbose"],
+        &["text", "markdown"],
+    );
+    pin(
+        "score-brochure",
+        &["score", BROCHURE, "--verbose"],
+        &["text", "markdown", "jsonl"],
+    );
+    pin(
+        "score-folder",
+        &["score", "cassettes"],
+        &["text", "markdown"],
+    );
 }
 
 #[test]
@@ -39,6 +51,19 @@ fn diffs_and_histories() {
 
 #[test]
 fn assessments() {
-    let args = ["assert", BAD, "--min-readiness", "90", "--expect", "indexable=pass", "--baseline", SHOP];
-    pin("assert", &args, &["text", "json", "markdown", "html", "junit", "github"]);
+    let args = [
+        "assert",
+        BAD,
+        "--min-readiness",
+        "90",
+        "--expect",
+        "indexable=pass",
+        "--baseline",
+        SHOP,
+    ];
+    pin(
+        "assert",
+        &args,
+        &["text", "json", "markdown", "html", "junit", "github"],
+    );
 }

@@ -7,18 +7,24 @@ use crate::cassette::{Response, sha256_hex};
 use crate::fixture::{Reply, SampleSite, gzip, record};
 use crate::report::State;
 
-const HOME: &str = "<!doctype html><html lang=en><title>Tea</title><h1>Tea</h1><p>Loose leaves, by post.</p>";
+const HOME: &str =
+    "<!doctype html><html lang=en><title>Tea</title><h1>Tea</h1><p>Loose leaves, by post.</p>";
 
 fn entry(path: &str, response: Value) -> Value {
     json!({"request": {"method": "GET", "url": format!("https://tea.example{path}")}, "response": response})
 }
 
 fn home() -> Value {
-    entry("/", json!({"status": 200, "content": {"mimeType": "text/html", "text": HOME}}))
+    entry(
+        "/",
+        json!({"status": 200, "content": {"mimeType": "text/html", "text": HOME}}),
+    )
 }
 
 fn har(entries: &[Value]) -> Vec<u8> {
-    json!({"log": {"entries": entries}}).to_string().into_bytes()
+    json!({"log": {"entries": entries}})
+        .to_string()
+        .into_bytes()
 }
 
 fn import(entries: &[Value]) -> Cassette {
@@ -38,8 +44,12 @@ fn warc_response(fields: &str, block: &[u8]) -> Vec<u8> {
 }
 
 fn warc_record(kind: &str, path: &str, fields: &str, block: &[u8]) -> Vec<u8> {
-    let fields = format!("WARC-Type: {kind}\r\nWARC-Target-URI: <https://tea.example{path}>\r\n{fields}");
-    let head = format!("WARC/1.0\r\n{fields}Content-Length: {}\r\n\r\n", block.len());
+    let fields =
+        format!("WARC-Type: {kind}\r\nWARC-Target-URI: <https://tea.example{path}>\r\n{fields}");
+    let head = format!(
+        "WARC/1.0\r\n{fields}Content-Length: {}\r\n\r\n",
+        block.len()
+    );
     [head.as_bytes(), block, b"\r\n\r\n"].concat()
 }
 
@@ -47,7 +57,10 @@ fn warc_record(kind: &str, path: &str, fields: &str, block: &[u8]) -> Vec<u8> {
 fn our_own_exports_import_as_the_same_cassette_and_score() {
     let site = SampleSite::shop_after_bad_deploy()
         .reply("/llms-full.txt", Reply::stall())
-        .reply("/AGENTS.md", Reply::new(200, "text/markdown", *b"\r\n\r\n# Caf\xe9\r\n"));
+        .reply(
+            "/AGENTS.md",
+            Reply::new(200, "text/markdown", *b"\r\n\r\n# Caf\xe9\r\n"),
+        );
     let cassette = record(site);
     for export in [cassette.to_har(), cassette.to_warc(), cassette.to_warc_gz()] {
         let imported = Import::new().read(&export).unwrap();
@@ -60,55 +73,111 @@ fn our_own_exports_import_as_the_same_cassette_and_score() {
 fn a_browser_stands_for_the_scanner_and_never_for_a_crawler() {
     let cassette = import(&[home()]);
     assert!(cassette.answer(&key(Agent::Scanner, "/")).is_some());
-    assert!(cassette.answer(&key(Agent::Crawler("GPTBot".to_owned()), "/")).is_none());
+    assert!(
+        cassette
+            .answer(&key(Agent::Crawler("GPTBot".to_owned()), "/"))
+            .is_none()
+    );
 }
 
 #[test]
 fn status_0_or_minus_1_is_a_failure() {
     for status in [0, -1] {
-        assert!(response(&import(&[home(), entry("/a", json!({"status": status}))]), "/a").is_none());
+        assert!(
+            response(
+                &import(&[home(), entry("/a", json!({"status": status}))]),
+                "/a"
+            )
+            .is_none()
+        );
     }
 }
 
 #[test]
 fn a_number_may_be_text_or_have_a_point() {
-    let mut spelled = entry("/", json!({"status": 200.0, "bodySize": "12", "content": {"size": "0"}}));
+    let mut spelled = entry(
+        "/",
+        json!({"status": 200.0, "bodySize": "12", "content": {"size": "0"}}),
+    );
     spelled["timings"] = json!({"wait": "41.6"});
     let cassette = import(&[spelled]);
     let read = response(&cassette, "/").unwrap();
-    assert_eq!((read.status, read.wire_size, read.ttfb_ms, read.cut), (200, Some(12), Some(42), None));
+    assert_eq!(
+        (read.status, read.wire_size, read.ttfb_ms, read.cut),
+        (200, Some(12), Some(42), None)
+    );
 }
 
 #[test]
 fn a_304_with_a_body_is_the_cached_answer() {
-    let cassette = import(&[entry("/", json!({"status": 304, "content": {"text": HOME}}))]);
+    let cassette = import(&[entry(
+        "/",
+        json!({"status": 304, "content": {"text": HOME}}),
+    )]);
     let cached = response(&cassette, "/").unwrap();
-    assert_eq!((cached.status, cached.body.bytes(), cached.cut), (200, HOME.as_bytes(), None));
+    assert_eq!(
+        (cached.status, cached.body.bytes(), cached.cut),
+        (200, HOME.as_bytes(), None)
+    );
 }
 
 #[test]
 fn a_body_that_was_not_captured_is_inconclusive() {
     let state = |content: Value| {
-        let cassette = import(&[home(), entry("/llms.txt", json!({"status": 200, "content": content}))]);
-        cassette.score().unwrap().ari.check("llms-txt").unwrap().result
+        let cassette = import(&[
+            home(),
+            entry("/llms.txt", json!({"status": 200, "content": content})),
+        ]);
+        cassette
+            .score()
+            .unwrap()
+            .ari
+            .check("llms-txt")
+            .unwrap()
+            .result
     };
-    assert_eq!(state(json!({"size": 500, "mimeType": "text/plain"})), State::Inconclusive);
+    assert_eq!(
+        state(json!({"size": 500, "mimeType": "text/plain"})),
+        State::Inconclusive
+    );
     let text = include_str!("../../../samples/brochure/llms.txt");
-    assert_eq!(state(json!({"mimeType": "text/plain", "text": text})), State::Pass);
+    assert_eq!(
+        state(json!({"mimeType": "text/plain", "text": text})),
+        State::Pass
+    );
 }
 
 #[test]
 fn the_quirks_of_exporters_are_read() {
-    let headers = json!([{"name": ":status", "value": "200"}, {"name": "Set-Cookie", "value": "a=1\nb=2"}]);
-    let mut quirky = entry("/", json!({"status": "200", "headers": headers, "content": {"text": "SURROGATES"}}));
+    let headers =
+        json!([{"name": ":status", "value": "200"}, {"name": "Set-Cookie", "value": "a=1\nb=2"}]);
+    let mut quirky = entry(
+        "/",
+        json!({"status": "200", "headers": headers, "content": {"text": "SURROGATES"}}),
+    );
     quirky["timings"] = json!({});
     quirky["request"]["headers"] = json!([{"name": ":path", "value": "/"}]);
-    let text = String::from_utf8(har(&[quirky])).unwrap().replace("SURROGATES", r"\ud83c\udf75 \ud83c \\ud83c");
-    let cassette = Import::new().read(format!("\u{feff}{text}").as_bytes()).unwrap();
+    let text = String::from_utf8(har(&[quirky]))
+        .unwrap()
+        .replace("SURROGATES", r"\ud83c\udf75 \ud83c \\ud83c");
+    let cassette = Import::new()
+        .read(format!("\u{feff}{text}").as_bytes())
+        .unwrap();
     let read = response(&cassette, "/").unwrap();
-    assert_eq!(read.headers.iter().collect::<Vec<_>>(), [("set-cookie", "a=REDACTED"), ("set-cookie", "b=REDACTED")]);
-    assert_eq!((read.ttfb_ms, read.body.bytes()), (None, "🍵 \u{fffd} \\ud83c".as_bytes()));
-    assert!(cassette.exchanges.values().all(|exchange| exchange.request_headers.is_empty()));
+    assert_eq!(
+        read.headers.iter().collect::<Vec<_>>(),
+        [("set-cookie", "a=REDACTED"), ("set-cookie", "b=REDACTED")]
+    );
+    assert_eq!(
+        (read.ttfb_ms, read.body.bytes()),
+        (None, "🍵 \u{fffd} \\ud83c".as_bytes())
+    );
+    assert!(
+        cassette
+            .exchanges
+            .values()
+            .all(|exchange| exchange.request_headers.is_empty())
+    );
 }
 
 #[test]
@@ -118,8 +187,19 @@ fn text_is_marked_as_utf8_where_the_page_declares_another_charset() {
         ("text/html", "<meta charset=\"windows-1252\">café", true),
         ("text/html", "<meta charset=\"UTF-8\">café", false),
     ] {
-        let cassette = import(&[entry("/", json!({"status": 200, "content": {"mimeType": kind, "text": text}}))]);
-        assert_eq!(response(&cassette, "/").unwrap().body.bytes().starts_with(b"\xef\xbb\xbf"), is_marked, "{text}");
+        let cassette = import(&[entry(
+            "/",
+            json!({"status": 200, "content": {"mimeType": kind, "text": text}}),
+        )]);
+        assert_eq!(
+            response(&cassette, "/")
+                .unwrap()
+                .body
+                .bytes()
+                .starts_with(b"\xef\xbb\xbf"),
+            is_marked,
+            "{text}"
+        );
     }
 }
 
@@ -130,13 +210,24 @@ fn a_body_file_must_be_inside_the_folder() {
     std::fs::create_dir(&folder).unwrap();
     std::fs::write(&outside, "private").unwrap();
     std::fs::write(folder.join("home.html"), HOME).unwrap();
-    let files = [("/", "home.html"), ("/up", "../outside.txt"), ("/absolute", outside.to_str().unwrap())];
-    let entries = files.map(|(path, file)| entry(path, json!({"status": 200, "content": {"_file": file}})));
+    let files = [
+        ("/", "home.html"),
+        ("/up", "../outside.txt"),
+        ("/absolute", outside.to_str().unwrap()),
+    ];
+    let entries =
+        files.map(|(path, file)| entry(path, json!({"status": 200, "content": {"_file": file}})));
     std::fs::write(folder.join("site.har"), har(&entries)).unwrap();
     let cassette = Import::new().open(folder.join("site.har")).unwrap();
-    assert_eq!(response(&cassette, "/").unwrap().body.bytes(), HOME.as_bytes());
+    assert_eq!(
+        response(&cassette, "/").unwrap().body.bytes(),
+        HOME.as_bytes()
+    );
     for path in ["/up", "/absolute"] {
-        assert_eq!(response(&cassette, path).unwrap().cut, Some(Cut::NotCaptured));
+        assert_eq!(
+            response(&cassette, path).unwrap().cut,
+            Some(Cut::NotCaptured)
+        );
     }
 }
 
@@ -144,21 +235,40 @@ fn a_body_file_must_be_inside_the_folder() {
 fn a_redirect_back_to_the_same_url_is_a_second_visit() {
     let hop = |from, to| entry(from, json!({"status": 302, "redirectURL": to}));
     let cassette = import(&[hop("/", "/set"), hop("/set", "/"), home()]);
-    let second = &cassette.exchanges[&Key { visit: 1, ..key(Agent::Browser, "/") }];
+    let second = &cassette.exchanges[&Key {
+        visit: 1,
+        ..key(Agent::Browser, "/")
+    }];
     assert_eq!(second.response().unwrap().status, 200);
 }
 
 #[test]
 fn an_import_is_redacted() {
-    let secrets = ["tok-4711-bearer", "c00kie-4711", "query-4711", "Ann Example", "form-4711"];
-    let mut signed_in =
-        entry("/?token=query-4711", json!({"status": 200, "content": {"text": secrets[..4].join(" ")}}));
-    signed_in["request"]["headers"] = json!([{"name": "Authorization", "value": "Bearer tok-4711-bearer"}]);
+    let secrets = [
+        "tok-4711-bearer",
+        "c00kie-4711",
+        "query-4711",
+        "Ann Example",
+        "form-4711",
+    ];
+    let mut signed_in = entry(
+        "/?token=query-4711",
+        json!({"status": 200, "content": {"text": secrets[..4].join(" ")}}),
+    );
+    signed_in["request"]["headers"] =
+        json!([{"name": "Authorization", "value": "Bearer tok-4711-bearer"}]);
     signed_in["request"]["cookies"] = json!([{"name": "session", "value": "c00kie-4711"}]);
     signed_in["request"]["postData"] = json!({"text": "password=form-4711"});
-    let export = Import::new().redact("Ann Example").read(&har(&[signed_in])).unwrap().to_har();
+    let export = Import::new()
+        .redact("Ann Example")
+        .read(&har(&[signed_in]))
+        .unwrap()
+        .to_har();
     let export = String::from_utf8(export).unwrap();
-    assert_eq!(secrets.iter().find(|secret| export.contains(**secret)), None);
+    assert_eq!(
+        secrets.iter().find(|secret| export.contains(**secret)),
+        None
+    );
 }
 
 #[test]
@@ -169,9 +279,23 @@ fn a_warc_body_is_unchunked_and_decoded() {
         packed.len()
     );
     let file = warc_response("", &[head.as_bytes(), &packed, b"\r\n0\r\n\r\n"].concat());
-    assert_eq!(response(&Import::new().read(&file).unwrap(), "/").unwrap().body.bytes(), HOME.as_bytes());
-    let truncated = warc_response("WARC-Truncated: length\r\n", b"HTTP/1.1 200 OK\r\n\r\n<html>");
-    assert!(response(&Import::new().read(&truncated).unwrap(), "/").unwrap().cut.is_some());
+    assert_eq!(
+        response(&Import::new().read(&file).unwrap(), "/")
+            .unwrap()
+            .body
+            .bytes(),
+        HOME.as_bytes()
+    );
+    let truncated = warc_response(
+        "WARC-Truncated: length\r\n",
+        b"HTTP/1.1 200 OK\r\n\r\n<html>",
+    );
+    assert!(
+        response(&Import::new().read(&truncated).unwrap(), "/")
+            .unwrap()
+            .cut
+            .is_some()
+    );
 }
 
 #[test]
@@ -180,19 +304,43 @@ fn a_revisit_has_its_originals_body_or_none_and_a_resource_is_a_200() {
     let records = [
         warc_response(digest, [ok, HOME].concat().as_bytes()),
         warc_record("revisit", "/same", digest, ok.as_bytes()),
-        warc_record("revisit", "/elsewhere", "WARC-Payload-Digest: sha1:B\r\n", ok.as_bytes()),
-        warc_record("resource", "/llms.txt", "Content-Type: text/plain\r\n", b"# Tea"),
+        warc_record(
+            "revisit",
+            "/elsewhere",
+            "WARC-Payload-Digest: sha1:B\r\n",
+            ok.as_bytes(),
+        ),
+        warc_record(
+            "resource",
+            "/llms.txt",
+            "Content-Type: text/plain\r\n",
+            b"# Tea",
+        ),
     ];
     let cassette = Import::new().read(&records.concat()).unwrap();
     let read = ["/same", "/elsewhere", "/llms.txt"].map(|path| response(&cassette, path).unwrap());
-    let expected = [(200, HOME.len(), None), (200, 0, Some(Cut::NotCaptured)), (200, 5, None)];
-    assert_eq!(read.map(|response| (response.status, response.body.len(), response.cut)), expected);
+    let expected = [
+        (200, HOME.len(), None),
+        (200, 0, Some(Cut::NotCaptured)),
+        (200, 5, None),
+    ];
+    assert_eq!(
+        read.map(|response| (response.status, response.body.len(), response.cut)),
+        expected
+    );
 }
 
 #[test]
 fn a_given_url_is_home_in_our_own_export_too() {
     let export = import(&[home()]).to_har();
-    assert_eq!(Import::new().url("https://tea.example/a").read(&export).unwrap().url(), "https://tea.example/a");
+    assert_eq!(
+        Import::new()
+            .url("https://tea.example/a")
+            .read(&export)
+            .unwrap()
+            .url(),
+        "https://tea.example/a"
+    );
 }
 
 #[test]
@@ -214,16 +362,24 @@ fn a_file_that_cannot_be_imported_says_why() {
 
 /// Each file of a corpus folder, with what is expected of it.
 fn corpus(name: &str) -> Vec<(PathBuf, Value)> {
-    let folder = Path::new(&std::env::var_os("SITETAPE_CORPUS").expect("SITETAPE_CORPUS is set")).join(name);
+    let folder =
+        Path::new(&std::env::var_os("SITETAPE_CORPUS").expect("SITETAPE_CORPUS is set")).join(name);
     let lines = std::fs::read_to_string(folder.join("expected.jsonl")).unwrap();
-    let rows = lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-    let cases: Vec<_> = rows.map(|row| (folder.join(row["file"].as_str().unwrap()), row)).collect();
+    let rows = lines
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let cases: Vec<_> = rows
+        .map(|row| (folder.join(row["file"].as_str().unwrap()), row))
+        .collect();
     assert!(!cases.is_empty());
     cases
 }
 
 fn captured(path: &Path) -> Vec<Exchange> {
-    read_capture(&std::fs::read(path).unwrap(), path.parent()).unwrap().1.exchanges
+    read_capture(&std::fs::read(path).unwrap(), path.parent())
+        .unwrap()
+        .1
+        .exchanges
 }
 
 #[test]
@@ -231,16 +387,42 @@ fn captured(path: &Path) -> Vec<Exchange> {
 fn the_har_corpus_is_read() {
     for (path, expected) in corpus("har") {
         let exchanges = captured(&path);
-        let statuses = exchanges.iter().map(|exchange| exchange.response().map_or(0, |response| response.status));
-        let listed = expected["statuses"].as_array().unwrap().iter().map(|status| status.as_u64().unwrap() as u16);
+        let statuses = exchanges
+            .iter()
+            .map(|exchange| exchange.response().map_or(0, |response| response.status));
+        let listed = expected["statuses"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|status| status.as_u64().unwrap() as u16);
         let listed = listed.map(|status| if status == 304 { 200 } else { status });
-        assert_eq!(statuses.collect::<Vec<_>>(), listed.collect::<Vec<_>>(), "{path:?}");
-        assert_eq!(exchanges[0].key.url.as_str(), expected["first_url"], "{path:?}");
+        assert_eq!(
+            statuses.collect::<Vec<_>>(),
+            listed.collect::<Vec<_>>(),
+            "{path:?}"
+        );
+        assert_eq!(
+            exchanges[0].key.url.as_str(),
+            expected["first_url"],
+            "{path:?}"
+        );
         // Bodies in files beside the HAR come on top of those that the corpus counts.
-        let bodies = exchanges.iter().filter_map(Exchange::response).filter(|response| response.body.len() > 0);
-        assert!(bodies.count() as u64 >= expected["with_body"].as_u64().unwrap(), "{path:?}");
+        let bodies = exchanges
+            .iter()
+            .filter_map(Exchange::response)
+            .filter(|response| response.body.len() > 0);
+        assert!(
+            bodies.count() as u64 >= expected["with_body"].as_u64().unwrap(),
+            "{path:?}"
+        );
         let cassette = Import::new().open(&path).unwrap();
-        assert_eq!(Cassette::read(&cassette.to_bytes().unwrap()[..]).unwrap().score(), cassette.score(), "{path:?}");
+        assert_eq!(
+            Cassette::read(&cassette.to_bytes().unwrap()[..])
+                .unwrap()
+                .score(),
+            cassette.score(),
+            "{path:?}"
+        );
     }
 }
 
@@ -259,10 +441,19 @@ fn the_warc_corpus_is_read() {
         assert_eq!(read[..listed.len()], *listed, "{path:?}");
         let others = &read[listed.len()..];
         match (expected["records"]["revisit"].as_u64(), listed.first()) {
-            (Some(count), Some(original)) => assert_eq!(others, vec![original.clone(); count as usize], "{path:?}"),
-            (_, None) => assert_eq!(others.len() as u64, expected["records"]["resource"], "{path:?}"),
+            (Some(count), Some(original)) => {
+                assert_eq!(others, vec![original.clone(); count as usize], "{path:?}")
+            }
+            (_, None) => assert_eq!(
+                others.len() as u64,
+                expected["records"]["resource"],
+                "{path:?}"
+            ),
             (None, Some(_)) => assert!(others.is_empty(), "{path:?}"),
         }
-        Import::new().open(&path).and_then(|cassette| cassette.score()).unwrap();
+        Import::new()
+            .open(&path)
+            .and_then(|cassette| cassette.score())
+            .unwrap();
     }
 }

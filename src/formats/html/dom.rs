@@ -55,7 +55,12 @@ impl Dom {
     }
 
     fn flatten(tree: Tree) -> Self {
-        let Tree { nodes: mut linked, attributes, is_cut, .. } = tree;
+        let Tree {
+            nodes: mut linked,
+            attributes,
+            is_cut,
+            ..
+        } = tree;
         let mut dom = Self {
             nodes: Vec::with_capacity(linked.len()),
             attributes,
@@ -75,13 +80,20 @@ impl Dom {
                 parent,
                 end: index as u32 + 1,
                 form: placed[node.form as usize],
-                is_hidden: dom.nodes.get(parent as usize).is_some_and(|parent| parent.is_hidden),
+                is_hidden: dom
+                    .nodes
+                    .get(parent as usize)
+                    .is_some_and(|parent| parent.is_hidden),
             });
             if let Content::Element { name, .. } = &dom.nodes[index].content {
                 dom.by_tag.entry(name.clone()).or_default().push(index);
                 dom.nodes[index].is_hidden |= dom.node(index).hides();
             }
-            let mut child = if dom.node(index).tag() == "template" { ROOT } else { node.last_child };
+            let mut child = if dom.node(index).tag() == "template" {
+                ROOT
+            } else {
+                node.last_child
+            };
             while child != ROOT {
                 pending.push((child, index as u32));
                 child = linked[child as usize].previous;
@@ -128,7 +140,8 @@ impl Dom {
         let name = LocalName::from(name);
         // Most pages have it nowhere, which the flat list tells at once.
         let is_anywhere = self.attributes.iter().any(|(own, _)| *own == name);
-        let nodes = (0..if is_anywhere { self.nodes.len() } else { 0 }).map(|index| self.node(index));
+        let nodes =
+            (0..if is_anywhere { self.nodes.len() } else { 0 }).map(|index| self.node(index));
         nodes.filter(move |node| node.raw_attributes().iter().any(|(own, _)| *own == name))
     }
 
@@ -142,7 +155,7 @@ impl Dom {
         ids.get(id).map(|&index| self.node(index))
     }
 
-    pub(super) fn labels_for<'a>(&'a self, id: &str) -> impl Iterator<Item = Node<'a>> + use<'a> {
+    pub fn labels_for<'a>(&'a self, id: &str) -> impl Iterator<Item = Node<'a>> + use<'a> {
         let labels = self.labels.get_or_init(|| {
             let mut labels = HashMap::<String, Vec<usize>>::new();
             self.all("label")
@@ -150,7 +163,11 @@ impl Dom {
                 .for_each(|(id, index)| labels.entry(id.to_owned()).or_default().push(index));
             labels
         });
-        labels.get(id).into_iter().flatten().map(|&index| self.node(index))
+        labels
+            .get(id)
+            .into_iter()
+            .flatten()
+            .map(|&index| self.node(index))
     }
 }
 
@@ -191,12 +208,17 @@ impl<'a> Node<'a> {
     }
 
     pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        self.raw_attributes().iter().map(|(name, value)| (&**name, &**value))
+        self.raw_attributes()
+            .iter()
+            .map(|(name, value)| (&**name, &**value))
     }
 
     #[inline]
     pub fn attr(self, name: &str) -> Option<&'a str> {
-        self.raw_attributes().iter().find(|(own, _)| **own == *name).map(|(_, value)| &**value)
+        self.raw_attributes()
+            .iter()
+            .find(|(own, _)| **own == *name)
+            .map(|(_, value)| &**value)
     }
 
     pub fn has(self, name: &str) -> bool {
@@ -205,18 +227,27 @@ impl<'a> Node<'a> {
 
     /// An attribute's trimmed value, if there is anything in it.
     pub fn value(self, name: &str) -> Option<&'a str> {
-        self.attr(name).map(str::trim).filter(|value| !value.is_empty())
+        self.attr(name)
+            .map(str::trim)
+            .filter(|value| !value.is_empty())
     }
 
     /// Whether a space-separated attribute lists `token`, in any letter case.
     pub fn lists(self, name: &str, token: &str) -> bool {
-        self.attr(name).is_some_and(|value| value.split_ascii_whitespace().any(|own| own.eq_ignore_ascii_case(token)))
+        self.attr(name).is_some_and(|value| {
+            value
+                .split_ascii_whitespace()
+                .any(|own| own.eq_ignore_ascii_case(token))
+        })
     }
 
     /// Whether its class or id has one of these lower-case fragments.
     pub fn is_styled_as(self, fragments: &[&str]) -> bool {
         self.attributes().any(|(name, value)| {
-            matches!(name, "class" | "id") && fragments.iter().any(|fragment| contains_any_case(value, fragment))
+            matches!(name, "class" | "id")
+                && fragments
+                    .iter()
+                    .any(|fragment| contains_any_case(value, fragment))
         })
     }
 
@@ -285,8 +316,13 @@ impl<'a> Node<'a> {
 
     /// Its descendants with one tag name.
     pub fn find(self, tag: &str) -> impl Iterator<Item = Self> + use<'a> {
-        let all = self.dom.by_tag.get(&LocalName::from(tag)).map_or(&[][..], Vec::as_slice);
-        all[all.partition_point(|&index| index <= self.index)..all.partition_point(|&index| index < self.end())]
+        let all = self
+            .dom
+            .by_tag
+            .get(&LocalName::from(tag))
+            .map_or(&[][..], Vec::as_slice);
+        all[all.partition_point(|&index| index <= self.index)
+            ..all.partition_point(|&index| index < self.end())]
             .iter()
             .map(|&index| self.dom.node(index))
     }

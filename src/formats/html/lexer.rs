@@ -26,12 +26,20 @@ pub(super) struct Lexer<'a> {
 /// Indentation is much of a page. As one space it builds the same tree, and is never read again.
 pub(super) fn is_indentation(bytes: &[u8]) -> bool {
     let (start, words) = bytes.as_rchunks::<8>();
-    words.iter().all(|word| word == b"        " || word.trim_ascii().is_empty()) && start.trim_ascii().is_empty()
+    words
+        .iter()
+        .all(|word| word == b"        " || word.trim_ascii().is_empty())
+        && start.trim_ascii().is_empty()
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(source: &'a Text) -> Self {
-        Self { source, bytes: source.as_bytes(), at: 0, attributes: Vec::new() }
+        Self {
+            source,
+            bytes: source.as_bytes(),
+            at: 0,
+            attributes: Vec::new(),
+        }
     }
 
     /// After `None`, its position means nothing.
@@ -57,7 +65,10 @@ impl<'a> Lexer<'a> {
 
     fn take_while(&mut self, is_part: impl Fn(u8) -> bool) -> Span {
         let start = self.at;
-        self.at += self.bytes[start..].iter().take_while(|&&byte| is_part(byte)).count();
+        self.at += self.bytes[start..]
+            .iter()
+            .take_while(|&&byte| is_part(byte))
+            .count();
         start..self.at
     }
 
@@ -68,7 +79,9 @@ impl<'a> Lexer<'a> {
     }
 
     fn name(&mut self) -> Span {
-        self.take_while(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_' | b':' | b'.' | b'@'))
+        self.take_while(
+            |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_' | b':' | b'.' | b'@'),
+        )
     }
 
     fn start_tag(&mut self) -> Option<Token<'a>> {
@@ -76,17 +89,24 @@ impl<'a> Lexer<'a> {
         let name = self.name();
         self.attributes.clear();
         loop {
-            let is_apart = !self.take_while(|byte| byte.is_ascii_whitespace()).is_empty();
+            let is_apart = !self
+                .take_while(|byte| byte.is_ascii_whitespace())
+                .is_empty();
             if let [b'>', ..] | [b'/', b'>', ..] = self.bytes[self.at..] {
                 self.at += 1 + usize::from(self.bytes[self.at] == b'/');
                 return Some(Token::Start(LocalName::from(&self.source[name])));
             }
             let own = Some(self.name()).filter(|own| is_apart && !own.is_empty())?;
-            let value = if self.skip(b'=') { self.value()? } else { Text::new() };
+            let value = if self.skip(b'=') {
+                self.value()?
+            } else {
+                Text::new()
+            };
             if self.attributes.len() == MAX_ATTRIBUTES {
                 return None;
             }
-            self.attributes.push((LocalName::from(&self.source[own]), value));
+            self.attributes
+                .push((LocalName::from(&self.source[own]), value));
         }
     }
 
@@ -105,12 +125,18 @@ impl<'a> Lexer<'a> {
     fn text(&mut self) -> Option<Token<'a>> {
         let place = self.take_until(b'<')?;
         match self.bytes[self.at + 1..] {
-            [b'a'..=b'z' | b'!', ..] | [b'/', b'a'..=b'z', ..] if is_indentation(&self.bytes[place.clone()]) => {
+            [b'a'..=b'z' | b'!', ..] | [b'/', b'a'..=b'z', ..]
+                if is_indentation(&self.bytes[place.clone()]) =>
+            {
                 Some(Token::Text(Text::from_slice(" ")))
             }
             [b'a'..=b'z' | b'!', ..] | [b'/', b'a'..=b'z', ..] => {
                 let text = self.decode(place, |text| htmlize::unescape(text))?;
-                Some(Token::Text(if is_indentation(text.as_bytes()) { Text::from_slice(" ") } else { text }))
+                Some(Token::Text(if is_indentation(text.as_bytes()) {
+                    Text::from_slice(" ")
+                } else {
+                    text
+                }))
             }
             // The `<` may be text too.
             _ => None,
@@ -121,17 +147,26 @@ impl<'a> Lexer<'a> {
         let start = self.at + 4;
         let len = memmem::find(&self.bytes[start..], b"--")?;
         self.at = start + len + 2;
-        let is_plain = self.skip(b'>') && !matches!(self.bytes[start..], [b'>', ..] | [b'-', b'>', ..]);
-        self.decode(start..start + len, |text| text.into()).filter(|_| is_plain).map(Token::Comment)
+        let is_plain =
+            self.skip(b'>') && !matches!(self.bytes[start..], [b'>', ..] | [b'-', b'>', ..]);
+        self.decode(start..start + len, |text| text.into())
+            .filter(|_| is_plain)
+            .map(Token::Comment)
     }
 
     fn decode(&self, place: Span, unescape: impl Fn(&str) -> Cow<'_, str>) -> Option<Text> {
         if memchr3(b'&', b'\r', b'\0', &self.bytes[place.clone()]).is_none() {
-            return self.source.try_subtendril(place.start as u32, place.len() as u32).ok();
+            return self
+                .source
+                .try_subtendril(place.start as u32, place.len() as u32)
+                .ok();
         }
         let raw = Some(&self.source[place]).filter(|raw| !raw.contains('\0'))?;
-        let lines: Cow<'_, str> =
-            if raw.contains('\r') { raw.replace("\r\n", "\n").replace('\r', "\n").into() } else { raw.into() };
+        let lines: Cow<'_, str> = if raw.contains('\r') {
+            raw.replace("\r\n", "\n").replace('\r', "\n").into()
+        } else {
+            raw.into()
+        };
         Some(Text::from_slice(&unescape(&lines)))
     }
 }

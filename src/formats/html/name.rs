@@ -20,7 +20,10 @@ impl<'a> Node<'a> {
         self.tag() == "button"
             || self.lists("role", "button")
             || (self.tag() == "input"
-                && matches!(self.control_type().as_str(), "submit" | "button" | "reset" | "image"))
+                && matches!(
+                    self.control_type().as_str(),
+                    "submit" | "button" | "reset" | "image"
+                ))
     }
 
     /// A control that takes a value from the user.
@@ -31,7 +34,11 @@ impl<'a> Node<'a> {
 
     /// Whether assistive technology meets it.
     pub fn is_exposed(self) -> bool {
-        !self.is_hidden() && !self.ancestors().chain([self]).any(|node| node.lists("aria-hidden", "true"))
+        !self.is_hidden()
+            && !self
+                .ancestors()
+                .chain([self])
+                .any(|node| node.lists("aria-hidden", "true"))
     }
 
     pub fn has_name(self) -> bool {
@@ -40,10 +47,14 @@ impl<'a> Node<'a> {
             let is_spoken = || {
                 node.parent().is_some_and(|parent| {
                     parent == self
-                        || (parent.parent() == Some(self) && parent.tag() == "span" && !parent.has("aria-hidden"))
+                        || (parent.parent() == Some(self)
+                            && parent.tag() == "span"
+                            && !parent.has("aria-hidden"))
                 })
             };
-            !node.is_hidden() && node.own_text().is_some_and(|text| !text.trim().is_empty()) && is_spoken()
+            !node.is_hidden()
+                && node.own_text().is_some_and(|text| !text.trim().is_empty())
+                && is_spoken()
         };
         (self.tag() == "a" && self.descendants().take(4).any(shows_text)) || !self.name().is_empty()
     }
@@ -52,8 +63,14 @@ impl<'a> Node<'a> {
     pub fn name(self) -> String {
         let by_reference = || match self.attr("aria-labelledby") {
             Some(ids) => {
-                let labels = ids.split_ascii_whitespace().take(16).filter_map(|id| self.dom().by_id(id));
-                labels.map(Self::name_from_content).collect::<Vec<_>>().join(" ")
+                let labels = ids
+                    .split_ascii_whitespace()
+                    .take(16)
+                    .filter_map(|id| self.dom().by_id(id));
+                labels
+                    .map(Self::name_from_content)
+                    .collect::<Vec<_>>()
+                    .join(" ")
             }
             None => String::new(),
         };
@@ -89,20 +106,33 @@ impl<'a> Node<'a> {
 
     fn native_name(self) -> String {
         match (self.tag(), self.control_type().as_str()) {
-            ("img" | "area", _) | ("input", "image") => self.attr("alt").unwrap_or_default().to_owned(),
+            ("img" | "area", _) | ("input", "image") => {
+                self.attr("alt").unwrap_or_default().to_owned()
+            }
             ("input", kind @ ("submit" | "reset")) => self.attr("value").unwrap_or(kind).to_owned(),
             ("input", "button") => self.attr("value").unwrap_or_default().to_owned(),
-            ("input" | "select" | "textarea" | "button", _) => {
-                self.labels().map(Self::name_from_content).collect::<Vec<_>>().join(" ")
-            }
-            ("svg", _) => self.children().find(|child| child.tag() == "title").map(Self::text).unwrap_or_default(),
+            ("input" | "select" | "textarea" | "button", _) => self
+                .labels()
+                .map(Self::name_from_content)
+                .collect::<Vec<_>>()
+                .join(" "),
+            ("svg", _) => self
+                .children()
+                .find(|child| child.tag() == "title")
+                .map(Self::text)
+                .unwrap_or_default(),
             _ => String::new(),
         }
     }
 
     fn labels(self) -> impl Iterator<Item = Node<'a>> {
-        let wrapping = self.ancestors().find(|ancestor| ancestor.tag() == "label" && ancestor.attr("for").is_none());
-        self.dom().labels_for(self.attr("id").unwrap_or(" ")).take(8).chain(wrapping)
+        let wrapping = self
+            .ancestors()
+            .find(|ancestor| ancestor.tag() == "label" && ancestor.attr("for").is_none());
+        self.dom()
+            .labels_for(self.attr("id").unwrap_or(" "))
+            .take(8)
+            .chain(wrapping)
     }
 
     fn name_from_content(self) -> String {
@@ -113,11 +143,17 @@ impl<'a> Node<'a> {
         };
         let stand_in = |node: Self| {
             node.value("aria-label").map(str::to_owned).or_else(|| {
-                matches!(node.tag(), "img" | "svg")
-                    .then(|| node.value("title").map_or_else(|| node.native_name(), str::to_owned))
+                matches!(node.tag(), "img" | "svg").then(|| {
+                    node.value("title")
+                        .map_or_else(|| node.native_name(), str::to_owned)
+                })
             })
         };
-        let mut name = self.value("aria-label").or(self.value("alt")).unwrap_or_default().to_owned();
+        let mut name = self
+            .value("aria-label")
+            .or(self.value("alt"))
+            .unwrap_or_default()
+            .to_owned();
         for node in self
             .walk(|node| counts(node) && !node.is_field() && stand_in(node).is_none())
             .filter(|node| counts(*node) && !node.is_field())
@@ -125,9 +161,15 @@ impl<'a> Node<'a> {
         {
             match node.own_text() {
                 Some(text) if text.trim().is_empty() => name.push(' '),
-                Some(text) => name.extend(text.trim_start_matches(['\n', '\r', '\t']).chars().take(ENOUGH * 4)),
+                Some(text) => name.extend(
+                    text.trim_start_matches(['\n', '\r', '\t'])
+                        .chars()
+                        .take(ENOUGH * 4),
+                ),
                 None => name.extend(
-                    stand_in(node).map(|text| format!(" {text} ")).or((!node.is_inline()).then(|| " ".to_owned())),
+                    stand_in(node)
+                        .map(|text| format!(" {text} "))
+                        .or((!node.is_inline()).then(|| " ".to_owned())),
                 ),
             }
             if name.trim().len() > ENOUGH {
@@ -140,7 +182,7 @@ impl<'a> Node<'a> {
 
 #[cfg(test)]
 mod tests {
-    use crate::formats::html::Page;
+    use crate::extract::page::Page;
 
     #[test]
     fn names_follow_the_order_of_the_standard() {
@@ -149,16 +191,29 @@ mod tests {
                 "<button id=x><svg aria-hidden=true><title>Icon</title></svg><span class=sr-only>Add</span></button>",
                 "Add",
             ),
-            ("<p id=a hidden>One</p><p id=b>Two</p><input id=x aria-labelledby='a gone b' aria-label=No>", "One Two"),
-            ("<label>Size <select id=x><option>Small</select></label>", "Size"),
-            ("<label for=x>Mail</label><input id=x placeholder=No>", "Mail"),
+            (
+                "<p id=a hidden>One</p><p id=b>Two</p><input id=x aria-labelledby='a gone b' aria-label=No>",
+                "One Two",
+            ),
+            (
+                "<label>Size <select id=x><option>Small</select></label>",
+                "Size",
+            ),
+            (
+                "<label for=x>Mail</label><input id=x placeholder=No>",
+                "Mail",
+            ),
             ("<input id=x type=submit>", "submit"),
             ("<a id=x href=/><img alt=Home></a>", "Home"),
             ("<a id=x href=/><img alt=''></a>", ""),
             ("<input id=x name=q>", ""),
         ];
         for (source, name) in cases {
-            assert_eq!(Page::of(source).dom.by_id("x").unwrap().name(), name, "{source}");
+            assert_eq!(
+                Page::of(source).dom.by_id("x").unwrap().name(),
+                name,
+                "{source}"
+            );
         }
     }
 }

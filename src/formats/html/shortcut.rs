@@ -54,7 +54,9 @@ impl Tracer for Inspector {
         match handle.html_name() {
             _ if !self.is_plain.get() || handle.is_document() => {}
             Some("html" | "head") => {}
-            Some(name) if name == "body" || kind_of(name).is_some_and(|kind| kind != Kind::Exclusive) => {
+            Some(name)
+                if name == "body" || kind_of(name).is_some_and(|kind| kind != Kind::Exclusive) =>
+            {
                 self.innermost.replace(Some(handle.clone()));
             }
             _ => self.is_plain.set(false),
@@ -64,9 +66,15 @@ impl Tracer for Inspector {
 
 /// The element to build in, if the builder's state allows that.
 pub(super) fn entry(builder: &TreeBuilder<Handle, Sink>) -> Option<Handle> {
-    let inspector = Inspector { is_plain: Cell::new(true), innermost: RefCell::default() };
+    let inspector = Inspector {
+        is_plain: Cell::new(true),
+        innermost: RefCell::default(),
+    };
     builder.trace_handles(&inspector);
-    inspector.innermost.take().filter(|_| inspector.is_plain.get())
+    inspector
+        .innermost
+        .take()
+        .filter(|_| inspector.is_plain.get())
 }
 
 /// Leaves the lexer at the token that it stopped before, and returns the elements that it left open.
@@ -82,7 +90,9 @@ pub(super) fn build(lexer: &mut Lexer<'_>, sink: &Sink, outer: &Handle) -> Vec<H
             Token::End(name) if !open.is_empty() && *parent.name == *name => drop(open.pop()),
             Token::End(_) => break,
             Token::Start(name) => {
-                let Some(kind) = kind_of(&name).filter(|kind| needs_no_repair(&name, *kind, parent, &open)) else {
+                let Some(kind) =
+                    kind_of(&name).filter(|kind| needs_no_repair(&name, *kind, parent, &open))
+                else {
                     break;
                 };
                 let element = sink.append_element(parent, name, lexer.attributes.drain(..));
@@ -120,7 +130,7 @@ mod tests {
 
         #[test]
         fn its_tree_is_html5evers(pieces in prop::collection::vec(PIECE, 0..30)) {
-            crate::parsers::html_shortcut(format!("<body><div>{}", pieces.concat()).as_bytes());
+            crate::fuzzing::html_shortcut(format!("<body><div>{}", pieces.concat()).as_bytes());
         }
     }
 }

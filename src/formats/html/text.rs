@@ -6,20 +6,35 @@ use super::Node;
 
 impl<'a> Node<'a> {
     /// Whether it keeps itself, and all that it holds, from being drawn.
-    pub(super) fn hides(self) -> bool {
+    pub fn hides(self) -> bool {
         let hides_inline = |style: &str| {
-            let declarations = style.split(';').filter_map(|declaration| declaration.split_once(':'));
-            declarations.map(|(name, value)| (name.trim(), value.trim())).any(|(name, value)| {
-                (name == "display" && value.starts_with("none"))
-                    || (name == "visibility" && value.starts_with("hidden"))
-            })
+            let declarations = style
+                .split(';')
+                .filter_map(|declaration| declaration.split_once(':'));
+            declarations
+                .map(|(name, value)| (name.trim(), value.trim()))
+                .any(|(name, value)| {
+                    (name == "display" && value.starts_with("none"))
+                        || (name == "visibility" && value.starts_with("hidden"))
+                })
         };
         // A style on the whole page is a guard against flicker, and the text behind it is the content.
         let is_page = matches!(self.tag(), "html" | "body");
-        matches!(self.tag(), "head" | "script" | "style" | "template" | "title" | "datalist" | "noembed" | "noframes")
-            || (self.tag() == "dialog" && !self.has("open"))
+        matches!(
+            self.tag(),
+            "head"
+                | "script"
+                | "style"
+                | "template"
+                | "title"
+                | "datalist"
+                | "noembed"
+                | "noframes"
+        ) || (self.tag() == "dialog" && !self.has("open"))
             || (!is_page
-                && self.attributes().any(|(name, value)| name == "hidden" || (name == "style" && hides_inline(value))))
+                && self.attributes().any(|(name, value)| {
+                    name == "hidden" || (name == "style" && hides_inline(value))
+                }))
     }
 
     #[rustfmt::skip]
@@ -51,7 +66,9 @@ impl<'a> Node<'a> {
                 for (position, word) in words.split(char::is_whitespace).enumerate() {
                     needs_space |= position > 0;
                     if !word.is_empty() && text.len() <= limit {
-                        text.extend((std::mem::take(&mut needs_space) && !text.is_empty()).then_some(' '));
+                        text.extend(
+                            (std::mem::take(&mut needs_space) && !text.is_empty()).then_some(' '),
+                        );
                         text.push_str(word);
                     }
                 }
@@ -67,7 +84,11 @@ impl<'a> Node<'a> {
     }
 
     fn hides_within(self, outer: Self) -> bool {
-        if outer.is_hidden() { matches!(self.tag(), "script" | "style") } else { self.is_hidden() }
+        if outer.is_hidden() {
+            matches!(self.tag(), "script" | "style")
+        } else {
+            self.is_hidden()
+        }
     }
 
     /// The raw text of a script or a style.

@@ -16,7 +16,10 @@ use super::tree::{Handle, MAX_ATTRIBUTES, Sink, Tree};
 use crate::formats::{Span, Text, count_byte};
 
 pub(super) fn build_tree(source: &Text, takes_shortcuts: bool) -> Tree {
-    let options = TreeBuilderOpts { scripting_enabled: false, ..TreeBuilderOpts::default() };
+    let options = TreeBuilderOpts {
+        scripting_enabled: false,
+        ..TreeBuilderOpts::default()
+    };
     let builder = TreeBuilder::new(Sink::new(count_byte(source, b'<')), options);
     let mut bridge = Bridge {
         builder: &builder,
@@ -36,7 +39,9 @@ pub(super) fn build_tree(source: &Text, takes_shortcuts: bool) -> Tree {
     };
     let mut lexer = Lexer::new(source);
     // The tokenizer pauses after a tag where the shortcut can take over, and for good at a limit.
-    while Tokenizer::new_with_emitter(&source[bridge.position..], &mut bridge).next().is_some()
+    while Tokenizer::new_with_emitter(&source[bridge.position..], &mut bridge)
+        .next()
+        .is_some()
         && let Some(outer) = bridge.entry.take().filter(|_| !builder.sink.is_cut())
     {
         lexer.at = bridge.position;
@@ -67,25 +72,35 @@ impl Piece {
     fn push(&mut self, source: &str, part: &[u8]) {
         let source = source.as_bytes();
         if self.decoded.is_empty() {
-            if source.get(self.place.end..).is_some_and(|rest| rest.starts_with(part)) {
+            if source
+                .get(self.place.end..)
+                .is_some_and(|rest| rest.starts_with(part))
+            {
                 self.place.end += part.len();
                 return;
             }
-            self.decoded.extend(source.get(self.place.clone()).unwrap_or_default());
+            self.decoded
+                .extend(source.get(self.place.clone()).unwrap_or_default());
         }
         self.decoded.extend(part);
     }
 
     fn to_text(&self, source: &Text) -> Text {
         if self.decoded.is_empty() {
-            source.try_subtendril(self.place.start as u32, self.place.len() as u32).unwrap_or_default()
+            source
+                .try_subtendril(self.place.start as u32, self.place.len() as u32)
+                .unwrap_or_default()
         } else {
             Text::from_slice(&lossy(&self.decoded))
         }
     }
 
     fn is_white_space(&self, source: &str) -> bool {
-        let bytes = if self.decoded.is_empty() { &source.as_bytes()[self.place.clone()] } else { &self.decoded };
+        let bytes = if self.decoded.is_empty() {
+            &source.as_bytes()[self.place.clone()]
+        } else {
+            &self.decoded
+        };
         is_indentation(bytes)
     }
 }
@@ -95,7 +110,13 @@ fn lossy(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 fn tag(kind: TagKind, name: LocalName, attrs: Vec<Attribute>) -> Tag {
-    Tag { kind, name, attrs, self_closing: false, had_duplicate_attributes: false }
+    Tag {
+        kind,
+        name,
+        attrs,
+        self_closing: false,
+        had_duplicate_attributes: false,
+    }
 }
 
 #[derive(Default)]
@@ -140,7 +161,10 @@ impl Bridge<'_> {
     fn resume(&mut self, position: usize, open: Vec<Handle>) {
         for element in open {
             let attrs = self.builder.sink.reopen(&element);
-            let _ = self.builder.process_token(Token::TagToken(tag(TagKind::StartTag, element.name, attrs)), 1);
+            let _ = self.builder.process_token(
+                Token::TagToken(tag(TagKind::StartTag, element.name, attrs)),
+                1,
+            );
         }
         self.position = position;
         self.text.start_at(position);
@@ -149,8 +173,15 @@ impl Bridge<'_> {
     fn send_text(&mut self) {
         if !self.text.is_empty() {
             let is_blank = !self.is_raw_text && self.text.is_white_space(self.source);
-            let text = if is_blank { Text::from_slice(" ") } else { self.text.to_text(self.source) };
-            let _ = self.send(Token::CharacterTokens(text), self.text.place.start..self.text_end);
+            let text = if is_blank {
+                Text::from_slice(" ")
+            } else {
+                self.text.to_text(self.source)
+            };
+            let _ = self.send(
+                Token::CharacterTokens(text),
+                self.text.place.start..self.text_end,
+            );
         }
         self.text.start_at(self.position);
     }
@@ -176,7 +207,10 @@ impl Bridge<'_> {
                 return self.builder.sink.cut();
             }
             let name = QualName::new(None, ns!(), LocalName::from(lossy(&tag.attribute_name)));
-            tag.attributes.push(Attribute { name, value: tag.attribute_value.to_text(self.source) });
+            tag.attributes.push(Attribute {
+                name,
+                value: tag.attribute_value.to_text(self.source),
+            });
         }
         tag.attribute_name.clear();
     }
@@ -241,15 +275,21 @@ impl Emitter for &mut Bridge<'_> {
 
     fn emit_current_tag(&mut self) -> Option<State> {
         self.end_attribute();
-        let kind = if self.tag.is_start { TagKind::StartTag } else { TagKind::EndTag };
+        let kind = if self.tag.is_start {
+            TagKind::StartTag
+        } else {
+            TagKind::EndTag
+        };
         let name = LocalName::from(lossy(&self.tag.name));
         self.is_in_body = match (kind, &*name) {
             (TagKind::StartTag, "body") => true,
             (TagKind::EndTag, "body" | "html") => false,
             _ => self.is_in_body,
         };
-        let tag =
-            Tag { self_closing: self.tag.is_self_closing, ..tag(kind, name, std::mem::take(&mut self.tag.attributes)) };
+        let tag = Tag {
+            self_closing: self.tag.is_self_closing,
+            ..tag(kind, name, std::mem::take(&mut self.tag.attributes))
+        };
         if self.tag.is_start {
             std::mem::swap(&mut self.last_start_tag, &mut self.tag.name);
         }
@@ -261,7 +301,9 @@ impl Emitter for &mut Bridge<'_> {
             _ => None,
         };
         self.is_raw_text = state.is_some();
-        self.entry = (self.takes_shortcuts && self.is_in_body).then(|| shortcut::entry(self.builder)).flatten();
+        self.entry = (self.takes_shortcuts && self.is_in_body)
+            .then(|| shortcut::entry(self.builder))
+            .flatten();
         state
     }
 
@@ -270,7 +312,8 @@ impl Emitter for &mut Bridge<'_> {
     }
 
     fn adjusted_current_node_present_but_not_in_html_namespace(&mut self) -> bool {
-        self.builder.adjusted_current_node_present_but_not_in_html_namespace()
+        self.builder
+            .adjusted_current_node_present_but_not_in_html_namespace()
     }
 
     fn init_comment(&mut self) {
@@ -300,7 +343,11 @@ impl Emitter for &mut Bridge<'_> {
 
     fn emit_current_doctype(&mut self) {
         let name = Some(self.declaration.to_text(self.source));
-        let doctype = Doctype { name, force_quirks: self.forces_quirks, ..Doctype::default() };
+        let doctype = Doctype {
+            name,
+            force_quirks: self.forces_quirks,
+            ..Doctype::default()
+        };
         let _ = self.send_markup(Token::DoctypeToken(doctype));
     }
 

@@ -58,7 +58,9 @@ impl Tree {
 
     fn attributes_of(&self, element: u32) -> &[(LocalName, Text)] {
         match &self.nodes[element as usize].content {
-            Content::Element { attributes, .. } => &self.attributes[attributes.start as usize..attributes.end as usize],
+            Content::Element { attributes, .. } => {
+                &self.attributes[attributes.start as usize..attributes.end as usize]
+            }
             _ => &[],
         }
     }
@@ -74,7 +76,9 @@ impl Tree {
     }
 
     fn detach(&mut self, child: u32) {
-        let Some(parent) = self.node(child).parent.take() else { return };
+        let Some(parent) = self.node(child).parent.take() else {
+            return;
+        };
         let (previous, next) = (self.node(child).previous, self.node(child).next);
         self.link(parent, previous, next);
     }
@@ -93,7 +97,11 @@ impl Tree {
     /// Puts `child` before `next`, or last if that is none. Returns its depth.
     fn attach(&mut self, parent: u32, child: u32, next: u32) -> u32 {
         self.detach(child);
-        let previous = if next == ROOT { self.node(parent).last_child } else { self.node(next).previous };
+        let previous = if next == ROOT {
+            self.node(parent).last_child
+        } else {
+            self.node(next).previous
+        };
         self.link(parent, previous, child);
         self.link(parent, child, next);
         let depth = self.node(parent).depth + 1;
@@ -122,7 +130,11 @@ impl Handle {
     }
 
     fn unnamed(index: u32) -> Self {
-        Self { index, namespace: ns!(), name: local_name!("") }
+        Self {
+            index,
+            namespace: ns!(),
+            name: local_name!(""),
+        }
     }
 }
 
@@ -138,10 +150,18 @@ pub(super) struct Sink {
 impl Sink {
     pub fn new(tags: usize) -> Self {
         let room = tags.min(MAX_SIZE);
-        let mut tree =
-            Tree { nodes: Vec::with_capacity(room * 3 / 2), attributes: Vec::with_capacity(room), ..Tree::default() };
+        let mut tree = Tree {
+            nodes: Vec::with_capacity(room * 3 / 2),
+            attributes: Vec::with_capacity(room),
+            ..Tree::default()
+        };
         tree.nodes.push(Linked::default());
-        Self { tree: tree.into(), span: Cell::default(), is_cut: Cell::new(false), reopened: Cell::new(None) }
+        Self {
+            tree: tree.into(),
+            span: Cell::default(),
+            is_cut: Cell::new(false),
+            reopened: Cell::new(None),
+        }
     }
 
     pub fn begin_token(&self, span: Span) {
@@ -157,7 +177,10 @@ impl Sink {
     }
 
     pub fn into_tree(self) -> Tree {
-        Tree { is_cut: self.is_cut.get(), ..self.tree.into_inner() }
+        Tree {
+            is_cut: self.is_cut.get(),
+            ..self.tree.into_inner()
+        }
     }
 
     pub fn append_new(&self, parent: &Handle, content: Content) {
@@ -171,21 +194,38 @@ impl Sink {
         attributes: impl Iterator<Item = (LocalName, Text)>,
     ) -> Handle {
         let attributes = self.tree.borrow_mut().add_attributes(attributes);
-        let index = self.add(Content::Element { name: name.clone(), is_svg: false, attributes });
+        let index = self.add(Content::Element {
+            name: name.clone(),
+            is_svg: false,
+            attributes,
+        });
         self.attach(parent.index, index, ROOT);
-        Handle { index, namespace: ns!(html), name }
+        Handle {
+            index,
+            namespace: ns!(html),
+            name,
+        }
     }
 
     /// Prepares for the start tag of an element that was appended past the builder, and gives its attributes.
     pub fn reopen(&self, element: &Handle) -> Vec<Attribute> {
         self.reopened.set(Some(element.index));
         let own = self.tree.borrow().attributes_of(element.index).to_vec();
-        own.into_iter().map(|(name, value)| Attribute { name: QualName::new(None, ns!(), name), value }).collect()
+        own.into_iter()
+            .map(|(name, value)| Attribute {
+                name: QualName::new(None, ns!(), name),
+                value,
+            })
+            .collect()
     }
 
     fn add(&self, content: Content) -> u32 {
         let (mut tree, (start, end)) = (self.tree.borrow_mut(), self.span.get());
-        tree.nodes.push(Linked { content, span: start..end, ..Linked::default() });
+        tree.nodes.push(Linked {
+            content,
+            span: start..end,
+            ..Linked::default()
+        });
         tree.size += 1;
         if tree.size > MAX_SIZE {
             self.cut();
@@ -213,7 +253,9 @@ impl Sink {
 }
 
 fn named(attributes: Vec<Attribute>) -> impl Iterator<Item = (LocalName, Text)> {
-    attributes.into_iter().map(|attribute| (attribute.name.local, attribute.value))
+    attributes
+        .into_iter()
+        .map(|attribute| (attribute.name.local, attribute.value))
 }
 
 impl TreeSink for Sink {
@@ -231,15 +273,31 @@ impl TreeSink for Sink {
     }
 
     fn elem_name<'a>(&'a self, target: &'a Handle) -> ExpandedName<'a> {
-        ExpandedName { ns: &target.namespace, local: &target.name }
+        ExpandedName {
+            ns: &target.namespace,
+            local: &target.name,
+        }
     }
 
-    fn create_element(&self, name: QualName, attributes: Vec<Attribute>, _: ElementFlags) -> Handle {
+    fn create_element(
+        &self,
+        name: QualName,
+        attributes: Vec<Attribute>,
+        _: ElementFlags,
+    ) -> Handle {
         let index = self.reopened.take().unwrap_or_else(|| {
             let attributes = self.tree.borrow_mut().add_attributes(named(attributes));
-            self.add(Content::Element { name: name.local.clone(), is_svg: name.ns == ns!(svg), attributes })
+            self.add(Content::Element {
+                name: name.local.clone(),
+                is_svg: name.ns == ns!(svg),
+                attributes,
+            })
         });
-        Handle { index, namespace: name.ns, name: name.local }
+        Handle {
+            index,
+            namespace: name.ns,
+            name: name.local,
+        }
     }
 
     fn create_comment(&self, text: Text) -> Handle {
@@ -260,7 +318,12 @@ impl TreeSink for Sink {
         }
     }
 
-    fn append_based_on_parent_node(&self, element: &Handle, previous: &Handle, child: NodeOrText<Handle>) {
+    fn append_based_on_parent_node(
+        &self,
+        element: &Handle,
+        previous: &Handle,
+        child: NodeOrText<Handle>,
+    ) {
         if self.parent(element).is_some() {
             self.append_before_sibling(element, child)
         } else {

@@ -28,39 +28,55 @@ pub(super) struct Attempt {
 /// An answer whose body is still as it came.
 pub(super) struct Received {
     pub head: Response,
-    wire: Wire,
+    wire: RawBody,
 }
 
 #[derive(Default)]
-struct Wire {
+struct RawBody {
     bytes: Vec<u8>,
     cut: Option<Cut>,
     claims: Vec<OwnedSemaphorePermit>,
 }
 
 impl Attempt {
-    pub async fn run(&mut self, request: reqwest::RequestBuilder, room: &Arc<Semaphore>) -> Result<Received, Failure> {
+    pub async fn run(
+        &mut self,
+        request: reqwest::RequestBuilder,
+        room: &Arc<Semaphore>,
+    ) -> Result<Received, Failure> {
         let started = Instant::now();
         let deadline = started + self.timeout;
         let timed_out = |_| Failure {
             kind: FailureKind::Timeout,
             detail: format!("timed out after {} s", self.timeout.as_secs_f32()),
         };
-        let mut reply = timeout_at(deadline, request.send()).await.map_err(timed_out)?.map_err(classify)?;
+        let mut reply = timeout_at(deadline, request.send())
+            .await
+            .map_err(timed_out)?
+            .map_err(classify)?;
         let ttfb_ms = u32::try_from(started.elapsed().as_millis()).ok();
         let tls = reply.extensions().get::<reqwest::tls::TlsInfo>();
         let head = Response {
             version: Some(format!("{:?}", reply.version())),
             ttfb_ms,
             certificate_sha256: tls.and_then(|tls| tls.peer_certificate()).map(sha256_hex),
-            ..Response::new(reply.status().as_u16(), reply.headers().iter().collect(), "")
+            ..Response::new(
+                reply.status().as_u16(),
+                reply.headers().iter().collect(),
+                "",
+            )
         };
         let (source, is_enough) = match (self.stream, &mut self.held) {
             (Stream::ReadAll, _) => (&mut reply, None),
-            (Stream::ReadHeld(is_enough), Some(held)) if head.status < 300 => (held, Some(is_enough)),
-            (Stream::ReadUntil(is_enough) | Stream::Hold(is_enough) | Stream::ReadHeld(is_enough), _) => {
-                (&mut reply, Some(is_enough))
+            (Stream::ReadHeld(is_enough), Some(held)) if head.status < 300 => {
+                (held, Some(is_enough))
             }
+            (
+                Stream::ReadUntil(is_enough)
+                | Stream::Hold(is_enough)
+                | Stream::ReadHeld(is_enough),
+                _,
+            ) => (&mut reply, Some(is_enough)),
         };
         let wire = read(source, deadline, self.limit, is_enough, room).await?;
         if matches!(self.stream, Stream::Hold(_)) {
@@ -73,23 +89,38 @@ impl Attempt {
 impl Received {
     pub fn decode(self, limit: usize) -> Response {
         let Self { head, wire } = self;
-        let Response { headers, mut body, size, wire_size, cut, .. } =
-            coding::decode_response(head.status, head.headers, wire.bytes, wire.cut, limit);
+        let Response {
+            headers,
+            mut body,
+            size,
+            wire_size,
+            cut,
+            ..
+        } = coding::decode_response(head.status, head.headers, wire.bytes, wire.cut, limit);
         if cut == Some(Cut::TooLarge) {
             body = Body::new(body.prefix(KEPT_OF_OVERSIZED));
         }
-        Response { headers, body, size, wire_size, cut, ..head }
+        Response {
+            headers,
+            body,
+            size,
+            wire_size,
+            cut,
+            ..head
+        }
     }
 }
 
-impl Wire {
+impl RawBody {
     /// Grows by powers of two, so that a body at its limit takes no more memory than that.
     fn append(&mut self, chunk: &[u8], room: &Arc<Semaphore>) -> Result<(), Failure> {
         let capacity = (self.bytes.len() + chunk.len()).next_power_of_two();
         if capacity > self.bytes.capacity().max(SMALL_BODY) {
             let growth = u32::try_from(capacity - self.bytes.capacity()).unwrap_or(u32::MAX);
             let claim = Arc::clone(room).try_acquire_many_owned(growth);
-            self.claims.push(claim.map_err(|_| Failure::limit(format_args!("{} MiB in flight", MAX_IN_FLIGHT >> 20)))?);
+            self.claims.push(claim.map_err(|_| {
+                Failure::limit(format_args!("{} MiB in flight", MAX_IN_FLIGHT >> 20))
+            })?);
         }
         self.bytes.reserve_exact(capacity - self.bytes.len());
         self.bytes.extend_from_slice(chunk);
@@ -103,8 +134,8 @@ async fn read(
     limit: usize,
     is_enough: Option<fn(&str) -> bool>,
     room: &Arc<Semaphore>,
-) -> Result<Wire, Failure> {
-    let (mut wire, mut event_start) = (Wire::default(), 0);
+) -> Result<RawBody, Failure> {
+    let (mut wire, mut event_start) = (RawBody::default(), 0);
     wire.cut = loop {
         let chunk = match timeout_at(deadline, reply.chunk()).await {
             Ok(Ok(Some(chunk))) => chunk,
@@ -137,15 +168,21 @@ async fn read(
 /// Names a failure in words that are the same on every run, and hold no URL.
 fn classify(error: reqwest::Error) -> Failure {
     // `io::Error` skips the error that it wraps when asked for its source.
-    let mut causes = std::iter::successors(Some(&error as &(dyn Error + 'static)), |cause| {
-        match cause.downcast_ref::<std::io::Error>().and_then(std::io::Error::get_ref) {
+    let mut causes =
+        std::iter::successors(Some(&error as &(dyn Error + 'static)), |cause| match cause
+            .downcast_ref::<std::io::Error>()
+            .and_then(std::io::Error::get_ref)
+        {
             Some(wrapped) => Some(wrapped),
             None => (*cause).source(),
-        }
-    });
+        });
     let known = causes.find_map(|cause| {
-        match (cause.downcast_ref::<rustls::Error>(), cause.downcast_ref::<std::io::Error>().map(std::io::Error::kind))
-        {
+        match (
+            cause.downcast_ref::<rustls::Error>(),
+            cause
+                .downcast_ref::<std::io::Error>()
+                .map(std::io::Error::kind),
+        ) {
             (Some(tls), _) => Some((FailureKind::Tls, describe_tls(tls))),
             (_, Some(std::io::ErrorKind::ConnectionRefused)) => {
                 Some((FailureKind::Closed, "the connection was refused".to_owned()))
@@ -166,7 +203,9 @@ fn classify(error: reqwest::Error) -> Failure {
 }
 
 fn describe_tls(error: &rustls::Error) -> String {
-    use rustls::CertificateError::{Expired, ExpiredContext, NotValidForName, NotValidForNameContext, UnknownIssuer};
+    use rustls::CertificateError::{
+        Expired, ExpiredContext, NotValidForName, NotValidForNameContext, UnknownIssuer,
+    };
     match error {
         rustls::Error::InvalidCertificate(Expired | ExpiredContext { .. }) => {
             "the TLS certificate has expired".to_owned()

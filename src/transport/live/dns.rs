@@ -20,14 +20,23 @@ impl Dns {
     pub fn new(server: Option<SocketAddr>, timeout: Duration) -> Self {
         let given = server.map(|server| {
             let mut config = NameServerConfig::udp_and_tcp(server.ip());
-            config.connections.iter_mut().for_each(|connection| connection.port = server.port());
+            config
+                .connections
+                .iter_mut()
+                .for_each(|connection| connection.port = server.port());
             TokioResolver::builder_with_config(
                 ResolverConfig::from_name_servers(vec![config]),
                 TokioRuntimeProvider::default(),
             )
         });
-        let resolver = given.or_else(|| TokioResolver::builder_tokio().ok()).and_then(|builder| builder.build().ok());
-        Self { resolver, is_given: server.is_some(), timeout }
+        let resolver = given
+            .or_else(|| TokioResolver::builder_tokio().ok())
+            .and_then(|builder| builder.build().ok());
+        Self {
+            resolver,
+            is_given: server.is_some(),
+            timeout,
+        }
     }
 
     pub fn is_given(&self) -> bool {
@@ -39,24 +48,47 @@ impl Dns {
             return Ok(vec![literal]);
         }
         let lookup = async {
-            match self.resolver.as_ref().filter(|_| self.is_given && host != "localhost") {
-                Some(resolver) => resolver.lookup_ip(format!("{host}.")).await.ok().map(|found| found.iter().collect()),
-                None => {
-                    tokio::net::lookup_host((host, 0)).await.ok().map(|found| found.map(|socket| socket.ip()).collect())
-                }
+            match self
+                .resolver
+                .as_ref()
+                .filter(|_| self.is_given && host != "localhost")
+            {
+                Some(resolver) => resolver
+                    .lookup_ip(format!("{host}."))
+                    .await
+                    .ok()
+                    .map(|found| found.iter().collect()),
+                None => tokio::net::lookup_host((host, 0))
+                    .await
+                    .ok()
+                    .map(|found| found.map(|socket| socket.ip()).collect()),
             }
         };
-        let found: Option<Vec<IpAddr>> = tokio::time::timeout(self.timeout, lookup).await.ok().flatten();
+        let found: Option<Vec<IpAddr>> = tokio::time::timeout(self.timeout, lookup)
+            .await
+            .ok()
+            .flatten();
         found
             .filter(|found| !found.is_empty())
-            .ok_or_else(|| Failure { kind: FailureKind::Dns, detail: format!("no address was found for {host}") })
+            .ok_or_else(|| Failure {
+                kind: FailureKind::Dns,
+                detail: format!("no address was found for {host}"),
+            })
     }
 
     pub async fn records(&self, question: &DnsQuestion) -> DnsAnswer {
-        let (Some(resolver), Ok(record_type)) = (&self.resolver, question.record_type.parse()) else {
-            return DnsAnswer::Failure("this machine has no DNS resolver; name one with --dns-server".to_owned());
+        let (Some(resolver), Ok(record_type)) = (&self.resolver, question.record_type.parse())
+        else {
+            return DnsAnswer::Failure(
+                "this machine has no DNS resolver; name one with --dns-server".to_owned(),
+            );
         };
-        match tokio::time::timeout(self.timeout, resolver.lookup(format!("{}.", question.name), record_type)).await {
+        match tokio::time::timeout(
+            self.timeout,
+            resolver.lookup(format!("{}.", question.name), record_type),
+        )
+        .await
+        {
             Ok(Ok(found)) => {
                 let mut records: Vec<String> = found
                     .answers()

@@ -16,25 +16,36 @@ pub(super) struct Guard {
 }
 
 fn refusal(detail: String) -> Failure {
-    Failure { kind: FailureKind::OutOfScope, detail }
+    Failure {
+        kind: FailureKind::OutOfScope,
+        detail,
+    }
 }
 
 /// The same host, with or without `www`. If either names a port, the same port too.
 pub(super) fn is_same_site(a: &Url, b: &Url) -> bool {
-    let bare = |url: &Url| url.host_str().map(|host| host.trim_start_matches("www.").to_owned());
+    let bare = |url: &Url| {
+        url.host_str()
+            .map(|host| host.trim_start_matches("www.").to_owned())
+    };
     bare(a) == bare(b) && a.port() == b.port()
 }
 
 impl Guard {
     fn is_allowed_host(&self, url: &Url) -> bool {
-        self.allowed_hosts.iter().any(|host| Some(host.as_str()) == url.host_str() || host == url.authority())
+        self.allowed_hosts
+            .iter()
+            .any(|host| Some(host.as_str()) == url.host_str() || host == url.authority())
     }
 
     /// Decides by name, before anything is resolved. `is_routed` says that the user gave the host
     /// an address, which makes it as reachable as a public one.
     pub fn admit(&self, url: &Url, is_vouched_for: bool, is_routed: bool) -> Result<(), Failure> {
         if !matches!(url.scheme(), "http" | "https") {
-            return Err(refusal(format!("not fetched: {}: is not HTTP", url.scheme())));
+            return Err(refusal(format!(
+                "not fetched: {}: is not HTTP",
+                url.scheme()
+            )));
         }
         if is_same_site(url, &self.target)
             || self.is_allowed_host(url)
@@ -42,7 +53,11 @@ impl Guard {
         {
             return Ok(());
         }
-        let advice = if self.is_target_public { "" } else { ", and --as if it is this preview's public name" };
+        let advice = if self.is_target_public {
+            ""
+        } else {
+            ", and --as if it is this preview's public name"
+        };
         Err(refusal(format!(
             "not fetched: {} is outside the site; use --allow-host to open it{advice}",
             url.authority()
@@ -51,22 +66,32 @@ impl Guard {
 
     /// Decides by address. The connection then goes to these addresses and no others.
     pub fn vet(&self, url: &Url, addresses: &[IpAddr]) -> Result<(), Failure> {
-        let may_be_private = self.is_allowed_host(url) || (!self.is_target_public && is_same_site(url, &self.target));
+        let may_be_private = self.is_allowed_host(url)
+            || (!self.is_target_public && is_same_site(url, &self.target));
         if may_be_private || addresses.iter().copied().all(self.is_public) {
             return Ok(());
         }
-        Err(refusal(format!("not fetched: {} is a loopback or private address", url.authority())))
+        Err(refusal(format!(
+            "not fetched: {} is a loopback or private address",
+            url.authority()
+        )))
     }
 
     pub fn may_have_credentials(&self, url: &Url) -> bool {
-        is_same_site(url, &self.target) && (url.scheme() == "https" || self.target.scheme() == "http")
+        is_same_site(url, &self.target)
+            && (url.scheme() == "https" || self.target.scheme() == "http")
     }
 
     /// A secret in the target's query is a credential too, so it stays off the site's plain HTTP side.
     pub fn withhold_secrets(&self, mut url: Url) -> Url {
         let is_secret = |pair: &str| secret_parameters(&self.target).any(|secret| secret == pair);
         if is_same_site(&url, &self.target) && !self.may_have_credentials(&url) {
-            let kept: Vec<&str> = url.query().unwrap_or_default().split('&').filter(|pair| !is_secret(pair)).collect();
+            let kept: Vec<&str> = url
+                .query()
+                .unwrap_or_default()
+                .split('&')
+                .filter(|pair| !is_secret(pair))
+                .collect();
             let query = kept.join("&");
             url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
         }
@@ -77,9 +102,15 @@ impl Guard {
 pub(crate) fn is_public(address: IpAddr) -> bool {
     match address.to_canonical() {
         IpAddr::V4(v4) => {
-            let is_special =
-                matches!(v4.octets(), [0 | 224.., ..] | [100, 64..128, ..] | [192, 0, 0, _] | [198, 18 | 19, ..]);
-            !(is_special || v4.is_loopback() || v4.is_private() || v4.is_link_local() || v4.is_documentation())
+            let is_special = matches!(
+                v4.octets(),
+                [0 | 224.., ..] | [100, 64..128, ..] | [192, 0, 0, _] | [198, 18 | 19, ..]
+            );
+            !(is_special
+                || v4.is_loopback()
+                || v4.is_private()
+                || v4.is_link_local()
+                || v4.is_documentation())
         }
         IpAddr::V6(v6) => match v6.segments() {
             // NAT64 and 6to4 carry an IPv4 address.
@@ -101,7 +132,12 @@ mod tests {
     }
 
     fn guard(target: &str, is_target_public: bool) -> Guard {
-        Guard { target: url(target), is_target_public, allowed_hosts: vec!["cdn.example".to_owned()], is_public }
+        Guard {
+            target: url(target),
+            is_target_public,
+            allowed_hosts: vec!["cdn.example".to_owned()],
+            is_public,
+        }
     }
 
     #[test]
@@ -124,38 +160,59 @@ mod tests {
         ] {
             assert!(!is_public(address.parse().unwrap()), "{address}");
         }
-        assert!(is_public("93.184.216.34".parse().unwrap()) && is_public("2606:2800::1".parse().unwrap()));
+        assert!(
+            is_public("93.184.216.34".parse().unwrap())
+                && is_public("2606:2800::1".parse().unwrap())
+        );
     }
 
     #[test]
     fn a_public_target_never_leads_to_a_private_address() {
         let guard = guard("https://tea.example/", true);
         let loopback = ["127.0.0.1".parse().unwrap()];
-        for place in ["https://www.tea.example/", "https://maps.example/", "http://2130706433/", "http://0x7f.1/"] {
+        for place in [
+            "https://www.tea.example/",
+            "https://maps.example/",
+            "http://2130706433/",
+            "http://0x7f.1/",
+        ] {
             assert!(
-                guard.admit(&url(place), true, false).is_ok() && guard.vet(&url(place), &loopback).is_err(),
+                guard.admit(&url(place), true, false).is_ok()
+                    && guard.vet(&url(place), &loopback).is_err(),
                 "{place}"
             );
         }
-        assert!(guard.admit(&url("https://maps.example/"), false, false).is_err());
+        assert!(
+            guard
+                .admit(&url("https://maps.example/"), false, false)
+                .is_err()
+        );
         assert!(guard.admit(&url("file:///etc/hosts"), true, false).is_err());
     }
 
     #[test]
     fn a_private_target_is_its_port_alone() {
         let guard = guard("http://127.0.0.1:8001/", false);
-        let admitted =
-            ["http://127.0.0.1:8001/a", "http://127.0.0.1:8002/", "https://tea.example/", "https://cdn.example/"]
-                .map(|place| guard.admit(&url(place), true, false).is_ok());
+        let admitted = [
+            "http://127.0.0.1:8001/a",
+            "http://127.0.0.1:8002/",
+            "https://tea.example/",
+            "https://cdn.example/",
+        ]
+        .map(|place| guard.admit(&url(place), true, false).is_ok());
         assert_eq!(admitted, [true, false, false, true]);
     }
 
     #[test]
     fn credentials_stay_on_the_target_and_on_https() {
         let guard = guard("https://tea.example/", true);
-        let sent =
-            ["https://www.tea.example/", "http://tea.example/", "https://cdn.example/", "https://tea.example:8443/"]
-                .map(|place| guard.may_have_credentials(&url(place)));
+        let sent = [
+            "https://www.tea.example/",
+            "http://tea.example/",
+            "https://cdn.example/",
+            "https://tea.example:8443/",
+        ]
+        .map(|place| guard.may_have_credentials(&url(place)));
         assert_eq!(sent, [true, false, false, false]);
     }
 }

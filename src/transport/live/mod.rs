@@ -29,7 +29,9 @@ use self::guard::{Guard, is_same_site};
 use self::pace::Pace;
 use super::{Request, Stream, Transport};
 use crate::cassette::redact::PLACEHOLDER;
-use crate::cassette::{DnsAnswer, DnsQuestion, Exchange, Failure, FailureKind, Headers, Outcome, Response};
+use crate::cassette::{
+    DnsAnswer, DnsQuestion, Exchange, ExchangeResult, Failure, FailureKind, Headers, Response,
+};
 use crate::error::{Error, ErrorKind, Result};
 
 pub(crate) struct Settings {
@@ -79,7 +81,11 @@ impl Live {
             settings,
         };
         // A name that doesn't resolve counts as public, which is the stricter kind of target.
-        let addresses = live.dns.addresses(&live.destination(&live.guard.target).0).await.unwrap_or_default();
+        let addresses = live
+            .dns
+            .addresses(&live.destination(&live.guard.target).0)
+            .await
+            .unwrap_or_default();
         live.guard.is_target_public = addresses.into_iter().all(live.settings.is_public);
         if live.settings.refuses_private && !live.guard.is_target_public {
             return Err(Error::new(
@@ -103,12 +109,18 @@ impl Live {
     }
 
     fn route(&self, url: &Url) -> Option<(String, u16)> {
-        self.settings.routes.iter().find_map(|route| route.apply(url))
+        self.settings
+            .routes
+            .iter()
+            .find_map(|route| route.apply(url))
     }
 
     fn destination(&self, url: &Url) -> (String, u16) {
         self.route(url).unwrap_or_else(|| {
-            (url.host_str().unwrap_or_default().to_owned(), url.port_or_known_default().unwrap_or_default())
+            (
+                url.host_str().unwrap_or_default().to_owned(),
+                url.port_or_known_default().unwrap_or_default(),
+            )
         })
     }
 
@@ -123,9 +135,19 @@ impl Live {
         {
             let target = &self.guard.target;
             // The probe of plain HTTP stays plain, if the preview has such a side.
-            let keeps_scheme = url.scheme() != public.scheme() && target.scheme() == "https" && target.port().is_none();
-            let scheme = if keeps_scheme { url.scheme().to_owned() } else { target.scheme().to_owned() };
-            let _ = (url.set_scheme(&scheme), url.set_host(target.host_str()), url.set_port(target.port()));
+            let keeps_scheme = url.scheme() != public.scheme()
+                && target.scheme() == "https"
+                && target.port().is_none();
+            let scheme = if keeps_scheme {
+                url.scheme().to_owned()
+            } else {
+                target.scheme().to_owned()
+            };
+            let _ = (
+                url.set_scheme(&scheme),
+                url.set_host(target.host_str()),
+                url.set_port(target.port()),
+            );
         }
         url
     }
@@ -134,7 +156,11 @@ impl Live {
         let mut headers = request.headers.clone();
         headers.set(
             "accept-encoding",
-            if matches!(request.stream, Stream::ReadAll) { "gzip, deflate, br, zstd" } else { "identity" },
+            if matches!(request.stream, Stream::ReadAll) {
+                "gzip, deflate, br, zstd"
+            } else {
+                "identity"
+            },
         );
         if let Some(referer) = request
             .headers
@@ -145,31 +171,59 @@ impl Live {
             headers.set("referer", referer.as_str());
             headers.set("origin", referer.origin().ascii_serialization());
         }
-        for (name, value) in self.settings.credentials.raw().filter(|_| self.guard.may_have_credentials(url)) {
-            let jar =
-                headers.get("cookie").filter(|_| name == "cookie").map(|jar| format!("; {jar}")).unwrap_or_default();
+        for (name, value) in self
+            .settings
+            .credentials
+            .raw()
+            .filter(|_| self.guard.may_have_credentials(url))
+        {
+            let jar = headers
+                .get("cookie")
+                .filter(|_| name == "cookie")
+                .map(|jar| format!("; {jar}"))
+                .unwrap_or_default();
             headers.set(name, [value, jar.into_bytes()].concat());
         }
         headers
     }
 
-    async fn fetch(&self, request: &Request, mut url: Url, headers: &Headers) -> Result<Response, Failure> {
-        self.guard.admit(&url, request.is_vouched_for, self.route(&url).is_some())?;
+    async fn fetch(
+        &self,
+        request: &Request,
+        mut url: Url,
+        headers: &Headers,
+    ) -> Result<Response, Failure> {
+        self.guard
+            .admit(&url, request.is_vouched_for, self.route(&url).is_some())?;
         let client = self.pace.in_time(self.client_for(&url)).await?;
         // The client connects to a port or an IP address that the URL spells out, whatever it was told to resolve.
         let authority = url.authority().to_owned();
-        if let Some((host, port)) = self.route(&url).filter(|_| url.port().is_some() || url.domain().is_none()) {
-            let _ = (url.set_port(Some(port)), url.domain().is_none().then(|| url.set_host(Some(&host))));
+        if let Some((host, port)) = self
+            .route(&url)
+            .filter(|_| url.port().is_some() || url.domain().is_none())
+        {
+            let _ = (
+                url.set_port(Some(port)),
+                url.domain().is_none().then(|| url.set_host(Some(&host))),
+            );
         }
         let host = (url.authority() != authority).then_some(("host", authority.into_bytes()));
         let method = request.key.method.parse().unwrap_or(reqwest::Method::GET);
-        let (headers, body): (Vec<_>, _) =
-            (headers.raw().chain(host).map(|(name, value)| (name.to_owned(), value)).collect(), request.body.clone());
+        let (headers, body): (Vec<_>, _) = (
+            headers
+                .raw()
+                .chain(host)
+                .map(|(name, value)| (name.to_owned(), value))
+                .collect(),
+            request.body.clone(),
+        );
         let build = move || {
-            let builder = headers.iter().fold(client.request(method.clone(), url.clone()), |builder, (name, value)| {
-                builder.header(name, value.as_slice())
-            });
-            body.iter().fold(builder, |builder, body| builder.body(body.clone()))
+            let builder = headers.iter().fold(
+                client.request(method.clone(), url.clone()),
+                |builder, (name, value)| builder.header(name, value.as_slice()),
+            );
+            body.iter()
+                .fold(builder, |builder, body| builder.body(body.clone()))
         };
         let mut attempt = Attempt {
             timeout: self.settings.timeout,
@@ -178,10 +232,19 @@ impl Live {
             held: self.held.borrow_mut().remove(&request.session),
         };
         let pace = Arc::clone(&self.pace);
-        let task = tokio::spawn(async move { (pace.in_time(pace.send(&mut attempt, build)).await, attempt.held) });
-        let (received, held) =
-            task.await.map_err(|cause| Failure { kind: FailureKind::Reset, detail: cause.to_string() })?;
-        self.held.borrow_mut().extend(held.map(|held| (request.session.clone(), held)));
+        let task = tokio::spawn(async move {
+            (
+                pace.in_time(pace.send(&mut attempt, build)).await,
+                attempt.held,
+            )
+        });
+        let (received, held) = task.await.map_err(|cause| Failure {
+            kind: FailureKind::Reset,
+            detail: cause.to_string(),
+        })?;
+        self.held
+            .borrow_mut()
+            .extend(held.map(|held| (request.session.clone(), held)));
         // On the probe's thread, so that no other answer's first byte waits, and bombs go off one at a time.
         Ok(received?.decode(request.body_limit()))
     }
@@ -190,13 +253,25 @@ impl Live {
 impl Transport for Live {
     fn send<'a>(&'a self, request: &'a Request) -> LocalBoxFuture<'a, Option<Arc<Exchange>>> {
         async move {
-            let url = self.guard.withhold_secrets(self.on_target(&request.key.url));
+            let url = self
+                .guard
+                .withhold_secrets(self.on_target(&request.key.url));
             let headers = self.headers_for(request, &url);
-            let outcome = self.fetch(request, url, &headers).await.map_or_else(Outcome::Failure, Outcome::Response);
+            let outcome = self
+                .fetch(request, url, &headers)
+                .await
+                .map_or_else(ExchangeResult::Failure, ExchangeResult::Response);
             let request_headers = headers
                 .raw()
                 .map(|(name, value)| {
-                    (name, if self.settings.credentials.has(name) { PLACEHOLDER.into() } else { value })
+                    (
+                        name,
+                        if self.settings.credentials.has(name) {
+                            PLACEHOLDER.into()
+                        } else {
+                            value
+                        },
+                    )
                 })
                 .collect();
             Some(Arc::new(Exchange {

@@ -19,10 +19,18 @@ impl Route {
     /// The host and port to connect to for `url`, if the rule is about it.
     pub(super) fn apply(&self, url: &Url) -> Option<(String, u16)> {
         let (host, port) = (url.host_str()?, url.port_or_known_default()?);
-        let matches =
-            (self.host.is_empty() || self.host.eq_ignore_ascii_case(host)) && self.port.is_none_or(|own| own == port);
+        let matches = (self.host.is_empty() || self.host.eq_ignore_ascii_case(host))
+            && self.port.is_none_or(|own| own == port);
         matches.then(|| {
-            (if self.to_host.is_empty() { host } else { &self.to_host }.to_owned(), self.to_port.unwrap_or(port))
+            (
+                if self.to_host.is_empty() {
+                    host
+                } else {
+                    &self.to_host
+                }
+                .to_owned(),
+                self.to_port.unwrap_or(port),
+            )
         })
     }
 }
@@ -43,8 +51,19 @@ impl FromStr for Route {
                 "--connect-to {text:?} is not HOST:PORT:ADDR:PORT, such as tea.example:443:127.0.0.1:8443"
             ))
         };
-        let port = |field: &str| (!field.is_empty()).then(|| field.parse().map_err(|_| wrong())).transpose();
-        let [host, from_port, to_host, to_port] = fields[..] else { return Err(wrong()) };
-        Ok(Self { host: host.to_owned(), port: port(from_port)?, to_host: to_host.to_owned(), to_port: port(to_port)? })
+        let port = |field: &str| {
+            (!field.is_empty())
+                .then(|| field.parse().map_err(|_| wrong()))
+                .transpose()
+        };
+        let [host, from_port, to_host, to_port] = fields[..] else {
+            return Err(wrong());
+        };
+        Ok(Self {
+            host: host.to_owned(),
+            port: port(from_port)?,
+            to_host: to_host.to_owned(),
+            to_port: port(to_port)?,
+        })
     }
 }

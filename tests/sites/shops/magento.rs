@@ -16,7 +16,8 @@ const CART: &str = "<form action=/checkout/cart/updatePost/ method=post><a href=
     <a class='action multicheckout' href=/multishipping/checkout/>Check Out with Multiple Addresses</a>";
 
 pub fn answer(request: &Request) -> Reply {
-    let has_keys = cookie(request, "form_key") == Some("k3y") && cookie(request, "PHPSESSID").is_some();
+    let has_keys =
+        cookie(request, "form_key") == Some("k3y") && cookie(request, "PHPSESSID").is_some();
     let form = format!(
         "<form action={ADD} method=post id=product_addtocart_form><input type=hidden name=product value=7>
          <input type=hidden name=form_key value=k3y><label>Qty <input type=number name=qty value=1></label>

@@ -23,20 +23,28 @@ struct Theme {
 impl Theme {
     fn page(&self, title: &str, main: &str) -> Reply {
         let Self { header, footer } = self;
-        let head = format!("<!doctype html><html lang=en><meta charset=utf-8><title>{title} | Camp Goods</title>");
+        let head = format!(
+            "<!doctype html><html lang=en><meta charset=utf-8><title>{title} | Camp Goods</title>"
+        );
         Reply::html(
             200,
-            format!("{head}<header>{header}</header><main><h1>{title}</h1>{main}</main><footer>{footer}</footer>"),
+            format!(
+                "{head}<header>{header}</header><main><h1>{title}</h1>{main}</main><footer>{footer}</footer>"
+            ),
         )
     }
 
     fn product(&self, controls: &str) -> Reply {
-        self.page("Enamel Mug", &format!("<p class=price>€12.50</p><p class=stock>In stock</p>{controls}{ABOUT}"))
+        self.page(
+            "Enamel Mug",
+            &format!("<p class=price>€12.50</p><p class=stock>In stock</p>{controls}{ABOUT}"),
+        )
     }
 
     fn home(&self, product: &str, more: &str) -> Reply {
-        let tile =
-            format!("<ul><li><h3><a href='{product}'>Enamel Mug</a></h3><span class=price>€12.50</span>{more}</ul>");
+        let tile = format!(
+            "<ul><li><h3><a href='{product}'>Enamel Mug</a></h3><span class=price>€12.50</span>{more}</ul>"
+        );
         self.page("Things for camping", &format!("{tile}{ABOUT}"))
     }
 
@@ -61,7 +69,10 @@ fn json(value: &serde_json::Value) -> Reply {
 }
 
 fn cookie<'a>(request: &'a Request, name: &str) -> Option<&'a str> {
-    request.header("cookie").split("; ").find_map(|cookie| cookie.strip_prefix(name)?.strip_prefix('='))
+    request
+        .header("cookie")
+        .split("; ")
+        .find_map(|cookie| cookie.strip_prefix(name)?.strip_prefix('='))
 }
 
 fn has_item(request: &Request) -> bool {
@@ -75,7 +86,9 @@ fn with_item(reply: Reply) -> Reply {
 /// A field of a form, in either encoding.
 fn field(request: &Request, name: &str) -> Option<String> {
     if let Some((_, boundary)) = request.header("content-type").split_once("boundary=") {
-        let (_, rest) = request.body.split_once(&format!("; name=\"{name}\"\r\n\r\n"))?;
+        let (_, rest) = request
+            .body
+            .split_once(&format!("; name=\"{name}\"\r\n\r\n"))?;
         return Some(rest.split_once(&format!("\r\n--{boundary}"))?.0.to_owned());
     }
     url::form_urlencoded::parse(request.body.as_bytes())
@@ -84,5 +97,7 @@ fn field(request: &Request, name: &str) -> Option<String> {
 }
 
 fn sends(request: &Request, fields: &[(&str, &str)]) -> bool {
-    fields.iter().all(|(name, value)| field(request, name).as_deref() == Some(value))
+    fields
+        .iter()
+        .all(|(name, value)| field(request, name).as_deref() == Some(value))
 }

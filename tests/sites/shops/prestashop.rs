@@ -21,16 +21,27 @@ const GUEST: &str =
     <button name=continue value=1>Continue</button></form></div>";
 
 pub fn answer(request: &Request) -> Reply {
-    let add = [("token", "t0k"), ("id_product", "7"), ("group[1]", "2"), ("add", "1"), ("action", "update")];
+    let add = [
+        ("token", "t0k"),
+        ("id_product", "7"),
+        ("group[1]", "2"),
+        ("add", "1"),
+        ("action", "update"),
+    ];
     match (request.method.as_str(), request.target.as_str()) {
         ("GET", "/") => THEME.home("/mugs/7-2-enamel-mug.html", ""),
         ("GET", "/mugs/7-2-enamel-mug.html") => THEME.product(PRODUCT),
         ("POST", "/cart") if sends(request, &add) => with_item(THEME.page("Shopping Cart", CART)),
-        (_, "/cart" | "/cart?action=show") if has_item(request) => THEME.page("Shopping Cart", CART),
-        (_, "/cart" | "/cart?action=show") => THEME.page("Shopping Cart", "<p>There are no more items in your cart"),
-        ("GET", "/order") if has_item(request) => {
-            THEME.page("Personal Information", &format!("{GUEST}{}", sign_in_form("email", "password")))
+        (_, "/cart" | "/cart?action=show") if has_item(request) => {
+            THEME.page("Shopping Cart", CART)
         }
+        (_, "/cart" | "/cart?action=show") => {
+            THEME.page("Shopping Cart", "<p>There are no more items in your cart")
+        }
+        ("GET", "/order") if has_item(request) => THEME.page(
+            "Personal Information",
+            &format!("{GUEST}{}", sign_in_form("email", "password")),
+        ),
         ("GET", "/login?back=my-account") => THEME.sign_in("email", "password"),
         _ => not_found(),
     }

@@ -43,20 +43,32 @@ pub fn answer(request: &Request) -> Reply {
         ("GET", "/collections/all") => THEME.home("/collections/all/products/mug", ""),
         ("GET", "/products/mug" | "/collections/all/products/mug") => THEME.product(PRODUCT),
         ("GET", "/products/mug.js") => json(&variants(json!(1400), json!(1250))),
-        ("GET", "/products.json") => json(&json!({"products": [variants(json!("14.00"), json!("12.50"))]})),
-        ("POST", "/cart/add") if sends(request, &[("id", "42")]) => with_item(Reply::redirect(302, "/cart")),
+        ("GET", "/products.json") => {
+            json(&json!({"products": [variants(json!("14.00"), json!("12.50"))]}))
+        }
+        ("POST", "/cart/add") if sends(request, &[("id", "42")]) => {
+            with_item(Reply::redirect(302, "/cart"))
+        }
         ("POST", "/cart/add") => Reply::html(422, "<h1>Cart error</h1>"),
-        ("GET", "/cart") => THEME.page("Your cart", &format!("{EMPTY}{}", if has_item(request) { CART } else { "" })),
+        ("GET", "/cart") => THEME.page(
+            "Your cart",
+            &format!("{EMPTY}{}", if has_item(request) { CART } else { "" }),
+        ),
         ("POST", "/cart") if has_item(request) && field(request, "checkout").is_some() => {
-            Reply::redirect(302, &format!("/checkouts/cn/hWN{:016x}aQ", RandomState::new().hash_one(0)))
+            Reply::redirect(
+                302,
+                &format!("/checkouts/cn/hWN{:016x}aQ", RandomState::new().hash_one(0)),
+            )
         }
-        ("GET", path) if path.starts_with("/checkouts/") => {
-            Reply::html(200, "<!doctype html><title>Checkout</title><div id=app></div>")
-        }
+        ("GET", path) if path.starts_with("/checkouts/") => Reply::html(
+            200,
+            "<!doctype html><title>Checkout</title><div id=app></div>",
+        ),
         ("GET", "/account/login") => Reply::redirect(302, SIGN_IN),
-        ("GET", "/policies/refund-policy") => {
-            THEME.page("Refund policy", "<p>To start a return, write to help@camp.example.")
-        }
+        ("GET", "/policies/refund-policy") => THEME.page(
+            "Refund policy",
+            "<p>To start a return, write to help@camp.example.",
+        ),
         _ => not_found(),
     }
 }

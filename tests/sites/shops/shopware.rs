@@ -22,8 +22,11 @@ const REGISTER: &str =
     <label>Passwort <input type=password name=password></label><button>Weiter</button></form>";
 
 pub fn answer(request: &Request) -> Reply {
-    let add =
-        [("lineItems[a7][referencedId]", "a7"), ("lineItems[a7][type]", "product"), ("lineItems[a7][quantity]", "1")];
+    let add = [
+        ("lineItems[a7][referencedId]", "a7"),
+        ("lineItems[a7][type]", "product"),
+        ("lineItems[a7][quantity]", "1"),
+    ];
     match (request.method.as_str(), request.path()) {
         ("GET", "/") => THEME.home("/Enamel-Mug/SW10007", ""),
         ("GET", "/Enamel-Mug/SW10007") => THEME.product(PRODUCT),
@@ -31,15 +34,24 @@ pub fn answer(request: &Request) -> Reply {
             with_item(Reply::redirect(302, "/Enamel-Mug/SW10007"))
         }
         ("POST", "/checkout/line-item/add") => Reply::html(400, "<h1>Fehler</h1>"),
-        ("GET", "/checkout/cart") => {
-            THEME.page("Warenkorb", if has_item(request) { CART } else { "<p>Ihr Warenkorb ist leer." })
-        }
+        ("GET", "/checkout/cart") => THEME.page(
+            "Warenkorb",
+            if has_item(request) {
+                CART
+            } else {
+                "<p>Ihr Warenkorb ist leer."
+            },
+        ),
         ("GET", "/checkout/confirm") => Reply::redirect(302, "/checkout/register"),
-        ("GET", "/checkout/register") if has_item(request) => {
-            THEME.page("Versandinformationen", &format!("{}{REGISTER}", sign_in_form("username", "password")))
-        }
+        ("GET", "/checkout/register") if has_item(request) => THEME.page(
+            "Versandinformationen",
+            &format!("{}{REGISTER}", sign_in_form("username", "password")),
+        ),
         ("GET", "/account/login") => THEME.sign_in("username", "password"),
-        ("GET", "/Widerrufsrecht/") => THEME.page("Widerrufsrecht", "<address>Camp Goods, Am Markt 1, Kiel</address>"),
+        ("GET", "/Widerrufsrecht/") => THEME.page(
+            "Widerrufsrecht",
+            "<address>Camp Goods, Am Markt 1, Kiel</address>",
+        ),
         _ => not_found(),
     }
 }

@@ -28,20 +28,23 @@ const CHECKOUT: &str =
     <form name=checkout method=post action=/checkout/><label>First name <input name=billing_first_name></label>
     <label><input type=radio name=payment_method value=bacs>Bank transfer</label>
     <button name=woocommerce_checkout_place_order>Place order</button></form>";
-const BLOCK_CART: &str =
-    "<div class='wp-block-woocommerce-cart is-loading'><h2>Your cart is currently empty!</h2></div>";
+const BLOCK_CART: &str = "<div class='wp-block-woocommerce-cart is-loading'><h2>Your cart is currently empty!</h2></div>";
 
 pub fn classic(request: &Request) -> Reply {
     match (request.method.as_str(), request.path()) {
         ("GET", "/") => THEME.home("/product/mug/", "<a href='?add-to-cart=7'>Add to cart</a>"),
-        ("POST", "/product/mug/") if sends(request, &[("add-to-cart", "7")]) => with_item(THEME.product(SIMPLE)),
+        ("POST", "/product/mug/") if sends(request, &[("add-to-cart", "7")]) => {
+            with_item(THEME.product(SIMPLE))
+        }
         (_, "/product/mug/") => THEME.product(SIMPLE),
         ("GET", "/cart/") if has_item(request) => THEME.page("Cart", CART),
         ("GET", "/cart/") => THEME.page("Cart", "<p>Your cart is currently empty."),
         ("GET", "/checkout/") if has_item(request) => THEME.page("Checkout", CHECKOUT),
         ("GET", "/checkout/") => Reply::redirect(302, "/cart/"),
         ("GET", "/my-account/") => THEME.sign_in("username", "password"),
-        ("GET", "/refund_returns/") => THEME.page("Refund and Returns Policy", "<p>Our policy lasts 30 days."),
+        ("GET", "/refund_returns/") => {
+            THEME.page("Refund and Returns Policy", "<p>Our policy lasts 30 days.")
+        }
         ("GET", "/wp-json/wc/store/v1/products") => json(&json!([{
             "name": "Enamel Mug", "sku": "", "is_in_stock": true,
             "permalink": format!("http://{}/product/mug/", request.header("host")),
@@ -52,7 +55,12 @@ pub fn classic(request: &Request) -> Reply {
 
 /// The first size is sold out, which only the form's JSON says.
 pub fn variable(request: &Request) -> Reply {
-    let choice = [("add-to-cart", "7"), ("variation_id", "9"), ("attribute_pa_size", "m"), ("attribute_rim", "Black")];
+    let choice = [
+        ("add-to-cart", "7"),
+        ("variation_id", "9"),
+        ("attribute_pa_size", "m"),
+        ("attribute_rim", "Black"),
+    ];
     match request.path() {
         "/product/mug/" if sends(request, &choice) => with_item(THEME.product(VARIABLE)),
         "/product/mug/" => THEME.product(VARIABLE),
@@ -63,9 +71,10 @@ pub fn variable(request: &Request) -> Reply {
 pub fn blocks(request: &Request) -> Reply {
     match request.path() {
         "/cart/" => THEME.page("Cart", BLOCK_CART),
-        "/checkout/" if has_item(request) => {
-            THEME.page("Checkout", "<div class='wp-block-woocommerce-checkout is-loading'></div>")
-        }
+        "/checkout/" if has_item(request) => THEME.page(
+            "Checkout",
+            "<div class='wp-block-woocommerce-checkout is-loading'></div>",
+        ),
         _ => classic(request),
     }
 }

@@ -1,0 +1,190 @@
+//! robots.txt and the server, as each crawler meets them.
+
+use crate::checks::verdict::{Verdict, fail, of_file, partial, partial_or_fail, pass, verdict};
+use crate::checks::{Check, Judge};
+use crate::formats::prose::{count, list};
+use crate::report::State;
+use crate::site::crawlers::{Access, Crawler, CrawlerRole, CrawlerVerdict};
+use crate::site::{Known, Need, Site};
+
+pub(crate) const ROBOTS_VALID: Check = Check {
+    id: "robots-valid",
+    title: "robots.txt is valid",
+    rule: "/robots.txt is served as text/plain and has a group. Partial with another media type.",
+    why: "Crawlers read it before anything else, and guess when it is missing or is really a web page.",
+    fix: "Serve /robots.txt as text/plain, with at least a `User-agent: *` group.",
+    judge: Judge::Site(robots_valid),
+};
+
+fn robots_valid(site: &Site) -> Known<Verdict> {
+    let file = site.files.robots.need()?;
+    match (file.robots().groups.len(), file.media_type().as_str()) {
+        (0, _) => of_file(file, State::Fail, "has no User-agent group"),
+        (groups, "text/plain") => {
+            of_file(file, State::Pass, format!("has {}", count(groups, "group")))
+        }
+        (_, other) => partial(
+            format!("/robots.txt is served as {other:?}, not text/plain"),
+            file.cite_header("content-type"),
+        ),
+    }
+}
+
+pub(crate) const AI_SEARCH_BOTS: Check = Check {
+    id: "ai-search-bots",
+    title: "AI search crawlers are allowed",
+    rule: "Every search crawler that can be tested is allowed by robots.txt and the server. Partial when some are.",
+    why: "A site that these crawlers can't index is never cited in AI answers.",
+    fix: "Remove the robots.txt rules and firewall rules that shut out the crawlers named in the evidence.",
+    judge: Judge::Site(ai_search_bots),
+};
+
+fn ai_search_bots(site: &Site) -> Known<Verdict> {
+    admitted(site, |crawler| crawler.role == CrawlerRole::Search)
+}
+
+pub(crate) const AI_USER_AGENTS: Check = Check {
+    id: "ai-user-agents",
+    title: "User-triggered fetchers are allowed",
+    rule: "Every user-triggered fetcher that can be tested is allowed. Partial when some are.",
+    why: "These fetch a page because a person asked for it, so blocking them turns away a visitor.",
+    fix: "Allow ChatGPT-User, Claude-User, Perplexity-User and their kin in robots.txt and at the edge.",
+    judge: Judge::Site(ai_user_agents),
+};
+
+fn ai_user_agents(site: &Site) -> Known<Verdict> {
+    admitted(site, |crawler| crawler.role == CrawlerRole::User)
+}
+
+pub(crate) const SEARCH_ENGINES: Check = Check {
+    id: "search-engines",
+    title: "Googlebot and bingbot are allowed",
+    rule: "Both are allowed, of those that can be tested. Partial when one is.",
+    why: "Many assistants search through these two indexes.",
+    fix: "Allow Googlebot and bingbot in robots.txt, and don't challenge them.",
+    judge: Judge::Site(search_engines),
+};
+
+fn search_engines(site: &Site) -> Known<Verdict> {
+    admitted(site, |crawler| {
+        matches!(crawler.token, "Googlebot" | "bingbot")
+    })
+}
+
+pub(crate) const NO_EDGE_BLOCK: Check = Check {
+    id: "no-edge-block",
+    title: "The server refuses no crawler",
+    rule: "No crawler with a weight is refused or challenged where a browser is not. Partial when one or two are.",
+    why: "A firewall rule overrides a welcome in robots.txt, often without the owner knowing.",
+    fix: "Exempt the crawlers named in the evidence from your CDN's or firewall's bot rules.",
+    judge: Judge::Site(no_edge_block),
+};
+
+fn no_edge_block(site: &Site) -> Known<Verdict> {
+    site.needs_server("what a server refuses")?;
+    let access = site.access();
+    let weighted: Vec<_> = access
+        .iter()
+        .filter(|access| access.crawler.weight > 0)
+        .collect();
+    let blocked: Vec<_> = weighted
+        .iter()
+        .filter(|access| access.verdict() == CrawlerVerdict::BlockedEdge)
+        .collect();
+    if !blocked.is_empty() {
+        let names: Vec<_> = blocked.iter().map(|access| access.crawler.token).collect();
+        return verdict(
+            partial_or_fail(blocked.len() <= 2),
+            format!("the server refuses {}", list(&names)),
+            blocked.iter().map(|access| access.fetch.cite()),
+        );
+    }
+    match weighted
+        .iter()
+        .filter(|access| access.at_edge == CrawlerVerdict::Allowed)
+        .count()
+    {
+        0 => Err(site.untestable(&weighted)),
+        served => pass(
+            format!(
+                "the server answers {}, and refuses none that robots.txt lets in",
+                count(served, "crawler")
+            ),
+            site.home.cite(),
+        ),
+    }
+}
+
+pub(crate) const NO_BLANKET_DISALLOW: Check = Check {
+    id: "no-blanket-disallow",
+    title: "robots.txt doesn't shut everyone out",
+    rule: "The `*` group doesn't disallow `/`. Partial if it does while every listed crawler is still allowed.",
+    why: "Every agent that you didn't name falls under that group.",
+    fix: "Remove `Disallow: /` from the `User-agent: *` group, and disallow only private paths.",
+    judge: Judge::Site(no_blanket_disallow),
+};
+
+fn no_blanket_disallow(site: &Site) -> Known<Verdict> {
+    let Some(file) = site.robots_rules()? else {
+        return pass(
+            "there is no robots.txt to disallow anything",
+            site.robots_cites(),
+        );
+    };
+    let Some(rule) = file.robots().blocking_rule(&[], "/") else {
+        return pass("the * group leaves / open", file.cite_start());
+    };
+    if site
+        .access()
+        .iter()
+        .all(|access| access.is_allowed_by_robots == Some(true))
+    {
+        partial(
+            "the * group disallows /, though each listed crawler has a group that lets it in",
+            file.cite_span(rule.span.clone()),
+        )
+    } else {
+        fail("the * group disallows /", file.cite_span(rule.span.clone()))
+    }
+}
+
+fn admitted(site: &Site, is_wanted: fn(&Crawler) -> bool) -> Known<Verdict> {
+    let access = site.access();
+    let wanted: Vec<&Access<'_>> = access
+        .iter()
+        .filter(|access| is_wanted(access.crawler))
+        .collect();
+    let (allowed, blocked): (Vec<&Access<'_>>, Vec<_>) = wanted
+        .iter()
+        .filter(|access| access.is_testable())
+        .partition(|access| access.verdict() == CrawlerVerdict::Allowed);
+    let names = |group: &[&Access<'_>]| {
+        list(
+            &group
+                .iter()
+                .map(|access| access.crawler.token)
+                .collect::<Vec<_>>(),
+        )
+    };
+    match (allowed.is_empty(), blocked.is_empty()) {
+        (true, true) => Err(site.untestable(&wanted)),
+        (_, true) => pass(
+            format!("allowed: {}", names(&allowed)),
+            allowed
+                .iter()
+                .take(1)
+                .map(|access| access.cite())
+                .chain(site.files.robots.iter().map(|file| file.cite())),
+        ),
+        _ => verdict(
+            partial_or_fail(!allowed.is_empty()),
+            format!(
+                "{} of {} are blocked: {}",
+                blocked.len(),
+                blocked.len() + allowed.len(),
+                names(&blocked)
+            ),
+            blocked.iter().map(|access| access.cite()),
+        ),
+    }
+}

@@ -1,0 +1,6 @@
+//! Reachability and access: whether agents are let in.
+
+pub(crate) mod crawlers;
+pub(crate) mod page;
+pub(crate) mod policy;
+pub(crate) mod upkeep;

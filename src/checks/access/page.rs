@@ -1,0 +1,144 @@
+//! Walls before the content, and what a page lets indexes do with it.
+
+use crate::checks::verdict::{Verdict, fail, partial, pass};
+use crate::checks::{Check, Judge, PageView};
+use crate::formats::directives;
+use crate::site::crawlers::{CrawlerRole, role_of};
+use crate::site::{Answer, Cite, Known, Site, Unavailable};
+
+pub(crate) const NO_CAPTCHA: Check = Check {
+    id: "no-captcha",
+    title: "No challenge stands before the content",
+    rule: "Home is not a CAPTCHA or a bot challenge. A widget in a form is none.",
+    why: "An agent can't solve a challenge, and leaves.",
+    fix: "Turn off challenges for pages that anyone may read, and keep them for forms.",
+    judge: Judge::Site(no_captcha),
+};
+
+fn no_captcha(site: &Site) -> Known<Verdict> {
+    no_wall(site, true)
+}
+
+pub(crate) const NO_GATE: Check = Check {
+    id: "no-gate",
+    title: "No wall stands in place of the content",
+    rule: "Home is not an age, consent, region or password wall. A banner over the content is none.",
+    why: "An agent reads the wall and takes it for the site.",
+    fix: "Send the content in the HTML, and lay the question over it.",
+    judge: Judge::Site(no_gate),
+};
+
+fn no_gate(site: &Site) -> Known<Verdict> {
+    match site.home.last()? {
+        answer if answer.status() == 401 && answer.wall().is_none() => fail(
+            "home asks for a password",
+            answer.cite_header("www-authenticate"),
+        ),
+        _ => no_wall(site, false),
+    }
+}
+
+pub(crate) const INDEXABLE: Check = Check {
+    id: "indexable",
+    title: "Home may be indexed",
+    rule: "Neither the robots meta tag nor X-Robots-Tag says noindex or none.",
+    why: "One word here removes the page from every index that agents search.",
+    fix: "Remove `noindex` from the tag or header. It is often left over from staging.",
+    judge: Judge::Page(indexable),
+};
+
+fn indexable(view: &PageView<'_>) -> Known<Verdict> {
+    let name = view.name();
+    match robots_rules(view)
+        .into_iter()
+        .find(|(rule, _)| rule == "noindex" || rule == "none")
+    {
+        Some((rule, cite)) => fail(format!("{name} is marked {rule}"), cite),
+        None => pass(
+            "neither a robots meta tag nor X-Robots-Tag says noindex",
+            view.cite(),
+        ),
+    }
+}
+
+pub(crate) const SNIPPETS_ALLOWED: Check = Check {
+    id: "snippets-allowed",
+    title: "Snippets are allowed",
+    rule: "max-snippet is -1 or positive, and max-image-preview is large. Partial when not stated; nosnippet and max-snippet:0 fail.",
+    why: "These rules also limit how much of a page AI answers may quote.",
+    fix: "Add `<meta name=\"robots\" content=\"max-snippet:-1, max-image-preview:large\">`.",
+    judge: Judge::Page(snippets_allowed),
+};
+
+fn snippets_allowed(view: &PageView<'_>) -> Known<Verdict> {
+    let name = view.name();
+    let rules = robots_rules(view);
+    let limit = |rule: &str| rule.strip_prefix("max-snippet:")?.parse::<i64>().ok();
+    if let Some((rule, cite)) = rules
+        .iter()
+        .find(|(rule, _)| rule == "nosnippet" || limit(rule) == Some(0))
+    {
+        return fail(format!("{name} is marked {rule}"), cite.clone());
+    }
+    let snippet = rules
+        .iter()
+        .find(|(rule, _)| limit(rule).is_some_and(|limit| limit >= -1));
+    match (
+        snippet,
+        rules
+            .iter()
+            .any(|(rule, _)| rule == "max-image-preview:large"),
+    ) {
+        (Some((rule, cite)), true) => pass(
+            format!("{name} states {rule} and max-image-preview:large"),
+            cite.clone(),
+        ),
+        _ => partial(
+            format!("{name} doesn't state both max-snippet and max-image-preview:large"),
+            view.cite(),
+        ),
+    }
+}
+
+fn no_wall(site: &Site, is_challenge: bool) -> Known<Verdict> {
+    let answer = site.home.last().map_err(Unavailable::absent_as_hidden)?;
+    match answer
+        .wall()
+        .filter(|wall| wall.is_challenge == is_challenge)
+    {
+        Some(wall) => fail(format!("home is {}", wall.name), answer.cite_wall(&wall)),
+        None if is_challenge && answer.wall().is_some() => {
+            pass("home has a wall, but no challenge", answer.cite())
+        }
+        None => pass(
+            "home answers with its content",
+            site.home
+                .ok(&[])
+                .map_err(Unavailable::absent_as_hidden)?
+                .whole()?
+                .cite(),
+        ),
+    }
+}
+
+/// The rules for everyone, and for search crawlers by name.
+fn robots_rules(home: &Answer) -> Vec<(String, Cite)> {
+    let applies_to = |agent: &str| agent == "robots" || role_of(agent) == Some(CrawlerRole::Search);
+    let tags = home.page().dom.all("meta").filter(|meta| {
+        meta.value("name")
+            .is_some_and(|name| applies_to(&name.to_ascii_lowercase()))
+    });
+    let in_tags = tags.filter_map(|meta| Some((meta.attr("content")?, home.cite_node(meta))));
+    let in_headers = home
+        .headers()
+        .all("x-robots-tag")
+        .map(|line| (line, home.cite_header("x-robots-tag")));
+    in_tags
+        .chain(in_headers)
+        .flat_map(|(value, cite)| {
+            directives::parse(value, applies_to)
+                .into_iter()
+                .map(move |rule| (rule, cite.clone()))
+        })
+        .collect()
+}

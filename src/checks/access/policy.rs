@@ -1,0 +1,65 @@
+//! Whether robots.txt states a policy.
+
+use std::collections::BTreeMap;
+
+use crate::checks::verdict::{Verdict, fail, grade, pass, verdict};
+use crate::checks::{Check, Judge};
+use crate::formats::prose::count;
+use crate::site::crawlers::{CrawlerRole, role_of};
+use crate::site::{Known, Need, Site};
+
+pub(crate) const BOT_POLICY_DELIBERATE: Check = Check {
+    id: "bot-policy-deliberate",
+    title: "robots.txt names AI crawlers",
+    rule: "It names six AI crawlers. Partial with three.",
+    why: "Named groups show that the policy was chosen, and keep it from drifting with the default group.",
+    fix: "Add a group for each AI crawler that you have a view on, whether it allows or disallows.",
+    judge: Judge::Site(bot_policy_deliberate),
+};
+
+fn bot_policy_deliberate(site: &Site) -> Known<Verdict> {
+    let file = site.files.robots.need()?;
+    let named: BTreeMap<_, _> = file
+        .robots()
+        .agents()
+        .filter(|(token, _)| role_of(token).is_some())
+        .map(|(token, span)| (token, span))
+        .collect();
+    let cites = named
+        .values()
+        .map(|span| file.cite_span((*span).clone()))
+        .chain(named.is_empty().then(|| file.cite_start()));
+    verdict(
+        grade(named.len() >= 6, named.len() >= 3),
+        format!("robots.txt names {}", count(named.len(), "AI crawler")),
+        cites,
+    )
+}
+
+pub(crate) const TRAINING_POLICY: Check = Check {
+    id: "training-policy",
+    title: "There is a policy on training",
+    rule: "robots.txt names a training crawler, or has a content signal.",
+    why: "Training and answering are separate uses, and you may want one without the other.",
+    fix: "Add a group for GPTBot or another training crawler, or a `Content-Signal` line.",
+    judge: Judge::Site(training_policy),
+};
+
+fn training_policy(site: &Site) -> Known<Verdict> {
+    let file = site.files.robots.need()?;
+    let trainer = file
+        .robots()
+        .agents()
+        .find(|(token, _)| role_of(token) == Some(CrawlerRole::Train))
+        .map(|(_, span)| span);
+    match trainer.or(file.robots().signals.first()) {
+        Some(span) => pass(
+            "robots.txt states a policy on training",
+            file.cite_span(span.clone()),
+        ),
+        None => fail(
+            "robots.txt names no training crawler, and has no content signal",
+            file.cite_start(),
+        ),
+    }
+}

@@ -1,0 +1,119 @@
+//! Whether robots.txt fits the rest of the site, and the key directory for signed bots.
+
+use crate::checks::verdict::{Verdict, fail, of_file, partial, pass, pass_or_partial};
+use crate::checks::{Check, Judge};
+use crate::formats::json::Loose;
+use crate::formats::prose::count;
+use crate::site::{Known, Need, Site, path_of};
+
+pub(crate) const ROBOTS_COHERENT: Check = Check {
+    id: "robots-coherent",
+    title: "robots.txt leaves the discovery files open",
+    rule: "OAI-SearchBot may fetch the sitemaps that robots.txt names, and the discovery files that are served.",
+    why: "A file that crawlers may not fetch helps none of them.",
+    fix: "Narrow the rule in the evidence, or add an `Allow` line for the file.",
+    judge: Judge::Site(robots_coherent),
+};
+
+fn robots_coherent(site: &Site) -> Known<Verdict> {
+    let Some(robots) = site.robots_rules()? else {
+        return pass(
+            "there is no robots.txt to close anything",
+            site.robots_cites(),
+        );
+    };
+    let files = &site.files;
+    let served = [
+        &files.sitemaps.main,
+        &files.llms,
+        &files.llms_full,
+        &files.agents_md,
+        &files.sitemap_md,
+    ]
+    .into_iter()
+    .flatten()
+    .map(|file| file.url());
+    let mut own = files
+        .sitemaps
+        .named
+        .iter()
+        .chain(served)
+        .filter(|url| site.scope.contains(url));
+    match own.find_map(|url| {
+        Some((
+            url,
+            robots
+                .robots()
+                .blocking_rule(&["OAI-SearchBot"], path_of(url))?,
+        ))
+    }) {
+        Some((url, rule)) => fail(
+            format!("robots.txt closes {} to OAI-SearchBot", path_of(url)),
+            robots.cite_span(rule.span.clone()),
+        ),
+        None => pass(
+            "robots.txt leaves the sitemaps and discovery files open to OAI-SearchBot",
+            robots.cite_start(),
+        ),
+    }
+}
+
+pub(crate) const CRAWL_BUDGET: Check = Check {
+    id: "crawl-budget",
+    title: "Crawlers are kept off machine paths",
+    rule: "robots.txt disallows /api/ or /cdn-cgi/. Otherwise partial.",
+    why: "Requests spent on endpoints are not spent on pages.",
+    fix: "Add `Disallow: /cdn-cgi/`. Disallow /api/ only if the site has an API: that word in robots.txt makes the 27 interface checks apply.",
+    judge: Judge::Site(crawl_budget),
+};
+
+fn crawl_budget(site: &Site) -> Known<Verdict> {
+    let file = site.files.robots.optional()?;
+    let is_machine_path = |pattern: &str| {
+        ["/api", "/cdn-cgi"].iter().any(|folder| {
+            pattern
+                .strip_prefix(folder)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '*', '$']))
+        })
+    };
+    let rule = file.and_then(|file| {
+        Some((
+            file,
+            file.robots()
+                .groups
+                .iter()
+                .flat_map(|group| &group.rules)
+                .find(|rule| !rule.allow && is_machine_path(&rule.pattern))?,
+        ))
+    });
+    match rule {
+        Some((file, rule)) => pass(
+            format!("robots.txt disallows {}", rule.pattern),
+            file.cite_span(rule.span.clone()),
+        ),
+        None => partial("no rule disallows /api/ or /cdn-cgi/", site.robots_cites()),
+    }
+}
+
+pub(crate) const WEB_BOT_AUTH: Check = Check {
+    id: "web-bot-auth",
+    title: "There is a Web Bot Auth key directory",
+    rule: "/.well-known/http-message-signatures-directory has a key. Partial with none.",
+    why: "Other sites verify your own bots' signed requests against it.",
+    fix: "If you run a bot, publish its public keys there as a JWK Set.",
+    judge: Judge::Site(web_bot_auth),
+};
+
+fn web_bot_auth(site: &Site) -> Known<Verdict> {
+    let file = site.files.bot_keys.need()?;
+    let keys = file.value()["keys"]
+        .list()
+        .iter()
+        .filter(|key| key["kty"].is_string())
+        .count();
+    of_file(
+        file,
+        pass_or_partial(keys > 0),
+        format!("has {}", count(keys, "key")),
+    )
+}

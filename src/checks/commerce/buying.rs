@@ -1,0 +1,320 @@
+//! Buying through the pages. A failure that the journey's browser met overrules what they suggest.
+
+use crate::cassette::Persona;
+use crate::checks::verdict::{Verdict, fail, grade, not_applicable, partial, pass, verdict};
+use crate::checks::{Check, Judge, PageView};
+use crate::extract::page::{Form, Variants};
+use crate::extract::words::Topic;
+use crate::formats::money;
+use crate::formats::prose::list;
+use crate::site::Reason;
+use crate::site::journey::Obstacle;
+use crate::site::{Answer, Known, Site, Unavailable, UnavailableKind, all_known};
+
+pub(crate) const ADD_TO_CART: Check = Check {
+    id: "add-to-cart",
+    title: "A product can be added to the cart",
+    rule: "A named submit control in a real add-to-cart form. Partial for a named button without a form. Fails when the journey's item is refused.",
+    why: "Without scripts, only a form puts anything in the cart.",
+    fix: "Make \"Add to cart\" the submit button of a form that posts the product's id.",
+    judge: Judge::Site(add_to_cart),
+};
+
+fn add_to_cart(site: &Site) -> Known<Verdict> {
+    let product = site.shop.subject()?;
+    let answer = product.map_or_else(|| site.home(), |product| Ok(product.buying_page()))?;
+    if product.is_some_and(|product| product.is_sold_out()) {
+        return Err(
+            Unavailable::not_applicable("every sampled product is sold out").at(answer.cite()),
+        );
+    }
+    let journey = site
+        .journey(Persona::Browser)
+        .filter(|journey| journey.product.is_ok());
+    if let Some(unavailable) = journey
+        .and_then(|journey| journey.cart.as_ref().err())
+        .filter(|unavailable| {
+            matches!(
+                unavailable.kind,
+                UnavailableKind::Absent | UnavailableKind::Hidden
+            )
+        })
+    {
+        return fail(
+            format!("on the journey, {}", unavailable.message),
+            unavailable.cites.clone(),
+        );
+    }
+    let (page, buying) = (answer.page(), answer.page().buying());
+    match (
+        buying.form(page),
+        buying
+            .control(page)
+            .filter(|control| !control.name().is_empty()),
+    ) {
+        (Some((_, Some(_))), Some(control)) => pass(
+            format!(
+                "{} has an add-to-cart form with a named button",
+                answer.path()
+            ),
+            answer.cite_node(control),
+        ),
+        (_, Some(control)) => partial(
+            format!(
+                "{} has an add-to-cart button, but no form that it submits",
+                answer.path()
+            ),
+            answer.cite_node(control),
+        ),
+        (Some((form, _)), None) => fail(
+            "the add-to-cart form has no named submit control",
+            answer.cite_node(form.node(page)),
+        ),
+        (None, None) => fail(
+            format!("{} has no add-to-cart control", answer.path()),
+            answer.cite(),
+        ),
+    }
+}
+
+pub(crate) const VARIANT_CONTROLS: Check = Check {
+    id: "variant-controls",
+    title: "Variants can be chosen without scripts",
+    rule: "They are native selects, radios or links. Partial for ARIA widgets. Not applicable when the product has none.",
+    why: "An agent can't choose a size from styled boxes.",
+    fix: "Use a select or radio buttons, and style those.",
+    judge: Judge::Page(variant_controls),
+};
+
+fn variant_controls(view: &PageView<'_>) -> Known<Verdict> {
+    let cite = |node: &usize| view.cite_node(view.page().dom.node(*node));
+    match &view.page().buying().variants {
+        Some(Variants::Native(node)) => {
+            pass("variants are chosen with a native control", cite(node))
+        }
+        Some(Variants::Links(node, _)) => pass("each variant has a link", cite(node)),
+        Some(Variants::Aria(node)) => {
+            partial("variants are chosen with an ARIA widget", cite(node))
+        }
+        Some(Variants::Scripted(node)) => fail(
+            "variants are chosen with elements that need a script",
+            cite(node),
+        ),
+        None => not_applicable(format!("{} offers no variants", view.path()), view.cite()),
+    }
+}
+
+pub(crate) const SITE_SEARCH: Check = Check {
+    id: "site-search",
+    title: "The site can be searched",
+    rule: "A GET search form with a named field, on the subject page or home. Partial for only a search URL or SearchAction.",
+    why: "An agent builds a search URL from the form, and skips the browsing.",
+    fix: "Add `<form action=\"/search\"><input type=\"search\" name=\"q\"></form>`, with a label.",
+    judge: Judge::Site(site_search),
+};
+
+fn site_search(site: &Site) -> Known<Verdict> {
+    let pages = [site.home(), site.subject()];
+    let form = |answer: &Answer| {
+        let page = answer.page();
+        let is_usable = |form: &&Form| {
+            !form.is_post
+                && form
+                    .search_field(page)
+                    .is_some_and(|field| field.value("name").is_some())
+        };
+        page.forms()
+            .iter()
+            .find(is_usable)
+            .map(|form| answer.cite_node(form.node(page)))
+    };
+    if let Some(cite) = pages.iter().flatten().copied().find_map(form) {
+        return pass("there is a GET search form with a named field", cite);
+    }
+    all_known(&pages)?;
+    let hint = |answer: &Answer| {
+        let page = answer.page();
+        let link = page
+            .links()
+            .iter()
+            .find(|link| {
+                site.scope.contains(&link.url)
+                    && link.topics(page).has(Topic::Search)
+                    && Topic::Search.is_in(link.url.path())
+            })
+            .map(|link| link.node(page).span());
+        page.markup()
+            .of_type(&["SearchAction"])
+            .map(|action| action.span())
+            .or(link)
+            .map(|span| answer.cite_span(span))
+    };
+    match pages.iter().flatten().copied().find_map(hint) {
+        Some(cite) => partial("there is a search URL, but no GET search form", cite),
+        None => fail(
+            "there is no search form, search URL or SearchAction",
+            site.home()?.cite(),
+        ),
+    }
+}
+
+pub(crate) const PDP_FACTS_HTML: Check = Check {
+    id: "pdp-facts-html",
+    title: "The price is in the text",
+    rule: "The product's price is in the page's text. Otherwise partial.",
+    why: "An agent that reads only text can't quote a price that a script adds.",
+    fix: "Render the price in the HTML.",
+    judge: Judge::Page(pdp_facts_html),
+};
+
+fn pdp_facts_html(view: &PageView<'_>) -> Known<Verdict> {
+    match &view.page().visible_offer().price {
+        Some(shown) => pass(
+            format!(
+                "{} shows the price {}",
+                view.path(),
+                money::display(shown.amount)
+            ),
+            view.cite_span(shown.span.clone()),
+        ),
+        None => partial(
+            format!("{} shows no price without scripts", view.path()),
+            view.cite(),
+        ),
+    }
+}
+
+pub(crate) const GUEST_CHECKOUT: Check = Check {
+    id: "guest-checkout",
+    title: "No account is needed to buy",
+    rule: "Nothing asks for an account before the cart. Fails when the journey meets a sign-in wall before payment.",
+    why: "An agent has no account, and should not make one.",
+    fix: "Offer a guest checkout.",
+    judge: Judge::Site(guest_checkout),
+};
+
+fn guest_checkout(site: &Site) -> Known<Verdict> {
+    let subject = site.subject()?;
+    let journey = site.journey(Persona::Browser);
+    match journey.map(|journey| &journey.checkout) {
+        Some(Ok(checkout)) if checkout.needs == Some(Obstacle::Account) => fail(
+            format!(
+                "the journey met a sign-in wall at {}",
+                checkout.answer.path()
+            ),
+            checkout.answer.cite(),
+        ),
+        Some(Err(unavailable)) if unavailable.reason == Reason::SignInFirst => fail(
+            format!("on the journey, {}", unavailable.message),
+            unavailable.cites.clone(),
+        ),
+        _ if subject.page().topics().has(Topic::AccountRequired) => fail(
+            format!("{} asks for an account before the cart", subject.path()),
+            subject.cite(),
+        ),
+        Some(Ok(checkout)) if checkout.needs.is_none() => pass(
+            "the journey reached a guest checkout",
+            checkout.answer.cite(),
+        ),
+        _ => pass(
+            format!("{} asks for no account before the cart", subject.path()),
+            subject.cite(),
+        ),
+    }
+}
+
+pub(crate) const CHECKOUT_DOCS: Check = Check {
+    id: "checkout-docs",
+    title: "The terms of a purchase are stated",
+    rule: "The text of home, the subject page or a policy page speaks of shipping or returns, and of tax. Otherwise partial.",
+    why: "An agent has to tell its user the full cost.",
+    fix: "Say near the price whether tax is included, and what delivery costs.",
+    judge: Judge::Site(checkout_docs),
+};
+
+fn checkout_docs(site: &Site) -> Known<Verdict> {
+    let pages: Vec<Known<&Answer>> = [site.subject(), site.home()]
+        .into_iter()
+        .chain(
+            site.pages
+                .policies
+                .iter()
+                .map(|page| page.as_ref().map_err(Unavailable::clone)),
+        )
+        .collect();
+    let on = |topics: &[Topic]| {
+        pages
+            .iter()
+            .flatten()
+            .find(|answer| answer.page().topics().has_any(topics))
+    };
+    match (on(&[Topic::Shipping, Topic::Returns]), on(&[Topic::Tax])) {
+        (Some(terms), Some(tax)) => pass(
+            format!(
+                "{} speaks of shipping or returns, and {} of tax",
+                terms.path(),
+                tax.path()
+            ),
+            [terms.cite(), tax.cite()],
+        ),
+        (terms, _) => all_known(&pages).and(partial(
+            format!(
+                "no page that was read speaks of {}",
+                if terms.is_some() {
+                    "tax"
+                } else {
+                    "shipping or returns"
+                }
+            ),
+            pages.iter().flatten().map(|answer| answer.cite()),
+        )),
+    }
+}
+
+pub(crate) const POLICY_LINKS: Check = Check {
+    id: "policy-links",
+    title: "The policies are linked",
+    rule: "Home links to four of: returns, shipping, terms, privacy, contact. Partial with one.",
+    why: "Agents check a shop's policies before they recommend it.",
+    fix: "Link all five from the footer.",
+    judge: Judge::Page(policy_links),
+};
+
+fn policy_links(view: &PageView<'_>) -> Known<Verdict> {
+    let name = view.name();
+    let page = view.page();
+    let policies = [
+        ("returns", Topic::Returns),
+        ("shipping", Topic::Shipping),
+        ("terms", Topic::Terms),
+        ("privacy", Topic::Privacy),
+        ("contact", Topic::Contact),
+    ];
+    let links = policies.map(|(name, topic)| {
+        (
+            name,
+            page.links()
+                .iter()
+                .find(|link| link.topics(page).has(topic)),
+        )
+    });
+    let missing: Vec<_> = links
+        .iter()
+        .filter(|(_, link)| link.is_none())
+        .map(|(name, _)| *name)
+        .collect();
+    let evidence = match missing[..] {
+        [] => format!("{name} links to all five policies").to_owned(),
+        [one] => format!("{name} links to every policy but {one}"),
+        _ => format!("{name} has no link to {}", list(&missing)),
+    };
+    let cites = links
+        .iter()
+        .filter_map(|(_, link)| Some(view.cite_node(link.as_ref()?.node(page))))
+        .chain((missing.len() == 5).then(|| view.cite()));
+    verdict(
+        grade(missing.len() <= 1, missing.len() < 5),
+        evidence,
+        cites,
+    )
+}

@@ -1,0 +1,4 @@
+//! Operability and commerce: whether an agent can search, choose and buy.
+
+pub(crate) mod buying;
+pub(crate) mod protocols;

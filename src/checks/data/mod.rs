@@ -1,0 +1,4 @@
+//! Structured data on the subject page: the first product page that is in stock, or else home.
+
+pub(crate) mod page;
+pub(crate) mod product;

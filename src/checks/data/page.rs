@@ -1,0 +1,231 @@
+//! JSON-LD that says what a page is, and who owns it.
+
+use crate::checks::verdict::{
+    Verdict, fail, not_applicable, partial_or_fail, pass, pass_or_partial, presence, verdict,
+};
+use crate::checks::{Check, Judge, PageView};
+use crate::extract::page::markup::Thing;
+use crate::formats::prose::{count, list};
+use crate::report::State;
+use crate::site::{Known, Site};
+
+pub(crate) const JSONLD: Check = Check {
+    id: "jsonld",
+    title: "The page has JSON-LD",
+    rule: "A JSON-LD block parses.",
+    why: "It gives an agent facts that it would otherwise guess from prose.",
+    fix: "Add a `<script type=\"application/ld+json\">` that describes the page.",
+    judge: Judge::Page(jsonld),
+};
+
+fn jsonld(view: &PageView<'_>) -> Known<Verdict> {
+    let valid = view
+        .page()
+        .markup()
+        .blocks
+        .iter()
+        .find(|block| block.fault.is_none());
+    presence(
+        valid.map(|block| view.cite_span(block.span.clone())),
+        "a JSON-LD block that parses",
+        State::Fail,
+        view,
+    )
+}
+
+pub(crate) const JSONLD_TYPE: Check = Check {
+    id: "jsonld-type",
+    title: "The markup says what the page is",
+    rule: "A WebPage, Organization, Article, Product, Service, FAQPage, HowTo or SoftwareApplication, or a subtype. Partial with only other types.",
+    why: "The type decides which properties an agent looks for.",
+    fix: "Give the page's main thing a fitting @type.",
+    judge: Judge::Page(jsonld_type),
+};
+
+fn jsonld_type(view: &PageView<'_>) -> Known<Verdict> {
+    let typed = view
+        .page()
+        .markup()
+        .things()
+        .filter(|thing| thing.is_json_ld() && !thing.types().is_empty());
+    match typed.min_by_key(|thing| !thing.describes_a_page()) {
+        Some(thing) => verdict(
+            pass_or_partial(thing.describes_a_page()),
+            format!("{} is marked up as {}", view.path(), list(thing.types())),
+            view.cite_span(thing.span()),
+        ),
+        None => fail(
+            format!("{} has no JSON-LD with a type", view.path()),
+            view.cite(),
+        ),
+    }
+}
+
+pub(crate) const ORG_ENTITY: Check = Check {
+    id: "org-entity",
+    title: "The owner is marked up",
+    rule: "An Organization or Person with sameAs, on the subject page or home. Partial without sameAs.",
+    why: "sameAs ties the site to profiles that an agent already knows.",
+    fix: "Add an Organization whose sameAs lists your official profiles.",
+    judge: Judge::Site(org_entity),
+};
+
+fn org_entity(site: &Site) -> Known<Verdict> {
+    entity_with(site, "sameAs")
+}
+
+pub(crate) const DATES: Check = Check {
+    id: "dates",
+    title: "The markup has a date",
+    rule: "datePublished or dateModified. Otherwise partial.",
+    why: "Agents prefer what they can tell is current.",
+    fix: "Add dateModified to the page's markup.",
+    judge: Judge::Page(dates),
+};
+
+fn dates(view: &PageView<'_>) -> Known<Verdict> {
+    presence(
+        view.page()
+            .markup()
+            .with(&["datePublished", "dateModified"])
+            .map(|thing| view.cite_span(thing.span())),
+        "datePublished or dateModified",
+        State::Partial,
+        view,
+    )
+}
+
+pub(crate) const BREADCRUMB: Check = Check {
+    id: "breadcrumb",
+    title: "The markup has breadcrumbs",
+    rule: "A BreadcrumbList.",
+    why: "It shows where the page stands in the site.",
+    fix: "Add a BreadcrumbList from home to the page.",
+    judge: Judge::Page(breadcrumb),
+};
+
+fn breadcrumb(view: &PageView<'_>) -> Known<Verdict> {
+    presence(
+        view.page()
+            .markup()
+            .of_type(&["BreadcrumbList"])
+            .map(|thing| view.cite_span(thing.span())),
+        "a BreadcrumbList",
+        State::Fail,
+        view,
+    )
+}
+
+pub(crate) const FAQ_HOWTO: Check = Check {
+    id: "faq-howto",
+    title: "Questions or steps are marked up",
+    rule: "FAQPage, HowTo or Question. Not applicable with none.",
+    why: "An agent can quote a marked-up answer as it stands.",
+    fix: "Mark up questions as FAQPage, and instructions as HowTo.",
+    judge: Judge::Page(faq_howto),
+};
+
+fn faq_howto(view: &PageView<'_>) -> Known<Verdict> {
+    optional_type(view, &["FAQPage", "HowTo", "Question"])
+}
+
+pub(crate) const REVIEWS: Check = Check {
+    id: "reviews",
+    title: "Reviews are marked up",
+    rule: "AggregateRating or Review. Not applicable with none.",
+    why: "Agents rank like products by their ratings.",
+    fix: "Mark up the ratings that the page shows as AggregateRating.",
+    judge: Judge::Page(reviews),
+};
+
+fn reviews(view: &PageView<'_>) -> Known<Verdict> {
+    optional_type(view, &["AggregateRating", "Review"])
+}
+
+pub(crate) const JSONLD_VALID: Check = Check {
+    id: "jsonld-valid",
+    title: "All JSON-LD parses",
+    rule: "There are blocks, and all of them parse. Partial when some do.",
+    why: "One stray comma makes a strict reader drop the whole block.",
+    fix: "Write the blocks with a JSON serializer, not a text template.",
+    judge: Judge::Page(jsonld_valid),
+};
+
+fn jsonld_valid(view: &PageView<'_>) -> Known<Verdict> {
+    let blocks = &view.page().markup().blocks;
+    match (
+        blocks
+            .iter()
+            .find_map(|block| Some((block, block.fault.as_ref()?))),
+        blocks.first(),
+    ) {
+        (Some((block, fault)), _) => verdict(
+            partial_or_fail(blocks.iter().any(|block| block.fault.is_none())),
+            format!("a JSON-LD block doesn't parse: {fault}"),
+            view.cite_span(block.span.clone()),
+        ),
+        (None, Some(first)) => pass(
+            format!(
+                "{} has {}, and no fault",
+                view.path(),
+                count(blocks.len(), "JSON-LD block")
+            ),
+            view.cite_span(first.span.clone()),
+        ),
+        (None, None) => fail(format!("{} has no JSON-LD block", view.path()), view.cite()),
+    }
+}
+
+fn optional_type(view: &PageView<'_>, types: &[&str]) -> Known<Verdict> {
+    match view.page().markup().of_type(types) {
+        Some(thing) => pass(
+            format!("{} has {}", view.path(), list(thing.types())),
+            view.cite_span(thing.span()),
+        ),
+        None => not_applicable(
+            format!("{} has none of {}", view.path(), list(types)),
+            view.cite(),
+        ),
+    }
+}
+
+/// Judges the site's owner, as the subject page or home marks it up. A review's author is someone else.
+pub(crate) fn entity_with(site: &Site, property: &str) -> Known<Verdict> {
+    let is_owner = |thing: &Thing<'_>| {
+        (thing.is_organization() && !matches!(thing.under(), Some("brand" | "manufacturer")))
+            || (thing.is("Person")
+                && matches!(
+                    thing.under(),
+                    None | Some("publisher" | "mainEntity" | "about")
+                ))
+    };
+    let pages = [site.subject(), site.home()];
+    let entities = pages.iter().flatten().flat_map(|answer| {
+        answer
+            .page()
+            .markup()
+            .things()
+            .filter(is_owner)
+            .map(move |thing| (answer, thing))
+    });
+    let best = entities.min_by_key(|(_, thing)| !thing.has(property));
+    if !best.is_some_and(|(_, thing)| thing.has(property)) {
+        pages.iter().try_for_each(|page| page.clone().map(drop))?;
+    }
+    match best {
+        Some((answer, thing)) => verdict(
+            pass_or_partial(thing.has(property)),
+            format!(
+                "the {} on {} {} {property}",
+                list(thing.types()),
+                answer.path(),
+                if thing.has(property) { "has" } else { "lacks" }
+            ),
+            answer.cite_span(thing.span()),
+        ),
+        None => fail(
+            "no Organization or Person is marked up",
+            pages.iter().flatten().map(|answer| answer.cite()),
+        ),
+    }
+}

@@ -1,0 +1,147 @@
+//! The product and its offer in structured data.
+
+use crate::checks::verdict::{Verdict, fail, gone, not_applicable, partial, pass, presence};
+use crate::checks::{Check, Judge, PageView};
+use crate::formats::money;
+use crate::formats::prose::list;
+use crate::report::State;
+use crate::site::{Answer, Known, ProductPage, Site};
+
+pub(crate) const PRODUCT_FACTS: Check = Check {
+    id: "product-facts",
+    title: "The product's offer is marked up",
+    rule: "A Product in JSON-LD whose offer has price, currency and availability. Partial with less, or only in microdata.",
+    why: "These three facts decide whether an agent recommends the product.",
+    fix: "Give the Product an Offer with price, priceCurrency and availability.",
+    judge: Judge::Site(product_facts),
+};
+
+fn product_facts(site: &Site) -> Known<Verdict> {
+    of_product(site, |subject| {
+        let Some(product) = subject.page().product() else {
+            return fail(
+                format!("{} has no Product markup", subject.path()),
+                subject.cite(),
+            );
+        };
+        let offer = product.offer();
+        let facts = [
+            ("a price", offer.is_some_and(|offer| offer.price.is_some())),
+            (
+                "a currency",
+                offer.is_some_and(|offer| offer.currency.is_some()),
+            ),
+            ("availability", product.availability().is_some()),
+        ];
+        let missing: Vec<_> = facts
+            .iter()
+            .filter(|(_, is_there)| !is_there)
+            .map(|(name, _)| *name)
+            .collect();
+        let cite = subject.cite_span(product.span.clone());
+        match (missing.is_empty(), product.is_json_ld) {
+            (true, true) => pass("the offer has price, currency and availability", cite),
+            (true, false) => partial("the offer is only in microdata", cite),
+            (false, _) => partial(
+                format!("the Product's offer lacks {}", list(&missing)),
+                cite,
+            ),
+        }
+    })
+}
+
+pub(crate) const PRODUCT_VARIANTS: Check = Check {
+    id: "product-variants",
+    title: "Variants are marked up",
+    rule: "hasVariant, variesBy, size or color. Not applicable when the page offers no variants.",
+    why: "Without them an agent can't tell whether the wanted size exists.",
+    fix: "Mark the product up as a ProductGroup, with each variant under hasVariant.",
+    judge: Judge::Site(product_variants),
+};
+
+fn product_variants(site: &Site) -> Known<Verdict> {
+    of_product(site, |subject| {
+        let page = subject.page();
+        let marked = page
+            .product()
+            .filter(|product| product.has(page, &["hasVariant", "variesBy", "size", "color"]));
+        if marked.is_none() && page.buying().variants.is_none() {
+            return not_applicable(
+                format!("{} offers no variants", subject.path()),
+                subject.cite(),
+            );
+        }
+        presence(
+            marked.map(|product| subject.cite_span(product.span.clone())),
+            "markup for its variants",
+            State::Fail,
+            subject,
+        )
+    })
+}
+
+pub(crate) const OFFER_TERMS: Check = Check {
+    id: "offer-terms",
+    title: "Shipping or returns are marked up",
+    rule: "shippingDetails or hasMerchantReturnPolicy.",
+    why: "Agents compare offers by their full cost and risk.",
+    fix: "Add shippingDetails to the Offer, or hasMerchantReturnPolicy to it or your Organization.",
+    judge: Judge::Site(offer_terms),
+};
+
+fn offer_terms(site: &Site) -> Known<Verdict> {
+    of_product(site, |subject| {
+        let terms = |answer: &Answer| {
+            Some(
+                answer.cite_span(
+                    answer
+                        .page()
+                        .markup()
+                        .with(&["shippingDetails", "hasMerchantReturnPolicy"])?
+                        .span(),
+                ),
+            )
+        };
+        presence(
+            terms(subject).or_else(|| terms(site.home().ok()?)),
+            "shippingDetails or hasMerchantReturnPolicy",
+            State::Fail,
+            subject,
+        )
+    })
+}
+
+pub(crate) const JSONLD_TRUTHFUL: Check = Check {
+    id: "jsonld-truthful",
+    title: "The markup agrees with the text",
+    rule: "The marked-up price is among those in the text, or there is none to compare.",
+    why: "An agent that quotes a price which the shop doesn't honour stops trusting the shop.",
+    fix: "Make the markup and the visible price from the same value.",
+    judge: Judge::Page(jsonld_truthful),
+};
+
+fn jsonld_truthful(view: &PageView<'_>) -> Known<Verdict> {
+    match ProductPage::new(view.answer.clone()).price_contradiction() {
+        Some((marked, shown, cites)) => fail(
+            format!(
+                "the markup says {}, and the text {}",
+                money::display(marked),
+                money::display(shown)
+            ),
+            cites,
+        ),
+        None => pass("no marked-up price contradicts the text", view.cite()),
+    }
+}
+
+fn of_product(site: &Site, judge: impl Fn(&Answer) -> Known<Verdict>) -> Known<Verdict> {
+    let subject = site.subject()?;
+    if site.shop.subject()?.is_none() && subject.page().product().is_none() {
+        gone(
+            "the site has no product page, and no product markup",
+            subject.cite(),
+        )
+    } else {
+        judge(subject)
+    }
+}

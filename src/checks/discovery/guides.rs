@@ -1,0 +1,154 @@
+//! AGENTS.md, usage signals, and whether the discovery files lead to each other.
+
+use crate::checks::verdict::{Verdict, fail, of_text, pass, pass_or_partial, presence, verdict};
+use crate::checks::{Check, Judge, PageView};
+use crate::extract::words::Topic;
+use crate::formats::prose::list;
+use crate::formats::{has_word, lines};
+use crate::report::State;
+use crate::site::{Known, Need, Site};
+
+pub(crate) const AGENTS_MD: Check = Check {
+    id: "agents-md",
+    title: "There is an AGENTS.md",
+    rule: "/AGENTS.md, /agents.md or /.well-known/agents.md is served, with over 50 characters.",
+    why: "It tells an agent how to work with the site, where llms.txt tells it what to read.",
+    fix: "Serve /AGENTS.md with what agents may do here, and how.",
+    judge: Judge::Site(agents_md),
+};
+
+fn agents_md(site: &Site) -> Known<Verdict> {
+    of_text(site.files.agents_md.need()?, 50, &[])
+}
+
+pub(crate) const AGENTS_MD_DEPTH: Check = Check {
+    id: "agents-md-depth",
+    title: "AGENTS.md gives instructions",
+    rule: "It covers two of: installing, configuring, examples. Partial with fewer.",
+    why: "An agent follows steps and examples better than a description.",
+    fix: "Add sections on set-up, configuration and example requests.",
+    judge: Judge::Site(agents_md_depth),
+};
+
+fn agents_md_depth(site: &Site) -> Known<Verdict> {
+    let file = site.files.agents_md.need()?;
+    let topics = file.topics();
+    let parts = [
+        ("installing", topics.has(Topic::Installing)),
+        ("configuring", topics.has(Topic::Configuring)),
+        (
+            "examples",
+            topics.has(Topic::Example) || file.text().contains("```"),
+        ),
+    ];
+    let covered: Vec<_> = parts
+        .iter()
+        .filter(|(_, is_covered)| *is_covered)
+        .map(|(name, _)| *name)
+        .collect();
+    let what = if covered.is_empty() {
+        "none of installing, configuring and examples".to_owned()
+    } else {
+        list(&covered)
+    };
+    verdict(
+        pass_or_partial(covered.len() >= 2),
+        format!("{} covers {what}", file.path()),
+        file.cite_start(),
+    )
+}
+
+pub(crate) const CONTENT_SIGNAL: Check = Check {
+    id: "content-signal",
+    title: "robots.txt says how content may be used",
+    rule: "It has a Content-Signal or Content-Usage line.",
+    why: "Allowing a fetch doesn't say whether the text may be searched, quoted or trained on.",
+    fix: "Add `Content-Signal: search=yes, ai-input=yes, ai-train=no`, with your own choices.",
+    judge: Judge::Site(content_signal),
+};
+
+fn content_signal(site: &Site) -> Known<Verdict> {
+    let file = site.files.robots.need()?;
+    presence(
+        file.robots()
+            .signals
+            .first()
+            .map(|span| file.cite_span(span.clone())),
+        "a Content-Signal or Content-Usage line",
+        State::Fail,
+        file,
+    )
+}
+
+pub(crate) const LLMS_INDEXES_AGENTS: Check = Check {
+    id: "llms-indexes-agents",
+    title: "llms.txt names an entry point for agents",
+    rule: "It has the word MCP, API, OpenAPI or agent.",
+    why: "An agent that starts at llms.txt should learn that it can do more than read.",
+    fix: "Link your AGENTS.md, API description or MCP endpoint from llms.txt.",
+    judge: Judge::Site(llms_indexes_agents),
+};
+
+fn llms_indexes_agents(site: &Site) -> Known<Verdict> {
+    let file = site.files.llms.need()?;
+    let line = lines(file.text())
+        .find(|(line, _)| has_word(line, &["mcp", "api", "apis", "openapi", "agent", "agents"]));
+    presence(
+        line.map(|(_, span)| file.cite_span(span)),
+        "an MCP, API or agent entry point",
+        State::Fail,
+        file,
+    )
+}
+
+pub(crate) const DESCRIBEDBY: Check = Check {
+    id: "describedby",
+    title: "Home points to its description",
+    rule: "A rel=describedby, by tag or header.",
+    why: "It leads from any page to the llms.txt that covers it.",
+    fix: "Add `<link rel=\"describedby\" href=\"/llms.txt\">`.",
+    judge: Judge::Page(describedby),
+};
+
+fn describedby(view: &PageView<'_>) -> Known<Verdict> {
+    presence(
+        view.related("describedby", None)
+            .into_iter()
+            .next()
+            .map(|(_, cite)| cite),
+        "a describedby link",
+        State::Fail,
+        view,
+    )
+}
+
+pub(crate) const DISCOVERY_FILE_404: Check = Check {
+    id: "discovery-file-404",
+    title: "No discovery file is missing",
+    rule: "llms.txt and the sitemap are served, and so is each discovery file that the site advertises.",
+    why: "A pointer to nothing costs an agent a request, and some trust.",
+    fix: "Serve the file in the evidence, or remove the pointer to it.",
+    judge: Judge::Site(discovery_file_404),
+};
+
+fn discovery_file_404(site: &Site) -> Known<Verdict> {
+    let files = &site.files;
+    let expected = || {
+        [&files.llms, &files.sitemaps.main]
+            .into_iter()
+            .chain(&files.advertised)
+    };
+    match expected()
+        .filter_map(|file| file.as_ref().err())
+        .min_by_key(|unavailable| !unavailable.is_absent())
+    {
+        Some(unavailable) if unavailable.is_absent() => {
+            fail(&unavailable.message, unavailable.cites.clone())
+        }
+        Some(unavailable) => Err(unavailable.clone()),
+        None => pass(
+            "llms.txt, the sitemap and every advertised file are served",
+            expected().flatten().map(|file| file.cite()),
+        ),
+    }
+}

@@ -1,0 +1,193 @@
+//! Home as Markdown, and the headers and DNS records that point to machine resources.
+
+use crate::cassette::DnsAnswer;
+use crate::checks::render::served_home;
+use crate::checks::verdict::{Verdict, fail, of_text, partial, pass, presence};
+use crate::checks::{Check, Judge, PageView};
+use crate::formats::link_header::HeaderLink;
+use crate::formats::{contains_any_case, has_word};
+use crate::report::State;
+use crate::site::{Cite, Known, Need, Site, Unavailable};
+
+pub(crate) const MD_MIRROR: Check = Check {
+    id: "md-mirror",
+    title: "Home has a Markdown twin",
+    rule: "index.md, index.html.md, the path with .md, or a declared alternate is served as text/markdown, with over 100 characters. Partial with another media type.",
+    why: "Markdown costs a model a fraction of the tokens of HTML.",
+    fix: "Publish /index.md beside home, and serve .md files as text/markdown.",
+    judge: Judge::Site(md_mirror),
+};
+
+fn md_mirror(site: &Site) -> Known<Verdict> {
+    of_text(site.files.home_md.need()?, 100, &["text/markdown"])
+}
+
+pub(crate) const MD_NEGOTIATION: Check = Check {
+    id: "md-negotiation",
+    title: "Home answers in Markdown on request",
+    rule: "`Accept: text/markdown` gets text/markdown, and Vary lists Accept. Partial without that Vary.",
+    why: "Coding agents ask for Markdown first, at the page's own address.",
+    fix: "Answer that Accept header with Markdown, and send `Vary: Accept` so that caches keep the two apart.",
+    judge: Judge::Site(md_negotiation),
+};
+
+fn md_negotiation(site: &Site) -> Known<Verdict> {
+    let home = served_home(site, "negotiation")?;
+    let answer = site.server.negotiated.ok(&[home])?;
+    if answer.media_type() != "text/markdown"
+        || answer.is_html()
+        || answer.whole()?.text().trim().is_empty()
+    {
+        return fail(
+            format!(
+                "a request for Markdown gets {}",
+                if answer.is_html() {
+                    "HTML"
+                } else {
+                    answer.content_type()
+                }
+            ),
+            answer.cite_header("content-type"),
+        );
+    }
+    if answer
+        .headers()
+        .all("vary")
+        .flat_map(|line| line.split(','))
+        .any(|name| name.trim().eq_ignore_ascii_case("accept"))
+    {
+        pass(
+            "a request for Markdown gets it, with Vary: Accept",
+            answer.cite_header("vary"),
+        )
+    } else {
+        partial(
+            "a request for Markdown gets it, but Vary doesn't list Accept",
+            answer.cite_header("vary"),
+        )
+    }
+}
+
+pub(crate) const MD_ALTERNATE: Check = Check {
+    id: "md-alternate",
+    title: "Home points to its Markdown",
+    rule: "A rel=alternate of type text/markdown, by tag or header.",
+    why: "An agent finds the twin without guessing its address.",
+    fix: "Add `<link rel=\"alternate\" type=\"text/markdown\" href=\"/index.md\">`.",
+    judge: Judge::Page(md_alternate),
+};
+
+fn md_alternate(view: &PageView<'_>) -> Known<Verdict> {
+    presence(
+        view.related("alternate", Some("text/markdown"))
+            .into_iter()
+            .next()
+            .map(|(_, cite)| cite),
+        "a link to a Markdown alternate",
+        State::Fail,
+        view,
+    )
+}
+
+pub(crate) const LINK_HEADERS: Check = Check {
+    id: "link-headers",
+    title: "A Link header points to machine resources",
+    rule: "Home has a Link header to a description, catalog or machine-readable alternate. Preload hints don't count.",
+    why: "An agent learns of them without parsing the page.",
+    fix: "Send `Link: </llms.txt>; rel=\"describedby\"` with home.",
+    judge: Judge::Site(link_headers),
+};
+
+fn link_headers(site: &Site) -> Known<Verdict> {
+    const RELATIONS: [&str; 9] = [
+        "describedby",
+        "api-catalog",
+        "service-desc",
+        "service-doc",
+        "service-meta",
+        "ard",
+        "ai-catalog",
+        "sitemap",
+        "llms-txt",
+    ];
+    let home = served_home(site, "headers")?;
+    let is_for_machines = |link: &HeaderLink| {
+        link.relations.iter().any(|relation| {
+            RELATIONS.contains(&relation.as_str())
+                || (relation == "alternate"
+                    && link
+                        .media_type
+                        .as_deref()
+                        .is_some_and(|kind| kind != "text/html"))
+        })
+    };
+    presence(
+        home.links()
+            .iter()
+            .any(is_for_machines)
+            .then(|| home.cite_header("link")),
+        "a Link header to a machine resource",
+        State::Fail,
+        home,
+    )
+}
+
+pub(crate) const DNS_AID: Check = Check {
+    id: "dns-aid",
+    title: "DNS names the site's agents",
+    rule: "A discovery record at _index._agents, _agents or _agent.",
+    why: "An agent finds the endpoint from the domain alone.",
+    fix: "Publish an SVCB record at _index._agents, or a TXT record `v=aid2;u=…;p=mcp` at _agent.",
+    judge: Judge::Site(dns_aid),
+};
+
+fn dns_aid(site: &Site) -> Known<Verdict> {
+    site.needs_deployment("DNS")?;
+    let answers = &site.server.dns;
+    for (question, answer) in answers {
+        // A wildcard answers any name, so the content decides.
+        let is_discovery = |record: &&String| match question.record_type.as_str() {
+            "TXT" => ["v=aid", "version=aid", "agents="]
+                .iter()
+                .any(|mark| contains_any_case(record, mark)),
+            "HTTPS" => {
+                record.split_whitespace().nth(1) != Some(".") || has_word(record, &["mcp", "a2a"])
+            }
+            _ => true,
+        };
+        if let Some(DnsAnswer::Records(records)) = answer
+            && let Some(record) = records.iter().find(is_discovery)
+        {
+            return pass(
+                format!(
+                    "{} has a {} discovery record",
+                    question.name, question.record_type
+                ),
+                Cite::Dns(question.clone(), Some(record.clone())),
+            );
+        }
+    }
+    match answers
+        .iter()
+        .find(|(_, answer)| !matches!(answer, Some(DnsAnswer::Records(_))))
+    {
+        Some((question, Some(DnsAnswer::Failure(detail)))) => Err(Unavailable::unrecorded(
+            format!("{}: {detail}", question.name),
+        )
+        .at(Cite::Dns(question.clone(), None))),
+        Some((question, _)) => Err(Unavailable::unrecorded(
+            "DNS was not asked; for a private site, name a resolver with --dns-server",
+        )
+        .at(Cite::Dns(question.clone(), None))),
+        None if answers.is_empty() => Err(Unavailable::unrecorded(
+            "the site has no domain name to look under",
+        )
+        .at(site.home.cite())),
+        None => fail(
+            "there is no discovery record at _index._agents, _agents or _agent",
+            answers
+                .iter()
+                .map(|(question, _)| Cite::Dns(question.clone(), None)),
+        ),
+    }
+}

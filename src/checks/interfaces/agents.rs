@@ -1,0 +1,115 @@
+//! Agents, skills and tools that the site offers, and the catalog of them.
+
+use crate::checks::verdict::{Verdict, of_document, presence};
+use crate::checks::{Check, Judge, PageView};
+use crate::formats::a2a;
+use crate::formats::json::Loose;
+use crate::report::State;
+use crate::site::{Known, Need, Site};
+
+pub(crate) const A2A_CARD: Check = Check {
+    id: "a2a-card",
+    title: "There is an A2A agent card",
+    rule: "A card that is valid for A2A 0.2, 0.3 or 1.0. Partial when incomplete.",
+    why: "Other agents learn from it what yours can do, and where.",
+    fix: "Serve /.well-known/agent-card.json with the members that the evidence names.",
+    judge: Judge::Site(a2a_card),
+};
+
+fn a2a_card(site: &Site) -> Known<Verdict> {
+    let file = site.interfaces.a2a_card.need()?;
+    of_document(file, "an A2A agent card", &a2a::gaps(file.value()))
+}
+
+pub(crate) const AGENT_SKILLS: Check = Check {
+    id: "agent-skills",
+    title: "There is an Agent Skills index",
+    rule: "A valid index under /.well-known/. Partial when incomplete.",
+    why: "Skills teach an agent your workflows once.",
+    fix: "List each SKILL.md in /.well-known/agent-skills/index.json, with name, description, type, url and digest.",
+    judge: Judge::Site(agent_skills),
+};
+
+fn agent_skills(site: &Site) -> Known<Verdict> {
+    let file = site.interfaces.skills.need()?;
+    let (index, skills) = (file.value(), file.value()["skills"].list());
+    let required: &[&str] =
+        if index["$schema"].is_null() && skills.iter().all(|skill| skill["files"].is_array()) {
+            &["name", "description"]
+        } else {
+            &["name", "description", "type", "url", "digest"]
+        };
+    let gaps = if skills.is_empty() {
+        vec!["skills".to_owned()]
+    } else {
+        first_gaps(skills.iter().map(|skill| skill.lacking(required)))
+    };
+    of_document(file, "an Agent Skills index", &gaps)
+}
+
+pub(crate) const WEBMCP: Check = Check {
+    id: "webmcp",
+    title: "The page offers WebMCP tools",
+    rule: "An inline script registers a tool, or a form has toolname.",
+    why: "An agent in the browser calls a tool instead of clicking.",
+    fix: "Add toolname and tooldescription to a form, such as the search.",
+    judge: Judge::Page(webmcp),
+};
+
+fn webmcp(view: &PageView<'_>) -> Known<Verdict> {
+    let page = view.page();
+    let registers = |script: &str| {
+        script.contains("modelContext")
+            && (script.contains("registerTool") || script.contains("provideContext"))
+    };
+    let tool = page
+        .dom
+        .all("form")
+        .find(|form| form.value("toolname").is_some())
+        .or_else(|| page.scripts().find(|script| registers(&script.raw_text())));
+    presence(
+        tool.map(|node| view.cite_node(node)),
+        "a WebMCP tool",
+        State::Fail,
+        view,
+    )
+}
+
+pub(crate) const ARD: Check = Check {
+    id: "ard",
+    title: "There is a catalog of agent resources",
+    rule: "A valid /.well-known/ard.json or AI catalog. Partial when incomplete.",
+    why: "It is one index of the site's servers, agents and skills.",
+    fix: "Serve /.well-known/ai-catalog.json, with an identifier, type and url for each entry.",
+    judge: Judge::Site(ard),
+};
+
+fn ard(site: &Site) -> Known<Verdict> {
+    let file = site.interfaces.ai_catalog.need()?;
+    let gaps = |entry: &serde_json::Value| {
+        let either = [["type", "mediaType"], ["url", "data"]]
+            .into_iter()
+            .filter(|names| entry.lacking(names).len() == 2)
+            .map(|names| names[0].to_owned());
+        entry
+            .lacking(&["identifier"])
+            .into_iter()
+            .chain(either)
+            .collect()
+    };
+    of_document(
+        file,
+        "a catalog of agent resources",
+        &first_gaps(file.value()["entries"].list().iter().map(gaps)),
+    )
+}
+
+/// What the first incomplete entry lacks.
+fn first_gaps(mut entries: impl Iterator<Item = Vec<String>>) -> Vec<String> {
+    entries
+        .find(|gaps| !gaps.is_empty())
+        .unwrap_or_default()
+        .iter()
+        .map(|name| format!("an entry's {name}"))
+        .collect()
+}

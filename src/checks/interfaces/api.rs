@@ -1,0 +1,182 @@
+//! How the API behaves.
+
+use crate::checks::verdict::{
+    Verdict, fail, grade, of_file, partial, pass, pass_or_partial, presence, verdict,
+};
+use crate::checks::{Check, Judge};
+use crate::formats::prose::count;
+use crate::report::State;
+use crate::site::{Answer, Cited, Fetch, Known, Need, Site, all_known};
+
+pub(crate) const JSON_ERRORS: Check = Check {
+    id: "json-errors",
+    title: "API errors are JSON",
+    rule: "A made-up path under /api/, or the API's base, gets a 4xx with JSON. Partial for any other answer below 500.",
+    why: "An agent can act on an error that it can parse.",
+    fix: "Answer unknown API paths with 404 and application/problem+json.",
+    judge: Judge::Site(json_errors),
+};
+
+fn json_errors(site: &Site) -> Known<Verdict> {
+    site.needs_server("live endpoints")?;
+    let answer = site
+        .interfaces
+        .made_up_api_path
+        .unwalled(site.home.answer().as_slice())?
+        .whole()?;
+    let is_json = !answer.is_html() && answer.within_limits(answer.json())?.is_ok();
+    let evidence = format!(
+        "a made-up API path answers {} {} JSON",
+        answer.status(),
+        if is_json { "with" } else { "without" }
+    );
+    verdict(
+        grade(
+            is_json && (400..500).contains(&answer.status()),
+            answer.status() < 500,
+        ),
+        evidence,
+        answer.cite(),
+    )
+}
+
+pub(crate) const RATE_LIMIT_HEADERS: Check = Check {
+    id: "rate-limit-headers",
+    title: "Rate limits are stated",
+    rule: "Home or an API answer has RateLimit or X-RateLimit headers.",
+    why: "An agent that knows the limit slows down before it is refused.",
+    fix: "Send RateLimit and RateLimit-Policy with API answers.",
+    judge: Judge::Site(rate_limit_headers),
+};
+
+fn rate_limit_headers(site: &Site) -> Known<Verdict> {
+    site.needs_server("headers")?;
+    let fetches = || {
+        site.interfaces
+            .api_calls
+            .iter()
+            .chain([&site.interfaces.made_up_api_path, &site.home])
+    };
+    let stated = |answer: &Answer| {
+        answer
+            .headers()
+            .iter()
+            .find(|(name, _)| {
+                name.replace('-', "")
+                    .trim_start_matches('x')
+                    .starts_with("ratelimit")
+            })
+            .map(|(name, _)| answer.cite_header(name))
+    };
+    if let Some(cite) = fetches().filter_map(Fetch::answer).find_map(stated) {
+        return pass("an answer states its rate limit", cite);
+    }
+    fetches().try_for_each(|fetch| fetch.last().map(drop))?;
+    fail(
+        "neither home nor the API sends RateLimit headers",
+        fetches().map(Fetch::cite),
+    )
+}
+
+pub(crate) const FC_FRIENDLY: Check = Check {
+    id: "fc-friendly",
+    title: "Operations describe their inputs",
+    rule: "OpenAPI describes three parameters or properties. Partial with fewer.",
+    why: "A model fills in a function's arguments from their types and descriptions.",
+    fix: "Give each parameter and property a type and a description.",
+    judge: Judge::Site(fc_friendly),
+};
+
+fn fc_friendly(site: &Site) -> Known<Verdict> {
+    let file = site.interfaces.openapi.need()?;
+    let fields = file.openapi().map_or(0, |api| api.described_fields());
+    verdict(
+        pass_or_partial(fields >= 3),
+        format!("{} describes {}", file.path(), count(fields, "field")),
+        file.cite_start(),
+    )
+}
+
+pub(crate) const PUBLIC_API: Check = Check {
+    id: "public-api",
+    title: "Part of the API is open",
+    rule: "A documented GET that needs no parameter, and isn't named for an action, answers 2xx without credentials. Otherwise partial.",
+    why: "An agent can try the API before anyone signs up.",
+    fix: "Document one read-only operation that needs no key.",
+    judge: Judge::Site(public_api),
+};
+
+fn public_api(site: &Site) -> Known<Verdict> {
+    site.needs_server("live endpoints")?;
+    let calls = &site.interfaces.api_calls;
+    if let Some(answer) = calls
+        .iter()
+        .filter_map(Fetch::answer)
+        .find(|answer| answer.is_success() && !answer.is_html())
+    {
+        return pass(
+            format!("GET {} answers {}", answer.path(), answer.status()),
+            answer.cite(),
+        );
+    }
+    site.interfaces.openapi.optional()?;
+    all_known(
+        &calls
+            .iter()
+            .map(|fetch| fetch.unwalled(&[]))
+            .collect::<Vec<_>>(),
+    )?;
+    let why = if calls.is_empty() {
+        "no documented GET can be tried as it stands"
+    } else {
+        "no documented GET that was tried answers with data"
+    };
+    partial(
+        why,
+        calls
+            .iter()
+            .map(Fetch::cite)
+            .chain(site.interfaces.openapi.cites()),
+    )
+}
+
+pub(crate) const IDEMPOTENCY: Check = Check {
+    id: "idempotency",
+    title: "Retries are safe",
+    rule: "OpenAPI documents Idempotency-Key.",
+    why: "Agents retry, and without a key a retry can order twice.",
+    fix: "Accept an Idempotency-Key header on writes, and document it.",
+    judge: Judge::Site(idempotency),
+};
+
+fn idempotency(site: &Site) -> Known<Verdict> {
+    let file = site.interfaces.openapi.need()?;
+    presence(
+        file.openapi()
+            .is_ok_and(|api| api.documents_idempotency_key())
+            .then(|| file.cite_text("Idempotency-Key")),
+        "an Idempotency-Key header",
+        State::Fail,
+        file,
+    )
+}
+
+pub(crate) const PAYMENT_NEGOTIATION: Check = Check {
+    id: "payment-negotiation",
+    title: "Agents can learn how to pay",
+    rule: "x402 discovery is served, or a 402 carries payment terms.",
+    why: "An agent can pay for a call without an account.",
+    fix: "Answer paid calls with 402 and their terms, and list them at /.well-known/x402.",
+    judge: Judge::Site(payment_negotiation),
+};
+
+fn payment_negotiation(site: &Site) -> Known<Verdict> {
+    if let Some((answer, _)) = site.payment_terms() {
+        return pass(
+            format!("{} carries payment terms", answer.path()),
+            answer.cite(),
+        );
+    }
+    let file = site.shop.x402.need()?;
+    of_file(file, State::Pass, "is x402 discovery")
+}

@@ -1,0 +1,158 @@
+//! Younger conventions for telling agents what they can do.
+
+use crate::checks::verdict::{Verdict, of_document, of_file, pass, pass_or_partial, presence};
+use crate::checks::{Check, Judge};
+use crate::formats::json::Loose;
+use crate::formats::prose::count;
+use crate::formats::{a2a, has_word};
+use crate::report::State;
+use crate::site::{Known, Need, Site};
+
+pub(crate) const AGENTS_JSON: Check = Check {
+    id: "agents-json",
+    title: "There is an agents.json",
+    rule: "/.well-known/agents.json lists agents, actions, flows or capabilities. Partial when it lists none.",
+    why: "It names the tasks that an agent can carry out.",
+    fix: "List your flows or capabilities in /.well-known/agents.json.",
+    judge: Judge::Site(agents_json),
+};
+
+fn agents_json(site: &Site) -> Known<Verdict> {
+    let file = site.interfaces.agents_json.need()?;
+    let document = file.value();
+    let listed = ["agents", "actions", "flows", "capabilities"]
+        .iter()
+        .map(|name| &document[name])
+        .chain([document])
+        .filter_map(|list| list.as_array())
+        .map(Vec::len)
+        .sum::<usize>();
+    of_file(
+        file,
+        pass_or_partial(listed > 0),
+        format!("lists {}", count(listed, "item")),
+    )
+}
+
+pub(crate) const AGENT_PERMISSIONS: Check = Check {
+    id: "agent-permissions",
+    title: "Agents' permissions are stated",
+    rule: "/.well-known/agent-permissions.json states permissions, scopes or consent, or is valid by its draft. Partial for other JSON.",
+    why: "It says which actions an agent may take without asking.",
+    fix: "Serve the file with its metadata, strict and resource_rules.",
+    judge: Judge::Site(agent_permissions),
+};
+
+fn agent_permissions(site: &Site) -> Known<Verdict> {
+    let file = site.interfaces.permissions.need()?;
+    let is_valid = file
+        .value()
+        .lacking(&["metadata.schema_version", "metadata.last_updated", "strict"])
+        .is_empty();
+    let states_any = file
+        .value()
+        .walk()
+        .flat_map(Loose::members)
+        .any(|(name, _)| {
+            ["permission", "scope", "consent"]
+                .iter()
+                .any(|word| name.to_ascii_lowercase().contains(word))
+        });
+    of_document(
+        file,
+        "a permissions file",
+        (!is_valid && !states_any)
+            .then(|| "permissions, scopes or consent".to_owned())
+            .as_slice(),
+    )
+}
+
+pub(crate) const PAP: Check = Check {
+    id: "pap",
+    title: "There is a profile for personal agents",
+    rule: "/.well-known/poppy.json or personal-agent.json is a JSON profile. Partial when it is empty.",
+    why: "A customer's agent learns from it how to sign in and deal with you.",
+    fix: "Serve /.well-known/poppy.json with your organization, auth and ways in.",
+    judge: Judge::Site(pap),
+};
+
+fn pap(site: &Site) -> Known<Verdict> {
+    let file = site.interfaces.personal_agent.need()?;
+    of_document(
+        file,
+        "a personal-agent profile",
+        file.value()
+            .members()
+            .next()
+            .is_none()
+            .then(|| "members".to_owned())
+            .as_slice(),
+    )
+}
+
+pub(crate) const NLWEB_ASK: Check = Check {
+    id: "nlweb-ask",
+    title: "The site answers questions at /ask",
+    rule: "GET /ask?query=… answers 200 with JSON. Partial with plain text.",
+    why: "An agent can ask instead of crawling.",
+    fix: "Put an NLWeb endpoint at /ask.",
+    judge: Judge::Site(nlweb_ask),
+};
+
+fn nlweb_ask(site: &Site) -> Known<Verdict> {
+    site.needs_server("live endpoints")?;
+    let file = site.interfaces.ask.need()?;
+    of_file(
+        file,
+        pass_or_partial(file.json().is_ok()),
+        if file.json().is_ok() {
+            "answers with JSON"
+        } else {
+            "answers with text, not JSON"
+        },
+    )
+}
+
+pub(crate) const A2UI: Check = Check {
+    id: "a2ui",
+    title: "An A2UI surface is declared",
+    rule: "The agent card has the A2UI extension, or home declares it in an element or a header.",
+    why: "A client can then draw your agent's answers as forms and cards.",
+    fix: "Add the A2UI extension to capabilities.extensions in the agent card.",
+    judge: Judge::Site(a2ui),
+};
+
+fn a2ui(site: &Site) -> Known<Verdict> {
+    let card = &site.interfaces.a2a_card;
+    let in_card = card
+        .iter()
+        .find(|card| a2a::has_extension(card.value(), "a2ui"))
+        .map(|card| card.cite_text("a2ui"));
+    let declares = |text: &str| has_word(text, &["a2ui"]);
+    let on_home = || {
+        let home = site.home().ok()?;
+        let header = home
+            .headers()
+            .iter()
+            .find(|(name, value)| declares(name) || declares(value))
+            .map(|(name, _)| home.cite_header(name));
+        let element = home.page().dom.elements().find(|node| {
+            node.tag().starts_with("a2ui-")
+                || (matches!(node.tag(), "meta" | "link" | "script")
+                    && ["name", "rel", "type"]
+                        .iter()
+                        .filter_map(|name| node.attr(name))
+                        .any(declares))
+        });
+        header.or(element.map(|node| home.cite_node(node)))
+    };
+    match in_card.or_else(on_home) {
+        Some(cite) => pass("an A2UI surface is declared", cite),
+        None => card.optional().and(presence(
+            None,
+            "an A2UI declaration, as does the agent card",
+            State::Fail,
+            site.home()?,
+        )),
+    }
+}

@@ -1,0 +1,173 @@
+//! The API's description, and how to get access to it.
+
+use url::Url;
+
+use crate::checks::verdict::{Verdict, fail, of_document, of_file, of_text, pass};
+use crate::checks::{Check, Judge};
+use crate::formats::json::Loose;
+use crate::formats::prose::count;
+use crate::report::State;
+use crate::site::{Cited, File, Known, Need, Site, all_known};
+
+pub(crate) const OPENAPI: Check = Check {
+    id: "openapi",
+    title: "There is an OpenAPI document",
+    rule: "A valid one, in JSON or YAML, linked or at a usual path, with paths. Partial with no paths.",
+    why: "Agents turn its operations into tools.",
+    fix: "Serve it at /openapi.json, or point to it with rel=\"service-desc\".",
+    judge: Judge::Site(openapi),
+};
+
+fn openapi(site: &Site) -> Known<Verdict> {
+    let file = site.interfaces.openapi.need()?;
+    let paths = file.openapi().map_or(0, |api| api.paths().count());
+    let gaps: Vec<String> = file
+        .openapi()
+        .iter()
+        .flat_map(|api| api.root.lacking(&["info.title", "info.version"]))
+        .chain((paths == 0).then(|| "paths".to_owned()))
+        .collect();
+    of_document(
+        file,
+        &format!("an OpenAPI document with {}", count(paths, "path")),
+        &gaps,
+    )
+}
+
+pub(crate) const API_CATALOG: Check = Check {
+    id: "api-catalog",
+    title: "There is an API catalog",
+    rule: "An RFC 9727 linkset at /.well-known/api-catalog. Partial when it links to nothing.",
+    why: "It lists every API of the site at one fixed address.",
+    fix: "Serve a linkset with a service-desc link for each API.",
+    judge: Judge::Site(api_catalog),
+};
+
+fn api_catalog(site: &Site) -> Known<Verdict> {
+    let file = site.interfaces.api_catalog.need()?;
+    let has_link = |entry: &serde_json::Value| {
+        entry.members().any(|(_, links)| {
+            links
+                .as_array()
+                .is_some_and(|links| links.iter().any(|link| link["href"].is_string()))
+        })
+    };
+    let is_sound = file.value()["linkset"]
+        .as_array()
+        .is_some_and(|entries| entries.iter().any(has_link));
+    of_document(
+        file,
+        "a linkset",
+        (!is_sound)
+            .then(|| "an array of links with href".to_owned())
+            .as_slice(),
+    )
+}
+
+pub(crate) const OAUTH_PROTECTED_RESOURCE: Check = Check {
+    id: "oauth-protected-resource",
+    title: "The API says who issues its tokens",
+    rule: "RFC 9728 metadata that names this resource.",
+    why: "It is how an MCP client finds out where to sign in.",
+    fix: "Serve /.well-known/oauth-protected-resource, with resource and authorization_servers.",
+    judge: Judge::Site(oauth_protected_resource),
+};
+
+fn oauth_protected_resource(site: &Site) -> Known<Verdict> {
+    let file = site.interfaces.protected_resource.need()?;
+    let is_own = names_itself(site, file, "resource");
+    of_document(
+        file,
+        "protected-resource metadata",
+        (!is_own)
+            .then(|| "a resource on its own origin".to_owned())
+            .as_slice(),
+    )
+}
+
+pub(crate) const OAUTH_AS: Check = Check {
+    id: "oauth-as",
+    title: "The authorization server is described",
+    rule: "RFC 8414 metadata, here or at the issuer that the resource names. Partial with OpenID discovery only.",
+    why: "An agent needs the endpoints to get a token without a person reading documentation.",
+    fix: "Serve /.well-known/oauth-authorization-server at your issuer.",
+    judge: Judge::Site(oauth_as),
+};
+
+fn oauth_as(site: &Site) -> Known<Verdict> {
+    let file = site.interfaces.authorization_server.need()?;
+    if file.asked.path().contains("openid-configuration") {
+        return of_file(
+            file,
+            State::Partial,
+            "is OpenID discovery, and there is no RFC 8414 metadata",
+        );
+    }
+    let mut gaps = file.value().lacking(&["response_types_supported"]);
+    gaps.extend(
+        (file
+            .value()
+            .lacking(&["authorization_endpoint", "token_endpoint"])
+            .len()
+            == 2)
+            .then(|| "an endpoint".to_owned()),
+    );
+    gaps.extend(
+        (!names_itself(site, file, "issuer")).then(|| "an issuer on its own origin".to_owned()),
+    );
+    of_document(file, "authorization server metadata", &gaps)
+}
+
+pub(crate) const SCOPES: Check = Check {
+    id: "scopes",
+    title: "Scopes are named",
+    rule: "OpenAPI or OAuth metadata names scopes.",
+    why: "An agent should ask for the least access that its task needs.",
+    fix: "List scopes_supported in the OAuth metadata, or scopes in the OpenAPI security scheme.",
+    judge: Judge::Site(scopes),
+};
+
+fn scopes(site: &Site) -> Known<Verdict> {
+    let found = &site.interfaces;
+    let sources = [
+        &found.openapi,
+        &found.protected_resource,
+        &found.authorization_server,
+    ];
+    let names_scopes = |file: &&File| {
+        !file.value()["scopes_supported"].list().is_empty()
+            || file.openapi().is_ok_and(|api| api.names_scopes())
+    };
+    if let Some(file) = sources.into_iter().flatten().find(names_scopes) {
+        return pass(
+            format!("{} names scopes", file.path()),
+            file.cite_text("scopes"),
+        );
+    }
+    all_known(sources)?;
+    fail(
+        "neither OpenAPI nor OAuth metadata names a scope",
+        sources.into_iter().flat_map(|file| file.cites()),
+    )
+}
+
+pub(crate) const AUTH_MD: Check = Check {
+    id: "auth-md",
+    title: "There is an auth.md",
+    rule: "/auth.md is served, with over 60 characters.",
+    why: "It walks an agent through getting a credential.",
+    fix: "Serve /auth.md with the steps to register, get a token and use it.",
+    judge: Judge::Site(auth_md),
+};
+
+fn auth_md(site: &Site) -> Known<Verdict> {
+    of_text(site.interfaces.auth_md.need()?, 60, &[])
+}
+
+/// Whether the URL in `member` is on the origin that the document came from.
+fn names_itself(site: &Site, file: &File, member: &str) -> bool {
+    let named = file.value()[member]
+        .text()
+        .and_then(|url| Url::parse(url).ok());
+    named.is_some_and(|url| site.scope.normalize(url).origin() == file.url().origin())
+}

@@ -1,0 +1,150 @@
+//! How an agent learns of the API, and when to use it.
+
+use crate::checks::verdict::{Verdict, fail, partial, pass, presence};
+use crate::checks::{Check, Judge};
+use crate::extract::page::Link;
+use crate::extract::words::fold;
+use crate::formats::prose::list;
+use crate::formats::{has_word, lines};
+use crate::report::State;
+use crate::site::{Cited, File, Handshake, Known, Site, all_known};
+
+pub(crate) const DEV_PORTAL: Check = Check {
+    id: "dev-portal",
+    title: "Home links to developer documentation",
+    rule: "It links to API or developer documentation.",
+    why: "An agent that starts at home has to find the API from there.",
+    fix: "Link your API documentation from home's menu or footer.",
+    judge: Judge::Site(dev_portal),
+};
+
+fn dev_portal(site: &Site) -> Known<Verdict> {
+    let home = site.home()?;
+    let page = home.page();
+    let is_documentation = |link: &&Link| {
+        let is_own_subdomain = link
+            .url
+            .domain()
+            .and_then(|host| host.split_once('.'))
+            .is_some_and(|(label, rest)| {
+                matches!(label, "docs" | "api" | "developer" | "developers" | "dev")
+                    && Some(rest) == site.scope.domain()
+            });
+        is_own_subdomain
+            || (link.name(page).len() <= 40
+                && has_word(link.name(page), &["api", "developer", "developers"]))
+    };
+    let link =
+        super::developer_link(site, home).or_else(|| page.links().iter().find(is_documentation));
+    presence(
+        link.map(|link| home.cite_node(link.node(page))),
+        "a link to developer documentation",
+        State::Fail,
+        home,
+    )
+}
+
+pub(crate) const AGENT_INSTRUCTION: Check = Check {
+    id: "agent-instruction",
+    title: "Agents are told when to use the site",
+    rule: "llms.txt, AGENTS.md, the MCP card or the MCP server says when to use it.",
+    why: "An agent chooses among many tools by such a sentence.",
+    fix: "Add a \"When to use\" section to llms.txt, or instructions to the MCP server.",
+    judge: Judge::Site(agent_instruction),
+};
+
+fn agent_instruction(site: &Site) -> Known<Verdict> {
+    const CUES: [&str; 14] = [
+        "when to use",
+        "use this",
+        "use it when",
+        "use it to",
+        "use it for",
+        "use when",
+        "use us",
+        "should use",
+        "useful for",
+        "useful when",
+        "best for",
+        "wann verwenden",
+        "quand utiliser",
+        "cuándo usar",
+    ];
+    if let Ok(Handshake::Listed {
+        instructions: Some((answer, _)),
+        ..
+    }) = &site.interfaces.mcp
+    {
+        return pass(
+            "the MCP server gives instructions",
+            answer.cite_text("\"instructions\""),
+        );
+    }
+    let sources = [
+        &site.files.llms,
+        &site.files.agents_md,
+        &site.interfaces.mcp_card,
+    ];
+    let says_when = |line: &str| {
+        line.contains("\"instructions\"") || {
+            let line = fold(line);
+            CUES.iter().any(|cue| line.contains(cue))
+        }
+    };
+    if let Some((file, span)) = sources.into_iter().flatten().find_map(|file| {
+        Some((
+            file,
+            lines(file.text()).find(|(line, _)| says_when(line))?.1,
+        ))
+    }) {
+        return pass(
+            format!("{} says when to use the site", file.path()),
+            file.cite_span(span),
+        );
+    }
+    all_known(sources)?;
+    fail(
+        "neither llms.txt, AGENTS.md nor MCP says when to use the site",
+        sources.into_iter().flat_map(Cited::cites),
+    )
+}
+
+pub(crate) const AGENT_DISCOVERY_PATH: Check = Check {
+    id: "agent-discovery-path",
+    title: "Interface documents are where agents look",
+    rule: "Each interface document that was found stands at a conventional path. Partial when one stands only elsewhere.",
+    why: "Most clients try the usual paths, and follow no links.",
+    fix: "Also serve the document at its usual path.",
+    judge: Judge::Site(agent_discovery_path),
+};
+
+fn agent_discovery_path(site: &Site) -> Known<Verdict> {
+    let found = &site.interfaces;
+    let documents = [
+        &found.openapi,
+        &found.api_catalog,
+        &found.mcp_card,
+        &found.a2a_card,
+        &found.skills,
+        &found.ai_catalog,
+    ];
+    let (usual, elsewhere): (Vec<_>, Vec<_>) = documents
+        .into_iter()
+        .flatten()
+        .partition(|file| file.is_conventional);
+    let paths = |files: &[&File]| list(&files.iter().map(|file| file.path()).collect::<Vec<_>>());
+    match (usual.is_empty(), elsewhere.is_empty()) {
+        (true, true) => all_known(documents).and(fail(
+            "no interface document was found",
+            documents.into_iter().flat_map(Cited::cites),
+        )),
+        (_, true) => pass(
+            format!("at conventional paths: {}", paths(&usual)),
+            usual.iter().map(|file| file.cite()),
+        ),
+        (_, false) => partial(
+            format!("only at an unusual path: {}", paths(&elsewhere)),
+            elsewhere.iter().map(|file| file.cite()),
+        ),
+    }
+}

@@ -1,0 +1,114 @@
+//! The MCP server: its card, and whether it answers.
+
+use crate::checks::verdict::{
+    Verdict, fail, gone, of_document, partial, pass, pass_or_partial, verdict,
+};
+use crate::checks::{Check, Judge};
+use crate::formats::json::Loose;
+use crate::formats::mcp;
+use crate::formats::prose::{count, list};
+use crate::site::{Handshake, Known, Need, Site};
+
+pub(crate) const MCP_CARD: Check = Check {
+    id: "mcp-card",
+    title: "There is an MCP server card",
+    rule: "A valid card, at a current or legacy place. Partial when incomplete.",
+    why: "A client learns of the server before it connects.",
+    fix: "Serve a card at /mcp/server-card, and list it in /.well-known/ai-catalog.json.",
+    judge: Judge::Site(mcp_card),
+};
+
+fn mcp_card(site: &Site) -> Known<Verdict> {
+    let file = site.interfaces.mcp_card.need()?;
+    of_document(file, "an MCP server card", &mcp::card_gaps(file.value()))
+}
+
+pub(crate) const MCP_CARD_FIELDS: Check = Check {
+    id: "mcp-card-fields",
+    title: "The server card is complete",
+    rule: "All that the adopted card requires, with a remote; or three of endpoint, tools or capabilities, authorization and schemas. Partial with fewer.",
+    why: "A client can't connect from a name alone.",
+    fix: "Give the card $schema, name, version, description, and a remote with its type and url.",
+    judge: Judge::Site(mcp_card_fields),
+};
+
+fn mcp_card_fields(site: &Site) -> Known<Verdict> {
+    let file = site.interfaces.mcp_card.need()?;
+    let card = file.value();
+    if mcp::is_complete_adopted_card(card) {
+        return pass(
+            "the card has all that the adopted format requires, and a remote",
+            file.cite_start(),
+        );
+    }
+    let has = |names: &[&str]| {
+        card.walk()
+            .any(|value| names.iter().any(|name| !value[name].is_null()))
+    };
+    let fields = [
+        ("an endpoint", mcp::card_endpoint(card).is_some()),
+        ("tools or capabilities", has(&["tools", "capabilities"])),
+        (
+            "authorization",
+            has(&["auth", "authentication", "authorization", "securitySchemes"]),
+        ),
+        (
+            "schemas",
+            has(&["$schema", "inputSchema", "outputSchema", "schemas"]),
+        ),
+    ];
+    let missing: Vec<_> = fields
+        .iter()
+        .filter(|(_, is_there)| !is_there)
+        .map(|(name, _)| *name)
+        .collect();
+    let evidence = if missing.is_empty() {
+        "the card has an endpoint, tools, authorization and schemas".to_owned()
+    } else {
+        format!("the card lacks {}", list(&missing))
+    };
+    verdict(
+        pass_or_partial(missing.len() <= 1),
+        evidence,
+        file.cite_start(),
+    )
+}
+
+pub(crate) const MCP_LIVE: Check = Check {
+    id: "mcp-live",
+    title: "The MCP server answers",
+    rule: "The card's endpoint, or else /mcp, completes a handshake of any era and lists its tools. Partial for a 401 with a challenge. Not applicable with neither card nor endpoint.",
+    why: "A card is only a promise.",
+    fix: "Make the endpoint answer server/discover or initialize, and then tools/list.",
+    judge: Judge::Site(mcp_live),
+};
+
+fn mcp_live(site: &Site) -> Known<Verdict> {
+    match &site.interfaces.mcp {
+        Ok(handshake @ Handshake::Listed { answer, tools, .. }) => pass(
+            format!(
+                "{} completes the handshake, and lists {}",
+                answer.url().path(),
+                count(*tools, "tool")
+            ),
+            handshake.cite(),
+        ),
+        Ok(handshake @ Handshake::Challenged(answer)) => partial(
+            format!(
+                "{} asks for a token, so its tools can't be listed",
+                answer.path()
+            ),
+            handshake.cite(),
+        ),
+        Ok(handshake @ Handshake::Broken(_, why)) => fail(*why, handshake.cite()),
+        Err(unavailable)
+            if unavailable.is_absent() && site.interfaces.mcp_card.optional()?.is_none() =>
+        {
+            gone(
+                "there is no MCP card, and /mcp doesn't speak MCP",
+                unavailable.cites.clone(),
+            )
+        }
+        Err(unavailable) => Err(unavailable.clone()),
+    }
+}

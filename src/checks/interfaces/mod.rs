@@ -1,0 +1,62 @@
+//! Agent interfaces: whether there is something to call, and whether it is described.
+
+pub(crate) mod agents;
+pub(crate) mod api;
+pub(crate) mod conventions;
+pub(crate) mod description;
+pub(crate) mod guidance;
+pub(crate) mod mcp;
+
+use crate::extract::page::Link;
+use crate::formats::{has_word, lines};
+use crate::site::{Answer, Cite, Known, Site, Unavailable, all_known, path_of};
+
+fn developer_link<'a>(site: &Site, home: &'a Answer) -> Option<&'a Link> {
+    let is_for_developers = |link: &&Link| {
+        let folder = link.url.path().split('/').nth(1).unwrap_or_default();
+        ["api", "docs", "developer", "developers", "reference"]
+            .iter()
+            .any(|name| folder.trim_end_matches(".html").eq_ignore_ascii_case(name))
+    };
+    home.page()
+        .links()
+        .iter()
+        .filter(|link| site.scope.contains(&link.url))
+        .find(is_for_developers)
+}
+
+/// What shows that the site has something for developers. Absent when nothing does.
+pub(crate) fn developer_sign(site: &Site) -> Known<(String, Cite)> {
+    let found = &site.interfaces;
+    if let Some((file, kind)) = [
+        (&found.openapi, "an OpenAPI document"),
+        (&found.mcp_card, "an MCP server card"),
+    ]
+    .iter()
+    .find_map(|(file, kind)| Some((file.as_ref().ok()?, kind)))
+    {
+        return Ok((format!("{} is {kind}", file.path()), file.cite()));
+    }
+    if let Ok(handshake) = &found.mcp {
+        return Ok(("an MCP endpoint answers".to_owned(), handshake.cite()));
+    }
+    if let Ok(robots) = &site.files.robots
+        && let Some((_, span)) = lines(robots.text()).find(|(line, _)| has_word(line, &["api"]))
+    {
+        return Ok((
+            "robots.txt has the word \"api\"".to_owned(),
+            robots.cite_span(span),
+        ));
+    }
+    let home = site.home()?;
+    if let Some(link) = developer_link(site, home) {
+        return Ok((
+            format!("home links to {}", path_of(&link.url)),
+            home.cite_node(link.node(home.page())),
+        ));
+    }
+    all_known([&found.openapi, &found.mcp_card, &site.files.robots])?;
+    all_known(site.needs_server("endpoints").ok().map(|()| &found.mcp))?;
+    Err(Unavailable::absent("the site shows no developer surface: no OpenAPI, MCP, developer link, or \"api\" in robots.txt")
+        .at(home.cite()))
+}

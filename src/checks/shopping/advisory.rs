@@ -1,0 +1,213 @@
+//! What is worth knowing about the product pages, and changes no score.
+
+use super::products::{cite_pages, products, where_product};
+use crate::checks::verdict::Verdict;
+use crate::checks::{Check, Judge};
+use crate::extract::page::product::Offer;
+use crate::formats::money;
+use crate::formats::prose::list;
+use crate::report::Severity::{High, Info, Low, Medium};
+use crate::site::{Known, ProductPage, Site, Unavailable, UnavailableKind};
+
+pub(crate) const DISCOVERY_ACCESS: Check = Check {
+    id: "discovery.access",
+    title: "The recording reached the shop",
+    rule: "Reports the walls, timeouts and rate limits that the recording met, and what they hid.",
+    why: "A score says little about what the recording couldn't see.",
+    fix: "Let the scanner through with -H, or record more gently with --rate and --timeout.",
+    judge: Judge::Site(discovery_access),
+};
+
+fn discovery_access(site: &Site) -> Known<Verdict> {
+    let files = [
+        &site.files.robots,
+        &site.files.sitemaps.main,
+        &site.files.llms,
+        &site.shop.feed,
+        &site.shop.ucp,
+    ];
+    let home = site.home.ok(&[]).err().map(Unavailable::absent_as_hidden);
+    let unavailables: Vec<&Unavailable> = home
+        .iter()
+        .chain(files.iter().filter_map(|file| file.as_ref().err()))
+        .chain(
+            site.shop
+                .products
+                .iter()
+                .filter_map(|(_, product)| product.as_ref().err()),
+        )
+        .collect();
+    Ok([
+        (UnavailableKind::Hidden, Medium, "hidden by the site"),
+        (UnavailableKind::Unrecorded, Info, "not recorded"),
+    ]
+    .into_iter()
+    .fold(
+        Verdict::citing(site.home.cite()),
+        |verdict, (kind, severity, what)| {
+            let those = || {
+                unavailables
+                    .iter()
+                    .filter(|unavailable| unavailable.kind == kind)
+            };
+            verdict.finding(
+                severity,
+                format!(
+                    "{what}: {}",
+                    list(
+                        &those()
+                            .map(|unavailable| &unavailable.message)
+                            .collect::<Vec<_>>()
+                    )
+                ),
+                those().flat_map(|unavailable| unavailable.cites.clone()),
+            )
+        },
+    ))
+}
+
+pub(crate) const ACCESSIBILITY_AGENT_OVERLAP: Check = Check {
+    id: "accessibility.agent-overlap",
+    title: "Product pages can be worked by name",
+    rule: "Reports unnamed controls, images without alternatives, and missing landmarks on product pages.",
+    why: "Agents that drive a browser read the same tree as screen readers.",
+    fix: "Name every control, give images alt text, and wrap the product in <main>.",
+    judge: Judge::Site(accessibility_agent_overlap),
+};
+
+fn accessibility_agent_overlap(site: &Site) -> Known<Verdict> {
+    let pages = products(site)?;
+    let rules = [
+        ("control-name", Medium),
+        ("form-label", Medium),
+        ("img-alt", Low),
+        ("skip-link", Low),
+    ];
+    Ok(rules.into_iter().fold(
+        Verdict::citing(cite_pages(&pages)),
+        |verdict, (id, severity)| {
+            let audits: Vec<_> = pages
+                .iter()
+                .filter_map(|product| Some((product, product.page().audit(id)?)))
+                .collect();
+            let faults = audits.iter().flat_map(|(product, audit)| {
+                audit
+                    .faults
+                    .iter()
+                    .map(|span| product.answer.cite_span(span.clone()))
+            });
+            verdict.finding(
+                severity,
+                audits.first().map_or("", |(_, audit)| audit.fault),
+                faults,
+            )
+        },
+    ))
+}
+
+pub(crate) const SCHEMA_MERCHANT_LISTING: Check = Check {
+    id: "schema.merchant_listing",
+    title: "The markup qualifies as a merchant listing",
+    rule: "Reports the properties that Google's merchant listings require (medium) and recommend (low).",
+    why: "Shopping results show only the products that qualify.",
+    fix: "Add the properties that the findings name.",
+    judge: Judge::Site(schema_merchant_listing),
+};
+
+fn schema_merchant_listing(site: &Site) -> Known<Verdict> {
+    let pages = products(site)?;
+    let bare: Vec<_> = pages
+        .iter()
+        .copied()
+        .filter(|page| page.page().product().is_none())
+        .collect();
+    let is_sellable = |offer: &Offer| {
+        offer
+            .price
+            .is_some_and(|price| price.is_sign_positive() && !price.is_zero())
+            && offer.currency.is_some()
+    };
+    let mut verdict = Verdict::citing(cite_pages(&pages))
+        .finding(Medium, "required: a Product", cite_pages(&bare))
+        .finding(
+            Medium,
+            "required: name and image",
+            where_product(&pages, |product, page| {
+                product.name.is_none() || !product.has(page, &["image"])
+            }),
+        )
+        .finding(
+            Medium,
+            "required: an Offer with a price above zero and a currency",
+            where_product(&pages, |product, page| {
+                !product.offers.iter().any(|offer| {
+                    is_sellable(offer) && !page.markup().thing(offer.thing).is("AggregateOffer")
+                })
+            }),
+        );
+    for property in [
+        "description",
+        "brand",
+        "sku",
+        "availability",
+        "itemCondition",
+        "shippingDetails",
+        "hasMerchantReturnPolicy",
+    ] {
+        let is_policy_elsewhere = property == "hasMerchantReturnPolicy"
+            && site
+                .home()
+                .is_ok_and(|home| home.page().markup().with(&[property]).is_some());
+        let lacking = where_product(&pages, |product, page| {
+            !product.has(page, &[property])
+                && !product.offer_has(page, property)
+                && !is_policy_elsewhere
+        });
+        verdict = verdict.finding(Low, format!("recommended: {property}"), lacking);
+    }
+    Ok(verdict)
+}
+
+pub(crate) const PRICING_PARITY: Check = Check {
+    id: "pricing.parity",
+    title: "Agents are shown the same price",
+    rule: "Reports a product whose price for the assistant differs from the browser's.",
+    why: "A price that depends on who asks misleads the person that the agent works for.",
+    fix: "Serve the same prices to every user agent.",
+    judge: Judge::Site(pricing_parity),
+};
+
+fn pricing_parity(site: &Site) -> Known<Verdict> {
+    products(site)?;
+    let (Some(subject), Some(fetch)) = (site.shop.subject()?, &site.shop.assistant_view) else {
+        return Err(Unavailable::not_applicable("no product page is served"));
+    };
+    let seen = fetch
+        .ok(&[&subject.answer])
+        .map_err(Unavailable::absent_as_hidden)?
+        .whole()?;
+    let own = subject.price().ok_or_else(|| {
+        Unavailable::not_applicable("the browser is shown no price").at(subject.answer.cite())
+    })?;
+    let page = if seen.reads_as(&subject.answer) {
+        &subject.answer
+    } else {
+        seen
+    };
+    let shown = ProductPage::new(page.clone()).price();
+    let spell = |price: Option<_>| {
+        price.map_or("no price".to_owned(), |(amount, code)| {
+            money::spell(amount, code)
+        })
+    };
+    let cites = [seen.cite(), subject.answer.cite()];
+    Ok(Verdict::citing(cites.clone()).finding(
+        High,
+        format!(
+            "the assistant is shown {}, and the browser {}",
+            spell(shown),
+            spell(Some(own))
+        ),
+        cites.into_iter().filter(|_| shown != Some(own)),
+    ))
+}

@@ -1,0 +1,101 @@
+//! The merchant feed.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::products::shop;
+use crate::checks::verdict::Verdict;
+use crate::checks::{Check, Judge};
+use crate::formats::feed::{FeedItem, normal_gtin};
+use crate::formats::prose::list;
+use crate::report::Severity::{High, Low, Medium};
+use crate::site::{Known, Site, Unavailable, UnavailableKind};
+
+pub(crate) const DISCOVERY_MERCHANT_FEED: Check = Check {
+    id: "discovery.merchant-feed",
+    title: "The feed is ready for agent checkout",
+    rule: "High: it is given or linked but unreadable, or most items lack a required attribute. Medium: some do, or ids repeat. Low, each: bad GTINs, no brand, no item opts in to agent checkout. Skipped when none is found or given.",
+    why: "Shopping assistants take their catalogue from this feed.",
+    fix: "Give each item a unique id, title, description, link, image_link, availability and price, and opt in with native_commerce.",
+    judge: Judge::Site(discovery_merchant_feed),
+};
+
+fn discovery_merchant_feed(site: &Site) -> Known<Verdict> {
+    shop(site)?;
+    let file = match &site.shop.feed {
+        Ok(file) => file,
+        Err(unavailable) => return Verdict::blame(High, &missing_feed_as_loss(unavailable)),
+    };
+    let items = match file.within_limits(file.whole()?.feed())? {
+        Ok(items) if !items.is_empty() => items,
+        Ok(_) => {
+            return Ok(Verdict::citing(file.cite()).finding(
+                High,
+                format!("{} has no items", file.path()),
+                file.cite_start(),
+            ));
+        }
+        Err(fault) => {
+            return Ok(Verdict::citing(file.cite()).finding(
+                High,
+                format!("{} can't be read: {fault}", file.path()),
+                file.cite_line(fault.line.unwrap_or(1)),
+            ));
+        }
+    };
+    let those = |is_faulty: &mut dyn FnMut(&FeedItem) -> bool| {
+        items
+            .iter()
+            .filter(|item| is_faulty(item))
+            .take(8)
+            .map(|item| file.cite_span(item.span.clone()))
+            .collect::<Vec<_>>()
+    };
+    let gaps: Vec<_> = items
+        .iter()
+        .map(FeedItem::gaps)
+        .filter(|gaps| !gaps.is_empty())
+        .collect();
+    let names: BTreeSet<_> = gaps.iter().flatten().collect();
+    let message = format!(
+        "{} of {} items lack a readable {}",
+        gaps.len(),
+        items.len(),
+        list(&names.into_iter().collect::<Vec<_>>())
+    );
+    let mut ids = HashSet::new();
+    Ok(Verdict::citing(file.cite())
+        .finding(
+            if gaps.len() * 2 > items.len() { High } else { Medium },
+            message,
+            those(&mut |item| !item.gaps().is_empty()),
+        )
+        .finding(Medium, "an id repeats", those(&mut |item| !item.id.is_empty() && !ids.insert(item.id.to_lowercase())))
+        .finding(
+            Low,
+            "a GTIN has the wrong length or check digit",
+            those(&mut |item| !item.gtin.is_empty() && normal_gtin(&item.gtin).is_none()),
+        )
+        .finding(Low, "an item has no brand", those(&mut |item| !item.has_brand))
+        .finding(
+            Low,
+            "a sale's dates can't be read, or can be read two ways; write them as 2026-12-20T00:00Z/2027-01-06T23:59Z",
+            those(&mut |item| !item.sale_dates.is_empty() && item.sale_period().is_none()),
+        )
+        .finding(
+            Low,
+            "no item opts in to agent checkout",
+            (!items.iter().any(|item| item.allows_agent_checkout)).then(|| file.cite_start()),
+        ))
+}
+
+/// Having no feed is no fault, but to a diff a feed that goes away is a loss.
+pub(super) fn missing_feed_as_loss(unavailable: &Unavailable) -> Unavailable {
+    Unavailable {
+        kind: if unavailable.kind == UnavailableKind::NotApplicable {
+            UnavailableKind::Hidden
+        } else {
+            unavailable.kind
+        },
+        ..unavailable.clone()
+    }
+}

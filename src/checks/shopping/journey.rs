@@ -1,0 +1,261 @@
+//! The nine steps of the journey. A step that an earlier failure blocks takes on that failure.
+
+use crate::checks::verdict::Verdict;
+use crate::checks::{Check, Judge};
+use crate::report::Severity::{self, High, Medium};
+use crate::site::journey::{Journey, Obstacle, SignIn};
+use crate::site::{Known, Need, ProductPage, Reason, Site, Unavailable};
+
+pub(crate) const DISCOVERY: Check = Check {
+    id: "journey.discovery",
+    title: "The shopper gets from home to a product",
+    rule: "High: it is blocked, or finds no product page.",
+    why: "Every later step starts from a product page.",
+    fix: "Link products with plain anchors, and make home and those pages answer 200 to every user agent.",
+    judge: Judge::Step(discovery),
+};
+
+fn discovery(_: &Site, journey: &Journey) -> Known<Verdict> {
+    Ok(Verdict::citing(journey.product.need()?.answer.cite()))
+}
+
+pub(crate) const PRODUCT_DATA: Check = Check {
+    id: "journey.product_data",
+    title: "The shopper can read the product's name",
+    rule: "High: not without scripts.",
+    why: "An agent has to confirm that this is the product that was asked for.",
+    fix: "Render the name in an H1, or in Product markup.",
+    judge: Judge::Step(product_data),
+};
+
+fn product_data(_: &Site, journey: &Journey) -> Known<Verdict> {
+    read(
+        journey,
+        High,
+        "the product's name can't be read without scripts",
+        |product| product.name().is_some(),
+    )
+}
+
+pub(crate) const PRICE: Check = Check {
+    id: "journey.price",
+    title: "The shopper can read a price",
+    rule: "High: there is none.",
+    why: "No agent buys at an unknown price.",
+    fix: "Render the price in the HTML, or in the Offer's markup.",
+    judge: Judge::Step(price),
+};
+
+fn price(_: &Site, journey: &Journey) -> Known<Verdict> {
+    read(journey, High, "no price can be read", |product| {
+        product.price().is_some()
+    })
+}
+
+pub(crate) const INVENTORY: Check = Check {
+    id: "journey.inventory",
+    title: "The shopper can tell whether it is in stock",
+    rule: "Medium: it can't.",
+    why: "An agent should learn of missing stock before the cart does.",
+    fix: "State the stock in words near the price, or in the Offer's markup.",
+    judge: Judge::Step(inventory),
+};
+
+fn inventory(_: &Site, journey: &Journey) -> Known<Verdict> {
+    let fault = "the page doesn't say whether the product can be bought";
+    read(journey, Medium, fault, |product| {
+        product.availability().is_some()
+    })
+}
+
+pub(crate) const CART: Check = Check {
+    id: "journey.cart",
+    title: "The item ends up in the cart",
+    rule: "High: it is refused, or there is no form. Medium: it is accepted, but the cart doesn't show it.",
+    why: "This is the first step that changes anything, and the commonest to need scripts.",
+    fix: "Accept a plain post of the add-to-cart form, and render the cart on the server.",
+    judge: Judge::Step(cart),
+};
+
+fn cart(_: &Site, journey: &Journey) -> Known<Verdict> {
+    after(&DISCOVERY, &journey.product)?;
+    let cart = journey.cart.as_ref().map_err(Unavailable::clone)?;
+    Ok(Verdict::citing(cart.answer.cite()).finding(
+        Medium,
+        "the item was accepted, but the cart doesn't show it without scripts",
+        (!cart.shows_item).then(|| cart.answer.cite()),
+    ))
+}
+
+pub(crate) const CHECKOUT: Check = Check {
+    id: "journey.checkout",
+    title: "A guest can reach the checkout",
+    rule: "High: an error, a wall or a CAPTCHA. Medium: an account or scripts are required.",
+    why: "An agent has no account with you, and may run no scripts.",
+    fix: "Offer a guest checkout whose first form is in the HTML.",
+    judge: Judge::Step(checkout),
+};
+
+fn checkout(_: &Site, journey: &Journey) -> Known<Verdict> {
+    after(&DISCOVERY, &journey.product).and(after(&CART, &journey.cart))?;
+    let checkout = journey.checkout.as_ref().map_err(Unavailable::clone)?;
+    let needs = if checkout.needs == Some(Obstacle::Account) {
+        "an account"
+    } else {
+        "scripts"
+    };
+    Ok(Verdict::citing(checkout.answer.cite()).finding(
+        Medium,
+        format!("the checkout requires {needs}"),
+        checkout.needs.map(|_| checkout.answer.cite()),
+    ))
+}
+
+pub(crate) const PAYMENT: Check = Check {
+    id: "journey.payment",
+    title: "The way to pay can be found",
+    rule: "The checkout shows labelled payment controls, or a payment handler is declared. Medium: they are unlabelled, or need scripts. Skipped when payment lies behind a form that is not sent.",
+    why: "An agent has to know how to pay before it commits its user.",
+    fix: "Label the payment fields, or declare a payment handler in your UCP profile.",
+    judge: Judge::Step(payment),
+};
+
+fn payment(site: &Site, journey: &Journey) -> Known<Verdict> {
+    let checkout = after(&DISCOVERY, &journey.product)
+        .and(after(&CART, &journey.cart))
+        .and(after(&CHECKOUT, &journey.checkout))?;
+    let (answer, page) = (&checkout.answer, checkout.answer.page());
+    let verdict = Verdict::citing(answer.cite());
+    if checkout.needs == Some(Obstacle::Account) {
+        let message = format!("not reached, since {} requires an account", CHECKOUT.id);
+        return Ok(Verdict {
+            blocked_by: Some(CHECKOUT.id),
+            ..verdict.finding(Medium, message, answer.cite())
+        });
+    }
+    if let Some(profile) = site.shop.ucp.iter().find(|_| {
+        site.shop
+            .profile()
+            .is_some_and(|profile| !profile.payment_handlers().is_empty())
+    }) {
+        return Ok(Verdict::citing(profile.cite_text("payment")));
+    }
+    let fields = page.payment_fields();
+    if !fields.is_empty() {
+        return Ok(verdict.finding(
+            Medium,
+            "a payment field has no label",
+            fields
+                .iter()
+                .filter(|field| field.name().is_empty())
+                .map(|field| answer.cite_node(*field)),
+        ));
+    }
+    match page
+        .payment_slot()
+        .map(|slot| answer.cite_node(slot))
+        .or(checkout.needs.map(|_| answer.cite()))
+    {
+        Some(cite) => Ok(verdict.finding(Medium, "payment needs scripts", cite)),
+        None => Err(Unavailable::not_applicable(
+            "payment lies behind a form that the journey doesn't send",
+        )
+        .at(answer.cite())),
+    }
+}
+
+pub(crate) const REFUND: Check = Check {
+    id: "journey.refund",
+    title: "A return can be started",
+    rule: "A returns page has a form, a portal or an address. Medium: there is only a policy, or no page.",
+    why: "An agent that can buy should be able to undo it.",
+    fix: "Link a returns page from home, with a form or an address on it.",
+    judge: Judge::Step(refund),
+};
+
+fn refund(site: &Site, journey: &Journey) -> Known<Verdict> {
+    after(&DISCOVERY, &journey.home)?;
+    let home = site.home()?;
+    if let Some(portal) = home.page().returns_portal(|url| !site.scope.contains(url)) {
+        return Ok(Verdict::citing(home.cite_node(portal)));
+    }
+    match &journey.returns {
+        Ok(answer) => Ok(match answer.page().way_to_return() {
+            Some(way) => Verdict::citing(answer.cite_node(way)),
+            None => Verdict::citing(answer.cite()).finding(
+                Medium,
+                format!(
+                    "{} states a policy, but no way to start a return",
+                    answer.path()
+                ),
+                answer.cite(),
+            ),
+        }),
+        Err(unavailable) => Verdict::stopped(Medium, unavailable),
+    }
+}
+
+pub(crate) const AUTH: Check = Check {
+    id: "journey.auth",
+    title: "Signing in is possible",
+    rule: "Sign-in is a labelled form or OAuth. Medium: it has a CAPTCHA, or needs scripts. Skipped when the shop has no accounts.",
+    why: "An agent acts for a customer only through their account.",
+    fix: "Render a sign-in form with labelled fields, or offer OAuth.",
+    judge: Judge::Step(auth),
+};
+
+fn auth(_: &Site, journey: &Journey) -> Known<Verdict> {
+    after(&DISCOVERY, &journey.home)?;
+    let answer = match &journey.sign_in {
+        Ok(SignIn::OAuth(cite)) => return Ok(Verdict::citing(cite.clone())),
+        Ok(SignIn::Page(answer)) => answer,
+        Err(unavailable) => return Verdict::stopped(Medium, unavailable),
+    };
+    let (page, verdict) = (answer.page(), Verdict::citing(answer.cite()));
+    let fields = page.sign_in_fields();
+    Ok(match (page.content_captcha(), page.oauth_link()) {
+        (_, Some(link)) => Verdict::citing(answer.cite_node(link)),
+        (Some(captcha), None) => {
+            verdict.finding(Medium, "sign-in has a CAPTCHA", answer.cite_node(captcha))
+        }
+        (None, None) if fields.is_empty() => {
+            verdict.finding(Medium, "sign-in needs scripts", answer.cite())
+        }
+        (None, None) => verdict.finding(
+            Medium,
+            "a sign-in field has no label",
+            fields
+                .iter()
+                .filter(|field| field.name().is_empty())
+                .map(|field| answer.cite_node(*field)),
+        ),
+    })
+}
+
+/// The outcome of an earlier step, whose failure is then named as the cause.
+fn after<'a, T>(step: &Check, earlier: &'a Known<T>) -> Known<&'a T> {
+    earlier.as_ref().map_err(|unavailable| Unavailable {
+        reason: Reason::NotReached {
+            stopped_at: step.id,
+        },
+        message: format!(
+            "not reached, since {} stopped: {}",
+            step.id, unavailable.message
+        ),
+        ..unavailable.clone()
+    })
+}
+
+fn read(
+    journey: &Journey,
+    severity: Severity,
+    fault: &str,
+    can_read: fn(&ProductPage) -> bool,
+) -> Known<Verdict> {
+    let product = after(&DISCOVERY, &journey.product)?;
+    Ok(Verdict::citing(product.answer.cite()).finding(
+        severity,
+        fault,
+        (!can_read(product)).then(|| product.answer.cite()),
+    ))
+}

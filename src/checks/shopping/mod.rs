@@ -1,0 +1,12 @@
+//! The checks on how far a shopping agent gets. They report findings, whose severities decide the verdict.
+
+pub(crate) mod advisory;
+pub(crate) mod feed;
+pub(crate) mod files;
+pub(crate) mod injection;
+pub(crate) mod journey;
+pub(crate) mod markup;
+mod products;
+pub(crate) mod reach;
+pub(crate) mod services;
+pub(crate) mod truth;

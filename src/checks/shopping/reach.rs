@@ -1,0 +1,226 @@
+//! Whether a shopping agent is let in, and can open the products.
+
+use super::products::shop;
+use crate::checks::verdict::Verdict;
+use crate::checks::{Check, Judge};
+use crate::formats::prose::list;
+use crate::report::Severity::{Critical, High, Info, Low, Medium};
+use crate::site::crawlers::{Access, CRAWLERS, CrawlerRole, CrawlerVerdict, role_of};
+use crate::site::{Known, PlainHttp, Site, path_of};
+
+pub(crate) const NOOP: Check = Check {
+    id: "noop",
+    title: "The site answers",
+    rule: "Critical: home answers 4xx or 5xx.",
+    why: "Nothing else matters while home is an error.",
+    fix: "Make home answer 200.",
+    judge: Judge::Site(noop),
+};
+
+fn noop(site: &Site) -> Known<Verdict> {
+    match site.home.last() {
+        Ok(home) => Ok(Verdict::citing(home.cite()).finding(
+            Critical,
+            format!("home answers {}", home.status()),
+            (home.status() >= 400).then(|| home.cite()),
+        )),
+        Err(unavailable) => Verdict::blame(Critical, &unavailable),
+    }
+}
+
+pub(crate) const AUTHENTICATION_BOT_BLOCK: Check = Check {
+    id: "authentication.bot_block",
+    title: "Bot management lets agents in",
+    rule: "High: every user-triggered fetcher that can be tested is blocked or challenged. Medium: some are, or a search crawler is.",
+    why: "A shopping agent that is challenged goes to the next shop.",
+    fix: "Exempt user-triggered fetchers and search crawlers from your bot rules.",
+    judge: Judge::Site(authentication_bot_block),
+};
+
+fn authentication_bot_block(site: &Site) -> Known<Verdict> {
+    site.needs_server("what a server refuses")?;
+    let access = site.access();
+    // A challenge to everyone is a challenge to agents too.
+    let is_walled = site
+        .home
+        .answer()
+        .and_then(|home| home.wall())
+        .is_some_and(|wall| wall.is_challenge);
+    let is_blocked = |access: &&Access<'_>| {
+        access.at_edge == CrawlerVerdict::BlockedEdge
+            || (is_walled && access.at_edge == CrawlerVerdict::Unverifiable)
+    };
+    let of_role = |role| {
+        access
+            .iter()
+            .filter(move |access| access.crawler.role == role)
+    };
+    let has_allowed_fetcher =
+        of_role(CrawlerRole::User).any(|access| access.at_edge == CrawlerVerdict::Allowed);
+    if !has_allowed_fetcher && !of_role(CrawlerRole::User).any(|access| is_blocked(&access)) {
+        return Err(site.untestable(&of_role(CrawlerRole::User).collect::<Vec<_>>()));
+    }
+    let blocked: Vec<_> = of_role(CrawlerRole::User)
+        .chain(of_role(CrawlerRole::Search))
+        .filter(is_blocked)
+        .collect();
+    let message = format!(
+        "blocked or challenged: {}",
+        list(
+            &blocked
+                .iter()
+                .map(|access| access.crawler.token)
+                .collect::<Vec<_>>()
+        )
+    );
+    Ok(Verdict::citing(site.home.cite()).finding(
+        if has_allowed_fetcher { Medium } else { High },
+        message,
+        blocked.iter().map(|access| access.fetch.cite()),
+    ))
+}
+
+pub(crate) const DISCOVERY_AGENT_POLICY: Check = Check {
+    id: "discovery.agent_policy",
+    title: "robots.txt welcomes shopping agents",
+    rule: "High: product pages are closed to all shopping agents, or robots.txt answers 5xx. Medium: they are closed to some. Low: there is no robots.txt. Info: it names no AI agent.",
+    why: "Well-behaved agents stay off what robots.txt closes.",
+    fix: "Leave product pages open to search crawlers and user-triggered fetchers, and name them.",
+    judge: Judge::Site(discovery_agent_policy),
+};
+
+fn discovery_agent_policy(site: &Site) -> Known<Verdict> {
+    let robots = match site.robots_rules() {
+        Ok(Some(robots)) => robots,
+        Ok(None) => {
+            return Ok(Verdict::citing(site.robots_cites()).finding(
+                Low,
+                "there is no robots.txt",
+                site.robots_cites(),
+            ));
+        }
+        Err(unavailable) => return Verdict::blame(High, &unavailable),
+    };
+    let pages: Vec<_> = site
+        .shop
+        .products
+        .iter()
+        .map(|(url, _)| url)
+        .chain(site.shop.products.is_empty().then_some(&site.scope.home))
+        .collect();
+    let agents: Vec<_> = CRAWLERS
+        .iter()
+        .filter(|crawler| matches!(crawler.role, CrawlerRole::Search | CrawlerRole::User))
+        .collect();
+    let closed: Vec<_> = agents
+        .iter()
+        .filter_map(|agent| {
+            Some((
+                agent.token,
+                pages
+                    .iter()
+                    .find_map(|url| robots.robots().blocking_rule(&agent.tokens(), path_of(url)))?,
+            ))
+        })
+        .collect();
+    let message = format!(
+        "robots.txt closes {} to {}",
+        if site.shop.products.is_empty() {
+            "home"
+        } else {
+            "product pages"
+        },
+        list(&closed.iter().map(|(token, _)| *token).collect::<Vec<_>>())
+    );
+    let names_none = !robots
+        .robots()
+        .agents()
+        .any(|(token, _)| role_of(token).is_some());
+    let verdict = Verdict::citing(robots.cite_start()).finding(
+        if closed.len() == agents.len() {
+            High
+        } else {
+            Medium
+        },
+        message,
+        closed
+            .iter()
+            .map(|(_, rule)| robots.cite_span(rule.span.clone())),
+    );
+    Ok(verdict.finding(
+        Info,
+        "robots.txt names no AI agent",
+        names_none.then(|| robots.cite_start()),
+    ))
+}
+
+pub(crate) const DISCOVERY_PRODUCT_PAGE: Check = Check {
+    id: "discovery.product_page",
+    title: "Product pages can be reached",
+    rule: "High: none is found or served. Medium: some are not served, or have no text without scripts.",
+    why: "A product that an agent can't open is one that it can't buy.",
+    fix: "Link product pages with plain anchors, and render them on the server.",
+    judge: Judge::Site(discovery_product_page),
+};
+
+fn discovery_product_page(site: &Site) -> Known<Verdict> {
+    shop(site)?;
+    let sampled = &site.shop.products;
+    let gone = sampled
+        .iter()
+        .filter_map(|(_, product)| product.as_ref().err())
+        .filter(|unavailable| unavailable.is_absent())
+        .flat_map(|unavailable| unavailable.cites.clone());
+    if site.shop.subject()?.is_none() {
+        site.home()?;
+        return Ok(Verdict::citing([]).finding(
+            High,
+            if sampled.is_empty() {
+                "no product page was found"
+            } else {
+                "no product page is served"
+            },
+            gone.chain(site.home.cite()),
+        ));
+    }
+    let blank = site
+        .shop
+        .served()
+        .filter(|product| {
+            product.page().text_len() < 200 && product.page().visible_offer().price.is_none()
+        })
+        .map(|product| product.answer.cite());
+    Ok(
+        Verdict::citing(site.shop.served().map(|product| product.answer.cite()))
+            .finding(Medium, "a product page is not served", gone)
+            .finding(Medium, "a product page has no text without scripts", blank),
+    )
+}
+
+pub(crate) const DISCOVERY_TRANSPORT_SECURITY: Check = Check {
+    id: "discovery.transport_security",
+    title: "HTTPS is enforced",
+    rule: "Critical: there is no valid HTTPS. Medium: plain HTTP doesn't redirect. Low: there is no HSTS. Skipped for a local preview or a folder.",
+    why: "No agent pays over a connection that it can't trust.",
+    fix: "Serve a valid certificate, redirect HTTP to HTTPS, and send Strict-Transport-Security.",
+    judge: Judge::Site(discovery_transport_security),
+};
+
+fn discovery_transport_security(site: &Site) -> Known<Verdict> {
+    let (secure, plain) = match site.https() {
+        Ok(found) => found,
+        Err(unavailable) => return Verdict::blame(Critical, &unavailable),
+    };
+    let open = if let PlainHttp::Open(answer) = plain? {
+        Some(answer.cite())
+    } else {
+        None
+    };
+    Ok(Verdict::citing(secure.cite())
+        .finding(Medium, "plain HTTP doesn't redirect to HTTPS", open)
+        .finding(
+            Low,
+            "home sends no Strict-Transport-Security",
+            (!secure.headers().has("strict-transport-security")).then(|| secure.cite()),
+        ))
+}

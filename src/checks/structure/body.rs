@@ -1,0 +1,212 @@
+//! Whether a page's headings, controls, links and images say what they are.
+
+use crate::checks::verdict::{
+    Verdict, fail, grade, not_applicable, pass_or_partial, presence, verdict,
+};
+use crate::checks::{Check, Judge, PageView};
+use crate::extract::page::a11y;
+use crate::extract::words::{Topic, Topics};
+use crate::formats::html::Node;
+use crate::formats::prose::count;
+use crate::report::State;
+use crate::site::{Answer, Cite, Known};
+
+pub(crate) const ONE_H1: Check = Check {
+    id: "one-h1",
+    title: "Home has one top heading",
+    rule: "Exactly one H1 that has a name. Partial with several.",
+    why: "An agent takes the H1 for the subject of the page.",
+    fix: "Keep one H1 with text in it, and make the others H2.",
+    judge: Judge::Page(one_h1),
+};
+
+fn one_h1(view: &PageView<'_>) -> Known<Verdict> {
+    let name = view.name();
+    let named: Vec<_> = view
+        .page()
+        .headings()
+        .into_iter()
+        .filter(|(level, heading)| *level == 1 && !heading.name().is_empty())
+        .collect();
+    if named.is_empty() {
+        return fail(
+            format!("{name} has no H1 with a name"),
+            view.page()
+                .dom
+                .all("h1")
+                .next()
+                .map_or_else(|| view.cite(), |empty| view.cite_node(empty)),
+        );
+    }
+    verdict(
+        pass_or_partial(named.len() == 1),
+        format!("{name} has {}", count(named.len(), "H1 heading")),
+        named.iter().map(|(_, heading)| view.cite_node(*heading)),
+    )
+}
+
+pub(crate) const HEADING_ORDER: Check = Check {
+    id: "heading-order",
+    title: "Headings form an outline",
+    rule: "No level is skipped going down, and there are two H2. Partial with at most one skip.",
+    why: "Agents split a page into sections at its headings.",
+    fix: "Go down one level at a time, and give each main section an H2.",
+    judge: Judge::Page(heading_order),
+};
+
+fn heading_order(view: &PageView<'_>) -> Known<Verdict> {
+    let name = view.name();
+    let headings = view.page().headings();
+    if headings.is_empty() {
+        return fail(format!("{name} has no heading"), view.cite());
+    }
+    let (skips, h2s) = (
+        a11y::level_skips(&headings),
+        headings.iter().filter(|(level, _)| *level == 2).count(),
+    );
+    let cites = skips
+        .iter()
+        .map(|heading| view.cite_node(*heading))
+        .chain(skips.is_empty().then(|| view.cite()));
+    verdict(
+        grade(skips.is_empty() && h2s >= 2, skips.len() <= 1),
+        format!(
+            "{name} has {} and {}",
+            count(h2s, "H2 heading"),
+            count(skips.len(), "skipped level")
+        ),
+        cites,
+    )
+}
+
+pub(crate) const LANDMARKS: Check = Check {
+    id: "landmarks",
+    title: "Home marks its main content",
+    rule: "A main or article element, or that role. Otherwise partial.",
+    why: "Extractors keep what is inside it, and drop the menus.",
+    fix: "Wrap the content in `<main>`.",
+    judge: Judge::Page(landmarks),
+};
+
+fn landmarks(view: &PageView<'_>) -> Known<Verdict> {
+    let page = view.page();
+    let landmark = page.main_landmark().or_else(|| {
+        page.dom
+            .elements()
+            .find(|node| node.tag() == "article" || node.lists("role", "article"))
+    });
+    presence(
+        landmark.map(|node| view.cite_span(node.tag_span())),
+        "a main or article landmark",
+        State::Partial,
+        view,
+    )
+}
+
+pub(crate) const A11Y_NAMES: Check = Check {
+    id: "a11y-names",
+    title: "Controls have names",
+    rule: "Every visible button and field has an accessible name. Partial when one or two lack it.",
+    why: "Agents find controls by name, as screen readers do.",
+    fix: "Give each field a label, and each icon button an aria-label.",
+    judge: Judge::Page(a11y_names),
+};
+
+fn a11y_names(view: &PageView<'_>) -> Known<Verdict> {
+    let controls: Vec<_> = view
+        .page()
+        .dom
+        .elements()
+        .filter(|node| (node.is_button() || node.is_field()) && node.is_exposed())
+        .collect();
+    let unnamed: Vec<_> = controls
+        .iter()
+        .filter(|control| control.name().is_empty())
+        .collect();
+    let evidence = format!(
+        "of {}, {} without a name",
+        count(controls.len(), "control"),
+        unnamed.len()
+    );
+    verdict(
+        grade(unnamed.is_empty(), unnamed.len() <= 2),
+        evidence,
+        cite_tags(view, unnamed.into_iter().copied()),
+    )
+}
+
+pub(crate) const LINK_TEXT: Check = Check {
+    id: "link-text",
+    title: "Links say where they lead",
+    rule: "At most two links are named only \"click here\", \"read more\", \"learn more\" or \"here\". Otherwise partial.",
+    why: "An agent chooses a link by its name alone.",
+    fix: "Name each link after what it leads to.",
+    judge: Judge::Page(link_text),
+};
+
+fn link_text(view: &PageView<'_>) -> Known<Verdict> {
+    let name = view.name();
+    let page = view.page();
+    let vague: Vec<_> = page
+        .links()
+        .iter()
+        .filter(|link| {
+            link.name(page).len() <= 30 && Topics::of_whole(link.name(page)).has(Topic::VagueLink)
+        })
+        .collect();
+    verdict(
+        pass_or_partial(vague.len() <= 2),
+        format!("{name} has {}", count(vague.len(), "vaguely named link")),
+        cite_tags(view, vague.iter().map(|link| link.node(page))),
+    )
+}
+
+pub(crate) const IMG_ALT: Check = Check {
+    id: "img-alt",
+    title: "Images have alternative text",
+    rule: "Every image has alt, empty or not. Partial when 80% have. Not applicable with no image.",
+    why: "An agent that reads text knows an image only by its alt.",
+    fix: "Describe each image in alt, or use alt=\"\" for decoration.",
+    judge: Judge::Page(img_alt),
+};
+
+fn img_alt(view: &PageView<'_>) -> Known<Verdict> {
+    let name = view.name();
+    let images: Vec<_> = view
+        .page()
+        .dom
+        .all("img")
+        .filter(|image| !image.is_hidden())
+        .collect();
+    if images.is_empty() {
+        return not_applicable(format!("{name} has no image"), view.cite());
+    }
+    let bare: Vec<_> = images
+        .iter()
+        .copied()
+        .filter(|image| !image.has("alt"))
+        .collect();
+    verdict(
+        grade(bare.is_empty(), bare.len() * 5 <= images.len()),
+        format!(
+            "of {}, {} without alt",
+            count(images.len(), "image"),
+            bare.len()
+        ),
+        cite_tags(view, bare),
+    )
+}
+
+/// The faulty elements, or the whole page when there is none.
+fn cite_tags<'a>(home: &Answer, nodes: impl IntoIterator<Item = Node<'a>>) -> Vec<Cite> {
+    let cites: Vec<_> = nodes
+        .into_iter()
+        .take(8)
+        .map(|node| home.cite_node(node))
+        .collect();
+    if cites.is_empty() {
+        vec![home.cite()]
+    } else {
+        cites
+    }
+}

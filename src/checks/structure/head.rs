@@ -1,0 +1,216 @@
+//! What a page's head says about it: its title, description, address and language.
+
+use std::ops::RangeInclusive;
+
+use crate::checks::verdict::{
+    Verdict, fail, grade, not_applicable, partial, pass, pass_or_partial, presence, verdict,
+};
+use crate::checks::{Check, Judge, PageView};
+use crate::extract::page::a11y;
+use crate::formats::html::Node;
+use crate::formats::prose::{count, list};
+use crate::formats::{shorten, squeeze};
+use crate::report::State;
+use crate::site::Known;
+
+pub(crate) const TITLE: Check = Check {
+    id: "title",
+    title: "Home has a title",
+    rule: "A title of 15 to 65 characters. Partial at another length.",
+    why: "It is how an agent names the page when it cites it.",
+    fix: "Write a title that names the site and what it offers, in 15 to 65 characters.",
+    judge: Judge::Page(title),
+};
+
+fn title(view: &PageView<'_>) -> Known<Verdict> {
+    of_length(
+        view,
+        "title",
+        view.page().title().map(|title| (title, title.text())),
+        15..=65,
+    )
+}
+
+pub(crate) const META_DESCRIPTION: Check = Check {
+    id: "meta-description",
+    title: "Home has a description",
+    rule: "A meta description of 50 to 170 characters. Partial at another length.",
+    why: "An agent reads it to decide whether the page is worth fetching.",
+    fix: "Add `<meta name=\"description\">` with a sentence or two.",
+    judge: Judge::Page(meta_description),
+};
+
+fn meta_description(view: &PageView<'_>) -> Known<Verdict> {
+    of_length(
+        view,
+        "meta description",
+        view.page()
+            .meta("description")
+            .map(|(meta, content)| (meta, squeeze(content))),
+        50..=170,
+    )
+}
+
+pub(crate) const CANONICAL: Check = Check {
+    id: "canonical",
+    title: "Home names itself as canonical",
+    rule: "A canonical link, by tag or header, with home's origin and path. Partial if it points elsewhere.",
+    why: "It tells an agent which of several addresses to cite.",
+    fix: "Add `<link rel=\"canonical\">` with home's own address.",
+    judge: Judge::Page(canonical),
+};
+
+fn canonical(view: &PageView<'_>) -> Known<Verdict> {
+    let name = view.name();
+    let Some((url, cite)) = view.related("canonical", None).into_iter().next() else {
+        return fail(format!("{name} has no canonical link"), view.cite());
+    };
+    let url = view.scope.normalize(url);
+    let is_own = url.origin() == view.url().origin()
+        && url.path().trim_end_matches('/') == view.url().path().trim_end_matches('/');
+    verdict(
+        pass_or_partial(is_own),
+        format!("the canonical link points to {url}"),
+        cite,
+    )
+}
+
+pub(crate) const LANG: Check = Check {
+    id: "lang",
+    title: "Home states its language",
+    rule: "The html element has a well-formed BCP 47 lang. Partial with a malformed one.",
+    why: "Agents choose sources, and read numbers and dates, by language.",
+    fix: "Write `<html lang=\"en\">`, with a hyphen before any region: `en-GB`.",
+    judge: Judge::Page(lang),
+};
+
+fn lang(view: &PageView<'_>) -> Known<Verdict> {
+    let cite = view
+        .page()
+        .dom
+        .all("html")
+        .map(|html| view.cite_span(html.tag_span()));
+    match view.page().lang() {
+        Some(lang) => verdict(
+            pass_or_partial(a11y::is_language_tag(lang)),
+            format!("lang is {:?}", shorten(lang, 40)),
+            cite,
+        ),
+        None => fail("the html element has no lang", cite),
+    }
+}
+
+pub(crate) const OG_TAGS: Check = Check {
+    id: "og-tags",
+    title: "Home has Open Graph tags",
+    rule: "og:title, og:description and og:image. Partial with a title or a description.",
+    why: "Link previews in assistants are built from them.",
+    fix: "Add the three `<meta property=\"og:…\">` tags.",
+    judge: Judge::Page(og_tags),
+};
+
+fn og_tags(view: &PageView<'_>) -> Known<Verdict> {
+    let name = view.name();
+    let tags =
+        ["og:title", "og:description", "og:image"].map(|name| (name, view.page().meta(name)));
+    let missing: Vec<_> = tags
+        .iter()
+        .filter(|(_, tag)| tag.is_none())
+        .map(|(name, _)| *name)
+        .collect();
+    let evidence = if missing.is_empty() {
+        format!("{name} has og:title, og:description and og:image").to_owned()
+    } else {
+        format!("{name} lacks {}", list(&missing))
+    };
+    let cites = tags
+        .iter()
+        .filter_map(|(_, tag)| Some(view.cite_node(tag.as_ref()?.0)))
+        .chain((missing.len() == 3).then(|| view.cite()));
+    verdict(
+        grade(missing.is_empty(), tags[0].1.or(tags[1].1).is_some()),
+        evidence,
+        cites,
+    )
+}
+
+pub(crate) const TWITTER_CARD: Check = Check {
+    id: "twitter-card",
+    title: "Home has a card type",
+    rule: "A twitter:card tag. Otherwise partial.",
+    why: "Some previews choose their layout by it.",
+    fix: "Add `<meta name=\"twitter:card\" content=\"summary\">`.",
+    judge: Judge::Page(twitter_card),
+};
+
+fn twitter_card(view: &PageView<'_>) -> Known<Verdict> {
+    presence(
+        view.page()
+            .meta("twitter:card")
+            .map(|(meta, _)| view.cite_node(meta)),
+        "a twitter:card tag",
+        State::Partial,
+        view,
+    )
+}
+
+pub(crate) const VIEWPORT: Check = Check {
+    id: "viewport",
+    title: "Home has a viewport that zooms",
+    rule: "A viewport tag that allows zoom. Partial when zoom is disabled.",
+    why: "Agents that work from screenshots depend on a layout that fits and scales.",
+    fix: "Use `width=device-width, initial-scale=1`, without user-scalable or maximum-scale.",
+    judge: Judge::Page(viewport),
+};
+
+fn viewport(view: &PageView<'_>) -> Known<Verdict> {
+    let name = view.name();
+    match view.page().meta("viewport") {
+        Some((meta, content)) if a11y::allows_zoom(content) => {
+            pass("the viewport allows zoom", view.cite_node(meta))
+        }
+        Some((meta, _)) => partial("the viewport disables zoom", view.cite_node(meta)),
+        None => fail(format!("{name} has no viewport tag"), view.cite()),
+    }
+}
+
+pub(crate) const HREF_LANG: Check = Check {
+    id: "href-lang",
+    title: "Translations are linked",
+    rule: "Home has hreflang alternates. Not applicable with none.",
+    why: "They lead an agent to the page in its user's language.",
+    fix: "Add `<link rel=\"alternate\" hreflang=\"…\">` for each translation.",
+    judge: Judge::Page(href_lang),
+};
+
+fn href_lang(view: &PageView<'_>) -> Known<Verdict> {
+    let name = view.name();
+    match view
+        .page()
+        .related("alternate")
+        .find(|link| link.value("hreflang").is_some())
+    {
+        Some(link) => pass(
+            format!("{name} has hreflang alternates"),
+            view.cite_node(link),
+        ),
+        None => not_applicable(format!("{name} has no hreflang alternate"), view.cite()),
+    }
+}
+
+fn of_length(
+    view: &PageView<'_>,
+    what: &str,
+    found: Option<(Node<'_>, String)>,
+    range: RangeInclusive<usize>,
+) -> Known<Verdict> {
+    let name = view.name();
+    match found.map(|(node, text)| (node, text.chars().count())) {
+        Some((node, chars @ 1..)) => verdict(
+            pass_or_partial(range.contains(&chars)),
+            format!("the {what} has {}", count(chars, "character")),
+            view.cite_node(node),
+        ),
+        _ => fail(format!("{name} has no {what}"), view.cite()),
+    }
+}

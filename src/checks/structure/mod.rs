@@ -1,0 +1,4 @@
+//! Structure and semantics: whether home's markup says what the page is.
+
+pub(crate) mod body;
+pub(crate) mod head;

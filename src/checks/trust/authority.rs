@@ -1,0 +1,223 @@
+//! Whether an agent can tell who speaks.
+
+use std::collections::BTreeMap;
+
+use crate::checks::verdict::{Verdict, fail, grade, partial, pass, presence, verdict};
+use crate::checks::{Check, Judge, PageView};
+use crate::extract::dates;
+use crate::extract::page::markup::Thing;
+use crate::extract::words::{Topic, fold};
+use crate::formats::html::Node;
+use crate::formats::prose::count;
+use crate::report::State;
+use crate::site::{Known, Site, all_known};
+
+pub(crate) const AUTHOR: Check = Check {
+    id: "author",
+    title: "Home names an author",
+    rule: "By rel=author, a meta tag, markup or a byline. Otherwise partial.",
+    why: "Agents weigh a claim by who makes it.",
+    fix: "Add `<meta name=\"author\">`, or an author to the markup.",
+    judge: Judge::Page(author),
+};
+
+fn author(view: &PageView<'_>) -> Known<Verdict> {
+    let page = view.page();
+    let declared = page.meta("author").map(|(meta, _)| meta).or_else(|| {
+        page.dom
+            .all_of(&["a", "link"])
+            .into_iter()
+            .find(|link| link.lists("rel", "author"))
+    });
+    let in_markup = || {
+        page.markup()
+            .things()
+            .find(|thing| thing.has("author") && !thing.is("Review"))
+            .map(|thing| thing.span())
+    };
+    let is_byline = |node: &Node<'_>| {
+        !node.is_hidden()
+            && (node.lists("class", "byline")
+                || node.lists("class", "author")
+                || node
+                    .own_text()
+                    .is_some_and(|text| text.len() < 80 && Topic::Byline.is_in(text)))
+    };
+    let found = declared.map(Node::span).or_else(in_markup).or_else(|| {
+        page.dom
+            .root()
+            .descendants()
+            .find(is_byline)
+            .map(Node::span)
+    });
+    presence(
+        found.map(|span| view.cite_span(span)),
+        "an author",
+        State::Partial,
+        view,
+    )
+}
+
+pub(crate) const VISIBLE_DATE: Check = Check {
+    id: "visible-date",
+    title: "Home shows a date",
+    rule: "Its text has a full date. Otherwise partial.",
+    why: "An agent can tell how fresh the page is.",
+    fix: "Show when the page was last updated, with day, month and year.",
+    judge: Judge::Page(visible_date),
+};
+
+fn visible_date(view: &PageView<'_>) -> Known<Verdict> {
+    presence(
+        dates::find_full_date(view.page().text()).map(|date| view.cite_text(date)),
+        "a full date in its text",
+        State::Partial,
+        view,
+    )
+}
+
+pub(crate) const SOURCES: Check = Check {
+    id: "sources",
+    title: "Home links to other sites",
+    rule: "Two links to other sites. Partial with one.",
+    why: "Links to sources and profiles let an agent check what you say.",
+    fix: "Link to the standards, reviews or profiles that back you up.",
+    judge: Judge::Page(sources),
+};
+
+fn sources(view: &PageView<'_>) -> Known<Verdict> {
+    let name = view.name();
+    let page = view.page();
+    let is_subdomain = |host: &str| {
+        view.scope
+            .domain()
+            .and_then(|own| host.strip_suffix(own))
+            .is_some_and(|rest| rest.ends_with('.'))
+    };
+    let outbound = page.links().iter().filter(|link| {
+        link.url.scheme().starts_with("http")
+            && !view.scope.contains(&link.url)
+            && !link.url.domain().is_some_and(is_subdomain)
+    });
+    let outbound: BTreeMap<_, _> = outbound.map(|link| (&link.url, link.node(page))).collect();
+    let cites = outbound
+        .values()
+        .take(2)
+        .map(|node| view.cite_node(*node))
+        .chain(outbound.is_empty().then(|| view.cite()));
+    verdict(
+        grade(outbound.len() >= 2, !outbound.is_empty()),
+        format!(
+            "{name} has {} to other sites",
+            count(outbound.len(), "link")
+        ),
+        cites,
+    )
+}
+
+pub(crate) const ABOUT_CONTACT: Check = Check {
+    id: "about-contact",
+    title: "The owner can be reached",
+    rule: "Home links to an about or contact page that is served, or has a mailto: link.",
+    why: "Agents look for who is behind a site before they trust it.",
+    fix: "Link an about or contact page from home.",
+    judge: Judge::Site(about_contact),
+};
+
+fn about_contact(site: &Site) -> Known<Verdict> {
+    let home = site.home()?;
+    if let Some(answer) = site.pages.about.iter().flatten().next() {
+        return pass(
+            format!("home links to {}, which is served", answer.path()),
+            answer.cite(),
+        );
+    }
+    if let Some(link) = home
+        .page()
+        .links()
+        .iter()
+        .find(|link| link.url.scheme() == "mailto")
+    {
+        return pass(
+            "home has a mailto: link",
+            home.cite_node(link.node(home.page())),
+        );
+    }
+    all_known(&site.pages.about)?;
+    match site.pages.about.first() {
+        Some(Err(unavailable)) => Err(unavailable.clone()),
+        _ => fail(
+            "home links to no about or contact page, and has no mailto: link",
+            home.cite(),
+        ),
+    }
+}
+
+pub(crate) const ORG_COMPLETENESS: Check = Check {
+    id: "org-completeness",
+    title: "The owner's legal name is marked up",
+    rule: "The Organization has legalName. Partial without.",
+    why: "It ties a brand to a company that can be looked up.",
+    fix: "Add legalName to your Organization.",
+    judge: Judge::Site(org_completeness),
+};
+
+fn org_completeness(site: &Site) -> Known<Verdict> {
+    crate::checks::data::page::entity_with(site, "legalName")
+}
+
+pub(crate) const ENTITY_CONSISTENCY: Check = Check {
+    id: "entity-consistency",
+    title: "The title and the markup name the same brand",
+    rule: "The brand in home's title is in its markup too, or there is no markup. Otherwise partial.",
+    why: "Two names for one site look like two sites.",
+    fix: "Use the same name in the title and in the Organization or WebSite.",
+    judge: Judge::Page(entity_consistency),
+};
+
+fn entity_consistency(view: &PageView<'_>) -> Known<Verdict> {
+    let name = view.name();
+    let markup = view.page().markup();
+    let Some(first) = markup.things().next() else {
+        return pass(
+            format!("{name} has no markup to disagree with its title"),
+            view.cite(),
+        );
+    };
+    let title = view.page().title().map(Node::text).unwrap_or_default();
+    let parts: Vec<String> = title
+        .replace(" - ", "|")
+        .split(['|', '–', '—', '·', ':', '•', '｜'])
+        .map(fold)
+        .filter(|part| part.len() > 1)
+        .collect();
+    let is_in_title = |name: &str| {
+        Some(fold(name))
+            .filter(|name| name.len() > 1)
+            .is_some_and(|name| {
+                parts
+                    .iter()
+                    .any(|part| part.contains(&name) || name.contains(part))
+            })
+    };
+    let names_a_brand = |thing: &Thing<'_>| !thing.is("ListItem") && !thing.is("WebPage");
+    match markup.things().filter(names_a_brand).find(|thing| {
+        ["name", "alternateName", "legalName"]
+            .iter()
+            .filter_map(|name| thing.text(name))
+            .any(is_in_title)
+    }) {
+        Some(thing) => pass(
+            "the markup has the name that is in the title",
+            view.cite_span(thing.span()),
+        ),
+        None => partial(
+            "no name in the markup is in the title",
+            view.page()
+                .title()
+                .map(|title| view.cite_node(title))
+                .into_iter()
+                .chain(view.cite_span(first.span())),
+        ),
+    }
+}

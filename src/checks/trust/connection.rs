@@ -1,0 +1,144 @@
+//! Whether an agent can rely on the connection, and on the links.
+
+use crate::checks::render::served_home;
+use crate::checks::verdict::{Verdict, grade, partial, pass, pass_or_fail, verdict};
+use crate::checks::{Check, Judge};
+use crate::formats::html::Node;
+use crate::formats::prose::{count, list};
+use crate::site::{Known, PlainHttp, Site, all_known};
+
+pub(crate) const HTTPS: Check = Check {
+    id: "https",
+    title: "HTTPS is enforced",
+    rule: "HTTPS is valid, and plain HTTP redirects there with 301 or 308, or is closed. Partial without that.",
+    why: "Agents refuse to send anything of value over plain HTTP.",
+    fix: "Serve a valid certificate, and redirect HTTP to HTTPS with a 301.",
+    judge: Judge::Site(https),
+};
+
+fn https(site: &Site) -> Known<Verdict> {
+    let (secure, plain) = site.https()?;
+    match plain? {
+        PlainHttp::Closed => pass("HTTPS is valid, and plain HTTP is closed", secure.cite()),
+        PlainHttp::Upgraded => pass(
+            "HTTPS is valid, and plain HTTP redirects there for good",
+            secure.cite(),
+        ),
+        PlainHttp::UpgradedForNow(hop) => partial(
+            format!(
+                "plain HTTP redirects to HTTPS with a {}, not for good",
+                hop.status()
+            ),
+            hop.cite_header("location"),
+        ),
+        PlainHttp::Open(answer) => partial(
+            format!(
+                "plain HTTP answers {} without redirecting to HTTPS",
+                answer.status()
+            ),
+            answer.cite(),
+        ),
+    }
+}
+
+pub(crate) const MIXED_CONTENT: Check = Check {
+    id: "mixed-content",
+    title: "Nothing is loaded over plain HTTP",
+    rule: "Home has no http: subresource.",
+    why: "Browsers block it, so the page breaks for an agent that drives one.",
+    fix: "Load every script, style, image and frame over HTTPS.",
+    judge: Judge::Site(mixed_content),
+};
+
+fn mixed_content(site: &Site) -> Known<Verdict> {
+    site.needs_deployment("mixed content")?;
+    let home = site.home()?;
+    let is_loaded = |node: &Node<'_>| {
+        node.tag() != "link"
+            || ["stylesheet", "icon", "preload", "modulepreload", "manifest"]
+                .iter()
+                .any(|relation| node.lists("rel", relation))
+    };
+    let is_plain = |node: &Node<'_>| {
+        ["src", "href", "srcset", "poster", "data"]
+            .iter()
+            .filter_map(|name| node.value(name))
+            .any(|url| {
+                url.get(..5)
+                    .is_some_and(|scheme| scheme.eq_ignore_ascii_case("http:"))
+            })
+    };
+    let plain: Vec<_> = home
+        .page()
+        .dom
+        .all_of(&[
+            "script", "link", "img", "iframe", "source", "video", "audio", "embed", "object",
+        ])
+        .into_iter()
+        .filter(is_loaded)
+        .filter(is_plain)
+        .collect();
+    verdict(
+        pass_or_fail(plain.is_empty()),
+        format!(
+            "home loads {} over plain HTTP",
+            count(plain.len(), "resource")
+        ),
+        plain
+            .iter()
+            .map(|node| home.cite_span(node.tag_span()))
+            .chain(plain.is_empty().then(|| home.cite())),
+    )
+}
+
+pub(crate) const SECURITY_HEADERS: Check = Check {
+    id: "security-headers",
+    title: "Security headers are set",
+    rule: "Strict-Transport-Security and X-Content-Type-Options. Partial with one.",
+    why: "They keep a client on HTTPS, and from guessing types.",
+    fix: "Send `Strict-Transport-Security: max-age=31536000` and `X-Content-Type-Options: nosniff`.",
+    judge: Judge::Site(security_headers),
+};
+
+fn security_headers(site: &Site) -> Known<Verdict> {
+    let home = served_home(site, "headers")?;
+    let (sent, missing): (Vec<&str>, Vec<&str>) =
+        ["strict-transport-security", "x-content-type-options"]
+            .iter()
+            .partition(|name| home.headers().has(name));
+    let evidence = if missing.is_empty() {
+        format!("home sends {}", list(&sent))
+    } else {
+        format!("home lacks {}", list(&missing))
+    };
+    verdict(
+        grade(missing.is_empty(), !sent.is_empty()),
+        evidence,
+        sent.iter()
+            .map(|name| home.cite_header(name))
+            .chain(sent.is_empty().then(|| home.cite())),
+    )
+}
+
+pub(crate) const NO_BROKEN_LINKS: Check = Check {
+    id: "no-broken-links",
+    title: "Home's first links work",
+    rule: "None of its first three same-site links answers 404, 410 or 5xx, or loops.",
+    why: "A dead link at the top of home ends an agent's walk.",
+    fix: "Mend or remove the link in the evidence.",
+    judge: Judge::Site(no_broken_links),
+};
+
+fn no_broken_links(site: &Site) -> Known<Verdict> {
+    let home = site.home()?;
+    let links = &site.pages.first_links;
+    let outcomes: Vec<_> = links.iter().map(|fetch| fetch.breakage()).collect();
+    if let Some(broken) = outcomes.iter().flatten().flatten().next() {
+        return Err(broken.clone());
+    }
+    all_known(&outcomes)?;
+    pass(
+        format!("{} tried, and none is broken", count(links.len(), "link")),
+        links.iter().map(|fetch| fetch.cite()).chain(home.cite()),
+    )
+}

@@ -1,0 +1,302 @@
+//! What a check decides, and short ways to say it.
+
+use crate::formats::prose::list;
+use crate::report::{Severity, State, findings_as_text};
+use crate::site::{Answer, Cite, File, Known, Reason, Unavailable, UnavailableKind};
+
+/// More places than this add nothing for a reader.
+const MAX_CITES: usize = 8;
+
+/// A check's decision on one target. A check either names its state, or lists findings whose severities decide it.
+#[derive(Clone)]
+pub(crate) struct Verdict {
+    pub state: State,
+    /// Why, in words for a person. No logic reads it.
+    pub evidence: String,
+    /// What the check read.
+    pub cites: Vec<Cite>,
+    pub faults: Vec<Fault>,
+    /// Why it is inconclusive or not applicable, if it is.
+    pub unavailable: Option<UnavailableKind>,
+    /// The earlier journey step whose failure this one only passes on.
+    pub blocked_by: Option<&'static str>,
+}
+
+/// A finding, with the places that show it.
+#[derive(Clone)]
+pub(crate) struct Fault {
+    pub severity: Severity,
+    pub message: String,
+    pub cites: Vec<Cite>,
+}
+
+impl Verdict {
+    /// A pass that read these places, until a finding lowers it.
+    pub fn citing(cites: impl IntoIterator<Item = Cite>) -> Self {
+        Self {
+            state: State::Pass,
+            evidence: findings_as_text(std::iter::empty()),
+            cites: cites.into_iter().take(MAX_CITES).collect(),
+            faults: Vec::new(),
+            unavailable: None,
+            blocked_by: None,
+        }
+    }
+
+    /// Adds a finding, if there is any place to show for it. A fault that repeats is one finding.
+    #[must_use]
+    pub fn finding(
+        self,
+        severity: Severity,
+        message: impl Into<String>,
+        cites: impl IntoIterator<Item = Cite>,
+    ) -> Self {
+        let cites: Vec<Cite> = cites.into_iter().take(MAX_CITES).collect();
+        if cites.is_empty() {
+            return self;
+        }
+        self.with_fault(Fault {
+            severity,
+            message: message.into(),
+            cites,
+        })
+    }
+
+    fn with_fault(mut self, fault: Fault) -> Self {
+        let state = match fault.severity {
+            Severity::Critical | Severity::High => State::Fail,
+            Severity::Medium => State::Partial,
+            Severity::Low | Severity::Info => State::Pass,
+        };
+        self.state = self.state.max(state);
+        self.faults.push(fault);
+        self.evidence = findings_as_text(self.faults.iter().map(|fault| fault.message.as_str()));
+        self
+    }
+
+    /// A finding if the thing is plainly absent. Anything else leaves the check undecided.
+    pub fn blame(severity: Severity, unavailable: &Unavailable) -> Known<Self> {
+        if unavailable.is_absent() {
+            Ok(Self::faulting(severity, unavailable))
+        } else {
+            Err(unavailable.clone())
+        }
+    }
+
+    /// The same for a shopper, whom a wall stops as surely as an error does.
+    pub fn stopped(severity: Severity, unavailable: &Unavailable) -> Known<Self> {
+        match unavailable.kind {
+            UnavailableKind::Absent | UnavailableKind::Hidden => {
+                Ok(Self::faulting(severity, unavailable))
+            }
+            UnavailableKind::Unrecorded | UnavailableKind::NotApplicable => {
+                Err(unavailable.clone())
+            }
+        }
+    }
+
+    fn faulting(severity: Severity, unavailable: &Unavailable) -> Self {
+        let Unavailable {
+            message,
+            cites,
+            reason,
+            ..
+        } = unavailable.clone();
+        let blocked_by = match reason {
+            Reason::NotReached { stopped_at } => Some(stopped_at),
+            _ => None,
+        };
+        Self {
+            blocked_by,
+            cites: cites.clone(),
+            ..Self::citing([])
+        }
+        .with_fault(Fault {
+            severity,
+            message,
+            cites,
+        })
+    }
+
+    /// The places of its findings, then all else that it read.
+    pub fn every_cite(&self) -> impl Iterator<Item = &Cite> {
+        self.faults
+            .iter()
+            .flat_map(|fault| &fault.cites)
+            .chain(&self.cites)
+    }
+}
+
+/// A check fails if what it needs is absent, and is inconclusive if that is unknown.
+impl From<Unavailable> for Verdict {
+    fn from(unavailable: Unavailable) -> Self {
+        if unavailable.is_absent() {
+            return Self::faulting(Severity::High, &unavailable);
+        }
+        Self {
+            state: State::Inconclusive,
+            evidence: unavailable.message,
+            cites: unavailable.cites,
+            unavailable: Some(unavailable.kind),
+            ..Self::citing([])
+        }
+    }
+}
+
+pub(super) fn verdict(
+    state: State,
+    evidence: impl Into<String>,
+    cites: impl IntoIterator<Item = Cite>,
+) -> Known<Verdict> {
+    Ok(Verdict {
+        state,
+        evidence: evidence.into(),
+        ..Verdict::citing(cites)
+    })
+}
+
+pub(super) fn pass(
+    evidence: impl Into<String>,
+    cites: impl IntoIterator<Item = Cite>,
+) -> Known<Verdict> {
+    verdict(State::Pass, evidence, cites)
+}
+
+pub(super) fn partial(
+    evidence: impl Into<String>,
+    cites: impl IntoIterator<Item = Cite>,
+) -> Known<Verdict> {
+    verdict(State::Partial, evidence, cites)
+}
+
+pub(super) fn fail(
+    evidence: impl Into<String>,
+    cites: impl IntoIterator<Item = Cite>,
+) -> Known<Verdict> {
+    verdict(State::Fail, evidence, cites)
+}
+
+/// Not applicable, and nothing is lost by that: a page without images needs no alt text.
+pub(super) fn not_applicable(
+    evidence: impl Into<String>,
+    cites: impl IntoIterator<Item = Cite>,
+) -> Known<Verdict> {
+    Ok(Verdict {
+        unavailable: Some(UnavailableKind::NotApplicable),
+        ..verdict(State::NotApplicable, evidence, cites)?
+    })
+}
+
+/// Not applicable because a part of the site isn't there. A diff counts losing that part as a regression.
+pub(super) fn gone(
+    evidence: impl Into<String>,
+    cites: impl IntoIterator<Item = Cite>,
+) -> Known<Verdict> {
+    Ok(Verdict {
+        unavailable: Some(UnavailableKind::Hidden),
+        ..verdict(State::NotApplicable, evidence, cites)?
+    })
+}
+
+/// `pass` if the first condition holds, else `partial` if the second does, else `fail`.
+pub(super) fn grade(passes: bool, is_partial: bool) -> State {
+    if passes {
+        State::Pass
+    } else if is_partial {
+        State::Partial
+    } else {
+        State::Fail
+    }
+}
+
+/// For a check that has no way to fail.
+pub(super) fn pass_or_partial(passes: bool) -> State {
+    if passes { State::Pass } else { State::Partial }
+}
+
+pub(super) fn partial_or_fail(is_partial: bool) -> State {
+    if is_partial {
+        State::Partial
+    } else {
+        State::Fail
+    }
+}
+
+pub(super) fn pass_or_fail(passes: bool) -> State {
+    if passes { State::Pass } else { State::Fail }
+}
+
+/// Passes where `found` is. Otherwise it cites the place that was searched.
+pub(super) fn presence(
+    found: Option<Cite>,
+    what: &str,
+    otherwise: State,
+    searched: &Answer,
+) -> Known<Verdict> {
+    match found {
+        Some(cite) => {
+            let path = if let Cite::Answer(answer, _) = &cite {
+                answer.path()
+            } else {
+                searched.path()
+            };
+            pass(format!("{path} has {what}"), cite)
+        }
+        None => verdict(
+            otherwise,
+            format!("{} lacks {what}", searched.path()),
+            searched.cite(),
+        ),
+    }
+}
+
+/// A verdict on a file, which is partial at best if a redirect led to it.
+pub(super) fn of_file(file: &File, state: State, evidence: impl AsRef<str>) -> Known<Verdict> {
+    let evidence = format!("{} {}", file.path(), evidence.as_ref());
+    match file.redirect.as_ref().filter(|_| state == State::Pass) {
+        Some(redirect) => partial(
+            format!(
+                "{evidence}, but only after a redirect from {}",
+                redirect.path()
+            ),
+            [redirect.cite_header("location"), file.cite_start()],
+        ),
+        None => verdict(state, evidence, file.cite_start()),
+    }
+}
+
+/// A document of the right kind passes unless it has gaps.
+pub(super) fn of_document(file: &File, kind: &str, gaps: &[String]) -> Known<Verdict> {
+    if gaps.is_empty() {
+        of_file(file, State::Pass, format!("is {kind}"))
+    } else {
+        of_file(
+            file,
+            State::Partial,
+            format!("is {kind} that lacks {}", list(gaps)),
+        )
+    }
+}
+
+/// A text file passes when it is longer than `minimum` characters, and has one of `media_types`, if any are named.
+pub(super) fn of_text(file: &File, minimum: usize, media_types: &[&str]) -> Known<Verdict> {
+    let (chars, media_type) = (file.chars(), file.media_type());
+    if chars <= minimum {
+        of_file(file, State::Fail, format!("has only {chars} characters"))
+    } else if media_types.is_empty() || media_types.contains(&media_type.as_str()) {
+        of_file(
+            file,
+            State::Pass,
+            format!("is served, with {chars} characters"),
+        )
+    } else {
+        partial(
+            format!(
+                "{} is served as {media_type:?}, not {}",
+                file.path(),
+                media_types.join(" or ")
+            ),
+            file.cite_header("content-type"),
+        )
+    }
+}

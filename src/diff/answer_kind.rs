@@ -1,0 +1,134 @@
+//! What kind of answer an exchange is. Two of one kind are compared line by line, and others as wholes.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::noise::mask;
+use crate::cassette::{Agent, Cut, Exchange, ExchangeResult, Failure, FailureKind};
+use crate::extract::wall::Wall;
+use crate::score::Judged;
+use crate::site::{Answer, Site, path_of};
+
+#[derive(Clone)]
+pub(super) enum AnswerKind {
+    Failed(Failure),
+    Answered {
+        status: u16,
+        /// A path on the site, or a whole URL.
+        redirect: Option<String>,
+        wall: Option<Wall>,
+        cut: Option<Cut>,
+        is_throttled: bool,
+        /// A file was asked for, and a page came.
+        is_page_for_file: bool,
+    },
+}
+
+impl AnswerKind {
+    pub fn of(exchange: &Arc<Exchange>, judged: &Judged) -> Option<Self> {
+        match &exchange.outcome {
+            ExchangeResult::Failure(failure) => Some(Self::Failed(failure.clone())),
+            ExchangeResult::Response(_) => Some(Self::of_answer(
+                &judged.parsed.answer(exchange)?,
+                &judged.site,
+            )),
+        }
+    }
+
+    fn of_answer(answer: &Answer, site: &Site) -> Self {
+        let response = answer.response();
+        let products = site.shop.served().map(|product| &product.answer);
+        let known: Vec<&Answer> = site
+            .home
+            .answer()
+            .into_iter()
+            .chain(site.server.made_up_page.answer())
+            .chain(products)
+            .collect();
+        let wall = answer.wall_unless_copy_of(&known);
+        let redirect = response.redirect(answer.url()).map(|next| {
+            let is_own = site.scope.contains(&next) && next.scheme() == answer.url().scheme();
+            if is_own {
+                path_of(&next)
+            } else {
+                next.as_str()
+            }
+            .to_owned()
+        });
+        let is_file =
+            answer.key().agent == Agent::Scanner && response.status == 200 && wall.is_none();
+        Self::Answered {
+            status: response.status,
+            redirect,
+            cut: response.cut,
+            is_throttled: response.is_throttled(),
+            is_page_for_file: is_file && answer.is_html(),
+            wall,
+        }
+    }
+
+    /// Whether it is the recording's doing, and not the site's: a timeout, throttling or the like.
+    pub fn is_coverage(&self) -> bool {
+        match self {
+            Self::Failed(failure) => {
+                !matches!(failure.kind, FailureKind::Tls | FailureKind::Closed)
+            }
+            Self::Answered {
+                wall,
+                cut,
+                is_throttled,
+                ..
+            } => wall.is_none() && (*is_throttled || cut.is_some()),
+        }
+    }
+}
+
+/// Words play no part in this, so that rewording a message changes no diff.
+impl PartialEq for AnswerKind {
+    fn eq(&self, other: &Self) -> bool {
+        let essence = |kind: &Self| match kind {
+            Self::Failed(failure) => Err(failure.kind),
+            Self::Answered {
+                status,
+                redirect,
+                wall,
+                cut,
+                is_page_for_file,
+                ..
+            } => {
+                let wall = wall.as_ref().map(|wall| wall.is_challenge);
+                Ok((
+                    *status,
+                    redirect.as_deref().map(mask),
+                    wall,
+                    *cut,
+                    *is_page_for_file,
+                ))
+            }
+        };
+        essence(self) == essence(other)
+    }
+}
+
+impl fmt::Display for AnswerKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Failed(failure) => failure.fmt(f),
+            Self::Answered {
+                status,
+                redirect,
+                wall,
+                cut,
+                is_page_for_file,
+                ..
+            } => {
+                let mut words = vec![status.to_string()];
+                words.extend(redirect.as_ref().map(|next| format!("to {next}")));
+                words.extend(wall.as_ref().map(|wall| format!("with {}", wall.name)));
+                words.extend(cut.map(|cut| format!("but {cut}")));
+                words.extend(is_page_for_file.then(|| "with an HTML page".to_owned()));
+                f.write_str(&words.join(" "))
+            }
+        }
+    }
+}

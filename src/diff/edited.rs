@@ -1,0 +1,227 @@
+//! A response that both cassettes have, split into changed parts that can be applied alone.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::hunks::{self, Hunk};
+use super::noise::{is_cookie_rescoped, is_hidden_fields, is_transient_header, mask};
+use super::pair::{Pair, Side};
+use super::types::Cause;
+use crate::cassette::{Agent, Exchange, ExchangeResult, Key, Response};
+use crate::formats::line_number;
+use crate::probe::MADE_UP;
+use crate::site::{Answer, path_of};
+
+pub(super) struct Edited {
+    pub exchanges: Pair<Arc<Exchange>>,
+    answers: Pair<Answer>,
+    /// An error page or a catch-all, which changes with every page and is worth no mention.
+    pub is_error_or_catch_all: bool,
+    parts: OnceCell<Vec<Part>>,
+}
+
+#[derive(Clone)]
+pub(super) enum Part {
+    Header { name: String, is_noise: bool },
+    Body(Hunk),
+}
+
+impl Part {
+    pub fn is_noise(&self) -> bool {
+        matches!(
+            self,
+            Self::Header { is_noise: true, .. } | Self::Body(Hunk { is_noise: true, .. })
+        )
+    }
+}
+
+fn header_lines(answer: &Answer, name: &str) -> String {
+    answer
+        .headers()
+        .all(name)
+        .map(|value| format!("{name}: {value}"))
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+impl Edited {
+    pub fn new(exchanges: Pair<Arc<Exchange>>, answers: Pair<Answer>) -> Self {
+        let (new, key) = (&answers.new, answers.new.key());
+        let is_error_or_catch_all = new.status() != 200
+            || (key.agent == Agent::Scanner && new.is_html())
+            || key.url.path().contains(MADE_UP);
+        Self {
+            exchanges,
+            answers,
+            is_error_or_catch_all,
+            parts: OnceCell::new(),
+        }
+    }
+
+    /// Headers first, then the body's hunks in order.
+    pub fn parts(&self) -> &[Part] {
+        self.parts.get_or_init(|| {
+            let Pair { old, new } = &self.answers;
+            let mut body = if old.response().body == new.response().body {
+                Vec::new()
+            } else {
+                hunks::find(old.text(), new.text())
+            };
+            // Past the product page, hidden fields number this visitor's basket and its lines.
+            if matches!(new.key().agent, Agent::Persona(_))
+                && matches!(new.key().step.as_deref(), Some("add" | "cart" | "checkout"))
+            {
+                for hunk in &mut body {
+                    hunk.is_noise |= is_hidden_fields(&old.text()[hunk.old.clone()])
+                        && is_hidden_fields(&new.text()[hunk.new.clone()]);
+                }
+            }
+            self.changed_headers()
+                .chain(body.into_iter().map(Part::Body))
+                .collect()
+        })
+    }
+
+    pub fn changed_headers(&self) -> impl Iterator<Item = Part> {
+        let names: BTreeSet<&str> = self
+            .answers
+            .iter()
+            .flat_map(|answer| answer.headers().iter().map(|(name, _)| name))
+            .collect();
+        let Pair { old, new } = &self.answers;
+        let changed = names
+            .into_iter()
+            .filter(|name| !old.headers().all(name).eq(new.headers().all(name)));
+        changed.map(|name| Part::Header {
+            name: name.to_owned(),
+            is_noise: match name {
+                "set-cookie" => !is_cookie_rescoped(old.headers(), new.headers()),
+                _ => {
+                    is_transient_header(name)
+                        || mask(&header_lines(old, name)) == mask(&header_lines(new, name))
+                }
+            },
+        })
+    }
+
+    /// Whether it differs in more than noise, as far as that is cheap to tell for an error page.
+    pub fn is_real(&self) -> bool {
+        if self.is_error_or_catch_all {
+            self.changed_headers().any(|part| !part.is_noise())
+        } else {
+            self.parts().iter().any(|part| !part.is_noise())
+        }
+    }
+
+    /// One side's exchange, with these parts taken from the other.
+    pub fn blend(&self, parts: &[&Part], from: Side) -> Arc<Exchange> {
+        let to = from.other();
+        let (base, other) = (&self.answers[from], &self.answers[to]);
+        let mut response = base.response().clone();
+        let (mut text, mut copied) = (String::new(), None);
+        for part in parts {
+            match part {
+                Part::Header { name, .. } => {
+                    response.headers.remove(name);
+                    other
+                        .headers()
+                        .raw()
+                        .filter(|(own, _)| own == name)
+                        .for_each(|(name, value)| response.headers.push(name, value));
+                }
+                Part::Body(hunk) => {
+                    let spans = Pair {
+                        old: &hunk.old,
+                        new: &hunk.new,
+                    };
+                    text.extend([
+                        &base.text()[copied.unwrap_or(0)..spans[from].start],
+                        &other.text()[spans[to].clone()],
+                    ]);
+                    copied = Some(spans[from].end);
+                }
+            }
+        }
+        if let Some(copied) = copied {
+            // The mark says UTF-8, whatever charset the page declares.
+            let blended = Response::new(
+                response.status,
+                response.headers,
+                ["\u{feff}", &text, &base.text()[copied..]].concat(),
+            );
+            response = Response {
+                ttfb_ms: response.ttfb_ms,
+                ..blended
+            };
+        }
+        Arc::new(Exchange {
+            outcome: ExchangeResult::Response(response),
+            ..(*self.exchanges[from]).clone()
+        })
+    }
+
+    pub fn cause(&self, part: &Part) -> Cause {
+        let Pair { old, new } = &self.answers;
+        let (place, (removed, added)) = match part {
+            Part::Header { name, .. } => (
+                format!("{} (response headers)", place_of(new.key())),
+                hunks::quote(&header_lines(old, name), &header_lines(new, name)),
+            ),
+            Part::Body(hunk) => {
+                let added = &new.text()[hunk.new.clone()];
+                let line = line_number(
+                    new.text(),
+                    hunk.new.start
+                        + if added.trim().is_empty() {
+                            0
+                        } else {
+                            added.len() - added.trim_start().len()
+                        },
+                );
+                (
+                    format!("{}, line {line}", place_of(new.key())),
+                    hunks::quote(&old.text()[hunk.old.clone()], added),
+                )
+            }
+        };
+        let what = if let Part::Header { name, .. } = part {
+            format!("the header {name}")
+        } else {
+            "text".to_owned()
+        };
+        let how = if removed.is_empty() {
+            "was added"
+        } else if added.is_empty() {
+            "was removed"
+        } else {
+            "changed"
+        };
+        Cause {
+            url: new.url().to_string(),
+            summary: format!("{place}: {what} {how}"),
+            place,
+            removed,
+            added,
+        }
+    }
+}
+
+/// The path, and whatever else tells this request from an ordinary GET of it.
+pub(super) fn place_of(key: &Key) -> String {
+    let method = if key.method == "GET" {
+        String::new()
+    } else {
+        format!("{} ", key.method)
+    };
+    let description = key
+        .rpc
+        .as_deref()
+        .or(key.markdown.then_some("asked for as Markdown"))
+        .map(|description| format!(" ({description})"));
+    format!(
+        "{method}{}{}",
+        path_of(&key.url),
+        description.unwrap_or_default()
+    )
+}

@@ -1,0 +1,6 @@
+//! Judgement about pages: price and stock, cart and checkout, walls, and what words are about.
+
+pub(crate) mod dates;
+pub(crate) mod page;
+pub(crate) mod wall;
+pub(crate) mod words;

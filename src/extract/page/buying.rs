@@ -1,0 +1,321 @@
+//! The controls that a product page offers for buying: add to cart, and the choice of variant.
+
+use url::Url;
+
+use super::{Form, Page};
+use crate::extract::words::{Topic, Topics, fold};
+use crate::formats::contains_any_case;
+use crate::formats::html::Node;
+
+pub(crate) struct Buying {
+    /// The index of the product's add-to-cart form, and the node of its submit control.
+    form: Option<(usize, Option<usize>)>,
+    /// A control that says "add to cart", in a form or not.
+    button: Option<usize>,
+    /// How many add-to-cart forms stand outside tiles. Many of them make a listing.
+    pub form_count: usize,
+    pub variants: Option<Variants>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Variants {
+    /// A select or radios.
+    Native(usize),
+    /// A page for each variant.
+    Links(usize, Vec<Url>),
+    Aria(usize),
+    /// Elements that only a script gives meaning to.
+    Scripted(usize),
+}
+
+impl Buying {
+    pub(super) fn read(page: &Page) -> Self {
+        let heading = page.product_heading();
+        let forms: Vec<_> = page
+            .forms()
+            .iter()
+            .enumerate()
+            .filter(|(_, form)| adds_to_cart(form, page))
+            .map(|(index, form)| (index, form.node(page), submitter(form, page)))
+            .collect();
+        let own: Vec<_> = forms
+            .iter()
+            .filter(|(_, node, _)| !node.is_in_neighbour(heading))
+            .collect();
+        // Themes add a second form without a button, for instalments.
+        let form = own.iter().min_by_key(|(_, node, submitter)| {
+            (
+                submitter.is_none(),
+                node.is_hidden(),
+                heading.is_some_and(|heading| node.end() < heading.index),
+            )
+        });
+        let is_control =
+            |node: &Node<'_>| (node.is_button() || node.tag() == "a") && !node.is_hidden();
+        let button = page
+            .dom
+            .all_of(&["button", "input", "a"])
+            .into_iter()
+            .filter(is_control)
+            .find(|node| says_add(*node) && !node.is_in_neighbour(heading));
+        Self {
+            form: form.map(|(index, _, submitter)| (*index, submitter.map(|node| node.index))),
+            button: button.map(|node| node.index),
+            form_count: own.len(),
+            variants: variants(page, heading, form.map(|(index, ..)| &page.forms()[*index])),
+        }
+    }
+
+    pub fn form<'a>(&self, page: &'a Page) -> Option<(&'a Form, Option<Node<'a>>)> {
+        self.form.map(|(index, submitter)| {
+            (
+                &page.forms()[index],
+                submitter.map(|node| page.dom.node(node)),
+            )
+        })
+    }
+
+    /// The form's submit control, or else a button without a form.
+    pub fn control<'a>(&self, page: &'a Page) -> Option<Node<'a>> {
+        self.form
+            .and_then(|(_, submitter)| submitter)
+            .or(self.button)
+            .map(|node| page.dom.node(node))
+    }
+}
+
+fn says_add(control: Node<'_>) -> bool {
+    let topics = Topics::of(&control.name());
+    topics.says_add_to_cart() && !topics.has(Topic::Notify)
+}
+
+fn adds_to_cart(form: &Form, page: &Page) -> bool {
+    let action = fold(&form.action[url::Position::BeforePath..]);
+    let topics = Topics::of(&action);
+    let by_action = topics.has(Topic::AddToCart)
+        || (topics.has_any(&[Topic::Cart, Topic::Checkout])
+            && action.split(' ').any(|word| word == "add"));
+    let by_control = |control: Node<'_>| {
+        control.attr("name") == Some("add-to-cart")
+            || control.attr("data-button-action") == Some("add-to-cart")
+            || (control.is_submit() && says_add(control))
+    };
+    // A form around a whole page, or one that signs in, does more than add an item.
+    !topics.has(Topic::Notify)
+        && !form.has_password(page)
+        && form.action.scheme().starts_with("http")
+        && (by_action || form.controls(page).any(by_control))
+}
+
+fn submitter<'a>(form: &'a Form, page: &'a Page) -> Option<Node<'a>> {
+    // "Buy now" skips the cart, so it is the last choice.
+    let rank = |control: &Node<'_>| {
+        let name = control.name();
+        (
+            !matches!(control.attr("name"), Some("add" | "add-to-cart")),
+            !Topic::AddToCart.is_in(&name),
+            !Topic::Cart.is_in(&name),
+        )
+    };
+    form.controls(page)
+        .filter(|control| control.is_submit() && !Topic::Notify.is_in(&control.name()))
+        .min_by_key(rank)
+}
+
+fn variants(page: &Page, heading: Option<Node<'_>>, form: Option<&Form>) -> Option<Variants> {
+    let is_about_variants = |node: Node<'_>| {
+        ["name", "id", "class", "aria-label"]
+            .iter()
+            .filter_map(|name| node.attr(name))
+            .any(|value| Topic::Variant.is_in(value))
+    };
+    let is_own = |node: &Node<'_>| {
+        !node.is_in_neighbour(heading)
+            && !node
+                .ancestors()
+                .any(|ancestor| matches!(ancestor.tag(), "nav" | "footer"))
+    };
+    let is_choice = |control: &Node<'_>| {
+        let name = control
+            .attr("name")
+            .unwrap_or_default()
+            .to_ascii_lowercase();
+        let is_in_form = form.is_some_and(|form| control.form() == Some(form.node(page)));
+        let has_options = control.lists("type", "radio")
+            || control
+                .find("option")
+                .any(|option| option.attr("value") != Some(""));
+        has_options
+            && !["qty", "quantity", "sort", "rating", "limit"]
+                .iter()
+                .any(|word| name.contains(word))
+            && (is_in_form || is_about_variants(*control) || Topic::Variant.is_in(&control.name()))
+    };
+    if let Some(control) = page
+        .dom
+        .all_of(&["select", "input"])
+        .into_iter()
+        .filter(is_choice)
+        .find(is_own)
+    {
+        return Some(Variants::Native(control.index));
+    }
+    let product = heading
+        .map(|heading| fold(&heading.text()))
+        .filter(|name| !name.is_empty());
+    let is_variant_link = |link: &&super::Link| {
+        let picks_variant = link.url.path() == page.url.path()
+            && link
+                .url
+                .query()
+                .is_some_and(|query| Topic::Variant.is_in(query));
+        // Without a form of its own, a parent product links to children that extend its name.
+        let extends_name = || {
+            form.is_none()
+                && product.as_ref().is_some_and(|product| {
+                    fold(link.name(page))
+                        .strip_prefix(product.as_str())
+                        .is_some_and(|rest| rest.starts_with(' '))
+                })
+        };
+        link.url != page.url && (picks_variant || extends_name()) && is_own(&link.node(page))
+    };
+    let links: Vec<_> = page.links().iter().filter(is_variant_link).collect();
+    if let Some(first) = links.first() {
+        return Some(Variants::Links(
+            first.node(page).index,
+            links.iter().map(|link| link.url.clone()).collect(),
+        ));
+    }
+    let widget = page
+        .dom
+        .elements()
+        .filter(|node| {
+            matches!(node.attr("role"), Some("radiogroup" | "listbox"))
+                && (is_about_variants(*node) || Topic::Variant.is_in(&node.name()))
+        })
+        .find(is_own);
+    let scripted = || {
+        page.dom
+            .elements()
+            .filter(|node| {
+                node.is_styled_as(&[
+                    "swatch",
+                    "variant-picker",
+                    "variant-selector",
+                    "size-selector",
+                    "super-attribute",
+                ]) && !node.is_hidden()
+                    && node.tag() != "body"
+            })
+            .find(is_own)
+    };
+    widget
+        .map(|node| Variants::Aria(node.index))
+        .or_else(|| scripted().map(|node| Variants::Scripted(node.index)))
+}
+
+impl Page {
+    /// The heading that names the product: of those that the title repeats, the highest.
+    pub fn product_heading(&self) -> Option<Node<'_>> {
+        let title = fold(&format!(
+            "{} {}",
+            self.title().map(Node::text).unwrap_or_default(),
+            self.meta("og:title").map_or("", |(_, content)| content)
+        ));
+        let rank = |(level, heading): &(u8, Node<'_>)| {
+            let name = fold(&heading.text_where(|_| true, 300));
+            let words = name.split(' ').count();
+            let is_in_title = name.len() > 3
+                && name.split(' ').filter(|word| title.contains(word)).count() * 10 >= words * 7;
+            let is_logo = heading.is_styled_as(&["logo"])
+                || heading.find("a").any(|link| link.attr("href") == Some("/"));
+            (!name.is_empty() && !is_logo && (*level == 1 || (is_in_title && words > 1))).then_some(
+                (
+                    !is_in_title,
+                    *level,
+                    std::cmp::Reverse(if is_in_title { words } else { 0 }),
+                ),
+            )
+        };
+        self.headings()
+            .into_iter()
+            .take(200)
+            .filter_map(|heading| Some((rank(&heading)?, heading.1)))
+            .min_by_key(|(rank, _)| *rank)
+            .map(|(_, heading)| heading)
+    }
+}
+
+impl Node<'_> {
+    /// Whether it belongs to another product: a tile, or a strip of suggestions.
+    fn is_in_neighbour(self, heading: Option<Node<'_>>) -> bool {
+        let mut apart = self.ancestors().take_while(|ancestor| {
+            ancestor.tag() != "body" && heading.is_none_or(|heading| !ancestor.contains(heading))
+        });
+        apart.any(Self::holds_neighbours)
+    }
+
+    pub(super) fn holds_neighbours(self) -> bool {
+        const STRIPS: [&str; 12] = [
+            "related",
+            "recommend",
+            "upsell",
+            "up-sell",
+            "crosssell",
+            "cross-sell",
+            "similar",
+            "recently",
+            "also-",
+            "accessor",
+            "suggest",
+            "bestsell",
+        ];
+        self.is_styled_as(&STRIPS) || self.is_tile() || self.opens_with_related_heading()
+    }
+
+    /// A small block whose heading or picture links to another page.
+    pub fn is_tile(self) -> bool {
+        const IMAGES: [&str; 5] = [".jpg", ".jpeg", ".png", ".webp", ".gif"];
+        let leads_away = |link: &Node<'_>| {
+            link.value("href").is_some_and(|href| {
+                !href.starts_with(['#', '?'])
+                    && !href.starts_with("javascript")
+                    && !IMAGES.iter().any(|image| contains_any_case(href, image))
+                    // A share button carries this page's address in its query.
+                    && !href.contains("=http")
+            })
+        };
+        let is_headline = |link: Node<'_>| {
+            link.parent()
+                .is_some_and(|parent| matches!(parent.tag(), "h2" | "h3" | "h4" | "h5"))
+                || link.find("img").next().is_some()
+        };
+        let has_twin = || {
+            self.parent().is_some_and(|parent| {
+                parent.children().take(40).any(|other| {
+                    other != self
+                        && other.tag() == self.tag()
+                        && other.first_class() == self.first_class()
+                })
+            })
+        };
+        let is_block = matches!(self.tag(), "li" | "article")
+            || (self.is_styled_as(&["product", "item", "card", "tile", "slide"]) && has_twin());
+        self.end() - self.index < 250
+            && is_block
+            && self.find("a").filter(leads_away).any(is_headline)
+    }
+
+    fn first_class(self) -> Option<String> {
+        Some(self.attr("class")?.split_whitespace().next()?.to_owned())
+    }
+
+    fn opens_with_related_heading(self) -> bool {
+        let first = self
+            .descendants()
+            .take(8)
+            .find(|node| matches!(node.tag(), "h2" | "h3" | "h4"));
+        first.is_some_and(|heading| Topic::Related.is_in(&heading.text_where(|_| true, 80)))
+    }
+}

@@ -1,0 +1,413 @@
+//! An HTML page, and the facts that checks ask of it.
+
+pub(crate) mod a11y;
+mod buying;
+mod checkout;
+mod form;
+pub(crate) mod markup;
+mod offer;
+pub(crate) mod product;
+
+use std::cell::OnceCell;
+
+pub(crate) use buying::{Buying, Variants};
+pub(crate) use checkout::{WayToCheckout, is_oauth};
+pub(crate) use form::Form;
+pub(crate) use offer::VisibleOffer;
+use url::Url;
+
+use self::markup::Markup;
+use self::product::ProductMarkup;
+use super::words::Topics;
+use crate::formats::html::{Dom, Node};
+use crate::formats::{Text, contains_any_case, json};
+
+/// A page. Each fact is worked out when it is first asked for, and only once.
+pub(crate) struct Page {
+    pub url: Url,
+    pub dom: Dom,
+    base: Url,
+    text: OnceCell<(String, usize)>,
+    topics: OnceCell<Topics>,
+    links: OnceCell<Vec<Link>>,
+    forms: OnceCell<Vec<Form>>,
+    markup: OnceCell<Markup>,
+    product: OnceCell<Option<ProductMarkup>>,
+    buying: OnceCell<Buying>,
+    visible_offer: OnceCell<VisibleOffer>,
+    audits: [OnceCell<a11y::Audit>; a11y::RULES.len()],
+}
+
+/// An `a` element with a target.
+pub(crate) struct Link {
+    node: usize,
+    /// Without its fragment.
+    pub url: Url,
+    about: OnceCell<(String, Topics)>,
+}
+
+impl Link {
+    pub fn node<'a>(&self, page: &'a Page) -> Node<'a> {
+        page.dom.node(self.node)
+    }
+
+    fn about(&self, page: &Page) -> &(String, Topics) {
+        self.about.get_or_init(|| {
+            let name = self.node(page).name();
+            // A long name or slug is a headline or a product, which only happens to use the word.
+            let is_short = |text: &&str| {
+                text.split([' ', '-', '_']).count() <= 5 && text.chars().count() <= 48
+            };
+            let target =
+                percent_encoding::percent_decode_str(&self.url[url::Position::BeforePath..])
+                    .decode_utf8_lossy();
+            let parts = target
+                .split(['/', '?', '&'])
+                .chain([name.as_str()])
+                .filter(is_short);
+            let topics = parts.fold(Topics::default(), |topics, part| {
+                topics.with(Topics::of(part))
+            });
+            (name, topics)
+        })
+    }
+
+    pub fn name(&self, page: &Page) -> &str {
+        &self.about(page).0
+    }
+
+    /// What its name and its path say that it leads to.
+    pub fn topics(&self, page: &Page) -> Topics {
+        self.about(page).1
+    }
+}
+
+impl Page {
+    pub fn parse(source: &Text, url: Url) -> Self {
+        let dom = Dom::parse(source);
+        let base = dom
+            .all("base")
+            .find_map(|base| url.join(base.value("href")?).ok())
+            .unwrap_or_else(|| url.clone());
+        Self {
+            url,
+            dom,
+            base,
+            text: OnceCell::new(),
+            topics: OnceCell::new(),
+            links: OnceCell::new(),
+            forms: OnceCell::new(),
+            markup: OnceCell::new(),
+            product: OnceCell::new(),
+            buying: OnceCell::new(),
+            visible_offer: OnceCell::new(),
+            audits: Default::default(),
+        }
+    }
+
+    /// Stands for a page that is beyond the limits.
+    pub fn unread(url: Url) -> Self {
+        let mut page = Self::parse(&Text::new(), url);
+        page.dom.is_cut = true;
+        page
+    }
+
+    /// About how many bytes it takes with all of its facts. Each link and form holds a whole URL.
+    pub fn weight(&self) -> usize {
+        let urls = self.dom.all("a").count() + self.dom.all("form").count();
+        let json_ld: usize = markup::json_ld_scripts(self)
+            .map(|script| json::weight(&script.raw_text()))
+            .sum();
+        100 * self.dom.size()
+            + urls * (200 + self.base.as_str().len().max(self.url.as_str().len()))
+            + json_ld
+    }
+
+    #[cfg(test)]
+    pub fn of(source: &str) -> Self {
+        Self::parse(
+            &source.into(),
+            Url::parse("https://tea.example/p/oolong").unwrap(),
+        )
+    }
+
+    pub fn resolve(&self, reference: &str) -> Option<Url> {
+        let mut url = self.base.join(reference.trim()).ok()?;
+        url.set_fragment(None);
+        Some(url)
+    }
+
+    fn text_up_to(&self, limit: usize) -> String {
+        self.dom.root().text_where(
+            |node| !matches!(node.tag(), "nav" | "footer" | "noscript" | "iframe"),
+            limit,
+        )
+    }
+
+    /// Whether its text is longer than this, without reading all of it.
+    pub fn has_more_text_than(&self, characters: usize) -> bool {
+        let has_more_within = |bytes| self.text_up_to(bytes).chars().count() > characters;
+        // The shorter reading settles it where most characters are one byte.
+        has_more_within(characters + 100) || has_more_within(characters * char::MAX_LEN_UTF8)
+    }
+
+    fn counted_text(&self) -> &(String, usize) {
+        self.text.get_or_init(|| {
+            let text = self.text_up_to(usize::MAX);
+            let len = text.chars().count();
+            (text, len)
+        })
+    }
+
+    /// What a reader sees before scripts run, without `nav`, `footer` and `noscript`.
+    pub fn text(&self) -> &str {
+        &self.counted_text().0
+    }
+
+    /// In characters.
+    pub fn text_len(&self) -> usize {
+        self.counted_text().1
+    }
+
+    pub fn topics(&self) -> Topics {
+        *self.topics.get_or_init(|| Topics::of(self.text()))
+    }
+
+    pub fn links(&self) -> &[Link] {
+        self.links.get_or_init(|| {
+            self.dom
+                .all("a")
+                .filter_map(|node| {
+                    Some(Link {
+                        node: node.index,
+                        url: self.resolve(node.attr("href")?)?,
+                        about: OnceCell::new(),
+                    })
+                })
+                .collect()
+        })
+    }
+
+    pub fn forms(&self) -> &[Form] {
+        self.forms.get_or_init(|| form::read_all(self))
+    }
+
+    pub fn markup(&self) -> &Markup {
+        self.markup.get_or_init(|| Markup::read(self))
+    }
+
+    /// The product that the page is about, by its markup.
+    pub fn product(&self) -> Option<&ProductMarkup> {
+        self.product
+            .get_or_init(|| ProductMarkup::main_of(self))
+            .as_ref()
+    }
+
+    pub fn buying(&self) -> &Buying {
+        self.buying.get_or_init(|| Buying::read(self))
+    }
+
+    /// The product's price and stock, by the page's text.
+    pub fn visible_offer(&self) -> &VisibleOffer {
+        self.visible_offer.get_or_init(|| VisibleOffer::read(self))
+    }
+
+    pub fn title(&self) -> Option<Node<'_>> {
+        self.dom.all("title").find(|title| !title.is_svg())
+    }
+
+    pub fn lang(&self) -> Option<&str> {
+        self.dom.all("html").next()?.value("lang")
+    }
+
+    /// The first `meta` element with this name or property, and its content.
+    pub fn meta(&self, name: &str) -> Option<(Node<'_>, &str)> {
+        self.dom
+            .all("meta")
+            .filter(|meta| meta.lists("name", name) || meta.lists("property", name))
+            .find_map(|meta| Some((meta, meta.value("content")?)))
+    }
+
+    /// The `link` elements with this relation.
+    pub fn related<'a>(&'a self, relation: &'a str) -> impl Iterator<Item = Node<'a>> {
+        self.dom
+            .all("link")
+            .filter(move |link| link.lists("rel", relation) && link.value("href").is_some())
+    }
+
+    /// The headings that a reader meets, with their levels.
+    pub fn headings(&self) -> Vec<(u8, Node<'_>)> {
+        let headings = self
+            .dom
+            .all_of(&["h1", "h2", "h3", "h4", "h5", "h6"])
+            .into_iter()
+            .filter(|heading| !heading.is_hidden());
+        headings
+            .map(|heading| (heading.tag().as_bytes()[1] - b'0', heading))
+            .collect()
+    }
+
+    /// Inline scripts that run.
+    pub fn scripts(&self) -> impl Iterator<Item = Node<'_>> {
+        self.dom.all("script").filter(|script| {
+            script
+                .value("type")
+                .is_none_or(|kind| kind == "module" || contains_any_case(kind, "javascript"))
+        })
+    }
+
+    pub fn main_landmark(&self) -> Option<Node<'_>> {
+        self.dom.all("main").next().or_else(|| {
+            self.dom
+                .elements()
+                .find(|element| element.lists("role", "main"))
+        })
+    }
+
+    pub fn password_field(&self) -> Option<Node<'_>> {
+        self.dom
+            .all("input")
+            .find(|input| input.lists("type", "password") && !input.is_hidden())
+    }
+
+    /// A CAPTCHA widget. Scripts that only mention one don't count.
+    pub fn captcha(&self) -> Option<Node<'_>> {
+        self.dom.elements().find(|element| element.is_captcha())
+    }
+
+    /// The empty element that a script would draw the page into.
+    pub fn empty_mount_node(&self) -> Option<Node<'_>> {
+        let body = self.dom.all("body").next()?;
+        let is_mount = |node: &Node<'_>| {
+            matches!(
+                node.attr("id"),
+                Some(
+                    "root"
+                        | "app"
+                        | "__next"
+                        | "__nuxt"
+                        | "___gatsby"
+                        | "svelte"
+                        | "main"
+                        | "application"
+                )
+            ) || node.tag().ends_with("-root")
+                || node.has("ng-app")
+        };
+        let is_only_child = |node: &Node<'_>| {
+            node.tag() == "div" && node.parent() == Some(body) && self.text_len() == 0
+        };
+        let mut mounts = body
+            .descendants()
+            .filter(|node| is_mount(node) || is_only_child(node))
+            .take(20);
+        mounts
+            .find(|node| node.text_where(|_| true, 40).len() < 40)
+            .filter(|_| self.dom.all("script").next().is_some())
+    }
+
+    pub fn has_empty_mount_node(&self) -> bool {
+        self.empty_mount_node().is_some()
+    }
+}
+
+impl Node<'_> {
+    pub fn is_captcha(self) -> bool {
+        ["g-recaptcha", "h-captcha", "cf-turnstile", "frc-captcha"]
+            .iter()
+            .any(|class| self.lists("class", class))
+            || (matches!(self.tag(), "iframe" | "img")
+                && self
+                    .attr("src")
+                    .is_some_and(|source| source.contains("captcha")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_what_a_reader_sees() {
+        let page = Page::of(
+            "<title>T</title><nav>N</nav><p>a<b>b</b>\n &amp;</p><p>c</p>d<script>if(a<b)x</script><p hidden>H<template>T</template><footer>F",
+        );
+        assert_eq!(page.text(), "ab & c d");
+    }
+
+    #[test]
+    fn elements_know_their_bytes() {
+        let source =
+            "<!-- <h1>No</h1> -->é<H1 class=a>Tea <i>now</i></H1><svg><title>Icon</title></svg>";
+        let page = Page::of(source);
+        let heading = page.headings()[0].1;
+        assert_eq!(
+            (&source[heading.tag_span()], &source[heading.span()]),
+            ("<H1 class=a>", "<H1 class=a>Tea <i>now")
+        );
+        assert!(page.title().is_none());
+    }
+
+    #[test]
+    fn texts_and_values_are_decoded_and_keep_their_places() {
+        let source = "<script>a<b\r\n</b></script><P Title=\"&lt;&amp;amp;\" ID=x hidden>é &eacute;</p><textarea> \n</textarea>";
+        let page = Page::of(source);
+        let texts = page
+            .dom
+            .root()
+            .descendants()
+            .filter_map(|node| Some((node.own_text()?, &source[node.span()])));
+        assert_eq!(
+            texts.collect::<Vec<_>>(),
+            [
+                ("a<b\n</b>", "a<b\r\n</b>"),
+                ("é é", "é &eacute;"),
+                (" \n", " \n")
+            ]
+        );
+        let attributes: Vec<_> = page.dom.all("p").flat_map(Node::attributes).collect();
+        assert_eq!(
+            attributes,
+            [("title", "<&amp;"), ("id", "x"), ("hidden", "")]
+        );
+    }
+
+    #[test]
+    fn misnested_markup_is_mended_as_browsers_do() {
+        let page =
+            Page::of("<body id=a><b>1<p>2</b>3</p><table>4<tr><td>5</table><body id=b lang=en>");
+        let names = page
+            .dom
+            .all("body")
+            .flat_map(Node::descendants)
+            .map(|node| node.own_text().unwrap_or(node.tag()));
+        assert_eq!(
+            names.collect::<Vec<_>>().join(" "),
+            "b 1 p b 2 3 4 table tbody tr td 5"
+        );
+        assert_eq!(
+            page.dom.by_id("a").and_then(|body| body.attr("lang")),
+            Some("en")
+        );
+    }
+
+    #[test]
+    fn limits_stop_the_parse() {
+        assert!(Page::of(&"<div>".repeat(100_000)).dom.is_cut);
+        assert!(
+            Page::of(&format!(
+                "<p {}>",
+                (0..50_000).map(|n| format!("a{n} ")).collect::<String>()
+            ))
+            .dom
+            .is_cut
+        );
+        let reopened = format!(
+            "<p><b title='{}'>{}",
+            "x".repeat(1 << 20),
+            "<p>x".repeat(1000)
+        );
+        assert!(Page::of(&reopened).dom.is_cut);
+        assert!(!Page::of(&"<div>".repeat(400)).dom.is_cut);
+    }
+}

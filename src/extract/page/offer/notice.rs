@@ -1,0 +1,71 @@
+//! What a page tells its reader about the product's stock.
+
+use super::hints;
+use super::landmarks::Landmarks;
+use crate::extract::words::{Topic, Topics};
+use crate::formats::html::Node;
+use crate::formats::stock::Availability;
+
+/// What the page says nearest to the product's name, or else what its button allows.
+pub(super) fn read<'a>(landmarks: &Landmarks<'a>) -> Option<(Availability, Node<'a>)> {
+    // A button may hold both of its labels, and show one by style.
+    let says_only_sold_out =
+        |topics: Topics| topics.has(Topic::OutOfStock) && !topics.says_add_to_cart();
+    let button = landmarks
+        .button
+        .filter(|button| !button.is_disabled() && !says_only_sold_out(Topics::of(&button.name())));
+    let is_near = |from: Node<'_>, node: Node<'_>, reach: std::ops::Range<isize>| {
+        reach.contains(&landmarks.distance(from, node))
+    };
+    let is_close = |node: Node<'_>| {
+        landmarks
+            .heading
+            .is_none_or(|heading| is_near(heading, node, -4..60))
+            || landmarks
+                .button
+                .is_some_and(|button| is_near(button, node, -6..3))
+    };
+    let notice = |&(node, text): &(Node<'a>, &str)| {
+        let stock =
+            stated(Some(text).filter(|text| text.chars().count() <= 60 && is_close(node))?)?;
+        // Themes keep a "sold out" badge in every page and show it by style, so a live button outranks a badge.
+        let is_idle_badge = || {
+            !stock.can_be_bought()
+                && button.is_some()
+                && (Topic::Notify.is_in(text)
+                    || button.is_some_and(|button| button.contains(node))
+                    || node
+                        .ancestors()
+                        .take(2)
+                        .any(|outer| outer.is_styled_as(&["badge", "label", "tag"])))
+        };
+        (!is_idle_badge() && !is_aside(landmarks, node) && !landmarks.is_foreign(node))
+            .then_some((stock, node))
+    };
+    landmarks
+        .texts
+        .iter()
+        .find_map(notice)
+        .or(button.map(|button| (Availability::InStock, button)))
+}
+
+fn stated(text: &str) -> Option<Availability> {
+    let topics = Topics::of(text);
+    let is_out = topics.has(Topic::OutOfStock);
+    // "Notify me when it is in stock" doesn't say that it is.
+    let is_in = topics.has(Topic::InStock) && !topics.has(Topic::Notify);
+    ((is_in || is_out) && !topics.has_any(&[Topic::Shipping, Topic::Pickup]))
+        .then(|| Availability::from_flag(!is_out))
+}
+
+/// Whether it is about one variant, is a menu's entry, or is shown only after a click.
+fn is_aside<'a>(landmarks: &Landmarks<'a>, node: Node<'a>) -> bool {
+    let is_variant = |outer: Node<'_>| {
+        matches!(outer.tag(), "option" | "label" | "fieldset") || outer.is_styled_as(&["swatch"])
+    };
+    node.ancestors().take(3).any(is_variant)
+        || (landmarks.heading.is_none() && node.ancestors().take(2).any(hints::leads_away))
+        || landmarks
+            .apart(node)
+            .any(|outer| hints::is_hidden_by_class(outer) || hints::is_overlay(outer))
+}

@@ -1,0 +1,204 @@
+//! Pages that stand in place of the content: bot challenges, and age, consent, region and password walls.
+
+use memchr::memmem;
+
+use super::page::Page;
+use super::words::Topic;
+use crate::formats::Span;
+
+/// A page with more text than this has content of its own, whatever else is on it.
+pub(crate) const LITTLE_TEXT: usize = 1500;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Wall {
+    /// A challenge keeps machines out. The other walls keep everyone out until they answer.
+    pub is_challenge: bool,
+    pub name: String,
+    pub span: Option<Span>,
+}
+
+impl Wall {
+    fn challenge(vendor: &str, span: Option<Span>) -> Self {
+        Self {
+            is_challenge: true,
+            name: format!("a bot challenge ({vendor})"),
+            span,
+        }
+    }
+}
+
+/// Text that only a challenge or a block page has. Beacons, SDK scripts and cookies don't count.
+const MARKERS: [(&str, &str); 21] = [
+    ("_cf_chl_opt", "Cloudflare"),
+    ("__cf_chl_jschl_tk__", "Cloudflare"),
+    ("__cf_chl_captcha_tk__", "Cloudflare"),
+    ("cf-browser-verification", "Cloudflare"),
+    ("Sorry, you have been blocked", "Cloudflare"),
+    ("error code: 1020", "Cloudflare"),
+    ("error code: 1010", "Cloudflare"),
+    ("errors.edgesuite.net", "Akamai"),
+    ("errors&#46;edgesuite&#46;net", "Akamai"),
+    ("sec-if-cpt-container", "Akamai"),
+    ("/_sec/cp_challenge/", "Akamai"),
+    ("geo.captcha-delivery.com", "DataDome"),
+    ("ct.captcha-delivery.com", "DataDome"),
+    ("id=\"px-captcha\"", "HUMAN"),
+    ("captcha.px-cdn.net", "HUMAN"),
+    ("Incapsula incident ID", "Imperva"),
+    (IMPERVA_SCRIPT, "Imperva"),
+    ("gokuProps", "AWS WAF"),
+    ("id=\"anubis_challenge\"", "Anubis"),
+    ("id=\"anubis_version\"", "Anubis"),
+    ("/.within.website/x/cmd/anubis/", "Anubis"),
+];
+const IMPERVA_SCRIPT: &str = "_Incapsula_Resource?SWJIYLWA=";
+
+const TITLES: [(&str, &str); 7] = [
+    ("Just a moment...", "Cloudflare"),
+    ("Attention Required!", "Cloudflare"),
+    ("Access to this page has been denied", "HUMAN"),
+    ("Robot or human?", "HUMAN"),
+    ("Pardon Our Interruption", "Imperva"),
+    ("Vercel Security Checkpoint", "Vercel"),
+    ("Making sure you're not a bot!", "Anubis"),
+];
+
+/// A header that a vendor sets only when it steps in.
+pub(crate) fn in_header(name: &str, value: &str) -> Option<Wall> {
+    let vendor = match (name, value.to_ascii_lowercase().as_str()) {
+        ("cf-mitigated", "challenge") => "Cloudflare",
+        ("x-amzn-waf-action", "challenge" | "captcha" | "block") => "AWS WAF",
+        ("x-vercel-mitigated", "challenge" | "deny") | ("x-vercel-challenge-token", _) => "Vercel",
+        ("x-dd-b", _) => "DataDome",
+        _ => return None,
+    };
+    Some(Wall::challenge(vendor, None))
+}
+
+/// The wall that a page is, if it is one.
+pub(crate) fn in_page(source: &str, page: &Page) -> Option<Wall> {
+    if page.has_more_text_than(LITTLE_TEXT) || page.links().len() > 25 {
+        return None;
+    }
+    // Ordinary pages load Imperva's script with one hash, and its challenge with two.
+    let has_two_hashes = |end: usize| {
+        source[end..source.floor_char_boundary(end + 200)]
+            .split(['"', '\'', '&', ' '])
+            .next()
+            .is_some_and(|value| value.contains(','))
+    };
+    let markers = MARKERS.into_iter().filter_map(|(marker, vendor)| {
+        let mut places =
+            memmem::find_iter(source.as_bytes(), marker).map(|start| start..start + marker.len());
+        Some((
+            vendor,
+            places.find(|place| marker != IMPERVA_SCRIPT || has_two_hashes(place.end))?,
+        ))
+    });
+    if let Some((vendor, place)) = markers.min_by_key(|(_, place)| place.end) {
+        return Some(Wall::challenge(vendor, Some(place)));
+    }
+    let title = page.title();
+    let title_text = title.map(|title| title.text()).unwrap_or_default();
+    if let Some((_, vendor)) = TITLES
+        .iter()
+        .find(|(known, _)| title_text.starts_with(known))
+    {
+        return Some(Wall::challenge(vendor, title.map(|title| title.span())));
+    }
+    gate(page, &title_text)
+}
+
+/// A banner asks the same questions, but over content: a page with a menu, or with text of its own.
+fn gate(page: &Page, title: &str) -> Option<Wall> {
+    let heading = page.dom.all("h1").next();
+    let headline = format!(
+        "{title} . {}",
+        heading.map(|h1| h1.text()).unwrap_or_default()
+    );
+    let is_bare = page.text_len() < 400
+        && page.links().len() <= 5
+        && heading.is_none()
+        && !page.has_empty_mount_node();
+    let asks = |topic: Topic| topic.is_in(&headline) || (is_bare && page.topics().has(topic));
+    let span = heading.or(page.title()).map(|element| element.span());
+    let has_form_of_its_own =
+        page.dom.all("textarea").next().is_some() || page.password_field().is_some();
+    if (asks(Topic::HumanCheck) && (page.captcha().is_some() || page.text_len() < 400))
+        || (is_bare && page.captcha().is_some() && !has_form_of_its_own)
+    {
+        return Some(Wall::challenge("CAPTCHA", span));
+    }
+    let asks_only_for_a_password = page.password_field().is_some()
+        && (page.topics().has(Topic::PasswordGate) || page.url.path().ends_with("/password"));
+    let walls = [
+        (asks_only_for_a_password, "a password wall"),
+        (asks(Topic::AgeGate), "an age wall"),
+        (asks(Topic::ConsentGate), "a consent wall"),
+        (asks(Topic::RegionGate), "a region wall"),
+    ];
+    walls
+        .into_iter()
+        .find(|(stands, _)| *stands)
+        .map(|(_, name)| Wall {
+            is_challenge: false,
+            name: name.to_owned(),
+            span,
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn wall(source: &str) -> Option<String> {
+        in_page(source, &Page::of(source)).map(|wall| wall.name)
+    }
+
+    #[test]
+    fn vendors_fingerprints_on_ordinary_pages_are_no_wall() {
+        let scripts = "<script src='/cdn-cgi/challenge-platform/scripts/jsd/main.js'></script><script src='/_Incapsula_Resource?SWJIYLWA=719d34d'></script><script>window._pxAppId='x';'h-captcha-response'</script>";
+        assert_eq!(wall(&format!("<h1>Tea</h1>{scripts}")), None);
+        assert_eq!(
+            wall("<h1>Contact</h1><form><textarea></textarea><div class=g-recaptcha></div></form>"),
+            None
+        );
+        assert_eq!(
+            wall(&format!(
+                "<h1>On _cf_chl_opt</h1><p>{}",
+                "word ".repeat(400)
+            )),
+            None
+        );
+        assert_eq!(
+            wall(
+                "<h1>Gin</h1><p>Made by hand.<div role=dialog>Are you over 18? Accept all cookies</div>"
+            ),
+            None
+        );
+    }
+
+    #[test]
+    fn each_kind_of_wall_is_named() {
+        assert_eq!(
+            wall("<script src='/_Incapsula_Resource?SWJIYLWA=719d,34d'></script>").unwrap(),
+            "a bot challenge (Imperva)"
+        );
+        assert_eq!(
+            wall("<div id=sec-if-cpt-container></div>").unwrap(),
+            "a bot challenge (Akamai)"
+        );
+        assert_eq!(
+            wall("<h1>Are you human?</h1><div class=h-captcha></div>").unwrap(),
+            "a bot challenge (CAPTCHA)"
+        );
+        assert_eq!(
+            wall("<h1>Altersprüfung</h1><button>Ja</button>").unwrap(),
+            "an age wall"
+        );
+        assert_eq!(
+            wall("<h1>Opening soon</h1><form><input type=password></form>").unwrap(),
+            "a password wall"
+        );
+    }
+}

@@ -1,0 +1,222 @@
+//! What a text is about, in any language of `words.tsv`.
+
+use std::sync::LazyLock;
+
+use icu_normalizer::ComposingNormalizerBorrowed;
+
+macro_rules! topics {
+    ($($name:ident)*) => {
+        /// A row of `words.tsv`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Topic { $($name),* }
+
+        const TOPICS: &[(&str, Topic)] = &[$((stringify!($name), Topic::$name)),*];
+    };
+}
+
+topics! {
+    About Contact Returns Shipping Terms Privacy Tax Cart Checkout AddToCart SignIn ChangesState Guest InStock
+    OutOfStock Notify FormerPrice OtherAmount AfterOtherAmount Pickup Related VagueLink Search Shop Variant Byline
+    AccountRequired AgeGate ConsentGate RegionGate PasswordGate HumanCheck NotFound EmptyCart Payment StartReturn
+    OrderLookup Cancel Redirect Discount GiftCard Subscription Month Installing Configuring Example GoToCart
+}
+
+/// The topics that a text touches.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Topics(u64);
+
+struct Phrase {
+    key: u16,
+    text: &'static str,
+    topic: Topic,
+    /// Its last word may have an ending.
+    may_go_on: bool,
+}
+
+fn rows() -> impl Iterator<Item = (Topic, &'static str)> {
+    let rows = include_str!("words.tsv")
+        .lines()
+        .filter_map(|row| row.split_once('\t'));
+    rows.filter_map(|(name, phrases)| {
+        Some((TOPICS.iter().find(|(own, _)| *own == name)?.1, phrases))
+    })
+}
+
+/// In the order of their keys. A score reads too little text for an automaton to be worth building.
+static PHRASES: LazyLock<Vec<Phrase>> = LazyLock::new(|| {
+    let read = |topic, written: &'static str| {
+        let text = written.trim_end_matches('*');
+        Some(Phrase {
+            key: key(text)?,
+            text,
+            topic,
+            may_go_on: written.ends_with('*'),
+        })
+    };
+    let all = rows().flat_map(|(topic, row)| {
+        row.split('|')
+            .filter_map(move |written| read(topic, written))
+    });
+    let mut phrases: Vec<Phrase> = all.collect();
+    phrases.sort_unstable_by_key(|phrase| phrase.key);
+    phrases
+});
+
+/// The first two bytes of a text.
+fn key(text: &str) -> Option<u16> {
+    text.as_bytes()
+        .first_chunk()
+        .map(|start| u16::from_be_bytes(*start))
+}
+
+/// The phrases that a text starts with.
+fn opening(text: &str) -> impl Iterator<Item = &'static Phrase> {
+    let key = key(text);
+    let alike = PHRASES[PHRASES.partition_point(|phrase| Some(phrase.key) < key)..].iter();
+    alike
+        .take_while(move |phrase| Some(phrase.key) == key)
+        .filter(move |phrase| {
+            // The third byte rules out most, without a call to compare the rest.
+            phrase
+                .text
+                .as_bytes()
+                .get(2)
+                .is_none_or(|third| text.as_bytes().get(2) == Some(third))
+                && text.starts_with(phrase.text)
+        })
+}
+
+/// Lower case, with one space for each run of anything but letters and digits.
+pub(crate) fn fold(text: &str) -> String {
+    // macOS and some exports spell an accent apart from its letter.
+    let text = if text.is_ascii() {
+        text.into()
+    } else {
+        ComposingNormalizerBorrowed::new_nfc().normalize(text)
+    };
+    let mut folded = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_ascii_alphanumeric() {
+            folded.push(c.to_ascii_lowercase());
+        } else if !c.is_ascii() && c.is_alphanumeric() {
+            folded.extend(c.to_lowercase());
+        } else if !folded.is_empty() && !folded.ends_with(' ') {
+            folded.push(' ');
+        }
+    }
+    folded.truncate(folded.trim_end().len());
+    folded
+}
+
+/// Chinese, Japanese and Korean put no space around a word.
+fn is_spaced(c: char) -> bool {
+    c != ' ' && c < '\u{2e80}'
+}
+
+impl Topics {
+    pub fn of(text: &str) -> Self {
+        let text = fold(text);
+        let (mut topics, mut is_in_word) = (Self::default(), false);
+        for (at, c) in text.char_indices() {
+            if c != ' ' && !(is_in_word && is_spaced(c)) {
+                let ends_a_word = |phrase: &&Phrase| {
+                    let goes_on = text[at + phrase.text.len()..].starts_with(is_spaced)
+                        && phrase.text.ends_with(is_spaced);
+                    phrase.may_go_on || !goes_on
+                };
+                topics = topics.with(Self::of_phrases(opening(&text[at..]).filter(ends_a_word)));
+            }
+            is_in_word = is_spaced(c);
+        }
+        topics
+    }
+
+    /// Only the topics with a phrase that is all of the text.
+    pub fn of_whole(text: &str) -> Self {
+        let text = fold(text);
+        Self::of_phrases(opening(&text).filter(|phrase| phrase.text.len() == text.len()))
+    }
+
+    fn of_phrases(phrases: impl Iterator<Item = &'static Phrase>) -> Self {
+        Self(phrases.fold(0, |bits, phrase| bits | 1 << phrase.topic as u64))
+    }
+
+    pub fn has(self, topic: Topic) -> bool {
+        self.0 & (1 << topic as u64) != 0
+    }
+
+    /// In many languages "go to the cart" ends as "add to the cart" does.
+    pub fn says_add_to_cart(self) -> bool {
+        self.has(Topic::AddToCart) && !self.has(Topic::GoToCart)
+    }
+
+    pub fn has_any(self, topics: &[Topic]) -> bool {
+        topics.iter().any(|&topic| self.has(topic))
+    }
+
+    #[must_use]
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl Topic {
+    pub fn is_in(self, text: &str) -> bool {
+        Topics::of(text).has(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_topic_has_a_row_of_folded_phrases() {
+        assert_eq!(rows().count(), TOPICS.len());
+        for phrase in rows()
+            .flat_map(|(_, phrases)| phrases.split('|'))
+            .map(|phrase| phrase.trim_end_matches('*'))
+        {
+            assert_eq!(fold(phrase), phrase);
+            assert!(key(phrase).is_some(), "{phrase} is too short");
+        }
+    }
+
+    #[test]
+    fn an_accent_folds_alike_however_it_is_spelled() {
+        assert_eq!(["Thé vert", "THE\u{301} VERT"].map(fold), ["thé vert"; 2]);
+    }
+
+    #[test]
+    fn going_to_the_cart_is_not_adding_to_it() {
+        let labels = [
+            "Ajouter au panier",
+            "Aller au panier",
+            "Añadir al carrito",
+            "Ir al carrito",
+        ];
+        assert_eq!(
+            labels.map(|label| Topics::of(label).says_add_to_cart()),
+            [true, false, true, false]
+        );
+    }
+
+    #[test]
+    fn phrases_match_whole_words_in_each_language() {
+        for text in [
+            "/shop/Basket/",
+            "Ihr WARENKORB",
+            "Mon panier",
+            "Ver carrito",
+            "Carrello (0)",
+            "Meu carrinho",
+            "Winkelwagentje",
+            "カートを見る",
+            "我的购物车",
+        ] {
+            assert!(Topic::Cart.is_in(text), "{text}");
+        }
+        assert!(!Topic::Cart.is_in("cartography of basketball"));
+        assert!(!Topics::of_whole("Read more about tea").has(Topic::VagueLink));
+    }
+}
