@@ -7,6 +7,7 @@ pub(crate) mod currency;
 pub(crate) mod dates;
 pub(crate) mod directives;
 pub(crate) mod feed;
+pub(crate) mod glob;
 pub(crate) mod html;
 pub(crate) mod json;
 pub(crate) mod link_header;
