@@ -92,6 +92,9 @@ impl Report {
                 bar(style, stage.name, stage.score.map(f64::floor))
             )
         }));
+        let walks = &self.readiness.journeys;
+        lines.extend((!walks.is_empty()).then(String::new));
+        lines.extend(walks.iter().map(|walk| plain(&walk.story)));
         let fixes = advice::fixes(self);
         lines.push(String::new());
         lines.push(style.paint(
@@ -201,6 +204,9 @@ impl Report {
                     )
                 }),
         );
+        let walks = &self.readiness.journeys;
+        lines.extend((!walks.is_empty()).then(String::new));
+        lines.extend(walks.iter().map(|walk| format!("- {}", code(&walk.story))));
         let fixes = advice::fixes(self);
         lines.extend(
             (!fixes.is_empty())

@@ -2,6 +2,7 @@
 
 mod ari;
 mod catalog;
+mod journey;
 pub(crate) mod outcome;
 mod readiness;
 mod scale;
@@ -12,6 +13,7 @@ pub use ari::{
     GateReport, Rung,
 };
 pub use catalog::{CheckInfo, Rubric};
+pub use journey::{JourneyReport, Milestone};
 pub(crate) use readiness::findings_as_text;
 pub use readiness::{
     Finding, PersonaStage, ReadinessCheck, ReadinessReport, StageReport, VerdictReport,

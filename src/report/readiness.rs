@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Severity, Source, Stage, Status};
+use super::{JourneyReport, Severity, Source, Stage, Status};
 use crate::cassette::{JourneyVerdict, Persona};
 
 /// A site's result on readiness-v2.
@@ -21,6 +21,8 @@ pub struct ReadinessReport {
     pub stages: Vec<StageReport>,
     /// The 23 checks, then each persona's journey steps.
     pub checks: Vec<ReadinessCheck>,
+    /// Each persona's walk. Empty when no journey was recorded, or the site is not a shop.
+    pub journeys: Vec<JourneyReport>,
     /// The model verdicts that the cassette holds.
     pub verdicts: Vec<VerdictReport>,
 }

@@ -1,6 +1,7 @@
 //! readiness-v2: how far a shopping agent gets, over nine stages and several personas.
 
 pub(crate) mod arithmetic;
+mod story;
 mod summary;
 mod table;
 

@@ -1,7 +1,7 @@
 //! The results on readiness-v2 as a report.
 
 use super::arithmetic::{Rating, ReadinessSheet, as_float};
-use super::{Observer, observers, sheet};
+use super::{Observer, observers, sheet, story};
 use crate::cassette::{Meta, Persona};
 use crate::checks::Verdict;
 use crate::formats::shorten;
@@ -39,6 +39,12 @@ pub(crate) fn report(site: &Site, results: &Results, meta: &Meta) -> ReadinessRe
         notes: not_a_shop.into_iter().chain(no_journey).collect(),
         stages: Stage::ALL.map(|stage| stage_report(&sheet, stage)).into(),
         checks: checks.collect(),
+        journeys: site
+            .journeys
+            .iter()
+            .filter(|_| not_a_shop.is_none())
+            .map(story::of)
+            .collect(),
         verdicts: meta
             .verdicts
             .iter()
