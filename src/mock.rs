@@ -102,7 +102,7 @@ impl Replay {
     fn new(cassette: Cassette, base: String) -> Self {
         let options = &cassette.meta.options;
         let scope = scope_of(&cassette);
-        let bare = scope.home.authority().trim_start_matches("www.");
+        let bare = formats::host::without_www(scope.home.authority());
         let twins = ["http://", "https://", "http://www.", "https://www."]
             .map(|start| Url::parse(&format!("{start}{bare}")));
         let mut origins: Vec<&Url> = cassette
@@ -310,17 +310,7 @@ fn agents_for(user_agent: &str) -> Vec<Agent> {
 }
 
 fn prefers_markdown(accept: &str) -> bool {
-    let quality = |wanted: &str| {
-        let range = accept
-            .split(',')
-            .find(|range| formats::charset::media_type(range) == wanted);
-        range.map_or(0.0, |range| {
-            range
-                .split_once("q=")
-                .and_then(|(_, quality)| quality.trim().parse().ok())
-                .unwrap_or(1.0)
-        })
-    };
+    let quality = |wanted| formats::media_type::quality(accept, wanted);
     quality("text/markdown") > 0.0 && quality("text/markdown") >= quality("text/html")
 }
 

@@ -84,8 +84,11 @@ pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
     packed
 }
 
-/// Inflates a gzip file, or fails once it is past `limit`.
-pub(crate) fn gunzip(bytes: &[u8], limit: usize) -> io::Result<Vec<u8>> {
+/// The content of a gzip file, or `None` if the bytes are not one. It fails once it is past `limit`.
+pub(crate) fn gunzip(bytes: &[u8], limit: usize) -> io::Result<Option<Vec<u8>>> {
+    if !is_gzip(bytes) {
+        return Ok(None);
+    }
     let mut inflated = Vec::new();
     flate2::read::MultiGzDecoder::new(bytes)
         .take(limit as u64 + 1)
@@ -96,10 +99,10 @@ pub(crate) fn gunzip(bytes: &[u8], limit: usize) -> io::Result<Vec<u8>> {
             format!("it inflates to over {} MiB", limit >> 20),
         ));
     }
-    Ok(inflated)
+    Ok(Some(inflated))
 }
 
-pub(crate) fn is_gzip(bytes: &[u8]) -> bool {
+fn is_gzip(bytes: &[u8]) -> bool {
     bytes.starts_with(&[0x1f, 0x8b])
 }
 

@@ -8,12 +8,13 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::import::{Capture, OwnCassette, foreign, within_limit};
+use super::capture::{Capture, OwnCassette, foreign, within_limit};
 use super::json_limit::has_too_many_values;
 use super::{
     Body, Cassette, Cut, Exchange, ExchangeResult, FailureKind, Headers, Response, coding,
 };
 use crate::error::{Error, Result};
+use crate::formats::charset;
 
 const OWN: &str = "_sitetape";
 
@@ -92,16 +93,7 @@ fn entry(exchange: &Exchange, started: &str) -> Value {
 }
 
 pub(super) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Capture> {
-    let fallback = if str::from_utf8(bytes).is_ok() {
-        encoding_rs::UTF_8
-    } else {
-        encoding_rs::WINDOWS_1252
-    };
-    let text = match bytes {
-        [b'{', 0, ..] => encoding_rs::UTF_16LE.decode(bytes).0,
-        [0, b'{', ..] => encoding_rs::UTF_16BE.decode(bytes).0,
-        _ => fallback.decode(bytes).0,
-    };
+    let text = charset::decode(bytes, "application/json");
     if has_too_many_values(text.as_bytes()) {
         return Err(Error::invalid(
             "it is beyond the limit of 8,000,000 JSON values; export fewer requests",
@@ -213,16 +205,8 @@ fn read_response(entry: &Value, status: u16, body: Option<Vec<u8>>) -> Response 
     if let Some(body) = body.as_mut().filter(|body| {
         content["encoding"].is_null() && content["text"].is_string() && !body.is_ascii()
     }) {
-        let start = String::from_utf8_lossy(&body[..body.len().min(1024)]);
-        let kind = headers.get("content-type").unwrap_or_default();
-        let declared = format!("{kind} {}", if kind.contains("html") { &start } else { "" })
-            .to_ascii_lowercase();
-        let charset = declared
-            .split_once("charset=")
-            .map(|(_, rest)| rest.trim_start_matches(['"', '\'']));
-        if charset.is_some_and(|charset| !charset.starts_with("utf-8"))
-            && !start.starts_with('\u{feff}')
-        {
+        let content_type = headers.get("content-type").unwrap_or_default();
+        if charset::label(body, content_type).is_some_and(|label| label != encoding_rs::UTF_8) {
             body.splice(0..0, *b"\xef\xbb\xbf");
         }
     }

@@ -2,19 +2,13 @@
 
 use std::path::Path;
 
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::capture::{Capture, MAX_FILE};
 use super::redact::{PLACEHOLDER, Secrets};
 use super::secrets::is_secret_name;
-use super::{
-    Agent, Cassette, Cut, DnsAnswer, DnsQuestion, Environment, Exchange, ExchangeResult, Headers,
-    Key, Meta, Options, coding, har, warc,
-};
+use super::{Cassette, Cut, Environment, Exchange, Meta, Options, coding, har, warc};
 use crate::error::{Error, Result};
-
-const MAX_FILE: usize = 1 << 30;
 
 /// Reads a HAR or WARC file into a cassette, redacted like a recording.
 ///
@@ -26,72 +20,6 @@ const MAX_FILE: usize = 1 << 30;
 pub struct Import {
     url: Option<String>,
     secrets: Secrets,
-}
-
-/// What a reader found in a file.
-#[derive(Default)]
-pub(super) struct Capture {
-    pub exchanges: Vec<Exchange>,
-    pub started: Option<Timestamp>,
-    /// Present in our own exports.
-    pub own: Option<OwnCassette>,
-}
-
-/// The part of a cassette that HAR and WARC have no field for.
-#[derive(Serialize, Deserialize)]
-pub(super) struct OwnCassette {
-    meta: Meta,
-    dns: Vec<(DnsQuestion, DnsAnswer)>,
-}
-
-impl OwnCassette {
-    pub fn of(cassette: &Cassette) -> Self {
-        Self {
-            meta: cassette.meta.clone(),
-            dns: cassette.dns.clone().into_iter().collect(),
-        }
-    }
-}
-
-/// A request that another tool made. It counts as a browser's, and never as a crawler's.
-pub(super) fn foreign(
-    method: &str,
-    mut url: Url,
-    request_headers: Headers,
-    outcome: ExchangeResult,
-) -> Exchange {
-    url.set_fragment(None);
-    let markdown = request_headers
-        .get("accept")
-        .is_some_and(|accept| accept.starts_with("text/markdown"));
-    let key = Key {
-        method: method.to_ascii_uppercase(),
-        markdown,
-        ..Key::get(Agent::Browser, url)
-    };
-    // A request's body is left out: no check reads it, and it may be a sign-in form.
-    Exchange {
-        request_headers,
-        ..Exchange::new(key, outcome)
-    }
-}
-
-/// Compressed or shared bodies let a small file stand for any number of bytes.
-pub(super) fn within_limit(exchanges: impl Iterator<Item = Exchange>) -> Result<Vec<Exchange>> {
-    let mut room = MAX_FILE;
-    let counted = exchanges.map(|exchange| {
-        room = room
-            .checked_sub(
-                exchange
-                    .response()
-                    .map_or(0, |response| response.body.len()),
-            )
-            .ok_or_else(|| {
-                Error::invalid("its bodies unpack to over 1 GiB; import a part of it")
-            })?;
-        Ok(exchange)
-    });
-    counted.collect()
 }
 
 impl Import {
@@ -246,10 +174,7 @@ fn first_page(exchanges: &[Exchange]) -> Result<Url> {
 }
 
 fn read_capture(bytes: &[u8], folder: Option<&Path>) -> Result<(&'static str, Capture)> {
-    let inflated = coding::is_gzip(bytes)
-        .then(|| coding::gunzip(bytes, MAX_FILE))
-        .transpose();
-    let inflated = inflated.map_err(|cause| {
+    let inflated = coding::gunzip(bytes, MAX_FILE).map_err(|cause| {
         Error::invalid(format!(
             "the gzip file can't be read ({cause}); export it again"
         ))

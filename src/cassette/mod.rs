@@ -2,6 +2,7 @@
 
 mod archive;
 mod body;
+mod capture;
 pub(crate) mod coding;
 mod delta;
 mod exchange;

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, HashMap};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use base64::Engine;
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
@@ -181,12 +180,16 @@ impl Secrets {
                 .map(move |form| (form, placeholder.clone()))
         });
         let (patterns, placeholders): (Vec<_>, Vec<_>) = patterns.unzip();
-        let finder = AhoCorasick::builder()
-            .match_kind(MatchKind::LeftmostLongest)
-            .build(&patterns);
+        let encoded = |texts: &[String]| -> Vec<Vec<u8>> {
+            texts
+                .iter()
+                .flat_map(|text| in_each_encoding(text))
+                .collect()
+        };
         Scrubber {
-            finder: finder
-                .expect("header values are far below the automaton's limit of 2^31 states"),
+            finder: finder(&patterns),
+            body_finder: finder(&encoded(&patterns)),
+            body_placeholders: encoded(&placeholders),
             placeholders,
         }
     }
@@ -195,6 +198,8 @@ impl Secrets {
 pub(crate) struct Scrubber {
     finder: AhoCorasick,
     placeholders: Vec<String>,
+    body_finder: AhoCorasick,
+    body_placeholders: Vec<Vec<u8>>,
 }
 
 impl Scrubber {
@@ -208,18 +213,15 @@ impl Scrubber {
 
     fn body(&self, body: &Body) -> Body {
         // Parsers know gzip by its first bytes, so a file that hides a secret can be kept inflated.
-        let inflated = coding::is_gzip(body.bytes())
-            .then(|| coding::gunzip(body.bytes(), coding::BULK_LIMIT).ok())
-            .flatten();
+        let inflated = coding::gunzip(body.bytes(), coding::BULK_LIMIT).unwrap_or_default();
         let bytes = inflated.as_deref().unwrap_or(body.bytes());
-        // Likewise UTF-16 can be kept as UTF-8, since a byte-order mark outranks any declared charset.
-        let recoded =
-            utf16_encoding(bytes).map(|encoding| format!("\u{feff}{}", encoding.decode(bytes).0));
-        let bytes = recoded.as_ref().map_or(bytes, String::as_bytes);
-        if self.placeholders.is_empty() || !self.finder.is_match(bytes) {
+        if self.placeholders.is_empty() || !self.body_finder.is_match(bytes) {
             body.clone()
         } else {
-            Body::new(self.bytes(bytes))
+            Body::new(
+                self.body_finder
+                    .replace_all_bytes(bytes, &self.body_placeholders),
+            )
         }
     }
 
@@ -283,12 +285,20 @@ impl Scrubber {
     }
 }
 
-fn utf16_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    match bytes {
-        [0xff, 0xfe, ..] | [1..=127, 0, 1..=127, 0, ..] => Some(UTF_16LE),
-        [0xfe, 0xff, ..] | [0, 1..=127, 0, 1..=127, ..] => Some(UTF_16BE),
-        _ => None,
-    }
+fn finder<P: AsRef<[u8]>>(patterns: &[P]) -> AhoCorasick {
+    AhoCorasick::builder()
+        .match_kind(MatchKind::LeftmostLongest)
+        .build(patterns)
+        .expect("header values are far below the automaton's limit of 2^31 states")
+}
+
+/// The text in UTF-8 and in both orders of UTF-16, so that a body is scrubbed without being decoded.
+fn in_each_encoding(text: &str) -> [Vec<u8>; 3] {
+    [
+        text.into(),
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ]
 }
 
 #[cfg(test)]
@@ -337,16 +347,9 @@ mod tests {
     fn a_secret_in_utf16_is_scrubbed() {
         let mut secrets = Secrets::default();
         secrets.add_header("X-Api-Key", "tok-4711");
-        let body = Body::new(
-            "\u{feff}é tok-4711"
-                .encode_utf16()
-                .flat_map(u16::to_be_bytes)
-                .collect(),
-        );
-        assert_eq!(
-            secrets.scrubber().body(&body).bytes(),
-            "\u{feff}é REDACTED".as_bytes()
-        );
+        let clean = in_each_encoding("é tok-4711 茶")
+            .map(|bytes| secrets.scrubber().body(&Body::new(bytes)));
+        assert_eq!(clean, in_each_encoding("é REDACTED 茶").map(Body::new));
     }
 
     #[test]

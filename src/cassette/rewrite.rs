@@ -1,7 +1,5 @@
 //! Replacing a site's origin with another, wherever it is written.
 
-use std::io::Write;
-
 use aho_corasick::{AhoCorasick, MatchKind};
 use url::Url;
 
@@ -73,13 +71,9 @@ impl Rewriter {
 
     /// `None` if the body names none of the origins. A gzip file stays one.
     pub fn body(&self, bytes: &[u8]) -> Option<Vec<u8>> {
-        if !coding::is_gzip(bytes) {
-            return self.finder.is_match(bytes).then(|| self.bytes(bytes));
+        match coding::gunzip(bytes, coding::BULK_LIMIT).ok()? {
+            Some(inflated) => Some(coding::gzip(&self.bytes(&inflated))),
+            None => self.finder.is_match(bytes).then(|| self.bytes(bytes)),
         }
-        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-        encoder
-            .write_all(&self.bytes(&coding::gunzip(bytes, coding::BULK_LIMIT).ok()?))
-            .ok()?;
-        encoder.finish().ok()
     }
 }

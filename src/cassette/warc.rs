@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use url::Url;
 
 use super::body::sha256_hex;
-use super::import::{Capture, OwnCassette, foreign, within_limit};
+use super::capture::{Capture, OwnCassette, foreign, within_limit};
 use super::{Body, Cassette, Cut, Exchange, ExchangeResult, Headers, Response, coding};
 use crate::error::{Error, Result};
 

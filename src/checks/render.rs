@@ -2,8 +2,8 @@
 
 use super::verdict::{Verdict, fail, gone, grade, partial, pass, pass_or_partial, verdict};
 use super::{Check, Judge, PageView};
-use crate::formats::charset::header_charset;
 use crate::formats::has_word;
+use crate::formats::media_type;
 use crate::formats::prose::count;
 use crate::site::{Answer, Known, Need, Site, Unavailable, path_of};
 
@@ -149,7 +149,7 @@ fn content_type(site: &Site) -> Known<Verdict> {
     let is_html = home.media_type() == "text/html";
     verdict(
         grade(
-            is_html && header_charset(home.content_type()).is_some(),
+            is_html && media_type::charset(home.content_type()).is_some(),
             is_html,
         ),
         format!("home's Content-Type is {:?}", home.content_type()),

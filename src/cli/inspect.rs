@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::cassette::{Cassette, DnsAnswer, Exchange, ExchangeResult, sha256_hex};
 use crate::diff::noise::{is_transient_header, mask};
 use crate::error::{Error, Result};
-use crate::formats::charset;
+use crate::formats::media_type;
 use crate::render::plain;
 use crate::site::{Parsed, path_of};
 
@@ -68,7 +68,7 @@ pub(super) fn list(cassette: &Cassette) -> Vec<String> {
                 .collect();
             format!(
                 "  {}  {}",
-                charset::media_type(response.headers.get("content-type").unwrap_or_default()),
+                media_type::essence(response.headers.get("content-type").unwrap_or_default()),
                 &sha256_hex(steady.as_bytes())[..8]
             )
         });

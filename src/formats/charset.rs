@@ -1,128 +1,92 @@
-//! From bytes and a `Content-Type` to text.
+//! The one place where bytes become text.
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
+use html5gum::{StartTag, Token, Tokenizer};
 
-/// The type and subtype, in lower case.
-pub(crate) fn media_type(content_type: &str) -> String {
-    content_type
-        .split([';', ','])
-        .next()
-        .unwrap_or_default()
-        .trim()
-        .to_ascii_lowercase()
-}
+use super::media_type;
 
-/// The value after `key=`, in a header or a declaration.
-fn label_after<'a>(text: &'a str, key: &str) -> Option<&'a str> {
-    let at = text.to_ascii_lowercase().find(key)?;
-    let value = text[at + key.len()..]
-        .trim_start()
-        .strip_prefix('=')?
-        .trim_start_matches([' ', '"', '\'']);
-    value
-        .split([' ', '"', '\'', ';', '/', ',', '?', '>'])
-        .next()
-        .filter(|label| !label.is_empty())
-}
+/// How far into a document the HTML standard looks for a declaration.
+const PRESCAN_LEN: usize = 1024;
+/// How much text the detector gets, from the first byte that is not ASCII.
+const SAMPLE_LEN: usize = 64 << 10;
 
-pub(crate) fn header_charset(content_type: &str) -> Option<&str> {
-    label_after(content_type, "charset")
-}
-
-/// Goes by the byte-order mark, the header, the document's own declaration, and last its bytes.
+/// Decodes by the label, or by chardetng's guess if there is none. A local file has no `Content-Type`.
 pub(crate) fn decode<'a>(bytes: &'a [u8], content_type: &str) -> Cow<'a, str> {
-    let in_header = || Encoding::for_label_no_replacement(header_charset(content_type)?.as_bytes());
-    let encoding = match utf16_without_mark(bytes)
-        .or_else(in_header)
-        .or_else(|| declared(bytes))
-    {
-        Some(named) if named != UTF_8 => named,
-        _ if is_legacy(bytes) => declared(bytes)
-            .filter(|&named| named != UTF_8)
-            .unwrap_or(WINDOWS_1252),
-        _ => UTF_8,
-    };
+    let encoding = label(bytes, content_type).unwrap_or_else(|| guess(bytes));
     encoding.decode(bytes).0
 }
 
-/// Servers label every text file UTF-8. One stray byte in real UTF-8 doesn't make it legacy.
-fn is_legacy(bytes: &[u8]) -> bool {
-    Encoding::utf8_valid_up_to(bytes) + 3 < bytes.len()
-        && bytes.utf8_chunks().all(|chunk| chunk.valid().is_ascii())
+/// The encoding that the standards name: by the byte-order mark, else the header, else the document.
+pub(crate) fn label(bytes: &[u8], content_type: &str) -> Option<&'static Encoding> {
+    let in_header = || for_label(&media_type::charset(content_type)?);
+    let in_document = || {
+        let start = &bytes[..bytes.len().min(PRESCAN_LEN)];
+        let is_markup = start.trim_ascii_start().starts_with(b"<")
+            || media_type::essence(content_type) == "text/html";
+        let declared = is_markup.then(|| in_xml_declaration(start).or_else(|| in_meta(start)))?;
+        // A declaration that could be read as ASCII is not in UTF-16.
+        declared.map(Encoding::output_encoding)
+    };
+    Encoding::for_bom(bytes)
+        .map(|(encoding, _)| encoding)
+        .or_else(in_header)
+        .or_else(in_document)
 }
 
-fn utf16_without_mark(bytes: &[u8]) -> Option<&'static Encoding> {
-    match bytes {
-        [1..=127, 0, 1..=127, 0, ..] => Some(UTF_16LE),
-        [0, 1..=127, 0, 1..=127, ..] => Some(UTF_16BE),
-        _ => None,
+fn guess(bytes: &[u8]) -> &'static Encoding {
+    // The detector would say the same, but more slowly.
+    if str::from_utf8(bytes).is_ok() {
+        return UTF_8;
     }
+    let end = bytes
+        .len()
+        .min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_LEN);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes[..end], end == bytes.len());
+    detector.guess(None, Utf8Detection::Allow)
 }
 
-fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
-    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(1024)]).to_ascii_lowercase();
-    let uncommented = head.split("<!--").enumerate().map(|(index, part)| {
-        if index == 0 {
-            part
-        } else {
-            part.split_once("-->").map_or("", |(_, after)| after)
-        }
-    });
-    let label = uncommented
-        .flat_map(|part| part.split('<'))
-        .find_map(|tag| match tag.split('>').next()? {
-            tag if tag.starts_with("meta") => label_after(tag, "charset"),
-            tag if tag.starts_with("?xml") => label_after(tag, "encoding"),
+fn for_label(label: &str) -> Option<&'static Encoding> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+}
+
+fn in_xml_declaration(start: &[u8]) -> Option<&'static Encoding> {
+    let declaration = start.trim_ascii_start().strip_prefix(b"<?xml")?;
+    after_key(declaration.split(|&byte| byte == b'>').next()?, "encoding")
+}
+
+fn in_meta(start: &[u8]) -> Option<&'static Encoding> {
+    Tokenizer::new(start)
+        .flatten()
+        .find_map(|token| match token {
+            Token::StartTag(tag) if tag.name.as_slice() == b"meta" => in_meta_tag(&tag),
             _ => None,
-        })?;
-    // A declaration that could be read as ASCII is not in UTF-16.
-    Encoding::for_label_no_replacement(label.as_bytes()).map(Encoding::output_encoding)
-}
-
-/// Whether the first bytes of a body are those of a page, or of a part of one.
-pub(crate) fn is_html(start: &[u8], content_type: &str) -> bool {
-    const OPENERS: [&str; 12] = [
-        "<div", "<p>", "<p ", "<h1", "<h2", "<main", "<section", "<center", "<span", "<br", "<pre",
-        "<a ",
-    ];
-    let start = decode(start, content_type);
-    let start = start.trim_start();
-    // A fragment has no doctype, and servers send XML and text as text/html too.
-    let is_fragment = OPENERS.iter().any(|tag| start.starts_with(tag));
-    let is_all_comment = start.starts_with("<!--") && !start.contains("-->");
-    looks_like_html(start)
-        || (media_type(content_type) == "text/html" && (is_fragment || is_all_comment))
-}
-
-/// Whether text opens as an HTML document does, whatever its media type says.
-pub(crate) fn looks_like_html(text: &str) -> bool {
-    let mut rest = text.trim_start();
-    while let Some(end) = [("<!--", "-->"), ("<?", ">")]
-        .iter()
-        .find_map(|(open, close)| {
-            rest.starts_with(open)
-                .then(|| Some(rest.find(close)? + close.len()))?
         })
-    {
-        rest = rest[end..].trim_start();
+}
+
+fn in_meta_tag(tag: &StartTag<()>) -> Option<&'static Encoding> {
+    let attribute = |name: &str| Some(tag.attributes.get(name.as_bytes())?.value.as_slice());
+    match attribute("charset") {
+        Some(label) => Encoding::for_label_no_replacement(label),
+        None if attribute("http-equiv")?.eq_ignore_ascii_case(b"content-type") => {
+            after_key(attribute("content")?, "charset")
+        }
+        None => None,
     }
-    let name = rest
-        .strip_prefix('<')
-        .and_then(|tag| tag.split(|c: char| c == '>' || c.is_whitespace()).next())
-        .unwrap_or_default()
-        .to_ascii_lowercase();
-    matches!(
-        name.as_str(),
-        "html" | "head" | "body" | "meta" | "title" | "script" | "link" | "style"
-    ) || (name == "!doctype"
-        && rest.get(9..).is_some_and(|after| {
-            after
-                .trim_start()
-                .get(..4)
-                .is_some_and(|word| word.eq_ignore_ascii_case("html"))
-        }))
+}
+
+/// The encoding that is named after `key=`, with or without quotes.
+fn after_key(text: &[u8], key: &str) -> Option<&'static Encoding> {
+    let text = str::from_utf8(text).ok()?.to_ascii_lowercase();
+    let value = text.split_once(key)?.1.trim_start().strip_prefix('=')?;
+    for_label(
+        value
+            .split([' ', '"', '\'', ';', '?'])
+            .find(|part| !part.is_empty())?,
+    )
 }
 
 #[cfg(test)]
@@ -156,19 +120,49 @@ mod tests {
     }
 
     #[test]
-    fn unlabelled_or_mislabelled_bytes_are_read_by_their_shape() {
-        assert_eq!(decode("café crème".as_bytes(), ""), "café crème");
-        assert_eq!(
-            decode(b"caf\xe9 cr\xe8me", "text/plain; charset=utf-8"),
-            "café crème"
-        );
-        assert_eq!(decode(b"#\0 \0T\0", ""), "# T");
+    fn each_kind_of_declaration_counts_and_a_mention_does_not() {
+        for (start, name) in [
+            (
+                "<?xml version='1.0' encoding='KOI8-R'?><rss>",
+                Some("KOI8-R"),
+            ),
+            (
+                "<meta content='text/html; charset=gbk' http-equiv=Content-Type>",
+                Some("GBK"),
+            ),
+            ("<meta charset=\"utf-16\">", Some("UTF-8")),
+            ("<meta name=description content='Set charset=koi8-r'>", None),
+            ("# Tea\n\nWrite `<meta charset=koi8-r>`.", None),
+            ("{\"text\": \"<meta charset=koi8-r>\"}", None),
+        ] {
+            assert_eq!(
+                label(start.as_bytes(), "").map(Encoding::name),
+                name,
+                "{start}"
+            );
+        }
     }
 
     #[test]
-    fn markdown_and_xml_are_not_html() {
-        assert!(looks_like_html("\n<!-- built --><!DOCTYPE  HTML><p>"));
-        assert!(!looks_like_html("<!-- built -->\n# Tea"));
-        assert!(!looks_like_html("<?xml version='1.0'?><urlset>"));
+    fn a_label_is_believed_as_in_a_browser() {
+        assert_eq!(
+            decode(b"caf\xe9 noir", "text/plain; charset=utf-8"),
+            "caf\u{fffd} noir"
+        );
+    }
+
+    #[test]
+    fn the_encoding_is_guessed_where_there_is_no_label() {
+        for (text, encoding) in [
+            ("Un café crème, s'il vous plaît", UTF_8),
+            ("Un café crème, s'il vous plaît", encoding_rs::WINDOWS_1252),
+            (
+                "Зелёный чай с доставкой по всей стране",
+                encoding_rs::WINDOWS_1251,
+            ),
+            ("日本の緑茶を全国にお届けします", encoding_rs::SHIFT_JIS),
+        ] {
+            assert_eq!(decode(&encoding.encode(text).0, "text/html"), text);
+        }
     }
 }

@@ -237,7 +237,7 @@ pub fn charset(bytes: &[u8]) {
         bytes.split_at(memchr::memchr(b'\n', bytes).map_or(0, |end| end + 1));
     let text = formats::charset::decode(body, &String::from_utf8_lossy(content_type));
     black_box((
-        formats::charset::looks_like_html(&text),
+        formats::html::is_html(body, "text/html"),
         crate::extract::words::Topics::of(&text),
     ));
 }

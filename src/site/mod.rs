@@ -1,6 +1,7 @@
 //! What the probe found, as parsed facts. Checks read this and nothing else.
 
 mod answer;
+mod citing;
 pub(crate) mod crawlers;
 mod evidence;
 mod fetch;

@@ -16,7 +16,7 @@ use crate::formats::markdown::Outline;
 use crate::formats::openapi::OpenApi;
 use crate::formats::robots::Robots;
 use crate::formats::sitemap::Sitemap;
-use crate::formats::{Text, Unreadable, charset, feed, json};
+use crate::formats::{Text, Unreadable, charset, feed, html, json};
 
 const PARSE_BUDGET: usize = 640 << 20;
 /// Heavy documents leave this much to the others, so that one bad file can't crowd out a sound one.
@@ -135,10 +135,7 @@ impl Document {
     fn decoded(&self) -> Result<&Text, &Unreadable> {
         let decode = || {
             let bytes = self.body.bytes();
-            let inflated = coding::is_gzip(bytes)
-                .then(|| coding::gunzip(bytes, coding::BULK_LIMIT))
-                .transpose();
-            let inflated = inflated.map_err(|cause| {
+            let inflated = coding::gunzip(bytes, coding::BULK_LIMIT).map_err(|cause| {
                 Unreadable::because(format!("the gzip file can't be read: {cause}"))
             })?;
             let text = charset::decode(inflated.as_deref().unwrap_or(bytes), &self.content_type);
@@ -162,7 +159,7 @@ impl Document {
         *self
             .facts
             .is_html
-            .get_or_init(|| charset::is_html(&self.body.prefix(2048), &self.content_type))
+            .get_or_init(|| html::is_html(&self.body.prefix(2048), &self.content_type))
     }
 
     pub fn page(&self) -> &Page {

@@ -3,6 +3,7 @@
 use url::Url;
 
 use crate::cassette::Options;
+use crate::formats::host::{is_same_site, without_www};
 
 #[derive(Clone)]
 pub(crate) struct Scope {
@@ -12,21 +13,13 @@ pub(crate) struct Scope {
     pub home: Url,
 }
 
-fn bare_host(url: &Url) -> &str {
-    url.host_str()
-        .unwrap_or_default()
-        .trim_start_matches("www.")
-}
-
 pub(crate) fn path_of(url: &Url) -> &str {
     &url[url::Position::BeforePath..url::Position::AfterQuery]
 }
 
 /// Whether two URLs differ at most by a last slash and a query.
 pub(crate) fn is_same_page(a: &Url, b: &Url) -> bool {
-    bare_host(a) == bare_host(b)
-        && a.port() == b.port()
-        && a.path().trim_end_matches('/') == b.path().trim_end_matches('/')
+    is_same_site(a, b) && a.path().trim_end_matches('/') == b.path().trim_end_matches('/')
 }
 
 impl Scope {
@@ -39,7 +32,7 @@ impl Scope {
     }
 
     pub fn contains(&self, url: &Url) -> bool {
-        let is_on = |site: &Url| bare_host(url) == bare_host(site) && url.port() == site.port();
+        let is_on = |site: &Url| is_same_site(url, site);
         matches!(url.scheme(), "http" | "https")
             && (is_on(&self.start) || is_on(&self.home) || self.preview.as_ref().is_some_and(is_on))
     }
@@ -82,8 +75,6 @@ impl Scope {
 
     /// The host that discovery records stand under.
     pub fn domain(&self) -> Option<&str> {
-        self.home
-            .domain()
-            .map(|domain| domain.trim_start_matches("www."))
+        self.home.domain().map(without_www)
     }
 }

@@ -14,6 +14,7 @@ use crate::cassette::{
     media_type_of_file,
 };
 use crate::error::{Error, Result};
+use crate::formats::host::is_same_site;
 
 pub(crate) struct Folder {
     root: PathBuf,
@@ -53,9 +54,7 @@ impl Folder {
 
     fn answer(&self, request: &Request) -> ExchangeResult {
         let url = &request.key.url;
-        if url.authority().trim_start_matches("www.")
-            != self.url.authority().trim_start_matches("www.")
-        {
+        if !is_same_site(url, &self.url) {
             return ExchangeResult::failure(
                 FailureKind::OutOfScope,
                 "not fetched: it is outside the folder; --as names the site that the folder is a build of",

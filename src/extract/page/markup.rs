@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Page;
 use crate::formats::html::Node;
 use crate::formats::json::Loose;
-use crate::formats::{Span, charset, json, squeeze};
+use crate::formats::{Span, json, media_type, squeeze};
 
 /// References and long names let a small page spell out any number of bytes.
 const MAX_BYTES: usize = 16 << 20;
@@ -57,7 +57,7 @@ pub(crate) fn short_name(name: &str) -> &str {
 }
 
 pub(super) fn json_ld_scripts(page: &Page) -> impl Iterator<Item = Node<'_>> {
-    let is_json_ld = |kind: &str| charset::media_type(kind) == "application/ld+json";
+    let is_json_ld = |kind: &str| media_type::essence(kind) == "application/ld+json";
     page.dom
         .all("script")
         .filter(move |script| script.attr("type").is_some_and(is_json_ld))

@@ -4,8 +4,10 @@ mod dom;
 mod lexer;
 mod name;
 mod shortcut;
+mod sniff;
 mod text;
 mod tokens;
 mod tree;
 
 pub(crate) use dom::{Dom, Node};
+pub(crate) use sniff::is_html;

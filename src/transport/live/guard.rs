@@ -6,6 +6,7 @@ use url::Url;
 
 use crate::cassette::secrets::secret_parameters;
 use crate::cassette::{Failure, FailureKind};
+use crate::formats::host::is_same_site;
 
 pub(super) struct Guard {
     pub target: Url,
@@ -20,15 +21,6 @@ fn refusal(detail: String) -> Failure {
         kind: FailureKind::OutOfScope,
         detail,
     }
-}
-
-/// The same host, with or without `www`. If either names a port, the same port too.
-pub(super) fn is_same_site(a: &Url, b: &Url) -> bool {
-    let bare = |url: &Url| {
-        url.host_str()
-            .map(|host| host.trim_start_matches("www.").to_owned())
-    };
-    bare(a) == bare(b) && a.port() == b.port()
 }
 
 impl Guard {

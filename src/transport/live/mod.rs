@@ -25,7 +25,7 @@ use url::Url;
 use self::attempt::Attempt;
 use self::clients::Clients;
 use self::dns::Dns;
-use self::guard::{Guard, is_same_site};
+use self::guard::Guard;
 use self::pace::Pace;
 use super::{Request, Stream, Transport};
 use crate::cassette::redact::PLACEHOLDER;
@@ -33,6 +33,7 @@ use crate::cassette::{
     DnsAnswer, DnsQuestion, Exchange, ExchangeResult, Failure, FailureKind, Headers, Response,
 };
 use crate::error::{Error, ErrorKind, Result};
+use crate::formats::host::is_same_site;
 
 pub(crate) struct Settings {
     pub target: Url,

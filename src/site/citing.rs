@@ -1,0 +1,105 @@
+//! Pointing at places in an answer, and saying why a part of one is unknown.
+
+use std::borrow::Borrow;
+
+use url::Url;
+
+use super::{Answer, Cite, Known, Place, Unavailable};
+use crate::extract::wall::{self, Wall};
+use crate::formats::html::Node;
+use crate::formats::{Span, Unreadable, line_span, media_type};
+
+impl Answer {
+    fn unknown(&self, why: impl std::fmt::Display) -> Unavailable {
+        Unavailable::unrecorded(format!("{}: {why}", self.path())).at(self.cite())
+    }
+
+    /// Itself, unless the recording has only a part of its body.
+    pub fn uncut(&self) -> Known<&Self> {
+        self.response()
+            .cut
+            .map_or(Ok(self), |cut| Err(self.unknown(cut)))
+    }
+
+    /// Itself, unless its text is not all there.
+    pub fn whole(&self) -> Known<&Self> {
+        self.uncut()?
+            .why_no_text()
+            .map_or(Ok(self), |why| Err(self.unknown(why)))
+    }
+
+    /// What was parsed from it, well-formed or not. What our own limit stopped is unknown.
+    pub fn within_limits<T, E: Borrow<Unreadable>>(
+        &self,
+        parsed: Result<T, E>,
+    ) -> Known<Result<T, E>> {
+        match parsed {
+            Err(fault) if fault.borrow().is_beyond_limits => Err(self.unknown(fault.borrow())),
+            parsed => Ok(parsed),
+        }
+    }
+
+    pub fn cite(&self) -> Cite {
+        Cite::Answer(self.clone(), Place::Whole)
+    }
+
+    pub fn cite_timing(&self) -> Cite {
+        Cite::Answer(self.clone(), Place::Timing)
+    }
+
+    pub fn cite_span(&self, span: Span) -> Cite {
+        Cite::Answer(self.clone(), Place::Body(span))
+    }
+
+    pub fn cite_node(&self, node: Node<'_>) -> Cite {
+        self.cite_span(node.span())
+    }
+
+    pub fn cite_line(&self, number: usize) -> Cite {
+        self.cite_span(line_span(self.text(), number))
+    }
+
+    pub fn cite_header(&self, name: &str) -> Cite {
+        Cite::Answer(self.clone(), Place::Header(name.to_owned()))
+    }
+
+    pub fn cite_wall(&self, wall: &Wall) -> Cite {
+        let header = self
+            .headers()
+            .iter()
+            .find(|(name, value)| wall::in_header(name, value).is_some());
+        header
+            .map(|(name, _)| self.cite_header(name))
+            .or_else(|| Some(self.cite_span(wall.span.clone()?)))
+            .unwrap_or_else(|| self.cite())
+    }
+
+    /// Cites the first place where the body has this text, or else its start.
+    pub fn cite_text(&self, text: &str) -> Cite {
+        let found = self.text().find(text).filter(|_| !text.is_empty());
+        self.cite_span(found.map_or(0..self.text().len(), |start| start..start + text.len()))
+    }
+
+    /// What a page points to with this relation, by tag or by header.
+    pub fn related(&self, relation: &str, media_type: Option<&str>) -> Vec<(Url, Cite)> {
+        let has_type = |own: Option<&str>| {
+            media_type
+                .is_none_or(|wanted| own.is_some_and(|own| media_type::essence(own) == wanted))
+        };
+        let page = self.page();
+        let tags = page
+            .related(relation)
+            .filter(|link| has_type(link.attr("type")))
+            .filter_map(|link| Some((page.resolve(link.attr("href")?)?, self.cite_node(link))));
+        let headers = self.links().into_iter().filter(|link| {
+            link.relations.iter().any(|own| own == relation) && has_type(link.media_type.as_deref())
+        });
+        tags.chain(headers.filter_map(|link| {
+            Some((
+                self.url().join(&link.target).ok()?,
+                self.cite_header("link"),
+            ))
+        }))
+        .collect()
+    }
+}
