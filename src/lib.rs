@@ -30,6 +30,7 @@ mod checks;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod config;
 #[cfg(test)]
 mod corpus;
 pub mod diff;
@@ -59,6 +60,7 @@ mod testing;
 mod transport;
 
 pub use cassette::{Cassette, Import, JourneyVerdict, Persona};
+pub use config::{Config, SiteConfig};
 pub use diff::Diff;
 pub use edit::Edit;
 pub use error::{Error, ErrorKind, Result};

@@ -2,26 +2,38 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::Args;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::apply::Apply;
-use super::args::{AssertFlags, Format, Show};
-use super::config::{Config, SiteConfig};
+use super::flags::{AssertFlags, Format, Show};
 use super::{Exit, io};
-use crate::diff::Outcome;
+use crate::config::{Apply, AssertKeys, Config, SiteConfig};
 use crate::error::{Error, ErrorKind, Result};
 use crate::render::plain;
-use crate::report::{CheckInfo, Rubric};
 use crate::testing::Baseline;
 use crate::{Assessment, Expectations};
 
-pub(super) fn run(
-    config: &Config,
+#[derive(Args)]
+pub(super) struct AssertArgs {
+    /// A cassette, or a site in sitetape.toml [default: every site there]
     cassette: Option<PathBuf>,
-    flags: &AssertFlags,
+    #[command(flatten)]
+    flags: AssertFlags,
+    /// Make this cassette the baseline, unless only noise changed
+    #[arg(long)]
     update: bool,
+    #[command(flatten)]
     show: Show,
-) -> Result<Exit> {
+}
+
+pub(super) fn run(config: &Config, args: AssertArgs) -> Result<Exit> {
+    let AssertArgs {
+        cassette,
+        flags,
+        update,
+        show,
+    } = args;
+    let flags = &AssertKeys::from(flags);
     show.allow(&[Format::Html, Format::Junit, Format::Github])?;
     let names: Vec<PathBuf> = cassette.map_or_else(
         || config.sites.keys().map(PathBuf::from).collect(),
@@ -69,27 +81,18 @@ pub(super) fn run(
     })
 }
 
-fn assess(config: &Config, name: &Path, flags: &AssertFlags, update: bool) -> Result<Assessment> {
-    let site: SiteConfig = config
-        .site(name)
-        .or_else(|| {
-            config
-                .sites
-                .values()
-                .find(|site| site.cassette.as_deref() == Some(name))
-        })
+fn assess(config: &Config, name: &Path, flags: &AssertKeys, update: bool) -> Result<Assessment> {
+    let site: SiteConfig = io::site(config, name)
+        .or_else(|| config.sites().find(|site| site.cassette() == name))
         .cloned()
         .unwrap_or_default();
-    let mut expectations = expect(expect(Expectations::new(), &site.assert)?, flags)?;
-    for (check, reason) in &site.accept {
-        expectations = expectations.accept(check, reason);
-    }
+    let mut expectations = flags.apply_to(site.expectations()?)?;
     let cassette = io::open(config, name)?;
-    if let Some(path) = site.cassette.as_ref().filter(|_| site.url.is_some()) {
+    if site.url.is_some() {
         // With a URL in the file, it is easy to take this for a look at the live site.
         io::tell(format!(
             "Judging {}, recorded at {}",
-            path.display(),
+            site.cassette().display(),
             cassette.recorded_at()
         ));
     }
@@ -114,30 +117,6 @@ fn assess(config: &Config, name: &Path, flags: &AssertFlags, update: bool) -> Re
         None => {}
     }
     expectations.assess(&cassette)
-}
-
-fn expect(mut expectations: Expectations, flags: &AssertFlags) -> Result<Expectations> {
-    for pair in &flags.expect {
-        let (check, state) = io::split(pair, '=', "--expect llms-txt=pass")?;
-        let outcome = if CheckInfo::find(check)?.rubric == Rubric::Ari {
-            Outcome::State(state.parse()?)
-        } else {
-            Outcome::Status(state.parse()?)
-        };
-        expectations = expectations.check_is(check, outcome);
-    }
-    Ok(expectations
-        .apply(flags.min_ari, Expectations::ari_at_least)
-        .apply(flags.min_readiness, Expectations::readiness_at_least)
-        .apply(flags.min_coverage, Expectations::coverage_at_least)
-        .apply(
-            flags.min_grade.as_deref().map(str::parse).transpose()?,
-            Expectations::grade_at_least,
-        )
-        .apply(
-            flags.min_level.as_deref().map(str::parse).transpose()?,
-            Expectations::level_at_least,
-        ))
 }
 
 fn junit(assessments: &[Assessment]) -> Result<String> {

@@ -2,19 +2,95 @@
 
 use std::path::{Path, PathBuf};
 
-use super::args::{DiffFlags, FailOn, Format, Show};
-use super::config::Config;
+use clap::builder::PossibleValue;
+use clap::{Args, ValueEnum};
+
+use super::flags::{Format, Show};
 use super::{Exit, io};
+use crate::config::{Config, FailOn, split};
 use crate::diff::{History, MoveKind};
 use crate::error::{Error, Result};
 use crate::{Cassette, Edit};
 
-pub(super) fn diff(
-    config: &Config,
-    old: &Cassette,
-    new: &Cassette,
-    flags: &DiffFlags,
-) -> Result<Exit> {
+#[derive(Args)]
+pub(super) struct DiffArgs {
+    /// The earlier cassette, or - for standard input
+    old: PathBuf,
+    /// The later cassette
+    new: PathBuf,
+    #[command(flatten)]
+    verdict: DiffFlags,
+}
+
+#[derive(Args)]
+pub(super) struct TryArgs {
+    /// The cassette to edit
+    cassette: PathBuf,
+    /// Serve a local file at a path
+    #[arg(long, value_name = "PATH=FILE")]
+    put: Vec<String>,
+    /// Answer a path with 404
+    #[arg(long, value_name = "PATH")]
+    drop: Vec<String>,
+    /// Set a header on every response, or with no value remove it
+    #[arg(long, value_name = "NAME: VALUE")]
+    header: Vec<String>,
+    /// Save the edited cassette
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    verdict: DiffFlags,
+}
+
+#[derive(Args)]
+pub(super) struct HistoryArgs {
+    /// Cassettes, or folders of them
+    #[arg(required = true)]
+    cassettes: Vec<PathBuf>,
+    #[command(flatten)]
+    show: Show,
+}
+
+#[derive(Args)]
+struct DiffFlags {
+    /// Exit with 1 on a regression, or on any move but timing
+    #[arg(long)]
+    fail_on: Option<FailOn>,
+    #[command(flatten)]
+    show: Show,
+}
+
+impl ValueEnum for FailOn {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Regression, Self::Change]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(match self {
+            Self::Regression => "regression",
+            Self::Change => "change",
+        }))
+    }
+}
+
+pub(super) fn diff(config: &Config, args: &DiffArgs) -> Result<Exit> {
+    if args.old == args.new && args.old == Path::new("-") {
+        return Err(Error::invalid(
+            "standard input can be only one side; name a file for the other",
+        ));
+    }
+    let (old, new) = (io::open(config, &args.old)?, io::open(config, &args.new)?);
+    compare(config, &old, &new, &args.verdict)
+}
+
+pub(super) fn try_edits(config: &Config, args: &TryArgs) -> Result<Exit> {
+    let original = io::open(config, &args.cassette)?;
+    let edited = original.edited(edits(&args.put, &args.drop, &args.header)?)?;
+    args.output.iter().try_for_each(|path| edited.save(path))?;
+    compare(config, &original, &edited, &args.verdict)
+}
+
+fn compare(config: &Config, old: &Cassette, new: &Cassette, flags: &DiffFlags) -> Result<Exit> {
     flags.show.allow(&[Format::Html])?;
     let diff = old.diff(new)?;
     io::print(&match flags.show.format {
@@ -39,7 +115,7 @@ pub(super) fn diff(
     Ok(if fails { Exit::Unmet } else { Exit::Done })
 }
 
-pub(super) fn edits(put: &[String], drop: &[String], headers: &[String]) -> Result<Vec<Edit>> {
+fn edits(put: &[String], drop: &[String], headers: &[String]) -> Result<Vec<Edit>> {
     let file = |value: &String| {
         let (path, file) = value.rsplit_once('=').ok_or_else(|| {
             Error::invalid(format!(
@@ -52,8 +128,7 @@ pub(super) fn edits(put: &[String], drop: &[String], headers: &[String]) -> Resu
         ))
     };
     let header = |value: &String| {
-        io::split(value, ':', "--header 'Name: value'")
-            .map(|(name, value)| Edit::header(name, value))
+        split(value, ':', "--header 'Name: value'").map(|(name, value)| Edit::header(name, value))
     };
     let edits: Vec<Edit> = put
         .iter()
@@ -70,7 +145,8 @@ pub(super) fn edits(put: &[String], drop: &[String], headers: &[String]) -> Resu
     }
 }
 
-pub(super) fn history(config: &Config, names: &[PathBuf], show: Show) -> Result<Exit> {
+pub(super) fn history(config: &Config, args: &HistoryArgs) -> Result<Exit> {
+    let (names, show) = (&args.cassettes, args.show);
     show.allow(&[Format::Html])?;
     let mut exit = Exit::Done;
     let mut dated = Vec::new();

@@ -1,9 +1,29 @@
 //! `explain`: the checks as text.
 
-use super::args::Format;
+use clap::Args;
+
+use super::flags::{Format, Show};
 use super::io;
 use crate::error::Result;
 use crate::report::CheckInfo;
+
+#[derive(Args)]
+pub(super) struct ExplainArgs {
+    /// A check's id
+    check: Option<String>,
+    /// text, json or markdown
+    #[arg(long, default_value = "text", hide_possible_values = true)]
+    format: Format,
+}
+
+pub(super) fn run(args: &ExplainArgs) -> Result<()> {
+    let show = Show {
+        format: args.format,
+        verbose: false,
+    };
+    show.allow(&[])?;
+    super::io::print(&render(args.check.as_deref(), args.format)?).map(drop)
+}
 
 pub(super) fn render(check: Option<&str>, format: Format) -> Result<String> {
     let checks = check.map_or_else(

@@ -2,13 +2,45 @@
 
 use std::path::{Path, PathBuf};
 
-use super::apply::Apply;
-use super::config::Config;
+use clap::Args;
+
 use super::{Exit, io};
 use crate::cassette::write_atomically;
+use crate::config::{Apply, Config};
 use crate::error::{Error, Result};
 use crate::render::plain;
 use crate::{Cassette, Import};
+
+#[derive(Args)]
+pub(super) struct VerifyArgs {
+    /// Cassettes, or folders of them
+    #[arg(required = true)]
+    pub cassettes: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct ImportArgs {
+    /// A HAR or WARC file, gzipped or not
+    pub file: PathBuf,
+    /// The cassette to write
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    /// The home page [default: the first page in the file]
+    #[arg(long)]
+    pub url: Option<String>,
+    /// More text to keep out of the cassette
+    #[arg(long, value_name = "TEXT")]
+    pub redact: Vec<String>,
+}
+
+#[derive(Args)]
+pub(super) struct ExportArgs {
+    /// The cassette to read
+    pub cassette: PathBuf,
+    /// A .har, .warc or .warc.gz file
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+}
 
 pub(super) fn verify(config: &Config, names: &[PathBuf]) -> Result<Exit> {
     let mut exit = Exit::Done;

@@ -1,13 +1,35 @@
 //! `inspect`: a cassette as text.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use clap::Args;
+
+use super::io;
 use crate::cassette::{Cassette, DnsAnswer, Exchange, ExchangeResult, sha256_hex};
+use crate::config::Config;
 use crate::diff::noise::{is_transient_header, mask};
 use crate::error::{Error, Result};
 use crate::formats::media_type;
 use crate::render::plain;
 use crate::site::{Parsed, path_of};
+
+#[derive(Args)]
+pub(super) struct InspectArgs {
+    /// The cassette to read
+    cassette: PathBuf,
+    /// A URL or a path
+    url: Option<String>,
+}
+
+pub(super) fn run(config: &Config, args: &InspectArgs) -> Result<()> {
+    let cassette = io::open(config, &args.cassette)?;
+    let shown = match &args.url {
+        Some(url) => show(&cassette, url)?,
+        None => list(&cassette),
+    };
+    io::print(&as_text(&shown)).map(drop)
+}
 
 fn headline(exchange: &Exchange) -> String {
     let outcome = match &exchange.outcome {

@@ -3,23 +3,33 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::args::{Format, Show};
-use super::config::Config;
 use crate::Cassette;
+use crate::config::{Config, SiteConfig};
 use crate::error::{Error, Result};
 use crate::formats::prose::list;
-use crate::render::{TextStyle, plain};
+use crate::render::plain;
+
+/// The site of this name, unless a file has the name.
+pub(super) fn site<'a>(config: &'a Config, name: &Path) -> Option<&'a SiteConfig> {
+    config.sites.get(name.to_str()?).filter(|_| !name.is_file())
+}
+
+pub(super) fn cassette_path(config: &Config, name: &Path) -> PathBuf {
+    site(config, name)
+        .map_or(name, SiteConfig::cassette)
+        .to_owned()
+}
 
 pub(super) fn open(config: &Config, name: &Path) -> Result<Cassette> {
     if name == Path::new("-") {
         return Cassette::read(std::io::stdin().lock())
             .map_err(|error| error.about("standard input"));
     }
-    let path = config.cassette_path(name);
+    let path = cassette_path(config, name);
     let site = config
         .sites
         .iter()
-        .find(|(_, site)| site.cassette.as_ref() == Some(&path));
+        .find(|(_, site)| site.cassette() == path);
     let advice = match site {
         _ if path.exists() => None,
         Some((site, _)) => Some(format!(
@@ -45,7 +55,7 @@ pub(super) fn open(config: &Config, name: &Path) -> Result<Cassette> {
 /// The names, with each folder's cassettes in its place, sorted.
 pub(super) fn expand_folders(config: &Config, names: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
-    for path in names.iter().map(|name| config.cassette_path(name)) {
+    for path in names.iter().map(|name| cassette_path(config, name)) {
         if !path.is_dir() {
             paths.push(path);
             continue;
@@ -112,42 +122,4 @@ pub(super) fn json(value: &impl serde::Serialize, is_pretty: bool) -> String {
     } else {
         text
     }
-}
-
-impl Show {
-    /// The output stream strips the colours where they aren't wanted.
-    pub fn style(self) -> TextStyle {
-        TextStyle::default().colour(true).verbose(self.verbose)
-    }
-
-    /// Fails before any work is done, if the command has no such format.
-    pub fn allow(self, extra: &[Format]) -> Result<()> {
-        if matches!(self.format, Format::Text | Format::Json | Format::Markdown)
-            || extra.contains(&self.format)
-        {
-            return Ok(());
-        }
-        let names = extra.iter().filter_map(|format| {
-            Some(format!(
-                ", {}",
-                clap::ValueEnum::to_possible_value(format)?.get_name()
-            ))
-        });
-        Err(Error::invalid(format!(
-            "that --format is not available here; use text, json, markdown{}",
-            names.collect::<String>()
-        )))
-    }
-}
-
-/// Splits a flag's value in two. The error leaves the value out, since it may be a secret.
-pub(super) fn split<'a>(
-    value: &'a str,
-    separator: char,
-    shape: &str,
-) -> Result<(&'a str, &'a str)> {
-    let (left, right) = value.split_once(separator).ok_or_else(|| {
-        Error::invalid(format!("a value has no {separator:?}; write it as {shape}"))
-    })?;
-    Ok((left.trim(), right.trim()))
 }

@@ -1,27 +1,27 @@
 //! The commands. Only this module prints.
 
-mod apply;
 mod args;
 mod assert;
 mod compare;
-mod config;
+mod describe;
 mod explain;
 mod files;
+mod flags;
 mod inspect;
 mod io;
 mod record;
 mod score;
 mod serve;
+mod verdict;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use self::args::{Cli, Command, Show};
-use self::config::Config;
-use crate::diff::Diff;
+use self::args::{Cli, Command};
+use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::{Cassette, Report};
 
 #[derive(Clone, Copy)]
 enum Exit {
@@ -42,10 +42,10 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let needs_config = !matches!(
         cli.command,
-        Command::Explain { .. } | Command::Schema { .. } | Command::Completions { .. }
+        Command::Explain(_) | Command::Schema(_) | Command::Completions(_)
     );
     let config = if needs_config {
-        Config::load(cli.config.as_deref())
+        load_config(cli.config.as_deref())
     } else {
         Ok(Config::default())
     };
@@ -53,116 +53,32 @@ pub fn main() -> ExitCode {
     ExitCode::from(exit.unwrap_or_else(|error| Exit::report(&error)) as u8)
 }
 
+fn load_config(named: Option<&Path>) -> Result<Config> {
+    let nearby = Some(Path::new(Config::FILE_NAME)).filter(|path| path.exists());
+    named
+        .or(nearby)
+        .map_or_else(|| Ok(Config::default()), Config::open)
+}
+
 fn run(config: &Config, command: Command) -> Result<Exit> {
-    let open = |name: &std::path::Path| io::open(config, name);
-    let print = |text: String| io::print(&text).map(drop);
     let done = match command {
-        Command::Record {
-            target,
-            output,
-            flags,
-            show,
-        } => return record::run(config, target, output, *flags, show),
-        Command::Score {
-            cassettes,
-            via,
-            show,
-        } => {
-            return score::run(config, &cassettes, via.or(config.via).is_some(), show);
-        }
-        Command::Diff { old, new, .. } if old == new && old.as_os_str() == "-" => Err(
-            Error::invalid("standard input can be only one side; name a file for the other"),
-        ),
-        Command::Diff { old, new, verdict } => {
-            return compare::diff(config, &open(&old)?, &open(&new)?, &verdict);
-        }
-        Command::Try {
-            cassette,
-            put,
-            drop,
-            header,
-            output,
-            verdict,
-        } => {
-            let original = open(&cassette)?;
-            let edited = original.edited(compare::edits(&put, &drop, &header)?)?;
-            output.iter().try_for_each(|path| edited.save(path))?;
-            return compare::diff(config, &original, &edited, &verdict);
-        }
-        Command::History { cassettes, show } => return compare::history(config, &cassettes, show),
-        Command::Assert {
-            cassette,
-            flags,
-            update,
-            show,
-        } => {
-            return assert::run(config, cassette, &flags, update, show);
-        }
-        Command::Verify { cassettes } => return files::verify(config, &cassettes),
-        Command::Serve { cassette, port } => serve::replay(&open(&cassette)?, port),
-        Command::Inspect {
-            cassette,
-            url: None,
-        } => print(inspect::as_text(&inspect::list(&open(&cassette)?))),
-        Command::Inspect {
-            cassette,
-            url: Some(url),
-        } => print(inspect::as_text(&inspect::show(&open(&cassette)?, &url)?)),
-        Command::Explain { check, format } => Show {
-            format,
-            verbose: false,
-        }
-        .allow(&[])
-        .and_then(|()| print(explain::render(check.as_deref(), format)?)),
-        Command::Verdict {
-            cassette,
-            verdict,
-            persona,
-            reason,
-            model,
-        } => {
-            let path = config.cassette_path(&cassette);
-            let mut judged = Cassette::open(&path)?;
-            judged.set_verdict(persona, verdict, reason.as_deref(), model.as_deref())?;
-            judged.save(&path).map(|()| {
-                io::tell(format!(
-                    "Stored the verdict {verdict} for the {persona} in {}",
-                    path.display()
-                ))
-            })
-        }
-        Command::Import {
-            file,
-            output,
-            url,
-            redact,
-        } => files::import(&file, &output, url, &redact),
-        Command::Export { cassette, output } => files::export(&open(&cassette)?, &output),
+        Command::Record(args) => return record::run(config, args),
+        Command::Score(args) => return score::run(config, args),
+        Command::Diff(args) => return compare::diff(config, &args),
+        Command::Try(args) => return compare::try_edits(config, &args),
+        Command::History(args) => return compare::history(config, &args),
+        Command::Assert(args) => return assert::run(config, args),
+        Command::Verify(args) => return files::verify(config, &args.cassettes),
+        Command::Serve(args) => serve::replay(config, &args),
+        Command::Inspect(args) => inspect::run(config, &args),
+        Command::Explain(args) => explain::run(&args),
+        Command::Verdict(args) => verdict::run(config, &args),
+        Command::Import(args) => files::import(&args.file, &args.output, args.url, &args.redact),
+        Command::Export(args) => files::export(&io::open(config, &args.cassette)?, &args.output),
         Command::Mcp(flags) => serve::mcp(config, flags),
-        Command::Api {
-            port,
-            listen,
-            token,
-            flags,
-        } => serve::api(config, (listen, port).into(), token, flags),
-        Command::Schema { of } => {
-            let generator = schemars::generate::SchemaSettings::draft2020_12()
-                .for_serialize()
-                .into_generator();
-            print(io::json(
-                &if of == "diff" {
-                    generator.into_root_schema_for::<Diff>()
-                } else {
-                    generator.into_root_schema_for::<Report>()
-                },
-                true,
-            ))
-        }
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "sitetape", &mut script);
-            print(String::from_utf8_lossy(&script).into_owned())
-        }
+        Command::Api(args) => serve::api(config, args),
+        Command::Schema(args) => describe::schema(&args),
+        Command::Completions(args) => describe::completions(&args, Cli::command()),
     };
     done.map(|()| Exit::Done)
 }

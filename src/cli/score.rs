@@ -3,12 +3,39 @@
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::sync_channel;
 
-use super::args::{Format, Show};
-use super::config::Config;
+use clap::builder::PossibleValue;
+use clap::{Args, ValueEnum};
+
+use super::flags::{Format, Show};
 use super::{Exit, io};
+use crate::config::{Config, Via};
 use crate::error::{Error, Result};
 use crate::render::{code, or_dash, plain};
 use crate::report::Report;
+
+#[derive(Args)]
+pub(super) struct ScoreArgs {
+    /// Cassettes, folders of them, sites in sitetape.toml, or - for standard input
+    #[arg(required = true)]
+    cassettes: Vec<PathBuf>,
+    /// Replay through a wiremock server, which gives the same report
+    #[arg(long)]
+    via: Option<Via>,
+    #[command(flatten)]
+    show: Show,
+}
+
+impl ValueEnum for Via {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Http]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(match self {
+            Self::Http => "http",
+        }))
+    }
+}
 
 pub(super) const FORMATS: [Format; 4] =
     [Format::Html, Format::Jsonl, Format::Sarif, Format::Prompt];
@@ -24,7 +51,9 @@ pub(super) fn render(report: &Report, path: &Path, show: Show) -> String {
     }
 }
 
-pub(super) fn run(config: &Config, names: &[PathBuf], via_http: bool, show: Show) -> Result<Exit> {
+pub(super) fn run(config: &Config, args: ScoreArgs) -> Result<Exit> {
+    let (names, show) = (&args.cassettes, args.show);
+    let via_http = args.via.or(config.via).is_some();
     let paths = io::expand_folders(config, names)?;
     let score = |path: &Path| {
         let cassette = io::open(config, path)?;

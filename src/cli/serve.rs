@@ -1,14 +1,52 @@
 //! `serve`, `api` and `mcp`.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use super::apply::Apply;
-use super::args::ServerFlags;
-use super::config::Config;
+use clap::Args;
+
 use super::io;
+use crate::Server;
+use crate::config::{Apply, Config};
 use crate::error::{Error, ErrorKind, Result};
-use crate::{Cassette, Server};
+
+#[derive(Args)]
+pub(super) struct ServeArgs {
+    /// The cassette to replay
+    cassette: PathBuf,
+    /// 0 picks a free port
+    #[arg(long, default_value_t = 0)]
+    port: u16,
+}
+
+#[derive(Args)]
+pub(super) struct ApiArgs {
+    /// 0 picks a free port
+    #[arg(long, default_value_t = 8100)]
+    port: u16,
+    /// The address to listen on; beyond loopback it needs a token
+    #[arg(long, default_value = "127.0.0.1")]
+    listen: IpAddr,
+    /// The token that clients must send
+    #[arg(long, env = "SITETAPE_TOKEN", hide_env_values = true)]
+    token: Option<String>,
+    #[command(flatten)]
+    flags: ServerFlags,
+}
+
+#[derive(Args)]
+pub(super) struct ServerFlags {
+    /// Where scans are kept; no cassette outside it is read
+    #[arg(long, default_value = "cassettes", value_name = "FOLDER")]
+    dir: PathBuf,
+    /// How long a scan is reused: seconds, or a duration such as 30m
+    #[arg(long, default_value = "6h")]
+    ttl: String,
+    /// Also scan loopback and private addresses
+    #[arg(long)]
+    allow_private: bool,
+}
 
 fn block_on(work: impl Future<Output = Result<()>>) -> Result<()> {
     tokio::runtime::Runtime::new()
@@ -16,7 +54,8 @@ fn block_on(work: impl Future<Output = Result<()>>) -> Result<()> {
         .block_on(work)
 }
 
-pub(super) fn replay(cassette: &Cassette, port: u16) -> Result<()> {
+pub(super) fn replay(config: &Config, args: &ServeArgs) -> Result<()> {
+    let (cassette, port) = (io::open(config, &args.cassette)?, args.port);
     let listener = std::net::TcpListener::bind(("127.0.0.1", port)).map_err(|cause| {
         Error::new(
             ErrorKind::Io,
@@ -49,13 +88,9 @@ fn server(config: &Config, flags: ServerFlags) -> Result<Server> {
         .allow_private(flags.allow_private || config.allow_private))
 }
 
-pub(super) fn api(
-    config: &Config,
-    address: SocketAddr,
-    token: Option<String>,
-    flags: ServerFlags,
-) -> Result<()> {
-    let server = server(config, flags)?.apply(token, Server::token);
+pub(super) fn api(config: &Config, args: ApiArgs) -> Result<()> {
+    let address = SocketAddr::from((args.listen, args.port));
+    let server = server(config, args.flags)?.apply(args.token, Server::token);
     block_on(server.serve_http(address, |bound| {
         drop(io::print(&format!("http://{bound}\n")))
     }))

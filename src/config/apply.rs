@@ -1,7 +1,7 @@
-//! Handing flags to a builder.
+//! Handing options to a builder.
 
-pub(super) trait Apply: Sized {
-    /// Calls `method` with each value: for a flag that is left out, not at all.
+pub(crate) trait Apply: Sized {
+    /// Calls `method` with each value: for an option that is left out, not at all.
     #[must_use]
     fn apply<T>(
         self,

@@ -1,0 +1,55 @@
+//! The flags that say how a result is shown.
+
+use clap::{Args, ValueEnum};
+
+use crate::error::{Error, Result};
+use crate::render::TextStyle;
+
+#[derive(Args, Clone, Copy)]
+pub(in crate::cli) struct Show {
+    /// text, json, markdown or html; score adds jsonl, sarif and prompt; assert adds junit and github
+    #[arg(long, default_value = "text", hide_possible_values = true)]
+    pub format: Format,
+    /// Show everything, not only what matters most
+    #[arg(short, long)]
+    pub verbose: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(in crate::cli) enum Format {
+    Text,
+    Json,
+    Markdown,
+    Html,
+    Jsonl,
+    Sarif,
+    Prompt,
+    Junit,
+    Github,
+}
+
+impl Show {
+    /// The output stream strips the colours where they aren't wanted.
+    pub fn style(self) -> TextStyle {
+        TextStyle::default().colour(true).verbose(self.verbose)
+    }
+
+    /// Fails before any work is done, if the command has no such format.
+    pub fn allow(self, extra: &[Format]) -> Result<()> {
+        if matches!(self.format, Format::Text | Format::Json | Format::Markdown)
+            || extra.contains(&self.format)
+        {
+            return Ok(());
+        }
+        let names = extra.iter().filter_map(|format| {
+            Some(format!(
+                ", {}",
+                clap::ValueEnum::to_possible_value(format)?.get_name()
+            ))
+        });
+        Err(Error::invalid(format!(
+            "that --format is not available here; use text, json, markdown{}",
+            names.collect::<String>()
+        )))
+    }
+}

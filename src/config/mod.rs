@@ -1,0 +1,161 @@
+//! `sitetape.toml`: named sites, and defaults for the commands.
+
+mod apply;
+mod assert;
+mod environment;
+mod record;
+mod site;
+mod syntax;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+pub(crate) use self::apply::Apply;
+pub(crate) use self::assert::AssertKeys;
+pub(crate) use self::record::RecordKeys;
+#[cfg(feature = "record")]
+pub(crate) use self::record::recorder_for;
+pub use self::site::SiteConfig;
+pub(crate) use self::syntax::split;
+use crate::error::{Error, Result};
+use crate::formats::charset;
+use crate::formats::prose::list;
+
+/// What a `sitetape.toml` says, so that a test gates a site as the command line does.
+///
+/// ```no_run
+/// let config = sitetape::Config::open("sitetape.toml")?;
+/// let shop = config.site("shop")?;
+/// let cassette = sitetape::Cassette::open(shop.cassette())?;
+/// assert!(shop.expectations()?.assess(&cassette)?.holds());
+/// # Ok::<(), sitetape::Error>(())
+/// ```
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(
+    title = "sitetape.toml",
+    description = "Sites, and what must hold for them."
+)]
+pub struct Config {
+    /// Each site, under the name that commands call it by.
+    pub(crate) sites: BTreeMap<String, SiteConfig>,
+    /// When `diff` and `try` exit with 1.
+    #[serde(deserialize_with = "syntax::in_any_case")]
+    pub(crate) fail_on: Option<FailOn>,
+    /// How `score` replays a cassette.
+    #[serde(deserialize_with = "syntax::in_any_case")]
+    pub(crate) via: Option<Via>,
+    /// Lets `api` and `mcp` scan loopback and private addresses.
+    pub(crate) allow_private: bool,
+}
+
+/// The moves that fail a diff.
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum FailOn {
+    Regression,
+    Change,
+}
+
+/// A way to replay, other than in process.
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Via {
+    Http,
+}
+
+impl Config {
+    /// The file that commands read when no other is named.
+    pub(crate) const FILE_NAME: &str = "sitetape.toml";
+
+    /// Reads the file. Paths in it start from its folder.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let bytes = std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
+        let folder = path.parent().unwrap_or(Path::new(""));
+        Self::parse(&charset::decode(&bytes, ""), folder)
+            .map_err(|error| error.about(path.display()))
+    }
+
+    fn parse(text: &str, folder: &Path) -> Result<Self> {
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let mut config: Self = syntax::parse(&text)?;
+        for (name, site) in &mut config.sites {
+            site.settle(name, folder)?;
+        }
+        Ok(config)
+    }
+
+    /// Every site, in the order of their names.
+    pub fn sites(&self) -> impl Iterator<Item = &SiteConfig> {
+        self.sites.values()
+    }
+
+    /// The site of this name. The error lists the names that there are.
+    pub fn site(&self, name: &str) -> Result<&SiteConfig> {
+        self.sites.get(name).ok_or_else(|| {
+            let next = if self.sites.is_empty() {
+                format!("add [sites.{name}] to sitetape.toml")
+            } else {
+                format!(
+                    "sitetape.toml has {}",
+                    list(&Vec::from_iter(self.sites.keys()))
+                )
+            };
+            Error::invalid(format!("there is no site {name}; {next}"))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn error(text: &str) -> String {
+        Config::parse(text, Path::new(""))
+            .err()
+            .unwrap()
+            .to_string()
+    }
+
+    #[test]
+    fn a_wrong_value_is_named_by_its_line_and_never_quoted() {
+        for line in [
+            "sites.a.record.header = 'Authorization: hunter2'",
+            "sites.a.record.header = 'x, expected hunter2'",
+            "sites.a.record.redact = [20262026]",
+            "sites.a.record.timeout = 'hunter2'",
+            "sites.a.record.concurrency = -20262026",
+            "sites.a.record.dns-server = 'hunter2'",
+            "sites.a.record.proxy = hunter2",
+            "sites.a.record.proxy = 'hunter2",
+            "sites.a = 'https://me:hunter2@tea.example'",
+            "fail-on = 'hunter2'",
+        ] {
+            let message = error(&format!("# Our sites\n{line}\n"));
+            assert!(message.starts_with("line 2: "), "{message}");
+            assert!(
+                !message.contains("hunter2") && !message.contains("2026"),
+                "{message}"
+            );
+        }
+    }
+
+    #[test]
+    fn an_error_says_what_belongs_there() {
+        assert!(error("fail-on = 'worse'").ends_with("expected `regression` or `change`"));
+        assert!(error("[sites.a]\nurll = 'x'").starts_with("line 2: unknown field `urll`"));
+    }
+
+    #[test]
+    fn paths_start_from_the_folder_of_the_file() {
+        let text = "[sites.shop]\nassert.baseline = 'main.cassette'";
+        let config = Config::parse(text, Path::new("web")).unwrap();
+        let shop = config.site("shop").unwrap();
+        assert_eq!(shop.cassette(), Path::new("web/cassettes/shop.cassette"));
+        assert_eq!(shop.baseline(), Some(Path::new("web/main.cassette")));
+    }
+}

@@ -1,0 +1,129 @@
+//! `[sites.NAME.record]`. The flags of `record` become the same keys.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+#[cfg(feature = "record")]
+use std::{path::Path, time::Duration};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+#[cfg(feature = "record")]
+use super::Apply;
+use super::environment::expand;
+use crate::cassette::Cassette;
+use crate::error::{Error, Result};
+#[cfg(feature = "record")]
+use crate::record::Recorder;
+
+/// How a site is recorded.
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct RecordKeys {
+    /// The target is a preview or a build of this public site.
+    #[serde(rename = "as")]
+    pub public_url: Option<String>,
+    /// Also walk the shopping journey, which puts an item in two baskets.
+    pub journey: bool,
+    /// A product page, by URL or path.
+    pub product: Vec<String>,
+    /// The merchant feed, by URL or path.
+    pub feed: Option<String>,
+    /// A header for the target alone; its value is never stored.
+    pub header: Vec<String>,
+    /// More text to keep out of the cassette.
+    pub redact: Vec<String>,
+    /// Another host that may be fetched.
+    pub allow_host: Vec<String>,
+    /// Seconds for one request, body included. The default is 10.
+    pub timeout: Option<f64>,
+    /// Requests in flight. The default is 8.
+    pub concurrency: Option<usize>,
+    /// Requests a second.
+    pub rate: Option<f64>,
+    /// Also trust the authorities in this PEM file.
+    pub ca_cert: Vec<PathBuf>,
+    /// Connect elsewhere for one host and port, as in curl.
+    pub connect_to: Vec<String>,
+    /// An HTTP proxy.
+    pub proxy: Option<String>,
+    /// The resolver to ask.
+    pub dns_server: Option<SocketAddr>,
+    /// Use that recording's options and sampled pages.
+    pub like: Option<PathBuf>,
+    /// A commit or release name, shown by diff and history.
+    pub label: Option<String>,
+}
+
+impl RecordKeys {
+    /// The keys that name files.
+    pub(super) fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        self.like.iter_mut().chain(&mut self.ca_cert)
+    }
+
+    /// A copy with each `${NAME}` put in from the environment.
+    pub(super) fn expanded(&self) -> Result<Self> {
+        let mut keys = self.clone();
+        keys.header
+            .iter_mut()
+            .chain(&mut keys.public_url)
+            .chain(&mut keys.product)
+            .chain(&mut keys.feed)
+            .chain(&mut keys.redact)
+            .chain(&mut keys.allow_host)
+            .chain(&mut keys.connect_to)
+            .chain(&mut keys.proxy)
+            .chain(&mut keys.label)
+            .try_for_each(expand)?;
+        Ok(keys)
+    }
+
+    /// Adds to what the recorder has, or takes its place.
+    #[cfg(feature = "record")]
+    pub fn apply_to(self, mut recorder: Recorder) -> Result<Recorder> {
+        for header in &self.header {
+            let (name, value) = super::split(header, ':', "-H 'Name: value'")?;
+            recorder = recorder.header(name, value);
+        }
+        let timeout = self
+            .timeout
+            .map(Duration::try_from_secs_f64)
+            .transpose()
+            .map_err(|_| Error::invalid("--timeout must be a number of seconds above 0"))?;
+        let like = self.like.map(Cassette::open).transpose()?;
+        Ok(recorder
+            .apply(self.journey.then_some(true), Recorder::journey)
+            .apply(self.public_url, Recorder::public_url)
+            .apply(self.product, Recorder::product)
+            .apply(self.feed, Recorder::feed)
+            .apply(self.redact.iter().map(String::as_str), Recorder::redact)
+            .apply(
+                self.allow_host.iter().map(String::as_str),
+                Recorder::allow_host,
+            )
+            .apply(timeout, Recorder::timeout)
+            .apply(self.concurrency, Recorder::concurrency)
+            .apply(self.rate, Recorder::rate)
+            .apply(self.ca_cert, Recorder::ca_cert)
+            .apply(self.connect_to, Recorder::connect_to)
+            .apply(self.proxy, Recorder::proxy)
+            .apply(self.dns_server, Recorder::dns_server)
+            .apply(self.label, Recorder::label)
+            .apply(&like, Recorder::like))
+    }
+}
+
+/// A recorder for a URL, a bare host or a built folder.
+#[cfg(feature = "record")]
+pub(crate) fn recorder_for(target: &str) -> Result<Recorder> {
+    if Path::new(target).is_dir() {
+        Ok(Recorder::folder(target))
+    } else if target.starts_with(['.', '/']) || Path::new(target).is_file() {
+        Err(Error::invalid(
+            "this is not a folder; name a URL, or the folder that your build writes",
+        )
+        .about(target))
+    } else {
+        Ok(Recorder::new(target))
+    }
+}
