@@ -67,6 +67,9 @@ pub(crate) struct Options {
     pub header_names: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub timeout_ms: Option<u64>,
+    /// How often a failure could be asked again. An import and a cassette of format 1 have no tries.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub retries: Option<u8>,
     /// The pages that an earlier recording sampled.
     #[serde(default, skip_serializing_if = "is_default")]
     pub like: Option<Sample>,
@@ -84,6 +87,7 @@ impl Options {
             allow_hosts: Vec::new(),
             header_names: Vec::new(),
             timeout_ms: None,
+            retries: None,
             like: None,
         }
     }

@@ -4,7 +4,7 @@ use url::Url;
 
 use crate::cassette::{Agent, ExchangeResult, Failure, FailureKind, Headers, Key, Persona};
 use crate::site::crawlers::{ASSISTANT, CRAWLERS};
-use crate::site::{End, Fetch, Parsed, Scope, changes_state, is_same_page};
+use crate::site::{Answer, End, Errand, Fetch, Parsed, Scope};
 use crate::transport::{Request, Stream, Transport};
 
 const MAX_REDIRECTS: usize = 10;
@@ -35,7 +35,7 @@ pub(super) struct Ask {
     request: Request,
     /// It may lead to a public host outside the site.
     is_named: bool,
-    may_change_state: bool,
+    errand: Errand,
 }
 
 impl Ask {
@@ -54,6 +54,11 @@ impl Ask {
         } else {
             format!("{agent} {url}")
         };
+        let errand = match agent {
+            Agent::Browser | Agent::Crawler(_) => Errand::Page,
+            Agent::Scanner => Errand::Document,
+            Agent::Persona(_) => Errand::Shopping,
+        };
         let request = Request {
             key: Key::get(agent, url),
             headers,
@@ -66,7 +71,7 @@ impl Ask {
         Self {
             request,
             is_named: false,
-            may_change_state: false,
+            errand,
         }
     }
 
@@ -79,7 +84,15 @@ impl Ask {
 
     pub fn changing_state(self) -> Self {
         Self {
-            may_change_state: true,
+            errand: Errand::Form,
+            ..self
+        }
+    }
+
+    /// The user named this URL, so it is fetched whatever it looks like.
+    pub fn given_by_user(self) -> Self {
+        Self {
+            errand: Errand::Named,
             ..self
         }
     }
@@ -136,10 +149,13 @@ impl Client<'_> {
         let Ask {
             mut request,
             is_named,
-            may_change_state,
+            mut errand,
         } = ask;
         let url = self.scope.normalize(request.key.url.clone());
         request.key.url = url.clone();
+        if errand != Errand::Form && self.scope.is_named(&url) {
+            errand = Errand::Named;
+        }
         let mut fetch = Fetch {
             url,
             redirects: Vec::new(),
@@ -157,10 +173,7 @@ impl Client<'_> {
                 break;
             }
             request.is_vouched_for = is_named || self.scope.contains(&request.key.url);
-            let end = if !may_change_state
-                && changes_state(&request.key.url)
-                && !self.scope.is_home(&request.key.url)
-            {
+            let end = if !self.may_ask(&fetch, &request.key.url, errand) {
                 End::Failed(
                     request.key.clone(),
                     Failure {
@@ -182,19 +195,35 @@ impl Client<'_> {
             let Some((answer, next)) = next else {
                 return Fetch { end, ..fetch };
             };
-            // A form is sent on only within its own origin, and never to a checkout or a sign-in page.
-            let keeps_body = matches!(answer.status(), 307 | 308)
-                && (request.key.rpc.is_some() || is_same_page(answer.url(), &next));
+            let next = self.scope.normalize(next);
+            let keeps_body = self.may_post_again(&fetch.url, &answer, &next, errand);
             if request.key.method == "POST" && !keeps_body {
                 (request.key.method, request.body) = ("GET".to_owned(), None);
                 ["content-type", "referer", "origin"]
                     .iter()
                     .for_each(|name| request.headers.remove(name));
             }
-            request.key.url = self.scope.normalize(next);
+            request.key.url = next;
             fetch.redirects.push(answer);
         }
         fetch
+    }
+
+    /// Whether the chain so far may go on to `url`.
+    fn may_ask(&self, fetch: &Fetch, url: &Url, errand: Errand) -> bool {
+        let links = &self.scope.links;
+        self.scope.is_home(url)
+            || match fetch.redirects.last() {
+                Some(hop) => links.allows_redirect(hop.url(), url, errand),
+                None => matches!(errand, Errand::Named | Errand::Form) || links.allows_request(url),
+            }
+    }
+
+    /// A body is sent on only within the site, or the origin that it was first meant for.
+    fn may_post_again(&self, first: &Url, hop: &Answer, next: &Url, errand: Errand) -> bool {
+        matches!(hop.status(), 307 | 308)
+            && (self.scope.contains(next) || next.origin() == first.origin())
+            && self.scope.links.allows_repost(hop.url(), next, errand)
     }
 
     async fn send(&self, request: &Request) -> End {

@@ -9,7 +9,7 @@ use super::{Probe, distinct};
 use crate::cassette::Agent;
 use crate::formats::{Unreadable, sitemap};
 use crate::site::{
-    Answer, Fetch, File, Files, Known, Need, Sitemaps, changes_state, is_page_url, path_of,
+    Answer, Fetch, File, Files, Known, Need, Provenance, Sitemaps, is_page_url, path_of,
 };
 
 const SITEMAP_PATHS: [&str; 6] = [
@@ -123,7 +123,9 @@ impl Probe<'_> {
     /// The first three of its links. An MCP endpoint is not for a GET, so it is left out.
     async fn llms_links(&self) -> Vec<Fetch> {
         let own = self.llms_targets().await.into_iter().filter(|url| {
-            self.scope.contains(url) && !changes_state(url) && !url.path().ends_with("/mcp")
+            self.scope.contains(url)
+                && self.scope.links.allows_url(url, Provenance::Listed)
+                && !url.path().ends_with("/mcp")
         });
         join_all(distinct(own, 3).into_iter().map(async |url| {
             if is_page_url(&url) {

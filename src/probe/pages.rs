@@ -7,7 +7,7 @@ use url::Url;
 use super::{Probe, distinct};
 use crate::extract::page::{Link, Page};
 use crate::extract::words::Topic;
-use crate::site::{Answer, Known, Pages, changes_state, is_page_url, is_product_url};
+use crate::site::{Answer, Known, Pages, Provenance, is_page_url, is_product_url};
 
 impl Probe<'_> {
     /// A page's links that stay on the site and are safe to follow, with their URLs as the cassette knows them.
@@ -21,10 +21,7 @@ impl Probe<'_> {
             .iter()
             .filter(move |link| self.scope.contains(&link.url) && keep(link));
         let safe = own.filter(|link| {
-            !link
-                .topics(page)
-                .has_any(&[Topic::ChangesState, Topic::AddToCart, Topic::Notify])
-                && !changes_state(&link.url)
+            self.scope.links.allows_link(link, page, Provenance::Linked)
                 && !link.url.path().starts_with("/cdn-cgi/")
         });
         safe.map(|link| self.scope.normalize(link.url.clone()))

@@ -204,6 +204,7 @@ impl Recorder {
                 .timeout
                 .filter(|timeout| *timeout != DEFAULT_TIMEOUT)
                 .map(|timeout| timeout.as_millis() as u64),
+            retries: Some(3),
             like: self
                 .like
                 .as_ref()

@@ -6,6 +6,7 @@ pub(crate) mod crawlers;
 mod evidence;
 mod fetch;
 pub(crate) mod journey;
+mod link_policy;
 mod parsed;
 mod scope;
 mod shop;
@@ -17,6 +18,7 @@ pub(crate) use evidence::{
 };
 pub(crate) use fetch::{Cited, End, Fetch, File};
 use jiff::Timestamp;
+pub(crate) use link_policy::{Errand, LinkPolicy, Provenance};
 pub(crate) use parsed::Parsed;
 pub(crate) use scope::{Scope, is_same_page, path_of};
 pub(crate) use shop::{Listing, ProductPage, Shop};

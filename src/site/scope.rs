@@ -2,6 +2,7 @@
 
 use url::Url;
 
+use super::LinkPolicy;
 use crate::cassette::Options;
 use crate::formats::host::{is_same_site, without_www};
 
@@ -11,6 +12,9 @@ pub(crate) struct Scope {
     preview: Option<Url>,
     /// The start URL after its redirects.
     pub home: Url,
+    pub links: LinkPolicy,
+    /// The start, and the other URLs that the user gave.
+    named: Vec<Url>,
 }
 
 pub(crate) fn path_of(url: &Url) -> &str {
@@ -24,7 +28,11 @@ pub(crate) fn is_same_page(a: &Url, b: &Url) -> bool {
 
 impl Scope {
     pub fn new(options: &Options) -> Self {
+        let given = options.products.iter().chain(&options.feed);
+        let given = given.filter_map(|url| options.url.join(url).ok());
         Self {
+            links: LinkPolicy::of_recording(options),
+            named: given.chain([options.url.clone()]).collect(),
             start: options.url.clone(),
             preview: options.preview.clone(),
             home: options.url.clone(),
@@ -63,6 +71,12 @@ impl Scope {
     pub fn at(&self, path: &str) -> Url {
         self.resolve(&self.home, path)
             .unwrap_or_else(|| self.home.clone())
+    }
+
+    /// Whether the user named it, so that no rule on links binds it.
+    pub fn is_named(&self, url: &Url) -> bool {
+        self.is_home(url)
+            || (self.contains(url) && self.named.iter().any(|own| path_of(own) == path_of(url)))
     }
 
     pub fn is_home(&self, url: &Url) -> bool {

@@ -79,6 +79,15 @@ pub(crate) fn changes_state(url: &Url) -> bool {
         || carries_items(url.as_str())
 }
 
+/// Whether it carries items to a cart, or is a nonce's or a sign-out's link, whatever its path says.
+pub(super) fn is_cart_action(url: &Url) -> bool {
+    carries_items(url.as_str())
+        || url.query().is_some_and(|query| {
+            url.join(&format!("/?{query}"))
+                .is_ok_and(|bare| changes_state(&bare))
+        })
+}
+
 /// A verb counts only as a whole segment or in a parameter's name, since a product may be a "clear basket".
 fn edits_a_list(url: &Url) -> bool {
     const VERBS: [&str; 6] = ["add", "remove", "delete", "clear", "empty", "update"];
