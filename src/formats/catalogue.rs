@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::feed::FeedItem;
 use super::json::Loose;
+use super::money::unambiguous;
 
 /// One item for each variant, or `None` if the JSON is neither platform's.
 pub(crate) fn parse(document: &Value) -> Option<Vec<FeedItem>> {
@@ -55,14 +56,13 @@ fn woocommerce(product: &Value) -> Option<FeedItem> {
         title: htmlize::unescape(product["name"].text()?).into_owned(),
         link: product["permalink"].text()?.to_owned(),
         price: format!("{amount} {}", prices["currency_code"].text()?),
-        availability: availability(&product["is_in_stock"]),
+        availability: if product["is_on_backorder"] == true {
+            "backorder".to_owned()
+        } else {
+            availability(&product["is_in_stock"])
+        },
         ..FeedItem::default()
     })
-}
-
-/// Exactly three decimals would read as a group of thousands.
-fn unambiguous(amount: Decimal) -> String {
-    format!("{amount}{}", if amount.scale() == 3 { "0" } else { "" })
 }
 
 fn availability(flag: &Value) -> String {

@@ -1,9 +1,7 @@
 //! Currencies, by code and by the signs that pages use for them.
 
-const ISO_CODES: &str = "AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTN BWP BYN BZD CAD CDF CHF CLP CNY COP CRC CUP CVE CZK \
-    DJF DKK DOP DZD EGP ERN ETB EUR FJD FKP GBP GEL GHS GIP GMD GNF GTQ GYD HKD HNL HRK HTG HUF IDR ILS INR IQD IRR ISK JMD JOD JPY KES KGS KHR KMF KPW KRW KWD KYD KZT \
-    LAK LBP LKR LRD LSL LYD MAD MDL MGA MKD MMK MNT MOP MRU MUR MVR MWK MXN MYR MZN NAD NGN NIO NOK NPR NZD OMR PAB PEN PGK PHP PKR PLN PYG QAR RON RSD RUB RWF \
-    SAR SBD SCR SDG SEK SGD SHP SLE SOS SRD SSP STN SYP SZL THB TJS TMT TND TOP TRY TTD TWD TZS UAH UGX USD UYU UZS VES VND VUV WST XAF XCD XCG XOF XPF YER ZAR ZMW ZWG";
+use iso_currency::Currency;
+use rust_decimal::{Decimal, RoundingStrategy};
 
 /// `sign=CODE`, or a bare sign where several currencies share it.
 const SIGNS: &str = "€=EUR euro=EUR euros=EUR Euro=EUR eur=EUR Eur=EUR £=GBP ₤=GBP stg=GBP pound=GBP gbp=GBP $ ＄ US$=USD U$S=USD usd=USD AU$=AUD A$=AUD CA$=CAD C$=CAD CDN$=CAD NZ$=NZD nzd=NZD \
@@ -12,7 +10,8 @@ const SIGNS: &str = "€=EUR euro=EUR euros=EUR Euro=EUR eur=EUR Eur=EUR £=GBP 
     zł=PLN zl=PLN pln=PLN Kč=CZK Ft=HUF lei=RON Lei=RON LEI=RON kn=HRK KM=BAM kr kr. Kr Kr. Fr.=CHF SFr=CHF SFr.=CHF chf=CHF CHf=CHF francs ₣ R₣ GFr=GNF FRw=RWF FBu=BIF CFA FCFA ₺=TRY TL=TRY ₪=ILS ש\"ח=ILS \
     ₫=VND đ=VND VNĐ=VND vnđ=VND ฿=THB บาท=THB ₱=PHP Php=PHP Rp=IDR Rp.=IDR RM=MYR Ks=MMK ៛=KHR ₭=LAK ₮=MNT ₦=NGN ₵=GHS GH₵=GHS KSh=KES Ksh=KES R=ZAR Br Ar=MGA kwz=AOA Esc=CVE ₾=GEL ლ=GEL ₼=AZN ֏=AMD \
     S/=PEN S/.=PEN B/.=PAB Bs Bs. ₡=CRC ₲=PYG ƒ Nu.=BTN E£=EGP Dhs DH=MAD DT=TND KD=KWD BD=BHD LD=LYD SR=SAR QR=QAR UM=MRU ﷼ ریال ريال تومان درهم دينار نافكا=ERN \
-    ر.س=SAR ر.ق=QAR ر.ي=YER ج.م=EGP ج.س=SDG د.إ=AED د.ك=KWD د.ت=TND د.أ=JOD د.ج=DZD د.م=MAD د.ع=IQD ع.د=IQD ل.س=SYP ل.ل=LBP";
+    ر.س=SAR ر.ق=QAR ر.ي=YER ج.م=EGP ج.س=SDG د.إ=AED د.ك=KWD د.ت=TND د.أ=JOD د.ج=DZD د.م=MAD د.ع=IQD ع.د=IQD ل.س=SYP ل.ل=LBP \
+    د.ب=BHD ر.ع=OMR ر.ع.=OMR د.ل=LYD JD=JOD";
 
 static TABLE: std::sync::LazyLock<std::collections::HashMap<&'static str, Option<&'static str>>> =
     std::sync::LazyLock::new(|| {
@@ -21,28 +20,47 @@ static TABLE: std::sync::LazyLock<std::collections::HashMap<&'static str, Option
                 .split_once('=')
                 .map_or((entry, None), |(sign, code)| (sign, Some(code)))
         });
-        ISO_CODES
-            .split(' ')
-            .map(|code| (code, Some(code)))
-            .chain(signs)
-            .collect()
+        signs.collect()
     });
 
 /// The longest sign, in characters.
 const LONGEST: usize = 6;
 
+/// ISO 4217 also has codes for metals and funds, in which nothing is sold.
+fn by_iso_code(text: &str) -> Option<Currency> {
+    Currency::from_code(text).filter(|currency| !currency.is_special() && !currency.is_fund())
+}
+
+/// How many decimals a currency's smallest unit has, by ISO 4217. Two if the currency is unknown.
+pub(crate) fn minor_digits(code: Option<&str>) -> u32 {
+    code.and_then(by_iso_code)
+        .and_then(Currency::exponent)
+        .map_or(2, u32::from)
+}
+
+/// An amount as it can be paid. Platforms leave the remainders of tax sums in their markup.
+pub(crate) fn round(amount: Decimal, code: Option<&str>) -> Decimal {
+    amount.round_dp_with_strategy(minor_digits(code), RoundingStrategy::MidpointAwayFromZero)
+}
+
+fn is_sign(text: &str) -> bool {
+    TABLE.contains_key(text) || is_iso_code(text)
+}
+
 pub(crate) fn is_iso_code(text: &str) -> bool {
-    code_of(text) == Some(text)
+    text.len() == 3 && by_iso_code(text).is_some()
 }
 
 /// The ISO 4217 code for a sign, unless several currencies share the sign.
 pub(crate) fn code_of(sign: &str) -> Option<&'static str> {
-    *TABLE.get(sign)?
+    by_iso_code(sign)
+        .map(|currency| currency.code())
+        .or_else(|| *TABLE.get(sign)?)
 }
 
 /// Signs that are as often a word, a unit or part of a model's number.
 pub(crate) fn is_also_a_word(sign: &str) -> bool {
-    let words = "ALL AMD BAM BOB CUP GEL MAD MOP PEN PHP SOS TOP TRY KM R S/ RM NT SR QR UM DT LD BD Br Ar Esc Ks pound som din Р р";
+    let words = "ALL AMD BAM BOB CUP GEL MAD MOP PEN PHP SOS TOP TRY KM R S/ RM NT SR QR UM DT LD BD JD SVC Br Ar Esc Ks pound som din Р р";
     words.split(' ').any(|word| word == sign)
 }
 
@@ -59,7 +77,7 @@ pub(crate) fn leading_sign(text: &str) -> Option<&str> {
         .take(LONGEST)
         .map(|(at, c)| text.split_at(at + c.len_utf8()));
     splits
-        .filter(|(sign, rest)| !joins(sign, rest) && TABLE.contains_key(sign))
+        .filter(|(sign, rest)| !joins(sign, rest) && is_sign(sign))
         .map(|(sign, _)| sign)
         .last()
 }
@@ -72,7 +90,7 @@ pub(crate) fn trailing_sign(text: &str) -> Option<&str> {
         .take(LONGEST)
         .map(|(at, _)| text.split_at(at));
     splits
-        .filter(|(rest, sign)| !joins(rest, sign) && TABLE.contains_key(sign))
+        .filter(|(rest, sign)| !joins(rest, sign) && is_sign(sign))
         .map(|(_, sign)| sign)
         .last()
 }

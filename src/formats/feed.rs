@@ -1,16 +1,18 @@
-//! Google Merchant Center feeds: RSS, Atom, and tables with any separator.
+//! Product feeds, as Google Merchant Center and OpenAI define them: RSS, Atom, tables and JSON Lines.
 
 use jiff::Timestamp;
 use jiff::civil::{Time, time};
-use roxmltree::Node;
 use rust_decimal::Decimal;
+use serde_json::Value;
 
+use super::json::Loose;
 use super::stock::Availability;
-use super::{Span, Unreadable, currency, dates, line_number, lines, money, xml};
+use super::xml::XmlStream;
+use super::{Span, Unreadable, currency, dates, feed_table, json, line_number, lines, money};
 
 const GOOGLE: &str = "base.google.com/ns/1.0";
 const MAX_ITEMS: usize = 1_000_000;
-const MAX_COLUMNS: usize = 1000;
+const MAX_JSON_LINE: usize = 1 << 20;
 
 /// One product or variant. An attribute that the feed lacks is empty.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +25,7 @@ pub(crate) struct FeedItem {
     pub sale_dates: String,
     pub availability: String,
     pub gtin: String,
+    pub has_availability_date: bool,
     pub has_brand: bool,
     pub has_description: bool,
     pub has_image: bool,
@@ -31,170 +34,131 @@ pub(crate) struct FeedItem {
 }
 
 pub(crate) fn parse(text: &str) -> Result<Vec<FeedItem>, Unreadable> {
-    let items = if text.trim_start().starts_with('<') {
-        parse_xml(text)
-    } else {
-        parse_table(text)
-    }?;
-    if items.len() > MAX_ITEMS {
-        Err(Unreadable::beyond_limits("it has over 1,000,000 items"))
-    } else {
-        Ok(items)
-    }
-}
-
-fn parse_xml(text: &str) -> Result<Vec<FeedItem>, Unreadable> {
-    xml::with_root(text, |root, offset| {
-        if !["rss", "feed", "rdf"]
-            .iter()
-            .any(|name| xml::is_named(root, name))
-        {
-            let cause = format!(
-                "the root element is <{}>, not <rss> or <feed>",
-                root.tag_name().name()
-            );
-            return Err(Unreadable::because(cause).on_line(1));
+    let mut items = Vec::new();
+    let mut take = |item| {
+        items.push(item);
+        if items.len() > MAX_ITEMS {
+            return Err(Unreadable::beyond_limits("it has over 1,000,000 items"));
         }
-        let read = |node: Node<'_, '_>| {
-            let mut item = FeedItem {
-                link: xml::item_link(node).unwrap_or_default(),
-                span: node.range().start + offset..node.range().end + offset,
-                ..FeedItem::default()
-            };
-            // Google's own elements go last, so that `g:id` outranks Atom's `id`.
-            for in_google in [false, true] {
-                let fields = node.children().filter(|field| {
-                    field.is_element()
-                        && field
-                            .tag_name()
-                            .namespace()
-                            .is_some_and(|name| name.contains(GOOGLE))
-                            == in_google
-                });
-                for field in fields {
-                    item.set(
-                        &field.tag_name().name().to_ascii_lowercase(),
-                        xml::text(xml::child(field, "checkout_eligibility").unwrap_or(field)),
-                    );
-                }
+        Ok(())
+    };
+    match text.trim_start().chars().next() {
+        Some('<') => read_xml(text, take),
+        Some('{') => read_json_lines(text, take),
+        _ => feed_table::read_rows(text, |cells, span| {
+            let mut item = FeedItem::at(span);
+            for (name, cell) in cells {
+                item.set(name, cell);
             }
-            item
-        };
-        Ok(xml::items(root).take(MAX_ITEMS + 1).map(read).collect())
-    })
+            take(item)
+        }),
+    }?;
+    Ok(items)
 }
 
-fn column_name(cell: &str) -> String {
-    let name = cell.trim().trim_matches('"').to_ascii_lowercase();
-    name.trim_start_matches("g:")
-        .split('(')
-        .next()
-        .unwrap_or_default()
-        .trim()
-        .replace([' ', '-'], "_")
+fn read_xml(
+    text: &str,
+    mut take: impl FnMut(FeedItem) -> Result<(), Unreadable>,
+) -> Result<(), Unreadable> {
+    let mut stream = XmlStream::open(text)?;
+    if !["rss", "feed", "rdf"].contains(&stream.root.as_str()) {
+        let cause = format!("the root element is <{}>, not <rss> or <feed>", stream.root);
+        return Err(Unreadable::because(cause).on_line(1));
+    }
+    while let Some(entry) = stream.next_entry(&["item", "entry"])? {
+        let mut item = FeedItem::at(entry.span.clone());
+        item.set("link", entry.link().unwrap_or_default().to_owned());
+        // Google's own elements go last, so that `g:id` outranks Atom's `id`.
+        let (googles, others): (Vec<_>, Vec<_>) = entry
+            .children()
+            .partition(|field| field.namespace.contains(GOOGLE));
+        let eligibility = entry.descendant("checkout_eligibility");
+        for field in others.into_iter().chain(googles) {
+            let holder = eligibility
+                .filter(|_| field.name == "native_commerce")
+                .unwrap_or(field);
+            item.set(&field.name, entry.text_of(holder).to_owned());
+        }
+        take(item)?;
+    }
+    Ok(())
 }
 
-fn parse_table(text: &str) -> Result<Vec<FeedItem>, Unreadable> {
-    // A spreadsheet may have put a title or empty rows above the header.
-    let header = lines(text).take(60).find_map(|(line, span)| {
-        let known = |separator: &u8| {
-            line.split(char::from(*separator))
-                .take(MAX_COLUMNS)
-                .map(column_name)
-                .filter(|name| {
-                    ["id", "item_id", "title", "link", "price", "availability"]
-                        .contains(&name.as_str())
-                })
-                .count()
-        };
-        b"\t,;|~"
-            .iter()
-            .find(|separator| known(separator) >= 2)
-            .map(|separator| (*separator, span.start))
-    });
-    let (separator, start) = header.ok_or_else(|| {
-        Unreadable::because(
-            "it is not XML, and no header row names attributes such as id, title and price",
-        )
-        .on_line(1)
-    })?;
-    let table = &text[start..];
-    // In a tab-separated feed an odd quote is an inch mark.
-    let quoting = separator != b'\t'
-        || table
-            .split(['\t', '\r', '\n'])
-            .filter(|cell| cell.starts_with('"'))
-            .count()
-            <= table
-                .split(['\t', '\r', '\n'])
-                .filter(|cell| cell.ends_with('"'))
-                .count();
-    let mut reader = csv::ReaderBuilder::new()
-        .delimiter(separator)
-        .quoting(quoting)
-        .flexible(true)
-        .from_reader(table.as_bytes());
-    let fault =
-        |cause: String, at: usize| Unreadable::because(cause).on_line(line_number(text, at));
-    let header = reader
-        .headers()
-        .map_err(|cause| fault(cause.to_string(), start))?;
-    if header.len() > MAX_COLUMNS {
-        return Err(Unreadable::beyond_limits("it has over 1,000 columns"));
-    }
-    let columns: Vec<String> = header.iter().map(column_name).collect();
-    let (mut items, mut row) = (Vec::new(), csv::StringRecord::new());
-    loop {
-        let from = start + reader.position().byte() as usize;
-        if items.len() > MAX_ITEMS
-            || !reader
-                .read_record(&mut row)
-                .map_err(|cause| fault(cause.to_string(), from))?
-        {
-            return Ok(items);
+/// A line is one variant in OpenAI's flat file, and a product with its `variants` in ACP's.
+fn read_json_lines(
+    text: &str,
+    mut take: impl FnMut(FeedItem) -> Result<(), Unreadable>,
+) -> Result<(), Unreadable> {
+    for (line, span) in lines(text).filter(|(line, _)| !line.trim().is_empty()) {
+        let on_its_line = |fault: Unreadable| fault.on_line(line_number(text, span.start));
+        if line.len() > MAX_JSON_LINE {
+            return Err(on_its_line(Unreadable::beyond_limits(
+                "the line is over 1 MiB long",
+            )));
         }
-        let to = start + reader.position().byte() as usize;
-        let from = to
-            - text
-                .get(from..to)
-                .unwrap_or_default()
-                .trim_start_matches(['\r', '\n'])
-                .len();
-        if row
-            .iter()
-            .skip(columns.len())
-            .any(|cell| !cell.trim().is_empty())
-        {
-            return Err(fault(
-                format!(
-                    "the row has {} cells under {} columns; quote the values that hold the separator",
-                    row.len(),
-                    columns.len()
-                ),
-                from,
-            ));
+        let product = json::parse(line).map_err(on_its_line)?;
+        let mut item = FeedItem::at(span);
+        item.set_members(&product);
+        let variants = product["variants"].list();
+        if variants.is_empty() {
+            take(item)?;
+            continue;
         }
-        let is_header_again = row.iter().map(column_name).eq(columns.iter().cloned());
-        if row.iter().filter(|cell| !cell.trim().is_empty()).count() > 1 && !is_header_again {
-            let mut item = FeedItem {
-                span: from..to,
-                ..FeedItem::default()
-            };
-            columns
-                .iter()
-                .zip(&row)
-                .for_each(|(name, cell)| item.set(name, cell.trim().to_owned()));
-            items.push(item);
+        for variant in variants {
+            let mut own = item.clone();
+            own.set_members(variant);
+            take(own)?;
         }
     }
+    Ok(())
+}
+
+/// ACP states a price as an integer in minor units.
+fn price_in_minor_units(price: &Value) -> Option<String> {
+    let code = price["currency"].text()?.to_ascii_uppercase();
+    let amount = Decimal::new(
+        price["amount"].as_i64()?,
+        currency::minor_digits(Some(&code)),
+    );
+    Some(format!("{} {code}", money::unambiguous(amount)))
 }
 
 impl FeedItem {
+    fn at(span: Span) -> Self {
+        Self {
+            span,
+            ..Self::default()
+        }
+    }
+
+    fn set_members(&mut self, object: &Value) {
+        for (name, value) in object.members() {
+            let stock = || {
+                let by_flag =
+                    || Some(Availability::from_flag(value["available"].as_bool()?).to_string());
+                value["status"].text().map(str::to_owned).or_else(by_flag)
+            };
+            let text = match value {
+                Value::Null => None,
+                Value::String(text) => Some(text.trim().to_owned()),
+                Value::Object(_) if name == "availability" => stock(),
+                Value::Object(_) if name.ends_with("price") => price_in_minor_units(value),
+                Value::Object(_) | Value::Array(_) => {
+                    value.walk().find_map(Loose::text).map(str::to_owned)
+                }
+                other => Some(other.to_string()),
+            };
+            self.set(name, text.unwrap_or_default());
+        }
+    }
+
     fn set(&mut self, name: &str, value: String) {
         match name {
             _ if value.is_empty() => {}
             "id" | "item_id" => self.id = value,
-            "title" | "structured_title" => self.title = value,
+            // Shops export a title as their pages' HTML has it.
+            "title" | "structured_title" => self.title = htmlize::unescape(value).into_owned(),
+            "availability_date" => self.has_availability_date = true,
             "link" | "url" => self.link = value,
             "price" => self.price = value,
             "sale_price" => self.sale_price = value,
@@ -203,7 +167,7 @@ impl FeedItem {
             "gtin" => self.gtin = value,
             "brand" => self.has_brand = true,
             "description" | "structured_description" | "summary" => self.has_description = true,
-            "image_link" | "image_url" => self.has_image = true,
+            "image_link" | "image_url" | "media" => self.has_image = true,
             "native_commerce" | "is_eligible_checkout" | "enable_checkout" => {
                 self.allows_agent_checkout = value
                     .get(..4)
@@ -215,22 +179,40 @@ impl FeedItem {
 
     /// About how many bytes it holds.
     pub fn weight(&self) -> usize {
-        2 * size_of::<Self>() + self.span.len()
+        let texts = [
+            &self.id,
+            &self.title,
+            &self.link,
+            &self.price,
+            &self.sale_price,
+            &self.sale_dates,
+            &self.availability,
+            &self.gtin,
+        ];
+        2 * size_of::<Self>() + texts.iter().map(|text| text.len()).sum::<usize>()
     }
 
     /// The required attributes that it lacks, or that can't be read.
     pub fn gaps(&self) -> Vec<&'static str> {
+        let stock = Availability::parse(&self.availability);
+        let ships_later = matches!(
+            stock,
+            Some(Availability::Preorder | Availability::Backorder)
+        );
+        let is_payable =
+            |(amount, code): (Decimal, Option<&str>)| amount > Decimal::ZERO && code.is_some();
         let required = [
             ("id", !self.id.is_empty()),
             ("title", !self.title.is_empty()),
             ("description", self.has_description),
             ("link", !self.link.is_empty()),
             ("image_link", self.has_image),
+            ("availability", stock.is_some()),
             (
-                "availability",
-                Availability::parse(&self.availability).is_some(),
+                "availability_date",
+                self.has_availability_date || !ships_later,
             ),
-            ("price", read_price(&self.price).is_some()),
+            ("price", read_price(&self.price).is_some_and(is_payable)),
         ];
         required
             .into_iter()
@@ -270,16 +252,18 @@ fn read_price(text: &str) -> Option<(Decimal, Option<&'static str>)> {
         .filter(|money| money.sign.is_some())
         .or_else(|| money::read(text))?;
     let code = money.sign.as_deref().and_then(currency::code_of);
-    // Only these have thousandths; in the others `1.299` is a group.
-    let has_thousandths = matches!(
+    let is_negative = text
+        .split(|c: char| c.is_ascii_digit())
+        .next()
+        .is_some_and(|before| before.contains(['-', '−']));
+    Some((
+        if is_negative {
+            -money.amount
+        } else {
+            money.amount
+        },
         code,
-        Some("BHD" | "IQD" | "JOD" | "KWD" | "LYD" | "OMR" | "TND")
-    );
-    let amount = has_thousandths
-        .then(|| money::read_field(text.split(' ').next()?))
-        .flatten()
-        .unwrap_or(money.amount);
-    Some((amount, code))
+    ))
 }
 
 /// A GTIN as 14 digits, if its length and check digit are right.
@@ -333,6 +317,46 @@ mod tests {
                 .to_string()
                 .starts_with("line 3: the row has 3 cells")
         );
+    }
+
+    #[test]
+    fn a_stray_quote_swallows_no_row() {
+        let titles = |text: &str| -> Vec<String> {
+            parse(text)
+                .unwrap()
+                .into_iter()
+                .map(|item| item.title)
+                .collect()
+        };
+        for separator in ["\t", ",", ";"] {
+            let table = "id|title|price\nA|\"Old rope|1 EUR\nB|\"Twine \"\"x\"\"\"|2 EUR\nC|\"Net|3 EUR\nD|Hook|4 EUR\nE|Cleat 12\"|5 EUR\nF|\"Two\nlines\"|6 EUR\nG|\"a|b\"|7 EUR";
+            let with_separator = format!("a{separator}b");
+            assert_eq!(
+                titles(&table.replace('|', separator)),
+                [
+                    "\"Old rope",
+                    "Twine \"x\"",
+                    "\"Net",
+                    "Hook",
+                    "Cleat 12\"",
+                    "Two\nlines",
+                    &with_separator
+                ]
+            );
+        }
+        assert_eq!(
+            titles("id\ttitle\tbrand\nA\t\"Best\" rope\tX\nB\t\"Net\t12\""),
+            ["\"Best\" rope", "\"Net"]
+        );
+    }
+
+    #[test]
+    fn json_lines_are_flat_or_have_variants() {
+        let flat = "{\"item_id\": 7, \"price\": \"8.50 EUR\"}\r\n\n{\"item_id\": 8, \"price\": \"24.500 KWD\"}\n";
+        assert_eq!(prices(flat), ["8.50 EUR", "24.500 KWD"]);
+        let nested = r#"{"id": "p", "variants": [{"price": {"amount": 850, "currency": "eur"}}, {"price": {"amount": 850, "currency": "JPY"}}]}"#;
+        assert_eq!(prices(nested), ["8.50 EUR", "850 JPY"]);
+        assert_eq!(parse(&flat[..flat.len() - 4]).unwrap_err().line, Some(3));
     }
 
     #[test]

@@ -27,7 +27,20 @@ pub(crate) fn weight(text: &str) -> usize {
         + 150 * count_byte(text, b',')
 }
 
+/// Of a document's rules, each with whether it holds, those that don't.
+pub(crate) fn unmet<'a>(rules: impl IntoIterator<Item = (bool, &'a str)>) -> Vec<String> {
+    rules
+        .into_iter()
+        .filter(|(holds, _)| !holds)
+        .map(|(_, rule)| rule.to_owned())
+        .collect()
+}
+
 pub(crate) trait Loose {
+    /// Whether it is a day, written as `2026-01-23`.
+    fn is_date(&self) -> bool;
+    /// Whether it is an absolute HTTP or HTTPS URL.
+    fn is_web_url(&self) -> bool;
     /// A string with something in it.
     fn text(&self) -> Option<&str>;
     /// The members of an array, a lone value as if it were in one, or nothing for null.
@@ -41,6 +54,15 @@ pub(crate) trait Loose {
 }
 
 impl Loose for Value {
+    fn is_date(&self) -> bool {
+        self.as_str()
+            .is_some_and(|text| text.len() == 10 && text.parse::<jiff::civil::Date>().is_ok())
+    }
+
+    fn is_web_url(&self) -> bool {
+        let url = self.as_str().and_then(|text| url::Url::parse(text).ok());
+        url.is_some_and(|url| matches!(url.scheme(), "http" | "https"))
+    }
     fn text(&self) -> Option<&str> {
         self.as_str().map(str::trim).filter(|text| !text.is_empty())
     }

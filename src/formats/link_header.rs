@@ -1,4 +1,4 @@
-//! The `HeaderLink` header, by RFC 8288.
+//! The `Link` header, by RFC 8288.
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct HeaderLink {
@@ -6,9 +6,11 @@ pub(crate) struct HeaderLink {
     /// Lower case.
     pub relations: Vec<String>,
     pub media_type: Option<String>,
+    /// The resource that the link is about, where that is stated.
+    pub anchor: Option<String>,
 }
 
-/// The links of one header line. Those that an `anchor` makes about another resource are left out.
+/// The links of one header line.
 pub(crate) fn parse(value: &str) -> Vec<HeaderLink> {
     split_outside_quotes(value, ',')
         .into_iter()
@@ -24,19 +26,17 @@ fn parse_link(text: &str) -> Option<HeaderLink> {
             .iter()
             .filter_map(|part| part.split_once('='))
             .find(|(name, _)| name.trim().eq_ignore_ascii_case(wanted))?;
-        Some(value.trim().trim_matches(['"', '\'']).to_ascii_lowercase())
+        Some(value.trim().trim_matches(['"', '\'']))
     };
-    let link = HeaderLink {
+    Some(HeaderLink {
         target: target.trim().trim_matches(['<', '>']).to_owned(),
         relations: parameter("rel")?
             .split_whitespace()
-            .map(str::to_owned)
+            .map(str::to_ascii_lowercase)
             .collect(),
-        media_type: parameter("type"),
-    };
-    parameter("anchor")
-        .is_none_or(|anchor| anchor.is_empty())
-        .then_some(link)
+        media_type: parameter("type").map(str::to_ascii_lowercase),
+        anchor: parameter("anchor").map(str::to_owned),
+    })
 }
 
 fn split_outside_quotes(text: &str, separator: char) -> Vec<&str> {
@@ -68,8 +68,9 @@ mod tests {
                 .iter()
                 .map(|link| link.target.as_str())
                 .collect::<Vec<_>>(),
-            ["/a,b", "/c"]
+            ["/a,b", "/c", "/d"]
         );
+        assert_eq!(links[2].anchor.as_deref(), Some("/x"));
         assert_eq!(links[0].relations, ["alternate", "describedby"]);
         assert_eq!(links[0].media_type.as_deref(), Some("text/markdown"));
     }

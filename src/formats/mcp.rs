@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::json::Loose;
+use super::json::{Loose, unmet};
 
 const CARD_SCHEMA: &str =
     "https://static.modelcontextprotocol.io/schemas/v1/server-card.schema.json";
@@ -22,8 +22,11 @@ pub(crate) fn is_card(card: &Value) -> bool {
 
 /// What the card lacks to name a server and, in the older shapes, say where it is.
 pub(crate) fn card_gaps(card: &Value) -> Vec<String> {
-    if card["$schema"] == CARD_SCHEMA {
-        return card.lacking(&["name", "version", "description"]);
+    // Only the adopted card, and the registry's document that it comes from, have `remotes`.
+    if card["$schema"] == CARD_SCHEMA
+        || (!card["remotes"].is_null() && card["serverInfo"].is_null())
+    {
+        return adopted_card_gaps(card);
     }
     let is_named = card["name"]
         .text()
@@ -31,14 +34,51 @@ pub(crate) fn card_gaps(card: &Value) -> Vec<String> {
         .is_some()
         || !card["mcpServers"].is_null()
         || !card["servers"].is_null();
-    let gaps = [
-        (!is_named, "a name"),
-        (card_endpoint(card).is_none(), "an endpoint"),
-    ];
-    gaps.into_iter()
-        .filter(|(is_missing, _)| *is_missing)
-        .map(|(_, gap)| gap.to_owned())
-        .collect()
+    unmet([
+        (is_named, "a name"),
+        (card_endpoint(card).is_some(), "an endpoint"),
+    ])
+}
+
+fn adopted_card_gaps(card: &Value) -> Vec<String> {
+    let missing = card.lacking(&["$schema", "name", "version", "description"]);
+    if !missing.is_empty() {
+        return missing;
+    }
+    let text = |member: &str| card[member].as_str().unwrap_or_default();
+    let is_made_of = |part: &str, marks: &str| {
+        !part.is_empty()
+            && part
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
+    };
+    let is_named = text("name").len() <= 200
+        && text("name")
+            .split_once('/')
+            .is_some_and(|(owner, server)| is_made_of(owner, ".-") && is_made_of(server, "._-"));
+    let version = text("version");
+    let is_range = version.contains(['^', '~', '<', '>', '*', '|'])
+        || version.contains(" - ")
+        || version.ends_with(".x");
+    let is_remote = |remote: &Value| {
+        let url = remote["url"].as_str().unwrap_or_default();
+        (remote["type"] == "streamable-http" || remote["type"] == "sse")
+            && ["https://", "http://", "{"]
+                .iter()
+                .any(|start| url.starts_with(start))
+    };
+    unmet([
+        (is_named, "a name of the form com.example/server"),
+        (!version.is_empty() && !is_range, "one exact version"),
+        (
+            (1..=100).contains(&text("description").chars().count()),
+            "a description of at most 100 characters",
+        ),
+        (
+            card["remotes"].list().iter().all(is_remote),
+            "an absolute url and the type streamable-http or sse on each remote",
+        ),
+    ])
 }
 
 /// Whether it has all that the adopted card requires, and a remote.
@@ -47,14 +87,11 @@ pub(crate) fn is_complete_adopted_card(card: &Value) -> bool {
         .list()
         .iter()
         .any(|remote| remote.lacking(&["type", "url"]).is_empty());
-    card["$schema"] == CARD_SCHEMA
-        && card_gaps(card).is_empty()
-        && card["name"].text().is_some_and(|name| name.contains('/'))
-        && has_remote
+    card["$schema"] == CARD_SCHEMA && card_gaps(card).is_empty() && has_remote
 }
 
 /// The server's URL, which may be relative, in any of the shapes that cards have had.
-pub(crate) fn card_endpoint(card: &Value) -> Option<&str> {
+pub(crate) fn card_endpoint(card: &Value) -> Option<String> {
     let listed = ["remotes", "transport", "transports", "servers", "endpoints"]
         .into_iter()
         .flat_map(|key| card[key].list());
@@ -63,9 +100,45 @@ pub(crate) fn card_endpoint(card: &Value) -> Option<&str> {
         .flat_map(|key| card[key].members().map(|(_, server)| server));
     let places = listed.chain(mapped).chain([card]);
     places
-        .flat_map(|place| [&place["url"], &place["endpoint"], place])
-        .filter_map(Loose::text)
+        .flat_map(|place| {
+            let urls = [&place["url"], &place["endpoint"], place]
+                .into_iter()
+                .filter_map(Loose::text);
+            urls.map(|url| with_defaults(url, &place["variables"]))
+        })
         .find(|url| url.contains('/') && !url.contains('{'))
+}
+
+/// Whether a remote's URL has a variable that only the user can fill in.
+pub(crate) fn has_open_template(card: &Value) -> bool {
+    let is_open = |remote: &Value| {
+        with_defaults(
+            remote["url"].text().unwrap_or_default(),
+            &remote["variables"],
+        )
+        .contains('{')
+    };
+    card["remotes"].list().iter().any(is_open)
+}
+
+/// A URL template, with each `{variable}` that the card gives a value for filled in.
+fn with_defaults(template: &str, variables: &Value) -> String {
+    // Values that name other variables could otherwise grow it without end.
+    const MAX_URL: usize = 2048;
+    let mut url = template.to_owned();
+    for (name, variable) in variables.members().take(16) {
+        let choices = [
+            &variable["value"],
+            &variable["default"],
+            &variable["choices"][0],
+        ];
+        if let Some(value) = choices.into_iter().find_map(Loose::text)
+            && url.len().max(value.len()) <= MAX_URL
+        {
+            url = url.replace(&format!("{{{name}}}"), value);
+        }
+    }
+    url
 }
 
 /// The complete events of a stream, as their names and data.

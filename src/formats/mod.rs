@@ -1,14 +1,17 @@
 //! One parser a file: bytes in, values with their places out. Syntax alone; `extract` has the judgement.
 
 pub(crate) mod a2a;
+pub(crate) mod acp;
 pub(crate) mod catalogue;
 pub(crate) mod charset;
 pub(crate) mod currency;
 pub(crate) mod dates;
 pub(crate) mod directives;
 pub(crate) mod feed;
+mod feed_table;
 pub(crate) mod glob;
 pub(crate) mod host;
+pub(crate) mod hsts;
 pub(crate) mod html;
 pub(crate) mod json;
 pub(crate) mod link_header;
@@ -20,6 +23,7 @@ pub(crate) mod nonces;
 pub(crate) mod openapi;
 pub(crate) mod prose;
 pub(crate) mod robots;
+pub(crate) mod schema_org;
 pub(crate) mod sitemap;
 pub(crate) mod stock;
 pub(crate) mod ucp;

@@ -84,8 +84,9 @@ pub(crate) fn numbers(text: &str) -> Vec<Money> {
             currency::is_iso_code(code) && sign.and_then(currency::code_of).is_none()
         });
         let code = code.or_else(|| code_before(&text[..span.start], leading?));
+        let in_thousandths = code.or(sign).and_then(|sign| thousandths(&digits, sign));
         let money = Money {
-            amount,
+            amount: in_thousandths.unwrap_or(amount),
             sign: code.or(sign).map(str::to_owned),
             span,
         };
@@ -98,6 +99,24 @@ pub(crate) fn numbers(text: &str) -> Vec<Money> {
         found.push(money);
     }
     found
+}
+
+/// In `KWD 24.500` the three digits are fils, and not a group.
+fn thousandths(number: &str, sign: &str) -> Option<Decimal> {
+    let code = currency::code_of(sign).filter(|code| currency::minor_digits(Some(code)) == 3)?;
+    let points: &[char] = match code {
+        // Iraq's fils is out of use, and its prices run to thousands.
+        "IQD" => &[],
+        "TND" | "LYD" => &['.', ','],
+        _ => &['.'],
+    };
+    let (whole, fraction) = number.split_once(points)?;
+    Decimal::from_str_exact(&format!("{}.{fraction}", whole.replace(SPACES, ""))).ok()
+}
+
+/// An amount written so that `read` gives it back. Exactly three decimals could read as a group of thousands.
+pub(crate) fn unambiguous(amount: Decimal) -> String {
+    format!("{amount}{}", if amount.scale() == 3 { "0" } else { "" })
 }
 
 /// "NZD $5" and "AU $5" say which dollar too.
@@ -265,6 +284,11 @@ mod tests {
             ("¥1,200", "1200 ¥"),
             ("1,200円(税込)", "1200 円"),
             ("12€99", "12.99 €"),
+            ("KWD 24.500", "24.50 KWD"),
+            ("1,024.125 BHD", "1024.125 BHD"),
+            ("OMR 1,250", "1250 OMR"),
+            ("24,500 DT", "24.50 DT"),
+            ("25.000 IQD", "25000 IQD"),
             ("499,- Kč", "499 Kč"),
             ("₹1,23,456", "123456 ₹"),
             ("2 for $.99", "0.99 $"),

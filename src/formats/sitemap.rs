@@ -1,8 +1,9 @@
 //! Sitemaps: XML, an index, plain text, RSS and Atom.
 
-use super::{Span, Unreadable, lines, xml};
+use super::xml::XmlStream;
+use super::{Span, Unreadable, lines};
 
-const MAX_LINES: usize = 1_000_000;
+const MAX_URLS: usize = 1_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -23,53 +24,59 @@ pub(crate) struct Sitemap {
 
 impl Sitemap {
     pub fn parse(text: &str) -> Result<Self, Unreadable> {
-        if !text.trim_start().starts_with('<') {
-            return Self::parse_text(text);
+        let sitemap = if text.trim_start().starts_with('<') {
+            Self::parse_xml(text)
+        } else {
+            Self::parse_text(text)
+        }?;
+        if sitemap.urls.len() > MAX_URLS {
+            return Err(Unreadable::beyond_limits("it lists over 1,000,000 URLs"));
         }
-        xml::with_root(text, |root, offset| {
-            let kind = match root.tag_name().name().to_ascii_lowercase().as_str() {
-                "urlset" => Kind::Urls,
-                "sitemapindex" => Kind::Index,
-                "rss" | "rdf" => Kind::Rss,
-                "feed" => Kind::Atom,
-                other => {
-                    let cause =
-                        format!("the root element is <{other}>, not <urlset> or <sitemapindex>");
-                    return Err(Unreadable::because(cause).on_line(1));
-                }
-            };
-            let is_feed = matches!(kind, Kind::Rss | Kind::Atom);
-            let entries: Vec<_> = if is_feed {
-                xml::items(root).collect()
+        Ok(sitemap)
+    }
+
+    fn parse_xml(text: &str) -> Result<Self, Unreadable> {
+        let mut stream = XmlStream::open(text)?;
+        let kind = match stream.root.as_str() {
+            "urlset" => Kind::Urls,
+            "sitemapindex" => Kind::Index,
+            "rss" | "rdf" => Kind::Rss,
+            "feed" => Kind::Atom,
+            other => {
+                let cause =
+                    format!("the root element is <{other}>, not <urlset> or <sitemapindex>");
+                return Err(Unreadable::because(cause).on_line(1));
+            }
+        };
+        let is_feed = matches!(kind, Kind::Rss | Kind::Atom);
+        let names = if is_feed {
+            ["item", "entry"]
+        } else {
+            ["url", "sitemap"]
+        };
+        let (mut urls, mut lastmod) = (Vec::new(), None);
+        while urls.len() <= MAX_URLS
+            && let Some(entry) = stream.next_entry(&names)?
+        {
+            let text_of = |name| entry.child(name).map(|child| entry.text_of(child));
+            let url = if is_feed {
+                entry.link().or_else(|| text_of("guid"))
             } else {
-                root.children()
-                    .filter(|node| xml::is_named(*node, "url") || xml::is_named(*node, "sitemap"))
-                    .collect()
+                text_of("loc")
             };
-            let url = |entry: &roxmltree::Node<'_, '_>| {
-                if is_feed {
-                    xml::item_link(*entry).or_else(|| xml::child(*entry, "guid").map(xml::text))
-                } else {
-                    xml::child(*entry, "loc").map(xml::text)
-                }
-            };
-            let mut dates = entries.iter().filter_map(|entry| {
-                ["lastmod", "updated", "pubDate"]
+            urls.extend(url.filter(|url| !url.is_empty()).map(str::to_owned));
+            lastmod = lastmod.or_else(|| {
+                let date = ["lastmod", "updated", "pubdate"]
                     .iter()
-                    .find_map(|name| xml::child(*entry, name))
+                    .find_map(|name| entry.child(name))?;
+                let is_filled = entry.text_of(date).contains(|c: char| c.is_ascii_digit());
+                is_filled.then(|| date.span.clone())
             });
-            let lastmod = dates
-                .find(|date| xml::text(*date).contains(|c: char| c.is_ascii_digit()))
-                .map(|date| date.range().start + offset..date.range().end + offset);
-            Ok(Self {
-                kind,
-                urls: entries
-                    .iter()
-                    .filter_map(url)
-                    .filter(|url| !url.is_empty())
-                    .collect(),
-                lastmod,
-            })
+        }
+        Ok(Self {
+            kind,
+            urls,
+            lastmod,
         })
     }
 
@@ -90,11 +97,8 @@ impl Sitemap {
                 .map(|(line, _)| line.trim())
                 .filter(|line| !line.is_empty())
         };
-        let urls: Vec<&str> = filled().filter(is_url).take(MAX_LINES + 1).collect();
-        if urls.len() > MAX_LINES {
-            return Err(Unreadable::beyond_limits("it lists over 1,000,000 URLs"));
-        }
-        if urls.is_empty() || urls.len() * 2 < filled().count() {
+        let urls: Vec<&str> = filled().filter(is_url).take(MAX_URLS + 1).collect();
+        if urls.is_empty() || urls.len() * 2 < filled().take(2 * MAX_URLS).count() {
             return Err(Unreadable::because("it is neither XML nor a list of URLs").on_line(1));
         }
         Ok(Self {
@@ -126,6 +130,18 @@ mod tests {
             &text[Sitemap::parse(text).unwrap().lastmod.unwrap()],
             "<lastmod>2026-01-02</lastmod>"
         );
+    }
+
+    #[test]
+    fn a_file_that_is_cut_anywhere_is_an_error() {
+        let text = "<?xml version='1.0'?><urlset><!-- a --><url><loc><![CDATA[http://a/]]>&amp;</loc></url></urlset>";
+        assert_eq!(Sitemap::parse(text).unwrap().urls, ["http://a/&"]);
+        for end in 0..text.len() {
+            assert!(Sitemap::parse(&text[..end]).is_err(), "{}", &text[..end]);
+        }
+        for junk in ["<urlset/>", "Warning", "</url>"] {
+            assert!(Sitemap::parse(&format!("{text}{junk}")).is_err(), "{junk}");
+        }
     }
 
     #[test]

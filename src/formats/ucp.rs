@@ -7,6 +7,7 @@ use super::json::Loose;
 const FIRST: &str = "2026-01-11";
 const CACHE_RULES_FROM: &str = "2026-04-08";
 const NEWEST: &str = "2026-08-25";
+const TRANSPORTS: [&str; 4] = ["rest", "mcp", "a2a", "embedded"];
 
 #[derive(Clone, Copy)]
 pub(crate) struct Profile<'a>(&'a Value);
@@ -78,89 +79,119 @@ impl<'a> Profile<'a> {
     /// Where it falls short of its version.
     pub fn faults(self) -> Vec<String> {
         let (ucp, version) = (&self.0["ucp"], self.version());
-        if version.len() != 10 || version.parse::<jiff::civil::Date>().is_err() {
+        if !ucp["version"].is_date() {
             return vec!["ucp.version is not a date".to_owned()];
         }
         let mut faults = Faults::default();
         if version <= FIRST {
-            faults.need("ucp", ucp, &["services", "capabilities"]);
-            for (name, service) in ucp["services"].members() {
-                faults.need(name, service, &["version", "spec"]);
-            }
-            faults.unless(
-                !ucp["capabilities"].is_object(),
-                format!("version {version} lists capabilities in an array"),
-            );
-            ucp["capabilities"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .for_each(|entry| {
-                    faults.need(
-                        "a capability",
-                        entry,
-                        &["name", "version", "spec", "schema"],
-                    )
-                });
-            self.0["payment"]["handlers"]
-                .list()
-                .iter()
-                .for_each(|entry| {
-                    faults.need(
-                        "a payment handler",
-                        entry,
-                        &[
-                            "id",
-                            "name",
-                            "version",
-                            "spec",
-                            "config_schema",
-                            "instrument_schemas",
-                            "config",
-                        ],
-                    )
-                });
+            self.check_first_shape(&mut faults);
         } else {
-            faults.need("ucp", ucp, &["services", "payment_handlers"]);
-            for (name, service) in faults.entries(ucp, "services") {
-                faults.need(
-                    name,
-                    service,
-                    if service["transport"] == "embedded" {
-                        &["version"]
-                    } else {
-                        &["version", "transport", "endpoint"]
-                    },
-                );
-            }
-            for (name, capability) in faults.entries(ucp, "capabilities") {
-                faults.need(
-                    name,
-                    capability,
-                    if version >= NEWEST {
-                        &["version", "schema"]
-                    } else {
-                        &["version"]
-                    },
-                );
-            }
-            for (name, handler) in faults.entries(ucp, "payment_handlers") {
-                faults.need(name, handler, &["id", "version"]);
-            }
+            self.check_registries(&mut faults);
         }
         for key in self.0["keys"]
             .list()
             .iter()
             .chain(self.0["signing_keys"].list())
         {
-            faults.need("a key", key, &["kid", "kty"]);
-            faults.unless(
-                key["d"].is_null() && key["k"].is_null(),
-                "a key has its private part".to_owned(),
-            );
+            faults.key(key);
         }
+        faults.0.dedup();
         faults.0
     }
+
+    fn check_first_shape(self, faults: &mut Faults) {
+        let (ucp, version) = (&self.0["ucp"], self.version());
+        faults.need("ucp", ucp, &["services", "capabilities"]);
+        for (name, service) in ucp["services"].members() {
+            faults.entity(name, service, &["version", "spec"]);
+            for transport in TRANSPORTS
+                .into_iter()
+                .filter(|transport| !service[transport].is_null())
+            {
+                let required: &[&str] = match transport {
+                    "a2a" => &["endpoint"],
+                    "embedded" => &["schema"],
+                    _ => &["schema", "endpoint"],
+                };
+                faults.entity(name, &service[transport], required);
+            }
+        }
+        faults.unless(
+            !ucp["capabilities"].is_object(),
+            format!("version {version} lists capabilities in an array"),
+        );
+        for capability in ucp["capabilities"].as_array().into_iter().flatten() {
+            faults.entity(
+                "a capability",
+                capability,
+                &["name", "version", "spec", "schema"],
+            );
+            if let Some(name) = capability["name"].text() {
+                faults.name(name, version);
+            }
+        }
+        for handler in self.0["payment"]["handlers"].list() {
+            let required = [
+                "id",
+                "name",
+                "version",
+                "spec",
+                "config_schema",
+                "instrument_schemas",
+                "config",
+            ];
+            faults.entity("a payment handler", handler, &required);
+        }
+    }
+
+    fn check_registries(self, faults: &mut Faults) {
+        let (ucp, version) = (&self.0["ucp"], self.version());
+        faults.need("ucp", ucp, &["services", "payment_handlers"]);
+        for (name, service) in faults.entries(ucp, "services") {
+            let transport = &service["transport"];
+            let required: &[&str] = if transport == "embedded" {
+                &["version"]
+            } else {
+                &["version", "transport", "endpoint"]
+            };
+            faults.entity(name, service, required);
+            faults.unless(
+                transport.is_null() || TRANSPORTS.iter().any(|known| transport == known),
+                format!("{name} has the transport {transport}, not rest, mcp, a2a or embedded"),
+            );
+        }
+        for (name, capability) in faults.entries(ucp, "capabilities") {
+            let required: &[&str] = if version >= NEWEST {
+                &["version", "schema"]
+            } else {
+                &["version"]
+            };
+            faults.entity(name, capability, required);
+        }
+        for (name, handler) in faults.entries(ucp, "payment_handlers") {
+            faults.entity(name, handler, &["id", "version"]);
+        }
+        for registry in ["services", "capabilities", "payment_handlers"] {
+            for (name, _) in ucp[registry].members() {
+                faults.name(name, version);
+            }
+        }
+    }
+}
+
+/// Whether a name is a reversed domain, such as `dev.ucp.shopping`. The newest version admits more of what DNS does.
+fn is_reverse_domain(name: &str, version: &str) -> bool {
+    let is_newest = version >= NEWEST;
+    let is_label = |(index, label): (usize, &str)| {
+        let is_later = index > 0;
+        let may_open =
+            |c: char| c.is_ascii_lowercase() || (is_newest && is_later && c.is_ascii_digit());
+        let may_follow = |c: char| {
+            matches!(c, 'a'..='z' | '0'..='9') || (is_later && c == '_') || (is_newest && c == '-')
+        };
+        label.starts_with(may_open) && label.chars().all(may_follow) && !label.ends_with('-')
+    };
+    name.contains('.') && name.split('.').enumerate().all(is_label)
 }
 
 #[derive(Default)]
@@ -176,6 +207,56 @@ impl Faults {
         self.unless(
             lacking.is_empty(),
             format!("{what} lacks {}", lacking.join(", ")),
+        );
+    }
+
+    /// A service, capability or handler has these members, and those that it has are well formed.
+    fn entity(&mut self, what: &str, value: &Value, required: &[&str]) {
+        self.need(what, value, required);
+        self.unless(
+            value["version"].is_null() || value["version"].is_date(),
+            format!("the version of {what} is not a date"),
+        );
+        for member in ["endpoint", "spec", "schema"] {
+            self.unless(
+                value[member].is_null() || value[member].is_web_url(),
+                format!("the {member} of {what} is not an absolute URL"),
+            );
+        }
+    }
+
+    fn name(&mut self, name: &str, version: &str) {
+        self.unless(
+            is_reverse_domain(name, version),
+            format!(
+                "the name {name:?} is not a reversed domain, such as dev.ucp.shopping.checkout"
+            ),
+        );
+    }
+
+    /// A public JWK. A key of an unknown type is no fault.
+    fn key(&mut self, key: &Value) {
+        let required: &[&str] = match key["kty"].as_str() {
+            Some("EC") => &["kid", "crv", "x", "y"],
+            Some("OKP") => &["kid", "crv", "x"],
+            Some("RSA") => &["kid", "n", "e"],
+            _ => &["kid", "kty"],
+        };
+        self.need("a key", key, required);
+        let private = ["d", "p", "q", "dp", "dq", "qi", "oth", "k"];
+        self.unless(
+            private.iter().all(|member| key[member].is_null()),
+            "a key has its private part".to_owned(),
+        );
+        let algorithm = match key["crv"].as_str() {
+            Some("P-256") => "ES256",
+            Some("P-384") => "ES384",
+            Some("Ed25519") => "EdDSA",
+            _ => return,
+        };
+        self.unless(
+            key["alg"].is_null() || key["alg"] == algorithm,
+            format!("a key's curve calls for the alg {algorithm}"),
         );
     }
 

@@ -1,162 +1,242 @@
-//! XML as sites publish it: strict, but for a few faults whose meaning is plain.
+//! XML as sites publish it, read one entry at a time: strict, but for a few faults whose meaning is plain.
 
-use std::borrow::Cow;
+use std::fmt::Display;
 
-use roxmltree::{Document, Error, Node, ParsingOptions};
+use quick_xml::events::{BytesRef, BytesStart, Event};
+use quick_xml::name::{NamespaceError, ResolveResult};
+use quick_xml::{Error, NsReader};
 
-use super::{Unreadable, count_byte, line_number};
+use super::{Span, Unreadable, line_number};
 
 const MAX_DEPTH: usize = 128;
-/// Of tags and attributes together, for which the parser sets memory aside before it reads.
-const MAX_MARKS: usize = 5_000_000;
-const MAX_NAMESPACE_COPIES: usize = 20_000_000;
-/// Stands in for a stray `&` while the text is parsed: one byte that XML allows and no text uses.
-const MASK: &str = "\x7f";
+const MAX_ELEMENTS_IN_AN_ENTRY: usize = 100_000;
 
-/// Parses `text`, and hands its root to `read` with the offset that the root's places are relative to.
-pub(super) fn with_root<T>(
-    text: &str,
-    read: impl FnOnce(Node<'_, '_>, usize) -> Result<T, Unreadable>,
-) -> Result<T, Unreadable> {
-    let offset = text.len() - text.trim_start().len();
-    if let Some((at, cause)) = breach(text) {
-        return Err(Unreadable::beyond_limits(cause).on_line(line_number(text, at)));
-    }
-    let too_many = || Unreadable::beyond_limits("it has over 5,000,000 tags and attributes");
-    if count_byte(text, b'<') + count_byte(text, b'=') > MAX_MARKS {
-        return Err(too_many());
-    }
-    let repaired = mask_stray_ampersands(&text[offset..]);
-    // Entities can be bombs, so a DTD passes only if it declares none.
-    let allow_dtd = !text.contains("<!ENTITY");
-    let options = ParsingOptions {
-        allow_dtd,
-        nodes_limit: MAX_MARKS as u32,
-        ..ParsingOptions::default()
-    };
-    let document =
-        Document::parse_with_options(&repaired, options).map_err(|error| match error {
-            Error::DtdDetected => {
-                Unreadable::beyond_limits("it declares entities, which are not expanded")
-            }
-            Error::NodesLimitReached => too_many(),
-            Error::UnclosedRootNode | Error::UnexpectedEndOfStream => {
-                Unreadable::because("the XML ends before its root element does")
-                    .on_line(line_number(text, text.len()))
-            }
-            _ => Unreadable::because(format!("malformed XML: {error}"))
-                .on_line(line_number(text, offset) - 1 + error.pos().row as usize),
-        })?;
-    read(document.root_element(), offset)
+/// A document whose entries are read in turn, so that only one is in memory.
+pub(super) struct XmlStream<'a> {
+    source: &'a str,
+    /// Where the reader's positions count from.
+    offset: usize,
+    reader: NsReader<&'a [u8]>,
+    depth: usize,
+    /// The root's local name, in lower case.
+    pub root: String,
 }
 
-/// The first tag that is beyond a limit which the parser doesn't have, and why.
-fn breach(text: &str) -> Option<(usize, &'static str)> {
-    let bytes = text.as_bytes();
-    // For each open element, how many namespaces are declared on it and around it.
-    let mut scopes: Vec<usize> = Vec::new();
-    let (mut copied, mut at) = (0, 0);
-    loop {
-        let start = at + memchr::memchr(b'<', &bytes[at..])?;
-        let tag = &bytes[start..];
-        let closer: &[u8] = if tag.starts_with(b"<![CDATA[") {
-            b"]]>"
-        } else if tag.starts_with(b"<!--") {
-            b"-->"
-        } else {
-            b">"
+/// One item of a feed, or one URL of a sitemap.
+#[derive(Default)]
+pub(super) struct XmlEntry {
+    pub span: Span,
+    /// All that is nested in it, in document order.
+    elements: Vec<XmlElement>,
+    text: String,
+}
+
+pub(super) struct XmlElement {
+    /// The local name, in lower case.
+    pub name: String,
+    pub namespace: String,
+    pub span: Span,
+    is_child: bool,
+    /// Its part of the entry's text.
+    text: Span,
+    rel: Option<String>,
+    href: Option<String>,
+}
+
+/// What the stream passes on. Comments and instructions are left out.
+enum Piece {
+    Open(XmlElement),
+    Close,
+    End,
+}
+
+impl<'a> XmlStream<'a> {
+    /// Reads up to the root's start tag.
+    pub fn open(source: &'a str) -> Result<Self, Unreadable> {
+        let trimmed = source.trim_start();
+        let mut reader = NsReader::from_str(trimmed);
+        reader.config_mut().expand_empty_elements = true;
+        // `?a=1&b=2` in a URL is the commonest fault.
+        reader.config_mut().allow_dangling_amp = true;
+        let mut stream = Self {
+            source,
+            offset: source.len() - trimmed.len(),
+            reader,
+            depth: 0,
+            root: String::new(),
         };
-        let end = if closer == b">" {
-            memchr::memchr(b'>', tag)?
-        } else {
-            memchr::memmem::find(tag, closer)?
-        };
-        match tag[1] {
-            b'/' => drop(scopes.pop()),
-            b'!' | b'?' => {}
-            _ => {
-                let declared = tag[..end]
-                    .windows(5)
-                    .filter(|word| word == b"xmlns")
-                    .count();
-                let in_scope = declared + scopes.last().unwrap_or(&0);
-                // The parser copies the whole scope for each element that adds to it.
-                copied += in_scope * declared;
-                scopes.extend((tag[end - 1] != b'/').then_some(in_scope));
+        let is_forbidden = |byte: u8| byte < b' ' && !matches!(byte, b'\t' | b'\n' | b'\r');
+        if let Some(at) = source.bytes().position(is_forbidden) {
+            return Err(stream.malformed("it has a control character", at));
+        }
+        match stream.next_piece(&mut String::new())? {
+            Piece::Open(root) => stream.root = root.name,
+            _ => return Err(stream.malformed("it has no root element", source.len())),
+        }
+        Ok(stream)
+    }
+
+    /// The next element with one of these names under the root, or under RSS's `channel`. `None` only once the whole
+    /// document has proved well formed.
+    pub fn next_entry(&mut self, names: &[&str]) -> Result<Option<XmlEntry>, Unreadable> {
+        loop {
+            match self.next_piece(&mut String::new())? {
+                Piece::Open(_) if self.depth == 1 => {
+                    return Err(self.malformed("it has a second root element", self.position()));
+                }
+                Piece::Open(element) if element.name == "channel" && self.depth == 2 => {}
+                Piece::Open(element) => {
+                    let entry = self.read_entry(element.span.start)?;
+                    if names.contains(&element.name.as_str()) {
+                        return Ok(Some(entry));
+                    }
+                }
+                Piece::Close => {}
+                Piece::End => return Ok(None),
             }
         }
-        if scopes.len() > MAX_DEPTH {
-            return Some((start, "elements nest more than 128 deep"));
-        } else if copied > MAX_NAMESPACE_COPIES {
-            return Some((start, "it declares too many namespaces"));
+    }
+
+    fn read_entry(&mut self, start: usize) -> Result<XmlEntry, Unreadable> {
+        let mut entry = XmlEntry::default();
+        let mut open = Vec::new();
+        while entry.elements.len() <= MAX_ELEMENTS_IN_AN_ENTRY {
+            if let Piece::Open(mut element) = self.next_piece(&mut entry.text)? {
+                element.is_child = open.is_empty();
+                element.text.start = entry.text.len();
+                open.push(entry.elements.len());
+                entry.elements.push(element);
+            } else if let Some(index) = open.pop() {
+                entry.elements[index].span.end = self.position();
+                entry.elements[index].text.end = entry.text.len();
+            } else {
+                entry.span = start..self.position();
+                return Ok(entry);
+            }
         }
-        at = start + end;
+        Err(self.beyond_limits("one entry has over 100,000 elements"))
     }
-}
 
-/// `?a=1&b=2` in a URL is the commonest fault. The repair keeps every offset.
-fn mask_stray_ampersands(text: &str) -> Cow<'_, str> {
-    let mut repaired = String::new();
-    let (mut copied, mut skip_to) = (0, 0);
-    for at in memchr::memchr2_iter(b'&', b'[', text.as_bytes()) {
-        let rest = &text[at..];
-        if at < skip_to {
-            continue;
-        } else if rest.starts_with("[CDATA[") {
-            skip_to = rest.find("]]>").map_or(text.len(), |end| at + end);
-        } else if rest.starts_with('&')
-            && !["&amp;", "&lt;", "&gt;", "&quot;", "&apos;", "&#"]
-                .iter()
-                .any(|known| rest.starts_with(known))
-        {
-            repaired.extend([&text[copied..at], MASK]);
-            copied = at + 1;
+    /// The next tag. The text before it is added to `text`.
+    fn next_piece(&mut self, text: &mut String) -> Result<Piece, Unreadable> {
+        loop {
+            let start = self.position();
+            let event = self.reader.read_event();
+            match event.map_err(|error| self.explain(&error))? {
+                Event::Start(tag) => return self.enter(&tag, start).map(Piece::Open),
+                Event::End(_) => {
+                    self.depth = self.depth.saturating_sub(1);
+                    return Ok(Piece::Close);
+                }
+                Event::Text(words) if self.depth == 0 && !words.trim().is_empty() => {
+                    return Err(self.malformed("it has text outside its root element", start));
+                }
+                Event::Text(words) => text.push_str(&words.xml10_content()),
+                Event::CData(words) => text.push_str(&words.xml10_content()),
+                Event::GeneralRef(reference) => text.push_str(&resolve(&reference)),
+                // Entities can be bombs.
+                Event::DocType(declaration) if declaration.contains("<!ENTITY") => {
+                    return Err(self.beyond_limits("it declares entities, which are not expanded"));
+                }
+                Event::Eof if self.depth > 0 => return Err(self.cut_short()),
+                Event::Eof => return Ok(Piece::End),
+                _ => {}
+            }
         }
     }
-    if copied == 0 {
-        text.into()
-    } else {
-        (repaired + &text[copied..]).into()
+
+    fn enter(&mut self, tag: &BytesStart<'_>, start: usize) -> Result<XmlElement, Unreadable> {
+        self.depth += 1;
+        if self.depth > MAX_DEPTH {
+            return Err(self.beyond_limits("elements nest more than 128 deep"));
+        }
+        let (namespace, name) = self.reader.resolver().resolve_element(tag.name());
+        let namespace = match namespace {
+            ResolveResult::Bound(namespace) => namespace.0.to_owned(),
+            ResolveResult::Unbound => String::new(),
+            ResolveResult::Unknown(prefix) => {
+                return Err(self.malformed(format!("the prefix {prefix} is not declared"), start));
+            }
+        };
+        let mut element = XmlElement {
+            name: name.into_inner().to_ascii_lowercase(),
+            namespace,
+            span: start..start,
+            is_child: false,
+            text: 0..0,
+            rel: None,
+            href: None,
+        };
+        for attribute in tag.attributes().with_checks(false) {
+            let attribute = attribute.map_err(|error| self.malformed(error, start))?;
+            let value = || Some(htmlize::unescape_attribute(attribute.value.trim()).into_owned());
+            match attribute.key.0 {
+                "rel" => element.rel = value(),
+                "href" => element.href = value(),
+                _ => {}
+            }
+        }
+        Ok(element)
+    }
+
+    fn position(&self) -> usize {
+        self.offset + self.reader.buffer_position() as usize
+    }
+
+    fn explain(&self, error: &Error) -> Unreadable {
+        match error {
+            Error::Namespace(NamespaceError::TooManyBindings(_)) => {
+                self.beyond_limits("it declares too many namespaces")
+            }
+            Error::Syntax(_) if self.position() >= self.source.len() => self.cut_short(),
+            _ => self.malformed(error, self.offset + self.reader.error_position() as usize),
+        }
+    }
+
+    fn cut_short(&self) -> Unreadable {
+        Unreadable::because("the XML ends before its root element does")
+            .on_line(line_number(self.source, self.source.len()))
+    }
+
+    fn malformed(&self, cause: impl Display, at: usize) -> Unreadable {
+        Unreadable::because(format!("malformed XML: {cause}")).on_line(line_number(self.source, at))
+    }
+
+    fn beyond_limits(&self, cause: &str) -> Unreadable {
+        Unreadable::beyond_limits(cause).on_line(line_number(self.source, self.position()))
     }
 }
 
-pub(super) fn is_named(node: Node<'_, '_>, name: &str) -> bool {
-    node.is_element() && node.tag_name().name().eq_ignore_ascii_case(name)
+/// Templates write HTML's entities into XML. What is neither's stays as it is written.
+fn resolve(reference: &BytesRef<'_>) -> String {
+    htmlize::unescape_attribute(format!("&{};", &**reference)).into_owned()
 }
 
-pub(super) fn child<'a, 'i>(node: Node<'a, 'i>, name: &str) -> Option<Node<'a, 'i>> {
-    node.children().find(|child| is_named(*child, name))
-}
+impl XmlEntry {
+    pub fn children(&self) -> impl Iterator<Item = &XmlElement> {
+        self.elements.iter().filter(|element| element.is_child)
+    }
 
-/// All the text inside an element, trimmed.
-pub(super) fn text(node: Node<'_, '_>) -> String {
-    node.descendants()
-        .filter(Node::is_text)
-        .filter_map(|node| node.text())
-        .collect::<String>()
-        .trim()
-        .replace(MASK, "&")
-}
+    pub fn child(&self, name: &str) -> Option<&XmlElement> {
+        self.children().find(|child| child.name == name)
+    }
 
-/// The page that an RSS item or an Atom entry stands for.
-pub(super) fn item_link(item: Node<'_, '_>) -> Option<String> {
-    let links = item.children().filter(|node| {
-        is_named(*node, "link") && node.attribute("rel").is_none_or(|rel| rel == "alternate")
-    });
-    links
-        .map(|link| {
-            link.attribute("href")
-                .map_or_else(|| text(link), |href| href.trim().replace(MASK, "&"))
-        })
-        .find(|link| !link.is_empty())
-}
+    /// The first element of this name at any depth.
+    pub fn descendant(&self, name: &str) -> Option<&XmlElement> {
+        self.elements.iter().find(|element| element.name == name)
+    }
 
-/// The items of RSS 1.0, RSS 2.0 or Atom.
-pub(super) fn items<'a, 'i>(root: Node<'a, 'i>) -> impl Iterator<Item = Node<'a, 'i>> {
-    let in_channel = child(root, "channel")
-        .into_iter()
-        .flat_map(|channel| channel.children());
-    root.children()
-        .chain(in_channel)
-        .filter(|node| is_named(*node, "item") || is_named(*node, "entry"))
+    /// All the text inside one of its elements, trimmed.
+    pub fn text_of(&self, element: &XmlElement) -> &str {
+        self.text[element.text.clone()].trim()
+    }
+
+    /// The page that an RSS item or an Atom entry stands for.
+    pub fn link(&self) -> Option<&str> {
+        self.children()
+            .filter(|child| child.name == "link")
+            .filter(|link| link.rel.as_deref().is_none_or(|rel| rel == "alternate"))
+            .map(|link| link.href.as_deref().unwrap_or_else(|| self.text_of(link)))
+            .find(|link| !link.is_empty())
+    }
 }

@@ -264,7 +264,7 @@ impl Probe<'_> {
         );
         let named = card.as_ref().ok().and_then(|file| {
             self.scope
-                .resolve(file.url(), mcp::card_endpoint(file.value())?)
+                .resolve(file.url(), &mcp::card_endpoint(file.value())?)
         });
         let endpoint = named.clone().unwrap_or_else(|| self.scope.at("/mcp"));
         let handshake = self.handshake(&endpoint, named.is_some()).await;

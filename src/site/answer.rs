@@ -81,11 +81,25 @@ impl Answer {
         media_type::essence(self.content_type())
     }
 
+    /// The links in its headers, but for those that an `anchor` makes about another resource.
     pub fn links(&self) -> Vec<link_header::HeaderLink> {
+        let is_itself = |anchor: &str| {
+            self.url()
+                .join(anchor)
+                .is_ok_and(|about| about == *self.url())
+        };
         self.headers()
             .all("link")
             .flat_map(link_header::parse)
+            .filter(|link| link.anchor.as_deref().is_none_or(is_itself))
             .collect()
+    }
+
+    /// Whether it tells clients to stay on HTTPS.
+    pub fn has_hsts(&self) -> bool {
+        self.headers()
+            .get("strict-transport-security")
+            .is_some_and(crate::formats::hsts::is_in_force)
     }
 
     pub fn wall(&self) -> Option<Wall> {

@@ -13,9 +13,9 @@ use crate::site::{Known, Site, Unavailable, UnavailableKind};
 pub(crate) const DISCOVERY_MERCHANT_FEED: Check = Check {
     id: "discovery.merchant-feed",
     title: "The feed is ready for agent checkout",
-    rule: "High: it is given or linked but unreadable, or most items lack a required attribute. Medium: some do, or ids repeat. Low, each: bad GTINs, no brand, no item opts in to agent checkout. Skipped when none is found or given.",
+    rule: "High: it is given or linked but unreadable, or most items lack a required attribute. A price needs a currency and an amount above zero, and a preorder or backorder needs availability_date. Medium: some do, or ids repeat. Low, each: bad GTINs, no brand, no item opts in to agent checkout. Skipped when none is found or given.",
     why: "Shopping assistants take their catalogue from this feed.",
-    fix: "Give each item a unique id, title, description, link, image_link, availability and price, and opt in with native_commerce.",
+    fix: "Give each item a unique id, title, description, link, image_link, availability and a price such as `8.50 EUR`, and opt in with native_commerce.",
     judge: Judge::Site(discovery_merchant_feed),
 };
 
@@ -57,7 +57,7 @@ fn discovery_merchant_feed(site: &Site) -> Known<Verdict> {
         .collect();
     let names: BTreeSet<_> = gaps.iter().flatten().collect();
     let message = format!(
-        "{} of {} items lack a readable {}",
+        "{} of {} items lack a valid {}",
         gaps.len(),
         items.len(),
         list(&names.into_iter().collect::<Vec<_>>())

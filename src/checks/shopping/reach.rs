@@ -200,7 +200,7 @@ fn discovery_product_page(site: &Site) -> Known<Verdict> {
 pub(crate) const DISCOVERY_TRANSPORT_SECURITY: Check = Check {
     id: "discovery.transport_security",
     title: "HTTPS is enforced",
-    rule: "Critical: there is no valid HTTPS. Medium: plain HTTP doesn't redirect. Low: there is no HSTS. Skipped for a local preview or a folder.",
+    rule: "Critical: there is no valid HTTPS. Medium: plain HTTP doesn't redirect. Low: there is no HSTS with a max-age above 0. Skipped for a local preview or a folder.",
     why: "No agent pays over a connection that it can't trust.",
     fix: "Serve a valid certificate, redirect HTTP to HTTPS, and send Strict-Transport-Security.",
     judge: Judge::Site(discovery_transport_security),
@@ -220,7 +220,7 @@ fn discovery_transport_security(site: &Site) -> Known<Verdict> {
         .finding(Medium, "plain HTTP doesn't redirect to HTTPS", open)
         .finding(
             Low,
-            "home sends no Strict-Transport-Security",
-            (!secure.headers().has("strict-transport-security")).then(|| secure.cite()),
+            "home sends no Strict-Transport-Security with a max-age above 0",
+            (!secure.has_hsts()).then(|| secure.cite()),
         ))
 }

@@ -3,6 +3,7 @@
 use crate::checks::render::served_home;
 use crate::checks::verdict::{Verdict, grade, partial, pass, pass_or_fail, verdict};
 use crate::checks::{Check, Judge};
+use crate::formats::has_word;
 use crate::formats::html::Node;
 use crate::formats::prose::{count, list};
 use crate::site::{Known, PlainHttp, Site, all_known};
@@ -94,7 +95,7 @@ fn mixed_content(site: &Site) -> Known<Verdict> {
 pub(crate) const SECURITY_HEADERS: Check = Check {
     id: "security-headers",
     title: "Security headers are set",
-    rule: "Strict-Transport-Security and X-Content-Type-Options. Partial with one.",
+    rule: "Strict-Transport-Security with a max-age above 0, and X-Content-Type-Options with nosniff. Partial with one.",
     why: "They keep a client on HTTPS, and from guessing types.",
     fix: "Send `Strict-Transport-Security: max-age=31536000` and `X-Content-Type-Options: nosniff`.",
     judge: Judge::Site(security_headers),
@@ -102,10 +103,22 @@ pub(crate) const SECURITY_HEADERS: Check = Check {
 
 fn security_headers(site: &Site) -> Known<Verdict> {
     let home = served_home(site, "headers")?;
-    let (sent, missing): (Vec<&str>, Vec<&str>) =
-        ["strict-transport-security", "x-content-type-options"]
+    let forbids_sniffing = home
+        .headers()
+        .get("x-content-type-options")
+        .is_some_and(|value| has_word(value, &["nosniff"]));
+    let headers = [
+        ("strict-transport-security", home.has_hsts()),
+        ("x-content-type-options", forbids_sniffing),
+    ];
+    let those = |wanted: bool| -> Vec<&str> {
+        headers
             .iter()
-            .partition(|name| home.headers().has(name));
+            .filter(|(_, is_in_force)| *is_in_force == wanted)
+            .map(|(name, _)| *name)
+            .collect()
+    };
+    let (sent, missing) = (those(true), those(false));
     let evidence = if missing.is_empty() {
         format!("home sends {}", list(&sent))
     } else {
@@ -114,8 +127,10 @@ fn security_headers(site: &Site) -> Known<Verdict> {
     verdict(
         grade(missing.is_empty(), !sent.is_empty()),
         evidence,
-        sent.iter()
-            .map(|name| home.cite_header(name))
+        headers
+            .iter()
+            .filter(|(name, _)| home.headers().has(name))
+            .map(|(name, _)| home.cite_header(name))
             .chain(sent.is_empty().then(|| home.cite())),
     )
 }

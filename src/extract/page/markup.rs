@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Page;
 use crate::formats::html::Node;
 use crate::formats::json::Loose;
-use crate::formats::{Span, json, media_type, squeeze};
+use crate::formats::{Span, json, media_type, schema_org, squeeze};
 
 /// References and long names let a small page spell out any number of bytes.
 const MAX_BYTES: usize = 16 << 20;
@@ -115,7 +115,7 @@ impl Markup {
 
     pub fn of_type(&self, types: &[&str]) -> Option<Thing<'_>> {
         self.things()
-            .find(|thing| types.iter().any(|kind| thing.is(kind)))
+            .find(|thing| types.iter().any(|kind| thing.is(kind) || thing.is_a(kind)))
     }
 
     /// The first thing that has one of these properties.
@@ -349,40 +349,33 @@ impl<'a> Thing<'a> {
             .or_else(|| self.things(name).find_map(|thing| thing.text("name")))
     }
 
-    fn has_type(self, exact: &str, endings: &str) -> bool {
-        self.types().iter().any(|own| {
-            exact.split(' ').any(|kind| kind.eq_ignore_ascii_case(own))
-                || endings
-                    .split_whitespace()
-                    .any(|ending| own.ends_with(ending))
-        })
+    /// Whether one of its types is `ancestor`, or a subtype of it.
+    pub fn is_a(self, ancestor: &str) -> bool {
+        self.types()
+            .iter()
+            .any(|own| schema_org::is_a(own, ancestor))
     }
 
     pub fn is_product(self) -> bool {
-        const KINDS: &str = "Product ProductGroup ProductModel ProductCollection IndividualProduct SomeProducts \
-            Vehicle Car Motorcycle BusOrCoach MotorizedBicycle Drug DietarySupplement";
-        self.has_type(KINDS, "")
+        self.is_a("Product")
     }
 
     pub fn is_organization(self) -> bool {
-        const KINDS: &str = "Corporation NGO Airline Consortium Cooperative Project PoliticalParty Restaurant Bakery \
-            BarOrPub Brewery Winery Distillery Hotel Hostel Motel Resort BedAndBreakfast Campground Dentist Hospital \
-            Pharmacy Physician Optician Library Florist Electrician Plumber Locksmith Attorney Notary \
-            CollegeOrUniversity OnlineMarketplace BankOrCreditUnion RealEstateAgent AutoDealer AutoRepair DaySpa \
-            ExerciseGym ChildCare ShoppingCenter";
-        const ENDINGS: &str = "Organization Business Store Shop School Agency Salon Clinic Establishment Contractor \
-            Company Club Team ProfessionalService LegalService FinancialService Restaurant";
-        self.has_type(KINDS, ENDINGS)
+        self.is_a("Organization")
     }
 
     /// Whether its type says what a page is for.
     pub fn describes_a_page(self) -> bool {
-        self.is_product()
-            || self.is_organization()
-            || self.has_type(
-                "HowTo Recipe Report VideoGame WebAPI",
-                "Page Article Posting Service Application Gallery",
-            )
+        const KINDS: [&str; 7] = [
+            "WebPage",
+            "Organization",
+            "Article",
+            "Product",
+            "Service",
+            "HowTo",
+            "SoftwareApplication",
+        ];
+        KINDS.iter().any(|kind| self.is_a(kind))
     }
 }
 
