@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
-use super::{assert, compare, describe, explain, files, inspect, record, score, serve, verdict};
+use super::{
+    assert, check, compare, describe, explain, files, init, inspect, record, score, serve, verdict,
+};
 
 /// Record what a website tells AI agents, score it offline, and see which bytes moved the score.
 #[derive(Parser)]
@@ -23,6 +25,16 @@ pub(super) struct Cli {
 
 #[derive(Subcommand)]
 pub(super) enum Command {
+    /// Write a first sitetape.toml and a first baseline
+    #[command(
+        after_help = "Example: sitetape init http://localhost:3000 --as https://tea.example --start 'npm start'"
+    )]
+    Init(Box<init::InitArgs>),
+    /// Record a site like its baseline, fail if it got worse, and show what changed
+    #[command(
+        after_help = "Example: sitetape check http://localhost:3000 --start 'npm start' --baseline main.cassette"
+    )]
+    Check(Box<check::CheckArgs>),
     /// Probe a site, write a cassette, and print its scores
     #[command(
         after_help = "Example: sitetape record http://127.0.0.1:8001 --as https://tea.example --journey -o shop.cassette"
@@ -80,7 +92,7 @@ pub(super) enum Command {
     /// Serve the engine over HTTP; the first line printed is its URL
     #[command(after_help = "Example: sitetape api --port 8100 --dir scans")]
     Api(serve::ApiArgs),
-    /// Print the JSON Schema of a report or a diff
+    /// Print the JSON Schema of a result, or of sitetape.toml
     #[command(after_help = "Example: sitetape schema report")]
     Schema(describe::SchemaArgs),
     /// Print shell completions

@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::flags::{AssertFlags, Format, Show};
-use super::{Exit, io};
+use super::{Exit, io, junit};
 use crate::config::{Apply, AssertKeys, Config, SiteConfig};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::render::plain;
 use crate::testing::Baseline;
-use crate::{Assessment, Expectations};
+use crate::{Assessment, Cassette, Expectations, TextStyle};
+
+pub(super) const FORMATS: [Format; 3] = [Format::Html, Format::Junit, Format::Github];
 
 #[derive(Args)]
 pub(super) struct AssertArgs {
@@ -34,7 +35,7 @@ pub(super) fn run(config: &Config, args: AssertArgs) -> Result<Exit> {
         show,
     } = args;
     let flags = &AssertKeys::from(flags);
-    show.allow(&[Format::Html, Format::Junit, Format::Github])?;
+    show.allow(&FORMATS)?;
     let names: Vec<PathBuf> = cassette.map_or_else(
         || config.sites.keys().map(PathBuf::from).collect(),
         |name| vec![name],
@@ -46,49 +47,81 @@ pub(super) fn run(config: &Config, args: AssertArgs) -> Result<Exit> {
     }
     let assessments = names
         .iter()
-        .map(|name| assess(config, name, flags, update))
+        .map(|name| assess_file(config, name, flags, update))
         .collect::<Result<Vec<_>>>()?;
-    let each = |render: &dyn Fn(&Assessment) -> String| -> String {
-        assessments
-            .iter()
-            .flat_map(|one| {
-                [
-                    if names.len() > 1 {
-                        format!("\nSite {}\n", plain(&one.url))
-                    } else {
-                        String::new()
-                    },
-                    render(one),
-                ]
-            })
-            .collect()
-    };
-    io::print(&match show.format {
-        Format::Json => assessments
-            .iter()
-            .map(|one| io::json(one, names.len() == 1))
-            .collect(),
-        Format::Markdown => each(&Assessment::to_markdown),
-        Format::Html => Assessment::to_html(&assessments),
-        Format::Github => each(&Assessment::to_github),
-        Format::Junit => junit(&assessments)?,
-        _ => each(&|one| one.to_text(show.style())),
-    })?;
-    Ok(if assessments.iter().all(Assessment::holds) {
+    io::print(&render(
+        &assessments,
+        show.format,
+        show.style(),
+        DiffShown::WhenFailing,
+    )?)?;
+    Ok(exit(&assessments))
+}
+
+pub(super) fn exit(assessments: &[Assessment]) -> Exit {
+    if assessments.iter().all(Assessment::holds) {
         Exit::Done
     } else {
         Exit::Unmet
+    }
+}
+
+/// When text and Markdown include the comparison with the baseline.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum DiffShown {
+    WhenFailing,
+    Always,
+}
+
+pub(super) fn render(
+    assessments: &[Assessment],
+    format: Format,
+    style: TextStyle,
+    shown: DiffShown,
+) -> Result<String> {
+    let is_alone = assessments.len() == 1;
+    let for_people = |one: &Assessment| {
+        let heading = (!is_alone).then(|| format!("\nSite {}\n", plain(&one.url)));
+        let passing_diff = one
+            .diff
+            .as_ref()
+            .filter(|_| shown == DiffShown::Always && one.failing_diff().is_none());
+        let (results, diff) = match format {
+            Format::Markdown => (
+                one.to_markdown(),
+                passing_diff.map(|diff| format!("\n{}", diff.to_markdown())),
+            ),
+            Format::Github => (one.to_github(), None),
+            _ => (
+                one.to_text(style),
+                passing_diff.map(|diff| format!("\n{}", diff.to_text(style))),
+            ),
+        };
+        heading.unwrap_or_default() + &results + &diff.unwrap_or_default()
+    };
+    Ok(match format {
+        Format::Json => assessments
+            .iter()
+            .map(|one| io::json(one, is_alone))
+            .collect(),
+        Format::Html => Assessment::to_html(assessments),
+        Format::Junit => junit::of_assessments(assessments)?,
+        _ => assessments.iter().map(for_people).collect(),
     })
 }
 
-fn assess(config: &Config, name: &Path, flags: &AssertKeys, update: bool) -> Result<Assessment> {
+fn assess_file(
+    config: &Config,
+    name: &Path,
+    flags: &AssertKeys,
+    update: bool,
+) -> Result<Assessment> {
     let site: SiteConfig = io::site(config, name)
         .or_else(|| config.sites().find(|site| site.cassette() == name))
         .cloned()
-        .unwrap_or_default();
-    let mut expectations = flags.apply_to(site.expectations()?)?;
+        .unwrap_or_else(|| config.unnamed_site(""));
     let cassette = io::open(config, name)?;
-    if site.url.is_some() {
+    if site.own_cassette().is_some() && site.url.is_some() {
         // With a URL in the file, it is easy to take this for a look at the live site.
         io::tell(format!(
             "Judging {}, recorded at {}",
@@ -96,10 +129,21 @@ fn assess(config: &Config, name: &Path, flags: &AssertKeys, update: bool) -> Res
             cassette.recorded_at()
         ));
     }
+    assess(&site, &cassette, flags, update)
+}
+
+/// The gate, for `assert` and `check` alike.
+pub(super) fn assess(
+    site: &SiteConfig,
+    cassette: &Cassette,
+    flags: &AssertKeys,
+    update: bool,
+) -> Result<Assessment> {
+    let mut expectations = flags.apply_to(site.expectations()?)?;
     match flags.baseline.as_ref().or(site.assert.baseline.as_ref()) {
         Some(path) => {
             let mut baseline = Baseline::open(path, update)?;
-            if let Some(lost) = baseline.update(&cassette)? {
+            if let Some(lost) = baseline.update(cassette)? {
                 let accepted = if lost.is_empty() {
                     String::new()
                 } else {
@@ -109,44 +153,12 @@ fn assess(config: &Config, name: &Path, flags: &AssertKeys, update: bool) -> Res
             }
             expectations = expectations.apply(baseline.cassette, Expectations::no_regression_from);
         }
-        None if update => {
-            return Err(Error::invalid(
-                "--update has no baseline to write; name one with --baseline",
-            ));
-        }
+        None if update => return Err(no_baseline_to_update()),
         None => {}
     }
-    expectations.assess(&cassette)
+    expectations.assess(cassette)
 }
 
-fn junit(assessments: &[Assessment]) -> Result<String> {
-    let mut report = quick_junit::Report::new("sitetape");
-    for assessment in assessments {
-        let mut suite = TestSuite::new(assessment.url.as_str());
-        for (index, result) in assessment.results.iter().enumerate() {
-            let mut status = match (result.met, &result.accepted) {
-                (true, None) => TestCaseStatus::success(),
-                (true, Some(_)) => TestCaseStatus::skipped(),
-                (false, _) => TestCaseStatus::non_success(NonSuccessKind::Failure),
-            };
-            let diff = assessment
-                .failing_diff()
-                .filter(|_| index + 1 == assessment.results.len())
-                .map(ToString::to_string);
-            status.set_message(result.headline()).set_description(
-                result
-                    .details
-                    .iter()
-                    .map(|detail| plain(detail))
-                    .chain(diff)
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            );
-            suite.add_test_case(TestCase::new(result.name.as_str(), status));
-        }
-        report.add_test_suite(suite);
-    }
-    report
-        .to_string()
-        .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot write JUnit XML: {cause}")))
+pub(super) fn no_baseline_to_update() -> Error {
+    Error::invalid("--update has no baseline to write; name one with --baseline")
 }

@@ -6,9 +6,9 @@ use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 
 use super::flags::{Format, Show};
-use super::{Exit, io};
+use super::{Exit, io, junit};
 use crate::config::{Config, FailOn, split};
-use crate::diff::{History, MoveKind};
+use crate::diff::{History, Move, MoveKind};
 use crate::error::{Error, Result};
 use crate::{Cassette, Edit};
 
@@ -80,38 +80,57 @@ pub(super) fn diff(config: &Config, args: &DiffArgs) -> Result<Exit> {
         ));
     }
     let (old, new) = (io::open(config, &args.old)?, io::open(config, &args.new)?);
-    compare(config, &old, &new, &args.verdict)
+    compare(config, &old, &new, &args.verdict, None)
 }
 
 pub(super) fn try_edits(config: &Config, args: &TryArgs) -> Result<Exit> {
     let original = io::open(config, &args.cassette)?;
     let edited = original.edited(edits(&args.put, &args.drop, &args.header)?)?;
-    args.output.iter().try_for_each(|path| edited.save(path))?;
-    compare(config, &original, &edited, &args.verdict)
+    args.output
+        .iter()
+        .try_for_each(|path| io::save(&edited, path))?;
+    compare(
+        config,
+        &original,
+        &edited,
+        &args.verdict,
+        args.output.as_deref(),
+    )
 }
 
-fn compare(config: &Config, old: &Cassette, new: &Cassette, flags: &DiffFlags) -> Result<Exit> {
-    flags.show.allow(&[Format::Html])?;
+fn compare(
+    config: &Config,
+    old: &Cassette,
+    new: &Cassette,
+    flags: &DiffFlags,
+    saved: Option<&Path>,
+) -> Result<Exit> {
+    flags
+        .show
+        .allow(&[Format::Html, Format::Junit, Format::Github])?;
     let diff = old.diff(new)?;
-    io::print(&match flags.show.format {
-        Format::Json => io::json(&diff, true),
-        Format::Markdown => diff.to_markdown(),
-        Format::Html => diff.to_html(),
-        _ => diff.to_text(flags.show.style()),
-    })?;
+    let fail_on = flags.fail_on.or(config.fail_on);
+    let counts = |moved: &Move| match fail_on {
+        Some(FailOn::Change) => moved.kind != MoveKind::Timing,
+        _ => moved.kind == MoveKind::Regression,
+    };
+    io::print_beside(
+        saved,
+        &match flags.show.format {
+            Format::Json => io::json(&diff, true),
+            Format::Markdown => diff.to_markdown(),
+            Format::Html => diff.to_html(),
+            Format::Github => diff.to_github(),
+            Format::Junit => junit::of_diff(&diff, counts)?,
+            _ => diff.to_text(flags.show.style()),
+        },
+    )?;
     if flags.show.format != Format::Text {
         diff.warnings
             .iter()
             .for_each(|warning| io::tell(format!("warning: {warning}")));
     }
-    let fails = match flags.fail_on.or(config.fail_on) {
-        Some(FailOn::Regression) => diff.regressions().next().is_some(),
-        Some(FailOn::Change) => diff
-            .moves
-            .iter()
-            .any(|moved| moved.kind != MoveKind::Timing),
-        None => false,
-    };
+    let fails = fail_on.is_some() && diff.moves.iter().any(counts);
     Ok(if fails { Exit::Unmet } else { Exit::Done })
 }
 

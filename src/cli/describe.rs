@@ -1,17 +1,28 @@
 //! `schema` and `completions`, which describe sitetape to other programs.
 
-use clap::{Args, Command};
+use clap::{Args, Command, ValueEnum};
 use schemars::generate::SchemaSettings;
 
 use super::io;
 use crate::error::Result;
-use crate::{Diff, Report};
+use crate::{Assessment, Config, Diff, Report};
 
 #[derive(Args)]
 pub(super) struct SchemaArgs {
     /// Whose schema
-    #[arg(value_parser = ["report", "diff"])]
-    of: String,
+    of: Described,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Described {
+    /// What score and record print
+    Report,
+    /// What diff and try print
+    Diff,
+    /// What assert and check print
+    Assessment,
+    /// sitetape.toml
+    Config,
 }
 
 #[derive(Args)]
@@ -21,13 +32,13 @@ pub(super) struct CompletionsArgs {
 }
 
 pub(super) fn schema(args: &SchemaArgs) -> Result<()> {
-    let generator = SchemaSettings::draft2020_12()
-        .for_serialize()
-        .into_generator();
-    let schema = if args.of == "diff" {
-        generator.into_root_schema_for::<Diff>()
-    } else {
-        generator.into_root_schema_for::<Report>()
+    let settings = SchemaSettings::draft2020_12();
+    let written = settings.clone().for_serialize().into_generator();
+    let schema = match args.of {
+        Described::Report => written.into_root_schema_for::<Report>(),
+        Described::Diff => written.into_root_schema_for::<Diff>(),
+        Described::Assessment => written.into_root_schema_for::<Assessment>(),
+        Described::Config => settings.into_generator().into_root_schema_for::<Config>(),
     };
     io::print(&io::json(&schema, true)).map(drop)
 }

@@ -1,6 +1,6 @@
 //! Reading the cassettes that a command names, and printing its result.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use crate::Cassette;
@@ -21,7 +21,7 @@ pub(super) fn cassette_path(config: &Config, name: &Path) -> PathBuf {
 }
 
 pub(super) fn open(config: &Config, name: &Path) -> Result<Cassette> {
-    if name == Path::new("-") {
+    if is_standard_stream(name) {
         return Cassette::read(std::io::stdin().lock())
             .map_err(|error| error.about("standard input"));
     }
@@ -81,13 +81,52 @@ pub(super) fn expand_folders(config: &Config, names: &[PathBuf]) -> Result<Vec<P
     Ok(paths)
 }
 
+/// `-` in place of a file.
+pub(super) fn is_standard_stream(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// Writes a cassette to a file, or for `-` to standard output.
+pub(super) fn save(cassette: &Cassette, path: &Path) -> Result<()> {
+    if !is_standard_stream(path) {
+        return cassette.save(path);
+    }
+    refuse_terminal()?;
+    write_out(std::io::stdout().lock(), &cassette.to_bytes()?).map(drop)
+}
+
+pub(super) fn refuse_terminal() -> Result<()> {
+    if std::io::stdout().is_terminal() {
+        return Err(Error::invalid(
+            "a cassette is not text; pipe it to a program, or give -o a file",
+        ));
+    }
+    Ok(())
+}
+
+/// Writes a text file, and the folders above it.
+pub(super) fn write(path: &Path, text: &str) -> Result<()> {
+    std::fs::create_dir_all(path.parent().unwrap_or(Path::new("")))
+        .and_then(|()| std::fs::write(path, text))
+        .map_err(|cause| Error::io("write", path, &cause))
+}
+
 /// Says whether anyone is still reading. A closed pipe is no error.
 pub(super) fn print(text: &str) -> Result<bool> {
-    let mut stdout = anstream::stdout().lock();
-    match stdout
-        .write_all(text.as_bytes())
-        .and_then(|()| stdout.flush())
-    {
+    write_out(anstream::stdout().lock(), text.as_bytes())
+}
+
+/// Prints a report, on standard error if the cassette has gone to standard output.
+pub(super) fn print_beside(cassette: Option<&Path>, report: &str) -> Result<bool> {
+    if cassette.is_some_and(is_standard_stream) {
+        write_out(anstream::stderr().lock(), report.as_bytes())
+    } else {
+        print(report)
+    }
+}
+
+fn write_out(mut stream: impl Write, bytes: &[u8]) -> Result<bool> {
+    match stream.write_all(bytes).and_then(|()| stream.flush()) {
         Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
             Err(Error::io("write", Path::new("standard output"), &cause))
         }

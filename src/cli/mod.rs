@@ -2,16 +2,22 @@
 
 mod args;
 mod assert;
+mod check;
 mod compare;
 mod describe;
 mod explain;
 mod files;
 mod flags;
+mod init;
 mod inspect;
 mod io;
+mod junit;
+mod process;
 mod record;
 mod score;
 mod serve;
+mod start;
+mod target;
 mod verdict;
 
 use std::path::Path;
@@ -42,14 +48,14 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let needs_config = !matches!(
         cli.command,
-        Command::Explain(_) | Command::Schema(_) | Command::Completions(_)
+        Command::Init(_) | Command::Explain(_) | Command::Schema(_) | Command::Completions(_)
     );
     let config = if needs_config {
         load_config(cli.config.as_deref())
     } else {
         Ok(Config::default())
     };
-    let exit = config.and_then(|config| run(&config, cli.command));
+    let exit = config.and_then(|config| run(&config, cli));
     ExitCode::from(exit.unwrap_or_else(|error| Exit::report(&error)) as u8)
 }
 
@@ -60,8 +66,10 @@ fn load_config(named: Option<&Path>) -> Result<Config> {
         .map_or_else(|| Ok(Config::default()), Config::open)
 }
 
-fn run(config: &Config, command: Command) -> Result<Exit> {
-    let done = match command {
+fn run(config: &Config, cli: Cli) -> Result<Exit> {
+    let done = match cli.command {
+        Command::Init(args) => init::run(cli.config.as_deref(), *args),
+        Command::Check(args) => return check::run(config, &args),
         Command::Record(args) => return record::run(config, args),
         Command::Score(args) => return score::run(config, args),
         Command::Diff(args) => return compare::diff(config, &args),

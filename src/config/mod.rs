@@ -2,6 +2,7 @@
 
 mod apply;
 mod assert;
+mod draft;
 mod environment;
 mod record;
 mod site;
@@ -15,10 +16,10 @@ use serde::Deserialize;
 
 pub(crate) use self::apply::Apply;
 pub(crate) use self::assert::AssertKeys;
+pub(crate) use self::draft::Draft;
 pub(crate) use self::record::RecordKeys;
-#[cfg(feature = "record")]
-pub(crate) use self::record::recorder_for;
 pub use self::site::SiteConfig;
+pub(crate) use self::site::is_folder_name;
 pub(crate) use self::syntax::split;
 use crate::error::{Error, Result};
 use crate::formats::charset;
@@ -87,6 +88,11 @@ impl Config {
             site.settle(name, folder)?;
         }
         Ok(config)
+    }
+
+    /// A site that the file doesn't list. What the file says of every site holds for it too.
+    pub(crate) fn unnamed_site(&self, target: &str) -> SiteConfig {
+        SiteConfig::unnamed(target)
     }
 
     /// Every site, in the order of their names.

@@ -3,10 +3,10 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 #[cfg(feature = "record")]
-use std::{path::Path, time::Duration};
+use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "record")]
 use super::Apply;
@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 use crate::record::Recorder;
 
 /// How a site is recorded.
-#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct RecordKeys {
     /// The target is a preview or a build of this public site.
@@ -61,20 +61,26 @@ impl RecordKeys {
         self.like.iter_mut().chain(&mut self.ca_cert)
     }
 
+    /// The keys that hold addresses, in which there may be a secret.
+    pub(super) fn urls(&mut self) -> impl Iterator<Item = &mut String> {
+        self.product
+            .iter_mut()
+            .chain(&mut self.public_url)
+            .chain(&mut self.feed)
+            .chain(&mut self.proxy)
+    }
+
     /// A copy with each `${NAME}` put in from the environment.
     pub(super) fn expanded(&self) -> Result<Self> {
         let mut keys = self.clone();
         keys.header
             .iter_mut()
-            .chain(&mut keys.public_url)
-            .chain(&mut keys.product)
-            .chain(&mut keys.feed)
             .chain(&mut keys.redact)
             .chain(&mut keys.allow_host)
             .chain(&mut keys.connect_to)
-            .chain(&mut keys.proxy)
             .chain(&mut keys.label)
             .try_for_each(expand)?;
+        keys.urls().try_for_each(expand)?;
         Ok(keys)
     }
 
@@ -110,20 +116,5 @@ impl RecordKeys {
             .apply(self.dns_server, Recorder::dns_server)
             .apply(self.label, Recorder::label)
             .apply(&like, Recorder::like))
-    }
-}
-
-/// A recorder for a URL, a bare host or a built folder.
-#[cfg(feature = "record")]
-pub(crate) fn recorder_for(target: &str) -> Result<Recorder> {
-    if Path::new(target).is_dir() {
-        Ok(Recorder::folder(target))
-    } else if target.starts_with(['.', '/']) || Path::new(target).is_file() {
-        Err(Error::invalid(
-            "this is not a folder; name a URL, or the folder that your build writes",
-        )
-        .about(target))
-    } else {
-        Ok(Recorder::new(target))
     }
 }

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::assert::AssertKeys;
+use super::environment::expand;
 use super::record::RecordKeys;
 use crate::error::{Error, Result};
 use crate::expectations::Expectations;
@@ -15,12 +16,19 @@ use crate::record::Recorder;
 
 /// One site: how to record it, and what must hold.
 #[derive(Clone, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct SiteConfig {
     #[serde(skip)]
     name: String,
+    /// Where the file is.
+    #[serde(skip)]
+    pub(crate) folder: PathBuf,
     /// The site's URL, or the folder that its build writes.
     pub(crate) url: Option<String>,
+    /// A shell command that `check` runs first: the site's server, or the build of its folder.
+    pub(crate) start: Option<String>,
+    /// Seconds to wait for that. The default is 120.
+    pub(crate) start_timeout: Option<u64>,
     /// Where its recording is kept. The default is cassettes/NAME.cassette.
     cassette: PathBuf,
     /// The flags of `record`.
@@ -32,6 +40,13 @@ pub struct SiteConfig {
 }
 
 impl SiteConfig {
+    pub(super) fn unnamed(target: &str) -> Self {
+        Self {
+            url: Some(target.to_owned()),
+            ..Self::default()
+        }
+    }
+
     /// Fills in what follows from the site's name and the file's folder.
     pub(super) fn settle(&mut self, name: &str, folder: &Path) -> Result<()> {
         if let Some((check, _)) = self
@@ -44,13 +59,7 @@ impl SiteConfig {
             )));
         }
         name.clone_into(&mut self.name);
-        if let Some(built) = self
-            .url
-            .as_mut()
-            .filter(|url| folder.join(url.as_str()).is_dir())
-        {
-            *built = folder.join(&built).to_string_lossy().into_owned();
-        }
+        folder.clone_into(&mut self.folder);
         if self.cassette.as_os_str().is_empty() {
             self.cassette = format!("cassettes/{name}.cassette").into();
         }
@@ -71,6 +80,11 @@ impl SiteConfig {
         &self.cassette
     }
 
+    /// The same, unless the site has no name.
+    pub(crate) fn own_cassette(&self) -> Option<&Path> {
+        (!self.name.is_empty()).then_some(&self.cassette)
+    }
+
     /// The cassette that the site must not fall behind.
     pub fn baseline(&self) -> Option<&Path> {
         self.assert.baseline.as_deref()
@@ -85,18 +99,53 @@ impl SiteConfig {
         Ok(expectations)
     }
 
-    /// A recorder for the site, with each `${NAME}` put in from the environment.
-    #[cfg(feature = "record")]
-    pub fn recorder(&self) -> Result<Recorder> {
+    /// The URL, or the folder's path from here.
+    pub(crate) fn target(&self) -> Result<String> {
         let mut target = self.url.clone().ok_or_else(|| {
             Error::invalid(format!(
                 "the site {} has no url; add one to sitetape.toml",
                 self.name
             ))
         })?;
-        super::environment::expand(&mut target)?;
-        self.record
-            .expanded()?
-            .apply_to(super::record::recorder_for(&target)?)
+        if self.own_cassette().is_some() {
+            expand(&mut target)?;
+        }
+        let path = self.folder.join(&target);
+        if path.is_dir() || target.starts_with('.') {
+            target = path.to_string_lossy().into_owned();
+        }
+        Ok(target)
     }
+
+    /// A recorder for the site, with each `${NAME}` put in from the environment.
+    /// It samples like the [baseline](Self::baseline), once there is one.
+    #[cfg(feature = "record")]
+    pub fn recorder(&self) -> Result<Recorder> {
+        let target = self.target()?;
+        let recorder = if Path::new(&target).is_dir() {
+            Recorder::folder(&target)
+        } else if target.starts_with(['.', '/']) || Path::new(&target).is_file() {
+            return Err(Error::invalid(
+                "this is not a folder; name a URL, or the folder that your build writes",
+            )
+            .about(target));
+        } else {
+            Recorder::new(target)
+        };
+        let mut keys = self.record.expanded()?;
+        keys.like = keys
+            .like
+            .or(self.assert.baseline.clone().filter(|path| path.exists()));
+        keys.apply_to(recorder)
+    }
+}
+
+/// Whether a target names a folder, which a build may be yet to write.
+pub(crate) fn is_folder_name(target: &str) -> bool {
+    let first = target.split(['/', '\\']).next().unwrap_or_default();
+    let is_host = first == "localhost" || first.contains(['.', ':']);
+    Path::new(target).is_dir()
+        || Path::new(target).is_absolute()
+        || target.starts_with('.')
+        || !is_host
 }

@@ -1,5 +1,6 @@
 //! Recording a site, a preview or a built folder.
 
+mod knock;
 mod run;
 mod settings;
 

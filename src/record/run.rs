@@ -59,14 +59,7 @@ impl Recorder {
         if let Some(root) = self.folder.take() {
             return self.capture_folder(&root, public).await;
         }
-        let mut target = parse_url(
-            &self.target,
-            if is_local_name(&self.target) {
-                "http"
-            } else {
-                "https"
-            },
-        )?;
+        let mut target = self.target_url()?;
         self.take_credentials(&mut target);
         // A bare host may have no HTTPS, but credentials never follow it down.
         let has_credentials =
@@ -82,8 +75,17 @@ impl Recorder {
         }
     }
 
+    pub(super) fn target_url(&self) -> Result<Url> {
+        let scheme = if is_local_name(&self.target) {
+            "http"
+        } else {
+            "https"
+        };
+        parse_url(&self.target, scheme)
+    }
+
     /// Moves a URL's user and password to a header, and notes every secret among the options.
-    fn take_credentials(&mut self, target: &mut Url) {
+    pub(super) fn take_credentials(&mut self, target: &mut Url) {
         if !target.username().is_empty() || target.password().is_some() {
             let pair = format!(
                 "{}:{}",

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::annotations::annotation;
 use super::{TextStyle, Tone, code, join, plain};
 use crate::diff::Diff;
 use crate::expectations::{Assessment, Expectation};
@@ -81,32 +82,23 @@ impl Assessment {
         )
     }
 
-    /// A GitHub Actions annotation for each expectation that isn't met.
+    /// A GitHub Actions annotation for each expectation that isn't met, and for each regression that fails it.
     pub fn to_github(&self) -> String {
-        let escape = |text: &str| plain(text).replace('%', "%25");
-        let annotation = |result: &Expectation| {
-            let lines: Vec<String> = std::iter::once(&result.headline())
-                .chain(&result.details)
-                .map(|line| escape(line))
-                .collect();
-            format!(
-                "::error title={}::{}",
-                escape(&format!("sitetape {}", result.name))
-                    .replace(':', "%3A")
-                    .replace(',', "%2C"),
-                lines.join("%0A")
-            )
-        };
+        let results = self.results.iter().map(|result| {
+            if result.met {
+                format!("ok {}", result.headline())
+            } else {
+                annotation(
+                    "error",
+                    &result.name,
+                    &[vec![result.headline()], result.details.clone()].concat(),
+                )
+            }
+        });
+        let regressions = self.failing_diff().into_iter().flat_map(Diff::regressions);
         join(
-            self.results
-                .iter()
-                .map(|result| {
-                    if result.met {
-                        format!("ok {}", result.headline())
-                    } else {
-                        annotation(result)
-                    }
-                })
+            results
+                .chain(regressions.map(|moved| moved.annotation("error")))
                 .collect(),
         )
     }

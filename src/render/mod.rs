@@ -2,6 +2,7 @@
 //!
 //! A site's text is data in every format. For JSON, serialize the report itself.
 
+mod annotations;
 mod assessment;
 mod diff;
 mod html;

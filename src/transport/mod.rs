@@ -44,8 +44,7 @@ pub(crate) struct Request {
 
 #[cfg(feature = "record")]
 impl Request {
-    #[cfg(test)]
-    fn new(key: Key) -> Self {
+    pub fn new(key: Key) -> Self {
         let (headers, session) = Default::default();
         Self {
             key,

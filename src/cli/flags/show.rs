@@ -7,7 +7,7 @@ use crate::render::TextStyle;
 
 #[derive(Args, Clone, Copy)]
 pub(in crate::cli) struct Show {
-    /// text, json, markdown or html; score adds jsonl, sarif and prompt; assert adds junit and github
+    /// text, json, markdown or html; score adds jsonl, sarif and prompt; assert, check and diff add junit and github
     #[arg(long, default_value = "text", hide_possible_values = true)]
     pub format: Format,
     /// Show everything, not only what matters most

@@ -1,0 +1,107 @@
+//! A process and its children, which don't outlive this program.
+
+use std::io;
+#[cfg(unix)]
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, ExitStatus, Stdio};
+
+/// Reads a process group's id, and ends that group once its input closes. The system closes the
+/// input however this program ends, even by SIGKILL, which no handler of ours could catch.
+#[cfg(unix)]
+const WATCHDOG: &str = r#"
+read -r group || exit
+read -r _
+kill -s TERM -- "-$group" || exit
+tenths=0
+while [ $((tenths += 1)) -le 30 ]; do
+  kill -s 0 -- "-$group" || exit
+  sleep 0.1
+done
+kill -s KILL -- "-$group"
+"#;
+
+/// Dropping it stops them all, and waits for that.
+pub(super) struct ProcessTree {
+    root: Child,
+    #[cfg(unix)]
+    watchdog: Child,
+}
+
+impl ProcessTree {
+    /// How the first process ended, if it has.
+    pub fn exit_status(&mut self) -> Option<ExitStatus> {
+        self.root.try_wait().ok().flatten()
+    }
+}
+
+#[cfg(unix)]
+impl ProcessTree {
+    pub fn spawn(mut command: Command) -> io::Result<Self> {
+        use std::io::Write;
+
+        // In a group of its own, the watchdog is spared the Ctrl-C that ends this program.
+        let watchdog = quiet_shell(WATCHDOG)
+            .stdin(Stdio::piped())
+            .process_group(0)
+            .spawn()?;
+        let root = command.process_group(0).spawn()?;
+        let tree = Self { root, watchdog };
+        if let Some(mut input) = tree.watchdog.stdin.as_ref() {
+            writeln!(input, "{}", tree.root.id())?;
+        }
+        Ok(tree)
+    }
+
+    /// Whether any of them still runs.
+    pub fn is_running(&mut self) -> bool {
+        let probe = quiet_shell(&format!("kill -s 0 -- -{}", self.root.id())).status();
+        probe.is_ok_and(|status| status.success())
+    }
+}
+
+#[cfg(unix)]
+impl Drop for ProcessTree {
+    fn drop(&mut self) {
+        drop(self.watchdog.stdin.take());
+        // The root counts as running until it is waited for, so both waits go on at once.
+        std::thread::scope(|scope| {
+            scope.spawn(|| drop(self.root.wait()));
+            drop(self.watchdog.wait());
+        });
+    }
+}
+
+#[cfg(unix)]
+fn quiet_shell(script: &str) -> Command {
+    let mut command = Command::new("/bin/sh");
+    command
+        .args(["-c", script])
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    command
+}
+
+#[cfg(windows)]
+impl ProcessTree {
+    /// The processes share this program's console, so a Ctrl-C reaches them too.
+    pub fn spawn(mut command: Command) -> io::Result<Self> {
+        command.spawn().map(|root| Self { root })
+    }
+
+    /// Whether the first process still runs.
+    pub fn is_running(&mut self) -> bool {
+        self.exit_status().is_none()
+    }
+}
+
+#[cfg(windows)]
+impl Drop for ProcessTree {
+    fn drop(&mut self) {
+        let _ = Command::new("taskkill")
+            .args(["/T", "/F", "/PID", &self.root.id().to_string()])
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .status();
+        let _ = (self.root.kill(), self.root.wait());
+    }
+}

@@ -1,0 +1,44 @@
+//! What `record`, `check` and `init` record: a site of sitetape.toml, a URL or a folder.
+
+use std::path::Path;
+
+use super::io;
+use super::start::Start;
+use crate::config::{Config, RecordKeys, SiteConfig};
+use crate::error::Result;
+use crate::{Cassette, Recorder};
+
+/// The site of this name, or else one with nothing but this address.
+pub(super) fn site(config: &Config, target: &str) -> SiteConfig {
+    io::site(config, Path::new(target))
+        .cloned()
+        .unwrap_or_else(|| config.unnamed_site(target))
+}
+
+/// Records like the baseline if there is one yet, unless a key or a flag names another cassette.
+pub(super) fn record(
+    site: &SiteConfig,
+    flags: &RecordKeys,
+    start: Option<Start>,
+) -> Result<Cassette> {
+    let recorder = || flags.clone().apply_to(site.recorder()?);
+    let _server = match start {
+        Some(start) => Some(start.run(&site.target()?, recorder)?),
+        None => None,
+    };
+    with_progress(recorder()?)
+}
+
+fn with_progress(recorder: Recorder) -> Result<Cassette> {
+    // It draws only on a terminal.
+    let bar = indicatif::ProgressBar::new(0);
+    let progress = bar.clone();
+    let recorded = recorder
+        .on_progress(move |answered, made| {
+            progress.set_length(made as u64);
+            progress.set_position(answered as u64);
+        })
+        .record();
+    bar.finish_and_clear();
+    recorded
+}

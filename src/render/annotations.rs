@@ -1,0 +1,65 @@
+//! GitHub Actions' annotations, and the account of a move that CI formats share.
+
+use super::{join, plain};
+use crate::diff::{Diff, Move, MoveKind};
+
+/// A workflow command. Nothing in the text can end it, or start another.
+pub(super) fn annotation(level: &str, title: &str, lines: &[String]) -> String {
+    let escape = |text: &str| plain(text).replace('%', "%25");
+    let title = escape(&format!("sitetape {title}"))
+        .replace(':', "%3A")
+        .replace(',', "%2C");
+    let lines: Vec<String> = lines.iter().map(|line| escape(line)).collect();
+    format!("::{level} title={title}::{}", lines.join("%0A"))
+}
+
+impl Move {
+    pub(crate) fn headline(&self) -> String {
+        plain(&format!(
+            "{}: {} → {} ({})",
+            self.name(),
+            self.before,
+            self.after,
+            self.kind
+        ))
+    }
+
+    /// Its evidence, and each cause with its changed bytes.
+    pub(crate) fn details(&self) -> Vec<String> {
+        let mut lines = vec![plain(&self.evidence)];
+        for cause in &self.causes {
+            lines.push(plain(&cause.place));
+            lines.extend(
+                cause
+                    .lines()
+                    .into_iter()
+                    .map(|(sign, line)| format!("{sign} {line}")),
+            );
+        }
+        lines
+    }
+
+    pub(super) fn annotation(&self, level: &str) -> String {
+        annotation(
+            level,
+            &self.name(),
+            &[vec![self.headline()], self.details()].concat(),
+        )
+    }
+}
+
+impl Diff {
+    /// A GitHub Actions annotation for each regression and warning, and a plain line for each other move.
+    pub fn to_github(&self) -> String {
+        let warnings = self
+            .warnings
+            .iter()
+            .map(|warning| annotation("warning", "diff", std::slice::from_ref(warning)));
+        let moves = self.moves.iter().map(|moved| match moved.kind {
+            MoveKind::Regression => moved.annotation("error"),
+            _ => format!("ok {}", moved.headline()),
+        });
+        let none = self.moves.is_empty().then(|| "No check moved.".to_owned());
+        join(warnings.chain(moves).chain(none).collect())
+    }
+}
