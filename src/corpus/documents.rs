@@ -271,11 +271,13 @@ fn product_pages_are_no_walls() {
 
 #[test]
 #[ignore = "needs SITETAPE_CORPUS"]
-fn the_shortcut_builds_html5evers_tree_of_real_pages() {
+fn real_pages_have_the_tree_that_scraper_builds() {
     for case in ["product-pages", "structured-data", "bot-challenges"]
         .into_iter()
         .flat_map(super::cases)
     {
-        crate::fuzzing::html_shortcut(case.answer("text/html").text().as_bytes());
+        let answer = case.answer("text/html");
+        let difference = crate::formats::html::oracle::first_difference(answer.text());
+        assert_eq!(difference, None, "{}", case.text("file"));
     }
 }

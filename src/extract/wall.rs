@@ -1,13 +1,17 @@
 //! Pages that stand in place of the content: bot challenges, and age, consent, region and password walls.
 
 use memchr::memmem;
+use url::Url;
 
 use super::page::Page;
 use super::words::Topic;
-use crate::formats::Span;
+use crate::formats::html::Dom;
+use crate::formats::{Span, Text};
 
 /// A page with more text than this has content of its own, whatever else is on it.
-pub(crate) const LITTLE_TEXT: usize = 1500;
+const LITTLE_TEXT: usize = 1500;
+/// Nor is a page with more links than this a wall.
+const FEW_LINKS: usize = 25;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Wall {
@@ -75,9 +79,22 @@ pub(crate) fn in_header(name: &str, value: &str) -> Option<Wall> {
     Some(Wall::challenge(vendor, None))
 }
 
+fn has_many_links(dom: &Dom) -> bool {
+    dom.all("a").filter(|link| link.has("href")).count() > FEW_LINKS
+}
+
+/// The same as `in_page`, for a page that nothing else reads. The rest of a page can't take its
+/// first links away, so most are parsed no further than their menu.
+pub(crate) fn in_source(source: &Text, url: &Url) -> Option<Wall> {
+    if has_many_links(&Dom::parse_start(source, FEW_LINKS + 10)) {
+        return None;
+    }
+    in_page(source, &Page::parse(source, url.clone()))
+}
+
 /// The wall that a page is, if it is one.
 pub(crate) fn in_page(source: &str, page: &Page) -> Option<Wall> {
-    if page.has_more_text_than(LITTLE_TEXT) || page.links().len() > 25 {
+    if has_many_links(&page.dom) || page.has_more_text_than(LITTLE_TEXT) {
         return None;
     }
     // Ordinary pages load Imperva's script with one hash, and its challenge with two.

@@ -13,7 +13,6 @@ use super::assert_places;
 use crate::extract::page::Page;
 use crate::extract::wall;
 use crate::formats;
-use crate::formats::html::{Dom, Node};
 use crate::formats::markdown::Outline;
 use crate::formats::openapi::OpenApi;
 use crate::formats::robots::Robots;
@@ -50,34 +49,6 @@ fn page(text: &str) -> Page {
 /// The tree alone.
 pub fn html_tree(bytes: &[u8]) {
     black_box(page(&text(bytes)));
-}
-
-/// Checks that the shortcut through plain markup gives html5ever's tree.
-pub fn html_shortcut(bytes: &[u8]) {
-    fn describe(node: Node<'_>) -> impl PartialEq + std::fmt::Debug {
-        let content = (
-            node.tag(),
-            node.attributes().collect::<Vec<_>>(),
-            node.own_text(),
-            node.comment(),
-        );
-        (
-            content,
-            node.is_svg(),
-            node.tag_span(),
-            node.end(),
-            node.form().map(|form| form.index),
-        )
-    }
-    let text = (*text(bytes)).into();
-    let (own, standard) = (Dom::parse(&text), Dom::parse_slowly(&text));
-    for (own, standard) in own.root().descendants().zip(standard.root().descendants()) {
-        assert_eq!(describe(own), describe(standard));
-    }
-    assert_eq!(
-        (own.is_cut, own.root().end()),
-        (standard.is_cut, standard.root().end())
-    );
 }
 
 /// The tree, and every fact that is read from it.

@@ -10,12 +10,10 @@ use super::parsed::{Document, Parsed};
 use crate::cassette::{Exchange, Headers, Key, Response};
 use crate::extract::wall;
 use crate::extract::wall::Wall;
-use crate::formats::{link_header, media_type, nonces};
+use crate::formats::{link_header, media_type};
 
 /// No challenge page is larger.
 const MAX_WALL: usize = 1 << 20;
-/// From this size on, a page of nearly the same length may count as a copy without being read.
-const LARGE_PAGE: usize = 64 << 10;
 
 /// It dereferences to what can be parsed from its body.
 #[derive(Clone)]
@@ -106,57 +104,31 @@ impl Answer {
         self.wall_unless_copy_of(&[])
     }
 
-    /// The wall that this answer is. A copy of one of `known` is whatever that is, which spares
-    /// parsing home once for each crawler.
+    /// The wall that this answer is. If it has the same content as one of `known`, it is whatever
+    /// that is, which spares parsing home once for each crawler.
     pub fn wall_unless_copy_of(&self, known: &[&Self]) -> Option<Wall> {
-        let in_body = || {
-            let may_be_one = !matches!(self.status(), 300..400 | 404 | 410)
-                && self.response().body.len() <= MAX_WALL
-                && (self.status() >= 400 || self.is_html());
-            may_be_one.then(|| {
-                known
-                    .iter()
-                    .find(|other| self.is_copy_of(other))
-                    .unwrap_or(&self)
-                    .wall_in_page()
-            })?
-        };
-        self.headers()
+        let in_header = self
+            .headers()
             .iter()
-            .find_map(|(name, value)| wall::in_header(name, value))
-            .or_else(in_body)
+            .find_map(|(name, value)| wall::in_header(name, value));
+        if in_header.is_some() || !self.may_be_wall() {
+            return in_header;
+        }
+        match known {
+            [] => self.wall_in_page(),
+            _ => self.wall_in_likely_copy(known.iter().map(|other| &*other.0.document)),
+        }
     }
 
-    fn is_copy_of(&self, other: &Self) -> bool {
-        let (own, theirs) = (&self.response().body, &other.response().body);
-        let gap = own.len().abs_diff(theirs.len());
-        // A wall in the same template would be shorter by the text that it leaves out, so an empty shell must be read.
-        let is_too_long_for_a_wall = || {
-            own.len() >= LARGE_PAGE
-                && gap * 100 <= own.len()
-                && other.page().text_len() > wall::LITTLE_TEXT + 2 * gap
-        };
-        let differs_by_nonces = || {
-            gap == 0
-                && own
-                    .bytes()
-                    .iter()
-                    .zip(theirs.bytes())
-                    .filter(|(a, b)| a != b)
-                    .count()
-                    * 20
-                    <= own.len()
-        };
-        self.status() == other.status() && (is_too_long_for_a_wall() || differs_by_nonces())
+    fn may_be_wall(&self) -> bool {
+        !matches!(self.status(), 300..400 | 404 | 410)
+            && self.response().body.len() <= MAX_WALL
+            && (self.status() >= 400 || self.is_html())
     }
 
-    /// Whether it says what `other` does: its bytes differ only inside nonces.
+    /// Whether it is the page that `other` is, at the same address.
     pub fn reads_as(&self, other: &Self) -> bool {
-        (self.url(), self.content_type()) == (other.url(), other.content_type())
-            && nonces::are_all_that_differs(
-                self.response().body.bytes(),
-                other.response().body.bytes(),
-            )
+        self.url() == other.url() && self.has_same_content(other)
     }
 
     /// How messages name it.
@@ -164,3 +136,6 @@ impl Answer {
         super::path_of(self.url())
     }
 }
+
+#[cfg(test)]
+mod tests;

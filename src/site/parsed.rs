@@ -16,7 +16,7 @@ use crate::formats::markdown::Outline;
 use crate::formats::openapi::OpenApi;
 use crate::formats::robots::Robots;
 use crate::formats::sitemap::Sitemap;
-use crate::formats::{Text, Unreadable, charset, feed, html, json};
+use crate::formats::{Text, Unreadable, charset, feed, html, json, nonces};
 
 const PARSE_BUDGET: usize = 640 << 20;
 /// Heavy documents leave this much to the others, so that one bad file can't crowd out a sound one.
@@ -132,17 +132,33 @@ impl Document {
             .map(|()| self.weight.update(|own| own + weight))
     }
 
+    fn decode(&self, bytes: &[u8]) -> Result<Text, Unreadable> {
+        let inflated = coding::gunzip(bytes, coding::BULK_LIMIT).map_err(|cause| {
+            Unreadable::because(format!("the gzip file can't be read: {cause}"))
+        })?;
+        let text = charset::decode(inflated.as_deref().unwrap_or(bytes), &self.content_type);
+        Ok(Text::from_slice(&text))
+    }
+
     fn decoded(&self) -> Result<&Text, &Unreadable> {
         let decode = || {
-            let bytes = self.body.bytes();
-            let inflated = coding::gunzip(bytes, coding::BULK_LIMIT).map_err(|cause| {
-                Unreadable::because(format!("the gzip file can't be read: {cause}"))
-            })?;
-            let text = charset::decode(inflated.as_deref().unwrap_or(bytes), &self.content_type);
-            self.grow(text.len())?;
-            Ok(Text::from_slice(&text))
+            let text = self.decode(self.body.bytes())?;
+            self.grow(text.len()).map(|()| text)
         };
         self.facts.text.get_or_init(decode).as_ref()
+    }
+
+    /// Its bytes for one look. A body that is stored as a near copy of another stays so.
+    fn bytes_once(&self) -> Vec<u8> {
+        self.body.prefix(self.body.len())
+    }
+
+    /// The one rule for "the same page": the same type, and the same bytes outside nonces.
+    pub(super) fn has_same_content(&self, other: &Self) -> bool {
+        self.content_type == other.content_type
+            && self.body.len() == other.body.len()
+            && (self.body.identity() == other.body.identity()
+                || nonces::are_all_that_differs(&self.bytes_once(), other.body.bytes()))
     }
 
     /// Empty when `why_no_text` says why.
@@ -178,6 +194,22 @@ impl Document {
             .wall
             .get_or_init(|| wall::in_page(self.text(), self.page()))
             .clone()
+    }
+
+    /// For an answer that is read for nothing but its wall, such as a crawler's copy of home.
+    /// What is parsed here is not kept, so it takes nothing from the budget.
+    pub(super) fn wall_in_likely_copy<'a>(
+        &self,
+        mut originals: impl Iterator<Item = &'a Self>,
+    ) -> Option<Wall> {
+        if let Some(known) = self.facts.wall.get() {
+            return known.clone();
+        }
+        let wall = match originals.find(|original| self.has_same_content(original)) {
+            Some(original) => original.wall_in_page(),
+            None => wall::in_source(&self.decode(&self.bytes_once()).ok()?, &self.url),
+        };
+        self.facts.wall.get_or_init(|| wall).clone()
     }
 
     pub fn json(&self) -> Result<&Value, &Unreadable> {

@@ -45,13 +45,12 @@ impl PartialEq for Node<'_> {
 
 impl Dom {
     pub fn parse(source: &Text) -> Self {
-        Self::flatten(tokens::build_tree(source, true))
+        Self::parse_start(source, usize::MAX)
     }
 
-    /// By html5ever alone, to check the shortcut against.
-    #[cfg(feature = "internals")]
-    pub fn parse_slowly(source: &Text) -> Self {
-        Self::flatten(tokens::build_tree(source, false))
+    /// The page as a browser has it once it has read the start tags of that many links.
+    pub fn parse_start(source: &Text, links: usize) -> Self {
+        Self::flatten(tokens::build_tree(source, links))
     }
 
     fn flatten(tree: Tree) -> Self {
@@ -89,7 +88,7 @@ impl Dom {
                 dom.by_tag.entry(name.clone()).or_default().push(index);
                 dom.nodes[index].is_hidden |= dom.node(index).hides();
             }
-            let mut child = if dom.node(index).tag() == "template" {
+            let mut child = if dom.node(index).is_inert_template() {
                 ROOT
             } else {
                 node.last_child

@@ -1,9 +1,9 @@
 //! HTML as the standard's tree, with the byte offsets of every node.
 
 mod dom;
-mod lexer;
 mod name;
-mod shortcut;
+#[cfg(test)]
+pub(crate) mod oracle;
 mod sniff;
 mod text;
 mod tokens;

@@ -22,19 +22,20 @@ impl<'a> Node<'a> {
         let is_page = matches!(self.tag(), "html" | "body");
         matches!(
             self.tag(),
-            "head"
-                | "script"
-                | "style"
-                | "template"
-                | "title"
-                | "datalist"
-                | "noembed"
-                | "noframes"
-        ) || (self.tag() == "dialog" && !self.has("open"))
+            "head" | "script" | "style" | "title" | "datalist" | "noembed" | "noframes"
+        ) || self.is_inert_template()
+            || (self.tag() == "dialog" && !self.has("open"))
             || (!is_page
                 && self.attributes().any(|(name, value)| {
                     name == "hidden" || (name == "style" && hides_inline(value))
                 }))
+    }
+
+    /// A template is drawn only if it declares a shadow root, which needs no script.
+    pub(super) fn is_inert_template(self) -> bool {
+        self.tag() == "template"
+            && !self.lists("shadowrootmode", "open")
+            && !self.lists("shadowrootmode", "closed")
     }
 
     #[rustfmt::skip]
@@ -42,7 +43,7 @@ impl<'a> Node<'a> {
         matches!(
             self.tag(),
             "" | "a" | "abbr" | "b" | "bdi" | "bdo" | "big" | "cite" | "code" | "data" | "del" | "em" | "font" | "i"
-                | "ins" | "mark" | "s" | "small" | "span" | "strike" | "strong" | "sub" | "sup" | "time" | "u"
+                | "ins" | "mark" | "s" | "slot" | "small" | "span" | "strike" | "strong" | "sub" | "sup" | "time" | "u"
         )
     }
 

@@ -7,15 +7,14 @@ use std::borrow::Cow;
 use html5ever::tokenizer::states::RawKind;
 use html5ever::tokenizer::{Doctype, Tag, TagKind, Token, TokenSink, TokenSinkResult};
 use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
-use html5ever::{Attribute, LocalName, QualName, ns};
+use html5ever::{Attribute, LocalName, QualName, local_name, ns};
 use html5gum::{Emitter, Error, State, Tokenizer};
 
-use super::lexer::{Lexer, is_indentation};
-use super::shortcut;
 use super::tree::{Handle, MAX_ATTRIBUTES, Sink, Tree};
 use crate::formats::{Span, Text, count_byte};
 
-pub(super) fn build_tree(source: &Text, takes_shortcuts: bool) -> Tree {
+/// Builds the tree, and stops early after `max_links` start tags of `a` elements.
+pub(super) fn build_tree(source: &Text, max_links: usize) -> Tree {
     let options = TreeBuilderOpts {
         scripting_enabled: false,
         ..TreeBuilderOpts::default()
@@ -28,26 +27,15 @@ pub(super) fn build_tree(source: &Text, takes_shortcuts: bool) -> Tree {
         markup_start: 0,
         text: Piece::default(),
         text_end: 0,
-        is_raw_text: false,
+        keeps_white_space: false,
         tag: TagSoFar::default(),
         last_start_tag: Vec::new(),
         declaration: Piece::default(),
-        forces_quirks: false,
-        takes_shortcuts,
-        is_in_body: false,
-        entry: None,
+        doctype: Doctype::default(),
+        links_left: max_links,
     };
-    let mut lexer = Lexer::new(source);
-    // The tokenizer pauses after a tag where the shortcut can take over, and for good at a limit.
-    while Tokenizer::new_with_emitter(&source[bridge.position..], &mut bridge)
-        .next()
-        .is_some()
-        && let Some(outer) = bridge.entry.take().filter(|_| !builder.sink.is_cut())
-    {
-        lexer.at = bridge.position;
-        let open = shortcut::build(&mut lexer, &builder.sink, &outer);
-        bridge.resume(lexer.at, open);
-    }
+    // The bridge yields its only token when the tokenizer is to stop early.
+    Tokenizer::new_with_emitter(&**source, &mut bridge).next();
     let _ = builder.process_token(Token::EOFToken, 1);
     builder.sink.into_tree()
 }
@@ -101,22 +89,17 @@ impl Piece {
         } else {
             &self.decoded
         };
-        is_indentation(bytes)
+        let (start, words) = bytes.as_rchunks::<8>();
+        let is_blank = |part: &[u8]| part.iter().all(u8::is_ascii_whitespace);
+        is_blank(start)
+            && words
+                .iter()
+                .all(|word| word == b"        " || is_blank(word))
     }
 }
 
 fn lossy(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
-}
-
-fn tag(kind: TagKind, name: LocalName, attrs: Vec<Attribute>) -> Tag {
-    Tag {
-        kind,
-        name,
-        attrs,
-        self_closing: false,
-        had_duplicate_attributes: false,
-    }
 }
 
 #[derive(Default)]
@@ -137,18 +120,14 @@ struct Bridge<'a> {
     markup_start: usize,
     text: Piece,
     text_end: usize,
-    /// Inside a script, a style, a title or a textarea.
-    is_raw_text: bool,
+    /// Inside a script, a style, a title or a textarea, and at the start of a `pre`.
+    keeps_white_space: bool,
     tag: TagSoFar,
     last_start_tag: Vec<u8>,
     /// A comment, or a doctype's name.
     declaration: Piece,
-    forces_quirks: bool,
-    takes_shortcuts: bool,
-    /// Between `<body>` and `</body>`, as they are written. Outside, the builder treats text and comments otherwise.
-    is_in_body: bool,
-    /// Where the shortcut can go on after the last tag.
-    entry: Option<Handle>,
+    doctype: Doctype,
+    links_left: usize,
 }
 
 impl Bridge<'_> {
@@ -157,22 +136,10 @@ impl Bridge<'_> {
         self.builder.process_token(token, 1)
     }
 
-    /// Goes on where the shortcut stopped, after telling the builder of the elements that are open there.
-    fn resume(&mut self, position: usize, open: Vec<Handle>) {
-        for element in open {
-            let attrs = self.builder.sink.reopen(&element);
-            let _ = self.builder.process_token(
-                Token::TagToken(tag(TagKind::StartTag, element.name, attrs)),
-                1,
-            );
-        }
-        self.position = position;
-        self.text.start_at(position);
-    }
-
     fn send_text(&mut self) {
         if !self.text.is_empty() {
-            let is_blank = !self.is_raw_text && self.text.is_white_space(self.source);
+            // Indentation is much of a page. As one space it builds the same tree, and is never read again.
+            let is_blank = !self.keeps_white_space && self.text.is_white_space(self.source);
             let text = if is_blank {
                 Text::from_slice(" ")
             } else {
@@ -206,11 +173,18 @@ impl Bridge<'_> {
             if tag.attributes.len() == MAX_ATTRIBUTES {
                 return self.builder.sink.cut();
             }
-            let name = QualName::new(None, ns!(), LocalName::from(lossy(&tag.attribute_name)));
-            tag.attributes.push(Attribute {
-                name,
-                value: tag.attribute_value.to_text(self.source),
-            });
+            let name = LocalName::from(lossy(&tag.attribute_name));
+            // Of two attributes with one name, the first counts.
+            if tag
+                .attributes
+                .iter()
+                .all(|earlier| earlier.name.local != name)
+            {
+                tag.attributes.push(Attribute {
+                    name: QualName::new(None, ns!(), name),
+                    value: tag.attribute_value.to_text(self.source),
+                });
+            }
         }
         tag.attribute_name.clear();
     }
@@ -220,7 +194,7 @@ impl Emitter for &mut Bridge<'_> {
     type Token = ();
 
     fn pop_token(&mut self) -> Option<()> {
-        (self.entry.is_some() || self.builder.sink.is_cut()).then_some(())
+        (self.links_left == 0 || self.builder.sink.is_cut()).then_some(())
     }
 
     fn move_position(&mut self, offset: isize) {
@@ -281,14 +255,17 @@ impl Emitter for &mut Bridge<'_> {
             TagKind::EndTag
         };
         let name = LocalName::from(lossy(&self.tag.name));
-        self.is_in_body = match (kind, &*name) {
-            (TagKind::StartTag, "body") => true,
-            (TagKind::EndTag, "body" | "html") => false,
-            _ => self.is_in_body,
-        };
+        let opens = |wanted: LocalName| self.tag.is_start && name == wanted;
+        let opens_pre = opens(local_name!("pre")) || opens(local_name!("listing"));
+        self.links_left = self
+            .links_left
+            .saturating_sub(opens(local_name!("a")).into());
         let tag = Tag {
+            kind,
+            name,
+            attrs: std::mem::take(&mut self.tag.attributes),
             self_closing: self.tag.is_self_closing,
-            ..tag(kind, name, std::mem::take(&mut self.tag.attributes))
+            had_duplicate_attributes: false,
         };
         if self.tag.is_start {
             std::mem::swap(&mut self.last_start_tag, &mut self.tag.name);
@@ -300,10 +277,7 @@ impl Emitter for &mut Bridge<'_> {
             TokenSinkResult::RawData(_) => Some(State::ScriptData),
             _ => None,
         };
-        self.is_raw_text = state.is_some();
-        self.entry = (self.takes_shortcuts && self.is_in_body)
-            .then(|| shortcut::entry(self.builder))
-            .flatten();
+        self.keeps_white_space = state.is_some() || opens_pre;
         state
     }
 
@@ -330,7 +304,7 @@ impl Emitter for &mut Bridge<'_> {
 
     fn init_doctype(&mut self) {
         self.declaration.start_at(self.position);
-        self.forces_quirks = false;
+        self.doctype = Doctype::default();
     }
 
     fn push_doctype_name(&mut self, part: &[u8]) {
@@ -338,15 +312,36 @@ impl Emitter for &mut Bridge<'_> {
     }
 
     fn set_force_quirks(&mut self) {
-        self.forces_quirks = true;
+        self.doctype.force_quirks = true;
+    }
+
+    fn set_doctype_public_identifier(&mut self, value: &[u8]) {
+        self.doctype.public_id = Some(Text::from_slice(&lossy(value)));
+    }
+
+    fn push_doctype_public_identifier(&mut self, part: &[u8]) {
+        self.doctype
+            .public_id
+            .get_or_insert_default()
+            .push_slice(&lossy(part));
+    }
+
+    fn set_doctype_system_identifier(&mut self, value: &[u8]) {
+        self.doctype.system_id = Some(Text::from_slice(&lossy(value)));
+    }
+
+    fn push_doctype_system_identifier(&mut self, part: &[u8]) {
+        self.doctype
+            .system_id
+            .get_or_insert_default()
+            .push_slice(&lossy(part));
     }
 
     fn emit_current_doctype(&mut self) {
         let name = Some(self.declaration.to_text(self.source));
         let doctype = Doctype {
             name,
-            force_quirks: self.forces_quirks,
-            ..Doctype::default()
+            ..std::mem::take(&mut self.doctype)
         };
         let _ = self.send_markup(Token::DoctypeToken(doctype));
     }
@@ -362,10 +357,6 @@ impl Emitter for &mut Bridge<'_> {
     // No check reads these.
     fn emit_error(&mut self, _: Error) {}
     fn set_last_start_tag(&mut self, _: Option<&[u8]>) {}
-    fn set_doctype_public_identifier(&mut self, _: &[u8]) {}
-    fn set_doctype_system_identifier(&mut self, _: &[u8]) {}
-    fn push_doctype_public_identifier(&mut self, _: &[u8]) {}
-    fn push_doctype_system_identifier(&mut self, _: &[u8]) {}
     fn init_processing_instruction(&mut self) {}
     fn push_processing_instruction_target(&mut self, _: &[u8]) {}
     fn push_processing_instruction_data(&mut self, _: &[u8]) {}

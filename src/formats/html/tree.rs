@@ -116,19 +116,10 @@ impl Tree {
 pub(super) struct Handle {
     index: u32,
     namespace: Namespace,
-    pub name: LocalName,
+    name: LocalName,
 }
 
 impl Handle {
-    pub fn is_document(&self) -> bool {
-        self.index == ROOT
-    }
-
-    /// `None` inside SVG and MathML.
-    pub fn html_name(&self) -> Option<&str> {
-        (self.namespace == ns!(html)).then_some(&self.name)
-    }
-
     fn unnamed(index: u32) -> Self {
         Self {
             index,
@@ -143,8 +134,6 @@ pub(super) struct Sink {
     /// The place of the token that is being built.
     span: Cell<(u32, u32)>,
     is_cut: Cell<bool>,
-    /// An element that is in the tree already, for the builder to take as the one that it creates next.
-    reopened: Cell<Option<u32>>,
 }
 
 impl Sink {
@@ -160,7 +149,6 @@ impl Sink {
             tree: tree.into(),
             span: Cell::default(),
             is_cut: Cell::new(false),
-            reopened: Cell::new(None),
         }
     }
 
@@ -181,42 +169,6 @@ impl Sink {
             is_cut: self.is_cut.get(),
             ..self.tree.into_inner()
         }
-    }
-
-    pub fn append_new(&self, parent: &Handle, content: Content) {
-        self.attach(parent.index, self.add(content), ROOT);
-    }
-
-    pub fn append_element(
-        &self,
-        parent: &Handle,
-        name: LocalName,
-        attributes: impl Iterator<Item = (LocalName, Text)>,
-    ) -> Handle {
-        let attributes = self.tree.borrow_mut().add_attributes(attributes);
-        let index = self.add(Content::Element {
-            name: name.clone(),
-            is_svg: false,
-            attributes,
-        });
-        self.attach(parent.index, index, ROOT);
-        Handle {
-            index,
-            namespace: ns!(html),
-            name,
-        }
-    }
-
-    /// Prepares for the start tag of an element that was appended past the builder, and gives its attributes.
-    pub fn reopen(&self, element: &Handle) -> Vec<Attribute> {
-        self.reopened.set(Some(element.index));
-        let own = self.tree.borrow().attributes_of(element.index).to_vec();
-        own.into_iter()
-            .map(|(name, value)| Attribute {
-                name: QualName::new(None, ns!(), name),
-                value,
-            })
-            .collect()
     }
 
     fn add(&self, content: Content) -> u32 {
@@ -285,13 +237,11 @@ impl TreeSink for Sink {
         attributes: Vec<Attribute>,
         _: ElementFlags,
     ) -> Handle {
-        let index = self.reopened.take().unwrap_or_else(|| {
-            let attributes = self.tree.borrow_mut().add_attributes(named(attributes));
-            self.add(Content::Element {
-                name: name.local.clone(),
-                is_svg: name.ns == ns!(svg),
-                attributes,
-            })
+        let attributes = self.tree.borrow_mut().add_attributes(named(attributes));
+        let index = self.add(Content::Element {
+            name: name.local.clone(),
+            is_svg: name.ns == ns!(svg),
+            attributes,
         });
         Handle {
             index,
@@ -331,7 +281,7 @@ impl TreeSink for Sink {
         }
     }
 
-    // A template keeps its contents as children here, and `Dom` leaves them out.
+    // A template keeps its contents as children here, and `Dom` leaves out those that are not drawn.
     fn get_template_contents(&self, target: &Handle) -> Handle {
         target.clone()
     }
@@ -347,7 +297,8 @@ impl TreeSink for Sink {
     fn add_attrs_if_missing(&self, target: &Handle, more: Vec<Attribute>) {
         let mut tree = self.tree.borrow_mut();
         let own = tree.attributes_of(target.index).to_vec();
-        let all = tree.add_attributes(own.into_iter().chain(named(more)).take(MAX_ATTRIBUTES));
+        let missing = named(more).filter(|(name, _)| own.iter().all(|(own, _)| own != name));
+        let all = tree.add_attributes(own.iter().cloned().chain(missing).take(MAX_ATTRIBUTES));
         if let Content::Element { attributes, .. } = &mut tree.node(target.index).content {
             *attributes = all;
         }
