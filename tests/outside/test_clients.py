@@ -34,7 +34,9 @@ def test_an_mcp_client_scans_a_site_over_stdio_and_http(tmp_path):
             assert len((await client.list_tools()).tools) == 6
             scan = (await client.call_tool("scan_site", {"url": site})).structured_content
             assert scan["score"] >= 90
-            assert (await client.call_tool("get_report", {"host": site.removeprefix("http://")})).structured_content == scan
+            assert (
+                await client.call_tool("get_report", {"host": site.removeprefix("http://")})
+            ).structured_content == scan
             tried = await client.call_tool("try_edit", {"path": scan["cassette"], "drop": ["/llms.txt"]})
             assert "llms-txt" in [move["id"] for move in tried.structured_content["moves"]]
             assert (await client.call_tool("score_cassette", {"path": SHOP})).is_error
