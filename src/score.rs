@@ -2,11 +2,12 @@
 
 use crate::cassette::{Cassette, Meta};
 use crate::error::Result;
+use crate::formats::prose::list;
 use crate::formats::{money, shorten};
 use crate::probe;
 use crate::report::{AriReport, Product, Report, SCHEMA};
 use crate::rubrics::{self, Results, ari, readiness};
-use crate::site::{Parsed, ProductPage, Scope, Site};
+use crate::site::{Parsed, ProductPage, Scope, Site, path_of};
 use crate::transport::{Transport, run_offline};
 
 /// Under this coverage, in percent, every report warns.
@@ -67,6 +68,23 @@ impl Judged {
         })
     }
 
+    /// Names the URLs that failed at first, and answered when they were asked again.
+    fn flaky(&self) -> Option<String> {
+        let flaky = self
+            .cassette
+            .exchanges
+            .values()
+            .filter(|exchange| exchange.is_flaky());
+        let mut paths: Vec<&str> = flaky.map(|exchange| path_of(&exchange.key.url)).collect();
+        paths.dedup();
+        (!paths.is_empty()).then(|| {
+            format!(
+                "These were flaky, and answered only when asked again: {}.",
+                list(&paths)
+            )
+        })
+    }
+
     fn warnings(&self, ari: &AriReport, meta: &Meta) -> Vec<String> {
         let (coverage, open) = (ari.coverage, ari.counts.inconclusive);
         let (options, shop) = (&meta.options, &self.site.shop);
@@ -121,6 +139,7 @@ impl Judged {
                     unavailable.message
                 )
             }),
+            self.flaky(),
             (coverage < LOW_COVERAGE).then(low_coverage),
             meta.imported_from.as_ref().map(imported),
             self.site.claimed_origin().map(claimed),

@@ -54,6 +54,7 @@ pub(super) fn foreign(
     };
     // A request's body is left out: no check reads it, and it may be a sign-in form.
     Exchange {
+        retry: None,
         request_headers,
         ..Exchange::new(key, outcome)
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::meta::is_default;
-use super::{Body, Headers, Persona};
+use super::{Body, Headers, Persona, Retry};
 
 /// Who asks.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -107,6 +107,9 @@ pub(crate) struct Exchange<B = Body> {
     #[serde(default, skip_serializing_if = "is_default")]
     pub request_body: Option<String>,
     pub outcome: ExchangeResult<B>,
+    /// `None` if the first try was answered, or the cassette has no tries.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub retry: Option<Retry>,
 }
 
 impl Exchange {
@@ -116,6 +119,7 @@ impl Exchange {
             request_headers: Headers::default(),
             request_body: None,
             outcome,
+            retry: None,
         }
     }
 
@@ -160,6 +164,7 @@ impl<B> Exchange<B> {
             request_headers: self.request_headers,
             request_body: self.request_body,
             outcome,
+            retry: self.retry,
         })
     }
 }
@@ -199,7 +204,7 @@ pub(crate) struct Response<B = Body> {
     /// The leaf certificate, which was valid for the host when it was recorded.
     #[serde(default, skip_serializing_if = "is_default")]
     pub certificate_sha256: Option<String>,
-    /// The first attempt was throttled.
+    /// An earlier try was throttled.
     #[serde(default, skip_serializing_if = "is_default")]
     pub retried: bool,
 }

@@ -12,6 +12,7 @@ mod import;
 mod json_limit;
 mod meta;
 pub(crate) mod redact;
+mod retry;
 mod rewrite;
 pub(crate) mod secrets;
 mod warc;
@@ -29,6 +30,7 @@ pub(crate) use headers::{Headers, media_type_of_file};
 pub use import::Import;
 pub(crate) use meta::{DnsAnswer, DnsQuestion, Environment, Meta, Options, Sample, StoredVerdict};
 pub use meta::{JourneyVerdict, Persona};
+pub(crate) use retry::{Control, Retry};
 pub(crate) use rewrite::Rewriter;
 
 use crate::error::{Error, Result};

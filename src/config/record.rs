@@ -37,6 +37,8 @@ pub(crate) struct RecordKeys {
     pub allow_host: Vec<String>,
     /// Seconds for one request, body included. The default is 10.
     pub timeout: Option<f64>,
+    /// How often a failure is asked again. The default is 3.
+    pub retries: Option<u8>,
     /// Requests in flight. The default is 8.
     pub concurrency: Option<usize>,
     /// Requests a second.
@@ -108,6 +110,7 @@ impl RecordKeys {
                 Recorder::allow_host,
             )
             .apply(timeout, Recorder::timeout)
+            .apply(self.retries, Recorder::retries)
             .apply(self.concurrency, Recorder::concurrency)
             .apply(self.rate, Recorder::rate)
             .apply(self.ca_cert, Recorder::ca_cert)

@@ -10,7 +10,14 @@ use crate::score::Judged;
 use crate::site::{Answer, Site, path_of};
 
 #[derive(Clone)]
-pub(super) enum AnswerKind {
+pub(super) struct AnswerKind {
+    shape: Shape,
+    /// It is the recording's doing, and not the site's: a lone timeout, throttling or the like.
+    is_coverage: bool,
+}
+
+#[derive(Clone)]
+enum Shape {
     Failed(Failure),
     Answered {
         status: u16,
@@ -18,7 +25,7 @@ pub(super) enum AnswerKind {
         redirect: Option<String>,
         wall: Option<Wall>,
         cut: Option<Cut>,
-        is_throttled: bool,
+        is_empty: bool,
         /// A file was asked for, and a page came.
         is_page_for_file: bool,
     },
@@ -26,15 +33,34 @@ pub(super) enum AnswerKind {
 
 impl AnswerKind {
     pub fn of(exchange: &Arc<Exchange>, judged: &Judged) -> Option<Self> {
-        match &exchange.outcome {
-            ExchangeResult::Failure(failure) => Some(Self::Failed(failure.clone())),
-            ExchangeResult::Response(_) => Some(Self::of_answer(
-                &judged.parsed.answer(exchange)?,
-                &judged.site,
-            )),
-        }
+        let shape = match &exchange.outcome {
+            ExchangeResult::Failure(failure) => Shape::Failed(failure.clone()),
+            ExchangeResult::Response(_) => {
+                Shape::of_answer(&judged.parsed.answer(exchange)?, &judged.site)
+            }
+        };
+        let home = &judged.site.home;
+        let is_outage = home.is_lasting_failure() && *home.final_url() == exchange.key.url;
+        let is_in_doubt = exchange.is_unanswered()
+            || match &shape {
+                Shape::Failed(failure) => {
+                    !matches!(failure.kind, FailureKind::Tls | FailureKind::Closed)
+                }
+                Shape::Answered { cut, .. } => cut.is_some(),
+            };
+        let is_wall = matches!(shape, Shape::Answered { wall: Some(_), .. });
+        Some(Self {
+            is_coverage: is_in_doubt && !(is_wall || is_outage || exchange.is_lasting_failure()),
+            shape,
+        })
     }
 
+    pub fn is_coverage(&self) -> bool {
+        self.is_coverage
+    }
+}
+
+impl Shape {
     fn of_answer(answer: &Answer, site: &Site) -> Self {
         let response = answer.response();
         let products = site.shop.served().map(|product| &product.answer);
@@ -57,28 +83,16 @@ impl AnswerKind {
         });
         let is_file =
             answer.key().agent == Agent::Scanner && response.status == 200 && wall.is_none();
+        let is_crawlers = matches!(answer.key().agent, Agent::Crawler(_));
         Self::Answered {
             status: response.status,
             redirect,
             cut: response.cut,
-            is_throttled: response.is_throttled(),
+            is_empty: is_crawlers
+                && response.status == 200
+                && response.body.bytes().trim_ascii().is_empty(),
             is_page_for_file: is_file && answer.is_html(),
             wall,
-        }
-    }
-
-    /// Whether it is the recording's doing, and not the site's: a timeout, throttling or the like.
-    pub fn is_coverage(&self) -> bool {
-        match self {
-            Self::Failed(failure) => {
-                !matches!(failure.kind, FailureKind::Tls | FailureKind::Closed)
-            }
-            Self::Answered {
-                wall,
-                cut,
-                is_throttled,
-                ..
-            } => wall.is_none() && (*is_throttled || cut.is_some()),
         }
     }
 }
@@ -86,15 +100,15 @@ impl AnswerKind {
 /// Words play no part in this, so that rewording a message changes no diff.
 impl PartialEq for AnswerKind {
     fn eq(&self, other: &Self) -> bool {
-        let essence = |kind: &Self| match kind {
-            Self::Failed(failure) => Err(failure.kind),
-            Self::Answered {
+        let essence = |kind: &Self| match &kind.shape {
+            Shape::Failed(failure) => Err(failure.kind),
+            Shape::Answered {
                 status,
                 redirect,
                 wall,
                 cut,
                 is_page_for_file,
-                ..
+                is_empty,
             } => {
                 let wall = wall.as_ref().map(|wall| wall.is_challenge);
                 Ok((
@@ -103,6 +117,7 @@ impl PartialEq for AnswerKind {
                     wall,
                     *cut,
                     *is_page_for_file,
+                    *is_empty,
                 ))
             }
         };
@@ -112,21 +127,22 @@ impl PartialEq for AnswerKind {
 
 impl fmt::Display for AnswerKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Failed(failure) => failure.fmt(f),
-            Self::Answered {
+        match &self.shape {
+            Shape::Failed(failure) => failure.fmt(f),
+            Shape::Answered {
                 status,
                 redirect,
                 wall,
                 cut,
                 is_page_for_file,
-                ..
+                is_empty,
             } => {
                 let mut words = vec![status.to_string()];
                 words.extend(redirect.as_ref().map(|next| format!("to {next}")));
                 words.extend(wall.as_ref().map(|wall| format!("with {}", wall.name)));
                 words.extend(cut.map(|cut| format!("but {cut}")));
                 words.extend(is_page_for_file.then(|| "with an HTML page".to_owned()));
+                words.extend(is_empty.then(|| "with an empty body".to_owned()));
                 f.write_str(&words.join(" "))
             }
         }

@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use crate::cassette::{Agent, ExchangeResult, Failure, FailureKind, Headers, Key, Persona};
+use crate::cassette::{Agent, ExchangeResult, Failure, FailureKind, Headers, Key, Persona, Retry};
 use crate::site::crawlers::{ASSISTANT, CRAWLERS};
 use crate::site::{Answer, End, Errand, Fetch, Parsed, Scope};
 use crate::transport::{Request, Stream, Transport};
@@ -160,6 +160,7 @@ impl Client<'_> {
             url,
             redirects: Vec::new(),
             end: End::Loop,
+            retry: None,
         };
         while fetch.redirects.len() <= MAX_REDIRECTS {
             let key = &mut request.key;
@@ -173,14 +174,12 @@ impl Client<'_> {
                 break;
             }
             request.is_vouched_for = is_named || self.scope.contains(&request.key.url);
-            let end = if !self.may_ask(&fetch, &request.key.url, errand) {
-                End::Failed(
-                    request.key.clone(),
-                    Failure {
-                        kind: FailureKind::OutOfScope,
-                        detail: "not fetched: it could change the site's state".to_owned(),
-                    },
-                )
+            let (end, retry) = if !self.may_ask(&fetch, &request.key.url, errand) {
+                let refusal = Failure {
+                    kind: FailureKind::OutOfScope,
+                    detail: "not fetched: it could change the site's state".to_owned(),
+                };
+                (End::Failed(request.key.clone(), refusal), None)
             } else {
                 self.send(&request).await
             };
@@ -193,7 +192,11 @@ impl Client<'_> {
                 None
             };
             let Some((answer, next)) = next else {
-                return Fetch { end, ..fetch };
+                return Fetch {
+                    end,
+                    retry,
+                    ..fetch
+                };
             };
             let next = self.scope.normalize(next);
             let keeps_body = self.may_post_again(&fetch.url, &answer, &next, errand);
@@ -226,16 +229,17 @@ impl Client<'_> {
             && self.scope.links.allows_repost(hop.url(), next, errand)
     }
 
-    async fn send(&self, request: &Request) -> End {
+    async fn send(&self, request: &Request) -> (End, Option<Retry>) {
         let Some(exchange) = self.transport.send(request).await else {
-            return End::Missed(request.key.clone());
+            return (End::Missed(request.key.clone()), None);
         };
-        match (&exchange.outcome, self.parsed.answer(&exchange)) {
+        let end = match (&exchange.outcome, self.parsed.answer(&exchange)) {
             (_, Some(answer)) => End::Answered(answer),
             (ExchangeResult::Failure(failure), _) => {
                 End::Failed(exchange.key.clone(), failure.clone())
             }
             (ExchangeResult::Response(_), None) => End::Missed(request.key.clone()),
-        }
+        };
+        (end, exchange.retry)
     }
 }

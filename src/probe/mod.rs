@@ -20,10 +20,11 @@ use std::collections::HashSet;
 
 use futures_util::future::{OptionFuture, join_all};
 use futures_util::join;
+use jiff::Timestamp;
 use url::Url;
 
 use self::client::{Ask, Client};
-use crate::cassette::{Agent, DnsQuestion, Environment, Meta, Options, Persona};
+use crate::cassette::{Agent, Control, DnsQuestion, Environment, Meta, Options, Persona, Retry};
 use crate::site::crawlers::CRAWLERS;
 use crate::site::{Answer, Fetch, Parsed, Scope, ServerAnswers, Site};
 use crate::transport::Transport;
@@ -40,13 +41,26 @@ struct Probe<'a> {
 
 /// Home after its redirects.
 pub(crate) async fn home(transport: &dyn Transport, options: &Options, parsed: &Parsed) -> Fetch {
-    Client {
+    let mut home = Client {
         transport,
         parsed,
         scope: Scope::new(options),
     }
     .follow(Ask::get(Agent::Browser, options.url.clone()).named())
-    .await
+    .await;
+    // With no tries to go by, a site that says it is away for minutes is taken at its word.
+    if home.retry.is_none() && home.answer().is_some_and(announces_outage) {
+        home.retry = Some(Retry {
+            tries: 1,
+            control: Some(Control::Outage),
+        });
+    }
+    home
+}
+
+fn announces_outage(home: &Answer) -> bool {
+    let pause = home.response().retry_after(Timestamp::UNIX_EPOCH);
+    home.status() == 503 && pause.is_some_and(|pause| pause.as_secs() >= 60)
 }
 
 pub(crate) async fn run(transport: &dyn Transport, meta: &Meta, parsed: &Parsed) -> Site {

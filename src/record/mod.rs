@@ -16,6 +16,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::transport::run_online;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+const DEFAULT_RETRIES: u8 = 3;
 
 /// Records a site. Mistakes in its options are reported by [`record`](Self::record).
 ///
@@ -37,6 +38,7 @@ pub struct Recorder {
     secrets: Secrets,
     allow_hosts: Vec<String>,
     timeout: Option<Duration>,
+    retries: Option<u8>,
     concurrency: Option<usize>,
     rate: Option<f64>,
     ca_certs: Vec<PathBuf>,
@@ -117,6 +119,15 @@ impl Recorder {
     pub fn timeout(self, timeout: Duration) -> Self {
         Self {
             timeout: Some(timeout),
+            ..self
+        }
+    }
+
+    /// How often a failure to answer, a 5xx or throttling is asked again, from 0 to 10. The default is 3.
+    /// A timeout is asked again only once.
+    pub fn retries(self, retries: u8) -> Self {
+        Self {
+            retries: Some(retries),
             ..self
         }
     }

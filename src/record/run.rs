@@ -8,9 +8,10 @@ use base64::engine::general_purpose::STANDARD;
 use jiff::Timestamp;
 use url::Url;
 
-use super::{DEFAULT_TIMEOUT, Recorder, parse_url};
+use super::{DEFAULT_RETRIES, DEFAULT_TIMEOUT, Recorder, parse_url};
+use crate::cassette::redact::PLACEHOLDER;
 use crate::cassette::secrets::secret_parameters;
-use crate::cassette::{Cassette, Environment, Failure, FailureKind, Meta, Options};
+use crate::cassette::{Cassette, Environment, Failure, FailureKind, Meta, Options, Sample};
 use crate::error::{Error, ErrorKind, Result};
 use crate::site::{End, Parsed, Scope};
 use crate::transport::Transport;
@@ -31,6 +32,7 @@ impl Recorder {
                 .or(had_public_name.then(|| options.url.to_string()));
             self.journey |= options.journey && self.folder.is_none();
             self.feed = self.feed.or(options.feed.clone());
+            self.retries = self.retries.or(options.retries);
             self.timeout = self
                 .timeout
                 .or(options.timeout_ms.map(Duration::from_millis));
@@ -49,7 +51,22 @@ impl Recorder {
         self
     }
 
+    /// Fails if an option came from a cassette that keeps only a placeholder for its secret.
+    fn refuse_placeholders(&self) -> Result<()> {
+        let products = self.products.iter().map(|url| ("--product", url));
+        let feed = self.feed.iter().map(|url| ("--feed", url));
+        let mut given = products.chain(feed).chain([("the address", &self.target)]);
+        match given.find(|(_, url)| self.like.is_some() && url.contains(PLACEHOLDER)) {
+            Some((option, url)) => Err(Error::invalid(format!(
+                "{option} was {url} in the earlier recording, and a cassette keeps no secrets; \
+                 give {option} again, with its secret"
+            ))),
+            None => Ok(()),
+        }
+    }
+
     pub(super) async fn run(mut self) -> Result<Cassette> {
+        self.refuse_placeholders()?;
         let public = self
             .public_url
             .as_deref()
@@ -206,11 +223,8 @@ impl Recorder {
                 .timeout
                 .filter(|timeout| *timeout != DEFAULT_TIMEOUT)
                 .map(|timeout| timeout.as_millis() as u64),
-            retries: Some(3),
-            like: self
-                .like
-                .as_ref()
-                .map(|baseline| score::replay(baseline, &Parsed::default()).sample()),
+            retries: Some(self.retries.unwrap_or(DEFAULT_RETRIES)),
+            like: self.like.as_ref().map(|baseline| sample_of(baseline)),
             ..place
         }
     }
@@ -236,6 +250,15 @@ impl Recorder {
             self.secrets.scrubber().text(&message),
         )
     }
+}
+
+/// The pages that a recording sampled, but for those whose address held a secret.
+fn sample_of(baseline: &Cassette) -> Sample {
+    let mut sample = score::replay(baseline, &Parsed::default()).sample();
+    for paths in [&mut sample.inner, &mut sample.products] {
+        paths.retain(|path| !path.contains(PLACEHOLDER));
+    }
+    sample
 }
 
 /// `localhost:3000` and an IP address mean plain HTTP, as they do in a browser.

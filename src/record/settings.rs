@@ -7,7 +7,7 @@ use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use url::Url;
 
-use super::{DEFAULT_TIMEOUT, Recorder};
+use super::{DEFAULT_RETRIES, DEFAULT_TIMEOUT, Recorder};
 use crate::error::{Error, Result};
 use crate::transport::live::{Settings, is_public};
 
@@ -38,6 +38,8 @@ impl Recorder {
             self.rate.is_none_or(|rate| rate > 0.0),
             "--rate must be above 0",
         )?;
+        let retries = self.retries.unwrap_or(DEFAULT_RETRIES);
+        check(retries <= 10, "--retries must be from 0 to 10")?;
         for (name, value) in &self.headers {
             check(
                 reqwest::header::HeaderName::try_from(name).is_ok(),
@@ -67,6 +69,7 @@ impl Recorder {
             allowed_hosts: self.allow_hosts.clone(),
             timeout,
             time_limit: TIME_LIMIT,
+            retries,
             concurrency,
             rate: self.rate,
             authorities: self

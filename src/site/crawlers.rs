@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Answer, Cite, Fetch, File, Known, Site, Unavailable, UnavailableKind, path_of};
+use super::treatment::{Treatment, is_refusal, treatment};
+use super::{Cite, Fetch, File, Known, Site, Unavailable, UnavailableKind, path_of};
 use crate::formats::robots::Rule;
 
 /// What a crawler fetches pages for.
@@ -154,6 +155,13 @@ impl Access<'_> {
         )
     }
 
+    /// It got no answer in time on any try, while a browser did.
+    pub fn is_stalled(&self) -> bool {
+        self.verdict() == CrawlerVerdict::Untested
+            && self.fetch.is_lasting_failure()
+            && self.at_edge == CrawlerVerdict::Untested
+    }
+
     pub fn cite(&self) -> Cite {
         match self.rule.filter(|(_, rule)| !rule.allow) {
             Some((robots, rule)) => robots.cite_span(rule.span.clone()),
@@ -162,11 +170,24 @@ impl Access<'_> {
     }
 }
 
-fn is_refusal(answer: &Answer, home: Option<&Answer>) -> bool {
-    answer.status() >= 400
-        || answer
-            .wall_unless_copy_of(home.as_slice())
-            .is_some_and(|wall| wall.is_challenge)
+/// Fails if the answer to one of these never came, so that no check passes on what it didn't see.
+pub(crate) fn all_answered(crawlers: &[&Access<'_>]) -> Known<()> {
+    let mut unanswered = crawlers
+        .iter()
+        .filter(|access| access.fetch.is_unanswered());
+    unanswered.try_for_each(|access| {
+        access
+            .fetch
+            .last()
+            .map(drop)
+            .map_err(|unavailable| Unavailable {
+                message: format!(
+                    "{} could not be tested: {}",
+                    access.crawler.token, unavailable.message
+                ),
+                ..unavailable
+            })
+    })
 }
 
 impl Site {
@@ -198,14 +219,12 @@ impl Site {
         let is_browser_refused = home.is_none_or(|home| is_refusal(home, None));
         let rules = self.robots_rules();
         let judge = |(crawler, fetch): (&'static Crawler, _)| {
-            let at_edge = match Fetch::last(fetch) {
-                Err(unavailable) if !unavailable.is_absent() => CrawlerVerdict::Untested,
-                Ok(answer) if !is_refusal(answer, home) => CrawlerVerdict::Allowed,
-                Ok(answer) if crawler.is_verified && matches!(answer.status(), 401 | 403) => {
-                    CrawlerVerdict::Unverifiable
-                }
+            let at_edge = match treatment(fetch, home) {
+                Treatment::Served => CrawlerVerdict::Allowed,
+                Treatment::Stalled | Treatment::Unknown => CrawlerVerdict::Untested,
+                Treatment::Denied if crawler.is_verified => CrawlerVerdict::Unverifiable,
                 _ if is_browser_refused => CrawlerVerdict::Unverifiable,
-                _ => CrawlerVerdict::BlockedEdge,
+                Treatment::Denied | Treatment::Refused => CrawlerVerdict::BlockedEdge,
             };
             let robots = rules.as_ref().ok().copied().flatten();
             let rule = robots.and_then(|file| {

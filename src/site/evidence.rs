@@ -52,6 +52,8 @@ pub(crate) enum UnavailableKind {
 pub(crate) enum Reason {
     /// The site answered with this status.
     Status(u16),
+    /// It stalled, broke off or was throttled on every try, while the site answered others.
+    LastingFailure,
     /// The shop wants an account before it takes an item.
     SignInFirst,
     /// The journey ended at the earlier step with this id.

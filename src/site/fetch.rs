@@ -5,14 +5,16 @@ use std::ops::Deref;
 use serde_json::Value;
 use url::Url;
 
-use super::{Answer, Cite, Known, Reason, Unavailable, path_of};
-use crate::cassette::{Failure, FailureKind, Key};
+use super::{Answer, Cite, Known, Reason, Unavailable, UnavailableKind, path_of};
+use crate::cassette::{Control, Failure, FailureKind, Key, Retry};
 
 #[derive(Clone)]
 pub(crate) struct Fetch {
     pub url: Url,
     pub redirects: Vec<Answer>,
     pub end: End,
+    /// How asking again went at its end. `None` if the first try was answered, or the cassette has no tries.
+    pub retry: Option<Retry>,
 }
 
 #[derive(Clone)]
@@ -40,6 +42,19 @@ impl Fetch {
         }
     }
 
+    /// Whether it failed on every try while the site answered others, or was down. The failure is then the site's answer.
+    pub fn is_lasting_failure(&self) -> bool {
+        self.retry.is_some_and(Retry::is_lasting)
+    }
+
+    /// Whether it failed on every try and so did the control, or the time ran out. That says nothing about the site.
+    pub fn is_unanswered(&self) -> bool {
+        self.retry.is_some_and(|retry| match retry.control {
+            Some(control) => control == Control::Failed,
+            None => self.answer().is_none(),
+        })
+    }
+
     /// The last URL that was asked for.
     pub fn final_url(&self) -> &Url {
         match &self.end {
@@ -57,17 +72,34 @@ impl Fetch {
         }
     }
 
-    /// The site's last word, with any status. Throttling is none.
+    /// The site's last word, with any status. Throttling is none, and nor is a 5xx that came while nothing was answered.
     pub fn last(&self) -> Known<&Answer> {
         let path = path_of(&self.url);
-        let unavailable = match &self.end {
-            End::Answered(answer)
-                if answer.response().is_throttled() && answer.wall().is_none() =>
-            {
-                Unavailable::unrecorded(format!("{path} was throttled ({})", answer.status()))
+        let is_lasting = self.is_lasting_failure();
+        let failed = |how: String| {
+            if is_lasting {
+                Unavailable::hidden(format!("{how}, on every try")).because(Reason::LastingFailure)
+            } else {
+                Unavailable::unrecorded(how)
             }
-            End::Answered(answer) => return Ok(answer),
-            End::Failed(_, failure) => Unavailable::unrecorded(format!("{path}: {failure}")),
+        };
+        let unavailable = match &self.end {
+            End::Answered(answer) => {
+                let (response, status) = (answer.response(), answer.status());
+                let is_throttled = response.is_throttled() && !(is_lasting && status == 503);
+                let is_in_doubt = status >= 500 && self.is_unanswered();
+                match response.cut {
+                    Some(cut) if is_lasting && answer.is_success() => {
+                        failed(format!("{path}: {cut}"))
+                    }
+                    _ if !(is_throttled || is_in_doubt) || answer.wall().is_some() => {
+                        return Ok(answer);
+                    }
+                    _ if is_throttled => failed(format!("{path} was throttled ({status})")),
+                    _ => failed(format!("{path} answered {status} while home failed too")),
+                }
+            }
+            End::Failed(_, failure) => failed(format!("{path}: {failure}")),
             End::Missed(_) => {
                 Unavailable::unrecorded(format!("{path} is not recorded in this cassette"))
             }
@@ -119,10 +151,17 @@ impl Fetch {
         Ok(answer)
     }
 
-    /// How it is broken, if it is: gone, a server error, or a loop.
+    /// How it is broken, if it is: gone, a server error, a loop, or no answer on any try.
     pub fn breakage(&self) -> Known<Option<Unavailable>> {
         let status = match self.last() {
             Err(unavailable) if unavailable.is_absent() => return Ok(Some(unavailable)),
+            Err(unavailable) if unavailable.reason == Reason::LastingFailure => {
+                let broken = Unavailable {
+                    kind: UnavailableKind::Absent,
+                    ..unavailable
+                };
+                return Ok(Some(broken));
+            }
             last => last?.status(),
         };
         if !matches!(status, 404 | 410 | 500..) {

@@ -10,6 +10,7 @@ mod link_policy;
 mod parsed;
 mod scope;
 mod shop;
+mod treatment;
 mod urls;
 
 pub(crate) use answer::Answer;

@@ -4,7 +4,7 @@ use crate::checks::verdict::{Verdict, fail, of_file, partial, partial_or_fail, p
 use crate::checks::{Check, Judge};
 use crate::formats::prose::{count, list};
 use crate::report::State;
-use crate::site::crawlers::{Access, Crawler, CrawlerRole, CrawlerVerdict};
+use crate::site::crawlers::{Access, Crawler, CrawlerRole, CrawlerVerdict, all_answered};
 use crate::site::{Known, Need, Site};
 
 pub(crate) const ROBOTS_VALID: Check = Check {
@@ -74,7 +74,7 @@ fn search_engines(site: &Site) -> Known<Verdict> {
 pub(crate) const NO_EDGE_BLOCK: Check = Check {
     id: "no-edge-block",
     title: "The server refuses no crawler",
-    rule: "No crawler with a weight is refused or challenged where a browser is not. Partial when one or two are.",
+    rule: "No crawler with a weight is refused or challenged where a browser is not. Partial when one or two are, or when one is left waiting.",
     why: "A firewall rule overrides a welcome in robots.txt, often without the owner knowing.",
     fix: "Exempt the crawlers named in the evidence from your CDN's or firewall's bot rules.",
     judge: Judge::Site(no_edge_block),
@@ -98,6 +98,10 @@ fn no_edge_block(site: &Site) -> Known<Verdict> {
             format!("the server refuses {}", list(&names)),
             blocked.iter().map(|access| access.fetch.cite()),
         );
+    }
+    all_answered(&weighted)?;
+    if let Some(stalled) = stalled(&weighted) {
+        return stalled;
     }
     match weighted
         .iter()
@@ -148,6 +152,21 @@ fn no_blanket_disallow(site: &Site) -> Known<Verdict> {
     }
 }
 
+/// A crawler that is left waiting is neither let in nor refused, so its check is partial at best.
+fn stalled(crawlers: &[&Access<'_>]) -> Option<Known<Verdict>> {
+    let waiting = || crawlers.iter().filter(|access| access.is_stalled());
+    let names: Vec<_> = waiting().map(|access| access.crawler.token).collect();
+    (!names.is_empty()).then(|| {
+        partial(
+            format!(
+                "the server answers a browser, and leaves {} waiting",
+                list(&names)
+            ),
+            waiting().map(|access| access.fetch.cite()),
+        )
+    })
+}
+
 fn admitted(site: &Site, is_wanted: fn(&Crawler) -> bool) -> Known<Verdict> {
     let access = site.access();
     let wanted: Vec<&Access<'_>> = access
@@ -166,6 +185,12 @@ fn admitted(site: &Site, is_wanted: fn(&Crawler) -> bool) -> Known<Verdict> {
                 .collect::<Vec<_>>(),
         )
     };
+    if blocked.is_empty() {
+        all_answered(&wanted)?;
+        if let Some(stalled) = stalled(&wanted) {
+            return stalled;
+        }
+    }
     match (allowed.is_empty(), blocked.is_empty()) {
         (true, true) => Err(site.untestable(&wanted)),
         (_, true) => pass(

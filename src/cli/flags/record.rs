@@ -33,6 +33,9 @@ pub(in crate::cli) struct RecordFlags {
     /// Seconds for one request, body included [default: 10]
     #[arg(long, value_name = "SECS")]
     timeout: Option<f64>,
+    /// How often a failure is asked again [default: 3]
+    #[arg(long, value_name = "N")]
+    retries: Option<u8>,
     /// Requests in flight [default: 8]
     #[arg(long, value_name = "N")]
     concurrency: Option<usize>,
@@ -70,6 +73,7 @@ impl From<RecordFlags> for RecordKeys {
             redact: flags.redact,
             allow_host: flags.allow_host,
             timeout: flags.timeout,
+            retries: flags.retries,
             concurrency: flags.concurrency,
             rate: flags.rate,
             ca_cert: flags.ca_cert,

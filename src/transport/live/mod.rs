@@ -1,10 +1,12 @@
 //! The network. Nothing else in the crate sends a request to a site.
 
 mod attempt;
+mod brake;
 mod clients;
 mod dns;
 mod guard;
 mod pace;
+mod retry;
 mod route;
 #[cfg(test)]
 mod tests;
@@ -23,14 +25,16 @@ use rustls::pki_types::CertificateDer;
 use url::Url;
 
 use self::attempt::Attempt;
+use self::brake::Brake;
 use self::clients::Clients;
 use self::dns::Dns;
 use self::guard::Guard;
 use self::pace::Pace;
+use self::retry::{Controls, Tried};
 use super::{Request, Stream, Transport};
 use crate::cassette::redact::PLACEHOLDER;
 use crate::cassette::{
-    DnsAnswer, DnsQuestion, Exchange, ExchangeResult, Failure, FailureKind, Headers, Response,
+    DnsAnswer, DnsQuestion, Exchange, ExchangeResult, Failure, FailureKind, Headers,
 };
 use crate::error::{Error, ErrorKind, Result};
 use crate::formats::host::is_same_site;
@@ -45,6 +49,8 @@ pub(crate) struct Settings {
     pub timeout: Duration,
     /// For the whole recording.
     pub time_limit: Duration,
+    /// How often a failure is asked again.
+    pub retries: u8,
     pub concurrency: usize,
     pub rate: Option<f64>,
     pub authorities: Vec<CertificateDer<'static>>,
@@ -61,6 +67,8 @@ pub(crate) struct Live {
     guard: Guard,
     dns: Dns,
     pace: Arc<Pace>,
+    brakes: RefCell<HashMap<String, Arc<Brake>>>,
+    controls: Controls,
     clients: Clients,
     /// The event stream that each session keeps open.
     held: RefCell<HashMap<String, reqwest::Response>>,
@@ -77,6 +85,8 @@ impl Live {
             },
             dns: Dns::new(settings.dns_server, settings.timeout),
             pace: Arc::new(Pace::new(&settings)),
+            brakes: RefCell::default(),
+            controls: Controls::default(),
             clients: Clients::default(),
             held: RefCell::default(),
             settings,
@@ -188,12 +198,19 @@ impl Live {
         headers
     }
 
-    async fn fetch(
-        &self,
-        request: &Request,
-        mut url: Url,
-        headers: &Headers,
-    ) -> Result<Response, Failure> {
+    fn url_for(&self, request: &Request) -> Url {
+        self.guard
+            .withhold_secrets(self.on_target(&request.key.url))
+    }
+
+    fn brake(&self, request: &Request) -> Arc<Brake> {
+        let host = self.url_for(request).authority().to_owned();
+        Arc::clone(self.brakes.borrow_mut().entry(host).or_default())
+    }
+
+    async fn try_once(&self, request: &Request, earlier_tries: u8) -> Tried {
+        let mut url = self.url_for(request);
+        let headers = self.headers_for(request, &url);
         self.guard
             .admit(&url, request.is_vouched_for, self.route(&url).is_some())?;
         let client = self.pace.in_time(self.client_for(&url)).await?;
@@ -210,32 +227,24 @@ impl Live {
         }
         let host = (url.authority() != authority).then_some(("host", authority.into_bytes()));
         let method = request.key.method.parse().unwrap_or(reqwest::Method::GET);
-        let (headers, body): (Vec<_>, _) = (
-            headers
-                .raw()
-                .chain(host)
-                .map(|(name, value)| (name.to_owned(), value))
-                .collect(),
-            request.body.clone(),
-        );
-        let build = move || {
-            let builder = headers.iter().fold(
-                client.request(method.clone(), url.clone()),
-                |builder, (name, value)| builder.header(name, value.as_slice()),
-            );
-            body.iter()
-                .fold(builder, |builder, body| builder.body(body.clone()))
-        };
+        let mut builder = client.request(method, url);
+        for (name, value) in headers.raw().chain(host) {
+            builder = builder.header(name, value);
+        }
+        if let Some(body) = &request.body {
+            builder = builder.body(body.clone());
+        }
         let mut attempt = Attempt {
             timeout: self.settings.timeout,
             limit: request.body_limit(),
             stream: request.stream,
             held: self.held.borrow_mut().remove(&request.session),
         };
-        let pace = Arc::clone(&self.pace);
+        let (pace, brake) = (Arc::clone(&self.pace), self.brake(request));
         let task = tokio::spawn(async move {
             (
-                pace.in_time(pace.send(&mut attempt, build)).await,
+                pace.in_time(pace.send(&mut attempt, builder, &brake, earlier_tries))
+                    .await,
                 attempt.held,
             )
         });
@@ -254,14 +263,9 @@ impl Live {
 impl Transport for Live {
     fn send<'a>(&'a self, request: &'a Request) -> LocalBoxFuture<'a, Option<Arc<Exchange>>> {
         async move {
-            let url = self
-                .guard
-                .withhold_secrets(self.on_target(&request.key.url));
-            let headers = self.headers_for(request, &url);
-            let outcome = self
-                .fetch(request, url, &headers)
-                .await
-                .map_or_else(ExchangeResult::Failure, ExchangeResult::Response);
+            let (tried, retry) = self.insist(request).await;
+            let outcome = tried.map_or_else(ExchangeResult::Failure, ExchangeResult::Response);
+            let headers = self.headers_for(request, &self.url_for(request));
             let request_headers = headers
                 .raw()
                 .map(|(name, value)| {
@@ -280,6 +284,7 @@ impl Transport for Live {
                 request_headers,
                 request_body: request.body.clone(),
                 outcome,
+                retry,
             }))
         }
         .boxed_local()

@@ -8,9 +8,11 @@ use tokio::time::Instant;
 
 use super::Settings;
 use super::attempt::{Attempt, MAX_IN_FLIGHT, Received};
+use super::brake::{Brake, is_throttling};
 use crate::cassette::Failure;
 
-const MAX_BACKOFF_SECS: u64 = 5;
+/// What a try needs, at least, after its pause.
+const TIME_FOR_A_TRY: Duration = Duration::from_secs(1);
 
 pub(super) struct Pace {
     turns: Semaphore,
@@ -51,41 +53,30 @@ impl Pace {
         })
     }
 
-    /// Sends in its turn, and once more after a pause if the site throttles it.
+    pub fn has_time_for(&self, pause: Duration) -> bool {
+        self.started.elapsed() + pause + TIME_FOR_A_TRY < self.time_limit
+    }
+
+    /// Sends in its turn, and tells the host's brake how that went.
     pub async fn send(
         &self,
         attempt: &mut Attempt,
-        build: impl Fn() -> reqwest::RequestBuilder,
-    ) -> Result<Received, Failure> {
-        let first = self.in_turn(attempt, build()).await?;
-        if !first.head.is_throttled() {
-            return Ok(first);
-        }
-        let asked = first
-            .head
-            .headers
-            .get("retry-after")
-            .and_then(|seconds| seconds.trim().parse().ok());
-        drop(first);
-        tokio::time::sleep(Duration::from_secs(
-            asked.unwrap_or(1).min(MAX_BACKOFF_SECS),
-        ))
-        .await;
-        let mut second = self.in_turn(attempt, build()).await?;
-        second.head.retried = true;
-        Ok(second)
-    }
-
-    async fn in_turn(
-        &self,
-        attempt: &mut Attempt,
         request: reqwest::RequestBuilder,
+        brake: &Brake,
+        earlier_tries: u8,
     ) -> Result<Received, Failure> {
-        let _turn = self.turns.acquire().await;
+        let _turn = brake.wait(earlier_tries, self.turns.acquire()).await;
         if !self.interval.is_zero() {
             tokio::time::sleep_until(self.take_start()).await;
         }
-        attempt.run(request, &self.room).await
+        let started = Instant::now();
+        let received = attempt.run(request, &self.room).await?;
+        if is_throttling(&received.head) {
+            brake.on_throttled(started);
+        } else {
+            brake.on_answered();
+        }
+        Ok(received)
     }
 
     fn take_start(&self) -> Instant {
