@@ -17,7 +17,7 @@
 //! |---|---|
 //! | none | open, score, diff, edit, assert, import and export |
 //! | `record` | `Recorder` |
-//! | `mock` | `Cassette::mount` and `Cassette::score_via_http` |
+//! | `mock` | `MockSite`, `Cassette::mount` and `Cassette::score_via_http` |
 //! | `server` | `Server`, for HTTP and MCP |
 //! | `cli` (default) | the binary, and all of the above |
 
@@ -65,6 +65,8 @@ pub use diff::Diff;
 pub use edit::Edit;
 pub use error::{Error, ErrorKind, Result};
 pub use expectations::{Assessment, Expectation, Expectations};
+#[cfg(feature = "mock")]
+pub use mock::{Miss, Misses, MockSite, RunningMock};
 #[cfg(feature = "record")]
 pub use record::Recorder;
 pub use render::TextStyle;

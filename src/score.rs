@@ -44,7 +44,7 @@ impl Judged {
     }
 
     /// Gets the cassette's answers through `transport`.
-    async fn over(transport: &dyn Transport, cassette: &Cassette) -> Self {
+    pub async fn over(transport: &dyn Transport, cassette: &Cassette) -> Self {
         let parsed = Parsed::default();
         let site = probe::run(transport, &cassette.meta, &parsed).await;
         Self {
@@ -166,13 +166,5 @@ impl Cassette {
     /// It needs no async runtime, and also works inside one.
     pub fn score(&self) -> Result<Report> {
         Judged::replay(self).report()
-    }
-
-    /// The same report, with every answer replayed through a wiremock server on loopback.
-    #[cfg(feature = "mock")]
-    pub fn score_via_http(&self) -> Result<Report> {
-        use crate::transport::run_online;
-        use crate::transport::wire::Wire;
-        run_online(async || Judged::over(&Wire::start(self).await?, self).await.report())
     }
 }

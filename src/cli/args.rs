@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use super::{
-    assert, check, compare, describe, explain, files, init, inspect, record, score, serve, verdict,
+    assert, check, compare, describe, explain, files, init, inspect, mock, record, score, serve,
+    verdict,
 };
 
 /// Record what a website tells AI agents, score it offline, and see which bytes moved the score.
@@ -65,7 +66,7 @@ pub(super) enum Command {
     Assert(assert::AssertArgs),
     /// Replay a cassette over HTTP on loopback; the first line printed is its URL
     #[command(after_help = "Example: sitetape serve shop.cassette --port 8080")]
-    Serve(serve::ServeArgs),
+    Serve(mock::ServeArgs),
     /// List a cassette's exchanges, or show those of one URL
     #[command(after_help = "Example: sitetape inspect shop.cassette /robots.txt")]
     Inspect(inspect::InspectArgs),

@@ -12,6 +12,7 @@ mod init;
 mod inspect;
 mod io;
 mod junit;
+mod mock;
 mod process;
 mod record;
 mod score;
@@ -77,7 +78,7 @@ fn run(config: &Config, cli: Cli) -> Result<Exit> {
         Command::History(args) => return compare::history(config, &args),
         Command::Assert(args) => return assert::run(config, args),
         Command::Verify(args) => return files::verify(config, &args.cassettes),
-        Command::Serve(args) => serve::replay(config, &args),
+        Command::Serve(args) => mock::run(config, args),
         Command::Inspect(args) => inspect::run(config, &args),
         Command::Explain(args) => explain::run(&args),
         Command::Verdict(args) => verdict::run(config, &args),

@@ -1,4 +1,4 @@
-//! `serve`, `api` and `mcp`.
+//! `api` and `mcp`.
 
 use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
@@ -10,15 +10,6 @@ use super::io;
 use crate::Server;
 use crate::config::{Apply, Config};
 use crate::error::{Error, ErrorKind, Result};
-
-#[derive(Args)]
-pub(super) struct ServeArgs {
-    /// The cassette to replay
-    cassette: PathBuf,
-    /// 0 picks a free port
-    #[arg(long, default_value_t = 0)]
-    port: u16,
-}
 
 #[derive(Args)]
 pub(super) struct ApiArgs {
@@ -52,26 +43,6 @@ fn block_on(work: impl Future<Output = Result<()>>) -> Result<()> {
     tokio::runtime::Runtime::new()
         .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot start a thread: {cause}")))?
         .block_on(work)
-}
-
-pub(super) fn replay(config: &Config, args: &ServeArgs) -> Result<()> {
-    let (cassette, port) = (io::open(config, &args.cassette)?, args.port);
-    let listener = std::net::TcpListener::bind(("127.0.0.1", port)).map_err(|cause| {
-        Error::new(
-            ErrorKind::Io,
-            format!("cannot listen on port {port}: {cause}; choose another --port"),
-        )
-    })?;
-    block_on(async {
-        let server = wiremock::MockServer::builder()
-            .listener(listener)
-            .disable_request_recording()
-            .start()
-            .await;
-        cassette.mount(&server).await;
-        io::print(&format!("{}\n", server.uri()))?;
-        std::future::pending().await
-    })
 }
 
 fn server(config: &Config, flags: ServerFlags) -> Result<Server> {

@@ -3,7 +3,7 @@
 use mediatype::{MediaType, MediaTypeList, ReadParams, names};
 
 /// The first media type in a header. As in browsers, a malformed parameter doesn't void the type.
-fn parse(header: &str) -> Option<MediaType<'_>> {
+pub(crate) fn parse(header: &str) -> Option<MediaType<'_>> {
     let whole = MediaTypeList::new(header.trim()).next()?;
     let bare = || MediaType::parse(header.split(';').next()?.trim()).ok();
     whole.ok().or_else(bare)
@@ -21,19 +21,6 @@ pub(crate) fn charset(content_type: &str) -> Option<String> {
     let parsed = parse(content_type)?;
     let label = parsed.get_param(names::CHARSET)?;
     Some(label.unquoted_str().trim_matches('\'').to_owned()).filter(|label| !label.is_empty())
-}
-
-/// The weight that an `Accept` header gives to a type by name, or 0 if it doesn't name the type.
-pub(crate) fn quality(accept: &str, wanted: &str) -> f32 {
-    let mut ranges = MediaTypeList::new(accept).flatten();
-    ranges
-        .find(|range| range.essence().to_string().eq_ignore_ascii_case(wanted))
-        .map_or(0.0, |range| {
-            range
-                .get_param(names::Q)
-                .and_then(|weight| weight.as_str().parse().ok())
-                .unwrap_or(1.0)
-        })
 }
 
 #[cfg(test)]
@@ -65,14 +52,5 @@ mod tests {
             assert_eq!(essence(header), wanted, "{header}");
             assert_eq!(charset(header).as_deref(), label, "{header}");
         }
-    }
-
-    #[test]
-    fn a_type_weighs_what_accept_says() {
-        let accept = "text/markdown, text/html;level=1; q=0.5, */*;q=0.1";
-        assert_eq!(
-            ["text/markdown", "text/html", "text/plain"].map(|name| quality(accept, name)),
-            [1.0, 0.5, 0.0]
-        );
     }
 }

@@ -1,6 +1,10 @@
 //! Recording a site, a preview or a built folder.
 
 mod knock;
+#[cfg(feature = "mock")]
+mod link_memory;
+#[cfg(feature = "mock")]
+mod on_demand;
 mod run;
 mod settings;
 
@@ -9,6 +13,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+#[cfg(feature = "mock")]
+pub(crate) use self::on_demand::{Fetcher, source_of};
 pub(crate) use self::settings::parse_url;
 use crate::cassette::Cassette;
 use crate::cassette::redact::Secrets;

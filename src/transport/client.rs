@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustls::{ClientConfig, RootCertStore};
 
 /// With its own TLS set-up, a client needs no CA store on the machine.
-pub(super) fn tls_config(roots: RootCertStore) -> Result<ClientConfig, rustls::Error> {
+pub(crate) fn tls_config(roots: RootCertStore) -> Result<ClientConfig, rustls::Error> {
     #[expect(
         deprecated,
         reason = "ring lacks post-quantum key exchange, but builds in seconds with a C compiler alone"
@@ -20,7 +20,7 @@ pub(super) fn tls_config(roots: RootCertStore) -> Result<ClientConfig, rustls::E
     Ok(config)
 }
 
-pub(super) fn builder(tls: ClientConfig) -> reqwest::ClientBuilder {
+pub(crate) fn builder(tls: ClientConfig) -> reqwest::ClientBuilder {
     reqwest::Client::builder()
         .tls_backend_preconfigured(tls)
         .redirect(reqwest::redirect::Policy::none())

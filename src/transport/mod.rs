@@ -1,22 +1,21 @@
-//! Answering a request: live, from a folder, replayed in process, or through wiremock.
+//! Answering a request: live, from a folder, or replayed.
 
 #[cfg(feature = "http-client")]
-mod client;
+pub(crate) mod client;
 #[cfg(feature = "record")]
 pub(crate) mod folder;
 #[cfg(feature = "record")]
 pub(crate) mod live;
+pub(crate) mod matcher;
 #[cfg(feature = "record")]
 pub(crate) mod tape;
-#[cfg(feature = "mock")]
-pub(crate) mod wire;
 
 use std::sync::Arc;
 
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 
-use crate::cassette::{Agent, Cassette, DnsAnswer, DnsQuestion, Exchange, Headers, Key};
+use crate::cassette::{Cassette, DnsAnswer, DnsQuestion, Exchange, Headers, Key};
 #[cfg(any(feature = "record", feature = "mock"))]
 use crate::error::{Error, ErrorKind, Result};
 
@@ -74,20 +73,6 @@ pub(crate) enum Stream {
     Hold(fn(&str) -> bool),
     /// The reply comes on the stream that the session holds.
     ReadHeld(fn(&str) -> bool),
-}
-
-impl Cassette {
-    pub(crate) fn answer(&self, key: &Key) -> Option<&Arc<Exchange>> {
-        let stands_in = self.meta.imported_from.is_some() && key.agent == Agent::Scanner;
-        self.exchanges.get(key).or_else(|| {
-            stands_in.then(|| {
-                self.exchanges.get(&Key {
-                    agent: Agent::Browser,
-                    ..key.clone()
-                })
-            })?
-        })
-    }
 }
 
 impl Transport for Cassette {

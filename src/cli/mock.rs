@@ -1,0 +1,149 @@
+//! `serve`.
+
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::io;
+use crate::config::{Config, RecordKeys};
+use crate::error::{Error, ErrorKind, Result};
+use crate::record::source_of;
+use crate::{Cassette, MockSite, Recorder};
+
+#[derive(Args)]
+pub(super) struct ServeArgs {
+    /// The cassette to replay, or a site in sitetape.toml
+    cassette: PathBuf,
+    /// 0 picks a free port
+    #[arg(long, default_value_t = 0)]
+    port: u16,
+    /// The status of a request that the cassette lacks
+    #[arg(long, default_value_t = 502, value_name = "STATUS")]
+    miss_status: u16,
+    /// Give no stand-in for a client or a form that wasn't recorded
+    #[arg(long)]
+    strict: bool,
+    /// Fetch what the cassette lacks from the site, and save it in the cassette
+    #[arg(long)]
+    record_missing: bool,
+    #[command(flatten)]
+    fetching: Box<FetchFlags>,
+}
+
+// The flags of `record` that a cassette can't remember.
+#[derive(Args)]
+#[command(next_help_heading = "With --record-missing")]
+#[group(requires = "record_missing")]
+struct FetchFlags {
+    /// A header for the site alone; its value is never stored
+    #[arg(short = 'H', long, value_name = "'NAME: VALUE'")]
+    header: Vec<String>,
+    /// More text to keep out of the cassette
+    #[arg(long, value_name = "TEXT")]
+    redact: Vec<String>,
+    /// Another host that may be fetched
+    #[arg(long, value_name = "HOST")]
+    allow_host: Vec<String>,
+    /// Seconds for one request, body included
+    #[arg(long, value_name = "SECS")]
+    timeout: Option<f64>,
+    /// Requests a second
+    #[arg(long, value_name = "N")]
+    rate: Option<f64>,
+    /// Also trust the authorities in this PEM file
+    #[arg(long, value_name = "FILE")]
+    ca_cert: Vec<PathBuf>,
+    /// Connect elsewhere for one host and port, as in curl
+    #[arg(long, value_name = "HOST:PORT:ADDR:PORT")]
+    connect_to: Vec<String>,
+    /// Send every request through this HTTP proxy
+    #[arg(long, value_name = "URL")]
+    proxy: Option<String>,
+    /// The resolver to ask
+    #[arg(long, value_name = "ADDR:PORT")]
+    dns_server: Option<SocketAddr>,
+}
+
+impl From<FetchFlags> for RecordKeys {
+    fn from(flags: FetchFlags) -> Self {
+        Self {
+            header: flags.header,
+            redact: flags.redact,
+            allow_host: flags.allow_host,
+            timeout: flags.timeout,
+            rate: flags.rate,
+            ca_cert: flags.ca_cert,
+            connect_to: flags.connect_to,
+            proxy: flags.proxy,
+            dns_server: flags.dns_server,
+            ..Self::default()
+        }
+    }
+}
+
+pub(super) fn run(config: &Config, args: ServeArgs) -> Result<()> {
+    if args.record_missing && args.cassette == Path::new("-") {
+        return Err(Error::invalid(
+            "--record-missing saves the cassette, so name its file in place of -",
+        ));
+    }
+    let cassette = io::open(config, &args.cassette)?;
+    let mut mock = MockSite::new(&cassette)
+        .strict(args.strict)
+        .miss_status(args.miss_status)
+        .log(|line| io::tell(line));
+    if args.record_missing {
+        let (path, recorder) = where_to_record(config, &args.cassette, &cassette)?;
+        let recorder = RecordKeys::from(*args.fetching).apply_to(recorder)?;
+        mock = mock.record_missing_with(path, recorder);
+    }
+    drop(cassette);
+
+    let cannot_wait =
+        |cause| Error::new(ErrorKind::Io, format!("cannot wait for a signal: {cause}"));
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(cannot_wait)?;
+    let _entered = runtime.enter();
+    // Whoever has read the URL may stop us at once, so the signals are caught first.
+    let stop = stop_signal().map_err(cannot_wait)?;
+    let running = mock.start(args.port)?;
+    io::print(&format!("{}\n", running.url()))?;
+    runtime.block_on(stop);
+    running.stop()?.to_string().lines().for_each(io::tell);
+    Ok(())
+}
+
+fn where_to_record(
+    config: &Config,
+    name: &Path,
+    cassette: &Cassette,
+) -> Result<(PathBuf, Recorder)> {
+    Ok(match io::site(config, name) {
+        Some(site) => (site.cassette().to_owned(), site.recorder()?),
+        None => (name.to_owned(), Recorder::new(source_of(cassette).as_str())),
+    })
+}
+
+#[cfg(unix)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupt.recv().await;
+    })
+}

@@ -1,0 +1,1 @@
+//! The mock against recordings of the sample shop.
