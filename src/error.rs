@@ -23,6 +23,8 @@ pub enum ErrorKind {
     Refused,
     /// No check could be decided.
     NothingToScore,
+    /// A model's server answered, but not with a verdict.
+    NoVerdict,
 }
 
 /// An error whose message names the cause and the next step.

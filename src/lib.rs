@@ -16,7 +16,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | none | open, score, diff, edit, assert, import and export |
-//! | `record` | `Recorder` |
+//! | `record` | `ModelJudge`, `Recorder` |
 //! | `mock` | `MockSite`, `Cassette::mount` and `Cassette::score_via_http` |
 //! | `server` | `Server`, for HTTP and MCP |
 //! | `cli` (default) | the binary, and all of the above |
@@ -44,6 +44,8 @@ mod formats;
 #[cfg(any(test, feature = "internals"))]
 #[doc(hidden)]
 pub mod fuzzing;
+#[cfg(feature = "record")]
+mod judge;
 #[cfg(feature = "mock")]
 mod mock;
 mod probe;
@@ -65,6 +67,8 @@ pub use diff::Diff;
 pub use edit::Edit;
 pub use error::{Error, ErrorKind, Result};
 pub use expectations::{Assessment, Expectation, Expectations};
+#[cfg(feature = "record")]
+pub use judge::ModelJudge;
 #[cfg(feature = "mock")]
 pub use mock::{Miss, Misses, MockSite, RunningMock};
 #[cfg(feature = "record")]

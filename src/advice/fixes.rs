@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use crate::cassette::Persona;
 use crate::report::outcome::Outcome;
-use crate::report::{CheckInfo, Report, Rubric, Source, hundredths};
+use crate::report::{CheckInfo, ReadinessCheck, Report, Rubric, Source, hundredths};
+use crate::rubrics::readiness::PROTOCOL_STEPS;
 
 /// A check of either rubric.
 pub(crate) struct Row<'a> {
@@ -29,6 +30,13 @@ impl Row<'_> {
 
 fn action(id: &str) -> &'static str {
     CheckInfo::find(id).map_or("", |info| info.fix)
+}
+
+/// A step through UCP shares its id with the storefront's, and is mended elsewhere.
+fn readiness_action(check: &ReadinessCheck) -> &'static str {
+    let mut steps = PROTOCOL_STEPS.iter();
+    let own = steps.find(|step| check.persona == Persona::Protocol && step.check.id == check.id);
+    own.map_or_else(|| action(check.id), |step| step.check.fix)
 }
 
 fn ari_rows(report: &Report) -> impl Iterator<Item = Row<'_>> {
@@ -71,7 +79,7 @@ fn readiness_rows(report: &Report) -> impl Iterator<Item = Row<'_>> {
             state: check.status.into(),
             evidence: check.evidence(),
             sources: check.telling_sources(),
-            action: action(check.id),
+            action: readiness_action(check),
             gain: check.gain,
             blocked_by: check.blocked_by,
         }
@@ -86,9 +94,9 @@ pub(crate) fn rows(report: &Report) -> Vec<Row<'_>> {
 fn by_gain<'a>(rows: impl Iterator<Item = Row<'a>>) -> Vec<Row<'a>> {
     let mut seen = HashSet::new();
     let mut fixes: Vec<Row<'a>> = Vec::new();
-    for row in rows
-        .filter(|row| (row.is_open() || row.gain > 0.0) && !row.is_advisory && seen.insert(row.id))
-    {
+    for row in rows.filter(|row| {
+        (row.is_open() || row.gain > 0.0) && !row.is_advisory && seen.insert((row.id, row.action))
+    }) {
         match fixes
             .iter_mut()
             .find(|earlier| Some(earlier.id) == row.blocked_by)

@@ -58,6 +58,8 @@ pub(crate) struct Options {
     #[serde(default, skip_serializing_if = "is_default")]
     pub journey: bool,
     #[serde(default, skip_serializing_if = "is_default")]
+    pub ucp: Option<UcpOptions>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub products: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub feed: Option<String>,
@@ -82,6 +84,7 @@ impl Options {
             preview: None,
             environment,
             journey: false,
+            ucp: None,
             products: Vec::new(),
             feed: None,
             allow_hosts: Vec::new(),
@@ -91,6 +94,25 @@ impl Options {
             like: None,
         }
     }
+}
+
+/// How the `protocol` persona shops.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct UcpOptions {
+    /// `None` when the recorder served the profile itself.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub agent_profile: Option<Url>,
+    #[serde(skip)]
+    pub run: UcpRun,
+}
+
+/// What is new in each live recording. It shapes headers and bodies alone, so a replay does without it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct UcpRun {
+    /// Where the recorder serves the agent's profile.
+    pub profile_origin: Option<String>,
+    /// Request ids and idempotency keys are derived from it.
+    pub seed: u128,
 }
 
 /// How much the thing that was recorded says about production.
@@ -139,9 +161,20 @@ pub enum Persona {
     Browser,
     /// A user-triggered AI fetcher.
     Assistant,
+    /// An agent that shops through the site's UCP service.
+    Protocol,
 }
 
 impl Persona {
+    pub(crate) const ALL: [Self; 4] = [
+        Self::Scanner,
+        Self::Browser,
+        Self::Assistant,
+        Self::Protocol,
+    ];
+    /// Those that walk a journey, and can be given a verdict.
+    pub(crate) const WALKERS: [Self; 3] = [Self::Browser, Self::Assistant, Self::Protocol];
+    /// Those that walk the storefront.
     pub(crate) const SHOPPERS: [Self; 2] = [Self::Browser, Self::Assistant];
 }
 
@@ -151,6 +184,7 @@ impl fmt::Display for Persona {
             Self::Scanner => "scanner",
             Self::Browser => "browser",
             Self::Assistant => "assistant",
+            Self::Protocol => "protocol",
         })
     }
 }
@@ -160,12 +194,12 @@ impl FromStr for Persona {
 
     /// Reads the name of a persona that walks the journey.
     fn from_str(text: &str) -> Result<Self, Error> {
-        let named = Self::SHOPPERS
+        let named = Self::WALKERS
             .into_iter()
             .find(|persona| persona.to_string().eq_ignore_ascii_case(text));
         named.ok_or_else(|| {
             Error::invalid(format!(
-                "{text:?} walks no journey; use browser or assistant"
+                "{text:?} walks no journey; use browser, assistant or protocol"
             ))
         })
     }

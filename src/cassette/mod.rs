@@ -15,6 +15,7 @@ pub(crate) mod redact;
 mod retry;
 mod rewrite;
 pub(crate) mod secrets;
+mod update;
 mod warc;
 
 use std::collections::BTreeMap;
@@ -28,7 +29,9 @@ pub(crate) use exchange::{
 };
 pub(crate) use headers::{Headers, media_type_of_file};
 pub use import::Import;
-pub(crate) use meta::{DnsAnswer, DnsQuestion, Environment, Meta, Options, Sample, StoredVerdict};
+pub(crate) use meta::{
+    DnsAnswer, DnsQuestion, Environment, Meta, Options, Sample, StoredVerdict, UcpOptions, UcpRun,
+};
 pub use meta::{JourneyVerdict, Persona};
 pub(crate) use retry::{Control, Retry};
 pub(crate) use rewrite::Rewriter;
@@ -124,6 +127,15 @@ impl Cassette {
         self.meta.label.as_deref()
     }
 
+    pub(crate) fn needs_journey(&self) -> Result<()> {
+        if self.meta.options.journey {
+            return Ok(());
+        }
+        Err(Error::invalid(
+            "the cassette holds no journey to judge; record it again with --journey",
+        ))
+    }
+
     /// Stores a model's verdict on one persona's journey, in place of any earlier one.
     pub fn set_verdict(
         &mut self,
@@ -132,9 +144,10 @@ impl Cassette {
         reason: Option<&str>,
         model: Option<&str>,
     ) -> Result<()> {
-        if !self.meta.options.journey {
+        self.needs_journey()?;
+        if persona == Persona::Protocol && self.meta.options.ucp.is_none() {
             return Err(Error::invalid(
-                "the cassette holds no journey to judge; record it again with --journey",
+                "the cassette holds no journey through UCP; record it again with --journey --ucp",
             ));
         }
         let stored = StoredVerdict {

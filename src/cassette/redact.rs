@@ -30,6 +30,13 @@ impl Secrets {
         }
     }
 
+    /// A secret that must stay apart from the others, since a replay builds requests from what stands for it.
+    pub fn add_as(&mut self, secret: &str, placeholder: &str) {
+        self.0
+            .entry(secret.to_owned())
+            .or_insert_with(|| placeholder.to_owned());
+    }
+
     fn add_value(&mut self, value: &str) {
         for value in [value, &percent_decode_str(value).decode_utf8_lossy()] {
             if is_distinctive(value) {

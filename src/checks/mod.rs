@@ -103,6 +103,10 @@ fn on_journey(
     let journey = site
         .journey(persona)
         .ok_or_else(|| Unavailable::unrecorded("no journey was recorded"))?;
+    if site.is_api_only() {
+        let why = "the merchant sells through UCP, and has no home page to start from";
+        return Err(Unavailable::hidden(why).at(site.home.cite()));
+    }
     // A wall in front of home leaves it open whether this is a shop, but it is the journey's failure either way.
     if let Some(no_shop) = site.shop_sign().err().filter(Unavailable::is_absent) {
         return Err(no_shop.absent_as_hidden());

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use super::{
-    assert, check, compare, describe, explain, files, init, inspect, mock, record, score, serve,
-    verdict,
+    assert, check, compare, describe, explain, files, init, inspect, judge, mock, record, score,
+    serve, verdict,
 };
 
 /// Record what a website tells AI agents, score it offline, and see which bytes moved the score.
@@ -76,6 +76,11 @@ pub(super) enum Command {
     /// Give a check's rule, reason and fix, or list the checks
     #[command(after_help = "Example: sitetape explain llms-txt")]
     Explain(explain::ExplainArgs),
+    /// Ask a model for its verdict on each journey, and store it
+    #[command(
+        after_help = "The key, if the server needs one, is read from SITETAPE_MODEL_KEY.\n\nExample: sitetape judge shop.cassette --model qwen3-8b --base-url http://127.0.0.1:8080/v1"
+    )]
+    Judge(judge::JudgeArgs),
     /// Store a model's verdict on a persona's journey
     #[command(
         after_help = "Example: sitetape verdict shop.cassette --persona assistant partial --reason 'wrong size'"

@@ -11,6 +11,7 @@ mod flags;
 mod init;
 mod inspect;
 mod io;
+mod judge;
 mod junit;
 mod mock;
 mod process;
@@ -81,6 +82,7 @@ fn run(config: &Config, cli: Cli) -> Result<Exit> {
         Command::Serve(args) => mock::run(config, args),
         Command::Inspect(args) => inspect::run(config, &args),
         Command::Explain(args) => explain::run(&args),
+        Command::Judge(args) => judge::run(config, &args),
         Command::Verdict(args) => verdict::run(config, &args),
         Command::Import(args) => files::import(&args.file, &args.output, args.url, &args.redact),
         Command::Export(args) => files::export(&io::open(config, &args.cassette)?, &args.output),

@@ -15,7 +15,7 @@ pub(super) struct VerdictArgs {
     cassette: PathBuf,
     /// achieved, partial or not-achieved
     verdict: JourneyVerdict,
-    /// browser or assistant
+    /// browser, assistant or protocol
     #[arg(long)]
     persona: Persona,
     /// The model's reason
@@ -29,14 +29,10 @@ pub(super) struct VerdictArgs {
 pub(super) fn run(config: &Config, args: &VerdictArgs) -> Result<()> {
     let (verdict, persona) = (args.verdict, args.persona);
     let path = io::cassette_path(config, &args.cassette);
-    let mut judged = Cassette::open(&path)?;
-    judged.set_verdict(
-        persona,
-        verdict,
-        args.reason.as_deref(),
-        args.model.as_deref(),
-    )?;
-    judged.save(&path)?;
+    let (reason, model) = (args.reason.as_deref(), args.model.as_deref());
+    Cassette::update(&path, |cassette| {
+        cassette.set_verdict(persona, verdict, reason, model)
+    })?;
     io::tell(format!(
         "Stored the verdict {verdict} for the {persona} in {}",
         path.display()

@@ -25,6 +25,10 @@ pub(crate) struct RecordKeys {
     pub public_url: Option<String>,
     /// Also walk the shopping journey, which puts an item in two baskets.
     pub journey: bool,
+    /// With the journey, also shop through the site's UCP service.
+    pub ucp: bool,
+    /// The URL of the UCP profile of the agent to shop as.
+    pub agent_profile: Option<String>,
     /// A product page, by URL or path.
     pub product: Vec<String>,
     /// The merchant feed, by URL or path.
@@ -69,6 +73,7 @@ impl RecordKeys {
             .iter_mut()
             .chain(&mut self.public_url)
             .chain(&mut self.feed)
+            .chain(&mut self.agent_profile)
             .chain(&mut self.proxy)
     }
 
@@ -101,6 +106,8 @@ impl RecordKeys {
         let like = self.like.map(Cassette::open).transpose()?;
         Ok(recorder
             .apply(self.journey.then_some(true), Recorder::journey)
+            .apply(self.ucp.then_some(true), Recorder::ucp)
+            .apply(self.agent_profile, Recorder::agent_profile)
             .apply(self.public_url, Recorder::public_url)
             .apply(self.product, Recorder::product)
             .apply(self.feed, Recorder::feed)

@@ -176,6 +176,10 @@ fn settings(cassette: &Cassette) -> Vec<Setting> {
             "--journey",
             if options.journey { "on" } else { "off" }.to_owned(),
         ),
+        inherited(
+            "--ucp",
+            if options.ucp.is_some() { "on" } else { "off" }.to_owned(),
+        ),
         inherited("--as", listed(public_name.as_slice())),
         inherited("--product", listed(&options.products)),
         inherited("--feed", listed(options.feed.as_slice())),

@@ -58,7 +58,7 @@ pub(crate) fn compare(old: &Judged, new: &Judged) -> Result<Diff> {
             check_move(check, judged, &blame)?,
         ))
     });
-    let verdicts = Persona::SHOPPERS.into_iter().filter_map(|persona| {
+    let verdicts = Persona::WALKERS.into_iter().filter_map(|persona| {
         Some((
             MoveSubject::Verdict(persona),
             verdict_move(persona, judged)?,

@@ -12,6 +12,16 @@ pub(crate) fn is_same_site(a: &Url, b: &Url) -> bool {
     a.host_str().map(without_www) == b.host_str().map(without_www) && a.port() == b.port()
 }
 
+/// Whether the URL names this machine, by a loopback address or as `localhost`.
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(url::Host::Domain(name)) => name.rsplit('.').next() == Some("localhost"),
+        Some(url::Host::Ipv4(address)) => address.is_loopback(),
+        Some(url::Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -27,6 +27,7 @@ pub(crate) mod schema_org;
 pub(crate) mod sitemap;
 pub(crate) mod stock;
 pub(crate) mod ucp;
+pub(crate) mod ucp_shopping;
 mod unreadable;
 mod xml;
 

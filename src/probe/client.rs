@@ -24,7 +24,7 @@ fn user_agent(agent: &Agent) -> &'static str {
     };
     match agent {
         Agent::Browser | Agent::Persona(Persona::Browser) => BROWSER,
-        Agent::Scanner | Agent::Persona(Persona::Scanner) => SCANNER,
+        Agent::Scanner | Agent::Persona(Persona::Scanner | Persona::Protocol) => SCANNER,
         Agent::Persona(Persona::Assistant) => of_crawler(ASSISTANT),
         Agent::Crawler(token) => of_crawler(token),
     }
@@ -85,6 +85,13 @@ impl Ask {
     pub fn changing_state(self) -> Self {
         Self {
             errand: Errand::Form,
+            ..self
+        }
+    }
+
+    pub fn api_call(self) -> Self {
+        Self {
+            errand: Errand::ApiCall,
             ..self
         }
     }
@@ -153,7 +160,7 @@ impl Client<'_> {
         } = ask;
         let url = self.scope.normalize(request.key.url.clone());
         request.key.url = url.clone();
-        if errand != Errand::Form && self.scope.is_named(&url) {
+        if !matches!(errand, Errand::Form | Errand::ApiCall) && self.scope.is_named(&url) {
             errand = Errand::Named;
         }
         let mut fetch = Fetch {
@@ -200,6 +207,9 @@ impl Client<'_> {
             };
             let next = self.scope.normalize(next);
             let keeps_body = self.may_post_again(&fetch.url, &answer, &next, errand);
+            if errand == Errand::ApiCall && !keeps_body {
+                return Fetch { end, ..fetch };
+            }
             if request.key.method == "POST" && !keeps_body {
                 (request.key.method, request.body) = ("GET".to_owned(), None);
                 ["content-type", "referer", "origin"]
@@ -218,7 +228,10 @@ impl Client<'_> {
         self.scope.is_home(url)
             || match fetch.redirects.last() {
                 Some(hop) => links.allows_redirect(hop.url(), url, errand),
-                None => matches!(errand, Errand::Named | Errand::Form) || links.allows_request(url),
+                None => {
+                    matches!(errand, Errand::Named | Errand::Form | Errand::ApiCall)
+                        || links.allows_request(url)
+                }
             }
     }
 

@@ -11,15 +11,24 @@ use crate::formats::{has_word, mcp};
 use crate::site::{Answer, Fetch, Handshake, Known, Unavailable, path_of};
 use crate::transport::Stream;
 
-const MODERN: &str = "2026-07-28";
-const LEGACY: &str = "2025-11-25";
+pub(super) const MODERN: &str = "2026-07-28";
+pub(super) const LEGACY: &str = "2025-11-25";
 
-fn has_reply(text: &str) -> bool {
+pub(super) fn has_reply(text: &str) -> bool {
     mcp::reply(text).is_some()
 }
 
-fn client_info() -> Value {
+pub(super) fn client_info() -> Value {
     json!({"name": "sitetape", "version": env!("CARGO_PKG_VERSION")})
+}
+
+/// What each request carries in the era that has no handshake.
+pub(super) fn modern_meta() -> Value {
+    json!({
+        "io.modelcontextprotocol/protocolVersion": MODERN,
+        "io.modelcontextprotocol/clientCapabilities": {},
+        "io.modelcontextprotocol/clientInfo": client_info(),
+    })
 }
 
 /// One conversation with an endpoint.
@@ -134,11 +143,7 @@ impl Session<'_> {
     async fn discover(mut self) -> Known<Handshake> {
         self.headers
             .push(("mcp-protocol-version", MODERN.to_owned()));
-        let params = json!({"_meta": {
-            "io.modelcontextprotocol/protocolVersion": MODERN,
-            "io.modelcontextprotocol/clientCapabilities": {},
-            "io.modelcontextprotocol/clientInfo": client_info(),
-        }});
+        let params = json!({"_meta": modern_meta()});
         let discovery = self.post("server/discover", params.clone()).await;
         if let Some(challenge) = challenge(&discovery) {
             return Ok(challenge);

@@ -11,6 +11,7 @@ mod mcp;
 mod pages;
 mod platform;
 mod products;
+mod protocol;
 mod served;
 mod shop;
 #[cfg(test)]
@@ -25,7 +26,9 @@ use url::Url;
 
 use self::client::{Ask, Client};
 use crate::cassette::{Agent, Control, DnsQuestion, Environment, Meta, Options, Persona, Retry};
+use crate::site::Shop;
 use crate::site::crawlers::CRAWLERS;
+use crate::site::protocol::ProtocolJourney;
 use crate::site::{Answer, Fetch, Parsed, Scope, ServerAnswers, Site};
 use crate::transport::Transport;
 
@@ -92,8 +95,8 @@ pub(crate) async fn run(transport: &dyn Transport, meta: &Meta, parsed: &Parsed)
     }));
     let shoppers = Persona::SHOPPERS.into_iter().filter(|_| options.journey);
     // The long chains go first, so that the crawlers fill the gaps between their steps.
-    let (shop, journeys, files, interfaces, pages, server, crawlers) = join!(
-        Box::pin(probe.shop()),
+    let ((shop, protocol), journeys, files, interfaces, pages, server, crawlers) = join!(
+        Box::pin(probe.shop_and_protocol()),
         join_all(shoppers.map(|persona| probe.journey(persona))),
         Box::pin(probe.files()),
         Box::pin(probe.interfaces()),
@@ -113,6 +116,7 @@ pub(crate) async fn run(transport: &dyn Transport, meta: &Meta, parsed: &Parsed)
         interfaces,
         shop,
         journeys,
+        protocol,
     }
 }
 
@@ -120,6 +124,16 @@ impl Probe<'_> {
     /// Home, if it is a page that can be read.
     fn home_page(&self) -> Option<&Answer> {
         self.home.page().ok()
+    }
+
+    /// The journey through UCP starts from the shop's profile and product pages.
+    async fn shop_and_protocol(&self) -> (Shop, Option<ProtocolJourney>) {
+        let shop = self.shop().await;
+        let protocol = match &self.options.ucp {
+            Some(options) => Some(Box::pin(self.protocol(&shop, options)).await),
+            None => None,
+        };
+        (shop, protocol)
     }
 
     async fn browse(&self, url: Url) -> Fetch {

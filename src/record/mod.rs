@@ -7,6 +7,7 @@ mod link_memory;
 mod on_demand;
 mod run;
 mod settings;
+mod ucp;
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
@@ -38,6 +39,8 @@ pub struct Recorder {
     folder: Option<PathBuf>,
     public_url: Option<String>,
     journey: bool,
+    ucp: bool,
+    agent_profile: Option<String>,
     products: Vec<String>,
     feed: Option<String>,
     headers: Vec<(String, String)>,
@@ -91,6 +94,19 @@ impl Recorder {
     /// Also walks the shopping journey, which puts an item in two baskets.
     pub fn journey(self, journey: bool) -> Self {
         Self { journey, ..self }
+    }
+
+    /// With the journey, also shops through the site's UCP service: it opens a cart and a checkout, and cancels both.
+    pub fn ucp(self, ucp: bool) -> Self {
+        Self { ucp, ..self }
+    }
+
+    /// The public URL of the UCP profile of the agent to shop as. A target on loopback needs none.
+    pub fn agent_profile(self, url: impl Into<String>) -> Self {
+        Self {
+            agent_profile: Some(url.into()),
+            ..self
+        }
     }
 
     /// Names a product page, by URL or path. Up to three are read.

@@ -8,6 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use jiff::Timestamp;
 use url::Url;
 
+use super::ucp::hide_ids;
 use super::{DEFAULT_RETRIES, DEFAULT_TIMEOUT, Recorder, parse_url};
 use crate::cassette::redact::PLACEHOLDER;
 use crate::cassette::secrets::secret_parameters;
@@ -31,6 +32,11 @@ impl Recorder {
                 .public_url
                 .or(had_public_name.then(|| options.url.to_string()));
             self.journey |= options.journey && self.folder.is_none();
+            if let Some(ucp) = options.ucp.as_ref().filter(|_| self.folder.is_none()) {
+                self.ucp = true;
+                let inherited = ucp.agent_profile.as_ref().map(Url::to_string);
+                self.agent_profile = self.agent_profile.or(inherited);
+            }
             self.feed = self.feed.or(options.feed.clone());
             self.retries = self.retries.or(options.retries);
             self.timeout = self
@@ -179,7 +185,13 @@ impl Recorder {
     }
 
     /// `place` says where the recording is made. The other options are the recorder's own.
-    pub(crate) async fn capture(&self, source: &dyn Transport, place: Options) -> Result<Cassette> {
+    pub(crate) async fn capture(
+        &self,
+        source: &dyn Transport,
+        mut place: Options,
+    ) -> Result<Cassette> {
+        let agent = self.ucp_agent(&place)?;
+        place.ucp = agent.as_ref().map(|agent| agent.options.clone());
         let now = Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default();
         let meta = Meta {
             label: self.label.clone(),
@@ -198,10 +210,11 @@ impl Recorder {
         probe::run(&tape, &meta, &parsed).await;
         // Redacting needs the memory that the parsed pages hold.
         drop(parsed);
-        Ok(self
+        let cassette = self
             .secrets
             .clone()
-            .redact(tape.into_cassette(meta.clone())))
+            .redact(tape.into_cassette(meta.clone()));
+        Ok(hide_ids(cassette))
     }
 
     fn stored_options(&self, place: Options) -> Options {

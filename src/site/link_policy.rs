@@ -125,6 +125,8 @@ impl LinkPolicy {
             Errand::Page => !(is_action || (has_token(to) && !has_moved) || self.is_private(to)),
             Errand::Document => !(is_action || self.is_private(to)),
             Errand::Named => !is_action,
+            // It is followed only where `allows_repost` holds.
+            Errand::ApiCall => true,
             Errand::Shopping => !is_action || (is_on_the_way() && !changes_state(to)),
             Errand::Form => !is_action || is_on_the_way() || !has_verb(&new),
         }
@@ -243,6 +245,8 @@ pub(crate) enum Errand {
     Shopping,
     /// A form that the journey sends.
     Form,
+    /// A call of the journey through UCP. It is repeated at a redirect or ends there, and never becomes a GET.
+    ApiCall,
 }
 
 /// Whether a phrase of the topic is all of the text.

@@ -8,6 +8,7 @@ mod fetch;
 pub(crate) mod journey;
 mod link_policy;
 mod parsed;
+pub(crate) mod protocol;
 mod scope;
 mod shop;
 mod treatment;
@@ -44,6 +45,8 @@ pub(crate) struct Site {
     pub shop: Shop,
     /// Empty when none was recorded.
     pub journeys: Vec<journey::Journey>,
+    /// The journey through UCP, if one was recorded.
+    pub protocol: Option<protocol::ProtocolJourney>,
 }
 
 /// What the server decides, whatever the content.

@@ -20,6 +20,16 @@ pub(crate) fn tls_config(roots: RootCertStore) -> Result<ClientConfig, rustls::E
     Ok(config)
 }
 
+/// The authorities that browsers trust, and this machine's own.
+#[cfg(feature = "record")]
+pub(super) fn trusted_roots() -> RootCertStore {
+    let mut roots = RootCertStore {
+        roots: webpki_roots::TLS_SERVER_ROOTS.to_vec(),
+    };
+    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+    roots
+}
+
 pub(crate) fn builder(tls: ClientConfig) -> reqwest::ClientBuilder {
     reqwest::Client::builder()
         .tls_backend_preconfigured(tls)

@@ -1,5 +1,7 @@
 //! Answering a request: live, from a folder, or replayed.
 
+#[cfg(feature = "record")]
+pub(crate) mod chat;
 #[cfg(feature = "http-client")]
 pub(crate) mod client;
 #[cfg(feature = "record")]

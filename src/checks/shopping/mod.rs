@@ -7,6 +7,7 @@ pub(crate) mod injection;
 pub(crate) mod journey;
 pub(crate) mod markup;
 mod products;
+pub(crate) mod protocol;
 pub(crate) mod reach;
 pub(crate) mod services;
 pub(crate) mod truth;

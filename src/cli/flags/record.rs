@@ -15,6 +15,12 @@ pub(in crate::cli) struct RecordFlags {
     /// Also walk the shopping journey, which puts an item in two baskets
     #[arg(long)]
     journey: bool,
+    /// With --journey: also shop through the site's UCP service, and cancel the cart and the checkout
+    #[arg(long)]
+    ucp: bool,
+    /// With --ucp: the profile of the agent to shop as; a target on loopback needs none
+    #[arg(long, value_name = "URL")]
+    agent_profile: Option<String>,
     /// A product page, by URL or path
     #[arg(long, value_name = "URL")]
     product: Vec<String>,
@@ -67,6 +73,8 @@ impl From<RecordFlags> for RecordKeys {
         Self {
             public_url: flags.public_url,
             journey: flags.journey,
+            ucp: flags.ucp,
+            agent_profile: flags.agent_profile,
             product: flags.product,
             feed: flags.feed,
             header: flags.header,

@@ -88,7 +88,7 @@ impl ReadinessSheet {
     }
 
     pub fn stage(&self, stage: Stage) -> Option<Rating> {
-        let ratings = [Persona::Scanner, Persona::Browser, Persona::Assistant]
+        let ratings = Persona::ALL
             .into_iter()
             .filter_map(|persona| self.stage_for(stage, persona));
         ratings.reduce(|a, b| Rating {

@@ -1,6 +1,7 @@
 //! readiness-v2: how far a shopping agent gets, over nine stages and several personas.
 
 pub(crate) mod arithmetic;
+mod protocol_story;
 mod story;
 mod summary;
 mod table;
@@ -10,7 +11,7 @@ mod tests;
 
 use self::arithmetic::{Observation, Rating, ReadinessSheet};
 pub(crate) use self::summary::report;
-pub(crate) use self::table::{CHECKS, STEPS};
+pub(crate) use self::table::{CHECKS, PROTOCOL_STEPS, STEPS};
 use super::result::{CheckResult, Points, ResultKey, Results};
 use crate::cassette::{Meta, Persona};
 use crate::checks::{Check, Target, Verdict};
@@ -53,11 +54,13 @@ pub(crate) fn observers() -> impl Iterator<Item = Observer> {
     let of = |entries: &'static [ReadinessEntry], persona| {
         entries.iter().map(move |entry| Observer { entry, persona })
     };
-    of(CHECKS, Persona::Scanner).chain(
-        Persona::SHOPPERS
-            .into_iter()
-            .flat_map(move |persona| of(STEPS, persona)),
-    )
+    of(CHECKS, Persona::Scanner)
+        .chain(
+            Persona::SHOPPERS
+                .into_iter()
+                .flat_map(move |persona| of(STEPS, persona)),
+        )
+        .chain(of(PROTOCOL_STEPS, Persona::Protocol))
 }
 
 impl Observer {

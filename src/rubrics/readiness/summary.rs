@@ -1,7 +1,7 @@
 //! The results on readiness-v2 as a report.
 
 use super::arithmetic::{Rating, ReadinessSheet, as_float};
-use super::{Observer, observers, sheet, story};
+use super::{Observer, observers, protocol_story, sheet, story};
 use crate::cassette::{Meta, Persona};
 use crate::checks::Verdict;
 use crate::formats::shorten;
@@ -22,8 +22,10 @@ fn figures(rating: Option<Rating>) -> (Option<f64>, Status) {
 pub(crate) fn report(site: &Site, results: &Results, meta: &Meta) -> ReadinessReport {
     let sheet = sheet(results, meta);
     let checks = observers()
-        .filter(|observer| {
-            observer.persona == Persona::Scanner || site.journey(observer.persona).is_some()
+        .filter(|observer| match observer.persona {
+            Persona::Scanner => true,
+            Persona::Protocol => site.protocol.is_some(),
+            shopper => site.journey(shopper).is_some(),
         })
         .map(|observer| check_report(observer, &results[&observer.key()].verdict, &sheet));
     let not_a_shop =
@@ -37,13 +39,16 @@ pub(crate) fn report(site: &Site, results: &Results, meta: &Meta) -> ReadinessRe
         score: sheet.score(),
         status: sheet.total().map_or(Status::Error, |total| total.status),
         notes: not_a_shop.into_iter().chain(no_journey).collect(),
-        stages: Stage::ALL.map(|stage| stage_report(&sheet, stage)).into(),
+        stages: Stage::ALL
+            .map(|stage| stage_report(site, &sheet, stage))
+            .into(),
         checks: checks.collect(),
         journeys: site
             .journeys
             .iter()
-            .filter(|_| not_a_shop.is_none())
+            .filter(|_| not_a_shop.is_none() && !site.is_api_only())
             .map(story::of)
+            .chain(site.protocol.iter().map(protocol_story::of))
             .collect(),
         verdicts: meta
             .verdicts
@@ -81,7 +86,7 @@ fn check_report(observer: Observer, verdict: &Verdict, sheet: &ReadinessSheet) -
     }
 }
 
-fn stage_report(sheet: &ReadinessSheet, stage: Stage) -> StageReport {
+fn stage_report(site: &Site, sheet: &ReadinessSheet, stage: Stage) -> StageReport {
     let for_persona = |persona| {
         let (score, status) = figures(sheet.stage_for(stage, persona));
         PersonaStage {
@@ -97,9 +102,11 @@ fn stage_report(sheet: &ReadinessSheet, stage: Stage) -> StageReport {
         weight: stage.weight(),
         score,
         status,
-        personas: [Persona::Scanner, Persona::Browser, Persona::Assistant]
+        personas: Persona::ALL
+            .into_iter()
+            .filter(|persona| *persona != Persona::Protocol || site.protocol.is_some())
             .map(for_persona)
-            .into(),
+            .collect(),
     }
 }
 

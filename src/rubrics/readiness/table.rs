@@ -2,7 +2,7 @@
 
 use super::{ReadinessEntry, advisory, scored};
 use crate::checks::shopping::{
-    advisory, feed, files, injection, journey, markup, reach, services, truth,
+    advisory, feed, files, injection, journey, markup, protocol, reach, services, truth,
 };
 use crate::report::Stage::{
     Auth, Cart, Checkout, Discovery, Inventory, Payment, Price, ProductData, Refund,
@@ -46,4 +46,15 @@ pub(crate) const STEPS: &[ReadinessEntry] = &[
     scored(&journey::PAYMENT, Payment),
     scored(&journey::REFUND, Refund),
     scored(&journey::AUTH, Auth),
+];
+
+/// What the `protocol` persona observes.
+pub(crate) const PROTOCOL_STEPS: &[ReadinessEntry] = &[
+    scored(&protocol::DISCOVERY, Discovery),
+    scored(&protocol::PRODUCT_DATA, ProductData),
+    scored(&protocol::PRICE, Price),
+    scored(&protocol::INVENTORY, Inventory),
+    scored(&protocol::CART, Cart),
+    scored(&protocol::CHECKOUT, Checkout),
+    scored(&protocol::PAYMENT, Payment),
 ];

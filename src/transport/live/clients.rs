@@ -83,10 +83,7 @@ impl Live {
     }
 
     fn roots(&self) -> rustls::RootCertStore {
-        let mut roots = rustls::RootCertStore {
-            roots: webpki_roots::TLS_SERVER_ROOTS.to_vec(),
-        };
-        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+        let mut roots = client::trusted_roots();
         roots.add_parsable_certificates(self.settings.authorities.iter().cloned());
         roots
     }

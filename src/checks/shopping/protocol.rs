@@ -1,0 +1,325 @@
+//! The journey's steps as the `protocol` persona observes them, in the shop's UCP service.
+//!
+//! They share their ids with the steps of the storefront's journey, and have their own rules and fixes.
+
+use rust_decimal::Decimal;
+
+use super::journey;
+use crate::checks::verdict::Verdict;
+use crate::checks::{Check, Judge};
+use crate::formats::json::Loose;
+use crate::formats::ucp_shopping::{self, UcpPrice};
+use crate::formats::{currency, money, shorten};
+use crate::report::Severity::{High, Low, Medium};
+use crate::site::protocol::{Basket, CallResult, CatalogHit, ProtocolJourney};
+use crate::site::{Cite, Known, ProductPage, Reason, Site, Unavailable};
+
+pub(crate) const DISCOVERY: Check = Check {
+    rule: "High: the catalog's search fails, or finds no product.",
+    fix: "Make UCP's search_catalog find each product by the name on its page.",
+    judge: Judge::Site(discovery),
+    ..journey::DISCOVERY
+};
+
+fn discovery(site: &Site) -> Known<Verdict> {
+    let hit = own(&walk(site)?.found)?;
+    Ok(Verdict::citing(hit.answer.cite()))
+}
+
+pub(crate) const PRODUCT_DATA: Check = Check {
+    rule: "High: the product has no title.",
+    fix: "Give each product in the UCP catalog a title.",
+    judge: Judge::Site(product_data),
+    ..journey::PRODUCT_DATA
+};
+
+fn product_data(site: &Site) -> Known<Verdict> {
+    let hit = found(site)?;
+    Ok(Verdict::citing(hit.answer.cite()).finding(
+        High,
+        "the catalog's product has no title",
+        hit.product.title.is_none().then(|| hit.answer.cite()),
+    ))
+}
+
+pub(crate) const PRICE: Check = Check {
+    rule: "High: the variant has no price, or the catalog, the cart or the checkout has another than the page.",
+    fix: "Give UCP the price that the page shows, as a whole number of minor units with its currency.",
+    judge: Judge::Site(price),
+    ..journey::PRICE
+};
+
+fn price(site: &Site) -> Known<Verdict> {
+    let (journey, hit) = (walk(site)?, found(site)?);
+    let cite = hit.cite_member("price");
+    let verdict = Verdict::citing(cite.clone());
+    let Some(listed) = &hit.variant.price else {
+        let fault = "the catalog's variant has no price in minor units with a currency";
+        return Ok(verdict.finding(High, fault, cite));
+    };
+    let Some((page, on_page)) = hit
+        .page
+        .as_ref()
+        .and_then(|page| PagePrice::of(page, hit).map(|price| (page, price)))
+    else {
+        return Ok(verdict);
+    };
+    let in_baskets = [("cart", &journey.cart), ("checkout", &journey.checkout)]
+        .into_iter()
+        .filter_map(|(place, basket)| {
+            let basket = basket.as_ref().ok()?;
+            let prices = basket.unit_prices(journey.item.as_ref()?)?;
+            Some((place, prices, cite_line(basket)))
+        });
+    let differing = std::iter::once(("catalog", [listed.clone(), listed.clone()], cite))
+        .chain(in_baskets)
+        .find(|(_, prices, _)| !prices.iter().any(|price| on_page.admits(price)));
+    let Some((place, [price, _], cite)) = differing else {
+        return Ok(verdict);
+    };
+    let message = format!(
+        "the {place} asks {}, but {} says {}",
+        spell(&price),
+        page.answer.path(),
+        money::spell(on_page.amount, on_page.currency)
+    );
+    let in_page = page.page().product().map_or_else(
+        || page.answer.cite(),
+        |product| page.answer.cite_span(product.span.clone()),
+    );
+    Ok(verdict.finding(High, message, [cite, in_page]))
+}
+
+/// What a product's page asks for the variant that the persona chose.
+struct PagePrice {
+    amount: Decimal,
+    /// Only what the markup states, since a sign such as `$` leaves it open.
+    currency: Option<&'static str>,
+    /// The variant's own price, where the page prices another variant or a range and nothing contradicts it.
+    also: Option<Decimal>,
+}
+
+impl PagePrice {
+    fn of(page: &ProductPage, hit: &CatalogHit) -> Option<Self> {
+        let offers = page.page().product().map_or(&[][..], |own| &own.offers);
+        let currency = offers
+            .iter()
+            .find_map(|offer| currency::code_of(offer.currency.as_deref()?));
+        let listed = hit.variant.price.as_ref()?.amount();
+        let same_sku = || {
+            let own = offers.iter();
+            own.filter(|offer| offer.sku.is_some() && offer.sku == hit.variant.sku)
+        };
+        if let Some(amount) = same_sku().find_map(|offer| offer.price) {
+            let also = same_sku().any(|offer| offer.covers(listed));
+            return Some(Self {
+                amount,
+                currency,
+                also: also.then_some(listed),
+            });
+        }
+        let (amount, _) = page.price()?;
+        let prices = hit.product.variants.iter().flat_map(|own| &own.price);
+        let is_borne_out = offers.iter().any(|offer| offer.covers(listed))
+            || prices.map(UcpPrice::amount).any(|own| own == amount);
+        Some(Self {
+            amount,
+            currency,
+            also: is_borne_out.then_some(listed),
+        })
+    }
+
+    fn admits(&self, price: &UcpPrice) -> bool {
+        let amount = price.amount();
+        (self.amount.round_dp(amount.scale()) == amount || self.also == Some(amount))
+            && self.currency.is_none_or(|code| code == price.currency)
+    }
+}
+
+pub(crate) const INVENTORY: Check = Check {
+    rule: "Medium: the variant has no availability. Low: it is sold out there, and in stock on its page.",
+    fix: "Give each variant in the UCP catalog its true availability.",
+    judge: Judge::Site(inventory),
+    ..journey::INVENTORY
+};
+
+fn inventory(site: &Site) -> Known<Verdict> {
+    let hit = found(site)?;
+    let cite = hit.cite_member("availability");
+    let verdict = Verdict::citing(cite.clone());
+    if hit.variant.is_available.is_none() {
+        let fault = "the catalog doesn't say whether the product can be bought";
+        return Ok(verdict.finding(Medium, fault, cite));
+    }
+    let contradicting = hit.page.iter().find(|page| {
+        hit.is_sold_out()
+            && page
+                .availability()
+                .is_some_and(|stock| stock.can_be_bought())
+    });
+    Ok(match contradicting {
+        Some(page) => {
+            let path = page.answer.path();
+            let fault = format!("the catalog has the product as sold out, but {path} offers it");
+            verdict.finding(Low, fault, [cite, page.answer.cite()])
+        }
+        None => verdict,
+    })
+}
+
+pub(crate) const CART: Check = Check {
+    rule: "High: the item is refused, even under status 200. Medium: its price is not the catalog's, tax aside. Low: the cart can't be cancelled.",
+    fix: "Make UCP's create_cart accept each variant that the catalog offers, at the catalog's price, and let cancel_cart drop the cart.",
+    judge: Judge::Site(cart),
+    ..journey::CART
+};
+
+fn cart(site: &Site) -> Known<Verdict> {
+    let journey = walk(site)?;
+    let cart = reached(journey, &journey.cart)?;
+    let verdict = opened(cart, "cart");
+    let listed = journey
+        .found
+        .iter()
+        .find_map(|hit| hit.variant.price.as_ref());
+    let charged = journey
+        .item
+        .as_ref()
+        .and_then(|item| cart.unit_prices(item));
+    Ok(match listed.zip(charged) {
+        Some((listed, charged)) if !charged.contains(listed) => {
+            let fault = format!(
+                "the cart asks {}, but the catalog says {}",
+                spell(&charged[0]),
+                spell(listed)
+            );
+            verdict.finding(Medium, fault, cite_line(cart))
+        }
+        _ => verdict,
+    })
+}
+
+pub(crate) const CHECKOUT: Check = Check {
+    rule: "High: no checkout is opened. Medium: it needs the buyer, and has no continue_url. Low: it can't be cancelled.",
+    fix: "Make UCP's create_checkout open a checkout from line items alone, and let cancel_checkout close it.",
+    judge: Judge::Site(checkout),
+    ..journey::CHECKOUT
+};
+
+fn checkout(site: &Site) -> Known<Verdict> {
+    let journey = walk(site)?;
+    let checkout = reached(journey, &journey.checkout)?;
+    let (verdict, cite) = (
+        opened(checkout, "checkout"),
+        checkout.answer.cite_text("\"status\""),
+    );
+    Ok(
+        match checkout.payload["status"].text().unwrap_or_default() {
+            "requires_escalation" if checkout.payload["continue_url"].text().is_none() => {
+                let fault = "the checkout needs the buyer, but has no continue_url to send them to";
+                verdict.finding(Medium, fault, cite)
+            }
+            "incomplete" | "requires_escalation" | "ready_for_complete" => verdict,
+            status => {
+                let fault = format!("a new checkout has the status {:?}", shorten(status, 40));
+                verdict.finding(High, fault, cite)
+            }
+        },
+    )
+}
+
+pub(crate) const PAYMENT: Check = Check {
+    rule: "The checkout or the profile declares a payment handler. High: there is none, and no continue_url. Skipped when payment lies behind that URL.",
+    fix: "Declare a payment handler in the UCP profile, or give each checkout a continue_url.",
+    judge: Judge::Site(payment),
+    ..journey::PAYMENT
+};
+
+fn payment(site: &Site) -> Known<Verdict> {
+    let journey = walk(site)?;
+    let checkout = after(stopped_at(journey), &journey.checkout)?;
+    if ucp_shopping::has_payment_handler(&checkout.payload) {
+        return Ok(Verdict::citing(checkout.answer.cite_text("handlers")));
+    }
+    let profile = site.shop.profile();
+    let in_profile = site.shop.ucp.iter().map(|file| file.cite_text("payment"));
+    if profile.is_some_and(|profile| !profile.payment_handlers().is_empty()) {
+        return Ok(Verdict::citing(in_profile));
+    }
+    if checkout.payload["continue_url"].text().is_some() {
+        let why =
+            "no payment handler is declared, so payment lies behind the checkout's continue_url";
+        return Err(Unavailable::hidden(why).at(checkout.answer.cite_text("continue_url")));
+    }
+    Ok(Verdict::citing(checkout.answer.cite()).finding(
+        High,
+        "there is no way to pay: no payment handler, and no continue_url",
+        in_profile.chain(checkout.answer.cite()),
+    ))
+}
+
+fn walk(site: &Site) -> Known<&ProtocolJourney> {
+    let journey = site.protocol.as_ref();
+    journey.ok_or_else(|| Unavailable::unrecorded("no journey through UCP was recorded"))
+}
+
+fn own<T>(step: &CallResult<T>) -> Known<&T> {
+    step.as_ref().map_err(|stop| stop.unavailable.clone())
+}
+
+fn found(site: &Site) -> Known<&CatalogHit> {
+    after(&DISCOVERY, &walk(site)?.found)
+}
+
+/// The outcome of an earlier step, whose failure is then named as the cause.
+fn after<'a, T>(step: &Check, earlier: &'a CallResult<T>) -> Known<&'a T> {
+    own(earlier).map_err(|unavailable| Unavailable {
+        reason: Reason::NotReached {
+            stopped_at: step.id,
+        },
+        message: format!(
+            "not reached, since {} stopped: {}",
+            step.id, unavailable.message
+        ),
+        ..unavailable
+    })
+}
+
+fn reached<'a>(journey: &ProtocolJourney, step: &'a CallResult<Basket>) -> Known<&'a Basket> {
+    match step {
+        Err(stop) if stop.is_inherited => after(stopped_at(journey), step),
+        _ => own(step),
+    }
+}
+
+/// The last step that has a stop of its own, which the later ones inherit.
+fn stopped_at(journey: &ProtocolJourney) -> &'static Check {
+    let is_own = |step: &CallResult<Basket>| step.as_ref().is_err_and(|stop| !stop.is_inherited);
+    if is_own(&journey.checkout) {
+        &CHECKOUT
+    } else if journey.item.is_some() && is_own(&journey.cart) {
+        &CART
+    } else {
+        &DISCOVERY
+    }
+}
+
+fn opened(basket: &Basket, name: &str) -> Verdict {
+    let verdict = Verdict::citing(basket.answer.cite());
+    match &basket.cancelled {
+        Err(unavailable) if unavailable.is_absent() => verdict.finding(
+            Low,
+            format!("the {name} can't be cancelled: {}", unavailable.message),
+            unavailable.cites.clone(),
+        ),
+        _ => verdict,
+    }
+}
+
+fn cite_line(basket: &Basket) -> Cite {
+    basket.answer.cite_text("\"price\"")
+}
+
+fn spell(price: &UcpPrice) -> String {
+    money::spell(price.amount(), Some(&shorten(&price.currency, 8)))
+}

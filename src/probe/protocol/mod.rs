@@ -1,0 +1,244 @@
+//! The `protocol` persona's journey through UCP: search, a cart, a checkout, and cancelling both.
+
+mod caller;
+mod reply;
+mod search;
+#[cfg(test)]
+mod tests;
+
+use serde_json::{Value, json};
+
+use self::caller::Caller;
+use self::reply::UcpReply;
+use super::Probe;
+use crate::cassette::UcpOptions;
+use crate::formats::json::Loose;
+use crate::formats::ucp_shopping::{Operation, id_of};
+use crate::site::protocol::{
+    Basket, CallResult, CallStop, CatalogHit, ProtocolJourney, WantedItem,
+};
+use crate::site::{Known, Shop, Unavailable, UnavailableKind, leads_to_product};
+
+/// What came of asking for a cart or a checkout.
+struct Opening {
+    /// The shop may open one and still refuse the item. It is then cancelled all the same.
+    id: Option<String>,
+    reply: CallResult<UcpReply>,
+}
+
+impl Opening {
+    fn stopped(stop: CallStop) -> Self {
+        Self {
+            id: None,
+            reply: Err(stop),
+        }
+    }
+}
+
+impl Probe<'_> {
+    pub(super) async fn protocol(&self, shop: &Shop, options: &UcpOptions) -> ProtocolJourney {
+        let mut caller = match Caller::new(&self.client, &shop.ucp, options) {
+            Ok(caller) => caller,
+            Err(unavailable) => {
+                let stop = CallStop::from(unavailable);
+                return ProtocolJourney {
+                    binding: None,
+                    item: None,
+                    cart: Err(stop.clone()),
+                    checkout: Err(stop.clone()),
+                    found: Err(stop),
+                };
+            }
+        };
+        caller.open_session().await;
+        let found = search::find(&caller, shop).await;
+        let item = wanted_item(&found, shop);
+        let (cart, checkout) = match &item {
+            Ok(item) => {
+                let is_said_to_be_in_stock = found
+                    .as_ref()
+                    .is_ok_and(|hit| hit.variant.is_available == Some(true))
+                    || item.page.as_ref().is_some_and(|page| {
+                        page.availability()
+                            .is_some_and(|stock| stock.can_be_bought())
+                    });
+                let order = Order {
+                    caller: &caller,
+                    item,
+                    is_said_to_be_in_stock,
+                };
+                order.open_and_cancel().await
+            }
+            Err(stop) => {
+                let unless_undeclared = |operation| {
+                    caller
+                        .declares(operation)
+                        .err()
+                        .map_or_else(|| stop.clone(), CallStop::from)
+                };
+                (
+                    Err(unless_undeclared(Operation::CreateCart)),
+                    Err(unless_undeclared(Operation::CreateCheckout)),
+                )
+            }
+        };
+        caller.close_session().await;
+        ProtocolJourney {
+            binding: Some(caller.binding()),
+            found,
+            item: item.ok(),
+            cart,
+            checkout,
+        }
+    }
+}
+
+/// Whether the shop keeps a step from this agent by choice: it doesn't declare it, or wants credentials. The next
+/// step may be open all the same.
+fn is_withheld(stop: &CallStop) -> bool {
+    stop.unavailable.kind == UnavailableKind::Hidden
+}
+
+fn wanted_item(found: &CallResult<CatalogHit>, shop: &Shop) -> CallResult<WantedItem> {
+    match found {
+        Ok(hit) if hit.is_sold_out() => {
+            let why = "every product that the catalog's search gives is sold out";
+            Err(Unavailable::not_applicable(why)
+                .at(hit.cite_member("availability"))
+                .into())
+        }
+        Ok(hit) => Ok(WantedItem {
+            id: hit.variant.id.clone(),
+            title: hit.product.title.clone(),
+            page: hit.page.clone(),
+            is_guessed: false,
+        }),
+        Err(stop) if is_withheld(stop) => guessed_item(shop).ok_or_else(|| stop.inherited()),
+        Err(stop) => Err(stop.inherited()),
+    }
+}
+
+/// With no catalog, agents take an item's id from the merchant feed, where it is commonly the SKU.
+fn guessed_item(shop: &Shop) -> Option<WantedItem> {
+    let page = shop.subject().ok()?.filter(|page| !page.is_sold_out())?;
+    let in_feed = || {
+        let items = shop.feed.as_ref().ok()?.feed().ok()?;
+        let own = items.iter().find(|item| {
+            let link = page.answer.url().join(&item.link);
+            !item.id.is_empty() && link.is_ok_and(|link| leads_to_product(&link, page.answer.url()))
+        });
+        Some(own?.id.clone())
+    };
+    let sku = || page.page().product()?.offer()?.sku.clone();
+    Some(WantedItem {
+        id: in_feed().or_else(sku)?,
+        title: page.name(),
+        page: Some(page.clone()),
+        is_guessed: true,
+    })
+}
+
+/// One unit of one item, with nothing about a buyer or a payment.
+struct Order<'a> {
+    caller: &'a Caller<'a>,
+    item: &'a WantedItem,
+    is_said_to_be_in_stock: bool,
+}
+
+impl Order<'_> {
+    async fn open_and_cancel(&self) -> (CallResult<Basket>, CallResult<Basket>) {
+        let cart = self.open(Operation::CreateCart, self.body()).await;
+        let checkout = match &cart.reply {
+            Err(stop) if !is_withheld(stop) => {
+                let undeclared = self.caller.declares(Operation::CreateCheckout).err();
+                Opening::stopped(undeclared.map_or_else(|| stop.inherited(), CallStop::from))
+            }
+            _ => {
+                let body = self.checkout_body(cart.id.as_deref());
+                self.open(Operation::CreateCheckout, body).await
+            }
+        };
+        let checkout = self.cancel(Operation::CancelCheckout, checkout).await;
+        (self.cancel(Operation::CancelCart, cart).await, checkout)
+    }
+
+    fn body(&self) -> Value {
+        json!({"line_items": [{"item": {"id": self.item.id}, "quantity": 1}]})
+    }
+
+    fn checkout_body(&self, cart_id: Option<&str>) -> Value {
+        let mut body = self.body();
+        if let Some(id) = cart_id {
+            body["cart_id"] = json!(id);
+        }
+        if self.caller.is_early() {
+            let price = self.item.page.as_ref().and_then(|page| page.price());
+            body["currency"] = json!(price.and_then(|(_, code)| code).unwrap_or("USD"));
+            body["payment"] = json!({"instruments": []});
+            body["line_items"][0]["item"]["title"] =
+                json!(self.item.title.as_deref().unwrap_or_default());
+        }
+        body
+    }
+
+    async fn open(&self, operation: Operation, body: Value) -> Opening {
+        match self.caller.send(operation, 1, body).await {
+            Ok(reply) => Opening {
+                id: id_of(&reply.payload).filter(|_| reply.answer.is_success()),
+                reply: self.accepted(reply),
+            },
+            Err(stop) => Opening::stopped(stop),
+        }
+    }
+
+    fn accepted(&self, reply: UcpReply) -> CallResult<UcpReply> {
+        let Some(error) = &reply.error else {
+            let lack = if id_of(&reply.payload).is_none() {
+                "no id"
+            } else if reply.payload["line_items"].list().is_empty() {
+                "no line item"
+            } else {
+                return Ok(reply);
+            };
+            let why = format!("the answer to {} has {lack}", reply.operation.tool());
+            return Err(Unavailable::absent(why).at(reply.answer.cite()).into());
+        };
+        let mut stop = reply.stop(error);
+        let excuse = if error.is_about_stock() && !self.is_said_to_be_in_stock {
+            Some("the item is sold out")
+        } else if self.item.is_guessed && !error.is_about_stock() && reply.answer.status() < 500 {
+            Some("with no catalog to search, the item's id was a guess")
+        } else {
+            None
+        };
+        if let Some(excuse) = excuse.filter(|_| stop.unavailable.is_absent()) {
+            stop.unavailable.kind = UnavailableKind::NotApplicable;
+            stop.unavailable.message = format!("{excuse}: {}", stop.unavailable.message);
+        }
+        Err(stop)
+    }
+
+    async fn cancel(&self, operation: Operation, opening: Opening) -> CallResult<Basket> {
+        let cancelled = match &opening.id {
+            Some(id) => was_cancelled(self.caller.send(operation, 1, json!(id)).await),
+            None => Ok(()),
+        };
+        opening.reply.map(|reply| Basket {
+            answer: reply.answer,
+            payload: reply.payload,
+            cancelled,
+        })
+    }
+}
+
+fn was_cancelled(reply: CallResult<UcpReply>) -> Known<()> {
+    let reply = reply.map_err(|stop| stop.unavailable)?;
+    // A cart that became a checkout may be gone already.
+    let is_gone = reply.operation == Operation::CancelCart && reply.answer.status() == 404;
+    match &reply.error {
+        Some(error) if !is_gone && !error.is_not_found() && id_of(&reply.payload).is_none() => {
+            Err(reply.stop(error).unavailable)
+        }
+        _ => Ok(()),
+    }
+}
