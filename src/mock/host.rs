@@ -13,7 +13,7 @@ use wiremock::{Mock, MockServer, Request, ResponseTemplate};
 
 use crate::error::{Error, ErrorKind, Result};
 
-/// About what wiremock's copy of a request takes, besides its body.
+/// About what wiremock's copy of a request takes, besides its content.
 const KEPT_PER_REQUEST: usize = 10 << 10;
 /// The mocks are replaced, and their copies freed, when those take this much.
 const MAX_KEPT: usize = 2 << 20;
@@ -172,7 +172,9 @@ fn start_workers(
 fn forgetful(server: Weak<MockServer>, respond: Responder) -> Responder {
     let kept = AtomicUsize::new(0);
     Arc::new(move |request| {
-        let size = KEPT_PER_REQUEST + request.url.as_str().len() + request.body.len();
+        let headers = request.headers.values().map(|value| value.len());
+        let content = request.url.as_str().len() + headers.sum::<usize>() + request.body.len();
+        let size = KEPT_PER_REQUEST + content;
         let before = kept.fetch_add(size, Ordering::Relaxed);
         if before < MAX_KEPT && before + size >= MAX_KEPT {
             // This runs on the server's only thread and never yields, so no request finds it without mocks.

@@ -13,6 +13,7 @@ mod faults;
 mod folder;
 mod https;
 mod inspect;
+mod mock;
 mod options;
 mod raw_server;
 mod replay;
