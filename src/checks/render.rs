@@ -76,7 +76,7 @@ fn ssr_inner(site: &Site) -> Known<Verdict> {
 pub(crate) const STATUS_200: Check = Check {
     id: "status-200",
     title: "Home answers 200",
-    rule: "A 200 within one redirect. Partial after more.",
+    rule: "A 200 within one redirect. A meta refresh counts as one. Partial after more.",
     why: "Agents drop error pages, and follow only a few redirects.",
     fix: "Answer home with a 200, and redirect to its final address in one step.",
     judge: Judge::Site(status_200),
@@ -100,7 +100,7 @@ fn status_200(site: &Site) -> Known<Verdict> {
             ),
             redirects
                 .iter()
-                .map(|hop| hop.cite_header("location"))
+                .map(|hop| hop.cite_redirect())
                 .chain(answer.cite()),
         ),
     }

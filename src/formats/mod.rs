@@ -22,6 +22,7 @@ pub(crate) mod money;
 pub(crate) mod nonces;
 pub(crate) mod openapi;
 pub(crate) mod prose;
+pub(crate) mod refresh;
 pub(crate) mod robots;
 pub(crate) mod schema_org;
 pub(crate) mod sitemap;

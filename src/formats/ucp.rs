@@ -47,10 +47,19 @@ impl<'a> Profile<'a> {
             .any(|own| own.rsplit('.').next() == Some(name))
     }
 
-    pub fn endpoints(self) -> Vec<&'a str> {
-        self.0["ucp"]["services"]
-            .walk()
-            .filter_map(|entry| entry["endpoint"].text())
+    /// Each endpoint, with the transport that it speaks.
+    pub fn transports(self) -> Vec<(&'a str, &'a str)> {
+        let services = self.0["ucp"]["services"]
+            .members()
+            .flat_map(|(_, entries)| entries.list());
+        let bindings = services.flat_map(|service| {
+            let in_first_shape = TRANSPORTS.map(|transport| (transport, &service[transport]));
+            [(service["transport"].text().unwrap_or_default(), service)]
+                .into_iter()
+                .chain(in_first_shape)
+        });
+        bindings
+            .filter_map(|(transport, binding)| Some((transport, binding["endpoint"].text()?)))
             .collect()
     }
 

@@ -191,9 +191,13 @@ impl Client<'_> {
                 self.send(&request).await
             };
             let next = if let End::Answered(answer) = &end {
+                // Only what reads pages obeys a refresh.
+                let refresh =
+                    || (request.key.agent != Agent::Scanner).then(|| answer.refresh_target())?;
                 answer
                     .response()
                     .redirect(answer.url())
+                    .or_else(refresh)
                     .map(|next| (answer.clone(), next))
             } else {
                 None
@@ -208,7 +212,14 @@ impl Client<'_> {
             let next = self.scope.normalize(next);
             let keeps_body = self.may_post_again(&fetch.url, &answer, &next, errand);
             if errand == Errand::ApiCall && !keeps_body {
-                return Fetch { end, ..fetch };
+                let is_missed = matches!(end, End::Missed(_));
+                let fetch = Fetch { end, ..fetch };
+                // An older cassette ends at the page that refreshes.
+                return if is_missed {
+                    fetch.until_refresh()
+                } else {
+                    fetch
+                };
             }
             if request.key.method == "POST" && !keeps_body {
                 (request.key.method, request.body) = ("GET".to_owned(), None);

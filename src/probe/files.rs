@@ -6,7 +6,7 @@ use url::Url;
 
 use super::served::{any_text, json_that, prose};
 use super::{Probe, distinct};
-use crate::cassette::Agent;
+use crate::cassette::{Agent, Environment};
 use crate::formats::{Unreadable, sitemap};
 use crate::site::{
     Answer, Fetch, File, Files, Known, Need, Provenance, Sitemaps, is_page_url, path_of,
@@ -20,6 +20,13 @@ const SITEMAP_PATHS: [&str; 6] = [
     "/sitemap.xml.gz",
     "/sitemap.txt",
 ];
+const OWN_SITEMAP_NAMES: [&str; 4] = [
+    "sitemap.xml",
+    "sitemap_index.xml",
+    "sitemap-index.xml",
+    "wp-sitemap.xml",
+];
+const AGENTS_MD_PATHS: [&str; 3] = ["/AGENTS.md", "/agents.md", "/.well-known/agents.md"];
 const MARKDOWN: Option<&str> = Some("text/markdown");
 
 fn is_sitemap(answer: &Answer) -> Result<(), Unreadable> {
@@ -68,13 +75,13 @@ impl Probe<'_> {
             Box::pin(self.sitemaps()),
             self.llms(),
             self.llms_links(),
-            self.find(self.search(&["/llms-full.txt"], prose).bulk()),
-            self.find_at(
-                &["/AGENTS.md", "/agents.md", "/.well-known/agents.md"],
-                prose
+            self.find(
+                self.search_with_own(&["/llms-full.txt"], &["llms-full.txt"], prose)
+                    .bulk()
             ),
+            self.find(self.search_with_own(&AGENTS_MD_PATHS, &["AGENTS.md", "agents.md"], prose)),
             self.find(home_md),
-            self.find_at(&["/sitemap.md"], prose),
+            self.find(self.search_with_own(&["/sitemap.md"], &["sitemap.md"], prose)),
             bot_keys,
             Box::pin(self.advertised()),
         );
@@ -93,12 +100,28 @@ impl Probe<'_> {
     }
 
     pub(super) async fn robots(&self) -> Known<File> {
-        self.find_at(&["/robots.txt"], prose).await
+        // Crawlers obey the lines that parse, whatever stands around them (RFC 9309, 2.3.1.5).
+        let has_rules = |answer: &Answer| !answer.robots().groups.is_empty();
+        self.find(self.search(&["/robots.txt"], prose).even_in_html(has_rules))
+            .await
     }
 
     pub(super) async fn llms(&self) -> Known<File> {
-        self.find_at(&["/llms.txt", "/.well-known/llms.txt"], prose)
-            .await
+        // `describedby` may also point to RDF, or to a guide for agents.
+        let is_llms = |url: &Url| {
+            let name = url.path().rsplit('/').next().unwrap_or_default();
+            name.ends_with(".txt") && !name.contains("full")
+        };
+        let described = self
+            .related("describedby", None)
+            .into_iter()
+            .filter(is_llms);
+        let search = self.search_with_own(
+            &["/llms.txt", "/.well-known/llms.txt"],
+            &["llms.txt"],
+            prose,
+        );
+        self.find(search.also(described)).await
     }
 
     /// Where llms.txt links to.
@@ -163,10 +186,12 @@ impl Probe<'_> {
     }
 
     pub(super) async fn sitemaps(&self) -> Sitemaps {
-        let search = |paths: &[&str], urls: Vec<Url>| {
-            self.search(paths, is_sitemap).declared(urls).named().bulk()
+        let at = |urls: Vec<Url>| self.search(&[], is_sitemap).declared(urls).bulk();
+        let usual = || {
+            self.search_with_own(&SITEMAP_PATHS, &OWN_SITEMAP_NAMES, is_sitemap)
+                .bulk()
         };
-        let (robots, _) = join!(self.robots(), self.find(search(&SITEMAP_PATHS, Vec::new())));
+        let (robots, _) = join!(self.robots(), self.find(usual()));
         let named = distinct(
             robots.iter().flat_map(|file| {
                 file.robots()
@@ -176,12 +201,20 @@ impl Probe<'_> {
             }),
             50,
         );
-        let mut main = self.find(search(&[], named.clone())).await;
+        let mut main = self.find(at(named.clone())).await;
         if main.is_err() {
-            main = self.find(search(&SITEMAP_PATHS, named.clone())).await;
+            main = self
+                .find(
+                    usual()
+                        .also(self.related("sitemap", None))
+                        .declared(named.clone()),
+                )
+                .await;
         }
         // Without robots.txt there is no knowing whether it names one somewhere else.
-        if let (Err(unavailable), Err(unknown)) = (&mut main, robots.optional()) {
+        if let (Err(unavailable), Err(unknown)) = (&mut main, robots.optional())
+            && self.options.environment != Environment::Folder
+        {
             *unavailable = if unavailable.is_absent() {
                 unknown
             } else {
@@ -223,7 +256,7 @@ impl Probe<'_> {
         );
         let is_sampled = picked.len() < others.len();
         Sitemaps {
-            more: self.try_each(&search(&[], picked)).await,
+            more: self.try_each(&at(picked)).await,
             named,
             main,
             is_sampled,
@@ -255,11 +288,13 @@ impl Probe<'_> {
             .flat_map(|relation| self.related(relation, None))
             .chain(self.related("alternate", MARKDOWN))
             .chain(in_robots);
-        let own = distinct(urls.filter(|url| self.scope.contains(url)), 8);
-        join_all(
-            own.into_iter()
-                .map(|url| self.find(self.search(&[], any_text).declared([url]).named().bulk())),
-        )
-        .await
+        let (own, elsewhere): (Vec<Url>, Vec<Url>) = urls.partition(|url| self.scope.contains(url));
+        let search = || self.search(&[], any_text).bulk();
+        let own = distinct(own, 8)
+            .into_iter()
+            .map(|url| self.find(search().declared([url])));
+        let elsewhere = search().also(elsewhere);
+        let (own, elsewhere) = join!(join_all(own), self.try_each(&elsewhere));
+        own.into_iter().chain(elsewhere).collect()
     }
 }

@@ -5,11 +5,12 @@ use futures_util::join;
 use serde_json::Value;
 use url::Url;
 
-use super::served::{is_json_error, json_that, prose};
+use super::oauth::OauthMetadata;
+use super::served::{Search, is_json_error, json_that, prose};
 use super::{MADE_UP, Probe};
 use crate::formats::json::Loose;
 use crate::formats::{Unreadable, a2a, mcp};
-use crate::site::{Answer, Fetch, File, Handshake, Interfaces, Known, Need, is_page_url};
+use crate::site::{Answer, Cite, Fetch, File, Handshake, Interfaces, Known, is_page_url};
 
 const OPENAPI_PATHS: [&str; 9] = [
     "/openapi.json",
@@ -30,7 +31,51 @@ const MCP_CARD_PATHS: [&str; 6] = [
     "/.well-known/mcp-server-card",
     "/.well-known/mcp/server-cards.json",
 ];
-const RESOURCE: &str = "/.well-known/oauth-protected-resource";
+const AI_CATALOG: &str = "application/ai-catalog+json";
+
+/// The entries of a catalog that have this media type, each with its index.
+fn entries_of<'a>(catalog: &'a File, media_type: &str) -> impl Iterator<Item = (usize, &'a Value)> {
+    let is_wanted = move |(_, entry): &(usize, &Value)| {
+        let own = entry["type"].text().or(entry["mediaType"].text());
+        own.is_some_and(|own| own == media_type || own == media_type.replace("-card", ""))
+    };
+    catalog.value()["entries"]
+        .list()
+        .iter()
+        .enumerate()
+        .filter(is_wanted)
+}
+
+/// The documents of this media type that a catalog holds itself, in place of a link.
+fn inline_documents(catalog: &File, media_type: &str) -> impl Iterator<Item = File> {
+    let outer = catalog.inline_at.as_deref().unwrap_or_default();
+    entries_of(catalog, media_type)
+        .filter(|(_, entry)| entry["data"].is_object())
+        .map(move |(index, _)| File {
+            inline_at: Some(format!("{outer}/entries/{index}/data")),
+            ..catalog.clone()
+        })
+}
+
+fn is_catalog(answer: &Answer) -> Result<(), Unreadable> {
+    json_that(answer, "a catalog", |catalog| catalog["entries"].is_array())
+}
+
+/// The 401 with which an endpoint refused the handshake.
+fn refusal(handshake: &Known<Handshake>) -> Option<Answer> {
+    let cite = match handshake {
+        Ok(handshake) => handshake.cite(),
+        Err(unavailable) => unavailable
+            .cites
+            .first()
+            .filter(|_| unavailable.is_absent())?
+            .clone(),
+    };
+    match cite {
+        Cite::Answer(answer, _) if answer.status() == 401 => Some(answer),
+        _ => None,
+    }
+}
 
 fn is_some_json(answer: &Answer) -> Result<(), Unreadable> {
     json_that(answer, "a document", |value| {
@@ -85,7 +130,7 @@ impl Probe<'_> {
             self.ai_catalog(),
             a2a_card,
             skills,
-            self.find_at(&["/auth.md"], prose),
+            self.find(self.search_with_own(&["/auth.md"], &["auth.md"], prose)),
             self.find_at(&["/.well-known/agents.json"], is_some_json),
             self.find(permissions),
             self.find_at(
@@ -124,61 +169,83 @@ impl Probe<'_> {
         let search = self.search(&["/.well-known/api-catalog"], |answer| {
             json_that(answer, "a linkset", |catalog| !catalog["linkset"].is_null())
         });
+        let search = search.also(self.related("api-catalog", None));
         self.find(search.accept("application/linkset+json, */*;q=0.8"))
             .await
     }
 
     async fn ai_catalog(&self) -> Known<File> {
-        let search = |more: Vec<Url>| {
-            let declared = self
-                .related("ard", None)
-                .into_iter()
-                .chain(self.related("ai-catalog", None))
-                .chain(more);
-            self.search(
-                &["/.well-known/ard.json", "/.well-known/ai-catalog.json"],
-                |answer| json_that(answer, "a catalog", |catalog| catalog["entries"].is_array()),
-            )
-            .declared(declared)
-        };
-        let (robots, _) = join!(self.robots(), self.find(search(Vec::new())));
-        self.find(search(
-            robots
-                .iter()
-                .flat_map(|file| {
-                    file.robots()
-                        .agent_maps
-                        .iter()
-                        .filter_map(|url| self.scope.resolve(file.url(), url))
-                })
-                .collect(),
-        ))
-        .await
+        self.find(self.catalog_search().await).await
     }
 
-    /// Looks at the usual places, and at the catalog's entries of one media type.
-    async fn find_or_listed(&self, search: super::served::Search, media_type: &str) -> Known<File> {
-        let (catalog, _) = join!(self.ai_catalog(), self.try_each(&search));
-        let is_wanted = |entry: &&Value| {
-            entry["type"]
-                .text()
-                .or(entry["mediaType"].text())
-                .is_some_and(|own| own == media_type || own == media_type.replace("-card", ""))
+    async fn catalog_search(&self) -> Search {
+        let search = |in_robots: Vec<Url>| {
+            let on_home = ["ard", "ai-catalog"]
+                .into_iter()
+                .flat_map(|relation| self.related(relation, None));
+            self.search(
+                &["/.well-known/ard.json", "/.well-known/ai-catalog.json"],
+                is_catalog,
+            )
+            .declared(on_home.chain(in_robots))
         };
-        let listed = catalog.iter().flat_map(|file| {
-            file.value()["entries"]
-                .list()
+        let (robots, _) = join!(self.robots(), self.find(search(Vec::new())));
+        let in_robots = robots.iter().flat_map(|file| {
+            file.robots()
+                .agent_maps
                 .iter()
-                .filter(is_wanted)
-                .filter_map(|entry| self.scope.resolve(file.url(), entry["url"].text()?))
+                .filter_map(|url| self.scope.resolve(file.url(), url))
         });
-        self.find(search.declared(listed)).await
+        search(in_robots.collect())
+    }
+
+    /// Every catalog that the site serves, and those that they nest.
+    async fn catalogs(&self) -> Vec<File> {
+        let outer: Vec<File> = self
+            .try_each(&self.catalog_search().await)
+            .await
+            .into_iter()
+            .flatten()
+            .collect();
+        let nested = self
+            .search(&[], is_catalog)
+            .also(self.listed_in(&outer, AI_CATALOG));
+        let linked = self.try_each(&nested).await.into_iter().flatten();
+        let inline = outer
+            .iter()
+            .flat_map(|catalog| inline_documents(catalog, AI_CATALOG).take(3));
+        outer.iter().cloned().chain(linked).chain(inline).collect()
+    }
+
+    fn listed_in(&self, catalogs: &[File], media_type: &str) -> Vec<Url> {
+        let urls = catalogs.iter().flat_map(|catalog| {
+            entries_of(catalog, media_type)
+                .filter_map(|(_, entry)| self.scope.resolve(catalog.url(), entry["url"].text()?))
+        });
+        urls.collect()
+    }
+
+    /// Looks at the usual places, and at the catalogs' entries of one media type.
+    async fn find_or_listed(&self, search: Search, media_type: &str) -> Known<File> {
+        let (catalogs, _) = join!(Box::pin(self.catalogs()), self.try_each(&search));
+        let (first, others) = catalogs.split_at(catalogs.len().min(1));
+        let search = search
+            .also(self.listed_in(others, media_type))
+            .declared(self.listed_in(first, media_type));
+        self.find(search).await.or_else(|unavailable| {
+            catalogs
+                .iter()
+                .find_map(|catalog| inline_documents(catalog, media_type).next())
+                .ok_or(unavailable)
+        })
     }
 
     async fn api(&self) -> (Known<File>, Vec<Fetch>, Fetch) {
-        let search = self.search(&OPENAPI_PATHS, |answer| {
-            answer.openapi().map(drop).map_err(Clone::clone)
-        });
+        let search = self.search_with_own(
+            &OPENAPI_PATHS,
+            &["openapi.json", "openapi.yaml"],
+            |answer| answer.openapi().map(drop).map_err(Clone::clone),
+        );
         let made_up = self.scope.at(&format!("/api/{MADE_UP}"));
         let (catalog, in_llms, ..) = join!(
             self.api_catalog(),
@@ -197,7 +264,7 @@ impl Probe<'_> {
             })
         });
         let is_description = |url: &Url| {
-            self.scope.contains(url)
+            (self.scope.contains(url) || self.scope.subdomain_of(url).is_some())
                 && ["openapi", "swagger"]
                     .iter()
                     .any(|name| url.path().contains(name))
@@ -211,15 +278,15 @@ impl Probe<'_> {
             .chain(&in_llms)
             .filter(|url| is_description(url))
             .map(|url| self.scope.normalize(url.clone()));
+        let (linked, on_subdomains): (Vec<Url>, Vec<Url>) =
+            linked.partition(|url| self.scope.contains(url));
+        let declared = self
+            .related("service-desc", None)
+            .into_iter()
+            .chain(in_catalog)
+            .chain(linked);
         let openapi = self
-            .find(
-                search.declared(
-                    self.related("service-desc", None)
-                        .into_iter()
-                        .chain(in_catalog)
-                        .chain(linked),
-                ),
-            )
+            .find(search.also(on_subdomains).declared(declared))
             .await;
 
         let document = openapi
@@ -239,12 +306,20 @@ impl Probe<'_> {
             .flat_map(|(_, api)| api.harmless_gets())
             .take(2)
             .filter_map(under_base);
-        let made_up = under_base(&format!("/{MADE_UP}"))
-            .filter(|url| self.scope.contains(url) && url.path().matches('/').count() > 1)
-            .unwrap_or(made_up);
+        let has_base_of_its_own =
+            |url: &Url| !self.scope.contains(url) || url.path().matches('/').count() > 1;
+        let made_up_path = async {
+            if let Some(url) = under_base(&format!("/{MADE_UP}")).filter(has_base_of_its_own) {
+                let fetch = self.scan_named(url).await;
+                if self.scope.contains(&fetch.url) || !fetch.was_not_asked() {
+                    return fetch;
+                }
+            }
+            self.scan(made_up).await
+        };
         let (calls, made_up) = join!(
-            join_all(calls.map(|url| self.scan(url))),
-            self.scan(made_up)
+            join_all(calls.map(|url| self.scan_named(url))),
+            made_up_path
         );
         (openapi, calls, made_up)
     }
@@ -255,101 +330,24 @@ impl Probe<'_> {
                 json_that(answer, "a server card", mcp::is_card)
             })
             .accept("application/mcp-server-card+json, */*;q=0.8");
+        let usual_endpoint = self.scope.at("/mcp");
         let (card, _) = join!(
             self.find_or_listed(search, "application/mcp-server-card+json"),
-            self.oauth(
-                &[RESOURCE, "/.well-known/oauth-protected-resource/mcp"],
-                None
-            )
+            self.oauth(&usual_endpoint, None)
         );
         let named = card.as_ref().ok().and_then(|file| {
             self.scope
                 .resolve(file.url(), &mcp::card_endpoint(file.value())?)
         });
-        let endpoint = named.clone().unwrap_or_else(|| self.scope.at("/mcp"));
+        let endpoint = named.clone().unwrap_or(usual_endpoint);
         let handshake = self.handshake(&endpoint, named.is_some()).await;
-
-        let in_challenge = match &handshake {
-            Ok(Handshake::Challenged(answer)) => {
-                answer.headers().all("www-authenticate").find_map(|line| {
-                    self.scope.resolve(
-                        answer.url(),
-                        line.split_once("resource_metadata=")?
-                            .1
-                            .trim_start_matches('"')
-                            .split(['"', ','])
-                            .next()?,
-                    )
-                })
-            }
-            _ => None,
+        let refusal = refusal(&handshake);
+        let OauthMetadata { resource, server } = self.oauth(&endpoint, refusal.as_ref()).await;
+        // A client that gets no challenge looks for the metadata at its well-known places.
+        let handshake = match refusal.filter(|_| resource.is_ok() || server.is_ok()) {
+            Some(answer) => Ok(Handshake::Challenged(answer)),
+            None => handshake,
         };
-        let beside_endpoint = self
-            .scope
-            .resolve(
-                &endpoint,
-                &format!("{RESOURCE}{}", endpoint.path().trim_end_matches('/')),
-            )
-            .map(String::from)
-            .unwrap_or_default();
-        let (resource, server) = self
-            .oauth(&[&beside_endpoint, RESOURCE], in_challenge)
-            .await;
         (card, handshake, resource, server)
-    }
-
-    async fn oauth(
-        &self,
-        resource_paths: &[&str],
-        in_challenge: Option<Url>,
-    ) -> (Known<File>, Known<File>) {
-        let resource = self.search(resource_paths, |answer| {
-            json_that(answer, "resource metadata", |metadata| {
-                !metadata["resource"].is_null() || !metadata["authorization_servers"].is_null()
-            })
-        });
-        let (resource, here) = join!(
-            self.find(resource.declared(in_challenge).named()),
-            self.authorization_server(self.scope.at("/"))
-        );
-        let issuer = resource.as_ref().ok().and_then(|file| {
-            self.scope
-                .resolve(file.url(), file.value()["authorization_servers"][0].text()?)
-        });
-        let server = match issuer {
-            Some(issuer) => self
-                .authorization_server(issuer)
-                .await
-                .or_else(|unavailable| here.map_err(|_| unavailable)),
-            // Unknown resource metadata may name an issuer elsewhere.
-            None => here.or_else(|unavailable| resource.optional().and(Err(unavailable))),
-        };
-        (resource, server)
-    }
-
-    async fn authorization_server(&self, issuer: Url) -> Known<File> {
-        let (origin, path) = (
-            issuer.origin().ascii_serialization(),
-            issuer.path().trim_end_matches('/'),
-        );
-        let mut places = vec![
-            format!("{origin}/.well-known/oauth-authorization-server{path}"),
-            format!("{origin}/.well-known/openid-configuration{path}"),
-            format!("{origin}{path}/.well-known/openid-configuration"),
-        ];
-        places.dedup();
-        let is_metadata = |answer: &Answer| {
-            json_that(answer, "authorization server metadata", |metadata| {
-                !metadata["issuer"].is_null() || !metadata["token_endpoint"].is_null()
-            })
-        };
-        self.find(
-            self.search(
-                &places.iter().map(String::as_str).collect::<Vec<_>>(),
-                is_metadata,
-            )
-            .named(),
-        )
-        .await
     }
 }

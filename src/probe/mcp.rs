@@ -233,6 +233,18 @@ impl Probe<'_> {
         }
     }
 
+    /// The first request of the legacy handshake.
+    pub(super) async fn open_session(&self, url: &Url) -> Fetch {
+        let session = Session {
+            probe: self,
+            url: url.clone(),
+            is_named: true,
+            step: "legacy",
+            headers: Vec::new(),
+        };
+        session.initialize().await
+    }
+
     async fn legacy(&self, session: Session<'_>, held: Session<'_>) -> Known<Handshake> {
         let opening = session.initialize().await;
         if let Some(challenge) = challenge(&opening) {

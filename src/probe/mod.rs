@@ -7,15 +7,19 @@ mod client;
 mod files;
 mod interfaces;
 mod journey;
+mod landing;
 mod mcp;
+mod oauth;
 mod pages;
 mod platform;
 mod products;
 mod protocol;
+mod search;
 mod served;
 mod shop;
 #[cfg(test)]
 mod tests;
+mod ucp_service;
 
 use std::collections::HashSet;
 
@@ -25,7 +29,9 @@ use jiff::Timestamp;
 use url::Url;
 
 use self::client::{Ask, Client};
-use crate::cassette::{Agent, Control, DnsQuestion, Environment, Meta, Options, Persona, Retry};
+use crate::cassette::{
+    Agent, Control, DnsAnswer, DnsQuestion, Environment, Meta, Options, Persona, Retry,
+};
 use crate::site::Shop;
 use crate::site::crawlers::CRAWLERS;
 use crate::site::protocol::ProtocolJourney;
@@ -44,13 +50,25 @@ struct Probe<'a> {
 
 /// Home after its redirects.
 pub(crate) async fn home(transport: &dyn Transport, options: &Options, parsed: &Parsed) -> Fetch {
-    let mut home = Client {
+    let client = Client {
         transport,
         parsed,
         scope: Scope::new(options),
+    };
+    let mut home = client
+        .follow(Ask::get(Agent::Browser, options.url.clone()).named())
+        .await;
+    // An older cassette may have a refresh's target as an inner page, but was recorded with the stub as home.
+    let is_recorded_as_home = async |url: &Url| {
+        let ask = Ask::get(Agent::Scanner, url.clone()).markdown().named();
+        !matches!(client.follow(ask).await.end, crate::site::End::Missed(_))
+    };
+    if let Some(stub) = home.redirects.iter().find(|hop| hop.is_success())
+        && !is_recorded_as_home(home.final_url()).await
+        && is_recorded_as_home(stub.url()).await
+    {
+        home = home.until_refresh();
     }
-    .follow(Ask::get(Agent::Browser, options.url.clone()).named())
-    .await;
     // With no tries to go by, a site that says it is away for minutes is taken at its word.
     if home.retry.is_none() && home.answer().is_some_and(announces_outage) {
         home.retry = Some(Retry {
@@ -144,6 +162,13 @@ impl Probe<'_> {
         self.client.follow(Ask::get(Agent::Scanner, url)).await
     }
 
+    /// The same, for a URL that may be on another public host which the site names.
+    async fn scan_named(&self, url: Url) -> Fetch {
+        self.client
+            .follow(Ask::get(Agent::Scanner, url).named())
+            .await
+    }
+
     async fn negotiated(&self) -> Fetch {
         self.client
             .follow(Ask::get(Agent::Scanner, self.scope.home.clone()).markdown())
@@ -189,8 +214,30 @@ impl Probe<'_> {
             negotiated,
             made_up_page,
             other_scheme,
+            wildcard_records: self.wildcard_records(&dns).await,
             dns,
         }
+    }
+
+    /// A service record has no mark of its purpose, so where one is found, a made-up name is asked for too.
+    async fn wildcard_records(&self, answers: &[(DnsQuestion, Option<DnsAnswer>)]) -> Vec<String> {
+        let mut wildcards = Vec::new();
+        for (question, answer) in answers {
+            let is_found =
+                matches!(answer, Some(DnsAnswer::Records(records)) if !records.is_empty());
+            let control = DnsQuestion {
+                name: format!("{MADE_UP}.{}", self.scope.domain().unwrap_or_default()),
+                record_type: question.record_type.clone(),
+            };
+            if is_found
+                && question.record_type != "TXT"
+                && let Some(DnsAnswer::Records(records)) =
+                    self.client.transport.lookup(&control).await
+            {
+                wildcards.extend(records);
+            }
+        }
+        wildcards
     }
 
     fn dns_questions(&self) -> Vec<DnsQuestion> {

@@ -63,7 +63,8 @@ impl Probe<'_> {
                 3,
             )
         };
-        let (inner, first_links, about, policies) = join!(
+        let (searches, inner, first_links, about, policies) = join!(
+            self.searches(),
             self.inner_pages(),
             join_all(first_links),
             self.until(on_topics(&[Topic::About, Topic::Contact]), |found| !found
@@ -80,6 +81,7 @@ impl Probe<'_> {
             first_links,
             about,
             policies,
+            searches,
         }
     }
 

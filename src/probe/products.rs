@@ -53,9 +53,12 @@ struct ProductSearch {
 }
 
 impl ProductSearch {
+    fn has_product(&self) -> bool {
+        self.sampled.iter().any(|(_, product)| product.is_ok())
+    }
+
     fn is_done(&self) -> bool {
-        (self.sampled.len() >= WANTED && self.sampled.iter().any(|(_, product)| product.is_ok()))
-            || self.tried.len() >= MAX_TRIED
+        (self.sampled.len() >= WANTED && self.has_product()) || self.tried.len() >= MAX_TRIED
     }
 }
 
@@ -125,11 +128,14 @@ impl Probe<'_> {
             let items = feed
                 .iter()
                 .flat_map(|file| file.feed().into_iter().flatten());
-            let mut leads: Vec<Lead> = items
+            let in_feed: Vec<Lead> = items
                 .take(50)
                 .filter_map(|item| self.scope.resolve(&self.scope.home, &item.link))
                 .map(|url| Lead { url, is_sure: true })
                 .collect();
+            let has_feed = !in_feed.is_empty();
+            self.try_feed(&mut search, in_feed).await;
+            let mut leads = Vec::new();
             for file in sitemaps.files() {
                 let urls = file
                     .sitemap()
@@ -144,6 +150,9 @@ impl Probe<'_> {
                     is_sure: is_product_url(&url) && self.has_cart_link(),
                     url,
                 }));
+            }
+            if leads.is_empty() && has_feed && !search.has_product() {
+                leads = self.deepest_pages(&sitemaps);
             }
             self.try_leads(&mut search, leads).await;
         }
@@ -183,6 +192,42 @@ impl Probe<'_> {
                 .push((home.url().clone(), Ok(ProductPage::new(home.clone()))));
         }
         search.sampled
+    }
+
+    /// A stale feed must not use up the search. If its first links are all dead, one of them stands for the rest.
+    async fn try_feed(&self, search: &mut ProductSearch, mut leads: Vec<Lead>) {
+        leads.dedup_by(|next, earlier| {
+            leads_to_product(&next.url, &earlier.url) && leads_to_product(&earlier.url, &next.url)
+        });
+        let rest = leads.split_off(leads.len().min(WANTED + 1));
+        let before = search.sampled.len();
+        self.try_leads(search, leads).await;
+        let tried = &search.sampled[before..];
+        if !tried.is_empty() && tried.iter().all(|(_, product)| product.is_err()) {
+            search.sampled.truncate(before + 1);
+        } else {
+            self.try_leads(search, rest).await;
+        }
+    }
+
+    /// Where no URL has a product's shape, products are likeliest to have the longest.
+    fn deepest_pages(&self, sitemaps: &crate::site::Sitemaps) -> Vec<Lead> {
+        let listed = sitemaps.files().filter_map(|file| file.sitemap().ok());
+        let pages = listed
+            .filter(|sitemap| sitemap.kind != sitemap::Kind::Index)
+            .flat_map(|sitemap| &sitemap.urls);
+        let mut urls: Vec<Url> = pages
+            .take(5000)
+            .filter_map(|url| self.scope.resolve(&self.scope.home, url))
+            .collect();
+        urls.sort_by_key(|url| std::cmp::Reverse(url.path().len()));
+        urls.into_iter()
+            .filter(is_page_url)
+            .map(|url| Lead {
+                url,
+                is_sure: false,
+            })
+            .collect()
     }
 
     /// Tries as many leads at once as pages are still wanted. Two rounds that find nothing end it.

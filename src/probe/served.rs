@@ -7,7 +7,7 @@ use url::Url;
 
 use super::client::Ask;
 use super::{MADE_UP, Probe, distinct};
-use crate::cassette::{Agent, Cut};
+use crate::cassette::{Agent, Cut, FailureKind};
 use crate::extract::words::Topic;
 use crate::formats::Unreadable;
 use crate::formats::html::Node;
@@ -20,13 +20,16 @@ const MAX_NOTICE: usize = 64 << 10;
 /// Says why a body is not of the expected kind.
 pub(super) type BodyTest = fn(&Answer) -> Result<(), Unreadable>;
 
-/// Where to look for a file, and how to know it.
+/// Where to look for a file, and how to know it. It may stand on any public host that the site names or redirects to.
 pub(super) struct Search {
     /// What the site points to, then the usual places.
     places: Vec<Url>,
     usual: Vec<Url>,
+    /// Places that don't count if they could not be asked: in an older cassette, or from a preview.
+    extra: Vec<Url>,
     kind: BodyTest,
-    is_named: bool,
+    /// An HTML answer counts if it passes this.
+    in_html: fn(&Answer) -> bool,
     is_bulk: bool,
     accept: Option<&'static str>,
 }
@@ -38,12 +41,20 @@ impl Search {
         self
     }
 
-    /// It may stand on another public host.
-    pub fn named(self) -> Self {
-        Self {
-            is_named: true,
-            ..self
-        }
+    /// The same, for places without which the search is still whole.
+    pub fn also(mut self, urls: impl IntoIterator<Item = Url>) -> Self {
+        let urls = distinct(urls, 4);
+        self.extra.extend(
+            urls.iter()
+                .filter(|url| !self.places.contains(url))
+                .cloned(),
+        );
+        self.places = distinct(urls.into_iter().chain(self.places), usize::MAX);
+        self
+    }
+
+    pub fn even_in_html(self, in_html: fn(&Answer) -> bool) -> Self {
+        Self { in_html, ..self }
     }
 
     pub fn bulk(self) -> Self {
@@ -101,7 +112,7 @@ pub(super) fn is_json_error(value: &Value) -> bool {
 }
 
 /// The text without what a catch-all varies: the path that it echoes, and ids and times.
-fn skeleton(text: &str, url: &Url) -> String {
+pub(super) fn skeleton(text: &str, url: &Url) -> String {
     let name = url
         .path()
         .rsplit('/')
@@ -122,10 +133,30 @@ impl Probe<'_> {
         Search {
             places: usual.clone(),
             usual,
+            extra: Vec::new(),
             kind,
-            is_named: false,
+            in_html: |_| false,
             is_bulk: false,
             accept: None,
+        }
+    }
+
+    /// A search for a file that a site under a path, such as `/project/`, keeps in its own folder under one of `names`.
+    pub(super) fn search_with_own(&self, paths: &[&str], names: &[&str], kind: BodyTest) -> Search {
+        let folders = self.scope.own_folders();
+        let own: Vec<Url> = folders
+            .iter()
+            .flat_map(|folder| names.iter().filter_map(|name| folder.join(name).ok()))
+            .collect();
+        let mut search = self.search(paths, kind);
+        let at_root = search.usual.clone();
+        search.usual.extend(own.clone());
+        let search = search.also(own);
+        // Where the user named the root, a language's folder that home redirects to comes second.
+        if self.scope.is_under_a_path() {
+            search
+        } else {
+            search.declared(at_root)
         }
     }
 
@@ -172,8 +203,7 @@ impl Probe<'_> {
 
     pub(super) async fn try_each(&self, search: &Search) -> Vec<Known<File>> {
         let fetches = join_all(search.places.iter().map(|url| {
-            let mut ask = Ask::get(Agent::Scanner, url.clone());
-            ask = if search.is_named { ask.named() } else { ask };
+            let mut ask = Ask::get(Agent::Scanner, url.clone()).named();
             ask = if search.is_bulk { ask.bulk() } else { ask };
             self.client.follow(
                 search
@@ -183,14 +213,23 @@ impl Probe<'_> {
             )
         }));
         let (fetches, made_up) = join!(fetches, self.made_up_files());
+        let is_in_own_folder =
+            |fetch: &Fetch| search.extra.contains(&fetch.url) && fetch.answer().is_some();
+        let has_own_folder = fetches.iter().any(is_in_own_folder);
+        let counts = |fetch: &&Fetch| match fetch.failure_kind() {
+            // A built folder that stands under a path can't speak for the root, and has spoken for itself.
+            Some(FailureKind::NoServer) => !has_own_folder,
+            _ => !(search.extra.contains(&fetch.url) && fetch.was_not_asked()),
+        };
         let mut files = Vec::new();
-        for fetch in &fetches {
-            let answer = self.served_file(fetch, &made_up, search.kind).await;
+        for fetch in fetches.iter().filter(counts) {
+            let answer = self.served_file(fetch, &made_up, search).await;
             files.push(answer.map(|answer| File {
                 answer,
                 asked: fetch.url.clone(),
                 redirect: fetch.redirects.first().cloned(),
                 is_conventional: search.usual.contains(&fetch.url),
+                inline_at: None,
             }));
         }
         files
@@ -203,12 +242,18 @@ impl Probe<'_> {
                 format!("/{MADE_UP}.md"),
                 format!("/.well-known/{MADE_UP}.json"),
             ]
-            .map(|path| self.scan(self.scope.at(&path))),
+            .map(|path| self.scan_named(self.scope.at(&path))),
         )
         .await
     }
 
-    async fn served_file(&self, fetch: &Fetch, made_up: &[Fetch], kind: BodyTest) -> Known<Answer> {
+    async fn served_file(
+        &self,
+        fetch: &Fetch,
+        made_up: &[Fetch],
+        search: &Search,
+    ) -> Known<Answer> {
+        let kind = search.kind;
         let path = path_of(&fetch.url);
         let catch_alls: Vec<&Answer> = made_up
             .iter()
@@ -240,7 +285,7 @@ impl Probe<'_> {
         let absent = |why: &str| {
             Err(Unavailable::absent(format!("{path} is not served: {why}")).at(answer.cite()))
         };
-        if answer.is_html() {
+        if answer.is_html() && !(search.in_html)(answer) {
             return absent("the answer is an HTML page");
         }
         // The start of an oversized text is enough to judge it, where a cut document would look malformed.

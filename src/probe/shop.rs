@@ -16,7 +16,10 @@ use crate::formats::json::Loose;
 use crate::formats::ucp::Profile;
 use crate::formats::{Unreadable, catalogue, has_word};
 use crate::site::crawlers::ASSISTANT;
-use crate::site::{Answer, Cite, Fetch, File, Known, Listing, Shop, Unavailable, changes_state};
+use crate::site::{
+    Answer, Cite, Fetch, File, Known, Listing, Shop, UcpService, Unavailable, changes_state,
+    market_of,
+};
 
 const FEED_PATHS: [&str; 6] = [
     "/feed.xml",
@@ -50,7 +53,12 @@ impl Probe<'_> {
                 self.client
                     .follow(Ask::get(Agent::Crawler(ASSISTANT.to_owned()), url))
             }));
-            let (assistant_view, catalogue) = join!(
+            let landing_pages = async {
+                let sampled: Vec<_> = products.iter().flat_map(|(_, product)| product).collect();
+                self.landing_pages(&self.feed().await, &sampled).await
+            };
+            let (landing_pages, assistant_view, catalogue) = join!(
+                Box::pin(landing_pages),
                 assistant_view,
                 self.catalogue(
                     products
@@ -60,7 +68,7 @@ impl Probe<'_> {
                         .collect()
                 )
             );
-            (products, assistant_view, catalogue)
+            (products, landing_pages, assistant_view, catalogue)
         };
         let acp = self.find_at(&["/.well-known/acp.json"], |answer| {
             json_that(answer, "an ACP profile", |profile| {
@@ -68,10 +76,10 @@ impl Probe<'_> {
             })
         });
         let (
-            (products, assistant_view, catalogue),
+            (products, landing_pages, assistant_view, catalogue),
             cart,
             feed,
-            (ucp, ucp_endpoint),
+            (ucp, ucp_service),
             acp,
             (x402, paid_resources),
         ) = join!(
@@ -89,7 +97,8 @@ impl Probe<'_> {
             catalogue,
             assistant_view,
             ucp,
-            ucp_endpoint,
+            ucp_service,
+            landing_pages,
             acp,
             x402,
             paid_resources,
@@ -156,9 +165,8 @@ impl Probe<'_> {
     }
 
     pub(super) async fn feed(&self) -> Known<File> {
-        let search = |paths: &[&str], kind, urls: Vec<Url>| {
-            self.search(paths, kind).declared(urls).named().bulk()
-        };
+        let search =
+            |paths: &[&str], kind, urls: Vec<Url>| self.search(paths, kind).declared(urls).bulk();
         if let Some(given) = &self.options.feed {
             return self
                 .find(search(&[], any_text, vec![self.scope.at(given)]))
@@ -182,10 +190,12 @@ impl Probe<'_> {
             .flat_map(|page| page.links())
             .map(|link| (link.url.clone(), ""));
         let is_feed = |url: &Url| {
-            [".xml", ".tsv", ".csv", ".rss", ".gz"]
+            [".xml", ".tsv", ".csv", ".rss", ".gz", ".jsonl", ".ndjson"]
                 .iter()
                 .any(|ending| url.path().ends_with(ending))
                 && !url.path().contains("sitemap")
+                // Most archives that a site links to are downloads.
+                || (url.path().ends_with(".zip") && has_word(url.path(), &["feed", "feeds"]))
         };
         let candidates: Vec<_> = tags
             .chain(anchors)
@@ -243,7 +253,7 @@ impl Probe<'_> {
             .rsplit_once('/')?
         {
             (folder, handle) if folder.ends_with("/products") => {
-                Some(format!("/products/{handle}.js"))
+                Some(format!("{}/products/{handle}.js", market_of(product.url())))
             }
             (_, slug)
                 if product.text().contains("woocommerce")
@@ -257,7 +267,7 @@ impl Probe<'_> {
         paths.extend(
             paths
                 .first()
-                .filter(|path| path.ends_with(".js"))
+                .filter(|path| path.starts_with("/products/"))
                 .map(|_| "/products.json?limit=250".to_owned()),
         );
         let fetches = join_all(paths.iter().map(|path| self.scan(self.scope.at(path)))).await;
@@ -274,7 +284,11 @@ impl Probe<'_> {
                     .and_then(catalogue::parse)
                     .into_iter()
                     .flatten()
-                    .map(|item| (answer.clone(), item))
+                    .map(|mut item| {
+                        // Shopify's links are made from handles, and hold in the market that was asked.
+                        item.link.insert_str(0, market_of(answer.url()));
+                        (answer.clone(), item)
+                    })
             })
             .collect();
         let mut seen = HashSet::new();
@@ -282,7 +296,7 @@ impl Probe<'_> {
         (!items.is_empty()).then_some(Listing { items })
     }
 
-    async fn ucp(&self) -> (Known<File>, Option<(Url, Option<Fetch>)>) {
+    async fn ucp(&self) -> (Known<File>, Known<UcpService>) {
         let file = self
             .find_at(&["/.well-known/ucp"], |answer| {
                 json_that(answer, "a UCP profile", |document| {
@@ -290,21 +304,8 @@ impl Probe<'_> {
                 })
             })
             .await;
-        let endpoints = file.iter().flat_map(|file| {
-            Profile::read(file.value())
-                .into_iter()
-                .flat_map(Profile::endpoints)
-                .filter_map(|endpoint| self.scope.resolve(file.url(), endpoint))
-        });
-        let endpoint = endpoints.min_by_key(|url| !self.scope.contains(url));
-        let fetch = OptionFuture::from(
-            endpoint
-                .clone()
-                .filter(|url| self.scope.contains(url))
-                .map(|url| self.scan(url)),
-        )
-        .await;
-        (file, endpoint.map(|url| (url, fetch)))
+        let service = Box::pin(self.ucp_service(&file)).await;
+        (file, service)
     }
 
     async fn x402(&self) -> (Known<File>, Vec<Fetch>) {
@@ -322,15 +323,26 @@ impl Probe<'_> {
             )
             .await;
         let listed = file.iter().flat_map(|file| {
-            file.value()["resources"].list().iter().filter_map(|entry| {
-                self.scope.resolve(
-                    file.url(),
-                    entry
-                        .text()
-                        .or(entry["url"].text())
-                        .or(entry["resource"].text())?,
-                )
-            })
+            let takes_a_get = |entry: &&serde_json::Value| {
+                entry["method"]
+                    .text()
+                    .is_none_or(|method| method.eq_ignore_ascii_case("get"))
+                    && !entry.text().is_some_and(|line| line.starts_with("POST "))
+            };
+            file.value()["resources"]
+                .list()
+                .iter()
+                .filter(takes_a_get)
+                .filter_map(|entry| {
+                    self.scope.resolve(
+                        file.url(),
+                        entry
+                            .text()
+                            .map(|line| line.trim_start_matches("GET "))
+                            .or(entry["url"].text())
+                            .or(entry["resource"].text())?,
+                    )
+                })
         });
         let resources = join_all(
             distinct(listed.filter(|url| self.scope.contains(url)), 1)

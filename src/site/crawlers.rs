@@ -206,6 +206,16 @@ impl Site {
         }
     }
 
+    /// The header in which home states how its content may be used.
+    pub fn usage_header(&self) -> Option<Cite> {
+        let home = self.home().ok()?;
+        let states_a_use = |name: &&str| home.headers().all(name).any(|value| value.contains('='));
+        ["content-signal", "content-usage"]
+            .into_iter()
+            .find(states_a_use)
+            .map(|name| home.cite_header(name))
+    }
+
     /// robots.txt, or the answer that shows that there is none.
     pub fn robots_cites(&self) -> Vec<Cite> {
         self.files.robots.as_ref().map_or_else(

@@ -55,6 +55,23 @@ impl Fetch {
         })
     }
 
+    /// Whether it never left: the cassette lacks it, or it lay beyond where the recorder may go.
+    pub fn was_not_asked(&self) -> bool {
+        self.redirects.is_empty()
+            && (matches!(self.end, End::Missed(_))
+                || self.failure_kind() == Some(FailureKind::OutOfScope))
+    }
+
+    /// The same request, ended at the first page that sent it on by a refresh.
+    #[must_use]
+    pub fn until_refresh(mut self) -> Self {
+        if let Some(index) = self.redirects.iter().position(Answer::is_success) {
+            self.end = End::Answered(self.redirects[index].clone());
+            self.redirects.truncate(index);
+        }
+        self
+    }
+
     /// The last URL that was asked for.
     pub fn final_url(&self) -> &Url {
         match &self.end {
@@ -68,7 +85,7 @@ impl Fetch {
         match &self.end {
             End::Answered(answer) => answer.cite(),
             End::Failed(key, _) | End::Missed(key) => Cite::Unanswered(key.clone()),
-            End::Loop => self.redirects[0].cite_header("location"),
+            End::Loop => self.redirects[0].cite_redirect(),
         }
     }
 
@@ -183,12 +200,18 @@ pub(crate) struct File {
     pub redirect: Option<Answer>,
     /// It stands where a client would look without being told.
     pub is_conventional: bool,
+    /// For a document that stands inside a catalog, a JSON Pointer to it.
+    pub inline_at: Option<String>,
 }
 
 impl File {
     /// Its JSON, or null.
     pub fn value(&self) -> &Value {
-        self.json().unwrap_or(&Value::Null)
+        let pointer = self.inline_at.as_deref().unwrap_or_default();
+        self.json()
+            .ok()
+            .and_then(|whole| whole.pointer(pointer))
+            .unwrap_or(&Value::Null)
     }
 
     pub fn chars(&self) -> usize {

@@ -9,6 +9,7 @@ pub(crate) mod journey;
 mod link_policy;
 mod parsed;
 pub(crate) mod protocol;
+mod refresh;
 mod scope;
 mod shop;
 mod treatment;
@@ -23,10 +24,10 @@ use jiff::Timestamp;
 pub(crate) use link_policy::{Errand, LinkPolicy, Provenance};
 pub(crate) use parsed::Parsed;
 pub(crate) use scope::{Scope, is_same_page, path_of};
-pub(crate) use shop::{Listing, ProductPage, Shop};
+pub(crate) use shop::{Listing, ProductPage, Shop, UcpService};
 use url::Url;
 pub(crate) use urls::{
-    carries_items, changes_state, is_page_url, is_product_url, leads_to_product,
+    carries_items, changes_state, is_page_url, is_product_url, leads_to_product, market_of,
 };
 
 use crate::cassette::{DnsAnswer, DnsQuestion, Environment, Sample};
@@ -57,6 +58,8 @@ pub(crate) struct ServerAnswers {
     /// Home over the scheme that it was not served on, if the site has such a side.
     pub other_scheme: Option<Fetch>,
     pub dns: Vec<(DnsQuestion, Option<DnsAnswer>)>,
+    /// The service records that a made-up name has too.
+    pub wildcard_records: Vec<String>,
 }
 
 /// Pages that home links to.
@@ -66,6 +69,8 @@ pub(crate) struct Pages {
     pub first_links: Vec<Fetch>,
     pub about: Vec<Known<Answer>>,
     pub policies: Vec<Known<Answer>>,
+    /// What the search form's action answers, with a word to look for and without.
+    pub searches: Vec<Fetch>,
 }
 
 pub(crate) struct Files {
@@ -119,7 +124,7 @@ pub(crate) enum Handshake {
         tools: usize,
         instructions: Option<(Answer, String)>,
     },
-    /// A 401 that says how to get a token.
+    /// A 401, with a challenge or with metadata that says how to get a token.
     Challenged(Answer),
     /// It speaks JSON-RPC, but the handshake didn't finish.
     Broken(Answer, &'static str),
@@ -129,7 +134,10 @@ impl Handshake {
     pub fn cite(&self) -> Cite {
         match self {
             Self::Listed { answer, .. } | Self::Broken(answer, _) => answer.cite_text(""),
-            Self::Challenged(answer) => answer.cite_header("www-authenticate"),
+            Self::Challenged(answer) if answer.headers().has("www-authenticate") => {
+                answer.cite_header("www-authenticate")
+            }
+            Self::Challenged(answer) => answer.cite(),
         }
     }
 }

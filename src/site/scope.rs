@@ -23,7 +23,33 @@ pub(crate) fn path_of(url: &Url) -> &str {
 
 /// Whether two URLs differ at most by a last slash and a query.
 pub(crate) fn is_same_page(a: &Url, b: &Url) -> bool {
-    is_same_site(a, b) && a.path().trim_end_matches('/') == b.path().trim_end_matches('/')
+    is_same_site(a, b) && is_same_path(a.path(), b.path())
+}
+
+/// Whether two paths differ at most by a last slash, and in how they are escaped.
+pub(crate) fn is_same_path(a: &str, b: &str) -> bool {
+    let plain = |path| percent_encoding::percent_decode_str(path);
+    plain(a.trim_end_matches('/')).eq(plain(b.trim_end_matches('/')))
+}
+
+/// The folder that a page stands for: `/docs/` for `/docs` and for `/docs/index.html`.
+fn folder_of(url: &Url) -> Url {
+    let path = url.path();
+    let (parent, name) = path.rsplit_once('/').unwrap_or_default();
+    let is_file = name
+        .rsplit_once('.')
+        .is_some_and(|(_, ending)| ["html", "htm", "php", "asp", "aspx", "jsp"].contains(&ending));
+    let mut folder = url.clone();
+    folder.set_path(&format!(
+        "{}/",
+        if is_file || name.is_empty() {
+            parent
+        } else {
+            path
+        }
+    ));
+    folder.set_query(None);
+    folder
 }
 
 impl Scope {
@@ -85,6 +111,27 @@ impl Scope {
             && self.home.path() == "/";
         (is_root || is_same_page(url, &self.home) || is_same_page(url, &self.start))
             && (url.query().is_none() || url.query() == self.home.query())
+    }
+
+    /// Whether the user named a folder of the host, such as `/project/`, and not the whole of it.
+    pub fn is_under_a_path(&self) -> bool {
+        folder_of(&self.start).path() != "/"
+    }
+
+    /// The folders of the start URL and of home, unless they are the root.
+    pub fn own_folders(&self) -> Vec<Url> {
+        let start =
+            is_same_site(&self.start, &self.home).then(|| self.at(folder_of(&self.start).path()));
+        let mut folders: Vec<Url> = start.into_iter().chain([folder_of(&self.home)]).collect();
+        folders.dedup();
+        folders.retain(|folder| folder.path() != "/");
+        folders
+    }
+
+    /// The first label of a host that stands directly under the site's domain, such as `docs`.
+    pub fn subdomain_of<'a>(&self, url: &'a Url) -> Option<&'a str> {
+        let (label, parent) = url.domain()?.split_once('.')?;
+        (Some(parent) == self.domain() && !self.contains(url)).then_some(label)
     }
 
     /// The host that discovery records stand under.

@@ -21,12 +21,20 @@ pub(crate) struct Shop {
     /// The subject, as the assistant is shown it.
     pub assistant_view: Option<Fetch>,
     pub ucp: Known<File>,
-    /// The profile's first endpoint, and its answer unless it is on another site.
-    pub ucp_endpoint: Option<(Url, Option<Fetch>)>,
+    /// Absent when nothing at the profile's endpoint answers as a service would.
+    pub ucp_service: Known<UcpService>,
+    /// The pages behind feed items' own links, such as `?variant=7`, by link.
+    pub landing_pages: Vec<(Url, ProductPage)>,
     pub acp: Known<File>,
     pub x402: Known<File>,
     /// The answers of resources that x402 discovery lists.
     pub paid_resources: Vec<Fetch>,
+}
+
+pub(crate) enum UcpService {
+    Answers(Cite),
+    /// It wants credentials, or could not be asked.
+    Unverified(Cite),
 }
 
 /// A platform's public catalogue.
@@ -52,6 +60,34 @@ impl ProductPage {
 
     pub fn page(&self) -> &Page {
         self.answer.page()
+    }
+
+    /// For each feed item, its link if that leads to this product.
+    pub fn links_among<'a>(
+        &self,
+        items: impl Iterator<Item = &'a FeedItem>,
+        scope: &super::Scope,
+    ) -> Vec<Option<Url>> {
+        let url = self.answer.url();
+        let plain = |text| percent_encoding::percent_decode_str(text).decode_utf8_lossy();
+        let slug = url
+            .path()
+            .trim_end_matches('/')
+            .rsplit('/')
+            .next()
+            .unwrap_or_default();
+        let slug = percent_encoding::percent_decode_str(slug).decode_utf8_lossy();
+        // Resolving every link of a large feed would take longer than all the rest.
+        let links = items.map(|item| {
+            Some(item.link.as_str()).filter(|link| !link.is_empty() && plain(link).contains(&*slug))
+        });
+        links
+            .map(|link| {
+                scope
+                    .resolve(url, link?)
+                    .filter(|link| super::leads_to_product(link, url))
+            })
+            .collect()
     }
 
     /// The page that has the add-to-cart form, if any does.
@@ -206,6 +242,19 @@ impl Site {
         if let Ok(cart) = &self.shop.cart {
             return Ok(("the site has a cart".to_owned(), cart.clone()));
         }
+        if let Ok(feed) = &self.shop.feed
+            && feed
+                .feed()
+                .is_ok_and(|items| items.iter().any(|item| !item.price.is_empty()))
+        {
+            return Ok((format!("{} is a product feed", feed.path()), feed.cite()));
+        }
+        if let Ok(profile) = &self.shop.ucp {
+            return Ok((
+                format!("{} is a UCP profile", profile.path()),
+                profile.cite(),
+            ));
+        }
         let home = self.home()?;
         if let Some(product) = home
             .page()
@@ -221,7 +270,7 @@ impl Site {
         self.shop.subject()?;
         self.shop.cart.optional()?;
         Err(Unavailable::absent(
-            "the site is not a shop: it has no product page, cart or product markup",
+            "the site is not a shop: it has no product page, cart, product markup, feed or UCP profile",
         )
         .at(home.cite()))
     }

@@ -65,7 +65,22 @@ pub(crate) fn leads_to_product(link: &Url, page: &Url) -> bool {
             .all(|pair| link.query_pairs().any(|own| own == pair))
     };
     (is_same_page(link, page) && (!is_in_query || has_its_query()))
-        || handle(link).is_some_and(|own| Some(own) == handle(page))
+        || handle(link)
+            .zip(handle(page))
+            .is_some_and(|(own, other)| super::scope::is_same_path(own, other))
+}
+
+/// The market that a URL is for, as the prefix that Shopify gives it: `/de`, `/en-ca`, or nothing.
+pub(crate) fn market_of(url: &Url) -> &str {
+    let path = url.path();
+    let first = path.split('/').nth(1).unwrap_or_default();
+    let is_code =
+        |code: &str| code.len() == 2 && code.bytes().all(|letter| letter.is_ascii_alphabetic());
+    if first.len() <= 5 && first.split('-').all(is_code) && path.contains("/products/") {
+        &path[..=first.len()]
+    } else {
+        ""
+    }
 }
 
 /// Whether a GET of it may fill a cart, sign out or unsubscribe.

@@ -63,11 +63,17 @@ impl Folder {
         if request.key.method != "GET" || request.key.markdown {
             return ExchangeResult::failure(FailureKind::NoServer, "a folder has no server to ask");
         }
-        let relative = url
-            .path()
-            .strip_prefix(self.url.path())
-            .or_else(|| url.path().strip_prefix('/'))
-            .unwrap_or_default();
+        let Some(relative) = url.path().strip_prefix(self.url.path()) else {
+            if format!("{}/", url.path()) == self.url.path() {
+                let headers = [("location", self.url.path())].into_iter().collect();
+                return ExchangeResult::Response(Response::new(301, headers, ""));
+            }
+            let detail = format!(
+                "the folder stands at {}, and says nothing about the rest of its host",
+                self.url.path()
+            );
+            return ExchangeResult::failure(FailureKind::NoServer, detail);
+        };
         let relative = percent_encoding::percent_decode_str(relative).decode_utf8_lossy();
         let is_folder = relative.is_empty() || relative.ends_with('/');
         let endings: &[&str] = if is_folder {

@@ -39,13 +39,16 @@ fn bot_policy_deliberate(site: &Site) -> Known<Verdict> {
 pub(crate) const TRAINING_POLICY: Check = Check {
     id: "training-policy",
     title: "There is a policy on training",
-    rule: "robots.txt names a training crawler, or has a content signal.",
+    rule: "robots.txt names a training crawler, or there is a content signal in it or in home's headers.",
     why: "Training and answering are separate uses, and you may want one without the other.",
     fix: "Add a group for GPTBot or another training crawler, or a `Content-Signal` line.",
     judge: Judge::Site(training_policy),
 };
 
 fn training_policy(site: &Site) -> Known<Verdict> {
+    if let Some(cite) = site.usage_header() {
+        return pass("a header of home states how its content may be used", cite);
+    }
     let file = site.files.robots.need()?;
     let trainer = file
         .robots()

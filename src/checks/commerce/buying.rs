@@ -3,7 +3,7 @@
 use crate::cassette::Persona;
 use crate::checks::verdict::{Verdict, fail, grade, not_applicable, partial, pass, verdict};
 use crate::checks::{Check, Judge, PageView};
-use crate::extract::page::{Form, Variants};
+use crate::extract::page::Variants;
 use crate::extract::words::Topic;
 use crate::formats::money;
 use crate::formats::prose::list;
@@ -107,7 +107,7 @@ fn variant_controls(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const SITE_SEARCH: Check = Check {
     id: "site-search",
     title: "The site can be searched",
-    rule: "A GET search form with a named field, on the subject page or home. Partial for only a search URL or SearchAction.",
+    rule: "A GET search form with a named field, on the subject page or home, whose action doesn't answer 404, 410 or 5xx, or loop. Partial for a form that posts or needs scripts, or only a search URL or SearchAction.",
     why: "An agent builds a search URL from the form, and skips the browsing.",
     fix: "Add `<form action=\"/search\"><input type=\"search\" name=\"q\"></form>`, with a label.",
     judge: Judge::Site(site_search),
@@ -117,21 +117,35 @@ fn site_search(site: &Site) -> Known<Verdict> {
     let pages = [site.home(), site.subject()];
     let form = |answer: &Answer| {
         let page = answer.page();
-        let is_usable = |form: &&Form| {
-            !form.is_post
-                && form
-                    .search_field(page)
-                    .is_some_and(|field| field.value("name").is_some())
-        };
-        page.forms()
-            .iter()
-            .find(is_usable)
-            .map(|form| answer.cite_node(form.node(page)))
+        Some(answer.cite_node(page.get_search_form()?.0.node(page)))
     };
     if let Some(cite) = pages.iter().flatten().copied().find_map(form) {
-        return pass("there is a GET search form with a named field", cite);
+        let breakages: Option<Vec<Unavailable>> = site
+            .pages
+            .searches
+            .iter()
+            .map(|fetch| fetch.breakage().ok()?)
+            .collect();
+        return match breakages.unwrap_or_default().into_iter().next() {
+            Some(broken) => fail(
+                format!("the search form leads nowhere: {}", broken.message),
+                broken.cites.into_iter().chain(cite),
+            ),
+            None => pass("there is a GET search form with a named field", cite),
+        };
     }
     all_known(&pages)?;
+    let unusable_form = |answer: &Answer| {
+        let page = answer.page();
+        let form = page
+            .forms()
+            .iter()
+            .find(|form| form.search_field(page).is_some())?;
+        Some(answer.cite_node(form.node(page)))
+    };
+    if let Some(cite) = pages.iter().flatten().copied().find_map(unusable_form) {
+        return partial("the search form posts, or needs scripts", cite);
+    }
     let hint = |answer: &Answer| {
         let page = answer.page();
         let link = page

@@ -1,18 +1,19 @@
 //! Checkout without the pages: UCP, ACP, permalinks and machine payment.
 
-use crate::checks::verdict::{
-    Verdict, fail, gone, of_document, of_file, partial, pass, pass_or_fail, verdict,
-};
+use crate::checks::verdict::{Verdict, fail, gone, of_document, of_file, partial, pass};
 use crate::checks::{Check, Judge};
 use crate::formats::json::Loose;
 use crate::formats::prose::list;
 use crate::report::State;
-use crate::site::{Answer, Cited, File, Known, Need, Site, all_known, carries_items};
+use crate::site::{
+    Answer, Cited, Fetch, File, Known, Need, Site, UcpService, Unavailable, all_known,
+    carries_items,
+};
 
 pub(crate) const UCP_PROFILE: Check = Check {
     id: "ucp-profile",
     title: "There is a UCP profile",
-    rule: "/.well-known/ucp is valid for the version that it states. Partial when incomplete.",
+    rule: "/.well-known/ucp is valid for the version that it states: its required members, reverse-domain names, dates as versions, known transports, absolute URLs, and whole public keys. Partial otherwise.",
     why: "Shopping agents learn from it how to check out without your pages.",
     fix: "Serve /.well-known/ucp with your services, capabilities and payment handlers.",
     judge: Judge::Site(ucp_profile),
@@ -38,50 +39,32 @@ fn ucp_profile(site: &Site) -> Known<Verdict> {
 pub(crate) const AGENT_ENDPOINT: Check = Check {
     id: "agent-endpoint",
     title: "The UCP endpoint answers",
-    rule: "An endpoint in the profile answers with any status but 404, 410 and 5xx. Partial when it is on another site. Not applicable with no profile.",
+    rule: "A service answers at an endpoint in the profile. Over REST, a GET of a path that UCP defines, such as /checkout-sessions, gets another answer than a made-up path. Over MCP, the handshake gets a JSON-RPC reply or a challenge. Over A2A, the agent card is served. Partial when that can't be verified. Not applicable with no profile.",
     why: "A profile that points to nothing ends the purchase.",
     fix: "Deploy the service, or correct its endpoint in the profile.",
     judge: Judge::Site(agent_endpoint),
 };
 
 fn agent_endpoint(site: &Site) -> Known<Verdict> {
-    let Some(profile) = site.shop.ucp.optional()? else {
+    if site.shop.ucp.optional()?.is_none() {
         return gone("there is no UCP profile", site.shop.ucp.cites());
-    };
-    match &site.shop.ucp_endpoint {
-        None => fail("the UCP profile names no endpoint", profile.cite_start()),
-        Some((url, None)) => partial(
-            format!("the endpoint {url} is on another site, and was not tried"),
-            profile.cite_text("endpoint"),
-        ),
-        Some((_, Some(fetch))) => {
-            site.needs_server("live endpoints")?;
-            let answer = fetch.unwalled(&[])?;
-            let is_catch_all = answer.status() == 200
-                && answer.is_html()
-                && site
-                    .server
-                    .made_up_page
-                    .answer()
-                    .is_some_and(|made_up| made_up.status() == 200);
-            let how = if is_catch_all {
-                " with the site's catch-all page"
-            } else {
-                ""
-            };
-            verdict(
-                pass_or_fail(!is_catch_all && !matches!(answer.status(), 404 | 410 | 500..)),
-                format!("{} answers {}{how}", answer.path(), answer.status()),
-                answer.cite(),
-            )
+    }
+    site.needs_server("live endpoints")?;
+    match site.shop.ucp_service.need()? {
+        UcpService::Answers(cite) => {
+            pass("a service answers at the profile's endpoint", cite.clone())
         }
+        UcpService::Unverified(cite) => partial(
+            "the profile's endpoint can't be verified: it refuses every path, or could not be asked",
+            cite.clone(),
+        ),
     }
 }
 
 pub(crate) const CHECKOUT_PERMALINK: Check = Check {
     id: "checkout-permalink",
     title: "A link can carry a basket",
-    rule: "A page, llms.txt or AGENTS.md shows a cart or checkout link with the items in it.",
+    rule: "A page, llms.txt or AGENTS.md shows a cart or checkout link with the items in it, or one is declared: by UCP's permalink capability, or by an Offer's checkoutPageURLTemplate.",
     why: "An agent can hand its user a filled basket with one link.",
     fix: "Support links such as /cart/ITEM:QUANTITY, and show one in llms.txt.",
     judge: Judge::Site(checkout_permalink),
@@ -114,6 +97,31 @@ fn checkout_permalink(site: &Site) -> Known<Verdict> {
     }) {
         return pass("the site shows a cart link that carries its items", cite);
     }
+    if let Ok(file) = &site.shop.ucp
+        && site
+            .shop
+            .profile()
+            .is_some_and(|profile| profile.offers("permalink"))
+    {
+        return pass(
+            "the UCP profile declares a permalink",
+            file.cite_text("permalink"),
+        );
+    }
+    let in_markup = |answer: &&Answer| {
+        Some(
+            answer.cite_span(
+                answer
+                    .page()
+                    .markup()
+                    .with(&["checkoutPageURLTemplate"])?
+                    .span(),
+            ),
+        )
+    };
+    if let Some(cite) = pages.iter().flatten().find_map(in_markup) {
+        return pass("the markup has a checkoutPageURLTemplate", cite);
+    }
     all_known(guides).and(all_known(&pages))?;
     fail(
         "no page or guide shows a cart link that carries its items",
@@ -124,7 +132,7 @@ fn checkout_permalink(site: &Site) -> Known<Verdict> {
 pub(crate) const X402: Check = Check {
     id: "x402",
     title: "x402 payments are accepted",
-    rule: "x402 discovery, or a 402 answer, has an accepts list.",
+    rule: "x402 discovery, or a 402 answer, has an accepts list. Inconclusive when the listed resource takes no plain GET, or is on another host.",
     why: "An agent with a wallet can pay in the request itself.",
     fix: "Answer paid requests with 402 and an accepts list, and name them at /.well-known/x402.",
     judge: Judge::Site(x402),
@@ -146,6 +154,18 @@ fn x402(site: &Site) -> Known<Verdict> {
                     .map(|fetch| fetch.last())
                     .collect::<Vec<_>>(),
             )?;
+            // These statuses refuse the method or the missing input, before any payment is asked for.
+            let took_the_get = |fetch: &Fetch| {
+                fetch
+                    .answer()
+                    .is_none_or(|answer| !matches!(answer.status(), 400 | 405 | 415 | 422))
+            };
+            if !file.value()["resources"].list().is_empty()
+                && !site.shop.paid_resources.iter().any(took_the_get)
+            {
+                let why = "the paid resource takes no plain GET or is on another host, so its terms were not seen";
+                return Err(Unavailable::not_applicable(why).at(file.cite_text("resources")));
+            }
             of_file(file, State::Fail, "leads to no accepts list")
         }
     }
@@ -177,7 +197,7 @@ fn ap2(site: &Site) -> Known<Verdict> {
 pub(crate) const ACP_PROFILE: Check = Check {
     id: "acp-profile",
     title: "There is an ACP profile",
-    rule: "/.well-known/acp.json is a valid profile. Partial when incomplete.",
+    rule: "/.well-known/acp.json names the protocol acp, with its versions, an absolute api_base_url, and known transports and services. Partial otherwise.",
     why: "Assistants that check out over ACP find your API by it.",
     fix: "Serve /.well-known/acp.json with protocol, api_base_url, transports and capabilities.",
     judge: Judge::Site(acp_profile),
@@ -188,13 +208,6 @@ fn acp_profile(site: &Site) -> Known<Verdict> {
     of_document(
         file,
         "an ACP profile",
-        &file.value().lacking(&[
-            "protocol.name",
-            "protocol.version",
-            "protocol.supported_versions",
-            "api_base_url",
-            "transports",
-            "capabilities.services",
-        ]),
+        &crate::formats::acp::gaps(file.value()),
     )
 }

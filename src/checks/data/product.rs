@@ -83,7 +83,7 @@ fn product_variants(site: &Site) -> Known<Verdict> {
 pub(crate) const OFFER_TERMS: Check = Check {
     id: "offer-terms",
     title: "Shipping or returns are marked up",
-    rule: "shippingDetails or hasMerchantReturnPolicy.",
+    rule: "shippingDetails, hasShippingService or hasMerchantReturnPolicy, on the subject page or home.",
     why: "Agents compare offers by their full cost and risk.",
     fix: "Add shippingDetails to the Offer, or hasMerchantReturnPolicy to it or your Organization.",
     judge: Judge::Site(offer_terms),
@@ -97,14 +97,18 @@ fn offer_terms(site: &Site) -> Known<Verdict> {
                     answer
                         .page()
                         .markup()
-                        .with(&["shippingDetails", "hasMerchantReturnPolicy"])?
+                        .with(&[
+                            "shippingDetails",
+                            "hasShippingService",
+                            "hasMerchantReturnPolicy",
+                        ])?
                         .span(),
                 ),
             )
         };
         presence(
             terms(subject).or_else(|| terms(site.home().ok()?)),
-            "shippingDetails or hasMerchantReturnPolicy",
+            "shippingDetails, hasShippingService or hasMerchantReturnPolicy",
             State::Fail,
             subject,
         )

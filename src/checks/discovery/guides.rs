@@ -11,7 +11,7 @@ use crate::site::{Known, Need, Site};
 pub(crate) const AGENTS_MD: Check = Check {
     id: "agents-md",
     title: "There is an AGENTS.md",
-    rule: "/AGENTS.md, /agents.md or /.well-known/agents.md is served, with over 50 characters.",
+    rule: "/AGENTS.md, /agents.md or /.well-known/agents.md is served, with over 50 characters. A site under a path may keep it in its own folder.",
     why: "It tells an agent how to work with the site, where llms.txt tells it what to read.",
     fix: "Serve /AGENTS.md with what agents may do here, and how.",
     judge: Judge::Site(agents_md),
@@ -60,14 +60,17 @@ fn agents_md_depth(site: &Site) -> Known<Verdict> {
 
 pub(crate) const CONTENT_SIGNAL: Check = Check {
     id: "content-signal",
-    title: "robots.txt says how content may be used",
-    rule: "It has a Content-Signal or Content-Usage line.",
+    title: "The site says how content may be used",
+    rule: "robots.txt has a Content-Signal or Content-Usage line, or home has such a header.",
     why: "Allowing a fetch doesn't say whether the text may be searched, quoted or trained on.",
     fix: "Add `Content-Signal: search=yes, ai-input=yes, ai-train=no`, with your own choices.",
     judge: Judge::Site(content_signal),
 };
 
 fn content_signal(site: &Site) -> Known<Verdict> {
+    if let Some(cite) = site.usage_header() {
+        return pass("home has a Content-Signal or Content-Usage header", cite);
+    }
     let file = site.files.robots.need()?;
     presence(
         file.robots()

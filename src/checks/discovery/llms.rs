@@ -8,7 +8,7 @@ use crate::site::{Known, Need, Site};
 pub(crate) const LLMS_TXT: Check = Check {
     id: "llms-txt",
     title: "There is an llms.txt",
-    rule: "/llms.txt, or /.well-known/llms.txt, is served as text/plain or text/markdown, with over 50 characters. Partial with another media type.",
+    rule: "llms.txt, at the root, under /.well-known/, in the site's own folder or where describedby points, is served as text/plain or text/markdown, with over 50 characters. Partial with another media type.",
     why: "It is the one page that is written for a model to start from.",
     fix: "Serve /llms.txt with the site's name, a summary and links to its main pages.",
     judge: Judge::Site(llms_txt),
@@ -60,7 +60,7 @@ fn llms_conform(site: &Site) -> Known<Verdict> {
 pub(crate) const LLMS_FULL: Check = Check {
     id: "llms-full",
     title: "There is an llms-full.txt",
-    rule: "/llms-full.txt is served, with over 200 characters.",
+    rule: "llms-full.txt, at the root or in the site's own folder, is served, with over 200 characters.",
     why: "An agent can load the whole site in one request.",
     fix: "Join your pages' Markdown into /llms-full.txt at build time.",
     judge: Judge::Site(llms_full),

@@ -135,7 +135,7 @@ fn link_headers(site: &Site) -> Known<Verdict> {
 pub(crate) const DNS_AID: Check = Check {
     id: "dns-aid",
     title: "DNS names the site's agents",
-    rule: "A discovery record at _index._agents, _agents or _agent.",
+    rule: "A discovery record at _index._agents, _agents or _agent. A wildcard, which answers a made-up name alike, is none.",
     why: "An agent finds the endpoint from the domain alone.",
     fix: "Publish an SVCB record at _index._agents, or a TXT record `v=aid2;u=…;p=mcp` at _agent.",
     judge: Judge::Site(dns_aid),
@@ -146,14 +146,17 @@ fn dns_aid(site: &Site) -> Known<Verdict> {
     let answers = &site.server.dns;
     for (question, answer) in answers {
         // A wildcard answers any name, so the content decides.
-        let is_discovery = |record: &&String| match question.record_type.as_str() {
-            "TXT" => ["v=aid", "version=aid", "agents="]
-                .iter()
-                .any(|mark| contains_any_case(record, mark)),
-            "HTTPS" => {
-                record.split_whitespace().nth(1) != Some(".") || has_word(record, &["mcp", "a2a"])
-            }
-            _ => true,
+        let is_discovery = |record: &&String| {
+            (match question.record_type.as_str() {
+                "TXT" => ["v=aid", "version=aid", "agents="]
+                    .iter()
+                    .any(|mark| contains_any_case(record, mark)),
+                "HTTPS" => {
+                    record.split_whitespace().nth(1) != Some(".")
+                        || has_word(record, &["mcp", "a2a"])
+                }
+                _ => true,
+            }) && !site.server.wildcard_records.contains(record)
         };
         if let Some(DnsAnswer::Records(records)) = answer
             && let Some(record) = records.iter().find(is_discovery)

@@ -4,10 +4,10 @@ use url::Url;
 
 use crate::checks::verdict::{Verdict, fail, of_document, of_file, of_text, pass};
 use crate::checks::{Check, Judge};
-use crate::formats::json::Loose;
+use crate::formats::json::{Loose, unmet};
 use crate::formats::prose::count;
 use crate::report::State;
-use crate::site::{Cited, File, Known, Need, Site, all_known};
+use crate::site::{Answer, Cited, File, Handshake, Known, Need, Site, all_known};
 
 pub(crate) const OPENAPI: Check = Check {
     id: "openapi",
@@ -67,7 +67,7 @@ fn api_catalog(site: &Site) -> Known<Verdict> {
 pub(crate) const OAUTH_PROTECTED_RESOURCE: Check = Check {
     id: "oauth-protected-resource",
     title: "The API says who issues its tokens",
-    rule: "RFC 9728 metadata that names this resource.",
+    rule: "RFC 9728 metadata whose resource is the URL that it was asked for, with an authorization server. Partial otherwise.",
     why: "It is how an MCP client finds out where to sign in.",
     fix: "Serve /.well-known/oauth-protected-resource, with resource and authorization_servers.",
     judge: Judge::Site(oauth_protected_resource),
@@ -75,20 +75,33 @@ pub(crate) const OAUTH_PROTECTED_RESOURCE: Check = Check {
 
 fn oauth_protected_resource(site: &Site) -> Known<Verdict> {
     let file = site.interfaces.protected_resource.need()?;
-    let is_own = names_itself(site, file, "resource");
-    of_document(
-        file,
-        "protected-resource metadata",
-        (!is_own)
-            .then(|| "a resource on its own origin".to_owned())
-            .as_slice(),
-    )
+    // Reached through a challenge, the metadata is about the URL that drew it.
+    let challenged = match &site.interfaces.mcp {
+        Ok(Handshake::Challenged(answer)) => Some(answer),
+        _ => None,
+    };
+    let is_named_by = |answer: &&Answer| {
+        answer
+            .headers()
+            .all("www-authenticate")
+            .any(|line| line.contains("resource_metadata=") && line.contains(file.asked.path()))
+    };
+    let is_own = names_itself(site, file, "resource")
+        || challenged
+            .filter(is_named_by)
+            .is_some_and(|answer| names(site, &file.value()["resource"], answer.url()));
+    let servers = &file.value()["authorization_servers"];
+    let gaps = unmet([
+        (is_own, "the resource that it was asked for"),
+        (servers[0].is_web_url(), "an authorization server"),
+    ]);
+    of_document(file, "protected-resource metadata", &gaps)
 }
 
 pub(crate) const OAUTH_AS: Check = Check {
     id: "oauth-as",
     title: "The authorization server is described",
-    rule: "RFC 8414 metadata, here or at the issuer that the resource names. Partial with OpenID discovery only.",
+    rule: "RFC 8414 metadata, here or at the issuer that the resource names. Partial when it is incomplete or names another issuer, and with OpenID discovery only.",
     why: "An agent needs the endpoints to get a token without a person reading documentation.",
     fix: "Serve /.well-known/oauth-authorization-server at your issuer.",
     judge: Judge::Site(oauth_as),
@@ -113,7 +126,8 @@ fn oauth_as(site: &Site) -> Known<Verdict> {
             .then(|| "an endpoint".to_owned()),
     );
     gaps.extend(
-        (!names_itself(site, file, "issuer")).then(|| "an issuer on its own origin".to_owned()),
+        (!names_itself(site, file, "issuer"))
+            .then(|| "the issuer that it was asked for".to_owned()),
     );
     of_document(file, "authorization server metadata", &gaps)
 }
@@ -164,10 +178,24 @@ fn auth_md(site: &Site) -> Known<Verdict> {
     of_text(site.interfaces.auth_md.need()?, 60, &[])
 }
 
-/// Whether the URL in `member` is on the origin that the document came from.
+/// Whether `member` is the identifier that the document's URL was built from, by putting the well-known segment between
+/// host and path. Otherwise clients must not use it (RFC 9728 and RFC 8414, section 3.3).
 fn names_itself(site: &Site, file: &File, member: &str) -> bool {
-    let named = file.value()[member]
-        .text()
-        .and_then(|url| Url::parse(url).ok());
-    named.is_some_and(|url| site.scope.normalize(url).origin() == file.url().origin())
+    let mut identifier = file.asked.clone();
+    let path = file
+        .asked
+        .path()
+        .strip_prefix("/.well-known/")
+        .and_then(|rest| rest.split_once('/'));
+    identifier.set_path(path.map_or("", |(_, path)| path));
+    names(site, &file.value()[member], &identifier)
+}
+
+/// Whether a value is this URL, a last slash aside.
+fn names(site: &Site, value: &serde_json::Value, url: &Url) -> bool {
+    let named = value.text().and_then(|text| Url::parse(text).ok());
+    named.is_some_and(|named| {
+        site.scope.normalize(named).as_str().trim_end_matches('/')
+            == url.as_str().trim_end_matches('/')
+    })
 }

@@ -7,12 +7,12 @@ use crate::checks::{Check, Judge};
 use crate::formats::json::Loose;
 use crate::formats::mcp;
 use crate::formats::prose::{count, list};
-use crate::site::{Handshake, Known, Need, Site};
+use crate::site::{Handshake, Known, Need, Site, Unavailable};
 
 pub(crate) const MCP_CARD: Check = Check {
     id: "mcp-card",
     title: "There is an MCP server card",
-    rule: "A valid card, at a current or legacy place. Partial when incomplete.",
+    rule: "A valid card, at a current or legacy place, or linked or inline in a catalog. Partial when it is incomplete, or its name, version, description or a remote breaks the format's rules.",
     why: "A client learns of the server before it connects.",
     fix: "Serve a card at /mcp/server-card, and list it in /.well-known/ai-catalog.json.",
     judge: Judge::Site(mcp_card),
@@ -77,7 +77,7 @@ fn mcp_card_fields(site: &Site) -> Known<Verdict> {
 pub(crate) const MCP_LIVE: Check = Check {
     id: "mcp-live",
     title: "The MCP server answers",
-    rule: "The card's endpoint, or else /mcp, completes a handshake of any era and lists its tools. Partial for a 401 with a challenge. Not applicable with neither card nor endpoint.",
+    rule: "The card's endpoint, or else /mcp, completes a handshake of any era and lists its tools. A URL template is filled with its defaults. Partial for a 401 with a challenge, or with OAuth metadata at its well-known place. Not applicable with neither card nor endpoint.",
     why: "A card is only a promise.",
     fix: "Make the endpoint answer server/discover or initialize, and then tools/list.",
     judge: Judge::Site(mcp_live),
@@ -109,6 +109,15 @@ fn mcp_live(site: &Site) -> Known<Verdict> {
                 unavailable.cites.clone(),
             )
         }
-        Err(unavailable) => Err(unavailable.clone()),
+        Err(unavailable) => match &site.interfaces.mcp_card {
+            Ok(card)
+                if mcp::card_endpoint(card.value()).is_none()
+                    && mcp::has_open_template(card.value()) =>
+            {
+                let why = "the card's URL has a variable with no default, so the server could not be tried";
+                Err(Unavailable::not_applicable(why).at(card.cite_text("\"url\"")))
+            }
+            _ => Err(unavailable.clone()),
+        },
     }
 }

@@ -12,17 +12,24 @@ use crate::formats::{has_word, lines};
 use crate::site::{Answer, Cite, Known, Site, Unavailable, all_known, path_of};
 
 fn developer_link<'a>(site: &Site, home: &'a Answer) -> Option<&'a Link> {
-    let is_for_developers = |link: &&Link| {
-        let folder = link.url.path().split('/').nth(1).unwrap_or_default();
+    let is_for_developers = |name: &str| {
         ["api", "docs", "developer", "developers", "reference"]
             .iter()
-            .any(|name| folder.trim_end_matches(".html").eq_ignore_ascii_case(name))
+            .any(|known| name.eq_ignore_ascii_case(known))
+    };
+    let is_on_subdomain = |link: &&Link| {
+        site.scope
+            .subdomain_of(&link.url)
+            .is_some_and(is_for_developers)
+    };
+    let is_under_folder = |link: &&Link| {
+        let folder = link.url.path().split('/').nth(1).unwrap_or_default();
+        site.scope.contains(&link.url) && is_for_developers(folder.trim_end_matches(".html"))
     };
     home.page()
         .links()
         .iter()
-        .filter(|link| site.scope.contains(&link.url))
-        .find(is_for_developers)
+        .find(|link| is_under_folder(link) || is_on_subdomain(link))
 }
 
 /// What shows that the site has something for developers. Absent when nothing does.
@@ -31,6 +38,8 @@ pub(crate) fn developer_sign(site: &Site) -> Known<(String, Cite)> {
     if let Some((file, kind)) = [
         (&found.openapi, "an OpenAPI document"),
         (&found.mcp_card, "an MCP server card"),
+        (&found.a2a_card, "an A2A agent card"),
+        (&found.api_catalog, "an API catalog"),
     ]
     .iter()
     .find_map(|(file, kind)| Some((file.as_ref().ok()?, kind)))
@@ -50,13 +59,21 @@ pub(crate) fn developer_sign(site: &Site) -> Known<(String, Cite)> {
     }
     let home = site.home()?;
     if let Some(link) = developer_link(site, home) {
+        let is_own = site.scope.contains(&link.url);
         return Ok((
-            format!("home links to {}", path_of(&link.url)),
+            format!(
+                "home links to {}",
+                if is_own {
+                    path_of(&link.url)
+                } else {
+                    link.url.as_str()
+                }
+            ),
             home.cite_node(link.node(home.page())),
         ));
     }
     all_known([&found.openapi, &found.mcp_card, &site.files.robots])?;
     all_known(site.needs_server("endpoints").ok().map(|()| &found.mcp))?;
-    Err(Unavailable::absent("the site shows no developer surface: no OpenAPI, MCP, developer link, or \"api\" in robots.txt")
+    Err(Unavailable::absent("the site shows no developer surface: no OpenAPI, MCP, A2A card, API catalog, developer link, or \"api\" in robots.txt")
         .at(home.cite()))
 }

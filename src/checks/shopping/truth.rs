@@ -9,11 +9,13 @@ use crate::checks::{Check, Judge};
 use crate::extract::page::product::Offer;
 use crate::extract::words::fold;
 use crate::formats::feed::{FeedItem, normal_gtin};
-use crate::formats::money;
 use crate::formats::stock::Availability;
+use crate::formats::{currency, money};
 use crate::report::Severity;
 use crate::report::Severity::{High, Low};
-use crate::site::{Answer, Cite, Known, Need, ProductPage, Site, Unavailable, leads_to_product};
+use crate::site::{
+    Answer, Cite, Known, Need, ProductPage, Site, Unavailable, leads_to_product, market_of,
+};
 
 pub(crate) const TRUTH_TITLE: Check = Check {
     id: "truth.title",
@@ -64,7 +66,7 @@ fn truth_title(site: &Site) -> Known<Verdict> {
 pub(crate) const TRUTH_PRICE: Check = Check {
     id: "truth.price",
     title: "Feed and page agree on price",
-    rule: "High: the amount or the currency differs. A sale price counts inside its dates, and a price inside the page's range is no mismatch.",
+    rule: "High: the amount, at the currency's smallest unit, or the currency differs. An item is compared with the page behind its own link, in its own market. A sale price counts inside its dates, and a price inside the page's range is no mismatch.",
     why: "A price that changes on arrival makes an agent drop the offer.",
     fix: "Make the feed from the same prices as the pages, and regenerate it when they change.",
     judge: Judge::Site(truth_price),
@@ -78,7 +80,7 @@ fn truth_price(site: &Site) -> Known<Verdict> {
         let is_shown = |amount| match offers.iter().any(|offer| offer.price.is_some()) {
             true => offers.iter().any(|offer| offer.covers(amount)),
             false => {
-                amount == shown
+                currency::round(amount, code) == currency::round(shown, code)
                     || (pair.is_one_of_many
                         && pair
                             .page
@@ -143,10 +145,13 @@ fn truth_availability(site: &Site) -> Known<Verdict> {
 }
 
 /// A feed item, and the page that it is about.
+#[derive(Clone)]
 struct Listed<'a> {
     page: &'a ProductPage,
     source: &'a Answer,
     item: &'a FeedItem,
+    /// The page is the one behind the item's own link, so it speaks for this very item.
+    is_landing_page: bool,
     /// The item's own variant on the page, by SKU, GTIN or URL.
     offer: Option<&'a Offer>,
     /// Other items are about the same page.
@@ -233,51 +238,51 @@ fn pairs<'a>(
         [offer] => Some(offer),
         _ => None,
     };
-    let name = url
-        .path()
-        .trim_end_matches('/')
-        .rsplit('/')
-        .next()
-        .unwrap_or_default();
-    let matched = items.iter().filter_map(|&(source, item)| {
-        // Resolving every link of a large feed would take longer than all the rest.
-        let link = (item.link.contains(name) || !item.link.is_ascii())
-            .then(|| site.scope.resolve(url, &item.link))
-            .flatten()
-            .filter(|link| !item.link.is_empty() && leads_to_product(link, url));
-        let gtin = offers
-            .iter()
-            .any(|offer| offer.gtin.is_some())
-            .then(|| normal_gtin(&item.gtin))
-            .flatten();
-        let by_id = only(&|offer| {
-            offer
-                .sku
-                .as_ref()
-                .is_some_and(|sku| sku.eq_ignore_ascii_case(&item.id))
-        })
-        .or_else(|| only(&|offer| gtin.is_some() && offer.gtin == gtin));
-        let by_query = || {
-            only(&|offer| {
-                link.as_ref()
-                    .and_then(url::Url::query)
-                    .is_some_and(|query| {
-                        offer
-                            .url
-                            .as_ref()
-                            .and_then(|own| own.split_once('?'))
-                            .is_some_and(|(_, own)| query.split('&').any(|pair| pair == own))
-                    })
+    let links = page.links_among(items.iter().map(|(_, item)| *item), &site.scope);
+    // Prices, names and stock differ from one market to the next.
+    let is_for_its_market = |item: &FeedItem| {
+        site.scope
+            .resolve(url, &item.link)
+            .is_none_or(|link| market_of(&link) == market_of(url))
+    };
+    let matched = items
+        .iter()
+        .zip(links)
+        .filter_map(|(&(source, item), link)| {
+            let gtin = offers
+                .iter()
+                .any(|offer| offer.gtin.is_some())
+                .then(|| normal_gtin(&item.gtin))
+                .flatten();
+            let by_id = only(&|offer| {
+                offer
+                    .sku
+                    .as_ref()
+                    .is_some_and(|sku| sku.eq_ignore_ascii_case(&item.id))
             })
-        };
-        (link.is_some() || by_id.is_some()).then(|| Listed {
-            page,
-            source,
-            item,
-            offer: by_id.or_else(by_query),
-            is_one_of_many: false,
-        })
-    });
+            .or_else(|| only(&|offer| gtin.is_some() && offer.gtin == gtin));
+            let by_query = || {
+                only(&|offer| {
+                    link.as_ref()
+                        .and_then(url::Url::query)
+                        .is_some_and(|query| {
+                            offer
+                                .url
+                                .as_ref()
+                                .and_then(|own| own.split_once('?'))
+                                .is_some_and(|(_, own)| query.split('&').any(|pair| pair == own))
+                        })
+                })
+            };
+            ((link.is_some() || by_id.is_some()) && is_for_its_market(item)).then(|| Listed {
+                is_landing_page: false,
+                page,
+                source,
+                item,
+                offer: by_id.or_else(by_query),
+                is_one_of_many: false,
+            })
+        });
     let mut pairs: Vec<_> = matched.collect();
     let is_one_of_many = pairs.len() > 1;
     pairs
@@ -286,21 +291,72 @@ fn pairs<'a>(
     pairs
 }
 
+/// Each item whose own link was fetched, with the page that it leads to.
+fn landing_pairs<'a>(site: &'a Site, items: &[(&'a Answer, &'a FeedItem)]) -> Vec<Listed<'a>> {
+    let on_landing_page = |(link, page): &'a (url::Url, ProductPage)| {
+        let has_this_link =
+            |pair: &Listed<'_>| site.scope.resolve(link, &pair.item.link).as_ref() == Some(link);
+        let mut own: Vec<_> = pairs(site, page, items)
+            .into_iter()
+            .filter(has_this_link)
+            .collect();
+        // Variants that share one link share its page too.
+        let is_landing_page = own.len() == 1;
+        for pair in &mut own {
+            pair.is_landing_page = is_landing_page;
+        }
+        own
+    };
+    site.shop
+        .landing_pages
+        .iter()
+        .flat_map(on_landing_page)
+        .collect()
+}
+
 type Difference = Option<(Severity, String)>;
 
 /// `differ` gives `None` for a pair that can't be compared.
 fn compare(site: &Site, differ: impl Fn(&Listed<'_>) -> Option<Difference>) -> Known<Verdict> {
     let (pages, items) = (products(site)?, items(site)?);
     let mut compared: Vec<(Listed<'_>, Difference)> = Vec::new();
-    for page in pages {
-        let results: Vec<_> = pairs(site, page, &items)
+    let landed = landing_pairs(site, &items);
+    let has_no_landing_page =
+        |pair: &Listed<'_>| !landed.iter().any(|own| std::ptr::eq(own.item, pair.item));
+    let mut by_page: Vec<Vec<Listed<'_>>> = pages
+        .into_iter()
+        .map(|page| {
+            pairs(site, page, &items)
+                .into_iter()
+                .filter(has_no_landing_page)
+                .collect()
+        })
+        .collect();
+    by_page.extend(
+        landed
+            .chunk_by(|a, b| std::ptr::eq(a.page, b.page))
+            .map(<[_]>::to_vec),
+    );
+    for pairs in by_page {
+        let results: Vec<_> = pairs
             .into_iter()
             .filter_map(|pair| differ(&pair).map(|difference| (pair, difference)))
             .collect();
         // A page that doesn't describe each variant speaks for one of them, so one that agrees is enough.
+        // Once some variants are judged by their own pages, the others are not held to this one.
+        let has_a_page_of_its_own = |pair: &Listed<'_>| {
+            !pair.is_landing_page
+                && pair.item.link.contains('?')
+                && landed.iter().any(|own| {
+                    own.is_landing_page
+                        && leads_to_product(own.page.answer.url(), pair.page.answer.url())
+                })
+        };
         let one_agrees = results.iter().any(|(_, difference)| difference.is_none());
         compared.extend(results.into_iter().filter(|(pair, difference)| {
-            difference.is_none() || pair.offer.is_some() || !one_agrees
+            difference.is_none()
+                || pair.offer.is_some()
+                || !(one_agrees || has_a_page_of_its_own(pair))
         }));
     }
     if compared.is_empty() {

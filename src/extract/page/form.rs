@@ -36,6 +36,17 @@ pub(super) fn read_all(page: &Page) -> Vec<Form> {
     page.dom.all("form").filter_map(read).collect()
 }
 
+impl Page {
+    /// The first search form that works without scripts, and the name of its field.
+    pub fn get_search_form(&self) -> Option<(&Form, &str)> {
+        let mut forms = self
+            .forms()
+            .iter()
+            .filter(|form| !form.is_post && form.action.scheme() != "javascript");
+        forms.find_map(|form| Some((form, form.search_field(self)?.value("name")?)))
+    }
+}
+
 impl Node<'_> {
     pub fn is_submit(self) -> bool {
         matches!(self.control_type().as_str(), "submit" | "image")

@@ -6,7 +6,7 @@ use super::Page;
 use super::markup::{Thing, short_name};
 use crate::extract::words::fold;
 use crate::formats::stock::Availability;
-use crate::formats::{Span, feed, money};
+use crate::formats::{Span, currency, feed, money};
 
 /// A product under one of these is not what the page is about.
 const ASIDE: [&str; 8] = [
@@ -182,7 +182,7 @@ fn offers_of<'a>(page: &'a Page, product: Thing<'a>) -> Vec<Thing<'a>> {
 }
 
 impl Offer {
-    fn read(product: Thing<'_>, offer: Thing<'_>) -> Self {
+    pub(super) fn read(product: Thing<'_>, offer: Thing<'_>) -> Self {
         let specifications = || {
             offer.things("priceSpecification").filter(|spec| {
                 !spec.has("validForMemberTier") && (spec.has("price") || spec.has("minPrice"))
@@ -224,10 +224,13 @@ impl Offer {
         }
     }
 
-    /// Whether `amount` is its price, or lies in its range.
+    /// Whether `amount` is its price, or lies in its range, at the currency's smallest unit.
     pub fn covers(&self, amount: Decimal) -> bool {
-        self.price
-            .is_some_and(|low| (low..=self.highest_price.unwrap_or(low).max(low)).contains(&amount))
+        let round = |amount| currency::round(amount, self.currency.as_deref());
+        self.price.is_some_and(|low| {
+            (round(low)..=round(self.highest_price.unwrap_or(low).max(low)))
+                .contains(&round(amount))
+        })
     }
 }
 

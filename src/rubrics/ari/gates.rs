@@ -22,5 +22,11 @@ pub(super) const COMMERCE: Gate = Gate {
 
 fn has_interface(site: &Site) -> bool {
     let found = &site.interfaces;
-    found.openapi.is_ok() || found.mcp_card.is_ok() || found.mcp.is_ok()
+    let documents = [
+        &found.openapi,
+        &found.mcp_card,
+        &found.a2a_card,
+        &found.api_catalog,
+    ];
+    documents.iter().any(|document| document.is_ok()) || found.mcp.is_ok()
 }

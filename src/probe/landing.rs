@@ -1,0 +1,76 @@
+//! The pages that a feed's items link to, where those are not the sampled pages themselves.
+
+use futures_util::future::join_all;
+use url::Url;
+
+use super::{Probe, distinct};
+use crate::formats::feed::FeedItem;
+use crate::site::{File, Known, ProductPage, Provenance, market_of};
+
+const MAX_VARIANTS_OF_A_PRODUCT: usize = 3;
+/// For a feed that has none of the sampled products.
+const MAX_OTHER_ITEMS: usize = 2;
+
+fn is_for_tracking(parameter: &str) -> bool {
+    parameter.starts_with("utm_")
+        || ["gclid", "srsltid", "fbclid", "ref", "source", "campaign"].contains(&parameter)
+}
+
+/// Whether a link says more than the page's own URL does, as `?variant=7` does.
+fn selects_a_variant(link: &Url, page: &Url) -> bool {
+    link.query_pairs()
+        .any(|pair| !is_for_tracking(&pair.0) && !page.query_pairs().any(|own| own == pair))
+}
+
+impl Probe<'_> {
+    /// An agent that comes from the feed sees the page behind the item's own link.
+    pub(super) async fn landing_pages(
+        &self,
+        feed: &Known<File>,
+        sampled: &[&ProductPage],
+    ) -> Vec<(Url, ProductPage)> {
+        let items: &[FeedItem] = feed
+            .as_ref()
+            .ok()
+            .and_then(|file| file.feed().ok())
+            .map_or(&[], Vec::as_slice);
+        let may_fetch = |url: &Url| {
+            self.scope.contains(url) && self.scope.links.allows_url(url, Provenance::Listed)
+        };
+        let (mut urls, mut has_sampled) = (Vec::new(), false);
+        for product in sampled {
+            let page = product.answer.url();
+            let links = product
+                .links_among(items.iter(), &self.scope)
+                .into_iter()
+                .flatten();
+            let links: Vec<Url> = links
+                .filter(|link| market_of(link) == market_of(page))
+                .collect();
+            has_sampled |= !links.is_empty();
+            let variants = links
+                .into_iter()
+                .filter(|link| selects_a_variant(link, page));
+            urls.extend(distinct(
+                variants.filter(may_fetch),
+                MAX_VARIANTS_OF_A_PRODUCT,
+            ));
+        }
+        if !has_sampled {
+            let linked = items.iter().take(50).filter(|item| !item.link.is_empty());
+            let links = linked.filter_map(|item| self.scope.resolve(&self.scope.home, &item.link));
+            urls = distinct(links.filter(may_fetch), MAX_OTHER_ITEMS);
+        }
+        let visit = async |url: Url| {
+            Some((
+                url.clone(),
+                ProductPage::new(self.served_page(url).await.ok()?),
+            ))
+        };
+        join_all(urls.into_iter().map(visit))
+            .await
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+}

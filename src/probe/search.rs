@@ -1,0 +1,66 @@
+//! Trying the site's search form.
+
+use url::Url;
+
+use super::Probe;
+use crate::cassette::Environment;
+use crate::formats::contains_any_case;
+use crate::site::{Answer, Fetch, Shop};
+
+/// Always the same, so that two recordings ask the same.
+const WORD: &str = "test";
+/// A longer value is made for one visit.
+const MAX_VALUE_LEN: usize = 24;
+
+impl Probe<'_> {
+    /// Searches with the form of home, or else of the subject. Some sites answer 404 when nothing matches, so after a
+    /// failure the action is asked for without the word too.
+    pub(super) async fn searches(&self) -> Vec<Fetch> {
+        let mut urls = self.home_page().and_then(search_urls);
+        if urls.is_none() {
+            let products = Box::pin(self.products()).await;
+            urls = Shop::best(products.iter().flat_map(|(_, product)| product))
+                .and_then(|product| search_urls(&product.answer));
+        }
+        let can_be_asked = |(url, _): &(Url, Url)| {
+            self.scope.contains(url) && self.options.environment != Environment::Folder
+        };
+        let Some((with_word, without)) = urls.filter(can_be_asked) else {
+            return Vec::new();
+        };
+        let mut fetches = vec![self.browse(with_word).await];
+        if fetches[0]
+            .answer()
+            .is_some_and(|answer| answer.status() == 404)
+        {
+            fetches.push(self.browse(without).await);
+        }
+        fetches
+    }
+}
+
+/// The URL that a page's search form leads to with a word, and without.
+fn search_urls(answer: &Answer) -> Option<(Url, Url)> {
+    let page = answer.page();
+    let (form, field) = page.get_search_form()?;
+    let is_lasting = |(name, value): &(String, String)| {
+        (1..=MAX_VALUE_LEN).contains(&value.len())
+            && !["token", "nonce", "csrf", "key", "sess", "time"]
+                .iter()
+                .any(|part| contains_any_case(name, part))
+    };
+    let presets: Vec<_> = form
+        .values(page, None)
+        .into_iter()
+        .filter(is_lasting)
+        .filter(|(name, _)| name != field)
+        .collect();
+    let mut without = form.action.clone();
+    without.set_query(None);
+    if !presets.is_empty() {
+        without.query_pairs_mut().extend_pairs(presets);
+    }
+    let mut with_word = without.clone();
+    with_word.query_pairs_mut().append_pair(field, WORD);
+    Some((with_word, without))
+}
