@@ -64,6 +64,10 @@ pub(crate) struct Options {
     #[serde(default, skip_serializing_if = "is_default")]
     pub feed: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
+    pub cart: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub checkout: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub allow_hosts: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub header_names: Vec<String>,
@@ -87,6 +91,8 @@ impl Options {
             ucp: None,
             products: Vec::new(),
             feed: None,
+            cart: None,
+            checkout: None,
             allow_hosts: Vec::new(),
             header_names: Vec::new(),
             timeout_ms: None,

@@ -1,6 +1,7 @@
 //! Everything that a site answered, and the files that it is kept in.
 
 mod archive;
+mod basket_keys;
 mod body;
 mod capture;
 pub(crate) mod coding;

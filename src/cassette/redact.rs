@@ -10,7 +10,9 @@ use url::Url;
 use super::secrets::{
     forms, is_address, is_distinctive, is_secret_name, looks_random, secret_parameters,
 };
-use super::{Body, Cassette, DnsAnswer, Exchange, ExchangeResult, Headers, coding};
+use super::{
+    Agent, Body, Cassette, DnsAnswer, Exchange, ExchangeResult, Headers, basket_keys, coding,
+};
 
 pub(crate) const PLACEHOLDER: &str = "REDACTED";
 
@@ -136,6 +138,14 @@ impl Secrets {
         {
             self.add_issued(&response.headers);
         }
+        let is_imported = cassette.meta.imported_from.is_some();
+        for exchange in cassette.exchanges.values() {
+            if is_imported || matches!(exchange.key.agent, Agent::Persona(_)) {
+                basket_keys::of(exchange)
+                    .iter()
+                    .for_each(|key| self.add_value(key));
+            }
+        }
         let scrubber = self.scrubber();
         let mut clean = Cassette::new(cassette.meta);
         let options = &mut clean.meta.options;
@@ -150,6 +160,8 @@ impl Secrets {
             .products
             .iter_mut()
             .chain(&mut options.feed)
+            .chain(&mut options.cart)
+            .chain(&mut options.checkout)
             .chain(&mut options.allow_hosts)
             .chain(&mut clean.meta.label)
             .chain(sampled)

@@ -96,12 +96,8 @@ impl Verdict {
     }
 
     fn faulting(severity: Severity, unavailable: &Unavailable) -> Self {
-        let Unavailable {
-            message,
-            cites,
-            reason,
-            ..
-        } = unavailable.clone();
+        let message = unavailable.in_full();
+        let Unavailable { cites, reason, .. } = unavailable.clone();
         let blocked_by = match reason {
             Reason::NotReached { stopped_at } => Some(stopped_at),
             _ => None,

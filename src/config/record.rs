@@ -33,6 +33,10 @@ pub(crate) struct RecordKeys {
     pub product: Vec<String>,
     /// The merchant feed, by URL or path.
     pub feed: Option<String>,
+    /// The cart's page, by URL or path.
+    pub cart: Option<String>,
+    /// The checkout's first page, by URL or path.
+    pub checkout: Option<String>,
     /// A header for the target alone; its value is never stored.
     pub header: Vec<String>,
     /// More text to keep out of the cassette.
@@ -73,6 +77,8 @@ impl RecordKeys {
             .iter_mut()
             .chain(&mut self.public_url)
             .chain(&mut self.feed)
+            .chain(&mut self.cart)
+            .chain(&mut self.checkout)
             .chain(&mut self.agent_profile)
             .chain(&mut self.proxy)
     }
@@ -111,6 +117,8 @@ impl RecordKeys {
             .apply(self.public_url, Recorder::public_url)
             .apply(self.product, Recorder::product)
             .apply(self.feed, Recorder::feed)
+            .apply(self.cart, Recorder::cart)
+            .apply(self.checkout, Recorder::checkout)
             .apply(self.redact.iter().map(String::as_str), Recorder::redact)
             .apply(
                 self.allow_host.iter().map(String::as_str),

@@ -51,6 +51,8 @@ pub(super) fn rebased(judged: Pair<&Judged>) -> Option<Cassette> {
         .products
         .iter_mut()
         .chain(&mut options.feed)
+        .chain(&mut options.cart)
+        .chain(&mut options.checkout)
         .for_each(|url| *url = rewriter.text(url));
     for exchange in cassettes.old.exchanges.values() {
         let mut exchange = (**exchange).clone();
@@ -183,6 +185,8 @@ fn settings(cassette: &Cassette) -> Vec<Setting> {
         inherited("--as", listed(public_name.as_slice())),
         inherited("--product", listed(&options.products)),
         inherited("--feed", listed(options.feed.as_slice())),
+        inherited("--cart", listed(options.cart.as_slice())),
+        inherited("--checkout", listed(options.checkout.as_slice())),
         inherited("--allow-host", listed(&options.allow_hosts)),
         Setting {
             name: "-H",

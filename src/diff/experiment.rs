@@ -89,6 +89,8 @@ impl<'a> Experiments<'a> {
                 let options = &mut cassette.meta.options;
                 options.products.clone_from(&old.options.products);
                 options.feed.clone_from(&old.options.feed);
+                options.cart.clone_from(&old.options.cart);
+                options.checkout.clone_from(&old.options.checkout);
                 options.like = Some(self.comparable_sample());
             }
             Experiment::Change {
@@ -130,7 +132,15 @@ impl<'a> Experiments<'a> {
         let named = self
             .bases
             .as_ref()
-            .map(|cassette| (&cassette.meta.options.products, &cassette.meta.options.feed));
+            .map(|cassette| &cassette.meta.options)
+            .map(|options| {
+                (
+                    &options.products,
+                    &options.feed,
+                    &options.cart,
+                    &options.checkout,
+                )
+            });
         let sorted = |mut sample: Sample| {
             sample.products.sort();
             sample

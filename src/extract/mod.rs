@@ -2,5 +2,7 @@
 
 pub(crate) mod dates;
 pub(crate) mod page;
+pub(crate) mod route;
+pub(crate) mod tax;
 pub(crate) mod wall;
 pub(crate) mod words;

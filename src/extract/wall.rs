@@ -1,4 +1,4 @@
-//! Pages that stand in place of the content: bot challenges, and age, consent, region and password walls.
+//! Pages that stand in place of the content: bot challenges, closing notices, and age, consent, region and password walls.
 
 use memchr::memmem;
 use url::Url;
@@ -148,8 +148,14 @@ fn gate(page: &Page, title: &str) -> Option<Wall> {
     }
     let asks_only_for_a_password = page.password_field().is_some()
         && (page.topics().has(Topic::PasswordGate) || page.url.path().ends_with("/password"));
+    let is_closed = page.meta("woo-coming-soon-page").is_some()
+        || (page.text_len() < 400
+            && page.links().len() <= 5
+            && heading.is_some_and(|h1| Topic::Closed.is_in(&h1.text()))
+            && !page.topics().has(Topic::AddToCart));
     let walls = [
         (asks_only_for_a_password, "a password wall"),
+        (is_closed, "a notice that the site is closed"),
         (asks(Topic::AgeGate), "an age wall"),
         (asks(Topic::ConsentGate), "a consent wall"),
         (asks(Topic::RegionGate), "a region wall"),

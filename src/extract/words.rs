@@ -19,11 +19,12 @@ topics! {
     OutOfStock Notify FormerPrice OtherAmount AfterOtherAmount Pickup Related VagueLink Search Shop Variant Byline
     AccountRequired AgeGate ConsentGate RegionGate PasswordGate HumanCheck NotFound EmptyCart Payment StartReturn
     OrderLookup Cancel Redirect Discount GiftCard Subscription Month Installing Configuring Example GoToCart
+    NoPayment Closed MinimumOrder SessionLost BeforeTax
 }
 
 /// The topics that a text touches.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Topics(u64);
+pub(crate) struct Topics(u128);
 
 struct Phrase {
     key: u16,

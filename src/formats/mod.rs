@@ -2,6 +2,7 @@
 
 pub(crate) mod a2a;
 pub(crate) mod acp;
+pub(crate) mod cart;
 pub(crate) mod catalogue;
 pub(crate) mod charset;
 pub(crate) mod currency;

@@ -11,7 +11,8 @@ use crate::extract::words::Topic;
 use crate::formats::html::Node;
 use crate::formats::{money, sitemap};
 use crate::site::{
-    Answer, Known, ProductPage, Shop, changes_state, is_page_url, is_product_url, leads_to_product,
+    Answer, Known, ProductPage, Shop, UnavailableKind, changes_state, is_page_url, is_product_url,
+    leads_to_product,
 };
 
 const WANTED: usize = 3;
@@ -50,9 +51,26 @@ struct ProductSearch {
     sampled: Sampled,
     /// Pages that turned out to be something else, and may link to products.
     listings: Vec<Answer>,
+    /// A page turned out to be a variant of a sampled product.
+    has_met_a_variant: bool,
 }
 
 impl ProductSearch {
+    /// Whether a sampled page has this product's name, and calls the same URL its own.
+    fn has_variant_of(&self, product: &ProductPage) -> bool {
+        let identity = |product: &ProductPage| {
+            let (canonical, _) = product
+                .answer
+                .related("canonical", None)
+                .into_iter()
+                .next()?;
+            Some((product.name()?, canonical))
+        };
+        let mut sampled = self.sampled.iter().flat_map(|(_, product)| product);
+        identity(product)
+            .is_some_and(|own| sampled.any(|other| identity(other).as_ref() == Some(&own)))
+    }
+
     fn has_product(&self) -> bool {
         self.sampled.iter().any(|(_, product)| product.is_ok())
     }
@@ -252,6 +270,7 @@ impl Probe<'_> {
             }
             let found = join_all(round.iter().map(|lead| self.product_at(lead.url.clone()))).await;
             let before = search.sampled.len();
+            let mut has_variant = false;
             for (lead, product) in round.into_iter().zip(found) {
                 match product {
                     Ok(product)
@@ -262,11 +281,17 @@ impl Probe<'_> {
                     {
                         search.listings.push(product.answer)
                     }
+                    Ok(product) if search.has_variant_of(&product) => has_variant = true,
                     Err(unavailable) if unavailable.is_absent() && !lead.is_sure => {}
+                    // An older recording sampled the variant, and lacks the page that takes its place.
+                    Err(unavailable)
+                        if search.has_met_a_variant
+                            && unavailable.kind == UnavailableKind::Unrecorded => {}
                     product => search.sampled.push((lead.url, product)),
                 }
             }
-            fruitless += usize::from(search.sampled.len() == before);
+            search.has_met_a_variant |= has_variant;
+            fruitless += usize::from(search.sampled.len() == before && !has_variant);
         }
     }
 

@@ -145,6 +145,9 @@ impl Probe<'_> {
     }
 
     pub(super) async fn cart(&self) -> Known<Cite> {
+        if let Some(named) = &self.options.cart {
+            return Ok(self.served_page(self.scope.at(named)).await?.cite());
+        }
         let url = self.scope.at("/cart");
         // Fetched in any case, so that an edit which drops the link can be judged.
         let fetch = self.browse(url.clone()).await;

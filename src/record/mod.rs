@@ -43,6 +43,8 @@ pub struct Recorder {
     agent_profile: Option<String>,
     products: Vec<String>,
     feed: Option<String>,
+    cart: Option<String>,
+    checkout: Option<String>,
     headers: Vec<(String, String)>,
     secrets: Secrets,
     allow_hosts: Vec<String>,
@@ -112,6 +114,22 @@ impl Recorder {
     /// Names a product page, by URL or path. Up to three are read.
     pub fn product(self, url: impl Into<String>) -> Self {
         self.with(|recorder| recorder.products.push(url.into()))
+    }
+
+    /// Names the cart's page, by URL or path, for a shop where the journey doesn't find it.
+    pub fn cart(self, url: impl Into<String>) -> Self {
+        Self {
+            cart: Some(url.into()),
+            ..self
+        }
+    }
+
+    /// Names the checkout's first page, by URL or path, for a shop where only a script leads to it.
+    pub fn checkout(self, url: impl Into<String>) -> Self {
+        Self {
+            checkout: Some(url.into()),
+            ..self
+        }
     }
 
     /// Names the merchant feed, by URL or path.

@@ -38,6 +38,8 @@ impl Recorder {
                 self.agent_profile = self.agent_profile.or(inherited);
             }
             self.feed = self.feed.or(options.feed.clone());
+            self.cart = self.cart.or(options.cart.clone());
+            self.checkout = self.checkout.or(options.checkout.clone());
             self.retries = self.retries.or(options.retries);
             self.timeout = self
                 .timeout
@@ -129,6 +131,8 @@ impl Recorder {
             .products
             .iter()
             .chain(&self.feed)
+            .chain(&self.cart)
+            .chain(&self.checkout)
             .filter_map(|url| target.join(url).ok());
         given
             .chain([target.clone()])
@@ -226,6 +230,8 @@ impl Recorder {
             journey: self.journey,
             products: self.products.iter().map(without_credentials).collect(),
             feed: self.feed.as_ref().map(without_credentials),
+            cart: self.cart.as_ref().map(without_credentials),
+            checkout: self.checkout.as_ref().map(without_credentials),
             allow_hosts: self.allow_hosts.clone(),
             header_names: self
                 .headers

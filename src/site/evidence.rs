@@ -33,6 +33,8 @@ pub(crate) struct Unavailable {
     /// For a person. No logic reads it.
     pub message: String,
     pub cites: Vec<Cite>,
+    /// The shop's own words for it.
+    pub shop_said: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +58,12 @@ pub(crate) enum Reason {
     LastingFailure,
     /// The shop wants an account before it takes an item.
     SignInFirst,
+    /// The shop didn't take the item, or the order.
+    Refused,
+    /// One item is too little for an order.
+    MinimumOrder,
+    /// The step is not broken, but works only with scripts.
+    NeedsScripts,
     /// The journey ended at the earlier step with this id.
     NotReached {
         stopped_at: &'static str,
@@ -70,6 +78,7 @@ impl Unavailable {
             reason: Reason::Other,
             message: message.into(),
             cites: Vec::new(),
+            shop_said: None,
         }
     }
 
@@ -100,6 +109,11 @@ impl Unavailable {
         Self { reason, ..self }
     }
 
+    /// The message, with the shop's own words if it had any.
+    pub fn in_full(&self) -> String {
+        with_shops_words(&self.message, self.shop_said.as_deref())
+    }
+
     pub fn is_absent(&self) -> bool {
         self.kind == UnavailableKind::Absent
     }
@@ -115,6 +129,13 @@ impl Unavailable {
             },
             ..self
         }
+    }
+}
+
+pub(crate) fn with_shops_words(message: &str, words: Option<&str>) -> String {
+    match words {
+        Some(words) => format!("{message}; the shop says \"{words}\""),
+        None => message.to_owned(),
     }
 }
 

@@ -54,7 +54,12 @@ fn folder_of(url: &Url) -> Url {
 
 impl Scope {
     pub fn new(options: &Options) -> Self {
-        let given = options.products.iter().chain(&options.feed);
+        let given = options
+            .products
+            .iter()
+            .chain(&options.feed)
+            .chain(&options.cart)
+            .chain(&options.checkout);
         let given = given.filter_map(|url| options.url.join(url).ok());
         Self {
             links: LinkPolicy::of_recording(options),

@@ -5,6 +5,7 @@ use url::Url;
 
 use super::{Answer, Cite, Fetch, File, Known, Need, Site, Unavailable};
 use crate::extract::page::Page;
+use crate::extract::tax;
 use crate::formats::feed::FeedItem;
 use crate::formats::json::Loose;
 use crate::formats::stock::Availability;
@@ -102,7 +103,39 @@ impl ProductPage {
             .or_else(|| page.product_heading().map(|heading| heading.text()))
     }
 
+    /// What a shopper pays for the cheapest variant that can be bought.
     pub fn price(&self) -> Option<(Decimal, Option<&'static str>)> {
+        let (stated, code) = self.stated_price()?;
+        let amount = self
+            .page()
+            .cheapest_choice()
+            .or_else(|| self.price_with_tax());
+        Some((amount.unwrap_or(stated), code))
+    }
+
+    /// The price of the variant that the journey adds.
+    pub fn chosen_price(&self) -> Option<(Decimal, Option<&'static str>)> {
+        let on = Self::new(self.buying_page().clone());
+        let (amount, code) = on.price().or_else(|| self.price())?;
+        let chosen = on.page().choice().and_then(|choice| choice.price);
+        Some((chosen.unwrap_or(amount), code))
+    }
+
+    /// The price in the text, where the markup says that its own is before tax.
+    fn price_with_tax(&self) -> Option<Decimal> {
+        let offer = self
+            .page()
+            .product()?
+            .offer()
+            .filter(|offer| offer.is_before_tax)?;
+        let (net, shown) = (
+            offer.price?,
+            self.page().visible_offer().price.as_ref()?.amount,
+        );
+        (net < shown && tax::could_part(net, shown)).then_some(shown)
+    }
+
+    fn stated_price(&self) -> Option<(Decimal, Option<&'static str>)> {
         let page = self.page();
         let shown = || {
             page.visible_offer()
@@ -159,6 +192,9 @@ impl ProductPage {
     pub fn price_contradiction(&self) -> Option<(Decimal, Decimal, [Cite; 2])> {
         let page = self.page();
         let (product, shown) = (page.product()?, page.visible_offer().price.as_ref()?);
+        if self.price_with_tax().is_some() {
+            return None;
+        }
         let is_marked = |amount: Decimal| {
             product.offers.iter().any(|offer| {
                 offer.covers(amount) || offer.price.is_some_and(|price| price.round_dp(2) == amount)
@@ -202,6 +238,7 @@ impl Shop {
             product
                 .availability()
                 .is_some_and(Availability::can_be_bought)
+                && product.page().sold_elsewhere().is_none()
         });
         in_stock.or_else(|| products.min_by_key(|product| product.is_sold_out()))
     }

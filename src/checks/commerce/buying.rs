@@ -1,6 +1,7 @@
 //! Buying through the pages. A failure that the journey's browser met overrules what they suggest.
 
 use crate::cassette::Persona;
+use crate::checks::shopping::journey::CHECKOUT;
 use crate::checks::verdict::{Verdict, fail, grade, not_applicable, partial, pass, verdict};
 use crate::checks::{Check, Judge, PageView};
 use crate::extract::page::Variants;
@@ -8,13 +9,13 @@ use crate::extract::words::Topic;
 use crate::formats::money;
 use crate::formats::prose::list;
 use crate::site::Reason;
-use crate::site::journey::Obstacle;
+use crate::site::journey::{Checkout, Obstacle};
 use crate::site::{Answer, Known, Site, Unavailable, UnavailableKind, all_known};
 
 pub(crate) const ADD_TO_CART: Check = Check {
     id: "add-to-cart",
     title: "A product can be added to the cart",
-    rule: "A named submit control in a real add-to-cart form. Partial for a named button without a form. Fails when the journey's item is refused.",
+    rule: "A named submit control in a real add-to-cart form. Partial for a named button without a form, or a form that only a script can send. Fails when the journey's item is refused.",
     why: "Without scripts, only a form puts anything in the cart.",
     fix: "Make \"Add to cart\" the submit button of a form that posts the product's id.",
     judge: Judge::Site(add_to_cart),
@@ -33,18 +34,19 @@ fn add_to_cart(site: &Site) -> Known<Verdict> {
         .filter(|journey| journey.product.is_ok());
     if let Some(unavailable) = journey
         .and_then(|journey| journey.cart.as_ref().err())
-        .filter(|unavailable| {
-            matches!(
-                unavailable.kind,
-                UnavailableKind::Absent | UnavailableKind::Hidden
-            )
-        })
+        .filter(|stop| stop.is_shops_failure())
     {
         return fail(
-            format!("on the journey, {}", unavailable.message),
+            format!("on the journey, {}", unavailable.in_full()),
             unavailable.cites.clone(),
         );
     }
+    let needs_scripts = journey.is_some_and(|journey| {
+        journey
+            .cart
+            .as_ref()
+            .is_err_and(|stop| stop.reason == Reason::NeedsScripts)
+    });
     let (page, buying) = (answer.page(), answer.page().buying());
     match (
         buying.form(page),
@@ -52,6 +54,13 @@ fn add_to_cart(site: &Site) -> Known<Verdict> {
             .control(page)
             .filter(|control| !control.name().is_empty()),
     ) {
+        (Some((_, Some(_))), Some(control)) if needs_scripts => partial(
+            format!(
+                "{} has an add-to-cart form that only a script can send",
+                answer.path()
+            ),
+            answer.cite_node(control),
+        ),
         (Some((_, Some(_))), Some(control)) => pass(
             format!(
                 "{} has an add-to-cart form with a named button",
@@ -201,7 +210,7 @@ fn pdp_facts_html(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const GUEST_CHECKOUT: Check = Check {
     id: "guest-checkout",
     title: "No account is needed to buy",
-    rule: "Nothing asks for an account before the cart. Fails when the journey meets a sign-in wall before payment.",
+    rule: "Nothing asks for an account before the cart. Fails when the journey meets a sign-in wall before payment, or the shop's own failure keeps it from the checkout. Inconclusive when it never saw whether a guest may order.",
     why: "An agent has no account, and should not make one.",
     fix: "Offer a guest checkout.",
     judge: Judge::Site(guest_checkout),
@@ -209,31 +218,69 @@ pub(crate) const GUEST_CHECKOUT: Check = Check {
 
 fn guest_checkout(site: &Site) -> Known<Verdict> {
     let subject = site.subject()?;
-    let journey = site.journey(Persona::Browser);
-    match journey.map(|journey| &journey.checkout) {
-        Some(Ok(checkout)) if checkout.needs == Some(Obstacle::Account) => fail(
-            format!(
-                "the journey met a sign-in wall at {}",
-                checkout.answer.path()
-            ),
-            checkout.answer.cite(),
-        ),
-        Some(Err(unavailable)) if unavailable.reason == Reason::SignInFirst => fail(
-            format!("on the journey, {}", unavailable.message),
-            unavailable.cites.clone(),
+    let walked = site
+        .journey(Persona::Browser)
+        .map(|journey| &journey.checkout);
+    match walked {
+        Some(Ok(checkout)) if checkout.needs == Some(Obstacle::Account) => account_wall(checkout),
+        Some(Err(stop)) if stop.reason == Reason::MinimumOrder => {
+            Err(never_saw_checkout(stop).absent_as_hidden())
+        }
+        Some(Err(stop)) if stop.is_shops_failure() => fail(
+            format!("on the journey, {}", stop.in_full()),
+            stop.cites.clone(),
         ),
         _ if subject.page().topics().has(Topic::AccountRequired) => fail(
             format!("{} asks for an account before the cart", subject.path()),
             subject.cite(),
         ),
-        Some(Ok(checkout)) if checkout.needs.is_none() => pass(
-            "the journey reached a guest checkout",
-            checkout.answer.cite(),
-        ),
-        _ => pass(
+        Some(Ok(checkout)) => match (&checkout.guest_evidence, checkout.needs) {
+            (Some(quote), None) => pass("the journey reached a guest checkout", quote.cite.clone()),
+            (Some(quote), Some(_)) => {
+                pass("the checkout's settings admit guests", quote.cite.clone())
+            }
+            (None, needs) => {
+                let why = needs.unwrap_or(Obstacle::Scripts).describe();
+                Err(never_saw_checkout(
+                    &Unavailable::not_applicable(why).at(checkout.answer.cite()),
+                ))
+            }
+        },
+        Some(Err(stop)) if stop.reason == Reason::NeedsScripts => Err(Unavailable {
+            kind: UnavailableKind::NotApplicable,
+            ..never_saw_checkout(stop)
+        }),
+        Some(Err(stop)) => Err(never_saw_checkout(stop)),
+        None => pass(
             format!("{} asks for no account before the cart", subject.path()),
             subject.cite(),
         ),
+    }
+}
+
+fn account_wall(checkout: &Checkout) -> Known<Verdict> {
+    let evidence = format!(
+        "the journey met a sign-in wall at {}",
+        checkout.answer.path()
+    );
+    let verdict = match &checkout.guest_evidence {
+        Some(quote) => fail(quote.after(&evidence), quote.cite.clone()),
+        None => fail(evidence, checkout.answer.cite()),
+    };
+    // So a wall is a regression even where the checkout behind it needed scripts, and this was undecided.
+    Ok(Verdict {
+        blocked_by: Some(CHECKOUT.id),
+        ..verdict?
+    })
+}
+
+fn never_saw_checkout(stop: &Unavailable) -> Unavailable {
+    Unavailable {
+        message: format!(
+            "the journey never saw whether a guest may order: {}",
+            stop.message
+        ),
+        ..stop.clone()
     }
 }
 

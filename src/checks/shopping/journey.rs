@@ -2,6 +2,7 @@
 
 use crate::checks::verdict::Verdict;
 use crate::checks::{Check, Judge};
+use crate::formats::money;
 use crate::report::Severity::{self, High, Medium};
 use crate::site::journey::{Journey, Obstacle, SignIn};
 use crate::site::{Known, Need, ProductPage, Reason, Site, Unavailable};
@@ -71,63 +72,95 @@ fn inventory(_: &Site, journey: &Journey) -> Known<Verdict> {
 pub(crate) const CART: Check = Check {
     id: "journey.cart",
     title: "The item ends up in the cart",
-    rule: "High: it is refused, or there is no form. Medium: it is accepted, but the cart doesn't show it.",
+    rule: "High: it is refused, or there is no form. Medium: it needs scripts, it is accepted but nothing shows it in the cart, or the cart's unit price is not the page's, tax aside.",
     why: "This is the first step that changes anything, and the commonest to need scripts.",
-    fix: "Accept a plain post of the add-to-cart form, and render the cart on the server.",
+    fix: "Accept a plain post of the add-to-cart form, and render the cart on the server, with the price that the page gave.",
     judge: Judge::Step(cart),
 };
 
 fn cart(_: &Site, journey: &Journey) -> Known<Verdict> {
-    after(&DISCOVERY, &journey.product)?;
-    let cart = journey.cart.as_ref().map_err(Unavailable::clone)?;
-    Ok(Verdict::citing(cart.answer.cite()).finding(
-        Medium,
-        "the item was accepted, but the cart doesn't show it without scripts",
-        (!cart.shows_item).then(|| cart.answer.cite()),
-    ))
+    let product = after(&DISCOVERY, &journey.product)?;
+    let cart = match &journey.cart {
+        Ok(cart) => cart,
+        Err(stop) => return Verdict::stopped(severity_of(stop), stop),
+    };
+    let Some(item) = &cart.item else {
+        let fault = "the item was accepted, but the cart doesn't show it without scripts";
+        return Ok(Verdict::citing(cart.answer.cite()).finding(Medium, fault, cart.answer.cite()));
+    };
+    let verdict = Verdict::citing(item.clone());
+    let other_price = cart.price.as_ref().filter(|price| price.differs);
+    Ok(match other_price.zip(product.chosen_price()) {
+        Some((in_cart, (on_page, code))) => verdict.finding(
+            Medium,
+            format!(
+                "the item costs {} in the cart, and {} on its page",
+                money::spell(in_cart.amount, code),
+                money::spell(on_page, code)
+            ),
+            [item.clone(), product.buying_page().cite()],
+        ),
+        None => verdict,
+    })
 }
 
 pub(crate) const CHECKOUT: Check = Check {
     id: "journey.checkout",
     title: "A guest can reach the checkout",
-    rule: "High: an error, a wall or a CAPTCHA. Medium: an account or scripts are required.",
+    rule: "High: an error, a wall, a CAPTCHA, or the shop won't take the order, as under a minimum. Medium: an account or scripts are required.",
     why: "An agent has no account with you, and may run no scripts.",
     fix: "Offer a guest checkout whose first form is in the HTML.",
     judge: Judge::Step(checkout),
 };
 
 fn checkout(_: &Site, journey: &Journey) -> Known<Verdict> {
-    after(&DISCOVERY, &journey.product).and(after(&CART, &journey.cart))?;
-    let checkout = journey.checkout.as_ref().map_err(Unavailable::clone)?;
-    let needs = if checkout.needs == Some(Obstacle::Account) {
-        "an account"
-    } else {
-        "scripts"
-    };
-    Ok(Verdict::citing(checkout.answer.cite()).finding(
-        Medium,
-        format!("the checkout requires {needs}"),
-        checkout.needs.map(|_| checkout.answer.cite()),
-    ))
+    if let Some(verdict) = stopped_before_checkout(journey)? {
+        return Ok(verdict);
+    }
+    let checkout = journey.checkout.need()?;
+    let page = checkout.answer.cite();
+    let verdict = Verdict::citing(page.clone());
+    Ok(match (checkout.needs, &checkout.guest_evidence) {
+        (None, _) => verdict,
+        (Some(Obstacle::Account), Some(quote)) => verdict.finding(
+            Medium,
+            quote.after(Obstacle::Account.describe()),
+            quote.cite.clone(),
+        ),
+        (Some(obstacle), _) => verdict.finding(Medium, obstacle.describe(), page),
+    })
 }
 
 pub(crate) const PAYMENT: Check = Check {
     id: "journey.payment",
     title: "The way to pay can be found",
-    rule: "The checkout shows labelled payment controls, or a payment handler is declared. Medium: they are unlabelled, or need scripts. Skipped when payment lies behind a form that is not sent.",
+    rule: "The checkout shows labelled payment controls, or a payment handler is declared. High: the checkout says that there is no way to pay. Medium: they are unlabelled, or need scripts. Skipped when payment lies behind a form that is not sent.",
     why: "An agent has to know how to pay before it commits its user.",
-    fix: "Label the payment fields, or declare a payment handler in your UCP profile.",
+    fix: "Turn on a payment method and label its fields, or declare a payment handler in your UCP profile.",
     judge: Judge::Step(payment),
 };
 
 fn payment(site: &Site, journey: &Journey) -> Known<Verdict> {
-    let checkout = after(&DISCOVERY, &journey.product)
-        .and(after(&CART, &journey.cart))
-        .and(after(&CHECKOUT, &journey.checkout))?;
+    if let Some(verdict) = stopped_before_checkout(journey)? {
+        return Ok(verdict);
+    }
+    let checkout = after(&CHECKOUT, &journey.checkout)?;
     let (answer, page) = (&checkout.answer, checkout.answer.page());
     let verdict = Verdict::citing(answer.cite());
-    if checkout.needs == Some(Obstacle::Account) {
-        let message = format!("not reached, since {} requires an account", CHECKOUT.id);
+    if let Some(quote) = &checkout.no_payment {
+        return Ok(verdict.finding(
+            High,
+            quote.after("there is no way to pay"),
+            quote.cite.clone(),
+        ));
+    }
+    let obstacle = match checkout.needs {
+        Some(Obstacle::Account) => Some("requires an account"),
+        Some(Obstacle::NoWayOn) => Some("found no way on from the cart"),
+        Some(Obstacle::Scripts) | None => None,
+    };
+    if let Some(obstacle) = obstacle {
+        let message = format!("not reached, since {} {obstacle}", CHECKOUT.id);
         return Ok(Verdict {
             blocked_by: Some(CHECKOUT.id),
             ..verdict.finding(Medium, message, answer.cite())
@@ -230,6 +263,24 @@ fn auth(_: &Site, journey: &Journey) -> Known<Verdict> {
                 .map(|field| answer.cite_node(*field)),
         ),
     })
+}
+
+/// A step that works only with scripts is not broken.
+fn severity_of(stop: &Unavailable) -> Severity {
+    if stop.reason == Reason::NeedsScripts {
+        Medium
+    } else {
+        High
+    }
+}
+
+/// The verdict on a later step, if the walk ended before the item was in the cart.
+fn stopped_before_checkout(journey: &Journey) -> Known<Option<Verdict>> {
+    after(&DISCOVERY, &journey.product)?;
+    match (&journey.cart, after(&CART, &journey.cart)) {
+        (Err(stop), Err(passed_on)) => Verdict::stopped(severity_of(stop), &passed_on).map(Some),
+        _ => Ok(None),
+    }
 }
 
 /// The outcome of an earlier step, whose failure is then named as the cause.

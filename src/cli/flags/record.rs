@@ -27,6 +27,12 @@ pub(in crate::cli) struct RecordFlags {
     /// The merchant feed, by URL or path
     #[arg(long, value_name = "URL")]
     feed: Option<String>,
+    /// The cart's page, by URL or path
+    #[arg(long, value_name = "URL")]
+    cart: Option<String>,
+    /// The checkout's first page, by URL or path
+    #[arg(long, value_name = "URL")]
+    checkout: Option<String>,
     /// A header for the target alone; its value is never stored
     #[arg(short = 'H', long, value_name = "NAME: VALUE")]
     header: Vec<String>,
@@ -77,6 +83,8 @@ impl From<RecordFlags> for RecordKeys {
             agent_profile: flags.agent_profile,
             product: flags.product,
             feed: flags.feed,
+            cart: flags.cart,
+            checkout: flags.checkout,
             header: flags.header,
             redact: flags.redact,
             allow_host: flags.allow_host,

@@ -216,6 +216,30 @@ fn variants(page: &Page, heading: Option<Node<'_>>, form: Option<&Form>) -> Opti
 }
 
 impl Page {
+    /// The control with which a product that has no form of its own sends its buyer to another site.
+    pub fn sold_elsewhere(&self) -> Option<Node<'_>> {
+        if self.buying().form(self).is_some() {
+            return None;
+        }
+        let is_elsewhere = |url: &Url| url.has_host() && url.origin() != self.url.origin();
+        let heading = self.product_heading();
+        let forms = self
+            .forms()
+            .iter()
+            .filter(|form| is_elsewhere(&form.action))
+            .map(|form| form.node(self));
+        let by_form = forms
+            .into_iter()
+            .find(|form| form.lists("class", "cart") && !form.is_in_neighbour(heading));
+        let leaves = |control: &Node<'_>| {
+            control
+                .value("href")
+                .and_then(|href| self.resolve(href))
+                .is_some_and(|url| is_elsewhere(&url))
+        };
+        by_form.or_else(|| self.buying().control(self).filter(leaves))
+    }
+
     /// The heading that names the product: of those that the title repeats, the highest.
     pub fn product_heading(&self) -> Option<Node<'_>> {
         let title = fold(&format!(
@@ -248,6 +272,14 @@ impl Page {
 }
 
 impl Node<'_> {
+    /// Whether it is a live control that only a script can give an effect, when no form holds it.
+    pub fn runs_a_script(self) -> bool {
+        let leads_nowhere = self
+            .value("href")
+            .is_none_or(|href| href.starts_with('#') || href.starts_with("javascript"));
+        leads_nowhere && !self.is_disabled()
+    }
+
     /// Whether it belongs to another product: a tile, or a strip of suggestions.
     fn is_in_neighbour(self, heading: Option<Node<'_>>) -> bool {
         let mut apart = self.ancestors().take_while(|ancestor| {

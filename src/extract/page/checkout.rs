@@ -3,7 +3,8 @@
 use url::Url;
 
 use super::{Form, Page};
-use crate::extract::words::{Topic, Topics, fold};
+use crate::extract::route::{is_same_route, route};
+use crate::extract::words::{Topic, Topics};
 use crate::formats::html::Node;
 use crate::formats::{contains_any_case, has_word};
 
@@ -33,7 +34,7 @@ const SIDE_EXITS: [&str; 7] = [
 
 impl Node<'_> {
     /// Whether it is part of the page's own content, and not of the header or footer on every page.
-    fn is_content(self) -> bool {
+    pub(super) fn is_content(self) -> bool {
         !self.is_hidden()
             && !self.ancestors().any(|outer| {
                 matches!(outer.tag(), "nav" | "footer")
@@ -41,7 +42,7 @@ impl Node<'_> {
             })
     }
 
-    fn is_field_about(self, fragments: &[&str]) -> bool {
+    pub(super) fn is_field_about(self, fragments: &[&str]) -> bool {
         self.is_field()
             && ["name", "id", "autocomplete", "type"]
                 .iter()
@@ -51,6 +52,16 @@ impl Node<'_> {
                         .iter()
                         .any(|fragment| contains_any_case(value, fragment))
                 })
+    }
+
+    /// Themes name the way on by its class in any language.
+    fn is_styled_as_exit(self) -> bool {
+        self.is_styled_as(&[
+            "checkout-button",
+            "checkout-btn",
+            "btn-checkout",
+            "proceed-to-checkout",
+        ])
     }
 
     fn is_address_field(self) -> bool {
@@ -105,6 +116,19 @@ impl Form {
     }
 }
 
+/// Several platforms keep the cart under `checkout`, and some keep the checkout's steps under `cart`.
+fn is_a_cart(link: &super::Link, page: &Page) -> bool {
+    let route = route(&link.url);
+    let last = route.rsplit(['/', '=']).next().unwrap_or_default();
+    let is_step = Topic::Checkout.is_in(last) && !Topic::Cart.is_in(last);
+    let is_a_step_on =
+        Topic::Checkout.is_in(link.name(page)) && link.url.query() != page.url.query();
+    if is_same_route(&link.url, &page.url) {
+        return !is_a_step_on;
+    }
+    Topic::Cart.is_in(&route) && !is_step
+}
+
 /// The cart's way to the checkout.
 pub(crate) enum WayToCheckout<'a> {
     Link(Url),
@@ -112,47 +136,20 @@ pub(crate) enum WayToCheckout<'a> {
 }
 
 impl Page {
-    fn content_fields(&self) -> impl Iterator<Item = Node<'_>> {
+    pub(super) fn content_fields(&self) -> impl Iterator<Item = Node<'_>> {
         self.dom
             .all_of(&["input", "select", "textarea"])
             .into_iter()
             .filter(|node| node.is_field() && node.is_content())
     }
 
-    /// Whether a cart page has the product in it. `None` when it is drawn by scripts, or can't be told.
-    pub fn cart_holds(&self, name: &str, product: &Url) -> Option<bool> {
-        let names_it = (!name.is_empty() && fold(self.text()).contains(&fold(name)))
-            || self
-                .links()
-                .iter()
-                .any(|link| link.url.path() == product.path() && link.node(self).is_content());
-        // Themes keep "your cart is empty" in every cart, and show it by style.
-        let has_quantity = self.content_fields().any(|field| {
-            field.is_field_about(&["qty", "quantity", "updates"])
-                && !field
-                    .form()
-                    .is_some_and(|form| Topic::AddToCart.is_in(&form.text()))
-        });
-        let is_placeholder = self
-            .dom
-            .elements()
-            .any(|element| element.lists("class", "is-loading"));
-        match (
-            names_it,
-            self.topics().has(Topic::EmptyCart) && !has_quantity,
-        ) {
-            _ if is_placeholder && !has_quantity => None,
-            (_, true) => Some(false),
-            (names_it, false) => names_it.then_some(true),
-        }
-    }
-
     /// A link is preferred, since it sends nothing.
     pub fn exit_to_checkout(&self) -> Option<WayToCheckout<'_>> {
         let is_exit = |link: &&super::Link| {
             link.url != self.url
-                && link.topics(self).has(Topic::Checkout)
-                && !Topic::Cart.is_in(link.url.path())
+                && link.url.scheme().starts_with("http")
+                && (link.topics(self).has(Topic::Checkout) || link.node(self).is_styled_as_exit())
+                && !is_a_cart(link, self)
                 && !link.topics(self).has(Topic::ChangesState)
                 && !has_word(
                     &format!("{} {}", link.name(self), link.url.path()),
@@ -187,6 +184,18 @@ impl Page {
         in_content
             .or_else(|| control().map(|(form, control)| WayToCheckout::Form(form, control)))
             .or(link.map(|link| WayToCheckout::Link(link.url.clone())))
+    }
+
+    /// The cart's control for going to the checkout, if it is disabled and no other leads there.
+    pub fn disabled_exit(&self) -> Option<Node<'_>> {
+        let controls = self.dom.all_of(&["a", "button", "input"]).into_iter();
+        let exits: Vec<Node<'_>> = controls
+            .filter(|control| (control.is_button() || control.tag() == "a") && control.is_content())
+            .filter(|control| Topic::Checkout.is_in(&control.name()))
+            .collect();
+        let is_off =
+            |control: &Node<'_>| control.is_disabled() || control.lists("class", "disabled");
+        exits.first().copied().filter(|_| exits.iter().all(is_off))
     }
 
     /// Whether it asks for an address or a payment, as a cart doesn't.
@@ -225,7 +234,7 @@ impl Page {
             let is_sign_up = form.has_password(self) && !account_is_optional;
             let asks_only_for_email = has(&|control| control.is_field_about(&["email"]))
                 && !self.asks_for_password()
-                && !Topic::SignIn.is_in(self.url.path());
+                && !Topic::SignIn.is_in(&route(&self.url));
             !is_sign_up
                 && !form.is_newsletter(self)
                 && (has(&|control| {
@@ -332,7 +341,7 @@ impl Page {
             form.search_field(self).is_none()
                 && !form.is_newsletter(self)
                 && !form.has_password(self)
-                && !Topic::Cart.is_in(form.action.path())
+                && !Topic::Cart.is_in(&route(&form.action))
                 && form
                     .controls(self)
                     .any(|control| takes_words(control) && control.is_content())

@@ -1,19 +1,25 @@
 //! An HTML page, and the facts that checks ask of it.
 
 pub(crate) mod a11y;
+mod alerts;
 mod buying;
+mod cart;
 mod checkout;
+mod choice;
 mod form;
 pub(crate) mod markup;
 mod offer;
+mod preloaded;
 pub(crate) mod product;
 
 use std::cell::OnceCell;
 
 pub(crate) use buying::{Buying, Variants};
+pub(crate) use cart::{CartContents, CartLine, Wanted};
 pub(crate) use checkout::{WayToCheckout, is_oauth};
 pub(crate) use form::Form;
 pub(crate) use offer::VisibleOffer;
+pub(crate) use preloaded::{CheckoutPage, Preloaded};
 use url::Url;
 
 use self::markup::Markup;
@@ -34,6 +40,7 @@ pub(crate) struct Page {
     markup: OnceCell<Markup>,
     product: OnceCell<Option<ProductMarkup>>,
     buying: OnceCell<Buying>,
+    preloaded: OnceCell<Preloaded>,
     visible_offer: OnceCell<VisibleOffer>,
     audits: [OnceCell<a11y::Audit>; a11y::RULES.len()],
 }
@@ -100,6 +107,7 @@ impl Page {
             markup: OnceCell::new(),
             product: OnceCell::new(),
             buying: OnceCell::new(),
+            preloaded: OnceCell::new(),
             visible_offer: OnceCell::new(),
             audits: Default::default(),
         }
@@ -205,6 +213,10 @@ impl Page {
 
     pub fn buying(&self) -> &Buying {
         self.buying.get_or_init(|| Buying::read(self))
+    }
+
+    pub fn preloaded(&self) -> &Preloaded {
+        self.preloaded.get_or_init(|| Preloaded::read(self))
     }
 
     /// The product's price and stock, by the page's text.

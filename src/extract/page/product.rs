@@ -37,6 +37,8 @@ pub(crate) struct Offer {
     /// For a range, its lowest.
     pub price: Option<Decimal>,
     pub highest_price: Option<Decimal>,
+    /// The markup says that tax comes on top.
+    pub is_before_tax: bool,
     pub currency: Option<String>,
     pub availability_text: Option<String>,
     pub availability: Option<Availability>,
@@ -214,6 +216,8 @@ impl Offer {
             price_text: price_text.map(str::to_owned),
             price: price_text.and_then(money::read_field),
             highest_price: first(&["highPrice", "maxPrice"]).and_then(money::read_field),
+            is_before_tax: first(&["valueAddedTaxIncluded"])
+                .is_some_and(|flag| short_name(flag).eq_ignore_ascii_case("false")),
             currency: currency.map(str::to_ascii_uppercase),
             availability_text: availability_text.map(str::to_owned),
             availability: availability_text.and_then(Availability::parse),

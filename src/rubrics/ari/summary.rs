@@ -13,6 +13,7 @@ use crate::report::{
 };
 use crate::rubrics::result::Results;
 use crate::site::crawlers::{Access, CrawlerVerdict};
+use crate::site::journey::Journey;
 use crate::site::{Cite, Known, Site};
 
 pub(crate) fn score(site: &Site, sheet: &AriSheet) -> Result<u32> {
@@ -29,12 +30,11 @@ pub(crate) fn score(site: &Site, sheet: &AriSheet) -> Result<u32> {
 }
 
 fn rungs(site: &Site, sheet: &AriSheet) -> [bool; 6] {
-    sheet.rungs(site.journeys.iter().any(|journey| {
-        journey
-            .checkout
-            .as_ref()
-            .is_ok_and(|checkout| checkout.needs.is_none())
-    }))
+    let [l0, l1, l2, l3, l4, l5] =
+        sheet.rungs(site.journeys.iter().any(Journey::reached_guest_checkout));
+    // What a shop declares counts for nothing when a shopper was seen to fail.
+    let has_failed = site.journeys.iter().any(Journey::has_failed);
+    [l0, l1, l2, l3, l4, l5 && !has_failed]
 }
 
 pub(crate) fn level(site: &Site, sheet: &AriSheet) -> Level {

@@ -2,51 +2,53 @@
 
 use crate::formats::{money, shorten};
 use crate::report::{JourneyReport, Milestone};
-use crate::site::journey::{Journey, Obstacle};
+use crate::site::journey::{Checkout, Journey, Obstacle};
+use crate::site::{Cite, Unavailable};
+
+/// What stood in a walk's way.
+struct Stop {
+    why: String,
+    shop_said: Option<String>,
+}
 
 pub(super) fn of(journey: &Journey) -> JourneyReport {
     let product = journey.product.as_ref().ok();
-    let item = product
-        .and_then(|product| product.name())
-        .map(|name| shorten(&name, 80));
-    let price = product.and_then(|product| product.price());
-    let reached = milestone(journey);
-    let obstacle = match &journey.checkout {
-        Ok(checkout) => checkout.needs.map(|needs| match needs {
-            Obstacle::Account => "the checkout requires an account".to_owned(),
-            Obstacle::Scripts => "the checkout requires scripts".to_owned(),
-        }),
-        Err(unavailable) => Some(shorten(&unavailable.message, 300)),
+    let price = product.and_then(|product| product.chosen_price());
+    let in_cart = journey
+        .cart
+        .as_ref()
+        .ok()
+        .and_then(|cart| cart.price.as_ref());
+    let stop = match &journey.checkout {
+        Ok(checkout) => stop_at(checkout),
+        Err(unavailable) => Some(stop_before(unavailable)),
     };
-    let name = item.as_deref().unwrap_or("a product");
-    let at = price.map_or(String::new(), |(amount, code)| {
-        format!(" at {}", money::spell(amount, code))
-    });
-    let done = match reached {
-        Milestone::Nowhere => "didn't get into the shop".to_owned(),
-        Milestone::Home => "got no further than home".to_owned(),
-        Milestone::Product => format!("found {name}{at}"),
-        Milestone::Cart => format!("added {name}{at}"),
-        Milestone::Checkout => format!("added {name}{at}, and reached the checkout"),
-    };
-    let stop = obstacle.as_ref().map_or(String::new(), |obstacle| {
-        format!(" It stopped there: {obstacle}.")
-    });
-    JourneyReport {
+    let (obstacle, shop_said) = stop
+        .map(|stop| (shorten(&stop.why, 300), stop.shop_said))
+        .unzip();
+    let mut report = JourneyReport {
         persona: journey.persona,
-        story: format!("The {} {done}.{stop}", journey.persona),
-        item,
+        story: String::new(),
+        item: product
+            .and_then(|product| product.name())
+            .map(|name| shorten(&name, 80)),
         price: price.map(|(amount, _)| money::display(amount)),
-        cart_price: None,
+        cart_price: in_cart.map(|price| money::display(price.amount)),
         currency: price.and_then(|(_, code)| code).map(str::to_owned),
-        reached,
+        reached: milestone(journey),
         obstacle,
-        shop_said: None,
-    }
+        shop_said: shop_said.flatten(),
+    };
+    let is_repriced = in_cart
+        .zip(price)
+        .is_some_and(|(cart, (page, _))| cart.amount != page);
+    report.story = tell(&report, is_repriced);
+    report
 }
 
 fn milestone(journey: &Journey) -> Milestone {
-    if journey.checkout.is_ok() {
+    let is_at_checkout = |checkout: &Checkout| checkout.needs != Some(Obstacle::NoWayOn);
+    if journey.checkout.as_ref().is_ok_and(is_at_checkout) {
         Milestone::Checkout
     } else if journey.cart.is_ok() {
         Milestone::Cart
@@ -57,4 +59,62 @@ fn milestone(journey: &Journey) -> Milestone {
     } else {
         Milestone::Nowhere
     }
+}
+
+fn stop_at(checkout: &Checkout) -> Option<Stop> {
+    let (why, quote) = match &checkout.no_payment {
+        Some(quote) => ("there is no way to pay", Some(quote)),
+        None => (checkout.needs?.describe(), checkout.guest_evidence.as_ref()),
+    };
+    Some(Stop {
+        why: why.to_owned(),
+        shop_said: quote.and_then(|quote| quote.words.clone()),
+    })
+}
+
+fn stop_before(unavailable: &Unavailable) -> Stop {
+    // An error page or a wall says what it is in its heading.
+    let headline = || match unavailable.cites.first()? {
+        Cite::Answer(answer, _) if answer.status() >= 400 || answer.wall().is_some() => {
+            answer.quote(answer.page().headline()?).words
+        }
+        _ => None,
+    };
+    Stop {
+        why: unavailable.message.clone(),
+        shop_said: unavailable.shop_said.clone().or_else(headline),
+    }
+}
+
+fn tell(walk: &JourneyReport, is_repriced: bool) -> String {
+    let mut item = walk.item.clone().unwrap_or_else(|| "a product".to_owned());
+    if let Some(price) = &walk.price {
+        let currency = walk
+            .currency
+            .as_ref()
+            .map_or(String::new(), |code| format!(" {code}"));
+        item = format!("{item} at {price}{currency}");
+    }
+    if let Some(in_cart) = walk.cart_price.as_ref().filter(|_| is_repriced) {
+        item = format!("{item} ({in_cart} in the cart)");
+    }
+    let done = match (walk.reached, &walk.obstacle) {
+        (Milestone::Nowhere, _) => "didn't get into the shop".to_owned(),
+        (Milestone::Home, _) => "got no further than home".to_owned(),
+        (Milestone::Product, _) => format!("found {item}, and couldn't add it"),
+        (Milestone::Cart, _) => format!("added {item}, and got no further than the cart"),
+        (Milestone::Checkout, Some(_)) => format!("added {item}, and went to the checkout"),
+        (Milestone::Checkout, None) => {
+            format!("added {item}, and reached a checkout that a guest can use")
+        }
+    };
+    let why = match &walk.obstacle {
+        Some(why) if walk.reached == Milestone::Checkout => format!(", but {why}"),
+        Some(why) => format!(": {why}"),
+        None => String::new(),
+    };
+    let said = walk.shop_said.as_ref().map_or(String::new(), |words| {
+        format!(" The shop says: \"{words}\"")
+    });
+    format!("The {} {done}{why}.{said}", walk.persona)
 }

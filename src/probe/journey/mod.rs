@@ -3,6 +3,10 @@
 //! It sends two forms at most: add to cart, and the cart's way to the checkout. It never sends one
 //! that asks about the buyer, so it never pays, orders, registers or signs in.
 
+mod cart;
+mod checkout;
+mod price;
+
 use futures_util::future::join_all;
 use futures_util::join;
 use url::Url;
@@ -11,14 +15,12 @@ use super::client::Ask;
 use super::products::{buyable, variant_links};
 use super::{Probe, platform};
 use crate::cassette::{Agent, Persona};
-use crate::extract::page::{Form, Link, WayToCheckout, is_oauth};
+use crate::extract::page::{Form, Link, is_oauth};
 use crate::extract::words::Topic;
 use crate::formats::has_word;
 use crate::formats::html::Node;
-use crate::site::journey::{Cart, Checkout, Journey, Obstacle, SignIn};
-use crate::site::{
-    Answer, Fetch, Known, Need, ProductPage, Reason, Shop, Unavailable, is_same_page, path_of,
-};
+use crate::site::journey::{Journey, SignIn};
+use crate::site::{Answer, Fetch, Known, Need, ProductPage, Shop, Unavailable, path_of};
 
 const BOUNDARY: &str = "----sitetape-form-boundary";
 
@@ -76,15 +78,14 @@ impl Shopper<'_> {
         on: &Answer,
         form: &Form,
         submitter: Option<Node<'_>>,
+        values: &[(String, String)],
     ) -> Fetch {
         let page = on.page();
-        let mut values = form.values(page, submitter);
-        platform::complete(&mut values, form.node(page), submitter);
         let mut action = submitter
             .and_then(|button| page.resolve(button.value("formaction")?))
             .unwrap_or_else(|| form.action.clone());
         let encoded = url::form_urlencoded::Serializer::new(String::new())
-            .extend_pairs(&values)
+            .extend_pairs(values)
             .finish();
         if !form.is_post {
             action.set_query(Some(&encoded));
@@ -111,7 +112,7 @@ impl Shopper<'_> {
                 .header("referer", on.url().as_str())
                 .header("origin", &on.url().origin().ascii_serialization());
         }
-        if let Some(cookie) = platform::cookie(&values) {
+        if let Some(cookie) = platform::cookie(values) {
             ask = ask.header("cookie", &cookie);
         }
         self.probe.client.follow(ask).await
@@ -151,141 +152,6 @@ impl Shopper<'_> {
                     .filter_map(|fetch| fetch.page().ok().cloned()),
             ),
             answer,
-        })
-    }
-
-    async fn add_to_cart(&self, product: &ProductPage) -> Known<Cart> {
-        let on = product.buying_page();
-        if product.is_sold_out() {
-            return Err(
-                Unavailable::not_applicable("every sampled product is sold out").at(on.cite()),
-            );
-        }
-        let (form, submitter) = on.page().buying().form(on.page()).ok_or_else(|| {
-            Unavailable::absent(format!("{} has no add-to-cart form", on.path())).at(on.cite())
-        })?;
-        if form.could_place_an_order(on.page()) {
-            return Err(Unavailable::not_applicable(
-                "the add-to-cart form asks about the buyer, so it is not sent",
-            )
-            .at(on.cite_node(form.node(on.page()))));
-        }
-        let sent = self.submit("add", on, form, submitter).await;
-        let refused = |why: String, answer: &Answer| {
-            Err(Unavailable::absent(format!("the item was refused: {why}")).at(answer.cite()))
-        };
-        let reply = sent.unwalled(&[on])?;
-        if !reply.is_success() {
-            return refused(
-                format!("{} answers {}", reply.path(), reply.status()),
-                reply,
-            );
-        }
-        let has_moved = !is_same_page(reply.url(), on.url());
-        if has_moved && Topic::SignIn.is_in(reply.url().path()) {
-            return refused("the shop asks for a sign-in first".to_owned(), reply)
-                .map_err(|refusal: Unavailable| refusal.because(Reason::SignInFirst));
-        }
-        let is_cart = !sent.redirects.is_empty()
-            && has_moved
-            && (Topic::Cart.is_in(reply.path()) || reply.page().is_checkout());
-        let linked = || {
-            self.probe
-                .cart_link(on)
-                .or_else(|| self.probe.cart_link(reply))
-                .or_else(|| self.probe.cart_link(self.probe.home_page()?))
-                .map(|(url, _)| url)
-        };
-        let shown = if is_cart {
-            sent.clone()
-        } else {
-            self.visit(
-                "cart",
-                linked().unwrap_or_else(|| self.probe.scope.at("/cart")),
-            )
-            .await
-        };
-        let answer = match shown.page() {
-            Err(unavailable) if unavailable.is_absent() && !is_cart && linked().is_none() => {
-                return Ok(Cart {
-                    answer: reply.clone(),
-                    shows_item: false,
-                });
-            }
-            page => page?,
-        };
-        match answer
-            .page()
-            .cart_holds(&product.name().unwrap_or_default(), on.url())
-        {
-            Some(false) => refused("the cart is still empty".to_owned(), answer),
-            holds => Ok(Cart {
-                answer: answer.clone(),
-                shows_item: holds.is_some(),
-            }),
-        }
-    }
-
-    async fn checkout(&self, cart: &Cart) -> Known<Checkout> {
-        let on = &cart.answer;
-        let path = on.url().path();
-        let may_send_a_form =
-            Topic::Cart.is_in(path) || !(Topic::Checkout.is_in(path) || Topic::SignIn.is_in(path));
-        // A cart may offer a choice of payment too, so a link onwards outranks the look of a checkout.
-        let reached = match on.page().exit_to_checkout() {
-            Some(WayToCheckout::Link(url)) => Some(self.visit("checkout", url).await),
-            _ if on.page().is_checkout() || !may_send_a_form => None,
-            Some(WayToCheckout::Form(form, control)) => {
-                Some(self.submit("checkout", on, form, Some(control)).await)
-            }
-            None => Some(
-                self.visit("checkout", self.probe.scope.at(&usual_checkout(path)))
-                    .await,
-            ),
-        };
-        // An authorization server on another site is not fetched, but being sent there says enough.
-        if let Some(hop) = reached
-            .as_ref()
-            .filter(|fetch| fetch.answer().is_none())
-            .and_then(redirect_to_oauth)
-        {
-            return Ok(Checkout {
-                answer: hop.clone(),
-                needs: Some(Obstacle::Account),
-            });
-        }
-        let answer = reached.as_ref().map_or(Ok(on), Fetch::page)?;
-        let page = answer.page();
-        if let Some(captcha) = page.content_captcha() {
-            return Err(
-                Unavailable::hidden("the checkout has a CAPTCHA").at(answer.cite_node(captcha))
-            );
-        }
-        let is_sent_back = (is_same_page(answer.url(), on.url())
-            && answer.url().query() == on.url().query())
-            || self.probe.scope.is_home(answer.url());
-        if is_sent_back && may_send_a_form && !page.is_checkout() {
-            return Err(Unavailable::absent(format!(
-                "the checkout sends the buyer back to {}",
-                answer.path()
-            ))
-            .at(answer.cite()));
-        }
-        let wants_account = || {
-            page.asks_for_password()
-                || Topic::SignIn.is_in(answer.url().path())
-                || page.topics().has(Topic::AccountRequired)
-        };
-        let needs = (!page.admits_guests()).then(|| {
-            if wants_account() {
-                Obstacle::Account
-            } else {
-                Obstacle::Scripts
-            }
-        });
-        Ok(Checkout {
-            answer: answer.clone(),
-            needs,
         })
     }
 
@@ -362,43 +228,4 @@ fn redirect_to_oauth(fetch: &Fetch) -> Option<&Answer> {
             .redirect(hop.url())
             .is_some_and(|next| is_oauth(&next))
     })
-}
-
-/// Where the checkout stands when only a script leads to it: under the cart's locale or folder.
-fn usual_checkout(cart: &str) -> String {
-    let ends_prefix = |segment: &str| Topic::Cart.is_in(segment) || Topic::Checkout.is_in(segment);
-    let segments: Vec<&str> = cart
-        .split('/')
-        .filter(|segment| !segment.is_empty())
-        .collect();
-    let prefix = &segments[..segments
-        .iter()
-        .position(|segment| ends_prefix(segment))
-        .unwrap_or(0)];
-    prefix
-        .iter()
-        .chain(&["checkout"])
-        .fold("/".to_owned(), |path, segment| path + segment + "/")
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_usual_checkout_keeps_the_carts_prefix() {
-        let carts = [
-            "/cart.php",
-            "/de/checkout/cart/",
-            "/shop/basket",
-            "/products/mug",
-        ];
-        assert_eq!(
-            carts.map(super::usual_checkout),
-            [
-                "/checkout/",
-                "/de/checkout/",
-                "/shop/checkout/",
-                "/checkout/"
-            ]
-        );
-    }
 }

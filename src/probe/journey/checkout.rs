@@ -1,0 +1,270 @@
+//! From the cart to the checkout's first page, where the journey ends.
+
+use super::{Shopper, redirect_to_oauth};
+use crate::extract::page::{CheckoutPage, WayToCheckout};
+use crate::extract::route::{is_same_route, route};
+use crate::extract::words::Topic;
+use crate::formats::html::Node;
+use crate::site::journey::{Cart, Checkout, Obstacle, Quote};
+use crate::site::{Answer, Fetch, Known, Reason, Unavailable};
+
+/// Where the cart leads.
+enum Onward {
+    To(Fetch),
+    /// The cart's page is the checkout too.
+    Here,
+    Nowhere,
+}
+
+impl Shopper<'_> {
+    pub(super) async fn checkout(&self, cart: &Cart) -> Known<Checkout> {
+        let on = &cart.answer;
+        if let Some(refusal) = refusal_in(cart) {
+            return Err(refusal);
+        }
+        let stopped_at = |answer: &Answer, obstacle| Checkout {
+            answer: answer.clone(),
+            needs: Some(obstacle),
+            guest_evidence: None,
+            no_payment: no_payment_in_state(cart),
+        };
+        let fetch = match self.leave(cart).await? {
+            Onward::To(fetch) => fetch,
+            Onward::Here => return judge(on, cart),
+            Onward::Nowhere => return Ok(stopped_at(on, Obstacle::NoWayOn)),
+        };
+        // An authorization server on another site is not fetched, but being sent there says enough.
+        if let Some(hop) = redirect_to_oauth(&fetch).filter(|_| fetch.answer().is_none()) {
+            return Ok(stopped_at(hop, Obstacle::Account));
+        }
+        let answer = fetch.page()?;
+        if self.is_sent_back(answer, on) {
+            let stop = Unavailable::absent(format!(
+                "the checkout sends the buyer back to {}",
+                answer.path()
+            ))
+            .at(answer.cite());
+            return Err(match answer.page().complaints().next() {
+                Some(words) => refusal(stop, answer, words),
+                None => stop,
+            });
+        }
+        judge(answer, cart)
+    }
+
+    async fn leave(&self, cart: &Cart) -> Known<Onward> {
+        let (on, page) = (&cart.answer, cart.answer.page());
+        let visit = async |url| Ok(Onward::To(self.visit("checkout", url).await));
+        if let Some(named) = &self.probe.options.checkout {
+            return visit(self.probe.scope.at(named)).await;
+        }
+        // A cart may offer a choice of payment too, so a link onwards outranks the look of a checkout.
+        match (page.exit_to_checkout(), &page.preloaded().checkout_page) {
+            (Some(WayToCheckout::Link(url)), _) => visit(url).await,
+            _ if page.is_checkout() || !may_send_a_form(on) => Ok(Onward::Here),
+            (Some(WayToCheckout::Form(form, control)), _) => {
+                let values = form.values(page, Some(control));
+                Ok(Onward::To(
+                    self.submit("checkout", on, form, Some(control), &values)
+                        .await,
+                ))
+            }
+            (None, Some(CheckoutPage::At(url))) => visit(url.clone()).await,
+            (None, Some(CheckoutPage::Unpublished)) => Err(Unavailable::absent(
+                "the shop's settings name no checkout page",
+            )
+            .at(on.cite_text("storePages"))),
+            (None, None) => Ok(self.guess(on).await),
+        }
+    }
+
+    /// A guess that leads nowhere is no fault of the shop's.
+    async fn guess(&self, cart: &Answer) -> Onward {
+        let usual = self.probe.scope.at(&usual_checkout(cart.url().path()));
+        let fetch = self.visit("checkout", usual).await;
+        let leads_on = fetch
+            .page()
+            .is_ok_and(|answer| !self.is_sent_back(answer, cart));
+        if leads_on || redirect_to_oauth(&fetch).is_some() {
+            Onward::To(fetch)
+        } else {
+            Onward::Nowhere
+        }
+    }
+
+    fn is_sent_back(&self, answer: &Answer, cart: &Answer) -> bool {
+        // A step of the checkout may differ from the cart by a parameter alone.
+        let is_cart = is_same_route(answer.url(), cart.url())
+            && (answer.url().query() == cart.url().query()
+                || answer.page().exit_to_checkout().is_some());
+        (is_cart || self.probe.scope.is_home(answer.url()))
+            && may_send_a_form(cart)
+            && !answer.page().is_checkout()
+    }
+}
+
+/// No form is sent from a checkout or a sign-in page.
+fn may_send_a_form(on: &Answer) -> bool {
+    let route = route(on.url());
+    Topic::Cart.is_in(&route) || !(Topic::Checkout.is_in(&route) || Topic::SignIn.is_in(&route))
+}
+
+/// The shop's word that it won't take the order in this cart.
+fn refusal_in(cart: &Cart) -> Option<Unavailable> {
+    let (on, page) = (&cart.answer, cart.answer.page());
+    if let Some((state, source)) = &cart.state
+        && let Some(error) = &state.error
+    {
+        let stop = Unavailable::absent(why_refused(error)).because(reason_of(error));
+        return Some(stop.at(source.cite_text("errors")).saying(error));
+    }
+    let control = page.disabled_exit();
+    let is_closed_off =
+        control.is_some() || (page.exit_to_checkout().is_none() && !page.is_checkout());
+    let explains = |words: &Node<'_>| control.is_some() || Topic::MinimumOrder.is_in(&words.text());
+    let words = page
+        .complaints()
+        .find(explains)
+        .or_else(|| control.and(page.sentence_on(Topic::MinimumOrder)));
+    let words = words.filter(|_| is_closed_off)?;
+    Some(refusal(
+        Unavailable::absent(why_refused(&words.text())),
+        on,
+        words,
+    ))
+}
+
+fn refusal(stop: Unavailable, answer: &Answer, words: Node<'_>) -> Unavailable {
+    stop.because(reason_of(&words.text()))
+        .quoting(answer, words)
+}
+
+fn reason_of(words: &str) -> Reason {
+    if Topic::MinimumOrder.is_in(words) {
+        Reason::MinimumOrder
+    } else {
+        Reason::Refused
+    }
+}
+
+fn why_refused(words: &str) -> &'static str {
+    match reason_of(words) {
+        Reason::MinimumOrder => "one item is under the shop's minimum order",
+        _ => "the shop won't take the order",
+    }
+}
+
+/// What a guest without scripts finds on the checkout's page.
+fn judge(answer: &Answer, cart: &Cart) -> Known<Checkout> {
+    let page = answer.page();
+    if let Some(captcha) = page.content_captcha() {
+        return Err(Unavailable::hidden("the checkout has a CAPTCHA").at(answer.cite_node(captcha)));
+    }
+    let setting = page.preloaded().guests;
+    let in_setting = setting.map(|setting| Quote::from(answer.cite_text(setting.name)));
+    let in_words = || {
+        page.sentence_on(Topic::AccountRequired)
+            .map(|words| answer.quote(words))
+    };
+    let asks_to_sign_in = || {
+        page.asks_for_password()
+            || Topic::SignIn.is_in(&route(answer.url()))
+            || page.topics().has(Topic::AccountRequired)
+    };
+    let (needs, guest_evidence) = if setting.is_some_and(|setting| !setting.is_on) {
+        // The form may look like a guest's, and make an account all the same.
+        (Some(Obstacle::Account), in_words().or(in_setting))
+    } else if page.admits_guests() {
+        (None, Some(answer.cite().into()))
+    } else if setting.is_none() && asks_to_sign_in() {
+        (Some(Obstacle::Account), in_words())
+    } else if let Some(stop) = error_instead_of_form(answer, cart) {
+        return Err(stop);
+    } else {
+        (Some(Obstacle::Scripts), in_setting)
+    };
+    let preloaded = page.preloaded().cart.as_ref();
+    let no_payment = match preloaded {
+        Some(state) => state
+            .has_no_payment
+            .then(|| answer.cite_text("payment_methods").into()),
+        None => no_payment_in_state(cart),
+    };
+    let in_words = page
+        .sentence_on(Topic::NoPayment)
+        .filter(|_| page.payment_fields().is_empty());
+    Ok(Checkout {
+        answer: answer.clone(),
+        needs,
+        guest_evidence,
+        no_payment: in_words.map(|words| answer.quote(words)).or(no_payment),
+    })
+}
+
+/// A checkout without a form is waiting for its scripts, unless it or the cart says what is wrong with the order.
+fn error_instead_of_form(answer: &Answer, cart: &Cart) -> Option<Unavailable> {
+    let is_minimum = |words: &Node<'_>| Topic::MinimumOrder.is_in(&words.text());
+    let in_cart = cart
+        .answer
+        .page()
+        .errors()
+        .find(is_minimum)
+        .map(|words| (&cart.answer, words));
+    let (source, words) = answer
+        .page()
+        .errors()
+        .next()
+        .map(|words| (answer, words))
+        .or(in_cart)?;
+    Some(refusal(
+        Unavailable::absent(why_refused(&words.text())),
+        source,
+        words,
+    ))
+}
+
+fn no_payment_in_state(cart: &Cart) -> Option<Quote> {
+    let (state, source) = cart.state.as_ref()?;
+    state
+        .has_no_payment
+        .then(|| source.cite_text("payment_methods").into())
+}
+
+/// Where the checkout stands when only a script leads to it: under the cart's locale or folder.
+fn usual_checkout(cart: &str) -> String {
+    let ends_prefix = |segment: &str| Topic::Cart.is_in(segment) || Topic::Checkout.is_in(segment);
+    let segments: Vec<&str> = cart
+        .split('/')
+        .filter(|segment| !segment.is_empty())
+        .collect();
+    let prefix = &segments[..segments
+        .iter()
+        .position(|segment| ends_prefix(segment))
+        .unwrap_or(0)];
+    prefix
+        .iter()
+        .chain(&["checkout"])
+        .fold("/".to_owned(), |path, segment| path + segment + "/")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_usual_checkout_keeps_the_carts_prefix() {
+        let carts = [
+            "/cart.php",
+            "/de/checkout/cart/",
+            "/shop/basket",
+            "/products/mug",
+        ];
+        assert_eq!(
+            carts.map(super::usual_checkout),
+            [
+                "/checkout/",
+                "/de/checkout/",
+                "/shop/checkout/",
+                "/checkout/"
+            ]
+        );
+    }
+}
