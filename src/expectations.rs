@@ -35,6 +35,7 @@ pub struct Expectations {
     checks: Vec<(String, Outcome)>,
     accepted: BTreeMap<String, String>,
     baseline: Option<Cassette>,
+    allows_coverage_loss: bool,
 }
 
 /// How a site did against each expectation.
@@ -65,12 +66,30 @@ pub struct Expectation {
     pub accepted: Option<String>,
     /// For one that is not met: the evidence, and what to do.
     pub details: Vec<String>,
+    /// It is not met for want of evidence, and not for what the site did.
+    #[serde(skip)]
+    pub(crate) is_undecided: bool,
 }
 
 impl Assessment {
     /// Whether every expectation is met.
     pub fn holds(&self) -> bool {
         self.results.iter().all(|result| result.met)
+    }
+
+    /// Whether it fails only because answers that the baseline had never came. The site may be no worse, but nobody
+    /// can say so. The command line then exits with 2.
+    pub fn is_undecided(&self) -> bool {
+        let has_lost_coverage = self
+            .diff
+            .as_ref()
+            .is_some_and(|diff| !diff.lost_coverage.is_empty());
+        has_lost_coverage
+            && !self.holds()
+            && self
+                .results
+                .iter()
+                .all(|result| result.met || result.is_undecided)
     }
 }
 
@@ -145,6 +164,14 @@ impl Expectations {
         }
     }
 
+    /// Checks that the baseline decided, and whose answers never came, give a warning and don't fail the assessment.
+    pub fn allow_coverage_loss(self, is_allowed: bool) -> Self {
+        Self {
+            allows_coverage_loss: is_allowed,
+            ..self
+        }
+    }
+
     /// Judges a cassette. It fails only if that can't be done, as with a mistyped check id.
     pub fn assess(&self, cassette: &Cassette) -> Result<Assessment> {
         self.accepted
@@ -212,12 +239,15 @@ impl Expectations {
                 .map(|floor| at_least("grade", floor, Some(ari.grade), ari_fixes)),
             self.level
                 .map(|floor| at_least("level", floor, Some(ari.level), || unmet_rungs(floor))),
-            Some(at_least(
-                "coverage",
-                self.coverage.unwrap_or(DEFAULT_MIN_COVERAGE),
-                Some(ari.coverage),
-                undecided,
-            )),
+            Some(Expectation {
+                is_undecided: true,
+                ..at_least(
+                    "coverage",
+                    self.coverage.unwrap_or(DEFAULT_MIN_COVERAGE),
+                    Some(ari.coverage),
+                    undecided,
+                )
+            }),
         ];
         let checks = self
             .checks
@@ -228,6 +258,7 @@ impl Expectations {
             .into_iter()
             .flatten()
             .chain(checks)
+            .chain(diff.iter().filter_map(|diff| self.of_lost_coverage(diff)))
             .chain(diff.iter().map(|diff| self.of_baseline(diff)))
             .collect();
         Ok(Assessment {
@@ -285,6 +316,7 @@ impl Expectations {
         };
         let quoted = source.map(|source| format!("at {}", source.quotation()));
         // By name, so that `State::Pass` also fits a readiness check.
+        let is_undecided = [State::Inconclusive.into(), Status::Skipped.into()].contains(&found);
         let (is_faulty, found) = (found.is_faulty(), found.to_string());
         let details = [
             Some(evidence),
@@ -302,6 +334,26 @@ impl Expectations {
             found,
             accepted,
             details,
+            is_undecided,
+        })
+    }
+
+    fn of_lost_coverage(&self, diff: &Diff) -> Option<Expectation> {
+        let lost: Vec<&str> = (diff.lost_coverage.iter().copied())
+            .filter(|id| !self.accepted.contains_key(*id))
+            .collect();
+        let first = diff.moves.iter().find(|moved| lost.contains(&moved.id))?;
+        (!self.allows_coverage_loss).then(|| Expectation {
+            name: "no coverage lost since the baseline".to_owned(),
+            met: false,
+            found: format!("no answers for {}", lost.join(", ")),
+            accepted: None,
+            details: vec![
+                format!("{}: {}.", first.id, first.evidence),
+                "Record again, with a lower --rate if a limiter is at work. --allow-coverage-loss makes this a warning."
+                    .to_owned(),
+            ],
+            is_undecided: true,
         })
     }
 
@@ -318,6 +370,7 @@ impl Expectations {
         Expectation {
             name: "no regression from the baseline".to_owned(),
             met: open.is_empty(),
+            is_undecided: false,
             found: if ids.is_empty() {
                 "none".to_owned()
             } else {
@@ -347,6 +400,7 @@ fn at_least<T: PartialOrd + Display>(
         met,
         found: found.map_or("no score".to_owned(), |found| found.to_string()),
         accepted: None,
+        is_undecided: false,
         details: if met { Vec::new() } else { details() },
     }
 }

@@ -1,5 +1,6 @@
 //! Scoring a cassette: replay the probe, judge what it finds, and report.
 
+use crate::advice::shut_outs;
 use crate::cassette::{Cassette, Meta};
 use crate::error::Result;
 use crate::formats::prose::list;
@@ -7,7 +8,7 @@ use crate::formats::{money, shorten};
 use crate::probe;
 use crate::report::{AriReport, Product, Report, SCHEMA};
 use crate::rubrics::{self, Results, ari, readiness};
-use crate::site::{Parsed, ProductPage, Scope, Site, path_of};
+use crate::site::{Parsed, ProductPage, Scope, Site, UnavailableKind, path_of};
 use crate::transport::{Transport, run_offline};
 
 /// Under this coverage, in percent, every report warns.
@@ -58,13 +59,28 @@ impl Judged {
     pub fn report(&self) -> Result<Report> {
         let meta = &self.cassette.meta;
         let ari = ari::report(&self.site, &self.results)?;
-        Ok(Report {
+        let mut report = Report {
             schema: SCHEMA,
             label: meta.label.clone(),
             warnings: self.warnings(&ari, meta),
             readiness: readiness::report(&self.site, &self.results, meta),
             products: self.site.shop.served().map(product).collect(),
             ari,
+        };
+        report.warnings.splice(..0, shut_outs(&report));
+        Ok(report)
+    }
+
+    /// A journey that the recording couldn't follow to its end leaves its steps out of the score.
+    fn unfinished_journey(&self) -> Option<String> {
+        self.site.journeys.iter().find_map(|journey| {
+            let why = journey.checkout.as_ref().err()?;
+            (why.kind == UnavailableKind::Unrecorded).then(|| {
+                format!(
+                    "The {}'s journey didn't finish, so the scores leave out its last steps: {}.",
+                    journey.persona, why.message
+                )
+            })
         })
     }
 
@@ -139,6 +155,7 @@ impl Judged {
                     unavailable.message
                 )
             }),
+            self.unfinished_journey(),
             self.flaky(),
             (coverage < LOW_COVERAGE).then(low_coverage),
             meta.imported_from.as_ref().map(imported),

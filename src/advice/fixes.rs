@@ -4,8 +4,27 @@ use std::collections::HashSet;
 
 use crate::cassette::Persona;
 use crate::report::outcome::Outcome;
-use crate::report::{CheckInfo, ReadinessCheck, Report, Rubric, Source, hundredths};
+use crate::report::{CheckInfo, ReadinessCheck, Report, Rubric, Source, State, Status, hundredths};
 use crate::rubrics::readiness::PROTOCOL_STEPS;
+
+/// The ways to shut agents out, and the checks whose failure shows each. They come before any other fix.
+const SHUT_OUTS: [(&str, &[&str]); 3] = [
+    ("The site is noindex", &["indexable"]),
+    (
+        "The site is closed to crawlers",
+        &[
+            "no-blanket-disallow",
+            "ai-search-bots",
+            "ai-user-agents",
+            "search-engines",
+            "no-edge-block",
+        ],
+    ),
+    (
+        "The shop can't sell to an agent",
+        &["add-to-cart", "journey.cart", "journey.checkout"],
+    ),
+];
 
 /// A check of either rubric.
 pub(crate) struct Row<'a> {
@@ -23,6 +42,13 @@ pub(crate) struct Row<'a> {
 }
 
 impl Row<'_> {
+    /// Its place in `SHUT_OUTS`, if it fails and is there.
+    fn shut_out(&self) -> Option<usize> {
+        let fails = [State::Fail.into(), Status::Fail.into()].contains(&self.state);
+        let way = SHUT_OUTS.iter().position(|(_, ids)| ids.contains(&self.id));
+        way.filter(|_| fails && self.blocked_by.is_none())
+    }
+
     pub fn is_open(&self) -> bool {
         self.state.is_faulty()
     }
@@ -125,5 +151,23 @@ pub(crate) fn fixes(report: &Report) -> Vec<Row<'_>> {
         .collect();
     // Under the ceiling many gain nothing, and then the report's own order, by weight, decides.
     rows.sort_by_key(|row| report.ari.fixes.iter().position(|fix| fix.id == row.id));
-    by_gain(rows.into_iter().chain(readiness_rows(report)))
+    let mut fixes = by_gain(rows.into_iter().chain(readiness_rows(report)));
+    fixes.sort_by_key(|fix| fix.shut_out().unwrap_or(SHUT_OUTS.len()));
+    fixes
+}
+
+/// What shuts agents out, whatever the grade: one sentence for each way.
+pub(crate) fn shut_outs(report: &Report) -> Vec<String> {
+    let rows = rows(report);
+    let told = SHUT_OUTS
+        .iter()
+        .enumerate()
+        .filter_map(|(way, (headline, _))| {
+            let row = rows.iter().find(|row| row.shut_out() == Some(way))?;
+            Some(format!(
+                "{headline}: {}.",
+                row.evidence.trim_end_matches('.')
+            ))
+        });
+    told.collect()
 }

@@ -3,4 +3,4 @@
 mod catalog;
 mod fixes;
 
-pub(crate) use fixes::{Row, fixes, readiness_fixes, rows};
+pub(crate) use fixes::{Row, fixes, readiness_fixes, rows, shut_outs};

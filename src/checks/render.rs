@@ -5,7 +5,7 @@ use super::{Check, Judge, PageView};
 use crate::formats::has_word;
 use crate::formats::media_type;
 use crate::formats::prose::count;
-use crate::site::{Answer, Known, Need, Site, Unavailable, path_of};
+use crate::site::{Answer, Known, Need, Site, Unavailable, is_same_page, path_of};
 
 pub(crate) const SSR_HOME: Check = Check {
     id: "ssr-home",
@@ -109,7 +109,7 @@ fn status_200(site: &Site) -> Known<Verdict> {
 pub(crate) const REAL_404: Check = Check {
     id: "real-404",
     title: "Unknown paths answer 404",
-    rule: "A made-up path answers 404 or 410. Partial if it redirects to one that does.",
+    rule: "A made-up path answers 404 or 410, also after a redirect that only adds or drops the last slash. Partial if it redirects to another that does.",
     why: "With a 200 for every path, an agent can't tell a page from a guess.",
     fix: "Send status 404 with the not-found page.",
     judge: Judge::Site(real_404),
@@ -123,13 +123,15 @@ fn real_404(site: &Site) -> Known<Verdict> {
         site.home.ok(&[]).map_err(Unavailable::absent_as_hidden)?;
     }
     let is_not_found = matches!(answer.status(), 404 | 410);
-    let how = if fetch.redirects.is_empty() {
+    // A redirect that only adds or drops the last slash is the site's way to spell a path.
+    let is_direct = fetch.redirects.is_empty() || is_same_page(answer.url(), &fetch.url);
+    let how = if is_direct {
         "answers"
     } else {
         "redirects to a"
     };
     verdict(
-        grade(is_not_found && fetch.redirects.is_empty(), is_not_found),
+        grade(is_not_found && is_direct, is_not_found),
         format!("a made-up path {how} {}", answer.status()),
         answer.cite(),
     )

@@ -61,6 +61,11 @@ pub(super) fn run(config: &Config, args: AssertArgs) -> Result<Exit> {
 pub(super) fn exit(assessments: &[Assessment]) -> Exit {
     if assessments.iter().all(Assessment::holds) {
         Exit::Done
+    } else if assessments
+        .iter()
+        .all(|one| one.holds() || one.is_undecided())
+    {
+        Exit::Failed
     } else {
         Exit::Unmet
     }
@@ -143,20 +148,22 @@ pub(super) fn assess(
     match flags.baseline.as_ref().or(site.assert.baseline.as_ref()) {
         Some(path) => {
             let mut baseline = Baseline::open(path, update)?;
-            if let Some(lost) = baseline.update(cassette)? {
-                let accepted = if lost.is_empty() {
-                    String::new()
-                } else {
-                    format!(", accepting regressions in {}", lost.join(", "))
-                };
-                io::tell(format!("Updated {}{accepted}", path.display()));
+            if let Some(note) = baseline.update(cassette, &expectations)? {
+                io::tell(note);
             }
             expectations = expectations.apply(baseline.cassette, Expectations::no_regression_from);
         }
         None if update => return Err(no_baseline_to_update()),
         None => {}
     }
-    expectations.assess(cassette)
+    let assessment = expectations.assess(cassette)?;
+    // A diff that fails is shown, with its warnings.
+    if assessment.failing_diff().is_none() {
+        for warning in assessment.diff.iter().flat_map(|diff| &diff.warnings) {
+            io::tell(format!("warning: {warning}"));
+        }
+    }
+    Ok(assessment)
 }
 
 pub(super) fn no_baseline_to_update() -> Error {

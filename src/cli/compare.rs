@@ -56,6 +56,9 @@ struct DiffFlags {
     /// Exit with 1 on a regression, or on any move but timing
     #[arg(long)]
     fail_on: Option<FailOn>,
+    /// With --fail-on, only warn when answers that the earlier recording had never came
+    #[arg(long)]
+    allow_coverage_loss: bool,
     #[command(flatten)]
     show: Show,
 }
@@ -131,7 +134,17 @@ fn compare(
             .for_each(|warning| io::tell(format!("warning: {warning}")));
     }
     let fails = fail_on.is_some() && diff.moves.iter().any(counts);
-    Ok(if fails { Exit::Unmet } else { Exit::Done })
+    if fails {
+        return Ok(Exit::Unmet);
+    }
+    if fail_on.is_some() && !diff.lost_coverage.is_empty() && !flags.allow_coverage_loss {
+        return Err(Error::invalid(format!(
+            "there is no telling whether the site got worse, since the answers for these checks never came: {}; \
+             record again, or give --allow-coverage-loss",
+            diff.lost_coverage.join(", ")
+        )));
+    }
+    Ok(Exit::Done)
 }
 
 fn edits(put: &[String], drop: &[String], headers: &[String]) -> Result<Vec<Edit>> {

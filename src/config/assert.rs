@@ -30,6 +30,8 @@ pub(crate) struct AssertKeys {
     pub expect: Vec<String>,
     /// Fail on any regression since this cassette.
     pub baseline: Option<PathBuf>,
+    /// Only warn when answers that the baseline had never came.
+    pub allow_coverage_loss: bool,
 }
 
 impl AssertKeys {
@@ -45,6 +47,10 @@ impl AssertKeys {
             expectations = expectations.check_is(check, outcome);
         }
         Ok(expectations
+            .apply(
+                self.allow_coverage_loss.then_some(true),
+                Expectations::allow_coverage_loss,
+            )
             .apply(self.min_ari, Expectations::ari_at_least)
             .apply(self.min_readiness, Expectations::readiness_at_least)
             .apply(self.min_coverage, Expectations::coverage_at_least)

@@ -117,7 +117,7 @@ pub(super) fn excuse_missing_name(judged: Pair<&Judged>, moved: &mut Move) {
 }
 
 /// With home gone, every other move is a symptom.
-pub(super) fn outage(sites: Pair<&Site>) -> Option<String> {
+pub(super) fn lost_home(sites: Pair<&Site>) -> Option<String> {
     let unavailable = sites
         .new
         .home()

@@ -4,6 +4,7 @@ mod align;
 mod answer_kind;
 mod blame;
 mod changes;
+pub(crate) mod coverage;
 mod direction;
 mod edited;
 mod edits;
@@ -11,6 +12,7 @@ mod experiment;
 mod history;
 pub(crate) mod hunks;
 pub(crate) mod noise;
+mod outage;
 pub(crate) mod pair;
 mod quiet;
 mod shares;
@@ -22,7 +24,9 @@ mod tests;
 pub use history::{History, HistoryStep};
 pub use types::{Adjustment, Cause, Diff, Move, MoveKind, QuietChange, ScoreChange, Snapshot};
 
-use self::blame::Blame;
+use self::blame::{Blame, Explanation};
+use self::coverage::Coverage;
+use self::outage::Outage;
 use self::pair::Pair;
 use self::shares::MoveSubject;
 use crate::cassette::{Cassette, JourneyVerdict, Persona};
@@ -52,10 +56,12 @@ pub(crate) fn compare(old: &Judged, new: &Judged) -> Result<Diff> {
         new,
     });
 
+    let outage = Outage::between(judged);
+
     let checks = BoundCheck::all().filter_map(|check| {
         Some((
             MoveSubject::Check(check.key()),
-            check_move(check, judged, &blame)?,
+            check_move(check, judged, &blame, outage.as_ref())?,
         ))
     });
     let verdicts = Persona::WALKERS.into_iter().filter_map(|persona| {
@@ -70,24 +76,36 @@ pub(crate) fn compare(old: &Judged, new: &Judged) -> Result<Diff> {
     }
     moves.sort_by_key(|(_, moved)| (moved.rubric, moved.id, moved.persona));
 
+    let coverage = Coverage::of(judged, &moves);
+
     let of_ari = moves.partition_point(|(_, moved)| moved.rubric == Rubric::Ari);
     let (ari_moves, readiness_moves) = moves.split_at_mut(of_ari);
-    let ari = shares::of_ari(&judged.map(|side| AriSheet::of(&side.results)), ari_moves);
+    let steps = ari::gate_steps([old, new].map(|side| (&side.site, &side.results)));
+    let sheets = judged.map(|side| AriSheet::of(&side.results));
+    let ari = shares::of_ari(&sheets, &steps, ari_moves);
     let sheets = judged.map(|side| readiness::sheet(&side.results, &side.cassette.meta));
     let readiness = shares::of_readiness(&sheets, readiness_moves);
     let moves: Vec<Move> = moves.into_iter().map(|(_, moved)| moved).collect();
 
     let mut warnings = align::warnings(judged.map(|side| &side.cassette));
-    warnings.extend(align::outage(judged.map(|side| &side.site)));
+    let lost_home = || align::lost_home(judged.map(|side| &side.site));
+    warnings.extend(outage.as_ref().map(Outage::warning).or_else(lost_home));
+    warnings.extend(coverage.warnings());
     warnings.extend(edits::warnings(judged));
     Ok(Diff {
         schema: SCHEMA,
         old: old_snapshot,
         new: new_snapshot,
         warnings,
+        lost_coverage: coverage.lost,
+        is_outage: outage.is_some(),
         ari,
         readiness,
-        quiet: quiet::list(blame.changes(), &moves),
+        quiet: if outage.is_some() {
+            Vec::new()
+        } else {
+            quiet::list(blame.changes(), &moves)
+        },
         moves,
     })
 }
@@ -103,12 +121,23 @@ fn snapshot(judged: &Judged) -> Result<Snapshot> {
     })
 }
 
-fn check_move(check: BoundCheck, judged: Pair<&Judged>, blame: &Blame<'_>) -> Option<Move> {
+fn check_move(
+    check: BoundCheck,
+    judged: Pair<&Judged>,
+    blame: &Blame<'_>,
+    outage: Option<&Outage<'_>>,
+) -> Option<Move> {
     let results = judged.map(|side| &side.results[&check.key()]);
     if results.old.points == results.new.points {
         return None;
     }
-    let explanation = blame.explain(check, results);
+    let explanation = match outage {
+        Some(outage) => Explanation {
+            causes: vec![outage.cause()],
+            kind: Some(Outage::kind(results)),
+        },
+        None => blame.explain(check, results),
+    };
     let sites = judged.map(|side| &side.site);
     Some(Move {
         rubric: check.rubric(),

@@ -5,6 +5,7 @@ use super::{Adjustment, Move, ScoreChange};
 use crate::cassette::{JourneyVerdict, Persona};
 use crate::report::hundredths;
 use crate::rubrics::ResultKey;
+use crate::rubrics::ari::GateStep;
 use crate::rubrics::ari::arithmetic::AriSheet;
 use crate::rubrics::readiness::arithmetic::{ReadinessSheet, as_float};
 
@@ -15,10 +16,29 @@ pub(super) enum MoveSubject {
     Verdict(Persona),
 }
 
-pub(super) fn of_ari(sheets: &Pair<AriSheet>, moves: &mut [(MoveSubject, Move)]) -> ScoreChange {
+/// A gate's opening or closing is one step: the check that stands for it takes the others' states along.
+/// Each keeps its own bonus point.
+pub(super) fn of_ari(
+    sheets: &Pair<AriSheet>,
+    steps: &[GateStep],
+    moves: &mut [(MoveSubject, Move)],
+) -> ScoreChange {
     let take = |sheet: &mut AriSheet, other: &AriSheet, subject: MoveSubject| {
-        if let MoveSubject::Check(key) = subject {
-            sheet.0.insert(key.id, other.0[key.id]);
+        let MoveSubject::Check(ResultKey { id, .. }) = subject else {
+            return;
+        };
+        let moving: &[&str] = match steps.iter().find(|step| step.checks.contains(&id)) {
+            Some(step) if step.stands_for_it == id => &step.checks,
+            Some(_) => &[],
+            None => &[id],
+        };
+        for (own, mark) in &mut sheet.0 {
+            if moving.contains(own) {
+                mark.state = other.0[own].state;
+            }
+            if *own == id {
+                mark.earns_bonus = other.0[own].earns_bonus;
+            }
         }
     };
     let shared = share(sheets, moves, take, |sheet| {

@@ -22,6 +22,13 @@ pub struct Diff {
     pub new: Snapshot,
     /// What makes the two less than comparable.
     pub warnings: Vec<String>,
+    /// The checks that the first recording decided, and whose answers never came in the second: a limiter never
+    /// let up, or the time ran out. With any, nobody can say that the site is no worse.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lost_coverage: Vec<&'static str>,
+    /// The site is down in the second recording, and every move follows from that.
+    #[serde(skip)]
+    pub(crate) is_outage: bool,
     /// The change on ARI-100.
     pub ari: ScoreChange,
     /// The change on readiness-v2.

@@ -8,6 +8,8 @@ use crate::formats::prose::list;
 
 const QUIET_SHOWN: usize = 5;
 const MOVES_SHOWN: usize = 8;
+/// In an outage the moves say nothing that its one cause doesn't.
+const OUTAGE_MOVES_SHOWN: usize = 3;
 
 impl ScoreChange {
     pub(super) fn arrow(&self) -> String {
@@ -33,6 +35,15 @@ impl Diff {
                 )
             })
             .collect()
+    }
+
+    /// How many of a cause's moves are listed, where there would else be `usual`.
+    fn moves_shown(&self, usual: usize) -> usize {
+        if self.is_outage {
+            OUTAGE_MOVES_SHOWN
+        } else {
+            usual
+        }
     }
 
     /// Each cause with its changed bytes, and the checks that it moved.
@@ -84,7 +95,7 @@ impl Diff {
             let shown = if style.is_verbose {
                 usize::MAX
             } else {
-                2 * MOVES_SHOWN
+                self.moves_shown(2 * MOVES_SHOWN)
             };
             for moved in group.moves.iter().take(shown) {
                 let states = format!("{} → {}", moved.before, moved.after);
@@ -183,7 +194,8 @@ impl Diff {
                 lines.push("```".to_owned());
             }
             lines.push("\n| Check | Before | After | Points | |\n|---|---|---|--:|---|".to_owned());
-            lines.extend(group.moves.iter().map(|moved| {
+            let shown = self.moves_shown(usize::MAX);
+            lines.extend(group.moves.iter().take(shown).map(|moved| {
                 format!(
                     "| `{}` | {} | {} | {:+.2} | {} |",
                     moved.name(),
@@ -193,6 +205,10 @@ impl Diff {
                     moved.remark()
                 )
             }));
+            lines.extend(
+                (group.moves.len() > shown)
+                    .then(|| format!("| and {} more | | | | |", group.moves.len() - shown)),
+            );
         }
         lines.extend(
             self.moves

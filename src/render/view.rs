@@ -4,6 +4,9 @@ use crate::cassette::Persona;
 use crate::diff::{Cause, Diff, Move, MoveKind};
 use crate::report::Report;
 
+/// With more moves than this, a group lists its weightiest first.
+const MANY_MOVES: usize = 16;
+
 pub(super) fn notices(report: &Report) -> Vec<&str> {
     report
         .warnings
@@ -30,6 +33,14 @@ pub(super) fn groups(diff: &Diff) -> Vec<MoveGroup<'_>> {
                 moves: vec![moved],
             }),
         }
+    }
+    // Only a few moves are listed of an outage, and under a gate one has all the points.
+    let has_many = |group: &&mut MoveGroup<'_>| diff.is_outage || group.moves.len() > MANY_MOVES;
+    for group in groups.iter_mut().filter(has_many) {
+        let is_no_loss = |moved: &Move| moved.kind != MoveKind::Regression;
+        group.moves.sort_by(|a, b| {
+            (is_no_loss(a).cmp(&is_no_loss(b))).then(b.points.abs().total_cmp(&a.points.abs()))
+        });
     }
     let points = |group: &MoveGroup<'_>| group.moves.iter().map(|moved| moved.points).sum::<f64>();
     groups.sort_by(|a, b| points(a).total_cmp(&points(b)));

@@ -92,6 +92,7 @@ impl SiteAssertion {
         grade_at_least(grade: Grade);
         level_at_least(level: Level);
         coverage_at_least(percent: u32);
+        allow_coverage_loss(is_allowed: bool);
         passes(check: &str);
         check_is(check: &str, outcome: impl Into<Outcome>);
         accept(check: &str, reason: &str);
@@ -123,8 +124,10 @@ impl SiteAssertion {
                 None => recorder.record()?,
             },
         };
-        if let Some(baseline) = &mut baseline {
-            baseline.update(&cassette)?;
+        if let Some(baseline) = &mut baseline
+            && let Some(note) = baseline.update(&cassette, &self.expectations)?
+        {
+            eprintln!("{note}");
         }
         match baseline.and_then(|baseline| baseline.cassette) {
             Some(old) => self

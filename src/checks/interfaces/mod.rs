@@ -32,6 +32,12 @@ fn developer_link<'a>(site: &Site, home: &'a Answer) -> Option<&'a Link> {
         .find(|link| is_under_folder(link) || is_on_subdomain(link))
 }
 
+/// Whether home links to documentation for developers.
+pub(crate) fn links_to_docs(site: &Site) -> bool {
+    site.home()
+        .is_ok_and(|home| developer_link(site, home).is_some())
+}
+
 /// What shows that the site has something for developers. Absent when nothing does.
 pub(crate) fn developer_sign(site: &Site) -> Known<(String, Cite)> {
     let found = &site.interfaces;

@@ -29,6 +29,9 @@ pub(in crate::cli) struct AssertFlags {
     /// Fail on any regression since this cassette
     #[arg(long, value_name = "OLD")]
     baseline: Option<PathBuf>,
+    /// Only warn when answers that the baseline had never came
+    #[arg(long)]
+    allow_coverage_loss: bool,
 }
 
 impl From<AssertFlags> for AssertKeys {
@@ -41,6 +44,7 @@ impl From<AssertFlags> for AssertKeys {
             min_coverage: flags.min_coverage,
             expect: flags.expect,
             baseline: flags.baseline,
+            allow_coverage_loss: flags.allow_coverage_loss,
         }
     }
 }

@@ -11,7 +11,7 @@ mod tests;
 use self::gates::Gate;
 pub(crate) use self::summary::{level, report, score};
 pub(crate) use self::table::{DOMAINS, SIGNALS};
-use super::result::{CheckResult, Points, ResultKey};
+use super::result::{CheckResult, Points, ResultKey, Results};
 use crate::checks::{Check, Target, Verdict};
 use crate::report::{State, Tier};
 use crate::site::{Site, Unavailable, UnavailableKind};
@@ -48,6 +48,40 @@ pub(crate) fn entries() -> impl Iterator<Item = (&'static Domain, &'static AriEn
     DOMAINS
         .iter()
         .flat_map(|domain| domain.entries.iter().map(move |entry| (domain, entry)))
+}
+
+/// A gate that applies to one of two sites, and not to the other.
+pub(crate) struct GateStep {
+    /// The checks behind it.
+    pub checks: Vec<&'static str>,
+    pub stands_for_it: &'static str,
+}
+
+pub(crate) fn gate_steps(sides: [(&Site, &Results); 2]) -> Vec<GateStep> {
+    let step = |domain: &'static Domain| {
+        let gate = domain.gate?;
+        let open = match sides.map(|(site, results)| ((gate.sign)(site), results)) {
+            [(Ok(_), open), (Err(why), _)] | [(Err(why), _), (Ok(_), open)] if why.is_absent() => {
+                open
+            }
+            _ => return None,
+        };
+        let gated = || domain.entries.iter().filter(|entry| entry.is_gated);
+        let earned = |id: &str| {
+            open[&gated().find(|entry| entry.check.id == id)?.key()]
+                .points
+                .earned
+        };
+        // It must be a check that moved, which any that is decided behind the open gate has.
+        let stand_ins = || gate.stand_ins.iter().copied();
+        let stands_for_it = (stand_ins().find(|id| earned(id) > Some(0)))
+            .or_else(|| stand_ins().rfind(|id| earned(id).is_some()))?;
+        Some(GateStep {
+            checks: gated().map(|entry| entry.check.id).collect(),
+            stands_for_it,
+        })
+    };
+    DOMAINS.iter().filter_map(step).collect()
 }
 
 impl AriEntry {

@@ -14,7 +14,7 @@ use crate::report::{
 use crate::rubrics::result::Results;
 use crate::site::crawlers::{Access, CrawlerVerdict};
 use crate::site::journey::Journey;
-use crate::site::{Cite, Known, Site};
+use crate::site::{Cite, Known, Site, UnavailableKind};
 
 pub(crate) fn score(site: &Site, sheet: &AriSheet) -> Result<u32> {
     sheet.score().ok_or_else(|| {
@@ -32,9 +32,12 @@ pub(crate) fn score(site: &Site, sheet: &AriSheet) -> Result<u32> {
 fn rungs(site: &Site, sheet: &AriSheet) -> [bool; 6] {
     let [l0, l1, l2, l3, l4, l5] =
         sheet.rungs(site.journeys.iter().any(Journey::reached_guest_checkout));
-    // What a shop declares counts for nothing when a shopper was seen to fail.
+    // What a shop declares counts for nothing when a shopper was seen to fail, or was lost from sight.
     let has_failed = site.journeys.iter().any(Journey::has_failed);
-    [l0, l1, l2, l3, l4, l5 && !has_failed]
+    let is_unfinished = (site.journeys.iter())
+        .filter_map(|journey| journey.checkout.as_ref().err())
+        .any(|why| why.kind == UnavailableKind::Unrecorded);
+    [l0, l1, l2, l3, l4, l5 && !has_failed && !is_unfinished]
 }
 
 pub(crate) fn level(site: &Site, sheet: &AriSheet) -> Level {

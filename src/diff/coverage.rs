@@ -1,0 +1,130 @@
+//! Checks that one recording decided and the other couldn't. Not knowing is not passing.
+
+use super::pair::Pair;
+use super::shares::MoveSubject;
+use super::{Move, MoveKind};
+use crate::cassette::{Cassette, DnsAnswer, Exchange};
+use crate::formats::prose::list;
+use crate::report::State;
+use crate::rubrics::CheckResult;
+use crate::score::Judged;
+use crate::site::Cite;
+
+/// The moves in which knowledge, and not the site, got worse or better.
+#[derive(Default)]
+pub(super) struct Coverage {
+    /// Their answers never came.
+    pub lost: Vec<&'static str>,
+    /// They are undecided for any other reason: other options, a preview, an import.
+    out_of_view: Vec<&'static str>,
+    /// They fail, and the old recording couldn't decide them.
+    failing: Vec<&'static str>,
+}
+
+impl Coverage {
+    pub fn of(judged: Pair<&Judged>, moves: &[(MoveSubject, Move)]) -> Self {
+        let mut coverage = Self::default();
+        for (subject, moved) in moves {
+            let MoveSubject::Check(key) = subject else {
+                continue;
+            };
+            let Pair { old, new } = judged.map(|side| &side.results[key]);
+            let is_obscured =
+                moved.kind == MoveKind::Coverage && new.points.earned < old.points.earned;
+            if is_obscured && went_unanswered(&judged.new.cassette, new, moved) {
+                coverage.lost.push(moved.id);
+            } else if is_obscured && new.points.earned.is_none() {
+                coverage.out_of_view.push(moved.id);
+            } else if old.verdict.state == State::Inconclusive
+                && new.verdict.state == State::Fail
+                && moved.kind != MoveKind::Regression
+            {
+                coverage.failing.push(moved.id);
+            }
+        }
+        for ids in [
+            &mut coverage.lost,
+            &mut coverage.out_of_view,
+            &mut coverage.failing,
+        ] {
+            ids.dedup();
+        }
+        coverage
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let kinds = [
+            (
+                &self.lost,
+                "Coverage is lost, since the answers for these checks never came",
+            ),
+            (
+                &self.out_of_view,
+                "The earlier recording decided these checks, and this one can't",
+            ),
+            (
+                &self.failing,
+                "These checks fail now, and the earlier recording couldn't decide them",
+            ),
+        ];
+        kinds
+            .into_iter()
+            .filter(|(ids, _)| !ids.is_empty())
+            .map(|(ids, what)| format!("{what}: {}.", list(ids)))
+    }
+}
+
+/// A cassette without tries can't tell a blip from a loss, so its failures only warn.
+fn went_unanswered(cassette: &Cassette, result: &CheckResult, moved: &Move) -> bool {
+    let is_cause = |exchange: &Exchange| {
+        let url = exchange.key.url.as_str();
+        moved.causes.iter().any(|cause| cause.url == url)
+    };
+    let is_dns_failure = |cite: &Cite| match cite {
+        Cite::Dns(question, _) => matches!(cassette.dns.get(question), Some(DnsAnswer::Failure(_))),
+        _ => false,
+    };
+    cassette.meta.options.retries.is_some()
+        && (cited(cassette, result).any(Exchange::is_unanswered)
+            || result.verdict.every_cite().any(is_dns_failure)
+            || (cassette.exchanges.values())
+                .any(|exchange| exchange.is_unanswered() && is_cause(exchange)))
+}
+
+fn cited<'a>(
+    cassette: &'a Cassette,
+    result: &'a CheckResult,
+) -> impl Iterator<Item = &'a Exchange> {
+    result.verdict.every_cite().filter_map(|cite| {
+        let key = match cite {
+            Cite::Answer(answer, _) => answer.key(),
+            Cite::Unanswered(key) => key,
+            Cite::Dns(..) => return None,
+        };
+        cassette.exchanges.get(key).map(|exchange| &**exchange)
+    })
+}
+
+/// The checks that a baseline would stop guarding if `new` became it, each with the reason: those that are undecided
+/// for want of an answer, whoever is to blame.
+pub(crate) fn blind_spots(old: Option<&Judged>, new: &Judged) -> Vec<(&'static str, String)> {
+    // A first baseline may hold what the site never answers, or there could never be one.
+    let is_missing = |exchange: &Exchange| match old {
+        Some(_) => exchange.is_unanswered() || exchange.is_lasting_failure(),
+        None => exchange.is_unanswered() && exchange.retry.is_some(),
+    };
+    let mut spots: Vec<_> = (new.results.iter())
+        .filter(|(key, result)| {
+            result.verdict.state == State::Inconclusive
+                && old.is_none_or(|old| {
+                    old.results
+                        .get(key)
+                        .is_some_and(|was| was.points.earned.is_some())
+                })
+                && cited(&new.cassette, result).any(is_missing)
+        })
+        .map(|(key, result)| (key.id, result.verdict.evidence.clone()))
+        .collect();
+    spots.dedup_by_key(|(id, _)| *id);
+    spots
+}
