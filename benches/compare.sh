@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Times whole processes side by side on the heavy sample shop, all on loopback.
-# Needs micromamba, chromium, zstd and GNU time. `compare.sh install` only fetches the peers.
+# Times whole processes side by side on the sample shop inside real markup, all on loopback.
+# Needs SITETAPE_CORPUS, micromamba, chromium, zstd and GNU time. `compare.sh install` only fetches the peers.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 target=${CARGO_TARGET_DIR:-$PWD/target}
@@ -14,9 +14,9 @@ python -m pip install --quiet --disable-pip-version-check eclipse-agentready==0.
 
 cargo bench --features internals --quiet --bench engine -- --list >/dev/null # builds the binary, and writes the cassette
 work=$(mktemp -d)
-cp "$target/tmp/heavy.cassette" "$work"
+cp "$target/tmp/real.cassette" "$work"
 cd "$work"
-sitetape serve heavy.cassette >url &
+sitetape serve real.cassette >url &
 trap 'kill $!; rm -rf "$work"' EXIT
 until [[ -s url ]]; do sleep 0.1; done
 url=$(<url)
@@ -42,14 +42,14 @@ CHROME_PATH=$(command -v chromium) "${lighthouse[@]}" -G --chrome-flags="$chrome
 
 measure "Lighthouse, one saved page" 5 "${lighthouse[@]}" -A
 measure "eclipse-agentready, live" 3 eclipse-agentready audit "$url"
-measure "sitetape score" 100 sitetape score heavy.cassette
+measure "sitetape score" 100 sitetape score real.cassette
 mkdir archive
 for size in 100 1000; do
-  for n in $(seq $size); do ln -f heavy.cassette "archive/$n.cassette"; done
+  for n in $(seq $size); do ln -f real.cassette "archive/$n.cassette"; done
   measure "sitetape score, $size cassettes" 1 sitetape score archive
 done
 
-sitetape export heavy.cassette -o heavy.har
-python -c 'import json, sys; sys.stdout.writelines({e["response"]["content"]["text"]: 1 for e in json.load(open("heavy.har"))["log"]["entries"] if e["response"]["content"]["size"] > 100000})' | zstd -q -9 -o pages.zst
+sitetape export real.cassette -o real.har
+python -c 'import json, sys; sys.stdout.writelines({e["response"]["content"]["text"]: 1 for e in json.load(open("real.har"))["log"]["entries"] if e["response"]["content"]["size"] > 100000})' | zstd -q -9 -o pages.zst
 measure "zstd -t on the pages" 50 zstd -q -t pages.zst
-wc -c heavy.cassette pages.zst | head -2
+wc -c real.cassette pages.zst | head -2

@@ -1,5 +1,5 @@
 //! `cargo bench --bench engine`: load, parse, score, diff, record and a cached report,
-//! on the sample shop and on one of real weight.
+//! on the sample shop and on that shop inside real markup. `SITETAPE_CORPUS` names the public corpus.
 
 mod support;
 
@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use sitetape::{Cassette, Recorder, fuzzing};
-use support::{Reply, Request, SampleSite, heavy, record};
+use support::{Reply, SampleSite, heavy, real, record};
 
 fn with_twenty_moves() -> SampleSite {
     let edits = [
@@ -44,25 +44,28 @@ fn with_twenty_moves() -> SampleSite {
     .replace("/product-feed.xml", "8.50", "7.00")
 }
 
-fn weighed(site: SampleSite) -> SampleSite {
-    heavy::with_heavy_pages(site, heavy::MEDIAN_KB)
-}
-
 fn parse(c: &mut Criterion) {
-    let request = Request {
-        method: "GET".to_owned(),
-        target: "/products/oolong".to_owned(),
-        ..Request::default()
-    };
-    let page = weighed(SampleSite::shop()).answer(&request).body;
+    let pages = real::pages();
     let mut group = c.benchmark_group("parse");
+    for (name, parser) in [
+        (
+            "the trees of nine real pages",
+            fuzzing::html_tree as fn(&[u8]),
+        ),
+        ("those trees and every fact", fuzzing::html),
+    ] {
+        let bytes = pages.iter().map(String::len).sum::<usize>();
+        group
+            .throughput(Throughput::BytesDecimal(bytes as u64))
+            .bench_function(name, |b| {
+                b.iter(|| pages.iter().for_each(|page| parser(page.as_bytes())))
+            });
+    }
     let mut bench = |name: &str, parser: fn(&[u8]), bytes: &[u8]| {
         group
             .throughput(Throughput::BytesDecimal(bytes.len() as u64))
             .bench_function(name, |b| b.iter(|| parser(bytes)));
     };
-    bench("a page's tree", fuzzing::html_tree, &page);
-    bench("a page's tree and every fact", fuzzing::html, &page);
     bench(
         "a sitemap of 5,000 URLs",
         fuzzing::sitemap,
@@ -81,7 +84,7 @@ fn offline(c: &mut Criterion) {
             "sample",
             std::convert::identity as fn(SampleSite) -> SampleSite,
         ),
-        ("heavy", weighed),
+        ("real", real::with_real_markup),
     ] {
         let [old, new] = [SampleSite::shop(), with_twenty_moves()]
             .map(|site| record(weigh(site)).to_bytes().unwrap());

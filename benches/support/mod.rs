@@ -2,6 +2,7 @@
 #![allow(dead_code, unused_imports)]
 
 pub mod heavy;
+pub mod real;
 #[path = "../../samples/support/mod.rs"]
 mod samples;
 

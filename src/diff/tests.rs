@@ -1,3 +1,5 @@
+mod identity;
+
 use std::sync::LazyLock;
 
 use proptest::prelude::*;
@@ -35,7 +37,7 @@ fn mistakes(diff: &Diff, deploy: &Deploy) -> Vec<String> {
         let is_there = moved
             .causes
             .iter()
-            .all(|cause| cause.url.ends_with(deploy.url));
+            .all(|cause| deploy.url.split(' ').any(|end| cause.url.ends_with(end)));
         let is_quoted = moved.causes.iter().any(|cause| {
             cause.removed.contains(deploy.bytes) || cause.added.contains(deploy.bytes)
         });

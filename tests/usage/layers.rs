@@ -1,89 +1,212 @@
-//! Dependencies between the parts of `src/` point one way: up the table in `docs/architecture.md`.
+//! The shape of `src/`: its parts depend one way, no files depend on each other, and a name means one type.
 
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::LazyLock;
 
-/// The table's rows, each with the modules that it names.
-fn layers() -> Vec<Vec<&'static str>> {
-    let rows = include_str!("../../docs/architecture.md")
-        .lines()
-        .filter_map(|line| line.strip_prefix("| `"));
-    let names = |cell: &'static str| {
-        cell.split('`')
-            .step_by(2)
-            .filter_map(|name| name.split(['/', '.']).next())
-    };
-    rows.map(|row| {
-        names(row.split(" |").next().unwrap())
-            .filter(|name| !name.is_empty())
-            .collect()
-    })
-    .collect()
+use regex::Regex;
+
+/// A path from the crate's root, such as `["site", "answer"]`.
+type ModulePath = Vec<String>;
+
+struct Module {
+    /// The paths that it names, each from the crate's root.
+    uses: Vec<ModulePath>,
+    types: Vec<String>,
 }
 
-/// The product's files under a path. Tests may use anything.
-fn sources(path: &Path) -> Vec<PathBuf> {
-    match path.read_dir() {
-        _ if ["tests.rs", "tests", "corpus", "mangled.rs"]
-            .iter()
-            .any(|name| path.ends_with(name)) =>
-        {
-            Vec::new()
+static MODULES: LazyLock<BTreeMap<ModulePath, Module>> = LazyLock::new(|| {
+    let mut modules = BTreeMap::new();
+    read_folder(
+        &Path::new(env!("CARGO_MANIFEST_DIR")).join("src"),
+        &[],
+        &mut modules,
+    );
+    modules
+});
+
+/// Reads the product's files. Tests may use anything.
+fn read_folder(folder: &Path, parent: &[String], modules: &mut BTreeMap<ModulePath, Module>) {
+    for entry in folder.read_dir().unwrap() {
+        let file = entry.unwrap().path();
+        let name = file.file_stem().unwrap().to_str().unwrap();
+        let path = match name {
+            "main" | "tests" | "corpus" | "fixture" | "mangled" | "oracle" => continue,
+            "lib" | "mod" => parent.to_vec(),
+            _ => [parent, &[name.to_owned()]].concat(),
+        };
+        if file.is_dir() {
+            read_folder(&file, &path, modules);
+        } else if file.extension().is_some_and(|extension| extension == "rs") {
+            let module = Module::parse(&std::fs::read_to_string(&file).unwrap(), &path);
+            modules.insert(path, module);
         }
-        Ok(entries) => entries
-            .flat_map(|entry| sources(&entry.unwrap().path()))
-            .collect(),
-        Err(_) => vec![path.to_owned()],
     }
 }
 
-/// The names that follow `crate::`, alone or in braces.
-fn used(source: &str) -> Vec<&str> {
-    let code = source.split("#[cfg(test)]\nmod tests {").next().unwrap();
-    let lines = code
+fn patterns() -> &'static [Regex; 6] {
+    static PATTERNS: LazyLock<[Regex; 6]> = LazyLock::new(|| {
+        [
+            r"(?m)^ *//.*$|(?s)\n#\[cfg\(test\)\]\nmod tests \{.*",
+            r"(?m)^ *(?:pub(?:\([a-z]+\))? )?use ([^;]+);",
+            r"(?:crate|super)(?:::[[:word:]]+)+",
+            r"(?m)^(?:pub(?:\([a-z]+\))? )?(?:struct|enum|trait|type) ([[:word:]]+)",
+            r" as [[:word:]]+|[ \n]",
+            r"([[:word:]:]*)\{([^{}]*)\}",
+        ]
+        .map(|pattern| Regex::new(pattern).unwrap())
+    });
+    &PATTERNS
+}
+
+impl Module {
+    fn parse(source: &str, path: &[String]) -> Self {
+        let [comments_and_tests, declaration, inline_path, definition, ..] = patterns();
+        let code = comments_and_tests.replace_all(source, "");
+        let declared = declaration
+            .captures_iter(&code)
+            .flat_map(|found| expand(&found[1]));
+        let rest = declaration.replace_all(&code, "");
+        let inline = inline_path
+            .find_iter(&rest)
+            .map(|found| found.as_str().to_owned());
+        Self {
+            uses: declared
+                .chain(inline)
+                .map(|used| absolute(&used, path))
+                .collect(),
+            types: definition
+                .captures_iter(&code)
+                .map(|found| found[1].to_owned())
+                .collect(),
+        }
+    }
+}
+
+/// Turns `a::{b, c::{d, e}}` into `a::b`, `a::c::d` and `a::c::e`.
+fn expand(tree: &str) -> Vec<String> {
+    let [.., aliases_and_spaces, innermost_list] = patterns();
+    let mut tree = aliases_and_spaces.replace_all(tree, "").into_owned();
+    while let Some(list) = innermost_list.captures(&tree) {
+        let items = list[2]
+            .split_terminator(',')
+            .map(|item| format!("{}{item}", &list[1]));
+        tree = tree.replacen(&list[0], &items.collect::<Vec<_>>().join(","), 1);
+    }
+    tree.split(',').map(str::to_owned).collect()
+}
+
+/// Another crate's path ends up under the module itself, where it names nothing.
+fn absolute(used: &str, module: &[String]) -> ModulePath {
+    let mut path = module.to_vec();
+    for segment in used.split("::") {
+        match segment {
+            "crate" => path.clear(),
+            "super" => drop(path.pop()),
+            "self" => {}
+            _ => path.push(segment.to_owned()),
+        }
+    }
+    path
+}
+
+/// The module that defines what a path names, through any re-exports.
+fn defining_module(path: &[String]) -> &[String] {
+    let known = |len: &usize| MODULES.contains_key(&path[..*len]);
+    let (module, rest) = path.split_at((0..=path.len()).rfind(known).unwrap());
+    let is_reexport = |used: &&ModulePath| {
+        used.last() == rest.first()
+            && used.len() > 1
+            && MODULES.contains_key(&used[..used.len() - 1])
+            && used[..used.len() - 1] != *module
+    };
+    MODULES[module]
+        .uses
+        .iter()
+        .find(is_reexport)
+        .map_or(module, |used| defining_module(used))
+}
+
+/// The rows of the table in `docs/architecture.md`, each with the parts that it names.
+fn layers() -> Vec<Vec<&'static str>> {
+    let manual = include_str!("../../docs/architecture.md");
+    let table = manual
         .lines()
-        .filter(|line| !line.trim_start().starts_with("//"));
-    let paths = lines
-        .flat_map(|line| line.split("crate::").skip(1))
-        .flat_map(|rest| match rest.strip_prefix('{') {
-            Some(list) => list.split(", ").collect(),
-            None => vec![rest],
-        });
-    paths
-        .filter_map(|path| {
-            path.split(|c: char| !c.is_alphanumeric() && c != '_')
-                .next()
-        })
+        .skip_while(|line| !line.starts_with("| In `src/`"))
+        .skip(2);
+    let parts = |row: &'static str| {
+        let quoted = row.split('|').nth(1).unwrap().split('`').skip(1).step_by(2);
+        quoted
+            .filter_map(|name| name.split(['/', '.']).next())
+            .collect()
+    };
+    table
+        .take_while(|line| line.starts_with('|'))
+        .map(parts)
         .collect()
 }
 
 #[test]
 fn each_part_uses_only_those_above_it() {
     let layers = layers();
-    let layer_of = |module: &str| layers.iter().position(|names| names.contains(&module));
-    for entry in Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("src")
-        .read_dir()
-        .unwrap()
-    {
-        let path = entry.unwrap().path();
-        let module = path.file_stem().unwrap().to_str().unwrap();
-        if ["lib", "main"].contains(&module) {
-            continue;
-        }
-        let own = layer_of(module)
-            .unwrap_or_else(|| panic!("add {module} to the table in docs/architecture.md"));
-        for file in sources(&path) {
-            let source = std::fs::read_to_string(&file).unwrap();
-            let is_allowed =
-                |name: &&str| *name == module || layer_of(name).is_some_and(|other| other < own);
-            // Only the topmost parts go through the crate's own exports.
-            let is_export = |name: &&str| {
-                name.starts_with(char::is_uppercase) && Some(own) >= layer_of("server")
-            };
-            let against = used(&source)
-                .into_iter()
-                .find(|name| !is_allowed(name) && !is_export(name));
-            assert_eq!(against, None, "{}", file.display());
+    let layer_of = |part: &str| {
+        let row = layers.iter().position(|names| names.contains(&part));
+        row.unwrap_or_else(|| panic!("add {part} to the table in docs/architecture.md"))
+    };
+    let mut wrong = Vec::new();
+    for (path, module) in MODULES.iter().filter(|(path, _)| !path.is_empty()) {
+        let own = layer_of(&path[0]);
+        for used in &module.uses {
+            let part = defining_module(used).first();
+            if part.is_some_and(|part| *part != path[0] && layer_of(part) >= own) {
+                wrong.push(format!("{} uses {}", path.join("::"), used.join("::")));
+            }
         }
     }
+    assert_eq!(wrong, [""; 0]);
+}
+
+/// The other files that a file uses. A folder's `mod.rs` may hold what its files share, so it doesn't count.
+fn dependencies(path: &[String]) -> BTreeSet<&'static [String]> {
+    let used = MODULES[path].uses.iter().map(|used| defining_module(used));
+    used.filter(|other| !path.starts_with(other)).collect()
+}
+
+#[test]
+fn no_files_depend_on_each_other() {
+    let mut left: BTreeMap<&[String], _> = MODULES
+        .keys()
+        .map(|path| (path.as_slice(), dependencies(path)))
+        .collect();
+    // A file that uses none of the others, or that none of them uses, is in no cycle.
+    while let Some(free) = left.keys().copied().find(|path| {
+        !left[path].iter().any(|used| left.contains_key(used))
+            || !left.values().any(|used| used.contains(path))
+    }) {
+        left.remove(free);
+    }
+    let in_cycles: Vec<_> = left.keys().map(|path| path.join("::")).collect();
+    assert_eq!(in_cycles, [""; 0]);
+}
+
+#[test]
+fn a_name_means_one_type() {
+    let mut homes = BTreeMap::<&str, Vec<String>>::new();
+    for (path, module) in MODULES.iter() {
+        for name in &module.types {
+            homes.entry(name).or_default().push(path.join("::"));
+        }
+    }
+    homes.retain(|_, modules| modules.len() > 1);
+    assert_eq!(homes, BTreeMap::new());
+}
+
+#[test]
+fn lists_are_read_across_lines_and_reexports_are_followed() {
+    let source = "use crate::{\n    site::{Answer, Cite as Place},\n    diff,\n};\n// crate::cli\nstruct A(super::B);";
+    let module = Module::parse(source, &["probe".to_owned(), "shop".to_owned()]);
+    let uses: Vec<_> = module.uses.iter().map(|used| used.join("::")).collect();
+    assert_eq!(uses, ["site::Answer", "site::Cite", "diff", "probe::B"]);
+    assert_eq!(defining_module(&module.uses[0]), ["site", "answer"]);
+    assert_eq!(module.types, ["A"]);
 }

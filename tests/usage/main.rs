@@ -7,6 +7,8 @@ mod api;
 mod commands;
 mod layers;
 mod library;
+#[path = "../../examples/consumer/tests/release_0_1.rs"]
+mod release_0_1;
 mod snapshots;
 
 use std::io::{BufRead, BufReader, Read, Write};

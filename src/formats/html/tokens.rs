@@ -206,6 +206,15 @@ impl Emitter for &mut Bridge<'_> {
     }
 
     fn emit_string(&mut self, part: &[u8]) {
+        if part == b"\0" {
+            // The builder drops it or replaces it, depending on where it stands.
+            self.send_text();
+            let _ = self.send(
+                Token::NullCharacterToken,
+                self.position.saturating_sub(1)..self.position,
+            );
+            return;
+        }
         self.text.push(self.source, part);
         self.text_end = self.position;
     }

@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use super::{DOMAINS, entries};
 use crate::cassette::{Exchange, ExchangeResult, FailureKind};
+use crate::error::ErrorKind;
 use crate::fixture::{Reply, SampleSite, deploys, gzip, record, record_at};
 use crate::report::{AriReport, CrawlerVerdict, Level, State};
 
@@ -66,13 +67,20 @@ fn every_check_takes_each_state_that_its_rule_names() {
         .put("/plain-http", "<h1>Tea</h1>")
         .reply("/", Reply::redirect(302, "http://tea.example:81/"));
     reports.push(record_at(plain, "https://tea.example").score().unwrap().ari);
-    for home in [Reply::html(500, "Oops"), Reply::html(429, "Slow down")] {
+    for (home, is_decided) in [
+        (Reply::html(500, "Oops"), true),
+        (Reply::html(429, "Slow down"), false),
+    ] {
         let mut cassette = record(SampleSite::shop().reply("/", home));
         cassette
             .exchanges
             .retain(|key, _| key.url.path() == "/" && key.agent == crate::cassette::Agent::Browser);
         cassette.dns.clear();
-        reports.extend(cassette.score().map(|report| report.ari));
+        match cassette.score() {
+            Ok(report) if is_decided => reports.push(report.ari),
+            Err(error) if !is_decided => assert_eq!(error.kind(), ErrorKind::NothingToScore),
+            other => panic!("{other:?}"),
+        }
     }
     reports.push(score(
         SampleSite::shop().reply("/", Reply::html(429, "Slow down")),
@@ -125,10 +133,8 @@ fn a_timeout_or_a_miss_is_never_a_fail() {
             key.clone(),
             ExchangeResult::failure(FailureKind::Timeout, "timed out"),
         )));
-        for report in [missed, timed_out]
-            .iter()
-            .flat_map(|cassette| cassette.score())
-        {
+        for cassette in [missed, timed_out] {
+            let report = cassette.score().unwrap();
             assert_eq!(
                 unmet(&report.ari),
                 [""; 0],
