@@ -166,7 +166,7 @@ pub fn json(bytes: &[u8]) {
         (
             profile.faults(),
             profile.capabilities(),
-            profile.endpoints(),
+            profile.transports(),
         )
     }));
     black_box(catalogue::parse(document));
