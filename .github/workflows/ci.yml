@@ -32,3 +32,16 @@ jobs:
           persist-credentials: false
       - run: rustup update stable --no-self-update
       - run: cargo test --locked
+
+  action:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: rustup update stable --no-self-update
+      - uses: ./
+        with:
+          site: samples/brochure
+          args: --expect=llms-txt=pass
+          comment: "false"

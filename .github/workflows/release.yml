@@ -30,7 +30,7 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup update stable --no-self-update
-      - run: cargo install --locked --no-track --path . --root "$NAME"
+      - run: cargo install --locked --no-track --path . --root "$NAME" --target-dir target
       - name: Try the binary, and check that it has the tag's version
         run: |
           "$NAME/bin/sitetape" assert cassettes/shop.cassette --min-ari 100
@@ -43,10 +43,24 @@ jobs:
           done
           cp README.md LICENSE-* "$NAME"
           tar -czf "$NAME.tar.gz" "$NAME"
+      - name: Build the wheel and the npm packages around the same build
+        run: |
+          pipx run --spec "$(grep '^maturin==' packages/requirements.txt)" maturin build --release --out dist
+          npm ci --prefix packages --ignore-scripts
+          node packages/npm/pack.mjs "$(echo "$NAME"/bin/sitetape*)" dist
+          mv "$NAME.tar.gz" dist
+      - name: Try the wheel and the npm packages
+        run: |
+          pipx run --spec dist/*.whl sitetape assert cassettes/shop.cassette --min-ari 100
+          npm install --prefix "$RUNNER_TEMP/project" --offline --ignore-scripts ./dist/*.tgz
+          "$RUNNER_TEMP/project/node_modules/.bin/sitetape" assert cassettes/shop.cassette --min-ari 100
+      - name: Keep one copy of the launcher's package, which is the same on every platform
+        if: matrix.target != 'x86_64-unknown-linux-gnu'
+        run: rm "dist/sitetape-${GITHUB_REF_NAME#v}.tgz"
       - uses: actions/upload-artifact@v5
         with:
           name: ${{ matrix.target }}
-          path: ${{ env.NAME }}.tar.gz
+          path: dist
 
   publish:
     needs: build
@@ -57,7 +71,7 @@ jobs:
       - uses: actions/download-artifact@v6
         with:
           merge-multiple: true
-      - run: sha256sum -- *.tar.gz >SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes ./*.tar.gz SHA256SUMS
+      - run: sha256sum -- *.tar.gz *.whl *.tgz >SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes ./*
         env:
           GH_TOKEN: ${{ github.token }}

@@ -1,10 +1,14 @@
-// Assert scores from Node's test runner.
+// Assert scores, and test your own client against the recorded site, from Node's test runner.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import test from "node:test";
+import { assertSite, serve } from "sitetape";
 
 test("the shop stays ready", () => {
-  const args = ["assert", "cassettes/shop.cassette", "--min-ari", "85", "--expect", "llms-txt=pass"];
-  const result = spawnSync("sitetape", args, { encoding: "utf8" });
-  assert.equal(result.status, 0, result.stdout + result.stderr);
+  assertSite("cassettes/shop.cassette", { minAri: 85, expect: { "llms-txt": "pass" } });
+});
+
+test("my client reads the recorded site", async (context) => {
+  const mock = await serve("cassettes/shop.cassette");
+  context.after(mock.close);
+  assert.match(await (await fetch(`${mock.url}/llms.txt`)).text(), /Oolong/);
 });

@@ -1,20 +1,14 @@
 """Assert scores, and test your own client against the recorded site, from pytest."""
 
-import subprocess
 import urllib.request
 
-CASSETTE = "cassettes/shop.cassette"
+import sitetape
 
 
 def test_shop_stays_ready():
-    result = subprocess.run(["sitetape", "assert", CASSETTE, "--min-ari", "85"], capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout + result.stderr
+    sitetape.assert_site("cassettes/shop.cassette", min_ari=85, expect={"llms-txt": "pass"})
 
 
-def test_my_client_reads_the_recorded_site():
-    with subprocess.Popen(["sitetape", "serve", CASSETTE], stdout=subprocess.PIPE, text=True) as mock:
-        try:
-            url = mock.stdout.readline().strip()
-            assert b"Oolong" in urllib.request.urlopen(f"{url}/llms.txt").read()
-        finally:
-            mock.terminate()
+def test_my_client_reads_the_recorded_site(serve_cassette):
+    url = serve_cassette("cassettes/shop.cassette")
+    assert b"Oolong" in urllib.request.urlopen(f"{url}/llms.txt").read()

@@ -4,6 +4,7 @@
 mod support;
 
 mod api;
+mod check;
 mod commands;
 mod layers;
 mod library;

@@ -1,0 +1,893 @@
+"""The results of sitetape. `packages/tools types` generates this file from the schemas."""
+
+from __future__ import annotations
+
+from typing import Literal, NotRequired, TypeAlias, TypedDict
+
+
+class Adjustment(TypedDict):
+    """
+    Points that the arithmetic adds or takes.
+    """
+
+    reason: str
+    """
+    `rounding`, `bonus cap` or `ceiling`.
+    """
+    points: float
+    """
+    Its share of the change.
+    """
+
+
+Availability: TypeAlias = Literal["in_stock", "out_of_stock", "preorder", "backorder"]
+"""
+A product's stock, in the four values of a Merchant Center feed.
+"""
+
+
+class Cause(TypedDict):
+    """
+    One change in one response. Its text is the site's own, so escape it before showing it.
+    """
+
+    url: str
+    """
+    The response's URL, or `dns:NAME`.
+    """
+    place: str
+    """
+    Its path, with the line or the part that changed.
+    """
+    summary: str
+    """
+    The change in a few words.
+    """
+    removed: str
+    """
+    What the first cassette had there.
+    """
+    added: str
+    """
+    What the second has.
+    """
+
+
+Counts = TypedDict(
+    "Counts",
+    {
+        "total": int,
+        "applicable": int,
+        "pass": int,
+        "partial": int,
+        "fail": int,
+        "notApplicable": int,
+        "inconclusive": int,
+    },
+)
+
+
+CrawlerRole: TypeAlias = Literal["search", "user", "train", "other"]
+"""
+What a crawler fetches pages for.
+"""
+
+
+CrawlerVerdict: TypeAlias = Literal["allowed", "blocked_robots", "blocked_edge", "unverifiable", "untested"]
+"""
+How the site treats a crawler.
+"""
+
+
+class DomainReport(TypedDict):
+    """
+    One of the eight domains.
+    """
+
+    id: str
+    """
+    Its short name.
+    """
+    name: str
+    """
+    Its name in words.
+    """
+    weight: int
+    """
+    Its weight in the core.
+    """
+    score: float | None
+    """
+    From 0 to 100, if any of its checks has points.
+    """
+    passed: int
+    """
+    The checks that pass.
+    """
+    applicable: int
+    """
+    The checks that have points.
+    """
+    total: int
+    """
+    All its checks.
+    """
+
+
+class Expectation(TypedDict):
+    """
+    One expectation, and how it came out.
+    """
+
+    name: str
+    """
+    What was expected, such as `ARI-100 at least 85`.
+    """
+    met: bool
+    """
+    Whether it holds, or is accepted.
+    """
+    found: str
+    """
+    What was found.
+    """
+    accepted: str | None
+    """
+    Why its failure is accepted, if it is.
+    """
+    details: list[str]
+    """
+    For one that is not met: the evidence, and what to do.
+    """
+
+
+Grade: TypeAlias = Literal["F", "D", "C", "B", "A", "A+"]
+"""
+An ARI-100 grade. A better grade is greater.
+"""
+
+
+JourneyVerdict: TypeAlias = Literal["achieved", "partial", "not_achieved"]
+"""
+A model's judgement of whether a persona's journey reached its goal.
+"""
+
+
+Level: TypeAlias = int
+"""
+An ARI-100 level. It comes from checks, never from the score. In JSON it is its number.
+"""
+
+
+Milestone: TypeAlias = Literal["nowhere", "home", "product", "cart", "checkout"]
+"""
+How far a walk got. They are ordered from the least to the furthest.
+"""
+
+
+MoveKind: TypeAlias = Literal["regression", "improvement", "applicability", "coverage", "timing"]
+"""
+What a move means.
+"""
+
+
+Persona: TypeAlias = Literal["scanner", "browser", "assistant", "protocol"]
+"""
+Who walks the shopping journey.
+"""
+
+
+class Product(TypedDict):
+    """
+    A product as its page's markup gives it, or else its text.
+    """
+
+    url: str
+    """
+    The page.
+    """
+    name: str | None
+    """
+    The product's name.
+    """
+    price: str | None
+    """
+    An exact decimal, such as `8.50`.
+    """
+    currency: str | None
+    """
+    An ISO 4217 code.
+    """
+    availability: Availability | None
+    """
+    Whether it can be bought.
+    """
+
+
+class QuietChange(TypedDict):
+    """
+    A response that changed without moving a check.
+    """
+
+    url: str
+    """
+    Its URL.
+    """
+    summary: str
+    """
+    What changed.
+    """
+    removed: str
+    """
+    What the first cassette had at the first change.
+    """
+    added: str
+    """
+    What the second has there.
+    """
+
+
+Rubric: TypeAlias = Literal["ari", "readiness"]
+"""
+One of the two ways of scoring.
+"""
+
+
+class Rung(TypedDict):
+    """
+    One level of the ladder.
+    """
+
+    level: Level
+    name: str
+    """
+    Its name.
+    """
+    requirement: str
+    """
+    What it asks for.
+    """
+    met: bool
+    """
+    Whether that is met, whatever the levels below it.
+    """
+
+
+class ScoreChange(TypedDict):
+    """
+    One rubric's scores. Its moves' points and its adjustments add up to `delta`.
+    """
+
+    before: int | None
+    """
+    Null if the first cassette has no score on this rubric.
+    """
+    after: int | None
+    """
+    Null if the second has none.
+    """
+    delta: int | None
+    """
+    Null unless both have one.
+    """
+    adjustments: list[Adjustment]
+    """
+    The part of the change that belongs to no check.
+    """
+
+
+Severity: TypeAlias = Literal["critical", "high", "medium", "low", "info"]
+"""
+How much a readiness-v2 finding costs.
+"""
+
+
+class Snapshot(TypedDict):
+    """
+    One recording, in brief.
+    """
+
+    url: str
+    """
+    Where it started.
+    """
+    label: str | None
+    """
+    Its commit or release name.
+    """
+    recordedAt: str
+    """
+    When it was made, in RFC 3339 form.
+    """
+    grade: Grade
+    level: Level
+
+
+class Source(TypedDict):
+    """
+    A place in the cassette. Its text is the site's own, so escape it before showing it.
+    """
+
+    url: str
+    """
+    The URL that was asked for, or `dns:NAME`.
+    """
+    status: int | None
+    """
+    Null when there was no answer.
+    """
+    line: int | None
+    """
+    The line in the decoded body, from 1.
+    """
+    excerpt: str | None
+    """
+    The start of what was read there, on one line.
+    """
+    agent: str | None
+    """
+    Who asked, if not the browser or the scanner.
+    """
+
+
+Stage: TypeAlias = Literal[
+    "discovery", "product_data", "price", "inventory", "cart", "checkout", "payment", "refund", "auth"
+]
+"""
+A stage of readiness-v2, in the order that a shopper meets them.
+"""
+
+
+State: TypeAlias = Literal["pass", "partial", "fail", "inconclusive", "not_applicable"]
+"""
+An ARI-100 check's verdict.
+"""
+
+
+Status: TypeAlias = Literal["pass", "warn", "fail", "skipped", "error"]
+"""
+A readiness-v2 outcome. The first three go from best to worst.
+"""
+
+
+Tier: TypeAlias = Literal["essential", "recommended", "optional", "bonus"]
+"""
+How much ARI-100 urges a check. It has no effect on the score.
+"""
+
+
+class VerdictReport(TypedDict):
+    """
+    A model's verdict on one persona's journey.
+    """
+
+    persona: Persona
+    verdict: JourneyVerdict
+    reason: str | None
+    """
+    The model's reason.
+    """
+    model: str | None
+    """
+    The model's name.
+    """
+
+
+class A11yCheck(TypedDict):
+    """
+    One accessibility rule's result.
+    """
+
+    result: State
+    note: str
+    """
+    What it found.
+    """
+
+
+class A11yReport(TypedDict):
+    """
+    The static accessibility rules on home. It is a floor, not an audit.
+    """
+
+    score: int | None
+    """
+    The share of those that apply that pass.
+    """
+    checks: dict[str, A11yCheck]
+    """
+    Each rule, unless home couldn't be read.
+    """
+    applicable: int
+    """
+    The rules that found elements to judge.
+    """
+    total: int
+    """
+    All the rules.
+    """
+
+
+class AriCheck(TypedDict):
+    """
+    One check's verdict.
+    """
+
+    id: str
+    """
+    The check's permanent name.
+    """
+    domain: str
+    """
+    Its domain's id.
+    """
+    weight: int
+    """
+    Its weight in that domain.
+    """
+    tier: Tier
+    title: str
+    """
+    What holds when it passes.
+    """
+    result: State
+    points: float | None
+    """
+    1, 0.5 or 0, if it was decided and applies.
+    """
+    evidence: str
+    """
+    Why, in one sentence.
+    """
+    sources: list[Source]
+    """
+    What it read.
+    """
+    follows: str | None
+    """
+    The check on the missing file that made this one fail too.
+    """
+
+
+class CrawlerReport(TypedDict):
+    """
+    How the site treats one crawler.
+    """
+
+    ua: str
+    """
+    Its robots.txt token.
+    """
+    role: CrawlerRole
+    weight: int
+    """
+    Its weight in the access score.
+    """
+    status: int | None
+    """
+    The status that home gave it.
+    """
+    robotsAllowed: bool | None
+    """
+    Null when robots.txt is unknown.
+    """
+    rule: str | None
+    """
+    The robots.txt line that decided.
+    """
+    verdict: CrawlerVerdict
+
+
+class Finding(TypedDict):
+    """
+    One fault, with every place that shows it.
+    """
+
+    severity: Severity
+    message: str
+    """
+    What is wrong.
+    """
+    sources: list[Source]
+    """
+    Where.
+    """
+
+
+class Fix(TypedDict):
+    """
+    A check that could earn more.
+    """
+
+    id: str
+    """
+    The check.
+    """
+    domain: str
+    """
+    Its domain's id.
+    """
+    title: str
+    """
+    What holds once it is fixed.
+    """
+    weight: int
+    """
+    Its weight in that domain.
+    """
+    result: State
+    evidence: str
+    """
+    Why it is in that state.
+    """
+    recoverable: float
+    """
+    The check weight that it doesn't earn.
+    """
+    prompt: str
+    """
+    What to do.
+    """
+    gain: float
+    """
+    What the total would rise by, with the gates, the bonus and the ceiling.
+    """
+
+
+class GateReport(TypedDict):
+    """
+    A gate, which takes a domain's checks out of the score when the site has no such part.
+    """
+
+    id: str
+    """
+    `interfaces` or `commerce`.
+    """
+    applies: bool | None
+    """
+    Null when it can't be decided.
+    """
+    evidence: str
+    """
+    What decided it.
+    """
+    sources: list[Source]
+    """
+    Where that is.
+    """
+
+
+class JourneyReport(TypedDict):
+    """
+    What one persona added to its cart, at what price, how far it got, and what stopped it.
+    """
+
+    persona: Persona
+    story: str
+    """
+    The whole walk in a sentence or two. It quotes the site, so treat it as data.
+    """
+    item: str | None
+    """
+    The name of the product that it tried to buy.
+    """
+    price: str | None
+    """
+    The item's price on its page, as an exact decimal such as `8.50`.
+    """
+    cartPrice: str | None
+    """
+    The price of one unit in the cart, where the cart shows it.
+    """
+    currency: str | None
+    """
+    An ISO 4217 code.
+    """
+    reached: Milestone
+    obstacle: str | None
+    """
+    Why it got no further, or what a guest without scripts can't do there. `None` when nothing stood in its way.
+    """
+    shopSaid: str | None
+    """
+    The shop's own words where it stopped.
+    """
+
+
+Outcome: TypeAlias = State | Status | JourneyVerdict
+"""
+A check's outcome on either rubric.
+"""
+
+
+class PersonaStage(TypedDict):
+    """
+    One stage for one persona.
+    """
+
+    persona: Persona
+    score: float | None
+    """
+    The mean of that persona's observations, after any verdict's cap.
+    """
+    status: Status
+
+
+class ReadinessCheck(TypedDict):
+    """
+    One check's or step's observation.
+    """
+
+    id: str
+    """
+    Its permanent name.
+    """
+    stage: Stage
+    persona: Persona
+    advisory: bool
+    """
+    An advisory check changes no score.
+    """
+    score: float | None
+    """
+    From 0 to 100, unless it was skipped.
+    """
+    status: Status
+    findings: list[Finding]
+    """
+    What lowered it.
+    """
+    reason: str | None
+    """
+    Why it was skipped.
+    """
+    sources: list[Source]
+    """
+    What it read.
+    """
+    gain: float
+    """
+    What the score would rise by with no finding here.
+    """
+
+
+class StageReport(TypedDict):
+    """
+    One stage, across personas.
+    """
+
+    id: Stage
+    name: str
+    """
+    Its name in words.
+    """
+    weight: int
+    """
+    Its weight in the score.
+    """
+    score: float | None
+    """
+    The lowest of the personas' scores.
+    """
+    status: Status
+    personas: list[PersonaStage]
+    """
+    Each persona's own result.
+    """
+
+
+class AriReport(TypedDict):
+    """
+    A site's result on ARI-100.
+    """
+
+    url: str
+    """
+    Where the scan started.
+    """
+    finalUrl: str
+    """
+    Home, after its redirects.
+    """
+    scannedAt: str
+    """
+    When it was recorded, in RFC 3339 form.
+    """
+    engine: str
+    """
+    Always `ARI-100`.
+    """
+    score: int
+    """
+    From 0 to 100: the core and the bonus, under the ceiling.
+    """
+    core: int
+    """
+    The weighted mean of the domains.
+    """
+    bonus: int
+    """
+    One point for each signal, up to five.
+    """
+    bonusSignals: list[str]
+    """
+    The checks that earned a signal.
+    """
+    grade: Grade
+    gradeLabel: str
+    """
+    The grade in words.
+    """
+    level: Level
+    levels: list[Rung]
+    """
+    Each level's own requirement.
+    """
+    accessScore: int | None
+    """
+    The weighted share of testable crawlers that are allowed.
+    """
+    a11yScore: int | None
+    """
+    The share of applicable accessibility rules that home passes.
+    """
+    a11yReport: A11yReport
+    gates: list[GateReport]
+    """
+    The two gates, and what decided them.
+    """
+    domains: list[DomainReport]
+    """
+    The eight domains.
+    """
+    checks: list[AriCheck]
+    """
+    All 120 checks.
+    """
+    crawlers: list[CrawlerReport]
+    """
+    The 32 crawlers.
+    """
+    fixes: list[Fix]
+    """
+    The checks that could earn more, by their gain.
+    """
+    counts: Counts
+    coverage: int
+    """
+    The share of the applicable check weight that could be decided, in percent.
+    """
+
+
+class Move(TypedDict):
+    """
+    A check whose outcome differs.
+    """
+
+    rubric: Rubric
+    id: str
+    """
+    The check, or `verdict` for a model's verdict.
+    """
+    persona: NotRequired[Persona | None]
+    """
+    Who observed it, on readiness-v2.
+    """
+    before: Outcome
+    after: Outcome
+    points: float
+    """
+    Its share of the change in that rubric's score.
+    """
+    kind: MoveKind
+    evidence: str
+    """
+    Why it has its new outcome.
+    """
+    causes: list[Cause]
+    """
+    The changes that moved it.
+    """
+
+
+class ReadinessReport(TypedDict):
+    """
+    A site's result on readiness-v2.
+    """
+
+    score: int | None
+    """
+    From 0 to 100, unless no stage was scored.
+    """
+    status: Status
+    notes: list[str]
+    """
+    What the score leaves out, and why.
+    """
+    stages: list[StageReport]
+    """
+    All nine stages.
+    """
+    checks: list[ReadinessCheck]
+    """
+    The 23 checks, then each persona's journey steps.
+    """
+    journeys: list[JourneyReport]
+    """
+    Each persona's walk. Empty when no journey was recorded, or the site is not a shop.
+    """
+    verdicts: list[VerdictReport]
+    """
+    The model verdicts that the cassette holds.
+    """
+
+
+class Report(TypedDict):
+    """
+    A cassette's scores on both rubrics. It depends on nothing but the cassette.
+    """
+
+    schema: int
+    """
+    The version of this shape.
+    """
+    label: str | None
+    """
+    The commit or release name given to the recording.
+    """
+    warnings: list[str]
+    """
+    What a reader should know before trusting the scores.
+    """
+    ari: AriReport
+    readiness: ReadinessReport
+    products: list[Product]
+    """
+    What an agent would take away from each sampled product page.
+    """
+
+
+class Diff(TypedDict):
+    """
+    Which checks moved between two cassettes, by how many points, and why.
+    """
+
+    schema: int
+    """
+    The version of this shape.
+    """
+    old: Snapshot
+    new: Snapshot
+    warnings: list[str]
+    """
+    What makes the two less than comparable.
+    """
+    ari: ScoreChange
+    readiness: ScoreChange
+    moves: list[Move]
+    """
+    The checks that moved, by rubric and id.
+    """
+    quiet: list[QuietChange]
+    """
+    Responses that really changed, and moved nothing.
+    """
+
+
+class Assessment(TypedDict):
+    """
+    How a site did against each expectation.
+    """
+
+    url: str
+    """
+    The site.
+    """
+    results: list[Expectation]
+    """
+    One for each expectation.
+    """
+    diff: Diff | None
+    """
+    The comparison with the baseline, if there is one.
+    """

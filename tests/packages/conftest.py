@@ -1,0 +1,50 @@
+"""Each package is installed as a user would install it, on a PATH with no Rust and no other sitetape."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="session")
+def built():
+    return Path(os.environ["SITETAPE_PACKAGES"])
+
+
+@pytest.fixture(scope="session")
+def run(tmp_path_factory):
+    programs = tmp_path_factory.mktemp("path")
+    for name in ("node", "npm", "npx", "sh"):
+        (programs / name).symlink_to(shutil.which(name))
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("SITETAPE")}
+
+    def run(*command, cwd, status=0):
+        done = subprocess.run(
+            command, cwd=cwd, env={**environment, "PATH": str(programs)}, capture_output=True, text=True, timeout=300
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    """An empty project, but for the sample cassettes and a built site."""
+    folder = tmp_path_factory.mktemp("project")
+    shutil.copytree(ROOT / "cassettes", folder / "cassettes")
+    shutil.copytree(ROOT / "samples" / "brochure", folder / "public")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def explanation():
+    """What the program says of the bad deploy, which is also what Rust's `assert_site` panics with."""
+    command = [os.environ["SITETAPE"], "assert", "cassettes/shop-bad-deploy.cassette", "--expect", "indexable=pass"]
+    text = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
+    assert "x-robots-tag: noindex" in text
+    return text
