@@ -33,6 +33,7 @@ pub mod cli;
 mod config;
 #[cfg(test)]
 mod corpus;
+mod crawl;
 pub mod diff;
 mod edit;
 mod error;
@@ -61,7 +62,7 @@ mod site;
 mod testing;
 mod transport;
 
-pub use cassette::{Cassette, Import, JourneyVerdict, Persona};
+pub use cassette::{Cassette, Import, JourneyVerdict, PageLimit, Persona};
 pub use config::{Config, SiteConfig};
 pub use diff::Diff;
 pub use edit::Edit;

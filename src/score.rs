@@ -1,14 +1,16 @@
 //! Scoring a cassette: replay the probe, judge what it finds, and report.
 
 use crate::advice::shut_outs;
+use std::cell::OnceCell;
+
 use crate::cassette::{Cassette, Meta};
+use crate::crawl::JudgedPages;
 use crate::error::Result;
 use crate::formats::prose::list;
-use crate::formats::{money, shorten};
 use crate::probe;
 use crate::report::{AriReport, Product, Report, SCHEMA};
 use crate::rubrics::{self, Results, ari, readiness};
-use crate::site::{Parsed, ProductPage, Scope, Site, UnavailableKind, path_of};
+use crate::site::{Parsed, Scope, Site, UnavailableKind, path_of};
 use crate::transport::{Transport, run_offline};
 
 /// Under this coverage, in percent, every report warns.
@@ -37,6 +39,7 @@ pub(crate) struct Judged {
     pub parsed: Parsed,
     pub site: Site,
     pub results: Results,
+    pages: OnceCell<JudgedPages>,
 }
 
 impl Judged {
@@ -51,9 +54,16 @@ impl Judged {
         Self {
             cassette: cassette.clone(),
             results: rubrics::judge(&site),
+            pages: OnceCell::new(),
             parsed,
             site,
         }
+    }
+
+    /// Every recorded page, with the site checks' results. They are judged when they are first asked for.
+    pub fn pages(&self) -> &JudgedPages {
+        self.pages
+            .get_or_init(|| JudgedPages::of(&self.cassette, &self.site, &self.parsed))
     }
 
     pub fn report(&self) -> Result<Report> {
@@ -64,7 +74,8 @@ impl Judged {
             label: meta.label.clone(),
             warnings: self.warnings(&ari, meta),
             readiness: readiness::report(&self.site, &self.results, meta),
-            products: self.site.shop.served().map(product).collect(),
+            products: self.site.shop.served().map(Product::of).collect(),
+            site: self.pages().report(),
             ari,
         };
         report.warnings.splice(..0, shut_outs(&report));
@@ -163,17 +174,6 @@ impl Judged {
             (!meta.edits.is_empty()).then(edited),
         ];
         warnings.into_iter().flatten().collect()
-    }
-}
-
-fn product(page: &ProductPage) -> Product {
-    let (price, currency) = page.price().unzip();
-    Product {
-        url: page.answer.url().to_string(),
-        name: page.name().map(|name| shorten(&name, 200)),
-        price: price.map(money::display),
-        currency: currency.flatten().map(str::to_owned),
-        availability: page.availability(),
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use crate::checks::Check;
 use crate::error::{Error, Result};
 use crate::report::{CheckInfo, Rubric};
-use crate::rubrics::{ari, readiness};
+use crate::rubrics::{ari, readiness, site};
 
 impl CheckInfo {
     fn new(check: &Check, rubric: Rubric, group: impl ToString, standing: impl ToString) -> Self {
@@ -21,7 +21,7 @@ impl CheckInfo {
         }
     }
 
-    /// The checks of ARI-100 by domain, then the checks and steps of readiness-v2 by stage.
+    /// The checks of ARI-100 by domain, then the checks and steps of readiness-v2 by stage, then the site checks.
     pub fn all() -> Vec<Self> {
         let of_ari = ari::entries().map(|(domain, entry)| {
             Self::new(
@@ -47,7 +47,17 @@ impl CheckInfo {
         let of_readiness = by_stage.into_iter().map(|(entry, standing)| {
             Self::new(entry.check, Rubric::Readiness, entry.stage, standing)
         });
-        of_ari.chain(of_readiness).collect()
+        let of_pages = site::PAGE_CHECKS
+            .iter()
+            .map(|check| Self::new(check, Rubric::Site, "pages", "each page"));
+        let of_lists = site::LIST_CHECKS
+            .iter()
+            .map(|check| Self::new(check, Rubric::Site, "lists", "once for the site"));
+        of_ari
+            .chain(of_readiness)
+            .chain(of_pages)
+            .chain(of_lists)
+            .collect()
     }
 
     /// The check with this id. For a mistyped one, the error suggests the nearest.

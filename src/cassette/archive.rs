@@ -1,5 +1,6 @@
 //! The `.cassette` file: a tar archive in a zstd frame. `docs/cassette.md` describes it.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, BufRead, BufReader, Read};
 
@@ -7,20 +8,23 @@ use serde::{Deserialize, Serialize};
 
 use super::body::sha256_hex;
 use super::delta::{Base, Delta};
-use super::json_limit::has_too_many_values;
-use super::{Body, Cassette, DnsAnswer, DnsQuestion, Exchange, Meta};
+use super::limits::{Limits, WITH_PAGES, WITHOUT_PAGES};
+use super::store::BodyStore;
+use super::{Body, Cassette, DnsAnswer, DnsQuestion, Exchange, Meta, PageLimit};
 use crate::error::{Error, ErrorKind, Result};
 
-const FORMAT: u64 = 1;
+/// Format 2 has the list of pages, and larger limits for them. A manifest of format 1 reads as one without a list.
+const FORMAT: u64 = 2;
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 const MANIFEST: &str = "manifest.json";
-const MAX_UNPACKED: u64 = 1 << 30;
-const MAX_ENTRIES: usize = 10_000;
-const MAX_MANIFEST: u64 = 64 << 20;
 /// Smaller bodies are always stored whole, where `tar` shows them as they are.
 const MIN_NEAR_COPY: usize = 32 << 10;
 /// Loading hashes this many bytes of bodies. Hashing them all would cost more than scoring.
 const HASHED_ON_LOAD: usize = 256 << 10;
+/// Above this many bytes of bodies, a quicker level of compression is used. The best would cost more than the crawl.
+const LARGE: usize = 32 << 20;
+/// What may follow the last entry. tar pads an archive with a few blocks.
+const MAX_PADDING: u64 = 16 << 20;
 
 /// The whole cassette but for the bytes of its bodies.
 #[derive(Serialize, Deserialize)]
@@ -54,7 +58,7 @@ impl BodyEntry {
 
 pub(super) fn write(cassette: &Cassette) -> Result<Vec<u8>> {
     let bodies = distinct_bodies(cassette);
-    let (entries, deltas): (Vec<_>, Vec<_>) = plan_storage(&bodies).into_iter().unzip();
+    let (entries, deltas): (Vec<_>, Vec<_>) = plan_storage(cassette, &bodies).into_iter().unzip();
     let by_hash = |exchange: &Exchange| {
         exchange.clone().with_body(
             exchange
@@ -77,33 +81,40 @@ pub(super) fn write(cassette: &Cassette) -> Result<Vec<u8>> {
     let failed =
         |cause: io::Error| Error::new(ErrorKind::Io, format!("cannot pack the cassette: {cause}"));
     let json = serde_json::to_vec(&manifest).map_err(|cause| failed(cause.into()))?;
-    if has_too_many_values(&json) {
-        return Err(too_large());
-    }
-    check_limits(&manifest, json.len() as u64)?;
+    Limits::of(&json)?.check(manifest.bodies.iter().map(|body| body.size))?;
 
-    let stored = bodies
-        .iter()
-        .zip(&deltas)
-        .map(|(body, delta)| delta.as_deref().unwrap_or_else(|| body.bytes()));
+    let stored = bodies.iter().zip(&deltas).map(|(body, delta)| match delta {
+        Some(delta) => Ok(Cow::from(delta)),
+        None => body.try_read(),
+    });
     let files = manifest.bodies.iter().map(BodyEntry::path).zip(stored);
-    pack(
-        [(MANIFEST.to_owned(), json.as_slice())]
-            .into_iter()
-            .chain(files),
-    )
-    .map_err(failed)
+    let is_large = bodies.iter().map(|body| body.len()).sum::<usize>() > LARGE;
+    let files = [(MANIFEST.to_owned(), Ok(Cow::from(&json)))]
+        .into_iter()
+        .chain(files);
+    pack_at(if is_large { 2 } else { 9 }, files).map_err(failed)
 }
 
+#[cfg(any(test, feature = "internals"))]
 pub(crate) fn pack<'a>(files: impl Iterator<Item = (String, &'a [u8])>) -> io::Result<Vec<u8>> {
-    let mut encoder = zstd::Encoder::new(Vec::new(), 9)?;
+    pack_at(9, files.map(|(path, bytes)| (path, Ok(bytes.into()))))
+}
+
+fn pack_at<'a>(
+    level: i32,
+    files: impl Iterator<Item = (String, io::Result<Cow<'a, [u8]>>)>,
+) -> io::Result<Vec<u8>> {
+    let mut encoder = zstd::Encoder::new(Vec::new(), level)?;
     encoder.include_checksum(true)?;
+    // The window must reach back to the page before, which shares its template.
+    encoder.window_log(22)?;
     let mut archive = tar::Builder::new(encoder);
     for (path, bytes) in files {
+        let bytes = bytes?;
         let mut header = tar::Header::new_ustar();
         header.set_size(bytes.len() as u64);
         header.set_mode(0o644);
-        archive.append_data(&mut header, path, bytes)?;
+        archive.append_data(&mut header, path, &*bytes)?;
     }
     archive.into_inner()?.finish()
 }
@@ -118,22 +129,48 @@ fn distinct_bodies(cassette: &Cassette) -> Vec<&Body> {
     bodies.filter(|body| seen.insert(body.sha256())).collect()
 }
 
-fn plan_storage(bodies: &[&Body]) -> Vec<(BodyEntry, Option<Vec<u8>>)> {
+/// The bodies of a crawl's pages and files. Near copies come from the URLs that many clients ask for, such as home,
+/// and looking for them among thousands of pages would cost more than it saves.
+fn crawled_bodies(cassette: &Cassette) -> HashSet<&str> {
+    const MANY_CLIENTS: usize = 3;
+    if cassette
+        .meta
+        .crawl
+        .as_ref()
+        .is_none_or(|crawl| crawl.options.limit == PageLimit::Count(0))
+    {
+        return HashSet::new();
+    }
+    let exchanges: Vec<_> = cassette.exchanges.values().collect();
+    let by_url = exchanges.chunk_by(|a, b| a.key.url == b.key.url);
+    let crawled = by_url
+        .filter(|same_url| same_url.len() < MANY_CLIENTS)
+        .flatten();
+    crawled
+        .filter_map(|exchange| Some(exchange.response()?.body.sha256()))
+        .collect()
+}
+
+fn plan_storage(cassette: &Cassette, bodies: &[&Body]) -> Vec<(BodyEntry, Option<Vec<u8>>)> {
+    let crawled = crawled_bodies(cassette);
     let mut bases: Vec<(&Body, Option<Base<'_>>)> = Vec::new();
     let mut plan = Vec::new();
     for &body in bodies {
+        let is_candidate = !crawled.contains(body.sha256());
         let budget = body.len() / 32;
         let alike = bases
             .iter_mut()
             .rev()
             .filter(|(base, _)| base.len().abs_diff(body.len()) <= budget);
-        let near_copy = alike.take(4).find_map(|(base, index)| {
-            let delta = index
-                .get_or_insert_with(|| Base::new(base.bytes()))
-                .encode(body.bytes(), budget)?;
-            Some((base.sha256().to_owned(), delta))
-        });
-        if near_copy.is_none() && body.len() >= MIN_NEAR_COPY {
+        let near_copy = alike
+            .take(if is_candidate { 4 } else { 0 })
+            .find_map(|(base, index)| {
+                let delta = index
+                    .get_or_insert_with(|| Base::new(base.bytes()))
+                    .encode(&body.read(), budget)?;
+                Some((base.sha256().to_owned(), delta))
+            });
+        if is_candidate && near_copy.is_none() && body.len() >= MIN_NEAR_COPY {
             bases.push((body, None));
         }
         let (base, delta) = near_copy.unzip();
@@ -147,28 +184,6 @@ fn plan_storage(bodies: &[&Body]) -> Vec<(BodyEntry, Option<Vec<u8>>)> {
         ));
     }
     plan
-}
-
-fn check_limits(manifest: &Manifest, manifest_size: u64) -> Result<()> {
-    let unpacked = manifest
-        .bodies
-        .iter()
-        .fold(manifest_size, |sum, body| sum.saturating_add(body.size));
-    if unpacked > MAX_UNPACKED
-        || manifest.bodies.len() >= MAX_ENTRIES
-        || manifest_size > MAX_MANIFEST
-    {
-        return Err(too_large());
-    }
-    Ok(())
-}
-
-fn too_large() -> Error {
-    Error::new(
-        ErrorKind::TooLarge,
-        "the cassette is beyond the limits of 1 GiB unpacked, 10,000 entries and a manifest of 64 MiB or 8,000,000 \
-         values; record or import less",
-    )
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
@@ -186,7 +201,7 @@ pub(super) fn read(reader: impl Read) -> Result<Cassette> {
     // Room for tar's headers and padding, on top of the limit.
     let decoder = zstd::Decoder::with_buffer(reader)
         .map_err(damaged)?
-        .take(MAX_UNPACKED + (16 << 20));
+        .take(WITH_PAGES.unpacked + (2 << 30));
     let mut archive = tar::Archive::new(decoder);
     // Raw entries: tar would otherwise buffer a long-name record of any size.
     let mut entries = archive.entries().map_err(damaged)?.raw(true);
@@ -203,7 +218,7 @@ pub(super) fn read(reader: impl Read) -> Result<Cassette> {
         }
         if entry.size() > limit {
             return Err(if expected == MANIFEST {
-                too_large()
+                WITH_PAGES.exceeded()
             } else {
                 damaged(format!("{expected} is larger than the manifest says"))
             });
@@ -213,21 +228,21 @@ pub(super) fn read(reader: impl Read) -> Result<Cassette> {
         Ok(bytes)
     };
 
-    let json = next_file(MANIFEST, MAX_MANIFEST)?;
-    if has_too_many_values(&json) {
-        return Err(too_large());
-    }
+    let json = next_file(MANIFEST, WITH_PAGES.manifest)?;
+    let limits = Limits::of(&json)?;
     let manifest = parse_manifest(&json)?;
-    check_limits(&manifest, json.len() as u64)?;
+    drop(json);
+    limits.check(manifest.bodies.iter().map(|body| body.size))?;
     let bodies = read_bodies(&manifest.bodies, next_file)?;
     if entries.next().transpose().map_err(damaged)?.is_some() {
         return Err(damaged("it has an entry that the manifest doesn't list"));
     }
     // tar stops before the end of the frame, where zstd's checksum is.
     let mut rest = archive.into_inner();
-    io::copy(&mut rest, &mut io::sink()).map_err(damaged)?;
-    if rest.limit() == 0 {
-        return Err(too_large());
+    let padding =
+        io::copy(&mut rest.by_ref().take(MAX_PADDING), &mut io::sink()).map_err(damaged)?;
+    if padding == MAX_PADDING {
+        return Err(limits.exceeded());
     }
     assemble(manifest, &bodies)
 }
@@ -264,7 +279,7 @@ fn parse_manifest(json: &[u8]) -> Result<Manifest> {
         Err(_) => serde_json::from_slice::<Version>(json).map_or(FORMAT, |version| version.format),
     };
     match format {
-        FORMAT => parsed.map_err(|cause| damaged(format!("{MANIFEST}: {cause}"))),
+        1..=FORMAT => parsed.map_err(|cause| damaged(format!("{MANIFEST}: {cause}"))),
         0 => Err(damaged("there is no format 0")),
         _ => Err(Error::new(
             ErrorKind::NewerFormat,
@@ -281,14 +296,15 @@ fn read_bodies(
 ) -> Result<BTreeMap<String, Body>> {
     let mut bodies = BTreeMap::<String, Body>::new();
     let mut whole = HashSet::new();
+    let mut store = BodyStore::default();
     let mut hash_budget = HASHED_ON_LOAD;
     for entry in entries {
         let path = entry.path();
-        let bytes = next_file(&path, entry.size)?;
+        let bytes = next_file(&path, entry.size.min(WITHOUT_PAGES.unpacked))?;
         let body = match &entry.base {
             None => {
                 whole.insert(&entry.sha256);
-                Body::new(bytes)
+                store.keep(Body::new(bytes))?
             }
             Some(base) => {
                 let base = bodies
@@ -337,7 +353,7 @@ fn assemble(manifest: Manifest, bodies: &BTreeMap<String, Body>) -> Result<Casse
 }
 
 fn check_hash(body: &Body) -> Result<()> {
-    if sha256_hex(body.bytes()) == body.sha256() {
+    if sha256_hex(&body.read()) == body.sha256() {
         return Ok(());
     }
     Err(damaged(format!(

@@ -1,40 +1,55 @@
-//! A response body, shared between exchanges and rebuilt only when something reads it.
+//! A response body, shared between exchanges and rebuilt or read from disk only when something reads it.
 
+use std::borrow::Cow;
 use std::fmt::{self, Write};
+use std::io;
 use std::sync::{Arc, OnceLock};
 
 use sha2::{Digest, Sha256};
 
 use super::delta::Delta;
+use super::store::OnDisk;
 
 #[derive(Clone)]
 pub(crate) struct Body(Arc<Stored>);
 
 struct Stored {
     len: usize,
-    bytes: OnceLock<Vec<u8>>,
-    near_copy: Option<(Body, Delta)>,
+    content: Content,
+    /// What `bytes` rebuilt or read from disk.
+    kept: OnceLock<Vec<u8>>,
     /// For a loaded body this is the manifest's claim, which `verify` tests.
     sha256: OnceLock<String>,
 }
 
+enum Content {
+    Bytes(Vec<u8>),
+    NearCopy(Body, Delta),
+    OnDisk(OnDisk),
+}
+
 impl Body {
-    pub fn new(bytes: Vec<u8>) -> Self {
+    fn of(content: Content, len: usize) -> Self {
         Self(Arc::new(Stored {
-            len: bytes.len(),
-            bytes: bytes.into(),
-            near_copy: None,
+            len,
+            content,
+            kept: OnceLock::new(),
             sha256: OnceLock::new(),
         }))
     }
 
+    pub fn new(bytes: Vec<u8>) -> Self {
+        let len = bytes.len();
+        Self::of(Content::Bytes(bytes), len)
+    }
+
     pub(super) fn near_copy(base: Body, delta: Delta) -> Self {
-        Self(Arc::new(Stored {
-            len: delta.output_len(),
-            bytes: OnceLock::new(),
-            near_copy: Some((base, delta)),
-            sha256: OnceLock::new(),
-        }))
+        let len = delta.output_len();
+        Self::of(Content::NearCopy(base, delta), len)
+    }
+
+    pub(super) fn on_disk(place: OnDisk, len: usize) -> Self {
+        Self::of(Content::OnDisk(place), len)
     }
 
     pub(super) fn claiming(self, sha256: String) -> Self {
@@ -42,22 +57,39 @@ impl Body {
         self
     }
 
+    /// The bytes, which then stay in memory for as long as the body lives. Whatever goes through a crawl's pages
+    /// uses `read`.
     pub fn bytes(&self) -> &[u8] {
-        self.0.bytes.get_or_init(|| {
-            self.0
-                .near_copy
-                .as_ref()
-                .map(|(base, delta)| delta.apply(base.bytes()))
-                .unwrap_or_default()
-        })
+        match &self.0.content {
+            Content::Bytes(bytes) => bytes,
+            _ => self.0.kept.get_or_init(|| self.read().into_owned()),
+        }
+    }
+
+    /// The bytes, for one look. They are empty if the temporary file fails, which `try_read` reports.
+    pub fn read(&self) -> Cow<'_, [u8]> {
+        self.try_read().unwrap_or_default()
+    }
+
+    pub fn try_read(&self) -> io::Result<Cow<'_, [u8]>> {
+        self.read_up_to(self.len())
     }
 
     /// The first `len` bytes, or all of a shorter body, without rebuilding the rest.
     pub fn prefix(&self, len: usize) -> Vec<u8> {
-        match &self.0.near_copy {
-            Some((base, delta)) => delta.apply_up_to(base.bytes(), len),
-            None => self.bytes()[..len.min(self.len())].to_vec(),
-        }
+        self.read_up_to(len.min(self.len()))
+            .unwrap_or_default()
+            .into_owned()
+    }
+
+    fn read_up_to(&self, len: usize) -> io::Result<Cow<'_, [u8]>> {
+        Ok(match (&self.0.content, self.0.kept.get()) {
+            (Content::Bytes(bytes), _) | (_, Some(bytes)) => Cow::Borrowed(&bytes[..len]),
+            (Content::NearCopy(base, delta), None) => {
+                delta.apply_up_to(&base.try_read()?, len).into()
+            }
+            (Content::OnDisk(place), None) => place.read(len)?.into(),
+        })
     }
 
     pub fn len(&self) -> usize {
@@ -65,7 +97,7 @@ impl Body {
     }
 
     pub fn sha256(&self) -> &str {
-        self.0.sha256.get_or_init(|| sha256_hex(self.bytes()))
+        self.0.sha256.get_or_init(|| sha256_hex(&self.read()))
     }
 
     /// Whether it has a living clone.
@@ -85,7 +117,7 @@ impl PartialEq for Body {
             (Some(own), Some(theirs)) if own != theirs => false,
             _ => {
                 self.identity() == other.identity()
-                    || (self.len() == other.len() && self.bytes() == other.bytes())
+                    || (self.len() == other.len() && self.read() == other.read())
             }
         }
     }

@@ -34,6 +34,7 @@ impl Delta {
         self.output_len
     }
 
+    #[cfg(test)]
     pub fn apply(&self, base: &[u8]) -> Vec<u8> {
         self.apply_up_to(base, self.output_len)
     }

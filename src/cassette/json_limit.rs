@@ -3,7 +3,11 @@
 const MAX_VALUES: usize = 8_000_000;
 
 pub(super) fn has_too_many_values(json: &[u8]) -> bool {
-    json.len() > MAX_VALUES && count_values(json) > MAX_VALUES
+    has_more_values(json, MAX_VALUES)
+}
+
+pub(super) fn has_more_values(json: &[u8], most: usize) -> bool {
+    json.len() > most && count_values(json) > most
 }
 
 /// A container counts for more than a plain value, as it takes more.

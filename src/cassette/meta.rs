@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::CrawlRecord;
 use crate::error::Error;
 
 /// Fields with their default value are left out of the manifest.
@@ -22,6 +23,9 @@ pub(crate) struct Meta {
     #[serde(default, skip_serializing_if = "is_default")]
     pub label: Option<String>,
     pub options: Options,
+    /// The list of pages. Format 1 and imports have none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub crawl: Option<CrawlRecord>,
     /// The format that it was imported from. A browser's request then stands for the scanner's too.
     #[serde(default, skip_serializing_if = "is_default")]
     pub imported_from: Option<String>,
@@ -38,6 +42,7 @@ impl Meta {
             recorded_at,
             label: None,
             options,
+            crawl: None,
             imported_from: None,
             edits: Vec::new(),
             verdicts: BTreeMap::new(),

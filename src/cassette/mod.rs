@@ -5,17 +5,20 @@ mod basket_keys;
 mod body;
 mod capture;
 pub(crate) mod coding;
+mod crawl;
 mod delta;
 mod exchange;
 mod har;
 mod headers;
 mod import;
 mod json_limit;
+mod limits;
 mod meta;
 pub(crate) mod redact;
 mod retry;
 mod rewrite;
 pub(crate) mod secrets;
+pub(crate) mod store;
 mod update;
 mod warc;
 
@@ -25,6 +28,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use body::{Body, sha256_hex};
+pub use crawl::PageLimit;
+pub(crate) use crawl::{CrawlOptions, CrawlRecord, MAX_PAGES};
 pub(crate) use exchange::{
     Agent, Cut, Exchange, ExchangeResult, Failure, FailureKind, Key, Response,
 };

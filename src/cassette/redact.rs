@@ -1,15 +1,17 @@
 //! Taking credentials out of a cassette, wherever the site echoed them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use base64::Engine;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
+use super::Key;
 use super::secrets::{
     forms, is_address, is_distinctive, is_secret_name, looks_random, secret_parameters,
 };
+use super::store::BodyStore;
 use super::{
     Agent, Body, Cassette, DnsAnswer, Exchange, ExchangeResult, Headers, basket_keys, coding,
 };
@@ -129,15 +131,56 @@ impl Secrets {
         }
     }
 
+    /// Notes what the site issued. A site may give each page of a crawl a session of its own, and one search for
+    /// thousands of them would fill the memory. So it returns the pages whose secrets are left for a search each.
+    fn add_all_issued<'c>(&mut self, cassette: &'c Cassette) -> HashSet<&'c Key> {
+        const MAX_SEARCHED_TOGETHER: usize = 200;
+        let pages: HashSet<&Url> = cassette
+            .meta
+            .crawl
+            .iter()
+            .flat_map(|crawl| &crawl.pages)
+            .collect();
+        let is_crawled = |key: &Key| {
+            let is_twin = key.url.path().ends_with(".md") && !pages.is_empty();
+            key.step.is_none() && (is_twin || pages.contains(&key.url))
+        };
+        let mut exchanges: Vec<_> = cassette.exchanges.values().collect();
+        exchanges.sort_by_key(|exchange| is_crawled(&exchange.key));
+        let mut left = HashSet::new();
+        for exchange in exchanges {
+            if self.0.len() >= MAX_SEARCHED_TOGETHER && is_crawled(&exchange.key) {
+                left.insert(&exchange.key);
+            } else if let Some(response) = exchange.response() {
+                self.add_issued(&response.headers);
+            }
+        }
+        left
+    }
+
+    /// The exchange without the cookies that it sent, and the secrets that it was issued.
+    fn scrub_alone(exchange: Exchange) -> Exchange {
+        let mut own = Self::default();
+        exchange
+            .request_headers
+            .all("cookie")
+            .for_each(|cookies| own.add_header("cookie", cookies));
+        exchange
+            .response()
+            .into_iter()
+            .for_each(|response| own.add_issued(&response.headers));
+        if own.0.is_empty() {
+            return exchange;
+        }
+        let scrubber = own.scrubber();
+        let body = exchange
+            .response()
+            .map(|response| scrubber.body(&response.body));
+        scrubber.exchange(&exchange, body)
+    }
+
     /// The cassette without these secrets, nor those that the site issued.
     pub fn redact(mut self, cassette: Cassette) -> Cassette {
-        for response in cassette
-            .exchanges
-            .values()
-            .filter_map(|exchange| exchange.response())
-        {
-            self.add_issued(&response.headers);
-        }
         let is_imported = cassette.meta.imported_from.is_some();
         for exchange in cassette.exchanges.values() {
             if is_imported || matches!(exchange.key.agent, Agent::Persona(_)) {
@@ -146,8 +189,12 @@ impl Secrets {
                     .for_each(|key| self.add_value(key));
             }
         }
+        let scrubbed_alone = self.add_all_issued(&cassette);
         let scrubber = self.scrubber();
-        let mut clean = Cassette::new(cassette.meta);
+        let mut clean = Cassette::new(cassette.meta.clone());
+        if let Some(crawl) = &mut clean.meta.crawl {
+            crawl.rewrite(|url| scrubber.url(url), |text| scrubber.text(text));
+        }
         let options = &mut clean.meta.options;
         for url in options.preview.iter_mut().chain([&mut options.url]) {
             *url = scrubber.url(url);
@@ -170,16 +217,33 @@ impl Secrets {
         }
         // Equal bodies become one, so that each is scrubbed, hashed and parsed once.
         let mut bodies = HashMap::new();
-        for exchange in cassette.exchanges.values() {
+        let mut store = BodyStore::default();
+        for recorded in cassette.exchanges.values() {
+            let alone = scrubbed_alone
+                .contains(&recorded.key)
+                .then(|| Self::scrub_alone((**recorded).clone()));
+            let exchange = alone.as_ref().unwrap_or(recorded);
             let body = exchange.response().map(|response| {
+                let scrub = || {
+                    let body = scrubber.body(&response.body);
+                    let is_as_recorded = recorded
+                        .response()
+                        .is_some_and(|own| own.body.identity() == body.identity());
+                    // With no room on disk, a scrubbed copy stays in memory.
+                    if is_as_recorded {
+                        body
+                    } else {
+                        store.keep(body.clone()).unwrap_or(body)
+                    }
+                };
                 bodies
-                    .entry(response.body.bytes())
-                    .or_insert_with(|| scrubber.body(&response.body))
+                    .entry(response.body.sha256().to_owned())
+                    .or_insert_with(scrub)
                     .clone()
             });
             clean.insert(scrubber.exchange(exchange, body));
         }
-        for (mut question, mut answer) in cassette.dns {
+        for (mut question, mut answer) in cassette.dns.clone() {
             question.name = scrubber.text(&question.name).to_lowercase();
             match &mut answer {
                 DnsAnswer::Records(records) => records
@@ -232,8 +296,9 @@ impl Scrubber {
 
     fn body(&self, body: &Body) -> Body {
         // Parsers know gzip by its first bytes, so a file that hides a secret can be kept inflated.
-        let inflated = coding::gunzip(body.bytes(), coding::BULK_LIMIT).unwrap_or_default();
-        let bytes = inflated.as_deref().unwrap_or(body.bytes());
+        let stored = body.read();
+        let inflated = coding::gunzip(&stored, coding::BULK_LIMIT).unwrap_or_default();
+        let bytes = inflated.as_deref().unwrap_or(&stored);
         if self.placeholders.is_empty() || !self.body_finder.is_match(bytes) {
             body.clone()
         } else {

@@ -7,6 +7,7 @@ pub(crate) mod commerce;
 pub(crate) mod data;
 pub(crate) mod discovery;
 pub(crate) mod interfaces;
+pub(crate) mod pages;
 pub(crate) mod render;
 pub(crate) mod shopping;
 pub(crate) mod structure;
@@ -19,7 +20,7 @@ pub(crate) use self::verdict::Verdict;
 use crate::cassette::Persona;
 use crate::report::Severity;
 use crate::site::journey::Journey;
-use crate::site::{Answer, Known, Scope, Site, Unavailable};
+use crate::site::{Answer, CrawledPage, Known, Parsed, Scope, Site, SiteOutline, Unavailable};
 
 pub(crate) struct Check {
     /// Permanent: scripts and baselines name it.
@@ -39,6 +40,10 @@ pub(crate) enum Judge {
     Site(fn(&Site) -> Known<Verdict>),
     Page(fn(&PageView<'_>) -> Known<Verdict>),
     Step(fn(&Site, &Journey) -> Known<Verdict>),
+    /// A recorded page, with its twin and what is known of the rest of the site.
+    CrawledPage(fn(&CrawledPage<'_>) -> Known<Verdict>),
+    /// The site's lists of pages, with which of those are broken.
+    Outline(fn(&SiteOutline, &Parsed) -> Known<Verdict>),
 }
 
 /// What a rubric applies a check to. It names a role and not a URL, so that two recordings' results line up.
@@ -86,6 +91,7 @@ impl Check {
         };
         let verdict = match (self.judge, target) {
             (Judge::Site(judge), _) => judge(site),
+            (Judge::CrawledPage(_) | Judge::Outline(_), _) => Err(out_of_scope()),
             (Judge::Page(judge), Target::Subject) => on_page(judge, site.subject()),
             (Judge::Page(judge), _) => on_page(judge, site.home()),
             (Judge::Step(judge), Target::Journey(persona)) => on_journey(judge, site, persona),
@@ -93,6 +99,33 @@ impl Check {
         };
         verdict.unwrap_or_else(Verdict::from)
     }
+
+    pub fn evaluate_page(&self, page: &CrawledPage<'_>) -> Verdict {
+        let verdict = match self.judge {
+            Judge::Page(judge) => page.answer().and_then(|answer| {
+                judge(&PageView {
+                    answer,
+                    scope: &page.site.scope,
+                })
+            }),
+            Judge::CrawledPage(judge) => judge(page),
+            _ => Err(out_of_scope()),
+        };
+        verdict.unwrap_or_else(Verdict::from)
+    }
+
+    pub fn evaluate_outline(&self, site: &SiteOutline, parsed: &Parsed) -> Verdict {
+        let verdict = match self.judge {
+            Judge::Outline(judge) => judge(site, parsed),
+            _ => Err(out_of_scope()),
+        };
+        verdict.unwrap_or_else(Verdict::from)
+    }
+}
+
+/// For a check that is listed where its scope can't be had. The test of each check's states finds that out.
+fn out_of_scope() -> Unavailable {
+    Unavailable::not_applicable("the check is of another scope")
 }
 
 fn on_journey(

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::Apply;
 use super::environment::expand;
 use crate::cassette::Cassette;
+use crate::cassette::PageLimit;
 use crate::error::{Error, Result};
 #[cfg(feature = "record")]
 use crate::record::Recorder;
@@ -25,6 +26,14 @@ pub(crate) struct RecordKeys {
     pub public_url: Option<String>,
     /// Also walk the shopping journey, which puts an item in two baskets.
     pub journey: bool,
+    /// How many pages to record beyond the rubrics' sample, or "all". The default is 50, and all for a folder.
+    #[serde(deserialize_with = "page_limit")]
+    #[schemars(with = "Option<CountOrAll>")]
+    pub pages: Option<PageLimit>,
+    /// A page that is always recorded.
+    pub page: Vec<String>,
+    /// Pages that the crawl never asks for, such as "/archive/**".
+    pub exclude: Vec<String>,
     /// With the journey, also shop through the site's UCP service.
     pub ucp: bool,
     /// The URL of the UCP profile of the agent to shop as.
@@ -65,6 +74,27 @@ pub(crate) struct RecordKeys {
     pub label: Option<String>,
 }
 
+/// A number of pages, or "all".
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "pages must be a number, or \"all\"")]
+enum CountOrAll {
+    Count(usize),
+    Text(String),
+}
+
+fn page_limit<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<PageLimit>, D::Error> {
+    let text = match CountOrAll::deserialize(deserializer)? {
+        CountOrAll::Count(count) => count.to_string(),
+        CountOrAll::Text(text) => text,
+    };
+    let limit = text
+        .parse()
+        .map_err(|_| serde::de::Error::custom("pages must be from 0 to 50000, or \"all\""))?;
+    Ok(Some(limit))
+}
+
 impl RecordKeys {
     /// The keys that name files.
     pub(super) fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
@@ -89,6 +119,7 @@ impl RecordKeys {
         keys.header
             .iter_mut()
             .chain(&mut keys.redact)
+            .chain(&mut keys.page)
             .chain(&mut keys.allow_host)
             .chain(&mut keys.connect_to)
             .chain(&mut keys.label)
@@ -115,6 +146,9 @@ impl RecordKeys {
             .apply(self.ucp.then_some(true), Recorder::ucp)
             .apply(self.agent_profile, Recorder::agent_profile)
             .apply(self.public_url, Recorder::public_url)
+            .apply(self.pages, Recorder::pages)
+            .apply(self.page, Recorder::page)
+            .apply(self.exclude, Recorder::exclude)
             .apply(self.product, Recorder::product)
             .apply(self.feed, Recorder::feed)
             .apply(self.cart, Recorder::cart)

@@ -4,5 +4,6 @@ pub(crate) mod dates;
 pub(crate) mod page;
 pub(crate) mod route;
 pub(crate) mod tax;
+pub(crate) mod template;
 pub(crate) mod wall;
 pub(crate) mod words;

@@ -1,9 +1,12 @@
 //! robots.txt, by RFC 9309, keeping the line of every rule.
 
+use std::time::Duration;
+
 use super::{Span, lines};
 
 /// RFC 9309 lets a crawler stop at 500 KiB.
 const MAX_TEXT: usize = 2 << 20;
+const MAX_CRAWL_DELAY: Duration = Duration::from_secs(86_400);
 
 #[derive(Debug, Default)]
 pub(crate) struct Robots {
@@ -19,6 +22,7 @@ pub(crate) struct Group {
     /// Lower-case tokens.
     pub agents: Vec<(String, Span)>,
     pub rules: Vec<Rule>,
+    crawl_delay: Option<Duration>,
 }
 
 #[derive(Debug)]
@@ -64,6 +68,15 @@ impl Robots {
                         });
                     }
                 }
+                "crawldelay" => {
+                    let seconds = value
+                        .parse()
+                        .ok()
+                        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+                    if let Some(group) = robots.groups.last_mut() {
+                        group.crawl_delay = seconds.map(|delay| delay.min(MAX_CRAWL_DELAY));
+                    }
+                }
                 "sitemap" if !value.is_empty() => robots.sitemaps.push((value.to_owned(), span)),
                 "agentmap" if !value.is_empty() => robots.agent_maps.push(value.to_owned()),
                 "contentsignal" | "contentusage" if value.contains('=') => {
@@ -73,6 +86,15 @@ impl Robots {
             }
         }
         robots
+    }
+
+    /// The pause between requests that the `*` group asks for. It is no part of RFC 9309.
+    pub fn crawl_delay(&self) -> Option<Duration> {
+        let for_everyone = self
+            .groups
+            .iter()
+            .filter(|group| group.agents.iter().any(|(token, _)| token == "*"));
+        for_everyone.filter_map(|group| group.crawl_delay).max()
     }
 
     pub fn agents(&self) -> impl Iterator<Item = &(String, Span)> {

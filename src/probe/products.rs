@@ -20,7 +20,7 @@ const MAX_TRIED: usize = 12;
 
 type Sampled = Vec<(Url, Known<ProductPage>)>;
 
-fn is_product_page(page: &Page) -> bool {
+pub(super) fn is_product_page(page: &Page) -> bool {
     let is_declared = page
         .product()
         .is_some_and(|product| !product.offers.is_empty() || is_product_url(&page.url))

@@ -8,11 +8,12 @@ use url::Url;
 use super::client::Ask;
 use super::{MADE_UP, Probe, distinct};
 use crate::cassette::{Agent, Cut, FailureKind};
+use crate::extract::page::Page;
 use crate::extract::words::Topic;
 use crate::formats::Unreadable;
 use crate::formats::html::Node;
 use crate::formats::json::Loose;
-use crate::site::{Answer, Fetch, File, Known, Reason, Unavailable, path_of};
+use crate::site::{Answer, Fetch, File, Known, Reason, Scope, Unavailable, path_of};
 
 /// A catch-all that isn't HTML is a short notice.
 const MAX_NOTICE: usize = 64 << 10;
@@ -125,6 +126,48 @@ pub(super) fn skeleton(text: &str, url: &Url) -> String {
     text.split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.contains(|c: char| c.is_ascii_digit()))
         .collect()
+}
+
+/// What a made-up path gets with a 200, without what varies in it.
+pub(super) fn catch_all_text(made_up: &Fetch) -> Option<String> {
+    let answer = made_up.answer().filter(|answer| answer.status() == 200)?;
+    Some(skeleton(answer.page().text(), answer.url()))
+}
+
+/// The page that a fetch ends at, unless that is home, the site's catch-all or an error page sent as a 200.
+pub(super) fn served_page(
+    fetch: &Fetch,
+    scope: &Scope,
+    catch_all: impl FnOnce() -> Option<String>,
+) -> Known<Answer> {
+    let answer = fetch.page()?;
+    let absent = |why: &str, reason| {
+        let message = format!("{} is not served: {why}", path_of(&fetch.url));
+        Err(Unavailable::absent(message)
+            .because(reason)
+            .at(answer.cite()))
+    };
+    if answer.text().trim().is_empty() {
+        absent("the body is empty", Reason::Other)
+    } else if scope.is_home(answer.url()) && !scope.is_home(&fetch.url) {
+        absent("it redirects to home", Reason::Other)
+    } else if catch_all().is_some_and(|text| text == skeleton(answer.page().text(), answer.url())) {
+        absent("a made-up path gets the same page", Reason::SoftNotFound)
+    } else if says_not_found(answer.page()) {
+        absent("it is an error page", Reason::SoftNotFound)
+    } else {
+        Ok(answer.clone())
+    }
+}
+
+/// An article about the error has the same words in its title, and much more to say.
+fn says_not_found(page: &Page) -> bool {
+    const MAX_APOLOGY: usize = 600;
+    let says_so = |node: Node<'_>| Topic::NotFound.is_in(&node.text());
+    page.title().is_some_and(says_so)
+        && page.dom.all("h1").all(says_so)
+        && page.product().is_none()
+        && page.body_text(2 * MAX_APOLOGY).len() < MAX_APOLOGY
 }
 
 impl Probe<'_> {
@@ -318,33 +361,7 @@ impl Probe<'_> {
     /// A page of the site, and not its catch-all or an error page sent as a 200.
     pub(super) async fn served_page(&self, url: Url) -> Known<Answer> {
         let (fetch, made_up) = join!(self.browse(url), self.made_up_page());
-        let answer = fetch.page()?;
-        let page = answer.page();
-        let absent = |why: &str| {
-            Err(
-                Unavailable::absent(format!("{} is not served: {why}", path_of(&fetch.url)))
-                    .at(answer.cite()),
-            )
-        };
-        let says_not_found = |node: Node<'_>| Topic::NotFound.is_in(&node.text());
-        let is_catch_all = |other: &Answer| {
-            other.status() == 200
-                && skeleton(page.text(), answer.url()) == skeleton(other.page().text(), other.url())
-        };
-        if answer.text().trim().is_empty() {
-            absent("the body is empty")
-        } else if self.scope.is_home(answer.url()) && !self.scope.is_home(&fetch.url) {
-            absent("it redirects to home")
-        } else if made_up.answer().is_some_and(is_catch_all) {
-            absent("a made-up path gets the same page")
-        } else if page.title().is_some_and(says_not_found)
-            && page.dom.all("h1").all(says_not_found)
-            && page.product().is_none()
-        {
-            absent("it is an error page")
-        } else {
-            Ok(answer.clone())
-        }
+        served_page(&fetch, &self.scope, || catch_all_text(&made_up))
     }
 
     /// What home points to with this relation, by tag or by header.

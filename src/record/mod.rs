@@ -5,6 +5,7 @@ mod knock;
 mod link_memory;
 #[cfg(feature = "mock")]
 mod on_demand;
+mod pages;
 mod run;
 mod settings;
 mod ucp;
@@ -18,6 +19,7 @@ use std::time::Duration;
 pub(crate) use self::on_demand::{Fetcher, source_of};
 pub(crate) use self::settings::parse_url;
 use crate::cassette::Cassette;
+use crate::cassette::PageLimit;
 use crate::cassette::redact::Secrets;
 use crate::error::{Error, ErrorKind, Result};
 use crate::transport::run_online;
@@ -39,6 +41,9 @@ pub struct Recorder {
     folder: Option<PathBuf>,
     public_url: Option<String>,
     journey: bool,
+    pages: Option<PageLimit>,
+    named_pages: Vec<String>,
+    excluded: Vec<String>,
     ucp: bool,
     agent_profile: Option<String>,
     products: Vec<String>,

@@ -131,6 +131,7 @@ impl Recorder {
             .products
             .iter()
             .chain(&self.feed)
+            .chain(&self.named_pages)
             .chain(&self.cart)
             .chain(&self.checkout)
             .filter_map(|url| target.join(url).ok());
@@ -197,7 +198,8 @@ impl Recorder {
         let agent = self.ucp_agent(&place)?;
         place.ucp = agent.as_ref().map(|agent| agent.options.clone());
         let now = Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default();
-        let meta = Meta {
+        let plan = self.crawl_plan(&place)?;
+        let mut meta = Meta {
             label: self.label.clone(),
             ..Meta::new(self.stored_options(place), now)
         };
@@ -211,9 +213,11 @@ impl Recorder {
         if let End::Failed(key, failure) = probe::home(&tape, &meta.options, &parsed).await.end {
             return Err(self.unreachable(&meta.options, &key.url, &failure));
         }
-        probe::run(&tape, &meta, &parsed).await;
+        let site = probe::run(&tape, &meta, &parsed).await;
+        let crawl = probe::crawl::discover(&tape, &site, &meta.options, plan).await;
         // Redacting needs the memory that the parsed pages hold.
-        drop(parsed);
+        drop((site, parsed));
+        meta.crawl = Some(crawl);
         let cassette = self
             .secrets
             .clone()

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-/// One of the two ways of scoring.
+/// A set of checks: one of the two ways of scoring, or the checks that stand beside them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -12,6 +12,8 @@ pub enum Rubric {
     Ari,
     /// readiness-v2.
     Readiness,
+    /// The site checks, on every recorded page. They earn no points.
+    Site,
 }
 
 /// What a check asks, why, and how to pass it.
@@ -42,6 +44,7 @@ impl Rubric {
         match self {
             Self::Ari => "ARI-100",
             Self::Readiness => "readiness-v2",
+            Self::Site => "site",
         }
     }
 }

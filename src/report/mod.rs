@@ -6,6 +6,7 @@ mod journey;
 pub(crate) mod outcome;
 mod readiness;
 mod scale;
+mod site;
 mod source;
 
 pub use ari::{
@@ -22,9 +23,12 @@ pub(crate) use scale::display_as_json;
 pub use scale::{Grade, Level, Severity, Stage, State, Status, Tier};
 use schemars::JsonSchema;
 use serde::Serialize;
+pub use site::{PageReport, SiteCheck, SiteReport, TemplateReport};
 pub use source::Source;
 
 pub use crate::formats::stock::Availability;
+use crate::formats::{money, shorten};
+use crate::site::ProductPage;
 pub use crate::site::crawlers::{CrawlerRole, CrawlerVerdict};
 
 /// The version of the JSON's shape. Keys are added within a version, and never removed or changed.
@@ -47,6 +51,8 @@ pub struct Report {
     pub readiness: ReadinessReport,
     /// What an agent would take away from each sampled product page.
     pub products: Vec<Product>,
+    /// Every recorded page, and the site checks on them.
+    pub site: SiteReport,
 }
 
 /// A product as its page's markup gives it, or else its text.
@@ -64,6 +70,19 @@ pub struct Product {
     pub currency: Option<String>,
     /// Whether it can be bought.
     pub availability: Option<Availability>,
+}
+
+impl Product {
+    pub(crate) fn of(page: &ProductPage) -> Self {
+        let (price, currency) = page.price().unzip();
+        Self {
+            url: page.answer.url().to_string(),
+            name: page.name().map(|name| shorten(&name, 200)),
+            price: price.map(money::display),
+            currency: currency.flatten().map(str::to_owned),
+            availability: page.availability(),
+        }
+    }
 }
 
 /// Rounds a number of points for a report. Zero has no sign.

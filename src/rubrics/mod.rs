@@ -3,6 +3,7 @@
 pub(crate) mod ari;
 pub(crate) mod readiness;
 mod result;
+pub(crate) mod site;
 
 use self::ari::{AriEntry, Domain};
 use self::readiness::Observer;

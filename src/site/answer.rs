@@ -47,6 +47,10 @@ impl Deref for Answer {
 }
 
 impl Answer {
+    pub fn exchange(&self) -> &Arc<Exchange> {
+        &self.0.exchange
+    }
+
     pub fn key(&self) -> &Key {
         &self.0.exchange.key
     }
@@ -129,6 +133,11 @@ impl Answer {
     /// Whether it is the page that `other` is, at the same address.
     pub fn reads_as(&self, other: &Self) -> bool {
         self.url() == other.url() && self.has_same_content(other)
+    }
+
+    /// Whether it is a web page, by its start or its media type, and not a download or a feed.
+    pub fn is_page(&self) -> bool {
+        self.is_html() || self.media_type().contains("html")
     }
 
     /// How messages name it.

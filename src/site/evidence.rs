@@ -54,6 +54,8 @@ pub(crate) enum UnavailableKind {
 pub(crate) enum Reason {
     /// The site answered with this status.
     Status(u16),
+    /// A 200 brought an error page, or the page that every made-up path gets.
+    SoftNotFound,
     /// It stalled, broke off or was throttled on every try, while the site answered others.
     LastingFailure,
     /// The shop wants an account before it takes an item.

@@ -1,12 +1,13 @@
 //! A request followed through its redirects, and the files that such requests find.
 
 use std::ops::Deref;
+use std::sync::Arc;
 
 use serde_json::Value;
 use url::Url;
 
 use super::{Answer, Cite, Known, Reason, Unavailable, UnavailableKind, path_of};
-use crate::cassette::{Control, Failure, FailureKind, Key, Retry};
+use crate::cassette::{Control, Exchange, Failure, FailureKind, Key, Retry};
 
 #[derive(Clone)]
 pub(crate) struct Fetch {
@@ -33,6 +34,14 @@ impl Fetch {
             End::Answered(answer) => Some(answer),
             _ => None,
         }
+    }
+
+    /// The answers on the way, and the last one.
+    pub fn exchanges(&self) -> Vec<Arc<Exchange>> {
+        let answers = self.redirects.iter().chain(self.answer());
+        answers
+            .map(|answer| Arc::clone(answer.exchange()))
+            .collect()
     }
 
     pub fn failure_kind(&self) -> Option<FailureKind> {

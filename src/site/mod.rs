@@ -1,12 +1,15 @@
 //! What the probe found, as parsed facts. Checks read this and nothing else.
 
 mod answer;
+mod citation;
 mod citing;
+mod crawled;
 pub(crate) mod crawlers;
 mod evidence;
 mod fetch;
 pub(crate) mod journey;
 mod link_policy;
+mod page_id;
 mod parsed;
 pub(crate) mod protocol;
 mod refresh;
@@ -16,12 +19,15 @@ mod treatment;
 mod urls;
 
 pub(crate) use answer::Answer;
+pub(crate) use citation::{Citation, Detached};
+pub(crate) use crawled::{CrawledPage, Entry, FeedIndex, Listings, SiteOutline, TwinStyle};
 pub(crate) use evidence::{
     Cite, Known, Need, Place, Reason, Unavailable, UnavailableKind, all_known,
 };
 pub(crate) use fetch::{Cited, End, Fetch, File};
 use jiff::Timestamp;
 pub(crate) use link_policy::{Errand, LinkPolicy, Provenance};
+pub(crate) use page_id::PageId;
 pub(crate) use parsed::Parsed;
 pub(crate) use scope::{Scope, is_same_page, path_of};
 pub(crate) use shop::{Listing, ProductPage, Shop, UcpService};

@@ -54,6 +54,11 @@ impl Parsed {
         )
     }
 
+    /// Whether a reader who only quotes from bodies should start afresh.
+    pub fn holds_much(&self) -> bool {
+        self.budget.used.get() > 16 * HEAVY
+    }
+
     pub fn is_crowded(&self) -> bool {
         self.budget.used.get() > PARSE_BUDGET / 3
     }
@@ -142,7 +147,12 @@ impl Document {
 
     fn decoded(&self) -> Result<&Text, &Unreadable> {
         let decode = || {
-            let text = self.decode(self.body.bytes())?;
+            let bytes = self.body.try_read().map_err(|cause| {
+                Unreadable::because(format!(
+                    "the body can't be read from its temporary file: {cause}"
+                ))
+            })?;
+            let text = self.decode(&bytes)?;
             self.grow(text.len()).map(|()| text)
         };
         self.facts.text.get_or_init(decode).as_ref()

@@ -218,6 +218,26 @@ impl ProductPage {
         ))
     }
 
+    /// The markup and the text, if they disagree on whether the product can be bought.
+    pub fn stock_contradiction(&self) -> Option<[Cite; 2]> {
+        let product = self.page().product()?;
+        let (shown, span) = self.page().visible_offer().stock.clone()?;
+        // With variants, the text may speak of another one than the markup's first.
+        let mut marked = product
+            .offers
+            .iter()
+            .filter_map(|offer| offer.availability)
+            .peekable();
+        (marked.peek().is_some()
+            && marked.all(|marked| marked.can_be_bought() != shown.can_be_bought()))
+        .then(|| {
+            [
+                self.answer.cite_span(product.span.clone()),
+                self.answer.cite_span(span),
+            ]
+        })
+    }
+
     pub fn is_sold_out(&self) -> bool {
         self.availability() == Some(Availability::OutOfStock)
     }

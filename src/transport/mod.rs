@@ -1,5 +1,6 @@
 //! Answering a request: live, from a folder, or replayed.
 
+mod allowance;
 #[cfg(feature = "record")]
 pub(crate) mod chat;
 #[cfg(feature = "http-client")]
@@ -9,6 +10,7 @@ pub(crate) mod folder;
 #[cfg(feature = "record")]
 pub(crate) mod live;
 pub(crate) mod matcher;
+mod overlay;
 #[cfg(feature = "record")]
 pub(crate) mod tape;
 
@@ -17,6 +19,8 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 
+pub(crate) use self::allowance::Allowance;
+pub(crate) use self::overlay::Overlay;
 use crate::cassette::{Cassette, DnsAnswer, DnsQuestion, Exchange, Headers, Key};
 #[cfg(any(feature = "record", feature = "mock"))]
 use crate::error::{Error, ErrorKind, Result};
@@ -25,6 +29,9 @@ use crate::error::{Error, ErrorKind, Result};
 pub(crate) trait Transport {
     fn send<'a>(&'a self, request: &'a Request) -> LocalBoxFuture<'a, Option<Arc<Exchange>>>;
     fn lookup<'a>(&'a self, question: &'a DnsQuestion) -> LocalBoxFuture<'a, Option<DnsAnswer>>;
+
+    /// Raises the limits of a recording for a part of a crawl. A replay has none.
+    fn allow(&self, _: Allowance) {}
 }
 
 /// Replay reads only the key. The rest tells a live transport what to send.

@@ -11,15 +11,24 @@ use futures_util::future::LocalBoxFuture;
 use tokio::sync::OnceCell;
 use url::Url;
 
-use super::{Request, Transport};
+use super::{Allowance, Request, Transport};
+use crate::cassette::store::BodyStore;
 use crate::cassette::{
-    Cassette, DnsAnswer, DnsQuestion, Exchange, ExchangeResult, Failure, Key, Meta, Response,
+    Cassette, DnsAnswer, DnsQuestion, Exchange, ExchangeResult, Failure, FailureKind, Key, Meta,
+    Response,
 };
 
 const MAX_REQUESTS: usize = 400;
 /// These two keep a recording well within what a cassette and its manifest may unpack to.
 const MAX_BODY_BYTES: usize = 384 << 20;
 const MAX_HEADER_BYTES: usize = 8 << 20;
+/// What each page of a crawl adds to those two, and the most that a whole crawl does.
+const BODY_BYTES_FOR_A_PAGE: usize = 4 << 20;
+const HEADER_BYTES_FOR_A_PAGE: usize = 16 << 10;
+const MAX_BODY_BYTES_OF_A_CRAWL: u64 = 28 << 30;
+const MAX_HEADER_BYTES_OF_A_CRAWL: usize = 128 << 20;
+/// What a header costs in a manifest beside its name and value, at least.
+const HEADER_OVERHEAD: usize = 32;
 
 type ExchangeSlot = Rc<OnceCell<Option<Arc<Exchange>>>>;
 
@@ -31,8 +40,46 @@ pub(crate) struct Tape<'a> {
     jars: RefCell<HashMap<String, CookieStore>>,
     dns: RefCell<BTreeMap<DnsQuestion, DnsAnswer>>,
     answered: Cell<usize>,
-    body_room: Cell<usize>,
-    header_room: Cell<usize>,
+    /// The requests that a crawl is about to make, with those made so far.
+    expected: Cell<usize>,
+    max_requests: Cell<usize>,
+    bodies: Cell<ByteLimit>,
+    headers: Cell<ByteLimit>,
+    store: RefCell<BodyStore>,
+}
+
+#[derive(Clone, Copy)]
+struct ByteLimit {
+    used: u64,
+    limit: u64,
+}
+
+impl ByteLimit {
+    fn new(limit: usize) -> Self {
+        Self {
+            used: 0,
+            limit: limit as u64,
+        }
+    }
+
+    fn raised(self, bytes: usize, at_most: u64) -> Self {
+        Self {
+            limit: at_most.min(self.limit + bytes as u64),
+            ..self
+        }
+    }
+
+    /// `what` follows the limit in the message.
+    fn with(self, bytes: usize, what: &str) -> Result<Self, Failure> {
+        let used = self.used + bytes as u64;
+        if used > self.limit {
+            return Err(Failure::limit(format_args!(
+                "{} MiB{what}",
+                self.limit >> 20
+            )));
+        }
+        Ok(Self { used, ..self })
+    }
 }
 
 impl<'a> Tape<'a> {
@@ -46,8 +93,11 @@ impl<'a> Tape<'a> {
             jars: RefCell::default(),
             dns: RefCell::default(),
             answered: Cell::new(0),
-            body_room: Cell::new(MAX_BODY_BYTES),
-            header_room: Cell::new(MAX_HEADER_BYTES),
+            expected: Cell::new(0),
+            max_requests: Cell::new(MAX_REQUESTS),
+            bodies: Cell::new(ByteLimit::new(MAX_BODY_BYTES)),
+            headers: Cell::new(ByteLimit::new(MAX_HEADER_BYTES)),
+            store: RefCell::default(),
         }
     }
 
@@ -74,38 +124,38 @@ impl<'a> Tape<'a> {
                 ExchangeResult::Failure(limit),
             )))
         };
-        if self.slots.borrow().len() > MAX_REQUESTS {
-            return beyond(Failure::limit(format_args!("{MAX_REQUESTS} requests")));
+        let max_requests = self.max_requests.get();
+        if self.slots.borrow().len() > max_requests {
+            return beyond(Failure::limit(format_args!("{max_requests} requests")));
         }
-        let exchange = self.source.send(&self.with_cookies(request)).await;
+        let mut exchange = self.source.send(&self.with_cookies(request)).await?;
         self.answered.update(|count| count + 1);
-        (self.on_progress)(self.answered.get(), self.slots.borrow().len());
-        match exchange
-            .as_deref()
-            .and_then(Exchange::response)
-            .map(|response| self.make_room(response))
+        (self.on_progress)(
+            self.answered.get(),
+            self.slots.borrow().len().max(self.expected.get()),
+        );
+        if let ExchangeResult::Response(response) = &mut Arc::make_mut(&mut exchange).outcome
+            && let Err(limit) = self.keep(response)
         {
-            Some(Err(limit)) => beyond(limit),
-            _ => exchange,
+            return beyond(limit);
         }
+        Some(exchange)
     }
 
-    fn make_room(&self, response: &Response) -> Result<(), Failure> {
-        let header_bytes = response
-            .headers
-            .iter()
-            .map(|(name, value)| name.len() + value.len())
+    fn keep(&self, response: &mut Response) -> Result<(), Failure> {
+        let pairs = response.headers.iter();
+        let header_bytes = pairs
+            .map(|(name, value)| name.len() + value.len() + HEADER_OVERHEAD)
             .sum();
-        let for_headers = self.header_room.get().checked_sub(header_bytes);
-        let for_headers = for_headers.ok_or_else(|| {
-            Failure::limit(format_args!("{} MiB of headers", MAX_HEADER_BYTES >> 20))
+        let headers = self.headers.get().with(header_bytes, " of headers")?;
+        self.bodies
+            .set(self.bodies.get().with(response.body.len(), "")?);
+        self.headers.set(headers);
+        let kept = self.store.borrow_mut().keep(response.body.clone());
+        response.body = kept.map_err(|error| Failure {
+            kind: FailureKind::Limit,
+            detail: error.to_string(),
         })?;
-        let for_bodies = self.body_room.get().checked_sub(response.body.len());
-        self.body_room.set(
-            for_bodies
-                .ok_or_else(|| Failure::limit(format_args!("{} MiB", MAX_BODY_BYTES >> 20)))?,
-        );
-        self.header_room.set(for_headers);
         Ok(())
     }
 
@@ -148,6 +198,26 @@ impl<'a> Tape<'a> {
 }
 
 impl Transport for Tape<'_> {
+    fn allow(&self, allowance: Allowance) {
+        let pages = allowance.pages;
+        self.expected.set(self.slots.borrow().len() + pages);
+        self.max_requests
+            .update(|limit| limit + allowance.requests());
+        self.bodies.update(|bodies| {
+            bodies.raised(
+                pages.saturating_mul(BODY_BYTES_FOR_A_PAGE),
+                MAX_BODY_BYTES_OF_A_CRAWL,
+            )
+        });
+        self.headers.update(|headers| {
+            headers.raised(
+                pages * HEADER_BYTES_FOR_A_PAGE,
+                MAX_HEADER_BYTES_OF_A_CRAWL as u64,
+            )
+        });
+        self.source.allow(allowance);
+    }
+
     fn send<'a>(&'a self, request: &'a Request) -> LocalBoxFuture<'a, Option<Arc<Exchange>>> {
         async move {
             let slot = Rc::clone(

@@ -244,12 +244,12 @@ fn a_file_that_lacks_only_its_last_bytes_is_damaged() {
 #[test]
 fn a_newer_format_asks_for_an_upgrade_and_a_new_field_is_ignored() {
     assert_refused(
-        &with_manifest(|manifest| manifest["format"] = json!(2)),
+        &with_manifest(|manifest| manifest["format"] = json!(FORMAT + 1)),
         ErrorKind::NewerFormat,
         "upgrade",
     );
     assert_refused(
-        &with_manifest(|manifest| *manifest = json!({"format": 2})),
+        &with_manifest(|manifest| *manifest = json!({"format": FORMAT + 1})),
         ErrorKind::NewerFormat,
         "upgrade",
     );
@@ -327,16 +327,16 @@ fn a_wrong_hash_is_refused_on_loading_or_for_a_large_body_by_verify() {
 
 #[test]
 fn oversize_claims_are_refused() {
-    for size in [MAX_UNPACKED, u64::MAX] {
+    for size in [WITHOUT_PAGES.unpacked, u64::MAX] {
         let file = with_manifest(|manifest| manifest["bodies"][0]["size"] = json!(size));
         assert_refused(&file, ErrorKind::TooLarge, "1 GiB");
     }
     let crowded = with_manifest(|manifest| {
-        manifest["bodies"] = json!(vec![manifest["bodies"][0].clone(); MAX_ENTRIES])
+        manifest["bodies"] = json!(vec![manifest["bodies"][0].clone(); WITHOUT_PAGES.entries])
     });
     assert_refused(&crowded, ErrorKind::TooLarge, "10,000");
     for (entry, kind, words) in [
-        (0, ErrorKind::TooLarge, "64 MiB"),
+        (0, ErrorKind::TooLarge, "256 MiB"),
         (1, ErrorKind::Damaged, "larger than"),
     ] {
         let file = repack(&small_files(), |index, header| {
@@ -350,6 +350,6 @@ fn oversize_claims_are_refused() {
 
 #[test]
 fn what_the_reader_would_refuse_is_not_written() {
-    let crowded = cassette_of((0..MAX_ENTRIES).map(|index| page(index.to_string())));
+    let crowded = cassette_of((0..WITHOUT_PAGES.entries).map(|index| page(index.to_string())));
     assert_eq!(crowded.to_bytes().unwrap_err().kind(), ErrorKind::TooLarge);
 }

@@ -47,7 +47,7 @@ pub(crate) const INDEXABLE: Check = Check {
     judge: Judge::Page(indexable),
 };
 
-fn indexable(view: &PageView<'_>) -> Known<Verdict> {
+pub(crate) fn indexable(view: &PageView<'_>) -> Known<Verdict> {
     let name = view.name();
     match robots_rules(view)
         .into_iter()

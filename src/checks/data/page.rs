@@ -151,7 +151,7 @@ pub(crate) const JSONLD_VALID: Check = Check {
     judge: Judge::Page(jsonld_valid),
 };
 
-fn jsonld_valid(view: &PageView<'_>) -> Known<Verdict> {
+pub(crate) fn jsonld_valid(view: &PageView<'_>) -> Known<Verdict> {
     let blocks = &view.page().markup().blocks;
     match (
         blocks

@@ -24,20 +24,7 @@ fn product_facts(site: &Site) -> Known<Verdict> {
                 subject.cite(),
             );
         };
-        let offer = product.offer();
-        let facts = [
-            ("a price", offer.is_some_and(|offer| offer.price.is_some())),
-            (
-                "a currency",
-                offer.is_some_and(|offer| offer.currency.is_some()),
-            ),
-            ("availability", product.availability().is_some()),
-        ];
-        let missing: Vec<_> = facts
-            .iter()
-            .filter(|(_, is_there)| !is_there)
-            .map(|(name, _)| *name)
-            .collect();
+        let missing = product.missing_facts();
         let cite = subject.cite_span(product.span.clone());
         match (missing.is_empty(), product.is_json_ld) {
             (true, true) => pass("the offer has price, currency and availability", cite),

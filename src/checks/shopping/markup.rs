@@ -167,26 +167,7 @@ fn schema_availability(site: &Site) -> Known<Verdict> {
                 .any(|offer| offer.availability_text.is_some())
         })
     };
-    let contradictions = pages.iter().filter_map(|page| {
-        let (product, (shown, span)) = (
-            page.page().product()?,
-            page.page().visible_offer().stock.clone()?,
-        );
-        // With variants, the text may speak of another one than the markup's first.
-        let mut marked = product
-            .offers
-            .iter()
-            .filter_map(|offer| offer.availability)
-            .peekable();
-        (marked.peek().is_some()
-            && marked.all(|marked| marked.can_be_bought() != shown.can_be_bought()))
-        .then(|| {
-            [
-                page.answer.cite_span(product.span.clone()),
-                page.answer.cite_span(span),
-            ]
-        })
-    });
+    let contradictions = pages.iter().filter_map(|page| page.stock_contradiction());
     Ok(Verdict::citing(cite_pages(&pages))
         .finding(
             High,

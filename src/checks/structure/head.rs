@@ -84,7 +84,7 @@ pub(crate) const LANG: Check = Check {
     judge: Judge::Page(lang),
 };
 
-fn lang(view: &PageView<'_>) -> Known<Verdict> {
+pub(crate) fn lang(view: &PageView<'_>) -> Known<Verdict> {
     let cite = view
         .page()
         .dom

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use crate::PageLimit;
 use crate::config::RecordKeys;
 
 #[derive(Args, Clone)]
@@ -15,6 +16,15 @@ pub(in crate::cli) struct RecordFlags {
     /// Also walk the shopping journey, which puts an item in two baskets
     #[arg(long)]
     journey: bool,
+    /// Pages to record beyond the rubrics' sample [default: 50, and all for a folder]
+    #[arg(long, value_name = "N|all")]
+    pages: Option<PageLimit>,
+    /// A page that is always recorded
+    #[arg(long, value_name = "PATH")]
+    page: Vec<String>,
+    /// Pages that the crawl never asks for, such as '/archive/**'
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
     /// With --journey: also shop through the site's UCP service, and cancel the cart and the checkout
     #[arg(long)]
     ucp: bool,
@@ -79,6 +89,9 @@ impl From<RecordFlags> for RecordKeys {
         Self {
             public_url: flags.public_url,
             journey: flags.journey,
+            pages: flags.pages,
+            page: flags.page,
+            exclude: flags.exclude,
             ucp: flags.ucp,
             agent_profile: flags.agent_profile,
             product: flags.product,

@@ -6,6 +6,7 @@ mod buying;
 mod cart;
 mod checkout;
 mod choice;
+mod content;
 mod form;
 pub(crate) mod markup;
 mod offer;

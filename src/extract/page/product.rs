@@ -48,6 +48,24 @@ pub(crate) struct Offer {
 }
 
 impl ProductMarkup {
+    /// Which of a price, a currency and availability its offer lacks.
+    pub fn missing_facts(&self) -> Vec<&'static str> {
+        let offer = self.offer();
+        let facts = [
+            ("a price", offer.is_some_and(|offer| offer.price.is_some())),
+            (
+                "a currency",
+                offer.is_some_and(|offer| offer.currency.is_some()),
+            ),
+            ("availability", self.availability().is_some()),
+        ];
+        facts
+            .into_iter()
+            .filter(|(_, is_there)| !is_there)
+            .map(|(name, _)| name)
+            .collect()
+    }
+
     /// `None` on a listing, where there are many products and the heading names none of them.
     pub(super) fn main_of(page: &Page) -> Option<Self> {
         let own = page.markup().things().filter(|thing| {

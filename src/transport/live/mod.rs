@@ -31,6 +31,7 @@ use self::dns::Dns;
 use self::guard::Guard;
 use self::pace::Pace;
 use self::retry::{Controls, Tried};
+use super::Allowance;
 use super::{Request, Stream, Transport};
 use crate::cassette::redact::PLACEHOLDER;
 use crate::cassette::{
@@ -261,6 +262,10 @@ impl Live {
 }
 
 impl Transport for Live {
+    fn allow(&self, allowance: Allowance) {
+        self.pace.allow(allowance);
+    }
+
     fn send<'a>(&'a self, request: &'a Request) -> LocalBoxFuture<'a, Option<Arc<Exchange>>> {
         async move {
             let (tried, retry) = self.insist(request).await;

@@ -1,6 +1,6 @@
 //! How many requests may be in flight, how often one may start, and until when.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tokio::sync::Semaphore;
@@ -10,6 +10,7 @@ use super::Settings;
 use super::attempt::{Attempt, MAX_IN_FLIGHT, Received};
 use super::brake::{Brake, is_throttling};
 use crate::cassette::Failure;
+use crate::transport::Allowance;
 
 /// What a try needs, at least, after its pause.
 const TIME_FOR_A_TRY: Duration = Duration::from_secs(1);
@@ -18,9 +19,14 @@ pub(super) struct Pace {
     turns: Semaphore,
     /// One permit for each byte that may be in flight.
     room: Arc<Semaphore>,
-    interval: Duration,
-    next_start: Mutex<Instant>,
     started: Instant,
+    schedule: Mutex<Schedule>,
+}
+
+/// A crawl changes these as it goes.
+struct Schedule {
+    interval: Duration,
+    next_start: Instant,
     time_limit: Duration,
 }
 
@@ -32,11 +38,26 @@ impl Pace {
         Self {
             turns: Semaphore::new(settings.concurrency),
             room: Arc::new(Semaphore::new(MAX_IN_FLIGHT)),
-            interval: Duration::from_secs_f64(interval),
-            next_start: Mutex::new(Instant::now()),
             started: Instant::now(),
-            time_limit: settings.time_limit,
+            schedule: Mutex::new(Schedule {
+                interval: Duration::from_secs_f64(interval),
+                next_start: Instant::now(),
+                time_limit: settings.time_limit,
+            }),
         }
+    }
+
+    fn schedule(&self) -> MutexGuard<'_, Schedule> {
+        self.schedule.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn allow(&self, allowance: Allowance) {
+        let schedule = &mut *self.schedule();
+        if allowance.delay > schedule.interval {
+            schedule.interval = allowance.delay;
+            schedule.next_start = Instant::now() + allowance.delay;
+        }
+        schedule.time_limit += allowance.time(schedule.interval);
     }
 
     /// Gives up on `work` when the recording's time is over.
@@ -44,17 +65,13 @@ impl Pace {
         &self,
         work: impl Future<Output = Result<T, Failure>>,
     ) -> Result<T, Failure> {
-        let done = tokio::time::timeout_at(self.started + self.time_limit, work).await;
-        done.unwrap_or_else(|_| {
-            Err(Failure::limit(format_args!(
-                "{} s",
-                self.time_limit.as_secs()
-            )))
-        })
+        let time_limit = self.schedule().time_limit;
+        let done = tokio::time::timeout_at(self.started + time_limit, work).await;
+        done.unwrap_or_else(|_| Err(Failure::limit(format_args!("{} s", time_limit.as_secs()))))
     }
 
     pub fn has_time_for(&self, pause: Duration) -> bool {
-        self.started.elapsed() + pause + TIME_FOR_A_TRY < self.time_limit
+        self.started.elapsed() + pause + TIME_FOR_A_TRY < self.schedule().time_limit
     }
 
     /// Sends in its turn, and tells the host's brake how that went.
@@ -66,8 +83,8 @@ impl Pace {
         earlier_tries: u8,
     ) -> Result<Received, Failure> {
         let _turn = brake.wait(earlier_tries, self.turns.acquire()).await;
-        if !self.interval.is_zero() {
-            tokio::time::sleep_until(self.take_start()).await;
+        if let Some(start) = self.take_start() {
+            tokio::time::sleep_until(start).await;
         }
         let started = Instant::now();
         let received = attempt.run(request, &self.room).await?;
@@ -79,13 +96,11 @@ impl Pace {
         Ok(received)
     }
 
-    fn take_start(&self) -> Instant {
-        let mut next = self
-            .next_start
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        let start = Instant::now().max(*next);
-        *next = start + self.interval;
-        start
+    /// `None` when requests need no spacing.
+    fn take_start(&self) -> Option<Instant> {
+        let schedule = &mut *self.schedule();
+        let start = Instant::now().max(schedule.next_start);
+        schedule.next_start = start + schedule.interval;
+        (!schedule.interval.is_zero()).then_some(start)
     }
 }

@@ -1,0 +1,99 @@
+//! Where the bodies of a large cassette wait: the first ones in memory, and the rest in a temporary file.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::Body;
+use crate::error::{Error, ErrorKind, Result};
+
+/// The rubrics' sample of a heavy shop fits in this, so only a crawl needs the file.
+const IN_MEMORY: usize = 32 << 20;
+
+/// Takes bodies in, and bounds the memory that they use together.
+pub(crate) struct BodyStore {
+    memory_left: usize,
+    /// It has no name, so the system removes it when the last body in it is dropped.
+    file: Option<Arc<Mutex<File>>>,
+}
+
+/// A body's place in the file.
+pub(super) struct OnDisk {
+    file: Arc<Mutex<File>>,
+    offset: u64,
+}
+
+impl Default for BodyStore {
+    fn default() -> Self {
+        Self {
+            memory_left: IN_MEMORY,
+            file: None,
+        }
+    }
+}
+
+impl BodyStore {
+    /// An equal body, which may be on disk.
+    pub fn keep(&mut self, body: Body) -> Result<Body> {
+        if let Some(left) = self.memory_left.checked_sub(body.len()) {
+            self.memory_left = left;
+            return Ok(body);
+        }
+        let place = self.append(&body.read()).map_err(|cause| {
+            let folder = std::env::temp_dir();
+            let message = format!(
+                "cannot keep the pages in {}: {cause}; free some space there, or name another folder in TMPDIR",
+                folder.display()
+            );
+            Error::new(ErrorKind::Io, message)
+        })?;
+        Ok(Body::on_disk(place, body.len()))
+    }
+
+    fn append(&mut self, bytes: &[u8]) -> io::Result<OnDisk> {
+        let shared = match &self.file {
+            Some(file) => file,
+            None => self
+                .file
+                .insert(Arc::new(Mutex::new(tempfile::tempfile()?))),
+        };
+        let mut file = shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let offset = file.seek(SeekFrom::End(0))?;
+        file.write_all(bytes)?;
+        Ok(OnDisk {
+            file: Arc::clone(shared),
+            offset,
+        })
+    }
+}
+
+impl OnDisk {
+    pub fn read(&self, len: usize) -> io::Result<Vec<u8>> {
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(self.offset))?;
+        let mut bytes = vec![0; len];
+        file.read_exact(&mut bytes)?;
+        Ok(bytes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_body_on_disk_reads_as_it_did_in_memory() {
+        let mut store = BodyStore {
+            memory_left: 4,
+            file: None,
+        };
+        let texts = ["tea", "oolong", "", "sencha"];
+        let bodies = texts.map(|text| store.keep(Body::new(text.into())).unwrap());
+        assert!(store.file.is_some());
+        drop(store);
+        for (body, text) in bodies.iter().zip(texts).rev() {
+            assert_eq!(*body, Body::new(text.into()));
+            assert_eq!(body.prefix(2), text.as_bytes()[..text.len().min(2)]);
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! Whether the pages, the sitemap and llms.txt lead to pages that are there.
+
+use std::collections::BTreeMap;
+
+use url::Url;
+
+use super::without_subject;
+use crate::checks::access::page::indexable;
+use crate::checks::verdict::{Verdict, fail, not_applicable, partial, pass};
+use crate::checks::{Check, Judge, PageView};
+use crate::formats::prose::count;
+use crate::report::State;
+use crate::site::{
+    Answer, Cite, CrawledPage, Detached, Known, Listings, PageId, Parsed, Place, SiteOutline,
+    path_of,
+};
+
+/// Each broken URL takes two of a verdict's places: the link, and the answer.
+const BROKEN_SHOWN: usize = 4;
+
+pub(crate) const CANONICAL: Check = Check {
+    id: "page.canonical",
+    title: "The page's canonical address is sound",
+    rule: "Its canonical link, by tag or header, is on the site, is not recorded as broken, and is not home's. Partial when it names none.",
+    why: "Agents cite the canonical address, and indexes drop a page whose canonical is another page's.",
+    fix: "Build the canonical link from the site's public address and the page's own path.",
+    judge: Judge::CrawledPage(canonical),
+};
+
+fn canonical(page: &CrawledPage<'_>) -> Known<Verdict> {
+    let (answer, scope) = (page.answer()?, &page.site.scope);
+    let Some((url, cite)) = canonical_of(page, answer) else {
+        return partial(
+            format!("{} names no canonical address", answer.path()),
+            answer.cite(),
+        );
+    };
+    let names = format!("the canonical address of {} is {url}", answer.path());
+    if !scope.contains(&url) {
+        return fail(format!("{names}, on another site"), cite);
+    }
+    // Home may also be reached with a query that only filters it.
+    let is_home = |url: &Url| scope.is_home(&scope.url_of(PageId::of_any_variant(url).as_str()));
+    if scope.is_home(&url) && !is_home(answer.url()) {
+        return fail(format!("{names}, which is home"), cite);
+    }
+    match page.site.breakage(&url) {
+        Some(broken) => fail(
+            format!("{names}, and {}", broken.message),
+            cite.into_iter().chain(page.attach(broken).cites),
+        ),
+        None => pass(names, cite),
+    }
+}
+
+fn canonical_of(page: &CrawledPage<'_>, answer: &Answer) -> Option<(Url, Cite)> {
+    let (url, cite) = answer.related("canonical", None).into_iter().next()?;
+    Some((page.site.scope.normalize(url), cite))
+}
+
+pub(crate) const LINKS: Check = Check {
+    id: "page.links",
+    title: "The page's links work",
+    rule: "It links to no page of the site that was recorded as broken: 404, 410, a lasting 5xx, a loop or a soft 404. A redirect to another site or to sign-in is not broken.",
+    why: "A dead link ends an agent's walk through the site.",
+    fix: "Mend or remove the link in the evidence, or redirect its target.",
+    judge: Judge::CrawledPage(links),
+};
+
+fn links(page: &CrawledPage<'_>) -> Known<Verdict> {
+    let answer = page.answer()?;
+    let html = answer.page();
+    let mut broken = BTreeMap::new();
+    for link in html.links() {
+        if let Some(breakage) = page.site.breakage(&link.url) {
+            broken.entry(path_of(&link.url)).or_insert((link, breakage));
+        }
+    }
+    let Some((_, first)) = broken.values().next() else {
+        return pass(
+            format!("{} links to no page that is broken", answer.path()),
+            answer.cite(),
+        );
+    };
+    let cites = broken
+        .values()
+        .take(BROKEN_SHOWN)
+        .flat_map(|(link, breakage)| {
+            answer
+                .cite_node(link.node(html))
+                .into_iter()
+                .chain(page.attach(breakage).cites)
+        });
+    fail(
+        format!(
+            "{} has {}: {}",
+            answer.path(),
+            count(broken.len(), "broken link"),
+            first.message
+        ),
+        cites,
+    )
+}
+
+pub(crate) const LISTED: Check = Check {
+    id: "page.listed",
+    title: "A sitemap lists the page",
+    rule: "It is in one of the sitemaps, with or without its last slash. Not applicable with no sitemap, or when the page is noindex or its canonical is another page.",
+    why: "Crawlers take the sitemap for the list of what is worth reading.",
+    fix: "Have the sitemap list every page of this template.",
+    judge: Judge::CrawledPage(listed),
+};
+
+fn listed(page: &CrawledPage<'_>) -> Known<Verdict> {
+    let (answer, scope) = (page.answer()?, &page.site.scope);
+    let sitemaps = match page.need(&page.site.sitemaps) {
+        Ok(sitemaps) => sitemaps,
+        Err(unavailable) => return without_subject(unavailable),
+    };
+    let indexing = indexable(&PageView { answer, scope })?;
+    if indexing.state == State::Fail {
+        return not_applicable(indexing.evidence, indexing.cites);
+    }
+    let mut own = spellings(answer.url());
+    if scope.is_home(answer.url()) {
+        own.extend(
+            [scope.at("/")]
+                .iter()
+                .filter(|root| scope.is_home(root))
+                .map(PageId::of),
+        );
+    }
+    let is_elsewhere =
+        |(url, _): &(Url, Cite)| !scope.contains(url) || !own.contains(&PageId::of(url));
+    if let Some((url, cite)) = canonical_of(page, answer).filter(is_elsewhere) {
+        return not_applicable(
+            format!("the canonical address of {} is {url}", answer.path()),
+            cite,
+        );
+    }
+    if let Some(entry) = own.iter().find_map(|id| sitemaps.entries.get(id)) {
+        let file = &sitemaps.files[entry.file];
+        return pass(
+            format!("{} lists {}", path_of(&file.key.url), answer.path()),
+            page.cite_in(file, Place::Whole),
+        );
+    }
+    if let Some(unread) = &sitemaps.unread {
+        return Err(page.attach(unread));
+    }
+    let files = sitemaps
+        .files
+        .iter()
+        .map(|file| page.cite_in(file, Place::Whole));
+    fail(format!("no sitemap lists {}", answer.path()), files)
+}
+
+/// With and without a last slash, and for a built folder, `.html`.
+fn spellings(url: &Url) -> Vec<PageId> {
+    let stem = url.path().trim_end_matches('/').trim_end_matches(".html");
+    let with_path = |path: String| {
+        let mut url = url.clone();
+        url.set_path(&path);
+        PageId::of(&url)
+    };
+    let others = ["", "/", ".html"].map(|ending| with_path(format!("{stem}{ending}")));
+    std::iter::once(PageId::of(url)).chain(others).collect()
+}
+
+pub(crate) const LLMS_LINKS: Check = Check {
+    id: "site.llms-links",
+    title: "The links in llms.txt work",
+    rule: "None of the site's URLs that llms.txt names, and that were recorded, is broken. Not applicable with no llms.txt.",
+    why: "An agent that starts at llms.txt reads only what it links to.",
+    fix: "Generate llms.txt from the same list as the pages.",
+    judge: Judge::Outline(|site, parsed| none_is_broken(site, parsed, &site.llms, "llms.txt")),
+};
+
+pub(crate) const SITEMAP_URLS: Check = Check {
+    id: "site.sitemap-urls",
+    title: "The sitemap's URLs work",
+    rule: "None of the site's URLs that the sitemaps name, and that were recorded, is broken. Not applicable with no sitemap.",
+    why: "Crawlers trust a sitemap less for each URL in it that is gone.",
+    fix: "Generate the sitemap from the same list as the pages.",
+    judge: Judge::Outline(|site, parsed| {
+        none_is_broken(site, parsed, &site.sitemaps, "the sitemap")
+    }),
+};
+
+fn none_is_broken(
+    site: &SiteOutline,
+    parsed: &Parsed,
+    listings: &Result<Listings, Detached>,
+    name: &str,
+) -> Known<Verdict> {
+    let listings = match listings {
+        Ok(listings) => listings,
+        Err(detached) => return without_subject(detached.attach(parsed)),
+    };
+    let file = |index: usize| parsed.answer(&listings.files[index]);
+    let recorded: BTreeMap<_, _> = listings
+        .entries
+        .iter()
+        .filter_map(|(id, entry)| Some((id, (entry, site.breakages.get(id)?))))
+        .collect();
+    let broken: Vec<_> = recorded
+        .values()
+        .filter_map(|(entry, breakage)| Some((entry, breakage.as_ref()?)))
+        .collect();
+    let of_all = format!("of {} in {name}", count(recorded.len(), "recorded URL"));
+    let Some((_, first)) = broken.first() else {
+        return pass(
+            format!("{of_all}, none is broken"),
+            file(0).map(|file| file.cite()),
+        );
+    };
+    let cites = broken
+        .iter()
+        .take(BROKEN_SHOWN)
+        .flat_map(|(entry, breakage)| {
+            let named = file(entry.file).map(|file| file.cite_text(&entry.spelled));
+            named.into_iter().chain(breakage.attach(parsed).cites)
+        });
+    fail(
+        format!("{of_all}, {} broken: {}", broken.len(), first.message),
+        cites,
+    )
+}

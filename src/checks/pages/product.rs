@@ -1,0 +1,155 @@
+//! Whether a product page's text, its markup and the feed tell one story.
+
+use super::without_subject;
+use crate::checks::verdict::{Verdict, fail, gone, not_applicable, partial, pass};
+use crate::checks::{Check, Judge};
+use crate::formats::feed::FeedItem;
+use crate::formats::money;
+use crate::formats::prose::list;
+use crate::formats::stock::Availability;
+use crate::site::{CrawledPage, Known, PageId, Place, ProductPage};
+
+pub(crate) const PRODUCT: Check = Check {
+    id: "page.product",
+    title: "The product's price and stock can be read",
+    rule: "A product page shows a price, and its markup has a price, a currency and availability that agree with the text. Partial when the price is shown and the markup lacks some of these. Not applicable on other pages.",
+    why: "An agent recommends only what it can price, and stops trusting a shop whose markup and text disagree.",
+    fix: "Render the price in the HTML, and make the Offer's markup from the same values.",
+    judge: Judge::CrawledPage(product),
+};
+
+fn product(page: &CrawledPage<'_>) -> Known<Verdict> {
+    let answer = page.answer()?;
+    let path = answer.path();
+    if !page.is_product {
+        return gone(format!("{path} is no product page"), answer.cite());
+    }
+    let product = ProductPage::new(answer.clone());
+    let Some(shown) = &answer.page().visible_offer().price else {
+        return fail(
+            format!("{path} shows no price without scripts"),
+            answer.cite(),
+        );
+    };
+    if let Some((marked, shown, cites)) = product.price_contradiction() {
+        let (marked, shown) = (money::display(marked), money::display(shown));
+        return fail(
+            format!("on {path} the markup says {marked}, and the text {shown}"),
+            cites,
+        );
+    }
+    if let Some(cites) = product.stock_contradiction() {
+        return fail(
+            format!("{path} says the opposite of its markup about stock"),
+            cites,
+        );
+    }
+    let Some(markup) = answer.page().product() else {
+        return partial(
+            format!("{path} has no Product markup"),
+            answer.cite_span(shown.span.clone()),
+        );
+    };
+    let cite = answer.cite_span(markup.span.clone());
+    match markup.missing_facts() {
+        missing if missing.is_empty() => {
+            pass(format!("the text and the markup of {path} agree"), cite)
+        }
+        missing => partial(
+            format!("the markup of {path} lacks {}", list(&missing)),
+            cite,
+        ),
+    }
+}
+
+pub(crate) const FEED: Check = Check {
+    id: "page.feed",
+    title: "The page agrees with the feed",
+    rule: "Of the feed's items that link to the page, one has its price, and can be bought if the page's product can. Not applicable when no item links to it.",
+    why: "An agent that arrives from the feed drops an offer whose price or stock has changed.",
+    fix: "Make the feed from the same prices and stock as the pages, and regenerate it when they change.",
+    judge: Judge::CrawledPage(feed),
+};
+
+fn feed(page: &CrawledPage<'_>) -> Known<Verdict> {
+    let answer = page.answer()?;
+    let feed = match page.need(&page.site.feed) {
+        Ok(feed) => feed,
+        Err(unavailable) => return without_subject(unavailable),
+    };
+    let ids = [answer.url(), &page.fetch.url].map(PageId::of_any_variant);
+    let Some(items) = ids.iter().find_map(|id| feed.items.get(id)) else {
+        return gone(
+            format!("no item in the feed links to {}", answer.path()),
+            page.cite_in(&feed.file, Place::Whole),
+        );
+    };
+    let product = ProductPage::new(answer.clone());
+    if product.price().is_none() && product.availability().is_none() {
+        return not_applicable(
+            format!("{} has no price or stock to compare", answer.path()),
+            answer.cite(),
+        );
+    }
+    let cites = |item: &FeedItem| {
+        let marked = answer
+            .page()
+            .product()
+            .map(|markup| answer.cite_span(markup.span.clone()));
+        [
+            page.cite_in(&feed.file, Place::Body(item.span.clone())),
+            marked.unwrap_or_else(|| answer.cite()),
+        ]
+    };
+    // A page speaks for one of its variants, so one item that agrees is enough.
+    let differences: Vec<_> = items
+        .iter()
+        .map(|item| (item, difference(item, &product, page)))
+        .collect();
+    match differences
+        .iter()
+        .min_by_key(|(_, difference)| difference.is_some())
+    {
+        Some((item, Some(difference))) => {
+            fail(format!("for {}, {difference}", answer.path()), cites(item))
+        }
+        agreeing => pass(
+            format!("the feed agrees with {}", answer.path()),
+            agreeing.into_iter().flat_map(|(item, _)| cites(item)),
+        ),
+    }
+}
+
+fn difference(item: &FeedItem, product: &ProductPage, page: &CrawledPage<'_>) -> Option<String> {
+    let offers = product
+        .page()
+        .product()
+        .map_or(&[][..], |markup| &markup.offers);
+    let listed = item.prices_at(page.site.recorded_at);
+    if let (Some(&(amount, currency)), Some((shown, shown_currency))) =
+        (listed.first(), product.price())
+    {
+        let is_on_page =
+            |amount| amount == shown || offers.iter().any(|offer| offer.covers(amount));
+        let is_other_currency = currency
+            .zip(shown_currency)
+            .is_some_and(|(listed, shown)| listed != shown);
+        if is_other_currency || !listed.iter().any(|(amount, _)| is_on_page(*amount)) {
+            let (listed, shown) = (
+                money::spell(amount, currency),
+                money::spell(shown, shown_currency),
+            );
+            return Some(format!("the feed says {listed}, and the page {shown}"));
+        }
+    }
+    let (listed, shown) = (
+        Availability::parse(&item.availability)?,
+        product.availability()?,
+    );
+    let mut on_page = offers
+        .iter()
+        .filter_map(|offer| offer.availability)
+        .chain([shown]);
+    let agrees = on_page.any(|stock| stock.can_be_bought() == listed.can_be_bought());
+    (!agrees).then(|| format!("the feed says {listed}, and the page {shown}"))
+}

@@ -1,0 +1,271 @@
+//! Gathering the site-wide facts from the rubrics' probe, and from the sitemaps that it only sampled.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use url::Url;
+
+use crate::cassette::{Agent, CrawlOptions, PageLimit};
+use crate::extract::template::Parameter;
+use crate::formats::robots::Robots;
+use crate::formats::sitemap::Kind;
+use crate::probe::client::{Ask, Client};
+use crate::probe::served::catch_all_text;
+use crate::site::{
+    Answer, Detached, Entry, FeedIndex, Known, Listings, Need, PageId, Parsed, Scope, Site,
+    SiteOutline, TwinStyle, Unavailable,
+};
+use crate::transport::Transport;
+
+/// A sample needs only enough of a large site's sitemaps to know its templates.
+const MAX_SITEMAPS_FOR_A_SAMPLE: usize = 30;
+const MAX_SITEMAPS: usize = 1000;
+const MAX_LISTED: usize = 200_000;
+
+/// `breakages` is left empty, for whoever knows the recorded pages to fill.
+pub(crate) async fn outline(
+    transport: &dyn Transport,
+    site: &Site,
+    options: Option<&CrawlOptions>,
+) -> SiteOutline {
+    let scope = &site.scope;
+    let detach = |unavailable: Unavailable| Detached::from(&unavailable);
+    let most_sitemaps = match options.map(|options| options.limit) {
+        Some(PageLimit::Count(1..)) => MAX_SITEMAPS_FOR_A_SAMPLE,
+        _ => MAX_SITEMAPS,
+    };
+    let llms = llms_listings(site).map_err(detach);
+    let named = options.iter().flat_map(|options| &options.named);
+    let navigation = site
+        .home()
+        .into_iter()
+        .flat_map(|home| home.page().navigation_links());
+    let robots = site
+        .robots_rules()
+        .map(|file| file.map(|file| (Arc::clone(file.exchange()), Robots::parse(file.text()))));
+    SiteOutline {
+        scope: scope.clone(),
+        environment: site.environment,
+        recorded_at: site.recorded_at,
+        is_shop: site.shop_sign().is_ok(),
+        named: named.map(|path| PageId::of(&scope.at(path))).collect(),
+        sampled_products: site
+            .shop
+            .served()
+            .map(|product| PageId::of(product.answer.url()))
+            .collect(),
+        navigation: navigation
+            .filter(|link| scope.contains(&link.url))
+            .map(|link| PageId::of(&link.url))
+            .collect(),
+        catch_all: catch_all_text(&site.server.made_up_page),
+        robots: robots.map_err(detach),
+        sitemaps: sitemap_listings(transport, site, most_sitemaps)
+            .await
+            .map_err(detach),
+        feed: feed_index(site).map_err(detach),
+        twins: twin_style(site, llms.as_ref().ok()).map_err(detach),
+        llms,
+        breakages: HashMap::new(),
+    }
+}
+
+impl Listings {
+    fn add<'a>(
+        &mut self,
+        scope: &Scope,
+        file: &Answer,
+        base: &Url,
+        urls: impl Iterator<Item = &'a String>,
+    ) {
+        let index = self.files.len();
+        self.files.push(Arc::clone(file.exchange()));
+        for spelled in urls {
+            if let Some(url) = scope
+                .resolve(base, spelled)
+                .filter(|url| scope.contains(url))
+            {
+                self.entries
+                    .entry(PageId::of(&url))
+                    .or_insert_with(|| Entry {
+                        file: index,
+                        spelled: spelled.clone(),
+                    });
+            }
+        }
+    }
+}
+
+fn llms_listings(site: &Site) -> Known<Listings> {
+    let file = site.files.llms.need()?;
+    let outline = file.outline();
+    let base = outline
+        .base
+        .as_ref()
+        .and_then(|base| file.url().join(base).ok());
+    let mut listings = Listings::default();
+    let links = outline
+        .links
+        .iter()
+        .take(MAX_LISTED)
+        .map(|(target, _)| target);
+    listings.add(
+        &site.scope,
+        file,
+        base.as_ref().unwrap_or(file.url()),
+        links,
+    );
+    Ok(listings)
+}
+
+/// The files are read in the order of their URLs, and each is dropped before the next is parsed.
+async fn sitemap_listings(transport: &dyn Transport, site: &Site, most: usize) -> Known<Listings> {
+    let (scope, sitemaps) = (&site.scope, &site.files.sitemaps);
+    let main = sitemaps.main.need()?;
+    let mut waiting: BTreeSet<Url> = sitemaps
+        .named
+        .iter()
+        .chain([&main.asked])
+        .cloned()
+        .collect();
+    let mut seen = HashSet::new();
+    let mut listings = Listings::default();
+    while let Some(url) = waiting.pop_first() {
+        if seen.len() >= most || listings.entries.len() >= MAX_LISTED {
+            let limit =
+                Unavailable::unrecorded("the site has more sitemaps than a recording reads")
+                    .at(main.cite());
+            listings.unread = Some(Detached::from(&limit));
+            break;
+        }
+        seen.insert(url.clone());
+        let parsed = Parsed::default();
+        let known = sitemaps
+            .files()
+            .find(|file| file.asked == url)
+            .map(|file| file.answer.clone());
+        let file = match known {
+            Some(file) => Ok(file),
+            None => {
+                fetch_sitemap(
+                    Client {
+                        transport,
+                        parsed: &parsed,
+                        scope: scope.clone(),
+                    },
+                    url,
+                )
+                .await
+            }
+        };
+        match file.as_ref().map(|file| (file, file.sitemap())) {
+            Ok((file, Ok(index))) if index.kind == Kind::Index => {
+                let children = index
+                    .urls
+                    .iter()
+                    .filter_map(|child| scope.resolve(file.url(), child));
+                waiting.extend(children.filter(|child| !seen.contains(child)));
+            }
+            Ok((file, Ok(sitemap))) => listings.add(scope, file, file.url(), sitemap.urls.iter()),
+            Err(unknown) if !unknown.is_absent() => listings.unread = Some(unknown.into()),
+            // A file that is gone, or is no sitemap, lists nothing.
+            _ => {}
+        }
+    }
+    if listings.files.is_empty() {
+        listings.files.push(Arc::clone(main.exchange()));
+    }
+    Ok(listings)
+}
+
+async fn fetch_sitemap(client: Client<'_>, url: Url) -> Known<Answer> {
+    let fetch = client
+        .follow(Ask::get(Agent::Scanner, url).named().bulk())
+        .await;
+    let answer = fetch.ok(&[])?.whole()?;
+    answer
+        .within_limits(answer.sitemap())
+        .map(|_| answer.clone())
+}
+
+fn feed_index(site: &Site) -> Known<FeedIndex> {
+    let file = site.shop.feed.need()?;
+    let unreadable = |_| Unavailable::absent("the feed can't be read").at(file.cite());
+    let mut items: HashMap<PageId, Vec<_>> = HashMap::new();
+    for item in file.within_limits(file.feed())?.map_err(unreadable)? {
+        let link = site.scope.resolve(&site.scope.home, &item.link);
+        if let Some(link) = link.filter(|link| !item.link.is_empty() && site.scope.contains(link)) {
+            items
+                .entry(PageId::of_any_variant(&link))
+                .or_default()
+                .push(item.clone());
+        }
+    }
+    Ok(FeedIndex {
+        file: Arc::clone(file.exchange()),
+        items,
+    })
+}
+
+impl PageId {
+    /// The id without the parameters that choose a variant of a product.
+    pub(crate) fn of_any_variant(url: &Url) -> Self {
+        let is_own = |pair: &&str| {
+            let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
+            Parameter::of(name, value) != Parameter::Facet
+        };
+        let kept: Vec<&str> = url
+            .query()
+            .unwrap_or_default()
+            .split('&')
+            .filter(is_own)
+            .collect();
+        let mut page = url.clone();
+        page.set_query(Some(&kept.join("&")));
+        Self::of(&page)
+    }
+}
+
+/// Absent when neither home nor llms.txt shows that the site has twins.
+fn twin_style(site: &Site, llms: Option<&Listings>) -> Known<TwinStyle> {
+    const GUIDES: [&str; 5] = [
+        "agents.md",
+        "auth.md",
+        "sitemap.md",
+        "skill.md",
+        "readme.md",
+    ];
+    let is_twin = |id: &PageId| {
+        let name = id
+            .as_str()
+            .rsplit('/')
+            .next()
+            .unwrap_or_default()
+            .to_ascii_lowercase();
+        name.ends_with(".md") && !GUIDES.contains(&name.as_str())
+    };
+    let (home_twin, negotiated) = (&site.files.home_md, &site.server.negotiated);
+    let style = TwinStyle {
+        by_path: home_twin.is_ok() || llms.is_some_and(|llms| llms.entries.keys().any(is_twin)),
+        keeps_html_ending: home_twin
+            .as_ref()
+            .is_ok_and(|twin| twin.asked.path().ends_with(".html.md")),
+        by_negotiation: negotiated.answer().is_some_and(|answer| {
+            answer.status() == 200 && !answer.is_html() && answer.media_type() == "text/markdown"
+        }),
+    };
+    if style.by_path || style.by_negotiation {
+        return Ok(style);
+    }
+    home_twin.optional()?;
+    let mut cites = home_twin
+        .as_ref()
+        .err()
+        .map(|absent| absent.cites.clone())
+        .unwrap_or_default();
+    cites.push(negotiated.cite());
+    Err(Unavailable {
+        cites,
+        ..Unavailable::absent("the site has no Markdown twins")
+    })
+}

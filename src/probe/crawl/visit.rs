@@ -1,0 +1,220 @@
+//! All that is asked about one page: the page, its Markdown twin, and the page as agents get it.
+
+use futures_util::future::join_all;
+use url::Url;
+
+use crate::cassette::Agent;
+use crate::extract::words::Topic;
+use crate::probe::client::{Ask, Client};
+use crate::probe::products::is_product_page;
+use crate::probe::served::served_page;
+use crate::site::crawlers::ASSISTANT;
+use crate::site::{
+    Answer, CrawledPage, End, Fetch, Known, PageId, Parsed, SiteOutline, TwinStyle, Unavailable,
+    path_of,
+};
+use crate::transport::Transport;
+
+/// A user-triggered fetcher, and a search crawler that servers don't verify by address.
+const AGENTS: [&str; 2] = [ASSISTANT, "OAI-SearchBot"];
+
+/// Asks about pages. Recording and scoring share it, so both ask the same.
+pub(crate) struct Visitor<'a> {
+    client: Client<'a>,
+    site: &'a SiteOutline,
+}
+
+impl<'a> Visitor<'a> {
+    pub fn new(transport: &'a dyn Transport, parsed: &'a Parsed, site: &'a SiteOutline) -> Self {
+        Self {
+            client: Client {
+                transport,
+                parsed,
+                scope: site.scope.clone(),
+            },
+            site,
+        }
+    }
+
+    pub async fn visit(&self, url: &Url) -> CrawledPage<'a> {
+        let fetch = self.fetch_as(Agent::Browser, url).await;
+        let content = self.content(&fetch);
+        let twin = match &content {
+            Ok(answer) => {
+                self.twin(answer.url(), declared_twin(answer, self.site))
+                    .await
+            }
+            Err(unavailable) => Err(unavailable.clone()),
+        };
+        let mut as_agents = self.as_agents(fetch.final_url()).await;
+        as_agents.retain(|(_, fetch)| {
+            !(fetch.redirects.is_empty() && matches!(fetch.end, End::Missed(_)))
+        });
+        let is_product = content.as_ref().is_ok_and(|answer| self.is_product(answer));
+        CrawledPage {
+            site: self.site,
+            parsed: self.client.parsed,
+            fetch,
+            content,
+            is_product,
+            twin,
+            as_agents,
+        }
+    }
+
+    pub async fn fetch_as(&self, agent: Agent, url: &Url) -> Fetch {
+        let (ask, is_named) = (
+            Ask::get(agent, url.clone()),
+            self.site.named.contains(&PageId::of(url)),
+        );
+        self.client
+            .follow(if is_named { ask.given_by_user() } else { ask })
+            .await
+    }
+
+    /// The page's own content. Absent when an error, home, a sign-in form or a catch-all stands in its place.
+    pub(super) fn content(&self, fetch: &Fetch) -> Known<Answer> {
+        let scope = &self.site.scope;
+        let (path, end) = (path_of(&fetch.url), fetch.final_url());
+        if let Some(hop) = fetch.redirects.last() {
+            let redirect = hop.cite_header("location");
+            if Topic::SignIn.is_in(end.path())
+                && !Topic::SignIn.is_in(fetch.url.path())
+                && is_sign_in(fetch)
+            {
+                return Err(
+                    Unavailable::absent(format!("{path} redirects to a sign-in page")).at(redirect),
+                );
+            }
+            if !scope.contains(end) {
+                return Err(Unavailable::not_applicable(format!(
+                    "{path} redirects to another site"
+                ))
+                .at(redirect));
+            }
+        }
+        // Where every path gets home's page, home is still there.
+        let catch_all = || {
+            self.site
+                .catch_all
+                .clone()
+                .filter(|_| !scope.is_home(&fetch.url))
+        };
+        served_page(fetch, scope, catch_all)
+    }
+
+    fn is_product(&self, answer: &Answer) -> bool {
+        let page = answer.page();
+        let is_marked_up = || {
+            page.product()
+                .is_some_and(|product| !product.offers.is_empty())
+        };
+        self.site
+            .sampled_products
+            .contains(&PageId::of(answer.url()))
+            || (!self.site.scope.is_home(answer.url())
+                && if self.site.is_shop {
+                    is_product_page(page)
+                } else {
+                    is_marked_up()
+                })
+    }
+
+    pub(super) async fn as_agents(&self, url: &Url) -> Vec<(&'static str, Fetch)> {
+        let ask = async |token: &'static str| {
+            (
+                token,
+                self.fetch_as(Agent::Crawler(token.to_owned()), url).await,
+            )
+        };
+        join_all(AGENTS.map(ask)).await
+    }
+
+    /// Tries the declared twin, the usual paths and negotiation in turn, as far as the site has twins of that kind.
+    pub(super) async fn twin(&self, page: &Url, declared: Option<Url>) -> Known<Answer> {
+        let style = match (&self.site.twins, &declared) {
+            (Err(no_twins), None) => {
+                return Err(no_twins.attach(self.client.parsed).absent_as_hidden());
+            }
+            (style, _) => style.as_ref().ok(),
+        };
+        let mut paths = style
+            .filter(|style| style.by_path)
+            .map(|style| twin_paths(page, style))
+            .unwrap_or_default();
+        let is_listed = |url: &Url| {
+            self.site
+                .llms
+                .as_ref()
+                .is_ok_and(|llms| llms.entries.contains_key(&PageId::of(url)))
+        };
+        paths.retain(|url| Some(url) != declared.as_ref());
+        paths.sort_by_key(|url| !is_listed(url));
+        let by_url = declared
+            .into_iter()
+            .chain(paths)
+            .map(|url| Ask::get(Agent::Scanner, url));
+        let negotiated = style
+            .filter(|style| style.by_negotiation)
+            .map(|_| Ask::get(Agent::Scanner, page.clone()).markdown());
+
+        let mut absent = Unavailable::absent(format!("{} has no Markdown twin", path_of(page)));
+        let mut unknown = None;
+        for ask in by_url.chain(negotiated) {
+            let fetch = self.client.follow(ask).await;
+            match fetch.last() {
+                Ok(answer) if is_markdown(answer) => return answer.whole().cloned(),
+                Err(unavailable) if !unavailable.is_absent() => {
+                    unknown = unknown.or(Some(unavailable))
+                }
+                _ => absent.cites.push(fetch.cite()),
+            }
+        }
+        Err(unknown.unwrap_or(absent))
+    }
+}
+
+/// A docs page may be about signing in, so a page that can be read must also ask for a password, or say little.
+fn is_sign_in(fetch: &Fetch) -> bool {
+    let asks = |answer: &Answer| {
+        answer.page().password_field().is_some() || answer.page().body_text(400).len() < 300
+    };
+    fetch.answer().is_none_or(asks)
+}
+
+fn is_markdown(answer: &Answer) -> bool {
+    answer.status() == 200 && !answer.is_html() && !answer.text().trim().is_empty()
+}
+
+pub(super) fn declared_twin(answer: &Answer, site: &SiteOutline) -> Option<Url> {
+    let declared = answer.related("alternate", Some("text/markdown"));
+    declared
+        .into_iter()
+        .map(|(url, _)| site.scope.normalize(url))
+        .find(|url| site.scope.contains(url) && url != answer.url())
+}
+
+/// A page that is routed by its query has no path of its own to add an ending to.
+fn twin_paths(page: &Url, style: &TwinStyle) -> Vec<Url> {
+    if page.query().is_some() {
+        return Vec::new();
+    }
+    let path = page.path();
+    let index = if style.keeps_html_ending {
+        "index.html.md"
+    } else {
+        "index.md"
+    };
+    let paths = match (path.strip_suffix('/'), path.strip_suffix(".html")) {
+        (Some(""), _) => vec![format!("/{index}")],
+        (Some(folder), _) => vec![format!("{path}{index}"), format!("{folder}.md")],
+        (None, Some(stem)) => vec![format!("{stem}.md"), format!("{path}.md")],
+        (None, None) => vec![format!("{path}.md"), format!("{path}/{index}")],
+    };
+    let at = |path: &String| {
+        let mut url = page.clone();
+        url.set_path(path);
+        url
+    };
+    paths.iter().map(at).collect()
+}

@@ -1,0 +1,72 @@
+//! The results of the site checks, on every recorded page.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Source, State};
+
+/// The site's pages and templates, and the checks on them. They earn no points.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct SiteReport {
+    /// How many pages the recording found, with those that it recorded.
+    pub found: usize,
+    /// How many it recorded.
+    pub recorded: usize,
+    /// The patterns of the calendars, facets and other endless spaces where the crawl stopped.
+    pub endless: Vec<String>,
+    /// The templates, in the order of their ids.
+    pub templates: Vec<TemplateReport>,
+    /// The recorded pages, in the order of their paths.
+    pub pages: Vec<PageReport>,
+    /// One row for each check, template and state that was met.
+    pub checks: Vec<SiteCheck>,
+}
+
+/// The pages whose URLs share a pattern.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct TemplateReport {
+    /// The pattern, such as `/docs/*`.
+    pub id: String,
+    /// How many of its pages were found.
+    pub found: usize,
+    /// How many were recorded.
+    pub recorded: usize,
+}
+
+/// One recorded page.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct PageReport {
+    /// The URL that was asked for.
+    pub url: String,
+    /// Its template's id.
+    pub template: String,
+    /// Each check's state. A page that redirects to another recorded page has `page.served` alone.
+    pub checks: BTreeMap<&'static str, State>,
+}
+
+/// The pages of one template that have one state on one check.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct SiteCheck {
+    /// The check's permanent name.
+    pub id: &'static str,
+    /// Null for a check that is judged once for the site.
+    pub template: Option<String>,
+    /// The state.
+    pub result: State,
+    /// How many pages have it. It is 0 for a check that is judged once for the site.
+    pub pages: usize,
+    /// Why the first of them has it, in one sentence.
+    pub evidence: String,
+    /// What the check read on that page.
+    pub sources: Vec<Source>,
+}

@@ -1,0 +1,112 @@
+//! One recorded page, and what its checks need to know of the rest of the site.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use url::Url;
+
+use super::{Answer, Citation, Cite, Detached, Fetch, Known, PageId, Parsed, Scope, Unavailable};
+use crate::cassette::{Environment, Exchange};
+use crate::formats::feed::FeedItem;
+use crate::formats::robots::Robots;
+
+/// The site-wide facts. They hold no parsed page, so every thread that judges pages can share them.
+pub(crate) struct SiteOutline {
+    pub scope: Scope,
+    pub environment: Environment,
+    pub recorded_at: Timestamp,
+    pub is_shop: bool,
+    /// The pages that the user named, which no rule on links binds.
+    pub named: HashSet<PageId>,
+    /// The product pages of the rubrics' sample.
+    pub sampled_products: HashSet<PageId>,
+    /// The links in home's header, navigation and footer.
+    pub navigation: HashSet<PageId>,
+    /// The text that a made-up path gets with a 200, without what varies in it.
+    pub catch_all: Option<String>,
+    /// `None` when there is no robots.txt to obey.
+    pub robots: Result<Option<(Arc<Exchange>, Robots)>, Detached>,
+    pub sitemaps: Result<Listings, Detached>,
+    pub llms: Result<Listings, Detached>,
+    pub feed: Result<FeedIndex, Detached>,
+    pub twins: Result<TwinStyle, Detached>,
+    /// Whether each recorded page and listed file is broken, and how. Those that nobody recorded are left out.
+    pub breakages: HashMap<PageId, Option<Detached>>,
+}
+
+/// The site's own URLs that a set of files names.
+#[derive(Default)]
+pub(crate) struct Listings {
+    pub files: Vec<Arc<Exchange>>,
+    pub entries: HashMap<PageId, Entry>,
+    /// Why a further file could not be read, if one couldn't.
+    pub unread: Option<Detached>,
+}
+
+pub(crate) struct Entry {
+    /// Its index in `files`.
+    pub file: usize,
+    /// The URL as the file spells it.
+    pub spelled: String,
+}
+
+pub(crate) struct FeedIndex {
+    pub file: Arc<Exchange>,
+    /// By the page that they link to, whichever variant of it.
+    pub items: HashMap<PageId, Vec<FeedItem>>,
+}
+
+/// How the site offers its pages as Markdown.
+pub(crate) struct TwinStyle {
+    pub by_path: bool,
+    /// Home's twin is `index.html.md`.
+    pub keeps_html_ending: bool,
+    pub by_negotiation: bool,
+}
+
+/// A page with all that was asked for about it.
+pub(crate) struct CrawledPage<'a> {
+    pub site: &'a SiteOutline,
+    pub parsed: &'a Parsed,
+    pub fetch: Fetch,
+    /// Its content, if it is served.
+    pub content: Known<Answer>,
+    pub is_product: bool,
+    /// Its Markdown twin. Not applicable when the site has none.
+    pub twin: Known<Answer>,
+    /// What the assistant and the search crawler were given, if they asked.
+    pub as_agents: Vec<(&'static str, Fetch)>,
+}
+
+impl SiteOutline {
+    /// How a URL is broken, if it is on the site and was recorded as broken.
+    pub fn breakage(&self, url: &Url) -> Option<&Detached> {
+        self.scope
+            .contains(url)
+            .then(|| self.breakages.get(&PageId::of(url))?.as_ref())?
+    }
+}
+
+impl CrawledPage<'_> {
+    /// Its content. A page that is not served can't be judged, though that is the site's doing.
+    pub fn answer(&self) -> Known<&Answer> {
+        self.content
+            .as_ref()
+            .map_err(|unavailable| unavailable.clone().absent_as_hidden())
+    }
+
+    /// Reads a fact about the site with `?`.
+    pub fn need<'f, T>(&self, fact: &'f Result<T, Detached>) -> Known<&'f T> {
+        fact.as_ref().map_err(|detached| self.attach(detached))
+    }
+
+    pub fn attach(&self, detached: &Detached) -> Unavailable {
+        detached.attach(self.parsed)
+    }
+
+    /// Cites a place in one of the site's files.
+    pub fn cite_in(&self, file: &Arc<Exchange>, place: super::Place) -> Cite {
+        Citation::Answered(Arc::clone(file), place).cite(self.parsed)
+    }
+}
