@@ -32,7 +32,7 @@ def merged(schemas: list[Schema]) -> Schema:
     return {"title": "Result", "anyOf": results, "$defs": dict(sorted(definitions.items()))}
 
 
-def simplified(schema: Any) -> Any:
+def simplified(schema: object) -> object:
     """Without Rust's integer formats, and without descriptions beside references, which make a copy of the type."""
     if isinstance(schema, list):
         return [simplified(item) for item in schema]

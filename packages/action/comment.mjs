@@ -55,7 +55,9 @@ async function findOwn(comments, marker) {
 async function isOwn(found) {
   if (found.user?.type === "Bot") return true;
   try {
-    const user = /** @type {{ login: string }} */ (await (await request("GET", `${variable("GITHUB_API_URL")}/user`)).json());
+    const user = /** @type {{ login: string }} */ (
+      await (await request("GET", `${variable("GITHUB_API_URL")}/user`)).json()
+    );
     return user.login === found.user?.login;
   } catch (error) {
     if (error instanceof Refusal) return false;

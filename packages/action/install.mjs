@@ -76,6 +76,8 @@ function build() {
     const args = ["install", "--locked", "--force", "--no-track", "--path", ".", "--root", folder()];
     execFileSync("cargo", args, { cwd: variable("GITHUB_ACTION_PATH"), stdio: "inherit" });
   } catch {
-    throw new Error("sitetape couldn't be built; install a current Rust in an earlier step, or give the input `binary`");
+    throw new Error(
+      "sitetape couldn't be built; install a current Rust in an earlier step, or give the input `binary`",
+    );
   }
 }

@@ -32,7 +32,7 @@ def test_the_types_reach_a_typescript_user(project, run):
     source = 'import { score } from "sitetape";\nconst grade: number = score("a").ari.grade;\n'
     (project / "user.mts").write_text(source)
     tsc = ROOT / "packages/node_modules/typescript/bin/tsc"
-    errors = run("node", tsc, "--strict", "--noEmit", "--module", "node20", "user.mts", cwd=project, status=1)
+    errors = run("node", tsc, "--strict", "--noEmit", "--module", "node20", "user.mts", cwd=project, status=2)
     assert errors.count("error TS") == 1 and "is not assignable to type 'number'" in errors
 
 
