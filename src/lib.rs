@@ -45,6 +45,7 @@ mod formats;
 #[cfg(any(test, feature = "internals"))]
 #[doc(hidden)]
 pub mod fuzzing;
+mod import;
 #[cfg(feature = "record")]
 mod judge;
 #[cfg(feature = "mock")]
@@ -62,12 +63,13 @@ mod site;
 mod testing;
 mod transport;
 
-pub use cassette::{Cassette, Import, JourneyVerdict, PageLimit, Persona};
+pub use cassette::{Cassette, JourneyVerdict, PageLimit, Persona};
 pub use config::{Config, SiteConfig};
 pub use diff::Diff;
 pub use edit::Edit;
 pub use error::{Error, ErrorKind, Result};
 pub use expectations::{Assessment, Expectation, Expectations};
+pub use import::{Import, ImportSummary};
 #[cfg(feature = "record")]
 pub use judge::ModelJudge;
 #[cfg(feature = "mock")]

@@ -72,6 +72,7 @@ impl Judged {
         let mut report = Report {
             schema: SCHEMA,
             label: meta.label.clone(),
+            built_files: self.cassette.built_files(),
             warnings: self.warnings(&ari, meta),
             readiness: readiness::report(&self.site, &self.results, meta),
             products: self.site.shop.served().map(Product::of).collect(),

@@ -41,6 +41,7 @@ pub(super) fn foreign(
     method: &str,
     mut url: Url,
     request_headers: Headers,
+    request_body: Option<String>,
     outcome: ExchangeResult,
 ) -> Exchange {
     url.set_fragment(None);
@@ -52,8 +53,9 @@ pub(super) fn foreign(
         markdown,
         ..Key::get(Agent::Browser, url)
     };
-    // A request's body is left out: no check reads it, and it may be a sign-in form.
+    // The request's body may be a sign-in form. It is here only until its secrets are noted.
     Exchange {
+        request_body,
         retry: None,
         request_headers,
         ..Exchange::new(key, outcome)

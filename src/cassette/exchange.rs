@@ -157,6 +157,7 @@ impl<B> Exchange<B> {
                 cut: old.cut,
                 certificate_sha256: old.certificate_sha256,
                 retried: old.retried,
+                is_revalidated: old.is_revalidated,
             }),
         };
         Ok(Exchange {
@@ -207,6 +208,9 @@ pub(crate) struct Response<B = Body> {
     /// An earlier try was throttled.
     #[serde(default, skip_serializing_if = "is_default")]
     pub retried: bool,
+    /// A browser got a 304, and took the body from its cache. The headers may be only the few that a 304 repeats.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_revalidated: bool,
 }
 
 impl Response {
@@ -224,6 +228,7 @@ impl Response {
             cut: None,
             certificate_sha256: None,
             retried: false,
+            is_revalidated: false,
         }
     }
 

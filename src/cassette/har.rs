@@ -172,8 +172,20 @@ fn read_entry(entry: &Value, folder: Option<&Path>) -> Option<Exchange> {
         request["method"].as_str().unwrap_or("GET").trim(),
         url,
         headers,
+        Some(read_posted(&request["postData"])),
         outcome,
     ))
+}
+
+/// A request's body. Tools give it as text, as a form's fields, or as both.
+fn read_posted(posted: &Value) -> String {
+    let fields = posted["params"].as_array().into_iter().flatten();
+    let pairs = fields
+        .filter_map(|field| Some(format!("\n{}: {}", field.get("name")?, field.get("value")?)));
+    pairs.fold(
+        posted["text"].as_str().unwrap_or_default().to_owned(),
+        |text, pair| text + &pair,
+    )
 }
 
 fn read_response(entry: &Value, status: u16, body: Option<Vec<u8>>) -> Response {
@@ -222,6 +234,7 @@ fn read_response(entry: &Value, status: u16, body: Option<Vec<u8>>) -> Response 
             .filter(|wait| *wait > 0.0)
             .map(|wait| wait.round() as u32),
         cut,
+        is_revalidated: status == 304,
         // A 304 says that the cached 200 still stands.
         ..Response::new(
             if status == 304 { 200 } else { status },
@@ -252,12 +265,23 @@ fn read_headers(list: &Value) -> Headers {
 
 fn read_content(content: &Value, folder: Option<&Path>) -> Option<Vec<u8>> {
     if let Some(text) = content["text"].as_str() {
-        return match content["encoding"].as_str() {
-            Some(encoding) if encoding.eq_ignore_ascii_case("base64") => STANDARD
-                .decode(text.split_ascii_whitespace().collect::<String>())
-                .ok(),
-            _ => Some(text.into()),
-        };
+        // Some tools mark plain text as base64. Its size is then that of the text as it stands.
+        let is_base64 = content["encoding"]
+            .as_str()
+            .is_some_and(|encoding| encoding.eq_ignore_ascii_case("base64"));
+        let is_plain = !is_base64
+            || text.contains(|c: char| {
+                !c.is_ascii_alphanumeric()
+                    && !"+/=-_\r\n".contains(c)
+                    && !(c == ' ' && text.contains('\n'))
+            });
+        if is_plain {
+            return Some(text.into());
+        }
+        let decoded = STANDARD.decode(text.split_ascii_whitespace().collect::<String>());
+        return decoded.ok().or_else(|| {
+            (number(&content["size"]) == Some(text.len() as f64)).then(|| text.into())
+        });
     }
     let name = content["_file"].as_str().or(content["_sha1"].as_str())?;
     let folder = folder?.canonicalize().ok()?;

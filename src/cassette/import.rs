@@ -5,143 +5,85 @@ use std::path::Path;
 use url::Url;
 
 use super::capture::{Capture, MAX_FILE};
-use super::redact::{PLACEHOLDER, Secrets};
-use super::secrets::is_secret_name;
+use super::redact::Secrets;
+use super::secrets::PathRule;
 use super::{Cassette, Cut, Environment, Exchange, Meta, Options, coding, har, warc};
 use crate::error::{Error, Result};
 
-/// Reads a HAR or WARC file into a cassette, redacted like a recording.
-///
-/// ```no_run
-/// let cassette = sitetape::Import::new().url("https://tea.example/").open("session.har")?;
-/// # Ok::<(), sitetape::Error>(())
-/// ```
-#[derive(Clone, Default)]
-pub struct Import {
-    url: Option<String>,
-    secrets: Secrets,
+/// The scrubber holds some fifty spellings of each secret.
+const MAX_SECRET_BYTES: usize = 1 << 20;
+
+/// All that a file holds, before anything is dropped or scrubbed.
+pub(crate) struct Unredacted {
+    pub cassette: Cassette,
+    /// It is one of our own exports.
+    pub is_own: bool,
 }
 
-impl Import {
-    /// An import that takes the first page in the file as home.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Names the home page.
-    #[must_use]
-    pub fn url(mut self, url: impl Into<String>) -> Self {
-        self.url = Some(url.into());
-        self
-    }
-
-    /// More text to keep out of the cassette.
-    #[must_use]
-    pub fn redact(mut self, text: &str) -> Self {
-        self.secrets.add_text(text);
-        self
-    }
-
-    /// Reads a file. Its format is told from its content, gzipped or not.
-    pub fn open(self, path: impl AsRef<Path>) -> Result<Cassette> {
-        let path = path.as_ref();
-        let bytes = std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
-        let folder = path.parent().map(|folder| {
-            if folder.as_os_str().is_empty() {
-                Path::new(".")
-            } else {
-                folder
+/// Reads a HAR or WARC file, and adds the secrets in it to `secrets`. `folder` is where a HAR may keep its bodies.
+pub(crate) fn read(
+    bytes: &[u8],
+    folder: Option<&Path>,
+    home: Option<Url>,
+    secrets: &mut Secrets,
+) -> Result<Unredacted> {
+    let (format, capture) = read_capture(bytes, folder)?;
+    let is_own = capture.own.is_some();
+    let mut cassette = match capture.own {
+        Some(mut own) => {
+            own.meta.options.url = home.unwrap_or(own.meta.options.url);
+            Cassette {
+                dns: own.dns.into_iter().collect(),
+                ..Cassette::new(own.meta)
             }
-        });
-        self.convert(&bytes, folder)
-            .map_err(|error| error.about(path.display()))
-    }
-
-    /// Reads the bytes of a file. Bodies that a HAR keeps in other files count as not captured.
-    pub fn read(self, bytes: &[u8]) -> Result<Cassette> {
-        self.convert(bytes, None)
-    }
-
-    fn convert(mut self, bytes: &[u8], folder: Option<&Path>) -> Result<Cassette> {
-        let (format, capture) = read_capture(bytes, folder)?;
-        let is_own = capture.own.is_some();
-        let mut cassette = match capture.own {
-            Some(mut own) => {
-                own.meta.options.url = self.given_home()?.unwrap_or(own.meta.options.url);
-                Cassette {
-                    dns: own.dns.into_iter().collect(),
-                    ..Cassette::new(own.meta)
-                }
-            }
-            None => {
-                let url = self
-                    .given_home()?
-                    .map_or_else(|| first_page(&capture.exchanges), Ok)?;
-                let is_local = url.scheme() == "http"
-                    && url.host_str().is_some_and(|host| {
-                        host == "localhost" || host == "[::1]" || host.starts_with("127.")
-                    });
-                let options = Options::new(
-                    url,
-                    if is_local {
-                        Environment::Local
-                    } else {
-                        Environment::Deployed
-                    },
-                );
-                Cassette::new(Meta {
-                    imported_from: Some(format.to_owned()),
-                    ..Meta::new(options, capture.started.unwrap_or_default())
-                })
-            }
-        };
-        if !matches!(cassette.meta.options.url.scheme(), "http" | "https") {
-            return Err(Error::invalid(
-                "its home page is not an HTTP URL; name one with --url",
-            ));
         }
-        for mut exchange in capture.exchanges {
-            if !is_own {
-                self.take_secrets(&mut exchange);
-                if !place(&cassette, &mut exchange) {
-                    continue;
-                }
-            }
-            cassette.insert(exchange);
+        None => {
+            let url = home.map_or_else(|| first_page(&capture.exchanges), Ok)?;
+            secrets.add_query(&url);
+            secrets.add_path(&url, PathRule::AnyKey);
+            let environment = environment_of(&url);
+            Cassette::new(Meta {
+                imported_from: Some(format.to_owned()),
+                ..Meta::new(
+                    Options::new(url, environment),
+                    capture.started.unwrap_or_default(),
+                )
+            })
         }
-        Ok(self.secrets.redact(cassette))
+    };
+    if !matches!(cassette.meta.options.url.scheme(), "http" | "https") {
+        return Err(Error::invalid(
+            "its home page is not an HTTP URL; name one with --url",
+        ));
     }
-
-    fn given_home(&self) -> Result<Option<Url>> {
-        let invalid = |cause| {
-            Error::invalid(format!(
-                "--url is not a URL ({cause}); write it as https://example.com/"
-            ))
-        };
-        self.url
-            .as_deref()
-            .map(Url::parse)
-            .transpose()
-            .map_err(invalid)
-    }
-
-    fn take_secrets(&mut self, exchange: &mut Exchange) {
-        let url = &exchange.key.url;
-        let named = url
-            .query_pairs()
-            .filter(|(name, value)| is_secret_name(name) && value.len() >= 8);
-        named.for_each(|(name, value)| self.secrets.add_header(&name, &value));
-        self.secrets
-            .add_header("password", url.password().unwrap_or_default());
-        let headers = exchange.request_headers.raw().map(|(name, value)| {
-            let is_secret = is_secret_name(name);
-            if is_secret || name == "cookie" {
-                self.secrets
-                    .add_header(name, &String::from_utf8_lossy(&value));
+    for mut exchange in capture.exchanges {
+        if !is_own {
+            // An exchange that is left out may still have issued a secret that another one echoes.
+            secrets.harvest(&mut exchange);
+            if let Some(response) = exchange.response() {
+                secrets.add_issued(&response.headers);
             }
-            (name, if is_secret { PLACEHOLDER.into() } else { value })
-        });
-        exchange.request_headers = headers.collect();
+            if !place(&cassette, &mut exchange) {
+                continue;
+            }
+        }
+        cassette.insert(exchange);
+    }
+    if secrets.size() > MAX_SECRET_BYTES {
+        return Err(Error::invalid(
+            "it holds over 1 MiB of secrets to scrub; export fewer requests",
+        ));
+    }
+    Ok(Unredacted { cassette, is_own })
+}
+
+fn environment_of(home: &Url) -> Environment {
+    let is_loopback =
+        |host: &str| host == "localhost" || host == "[::1]" || host.starts_with("127.");
+    if home.scheme() == "http" && home.host_str().is_some_and(is_loopback) {
+        Environment::Local
+    } else {
+        Environment::Deployed
     }
 }
 

@@ -58,6 +58,9 @@ pub(crate) struct Options {
     /// The preview that stood in for it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub preview: Option<Url>,
+    /// The built folder that stood in for it, so that a report can point at its files.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub folder: Option<String>,
     #[serde(rename = "venue")]
     pub environment: Environment,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -91,6 +94,7 @@ impl Options {
         Self {
             url,
             preview: None,
+            folder: None,
             environment,
             journey: false,
             ucp: None,

@@ -3,14 +3,16 @@
 mod archive;
 mod basket_keys;
 mod body;
+pub(crate) mod built_files;
 mod capture;
 pub(crate) mod coding;
 mod crawl;
 mod delta;
 mod exchange;
 mod har;
+mod harvest;
 mod headers;
-mod import;
+pub(crate) mod import;
 mod json_limit;
 mod limits;
 mod meta;
@@ -34,7 +36,7 @@ pub(crate) use exchange::{
     Agent, Cut, Exchange, ExchangeResult, Failure, FailureKind, Key, Response,
 };
 pub(crate) use headers::{Headers, media_type_of_file};
-pub use import::Import;
+
 pub(crate) use meta::{
     DnsAnswer, DnsQuestion, Environment, Meta, Options, Sample, StoredVerdict, UcpOptions, UcpRun,
 };

@@ -9,7 +9,8 @@ use url::Url;
 
 use super::Key;
 use super::secrets::{
-    forms, is_address, is_distinctive, is_secret_name, looks_random, secret_parameters,
+    PathRule, forms, is_address, is_distinctive, is_secret_name, looks_random, secret_parameters,
+    secret_segments,
 };
 use super::store::BodyStore;
 use super::{
@@ -41,7 +42,7 @@ impl Secrets {
             .or_insert_with(|| placeholder.to_owned());
     }
 
-    fn add_value(&mut self, value: &str) {
+    pub(super) fn add_value(&mut self, value: &str) {
         for value in [value, &percent_decode_str(value).decode_utf8_lossy()] {
             if is_distinctive(value) {
                 self.0
@@ -52,9 +53,16 @@ impl Secrets {
     }
 
     /// A secret that is too ordinary to scrub everywhere is still scrubbed after its label.
-    fn add_labelled(&mut self, label: &str, value: &str) {
+    pub(super) fn add_labelled(&mut self, label: &str, value: &str) {
         self.add_value(value);
-        if !value.is_empty() && !is_distinctive(value) && value != PLACEHOLDER {
+        if !is_distinctive(value) {
+            self.add_in_place(label, value);
+        }
+    }
+
+    /// A value that is scrubbed after this label, and nowhere else.
+    pub(super) fn add_in_place(&mut self, label: &str, value: &str) {
+        if !value.is_empty() && value != PLACEHOLDER {
             self.0
                 .insert(format!("{label}{value}"), format!("{label}{PLACEHOLDER}"));
         }
@@ -109,13 +117,38 @@ impl Secrets {
 
     /// The query of a URL that the user gave.
     pub fn add_query(&mut self, url: &Url) {
-        for (name, value) in secret_parameters(url).filter_map(|pair| pair.split_once('=')) {
-            self.add_labelled(&format!("{name}="), value);
+        for pair in secret_parameters(url) {
+            match pair.split_once('=') {
+                Some((name, value)) if !super::secrets::looks_like_token(name) => {
+                    self.add_labelled(&format!("{name}="), value)
+                }
+                Some((name, value)) => {
+                    self.add_value(name);
+                    self.add_named(name, value);
+                }
+                None => self.add_value(pair),
+            }
         }
     }
 
+    pub fn add_path(&mut self, url: &Url, rule: PathRule) {
+        for segment in secret_segments(url, rule) {
+            self.add_value(segment);
+        }
+    }
+
+    /// The bytes of all the secrets, which the scrubber's size grows with.
+    pub(super) fn size(&self) -> usize {
+        self.0.keys().map(String::len).sum()
+    }
+
+    /// How many distinct texts are scrubbed.
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
     /// Sites also keep flags such as `session=v1.2` in cookies, so their values must be longer.
-    fn add_issued(&mut self, headers: &Headers) {
+    pub(super) fn add_issued(&mut self, headers: &Headers) {
         for (name, value) in headers.iter() {
             if name == "set-cookie" {
                 self.add_cookie(value.split(';').next().unwrap_or_default(), 8);
@@ -207,6 +240,7 @@ impl Secrets {
             .products
             .iter_mut()
             .chain(&mut options.feed)
+            .chain(&mut options.folder)
             .chain(&mut options.cart)
             .chain(&mut options.checkout)
             .chain(&mut options.allow_hosts)

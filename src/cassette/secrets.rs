@@ -56,9 +56,70 @@ pub(crate) fn is_jumbled(text: &str) -> bool {
 pub(crate) fn secret_parameters(url: &Url) -> impl Iterator<Item = &str> {
     let pairs = url.query().unwrap_or_default().split('&');
     pairs.filter(|pair| {
-        pair.split_once('=')
-            .is_some_and(|(name, value)| is_secret_name(name) || looks_random(value))
+        match pair.split_once('=') {
+            Some((name, value)) => {
+                is_secret_name(name) || looks_random(value) || looks_like_token(name)
+            }
+            // With no name to go by, only a plain word is let through.
+            None => looks_like_token(pair) || is_opaque(pair),
+        }
     })
+}
+
+/// Whether a part of a URL is a key, and not a word or a slug.
+pub(super) fn looks_like_token(text: &str) -> bool {
+    let is_one_long_run = text.len() >= 28 && text.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    // Words beyond ASCII are escaped into what looks jumbled.
+    let is_words = !percent_encoding::percent_decode_str(text).all(|byte| byte.is_ascii());
+    !is_words
+        && (is_one_long_run || (text.len() >= 12 && !text.contains([' ', ':']) && is_jumbled(text)))
+}
+
+/// Whether it could be a key, where its place says that one is expected.
+fn is_opaque(text: &str) -> bool {
+    text.len() >= 8
+        && !text.contains('%')
+        && text.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase())
+}
+
+/// Whether a URL that the user gave has a secret in its path or its query.
+pub(crate) fn has_secret(url: &Url) -> bool {
+    secret_parameters(url).next().is_some() || !secret_segments(url, PathRule::AnyKey).is_empty()
+}
+
+/// Which segments of a path count as secrets.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum PathRule {
+    /// Any that looks like a key. For the start URL and the feed.
+    AnyKey,
+    /// Only one that follows a folder such as `/preview/`. A product's id looks like a key too.
+    AfterItsLabel,
+}
+
+/// The segments of a path that are secrets, without their extensions.
+pub(crate) fn secret_segments(url: &Url, rule: PathRule) -> Vec<&str> {
+    const LABELS: [&str; 9] = [
+        "preview", "previews", "share", "private", "draft", "invite", "reset", "magic", "unlisted",
+    ];
+    let segments: Vec<&str> = url.path().split('/').collect();
+    let secrets = segments.windows(2).filter_map(|pair| {
+        let (folder, segment) = (pair[0], pair[1]);
+        let is_extension =
+            |end: &str| end.len() <= 5 && end.bytes().all(|byte| byte.is_ascii_lowercase());
+        let mut stem = segment;
+        while let Some((rest, _)) = stem.rsplit_once('.').filter(|(_, end)| is_extension(end)) {
+            stem = rest;
+        }
+        let is_labelled = crate::formats::has_word(folder, &LABELS)
+            || crate::formats::has_word(folder, &["token", "secret", "key", "password"]);
+        if is_labelled && (is_opaque(stem) || looks_like_token(stem)) {
+            return Some(stem);
+        }
+        // A name may be put before the key, as in `google-KEY.xml`.
+        let mut parts = std::iter::once(stem).chain(stem.split(['-', '_']));
+        parts.find(|part| rule == PathRule::AnyKey && looks_like_token(part))
+    });
+    secrets.collect()
 }
 
 /// Whether a value is a page's URL or path, such as a cookie keeps to return to after a sign-in.

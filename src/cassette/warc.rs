@@ -340,13 +340,14 @@ fn read_resource(record: &WarcRecord<'_>) -> Response {
 }
 
 fn exchange(url: Url, request: Option<&WarcRecord<'_>>, response: Response) -> Exchange {
-    let (line, headers, _) = request
+    let (line, headers, body) = request
         .and_then(|request| split_message(request.block))
         .unwrap_or_default();
     foreign(
         line.split_whitespace().next().unwrap_or("GET"),
         url,
         headers,
+        Some(String::from_utf8_lossy(body).into_owned()),
         ExchangeResult::Response(response),
     )
 }

@@ -305,5 +305,13 @@ fn streaming_stable(view: &PageView<'_>) -> Known<Verdict> {
 /// Home, for a check on how the server sent it.
 pub(super) fn served_home<'a>(site: &'a Site, what: &str) -> Known<&'a Answer> {
     site.needs_server(what)?;
-    site.home.ok(&[]).map_err(Unavailable::absent_as_hidden)
+    let home = site.home.ok(&[]).map_err(Unavailable::absent_as_hidden)?;
+    // Some browsers put the cached answer's headers in, of which the content encoding is a sign.
+    if home.response().is_revalidated && !home.headers().has("content-encoding") {
+        let why = format!(
+            "home was captured as a 304, which says nothing about {what}; capture it with the cache off"
+        );
+        return Err(Unavailable::unrecorded(why).at(home.cite()));
+    }
+    Ok(home)
 }

@@ -28,6 +28,9 @@ pub(super) struct ImportArgs {
     /// The home page [default: the first page in the file]
     #[arg(long)]
     pub url: Option<String>,
+    /// Keep the exchanges of this host too
+    #[arg(long, value_name = "HOST")]
+    pub allow_host: Vec<String>,
     /// More text to keep out of the cassette
     #[arg(long, value_name = "TEXT")]
     pub redact: Vec<String>,
@@ -60,16 +63,13 @@ pub(super) fn verify(config: &Config, names: &[PathBuf]) -> Result<Exit> {
     Ok(exit)
 }
 
-pub(super) fn import(
-    file: &Path,
-    output: &Path,
-    url: Option<String>,
-    redact: &[String],
-) -> Result<()> {
+pub(super) fn import(args: ImportArgs) -> Result<()> {
     let import = Import::new()
-        .apply(url, Import::url)
-        .apply(redact.iter().map(String::as_str), Import::redact);
-    let cassette = import.open(file)?;
+        .apply(args.url, Import::url)
+        .apply(args.allow_host, Import::allow_host)
+        .apply(args.redact.iter().map(String::as_str), Import::redact);
+    let (cassette, summary) = import.open_with_summary(&args.file)?;
+    let output = &args.output;
     cassette.save(output)?;
     io::tell(format!(
         "Imported {} exchanges of {} into {}",
@@ -77,6 +77,7 @@ pub(super) fn import(
         cassette.url(),
         output.display()
     ));
+    io::tell(summary);
     Ok(())
 }
 

@@ -60,7 +60,35 @@ pub(super) fn of_diff(diff: &Diff, fails: impl Fn(&Move) -> bool) -> Result<Stri
 }
 
 fn xml(report: &quick_junit::Report) -> Result<String> {
+    // The writer drops the controls that XML forbids, and passes these two.
     report
         .to_string()
+        .map(|xml| xml.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))
         .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot write JUnit XML: {cause}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use crate::Expectations;
+    use crate::fixture::{SampleSite, record, seeded};
+
+    proptest! {
+        #![proptest_config(seeded(8))]
+        #[test]
+        fn it_is_well_formed_for_any_page(text in r#"([\x00-\x1f\x7f-\u{9f}<>&"'\u{fffe}\u{ffff}]|\]\]>|&#xFFFE;|&#1;|<!--|\PC){20,40}"#) {
+            let old = record(SampleSite::brochure());
+            let site = SampleSite::brochure()
+                .replace("/", "<title>", &format!("<meta name=robots content='noindex, {text}'><title>{text}"))
+                .replace("/robots.txt", "Sitemap:", &format!("User-agent: *\nDisallow: /* # {text}\nSitemap:"));
+            let new = record(site);
+            let assessment = Expectations::new().no_regression_from(old.clone()).assess(&new).unwrap();
+            for xml in [super::of_diff(&old.diff(&new).unwrap(), |_| true), super::of_assessments(&[assessment])] {
+                let xml = xml.unwrap();
+                let document = roxmltree::Document::parse(&xml);
+                prop_assert!(document.is_ok_and(|document| document.descendants().any(|node| node.has_tag_name("failure"))), "{xml}");
+            }
+        }
+    }
 }

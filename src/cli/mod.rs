@@ -84,7 +84,7 @@ fn run(config: &Config, cli: Cli) -> Result<Exit> {
         Command::Explain(args) => explain::run(&args),
         Command::Judge(args) => judge::run(config, &args),
         Command::Verdict(args) => verdict::run(config, &args),
-        Command::Import(args) => files::import(&args.file, &args.output, args.url, &args.redact),
+        Command::Import(args) => files::import(args),
         Command::Export(args) => files::export(&io::open(config, &args.cassette)?, &args.output),
         Command::Mcp(flags) => serve::mcp(config, flags),
         Command::Api(args) => serve::api(config, args),

@@ -45,7 +45,10 @@ pub(super) fn render(report: &Report, path: &Path, show: Show) -> String {
         Format::Json | Format::Jsonl => io::json(report, show.format == Format::Json),
         Format::Markdown => report.to_markdown(),
         Format::Html => report.to_html(),
-        Format::Sarif => report.to_sarif(),
+        Format::Sarif if io::is_standard_stream(path) => report.to_sarif(),
+        Format::Sarif => {
+            report.to_sarif_at(crate::cassette::built_files::from_working_directory(path))
+        }
         Format::Prompt => report.to_prompt(&path.to_string_lossy()),
         _ => report.to_text(show.style()),
     }

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::record::RecordKeys;
 use super::site::is_folder_name;
-use crate::cassette::secrets::secret_parameters;
+use crate::cassette::secrets::has_secret;
 
 const RULE_EXAMPLE: &str = r#"# Add rules of your own, like this one:
 # [rules.price-in-html]
@@ -127,9 +127,7 @@ impl Draft {
             host => format!("http://{host}"),
         };
         let has_secret = Url::parse(&absolute).is_ok_and(|url| {
-            !url.username().is_empty()
-                || url.password().is_some()
-                || secret_parameters(&url).next().is_some()
+            !url.username().is_empty() || url.password().is_some() || has_secret(&url)
         });
         if has_secret {
             self.variable("URL")

@@ -11,7 +11,7 @@ use url::Url;
 use super::ucp::hide_ids;
 use super::{DEFAULT_RETRIES, DEFAULT_TIMEOUT, Recorder, parse_url};
 use crate::cassette::redact::PLACEHOLDER;
-use crate::cassette::secrets::secret_parameters;
+use crate::cassette::secrets::{PathRule, has_secret};
 use crate::cassette::{Cassette, Environment, Failure, FailureKind, Meta, Options, Sample};
 use crate::error::{Error, ErrorKind, Result};
 use crate::site::{End, Parsed, Scope};
@@ -87,8 +87,7 @@ impl Recorder {
         let mut target = self.target_url()?;
         self.take_credentials(&mut target);
         // A bare host may have no HTTPS, but credentials never follow it down.
-        let has_credentials =
-            !self.headers.is_empty() || secret_parameters(&target).next().is_some();
+        let has_credentials = !self.headers.is_empty() || has_secret(&target);
         let may_fall_back =
             !self.target.contains("://") && target.scheme() == "https" && !has_credentials;
         match self.capture_live(target.clone(), public.clone()).await {
@@ -135,9 +134,18 @@ impl Recorder {
             .chain(&self.cart)
             .chain(&self.checkout)
             .filter_map(|url| target.join(url).ok());
-        given
-            .chain([target.clone()])
-            .for_each(|url| self.secrets.add_query(&url));
+        for url in given.chain([target.clone()]) {
+            self.secrets.add_query(&url);
+            self.secrets.add_path(&url, PathRule::AfterItsLabel);
+        }
+        let public = self
+            .public_url
+            .iter()
+            .filter_map(|url| parse_url(url, "https").ok());
+        let feed = self.feed.iter().filter_map(|url| target.join(url).ok());
+        for url in public.chain(feed).chain([target.clone()]) {
+            self.secrets.add_path(&url, PathRule::AnyKey);
+        }
     }
 
     async fn capture_folder(mut self, root: &Path, public: Option<Url>) -> Result<Cassette> {
@@ -152,7 +160,10 @@ impl Recorder {
         self.take_credentials(&mut url);
         self.capture(
             &Folder::open(root, url.clone())?,
-            Options::new(url, Environment::Folder),
+            Options {
+                folder: Some(crate::cassette::built_files::from_working_directory(root)),
+                ..Options::new(url, Environment::Folder)
+            },
         )
         .await
     }
@@ -259,7 +270,7 @@ impl Recorder {
             .filter(|_| url.origin() == options.url.origin())
             .unwrap_or(url);
         let next = match failure.kind {
-            FailureKind::OutOfScope => "",
+            FailureKind::OutOfScope | FailureKind::Limit => "",
             FailureKind::Timeout => "; check that the site is up, or raise --timeout",
             FailureKind::Tls => "; mend the certificate, or record the http:// address",
             _ => "; check the address, and that the site is up",

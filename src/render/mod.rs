@@ -86,6 +86,10 @@ pub(crate) fn plain(text: &str) -> String {
     let is_unsafe = |c: char| {
         (c.is_control() && c != '\t')
             || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+            // XML forbids these two.
+            || matches!(c, '\u{fffe}' | '\u{ffff}')
+            // Tag characters and these selectors spell text that a model reads and a person can't see.
+            || matches!(c, '\u{e0000}'..='\u{e01ef}')
     };
     let spelled: String = text
         .chars()
@@ -97,8 +101,11 @@ pub(crate) fn plain(text: &str) -> String {
             }
         })
         .collect();
-    // CI runners obey `##[` and `##vso[` anywhere in a line.
+    // CI runners obey `::` at the start of a line, and `##[`, `##vso[` and `##teamcity[` anywhere in it.
+    let commands = usize::from(spelled.trim_start().starts_with("::"));
     spelled
+        .replacen("::", "\\::", commands)
+        .replace("##teamcity[", "##teamcity\\[")
         .replace("##[", "##\\[")
         .replace("##vso[", "##vso\\[")
 }

@@ -1,20 +1,39 @@
 //! SARIF 2.1.0, for code-scanning tools.
 
+use std::path::Path;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::plain;
 use crate::advice::{self, Row};
 use crate::report::{CheckInfo, Report, Source};
 
+const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'~');
+
 impl Report {
-    /// A SARIF 2.1.0 log, with a result for each check that fails, warns or is partial.
+    /// [`to_sarif_at`](Self::to_sarif_at), for a cassette named `site.cassette`.
     pub fn to_sarif(&self) -> String {
+        self.to_sarif_at("site.cassette")
+    }
+
+    /// A SARIF 2.1.0 log, with a result for each check that fails, warns or is partial.
+    ///
+    /// GitHub takes only locations that are files. So a result points at its file if a folder was recorded, and otherwise
+    /// at `cassette`, which should be relative to the repository's root. Its message has the URL.
+    pub fn to_sarif_at(&self, cassette: impl AsRef<Path>) -> String {
+        let cassette = cassette.as_ref().to_string_lossy();
         let checks = CheckInfo::all();
         let rules: Value = checks.iter().map(rule).collect();
         let results: Value = advice::rows(self)
             .iter()
             .filter(|row| row.is_open())
-            .map(|row| result(row, &checks))
+            .map(|row| self.sarif_result(row, &checks, &cassette))
             .collect();
         let driver =
             json!({"name": "sitetape", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
@@ -24,6 +43,30 @@ impl Report {
             "runs": [{"tool": {"driver": driver}, "results": results}],
         });
         format!("{log:#}\n")
+    }
+
+    fn sarif_result(&self, row: &Row<'_>, checks: &[CheckInfo], cassette: &str) -> Value {
+        let level = match (row.is_advisory, row.state.is_failure()) {
+            (true, _) => "note",
+            (false, true) => "error",
+            (false, false) => "warning",
+        };
+        let source = row.sources.first().copied();
+        let in_file = source
+            .and_then(|source| Some(location(self.built_files.get(&source.url)?, Some(source))));
+        let seen_at = source
+            .map(|source| format!(" ({})", source.url))
+            .unwrap_or_default();
+        let mut result = json!({
+            "ruleId": row.id,
+            "level": level,
+            "message": {"text": message(&format!("{}: {}{seen_at}", row.name, row.evidence))},
+            "locations": [in_file.unwrap_or_else(|| location(cassette, None))],
+        });
+        if let Some(index) = checks.iter().position(|check| check.id == row.id) {
+            result["ruleIndex"] = index.into();
+        }
+        result
     }
 }
 
@@ -36,27 +79,29 @@ fn rule(check: &CheckInfo) -> Value {
     })
 }
 
-fn result(row: &Row<'_>, checks: &[CheckInfo]) -> Value {
-    let level = match (row.is_advisory, row.state.is_failure()) {
-        (true, _) => "note",
-        (false, true) => "error",
-        (false, false) => "warning",
-    };
-    json!({
-        "ruleId": row.id,
-        "ruleIndex": checks.iter().position(|check| check.id == row.id),
-        "level": level,
-        "message": {"text": message(&format!("{}: {}", row.name, row.evidence))},
-        "locations": row.sources.iter().take(1).copied().map(location).collect::<Value>(),
-    })
+/// A file, and the place in it that `source` quotes. GitHub wants a line in any case.
+fn location(path: &str, source: Option<&Source>) -> Value {
+    let mut region = json!({"startLine": 1});
+    if let Some(Source {
+        line: Some(line),
+        excerpt: Some(excerpt),
+        ..
+    }) = source
+    {
+        region = json!({"startLine": line, "snippet": {"text": plain(excerpt)}});
+    }
+    json!({"physicalLocation": {"artifactLocation": {"uri": uri_of(path)}, "region": region}})
 }
 
-fn location(source: &Source) -> Value {
-    let mut physical = json!({"artifactLocation": {"uri": source.url}});
-    if let (Some(line), Some(excerpt)) = (source.line, &source.excerpt) {
-        physical["region"] = json!({"startLine": line, "snippet": {"text": plain(excerpt)}});
+fn uri_of(path: &str) -> String {
+    let slashed = path.replace(std::path::MAIN_SEPARATOR, "/");
+    let escaped =
+        utf8_percent_encode(slashed.trim_start_matches("./"), ESCAPED_IN_PATH).to_string();
+    if Path::new(path).is_absolute() {
+        format!("file:///{}", escaped.trim_start_matches('/'))
+    } else {
+        escaped
     }
-    json!({"physicalLocation": physical})
 }
 
 /// In a SARIF message, brackets make a link and braces a placeholder.

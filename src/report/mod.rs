@@ -51,6 +51,9 @@ pub struct Report {
     pub readiness: ReadinessReport,
     /// What an agent would take away from each sampled product page.
     pub products: Vec<Product>,
+    /// For a recorded folder, the file behind each URL.
+    #[serde(skip)]
+    pub(crate) built_files: std::collections::BTreeMap<String, String>,
     /// Every recorded page, and the site checks on them.
     pub site: SiteReport,
 }

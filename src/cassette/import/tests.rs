@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::Import;
 use crate::cassette::{Agent, Key, Response, sha256_hex};
 use crate::fixture::{Reply, SampleSite, gzip, record};
 use crate::report::State;

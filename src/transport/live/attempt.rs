@@ -140,6 +140,9 @@ async fn read(
         let chunk = match timeout_at(deadline, reply.chunk()).await {
             Ok(Ok(Some(chunk))) => chunk,
             Ok(Ok(None)) => break None,
+            Ok(Err(error)) if ends_with_its_connection(reply) && is_end_of_stream(&error) => {
+                break None;
+            }
             Ok(Err(_)) => break Some(Cut::Reset),
             Err(_) => break Some(Cut::Timeout),
         };
@@ -165,24 +168,56 @@ async fn read(
     Ok(wire)
 }
 
-/// Names a failure in words that are the same on every run, and hold no URL.
-fn classify(error: reqwest::Error) -> Failure {
+/// Whether only the end of the connection says where the body ends, as in HTTP/1.0.
+fn ends_with_its_connection(reply: &reqwest::Response) -> bool {
+    reply.version() < reqwest::Version::HTTP_2
+        && !["content-length", "transfer-encoding"]
+            .iter()
+            .any(|name| reply.headers().contains_key(*name))
+}
+
+/// Many servers close a TLS connection without `close_notify`, and browsers take that as its end.
+fn is_end_of_stream(error: &reqwest::Error) -> bool {
+    causes(error)
+        .filter_map(|cause| cause.downcast_ref::<std::io::Error>())
+        .any(|cause| cause.kind() == std::io::ErrorKind::UnexpectedEof)
+}
+
+fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
     // `io::Error` skips the error that it wraps when asked for its source.
-    let mut causes =
-        std::iter::successors(Some(&error as &(dyn Error + 'static)), |cause| match cause
+    std::iter::successors(Some(error as &(dyn Error + 'static)), |cause| {
+        match cause
             .downcast_ref::<std::io::Error>()
             .and_then(std::io::Error::get_ref)
         {
             Some(wrapped) => Some(wrapped),
             None => (*cause).source(),
-        });
-    let known = causes.find_map(|cause| {
+        }
+    })
+}
+
+/// Whether the server turned down every cipher that we offer. Browsers still offer older ones.
+fn shares_no_cipher(error: &rustls::Error) -> bool {
+    use rustls::AlertDescription::{HandshakeFailure, InsufficientSecurity};
+    matches!(
+        error,
+        rustls::Error::AlertReceived(HandshakeFailure | InsufficientSecurity)
+    )
+}
+
+/// Names a failure in words that are the same on every run, and hold no URL.
+fn classify(error: reqwest::Error) -> Failure {
+    let known = causes(&error).find_map(|cause| {
         match (
             cause.downcast_ref::<rustls::Error>(),
             cause
                 .downcast_ref::<std::io::Error>()
                 .map(std::io::Error::kind),
         ) {
+            (Some(tls), _) if shares_no_cipher(tls) => Some((
+                FailureKind::Limit,
+                "the server refused our TLS handshake; sitetape is limited to the AEAD ciphers of TLS 1.2 and 1.3, and lacks the CBC ones".to_owned(),
+            )),
             (Some(tls), _) => Some((FailureKind::Tls, describe_tls(tls))),
             (_, Some(std::io::ErrorKind::ConnectionRefused)) => {
                 Some((FailureKind::Closed, "the connection was refused".to_owned()))
@@ -215,6 +250,9 @@ fn describe_tls(error: &rustls::Error) -> String {
         }
         rustls::Error::InvalidCertificate(UnknownIssuer) => {
             "the TLS certificate is from an unknown issuer (--ca-cert trusts one)".to_owned()
+        }
+        rustls::Error::InvalidCertificate(rustls::CertificateError::Other(_)) => {
+            "the TLS certificate is not fit for a public server, as a self-signed one isn't (--ca-cert trusts one)".to_owned()
         }
         other => format!("the TLS handshake failed: {other}"),
     }

@@ -60,7 +60,7 @@ impl Live {
         let tls = if url.scheme() == "https" || has_proxy {
             self.clients
                 .tls
-                .get_or_init(|| client::tls_config(self.roots()))
+                .get_or_init(|| super::pinned::tls_config(&self.settings.authorities))
                 .clone()
         } else {
             client::tls_config(rustls::RootCertStore::empty())
@@ -80,12 +80,6 @@ impl Live {
             builder = builder.resolve_to_addrs(domain, &sockets);
         }
         builder.build().map_err(unusable)
-    }
-
-    fn roots(&self) -> rustls::RootCertStore {
-        let mut roots = client::trusted_roots();
-        roots.add_parsable_certificates(self.settings.authorities.iter().cloned());
-        roots
     }
 }
 

@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use url::Url;
 
-use crate::cassette::secrets::secret_parameters;
+use crate::cassette::secrets::{PathRule, secret_parameters, secret_segments};
 use crate::cassette::{Failure, FailureKind};
 use crate::formats::host::is_same_site;
 
@@ -74,10 +74,14 @@ impl Guard {
             && (url.scheme() == "https" || self.target.scheme() == "http")
     }
 
-    /// A secret in the target's query is a credential too, so it stays off the site's plain HTTP side.
+    /// A secret in the target's path or query is a credential too, so it stays off the site's plain HTTP side.
     pub fn withhold_secrets(&self, mut url: Url) -> Url {
         let is_secret = |pair: &str| secret_parameters(&self.target).any(|secret| secret == pair);
         if is_same_site(&url, &self.target) && !self.may_have_credentials(&url) {
+            let in_path = secret_segments(&self.target, PathRule::AnyKey);
+            if in_path.iter().any(|secret| url.path().contains(secret)) {
+                url.set_path("/");
+            }
             let kept: Vec<&str> = url
                 .query()
                 .unwrap_or_default()

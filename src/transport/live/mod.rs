@@ -6,6 +6,7 @@ mod clients;
 mod dns;
 mod guard;
 mod pace;
+mod pinned;
 mod retry;
 mod route;
 #[cfg(test)]
