@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::answer_kind::AnswerKind;
+use super::basket;
 use super::edited::{Edited, place_of};
 use super::pair::{Pair, Side};
 use super::types::Cause;
@@ -61,7 +62,13 @@ fn add(changes: &mut Vec<Change>, exchanges: Pair<Arc<Exchange>>, judged: Pair<&
         return;
     };
     let (key, kinds) = (&exchanges.old.key, Pair { old, new });
-    if kinds.differs() {
+    // UCP accepts an item under 201 and refuses it under 200, and it is the body that says why.
+    let is_served = |exchange: &Arc<Exchange>| {
+        exchange
+            .response()
+            .is_some_and(|own| matches!(own.status, 200 | 201) && own.cut.is_none())
+    };
+    if kinds.differs() && !(basket::is_ucp_basket(key) && exchanges.both(is_served)) {
         let shared = changes.iter_mut().find_map(|change| match change {
             Change::Replaced(replaced) if replaced.is_shared_with(key, &kinds) => Some(replaced),
             _ => None,

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::basket;
 use super::hunks::{self, Hunk};
 use super::noise::{is_cookie_rescoped, is_hidden_fields, is_transient_header, mask};
 use super::pair::{Pair, Side};
@@ -48,7 +49,7 @@ fn header_lines(answer: &Answer, name: &str) -> String {
 impl Edited {
     pub fn new(exchanges: Pair<Arc<Exchange>>, answers: Pair<Answer>) -> Self {
         let (new, key) = (&answers.new, answers.new.key());
-        let is_error_or_catch_all = new.status() != 200
+        let is_error_or_catch_all = !matches!(new.status(), 200 | 201)
             || (key.agent == Agent::Scanner && new.is_html())
             || key.url.path().contains(MADE_UP);
         Self {
@@ -75,6 +76,12 @@ impl Edited {
                 for hunk in &mut body {
                     hunk.is_noise |= is_hidden_fields(&old.text()[hunk.old.clone()])
                         && is_hidden_fields(&new.text()[hunk.new.clone()]);
+                }
+            }
+            if basket::is_ucp_basket(new.key()) {
+                for hunk in &mut body {
+                    hunk.is_noise |= basket::without_ids(&old.text()[hunk.old.clone()])
+                        == basket::without_ids(&new.text()[hunk.new.clone()]);
                 }
             }
             self.changed_headers()
@@ -214,9 +221,13 @@ pub(super) fn place_of(key: &Key) -> String {
     } else {
         format!("{} ", key.method)
     };
-    let description = key
-        .rpc
+    // A UCP call's step is its tool, which says more than `tools/call`.
+    let tool = key
+        .step
         .as_deref()
+        .filter(|_| key.rpc.as_deref() == Some("tools/call"));
+    let description = tool
+        .or(key.rpc.as_deref())
         .or(key.markdown.then_some("asked for as Markdown"))
         .map(|description| format!(" ({description})"));
     format!(

@@ -2,6 +2,7 @@
 
 mod align;
 mod answer_kind;
+mod basket;
 mod blame;
 mod changes;
 pub(crate) mod coverage;

@@ -19,7 +19,7 @@ topics! {
     OutOfStock Notify FormerPrice OtherAmount AfterOtherAmount Pickup Related VagueLink Search Shop Variant Byline
     AccountRequired AgeGate ConsentGate RegionGate PasswordGate HumanCheck NotFound EmptyCart Payment StartReturn
     OrderLookup Cancel Redirect Discount GiftCard Subscription Month Installing Configuring Example GoToCart
-    NoPayment Closed MinimumOrder SessionLost BeforeTax
+    NoPayment Closed MinimumOrder SessionLost BeforeTax WithTax Bundle Included NoPrice PriceLabel
 }
 
 /// The topics that a text touches.

@@ -5,7 +5,7 @@ use rust_decimal::{Decimal, RoundingStrategy};
 
 /// `sign=CODE`, or a bare sign where several currencies share it.
 const SIGNS: &str = "€=EUR euro=EUR euros=EUR Euro=EUR eur=EUR Eur=EUR £=GBP ₤=GBP stg=GBP pound=GBP gbp=GBP $ ＄ US$=USD U$S=USD usd=USD AU$=AUD A$=AUD CA$=CAD C$=CAD CDN$=CAD NZ$=NZD nzd=NZD \
-    HK$=HKD S$=SGD SG$=SGD NT$=TWD NT=TWD MX$=MXN R$=BRL RD$=DOP J$=JMD TT$=TTD T$=TOP MOP$=MOP CUC$ N$=NAD ¥ ￥ 円=JPY yen=JPY 元 yuan=CNY RMB=CNY 人民币=CNY ₩=KRW 원=KRW ₹=INR Rs Rs. ₨ රු=LKR ৳=BDT Tk=BDT \
+    HK$=HKD S$=SGD SG$=SGD NT$=TWD NT=TWD MX$=MXN R$=BRL RD$=DOP J$=JMD TT$=TTD T$=TOP MOP$=MOP CUC$ N$=NAD ¥ ￥ 円=JPY yen=JPY 元 yuan=CNY RMB=CNY 人民币=CNY 圓 塊 ₩=KRW ￦=KRW 원=KRW ₹=INR Rs Rs. ₨ රු=LKR ৳=BDT Tk=BDT \
     ₽=RUB руб=RUB руб.=RUB Руб=RUB Руб.=RUB рублей=RUB рубля=RUB р р. Р Р. б.р.=BYN ₴=UAH грн=UAH грн.=UAH ₸=KZT тг=KZT тг.=KZT тенге=KZT лв=BGN лв.=BGN ден=MKD ДЕН=MKD din=RSD дин=RSD сум=UZS so'm=UZS som сом \
     zł=PLN zl=PLN pln=PLN Kč=CZK Ft=HUF lei=RON Lei=RON LEI=RON kn=HRK KM=BAM kr kr. Kr Kr. Fr.=CHF SFr=CHF SFr.=CHF chf=CHF CHf=CHF francs ₣ R₣ GFr=GNF FRw=RWF FBu=BIF CFA FCFA ₺=TRY TL=TRY ₪=ILS ש\"ח=ILS \
     ₫=VND đ=VND VNĐ=VND vnđ=VND ฿=THB บาท=THB ₱=PHP Php=PHP Rp=IDR Rp.=IDR RM=MYR Ks=MMK ៛=KHR ₭=LAK ₮=MNT ₦=NGN ₵=GHS GH₵=GHS KSh=KES Ksh=KES R=ZAR Br Ar=MGA kwz=AOA Esc=CVE ₾=GEL ლ=GEL ₼=AZN ֏=AMD \

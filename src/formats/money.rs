@@ -25,6 +25,11 @@ pub(crate) fn numbers(text: &str) -> Vec<Money> {
         .find(|c: char| c.is_ascii_digit())
         .map(|at| from + at)
     {
+        if let Some(money) = in_myriads(text, start) {
+            from = money.span.end;
+            found.push(money);
+            continue;
+        }
         let end = start + number_len(&text[start..]);
         from = end;
         let is_fraction = text[..start]
@@ -99,6 +104,33 @@ pub(crate) fn numbers(text: &str) -> Vec<Money> {
         found.push(money);
     }
     found
+}
+
+/// Chinese, Japanese and Korean count in ten thousands: `3.5万元`, `3만 9,000원`. Without a sign it is a mere count.
+fn in_myriads(text: &str, start: usize) -> Option<Money> {
+    let (myriads, rest) = text[start..].split_at(number_len(&text[start..]));
+    let rest = rest
+        .trim_start()
+        .strip_prefix(['万', '萬', '만'])?
+        .trim_start();
+    let has_units = rest.starts_with(|c: char| c.is_ascii_digit());
+    let (units, rest) = rest.split_at(if has_units { number_len(rest) } else { 0 });
+    let amount = spelled_amount(myriads)?
+        .checked_mul(Decimal::from(10_000))?
+        .checked_add(spelled_amount(units).unwrap_or_default())?;
+    let (before, rest) = (text[..start].trim_end(), rest.trim_start());
+    let end = text.len() - rest.len();
+    let (sign, span) = match currency::leading_sign(rest) {
+        Some(sign) => (sign, start..end + sign.len()),
+        None => {
+            currency::trailing_sign(before).map(|sign| (sign, before.len() - sign.len()..end))?
+        }
+    };
+    Some(Money {
+        amount: amount.normalize(),
+        sign: Some(sign.to_owned()),
+        span,
+    })
 }
 
 /// In `KWD 24.500` the three digits are fils, and not a group.
@@ -284,6 +316,9 @@ mod tests {
             ("¥1,200", "1200 ¥"),
             ("1,200円(税込)", "1200 円"),
             ("12€99", "12.99 €"),
+            ("3.5万元起", "35000 元"),
+            ("3만 9,000원부터", "39000 원"),
+            ("已售2万 ¥12.98万起", "129800 ¥"),
             ("KWD 24.500", "24.50 KWD"),
             ("1,024.125 BHD", "1024.125 BHD"),
             ("OMR 1,250", "1250 OMR"),

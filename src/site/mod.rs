@@ -11,6 +11,7 @@ pub(crate) mod journey;
 mod link_policy;
 mod page_id;
 mod parsed;
+mod price;
 pub(crate) mod protocol;
 mod refresh;
 mod scope;

@@ -5,12 +5,11 @@ use url::Url;
 
 use super::{Answer, Cite, Fetch, File, Known, Need, Site, Unavailable};
 use crate::extract::page::Page;
-use crate::extract::tax;
+use crate::formats::a2a;
 use crate::formats::feed::FeedItem;
 use crate::formats::json::Loose;
 use crate::formats::stock::Availability;
 use crate::formats::ucp::Profile;
-use crate::formats::{a2a, currency, money};
 
 pub(crate) struct Shop {
     /// Up to three, with those that should be product pages and are not served.
@@ -104,75 +103,6 @@ impl ProductPage {
     }
 
     /// What a shopper pays for the cheapest variant that can be bought.
-    pub fn price(&self) -> Option<(Decimal, Option<&'static str>)> {
-        let (stated, code) = self.stated_price()?;
-        let amount = self
-            .page()
-            .cheapest_choice()
-            .or_else(|| self.price_with_tax());
-        Some((amount.unwrap_or(stated), code))
-    }
-
-    /// The price of the variant that the journey adds.
-    pub fn chosen_price(&self) -> Option<(Decimal, Option<&'static str>)> {
-        let on = Self::new(self.buying_page().clone());
-        let (amount, code) = on.price().or_else(|| self.price())?;
-        let chosen = on.page().choice().and_then(|choice| choice.price);
-        Some((chosen.unwrap_or(amount), code))
-    }
-
-    /// The price in the text, where the markup says that its own is before tax.
-    fn price_with_tax(&self) -> Option<Decimal> {
-        let offer = self
-            .page()
-            .product()?
-            .offer()
-            .filter(|offer| offer.is_before_tax)?;
-        let (net, shown) = (
-            offer.price?,
-            self.page().visible_offer().price.as_ref()?.amount,
-        );
-        (net < shown && tax::could_part(net, shown)).then_some(shown)
-    }
-
-    fn stated_price(&self) -> Option<(Decimal, Option<&'static str>)> {
-        let page = self.page();
-        let shown = || {
-            page.visible_offer()
-                .price
-                .as_ref()
-                .map(|shown| (shown.amount, shown.currency))
-        };
-        let in_markup = page
-            .product()
-            .and_then(|product| product.offer())
-            .and_then(|offer| {
-                Some((
-                    offer.price?,
-                    offer.currency.as_deref().and_then(currency::code_of),
-                ))
-            });
-        let in_meta = || {
-            let content = |field: &str| {
-                ["product", "og"]
-                    .iter()
-                    .find_map(|prefix| Some(page.meta(&format!("{prefix}:price:{field}"))?.1))
-            };
-            Some((
-                money::read(content("amount")?)?.amount,
-                content("currency").and_then(currency::code_of),
-            ))
-        };
-        let is_real = |(amount, _): &(Decimal, _)| !amount.is_zero();
-        match in_markup
-            .filter(is_real)
-            .or_else(|| in_meta().filter(is_real))
-        {
-            Some((amount, code)) => Some((amount, code.or_else(|| shown()?.1))),
-            None => shown(),
-        }
-    }
-
     pub fn availability(&self) -> Option<Availability> {
         let of = |page: &Page| {
             let in_meta = || {
@@ -192,7 +122,7 @@ impl ProductPage {
     pub fn price_contradiction(&self) -> Option<(Decimal, Decimal, [Cite; 2])> {
         let page = self.page();
         let (product, shown) = (page.product()?, page.visible_offer().price.as_ref()?);
-        if self.price_with_tax().is_some() {
+        if self.price_with_tax(page.visible_offer()).is_some() {
             return None;
         }
         let is_marked = |amount: Decimal| {

@@ -68,7 +68,7 @@ def test_an_error_under_status_200_fails_the_cart_and_another_price_fails_the_pr
     moves = {move["id"]: move for move in diff(tmp_path / "good", tmp_path / "bad")["moves"]}
     assert {(move["persona"], move["kind"]) for move in moves.values()} == {("protocol", "regression")}
     assert any("850" in cause["removed"] and "950" in cause["added"] for cause in moves["journey.price"]["causes"])
-    assert all("create_cart" in cause["place"] for cause in moves["journey.cart"]["causes"])
+    assert any("None left." in cause["added"] for cause in moves["journey.cart"]["causes"])
 
 
 def test_a_checkout_that_needs_credentials_is_skipped(shop, tmp_path):

@@ -22,3 +22,4 @@ mod saving;
 mod scope;
 mod secrets;
 mod tls_server;
+mod ucp;

@@ -6,6 +6,7 @@ mod support;
 mod api;
 mod check;
 mod commands;
+mod judge;
 mod layers;
 mod library;
 #[path = "../../examples/consumer/tests/release_0_1.rs"]

@@ -9,7 +9,7 @@ mod choice;
 mod content;
 mod form;
 pub(crate) mod markup;
-mod offer;
+pub(crate) mod offer;
 mod preloaded;
 pub(crate) mod product;
 

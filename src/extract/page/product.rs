@@ -144,12 +144,27 @@ impl ProductMarkup {
 
     /// The offer that a buyer would take: the first with a price that is in stock.
     pub fn offer(&self) -> Option<&Offer> {
-        self.offers.iter().min_by_key(|offer| {
+        let first = self.offers.iter().min_by_key(|offer| {
             (
                 offer.price.is_none_or(|price| price.is_zero()),
                 offer.availability == Some(Availability::OutOfStock),
             )
-        })
+        })?;
+        Some(self.cheapest_left_in(first).unwrap_or(first))
+    }
+
+    /// Where a range starts at a variant that is sold out, the cheapest one that isn't.
+    fn cheapest_left_in(&self, range: &Offer) -> Option<&Offer> {
+        range.highest_price?;
+        let is_sold_out = |offer: &&Offer| offer.availability == Some(Availability::OutOfStock);
+        let variants = self.offers.iter().filter(|offer| {
+            offer.highest_price.is_none() && offer.price.is_some_and(|price| !price.is_zero())
+        });
+        let mut sold_out = variants.clone().filter(is_sold_out);
+        sold_out.find(|offer| offer.price == range.price)?;
+        variants
+            .filter(|offer| !is_sold_out(offer))
+            .min_by_key(|offer| offer.price)
     }
 
     /// In stock if any variant is.
@@ -211,10 +226,9 @@ impl Offer {
         let active = specifications()
             .filter(|spec| !spec.has("priceType"))
             .min_by_key(|spec| spec.has("referenceQuantity"));
-        let specification = active.or_else(|| {
-            specifications()
-                .find(|spec| spec.text("priceType").map(short_name) == Some("SalePrice"))
-        });
+        let sale = specifications()
+            .find(|spec| spec.text("priceType").map(short_name) == Some("SalePrice"));
+        let specification = active.or(sale);
         let first = |names: &[&str]| {
             [Some(offer), specification]
                 .into_iter()
@@ -226,7 +240,11 @@ impl Offer {
                 .into_iter()
                 .find_map(|thing| names.iter().find_map(|name| thing.text(name)))
         };
-        let price_text = first(&["price", "lowPrice", "minPrice"]);
+        // A sale with dates may be over, and the offer's own price then holds.
+        let running_sale = sale.filter(|sale| !sale.has("validThrough") && !sale.has("validFrom"));
+        let price_text = running_sale
+            .and_then(|sale| sale.text("price"))
+            .or_else(|| first(&["price", "lowPrice", "minPrice"]));
         let currency = first(&["priceCurrency"]);
         let availability_text = offer.text("availability");
         Self {

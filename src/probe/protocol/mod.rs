@@ -3,8 +3,6 @@
 mod caller;
 mod reply;
 mod search;
-#[cfg(test)]
-mod tests;
 
 use serde_json::{Value, json};
 

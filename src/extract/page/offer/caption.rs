@@ -48,7 +48,18 @@ pub(super) fn after<'t, 'a>(landmarks: &Landmarks<'a>, tag: &'t Tag<'a>) -> &'t 
     } else {
         tag.after()
     };
-    &words[..words.floor_char_boundary(16)]
+    &words[..words.floor_char_boundary(20)]
+}
+
+/// About how many characters stand in the same line of text, where tags such as `<b>` break it up.
+pub(super) fn line_len<'a>(landmarks: &Landmarks<'a>, tag: &Tag<'a>) -> usize {
+    let own = block(tag.node);
+    let neighbours = [tag.first.checked_sub(1), Some(tag.last + 1)];
+    let texts = neighbours
+        .into_iter()
+        .filter_map(|at| landmarks.texts.get(at?));
+    let in_line = texts.filter(|(node, _)| node.parent() == own);
+    in_line.map(|(_, text)| text.chars().count()).sum()
 }
 
 /// The element whose lines it is set in.

@@ -69,6 +69,14 @@ pub(super) fn is_hidden_by_class(node: Node<'_>) -> bool {
             .any(|class| node.lists("class", class))
 }
 
+pub(super) fn is_struck(node: Node<'_>) -> bool {
+    matches!(node.tag(), "del" | "s" | "strike")
+        || node
+            .attr("style")
+            .is_some_and(|style| style.contains("line-through"))
+        || node.lists("class", "line-through")
+}
+
 pub(super) fn is_overlay(node: Node<'_>) -> bool {
     is_named(node, "modal popup popover dialog tooltip")
 }

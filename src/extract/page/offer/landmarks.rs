@@ -2,9 +2,10 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use crate::extract::page::Page;
-use crate::extract::words::fold;
+use crate::extract::words::{Topic, Topics, fold};
 use crate::formats::html::Node;
 
 const BASKETS_AND_BANNERS: [&str; 8] = [
@@ -25,6 +26,8 @@ pub(super) struct Landmarks<'a> {
     /// Other headings that name the product, as a buying panel's does.
     pub echoes: Vec<Node<'a>>,
     pub button: Option<Node<'a>>,
+    /// By node index, what stands under a heading such as "Often bought together".
+    others: Vec<Range<usize>>,
     /// By index, whether all that a block holds is foreign. A strip's prices share their ancestors.
     foreign_blocks: RefCell<BTreeMap<usize, bool>>,
 }
@@ -78,13 +81,53 @@ impl<'a> Landmarks<'a> {
             heading,
             echoes: echoes.unwrap_or_default(),
             button: None,
+            others: Vec::new(),
             foreign_blocks: RefCell::default(),
         };
         landmarks.button = page
             .buying()
             .control(page)
             .filter(|button| !landmarks.is_foreign(*button));
+        landmarks.others = (0..headings.len().min(200))
+            .filter_map(|at| landmarks.section_of_others(&headings[at..]))
+            .collect();
         landmarks
+    }
+
+    /// What the first of `headings` stands over, if it is about other products. It needs no block of its own.
+    fn section_of_others(&self, headings: &[(u8, Node<'a>)]) -> Option<Range<usize>> {
+        let (level, title) = *headings.first()?;
+        if self.heading.is_some_and(|name| title.index <= name.index)
+            || self.echoes.contains(&title)
+        {
+            return None;
+        }
+        let topics = Topics::of(&title.text_where(|_| true, 80));
+        if !topics.has_any(&[Topic::Related, Topic::Bundle]) || topics.has(Topic::FormerPrice) {
+            return None;
+        }
+        let after = self
+            .texts
+            .partition_point(|(text, _)| text.index < title.end());
+        // The heading may share a wrapper with a link or two.
+        let (further, _) = self.texts.get(after + 1).or(self.texts.get(after))?;
+        let block = title.ancestors().find(|outer| outer.contains(*further))?;
+        let next = headings[1..]
+            .iter()
+            .take(200)
+            .find(|(own, _)| *own <= level);
+        let end = next.map_or(block.end(), |(_, next)| next.index.min(block.end()));
+        let section = title.index..end;
+        let holds_button = self
+            .button
+            .is_some_and(|button| section.contains(&button.index));
+        (!holds_button).then_some(section)
+    }
+
+    pub fn is_under_heading_of_others(&self, node: Node<'_>) -> bool {
+        self.others
+            .iter()
+            .any(|section| section.contains(&node.index))
     }
 
     /// The node, and those of its ancestors that don't also hold the product's heading.

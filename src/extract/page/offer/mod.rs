@@ -1,13 +1,17 @@
 //! A product's price and stock as its page shows them, for pages without markup.
 
 mod caption;
+pub(crate) mod clues;
+mod company;
 mod hints;
 mod landmarks;
 mod notice;
-mod rank;
+pub(crate) mod rank;
 mod tags;
 
+use clues::Clue;
 use landmarks::Landmarks;
+use rank::{Candidate, Weights};
 use rust_decimal::Decimal;
 
 use super::Page;
@@ -24,6 +28,7 @@ pub(crate) struct VisibleOffer {
     /// Every amount that may be the product's own, former prices and other variants included.
     pub own_amounts: Vec<Decimal>,
     pub stock: Option<(Availability, Span)>,
+    pub candidates: Vec<Candidate>,
 }
 
 #[derive(Clone)]
@@ -31,24 +36,66 @@ pub(crate) struct ShownPrice {
     pub amount: Decimal,
     pub currency: Option<&'static str>,
     pub span: Span,
+    /// The page itself calls it a price, in a class or the like.
+    pub is_named: bool,
 }
 
 impl VisibleOffer {
     pub(super) fn read(page: &Page) -> Self {
+        Self::weighed(page, &rank::WEIGHTS)
+    }
+
+    pub fn weighed(page: &Page, weights: &Weights) -> Self {
         let landmarks = Landmarks::of(page);
         let own = tags::read(&landmarks.texts)
             .take(MAX_TAGS)
             .filter(|tag| !landmarks.is_foreign(tag.node));
         let tags: Vec<_> = own.take(MAX_OWN_TAGS).collect();
+        let stock = notice::read(&landmarks).map(|(stock, node)| (stock, node.span()));
+        let is_off_sale = stock
+            .as_ref()
+            .is_some_and(|(stock, _)| !stock.can_be_bought())
+            || (!tags.is_empty() && notice::withholds_price(&landmarks));
+        let candidates = rank::candidates(&landmarks, &tags, is_off_sale);
         Self {
-            price: rank::best(&landmarks, &tags).map(|tag| ShownPrice {
-                amount: tag.money.amount,
-                currency: currency_of(page, &tag.money),
-                span: tag.node.span(),
+            price: rank::best(&candidates, weights).map(|at| ShownPrice {
+                amount: tags[at].money.amount,
+                currency: currency_of(page, &tags[at].money),
+                span: tags[at].node.span(),
+                is_named: candidates[at].clues.has(Clue::NamedAsPrice),
             }),
             own_amounts: tags.iter().map(|tag| tag.money.amount).collect(),
-            stock: notice::read(&landmarks).map(|(stock, node)| (stock, node.span())),
+            stock,
+            candidates,
         }
+    }
+
+    /// Whether the page shows this amount only as one that a buyer doesn't pay: a former price, a net one, or that of
+    /// a variant which is sold out.
+    pub fn disowns(&self, amount: Decimal) -> bool {
+        const FORMER: [Clue; 4] = [
+            Clue::StruckOut,
+            Clue::NamedAsStruck,
+            Clue::NamedAsFormer,
+            Clue::LabelledAsFormer,
+        ];
+        let Some(price) = &self.price else {
+            return false;
+        };
+        let is_disowned = |own: &Candidate| {
+            if price.amount < amount {
+                own.clues.has_any(&FORMER) || own.clues.has(Clue::OfSoldOutVariant)
+            } else {
+                own.clues
+                    .has_any(&[Clue::NetBesideGross, Clue::OfSoldOutVariant])
+            }
+        };
+        let mut same = self
+            .candidates
+            .iter()
+            .filter(|own| own.amount == amount)
+            .peekable();
+        same.peek().is_some() && same.all(is_disowned)
     }
 }
 

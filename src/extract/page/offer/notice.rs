@@ -49,6 +49,19 @@ pub(super) fn read<'a>(landmarks: &Landmarks<'a>) -> Option<(Availability, Node<
         .or(button.map(|button| (Availability::InStock, button)))
 }
 
+/// Whether it says, near the product's name, that the price is given only on request or after signing in.
+pub(super) fn withholds_price(landmarks: &Landmarks<'_>) -> bool {
+    let start = landmarks
+        .heading
+        .map_or(0, |heading| landmarks.position(heading));
+    let mut near = landmarks.texts.iter().skip(start).take(30);
+    near.any(|(node, text)| {
+        (4..=120).contains(&text.len())
+            && Topic::NoPrice.is_in(text)
+            && !landmarks.is_foreign(*node)
+    })
+}
+
 fn stated(text: &str) -> Option<Availability> {
     let topics = Topics::of(text);
     let is_out = topics.has(Topic::OutOfStock);

@@ -1,55 +1,105 @@
 //! Which of a page's amounts is the product's price.
 //!
 //! A page shows many: the basket's, a former one, a threshold for free delivery, the neighbours'.
-//! Each is scored by where it stands and what surrounds it, and the best one wins.
+//! Each is scored by where it stands and by its clues. The best one wins, if it scores above zero.
 
 use rust_decimal::Decimal;
 
-use super::hints::is_named;
+use super::clues::{self, Clue, Clues};
 use super::landmarks::Landmarks;
 use super::tags::Tag;
-use super::{caption, hints};
-use crate::extract::words::{Topic, Topics};
 use crate::formats::html::Node;
 
-const CURRENT: &str =
-    "sale special current final now new our actual offer main promo reduced selling";
-const STRUCK: &str = "strike strikethrough strikeout striked struck crossed through linethrough";
-const FORMER: &str = "old was compare before rrp msrp uvp original previous prev retail";
-const NOT_THE_PRICE: &str = "saving savings save saved shipping delivery installment installments instalment \
-    instalments unit per month monthly finance financing points reward rewards";
+/// What each clue adds to a score.
+pub(crate) type Weights = [(Clue, isize); 25];
 
-/// The first of the best, if any is likelier than not.
-pub(super) fn best<'t, 'a>(landmarks: &Landmarks<'a>, tags: &'t [Tag<'a>]) -> Option<&'t Tag<'a>> {
-    let scored = tags
-        .iter()
-        .zip(scores(landmarks, tags))
-        .filter(|(_, score)| *score > 0);
-    scored.min_by_key(|(_, score)| -score).map(|(tag, _)| tag)
+pub(crate) const WEIGHTS: Weights = [
+    (Clue::NamedAsPrice, 22),
+    (Clue::MarkedUpAsPrice, 15),
+    (Clue::NamedAsCurrent, 8),
+    (Clue::Recurs, 3),
+    (Clue::NoSign, -14),
+    (Clue::LongText, -20),
+    (Clue::Stray, -45),
+    (Clue::StruckOut, -70),
+    (Clue::NamedAsStruck, -40),
+    (Clue::NamedAsFormer, -26),
+    (Clue::LabelledAsFormer, -16),
+    (Clue::Undercut, -12),
+    (Clue::NamedAsOtherAmount, -40),
+    (Clue::LabelledAsOtherAmount, -50),
+    (Clue::FollowedAsOtherAmount, -50),
+    (Clue::PerUnit, -12),
+    (Clue::Surcharge, -12),
+    (Clue::InHeaderOrLink, -30),
+    (Clue::InChoice, -24),
+    (Clue::Concealed, -14),
+    (Clue::NetBesideGross, -50),
+    (Clue::InExtra, -60),
+    (Clue::InStrip, -60),
+    (Clue::OfSoldOutVariant, -24),
+    (Clue::NothingOnSale, -50),
+];
+
+/// An amount, with all that ranking reads.
+#[derive(Clone)]
+pub(crate) struct Candidate {
+    pub amount: Decimal,
+    pub clues: Clues,
+    /// The points for standing near the product's name and its button.
+    place: isize,
+    /// Its first and last piece among the visible texts.
+    first: usize,
+    last: usize,
 }
 
-fn scores<'a>(landmarks: &Landmarks<'a>, tags: &[Tag<'a>]) -> Vec<isize> {
-    let looks: Vec<isize> = tags.iter().map(|tag| by_looks(landmarks, tag)).collect();
-    let score = |(at, tag): (usize, &Tag<'a>)| {
-        // Of two prices side by side, the higher is the former one, even where only a style sheet strikes it out.
+pub(super) fn candidates<'a>(
+    landmarks: &Landmarks<'a>,
+    tags: &[Tag<'a>],
+    is_off_sale: bool,
+) -> Vec<Candidate> {
+    let clues = clues::of_all(landmarks, tags, is_off_sale);
+    let candidate = |(tag, clues): (&Tag<'a>, Clues)| Candidate {
+        amount: tag.money.amount,
+        clues,
+        place: by_place(landmarks, tag.node),
+        first: tag.first,
+        last: tag.last,
+    };
+    tags.iter().zip(clues).map(candidate).collect()
+}
+
+/// The index of the first of the best, if any is likelier than not.
+pub(crate) fn best(candidates: &[Candidate], weights: &Weights) -> Option<usize> {
+    let scored = scores(candidates, weights).into_iter().enumerate();
+    scored
+        .filter(|(_, score)| *score > 0)
+        .min_by_key(|(_, score)| -score)
+        .map(|(at, _)| at)
+}
+
+pub(crate) fn scores(candidates: &[Candidate], weights: &Weights) -> Vec<isize> {
+    let points = |clues: Clues| -> isize {
+        let held = weights.iter().filter(|(clue, _)| clues.has(*clue));
+        held.map(|(_, points)| points).sum()
+    };
+    let looks: Vec<isize> = candidates.iter().map(|own| points(own.clues)).collect();
+    let score = |at: usize| {
+        let own = &candidates[at];
         let undercuts = |other: usize| {
-            tags.get(other).is_some_and(|lower| {
-                lower.first <= tag.last + 1
-                    && tag.first <= lower.last + 1
+            candidates.get(other).is_some_and(|lower| {
+                lower.first <= own.last + 1
+                    && own.first <= lower.last + 1
                     && looks[other] >= looks[at]
-                    && (tag.money.amount / Decimal::from(4)..tag.money.amount)
-                        .contains(&lower.money.amount)
+                    && (own.amount / Decimal::from(4)..own.amount).contains(&lower.amount)
             })
         };
+        let mut clues = own.clues;
         let is_undercut = undercuts(at + 1) || at.checked_sub(1).is_some_and(undercuts);
-        // The product's own price comes again in a sticky bar or a summary.
-        let recurs = tags
-            .iter()
-            .any(|other| other.money.amount == tag.money.amount && other.first != tag.first);
-        by_place(landmarks, tag.node) + looks[at] + 3 * isize::from(recurs)
-            - 12 * isize::from(is_undercut)
+        clues.add_if(is_undercut, Clue::Undercut);
+        own.place + points(clues)
     };
-    tags.iter().enumerate().map(score).collect()
+    (0..candidates.len()).map(score).collect()
 }
 
 fn by_place(landmarks: &Landmarks<'_>, node: Node<'_>) -> isize {
@@ -76,68 +126,4 @@ fn by_place(landmarks: &Landmarks<'_>, node: Node<'_>) -> isize {
             distance => 10 - 3 * distance.isqrt(),
         });
     from_heading + from_button.max(0)
-}
-
-fn by_looks<'a>(landmarks: &Landmarks<'a>, tag: &Tag<'a>) -> isize {
-    let around: Vec<_> = landmarks.apart(tag.node).collect();
-    let within = |depth: usize| around.iter().copied().take(depth);
-    let (before, after) = (tag.before(), tag.after());
-    let label = Topics::of(caption::before(landmarks, tag));
-    let suffix = caption::after(landmarks, tag);
-    let is_struck = |node: Node<'_>| {
-        matches!(node.tag(), "del" | "s" | "strike")
-            || node
-                .attr("style")
-                .is_some_and(|style| style.contains("line-through"))
-            || node.lists("class", "line-through")
-    };
-    let is_choice =
-        |node: Node<'_>| matches!(node.tag(), "button" | "label") && Some(node) != landmarks.button;
-    let is_current = within(2).any(|node| node.tag() == "ins" || is_named(node, CURRENT));
-    // A large block's name says nothing of one price in it.
-    let wrappers = || within(3).take_while(|node| node.end() - node.index < 16);
-    let is_former = |node| {
-        is_named(node, FORMER) || node.is_styled_as(&["list-price", "listprice", "list_price"])
-    };
-    let signs = [
-        (within(4).any(hints::is_named_as_price), 22),
-        (within(4).any(|node| node.lists("itemprop", "price")), 15),
-        (is_current, 8),
-        (tag.money.sign.is_none(), -14),
-        (before.chars().count() + after.chars().count() > 32, -20),
-        (within(usize::MAX).any(is_struck), -70),
-        (wrappers().any(|node| is_named(node, STRUCK)), -40),
-        (wrappers().any(is_former), -26),
-        (within(3).any(|node| is_named(node, NOT_THE_PRICE)), -22),
-        (label.has(Topic::FormerPrice), -16),
-        (
-            label.has(Topic::OtherAmount)
-                || (label.has(Topic::Cart) && !label.has(Topic::AddToCart)),
-            -30,
-        ),
-        (Topic::AfterOtherAmount.is_in(suffix), -30),
-        (
-            suffix.starts_with('/') || (before.ends_with('(') && after.contains(')')),
-            -12,
-        ),
-        (
-            before.ends_with(['+', '-', '−', 'x', '×']) && !label.has(Topic::AddToCart),
-            -12,
-        ),
-        (
-            within(usize::MAX).any(|node| node.tag() == "header" || hints::leads_away(node)),
-            -30,
-        ),
-        (within(5).any(is_choice), -24),
-        (
-            within(usize::MAX)
-                .any(|node| hints::is_hidden_by_class(node) || hints::is_overlay(node)),
-            -14,
-        ),
-    ];
-    signs
-        .iter()
-        .filter(|(holds, _)| *holds)
-        .map(|(_, points)| points)
-        .sum()
 }

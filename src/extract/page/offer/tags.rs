@@ -8,6 +8,8 @@ use crate::formats::{currency, money, squeeze};
 /// A longer text, in bytes, is prose.
 const MAX_TEXT: usize = 400;
 
+const FROM_MARKS: [char; 4] = ['起', '~', '～', '〜'];
+
 pub(super) struct Tag<'a> {
     /// The smallest element that holds the number and its sign.
     pub node: Node<'a>,
@@ -36,7 +38,9 @@ impl Tag<'_> {
                 .take(2)
                 .any(hints::is_named_as_price)
         };
-        let other_len = self.before().len() + self.after().len();
+        // "起" and "부터" say "from", and follow the number.
+        let after = self.after().trim_start_matches(FROM_MARKS);
+        let other_len = self.before().len() + after.trim_start_matches("부터").len();
         !self.money.amount.is_zero()
             && match self.money.sign.as_deref() {
                 Some(sign) => !currency::is_also_a_word(sign) || other_len == 0 || is_styled(),

@@ -1,0 +1,106 @@
+//! The price that an agent would take from a product page: its markup's, unless the page shows that to be wrong.
+
+use rust_decimal::Decimal;
+
+use super::ProductPage;
+use crate::extract::page::offer::VisibleOffer;
+use crate::extract::tax;
+use crate::formats::stock::Availability;
+use crate::formats::{currency, money};
+
+/// An amount, and its currency's code if that is known.
+type Price = (Decimal, Option<&'static str>);
+
+impl ProductPage {
+    pub fn price(&self) -> Option<Price> {
+        self.price_beside(self.page().visible_offer())
+    }
+
+    /// The price, given what the page's text shows.
+    pub fn price_beside(&self, visible: &VisibleOffer) -> Option<Price> {
+        let shown = visible.price.as_ref().map(|own| (own.amount, own.currency));
+        let stated = self
+            .price_in_markup(visible)
+            .or_else(|| self.price_in_meta(visible));
+        let (amount, code) = match (stated, shown) {
+            (Some((stated, code)), Some((shown, shown_code))) => {
+                let amount = if visible.disowns(stated) {
+                    shown
+                } else {
+                    stated
+                };
+                (amount, code.or(shown_code))
+            }
+            _ => stated.or(shown)?,
+        };
+        Some((self.page().cheapest_choice().unwrap_or(amount), code))
+    }
+
+    /// The price of the variant that the journey adds.
+    pub fn chosen_price(&self) -> Option<Price> {
+        let on = Self::new(self.buying_page().clone());
+        let (amount, code) = on.price().or_else(|| self.price())?;
+        let chosen = on.page().choice().and_then(|choice| choice.price);
+        Some((chosen.unwrap_or(amount), code))
+    }
+
+    /// The price in the text, where the markup says that its own is before tax.
+    pub(super) fn price_with_tax(&self, visible: &VisibleOffer) -> Option<Decimal> {
+        let offer = self.page().product()?.offer()?;
+        let (net, shown) = (offer.price?, visible.price.as_ref()?.amount);
+        (offer.is_before_tax && net < shown && tax::could_part(net, shown)).then_some(shown)
+    }
+
+    fn price_in_markup(&self, visible: &VisibleOffer) -> Option<Price> {
+        let product = self.page().product()?;
+        let offer = product.offer()?;
+        let first = offer.price.filter(|price| !price.is_zero())?;
+        // Two offers of the very same item are its list price and its sale price, and the text says which holds.
+        let on_sale = || {
+            let shown = visible.price.as_ref()?.amount;
+            let is_offered = product.offers.iter().any(|other| {
+                other.price == Some(shown)
+                    && (&other.sku, &other.url) == (&offer.sku, &offer.url)
+                    && other.availability != Some(Availability::OutOfStock)
+            });
+            (is_offered && shown < first).then_some(shown)
+        };
+        let amount = self
+            .price_with_tax(visible)
+            .or_else(on_sale)
+            .unwrap_or(first);
+        Some((
+            amount,
+            offer.currency.as_deref().and_then(currency::code_of),
+        ))
+    }
+
+    /// Themes fill these tags with the list price, or with the cheapest variant's whether it is in stock or not. So
+    /// they yield to a price that the page names as one, if it shows theirs nowhere.
+    fn price_in_meta(&self, visible: &VisibleOffer) -> Option<Price> {
+        let content = |name: &str| {
+            ["product", "og"]
+                .iter()
+                .find_map(|prefix| Some(self.page().meta(&format!("{prefix}:{name}"))?.1))
+        };
+        let amount = |name: &str| {
+            let amount = money::read(content(name)?)?.amount;
+            (!amount.is_zero()).then_some(amount)
+        };
+        let is_shown = |amount: &Decimal| visible.own_amounts.contains(amount);
+        let sale =
+            amount("sale_price:amount").filter(|sale| is_shown(sale) || visible.price.is_none());
+        let stated = sale.or_else(|| amount("price:amount"))?;
+        let named = visible
+            .price
+            .as_ref()
+            .filter(|own| own.is_named && !is_shown(&stated));
+        Some(match named {
+            Some(own) => (own.amount, own.currency),
+            None => (
+                stated,
+                content("price:currency").and_then(currency::code_of),
+            ),
+        })
+    }
+}
