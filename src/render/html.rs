@@ -2,6 +2,7 @@
 
 use askama::Template;
 
+use super::navigation::Navigation;
 use super::view::{self, MoveGroup};
 use super::{or_dash, plain};
 use crate::advice::{self, Row};
@@ -12,6 +13,7 @@ use crate::report::{Report, Rubric};
 #[derive(Template)]
 #[template(path = "score.html")]
 struct ScorePage<'a> {
+    navigation: &'a Navigation,
     report: &'a Report,
     notices: Vec<&'a str>,
     fixes: Vec<Row<'a>>,
@@ -21,6 +23,7 @@ struct ScorePage<'a> {
 #[derive(Template)]
 #[template(path = "diff.html")]
 struct DiffPage<'a> {
+    navigation: &'a Navigation,
     diff: &'a Diff,
     falls: [(&'static str, Vec<Fall>); 2],
     groups: Vec<MoveGroup<'a>>,
@@ -38,6 +41,7 @@ struct Fall {
 #[derive(Template)]
 #[template(path = "history.html")]
 struct HistoryPage<'a> {
+    navigation: &'a Navigation,
     steps: &'a [HistoryStep],
     /// Each rubric's class and scores.
     series: [(&'static str, Vec<Point>); 2],
@@ -117,7 +121,12 @@ pub(crate) fn page(template: &impl Template) -> String {
 impl Report {
     /// The report as one HTML file that needs no network.
     pub fn to_html(&self) -> String {
+        self.to_html_with(&Navigation::default())
+    }
+
+    pub(crate) fn to_html_with(&self, navigation: &Navigation) -> String {
         page(&ScorePage {
+            navigation,
             report: self,
             notices: view::notices(self),
             fixes: advice::fixes(self),
@@ -129,6 +138,10 @@ impl Report {
 impl Diff {
     /// The diff as one HTML file that needs no network.
     pub fn to_html(&self) -> String {
+        self.to_html_with(&Navigation::default())
+    }
+
+    pub(crate) fn to_html_with(&self, navigation: &Navigation) -> String {
         let falls = [
             ("ARI-100", waterfall(self, Rubric::Ari, &self.ari)),
             (
@@ -137,6 +150,7 @@ impl Diff {
             ),
         ];
         page(&DiffPage {
+            navigation,
             diff: self,
             falls,
             groups: view::groups(self),
@@ -147,6 +161,10 @@ impl Diff {
 impl History {
     /// The history as one HTML file that needs no network.
     pub fn to_html(&self) -> String {
+        self.to_html_with(&Navigation::default())
+    }
+
+    pub(crate) fn to_html_with(&self, navigation: &Navigation) -> String {
         let across = |index: usize| 8.0 + 88.0 * (index as f64 + 0.5) / self.steps.len() as f64;
         let points = |score: fn(&HistoryStep) -> Option<u32>| {
             self.steps
@@ -162,6 +180,7 @@ impl History {
                 .collect()
         };
         page(&HistoryPage {
+            navigation,
             steps: &self.steps,
             series: [
                 ("ari", points(|step| step.ari)),

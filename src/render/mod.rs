@@ -6,6 +6,8 @@ mod annotations;
 mod assessment;
 mod diff;
 mod html;
+#[cfg_attr(not(feature = "server"), allow(dead_code))]
+pub(crate) mod navigation;
 mod report;
 mod sarif;
 mod view;

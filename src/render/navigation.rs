@@ -1,0 +1,34 @@
+//! The links that a server adds to a page. A page that is saved as a file has none.
+
+/// Where a reader can go from a report, a diff or a history.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Navigation {
+    /// Where the product's name in the header leads.
+    pub home: Option<String>,
+    /// The header's other links, such as "History" and "Compare".
+    pub links: Vec<Link>,
+    /// For a history, each step's links, in the order of `History::steps`.
+    pub steps: Vec<Vec<Link>>,
+}
+
+/// A link to one of our own pages. A site's URL never becomes one.
+#[derive(Clone, Debug)]
+pub(crate) struct Link {
+    pub text: String,
+    pub href: String,
+}
+
+impl Link {
+    pub(crate) fn new(text: impl Into<String>, href: impl Into<String>) -> Self {
+        Self {
+            text: text.into(),
+            href: href.into(),
+        }
+    }
+}
+
+impl Navigation {
+    pub(super) fn of_step(&self, index: usize) -> &[Link] {
+        self.steps.get(index).map_or(&[], Vec::as_slice)
+    }
+}
