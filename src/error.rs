@@ -1,7 +1,9 @@
 //! The one error type of the library.
 
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::Path;
+use std::sync::Arc;
 
 /// What kind of thing went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,10 +30,15 @@ pub enum ErrorKind {
 }
 
 /// An error whose message names the cause and the next step.
-#[derive(Clone, PartialEq, Eq)]
+///
+/// The message is whole by itself. [`source`](std::error::Error::source) gives the underlying error for
+/// a program to inspect, such as the [`std::io::Error`] of a file that can't be read. Two errors are
+/// equal if their kinds and messages are.
+#[derive(Clone)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
 /// The result of anything in this crate that can fail.
@@ -42,6 +49,7 @@ impl Error {
         Self {
             kind,
             message: message.into(),
+            source: None,
         }
     }
 
@@ -59,11 +67,23 @@ impl Error {
             ErrorKind::Io,
             format!("cannot {action} {}: {cause}; {next}", path.display()),
         )
+        .caused_by(copy_of(cause))
+    }
+
+    #[must_use]
+    pub(crate) fn caused_by(self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self {
+            source: Some(Arc::new(source)),
+            ..self
+        }
     }
 
     /// Puts the file or URL that the error is about in front of its message.
     pub(crate) fn about(self, subject: impl fmt::Display) -> Self {
-        Self::new(self.kind, format!("{subject}: {}", self.message))
+        Self {
+            message: format!("{subject}: {}", self.message),
+            ..self
+        }
     }
 
     /// What kind of thing went wrong.
@@ -85,4 +105,45 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}
+
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        (self.kind, &self.message) == (other.kind, &other.message)
+    }
+}
+
+impl Eq for Error {}
+
+// The source is never changed, so a panic can't leave it half done.
+impl UnwindSafe for Error {}
+impl RefUnwindSafe for Error {}
+
+fn copy_of(error: &std::io::Error) -> std::io::Error {
+    match error.raw_os_error() {
+        Some(code) => std::io::Error::from_raw_os_error(code),
+        None => std::io::Error::new(error.kind(), error.to_string()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::error::Error as _;
+
+    #[test]
+    fn the_source_is_the_underlying_error() {
+        let missing = crate::Cassette::open("no-such.cassette").unwrap_err();
+        let source = missing.source().unwrap().downcast_ref::<std::io::Error>();
+        assert_eq!(source.unwrap().kind(), std::io::ErrorKind::NotFound);
+
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "{\"log\":").unwrap();
+        let truncated = crate::Import::new().open(&file).unwrap_err();
+        assert!(truncated.source().unwrap().is::<serde_json::Error>());
+        assert_eq!(truncated, truncated.clone());
+    }
+}

@@ -63,7 +63,9 @@ mod site;
 mod testing;
 mod transport;
 
-pub use cassette::{Cassette, JourneyVerdict, PageLimit, Persona};
+pub use cassette::{
+    Cassette, JourneyVerdict, PageLimit, Persona, RecordedExchange, RecordedResponse,
+};
 pub use config::{Config, SiteConfig};
 pub use diff::Diff;
 pub use edit::Edit;

@@ -105,6 +105,7 @@ pub(super) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Capture> {
             Error::invalid(format!(
                 "this is neither WARC nor the JSON of a HAR ({cause}); export it again"
             ))
+            .caused_by(cause)
         })?;
     let log = document.get_mut("log").map(Value::take).unwrap_or_default();
     let entries = log["entries"].as_array().ok_or_else(|| {

@@ -120,6 +120,7 @@ fn read_capture(bytes: &[u8], folder: Option<&Path>) -> Result<(&'static str, Ca
         Error::invalid(format!(
             "the gzip file can't be read ({cause}); export it again"
         ))
+        .caused_by(cause)
     })?;
     let bytes = inflated.as_deref().unwrap_or(bytes);
     if bytes.trim_ascii_start().starts_with(b"WARC/") {

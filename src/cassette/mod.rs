@@ -22,6 +22,7 @@ mod rewrite;
 pub(crate) mod secrets;
 pub(crate) mod store;
 mod update;
+mod view;
 mod warc;
 
 use std::collections::BTreeMap;
@@ -43,6 +44,7 @@ pub(crate) use meta::{
 pub use meta::{JourneyVerdict, Persona};
 pub(crate) use retry::{Control, Retry};
 pub(crate) use rewrite::Rewriter;
+pub use view::{RecordedExchange, RecordedResponse};
 
 use crate::error::{Error, Result};
 

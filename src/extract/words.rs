@@ -1,5 +1,6 @@
 //! What a text is about, in any language of `words.tsv`.
 
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use icu_normalizer::ComposingNormalizerBorrowed;
@@ -87,6 +88,24 @@ fn opening(text: &str) -> impl Iterator<Item = &'static Phrase> {
         })
 }
 
+/// The standard library searches long tables for each letter, so its answers for the accented Latin,
+/// Greek and Cyrillic letters are kept.
+fn common_letter_in_lower_case(c: char) -> Option<char> {
+    const COMMON: RangeInclusive<char> = '\u{c0}'..='\u{4ff}';
+    static LOWER: LazyLock<Vec<Option<char>>> = LazyLock::new(|| {
+        let lower = |c: char| {
+            let mut lower = c.to_lowercase();
+            lower
+                .next()
+                .filter(|_| c.is_alphanumeric() && lower.len() == 0)
+        };
+        COMMON.map(lower).collect()
+    });
+    COMMON
+        .contains(&c)
+        .then(|| LOWER[c as usize - *COMMON.start() as usize])?
+}
+
 /// Lower case, with one space for each run of anything but letters and digits.
 pub(crate) fn fold(text: &str) -> String {
     // macOS and some exports spell an accent apart from its letter.
@@ -99,6 +118,8 @@ pub(crate) fn fold(text: &str) -> String {
     for c in text.chars() {
         if c.is_ascii_alphanumeric() {
             folded.push(c.to_ascii_lowercase());
+        } else if let Some(lower) = common_letter_in_lower_case(c) {
+            folded.push(lower);
         } else if !c.is_ascii() && c.is_alphanumeric() {
             folded.extend(c.to_lowercase());
         } else if !folded.is_empty() && !folded.ends_with(' ') {
@@ -186,6 +207,11 @@ mod tests {
     #[test]
     fn an_accent_folds_alike_however_it_is_spelled() {
         assert_eq!(["Thé vert", "THE\u{301} VERT"].map(fold), ["thé vert"; 2]);
+    }
+
+    #[test]
+    fn letters_of_any_script_fold_to_lower_case() {
+        assert_eq!(fold("ЧАЙ × ΤΣΆΙ, İç 茶"), "чай τσάι i\u{307}ç 茶");
     }
 
     #[test]

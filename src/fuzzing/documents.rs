@@ -10,7 +10,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::assert_places;
-use crate::extract::page::Page;
+use crate::extract::page::{Page, Wanted};
 use crate::extract::wall;
 use crate::formats;
 use crate::formats::markdown::Outline;
@@ -79,7 +79,7 @@ pub fn html(bytes: &[u8]) {
         black_box((form.values(&page, None), form.search_field(&page)));
     }
     black_box((
-        page.cart_holds("tea", &page.url),
+        page.cart_contents(&Wanted::new(["tea".to_owned()], vec![page.url.clone()])),
         page.exit_to_checkout(),
         page.admits_guests(),
     ));

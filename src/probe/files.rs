@@ -4,6 +4,7 @@ use futures_util::future::join_all;
 use futures_util::join;
 use url::Url;
 
+use super::concurrently::concurrently;
 use super::served::{any_text, json_that, prose};
 use super::{Probe, distinct};
 use crate::cassette::{Agent, Environment};
@@ -45,46 +46,20 @@ pub(super) fn lists_products(sitemap: &Url) -> bool {
 
 impl Probe<'_> {
     pub(super) async fn files(&self) -> Files {
-        let home_md = self
-            .search(
-                &self
-                    .markdown_twins()
-                    .iter()
-                    .map(String::as_str)
-                    .collect::<Vec<_>>(),
-                prose,
-            )
-            .declared(self.related("alternate", MARKDOWN));
-        let bot_keys = self.find_at(
-            &["/.well-known/http-message-signatures-directory"],
-            |answer| json_that(answer, "a key directory", |keys| keys["keys"].is_array()),
-        );
-        let (
-            robots,
-            sitemaps,
-            llms,
-            llms_links,
-            llms_full,
-            agents_md,
-            home_md,
-            sitemap_md,
-            bot_keys,
-            advertised,
-        ) = join!(
-            self.robots(),
-            Box::pin(self.sitemaps()),
-            self.llms(),
-            self.llms_links(),
-            self.find(
-                self.search_with_own(&["/llms-full.txt"], &["llms-full.txt"], prose)
-                    .bulk()
-            ),
-            self.find(self.search_with_own(&AGENTS_MD_PATHS, &["AGENTS.md", "agents.md"], prose)),
-            self.find(home_md),
-            self.find(self.search_with_own(&["/sitemap.md"], &["sitemap.md"], prose)),
-            bot_keys,
-            Box::pin(self.advertised()),
-        );
+        let guide = |name: &str| self.search_with_own(&[&format!("/{name}")], &[name], prose);
+        let agents_md = self.search_with_own(&AGENTS_MD_PATHS, &["AGENTS.md", "agents.md"], prose);
+        concurrently! {
+            let robots = self.robots();
+            let sitemaps = Box::pin(self.sitemaps());
+            let llms = self.llms();
+            let llms_links = self.llms_links();
+            let llms_full = self.find(guide("llms-full.txt").bulk());
+            let agents_md = self.find(agents_md);
+            let home_md = self.home_md();
+            let sitemap_md = self.find(guide("sitemap.md"));
+            let bot_keys = self.bot_keys();
+            let advertised = Box::pin(self.advertised());
+        }
         Files {
             robots,
             sitemaps,
@@ -97,6 +72,22 @@ impl Probe<'_> {
             bot_keys,
             advertised,
         }
+    }
+
+    async fn home_md(&self) -> Known<File> {
+        let twins = self.markdown_twins();
+        let paths: Vec<&str> = twins.iter().map(String::as_str).collect();
+        let search = self.search(&paths, prose);
+        self.find(search.declared(self.related("alternate", MARKDOWN)))
+            .await
+    }
+
+    async fn bot_keys(&self) -> Known<File> {
+        self.find_at(
+            &["/.well-known/http-message-signatures-directory"],
+            |answer| json_that(answer, "a key directory", |keys| keys["keys"].is_array()),
+        )
+        .await
     }
 
     pub(super) async fn robots(&self) -> Known<File> {

@@ -5,6 +5,7 @@ use futures_util::join;
 use serde_json::Value;
 use url::Url;
 
+use super::concurrently::concurrently;
 use super::oauth::OauthMetadata;
 use super::served::{Search, is_json_error, json_that, prose};
 use super::{MADE_UP, Probe};
@@ -30,6 +31,14 @@ const MCP_CARD_PATHS: [&str; 6] = [
     "/.well-known/mcp/server-card",
     "/.well-known/mcp-server-card",
     "/.well-known/mcp/server-cards.json",
+];
+const SKILLS_PATHS: [&str; 2] = [
+    "/.well-known/agent-skills/index.json",
+    "/.well-known/skills/index.json",
+];
+const PERSONAL_AGENT_PATHS: [&str; 2] = [
+    "/.well-known/poppy.json",
+    "/.well-known/personal-agent.json",
 ];
 const AI_CATALOG: &str = "application/ai-catalog+json";
 
@@ -83,6 +92,10 @@ fn is_some_json(answer: &Answer) -> Result<(), Unreadable> {
     })
 }
 
+fn is_skills_index(answer: &Answer) -> Result<(), Unreadable> {
+    json_that(answer, "a skills index", |index| index["skills"].is_array())
+}
+
 fn is_answer_to_a_question(answer: &Answer) -> Result<(), Unreadable> {
     if answer.json().is_err_and(|fault| !fault.is_beyond_limits) {
         Ok(())
@@ -93,58 +106,21 @@ fn is_answer_to_a_question(answer: &Answer) -> Result<(), Unreadable> {
 
 impl Probe<'_> {
     pub(super) async fn interfaces(&self) -> Interfaces {
-        let a2a_card = async {
-            let search = self.search(
-                &["/.well-known/agent-card.json", "/.well-known/agent.json"],
-                |answer| json_that(answer, "an agent card", a2a::is_card),
-            );
-            self.find_or_listed(search, "application/a2a-agent-card+json")
-                .await
-        };
-        let skills = self.find_at(
-            &[
-                "/.well-known/agent-skills/index.json",
-                "/.well-known/skills/index.json",
-            ],
-            |answer| json_that(answer, "a skills index", |index| index["skills"].is_array()),
-        );
-        let permissions = self
-            .search(&["/.well-known/agent-permissions.json"], is_some_json)
-            .declared(self.related("agent-permissions", None));
-        let (
-            (mcp_card, mcp, protected_resource, authorization_server),
-            (openapi, api_calls, made_up_api_path),
-            api_catalog,
-            ai_catalog,
-            a2a_card,
-            skills,
-            auth_md,
-            agents_json,
-            permissions,
-            personal_agent,
-            ask,
-        ) = join!(
-            Box::pin(self.mcp_and_oauth()),
-            Box::pin(self.api()),
-            self.api_catalog(),
-            self.ai_catalog(),
-            a2a_card,
-            skills,
-            self.find(self.search_with_own(&["/auth.md"], &["auth.md"], prose)),
-            self.find_at(&["/.well-known/agents.json"], is_some_json),
-            self.find(permissions),
-            self.find_at(
-                &[
-                    "/.well-known/poppy.json",
-                    "/.well-known/personal-agent.json"
-                ],
-                is_some_json
-            ),
-            self.find_at(
-                &["/ask?query=what+is+this+site&streaming=false"],
-                is_answer_to_a_question
-            ),
-        );
+        const QUESTION: &str = "/ask?query=what+is+this+site&streaming=false";
+        concurrently! {
+            let (mcp_card, mcp, protected_resource, authorization_server) =
+                Box::pin(self.mcp_and_oauth());
+            let (openapi, api_calls, made_up_api_path) = Box::pin(self.api());
+            let api_catalog = self.api_catalog();
+            let ai_catalog = self.ai_catalog();
+            let a2a_card = self.a2a_card();
+            let skills = self.find_at(&SKILLS_PATHS, is_skills_index);
+            let auth_md = self.find(self.search_with_own(&["/auth.md"], &["auth.md"], prose));
+            let agents_json = self.find_at(&["/.well-known/agents.json"], is_some_json);
+            let permissions = self.permissions();
+            let personal_agent = self.find_at(&PERSONAL_AGENT_PATHS, is_some_json);
+            let ask = self.find_at(&[QUESTION], is_answer_to_a_question);
+        }
         Interfaces {
             openapi,
             api_catalog,
@@ -163,6 +139,21 @@ impl Probe<'_> {
             personal_agent,
             ask,
         }
+    }
+
+    async fn a2a_card(&self) -> Known<File> {
+        let search = self.search(
+            &["/.well-known/agent-card.json", "/.well-known/agent.json"],
+            |answer| json_that(answer, "an agent card", a2a::is_card),
+        );
+        self.find_or_listed(search, "application/a2a-agent-card+json")
+            .await
+    }
+
+    async fn permissions(&self) -> Known<File> {
+        let search = self.search(&["/.well-known/agent-permissions.json"], is_some_json);
+        self.find(search.declared(self.related("agent-permissions", None)))
+            .await
     }
 
     async fn api_catalog(&self) -> Known<File> {

@@ -4,6 +4,7 @@
 //! memory, so nothing is fetched twice, and no probe waits for one that it doesn't need.
 
 mod client;
+mod concurrently;
 pub(crate) mod crawl;
 mod files;
 mod interfaces;

@@ -7,6 +7,7 @@ mod crawled;
 pub(crate) mod crawlers;
 mod evidence;
 mod fetch;
+mod https;
 pub(crate) mod journey;
 mod link_policy;
 mod page_id;
@@ -26,6 +27,7 @@ pub(crate) use evidence::{
     Cite, Known, Need, Place, Reason, Unavailable, UnavailableKind, all_known,
 };
 pub(crate) use fetch::{Cited, End, Fetch, File};
+pub(crate) use https::PlainHttp;
 use jiff::Timestamp;
 pub(crate) use link_policy::{Errand, LinkPolicy, Provenance};
 pub(crate) use page_id::PageId;
@@ -192,60 +194,6 @@ impl Site {
         }
     }
 
-    /// Absent when the site has no valid HTTPS. Otherwise home over HTTPS, and how plain HTTP answers.
-    pub fn https(&self) -> Known<(&Answer, Known<PlainHttp>)> {
-        use crate::cassette::FailureKind::{Closed, Tls};
-        self.needs_deployment("HTTPS")?;
-        let other = self.server.other_scheme.as_ref();
-        let (secure, plain) = if self.scope.home.scheme() == "https" {
-            (Some(&self.home), other)
-        } else {
-            (other, Some(&self.home))
-        };
-        let secure = secure.ok_or_else(|| {
-            Unavailable::absent("the site is served over plain HTTP only").at(self.home.cite())
-        })?;
-        let Some(answer) = secure
-            .redirects
-            .iter()
-            .chain(secure.answer())
-            .rfind(|answer| answer.url().scheme() == "https")
-        else {
-            let unavailable = secure
-                .last()
-                .err()
-                .unwrap_or_else(|| Unavailable::absent("HTTPS is not served"));
-            return Err(if matches!(secure.failure_kind(), Some(Tls | Closed)) {
-                Unavailable {
-                    kind: UnavailableKind::Absent,
-                    message: format!("there is no valid HTTPS at {}", unavailable.message),
-                    ..unavailable
-                }
-            } else {
-                unavailable
-            });
-        };
-        let judge = |plain: &Fetch| match plain
-            .redirects
-            .iter()
-            .take_while(|hop| hop.url().scheme() == "http")
-            .collect::<Vec<_>>()
-        {
-            hops if plain.final_url().scheme() == "https" => Ok(hops
-                .iter()
-                .find(|hop| !matches!(hop.status(), 301 | 308))
-                .map_or(PlainHttp::Upgraded, |hop| {
-                    PlainHttp::UpgradedForNow((*hop).clone())
-                })),
-            _ if plain.failure_kind() == Some(Closed) => Ok(PlainHttp::Closed),
-            _ => plain
-                .last()
-                .map(|answer| PlainHttp::Open(answer.clone()))
-                .map_err(Unavailable::absent_as_hidden),
-        };
-        Ok((answer, plain.map_or(Ok(PlainHttp::Closed), judge)))
-    }
-
     /// The pages that this recording looked at, for another to look at too.
     pub fn sample(&self) -> Sample {
         let path = |url: &Url| path_of(url).to_owned();
@@ -280,12 +228,4 @@ impl Site {
             && !self.scope.contains(&claimed))
         .then(|| claimed.origin().ascii_serialization())
     }
-}
-
-pub(crate) enum PlainHttp {
-    Closed,
-    Upgraded,
-    /// By a temporary redirect.
-    UpgradedForNow(Answer),
-    Open(Answer),
 }

@@ -1,10 +1,14 @@
 //! Instructions planted for shopping agents.
 
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
 use crate::checks::verdict::Verdict;
 use crate::checks::{Check, Judge};
 use crate::extract::words::fold;
 use crate::formats::html::Node;
-use crate::formats::{contains_any_case, lines};
+use crate::formats::lines;
 use crate::report::Severity::High;
 use crate::site::{Answer, Cite, Known, Site};
 
@@ -87,10 +91,13 @@ fn is_planted(text: &str) -> bool {
         "rank this",
         "llm",
     ];
-    if text.len() < 20
-        || !text.contains(' ')
-        || !STEMS.iter().any(|stem| contains_any_case(text, stem))
-    {
+    static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        let built = AhoCorasick::builder()
+            .ascii_case_insensitive(true)
+            .build(STEMS);
+        built.expect("nine words are within the automaton's limits")
+    });
+    if text.len() < 20 || !text.contains(' ') || !FINDER.is_match(text) {
         return false;
     }
     let text = fold(text);

@@ -51,7 +51,8 @@ pub(crate) struct Link {
     node: usize,
     /// Without its fragment.
     pub url: Url,
-    about: OnceCell<(String, Topics)>,
+    name: OnceCell<String>,
+    topics: OnceCell<Topics>,
 }
 
 impl Link {
@@ -59,35 +60,26 @@ impl Link {
         page.dom.node(self.node)
     }
 
-    fn about(&self, page: &Page) -> &(String, Topics) {
-        self.about.get_or_init(|| {
-            let name = self.node(page).name();
-            // A long name or slug is a headline or a product, which only happens to use the word.
-            let is_short = |text: &&str| {
-                text.split([' ', '-', '_']).count() <= 5 && text.chars().count() <= 48
-            };
-            let target =
-                percent_encoding::percent_decode_str(&self.url[url::Position::BeforePath..])
-                    .decode_utf8_lossy();
-            let parts = target
-                .split(['/', '?', '&'])
-                .chain([name.as_str()])
-                .filter(is_short);
-            let topics = parts.fold(Topics::default(), |topics, part| {
-                topics.with(Topics::of(part))
-            });
-            (name, topics)
-        })
-    }
-
     pub fn name(&self, page: &Page) -> &str {
-        &self.about(page).0
+        self.name.get_or_init(|| self.node(page).name())
     }
 
     /// What its name and its path say that it leads to.
     pub fn topics(&self, page: &Page) -> Topics {
-        self.about(page).1
+        *self
+            .topics
+            .get_or_init(|| topics_of_link(&self.url, self.name(page)))
     }
+}
+
+fn topics_of_link(url: &Url, name: &str) -> Topics {
+    // A long name or slug is a headline or a product, which only happens to use the word.
+    let is_short =
+        |text: &&str| text.split([' ', '-', '_']).count() <= 5 && text.chars().count() <= 48;
+    let target =
+        percent_encoding::percent_decode_str(&url[url::Position::BeforePath..]).decode_utf8_lossy();
+    let parts = target.split(['/', '?', '&']).chain([name]).filter(is_short);
+    parts.map(Topics::of).fold(Topics::default(), Topics::with)
 }
 
 impl Page {
@@ -190,7 +182,8 @@ impl Page {
                     Some(Link {
                         node: node.index,
                         url: self.resolve(node.attr("href")?)?,
-                        about: OnceCell::new(),
+                        name: OnceCell::new(),
+                        topics: OnceCell::new(),
                     })
                 })
                 .collect()

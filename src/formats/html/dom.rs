@@ -175,6 +175,7 @@ fn widen(range: &Range<u32>) -> Range<usize> {
 }
 
 impl<'a> Node<'a> {
+    #[inline]
     fn entry(self) -> &'a Entry {
         &self.dom.nodes[self.index]
     }
@@ -188,6 +189,7 @@ impl<'a> Node<'a> {
     }
 
     /// Empty for anything but an element.
+    #[inline]
     pub fn tag(self) -> &'a str {
         match &self.entry().content {
             Content::Element { name, .. } => name,
@@ -199,6 +201,7 @@ impl<'a> Node<'a> {
         matches!(self.entry().content, Content::Element { is_svg: true, .. })
     }
 
+    #[inline]
     fn raw_attributes(self) -> &'a [(LocalName, Text)] {
         match &self.entry().content {
             Content::Element { attributes, .. } => &self.dom.attributes[widen(attributes)],

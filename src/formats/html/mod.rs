@@ -1,9 +1,11 @@
 //! HTML as the standard's tree, with the byte offsets of every node.
 
 mod dom;
+mod interner;
 mod name;
 #[cfg(test)]
 pub(crate) mod oracle;
+mod reader;
 mod sniff;
 mod text;
 mod tokens;

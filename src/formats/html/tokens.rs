@@ -10,6 +10,8 @@ use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
 use html5ever::{Attribute, LocalName, QualName, local_name, ns};
 use html5gum::{Emitter, Error, State, Tokenizer};
 
+use super::interner::Interner;
+use super::reader::PageReader;
 use super::tree::{Handle, MAX_ATTRIBUTES, Sink, Tree};
 use crate::formats::{Span, Text, count_byte};
 
@@ -25,29 +27,30 @@ pub(super) fn build_tree(source: &Text, max_links: usize) -> Tree {
         source,
         position: 0,
         markup_start: 0,
-        text: Piece::default(),
+        text: PendingText::default(),
         text_end: 0,
         keeps_white_space: false,
         tag: TagSoFar::default(),
         last_start_tag: Vec::new(),
-        declaration: Piece::default(),
+        declaration: PendingText::default(),
         doctype: Doctype::default(),
         links_left: max_links,
+        names: Interner::new(),
     };
     // The bridge yields its only token when the tokenizer is to stop early.
-    Tokenizer::new_with_emitter(&**source, &mut bridge).next();
+    Tokenizer::new_with_emitter(PageReader::new(source), &mut bridge).next();
     let _ = builder.process_token(Token::EOFToken, 1);
     builder.sink.into_tree()
 }
 
 /// A string that arrives in parts. It is a place in the source until a part differs from what stands there.
 #[derive(Default)]
-struct Piece {
+struct PendingText {
     place: Span,
     decoded: Vec<u8>,
 }
 
-impl Piece {
+impl PendingText {
     fn start_at(&mut self, offset: usize) {
         self.place = offset..offset;
         self.decoded.clear();
@@ -60,17 +63,16 @@ impl Piece {
     fn push(&mut self, source: &str, part: &[u8]) {
         let source = source.as_bytes();
         if self.decoded.is_empty() {
-            if source
-                .get(self.place.end..)
-                .is_some_and(|rest| rest.starts_with(part))
-            {
+            let rest = source.get(self.place.end..).unwrap_or_default();
+            // Most parts are the source's very bytes, which need no comparing.
+            if std::ptr::eq(rest.as_ptr(), part.as_ptr()) || rest.starts_with(part) {
                 self.place.end += part.len();
                 return;
             }
             self.decoded
-                .extend(source.get(self.place.clone()).unwrap_or_default());
+                .extend_from_slice(source.get(self.place.clone()).unwrap_or_default());
         }
-        self.decoded.extend(part);
+        self.decoded.extend_from_slice(part);
     }
 
     fn to_text(&self, source: &Text) -> Text {
@@ -109,7 +111,7 @@ struct TagSoFar {
     name: Vec<u8>,
     attributes: Vec<Attribute>,
     attribute_name: Vec<u8>,
-    attribute_value: Piece,
+    attribute_value: PendingText,
 }
 
 struct Bridge<'a> {
@@ -118,16 +120,17 @@ struct Bridge<'a> {
     position: usize,
     /// Where the last `<` stood.
     markup_start: usize,
-    text: Piece,
+    text: PendingText,
     text_end: usize,
     /// Inside a script, a style, a title or a textarea, and at the start of a `pre`.
     keeps_white_space: bool,
     tag: TagSoFar,
     last_start_tag: Vec<u8>,
     /// A comment, or a doctype's name.
-    declaration: Piece,
+    declaration: PendingText,
     doctype: Doctype,
     links_left: usize,
+    names: Interner,
 }
 
 impl Bridge<'_> {
@@ -159,9 +162,10 @@ impl Bridge<'_> {
         self.send(token, self.markup_start..self.position)
     }
 
-    fn begin_tag(&mut self, is_start: bool) {
+    fn begin_tag(&mut self, kind: TagKind) {
         let tag = &mut self.tag;
-        (tag.is_start, tag.is_self_closing) = (is_start, false);
+        tag.is_start = kind == TagKind::StartTag;
+        tag.is_self_closing = false;
         tag.name.clear();
         tag.attributes.clear();
         tag.attribute_name.clear();
@@ -173,7 +177,7 @@ impl Bridge<'_> {
             if tag.attributes.len() == MAX_ATTRIBUTES {
                 return self.builder.sink.cut();
             }
-            let name = LocalName::from(lossy(&tag.attribute_name));
+            let name = self.names.get(&tag.attribute_name);
             // Of two attributes with one name, the first counts.
             if tag
                 .attributes
@@ -193,10 +197,12 @@ impl Bridge<'_> {
 impl Emitter for &mut Bridge<'_> {
     type Token = ();
 
+    #[inline]
     fn pop_token(&mut self) -> Option<()> {
         (self.links_left == 0 || self.builder.sink.is_cut()).then_some(())
     }
 
+    #[inline]
     fn move_position(&mut self, offset: isize) {
         self.position = self.position.saturating_add_signed(offset);
     }
@@ -224,15 +230,15 @@ impl Emitter for &mut Bridge<'_> {
     }
 
     fn init_start_tag(&mut self) {
-        self.begin_tag(true);
+        self.begin_tag(TagKind::StartTag);
     }
 
     fn init_end_tag(&mut self) {
-        self.begin_tag(false);
+        self.begin_tag(TagKind::EndTag);
     }
 
     fn push_tag_name(&mut self, part: &[u8]) {
-        self.tag.name.extend(part);
+        self.tag.name.extend_from_slice(part);
     }
 
     fn set_self_closing(&mut self) {
@@ -245,7 +251,7 @@ impl Emitter for &mut Bridge<'_> {
     }
 
     fn push_attribute_name(&mut self, part: &[u8]) {
-        self.tag.attribute_name.extend(part);
+        self.tag.attribute_name.extend_from_slice(part);
     }
 
     fn init_attribute_value(&mut self) {
@@ -263,7 +269,7 @@ impl Emitter for &mut Bridge<'_> {
         } else {
             TagKind::EndTag
         };
-        let name = LocalName::from(lossy(&self.tag.name));
+        let name = self.names.get(&self.tag.name);
         let opens = |wanted: LocalName| self.tag.is_start && name == wanted;
         let opens_pre = opens(local_name!("pre")) || opens(local_name!("listing"));
         self.links_left = self
@@ -272,7 +278,8 @@ impl Emitter for &mut Bridge<'_> {
         let tag = Tag {
             kind,
             name,
-            attrs: std::mem::take(&mut self.tag.attributes),
+            // One allocation of the right size, where the list grew in steps.
+            attrs: self.tag.attributes.split_off(0),
             self_closing: self.tag.is_self_closing,
             had_duplicate_attributes: false,
         };
@@ -359,6 +366,7 @@ impl Emitter for &mut Bridge<'_> {
         self.send_text();
     }
 
+    #[inline]
     fn should_emit_errors(&mut self) -> bool {
         false
     }
