@@ -22,7 +22,12 @@ const SHUT_OUTS: [(&str, &[&str]); 3] = [
     ),
     (
         "The shop can't sell to an agent",
-        &["add-to-cart", "journey.cart", "journey.checkout"],
+        &[
+            "add-to-cart",
+            "journey.cart",
+            "journey.checkout",
+            "journey.payment",
+        ],
     ),
 ];
 

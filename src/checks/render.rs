@@ -84,7 +84,7 @@ pub(crate) const STATUS_200: Check = Check {
 
 fn status_200(site: &Site) -> Known<Verdict> {
     let (answer, redirects) = (site.home.last()?, &site.home.redirects);
-    match answer.wall().filter(|wall| wall.is_challenge) {
+    match answer.wall().filter(|wall| wall.is_challenge()) {
         Some(wall) => fail(
             format!("home answers {} with {}", answer.status(), wall.name),
             answer.cite_wall(&wall),

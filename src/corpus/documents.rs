@@ -246,7 +246,7 @@ fn challenges_are_walls() {
         let is_challenge = case
             .answer("text/html")
             .wall()
-            .map(|wall| wall.is_challenge);
+            .map(|wall| wall.is_challenge());
         (
             json!(is_challenge),
             json!(case.text("kind") != "consent-wall"),

@@ -4,6 +4,7 @@
 
 mod documents;
 mod prices;
+mod shops;
 
 use std::path::PathBuf;
 use std::sync::Arc;

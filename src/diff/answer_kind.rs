@@ -110,7 +110,7 @@ impl PartialEq for AnswerKind {
                 is_page_for_file,
                 is_empty,
             } => {
-                let wall = wall.as_ref().map(|wall| wall.is_challenge);
+                let wall = wall.as_ref().map(|wall| wall.is_challenge());
                 Ok((
                     *status,
                     redirect.as_deref().map(mask),

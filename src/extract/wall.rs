@@ -15,16 +15,34 @@ const FEW_LINKS: usize = 25;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Wall {
-    /// A challenge keeps machines out. The other walls keep everyone out until they answer.
-    pub is_challenge: bool,
+    pub kind: WallKind,
     pub name: String,
     pub span: Option<Span>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum WallKind {
+    /// It keeps machines out.
+    Challenge,
+    /// It keeps everyone out until they answer.
+    Gate,
+    /// The site is not open yet, or not now.
+    ClosingNotice,
+}
+
 impl Wall {
+    pub fn is_challenge(&self) -> bool {
+        self.kind == WallKind::Challenge
+    }
+
+    /// A closing notice under a server's error is an outage, and the status says so.
+    pub fn stands_under(&self, status: u16) -> bool {
+        self.kind != WallKind::ClosingNotice || status < 500
+    }
+
     fn challenge(vendor: &str, span: Option<Span>) -> Self {
         Self {
-            is_challenge: true,
+            kind: WallKind::Challenge,
             name: format!("a bot challenge ({vendor})"),
             span,
         }
@@ -155,7 +173,6 @@ fn gate(page: &Page, title: &str) -> Option<Wall> {
             && !page.topics().has(Topic::AddToCart));
     let walls = [
         (asks_only_for_a_password, "a password wall"),
-        (is_closed, "a notice that the site is closed"),
         (asks(Topic::AgeGate), "an age wall"),
         (asks(Topic::ConsentGate), "a consent wall"),
         (asks(Topic::RegionGate), "a region wall"),
@@ -164,9 +181,16 @@ fn gate(page: &Page, title: &str) -> Option<Wall> {
         .into_iter()
         .find(|(stands, _)| *stands)
         .map(|(_, name)| Wall {
-            is_challenge: false,
+            kind: WallKind::Gate,
             name: name.to_owned(),
-            span,
+            span: span.clone(),
+        })
+        .or_else(|| {
+            is_closed.then(|| Wall {
+                kind: WallKind::ClosingNotice,
+                name: "a notice that the site is closed".to_owned(),
+                span,
+            })
         })
 }
 

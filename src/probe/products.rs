@@ -39,6 +39,27 @@ pub(super) fn is_product_page(page: &Page) -> bool {
     }
 }
 
+fn has_variant_of(sampled: &Sampled, product: &ProductPage) -> bool {
+    sampled
+        .iter()
+        .flat_map(|(_, other)| other)
+        .any(|other| other.is_variant_of(product))
+}
+
+/// An older baseline may have sampled two variants of one product.
+fn without_variants(pinned: Sampled) -> Sampled {
+    let mut kept = Sampled::new();
+    for (url, product) in pinned {
+        if !product
+            .as_ref()
+            .is_ok_and(|product| has_variant_of(&kept, product))
+        {
+            kept.push((url, product));
+        }
+    }
+    kept
+}
+
 /// A URL that may be a product page. `is_sure` says that it is meant to be one, so that it counts even if it is broken.
 struct Lead {
     url: Url,
@@ -56,21 +77,6 @@ struct ProductSearch {
 }
 
 impl ProductSearch {
-    /// Whether a sampled page has this product's name, and calls the same URL its own.
-    fn has_variant_of(&self, product: &ProductPage) -> bool {
-        let identity = |product: &ProductPage| {
-            let (canonical, _) = product
-                .answer
-                .related("canonical", None)
-                .into_iter()
-                .next()?;
-            Some((product.name()?, canonical))
-        };
-        let mut sampled = self.sampled.iter().flat_map(|(_, product)| product);
-        identity(product)
-            .is_some_and(|own| sampled.any(|other| identity(other).as_ref() == Some(&own)))
-    }
-
     fn has_product(&self) -> bool {
         self.sampled.iter().any(|(_, product)| product.is_ok())
     }
@@ -97,8 +103,11 @@ impl Probe<'_> {
         given.retain(|(url, product)| {
             !self.options.products.is_empty() || !self.was_retired(url, product)
         });
-        if !self.options.products.is_empty() || given.iter().any(|(_, product)| product.is_ok()) {
+        if !self.options.products.is_empty() {
             return given;
+        }
+        if given.iter().any(|(_, product)| product.is_ok()) {
+            return without_variants(given);
         }
         let mut sampled = Box::pin(self.discover()).await;
         sampled.sort_by_key(|(_, product)| product.is_err());
@@ -281,7 +290,7 @@ impl Probe<'_> {
                     {
                         search.listings.push(product.answer)
                     }
-                    Ok(product) if search.has_variant_of(&product) => has_variant = true,
+                    Ok(product) if has_variant_of(&search.sampled, &product) => has_variant = true,
                     Err(unavailable) if unavailable.is_absent() && !lead.is_sure => {}
                     // An older recording sampled the variant, and lacks the page that takes its place.
                     Err(unavailable)

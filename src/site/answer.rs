@@ -118,10 +118,11 @@ impl Answer {
         if in_header.is_some() || !self.may_be_wall() {
             return in_header;
         }
-        match known {
+        let in_body = match known {
             [] => self.wall_in_page(),
             _ => self.wall_in_likely_copy(known.iter().map(|other| &*other.0.document)),
-        }
+        };
+        in_body.filter(|wall| wall.stands_under(self.status()))
     }
 
     fn may_be_wall(&self) -> bool {

@@ -102,7 +102,6 @@ impl ProductPage {
             .or_else(|| page.product_heading().map(|heading| heading.text()))
     }
 
-    /// What a shopper pays for the cheapest variant that can be bought.
     pub fn availability(&self) -> Option<Availability> {
         let of = |page: &Page| {
             let in_meta = || {
@@ -166,6 +165,19 @@ impl ProductPage {
                 self.answer.cite_span(span),
             ]
         })
+    }
+
+    /// Whether both pages have one name, and call the same URL their own.
+    pub fn is_variant_of(&self, other: &Self) -> bool {
+        let identity = |product: &Self| {
+            let (canonical, _) = product
+                .answer
+                .related("canonical", None)
+                .into_iter()
+                .next()?;
+            Some((canonical, product.name()?))
+        };
+        identity(self).is_some_and(|own| identity(other) == Some(own))
     }
 
     pub fn is_sold_out(&self) -> bool {

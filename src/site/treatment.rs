@@ -23,7 +23,7 @@ pub(super) fn is_refusal(answer: &Answer, home: Option<&Answer>) -> bool {
     answer.status() >= 400
         || answer
             .wall_unless_copy_of(home.as_slice())
-            .is_some_and(|wall| wall.is_challenge)
+            .is_some_and(|wall| wall.is_challenge())
 }
 
 pub(super) fn treatment(fetch: &Fetch, home: Option<&Answer>) -> Treatment {

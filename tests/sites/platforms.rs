@@ -92,11 +92,8 @@ fn shopify() {
     let report = walk(shopify::answer, &["/cart/add", "/cart"]);
     assert_steps(&report, [Pass, Warn, Warn, Pass, Pass]);
     assert_readiness(&report, Pass, "truth.title truth.price truth.availability");
-    assert_ari(
-        &report,
-        State::Pass,
-        "add-to-cart variant-controls guest-checkout",
-    );
+    assert_ari(&report, State::Pass, "add-to-cart variant-controls");
+    assert_ari(&report, State::Inconclusive, "guest-checkout");
 }
 
 #[test]
@@ -123,10 +120,61 @@ fn woocommerces_blocks_need_scripts() {
 }
 
 #[test]
+fn woocommerces_preloaded_state_shows_the_item_and_names_the_checkout() {
+    let server = Server::start(woocommerce::preloading);
+    let cassette = Recorder::new(server.url()).journey(true).record().unwrap();
+    let report = score(&cassette);
+    assert_steps(&report, [Pass, Warn, Warn, Warn, Skipped]);
+    assert_ari(&report, State::Pass, "guest-checkout");
+    assert_eq!(
+        report.readiness.journeys[0].cart_price.as_deref(),
+        Some("12.50")
+    );
+    let stored = zstd::decode_all(&cassette.to_bytes().unwrap()[..]).unwrap();
+    let stored = String::from_utf8_lossy(&stored);
+    assert!(stored.contains("order_key") && !stored.contains(woocommerce::ORDER_KEY));
+}
+
+#[test]
+fn a_blank_cart_is_read_from_the_platforms_api() {
+    let report = walk(woocommerce::blocks_without_payment, &["/product/mug/"]);
+    assert_steps(&report, [Pass, Warn, Fail, Warn, Pass]);
+    let report = walk(shopify::with_blank_cart, &["/cart/add"]);
+    assert_eq!(
+        observations(&report, "journey.cart")[0].evidence(),
+        "the item costs 14.00 EUR in the cart, and 12.50 EUR on its page"
+    );
+}
+
+#[test]
+fn a_hidden_field_that_names_a_sold_out_variant_is_sent_one_in_stock() {
+    let shop = edited(shopify::answer, "/products", "value=42", "value=41");
+    assert_readiness(&walk(shop, &["/cart/add", "/cart"]), Pass, "journey.cart");
+}
+
+#[test]
+fn a_named_cart_and_checkout_are_walked_and_repeated() {
+    let server = Server::start(woocommerce::unlinked);
+    let recorder = || Recorder::new(server.url()).journey(true);
+    let steps = "journey.cart journey.checkout journey.payment";
+    assert_readiness(&score(&recorder().record().unwrap()), Warn, steps);
+    let named = recorder()
+        .cart("/step-1")
+        .checkout("/step-2")
+        .record()
+        .unwrap();
+    assert_readiness(&score(&named), Pass, steps);
+    assert_unchanged(
+        &named,
+        &Recorder::new(server.url()).like(&named).record().unwrap(),
+    );
+}
+
+#[test]
 fn magento() {
     let report = walk(magento::answer, &[magento::ADD]);
     assert_steps(&report, [Pass, Warn, Warn, Pass, Pass]);
-    assert_ari(&report, State::Pass, "add-to-cart guest-checkout");
+    assert_ari(&report, State::Pass, "add-to-cart");
 }
 
 #[test]
@@ -157,7 +205,7 @@ fn shopware() {
 fn an_add_that_lacks_what_the_platform_needs_fails_the_cart_and_all_after_it() {
     let reports = [
         walk(
-            edited(shopify::answer, "/products", "value=42", "value=41"),
+            edited(shopify::answer, "/products", "value=42", "value=43"),
             &["/cart/add"],
         ),
         walk(

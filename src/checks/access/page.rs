@@ -104,7 +104,7 @@ fn no_wall(site: &Site, is_challenge: bool) -> Known<Verdict> {
     let answer = site.home.last().map_err(Unavailable::absent_as_hidden)?;
     match answer
         .wall()
-        .filter(|wall| wall.is_challenge == is_challenge)
+        .filter(|wall| wall.is_challenge() == is_challenge)
     {
         Some(wall) => fail(format!("home is {}", wall.name), answer.cite_wall(&wall)),
         None if is_challenge && answer.wall().is_some() => {

@@ -6,6 +6,7 @@ use crate::checks::verdict::{Verdict, fail, grade, not_applicable, partial, pass
 use crate::checks::{Check, Judge, PageView};
 use crate::extract::page::Variants;
 use crate::extract::words::Topic;
+use crate::formats::html::Node;
 use crate::formats::money;
 use crate::formats::prose::list;
 use crate::site::Reason;
@@ -149,8 +150,16 @@ fn site_search(site: &Site) -> Known<Verdict> {
         let form = page
             .forms()
             .iter()
-            .find(|form| form.search_field(page).is_some())?;
-        Some(answer.cite_node(form.node(page)))
+            .find(|form| form.search_field(page).is_some());
+        let is_lone_field = |field: &Node<'_>| {
+            let is_for_search = field.lists("type", "search")
+                || field
+                    .attr("name")
+                    .is_some_and(|name| Topic::Search.is_in(name));
+            is_for_search && field.is_field() && field.form().is_none()
+        };
+        let lone_field = || page.dom.all("input").find(is_lone_field);
+        Some(answer.cite_node(form.map(|form| form.node(page)).or_else(lone_field)?))
     };
     if let Some(cite) = pages.iter().flatten().copied().find_map(unusable_form) {
         return partial("the search form posts, or needs scripts", cite);

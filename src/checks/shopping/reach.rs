@@ -45,7 +45,7 @@ fn authentication_bot_block(site: &Site) -> Known<Verdict> {
         .home
         .answer()
         .and_then(|home| home.wall())
-        .is_some_and(|wall| wall.is_challenge);
+        .is_some_and(|wall| wall.is_challenge());
     let is_blocked = |access: &&Access<'_>| {
         access.at_edge == CrawlerVerdict::BlockedEdge
             || (is_walled && access.at_edge == CrawlerVerdict::Unverifiable)

@@ -46,8 +46,15 @@ impl Page {
     /// What the page calls itself: its first heading, or else its title.
     pub fn headline(&self) -> Option<Node<'_>> {
         let has_words = |node: &Node<'_>| !node.text_where(|_| true, 20).is_empty();
-        let mut headings = self.dom.all("h1").filter(|h1| h1.is_content());
-        headings.find(has_words).or(self.title().filter(has_words))
+        let headings = self
+            .dom
+            .all("h1")
+            .filter(|h1| !h1.is_hidden())
+            .filter(has_words);
+        // In the header of a page with content of its own, a heading is the shop's name.
+        headings
+            .min_by_key(|h1| !h1.is_content())
+            .or(self.title().filter(has_words))
     }
 }
 

@@ -187,7 +187,7 @@ fn refused(why: impl std::fmt::Display) -> Unavailable {
 }
 
 fn needs_scripts(why: &str, on: &Answer, node: Node<'_>) -> Unavailable {
-    Unavailable::absent(format!("adding to the cart needs scripts: {why}"))
+    Unavailable::absent(format!("adding to the cart needs scripts, since {why}"))
         .because(Reason::NeedsScripts)
         .at(on.cite_node(node))
 }

@@ -177,7 +177,13 @@ fn judge(answer: &Answer, cart: &Cart) -> Known<Checkout> {
     } else if page.admits_guests() {
         (None, Some(answer.cite().into()))
     } else if setting.is_none() && asks_to_sign_in() {
-        (Some(Obstacle::Account), in_words())
+        let headline = page
+            .headline()
+            .filter(|headline| Topic::SignIn.is_in(&headline.text()));
+        (
+            Some(Obstacle::Account),
+            in_words().or(headline.map(|headline| answer.quote(headline))),
+        )
     } else if let Some(stop) = error_instead_of_form(answer, cart) {
         return Err(stop);
     } else {

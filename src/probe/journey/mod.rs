@@ -6,6 +6,8 @@
 mod cart;
 mod checkout;
 mod price;
+#[cfg(test)]
+mod tests;
 
 use futures_util::future::join_all;
 use futures_util::join;

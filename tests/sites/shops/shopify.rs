@@ -72,3 +72,15 @@ pub fn answer(request: &Request) -> Reply {
         _ => not_found(),
     }
 }
+
+/// A theme that draws its cart with scripts.
+pub fn with_blank_cart(request: &Request) -> Reply {
+    match (request.method.as_str(), request.path()) {
+        ("GET", "/cart") => THEME.page("Your cart", EMPTY),
+        ("GET", "/cart.js") if has_item(request) => {
+            json(&json!({"item_count": 1, "currency": "EUR",
+            "items": [{"product_title": "Enamel Mug", "price": 1400}]}))
+        }
+        _ => answer(request),
+    }
+}

@@ -28,6 +28,7 @@ const CHECKOUT: &str =
     <form name=checkout method=post action=/checkout/><label>First name <input name=billing_first_name></label>
     <label><input type=radio name=payment_method value=bacs>Bank transfer</label>
     <button name=woocommerce_checkout_place_order>Place order</button></form>";
+pub const ORDER_KEY: &str = "wc_order_7bQx2LmZp9RtA";
 const BLOCK_CART: &str = "<div class='wp-block-woocommerce-cart is-loading'><h2>Your cart is currently empty!</h2></div>";
 
 pub fn classic(request: &Request) -> Reply {
@@ -76,5 +77,73 @@ pub fn blocks(request: &Request) -> Reply {
             "<div class='wp-block-woocommerce-checkout is-loading'></div>",
         ),
         _ => classic(request),
+    }
+}
+
+/// The Store API's cart, which the block pages also preload.
+fn store_cart(request: &Request, payment_methods: &[&str]) -> serde_json::Value {
+    let mug = json!({"name": "Enamel Mug", "quantity": 1,
+        "prices": {"price": "1250", "currency_code": "EUR", "currency_minor_unit": 2}});
+    let items = if has_item(request) {
+        vec![mug]
+    } else {
+        Vec::new()
+    };
+    json!({"items_count": items.len(), "items": items, "needs_payment": true, "payment_methods": payment_methods})
+}
+
+/// Blank pages, and a Store API that lists no way to pay.
+pub fn blocks_without_payment(request: &Request) -> Reply {
+    match request.path() {
+        "/wp-json/wc/store/v1/cart" => json(&store_cart(request, &[])),
+        _ => blocks(request),
+    }
+}
+
+/// German block pages, which no menu links to. Only their preloaded state names the checkout.
+pub fn preloading(request: &Request) -> Reply {
+    let theme = Theme {
+        header: "<a href=/warenkorb/>Warenkorb</a>",
+        footer: "",
+    };
+    let state = json!({"storePages": {"checkout": {"permalink": "/kasse/"}}, "checkoutAllowsGuest": true,
+        "checkoutData": {"order_key": ORDER_KEY}, "cart": store_cart(request, &["bacs"])});
+    let encoded: String = state
+        .to_string()
+        .bytes()
+        .map(|byte| {
+            if byte.is_ascii_alphanumeric() || byte == b'_' {
+                char::from(byte).to_string()
+            } else {
+                format!("%{byte:02X}")
+            }
+        })
+        .collect();
+    let blank = format!(
+        "{BLOCK_CART}<script>var wcSettings = JSON.parse( decodeURIComponent( '{encoded}' ) );</script>"
+    );
+    match (request.method.as_str(), request.path()) {
+        ("GET", "/") => theme.home("/product/mug/", ""),
+        ("POST", "/product/mug/") => with_item(theme.product(SIMPLE)),
+        ("GET", "/product/mug/") => theme.product(SIMPLE),
+        ("GET", "/warenkorb/") => theme.page("Warenkorb", &blank),
+        ("GET", "/kasse/") => theme.page("Kasse", &blank),
+        _ => not_found(),
+    }
+}
+
+/// Only scripts lead to its cart and its checkout.
+pub fn unlinked(request: &Request) -> Reply {
+    let theme = Theme {
+        header: "",
+        footer: "",
+    };
+    match (request.method.as_str(), request.path()) {
+        ("GET", "/") => theme.home("/product/mug/", ""),
+        ("POST", "/product/mug/") => with_item(theme.product(SIMPLE)),
+        ("GET", "/product/mug/") => theme.product(SIMPLE),
+        ("GET", "/step-1") if has_item(request) => theme.page("Step 1", "<p>1 × Enamel Mug"),
+        ("GET", "/step-2") if has_item(request) => theme.page("Step 2", CHECKOUT),
+        _ => not_found(),
     }
 }

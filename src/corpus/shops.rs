@@ -1,0 +1,342 @@
+//! Recordings of real shop software, against the facts in their folder's README.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use crate::cassette::redact::Secrets;
+use crate::cassette::{Cassette, Persona};
+use crate::report::Availability::{InStock, OutOfStock, Preorder};
+use crate::report::Status::{Fail, Pass, Skipped, Warn};
+use crate::report::{JourneyReport, Milestone, Report, State, Status};
+
+fn open(name: &str) -> Cassette {
+    let corpus = std::env::var_os("SITETAPE_CORPUS").expect("SITETAPE_CORPUS is set");
+    Cassette::open(PathBuf::from(corpus).join(format!("shops/{name}.cassette"))).unwrap()
+}
+
+/// Each recording is scored once, however many tests read it.
+fn report(name: &str) -> Report {
+    static SCORED: Mutex<BTreeMap<String, Arc<OnceLock<Report>>>> = Mutex::new(BTreeMap::new());
+    let slot = Arc::clone(SCORED.lock().unwrap().entry(name.to_owned()).or_default());
+    slot.get_or_init(|| open(name).score().unwrap()).clone()
+}
+
+fn step(name: &str, persona: Persona, id: &str) -> (Status, String) {
+    let checks = report(name).readiness.checks;
+    let check = checks
+        .iter()
+        .find(|check| check.id == id && check.persona == persona)
+        .unwrap();
+    (check.status, check.evidence())
+}
+
+fn walk(name: &str) -> JourneyReport {
+    report(name).readiness.journeys.remove(0)
+}
+
+/// The browser's cart, checkout and payment, and ARI-100's `add-to-cart` and `guest-checkout`.
+#[track_caller]
+fn assert_buying(name: &str, steps: [Status; 3], checks: [State; 2]) {
+    let own = ["journey.cart", "journey.checkout", "journey.payment"]
+        .map(|id| step(name, Persona::Browser, id));
+    assert_eq!(
+        own.clone().map(|(status, _)| status),
+        steps,
+        "{name}: {own:?}"
+    );
+    let ari = report(name).ari;
+    assert_eq!(
+        ["add-to-cart", "guest-checkout"].map(|id| ari.check(id).unwrap().result),
+        checks,
+        "{name}"
+    );
+}
+
+#[track_caller]
+fn assert_told(name: &str, words: &str) {
+    let story = walk(name).story;
+    assert!(story.contains(words), "{name}: {story}");
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn a_guest_can_buy_in_a_healthy_shop() {
+    for change in [
+        "",
+        "-fr",
+        "-plain",
+        "-plainfresh",
+        "-soldout",
+        "-variable",
+        "-grouped",
+        "-vat",
+    ] {
+        assert_buying(&format!("woo-classic{change}"), [Pass; 3], [State::Pass; 2]);
+    }
+    for name in ["woo-block", "woo-block-variable", "woo-block-grouped"] {
+        assert_buying(name, [Pass, Warn, Warn], [State::Pass; 2]);
+        assert_told(name, "requires scripts");
+    }
+    for name in ["ps", "ps-nourl", "ps-soldout"] {
+        assert_buying(name, [Pass, Pass, Skipped], [State::Pass; 2]);
+    }
+    assert_eq!(
+        step("woo-classic", Persona::Browser, "journey.auth").0,
+        Pass
+    );
+    assert_eq!(
+        step("woo-classic", Persona::Browser, "journey.refund").0,
+        Warn
+    );
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn a_checkout_that_requires_an_account_is_seen_through_its_form() {
+    for name in [
+        "woo-classic-noguest",
+        "woo-classic-signup",
+        "woo-block-noguest",
+        "ps-noguest",
+    ] {
+        assert_buying(name, [Pass, Warn, Warn], [State::Pass, State::Fail]);
+        assert_told(name, "requires an account");
+    }
+    assert_buying("zen-loginprice", [Fail; 3], [State::Fail; 2]);
+    assert_told("zen-loginprice", "Login for price");
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn no_way_to_pay_fails_payment() {
+    assert_buying("woo-classic-nopay", [Pass, Pass, Fail], [State::Pass; 2]);
+    assert_told("woo-classic-nopay", "no available payment methods");
+    assert_buying("woo-block-nopay", [Pass, Warn, Fail], [State::Pass; 2]);
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn a_shop_that_takes_no_item_fails_at_the_cart() {
+    for name in [
+        "woo-classic-catalog",
+        "woo-block-catalog",
+        "ps-catalog",
+        "zen-showcase",
+        "woo-classic-external",
+    ] {
+        assert_buying(name, [Fail; 3], [State::Fail; 2]);
+    }
+    assert_told("woo-classic-external", "sold on another site");
+    for name in ["woo-classic-refused", "woo-block-refused"] {
+        assert_buying(name, [Fail; 3], [State::Fail; 2]);
+        assert_eq!(
+            walk(name).shop_said.unwrap(),
+            "You cannot add this product to the cart."
+        );
+        assert!(
+            step(name, Persona::Browser, "journey.checkout")
+                .1
+                .starts_with("not reached")
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn a_closed_shop_has_no_products_and_says_why() {
+    for (name, words) in [
+        ("ps-maint", "We'll be back soon."),
+        ("woo-block-soon", "Pardon our dust!"),
+    ] {
+        assert_eq!(report(name).products, []);
+        assert_eq!(step(name, Persona::Browser, "journey.discovery").0, Fail);
+        assert_told(name, words);
+    }
+    assert_eq!(step("ps-maint", Persona::Scanner, "noop").0, Fail);
+    assert_told("ps-maint", "503");
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn a_guessed_checkout_is_never_blamed() {
+    assert_buying(
+        "ps-minimum",
+        [Pass, Fail, Fail],
+        [State::Pass, State::Inconclusive],
+    );
+    assert_told("ps-minimum", "A minimum shopping cart total of $50.00");
+    assert_buying(
+        "woo-block-nocheckout",
+        [Pass, Fail, Fail],
+        [State::Pass, State::Fail],
+    );
+    // The recording has the guess, and lacks the page that the cart names.
+    assert_buying(
+        "woo-block-kasse",
+        [Pass, Skipped, Skipped],
+        [State::Pass, State::Inconclusive],
+    );
+    assert_told("woo-block-kasse", "/kasse/");
+    for name in ["ps-minimum", "woo-block-nocheckout", "woo-block-kasse"] {
+        assert!(!walk(name).story.contains("/checkout/"), "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn zen_carts_pages_are_routed_by_the_query() {
+    assert_buying("zen", [Warn; 3], [State::Pass, State::Fail]);
+    let only_fault = (
+        Warn,
+        "the item costs 36.00 USD in the cart, and 25.00 USD on its page".to_owned(),
+    );
+    assert_eq!(step("zen", Persona::Browser, "journey.cart"), only_fault);
+    assert_eq!(
+        step("zen-spiders", Persona::Assistant, "journey.cart"),
+        only_fault
+    );
+    let assistant = report("zen").readiness.journeys.remove(1);
+    assert_eq!(assistant.reached, Milestone::Product);
+    assert!(assistant.obstacle.unwrap().contains("keeps no session"));
+    assert_eq!(step("zen", Persona::Assistant, "journey.cart").0, Fail);
+    assert_buying("zen-soldout", [Skipped; 3], [State::Inconclusive; 2]);
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn opencart_needs_scripts_and_is_not_broken() {
+    for name in ["oc3", "oc4"] {
+        assert_buying(name, [Warn; 3], [State::Partial, State::Inconclusive]);
+        assert_told(name, "needs scripts");
+        assert_eq!(
+            report(name).ari.check("site-search").unwrap().result,
+            State::Partial,
+            "{name}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn prices_are_what_a_shopper_pays() {
+    let shops = [
+        ("woo-classic", "18.00 55.00 18.00"),
+        ("woo-block", "18.00 55.00 18.00"),
+        ("woo-classic-soldout", "18.00 49.00 18.00"),
+        ("woo-classic-variable", "20.00"),
+        ("woo-block-variable", "20.00"),
+        ("woo-classic-vat", "21.60 66.00 21.60"),
+        ("ps", "19.12 28.72"),
+        ("ps-noguest", "19.12 28.72"),
+        ("ps-catalog", "- -"),
+        ("zen", "25.00 45.00 10.00"),
+        ("zen-loginprice", "- - -"),
+        ("zen-showcase", "- - -"),
+        ("oc3", "241.99 602.00 123.20"),
+        ("oc4", "241.99 602.00 123.20"),
+    ];
+    let read = shops.map(|(name, _)| {
+        let products = report(name).products;
+        let prices: Vec<&str> = products
+            .iter()
+            .map(|product| product.price.as_deref().unwrap_or("-"))
+            .collect();
+        (name, prices.join(" "))
+    });
+    assert_eq!(read, shops.map(|(name, prices)| (name, prices.to_owned())));
+    assert_eq!(walk("woo-classic-fr").currency.unwrap(), "EUR");
+    for id in ["schema.offer_price", "truth.price"] {
+        let (status, evidence) = step("woo-classic-vat", Persona::Scanner, id);
+        assert_eq!(status, Pass, "{evidence}");
+    }
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn stock_is_what_the_page_says() {
+    let stock = |name| -> Vec<_> {
+        report(name)
+            .products
+            .iter()
+            .flat_map(|product| product.availability)
+            .collect()
+    };
+    assert_eq!(stock("woo-classic-soldout"), [OutOfStock, InStock, InStock]);
+    assert_eq!(stock("ps-soldout"), [OutOfStock, InStock]);
+    assert_eq!(stock("zen"), [InStock; 3]);
+    assert_eq!(stock("zen-soldout"), [OutOfStock; 3]);
+    assert_eq!([stock("oc3")[0], stock("oc4")[0]], [Preorder; 2]);
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn each_change_that_stops_a_guest_is_a_regression() {
+    let changes = [
+        ("woo-classic", "noguest signup nopay catalog refused"),
+        ("woo-block", "noguest nopay refused soon nocheckout catalog"),
+        ("ps", "maint minimum noguest catalog"),
+        ("zen", "loginprice showcase"),
+    ];
+    for (shop, changes) in changes {
+        let stock = open(shop);
+        for change in changes.split(' ') {
+            let diff = stock.diff(&open(&format!("{shop}-{change}"))).unwrap();
+            let is_on_buying =
+                |id: &str| id.starts_with("journey.") || id == "guest-checkout" || id == "noop";
+            assert!(
+                diff.regressions().any(|moved| is_on_buying(moved.id)),
+                "{shop}-{change}: {:#?}",
+                diff.moves
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn a_change_that_stops_nobody_is_no_regression_on_the_journey() {
+    for (shop, change) in [
+        ("woo-block", "kasse"),
+        ("woo-classic", "soldout"),
+        ("woo-classic", "vat"),
+        ("ps", "soldout"),
+        ("zen", "spiders"),
+    ] {
+        let diff = open(shop).diff(&open(&format!("{shop}-{change}"))).unwrap();
+        let is_on_buying = |id: &&str| {
+            id.starts_with("journey.") || ["guest-checkout", "add-to-cart"].contains(id)
+        };
+        let blamed: Vec<_> = diff
+            .regressions()
+            .map(|moved| moved.id)
+            .filter(is_on_buying)
+            .collect();
+        assert_eq!(blamed, [""; 0], "{shop}-{change}");
+    }
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn a_draft_orders_key_and_a_carts_token_are_not_stored() {
+    let count = |cassette: &Cassette, start: &str| {
+        let walked = cassette
+            .exchanges
+            .values()
+            .filter(|exchange| exchange.key.step.is_some());
+        let bodies = walked.filter_map(|exchange| exchange.response());
+        bodies
+            .filter(|response| String::from_utf8_lossy(response.body.bytes()).contains(start))
+            .count()
+    };
+    let recorded = open("woo-block");
+    let clean = Secrets::default().redact(recorded.clone());
+    for start in ["wc_order_5kcM", "Cart-Token%22%3A%22eyJ"] {
+        assert_ne!(count(&recorded, start), 0);
+        assert_eq!(count(&clean, start), 0, "{start}");
+    }
+    assert_eq!(
+        clean.score().unwrap().readiness.journeys,
+        report("woo-block").readiness.journeys
+    );
+}
