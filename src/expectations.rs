@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::advice::readiness_fixes;
 use crate::cassette::Cassette;
-use crate::diff::{self, Diff, Outcome};
+use crate::diff::{self, Diff, Noise, Outcome};
 use crate::error::{Error, Result};
 use crate::formats::prose::list;
 use crate::report::{CheckInfo, Grade, Level, Report, Rubric, State, Status};
@@ -36,6 +36,7 @@ pub struct Expectations {
     accepted: BTreeMap<String, String>,
     baseline: Option<Cassette>,
     allows_coverage_loss: bool,
+    pub(crate) noise: Noise,
 }
 
 /// How a site did against each expectation.
@@ -172,6 +173,11 @@ impl Expectations {
         }
     }
 
+    /// More that counts as noise in the comparison with the baseline.
+    pub fn ignoring(self, noise: Noise) -> Self {
+        Self { noise, ..self }
+    }
+
     /// Judges a cassette. It fails only if that can't be done, as with a mistyped check id.
     pub fn assess(&self, cassette: &Cassette) -> Result<Assessment> {
         self.accepted
@@ -182,7 +188,7 @@ impl Expectations {
         let diff = self
             .baseline
             .as_ref()
-            .map(|baseline| diff::compare(&Judged::replay(baseline), &judged))
+            .map(|baseline| diff::compare(&Judged::replay(baseline), &judged, &self.noise))
             .transpose()?;
         let ari = &report.ari;
         let ari_fixes = || {

@@ -111,7 +111,7 @@ fn compare(
     flags
         .show
         .allow(&[Format::Html, Format::Junit, Format::Github])?;
-    let diff = old.diff(new)?;
+    let diff = old.diff_ignoring(new, &config.noise()?)?;
     let fail_on = flags.fail_on.or(config.fail_on);
     let counts = |moved: &Move| match fail_on {
         Some(FailOn::Change) => moved.kind != MoveKind::Timing,

@@ -8,7 +8,7 @@ mod record;
 mod site;
 mod syntax;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use schemars::JsonSchema;
@@ -21,6 +21,7 @@ pub(crate) use self::record::RecordKeys;
 pub use self::site::SiteConfig;
 pub(crate) use self::site::is_folder_name;
 pub(crate) use self::syntax::split;
+use crate::diff::Noise;
 use crate::error::{Error, Result};
 use crate::formats::charset;
 use crate::formats::prose::list;
@@ -46,6 +47,8 @@ pub struct Config {
     /// When `diff` and `try` exit with 1.
     #[serde(deserialize_with = "syntax::in_any_case")]
     pub(crate) fail_on: Option<FailOn>,
+    /// Regular expressions for what varies on a site and is no change.
+    noise: Vec<String>,
     /// How `score` replays a cassette.
     #[serde(deserialize_with = "syntax::in_any_case")]
     pub(crate) via: Option<Via>,
@@ -86,13 +89,23 @@ impl Config {
         let mut config: Self = syntax::parse(&text)?;
         for (name, site) in &mut config.sites {
             site.settle(name, folder)?;
+            site.noise.extend_from_slice(&config.noise);
         }
+        config.noise()?;
         Ok(config)
     }
 
     /// A site that the file doesn't list. What the file says of every site holds for it too.
     pub(crate) fn unnamed_site(&self, target: &str) -> SiteConfig {
-        SiteConfig::unnamed(target)
+        let mut site = SiteConfig::unnamed(target);
+        site.noise.clone_from(&self.noise);
+        site
+    }
+
+    /// What the file and all of its sites count as noise.
+    pub fn noise(&self) -> Result<Noise> {
+        let of_sites = self.sites().flat_map(|site| &site.noise);
+        Noise::new(BTreeSet::from_iter(self.noise.iter().chain(of_sites)))
     }
 
     /// Every site, in the order of their names.

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use super::assert::AssertKeys;
 use super::environment::expand;
 use super::record::RecordKeys;
+use crate::diff::Noise;
 use crate::error::{Error, Result};
 use crate::expectations::Expectations;
 #[cfg(feature = "record")]
@@ -35,6 +36,8 @@ pub struct SiteConfig {
     pub(crate) record: RecordKeys,
     /// The flags of `assert`.
     pub(crate) assert: AssertKeys,
+    /// Regular expressions for what varies on this site and is no change.
+    pub(super) noise: Vec<String>,
     /// The reason for each check whose failure is accepted.
     accept: BTreeMap<String, String>,
 }
@@ -92,7 +95,9 @@ impl SiteConfig {
 
     /// The floors, expected states and accepted failures. The [baseline](Self::baseline) is not among them.
     pub fn expectations(&self) -> Result<Expectations> {
-        let mut expectations = self.assert.apply_to(Expectations::new())?;
+        let mut expectations = self
+            .assert
+            .apply_to(Expectations::new().ignoring(Noise::new(&self.noise)?))?;
         for (check, reason) in &self.accept {
             expectations = expectations.accept(check, reason);
         }

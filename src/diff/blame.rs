@@ -6,6 +6,7 @@
 use super::changes::Change;
 use super::edited::{Edited, Part, place_of};
 use super::experiment::{Experiment, Experiments};
+use super::noise::Noise;
 use super::pair::{Pair, Side};
 use super::types::{Cause, MoveKind};
 use crate::checks::Verdict;
@@ -45,9 +46,9 @@ impl Explanation {
 }
 
 impl<'a> Blame<'a> {
-    pub fn new(judged: Pair<&'a Judged>) -> Self {
+    pub fn new(judged: Pair<&'a Judged>, noise: &Noise) -> Self {
         Self {
-            experiments: Experiments::new(judged),
+            experiments: Experiments::new(judged, noise),
         }
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::answer_kind::AnswerKind;
 use super::basket;
 use super::edited::{Edited, place_of};
+use super::noise::Noise;
 use super::pair::{Pair, Side};
 use super::types::Cause;
 use crate::cassette::{Agent, Cassette, DnsAnswer, DnsQuestion, Exchange, Key};
@@ -29,7 +30,7 @@ pub(super) struct Replaced {
     kinds: Pair<AnswerKind>,
 }
 
-pub(super) fn between(judged: Pair<&Judged>) -> Vec<Change> {
+pub(super) fn between(judged: Pair<&Judged>, noise: &Noise) -> Vec<Change> {
     let cassettes = judged.map(|side| &side.cassette);
     let mut changes = Vec::new();
     for (key, old) in &cassettes.old.exchanges {
@@ -39,7 +40,12 @@ pub(super) fn between(judged: Pair<&Judged>) -> Vec<Change> {
             .get(key)
             .filter(|new| old.outcome != new.outcome)
         {
-            add(&mut changes, Pair { old, new }.map(Arc::clone), judged);
+            add(
+                &mut changes,
+                Pair { old, new }.map(Arc::clone),
+                judged,
+                noise,
+            );
         }
     }
     for (question, old) in &cassettes.old.dns {
@@ -53,7 +59,12 @@ pub(super) fn between(judged: Pair<&Judged>) -> Vec<Change> {
     changes
 }
 
-fn add(changes: &mut Vec<Change>, exchanges: Pair<Arc<Exchange>>, judged: Pair<&Judged>) {
+fn add(
+    changes: &mut Vec<Change>,
+    exchanges: Pair<Arc<Exchange>>,
+    judged: Pair<&Judged>,
+    noise: &Noise,
+) {
     let Pair {
         old: Some(old),
         new: Some(new),
@@ -91,7 +102,9 @@ fn add(changes: &mut Vec<Change>, exchanges: Pair<Arc<Exchange>>, judged: Pair<&
         new: Some(new),
     } = Pair::from_fn(|side| judged[side].parsed.answer(&exchanges[side]))
     {
-        changes.push(Change::Edited(Edited::new(exchanges, Pair { old, new })));
+        changes.push(Change::Edited(
+            Edited::new(exchanges, Pair { old, new }).ignoring(noise),
+        ));
     }
 }
 

@@ -6,7 +6,10 @@ use std::sync::Arc;
 
 use super::basket;
 use super::hunks::{self, Hunk};
-use super::noise::{is_cookie_rescoped, is_hidden_fields, is_transient_header, mask};
+use super::noise::{
+    self, Noise, blocks, is_cookie_rescoped, is_hidden_fields, is_transient_header, mask,
+    mask_opaque,
+};
 use super::pair::{Pair, Side};
 use super::types::Cause;
 use crate::cassette::{Agent, Exchange, ExchangeResult, Key, Response};
@@ -19,6 +22,7 @@ pub(super) struct Edited {
     answers: Pair<Answer>,
     /// An error page or a catch-all, which changes with every page and is worth no mention.
     pub is_error_or_catch_all: bool,
+    noise: Noise,
     parts: OnceCell<Vec<Part>>,
 }
 
@@ -56,8 +60,43 @@ impl Edited {
             exchanges,
             answers,
             is_error_or_catch_all,
+            noise: Noise::default(),
             parts: OnceCell::new(),
         }
+    }
+
+    /// With the user's patterns counting as noise too.
+    pub fn ignoring(self, noise: &Noise) -> Self {
+        Self {
+            noise: noise.clone(),
+            ..self
+        }
+    }
+
+    fn hunks(&self) -> Vec<Hunk> {
+        let texts = self.answers.as_ref().map(|answer| answer.text());
+        let mut hunks = hunks::find(texts.old, texts.new);
+        if hunks.iter().all(|hunk| hunk.is_noise) {
+            return hunks;
+        }
+        if self.answers.both(|answer| answer.is_html()) {
+            let rotated = blocks::rotated(self.answers.as_ref().map(|answer| answer.page()));
+            if !rotated.is_empty() {
+                hunks = hunks::find_around(texts.old, texts.new, rotated);
+            }
+        }
+        let places = texts.map(|text| self.noise.places(text));
+        if places.either(|places| !places.is_empty()) {
+            for hunk in hunks.iter_mut().filter(|hunk| !hunk.is_noise) {
+                hunk.is_noise = mask(&noise::without(texts.old, hunk.old.clone(), &places.old))
+                    == mask(&noise::without(texts.new, hunk.new.clone(), &places.new));
+            }
+        }
+        hunks
+    }
+
+    fn masked_header(&self, answer: &Answer, name: &str) -> String {
+        mask_opaque(&self.noise.strip(&header_lines(answer, name)))
     }
 
     /// Headers first, then the body's hunks in order.
@@ -67,7 +106,7 @@ impl Edited {
             let mut body = if old.response().body == new.response().body {
                 Vec::new()
             } else {
-                hunks::find(old.text(), new.text())
+                self.hunks()
             };
             // Past the product page, hidden fields number this visitor's basket and its lines.
             if matches!(new.key().agent, Agent::Persona(_))
@@ -106,7 +145,7 @@ impl Edited {
                 "set-cookie" => !is_cookie_rescoped(old.headers(), new.headers()),
                 _ => {
                     is_transient_header(name)
-                        || mask(&header_lines(old, name)) == mask(&header_lines(new, name))
+                        || self.masked_header(old, name) == self.masked_header(new, name)
                 }
             },
         })

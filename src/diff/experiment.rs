@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::changes::{self, Change};
+use super::noise::Noise;
 use super::pair::{Pair, Side};
 use crate::cassette::{Cassette, Sample};
 use crate::rubrics::{BoundCheck, Points};
@@ -47,7 +48,7 @@ pub(super) struct Experiments<'a> {
 }
 
 impl<'a> Experiments<'a> {
-    pub fn new(judged: Pair<&'a Judged>) -> Self {
+    pub fn new(judged: Pair<&'a Judged>, noise: &Noise) -> Self {
         let base = |side: Side| {
             let mut base = judged[side].cassette.clone();
             for (key, exchange) in &judged[side.other()].cassette.exchanges {
@@ -59,7 +60,7 @@ impl<'a> Experiments<'a> {
         };
         Self {
             bases: Pair::from_fn(base),
-            changes: changes::between(judged),
+            changes: changes::between(judged, noise),
             judged,
             sites: RefCell::default(),
         }

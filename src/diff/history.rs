@@ -44,7 +44,11 @@ impl History {
         let mut previous: Option<Judged> = None;
         for cassette in cassettes {
             let judged = Judged::replay(&cassette?);
-            let diff = super::compare(previous.as_ref().unwrap_or(&judged), &judged)?;
+            let diff = super::compare(
+                previous.as_ref().unwrap_or(&judged),
+                &judged,
+                &super::Noise::default(),
+            )?;
             steps.push(HistoryStep {
                 snapshot: diff.new,
                 ari: diff.ari.after,

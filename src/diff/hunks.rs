@@ -3,6 +3,7 @@
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::noise::mask;
+use super::pair::Pair;
 use crate::formats::prose::count;
 use crate::formats::{Span, shorten};
 
@@ -25,7 +26,19 @@ fn starts_piece(text: &[u8], at: usize) -> bool {
         || at >= text.len()
         || text[at] == b'<'
         || text[at - 1] == b'\n'
-        || (text[at - 1] == b',' && matches!(text[at..], [b'"', ..] | [b' ', b'"', ..]))
+        || (text[at - 1] == b','
+            && matches!(text[at..], [b'"', ..] | [b' ', b'"', ..])
+            && !is_listed_id(&text[at..]))
+}
+
+/// Whether a text starts with an item such as `"7",`. A list of ids is one piece, since its order may be noise.
+fn is_listed_id(text: &[u8]) -> bool {
+    let inside = &text.trim_ascii_start()[1..];
+    let digits = inside
+        .iter()
+        .take_while(|byte| byte.is_ascii_digit())
+        .count();
+    digits > 0 && matches!(inside[digits..], [b'"', b',' | b']', ..])
 }
 
 /// The offsets at which the pieces of `span` start, and its end.
@@ -127,10 +140,35 @@ fn as_noise(old: &str, new: &str, old_span: Span, new_span: Span) -> Option<Hunk
 }
 
 pub(crate) fn find(old: &str, new: &str) -> Vec<Hunk> {
+    find_within(old, new, 0..old.len(), 0..new.len())
+}
+
+/// The same, with these stretches taken for noise whatever they hold. They are in order, and don't overlap.
+pub(super) fn find_around(old: &str, new: &str, noisy: Vec<Pair<Span>>) -> Vec<Hunk> {
+    let (mut hunks, mut at) = (Vec::new(), Pair { old: 0, new: 0 });
+    for stretch in noisy {
+        hunks.extend(find_within(
+            old,
+            new,
+            at.old..stretch.old.start,
+            at.new..stretch.new.start,
+        ));
+        at = stretch.as_ref().map(|span| span.end);
+        hunks.push(Hunk {
+            old: stretch.old,
+            new: stretch.new,
+            is_noise: true,
+        });
+    }
+    hunks.extend(find_within(old, new, at.old..old.len(), at.new..new.len()));
+    hunks
+}
+
+fn find_within(old: &str, new: &str, old_span: Span, new_span: Span) -> Vec<Hunk> {
     // Most of two pages differs only in noise, and can be walked side by side from both ends without a diff.
     let mut rest = Hunk {
-        old: 0..old.len(),
-        new: 0..new.len(),
+        old: old_span,
+        new: new_span,
         is_noise: false,
     };
     let mut hunks: Vec<Hunk> =
@@ -149,6 +187,16 @@ pub(crate) fn find(old: &str, new: &str) -> Vec<Hunk> {
             MAX_MASKED_PIECES * MAX_MASKED_PIECES,
             mask,
         ));
+    }
+    // A piece that is all noise may also come and go.
+    for hunk in hunks.iter_mut().filter(|hunk| !hunk.is_noise) {
+        let is_all_noise = |text: &str, span: &Span| {
+            let bounds = boundaries(text, span);
+            bounds
+                .windows(2)
+                .all(|piece| mask(&text[piece[0]..piece[1]]).is_empty())
+        };
+        hunk.is_noise = is_all_noise(old, &hunk.old) && is_all_noise(new, &hunk.new);
     }
     hunks.extend(trailing.into_iter().rev());
     hunks

@@ -23,6 +23,7 @@ mod types;
 mod tests;
 
 pub use history::{History, HistoryStep};
+pub use noise::Noise;
 pub use types::{Adjustment, Cause, Diff, Move, MoveKind, QuietChange, ScoreChange, Snapshot};
 
 use self::blame::{Blame, Explanation};
@@ -43,19 +44,27 @@ impl Cassette {
     /// Compares this recording with a later one. They may be of different origins, such as staging
     /// and production, and are then compared by path.
     pub fn diff(&self, new: &Self) -> Result<Diff> {
-        compare(&Judged::replay(self), &Judged::replay(new))
+        self.diff_ignoring(new, &Noise::default())
+    }
+
+    /// The same, with more that counts as noise.
+    pub fn diff_ignoring(&self, new: &Self, noise: &Noise) -> Result<Diff> {
+        compare(&Judged::replay(self), &Judged::replay(new), noise)
     }
 }
 
 /// Each side was judged alone, within its own parse budget, so it has the results that `score` gives it.
-pub(crate) fn compare(old: &Judged, new: &Judged) -> Result<Diff> {
+pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff> {
     let judged = Pair { old, new };
     let (old_snapshot, new_snapshot) = (snapshot(old)?, snapshot(new)?);
     let rebased = align::rebased(judged).map(|cassette| Judged::replay(&cassette));
-    let blame = Blame::new(Pair {
-        old: rebased.as_ref().unwrap_or(old),
-        new,
-    });
+    let blame = Blame::new(
+        Pair {
+            old: rebased.as_ref().unwrap_or(old),
+            new,
+        },
+        noise,
+    );
 
     let outage = Outage::between(judged);
 

@@ -3,39 +3,61 @@
 use std::collections::HashSet;
 
 use super::changes::Change;
-use super::{Move, QuietChange, noise};
+use super::{Cause, Move, QuietChange, noise};
 use crate::formats::prose::count;
 
-/// One entry for each URL that changed and caused nothing. A change that many share is listed once.
+/// One entry for each URL with changes that caused nothing, holding all of them. A change that many share is listed once.
 pub(super) fn list(changes: &[Change], moves: &[Move]) -> Vec<QuietChange> {
-    let causes = || moves.iter().flat_map(|moved| &moved.causes);
-    let mut urls: HashSet<String> = causes().map(|cause| cause.url.clone()).collect();
-    let mut told: HashSet<(String, String)> = causes()
-        .map(|cause| (noise::mask(&cause.removed), noise::mask(&cause.added)))
-        .collect();
-    let mut quiet = Vec::new();
+    let causes: Vec<&Cause> = moves.iter().flat_map(|moved| &moved.causes).collect();
+    let essence = |cause: &Cause| (noise::mask(&cause.removed), noise::mask(&cause.added));
+    let mut told_edits: HashSet<_> = causes.iter().copied().map(essence).collect();
+    let mut told_wholes: HashSet<_> = causes.iter().map(|cause| cause.summary.clone()).collect();
+    let mut by_url: Vec<(Vec<Cause>, bool)> = Vec::new();
     for change in changes.iter().filter(|change| !change.is_coverage()) {
-        let mut untold = change.causes();
-        untold.retain(|cause| {
-            !urls.contains(&cause.url)
-                && (told.insert((noise::mask(&cause.removed), noise::mask(&cause.added)))
-                    || matches!(change, Change::Replaced(_)))
-        });
-        if let Some(first) = untold.first() {
-            urls.insert(first.url.clone());
-            let more = if untold.len() > 1 {
-                format!(", with {}", count(untold.len() - 1, "more change"))
+        let is_edit = matches!(change, Change::Edited(_));
+        for cause in change.causes() {
+            let is_new = if is_edit {
+                told_edits.insert(essence(&cause))
             } else {
-                String::new()
+                told_wholes.insert(cause.summary.clone())
             };
-            quiet.push(QuietChange {
-                url: first.url.clone(),
-                summary: format!("{}{more}", first.summary),
-                removed: first.removed.clone(),
-                added: first.added.clone(),
-                is_edit: matches!(change, Change::Edited(_)),
-            });
+            // Changes come in the order of their URLs.
+            match by_url.last_mut() {
+                _ if !is_new => {}
+                Some((own, has_edit)) if own[0].url == cause.url => {
+                    own.push(cause);
+                    *has_edit |= is_edit;
+                }
+                _ => by_url.push((vec![cause], is_edit)),
+            }
         }
     }
-    quiet
+    by_url
+        .iter()
+        .map(|(causes, is_edit)| entry(causes, *is_edit))
+        .collect()
+}
+
+fn entry(causes: &[Cause], is_edit: bool) -> QuietChange {
+    let joined = |side: fn(&Cause) -> &str| {
+        let texts = causes.iter().map(side).filter(|text| !text.is_empty());
+        texts.collect::<Vec<_>>().join("\n")
+    };
+    let summary = match causes {
+        [first, rest @ ..] if is_edit && !rest.is_empty() => {
+            format!(
+                "{}, with {}",
+                first.summary,
+                count(rest.len(), "more change")
+            )
+        }
+        _ => joined(|cause| &cause.summary).replace('\n', "; "),
+    };
+    QuietChange {
+        url: causes[0].url.clone(),
+        summary,
+        removed: joined(|cause| &cause.removed),
+        added: joined(|cause| &cause.added),
+        is_edit,
+    }
 }

@@ -169,7 +169,7 @@ pub struct QuietChange {
     pub url: String,
     /// What changed.
     pub summary: String,
-    /// What the first cassette had at the first change.
+    /// What the first cassette had at each change, one after another.
     pub removed: String,
     /// What the second has there.
     pub added: String,

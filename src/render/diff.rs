@@ -4,9 +4,10 @@ use std::fmt;
 
 use super::{TextStyle, Tone, code, join, or_dash, plain, view};
 use crate::diff::{Diff, History, HistoryStep, ScoreChange};
-use crate::formats::prose::list;
+use crate::formats::prose::{count, list};
 
 const QUIET_SHOWN: usize = 5;
+const QUIET_LINES_SHOWN: usize = 6;
 const MOVES_SHOWN: usize = 8;
 /// In an outage the moves say nothing that its one cause doesn't.
 const OUTAGE_MOVES_SHOWN: usize = 3;
@@ -147,12 +148,21 @@ impl Diff {
         };
         for change in self.quiet.iter().take(shown) {
             lines.push(format!("  {}", plain(&change.summary)));
-            let first_lines = [('-', &change.removed), ('+', &change.added)]
-                .into_iter()
-                .filter_map(|(sign, text)| Some((sign, text.lines().next()?)));
-            lines.extend(first_lines.filter(|_| change.is_edit).map(|(sign, line)| {
-                style.paint(Tone::Quiet, format!("    {sign} {}", plain(line)))
-            }));
+            let sides = [('-', &change.removed), ('+', &change.added)];
+            for (sign, text) in sides.into_iter().filter(|_| change.is_edit) {
+                let most = if style.is_verbose {
+                    usize::MAX
+                } else {
+                    QUIET_LINES_SHOWN
+                };
+                let rest = text.lines().count().saturating_sub(most);
+                let more = (rest > 0)
+                    .then(|| format!("… {}; --verbose lists them", count(rest, "more line")));
+                let quoted = text.lines().take(most).map(plain).chain(more);
+                lines.extend(
+                    quoted.map(|line| style.paint(Tone::Quiet, format!("    {sign} {line}"))),
+                );
+            }
         }
         lines.extend(
             (self.quiet.len() > shown).then(|| format!("  and {} more", self.quiet.len() - shown)),

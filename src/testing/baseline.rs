@@ -50,7 +50,10 @@ impl Baseline {
             self.cassette.as_ref().map(Judged::replay),
             Judged::replay(new),
         );
-        let diff = (old.as_ref().map(|old| diff::compare(old, &judged))).transpose()?;
+        let diff = (old
+            .as_ref()
+            .map(|old| diff::compare(old, &judged, &others.noise)))
+        .transpose()?;
         if diff.as_ref().is_some_and(Diff::is_unchanged) {
             return Ok(None);
         }

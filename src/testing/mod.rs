@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use baseline::Baseline;
 
 use crate::cassette::Cassette;
-use crate::diff::Outcome;
+use crate::diff::{Noise, Outcome};
 use crate::error::Result;
 use crate::expectations::{Assessment, Expectations};
 #[cfg(feature = "record")]
@@ -93,6 +93,7 @@ impl SiteAssertion {
         level_at_least(level: Level);
         coverage_at_least(percent: u32);
         allow_coverage_loss(is_allowed: bool);
+        ignoring(noise: Noise);
         passes(check: &str);
         check_is(check: &str, outcome: impl Into<Outcome>);
         accept(check: &str, reason: &str);
