@@ -1,11 +1,15 @@
 //! What a site should score, and whether it does.
 
+mod accepted;
+mod pages;
+
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use self::accepted::Accepted;
 use crate::advice::readiness_fixes;
 use crate::cassette::Cassette;
 use crate::diff::{self, Diff, Noise, Outcome};
@@ -146,12 +150,16 @@ impl Expectations {
     }
 
     /// A check has this [`State`] or [`Status`]. A journey step has its worst persona's.
+    ///
+    /// A site check has a state when some page has it, and none has another but not applicable.
     pub fn check_is(mut self, check: &str, outcome: impl Into<Outcome>) -> Self {
         self.checks.push((check.to_owned(), outcome.into()));
         self
     }
 
     /// Neither an expectation on this check nor its regression fails the assessment.
+    ///
+    /// A site check may be followed by a glob, to accept it on those pages alone: `page.indexable /drafts/**`.
     pub fn accept(mut self, check: &str, reason: &str) -> Self {
         self.accepted.insert(check.to_owned(), reason.to_owned());
         self
@@ -180,9 +188,7 @@ impl Expectations {
 
     /// Judges a cassette. It fails only if that can't be done, as with a mistyped check id.
     pub fn assess(&self, cassette: &Cassette) -> Result<Assessment> {
-        self.accepted
-            .keys()
-            .try_for_each(|id| CheckInfo::find(id).map(drop))?;
+        let accepted = Accepted::parse(&self.accepted)?;
         let judged = Judged::replay(cassette);
         let report = judged.report()?;
         let diff = self
@@ -258,14 +264,17 @@ impl Expectations {
         let checks = self
             .checks
             .iter()
-            .map(|(id, expected)| self.of_check(&report, id, *expected))
+            .map(|(id, expected)| Self::of_check(&report, id, *expected, &accepted))
             .collect::<Result<Vec<_>>>()?;
         let results = floors
             .into_iter()
             .flatten()
             .chain(checks)
-            .chain(diff.iter().filter_map(|diff| self.of_lost_coverage(diff)))
-            .chain(diff.iter().map(|diff| self.of_baseline(diff)))
+            .chain(
+                diff.iter()
+                    .filter_map(|diff| self.of_lost_coverage(diff, &accepted)),
+            )
+            .chain(diff.iter().map(|diff| Self::of_baseline(diff, &accepted)))
             .collect();
         Ok(Assessment {
             url: ari.url.clone(),
@@ -274,10 +283,25 @@ impl Expectations {
         })
     }
 
-    fn of_check(&self, report: &Report, id: &str, expected: Outcome) -> Result<Expectation> {
+    fn of_check(
+        report: &Report,
+        id: &str,
+        expected: Outcome,
+        accepted: &Accepted<'_>,
+    ) -> Result<Expectation> {
         let info = CheckInfo::find(id)?;
         let expected = expected.to_string();
-        let (found, evidence, source) = if info.rubric == Rubric::Ari {
+        let mut offenders = Vec::new();
+        let (found, evidence, source) = if info.rubric == Rubric::Site {
+            let state = expected.parse::<State>().map_err(|error| error.about(id))?;
+            let standing = pages::standing(&report.site, id, state);
+            offenders = standing.offenders;
+            (
+                standing.state.into(),
+                standing.evidence,
+                standing.row.and_then(|row| row.sources.first()),
+            )
+        } else if info.rubric == Rubric::Ari {
             expected.parse::<State>().map_err(|error| error.about(id))?;
             let check = report
                 .ari
@@ -333,7 +357,10 @@ impl Expectations {
         .flatten()
         .filter(|_| found != expected)
         .collect();
-        let accepted = self.accepted.get(id).filter(|_| found != expected).cloned();
+        let accepted = accepted
+            .reason(id, &offenders)
+            .filter(|_| found != expected)
+            .map(str::to_owned);
         Ok(Expectation {
             name: format!("{id} is {expected}"),
             met: found == expected || accepted.is_some(),
@@ -344,9 +371,9 @@ impl Expectations {
         })
     }
 
-    fn of_lost_coverage(&self, diff: &Diff) -> Option<Expectation> {
+    fn of_lost_coverage(&self, diff: &Diff, accepted: &Accepted<'_>) -> Option<Expectation> {
         let lost: Vec<&str> = (diff.lost_coverage.iter().copied())
-            .filter(|id| !self.accepted.contains_key(*id))
+            .filter(|id| accepted.reason::<&str>(id, &[]).is_none())
             .collect();
         let first = diff.moves.iter().find(|moved| lost.contains(&moved.id))?;
         (!self.allows_coverage_loss).then(|| Expectation {
@@ -363,24 +390,24 @@ impl Expectations {
         })
     }
 
-    fn of_baseline(&self, diff: &Diff) -> Expectation {
-        let (accepted, open): (Vec<_>, Vec<_>) = diff
-            .regressions()
-            .partition(|moved| self.accepted.contains_key(moved.id));
-        let mut ids: Vec<&str> = open.iter().map(|moved| moved.id).collect();
-        ids.dedup();
-        let reasons: Vec<String> = accepted
-            .iter()
-            .map(|moved| format!("{}: {}", moved.id, self.accepted[moved.id]))
-            .collect();
+    fn of_baseline(diff: &Diff, accepted: &Accepted<'_>) -> Expectation {
+        let (mut open, mut reasons) = (Vec::new(), Vec::new());
+        for moved in diff.regressions() {
+            match accepted.reason(moved.id, &moved.urls) {
+                Some(reason) => reasons.push(format!("{}: {reason}", moved.id)),
+                None => open.push(moved.id),
+            }
+        }
+        open.dedup();
+        reasons.dedup();
         Expectation {
             name: "no regression from the baseline".to_owned(),
             met: open.is_empty(),
             is_undecided: false,
-            found: if ids.is_empty() {
+            found: if open.is_empty() {
                 "none".to_owned()
             } else {
-                list(&ids)
+                list(&open)
             },
             accepted: (open.is_empty() && !reasons.is_empty()).then(|| reasons.join("; ")),
             details: (!open.is_empty())

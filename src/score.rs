@@ -1,7 +1,10 @@
 //! Scoring a cassette: replay the probe, judge what it finds, and report.
 
 use crate::advice::shut_outs;
+use crate::cassette::Key;
+use crate::transport::Watcher;
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use crate::cassette::{Cassette, Meta};
 use crate::crawl::JudgedPages;
@@ -39,6 +42,8 @@ pub(crate) struct Judged {
     pub parsed: Parsed,
     pub site: Site,
     pub results: Results,
+    /// What the rubrics' probe asked for.
+    pub asked: BTreeSet<Key>,
     pages: OnceCell<JudgedPages>,
 }
 
@@ -50,11 +55,13 @@ impl Judged {
     /// Gets the cassette's answers through `transport`.
     pub async fn over(transport: &dyn Transport, cassette: &Cassette) -> Self {
         let parsed = Parsed::default();
-        let site = probe::run(transport, &cassette.meta, &parsed).await;
+        let watcher = Watcher::new(transport);
+        let site = probe::run(&watcher, &cassette.meta, &parsed).await;
         Self {
             cassette: cassette.clone(),
             results: rubrics::judge(&site),
             pages: OnceCell::new(),
+            asked: watcher.into_asked(),
             parsed,
             site,
         }

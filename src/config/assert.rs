@@ -39,7 +39,7 @@ impl AssertKeys {
     pub fn apply_to(&self, mut expectations: Expectations) -> Result<Expectations> {
         for pair in &self.expect {
             let (check, state) = split(pair, '=', "--expect llms-txt=pass")?;
-            let outcome = if CheckInfo::find(check)?.rubric == Rubric::Ari {
+            let outcome = if CheckInfo::find(check)?.rubric != Rubric::Readiness {
                 Outcome::State(state.parse()?)
             } else {
                 Outcome::Status(state.parse()?)

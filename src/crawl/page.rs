@@ -17,8 +17,7 @@ pub(crate) struct JudgedPage {
     pub kind: PageKind,
     /// The answers on the way to it, and the last one.
     pub chain: Vec<Arc<Exchange>>,
-    /// Its Markdown twin, and the copies that agents got.
-    pub companions: Vec<Arc<Exchange>>,
+    pub twin: Option<Arc<Exchange>>,
     /// The page that it redirects to, if that one is served.
     pub redirects_to: Option<PageId>,
     pub results: Vec<PageResult>,
@@ -98,10 +97,6 @@ impl JudgedPage {
         links.extend(canonical.filter_map(|(url, _)| number_of(&url)));
         links.sort_unstable();
         links.dedup();
-        let as_agents = page
-            .as_agents
-            .iter()
-            .flat_map(|(_, fetch)| fetch.exchanges());
         let product = served
             .filter(|_| page.is_product)
             .map(|answer| ProductPage::new(answer.clone()));
@@ -115,12 +110,11 @@ impl JudgedPage {
             template,
             kind: kind_of(page),
             chain: page.fetch.exchanges(),
-            companions: page
+            twin: page
                 .twin
-                .iter()
-                .map(|twin| Arc::clone(twin.exchange()))
-                .chain(as_agents)
-                .collect(),
+                .as_ref()
+                .ok()
+                .map(|twin| Arc::clone(twin.exchange())),
             redirects_to: served
                 .map(|answer| PageId::of(answer.url()))
                 .filter(|target| *target != id),
@@ -142,6 +136,11 @@ impl JudgedPage {
     pub fn is_served(&self) -> bool {
         self.result(PREREQUISITE.id)
             .is_some_and(|result| result.state == State::Pass)
+    }
+
+    /// Its template by its URL alone, without what the page is.
+    pub fn pattern(&self) -> &str {
+        self.template.split(' ').next().unwrap_or_default()
     }
 
     /// The status of the last answer.

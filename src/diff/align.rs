@@ -4,6 +4,7 @@ use url::Url;
 
 use super::pair::{Pair, Side};
 use super::{Cause, Move, MoveKind};
+use crate::cassette::store::BodyStore;
 use crate::cassette::{Body, Cassette, Environment, ExchangeResult, Rewriter};
 use crate::score::Judged;
 use crate::site::{Site, path_of};
@@ -54,14 +55,19 @@ pub(super) fn rebased(judged: Pair<&Judged>) -> Option<Cassette> {
         .chain(&mut options.cart)
         .chain(&mut options.checkout)
         .for_each(|url| *url = rewriter.text(url));
+    if let Some(crawl) = &mut rebased.meta.crawl {
+        crawl.rewrite(relocate, str::to_owned);
+    }
+    let mut store = BodyStore::default();
     for exchange in cassettes.old.exchanges.values() {
         let mut exchange = (**exchange).clone();
         exchange.key.url = relocate(&exchange.key.url);
         if let ExchangeResult::Response(response) = &mut exchange.outcome {
             response.headers = rewriter.headers(&response.headers);
-            response.body = rewriter
-                .body(response.body.bytes())
-                .map_or_else(|| response.body.clone(), Body::new);
+            if let Some(body) = rewriter.body(&response.body.read()).map(Body::new) {
+                // With no room on disk, the copy stays in memory.
+                response.body = store.keep(body.clone()).unwrap_or(body);
+            }
         }
         rebased.insert(exchange);
     }

@@ -3,10 +3,14 @@
 use std::fmt;
 use std::sync::Arc;
 
+use url::Url;
+
 use super::noise::mask;
+use crate::cassette::Response;
 use crate::cassette::{Agent, Cut, Exchange, ExchangeResult, Failure, FailureKind};
 use crate::extract::wall::Wall;
 use crate::score::Judged;
+use crate::site::Scope;
 use crate::site::{Answer, Site, path_of};
 
 #[derive(Clone)]
@@ -55,6 +59,33 @@ impl AnswerKind {
         })
     }
 
+    /// The kind as far as it shows without reading the body, which is quick enough for thousands of pages.
+    pub fn by_status(exchange: &Exchange, scope: &Scope) -> Self {
+        let shape = match &exchange.outcome {
+            ExchangeResult::Failure(failure) => Shape::Failed(failure.clone()),
+            ExchangeResult::Response(response) => Shape::Answered {
+                status: response.status,
+                redirect: redirect_of(response, &exchange.key.url, scope),
+                wall: None,
+                cut: response.cut,
+                is_empty: false,
+                is_page_for_file: false,
+            },
+        };
+        Self {
+            shape,
+            is_coverage: exchange.is_unanswered(),
+        }
+    }
+
+    /// What it shares with the same kind of answer at other URLs.
+    pub fn in_general(&self) -> String {
+        match &self.shape {
+            Shape::Failed(failure) => format!("{:?}", failure.kind),
+            Shape::Answered { status, cut, .. } => format!("{status} {cut:?}"),
+        }
+    }
+
     pub fn is_coverage(&self) -> bool {
         self.is_coverage
     }
@@ -72,15 +103,7 @@ impl Shape {
             .chain(products)
             .collect();
         let wall = answer.wall_unless_copy_of(&known);
-        let redirect = response.redirect(answer.url()).map(|next| {
-            let is_own = site.scope.contains(&next) && next.scheme() == answer.url().scheme();
-            if is_own {
-                path_of(&next)
-            } else {
-                next.as_str()
-            }
-            .to_owned()
-        });
+        let redirect = redirect_of(response, answer.url(), &site.scope);
         let is_file =
             answer.key().agent == Agent::Scanner && response.status == 200 && wall.is_none();
         let is_crawlers = matches!(answer.key().agent, Agent::Crawler(_));
@@ -95,6 +118,19 @@ impl Shape {
             wall,
         }
     }
+}
+
+fn redirect_of(response: &Response, from: &Url, scope: &Scope) -> Option<String> {
+    let next = response.redirect(from)?;
+    let is_own = scope.contains(&next) && next.scheme() == from.scheme();
+    Some(
+        if is_own {
+            path_of(&next)
+        } else {
+            next.as_str()
+        }
+        .to_owned(),
+    )
 }
 
 /// Words play no part in this, so that rewording a message changes no diff.

@@ -8,6 +8,7 @@ use super::edited::{Edited, Part, place_of};
 use super::experiment::{Experiment, Experiments};
 use super::noise::Noise;
 use super::pair::{Pair, Side};
+use super::sample::Sampled;
 use super::types::{Cause, MoveKind};
 use crate::checks::Verdict;
 use crate::formats::Span;

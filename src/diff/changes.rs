@@ -146,7 +146,7 @@ impl Replaced {
     }
 }
 
-fn cause_as_a_whole(url: String, place: String, texts: Pair<String>) -> Cause {
+pub(super) fn cause_as_a_whole(url: String, place: String, texts: Pair<String>) -> Cause {
     let spell = |text: &str| {
         if text.is_empty() {
             "no record".to_owned()

@@ -1,5 +1,6 @@
 //! A response that both cassettes have, split into changed parts that can be applied alone.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -205,6 +206,20 @@ impl Edited {
             outcome: ExchangeResult::Response(response),
             ..(*self.exchanges[from]).clone()
         })
+    }
+
+    /// What each side has at a part.
+    pub fn texts_of(&self, part: &Part) -> Pair<Cow<'_, str>> {
+        let Pair { old, new } = &self.answers;
+        match part {
+            Part::Header { name, .. } => {
+                Pair { old, new }.map(|answer| header_lines(answer, name).into())
+            }
+            Part::Body(hunk) => Pair {
+                old: old.text()[hunk.old.clone()].into(),
+                new: new.text()[hunk.new.clone()].into(),
+            },
+        }
     }
 
     pub fn cause(&self, part: &Part) -> Cause {

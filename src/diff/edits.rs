@@ -1,18 +1,13 @@
 //! What a diff should say of an edited cassette.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use futures_util::future::LocalBoxFuture;
 use url::Url;
 
 use super::pair::Pair;
-use crate::cassette::{Cassette, DnsAnswer, DnsQuestion, Exchange, Key};
 use crate::formats::prose::list;
-use crate::probe;
 use crate::score::Judged;
-use crate::transport::{Request, Transport, run_offline};
+use crate::site::PageId;
 
 /// Warns of URLs that a cassette's edits lead to and nobody recorded, and of new ones that no check reads.
 pub(super) fn warnings(judged: Pair<&Judged>) -> Vec<String> {
@@ -23,28 +18,19 @@ pub(super) fn warnings(judged: Pair<&Judged>) -> Vec<String> {
     let Pair {
         old: before,
         new: after,
-    } = judged.map(
-        |Judged {
-             cassette, parsed, ..
-         }| {
-            let watcher = Watcher {
-                cassette,
-                asked: RefCell::default(),
-            };
-            run_offline(probe::run(&watcher, &cassette.meta, parsed));
-            watcher.asked.take()
-        },
-    );
+    } = judged.map(|side| &side.asked);
     let missed: BTreeSet<&str> = after
-        .difference(&before)
+        .difference(before)
         .filter(|key| edited.answer(key).is_none())
         .map(|key| key.url.as_str())
         .collect();
+    let is_page = |url: &Url| judged.new.pages().page(&PageId::of(url)).is_some();
     let is_unread = |url: &&Url| {
-        !after
-            .iter()
-            .chain(original.exchanges.keys())
-            .any(|key| key.url == **url)
+        !is_page(url)
+            && !after
+                .iter()
+                .chain(original.exchanges.keys())
+                .any(|key| key.url == **url)
     };
     let unread: BTreeSet<&str> = edited
         .exchanges
@@ -69,21 +55,4 @@ pub(super) fn warnings(judged: Pair<&Judged>) -> Vec<String> {
         (!urls.is_empty()).then(|| format!("{problem}: {}. {next}.", list(&Vec::from_iter(urls))))
     };
     warnings.into_iter().filter_map(warn).collect()
-}
-
-/// Replays a cassette, and notes what is asked of it.
-struct Watcher<'a> {
-    cassette: &'a Cassette,
-    asked: RefCell<BTreeSet<Key>>,
-}
-
-impl Transport for Watcher<'_> {
-    fn send<'a>(&'a self, request: &'a Request) -> LocalBoxFuture<'a, Option<Arc<Exchange>>> {
-        self.asked.borrow_mut().insert(request.key.clone());
-        self.cassette.send(request)
-    }
-
-    fn lookup<'a>(&'a self, question: &'a DnsQuestion) -> LocalBoxFuture<'a, Option<DnsAnswer>> {
-        self.cassette.lookup(question)
-    }
 }

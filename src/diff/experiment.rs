@@ -9,6 +9,7 @@ use std::rc::Rc;
 use super::changes::{self, Change};
 use super::noise::Noise;
 use super::pair::{Pair, Side};
+use super::sample::Sampled;
 use crate::cassette::{Cassette, Sample};
 use crate::rubrics::{BoundCheck, Points};
 use crate::score::{Judged, replay};
@@ -50,8 +51,8 @@ pub(super) struct Experiments<'a> {
 impl<'a> Experiments<'a> {
     pub fn new(judged: Pair<&'a Judged>, noise: &Noise) -> Self {
         let base = |side: Side| {
-            let mut base = judged[side].cassette.clone();
-            for (key, exchange) in &judged[side.other()].cassette.exchanges {
+            let mut base = parts[side].clone();
+            for (key, exchange) in &parts[side.other()].exchanges {
                 base.exchanges
                     .entry(key.clone())
                     .or_insert_with(|| exchange.clone());

@@ -14,8 +14,10 @@ mod history;
 pub(crate) mod hunks;
 pub(crate) mod noise;
 mod outage;
+mod pages;
 pub(crate) mod pair;
 mod quiet;
+mod sample;
 mod shares;
 mod types;
 
@@ -24,12 +26,17 @@ mod tests;
 
 pub use history::{History, HistoryStep};
 pub use noise::Noise;
-pub use types::{Adjustment, Cause, Diff, Move, MoveKind, QuietChange, ScoreChange, Snapshot};
+pub use types::{
+    Adjustment, Cause, Diff, Move, MoveKind, ProductChange, ProductField, QuietChange, ScoreChange,
+    Snapshot,
+};
 
 use self::blame::{Blame, Explanation};
 use self::coverage::Coverage;
 use self::outage::Outage;
+use self::pages::Recording;
 use self::pair::Pair;
+use self::sample::Sampled;
 use self::shares::MoveSubject;
 use crate::cassette::{Cassette, JourneyVerdict, Persona};
 use crate::error::Result;
@@ -58,14 +65,12 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
     let judged = Pair { old, new };
     let (old_snapshot, new_snapshot) = (snapshot(old)?, snapshot(new)?);
     let rebased = align::rebased(judged).map(|cassette| Judged::replay(&cassette));
-    let blame = Blame::new(
-        Pair {
-            old: rebased.as_ref().unwrap_or(old),
-            new,
-        },
-        noise,
-    );
-
+    let aligned = Pair {
+        old: rebased.as_ref().unwrap_or(old),
+        new,
+    };
+    let sampled = Sampled::of(aligned);
+    let blame = Blame::new(aligned, &sampled);
     let outage = Outage::between(judged);
 
     let checks = BoundCheck::all().filter_map(|check| {
@@ -86,7 +91,7 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
     }
     moves.sort_by_key(|(_, moved)| (moved.rubric, moved.id, moved.persona));
 
-    let coverage = Coverage::of(judged, &moves);
+    let mut coverage = Coverage::of(judged, &moves);
 
     let of_ari = moves.partition_point(|(_, moved)| moved.rubric == Rubric::Ari);
     let (ari_moves, readiness_moves) = moves.split_at_mut(of_ari);
@@ -95,13 +100,36 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
     let ari = shares::of_ari(&sheets, &steps, ari_moves);
     let sheets = judged.map(|side| readiness::sheet(&side.results, &side.cassette.meta));
     let readiness = shares::of_readiness(&sheets, readiness_moves);
-    let moves: Vec<Move> = moves.into_iter().map(|(_, moved)| moved).collect();
+    let mut moves: Vec<Move> = moves.into_iter().map(|(_, moved)| moved).collect();
+
+    // In an outage no page has anything to add.
+    let recordings = aligned.map(|side| Recording {
+        cassette: &side.cassette,
+        pages: side.pages(),
+    });
+    let mut pages = if outage.is_some() {
+        pages::PageDiff::default()
+    } else {
+        pages::compare(recordings)
+    };
+    for moved in &mut pages.moves {
+        align::excuse_missing_name(judged, moved);
+    }
+    moves.append(&mut pages.moves);
+    coverage.lost.append(&mut pages.lost);
+    let mut quiet = if outage.is_some() {
+        Vec::new()
+    } else {
+        quiet::list(blame.changes(), &moves)
+    };
+    pages.add_quiet(&mut quiet, &moves, |url| sampled.contains(url));
 
     let mut warnings = align::warnings(judged.map(|side| &side.cassette));
     let lost_home = || align::lost_home(judged.map(|side| &side.site));
     warnings.extend(outage.as_ref().map(Outage::warning).or_else(lost_home));
     warnings.extend(coverage.warnings());
     warnings.extend(edits::warnings(judged));
+    warnings.extend(pages.warnings);
     Ok(Diff {
         schema: SCHEMA,
         old: old_snapshot,
@@ -111,11 +139,8 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
         is_outage: outage.is_some(),
         ari,
         readiness,
-        quiet: if outage.is_some() {
-            Vec::new()
-        } else {
-            quiet::list(blame.changes(), &moves)
-        },
+        quiet,
+        products: pages.products,
         moves,
     })
 }
@@ -156,6 +181,10 @@ fn check_move(
         before: results.old.points.outcome,
         after: results.new.points.outcome,
         points: 0.0,
+        template: None,
+        urls: Vec::new(),
+        template_size: 0,
+        cause_signature: String::new(),
         kind: explanation
             .kind
             .unwrap_or_else(|| direction::of(results, sites)),
@@ -204,6 +233,10 @@ fn verdict_move(persona: Persona, judged: Pair<&Judged>) -> Option<Move> {
         before,
         after,
         points: 0.0,
+        template: None,
+        urls: Vec::new(),
+        template_size: 0,
+        cause_signature: String::new(),
         kind,
         evidence,
         causes: vec![cause],

@@ -37,6 +37,8 @@ pub struct Diff {
     pub moves: Vec<Move>,
     /// Responses that really changed, and moved nothing.
     pub quiet: Vec<QuietChange>,
+    /// What changed in each product that both recordings have. That is news, and no regression.
+    pub products: Vec<ProductChange>,
 }
 
 impl Diff {
@@ -50,6 +52,7 @@ impl Diff {
     /// Whether nothing differs but noise and timing.
     pub fn is_unchanged(&self) -> bool {
         self.quiet.is_empty()
+            && self.products.is_empty()
             && self
                 .moves
                 .iter()
@@ -124,6 +127,18 @@ pub struct Move {
     pub evidence: String,
     /// The changes that moved it.
     pub causes: Vec<Cause>,
+    /// For a check on pages: the template whose pages moved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub template: Option<String>,
+    /// For a check on pages: those that moved. The causes quote the first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub urls: Vec<String>,
+    /// How many pages of the template the first cassette has.
+    #[serde(skip)]
+    pub(crate) template_size: usize,
+    /// Equal for the moves of pages that changed in the same way, and empty for other moves.
+    #[serde(skip)]
+    pub(crate) cause_signature: String,
 }
 
 /// What a move means.
@@ -173,12 +188,45 @@ pub struct QuietChange {
     pub removed: String,
     /// What the second has there.
     pub added: String,
+    /// The recorded pages that it is about, if it is about pages.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub urls: Vec<String>,
     /// Lines of the response changed. Otherwise it was replaced, and the summary says it all.
     #[serde(skip)]
     pub(crate) is_edit: bool,
 }
 
-display_as_json!(MoveKind);
+/// One fact of one product that differs. Its text is the site's own, so escape it before showing it.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ProductChange {
+    /// The product's page.
+    pub url: String,
+    /// The fact.
+    pub field: ProductField,
+    /// What the first cassette says. Null if it is unknown.
+    pub before: Option<String>,
+    /// What the second says.
+    pub after: Option<String>,
+}
+
+/// A fact of a product.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ProductField {
+    /// Its name.
+    Name,
+    /// Its price, as an exact decimal.
+    Price,
+    /// The price's ISO 4217 code.
+    Currency,
+    /// Whether it can be bought.
+    Availability,
+}
+
+display_as_json!(MoveKind, ProductField);
 
 impl fmt::Display for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -81,9 +81,10 @@ impl Diff {
             .max()
             .unwrap_or(0);
         for group in view::groups(self) {
+            let moves = group.distinct_moves();
             lines.push(String::new());
             for cause in group.causes {
-                lines.push(style.paint(Tone::Title, plain(&cause.place)));
+                lines.push(style.paint(Tone::Title, plain(&group.heading(cause))));
                 lines.extend(cause.lines().into_iter().map(|(sign, line)| {
                     let tone = match sign {
                         '+' => Tone::Good,
@@ -98,18 +99,17 @@ impl Diff {
             } else {
                 self.moves_shown(2 * MOVES_SHOWN)
             };
-            for moved in group.moves.iter().take(shown) {
+            for moved in moves.iter().take(shown) {
                 let states = format!("{} → {}", moved.before, moved.after);
                 lines.push(format!(
                     "  {:<width$}   {states:<16} {}  {}",
                     moved.name(),
-                    style.paint(moved.kind, format!("{:>+6.2}", moved.points)),
+                    style.paint(moved.kind, format!("{:>6}", moved.points_text())),
                     style.paint(Tone::Quiet, moved.remark())
                 ));
             }
             // Where the status stayed, only the finding says what moved.
-            let steady = group
-                .moves
+            let steady = moves
                 .iter()
                 .take(shown)
                 .filter(|moved| moved.before == moved.after);
@@ -119,12 +119,10 @@ impl Diff {
                     format!("  {}: {}", moved.id, plain(&moved.evidence)),
                 )
             }));
-            lines.extend((group.moves.len() > shown).then(|| {
-                format!(
-                    "  and {} more; --verbose lists them",
-                    group.moves.len() - shown
-                )
-            }));
+            lines.extend(
+                (moves.len() > shown)
+                    .then(|| format!("  and {} more; --verbose lists them", moves.len() - shown)),
+            );
         }
         lines.extend(
             self.moves
@@ -140,12 +138,23 @@ impl Diff {
                 )
             )
         }));
-        lines.extend((!self.quiet.is_empty()).then(|| "\nChanged, and moved nothing:".to_owned()));
         let shown = if style.is_verbose {
             usize::MAX
         } else {
             QUIET_SHOWN
         };
+        lines.extend((!self.products.is_empty()).then(|| "\nProducts:".to_owned()));
+        lines.extend(
+            self.products
+                .iter()
+                .take(shown)
+                .map(|change| format!("  {}", plain(&change.summary()))),
+        );
+        lines.extend(
+            (self.products.len() > shown)
+                .then(|| format!("  and {} more", self.products.len() - shown)),
+        );
+        lines.extend((!self.quiet.is_empty()).then(|| "\nChanged, and moved nothing:".to_owned()));
         for change in self.quiet.iter().take(shown) {
             lines.push(format!("  {}", plain(&change.summary)));
             let sides = [('-', &change.removed), ('+', &change.added)];
@@ -192,9 +201,10 @@ impl Diff {
                 .map(|warning| format!("\n> {}", code(warning))),
         );
         for group in view::groups(self) {
+            let moves = group.distinct_moves();
             for cause in group.causes {
                 // Each line starts with its sign, so none can close the fence.
-                lines.push(format!("\n### {}\n\n```diff", code(&cause.place)));
+                lines.push(format!("\n### {}\n\n```diff", code(&group.heading(cause))));
                 lines.extend(
                     cause
                         .lines()
@@ -205,19 +215,19 @@ impl Diff {
             }
             lines.push("\n| Check | Before | After | Points | |\n|---|---|---|--:|---|".to_owned());
             let shown = self.moves_shown(usize::MAX);
-            lines.extend(group.moves.iter().take(shown).map(|moved| {
+            lines.extend(moves.iter().take(shown).map(|moved| {
                 format!(
-                    "| `{}` | {} | {} | {:+.2} | {} |",
+                    "| `{}` | {} | {} | {} | {} |",
                     moved.name(),
                     moved.before,
                     moved.after,
-                    moved.points,
+                    moved.points_text(),
                     moved.remark()
                 )
             }));
             lines.extend(
-                (group.moves.len() > shown)
-                    .then(|| format!("| and {} more | | | | |", group.moves.len() - shown)),
+                (moves.len() > shown)
+                    .then(|| format!("| and {} more | | | | |", moves.len() - shown)),
             );
         }
         lines.extend(
@@ -228,6 +238,13 @@ impl Diff {
         lines.extend(
             (!self.adjustments().is_empty())
                 .then(|| format!("\nAdjustments: {}.", self.adjustments().join(", "))),
+        );
+        lines.extend((!self.products.is_empty()).then(|| "\nProducts:".to_owned()));
+        lines.extend(
+            self.products
+                .iter()
+                .take(4 * QUIET_SHOWN)
+                .map(|change| format!("- {}", code(&change.summary()))),
         );
         lines.extend((!self.quiet.is_empty()).then(|| "\nChanged, and moved nothing:".to_owned()));
         lines.extend(

@@ -8,6 +8,7 @@ mod diff;
 mod html;
 #[cfg_attr(not(feature = "server"), allow(dead_code))]
 pub(crate) mod navigation;
+mod page_moves;
 mod report;
 mod sarif;
 mod view;

@@ -13,6 +13,7 @@ pub(crate) mod matcher;
 mod overlay;
 #[cfg(feature = "record")]
 pub(crate) mod tape;
+mod watcher;
 
 use std::sync::Arc;
 
@@ -21,6 +22,7 @@ use futures_util::future::LocalBoxFuture;
 
 pub(crate) use self::allowance::Allowance;
 pub(crate) use self::overlay::Overlay;
+pub(crate) use self::watcher::Watcher;
 use crate::cassette::{Cassette, DnsAnswer, DnsQuestion, Exchange, Headers, Key};
 #[cfg(any(feature = "record", feature = "mock"))]
 use crate::error::{Error, ErrorKind, Result};

@@ -1,0 +1,136 @@
+//! What a change of state on a page means.
+
+use std::collections::{HashMap, HashSet};
+
+use super::PageMove;
+use crate::cassette::Cassette;
+use crate::crawl::{JudgedPage, JudgedPages, PageResult};
+use crate::diff::MoveKind;
+use crate::diff::pair::Pair;
+use crate::report::State;
+use crate::site::{PageId, UnavailableKind};
+
+/// `None` when nothing moved.
+pub(super) fn of_check(results: Pair<&PageResult>) -> Option<PageMove<'_>> {
+    let is_unrecorded =
+        |result: &&PageResult| result.unavailable == Some(UnavailableKind::Unrecorded);
+    // Only some pages are fetched as agents, and which ones is the recorder's choice.
+    let was_not_asked =
+        results.either(|result| is_unrecorded(result) && result.state == State::NotApplicable);
+    if results.old.state == results.new.state || was_not_asked {
+        return None;
+    }
+    let is_out_of_reach = |result: &PageResult| result.unavailable == Some(UnavailableKind::Hidden);
+    let kind = match (
+        results.old.state.half_points(),
+        results.new.state.half_points(),
+    ) {
+        _ if results.either(is_unrecorded) => MoveKind::Coverage,
+        (Some(old), Some(new)) if new < old => MoveKind::Regression,
+        (Some(_), Some(_)) => MoveKind::Improvement,
+        (Some(1..), None) if is_out_of_reach(results.new) => MoveKind::Regression,
+        (None, Some(1..)) if is_out_of_reach(results.old) => MoveKind::Improvement,
+        _ => MoveKind::Applicability,
+    };
+    Some(PageMove { results, kind })
+}
+
+/// Whether the old recording decided the check, and the new one's answer for it never came. A cassette without tries
+/// can't tell a blip from a loss.
+pub(super) fn is_lost(moved: &PageMove<'_>, new: &Cassette) -> bool {
+    let mut cited = moved
+        .results
+        .new
+        .citations()
+        .iter()
+        .filter_map(|citation| new.exchanges.get(citation.key()));
+    moved.kind == MoveKind::Coverage
+        && moved.results.old.state.half_points().is_some()
+        && new.meta.options.retries.is_some()
+        && cited.any(|exchange| exchange.is_unanswered())
+}
+
+/// Tells a page that was taken down on purpose from one that was lost.
+pub(super) struct Retirement<'a> {
+    pages: Pair<&'a JudgedPages>,
+    /// The new recording's pages that a page still links to, by their numbers.
+    linked: HashSet<u32>,
+    /// How many pages each template has that are served, or found and not known to be gone.
+    alive: Pair<HashMap<&'a str, usize>>,
+}
+
+impl<'a> Retirement<'a> {
+    pub fn new(pages: Pair<&'a JudgedPages>) -> Self {
+        let alive = |pages: &'a JudgedPages| {
+            let served = pages
+                .covered()
+                .filter(|page| page.is_served())
+                .map(|page| page.pattern());
+            let mut counts = HashMap::new();
+            for template in served.chain(pages.unrecorded.values().map(String::as_str)) {
+                *counts.entry(template).or_default() += 1;
+            }
+            counts
+        };
+        let linked = pages
+            .new
+            .pages
+            .iter()
+            .flat_map(|page| &page.links)
+            .copied()
+            .collect();
+        Self {
+            pages,
+            linked,
+            alive: pages.map(alive),
+        }
+    }
+
+    /// The move of a page that is no longer served, which is no regression if the page was retired.
+    pub fn excuse<'m>(&self, moved: PageMove<'m>, page: Pair<&JudgedPage>) -> PageMove<'m> {
+        if moved.kind == MoveKind::Regression && self.is_retired(page) {
+            PageMove {
+                kind: MoveKind::Applicability,
+                ..moved
+            }
+        } else {
+            moved
+        }
+    }
+
+    fn is_retired(&self, Pair { old, new }: Pair<&JudgedPage>) -> bool {
+        let scope = &self.pages.new.site.scope;
+        if scope.is_home(&new.url) {
+            return false;
+        }
+        let leads_home = new
+            .chain
+            .last()
+            .is_some_and(|last| scope.is_home(&last.key.url));
+        let is_gone = new.status() == Some(404) || new.soft_404.is_some() || leads_home;
+        let alive = self
+            .alive
+            .as_ref()
+            .map(|counts| counts.get(old.pattern()).copied().unwrap_or(0));
+        new.status() == Some(410)
+            || (is_gone
+                && !self.is_listed_or_linked(&new.id)
+                && !self.pages.old.site.navigation.contains(&old.id)
+                && 2 * alive.new > alive.old)
+    }
+
+    fn is_listed_or_linked(&self, id: &PageId) -> bool {
+        let (pages, site) = (self.pages.new, &self.pages.new.site);
+        [&site.sitemaps, &site.llms]
+            .into_iter()
+            .flatten()
+            .any(|listings| listings.entries.contains_key(id))
+            || site
+                .feed
+                .as_ref()
+                .is_ok_and(|feed| feed.items.contains_key(id))
+            || pages
+                .number_of(id)
+                .is_some_and(|number| self.linked.contains(&number))
+    }
+}

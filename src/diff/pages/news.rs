@@ -1,0 +1,207 @@
+//! What a diff tells of pages beside their moves: changed products, new pages, and changes that moved nothing.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use super::blame::PageCauses;
+use super::signature::{Found, Signature};
+use super::{PageMove, Recording, SharedPage};
+use crate::cassette::PageLimit;
+use crate::crawl::JudgedPage;
+use crate::diff::noise::mask;
+use crate::diff::pair::Pair;
+use crate::diff::{Move, ProductChange, ProductField, QuietChange};
+use crate::formats::prose::{count, list};
+use crate::report::{Product, State};
+use crate::site::{PageId, path_of};
+
+/// With more changes of single pages than this, each page gets one entry.
+const MAX_SINGLE_CHANGES: usize = 200;
+
+pub(super) fn product_changes(page: &SharedPage<'_>) -> Vec<ProductChange> {
+    let Pair {
+        old: Some(old),
+        new: Some(new),
+    } = page.content.map(|page| page.product.as_deref())
+    else {
+        return Vec::new();
+    };
+    let fields = |product: &Product| {
+        [
+            (ProductField::Name, product.name.clone()),
+            (ProductField::Price, product.price.clone()),
+            (ProductField::Currency, product.currency.clone()),
+            (
+                ProductField::Availability,
+                product
+                    .availability
+                    .map(|stock| serde_json::json!(stock))
+                    .and_then(|name| Some(name.as_str()?.to_owned())),
+            ),
+        ]
+    };
+    let changed = fields(old)
+        .into_iter()
+        .zip(fields(new))
+        .filter(|(before, after)| page.is_compared() && before != after);
+    changed
+        .map(|((field, before), (_, after))| ProductChange {
+            url: new.url.clone(),
+            field,
+            before,
+            after,
+        })
+        .collect()
+}
+
+/// Whether the recording looked for pages beyond the rubrics' sample.
+fn has_crawl(side: &Recording<'_>) -> bool {
+    side.cassette
+        .meta
+        .crawl
+        .as_ref()
+        .is_some_and(|crawl| crawl.options.limit != PageLimit::Count(0))
+}
+
+/// One entry for each template that gained pages. A page that a sample merely didn't reach before is not new.
+pub(super) fn new_pages(sides: Pair<Recording<'_>>, shared: &[SharedPage<'_>]) -> Vec<QuietChange> {
+    let Pair { old, new } = sides.map(|side| side.pages);
+    let moved_to: HashSet<&PageId> = shared.iter().map(|page| &page.content.new.id).collect();
+    let old_knew_all = has_crawl(&sides.old) && old.unrecorded.is_empty();
+    let is_edited = sides.map(|side| &side.cassette.meta.edits).differs();
+    let is_newly_listed = |id: &PageId| match (&old.site.sitemaps, &new.site.sitemaps) {
+        (Ok(old), Ok(new)) => {
+            old.unread.is_none() && !old.entries.contains_key(id) && new.entries.contains_key(id)
+        }
+        _ => false,
+    };
+    let is_new = |page: &&JudgedPage| {
+        let was_known = old.page(&page.id).is_some()
+            || old.unrecorded.contains_key(&page.id)
+            || moved_to.contains(&page.id);
+        page.is_served()
+            && page.redirects_to.is_none()
+            && !was_known
+            && (old_knew_all || is_edited || is_newly_listed(&page.id))
+    };
+    let mut by_template: BTreeMap<&str, Vec<&JudgedPage>> = BTreeMap::new();
+    for page in new.covered().filter(is_new) {
+        by_template.entry(&page.template).or_default().push(page);
+    }
+    let entry = |(template, pages): (&str, Vec<&JudgedPage>)| {
+        let paths: Vec<&str> = pages.iter().map(|page| path_of(&page.url)).collect();
+        QuietChange {
+            url: pages[0].url.to_string(),
+            summary: format!(
+                "{template} has {}: {}",
+                count(pages.len(), "new page"),
+                list(&paths)
+            ),
+            removed: String::new(),
+            added: String::new(),
+            urls: pages.iter().map(|page| page.url.to_string()).collect(),
+            is_edit: false,
+        }
+    };
+    by_template.into_iter().map(entry).collect()
+}
+
+pub(super) fn warnings<'m>(
+    sides: Pair<Recording<'_>>,
+    moves: impl Iterator<Item = &'m PageMove<'m>>,
+) -> Vec<String> {
+    let Pair { old, new } = sides.map(|side| side.pages);
+    let mut warnings = Vec::new();
+    let unasked = old
+        .covered()
+        .filter(|page| page.is_served() && new.page(&page.id).is_none());
+    let unasked: Vec<&str> = unasked.map(|page| path_of(&page.url)).collect();
+    if has_crawl(&sides.old) && !unasked.is_empty() {
+        warnings.push(format!(
+            "The later recording didn't ask for {} of the earlier one: {}. Record with --like to compare them all.",
+            count(unasked.len(), "page"),
+            list(&unasked)
+        ));
+    }
+    let states = |moved: &PageMove<'_>| moved.results.map(|result| result.state);
+    let was_undecided = Pair {
+        old: State::Inconclusive,
+        new: State::Fail,
+    };
+    let failing: BTreeSet<&str> = moves
+        .filter(|moved| states(moved) == was_undecided)
+        .map(PageMove::id)
+        .collect();
+    if !failing.is_empty() {
+        let ids = list(&Vec::from_iter(failing));
+        warnings.push(format!(
+            "These checks fail on pages where the earlier recording couldn't decide them: {ids}."
+        ));
+    }
+    warnings
+}
+
+/// Each quiet change once, with the URLs that have it, in the order of their first pages.
+pub(super) fn by_change(
+    shared: &[SharedPage<'_>],
+    explained: Vec<PageCauses>,
+) -> Vec<(Found, Vec<String>)> {
+    let mut places: HashMap<Signature, usize> = HashMap::new();
+    let mut changes: Vec<(Found, Vec<String>)> = Vec::new();
+    for (page, causes) in shared.iter().zip(explained) {
+        let url = page.content.new.url.to_string();
+        for found in causes.quiet {
+            let place = *places
+                .entry(found.signature.clone())
+                .or_insert(changes.len());
+            match changes.get_mut(place) {
+                Some((_, urls)) if urls.last() == Some(&url) => {}
+                Some((_, urls)) => urls.push(url.clone()),
+                None => changes.push((found, vec![url.clone()])),
+            }
+        }
+    }
+    changes
+}
+
+pub(super) fn add_quiet(
+    quiet: &mut Vec<QuietChange>,
+    mut changes: Vec<(Found, Vec<String>)>,
+    moves: &[Move],
+    is_sampled: impl Fn(&str) -> bool,
+) {
+    let bytes = |removed: &str, added: &str| (mask(removed), mask(added));
+    let causes = moves.iter().flat_map(|moved| &moved.causes);
+    let told: HashSet<_> = causes
+        .map(|cause| bytes(&cause.removed, &cause.added))
+        .collect();
+    changes.retain(|(found, urls)| urls.len() > 1 || !is_sampled(&found.cause.url));
+    if changes.iter().filter(|(_, urls)| urls.len() == 1).count() > MAX_SINGLE_CHANGES {
+        changes.dedup_by(|(_, urls), (_, earlier)| urls.len() == 1 && urls == earlier);
+    }
+    let of_sample = std::mem::take(quiet);
+    let mut shared_bytes = HashSet::new();
+    for (Found { cause, .. }, urls) in changes {
+        let own_bytes = bytes(&cause.removed, &cause.added);
+        if told.contains(&own_bytes) {
+            continue;
+        }
+        let summary = match urls.len() {
+            1 => cause.summary,
+            pages => format!("{pages} pages, e.g. {}", cause.summary),
+        };
+        shared_bytes.insert(own_bytes);
+        quiet.push(QuietChange {
+            url: cause.url,
+            summary,
+            removed: cause.removed,
+            added: cause.added,
+            urls,
+            is_edit: true,
+        });
+    }
+    // What the sample shares with other pages is told once, with them.
+    let own = of_sample
+        .into_iter()
+        .filter(|change| !shared_bytes.contains(&bytes(&change.removed, &change.added)));
+    quiet.splice(0..0, own);
+}
