@@ -90,6 +90,16 @@ pub(crate) fn media_type_of_file(name: &str, bytes: &[u8]) -> &'static str {
         (Some("txt" | "tsv" | "csv") | None, _) => "text/plain",
         (Some("xml" | "rss" | "atom"), _) => "application/xml",
         (Some("yaml" | "yml"), _) => "application/yaml",
+        (Some("css"), _) => "text/css",
+        (Some("js" | "mjs"), _) => "text/javascript",
+        (Some("wasm"), _) => "application/wasm",
+        (Some("svg"), _) => "image/svg+xml",
+        (Some("png"), _) => "image/png",
+        (Some("jpg" | "jpeg"), _) => "image/jpeg",
+        (Some("gif"), _) => "image/gif",
+        (Some("webp"), _) => "image/webp",
+        (Some("avif"), _) => "image/avif",
+        (Some("woff2"), _) => "font/woff2",
         _ => "application/octet-stream",
     }
 }

@@ -66,6 +66,8 @@ pub(crate) struct Options {
     #[serde(default, skip_serializing_if = "is_default")]
     pub journey: bool,
     #[serde(default, skip_serializing_if = "is_default")]
+    pub assets: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub ucp: Option<UcpOptions>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub products: Vec<String>,
@@ -97,6 +99,7 @@ impl Options {
             folder: None,
             environment,
             journey: false,
+            assets: false,
             ucp: None,
             products: Vec::new(),
             feed: None,

@@ -26,6 +26,8 @@ pub(crate) struct RecordKeys {
     pub public_url: Option<String>,
     /// Also walk the shopping journey, which puts an item in two baskets.
     pub journey: bool,
+    /// Also record the styles, scripts, fonts and images that pages load, for replay to a browser.
+    pub assets: bool,
     /// How many pages to record beyond the rubrics' sample, or "all". The default is 50, and all for a folder.
     #[serde(deserialize_with = "page_limit")]
     #[schemars(with = "Option<CountOrAll>")]
@@ -143,6 +145,7 @@ impl RecordKeys {
         let like = self.like.map(Cassette::open).transpose()?;
         Ok(recorder
             .apply(self.journey.then_some(true), Recorder::journey)
+            .apply(self.assets.then_some(true), Recorder::assets)
             .apply(self.ucp.then_some(true), Recorder::ucp)
             .apply(self.agent_profile, Recorder::agent_profile)
             .apply(self.public_url, Recorder::public_url)

@@ -3,7 +3,7 @@
 use mediatype::{MediaType, MediaTypeList, ReadParams, names};
 
 /// The first media type in a header. As in browsers, a malformed parameter doesn't void the type.
-pub(crate) fn parse(header: &str) -> Option<MediaType<'_>> {
+fn parse(header: &str) -> Option<MediaType<'_>> {
     let whole = MediaTypeList::new(header.trim()).next()?;
     let bare = || MediaType::parse(header.split(';').next()?.trim()).ok();
     whole.ok().or_else(bare)

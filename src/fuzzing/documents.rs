@@ -80,6 +80,8 @@ pub fn html(bytes: &[u8]) {
     }
     black_box((
         page.cart_contents(&Wanted::new(["tea".to_owned()], vec![page.url.clone()])),
+        page.assets(),
+        page.files_named_by_scripts(),
         page.exit_to_checkout(),
         page.admits_guests(),
     ));

@@ -97,6 +97,23 @@ impl Addresses {
         let redacted = Vec::from_iter(urls.iter().filter_map(without_secrets));
         [urls, redacted].concat()
     }
+
+    /// Other spellings of a page. A crawl asks for each page once, whatever its links add to its URL.
+    pub fn respellings(&self, url: &Url) -> Vec<Url> {
+        if !self.scope.contains(url) {
+            return Vec::new();
+        }
+        let plain = self.scope.page_url(url);
+        let mut twin = plain.clone();
+        match plain.path().strip_suffix("/index.html") {
+            Some(folder) => twin.set_path(&format!("{folder}/")),
+            None if plain.path().ends_with('/') => {
+                twin.set_path(&format!("{}index.html", plain.path()))
+            }
+            None => return vec![plain],
+        }
+        vec![plain, twin]
+    }
 }
 
 /// The URL with a placeholder for each secret in its query, if it has any.

@@ -10,7 +10,7 @@ use crate::cassette::{Agent, Cassette, Exchange, Headers, Key};
 use crate::error::Result;
 use crate::record::{Fetcher, Recorder, source_of};
 use crate::site::path_of;
-use crate::transport::matcher::{Visitor, Wanted};
+use crate::transport::matcher::{Meaning, Visitor};
 
 /// Our probe has no step of this name, so what is stored under it can't move a score.
 const STEP: &str = "on-demand";
@@ -74,7 +74,7 @@ impl Filler {
     /// The site's answer, or in words why it has none.
     pub fn fetch(
         &self,
-        wanted: &Wanted<'_>,
+        wanted: &Meaning<'_>,
         visitor: &Visitor<'_>,
         user_agent: &str,
     ) -> Result<Arc<Exchange>, String> {

@@ -61,11 +61,18 @@ pub(super) fn answer(
     if exchange.key.method == "HEAD" && !headers.has("content-encoding") {
         return Some(template(response.status, &headers));
     }
-    let recorded = response.body.bytes();
+    let recorded = match response.body.try_read() {
+        Ok(bytes) => bytes,
+        Err(cause) => {
+            let message =
+                format!("sitetape: cannot read the body from its temporary file: {cause}\n");
+            return Some(ResponseTemplate::new(500).set_body_string(message));
+        }
+    };
     let mut body = addresses
         .rewriter
-        .body(recorded)
-        .unwrap_or_else(|| recorded.to_vec());
+        .body(&recorded)
+        .unwrap_or_else(|| recorded.into_owned());
     if let Some(id) = rpc_id {
         body = with_id(body, id, &headers);
     }

@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::formats::shorten;
 use crate::site::path_of;
 use crate::transport::matcher::{
-    Asker, Itinerary, MatchPolicy, Progress, Visitor, Wanted, was_asked,
+    Asker, Itinerary, MatchPolicy, Meaning, Progress, Visitor, was_asked,
 };
 
 /// Fetching blocks the server that was asked, so while recording there are several.
@@ -46,7 +46,7 @@ impl Replay {
             log: Arc::new(|_| {}),
             cookie: visitor::cookie_name(&base),
             addresses: Addresses::new(&cassette, base),
-            itinerary: Itinerary::of(&cassette),
+            itinerary: Itinerary::of(cassette.exchanges.values()),
             cassette: Arc::new(RwLock::new(cassette)),
             misses: Mutex::default(),
             #[cfg(feature = "record")]
@@ -111,7 +111,7 @@ impl Replay {
 
     fn respond(&self, request: &Request) -> Option<ResponseTemplate> {
         let visitor = visitor::read(request, &self.cookie, &self.itinerary);
-        let wanted = Wanted {
+        let wanted = Meaning {
             urls: &self.addresses.urls(path_of(&request.url)),
             method: request.method.as_str(),
             rpc: visitor.payload.rpc_method(),
@@ -140,11 +140,11 @@ impl Replay {
     #[cfg_attr(not(feature = "record"), expect(unused_variables))]
     fn find(
         &self,
-        wanted: &Wanted<'_>,
+        wanted: &Meaning<'_>,
         visitor: &Visitor<'_>,
         request: &Request,
     ) -> Result<Arc<Exchange>, Remark> {
-        let recorded = |policy| self.cassette().best_match(wanted, policy).cloned();
+        let recorded = |policy| self.recorded(&self.cassette(), wanted, policy);
         #[cfg(feature = "record")]
         if let Some(filler) = &self.filler
             && recorded(MatchPolicy::Strict).is_none()
@@ -157,6 +157,36 @@ impl Replay {
         recorded(self.policy).ok_or(None)
     }
 
+    fn recorded(
+        &self,
+        cassette: &Cassette,
+        wanted: &Meaning<'_>,
+        policy: MatchPolicy,
+    ) -> Option<Arc<Exchange>> {
+        let respelled = || {
+            let url = wanted
+                .urls
+                .first()
+                .filter(|_| policy == MatchPolicy::StandIns)?;
+            let urls = self.addresses.respellings(url);
+            let wanted = Meaning {
+                urls: &urls,
+                ..*wanted
+            };
+            // A redirect may lead to the very spelling that was asked for.
+            let found = cassette.best_match(&wanted, policy);
+            found.filter(|exchange| {
+                exchange
+                    .response()
+                    .is_some_and(|response| response.status == 200)
+            })
+        };
+        cassette
+            .best_match(wanted, policy)
+            .or_else(respelled)
+            .cloned()
+    }
+
     /// `None` if the client stays where it is.
     fn progress_after(&self, before: Progress, exchange: &Exchange) -> Option<Progress> {
         let leg = self.itinerary.leg(&exchange.key);
@@ -166,7 +196,7 @@ impl Replay {
 
     fn miss(
         &self,
-        wanted: &Wanted<'_>,
+        wanted: &Meaning<'_>,
         visitor: &Visitor<'_>,
         request: &Request,
         remark: Remark,
@@ -181,7 +211,9 @@ impl Replay {
             return ResponseTemplate::new(405).insert_header(MISS_HEADER, "true");
         }
         let remark = remark.or_else(|| {
-            let has_stand_in = cassette.best_match(wanted, MatchPolicy::StandIns).is_some();
+            let has_stand_in = self
+                .recorded(&cassette, wanted, MatchPolicy::StandIns)
+                .is_some();
             has_stand_in.then(|| "a strict mock gives no stand-in".to_owned())
         });
         let nearest = (wanted.urls.first())
@@ -216,7 +248,7 @@ impl Replay {
     }
 }
 
-fn describe(wanted: &Wanted<'_>, visitor: &Visitor<'_>, request: &Request) -> Miss {
+fn describe(wanted: &Meaning<'_>, visitor: &Visitor<'_>, request: &Request) -> Miss {
     let clean = without_secrets(&request.url);
     let agent = visitor.agents.first().map(ToString::to_string);
     let markdown = wanted.markdown.then(|| "markdown".to_owned());

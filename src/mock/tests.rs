@@ -75,16 +75,3 @@ proptest! {
         prop_assert_eq!(changed_by_serving(site), [""; 0], "{}", deploy.moves);
     }
 }
-
-#[test]
-fn zz_all() {
-    for deploy in deploys::all() {
-        let site = (deploy.apply)(SampleSite::shop());
-        if is_quick(&site) {
-            let c = changed_by_serving(site);
-            if !c.is_empty() {
-                println!("## {}: {c:#?}", deploy.moves);
-            }
-        }
-    }
-}

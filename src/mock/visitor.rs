@@ -61,7 +61,7 @@ fn agents(user_agent: &str) -> Vec<Agent> {
     let crawler =
         named.max_by_key(|crawler| (crawler.user_agent == user_agent, crawler.token.len()));
     let shopper = Agent::Persona(Persona::Browser);
-    match crawler.map(|crawler| crawler.token) {
+    let mut agents = match crawler.map(|crawler| crawler.token) {
         Some(ASSISTANT) => vec![
             Agent::Crawler(ASSISTANT.to_owned()),
             Agent::Persona(Persona::Assistant),
@@ -71,5 +71,8 @@ fn agents(user_agent: &str) -> Vec<Agent> {
             vec![Agent::Scanner, Agent::Browser, shopper]
         }
         None => vec![Agent::Browser, Agent::Scanner, shopper],
-    }
+    };
+    // A shop's API is for any agent, under whatever name.
+    agents.push(Agent::Persona(Persona::Protocol));
+    agents
 }

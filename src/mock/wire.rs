@@ -23,7 +23,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::report::Report;
 use crate::score::Judged;
 use crate::site::path_of;
-use crate::transport::matcher::{Accept, Asker, MatchPolicy, Wanted};
+use crate::transport::matcher::{Accept, Asker, MatchPolicy, Meaning};
 use crate::transport::{Request, Transport, client, run_online};
 
 const ASKS: &str = "x-sitetape-request";
@@ -88,7 +88,7 @@ fn respond(cassette: &Cassette, request: &wiremock::Request) -> Option<ResponseT
         Whereabouts::Url(url) => url,
     };
     let payload = visitor::payload(request);
-    let wanted = Wanted {
+    let wanted = Meaning {
         urls: &[url],
         method: request.method.as_str(),
         rpc: payload.rpc_method(),
@@ -105,7 +105,10 @@ fn respond(cassette: &Cassette, request: &wiremock::Request) -> Option<ResponseT
     let status = response
         .map(|response| response.status)
         .filter(|status| (200..600).contains(status) && ![204, 304].contains(status));
-    let body = response.map(|response| response.body.bytes());
+    let body = response
+        .map(|response| response.body.try_read())
+        .transpose()
+        .ok()?;
     Some(
         ResponseTemplate::new(status.unwrap_or(502))
             .insert_header(ANSWERS, encode(&exchange.outline()))

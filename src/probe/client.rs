@@ -104,6 +104,14 @@ impl Ask {
         }
     }
 
+    /// A file that a page loads.
+    pub fn asset(self) -> Self {
+        Self {
+            errand: Errand::Asset,
+            ..self.header("accept", "*/*")
+        }
+    }
+
     fn with(mut self, change: impl FnOnce(&mut Request)) -> Self {
         change(&mut self.request);
         self
@@ -239,6 +247,7 @@ impl Client<'_> {
         self.scope.is_home(url)
             || match fetch.redirects.last() {
                 Some(hop) => links.allows_redirect(hop.url(), url, errand),
+                None if errand == Errand::Asset => links.allows_asset(url),
                 None => {
                     matches!(errand, Errand::Named | Errand::Form | Errand::ApiCall)
                         || links.allows_request(url)

@@ -3,9 +3,13 @@
 //! Each probe asks for all that it depends on. The transport answers a repeated request from
 //! memory, so nothing is fetched twice, and no probe waits for one that it doesn't need.
 
+#[cfg(feature = "record")]
+pub(crate) mod assets;
 mod client;
 mod concurrently;
 pub(crate) mod crawl;
+#[cfg(feature = "record")]
+pub(crate) mod empty_cart;
 mod files;
 mod interfaces;
 mod journey;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use url::Url;
 
 use crate::cassette::{Agent, Cassette, Exchange};
-use crate::site::{Answer, LinkPolicy, Parsed, Provenance, Scope, path_of};
+use crate::site::{Answer, LinkPolicy, Parsed, Provenance, Scope, is_page_url, path_of};
 use crate::transport::matcher::was_asked;
 
 /// URLs are kept as paths, since the site's origins are one on the mock.
@@ -103,7 +103,8 @@ impl LinkMemory {
         } else {
             Provenance::Linked
         };
-        self.policy.allows_crawling(url, provenance)
+        let is_file = !is_page_url(url) && self.policy.allows_asset(url);
+        (is_file || self.policy.allows_crawling(url, provenance))
             && !self.forbidden.contains(path)
             && (is_listed || !self.suspect.contains(path))
     }

@@ -41,6 +41,7 @@ pub struct Recorder {
     folder: Option<PathBuf>,
     public_url: Option<String>,
     journey: bool,
+    assets: bool,
     pages: Option<PageLimit>,
     named_pages: Vec<String>,
     excluded: Vec<String>,
@@ -96,6 +97,12 @@ impl Recorder {
             public_url: Some(url.into()),
             ..self
         }
+    }
+
+    /// Also records the styles, scripts, fonts and images on the site that the recorded pages load, so that a
+    /// browser can draw them from the mock. No score depends on it.
+    pub fn assets(self, assets: bool) -> Self {
+        Self { assets, ..self }
     }
 
     /// Also walks the shopping journey, which puts an item in two baskets.

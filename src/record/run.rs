@@ -31,6 +31,7 @@ impl Recorder {
             self.public_url = self
                 .public_url
                 .or(had_public_name.then(|| options.url.to_string()));
+            self.assets |= options.assets;
             self.journey |= options.journey && self.folder.is_none();
             if let Some(ucp) = options.ucp.as_ref().filter(|_| self.folder.is_none()) {
                 self.ucp = true;
@@ -225,10 +226,15 @@ impl Recorder {
             return Err(self.unreachable(&meta.options, &key.url, &failure));
         }
         let site = probe::run(&tape, &meta, &parsed).await;
+        let scope = site.scope.clone();
+        probe::empty_cart::record(&tape, &scope, &tape.exchanges()).await;
         let crawl = probe::crawl::discover(&tape, &site, &meta.options, plan).await;
         // Redacting needs the memory that the parsed pages hold.
         drop((site, parsed));
         meta.crawl = Some(crawl);
+        if self.assets {
+            probe::assets::record(&tape, &scope, &tape.exchanges()).await;
+        }
         let cassette = self
             .secrets
             .clone()
@@ -243,6 +249,7 @@ impl Recorder {
         };
         Options {
             journey: self.journey,
+            assets: self.assets,
             products: self.products.iter().map(without_credentials).collect(),
             feed: self.feed.as_ref().map(without_credentials),
             cart: self.cart.as_ref().map(without_credentials),

@@ -97,6 +97,16 @@ impl LinkPolicy {
                 .any(is_till)
     }
 
+    /// Whether a file that a page loads may be asked for. In a folder of static files its name doesn't count:
+    /// `/js/add-to-cart.js` does nothing, where Shopify's `/cart/clear.js` does.
+    pub fn allows_asset(&self, url: &Url) -> bool {
+        let mut judged = url.clone();
+        if let Some(folder) = static_folder(url) {
+            judged.set_path(folder);
+        }
+        self.allows_url(&judged, Provenance::Linked)
+    }
+
     /// The last guard on any request, whoever chose its URL.
     pub fn allows_request(&self, url: &Url) -> bool {
         if self.is_short_rule {
@@ -124,6 +134,7 @@ impl LinkPolicy {
         match errand {
             Errand::Page => !(is_action || (has_token(to) && !has_moved) || self.is_private(to)),
             Errand::Document => !(is_action || self.is_private(to)),
+            Errand::Asset => self.allows_asset(to),
             Errand::Named => !is_action,
             // It is followed only where `allows_repost` holds.
             Errand::ApiCall => true,
@@ -239,6 +250,8 @@ pub(crate) enum Errand {
     Page,
     /// A file or an endpoint, whose redirect may carry a token: a signed URL.
     Document,
+    /// A style sheet, script, font or image.
+    Asset,
     /// A URL that the user named.
     Named,
     /// A shopper's visit, which may lead to the checkout.
@@ -267,6 +280,19 @@ fn is_reading_folder(segment: &str) -> bool {
     FOLDERS
         .split(' ')
         .any(|folder| folder.eq_ignore_ascii_case(segment))
+}
+
+/// The folder of a file whose extension and place both say that it is served as it is.
+fn static_folder(url: &Url) -> Option<&str> {
+    const EXTENSIONS: &str = "css js mjs png jpg jpeg gif svg webp avif ico woff woff2 ttf otf";
+    const FOLDERS: &str = "assets static js css scripts styles img images icons fonts media dist build themes \
+        vendor cdn _next _nuxt _astro wp-content wp-includes";
+    let is_among =
+        |words: &str, text: &str| words.split(' ').any(|word| word.eq_ignore_ascii_case(text));
+    let (folder, name) = url.path().rsplit_once('/')?;
+    let is_static = is_among(EXTENSIONS, name.rsplit_once('.')?.1)
+        && folder.split('/').any(|segment| is_among(FOLDERS, segment));
+    is_static.then_some(folder)
 }
 
 fn split_camel_case(text: &str) -> String {

@@ -106,13 +106,19 @@ impl<'a> Tape<'a> {
         Self { preview, ..self }
     }
 
+    /// What has been answered so far, in the order of the keys.
+    pub fn exchanges(&self) -> Vec<Arc<Exchange>> {
+        let slots = self.slots.borrow();
+        let mut answered = Vec::from_iter(slots.values().filter_map(|slot| slot.get()?.clone()));
+        answered.sort_by(|one, other| one.key.cmp(&other.key));
+        answered
+    }
+
     pub fn into_cassette(self, meta: Meta) -> Cassette {
         let mut cassette = Cassette::new(meta);
-        self.slots
-            .take()
-            .values()
-            .filter_map(|slot| slot.get()?.clone())
-            .for_each(|exchange| cassette.insert(exchange));
+        for exchange in self.exchanges() {
+            cassette.insert(exchange);
+        }
         cassette.dns = self.dns.take();
         cassette
     }

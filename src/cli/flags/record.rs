@@ -16,6 +16,9 @@ pub(in crate::cli) struct RecordFlags {
     /// Also walk the shopping journey, which puts an item in two baskets
     #[arg(long)]
     journey: bool,
+    /// Also record the styles, scripts, fonts and images that pages load, for replay to a browser
+    #[arg(long)]
+    assets: bool,
     /// Pages to record beyond the rubrics' sample [default: 50, and all for a folder]
     #[arg(long, value_name = "N|all")]
     pages: Option<PageLimit>,
@@ -89,6 +92,7 @@ impl From<RecordFlags> for RecordKeys {
         Self {
             public_url: flags.public_url,
             journey: flags.journey,
+            assets: flags.assets,
             pages: flags.pages,
             page: flags.page,
             exclude: flags.exclude,

@@ -2,6 +2,7 @@
 
 pub(crate) mod a11y;
 mod alerts;
+mod assets;
 mod buying;
 mod cart;
 mod checkout;

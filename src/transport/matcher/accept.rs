@@ -2,27 +2,21 @@
 
 use mediatype::{MediaType, MediaTypeList, ReadParams, names};
 
-use crate::formats::media_type;
+use crate::formats::media_type::essence;
 
 /// Weights have three decimals at most, so they are kept in thousandths.
 const FULL_WEIGHT: u16 = 1000;
+const MARKDOWN: &str = "text/markdown";
 
 pub(crate) struct Accept<'a> {
     text: &'a str,
-    ranges: Vec<(MediaType<'a>, u16)>,
+    /// Each range, such as `text/*`, in lower case and with its weight.
+    ranges: Vec<(String, u16)>,
 }
 
 impl<'a> Accept<'a> {
     /// A header that is absent, or that names no type, accepts everything.
     pub fn parse(text: &'a str) -> Self {
-        let weighed = |range: MediaType<'a>| {
-            let quality = range
-                .get_param(names::Q)
-                .and_then(|quality| quality.as_str().parse::<f32>().ok())
-                .unwrap_or(1.0);
-            let weight = (quality.clamp(0.0, 1.0) * f32::from(FULL_WEIGHT)).round() as u16;
-            (range, weight)
-        };
         Self {
             text: if text.is_empty() { "*/*" } else { text },
             ranges: MediaTypeList::new(text).flatten().map(weighed).collect(),
@@ -35,34 +29,39 @@ impl<'a> Accept<'a> {
 
     /// The weight of the most specific range that covers this `Content-Type`.
     pub fn weight(&self, content_type: &str) -> u16 {
-        let Some(offered) = media_type::parse(content_type).filter(|_| !self.ranges.is_empty())
-        else {
+        let offered = essence(content_type);
+        let Some((kind, _)) = offered.split_once('/').filter(|_| !self.ranges.is_empty()) else {
             return FULL_WEIGHT;
         };
-        let covering = self.ranges.iter().filter(|(range, _)| {
-            (range.ty == "*" || range.ty == offered.ty)
-                && (range.subty == "*"
-                    || (range.subty, range.suffix) == (offered.subty, offered.suffix))
-        });
-        covering
-            .max_by_key(|(range, weight)| (range.ty != "*", range.subty != "*", *weight))
-            .map_or(0, |(_, weight)| *weight)
+        self.weight_of_range(&offered)
+            .or_else(|| self.weight_of_range(&format!("{kind}/*")))
+            .or_else(|| self.weight_of_range("*/*"))
+            .unwrap_or(0)
+    }
+
+    fn weight_of_range(&self, wanted: &str) -> Option<u16> {
+        let named = self.ranges.iter().filter(|(range, _)| range == wanted);
+        named.map(|(_, weight)| *weight).max()
     }
 
     /// A tie with HTML goes to Markdown only if the client names it: `*/*` is content with HTML.
     pub fn prefers_markdown(&self) -> bool {
-        let (markdown, html) = (self.weight("text/markdown"), self.weight("text/html"));
-        let is_named = || self.ranges.iter().any(|(range, _)| names_markdown(range));
-        markdown > html || (markdown == html && markdown > 0 && is_named())
+        let (markdown, html) = (self.weight(MARKDOWN), self.weight("text/html"));
+        markdown > html || (markdown == html && self.weight_of_range(MARKDOWN) > Some(0))
     }
 }
 
-fn names_markdown(media_type: &MediaType<'_>) -> bool {
-    media_type.ty == "text" && media_type.subty == "markdown"
+fn weighed(range: MediaType<'_>) -> (String, u16) {
+    let quality = range
+        .get_param(names::Q)
+        .and_then(|quality| quality.as_str().parse::<f32>().ok())
+        .unwrap_or(1.0);
+    let weight = (quality.clamp(0.0, 1.0) * f32::from(FULL_WEIGHT)).round() as u16;
+    (range.essence().to_string().to_ascii_lowercase(), weight)
 }
 
 pub(super) fn is_markdown(content_type: &str) -> bool {
-    media_type::parse(content_type).is_some_and(|parsed| names_markdown(&parsed))
+    essence(content_type) == MARKDOWN
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ use url::Url;
 
 pub(crate) use self::accept::Accept;
 pub(crate) use self::payload::Payload;
-pub(crate) use self::progress::{Itinerary, Progress};
+pub(crate) use self::progress::{Itinerary, Leg, Progress};
 use crate::cassette::{
     Agent, Cassette, Cut, Exchange, ExchangeResult, FailureKind, Key, Persona, Response,
 };
@@ -28,7 +28,7 @@ pub(crate) enum MatchPolicy {
 }
 
 /// What a request means.
-pub(crate) struct Wanted<'a> {
+pub(crate) struct Meaning<'a> {
     /// The URLs that it may be about, best first: on the mock, the site's origins share their paths.
     pub urls: &'a [Url],
     pub method: &'a str,
@@ -38,6 +38,7 @@ pub(crate) struct Wanted<'a> {
     pub asker: Asker<'a>,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) enum Asker<'a> {
     Probe {
         agent: &'a Agent,
@@ -84,7 +85,7 @@ struct Distance {
 impl Cassette {
     /// The answer to one of our probe's requests.
     pub(crate) fn answer(&self, key: &Key) -> Option<&Arc<Exchange>> {
-        let wanted = Wanted {
+        let wanted = Meaning {
             urls: std::slice::from_ref(&key.url),
             method: &key.method,
             rpc: key.rpc.as_deref(),
@@ -100,7 +101,7 @@ impl Cassette {
 
     pub(crate) fn best_match(
         &self,
-        wanted: &Wanted<'_>,
+        wanted: &Meaning<'_>,
         policy: MatchPolicy,
     ) -> Option<&Arc<Exchange>> {
         let candidates = wanted.urls.iter().enumerate().flat_map(|(place, url)| {
@@ -127,7 +128,7 @@ impl Cassette {
     }
 
     /// `None` if the exchange can't answer the request under any policy.
-    fn distance(&self, wanted: &Wanted<'_>, exchange: &Exchange) -> Option<Distance> {
+    fn distance(&self, wanted: &Meaning<'_>, exchange: &Exchange) -> Option<Distance> {
         let key = &exchange.key;
         if key.rpc.as_deref() != wanted.rpc {
             return None;
@@ -172,7 +173,7 @@ pub(crate) fn was_asked(exchange: &Exchange) -> bool {
 }
 
 impl Visitor<'_> {
-    fn distance(&self, wanted: &Wanted<'_>, exchange: &Exchange) -> Option<Distance> {
+    fn distance(&self, wanted: &Meaning<'_>, exchange: &Exchange) -> Option<Distance> {
         let (key, response) = (&exchange.key, exchange.response());
         let is_other_method = key.method != wanted.method;
         if (is_other_method && (wanted.method, key.method.as_str()) != ("HEAD", "GET"))
@@ -214,11 +215,11 @@ impl Visitor<'_> {
 
     fn weight_of(&self, response: &Response) -> u16 {
         self.accept
-            .weight(response.headers.get("content-type").unwrap_or("*/*"))
+            .weight(response.headers.get("content-type").unwrap_or_default())
     }
 
     /// Whether the site can be expected to give this answer for the client's `Accept` too.
-    fn is_in_its_form(&self, wanted: &Wanted<'_>, exchange: &Exchange) -> bool {
+    fn is_in_its_form(&self, wanted: &Meaning<'_>, exchange: &Exchange) -> bool {
         let response = exchange.response();
         if wanted.markdown {
             let content_type = response.and_then(|response| response.headers.get("content-type"));

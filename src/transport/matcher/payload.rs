@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use mediatype::{MediaType, ReadParams, names};
 use serde_json::Value;
+use url::{Position, Url};
 
 use crate::cassette::Exchange;
 use crate::cassette::redact::PLACEHOLDER;
@@ -30,7 +31,7 @@ const SUBJECT_WORDS: [&str; 16] = [
     "cursor",
 ];
 /// A field whose name has one of these differs from one client or moment to the next.
-const PASSING_WORDS: [&str; 7] = [
+const PASSING_WORDS: [&str; 8] = [
     "meta",
     "request",
     "idempotency",
@@ -38,12 +39,15 @@ const PASSING_WORDS: [&str; 7] = [
     "timestamp",
     "uenc",
     "buyer",
+    "limit",
 ];
+
+type Values = BTreeSet<String>;
 
 /// The fields of a request's body. JSON's are named by their paths.
 #[derive(Default)]
 pub(crate) struct Payload {
-    fields: BTreeMap<String, BTreeSet<String>>,
+    fields: BTreeMap<String, Values>,
     rpc: Option<RpcCall>,
 }
 
@@ -81,7 +85,14 @@ impl Payload {
 
     fn add(&mut self, name: &str, value: &str) {
         let values = self.fields.entry(name.to_owned()).or_default();
-        values.insert(value.trim().to_owned());
+        // The mock has an origin of its own, so of an address only the rest counts.
+        let url = Url::parse(value)
+            .ok()
+            .filter(|url| url.scheme().starts_with("http"));
+        let value = url
+            .as_ref()
+            .map_or(value.trim(), |url| &url[Position::BeforePath..]);
+        values.insert(value.to_owned());
     }
 
     fn add_message(&mut self, message: &Value) {
@@ -153,29 +164,25 @@ fn boundary(content_type: &str) -> Option<String> {
     Some(boundary.unquoted_str().into_owned())
 }
 
-fn agree(name: &str, sent: Option<&BTreeSet<String>>, recorded: Option<&BTreeSet<String>>) -> bool {
-    let is_redacted =
-        |values: &BTreeSet<String>| values.iter().any(|value| value.contains(PLACEHOLDER));
-    if is_passing(name) || recorded.is_some_and(is_redacted) {
+fn agree(name: &str, sent: Option<&Values>, recorded: Option<&Values>) -> bool {
+    if is_passing(name) {
         return true;
     }
-    let is_subject = has_word(name, &SUBJECT_WORDS);
-    // An address to return to is rewritten on the mock, and a random value is a token under another name.
-    let is_incidental = |value: &String| {
-        value.starts_with('/') || value.contains("://") || (!is_subject && looks_random(value))
-    };
+    // A checkout of the same items is the same, whether or not it is made from a cart.
+    let is_subject = has_word(name, &SUBJECT_WORDS) && !name.contains("cart_id");
     match (sent, recorded) {
+        (Some(sent), Some(recorded)) if is_subject || name.contains("cart_id") => sent == recorded,
         (Some(sent), Some(recorded)) => {
-            sent == recorded || sent.iter().chain(recorded).all(is_incidental)
+            sent == recorded || recorded.iter().all(|value| is_incidental(value))
         }
-        (Some(only), None) | (None, Some(only)) => {
-            !is_subject
-                || only
-                    .iter()
-                    .all(|value| value.is_empty() || is_incidental(value))
-        }
+        (Some(only), None) | (None, Some(only)) => !is_subject || only.iter().all(String::is_empty),
         (None, None) => true,
     }
+}
+
+/// An address to return to, or a token under a name that doesn't say so.
+fn is_incidental(value: &str) -> bool {
+    value.starts_with('/') || value.contains(PLACEHOLDER) || looks_random(value)
 }
 
 fn is_passing(name: &str) -> bool {
@@ -245,12 +252,16 @@ mod tests {
                 "name": tool, "arguments": {"meta": meta, "cart": {"line_items": lines}}}})
             .to_string()
         };
-        let recorded = call(1, "create_cart", &["oolong"]);
+        let recorded = call(1, "create_cart", &["gid://tea/Variant/7"]);
         let sent = [
-            call(9, "create_cart", &["oolong"]),
-            call(1, "create_cart", &["assam"]),
-            call(1, "create_cart", &["oolong", "assam"]),
-            call(1, "complete_checkout", &["oolong"]),
+            call(9, "create_cart", &["gid://tea/Variant/7"]),
+            call(1, "create_cart", &["gid://tea/Variant/8"]),
+            call(
+                1,
+                "create_cart",
+                &["gid://tea/Variant/7", "gid://tea/Variant/8"],
+            ),
+            call(1, "complete_checkout", &["gid://tea/Variant/7"]),
         ];
         assert_eq!(
             sent.map(|sent| is_same(&recorded, "application/json", &sent)),

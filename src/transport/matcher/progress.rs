@@ -1,8 +1,9 @@
 //! Where an exchange lies on the recorded journey, and how far a client has come on it.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
-use crate::cassette::{Agent, Cassette, Exchange, Key, Persona};
+use crate::cassette::{Agent, Exchange, Key, Persona};
 
 /// The part of a journey that an exchange belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,10 +35,9 @@ fn step_of_shopper(key: &Key) -> Option<&str> {
 }
 
 impl Itinerary {
-    pub fn of(cassette: &Cassette) -> Self {
-        let adding: Vec<&Exchange> = cassette
-            .exchanges
-            .values()
+    pub fn of<'a>(exchanges: impl IntoIterator<Item = &'a Arc<Exchange>>) -> Self {
+        let adding: Vec<&Exchange> = exchanges
+            .into_iter()
             .filter(|exchange| step_of_shopper(&exchange.key) == Some("add"))
             .map(AsRef::as_ref)
             .collect();

@@ -16,6 +16,8 @@ fn stand_ins_are_given_unless_strict() {
         assert_eq!(is_miss("user-agent: GPTBot", "/about"), is_strict);
         assert_eq!(is_miss("accept: text/markdown", "/about"), is_strict);
         assert_eq!(is_miss("accept: application/json", "/about"), is_strict);
+        assert_eq!(is_miss("accept: */*", "/about?utm_source=mail"), is_strict);
+        assert!(is_miss("accept: */*", "/about?page=2"));
         for (header, path) in [
             ("user-agent: GPTBot", "/"),
             ("user-agent: curl/8", "/about"),

@@ -1,5 +1,6 @@
 //! The mock, as a client of it finds it.
 
+mod assets;
 mod client;
 mod journeys;
 #[cfg(all(feature = "cli", target_os = "linux"))]
