@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 use std::fmt::{self, Write};
-use std::io;
-use std::sync::{Arc, OnceLock};
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use sha2::{Digest, Sha256};
 
 use super::delta::Delta;
-use super::store::OnDisk;
 
 #[derive(Clone)]
 pub(crate) struct Body(Arc<Stored>);
@@ -26,6 +26,22 @@ enum Content {
     Bytes(Vec<u8>),
     NearCopy(Body, Delta),
     OnDisk(OnDisk),
+}
+
+/// A body's place in a temporary file.
+pub(super) struct OnDisk {
+    pub file: Arc<Mutex<File>>,
+    pub offset: u64,
+}
+
+impl OnDisk {
+    pub fn read(&self, len: usize) -> io::Result<Vec<u8>> {
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(self.offset))?;
+        let mut bytes = vec![0; len];
+        file.read_exact(&mut bytes)?;
+        Ok(bytes)
+    }
 }
 
 impl Body {

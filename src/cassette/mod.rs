@@ -9,6 +9,7 @@ pub(crate) mod coding;
 mod crawl;
 mod delta;
 mod exchange;
+mod failing;
 mod har;
 mod harvest;
 mod headers;

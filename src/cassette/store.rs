@@ -1,10 +1,10 @@
 //! Where the bodies of a large cassette wait: the first ones in memory, and the rest in a temporary file.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::Body;
+use super::body::{Body, OnDisk};
 use crate::error::{Error, ErrorKind, Result};
 
 /// The rubrics' sample of a heavy shop fits in this, so only a crawl needs the file.
@@ -15,12 +15,6 @@ pub(crate) struct BodyStore {
     memory_left: usize,
     /// It has no name, so the system removes it when the last body in it is dropped.
     file: Option<Arc<Mutex<File>>>,
-}
-
-/// A body's place in the file.
-pub(super) struct OnDisk {
-    file: Arc<Mutex<File>>,
-    offset: u64,
 }
 
 impl Default for BodyStore {
@@ -64,16 +58,6 @@ impl BodyStore {
             file: Arc::clone(shared),
             offset,
         })
-    }
-}
-
-impl OnDisk {
-    pub fn read(&self, len: usize) -> io::Result<Vec<u8>> {
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(self.offset))?;
-        let mut bytes = vec![0; len];
-        file.read_exact(&mut bytes)?;
-        Ok(bytes)
     }
 }
 

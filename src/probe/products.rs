@@ -1,42 +1,23 @@
 //! Finding up to three product pages, and making sure that they are.
 
+mod leads;
+
 use futures_util::future::join_all;
 use futures_util::join;
 use url::Url;
 
-use super::files::lists_products;
+use self::leads::{MAX_TRIED, ProductLead, WANTED, is_same_product};
 use super::{Probe, distinct};
-use crate::extract::page::{Link, Page, Variants};
+use crate::extract::page::{Page, Variants};
 use crate::extract::words::Topic;
-use crate::formats::html::Node;
-use crate::formats::{money, sitemap};
 use crate::site::{
-    Answer, Known, ProductPage, Shop, UnavailableKind, changes_state, is_page_url, is_product_url,
-    leads_to_product,
+    Answer, Known, ProductPage, Shop, UnavailableKind, changes_state, is_product_url,
 };
-
-const WANTED: usize = 3;
-const MAX_TRIED: usize = 12;
 
 type Sampled = Vec<(Url, Known<ProductPage>)>;
 
-pub(super) fn is_product_page(page: &Page) -> bool {
-    let is_declared = page
-        .product()
-        .is_some_and(|product| !product.offers.is_empty() || is_product_url(&page.url))
-        || page
-            .meta("og:type")
-            .is_some_and(|(_, kind)| matches!(kind, "product" | "og:product" | "product.item"));
-    is_declared || {
-        let buying = page.buying();
-        let shows_one_offer = || {
-            page.visible_offer().price.is_some()
-                && (buying.control(page).is_some()
-                    || page.visible_offer().stock.is_some()
-                    || (is_product_url(&page.url) && buying.variants.is_some()))
-        };
-        (1..=3).contains(&buying.form_count) || (buying.form_count == 0 && shows_one_offer())
-    }
+fn has_working_page(sampled: &[(Url, Known<ProductPage>)]) -> bool {
+    sampled.iter().any(|(_, product)| product.is_ok())
 }
 
 fn has_variant_of(sampled: &Sampled, product: &ProductPage) -> bool {
@@ -60,10 +41,52 @@ fn without_variants(pinned: Sampled) -> Sampled {
     kept
 }
 
-/// A URL that may be a product page. `is_sure` says that it is meant to be one, so that it counts even if it is broken.
-struct Lead {
-    url: Url,
-    is_sure: bool,
+/// The working pages come first, but the first broken one keeps its place however many there are.
+fn best_of(sampled: Sampled) -> Sampled {
+    let (mut kept, broken): (Sampled, Sampled) = sampled
+        .into_iter()
+        .partition(|(_, product)| product.is_ok());
+    kept.truncate(if broken.is_empty() {
+        WANTED
+    } else {
+        WANTED - 1
+    });
+    kept.extend(broken);
+    kept.truncate(WANTED);
+    kept
+}
+
+pub(super) fn is_product_page(page: &Page) -> bool {
+    declares_product(page) || sells_one_product(page)
+}
+
+fn declares_product(page: &Page) -> bool {
+    let in_markup = page
+        .product()
+        .is_some_and(|product| !product.offers.is_empty() || is_product_url(&page.url));
+    in_markup
+        || page
+            .meta("og:type")
+            .is_some_and(|(_, kind)| matches!(kind, "product" | "og:product" | "product.item"))
+}
+
+/// A listing has a form for each of its many tiles.
+fn sells_one_product(page: &Page) -> bool {
+    let buying = page.buying();
+    if buying.form_count > 0 {
+        return buying.form_count <= 3;
+    }
+    let offer = page.visible_offer();
+    offer.price.is_some()
+        && (buying.control(page).is_some()
+            || offer.stock.is_some()
+            || (is_product_url(&page.url) && buying.variants.is_some()))
+}
+
+/// After a sure lead, a price is enough, and so is an empty shell that a script would fill.
+fn led_to_product(lead: &ProductLead, page: &Page) -> bool {
+    is_product_page(page)
+        || (lead.is_sure && (page.text_len() < 200 || page.visible_offer().price.is_some()))
 }
 
 #[derive(Default)]
@@ -72,302 +95,180 @@ struct ProductSearch {
     sampled: Sampled,
     /// Pages that turned out to be something else, and may link to products.
     listings: Vec<Answer>,
-    /// A page turned out to be a variant of a sampled product.
-    has_met_a_variant: bool,
+    /// How many pages turned out to be variants of a sampled product.
+    variants: usize,
+    /// This round may be making up for a variant that an earlier one met.
+    is_after_variant: bool,
 }
 
 impl ProductSearch {
-    fn has_product(&self) -> bool {
-        self.sampled.iter().any(|(_, product)| product.is_ok())
+    fn is_done(&self) -> bool {
+        (self.sampled.len() >= WANTED && has_working_page(&self.sampled))
+            || self.tried.len() >= MAX_TRIED
     }
 
-    fn is_done(&self) -> bool {
-        (self.sampled.len() >= WANTED && self.has_product()) || self.tried.len() >= MAX_TRIED
+    fn finds(&self) -> usize {
+        self.sampled.len() + self.variants
+    }
+
+    fn has_tried(&self, url: &Url) -> bool {
+        self.tried.iter().any(|tried| is_same_product(tried, url))
+    }
+
+    /// As many new leads as pages are still wanted, and at least one.
+    fn next_round(&mut self, leads: &mut impl Iterator<Item = ProductLead>) -> Vec<ProductLead> {
+        self.is_after_variant = self.variants > 0;
+        let size = WANTED.saturating_sub(self.sampled.len()).max(1);
+        let mut round = Vec::new();
+        while round.len() < size
+            && let Some(lead) = leads.find(|lead| !self.has_tried(&lead.url))
+        {
+            self.tried.push(lead.url.clone());
+            round.push(lead);
+        }
+        round
+    }
+
+    fn add(&mut self, lead: ProductLead, found: Known<ProductPage>) {
+        match found {
+            Ok(product) if !led_to_product(&lead, product.page()) => {
+                self.listings.push(product.answer)
+            }
+            Ok(product) if has_variant_of(&self.sampled, &product) => self.variants += 1,
+            // A guess that leads nowhere is not the shop's fault.
+            Err(why) if why.is_absent() && !lead.is_sure => {}
+            // An older recording sampled the variant, and lacks the page that takes its place.
+            Err(why) if self.is_after_variant && why.kind == UnavailableKind::Unrecorded => {}
+            found => self.sampled.push((lead.url, found)),
+        }
     }
 }
 
 impl Probe<'_> {
+    /// The pages that the user named, else the baseline's if any still works, else those that we find.
     pub(super) async fn products(&self) -> Sampled {
-        let pinned = self
-            .options
-            .like
-            .as_ref()
-            .map(|like| &like.products)
-            .filter(|_| self.options.products.is_empty())
-            .unwrap_or(&self.options.products);
-        let given = join_all(pinned.iter().take(WANTED).map(async |path| {
-            let url = self.scope.at(path);
-            (url.clone(), self.product_at(url).await)
-        }));
-        let mut given = given.await;
-        given.retain(|(url, product)| {
-            !self.options.products.is_empty() || !self.was_retired(url, product)
-        });
         if !self.options.products.is_empty() {
-            return given;
+            return self.products_at(&self.options.products).await;
         }
-        if given.iter().any(|(_, product)| product.is_ok()) {
-            return without_variants(given);
+        if let Some(baseline) = &self.options.like {
+            let mut pinned = self.products_at(&baseline.products).await;
+            pinned.retain(|(url, product)| !self.was_retired(url, product));
+            if has_working_page(&pinned) {
+                return without_variants(pinned);
+            }
         }
-        let mut sampled = Box::pin(self.discover()).await;
-        sampled.sort_by_key(|(_, product)| product.is_err());
-        // A broken page keeps its place in the sample, however many good ones come after it.
-        let keep_from = sampled
-            .iter()
-            .position(|(_, product)| product.is_err())
-            .unwrap_or(sampled.len());
-        sampled.drain(
-            keep_from.min(if keep_from < sampled.len() {
-                WANTED - 1
-            } else {
-                WANTED
-            })..keep_from,
-        );
-        sampled.truncate(WANTED);
-        sampled
+        best_of(Box::pin(self.discover()).await)
+    }
+
+    async fn products_at(&self, paths: &[String]) -> Sampled {
+        let urls = paths.iter().take(WANTED).map(|path| self.scope.at(path));
+        join_all(urls.map(async |url| (url.clone(), self.product_at(url).await))).await
     }
 
     async fn product_at(&self, url: Url) -> Known<ProductPage> {
         let answer = self.served_page(url).await?;
-        let variants = join_all(
-            variant_links(answer.page())
-                .into_iter()
-                .map(|url| self.served_page(url)),
-        )
-        .await;
+        let links = variant_links(answer.page()).into_iter();
+        let variants = join_all(links.map(|url| self.served_page(url))).await;
         Ok(ProductPage {
             variant: buyable(variants.into_iter().flatten()),
             answer,
         })
     }
 
+    /// Looks on home, then in the feed and the sitemaps, then one link deeper. Home itself comes last.
     async fn discover(&self) -> Sampled {
         let mut search = ProductSearch::default();
         let home = self.home_page();
-        self.try_leads(
-            &mut search,
-            home.map(|home| self.leads_on(home.page()))
-                .unwrap_or_default(),
-        )
-        .await;
+        if let Some(home) = home {
+            self.try_leads(&mut search, self.leads_on(home.page()))
+                .await;
+        }
         if !search.is_done() {
-            let (sitemaps, feed) = join!(self.sitemaps(), self.feed());
-            let items = feed
-                .iter()
-                .flat_map(|file| file.feed().into_iter().flatten());
-            let in_feed: Vec<Lead> = items
-                .take(50)
-                .filter_map(|item| self.scope.resolve(&self.scope.home, &item.link))
-                .map(|url| Lead { url, is_sure: true })
-                .collect();
-            let has_feed = !in_feed.is_empty();
-            self.try_feed(&mut search, in_feed).await;
-            let mut leads = Vec::new();
-            for file in sitemaps.files() {
-                let urls = file
-                    .sitemap()
-                    .into_iter()
-                    .filter(|sitemap| sitemap.kind != sitemap::Kind::Index)
-                    .flat_map(|sitemap| &sitemap.urls)
-                    .take(5000);
-                let urls = urls
-                    .filter_map(|url| self.scope.resolve(file.url(), url))
-                    .filter(|url| lists_products(file.url()) || is_product_url(url));
-                leads.extend(urls.take(MAX_TRIED).map(|url| Lead {
-                    is_sure: is_product_url(&url) && self.has_cart_link(),
-                    url,
-                }));
-            }
-            if leads.is_empty() && has_feed && !search.has_product() {
-                leads = self.deepest_pages(&sitemaps);
-            }
+            self.try_feed_and_sitemaps(&mut search).await;
+        }
+        if !search.is_done() {
+            let leads = self
+                .deeper_leads(std::mem::take(&mut search.listings))
+                .await;
             self.try_leads(&mut search, leads).await;
         }
-        if !search.is_done() {
-            let shop_pages = join_all(
-                self.linked_from_home(Topic::Shop, 1)
-                    .into_iter()
-                    .map(async |url| (url.clone(), self.served_page(url).await)),
-            );
-            let (inner, shop_pages) = join!(self.inner_pages(), shop_pages);
-            let pages: Vec<Answer> = shop_pages
-                .into_iter()
-                .chain(inner)
-                .filter_map(|(_, page)| page.ok())
-                .chain(std::mem::take(&mut search.listings))
-                .collect();
-            let themselves = pages
-                .iter()
-                .filter(|answer| is_product_page(answer.page()))
-                .map(|answer| Lead {
-                    url: answer.url().clone(),
-                    is_sure: false,
-                });
-            self.try_leads(
-                &mut search,
-                themselves
-                    .chain(pages.iter().flat_map(|answer| self.leads_on(answer.page())))
-                    .collect(),
-            )
-            .await;
+        match home {
+            Some(home) if search.sampled.is_empty() && is_product_page(home.page()) => {
+                vec![(home.url().clone(), Ok(ProductPage::new(home.clone())))]
+            }
+            _ => search.sampled,
         }
-        if let Some(home) =
-            home.filter(|home| search.sampled.is_empty() && is_product_page(home.page()))
-        {
-            search
-                .sampled
-                .push((home.url().clone(), Ok(ProductPage::new(home.clone()))));
+    }
+
+    async fn try_feed_and_sitemaps(&self, search: &mut ProductSearch) {
+        let (sitemaps, feed) = join!(self.sitemaps(), self.feed());
+        let in_feed = feed
+            .map(|feed| self.leads_in_feed(&feed))
+            .unwrap_or_default();
+        let has_feed = !in_feed.is_empty();
+        self.try_feed(search, in_feed).await;
+        let mut leads: Vec<_> = sitemaps
+            .files()
+            .flat_map(|file| self.leads_in_sitemap(file))
+            .collect();
+        if leads.is_empty() && has_feed && !has_working_page(&search.sampled) {
+            leads = self.deepest_pages(&sitemaps);
         }
-        search.sampled
+        self.try_leads(search, leads).await;
     }
 
     /// A stale feed must not use up the search. If its first links are all dead, one of them stands for the rest.
-    async fn try_feed(&self, search: &mut ProductSearch, mut leads: Vec<Lead>) {
-        leads.dedup_by(|next, earlier| {
-            leads_to_product(&next.url, &earlier.url) && leads_to_product(&earlier.url, &next.url)
-        });
+    async fn try_feed(&self, search: &mut ProductSearch, mut leads: Vec<ProductLead>) {
         let rest = leads.split_off(leads.len().min(WANTED + 1));
         let before = search.sampled.len();
         self.try_leads(search, leads).await;
         let tried = &search.sampled[before..];
-        if !tried.is_empty() && tried.iter().all(|(_, product)| product.is_err()) {
-            search.sampled.truncate(before + 1);
-        } else {
+        if tried.is_empty() || has_working_page(tried) {
             self.try_leads(search, rest).await;
+        } else {
+            search.sampled.truncate(before + 1);
         }
     }
 
-    /// Where no URL has a product's shape, products are likeliest to have the longest.
-    fn deepest_pages(&self, sitemaps: &crate::site::Sitemaps) -> Vec<Lead> {
-        let listed = sitemaps.files().filter_map(|file| file.sitemap().ok());
-        let pages = listed
-            .filter(|sitemap| sitemap.kind != sitemap::Kind::Index)
-            .flat_map(|sitemap| &sitemap.urls);
-        let mut urls: Vec<Url> = pages
-            .take(5000)
-            .filter_map(|url| self.scope.resolve(&self.scope.home, url))
+    /// Of the shop's front page, the inner pages and these listings: each that is a product, and then their links.
+    async fn deeper_leads(&self, listings: Vec<Answer>) -> Vec<ProductLead> {
+        let shop_links = self.linked_from_home(Topic::Shop, 1).into_iter();
+        let shop_pages = join_all(shop_links.map(|url| self.served_page(url)));
+        let (inner, shop_pages) = join!(self.inner_pages(), shop_pages);
+        let inner = inner.into_iter().map(|(_, page)| page);
+        let pages: Vec<Answer> = shop_pages
+            .into_iter()
+            .chain(inner)
+            .flatten()
+            .chain(listings)
             .collect();
-        urls.sort_by_key(|url| std::cmp::Reverse(url.path().len()));
-        urls.into_iter()
-            .filter(is_page_url)
-            .map(|url| Lead {
-                url,
-                is_sure: false,
-            })
-            .collect()
+        let themselves = pages
+            .iter()
+            .filter(|answer| is_product_page(answer.page()))
+            .map(|answer| ProductLead::guess(answer.url().clone()));
+        let linked = pages.iter().flat_map(|answer| self.leads_on(answer.page()));
+        themselves.chain(linked).collect()
     }
 
-    /// Tries as many leads at once as pages are still wanted. Two rounds that find nothing end it.
-    async fn try_leads(&self, search: &mut ProductSearch, leads: Vec<Lead>) {
+    /// Fetches the leads in rounds. Two rounds that find nothing end it.
+    async fn try_leads(&self, search: &mut ProductSearch, leads: Vec<ProductLead>) {
         let mut leads = leads.into_iter().filter(|lead| {
             self.scope.contains(&lead.url)
                 && !self.scope.is_home(&lead.url)
                 && !changes_state(&lead.url)
         });
-        let mut fruitless = 0;
-        while !search.is_done() && fruitless < 2 {
-            let mut round = Vec::new();
-            while round.len() < WANTED.saturating_sub(search.sampled.len()).max(1)
-                && let Some(lead) = leads.find(|lead| {
-                    !search.tried.iter().any(|tried| {
-                        leads_to_product(tried, &lead.url) && leads_to_product(&lead.url, tried)
-                    })
-                })
-            {
-                search.tried.push(lead.url.clone());
-                round.push(lead);
-            }
+        let mut fruitless_rounds = 0;
+        while !search.is_done() && fruitless_rounds < 2 {
+            let round = search.next_round(&mut leads);
             let found = join_all(round.iter().map(|lead| self.product_at(lead.url.clone()))).await;
-            let before = search.sampled.len();
-            let mut has_variant = false;
+            let before = search.finds();
             for (lead, product) in round.into_iter().zip(found) {
-                match product {
-                    Ok(product)
-                        if !is_product_page(product.page())
-                            && !(lead.is_sure
-                                && (product.page().text_len() < 200
-                                    || product.page().visible_offer().price.is_some())) =>
-                    {
-                        search.listings.push(product.answer)
-                    }
-                    Ok(product) if has_variant_of(&search.sampled, &product) => has_variant = true,
-                    Err(unavailable) if unavailable.is_absent() && !lead.is_sure => {}
-                    // An older recording sampled the variant, and lacks the page that takes its place.
-                    Err(unavailable)
-                        if search.has_met_a_variant
-                            && unavailable.kind == UnavailableKind::Unrecorded => {}
-                    product => search.sampled.push((lead.url, product)),
-                }
+                search.add(lead, product);
             }
-            search.has_met_a_variant |= has_variant;
-            fruitless += usize::from(search.sampled.len() == before && !has_variant);
+            if search.finds() == before {
+                fruitless_rounds += 1;
+            }
         }
-    }
-
-    /// Links with a product's shape first, then those that stand beside a price.
-    fn leads_on(&self, page: &Page) -> Vec<Lead> {
-        let shaped = distinct(
-            self.own_links(page, |link| is_product_url(&link.url)),
-            MAX_TRIED,
-        );
-        let has_price = |node: &Node<'_>| {
-            node.own_text().is_some_and(|text| {
-                text.len() < 200 && !node.is_hidden() && !money::prices(text).is_empty()
-            }) || node.is_styled_as(&["price"])
-        };
-        let prices: Vec<usize> = if shaped.len() < WANTED {
-            page.dom
-                .root()
-                .descendants()
-                .filter(has_price)
-                .map(|node| node.index)
-                .collect()
-        } else {
-            Vec::new()
-        };
-        let is_beside_price = |link: &Link| {
-            let blocks = std::iter::once(link.node(page))
-                .chain(link.node(page).ancestors())
-                .take(5)
-                .take_while(|block| {
-                    block.end() - block.index < 80
-                        && !matches!(block.tag(), "body" | "main" | "header" | "nav" | "footer")
-                });
-            let holds_price = |block: Node<'_>| {
-                prices
-                    .get(prices.partition_point(|&index| index < block.index))
-                    .is_some_and(|&index| index < block.end())
-            };
-            blocks.last().is_some_and(holds_price)
-                && is_page_url(&link.url)
-                && !link.topics(page).has_any(&[
-                    Topic::Cart,
-                    Topic::Checkout,
-                    Topic::SignIn,
-                    Topic::Shipping,
-                ])
-        };
-        let priced = distinct(
-            self.own_links(page, |link| !prices.is_empty() && is_beside_price(link)),
-            MAX_TRIED,
-        );
-        let is_shop = !shaped.is_empty() && self.has_cart_link();
-        shaped
-            .into_iter()
-            .map(|url| Lead {
-                url,
-                is_sure: is_shop,
-            })
-            .chain(priced.into_iter().map(|url| Lead {
-                url,
-                is_sure: false,
-            }))
-            .collect()
-    }
-
-    fn has_cart_link(&self) -> bool {
-        self.home_page()
-            .is_some_and(|home| self.cart_link(home).is_some())
     }
 }
 

@@ -32,11 +32,12 @@ use jiff::Timestamp;
 pub(crate) use link_policy::{Errand, LinkPolicy, Provenance};
 pub(crate) use page_id::PageId;
 pub(crate) use parsed::Parsed;
-pub(crate) use scope::{Scope, is_same_page, path_of};
+pub(crate) use scope::Scope;
 pub(crate) use shop::{Listing, ProductPage, Shop, UcpService};
 use url::Url;
 pub(crate) use urls::{
-    carries_items, changes_state, is_page_url, is_product_url, leads_to_product, market_of,
+    carries_items, changes_state, is_page_url, is_product_url, is_same_page, leads_to_product,
+    market_of, path_of,
 };
 
 use crate::cassette::{DnsAnswer, DnsQuestion, Environment, Sample};

@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::LinkPolicy;
+use super::{LinkPolicy, is_same_page, path_of};
 use crate::cassette::Options;
 use crate::formats::host::{is_same_site, without_www};
 
@@ -15,21 +15,6 @@ pub(crate) struct Scope {
     pub links: LinkPolicy,
     /// The start, and the other URLs that the user gave.
     named: Vec<Url>,
-}
-
-pub(crate) fn path_of(url: &Url) -> &str {
-    &url[url::Position::BeforePath..url::Position::AfterQuery]
-}
-
-/// Whether two URLs differ at most by a last slash and a query.
-pub(crate) fn is_same_page(a: &Url, b: &Url) -> bool {
-    is_same_site(a, b) && is_same_path(a.path(), b.path())
-}
-
-/// Whether two paths differ at most by a last slash, and in how they are escaped.
-pub(crate) fn is_same_path(a: &str, b: &str) -> bool {
-    let plain = |path| percent_encoding::percent_decode_str(path);
-    plain(a.trim_end_matches('/')).eq(plain(b.trim_end_matches('/')))
 }
 
 /// The folder that a page stands for: `/docs/` for `/docs` and for `/docs/index.html`.

@@ -60,7 +60,11 @@ fn withholds(answer: &Answer, home: &Answer) -> bool {
         "paywall",
         "unavailable",
     ];
-    let is_blank = |answer: &Answer| answer.response().body.bytes().trim_ascii().is_empty();
+    let is_blank = |answer: &Answer| {
+        let body = &answer.response().body;
+        // Its start nearly always tells, and then a near copy of home needn't be rebuilt.
+        body.prefix(1024).trim_ascii().is_empty() && body.bytes().trim_ascii().is_empty()
+    };
     let is_notice = || {
         let chars = answer.page().text_len();
         has_word(answer.url().path(), &NOTICES)

@@ -2,9 +2,24 @@
 
 use url::Url;
 
-use super::{is_same_page, path_of};
 use crate::extract::words::Topic;
 use crate::formats::has_word;
+use crate::formats::host::is_same_site;
+
+pub(crate) fn path_of(url: &Url) -> &str {
+    &url[url::Position::BeforePath..url::Position::AfterQuery]
+}
+
+/// Whether two URLs differ at most by a last slash and a query.
+pub(crate) fn is_same_page(a: &Url, b: &Url) -> bool {
+    is_same_site(a, b) && is_same_path(a.path(), b.path())
+}
+
+/// Whether two paths differ at most by a last slash, and in how they are escaped.
+pub(crate) fn is_same_path(a: &str, b: &str) -> bool {
+    let plain = |path| percent_encoding::percent_decode_str(path);
+    plain(a.trim_end_matches('/')).eq(plain(b.trim_end_matches('/')))
+}
 
 /// Whether a URL could be a page, by its extension.
 pub(crate) fn is_page_url(url: &Url) -> bool {
@@ -67,7 +82,7 @@ pub(crate) fn leads_to_product(link: &Url, page: &Url) -> bool {
     (is_same_page(link, page) && (!is_in_query || has_its_query()))
         || handle(link)
             .zip(handle(page))
-            .is_some_and(|(own, other)| super::scope::is_same_path(own, other))
+            .is_some_and(|(own, other)| is_same_path(own, other))
 }
 
 /// The market that a URL is for, as the prefix that Shopify gives it: `/de`, `/en-ca`, or nothing.

@@ -210,3 +210,18 @@ fn lists_are_read_across_lines_and_reexports_are_followed() {
     assert_eq!(defining_module(&module.uses[0]), ["site", "answer"]);
     assert_eq!(module.types, ["A"]);
 }
+
+#[test]
+fn the_worked_example_is_the_real_code() {
+    let manual = include_str!("../../docs/architecture.md");
+    let blocks: Vec<_> = manual.split("```rust\n// ").skip(1).collect();
+    assert_eq!(blocks.len(), 3);
+    for block in blocks {
+        let (file, code) = block.split("```").next().unwrap().split_once('\n').unwrap();
+        let source = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(file));
+        assert!(
+            source.unwrap().contains(code),
+            "{file} no longer has\n{code}"
+        );
+    }
+}

@@ -2,6 +2,7 @@
 
 use crate::checks::verdict::{Verdict, fail, partial, pass};
 use crate::checks::{Check, Judge, PageView};
+use crate::extract::wall::Wall;
 use crate::formats::directives;
 use crate::site::crawlers::{CrawlerRole, role_of};
 use crate::site::{Answer, Cite, Known, Site, Unavailable};
@@ -16,7 +17,12 @@ pub(crate) const NO_CAPTCHA: Check = Check {
 };
 
 fn no_captcha(site: &Site) -> Known<Verdict> {
-    no_wall(site, true)
+    let home = site.home.last().map_err(Unavailable::absent_as_hidden)?;
+    match home.wall() {
+        Some(wall) if wall.is_challenge() => fail_for_wall(home, &wall),
+        Some(_) => pass("home has a wall, but no challenge", home.cite()),
+        None => pass_if_content(site),
+    }
 }
 
 pub(crate) const NO_GATE: Check = Check {
@@ -29,12 +35,14 @@ pub(crate) const NO_GATE: Check = Check {
 };
 
 fn no_gate(site: &Site) -> Known<Verdict> {
-    match site.home.last()? {
-        answer if answer.status() == 401 && answer.wall().is_none() => fail(
+    let home = site.home.last()?;
+    match home.wall() {
+        Some(wall) if !wall.is_challenge() => fail_for_wall(home, &wall),
+        None if home.status() == 401 => fail(
             "home asks for a password",
-            answer.cite_header("www-authenticate"),
+            home.cite_header("www-authenticate"),
         ),
-        _ => no_wall(site, false),
+        _ => pass_if_content(site),
     }
 }
 
@@ -100,25 +108,14 @@ fn snippets_allowed(view: &PageView<'_>) -> Known<Verdict> {
     }
 }
 
-fn no_wall(site: &Site, is_challenge: bool) -> Known<Verdict> {
-    let answer = site.home.last().map_err(Unavailable::absent_as_hidden)?;
-    match answer
-        .wall()
-        .filter(|wall| wall.is_challenge() == is_challenge)
-    {
-        Some(wall) => fail(format!("home is {}", wall.name), answer.cite_wall(&wall)),
-        None if is_challenge && answer.wall().is_some() => {
-            pass("home has a wall, but no challenge", answer.cite())
-        }
-        None => pass(
-            "home answers with its content",
-            site.home
-                .ok(&[])
-                .map_err(Unavailable::absent_as_hidden)?
-                .whole()?
-                .cite(),
-        ),
-    }
+fn fail_for_wall(home: &Answer, wall: &Wall) -> Known<Verdict> {
+    fail(format!("home is {}", wall.name), home.cite_wall(wall))
+}
+
+/// A home that is an error, or only partly recorded, proves nothing about walls.
+fn pass_if_content(site: &Site) -> Known<Verdict> {
+    let home = site.home.ok(&[]).map_err(Unavailable::absent_as_hidden)?;
+    pass("home answers with its content", home.whole()?.cite())
 }
 
 /// The rules for everyone, and for search crawlers by name.

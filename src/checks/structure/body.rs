@@ -1,7 +1,7 @@
 //! Whether a page's headings, controls, links and images say what they are.
 
 use crate::checks::verdict::{
-    Verdict, fail, grade, not_applicable, pass_or_partial, presence, verdict,
+    Verdict, fail, grade, not_applicable, partial, pass, pass_or_partial, presence, verdict,
 };
 use crate::checks::{Check, Judge, PageView};
 use crate::extract::page::a11y;
@@ -21,28 +21,23 @@ pub(crate) const ONE_H1: Check = Check {
 };
 
 fn one_h1(view: &PageView<'_>) -> Known<Verdict> {
-    let name = view.name();
-    let named: Vec<_> = view
-        .page()
+    let (page, name) = (view.page(), view.name());
+    let named: Vec<Cite> = page
         .headings()
         .into_iter()
-        .filter(|(level, heading)| *level == 1 && !heading.name().is_empty())
+        .filter(|(level, heading)| *level == 1 && heading.has_name())
+        .map(|(_, heading)| view.cite_node(heading))
         .collect();
-    if named.is_empty() {
-        return fail(
-            format!("{name} has no H1 with a name"),
-            view.page()
-                .dom
-                .all("h1")
-                .next()
-                .map_or_else(|| view.cite(), |empty| view.cite_node(empty)),
-        );
+    let evidence = format!("{name} has {}", count(named.len(), "H1 heading"));
+    match named.len() {
+        0 => {
+            let empty = page.dom.all("h1").next();
+            let place = empty.map_or_else(|| view.cite(), |h1| view.cite_node(h1));
+            fail(format!("{name} has no H1 with a name"), place)
+        }
+        1 => pass(evidence, named),
+        _ => partial(evidence, named),
     }
-    verdict(
-        pass_or_partial(named.len() == 1),
-        format!("{name} has {}", count(named.len(), "H1 heading")),
-        named.iter().map(|(_, heading)| view.cite_node(*heading)),
-    )
 }
 
 pub(crate) const HEADING_ORDER: Check = Check {

@@ -7,11 +7,11 @@ use std::ops::Range;
 use html5ever::LocalName;
 
 use super::tokens;
-use super::tree::{Content, ROOT, Tree};
+use super::tree::{NodeContent, ROOT, Tree};
 use crate::formats::{Span, Text, contains_any_case};
 
 pub(crate) struct Dom {
-    nodes: Vec<Entry>,
+    nodes: Vec<PlacedNode>,
     attributes: Vec<(LocalName, Text)>,
     by_tag: HashMap<LocalName, Vec<usize>>,
     by_id: OnceCell<HashMap<String, usize>>,
@@ -20,8 +20,8 @@ pub(crate) struct Dom {
     pub is_cut: bool,
 }
 
-struct Entry {
-    content: Content,
+struct PlacedNode {
+    content: NodeContent,
     span: Range<u32>,
     parent: u32,
     /// One past its last descendant.
@@ -73,7 +73,7 @@ impl Dom {
         while let Some((old, parent)) = pending.pop() {
             let (node, index) = (&mut linked[old as usize], dom.nodes.len());
             placed[old as usize] = index as u32;
-            dom.nodes.push(Entry {
+            dom.nodes.push(PlacedNode {
                 content: std::mem::take(&mut node.content),
                 span: node.span.clone(),
                 parent,
@@ -84,7 +84,7 @@ impl Dom {
                     .get(parent as usize)
                     .is_some_and(|parent| parent.is_hidden),
             });
-            if let Content::Element { name, .. } = &dom.nodes[index].content {
+            if let NodeContent::Element { name, .. } = &dom.nodes[index].content {
                 dom.by_tag.entry(name.clone()).or_default().push(index);
                 dom.nodes[index].is_hidden |= dom.node(index).hides();
             }
@@ -176,7 +176,7 @@ fn widen(range: &Range<u32>) -> Range<usize> {
 
 impl<'a> Node<'a> {
     #[inline]
-    fn entry(self) -> &'a Entry {
+    fn entry(self) -> &'a PlacedNode {
         &self.dom.nodes[self.index]
     }
 
@@ -185,26 +185,29 @@ impl<'a> Node<'a> {
     }
 
     pub fn is_element(self) -> bool {
-        matches!(self.entry().content, Content::Element { .. })
+        matches!(self.entry().content, NodeContent::Element { .. })
     }
 
     /// Empty for anything but an element.
     #[inline]
     pub fn tag(self) -> &'a str {
         match &self.entry().content {
-            Content::Element { name, .. } => name,
+            NodeContent::Element { name, .. } => name,
             _ => "",
         }
     }
 
     pub fn is_svg(self) -> bool {
-        matches!(self.entry().content, Content::Element { is_svg: true, .. })
+        matches!(
+            self.entry().content,
+            NodeContent::Element { is_svg: true, .. }
+        )
     }
 
     #[inline]
     fn raw_attributes(self) -> &'a [(LocalName, Text)] {
         match &self.entry().content {
-            Content::Element { attributes, .. } => &self.dom.attributes[widen(attributes)],
+            NodeContent::Element { attributes, .. } => &self.dom.attributes[widen(attributes)],
             _ => &[],
         }
     }
@@ -255,14 +258,14 @@ impl<'a> Node<'a> {
 
     pub fn own_text(self) -> Option<&'a str> {
         match &self.entry().content {
-            Content::Text(text) => Some(text),
+            NodeContent::Text(text) => Some(text),
             _ => None,
         }
     }
 
     pub fn comment(self) -> Option<&'a str> {
         match &self.entry().content {
-            Content::Comment(text) => Some(text),
+            NodeContent::Comment(text) => Some(text),
             _ => None,
         }
     }

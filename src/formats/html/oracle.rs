@@ -10,9 +10,9 @@ use super::{Dom, Node};
 
 /// A tree as a list of lines, each with its depth.
 #[derive(Default)]
-struct Outline(Vec<(usize, String)>);
+struct TreeLines(Vec<(usize, String)>);
 
-impl Outline {
+impl TreeLines {
     fn element<'a>(
         &mut self,
         depth: usize,
@@ -51,21 +51,21 @@ impl Outline {
     }
 }
 
-fn ours(source: &str) -> Outline {
+fn ours(source: &str) -> TreeLines {
     let dom = Dom::parse(&source.into());
-    let mut outline = Outline::default();
+    let mut lines = TreeLines::default();
     for node in dom.root().descendants() {
         let depth = node.ancestors().count();
         match (node.own_text(), node.comment()) {
-            (Some(text), _) => outline.text(depth, text),
-            (_, Some(text)) => outline.comment(depth, text),
-            _ => outline.element(depth, node.tag(), node.attributes()),
+            (Some(text), _) => lines.text(depth, text),
+            (_, Some(text)) => lines.comment(depth, text),
+            _ => lines.element(depth, node.tag(), node.attributes()),
         }
     }
-    outline
+    lines
 }
 
-fn scrapers(source: &str) -> Outline {
+fn scrapers(source: &str) -> TreeLines {
     let options = ParseOpts {
         tree_builder: TreeBuilderOpts {
             scripting_enabled: false,
@@ -74,15 +74,15 @@ fn scrapers(source: &str) -> Outline {
         ..ParseOpts::default()
     };
     let html = parse_document(HtmlTreeSink::new(Html::new_document()), options).one(source);
-    let mut outline = Outline::default();
+    let mut lines = TreeLines::default();
     let mut pending = vec![(html.tree.root(), 0)];
     while let Some((node, depth)) = pending.pop() {
         let mut child_depth = depth + 1;
         match node.value() {
-            scraper::Node::Text(text) => outline.text(depth, text),
-            scraper::Node::Comment(text) => outline.comment(depth, text),
+            scraper::Node::Text(text) => lines.text(depth, text),
+            scraper::Node::Comment(text) => lines.comment(depth, text),
             scraper::Node::Element(element) => {
-                outline.element(depth, element.name(), element.attrs());
+                lines.element(depth, element.name(), element.attrs());
                 let mode = element.attr("shadowrootmode");
                 if element.name() == "template" && !matches!(mode, Some("open" | "closed")) {
                     continue;
@@ -94,12 +94,12 @@ fn scrapers(source: &str) -> Outline {
         }
         pending.extend(node.children().rev().map(|child| (child, child_depth)));
     }
-    outline
+    lines
 }
 
 /// Our line and scraper's, where the trees first differ.
 pub(crate) fn first_difference(source: &str) -> Option<String> {
-    let (Outline(own), Outline(other)) = (ours(source), scrapers(source));
+    let (TreeLines(own), TreeLines(other)) = (ours(source), scrapers(source));
     (0..own.len().max(other.len()))
         .find(|&at| own.get(at) != other.get(at))
         .map(|at| format!("{:?} against {:?}", own.get(at), other.get(at)))

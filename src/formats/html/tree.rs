@@ -26,7 +26,7 @@ pub(super) struct Tree {
 }
 
 #[derive(Default)]
-pub(super) enum Content {
+pub(super) enum NodeContent {
     #[default]
     Root,
     Element {
@@ -40,7 +40,7 @@ pub(super) enum Content {
 
 #[derive(Default)]
 pub(super) struct Linked {
-    pub content: Content,
+    pub content: NodeContent,
     pub span: Range<u32>,
     /// The form that the parser tied it to, which need not be an ancestor.
     pub form: u32,
@@ -58,7 +58,7 @@ impl Tree {
 
     fn attributes_of(&self, element: u32) -> &[(LocalName, Text)] {
         match &self.nodes[element as usize].content {
-            Content::Element { attributes, .. } => {
+            NodeContent::Element { attributes, .. } => {
                 &self.attributes[attributes.start as usize..attributes.end as usize]
             }
             _ => &[],
@@ -171,7 +171,7 @@ impl Sink {
         }
     }
 
-    fn add(&self, content: Content) -> u32 {
+    fn add(&self, content: NodeContent) -> u32 {
         let (mut tree, (start, end)) = (self.tree.borrow_mut(), self.span.get());
         tree.nodes.push(Linked {
             content,
@@ -188,7 +188,7 @@ impl Sink {
     fn insert(&self, parent: u32, child: NodeOrText<Handle>, next: u32) {
         let child = match child {
             NodeOrText::AppendNode(node) => node.index,
-            NodeOrText::AppendText(text) => self.add(Content::Text(text)),
+            NodeOrText::AppendText(text) => self.add(NodeContent::Text(text)),
         };
         self.attach(parent, child, next);
     }
@@ -238,7 +238,7 @@ impl TreeSink for Sink {
         _: ElementFlags,
     ) -> Handle {
         let attributes = self.tree.borrow_mut().add_attributes(named(attributes));
-        let index = self.add(Content::Element {
+        let index = self.add(NodeContent::Element {
             name: name.local.clone(),
             is_svg: name.ns == ns!(svg),
             attributes,
@@ -251,7 +251,7 @@ impl TreeSink for Sink {
     }
 
     fn create_comment(&self, text: Text) -> Handle {
-        Handle::unnamed(self.add(Content::Comment(text)))
+        Handle::unnamed(self.add(NodeContent::Comment(text)))
     }
 
     fn create_pi(&self, _: Text, data: Text) -> Handle {
@@ -299,7 +299,7 @@ impl TreeSink for Sink {
         let own = tree.attributes_of(target.index).to_vec();
         let missing = named(more).filter(|(name, _)| own.iter().all(|(own, _)| own != name));
         let all = tree.add_attributes(own.iter().cloned().chain(missing).take(MAX_ATTRIBUTES));
-        if let Content::Element { attributes, .. } = &mut tree.node(target.index).content {
+        if let NodeContent::Element { attributes, .. } = &mut tree.node(target.index).content {
             *attributes = all;
         }
         if tree.size > MAX_SIZE {
