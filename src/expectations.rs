@@ -2,6 +2,7 @@
 
 mod accepted;
 mod pages;
+mod rules;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -16,6 +17,7 @@ use crate::diff::{self, Diff, Noise, Outcome};
 use crate::error::{Error, Result};
 use crate::formats::prose::list;
 use crate::report::{CheckInfo, Grade, Level, Report, Rubric, State, Status};
+use crate::rules::{Rules, is_rule_id};
 use crate::score::Judged;
 
 const DEFAULT_MIN_COVERAGE: u32 = 50;
@@ -39,6 +41,7 @@ pub struct Expectations {
     checks: Vec<(String, Outcome)>,
     accepted: BTreeMap<String, String>,
     baseline: Option<Cassette>,
+    pub(crate) rules: Rules,
     allows_coverage_loss: bool,
     pub(crate) noise: Noise,
 }
@@ -165,6 +168,12 @@ impl Expectations {
         self
     }
 
+    /// Every one of these rules passes. An inconclusive one doesn't.
+    pub fn rules(mut self, rules: &Rules) -> Self {
+        self.rules = self.rules.and(rules);
+        self
+    }
+
     /// No check has regressed since this recording.
     pub fn no_regression_from(self, baseline: Cassette) -> Self {
         Self {
@@ -188,13 +197,19 @@ impl Expectations {
 
     /// Judges a cassette. It fails only if that can't be done, as with a mistyped check id.
     pub fn assess(&self, cassette: &Cassette) -> Result<Assessment> {
-        let accepted = Accepted::parse(&self.accepted)?;
-        let judged = Judged::replay(cassette);
+        let accepted = Accepted::parse(&self.accepted, &self.rules)?;
+        let judged = Judged::replay(cassette).with_rules(&self.rules);
         let report = judged.report()?;
         let diff = self
             .baseline
             .as_ref()
-            .map(|baseline| diff::compare(&Judged::replay(baseline), &judged, &self.noise))
+            .map(|baseline| {
+                diff::compare(
+                    &Judged::replay(baseline).with_rules(&self.rules),
+                    &judged,
+                    &self.noise,
+                )
+            })
             .transpose()?;
         let ari = &report.ari;
         let ari_fixes = || {
@@ -264,12 +279,19 @@ impl Expectations {
         let checks = self
             .checks
             .iter()
+            .filter(|(id, _)| !is_rule_id(id))
             .map(|(id, expected)| Self::of_check(&report, id, *expected, &accepted))
             .collect::<Result<Vec<_>>>()?;
         let results = floors
             .into_iter()
             .flatten()
             .chain(checks)
+            .chain(rules::assess(
+                &judged,
+                &report.rules,
+                &self.checks,
+                &accepted,
+            )?)
             .chain(
                 diff.iter()
                     .filter_map(|diff| self.of_lost_coverage(diff, &accepted)),

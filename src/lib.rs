@@ -56,6 +56,7 @@ mod record;
 mod render;
 pub mod report;
 mod rubrics;
+mod rules;
 mod score;
 #[cfg(feature = "server")]
 mod server;
@@ -80,6 +81,7 @@ pub use mock::{Miss, Misses, MockSite, RunningMock};
 pub use record::Recorder;
 pub use render::TextStyle;
 pub use report::{Grade, Level, Report, State, Status};
+pub use rules::Rules;
 #[cfg(feature = "server")]
 pub use server::Server;
 pub use testing::{SiteAssertion, Subject, assert_site};

@@ -13,6 +13,7 @@ use crate::formats::prose::list;
 use crate::probe;
 use crate::report::{AriReport, Product, Report, SCHEMA};
 use crate::rubrics::{self, Results, ari, readiness};
+use crate::rules::Rules;
 use crate::site::{Parsed, Scope, Site, UnavailableKind, path_of};
 use crate::transport::{Transport, run_offline};
 
@@ -44,6 +45,7 @@ pub(crate) struct Judged {
     pub results: Results,
     /// What the rubrics' probe asked for.
     pub asked: BTreeSet<Key>,
+    pub rules: Rules,
     pages: OnceCell<JudgedPages>,
 }
 
@@ -60,6 +62,7 @@ impl Judged {
         Self {
             cassette: cassette.clone(),
             results: rubrics::judge(&site),
+            rules: Rules::default(),
             pages: OnceCell::new(),
             asked: watcher.into_asked(),
             parsed,
@@ -67,10 +70,19 @@ impl Judged {
         }
     }
 
+    /// The same, with a team's own rules judged beside the site checks.
+    pub fn with_rules(self, rules: &Rules) -> Self {
+        Self {
+            rules: rules.clone(),
+            pages: OnceCell::new(),
+            ..self
+        }
+    }
+
     /// Every recorded page, with the site checks' results. They are judged when they are first asked for.
     pub fn pages(&self) -> &JudgedPages {
         self.pages
-            .get_or_init(|| JudgedPages::of(&self.cassette, &self.site, &self.parsed))
+            .get_or_init(|| JudgedPages::of(&self.cassette, &self.site, &self.parsed, &self.rules))
     }
 
     pub fn report(&self) -> Result<Report> {
@@ -84,6 +96,7 @@ impl Judged {
             readiness: readiness::report(&self.site, &self.results, meta),
             products: self.site.shop.served().map(Product::of).collect(),
             site: self.pages().report(),
+            rules: self.pages().rule_rows(),
             ari,
         };
         report.warnings.splice(..0, shut_outs(&report));
@@ -190,6 +203,11 @@ impl Cassette {
     ///
     /// It needs no async runtime, and also works inside one.
     pub fn score(&self) -> Result<Report> {
-        Judged::replay(self).report()
+        self.score_with(&Rules::default())
+    }
+
+    /// The same, with the results of your own rules. They need not have existed when it was recorded.
+    pub fn score_with(&self, rules: &Rules) -> Result<Report> {
+        Judged::replay(self).with_rules(rules).report()
     }
 }

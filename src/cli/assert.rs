@@ -121,11 +121,15 @@ fn assess_file(
     flags: &AssertKeys,
     update: bool,
 ) -> Result<Assessment> {
+    let cassette = io::open(config, name)?;
     let site: SiteConfig = io::site(config, name)
         .or_else(|| config.sites().find(|site| site.cassette() == name))
         .cloned()
-        .unwrap_or_else(|| config.unnamed_site(""));
-    let cassette = io::open(config, name)?;
+        .unwrap_or_else(|| {
+            config
+                .unnamed_site("")
+                .with_rules(io::rules(config, name, &cassette))
+        });
     if site.own_cassette().is_some() && site.url.is_some() {
         // With a URL in the file, it is easy to take this for a look at the live site.
         io::tell(format!(

@@ -10,7 +10,7 @@ use super::{Exit, io, junit};
 use crate::config::{Config, FailOn, split};
 use crate::diff::{History, Move, MoveKind};
 use crate::error::{Error, Result};
-use crate::{Cassette, Edit};
+use crate::{Cassette, Diff, Edit};
 
 #[derive(Args)]
 pub(super) struct DiffArgs {
@@ -83,7 +83,15 @@ pub(super) fn diff(config: &Config, args: &DiffArgs) -> Result<Exit> {
         ));
     }
     let (old, new) = (io::open(config, &args.old)?, io::open(config, &args.new)?);
-    compare(config, &old, &new, &args.verdict, None)
+    let rules = io::rules(config, &args.old, &old)
+        .clone()
+        .and(io::rules(config, &args.new, &new));
+    compare(
+        config,
+        &old.diff_under(&new, &rules, &config.noise()?)?,
+        &args.verdict,
+        None,
+    )
 }
 
 pub(super) fn try_edits(config: &Config, args: &TryArgs) -> Result<Exit> {
@@ -92,26 +100,18 @@ pub(super) fn try_edits(config: &Config, args: &TryArgs) -> Result<Exit> {
     args.output
         .iter()
         .try_for_each(|path| io::save(&edited, path))?;
-    compare(
-        config,
-        &original,
+    let diff = original.diff_under(
         &edited,
-        &args.verdict,
-        args.output.as_deref(),
-    )
+        io::rules(config, &args.cassette, &original),
+        &config.noise()?,
+    )?;
+    compare(config, &diff, &args.verdict, args.output.as_deref())
 }
 
-fn compare(
-    config: &Config,
-    old: &Cassette,
-    new: &Cassette,
-    flags: &DiffFlags,
-    saved: Option<&Path>,
-) -> Result<Exit> {
+fn compare(config: &Config, diff: &Diff, flags: &DiffFlags, saved: Option<&Path>) -> Result<Exit> {
     flags
         .show
         .allow(&[Format::Html, Format::Junit, Format::Github])?;
-    let diff = old.diff_ignoring(new, &config.noise()?)?;
     let fail_on = flags.fail_on.or(config.fail_on);
     let counts = |moved: &Move| match fail_on {
         Some(FailOn::Change) => moved.kind != MoveKind::Timing,
@@ -120,11 +120,11 @@ fn compare(
     io::print_beside(
         saved,
         &match flags.show.format {
-            Format::Json => io::json(&diff, true),
+            Format::Json => io::json(diff, true),
             Format::Markdown => diff.to_markdown(),
             Format::Html => diff.to_html(),
             Format::Github => diff.to_github(),
-            Format::Junit => junit::of_diff(&diff, counts)?,
+            Format::Junit => junit::of_diff(diff, counts)?,
             _ => diff.to_text(flags.show.style()),
         },
     )?;
@@ -182,14 +182,18 @@ pub(super) fn history(config: &Config, args: &HistoryArgs) -> Result<Exit> {
     show.allow(&[Format::Html])?;
     let mut exit = Exit::Done;
     let mut dated = Vec::new();
+    let mut rules = config.rules();
     for path in io::expand_folders(config, names)? {
         match Cassette::open(&path) {
-            Ok(cassette) => dated.push((cassette.meta.recorded_at, path)),
+            Ok(cassette) => {
+                rules = io::rules(config, &path, &cassette);
+                dated.push((cassette.meta.recorded_at, path));
+            }
             Err(error) => exit = Exit::report(&error),
         }
     }
     dated.sort_by_key(|(recorded_at, _)| *recorded_at);
-    let history = History::of(dated.iter().map(|(_, path)| Cassette::open(path)))?;
+    let history = History::with_rules(dated.iter().map(|(_, path)| Cassette::open(path)), rules)?;
     io::print(&match show.format {
         Format::Json => io::json(&history, true),
         Format::Markdown => history.to_markdown(),

@@ -3,15 +3,21 @@
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use crate::Cassette;
 use crate::config::{Config, SiteConfig};
 use crate::error::{Error, Result};
 use crate::formats::prose::list;
 use crate::render::plain;
+use crate::{Cassette, Rules};
 
 /// The site of this name, unless a file has the name.
 pub(super) fn site<'a>(config: &'a Config, name: &Path) -> Option<&'a SiteConfig> {
     config.sites.get(name.to_str()?).filter(|_| !name.is_file())
+}
+
+/// The rules of the site that a cassette belongs to, or else those for every site.
+pub(super) fn rules<'a>(config: &'a Config, name: &Path, cassette: &Cassette) -> &'a Rules {
+    let site = config.site_of(&cassette_path(config, name), cassette);
+    site.map_or(config.rules(), SiteConfig::rules)
 }
 
 pub(super) fn cassette_path(config: &Config, name: &Path) -> PathBuf {

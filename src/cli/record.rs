@@ -30,7 +30,7 @@ pub(super) fn run(config: &Config, args: RecordArgs) -> Result<Exit> {
     }
     let site = target::site(config, &args.target);
     let cassette = target::record(&site, &RecordKeys::from(*args.flags), None)?;
-    let report = cassette.score()?;
+    let report = cassette.score_with(site.rules())?;
     let path = args
         .output
         .or(site.own_cassette().map(Path::to_owned))

@@ -60,10 +60,11 @@ pub(super) fn run(config: &Config, args: ScoreArgs) -> Result<Exit> {
     let paths = io::expand_folders(config, names)?;
     let score = |path: &Path| {
         let cassette = io::open(config, path)?;
+        let rules = io::rules(config, path, &cassette);
         if via_http {
-            cassette.score_via_http()
+            cassette.score_via_http_with(rules)
         } else {
-            cassette.score()
+            cassette.score_with(rules)
         }
         .map_err(|error| error.about(path.display()))
     };

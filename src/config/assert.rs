@@ -11,6 +11,7 @@ use crate::diff::Outcome;
 use crate::error::Result;
 use crate::expectations::Expectations;
 use crate::report::{CheckInfo, Rubric};
+use crate::rules::is_rule_id;
 
 /// What must hold for a site.
 #[derive(Clone, Default, Deserialize, JsonSchema)]
@@ -39,11 +40,12 @@ impl AssertKeys {
     pub fn apply_to(&self, mut expectations: Expectations) -> Result<Expectations> {
         for pair in &self.expect {
             let (check, state) = split(pair, '=', "--expect llms-txt=pass")?;
-            let outcome = if CheckInfo::find(check)?.rubric != Rubric::Readiness {
-                Outcome::State(state.parse()?)
-            } else {
-                Outcome::Status(state.parse()?)
-            };
+            let outcome =
+                if is_rule_id(check) || CheckInfo::find(check)?.rubric != Rubric::Readiness {
+                    Outcome::State(state.parse()?)
+                } else {
+                    Outcome::Status(state.parse()?)
+                };
             expectations = expectations.check_is(check, outcome);
         }
         Ok(expectations

@@ -21,10 +21,12 @@ pub(crate) use self::record::RecordKeys;
 pub use self::site::SiteConfig;
 pub(crate) use self::site::is_folder_name;
 pub(crate) use self::syntax::split;
+use crate::cassette::Cassette;
 use crate::diff::Noise;
 use crate::error::{Error, Result};
-use crate::formats::charset;
 use crate::formats::prose::list;
+use crate::formats::{charset, toml};
+use crate::rules::Rules;
 
 /// What a `sitetape.toml` says, so that a test gates a site as the command line does.
 ///
@@ -44,6 +46,8 @@ use crate::formats::prose::list;
 pub struct Config {
     /// Each site, under the name that commands call it by.
     pub(crate) sites: BTreeMap<String, SiteConfig>,
+    /// Rules of your own, for every site.
+    rules: Rules,
     /// When `diff` and `try` exit with 1.
     #[serde(deserialize_with = "syntax::in_any_case")]
     pub(crate) fail_on: Option<FailOn>,
@@ -86,9 +90,9 @@ impl Config {
 
     fn parse(text: &str, folder: &Path) -> Result<Self> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        let mut config: Self = syntax::parse(&text)?;
+        let mut config: Self = toml::parse(&text)?;
         for (name, site) in &mut config.sites {
-            site.settle(name, folder)?;
+            site.settle(name, folder, &config.rules)?;
             site.noise.extend_from_slice(&config.noise);
         }
         config.noise()?;
@@ -97,7 +101,7 @@ impl Config {
 
     /// A site that the file doesn't list. What the file says of every site holds for it too.
     pub(crate) fn unnamed_site(&self, target: &str) -> SiteConfig {
-        let mut site = SiteConfig::unnamed(target);
+        let mut site = SiteConfig::unnamed(target).with_rules(&self.rules);
         site.noise.clone_from(&self.noise);
         site
     }
@@ -106,6 +110,24 @@ impl Config {
     pub fn noise(&self) -> Result<Noise> {
         let of_sites = self.sites().flat_map(|site| &site.noise);
         Noise::new(BTreeSet::from_iter(self.noise.iter().chain(of_sites)))
+    }
+
+    /// The rules that hold for every site. [`SiteConfig::rules`] adds a site's own.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// The site whose cassette or baseline is at this path, or else the one site that it is a recording of.
+    pub(crate) fn site_of(&self, path: &Path, cassette: &Cassette) -> Option<&SiteConfig> {
+        let by_path = self
+            .sites()
+            .find(|site| site.cassette() == path || site.baseline() == Some(path));
+        by_path.or_else(|| {
+            match &Vec::from_iter(self.sites().filter(|site| site.is_recorded_in(cassette)))[..] {
+                [only] => Some(*only),
+                _ => None,
+            }
+        })
     }
 
     /// Every site, in the order of their names.

@@ -5,15 +5,18 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use url::Url;
 
 use super::assert::AssertKeys;
 use super::environment::expand;
 use super::record::RecordKeys;
+use crate::cassette::Cassette;
 use crate::diff::Noise;
 use crate::error::{Error, Result};
 use crate::expectations::Expectations;
 #[cfg(feature = "record")]
 use crate::record::Recorder;
+use crate::rules::Rules;
 
 /// One site: how to record it, and what must hold.
 #[derive(Clone, Default, Deserialize, JsonSchema)]
@@ -38,6 +41,8 @@ pub struct SiteConfig {
     pub(crate) assert: AssertKeys,
     /// Regular expressions for what varies on this site and is no change.
     pub(super) noise: Vec<String>,
+    /// Rules of your own, for this site alone.
+    rules: Rules,
     /// The reason for each check whose failure is accepted.
     accept: BTreeMap<String, String>,
 }
@@ -51,7 +56,8 @@ impl SiteConfig {
     }
 
     /// Fills in what follows from the site's name and the file's folder.
-    pub(super) fn settle(&mut self, name: &str, folder: &Path) -> Result<()> {
+    pub(super) fn settle(&mut self, name: &str, folder: &Path, common: &Rules) -> Result<()> {
+        self.rules = common.clone().and(&self.rules);
         if let Some((check, _)) = self
             .accept
             .iter()
@@ -93,11 +99,36 @@ impl SiteConfig {
         self.assert.baseline.as_deref()
     }
 
-    /// The floors, expected states and accepted failures. The [baseline](Self::baseline) is not among them.
+    pub(crate) fn with_rules(self, rules: &Rules) -> Self {
+        Self {
+            rules: rules.clone(),
+            ..self
+        }
+    }
+
+    /// Its own rules, and those for every site.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// Whether the cassette started at this site's address, or at its public one.
+    pub(super) fn is_recorded_in(&self, cassette: &Cassette) -> bool {
+        let options = &cassette.meta.options;
+        let mut addresses = self
+            .url
+            .iter()
+            .chain(&self.record.public_url)
+            .filter_map(|url| Url::parse(url).ok());
+        addresses.any(|url| url == options.url || Some(&url) == options.preview.as_ref())
+    }
+
+    /// The floors, expected states, rules and accepted failures. The [baseline](Self::baseline) is not among them.
     pub fn expectations(&self) -> Result<Expectations> {
-        let mut expectations = self
-            .assert
-            .apply_to(Expectations::new().ignoring(Noise::new(&self.noise)?))?;
+        let mut expectations = self.assert.apply_to(
+            Expectations::new()
+                .rules(&self.rules)
+                .ignoring(Noise::new(&self.noise)?),
+        )?;
         for (check, reason) in &self.accept {
             expectations = expectations.accept(check, reason);
         }
@@ -141,7 +172,7 @@ impl SiteConfig {
         keys.like = keys
             .like
             .or(self.assert.baseline.clone().filter(|path| path.exists()));
-        keys.apply_to(recorder)
+        keys.apply_to(recorder.rules(&self.rules))
     }
 }
 

@@ -2,6 +2,7 @@
 //! in the order of the pages' ids whatever the number of cores.
 
 mod page;
+mod rules;
 mod summary;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -14,7 +15,8 @@ use crate::cassette::{Agent, Cassette, Exchange, Key};
 use crate::extract::template::{TOP_LEVEL, template_of};
 use crate::probe::crawl::{Visitor, base_of, is_content_url, outline, sampled_pages};
 use crate::report::State;
-use crate::rubrics::site::{LIST_CHECKS, PREREQUISITE};
+use crate::rubrics::site::{LIST_CHECKS, PAGE_CHECKS, PREREQUISITE};
+use crate::rules::Rules;
 use crate::site::{Detached, PageId, Parsed, Site, SiteOutline, UnavailableKind};
 use crate::transport::{Transport, run_offline};
 
@@ -32,6 +34,9 @@ pub(crate) struct JudgedPages {
     pub once: Vec<PageResult>,
     /// The pages that were found and not recorded, with their templates.
     pub unrecorded: BTreeMap<PageId, String>,
+    /// The paths that rules name, with those rules' results.
+    pub named: BTreeMap<String, JudgedPage>,
+    rules: Rules,
     endless: Vec<String>,
     base: String,
     numbers: HashMap<PageId, u32>,
@@ -39,7 +44,7 @@ pub(crate) struct JudgedPages {
 
 impl JudgedPages {
     /// `parsed` holds the pages that the rubrics read, which are not parsed again.
-    pub fn of(cassette: &Cassette, site: &Site, parsed: &Parsed) -> Self {
+    pub fn of(cassette: &Cassette, site: &Site, parsed: &Parsed, rules: &Rules) -> Self {
         let record = cassette.meta.crawl.as_ref();
         let urls = recorded_pages(cassette, site);
         let base = if cassette.meta.imported_from.is_some() {
@@ -59,6 +64,8 @@ impl JudgedPages {
             )),
             pages: Vec::new(),
             once: Vec::new(),
+            named: BTreeMap::new(),
+            rules: rules.clone(),
             unrecorded: unrecorded
                 .map(|url| (PageId::of(&url), template_of(&url, &base)))
                 .collect(),
@@ -69,6 +76,11 @@ impl JudgedPages {
             base,
         };
         judged.unrecorded.retain(|id, _| !urls.contains_key(id));
+        let ruled_paths = rules.iter().flat_map(|(_, rule)| rule.paths());
+        judged
+            .site
+            .named
+            .extend(ruled_paths.map(|path| PageId::of(&site.scope.url_of(&path))));
         judged.site.breakages = breakages(cassette, &judged.site, &urls);
         let sample = sampled_pages(site);
         let sampled = urls.values().filter(|url| sample.contains(url));
@@ -78,6 +90,7 @@ impl JudgedPages {
         judged.judge_all(cassette, &Vec::from_iter(urls.values()), &mut ready);
         judged.account_for_soft_404s(cassette);
         judged.split_flat_urls();
+        judged.named = judged.judge_named(cassette);
         let once = LIST_CHECKS
             .iter()
             .map(|check| PageResult::new(check.id, check.evaluate_outline(&judged.site, parsed)));
@@ -110,18 +123,29 @@ impl JudgedPages {
 
     /// Judges one page, as `transport` answers for it.
     pub fn judge(&self, transport: &dyn Transport, url: &Url, parsed: &Parsed) -> JudgedPage {
-        let page = run_offline(Visitor::new(transport, parsed, &self.site).visit(url));
+        let visitor = Visitor::new(transport, parsed, &self.site);
+        let page = run_offline(visitor.visit(url));
+        let verdicts: Vec<_> = PAGE_CHECKS
+            .iter()
+            .map(|check| (check.id, check.evaluate_page(&page)))
+            .collect();
+        let rulings = self.rules.judge(&visitor, &page, &verdicts);
         let number_of = |url: &Url| {
             self.site
                 .scope
                 .contains(url)
                 .then(|| self.number_of(&PageId::of(url)))?
         };
-        JudgedPage::of(&page, template_of(url, &self.base), number_of)
+        let mut judged = JudgedPage::of(&page, verdicts, template_of(url, &self.base), number_of);
+        judged.add_rulings(rulings);
+        judged
     }
 
     fn judge_listed(&self, cassette: &Cassette, url: &Url, parsed: &Parsed) -> JudgedPage {
         let mut page = self.judge(cassette, url, parsed);
+        // A rule that names this path has its result in `named`.
+        page.results
+            .retain(|result| !self.rules.names(result.id, url));
         // Its target is judged under its own address, and would count twice.
         if page
             .redirects_to

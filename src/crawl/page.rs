@@ -7,7 +7,8 @@ use url::Url;
 use crate::cassette::Exchange;
 use crate::checks::Verdict;
 use crate::report::{Product, State};
-use crate::rubrics::site::{PAGE_CHECKS, PREREQUISITE};
+use crate::rubrics::site::PREREQUISITE;
+use crate::rules::{Ruling, is_rule_id};
 use crate::site::{Citation, CrawledPage, Detached, PageId, ProductPage, Reason, UnavailableKind};
 
 pub(crate) struct JudgedPage {
@@ -17,9 +18,12 @@ pub(crate) struct JudgedPage {
     pub kind: PageKind,
     /// The answers on the way to it, and the last one.
     pub chain: Vec<Arc<Exchange>>,
+    /// The same for each rule that read other answers, such as those to its own client.
+    rule_chains: Vec<(&'static str, Vec<Arc<Exchange>>)>,
     pub twin: Option<Arc<Exchange>>,
     /// The page that it redirects to, if that one is served.
     pub redirects_to: Option<PageId>,
+    /// Those of the site checks, and then those of the rules.
     pub results: Vec<PageResult>,
     pub product: Option<Box<Product>>,
     /// It answers 200, and is an error page or the site's catch-all.
@@ -85,6 +89,7 @@ impl PageResult {
 impl JudgedPage {
     pub(super) fn of(
         page: &CrawledPage<'_>,
+        verdicts: Vec<(&'static str, Verdict)>,
         template: String,
         number_of: impl Fn(&Url) -> Option<u32>,
     ) -> Self {
@@ -110,6 +115,7 @@ impl JudgedPage {
             template,
             kind: kind_of(page),
             chain: page.fetch.exchanges(),
+            rule_chains: Vec::new(),
             twin: page
                 .twin
                 .as_ref()
@@ -118,15 +124,52 @@ impl JudgedPage {
             redirects_to: served
                 .map(|answer| PageId::of(answer.url()))
                 .filter(|target| *target != id),
-            results: PAGE_CHECKS
-                .iter()
-                .map(|check| PageResult::new(check.id, check.evaluate_page(page)))
+            results: verdicts
+                .into_iter()
+                .map(|(id, verdict)| PageResult::new(id, verdict))
                 .collect(),
             product: product.map(|product| Box::new(Product::of(&product))),
             soft_404: soft_404.map(|unavailable| Box::new(unavailable.into())),
             links,
             id,
         }
+    }
+
+    pub(super) fn add_rulings(&mut self, rulings: Vec<Ruling>) {
+        for Ruling { id, verdict, chain } in rulings {
+            self.results.push(PageResult::new(id, verdict));
+            if !chain
+                .iter()
+                .map(|hop| &hop.key)
+                .eq(self.chain.iter().map(|hop| &hop.key))
+            {
+                self.rule_chains.push((id, chain));
+            }
+        }
+    }
+
+    /// The page as one rule read it, with that rule's result alone.
+    pub fn as_ruled(&self, result: &PageResult) -> Self {
+        let own_chain = self.rule_chains.iter().find(|(id, _)| *id == result.id);
+        Self {
+            url: self.url.clone(),
+            id: self.id.clone(),
+            template: self.template.clone(),
+            kind: self.kind,
+            chain: own_chain.map_or(&self.chain, |(_, chain)| chain).clone(),
+            rule_chains: Vec::new(),
+            twin: None,
+            redirects_to: None,
+            results: vec![result.clone()],
+            product: None,
+            soft_404: None,
+            links: Vec::new(),
+        }
+    }
+
+    /// Its results without the rules'.
+    pub fn site_results(&self) -> impl Iterator<Item = &PageResult> {
+        self.results.iter().filter(|result| !is_rule_id(result.id))
     }
 
     pub fn result(&self, id: &str) -> Option<&PageResult> {

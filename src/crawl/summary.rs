@@ -14,8 +14,7 @@ impl JudgedPages {
             url: page.url.to_string(),
             template: page.template.clone(),
             checks: page
-                .results
-                .iter()
+                .site_results()
                 .map(|result| (result.id, result.state))
                 .collect(),
         };
@@ -47,43 +46,55 @@ impl JudgedPages {
 
     /// In the order of the checks, then of the templates, then of the states.
     fn rows(&self) -> Vec<SiteCheck> {
-        let mut groups: BTreeMap<(usize, &str, State), (&PageResult, usize)> = BTreeMap::new();
-        for page in self.covered() {
-            for (place, result) in page.results.iter().enumerate() {
-                let (example, pages) = groups
-                    .entry((place, &page.template, result.state))
-                    .or_insert((result, 0));
-                *pages += 1;
-                if example.grounds.is_none() {
-                    *example = result;
-                }
-            }
-        }
-        let mut parsed = Parsed::default();
-        let mut row = |result: &PageResult, template: Option<&str>, pages| {
-            // Quoting decodes a body, and a site may have hundreds of templates.
-            if parsed.holds_much() {
-                parsed = Parsed::default();
-            }
-            let cites: Vec<Cite> = result
-                .citations()
-                .iter()
-                .map(|citation| citation.cite(&parsed))
-                .collect();
-            SiteCheck {
-                id: result.id,
-                template: template.map(str::to_owned),
-                result: result.state,
-                pages,
-                evidence: shorten(result.evidence(), 400),
-                sources: Source::all(&cites),
-            }
-        };
-        let mut rows: Vec<SiteCheck> = groups
-            .into_iter()
-            .map(|((_, template, _), (example, pages))| row(example, Some(template), pages))
-            .collect();
-        rows.extend(self.once.iter().map(|result| row(result, None, 0)));
+        let results = self.covered().flat_map(|page| {
+            page.site_results()
+                .enumerate()
+                .map(|(place, result)| (place, page.template.as_str(), result))
+        });
+        let mut rows = rows_of(results);
+        let parsed = Parsed::default();
+        rows.extend(self.once.iter().map(|result| row(result, None, 0, &parsed)));
         rows
+    }
+}
+
+/// One row for each check, template and state. Each result comes with its check's place and its page's template.
+pub(super) fn rows_of<'a>(
+    results: impl Iterator<Item = (usize, &'a str, &'a PageResult)>,
+) -> Vec<SiteCheck> {
+    let mut groups: BTreeMap<(usize, &str, State), (&PageResult, usize)> = BTreeMap::new();
+    for (place, template, result) in results {
+        let (example, pages) = groups
+            .entry((place, template, result.state))
+            .or_insert((result, 0));
+        *pages += 1;
+        if example.grounds.is_none() {
+            *example = result;
+        }
+    }
+    let (mut rows, mut parsed) = (Vec::new(), Parsed::default());
+    for ((_, template, _), (example, pages)) in groups {
+        // Quoting decodes a body, and a site may have hundreds of templates.
+        if parsed.holds_much() {
+            parsed = Parsed::default();
+        }
+        rows.push(row(example, Some(template), pages, &parsed));
+    }
+    rows
+}
+
+fn row(result: &PageResult, template: Option<&str>, pages: usize, parsed: &Parsed) -> SiteCheck {
+    let cites: Vec<Cite> = result
+        .citations()
+        .iter()
+        .map(|citation| citation.cite(parsed))
+        .collect();
+    SiteCheck {
+        id: result.id,
+        template: template.map(str::to_owned),
+        result: result.state,
+        pages,
+        evidence: shorten(result.evidence(), 400),
+        sources: Source::all(&cites),
     }
 }

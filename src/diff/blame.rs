@@ -47,9 +47,9 @@ impl Explanation {
 }
 
 impl<'a> Blame<'a> {
-    pub fn new(judged: Pair<&'a Judged>, noise: &Noise) -> Self {
+    pub fn new(judged: Pair<&'a Judged>, sampled: &Sampled<'_>, noise: &Noise) -> Self {
         Self {
-            experiments: Experiments::new(judged, noise),
+            experiments: Experiments::new(judged, sampled, noise),
         }
     }
 

@@ -30,8 +30,11 @@ pub(super) struct Replaced {
     kinds: Pair<AnswerKind>,
 }
 
-pub(super) fn between(judged: Pair<&Judged>, noise: &Noise) -> Vec<Change> {
-    let cassettes = judged.map(|side| &side.cassette);
+pub(super) fn between(
+    judged: Pair<&Judged>,
+    cassettes: Pair<&Cassette>,
+    noise: &Noise,
+) -> Vec<Change> {
     let mut changes = Vec::new();
     for (key, old) in &cassettes.old.exchanges {
         if let Some(new) = cassettes

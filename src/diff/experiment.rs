@@ -49,7 +49,8 @@ pub(super) struct Experiments<'a> {
 }
 
 impl<'a> Experiments<'a> {
-    pub fn new(judged: Pair<&'a Judged>, noise: &Noise) -> Self {
+    pub fn new(judged: Pair<&'a Judged>, sampled: &Sampled<'_>, noise: &Noise) -> Self {
+        let parts = judged.map(|side| sampled.part_of(&side.cassette));
         let base = |side: Side| {
             let mut base = parts[side].clone();
             for (key, exchange) in &parts[side.other()].exchanges {
@@ -61,7 +62,7 @@ impl<'a> Experiments<'a> {
         };
         Self {
             bases: Pair::from_fn(base),
-            changes: changes::between(judged, noise),
+            changes: changes::between(judged, parts.as_ref(), noise),
             judged,
             sites: RefCell::default(),
         }

@@ -7,6 +7,7 @@ use super::{Move, Snapshot};
 use crate::cassette::Cassette;
 use crate::error::Result;
 use crate::report::SCHEMA;
+use crate::rules::Rules;
 use crate::score::Judged;
 
 /// Both scores over a series of recordings, with the checks behind each step.
@@ -40,10 +41,18 @@ impl History {
     /// Compares each recording with the one before, in the order that they are given. It holds
     /// only two of them at a time.
     pub fn of(cassettes: impl IntoIterator<Item = Result<Cassette>>) -> Result<Self> {
+        Self::with_rules(cassettes, &Rules::default())
+    }
+
+    /// The same, with the moves of your own rules.
+    pub fn with_rules(
+        cassettes: impl IntoIterator<Item = Result<Cassette>>,
+        rules: &Rules,
+    ) -> Result<Self> {
         let mut steps = Vec::new();
         let mut previous: Option<Judged> = None;
         for cassette in cassettes {
-            let judged = Judged::replay(&cassette?);
+            let judged = Judged::replay(&cassette?).with_rules(rules);
             let diff = super::compare(
                 previous.as_ref().unwrap_or(&judged),
                 &judged,

@@ -45,6 +45,7 @@ pub use crate::report::outcome::Outcome;
 use crate::report::{Grade, Rubric, SCHEMA, Status};
 use crate::rubrics::ari::arithmetic::AriSheet;
 use crate::rubrics::{BoundCheck, ari, readiness};
+use crate::rules::Rules;
 use crate::score::Judged;
 
 impl Cassette {
@@ -56,7 +57,20 @@ impl Cassette {
 
     /// The same, with more that counts as noise.
     pub fn diff_ignoring(&self, new: &Self, noise: &Noise) -> Result<Diff> {
-        compare(&Judged::replay(self), &Judged::replay(new), noise)
+        self.diff_under(new, &Rules::default(), noise)
+    }
+
+    /// The same, with the moves of your own rules.
+    pub fn diff_with(&self, new: &Self, rules: &Rules) -> Result<Diff> {
+        self.diff_under(new, rules, &Noise::default())
+    }
+
+    pub(crate) fn diff_under(&self, new: &Self, rules: &Rules, noise: &Noise) -> Result<Diff> {
+        compare(
+            &Judged::replay(self).with_rules(rules),
+            &Judged::replay(new).with_rules(rules),
+            noise,
+        )
     }
 }
 
@@ -64,13 +78,14 @@ impl Cassette {
 pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff> {
     let judged = Pair { old, new };
     let (old_snapshot, new_snapshot) = (snapshot(old)?, snapshot(new)?);
-    let rebased = align::rebased(judged).map(|cassette| Judged::replay(&cassette));
+    let rebased =
+        align::rebased(judged).map(|cassette| Judged::replay(&cassette).with_rules(&old.rules));
     let aligned = Pair {
         old: rebased.as_ref().unwrap_or(old),
         new,
     };
     let sampled = Sampled::of(aligned);
-    let blame = Blame::new(aligned, &sampled);
+    let blame = Blame::new(aligned, &sampled, noise);
     let outage = Outage::between(judged);
 
     let checks = BoundCheck::all().filter_map(|check| {

@@ -58,6 +58,7 @@ fn entry(causes: &[Cause], is_edit: bool) -> QuietChange {
         summary,
         removed: joined(|cause| &cause.removed),
         added: joined(|cause| &cause.added),
+        urls: Vec::new(),
         is_edit,
     }
 }

@@ -7,6 +7,7 @@ use url::Url;
 use crate::error::Result;
 use crate::formats::glob::PathGlob;
 use crate::report::CheckInfo;
+use crate::rules::{Rules, is_rule_id};
 
 pub(super) struct Accepted<'a>(Vec<Acceptance<'a>>);
 
@@ -27,10 +28,14 @@ fn split(key: &str) -> (&str, Option<&str>) {
 
 impl<'a> Accepted<'a> {
     /// `reasons` is keyed by a check, with or without a glob.
-    pub fn parse(reasons: &'a BTreeMap<String, String>) -> Result<Self> {
+    pub fn parse(reasons: &'a BTreeMap<String, String>, rules: &Rules) -> Result<Self> {
         let parse = |(key, reason): (&'a String, &'a String)| {
             let (check, pages) = split(key);
-            CheckInfo::find(check)?;
+            if is_rule_id(check) {
+                rules.find(check)?;
+            } else {
+                CheckInfo::find(check)?;
+            }
             Ok(Acceptance {
                 check,
                 pages: pages.map(str::parse).transpose()?,

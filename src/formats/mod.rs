@@ -30,6 +30,7 @@ pub(crate) mod schema_org;
 pub(crate) mod script;
 pub(crate) mod sitemap;
 pub(crate) mod stock;
+pub(crate) mod toml;
 pub(crate) mod ucp;
 pub(crate) mod ucp_shopping;
 mod unreadable;

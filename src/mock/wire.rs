@@ -21,6 +21,7 @@ use super::visitor;
 use crate::cassette::{Agent, Body, Cassette, DnsAnswer, DnsQuestion, Exchange};
 use crate::error::{Error, ErrorKind, Result};
 use crate::report::Report;
+use crate::rules::Rules;
 use crate::score::Judged;
 use crate::site::path_of;
 use crate::transport::matcher::{Accept, Asker, MatchPolicy, Meaning};
@@ -35,7 +36,16 @@ impl Cassette {
     /// The same report as [`score`](Self::score), with every answer replayed through a wiremock server on
     /// loopback.
     pub fn score_via_http(&self) -> Result<Report> {
-        run_online(async || Judged::over(&Wire::start(self)?, self).await.report())
+        self.score_via_http_with(&Rules::default())
+    }
+
+    pub(crate) fn score_via_http_with(&self, rules: &Rules) -> Result<Report> {
+        run_online(async || {
+            Judged::over(&Wire::start(self)?, self)
+                .await
+                .with_rules(rules)
+                .report()
+        })
     }
 }
 

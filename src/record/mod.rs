@@ -22,6 +22,7 @@ use crate::cassette::Cassette;
 use crate::cassette::PageLimit;
 use crate::cassette::redact::Secrets;
 use crate::error::{Error, ErrorKind, Result};
+use crate::rules::Rules;
 use crate::transport::run_online;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -64,6 +65,7 @@ pub struct Recorder {
     dns_server: Option<SocketAddr>,
     like: Option<Cassette>,
     label: Option<String>,
+    rules: Rules,
     refuses_private: bool,
     on_progress: Option<Arc<dyn Fn(usize, usize) + Send + Sync>>,
 }

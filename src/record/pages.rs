@@ -5,6 +5,7 @@ use crate::cassette::redact::PLACEHOLDER;
 use crate::cassette::{CrawlOptions, Environment, MAX_PAGES, Options, PageLimit};
 use crate::error::{Error, Result};
 use crate::probe::crawl::CrawlPlan;
+use crate::rules::Rules;
 use crate::site::{Scope, path_of};
 
 const DEFAULT_PAGES: usize = 50;
@@ -27,6 +28,11 @@ impl Recorder {
     /// Pages that the crawl never asks for, such as `/archive/**`. `*` is one segment, and `**` any number.
     pub fn exclude(self, glob: impl Into<String>) -> Self {
         self.with(|recorder| recorder.excluded.push(glob.into()))
+    }
+
+    /// Also records what these rules need: the paths that they name, as their clients, and pages for each glob.
+    pub fn rules(self, rules: &Rules) -> Self {
+        self.with(|recorder| recorder.rules = recorder.rules.clone().and(rules))
     }
 
     /// The options that were given, with those of the `like` cassette.
@@ -73,6 +79,7 @@ impl Recorder {
                 .map_err(|error: Error| error.about("--exclude"))
         });
         Ok(CrawlPlan {
+            demands: self.rules.demands(),
             excluded: globs.collect::<Result<_>>()?,
             options: CrawlOptions {
                 limit,

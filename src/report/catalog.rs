@@ -14,6 +14,8 @@ pub enum Rubric {
     Readiness,
     /// The site checks, on every recorded page. They earn no points.
     Site,
+    /// A team's own rules. They earn no points.
+    Rules,
 }
 
 /// What a check asks, why, and how to pass it.
@@ -45,6 +47,7 @@ impl Rubric {
             Self::Ari => "ARI-100",
             Self::Readiness => "readiness-v2",
             Self::Site => "site",
+            Self::Rules => "rules",
         }
     }
 }

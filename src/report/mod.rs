@@ -56,6 +56,8 @@ pub struct Report {
     pub(crate) built_files: std::collections::BTreeMap<String, String>,
     /// Every recorded page, and the site checks on them.
     pub site: SiteReport,
+    /// One row for each of your own rules, template and state that was met.
+    pub rules: Vec<SiteCheck>,
 }
 
 /// A product as its page's markup gives it, or else its text.

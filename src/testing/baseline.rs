@@ -46,10 +46,8 @@ impl Baseline {
         if !self.is_updating {
             return Ok(None);
         }
-        let (old, judged) = (
-            self.cassette.as_ref().map(Judged::replay),
-            Judged::replay(new),
-        );
+        let judge = |cassette| Judged::replay(cassette).with_rules(&others.rules);
+        let (old, judged) = (self.cassette.as_ref().map(judge), judge(new));
         let diff = (old
             .as_ref()
             .map(|old| diff::compare(old, &judged, &others.noise)))

@@ -15,6 +15,7 @@ use crate::expectations::{Assessment, Expectations};
 use crate::record::Recorder;
 use crate::render::plain;
 use crate::report::{Grade, Level};
+use crate::rules::Rules;
 
 /// What [`assert_site`] can judge: a cassette's path, a [`Cassette`], or a `Recorder` that is yet to record.
 pub struct Subject(SubjectSource);
@@ -97,6 +98,7 @@ impl SiteAssertion {
         passes(check: &str);
         check_is(check: &str, outcome: impl Into<Outcome>);
         accept(check: &str, reason: &str);
+        rules(rules: &Rules);
     }
 
     /// No check has regressed since the cassette at this path. A `Recorder` samples the same pages as it did.
@@ -121,8 +123,11 @@ impl SiteAssertion {
                 .as_ref()
                 .and_then(|baseline| baseline.cassette.as_ref())
             {
-                Some(old) => recorder.like(old).record()?,
-                None => recorder.record()?,
+                Some(old) => recorder
+                    .rules(&self.expectations.rules)
+                    .like(old)
+                    .record()?,
+                None => recorder.rules(&self.expectations.rules).record()?,
             },
         };
         if let Some(baseline) = &mut baseline

@@ -4,6 +4,7 @@ mod blame;
 mod files;
 mod kinds;
 mod news;
+mod rules;
 mod signature;
 
 use std::collections::{BTreeMap, HashSet};
@@ -20,6 +21,7 @@ use crate::crawl::{JudgedPage, JudgedPages, PageResult};
 use crate::formats::shorten;
 use crate::report::{CheckInfo, Rubric, State};
 use crate::rubrics::site::PREREQUISITE;
+use crate::rules::is_rule_id;
 
 /// One side of the comparison. Unlike a `Judged`, threads can share it.
 #[derive(Clone, Copy)]
@@ -58,11 +60,13 @@ pub(super) struct PageDiff {
 
 pub(super) fn compare(sides: Pair<Recording<'_>>) -> PageDiff {
     let retirement = Retirement::new(sides.map(|side| side.pages));
+    let ruled = rules::moved(sides.map(|side| side.pages));
     let shared: Vec<SharedPage<'_>> = sides
         .old
         .pages
         .covered()
         .filter_map(|old| SharedPage::of(old, sides, &retirement))
+        .chain(ruled.iter().map(rules::shared))
         .collect();
     let blame = PageBlame::new(sides);
     let explained = explain_all(&shared, &blame);
@@ -138,8 +142,7 @@ impl<'a> SharedPage<'a> {
         if page.is_compared() {
             let results = content
                 .old
-                .results
-                .iter()
+                .site_results()
                 .filter(|result| result.id != PREREQUISITE.id);
             let results = results.filter_map(|old| {
                 Some(Pair {
@@ -219,7 +222,7 @@ fn group(
                 .entry((moved.id(), template, states, explained.kind, signatures))
                 .or_insert_with(|| Move {
                     template: Some(template.to_owned()),
-                    template_size: sizes[template],
+                    template_size: sizes.get(template).copied().unwrap_or(1),
                     ..new_move(*moved, explained)
                 });
             group.urls.push(page.asked.new.url.to_string());
@@ -235,11 +238,15 @@ fn new_move(moved: PageMove<'_>, explained: &Explained) -> Move {
         .map(|found| &found.signature)
         .collect();
     let evidence = match moved.results.new.evidence() {
-        "" => CheckInfo::find(moved.id()).map_or("", |info| info.title),
+        "" => CheckInfo::find(moved.id()).map_or("the rule holds", |info| info.title),
         evidence => evidence,
     };
     Move {
-        rubric: Rubric::Site,
+        rubric: if is_rule_id(moved.id()) {
+            Rubric::Rules
+        } else {
+            Rubric::Site
+        },
         id: moved.id(),
         persona: None,
         before: moved.results.old.state.into(),

@@ -56,7 +56,7 @@ pub(crate) fn short_name(name: &str) -> &str {
         .unwrap_or_default()
 }
 
-pub(super) fn json_ld_scripts(page: &Page) -> impl Iterator<Item = Node<'_>> {
+pub(crate) fn json_ld_scripts(page: &Page) -> impl Iterator<Item = Node<'_>> {
     let is_json_ld = |kind: &str| media_type::essence(kind) == "application/ld+json";
     page.dom
         .all("script")

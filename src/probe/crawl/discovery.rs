@@ -8,6 +8,7 @@ use futures_util::stream::{self, StreamExt};
 use url::Url;
 
 use super::bounds::{Bounded, Bounds, base_of, is_content_url};
+use super::demand::{Demand, Demanded};
 use super::frontier::{Frontier, Lead};
 use super::visit::{Visitor, declared_twin};
 use super::{outline, sampled_pages};
@@ -24,6 +25,8 @@ use crate::transport::{Allowance, Overlay, Transport, run_offline};
 
 /// Enough to keep every connection and every core busy, and few enough that their bodies take little memory.
 const PAGES_AT_ONCE: usize = 24;
+/// A sample has at least this many pages for each glob of a rule.
+const PAGES_PER_GLOB: usize = 3;
 
 pub(crate) struct CrawlPlan<'a> {
     pub options: CrawlOptions,
@@ -31,6 +34,7 @@ pub(crate) struct CrawlPlan<'a> {
     pub excluded: Vec<PathGlob>,
     /// The recording whose pages are asked for again.
     pub baseline: Option<&'a Cassette>,
+    pub demands: Vec<Demand>,
 }
 
 /// What the baseline had.
@@ -66,8 +70,9 @@ pub(crate) async fn discover(
     plan: CrawlPlan<'_>,
 ) -> CrawlRecord {
     let sample = sampled_pages(site);
-    let is_sample_alone =
-        plan.options.limit == PageLimit::Count(0) && plan.options.named.is_empty();
+    let is_sample_alone = plan.options.limit == PageLimit::Count(0)
+        && plan.options.named.is_empty()
+        && plan.demands.is_empty();
     // In an outage every page would only fail, slowly.
     let is_down = site.home.last().map_or(true, |home| home.status() >= 500);
     if is_sample_alone || is_down {
@@ -88,13 +93,25 @@ pub(crate) async fn discover(
         .and_then(|file| file.robots().crawl_delay())
         .unwrap_or_default();
     transport.allow(Allowance::for_sitemaps(delay));
-    let bounds = Bounds {
+    let mut bounds = Bounds {
         site: outline(transport, site, Some(&plan.options)).await,
         base: base_of(&options.url),
         excluded: plan.excluded,
         obeys_robots,
         pinned: earlier.pages.iter().map(PageId::of).collect(),
     };
+    let (globs, paths): (Vec<_>, Vec<_>) = plan
+        .demands
+        .iter()
+        .partition(|demand| demand.pattern.has_wildcard());
+    let paths: Vec<_> = paths
+        .into_iter()
+        .map(|demand| (site.scope.url_of(&demand.pattern.to_string()), demand))
+        .collect();
+    bounds
+        .site
+        .named
+        .extend(paths.iter().map(|(url, _)| PageId::of(url)));
     let frontier = Frontier::new(&bounds.base, plan.options.limit, earlier.known);
     let mut crawl = Crawl {
         transport,
@@ -115,7 +132,16 @@ pub(crate) async fn discover(
             .frontier
             .force(site.scope.page_url(&site.scope.at(path)), 0);
     }
-    let served = crawl.walk().await;
+    let mut served = crawl.walk().await;
+    for demand in &globs {
+        if crawl
+            .frontier
+            .ensure(PAGES_PER_GLOB, |url| demand.covers(url))
+        {
+            served.extend(crawl.walk().await);
+        }
+    }
+    crawl.meet_demands(paths, &globs).await;
     crawl.ask_as_agents(served, &earlier.asked_as_agents).await;
     crawl.fetch_listed_files(plan.options.limit).await;
 
@@ -268,6 +294,36 @@ impl Crawl<'_> {
                 self.frontier.force(url, depth);
             }
         }
+    }
+
+    /// Asks for the paths that rules name, and for the pages of their globs as their clients. These are not added to the
+    /// list of pages, so a rule such as "/admin answers 404" fails no site check.
+    async fn meet_demands(&self, mut asks: Vec<(Url, &Demand)>, globs: &[&Demand]) {
+        for demand in globs
+            .iter()
+            .filter(|demand| !matches!(demand.what, Demanded::AnswerTo(Agent::Browser)))
+        {
+            asks.extend(
+                self.frontier
+                    .asked()
+                    .filter(|url| demand.covers(url))
+                    .map(|url| (url.clone(), *demand)),
+            );
+        }
+        self.transport
+            .allow(Allowance::for_pages(asks.len(), self.delay));
+        // Where a named path redirects to is named too, so the bounds don't hold here.
+        let ask = async |(url, demand): (Url, &Demand)| {
+            let parsed = Parsed::default();
+            let visitor = Visitor::new(self.transport, &parsed, &self.bounds.site);
+            match &demand.what {
+                Demanded::AnswerTo(agent) => drop(visitor.fetch_as(agent.clone(), &url).await),
+                Demanded::WholeVisit => drop(visitor.visit(&url).await),
+            }
+        };
+        stream::iter(asks)
+            .for_each_concurrent(PAGES_AT_ONCE, ask)
+            .await;
     }
 
     /// One page of each template, and each that the baseline asked for so.

@@ -131,6 +131,26 @@ impl Frontier {
         self.forced.push(id);
     }
 
+    /// Has at least `count` of the wanted pages recorded, if that many are found. It says whether that takes a new wave.
+    pub fn ensure(&mut self, count: usize, is_wanted: impl Fn(&Url) -> bool) -> bool {
+        let wanted = self.found.iter().filter(|(_, lead)| is_wanted(&lead.url));
+        let (asked, mut waiting): (Vec<_>, Vec<_>) =
+            wanted.partition(|(id, _)| self.asked.contains(id));
+        waiting.sort_by_key(|(id, _)| (id.rank(), *id));
+        let lacking = waiting.into_iter().take(count.saturating_sub(asked.len()));
+        for lead in Vec::from_iter(lacking.map(|(_, lead)| lead.clone())) {
+            self.force(lead.url, lead.depth);
+        }
+        !self.forced.is_empty()
+    }
+
+    pub fn asked(&self) -> impl Iterator<Item = &Url> {
+        self.found
+            .iter()
+            .filter(|(id, _)| self.asked.contains(id))
+            .map(|(_, lead)| &lead.url)
+    }
+
     pub fn known(&self) -> HashSet<PageId> {
         self.found.keys().cloned().collect()
     }

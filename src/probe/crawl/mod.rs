@@ -1,6 +1,7 @@
 //! The whole site: finding its pages while recording, and asking about each one.
 
 mod bounds;
+mod demand;
 #[cfg(feature = "record")]
 mod discovery;
 #[cfg(feature = "record")]
@@ -13,6 +14,7 @@ mod visit;
 use url::Url;
 
 pub(crate) use self::bounds::{base_of, is_content_url};
+pub(crate) use self::demand::{Demand, Demanded};
 #[cfg(feature = "record")]
 pub(crate) use self::discovery::{CrawlPlan, discover};
 pub(crate) use self::outline::outline;

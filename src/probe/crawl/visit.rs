@@ -73,7 +73,7 @@ impl<'a> Visitor<'a> {
     }
 
     /// The page's own content. Absent when an error, home, a sign-in form or a catch-all stands in its place.
-    pub(super) fn content(&self, fetch: &Fetch) -> Known<Answer> {
+    pub fn content(&self, fetch: &Fetch) -> Known<Answer> {
         let scope = &self.site.scope;
         let (path, end) = (path_of(&fetch.url), fetch.final_url());
         if let Some(hop) = fetch.redirects.last() {

@@ -1,0 +1,25 @@
+//! TOML. An error has its line, and never quotes a value, since that may be a secret.
+
+use serde::de::DeserializeOwned;
+
+use super::line_number;
+use crate::error::{Error, Result};
+
+pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
+    toml::from_str(text).map_err(|cause| {
+        let line = line_number(text, cause.span().map_or(0, |span| span.start));
+        Error::invalid(format!("line {line}: {}", without_value(cause.message())))
+    })
+}
+
+/// Serde quotes what it found before it says what it expected.
+fn without_value(message: &str) -> String {
+    let quotes_value = ["invalid type", "invalid value", "unknown variant"]
+        .iter()
+        .any(|start| message.starts_with(start));
+    match message.rsplit_once(", expected ") {
+        _ if !quotes_value => message.to_owned(),
+        Some((_, expected)) => format!("this value doesn't fit; expected {expected}"),
+        None => "this value doesn't fit".to_owned(),
+    }
+}

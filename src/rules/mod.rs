@@ -1,0 +1,193 @@
+//! A team's own rules. They earn no points, and can fail a build.
+
+mod condition;
+mod json_path;
+mod keys;
+mod pages;
+mod predicate;
+mod query;
+mod rule;
+mod selector;
+#[cfg(test)]
+mod tests;
+mod visits;
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::str::FromStr;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Deserializer};
+use url::Url;
+
+use self::keys::{CheckedRule, RuleKeys};
+use self::rule::Redirects;
+pub(crate) use self::rule::Rule;
+use self::visits::Visits;
+use crate::cassette::Exchange;
+use crate::checks::Verdict;
+use crate::error::{Error, Result};
+use crate::formats::prose::list;
+use crate::formats::toml;
+use crate::probe::crawl::{Demand, Visitor};
+use crate::site::CrawledPage;
+
+const ID_PREFIX: &str = "rule.";
+
+/// A team's own rules, in the form that `sitetape.toml` has them. [`Config`](crate::Config) reads them from that file.
+///
+/// ```
+/// let rules: sitetape::Rules = r#"
+///     [rules.index-is-small]
+///     pages = "/llms.txt"
+///     size = true
+///     max = 50_000
+/// "#.parse()?;
+/// let report = sitetape::Cassette::open("cassettes/shop.cassette")?.score_with(&rules)?;
+/// assert_eq!((report.rules[0].id, report.rules[0].result), ("rule.index-is-small", sitetape::State::Pass));
+/// # Ok::<(), sitetape::Error>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Rules {
+    by_id: BTreeMap<&'static str, Arc<Rule>>,
+}
+
+/// What one rule made of one page.
+pub(crate) struct Ruling {
+    pub id: &'static str,
+    pub verdict: Verdict,
+    /// The answers on the way to what it read, and that one.
+    pub chain: Vec<Arc<Exchange>>,
+}
+
+/// Whether an id is a rule's, and not that of a check of ours.
+pub(crate) fn is_rule_id(id: &str) -> bool {
+    id.starts_with(ID_PREFIX)
+}
+
+impl Rules {
+    /// These rules and `more`. Of two with one name, the later counts.
+    pub(crate) fn and(mut self, more: &Self) -> Self {
+        self.by_id.extend(more.by_id.clone());
+        self
+    }
+
+    /// In the order of their ids.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&'static str, &Rule)> {
+        self.by_id.iter().map(|(id, rule)| (*id, &**rule))
+    }
+
+    pub(crate) fn find(&self, id: &str) -> Result<&Rule> {
+        self.by_id.get(id).map(Arc::as_ref).ok_or_else(|| {
+            let next = match &Vec::from_iter(self.by_id.keys())[..] {
+                [] => "add it to sitetape.toml".to_owned(),
+                ids => format!("the rules are {}", list(ids)),
+            };
+            Error::invalid(format!("there is no rule {id:?}; {next}"))
+        })
+    }
+
+    /// Whether `id` is a rule that names this page by path.
+    pub(crate) fn names(&self, id: &str, url: &Url) -> bool {
+        self.by_id.get(id).is_some_and(|rule| rule.names(url))
+    }
+
+    /// What a recording must hold for them to be decided.
+    pub(crate) fn demands(&self) -> Vec<Demand> {
+        self.by_id
+            .values()
+            .flat_map(|rule| rule.demands())
+            .collect()
+    }
+
+    /// `checks` are the site checks' verdicts on the page.
+    pub(crate) fn judge(
+        &self,
+        visitor: &Visitor<'_>,
+        page: &CrawledPage<'_>,
+        checks: &[(&str, Verdict)],
+    ) -> Vec<Ruling> {
+        let mut visits = Visits::new(visitor, page);
+        let judge = |(id, rule): (&'static str, &Rule)| {
+            let verdict = rule.judge(page, checks, &mut visits)?;
+            let mut chain = visits.chain(&rule.agent);
+            if rule.redirects == Redirects::Read {
+                chain.truncate(1);
+            }
+            Some(Ruling { id, verdict, chain })
+        };
+        self.iter().filter_map(judge).collect()
+    }
+}
+
+impl FromStr for Rules {
+    type Err = Error;
+
+    /// Reads `[rules.NAME]` tables. An error has its line.
+    fn from_str(text: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Tables {
+            #[serde(default)]
+            rules: Rules,
+        }
+        toml::parse(text).map(|tables: Tables| tables.rules)
+    }
+}
+
+impl fmt::Debug for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.by_id.keys()).finish()
+    }
+}
+
+impl<'de> Deserialize<'de> for Rules {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let tables = BTreeMap::<RuleId, CheckedRule>::deserialize(deserializer)?;
+        Ok(Self {
+            by_id: tables
+                .into_iter()
+                .map(|(id, rule)| (id.0, Arc::new(rule.0)))
+                .collect(),
+        })
+    }
+}
+
+impl JsonSchema for Rules {
+    fn schema_name() -> Cow<'static, str> {
+        "Rules".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        BTreeMap::<String, RuleKeys>::json_schema(generator)
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
+struct RuleId(#[serde(skip)] &'static str);
+
+impl TryFrom<String> for RuleId {
+    type Error = &'static str;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        // Reports print an id as it is.
+        if name.is_empty()
+            || name.contains(|c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_' | '.'))
+        {
+            return Err("a rule's name has letters, digits, - and _ alone");
+        }
+        Ok(Self(interned(format!("{ID_PREFIX}{name}"))))
+    }
+}
+
+/// Ids are static, like those of our checks. Each is kept once, however often its file is read.
+fn interned(id: String) -> &'static str {
+    static IDS: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+    let mut ids = IDS.lock().unwrap_or_else(PoisonError::into_inner);
+    let id = ids.get(id.as_str()).copied().unwrap_or_else(|| id.leak());
+    ids.insert(id);
+    id
+}

@@ -1,0 +1,1 @@
+//! Rules on recordings of the sample shop.
