@@ -128,7 +128,10 @@ mod tests {
                 .unwrap()
         };
 
-        let (guide, response) = (at("/llms.txt"), at("/llms.txt").response().unwrap());
+        let (guide, response) = (
+            at("example/llms.txt"),
+            at("example/llms.txt").response().unwrap(),
+        );
         assert_eq!(
             (guide.method(), guide.agent().as_str(), guide.failure()),
             ("GET", "scanner", None)

@@ -63,7 +63,7 @@ impl Robots {
                     if let Some(group) = robots.groups.last_mut().filter(|_| !value.is_empty()) {
                         group.rules.push(Rule {
                             allow: field == "allow",
-                            pattern: normalize(value, true),
+                            pattern: normalize(value, Wildcards::Active),
                             span,
                         });
                     }
@@ -120,7 +120,7 @@ impl Robots {
                 .iter()
                 .any(|(agent, _)| agent.eq_ignore_ascii_case(token))
         });
-        let path = normalize(path, false);
+        let path = normalize(path, Wildcards::Literal);
         groups
             .flat_map(|group| &group.rules)
             .filter(|rule| matches(&rule.pattern, &path))
@@ -143,8 +143,16 @@ fn token(value: &str) -> String {
         .to_ascii_lowercase()
 }
 
+/// `*` and `$` have a meaning in a rule's pattern, and none in a URL's path.
+#[derive(Clone, Copy, PartialEq)]
+enum Wildcards {
+    Active,
+    Literal,
+}
+
 /// One spelling for each octet. Only in a pattern do `*` and a final `$` stay as they are.
-fn normalize(text: &str, is_pattern: bool) -> String {
+fn normalize(text: &str, wildcards: Wildcards) -> String {
+    let is_pattern = wildcards == Wildcards::Active;
     let bytes = text.as_bytes();
     let mut normal = String::with_capacity(text.len());
     let mut at = 0;

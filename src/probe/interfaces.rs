@@ -231,88 +231,89 @@ impl Probe<'_> {
         })
     }
 
+    /// The OpenAPI document, the answers to harmless calls, and the answer to a made-up path.
     async fn api(&self) -> (Known<File>, Vec<Fetch>, Fetch) {
+        let made_up = self.scope.at(&format!("/api/{MADE_UP}"));
+        let (openapi, made_up) = join!(self.openapi(), self.scan(made_up));
+        let Some((file, api)) = openapi
+            .as_ref()
+            .ok()
+            .and_then(|file| Some((file, file.openapi().ok()?)))
+        else {
+            return (openapi, Vec::new(), made_up);
+        };
+        let base = api.base();
+        let under_base = |path: &str| {
+            self.scope
+                .resolve(file.url(), &format!("{}{path}", base.trim_end_matches('/')))
+        };
+        let calls = api
+            .harmless_gets()
+            .into_iter()
+            .take(2)
+            .filter_map(under_base);
+        let (calls, made_up_under_base) = join!(
+            join_all(calls.map(|url| self.scan_named(url))),
+            self.made_up_call(under_base(&format!("/{MADE_UP}")))
+        );
+        (openapi, calls, made_up_under_base.unwrap_or(made_up))
+    }
+
+    /// `None` unless the API has a base of its own, which the recorder may visit.
+    async fn made_up_call(&self, url: Option<Url>) -> Option<Fetch> {
+        let url =
+            url.filter(|url| !self.scope.contains(url) || url.path().matches('/').count() > 1)?;
+        let fetch = self.scan_named(url).await;
+        (self.scope.contains(&fetch.url) || !fetch.was_not_asked()).then_some(fetch)
+    }
+
+    /// Looks at the usual places, and wherever the API catalog, home or llms.txt points.
+    async fn openapi(&self) -> Known<File> {
         let search = self.search_with_own(
             &OPENAPI_PATHS,
             &["openapi.json", "openapi.yaml"],
             |answer| answer.openapi().map(drop).map_err(Clone::clone),
         );
-        let made_up = self.scope.at(&format!("/api/{MADE_UP}"));
-        let (catalog, in_llms, ..) = join!(
+        let (catalog, in_llms, _) = join!(
             self.api_catalog(),
             self.llms_targets(),
-            self.try_each(&search),
-            self.scan(made_up.clone())
+            self.try_each(&search)
         );
-        let in_catalog = catalog.iter().flat_map(|file| {
-            let links = file.value()["linkset"]
-                .list()
-                .iter()
-                .flat_map(|entry| entry["service-desc"].list());
-            links.filter_map(|link| {
-                self.scope
-                    .resolve(file.url(), link["href"].text().or(link.text())?)
-            })
-        });
-        let is_description = |url: &Url| {
-            (self.scope.contains(url) || self.scope.subdomain_of(url).is_some())
-                && ["openapi", "swagger"]
-                    .iter()
-                    .any(|name| url.path().contains(name))
-                && !is_page_url(url)
-        };
-        let linked = self
+        let on_home = self
             .home_page()
             .into_iter()
-            .flat_map(|home| home.page().links())
+            .flat_map(|home| home.page().links());
+        let (linked, on_subdomains): (Vec<Url>, Vec<Url>) = on_home
             .map(|link| &link.url)
             .chain(&in_llms)
-            .filter(|url| is_description(url))
-            .map(|url| self.scope.normalize(url.clone()));
-        let (linked, on_subdomains): (Vec<Url>, Vec<Url>) =
-            linked.partition(|url| self.scope.contains(url));
+            .filter(|url| self.may_be_own_openapi(url))
+            .map(|url| self.scope.normalize(url.clone()))
+            .partition(|url| self.scope.contains(url));
+        let in_catalog = catalog.iter().flat_map(|file| self.descriptions_in(file));
         let declared = self
             .related("service-desc", None)
             .into_iter()
             .chain(in_catalog)
             .chain(linked);
-        let openapi = self
-            .find(search.also(on_subdomains).declared(declared))
-            .await;
+        self.find(search.also(on_subdomains).declared(declared))
+            .await
+    }
 
-        let document = openapi
-            .as_ref()
-            .ok()
-            .and_then(|file| Some((file, file.openapi().ok()?)));
-        let under_base = |path: &str| {
-            document.and_then(|(file, api)| {
-                self.scope.resolve(
-                    file.url(),
-                    &format!("{}{path}", api.base().trim_end_matches('/')),
-                )
-            })
-        };
-        let calls = document
-            .into_iter()
-            .flat_map(|(_, api)| api.harmless_gets())
-            .take(2)
-            .filter_map(under_base);
-        let has_base_of_its_own =
-            |url: &Url| !self.scope.contains(url) || url.path().matches('/').count() > 1;
-        let made_up_path = async {
-            if let Some(url) = under_base(&format!("/{MADE_UP}")).filter(has_base_of_its_own) {
-                let fetch = self.scan_named(url).await;
-                if self.scope.contains(&fetch.url) || !fetch.was_not_asked() {
-                    return fetch;
-                }
-            }
-            self.scan(made_up).await
-        };
-        let (calls, made_up) = join!(
-            join_all(calls.map(|url| self.scan_named(url))),
-            made_up_path
-        );
-        (openapi, calls, made_up)
+    fn may_be_own_openapi(&self, url: &Url) -> bool {
+        ["openapi", "swagger"]
+            .iter()
+            .any(|name| url.path().contains(name))
+            && !is_page_url(url)
+            && (self.scope.contains(url) || self.scope.subdomain_of(url).is_some())
+    }
+
+    fn descriptions_in(&self, catalog: &File) -> Vec<Url> {
+        let entries = catalog.value()["linkset"].list().iter();
+        entries
+            .flat_map(|entry| entry["service-desc"].list())
+            .filter_map(|link| link["href"].text().or(link.text()))
+            .filter_map(|href| self.scope.resolve(catalog.url(), href))
+            .collect()
     }
 
     async fn mcp_and_oauth(&self) -> (Known<File>, Known<Handshake>, Known<File>, Known<File>) {

@@ -111,14 +111,14 @@ fn security_headers(site: &Site) -> Known<Verdict> {
         ("strict-transport-security", home.has_hsts()),
         ("x-content-type-options", forbids_sniffing),
     ];
-    let those = |wanted: bool| -> Vec<&str> {
-        headers
-            .iter()
-            .filter(|(_, is_in_force)| *is_in_force == wanted)
-            .map(|(name, _)| *name)
-            .collect()
-    };
-    let (sent, missing) = (those(true), those(false));
+    let (mut sent, mut missing) = (Vec::new(), Vec::new());
+    for (name, is_in_force) in headers {
+        if is_in_force {
+            sent.push(name)
+        } else {
+            missing.push(name)
+        }
+    }
     let evidence = if missing.is_empty() {
         format!("home sends {}", list(&sent))
     } else {

@@ -1,7 +1,10 @@
 //! The controls that a product page offers for buying: add to cart, and the choice of variant.
 
+mod variants;
+
 use url::Url;
 
+pub(crate) use self::variants::Variants;
 use super::{Form, Page};
 use crate::extract::words::{Topic, Topics, fold};
 use crate::formats::contains_any_case;
@@ -15,17 +18,6 @@ pub(crate) struct Buying {
     /// How many add-to-cart forms stand outside tiles. Many of them make a listing.
     pub form_count: usize,
     pub variants: Option<Variants>,
-}
-
-#[derive(Clone)]
-pub(crate) enum Variants {
-    /// A select or radios.
-    Native(usize),
-    /// A page for each variant.
-    Links(usize, Vec<Url>),
-    Aria(usize),
-    /// Elements that only a script gives meaning to.
-    Scripted(usize),
 }
 
 impl Buying {
@@ -62,7 +54,7 @@ impl Buying {
             form: form.map(|(index, _, submitter)| (*index, submitter.map(|node| node.index))),
             button: button.map(|node| node.index),
             form_count: own.len(),
-            variants: variants(page, heading, form.map(|(index, ..)| &page.forms()[*index])),
+            variants: variants::find(page, heading, form.map(|(index, ..)| &page.forms()[*index])),
         }
     }
 
@@ -120,99 +112,6 @@ fn submitter<'a>(form: &'a Form, page: &'a Page) -> Option<Node<'a>> {
     form.controls(page)
         .filter(|control| control.is_submit() && !Topic::Notify.is_in(&control.name()))
         .min_by_key(rank)
-}
-
-fn variants(page: &Page, heading: Option<Node<'_>>, form: Option<&Form>) -> Option<Variants> {
-    let is_about_variants = |node: Node<'_>| {
-        ["name", "id", "class", "aria-label"]
-            .iter()
-            .filter_map(|name| node.attr(name))
-            .any(|value| Topic::Variant.is_in(value))
-    };
-    let is_own = |node: &Node<'_>| {
-        !node.is_in_neighbour(heading)
-            && !node
-                .ancestors()
-                .any(|ancestor| matches!(ancestor.tag(), "nav" | "footer"))
-    };
-    let is_choice = |control: &Node<'_>| {
-        let name = control
-            .attr("name")
-            .unwrap_or_default()
-            .to_ascii_lowercase();
-        let is_in_form = form.is_some_and(|form| control.form() == Some(form.node(page)));
-        let has_options = control.lists("type", "radio")
-            || control
-                .find("option")
-                .any(|option| option.attr("value") != Some(""));
-        has_options
-            && !["qty", "quantity", "sort", "rating", "limit"]
-                .iter()
-                .any(|word| name.contains(word))
-            && (is_in_form || is_about_variants(*control) || Topic::Variant.is_in(&control.name()))
-    };
-    if let Some(control) = page
-        .dom
-        .all_of(&["select", "input"])
-        .into_iter()
-        .filter(is_choice)
-        .find(is_own)
-    {
-        return Some(Variants::Native(control.index));
-    }
-    let product = heading
-        .map(|heading| fold(&heading.text()))
-        .filter(|name| !name.is_empty());
-    let is_variant_link = |link: &&super::Link| {
-        let picks_variant = link.url.path() == page.url.path()
-            && link
-                .url
-                .query()
-                .is_some_and(|query| Topic::Variant.is_in(query));
-        // Without a form of its own, a parent product links to children that extend its name.
-        let extends_name = || {
-            form.is_none()
-                && product.as_ref().is_some_and(|product| {
-                    fold(link.name(page))
-                        .strip_prefix(product.as_str())
-                        .is_some_and(|rest| rest.starts_with(' '))
-                })
-        };
-        link.url != page.url && (picks_variant || extends_name()) && is_own(&link.node(page))
-    };
-    let links: Vec<_> = page.links().iter().filter(is_variant_link).collect();
-    if let Some(first) = links.first() {
-        return Some(Variants::Links(
-            first.node(page).index,
-            links.iter().map(|link| link.url.clone()).collect(),
-        ));
-    }
-    let widget = page
-        .dom
-        .elements()
-        .filter(|node| {
-            matches!(node.attr("role"), Some("radiogroup" | "listbox"))
-                && (is_about_variants(*node) || Topic::Variant.is_in(&node.name()))
-        })
-        .find(is_own);
-    let scripted = || {
-        page.dom
-            .elements()
-            .filter(|node| {
-                node.is_styled_as(&[
-                    "swatch",
-                    "variant-picker",
-                    "variant-selector",
-                    "size-selector",
-                    "super-attribute",
-                ]) && !node.is_hidden()
-                    && node.tag() != "body"
-            })
-            .find(is_own)
-    };
-    widget
-        .map(|node| Variants::Aria(node.index))
-        .or_else(|| scripted().map(|node| Variants::Scripted(node.index)))
 }
 
 impl Page {

@@ -3,7 +3,6 @@ use std::sync::Arc;
 
 use super::{DOMAINS, entries};
 use crate::cassette::{Exchange, ExchangeResult, FailureKind};
-use crate::error::ErrorKind;
 use crate::fixture::{Reply, SampleSite, deploys, gzip, record, record_at};
 use crate::report::{AriReport, CrawlerVerdict, Level, State};
 
@@ -67,20 +66,13 @@ fn every_check_takes_each_state_that_its_rule_names() {
         .put("/plain-http", "<h1>Tea</h1>")
         .reply("/", Reply::redirect(302, "http://tea.example:81/"));
     reports.push(record_at(plain, "https://tea.example").score().unwrap().ari);
-    for (home, is_decided) in [
-        (Reply::html(500, "Oops"), true),
-        (Reply::html(429, "Slow down"), false),
-    ] {
+    for home in [Reply::html(500, "Oops"), Reply::html(429, "Slow down")] {
         let mut cassette = record(SampleSite::shop().reply("/", home));
         cassette
             .exchanges
             .retain(|key, _| key.url.path() == "/" && key.agent == crate::cassette::Agent::Browser);
         cassette.dns.clear();
-        match cassette.score() {
-            Ok(report) if is_decided => reports.push(report.ari),
-            Err(error) if !is_decided => assert_eq!(error.kind(), ErrorKind::NothingToScore),
-            other => panic!("{other:?}"),
-        }
+        reports.push(cassette.score().unwrap().ari);
     }
     reports.push(score(
         SampleSite::shop().reply("/", Reply::html(429, "Slow down")),
