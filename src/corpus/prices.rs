@@ -1,8 +1,15 @@
 //! The folders that are measured: prices as strings, and on real shops' pages.
 
+mod weights;
+
+use std::collections::BTreeMap;
+
 use rust_decimal::Decimal;
 
+use self::weights::{Example, fit};
 use super::{Case, cases};
+use crate::extract::page::offer::VisibleOffer;
+use crate::extract::page::offer::rank::{self, WEIGHTS, Weights};
 use crate::formats::json::Loose;
 use crate::formats::stock::Availability;
 use crate::formats::{currency, money};
@@ -60,6 +67,51 @@ fn price_strings() {
     assert!(amounts >= 0.98 && currencies >= 0.9);
 }
 
+fn labelled_prices(case: &Case) -> Vec<Decimal> {
+    let prices = case.label["price"].list().iter();
+    prices
+        .map(|price| price.text().unwrap().parse().unwrap())
+        .collect()
+}
+
+/// A shop's sites in several countries share their templates, so they count as one.
+fn shop_of(page: &ProductPage) -> &str {
+    let labels = page.answer.url().host_str().unwrap().rsplit('.').skip(1);
+    let mut names = labels.skip_while(|label| ["co", "com"].contains(label));
+    names.next().unwrap()
+}
+
+/// For each shop, weights that were fitted to the other shops' pages.
+fn weights_without_each_shop(pages: &[(Case, ProductPage)]) -> BTreeMap<&str, Weights> {
+    let mut weights = BTreeMap::new();
+    for shop in pages.iter().map(|(_, page)| shop_of(page)) {
+        let others = pages.iter().filter(|(_, page)| shop_of(page) != shop);
+        let examples = others.map(|(case, page)| Example {
+            candidates: &page.page().visible_offer().candidates,
+            labels: labelled_prices(case),
+        });
+        weights
+            .entry(shop)
+            .or_insert_with(|| fit(&examples.collect::<Vec<_>>()));
+    }
+    weights
+}
+
+/// On how many pages the text gives no price once the labelled one is taken away, as if a script were to fill it in.
+fn silent_without_the_price(pages: &[(Case, ProductPage)]) -> usize {
+    let is_silent = |(case, page): &&(Case, ProductPage)| {
+        let labels = labelled_prices(case);
+        let mut others = page.page().visible_offer().candidates.clone();
+        others.retain(|own| !labels.contains(&own.amount));
+        let stray = rank::best(&others, &WEIGHTS).map(|at| others[at].amount);
+        if let Some(amount) = stray {
+            println!("without its price, {} gives {amount}", case.text("file"));
+        }
+        stray.is_none()
+    };
+    pages.iter().filter(is_silent).count()
+}
+
 /// The benchmark's F1: a wrong price counts against precision, and only a missing one against recall.
 fn price_f1(
     source: &str,
@@ -68,11 +120,7 @@ fn price_f1(
 ) -> f64 {
     let (mut right, mut wrong, mut missing, mut labelled) = (0, 0, 0, 0);
     for (case, page) in pages {
-        let labels: Vec<Decimal> = case.label["price"]
-            .list()
-            .iter()
-            .map(|price| price.text().unwrap().parse().unwrap())
-            .collect();
+        let labels = labelled_prices(case);
         let price = read(page);
         labelled += usize::from(!labels.is_empty());
         match price {
@@ -132,12 +180,27 @@ fn product_pages() {
     let shown_price = price_f1("text alone", &pages, |page| {
         Some(page.page().visible_offer().price.as_ref()?.amount)
     });
+    let weights = weights_without_each_shop(&pages);
+    println!(
+        "product-pages: {} shops, each held out in turn",
+        weights.len()
+    );
+    let held_out = |page: &ProductPage| VisibleOffer::weighed(page.page(), &weights[shop_of(page)]);
+    let cross_validated = price_f1("markup or text, cross-validated", &pages, |page| {
+        Some(page.price_beside(&held_out(page))?.0)
+    });
+    let shown_cross_validated = price_f1("text alone, cross-validated", &pages, |page| {
+        Some(held_out(page).price?.amount)
+    });
+    let silent = silent_without_the_price(&pages);
+    println!("product-pages: {silent} give no price once their own is taken away");
+    assert!(cross_validated >= 0.9 && shown_cross_validated >= 0.85);
     let stock = stock_accuracy("markup or text", &pages, ProductPage::availability);
     let shown_stock = stock_accuracy("text alone", &pages, |page| {
         Some(page.page().visible_offer().stock.as_ref()?.0)
     });
-    // Four labels read the thousands point of Chilean pesos as a decimal one, so 0.934 is the most that is right.
-    assert!(price >= 0.9 && shown_price >= 0.9);
+    // Four labels read the thousands point of Chilean pesos as a decimal one, and two name the price before tax.
+    assert!(price >= 0.9 && shown_price >= 0.88);
     // On three pages the markup itself says the opposite of the label.
     assert!(stock >= 0.95 && shown_stock >= 0.95);
 }

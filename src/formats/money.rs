@@ -120,7 +120,10 @@ fn in_myriads(text: &str, start: usize) -> Option<Money> {
         .checked_add(spelled_amount(units).unwrap_or_default())?;
     let (before, rest) = (text[..start].trim_end(), rest.trim_start());
     let end = text.len() - rest.len();
-    let (sign, span) = match currency::leading_sign(rest) {
+    // In "2万 ¥99" the sign belongs to the number that it touches.
+    let trailing = currency::leading_sign(rest)
+        .filter(|sign| !rest[sign.len()..].starts_with(|c: char| c.is_ascii_digit()));
+    let (sign, span) = match trailing {
         Some(sign) => (sign, start..end + sign.len()),
         None => {
             currency::trailing_sign(before).map(|sign| (sign, before.len() - sign.len()..end))?

@@ -104,3 +104,6 @@ impl ProductPage {
         })
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -3,7 +3,9 @@
 use serde_json::Value;
 
 use super::{Answer, Cite, Known, ProductPage, Site, Unavailable};
-use crate::formats::ucp_shopping::{self, Binding, CatalogProduct, CatalogVariant, UcpPrice};
+use crate::formats::ucp_shopping::{
+    self, Binding, CatalogProduct, CatalogVariant, ShoppingService, UcpPrice,
+};
 
 pub(crate) struct ProtocolJourney {
     /// `None` when the shop declares no service that can be called.
@@ -60,6 +62,7 @@ pub(crate) struct CatalogHit {
 pub(crate) struct WantedItem {
     pub id: String,
     pub title: Option<String>,
+    pub currency: Option<String>,
     pub page: Option<ProductPage>,
     /// No catalog gave the id: it is the feed's, or the page's SKU.
     pub is_guessed: bool,
@@ -113,7 +116,15 @@ impl Site {
             .home
             .answer()
             .is_some_and(|home| matches!(home.status(), 404 | 405 | 410));
+        let has_service = self
+            .shop
+            .ucp
+            .iter()
+            .any(|profile| ShoppingService::of(profile.value()).is_some());
+        // Product pages show a storefront whose home is broken, unless the service was seen to sell without it.
         let sells = |journey: &ProtocolJourney| journey.found.is_ok() || journey.checkout.is_ok();
-        has_no_home && self.protocol.as_ref().is_some_and(sells)
+        let stands_alone =
+            self.shop.served().next().is_none() || self.protocol.as_ref().is_some_and(sells);
+        has_no_home && has_service && stands_alone
     }
 }

@@ -279,3 +279,38 @@ fn it_needs_the_journey_and_for_a_named_site_a_profile() {
     let moves = plain.diff(&with_ucp).unwrap().moves;
     assert!(moves.len() == 7 && moves.iter().all(|own| own.kind == MoveKind::Coverage));
 }
+
+#[test]
+fn a_first_version_api_with_no_pages_is_asked_for_the_feeds_item() {
+    let server = Server::start(|request| match request.path() {
+        "/.well-known/ucp" => {
+            let ucp = json!({
+                "version": "2026-01-11",
+                "services": {"dev.ucp.shopping": {"rest": {"endpoint": "/"}}},
+                "capabilities": [{"name": "dev.ucp.shopping.checkout"}],
+            });
+            json_reply(
+                200,
+                &json!({"ucp": ucp, "payment": {"handlers": [{"name": "example.card"}]}}),
+            )
+        }
+        "/items.tsv" => {
+            let rows = "id\ttitle\tprice\tavailability\ngone\tMug\t4.00 EUR\tout_of_stock\nv\tOolong\t8.50 EUR\tin_stock\n";
+            Reply::new(200, "text/tab-separated-values", rows)
+        }
+        _ if request.method == "POST" => json_reply(201, &basket("7", 850)),
+        _ => json_reply(404, &json!({})),
+    });
+    let recorder = Recorder::new(server.url()).journey(true).ucp(true);
+    let cassette = recorder.feed("/items.tsv").record().unwrap();
+    assert_eq!(scores(&cassette), "- - - - - 100 100");
+    assert_eq!(cassette.score().unwrap().readiness.journeys.len(), 1);
+    assert_eq!(
+        serde_json::from_str::<Value>(&calls(&server)[0].body).unwrap(),
+        json!({
+            "line_items": [{"item": {"id": "v", "title": "Oolong"}, "quantity": 1}],
+            "currency": "EUR",
+            "payment": {"instruments": []},
+        })
+    );
+}

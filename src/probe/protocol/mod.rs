@@ -11,6 +11,8 @@ use self::reply::UcpReply;
 use super::Probe;
 use crate::cassette::UcpOptions;
 use crate::formats::json::Loose;
+use crate::formats::money;
+use crate::formats::stock::Availability;
 use crate::formats::ucp_shopping::{Operation, id_of};
 use crate::site::protocol::{
     Basket, CallResult, CallStop, CatalogHit, ProtocolJourney, WantedItem,
@@ -108,29 +110,53 @@ fn wanted_item(found: &CallResult<CatalogHit>, shop: &Shop) -> CallResult<Wanted
         Ok(hit) => Ok(WantedItem {
             id: hit.variant.id.clone(),
             title: hit.product.title.clone(),
+            currency: hit
+                .variant
+                .price
+                .as_ref()
+                .map(|price| price.currency.clone()),
             page: hit.page.clone(),
             is_guessed: false,
         }),
-        Err(stop) if is_withheld(stop) => guessed_item(shop).ok_or_else(|| stop.inherited()),
+        Err(stop) if is_withheld(stop) => guessed_item(shop).ok_or_else(|| {
+            let mut stop = stop.inherited();
+            stop.unavailable
+                .message
+                .push_str(", and no page or --feed gives an item's id");
+            stop
+        }),
         Err(stop) => Err(stop.inherited()),
     }
 }
 
 /// With no catalog, agents take an item's id from the merchant feed, where it is commonly the SKU.
 fn guessed_item(shop: &Shop) -> Option<WantedItem> {
-    let page = shop.subject().ok()?.filter(|page| !page.is_sold_out())?;
-    let in_feed = || {
-        let items = shop.feed.as_ref().ok()?.feed().ok()?;
-        let own = items.iter().find(|item| {
-            let link = page.answer.url().join(&item.link);
-            !item.id.is_empty() && link.is_ok_and(|link| leads_to_product(&link, page.answer.url()))
+    let feed = shop.feed.as_ref().ok().and_then(|file| file.feed().ok());
+    let mut in_stock = feed.into_iter().flatten().filter(|item| {
+        !item.id.is_empty()
+            && Availability::parse(&item.availability) != Some(Availability::OutOfStock)
+    });
+    let Some(page) = Shop::best(shop.products.iter().flat_map(|(_, page)| page)) else {
+        let item = in_stock.next()?;
+        return Some(WantedItem {
+            id: item.id.clone(),
+            title: Some(item.title.clone()),
+            currency: money::read(&item.price).and_then(|price| price.sign),
+            page: None,
+            is_guessed: true,
         });
-        Some(own?.id.clone())
     };
+    let url = page.answer.url();
+    let in_feed = in_stock.find(|item| {
+        url.join(&item.link)
+            .is_ok_and(|link| leads_to_product(&link, url))
+    });
     let sku = || page.page().product()?.offer()?.sku.clone();
+    let id = in_feed.map(|item| item.id.clone()).or_else(sku);
     Some(WantedItem {
-        id: in_feed().or_else(sku)?,
+        id: id.filter(|_| !page.is_sold_out())?,
         title: page.name(),
+        currency: page.price().and_then(|(_, code)| code).map(str::to_owned),
         page: Some(page.clone()),
         is_guessed: true,
     })
@@ -170,8 +196,7 @@ impl Order<'_> {
             body["cart_id"] = json!(id);
         }
         if self.caller.is_early() {
-            let price = self.item.page.as_ref().and_then(|page| page.price());
-            body["currency"] = json!(price.and_then(|(_, code)| code).unwrap_or("USD"));
+            body["currency"] = json!(self.item.currency.as_deref().unwrap_or("USD"));
             body["payment"] = json!({"instruments": []});
             body["line_items"][0]["item"]["title"] =
                 json!(self.item.title.as_deref().unwrap_or_default());

@@ -63,7 +63,7 @@ pub(super) fn line_len<'a>(landmarks: &Landmarks<'a>, tag: &Tag<'a>) -> usize {
 }
 
 /// The element whose lines it is set in.
-fn block(node: Node<'_>) -> Option<Node<'_>> {
+pub(super) fn block(node: Node<'_>) -> Option<Node<'_>> {
     std::iter::once(node)
         .chain(node.ancestors())
         .find(|outer| !outer.is_inline() && outer.tag() != "label")

@@ -28,7 +28,7 @@ pub(crate) enum Clue {
     Recurs,
     NoSign,
     LongText,
-    /// In a sentence or a description, and neither styled nor labelled as a price.
+    /// In a sentence, a description or a pop-up, and neither styled nor labelled as a price.
     Stray,
     StruckOut,
     NamedAsStruck,
@@ -108,9 +108,13 @@ fn of_one<'a>(landmarks: &Landmarks<'a>, tag: &Tag<'a>) -> Clues {
     // A large block's name says nothing of one price in it.
     let wrappers = || within(3).take_while(|node| node.end() - node.index < 16);
     let (before, after) = (tag.before(), tag.after());
-    let label = Topics::of(caption::before(landmarks, tag));
+    let words_before = caption::before(landmarks, tag);
+    let label = Topics::of(words_before);
     let suffix = caption::after(landmarks, tag);
     let is_styled = within(4).any(hints::is_named_as_price);
+    let is_concealed =
+        within(usize::MAX).any(|node| hints::is_hidden_by_class(node) || hints::is_overlay(node));
+    let is_in_brackets = before.ends_with('(') && after.contains(')');
     let is_long = before.chars().count() + after.chars().count() > MAX_CAPTION;
     let is_in_reading = || {
         is_long
@@ -140,7 +144,7 @@ fn of_one<'a>(landmarks: &Landmarks<'a>, tag: &Tag<'a>) -> Clues {
         (tag.money.sign.is_none(), Clue::NoSign),
         (is_long, Clue::LongText),
         (
-            !is_styled && !label.has(Topic::PriceLabel) && is_in_reading(),
+            !is_styled && !label.has(Topic::PriceLabel) && (is_concealed || is_in_reading()),
             Clue::Stray,
         ),
         (within(usize::MAX).any(hints::is_struck), Clue::StruckOut),
@@ -155,18 +159,17 @@ fn of_one<'a>(landmarks: &Landmarks<'a>, tag: &Tag<'a>) -> Clues {
             Clue::NamedAsOtherAmount,
         ),
         (
-            label.has(Topic::OtherAmount)
+            (label.has(Topic::OtherAmount) && !is_badge(words_before))
                 || (label.has(Topic::Cart) && !label.has(Topic::AddToCart)),
             Clue::LabelledAsOtherAmount,
         ),
         (
-            Topic::AfterOtherAmount.is_in(suffix) || is_delivery_charge(after),
+            Topic::AfterOtherAmount.is_in(suffix)
+                || is_delivery_charge(after)
+                || (is_in_brackets && after.starts_with('/')),
             Clue::FollowedAsOtherAmount,
         ),
-        (
-            suffix.starts_with('/') || (before.ends_with('(') && after.contains(')')),
-            Clue::PerUnit,
-        ),
+        (suffix.starts_with('/') || is_in_brackets, Clue::PerUnit),
         (
             before.ends_with(['+', '-', '−', 'x', '×']) && !label.has(Topic::AddToCart),
             Clue::Surcharge,
@@ -176,11 +179,7 @@ fn of_one<'a>(landmarks: &Landmarks<'a>, tag: &Tag<'a>) -> Clues {
             Clue::InHeaderOrLink,
         ),
         (within(5).any(is_choice), Clue::InChoice),
-        (
-            within(usize::MAX)
-                .any(|node| hints::is_hidden_by_class(node) || hints::is_overlay(node)),
-            Clue::Concealed,
-        ),
+        (is_concealed, Clue::Concealed),
         (
             within(8).any(is_extra) || landmarks.is_under_heading_of_others(tag.node),
             Clue::InExtra,
@@ -189,6 +188,14 @@ fn of_one<'a>(landmarks: &Landmarks<'a>, tag: &Tag<'a>) -> Clues {
         clues.add_if(holds, clue);
     }
     clues
+}
+
+/// "20% off" and "Free delivery" are whole in themselves, and say nothing of the amount that follows.
+fn is_badge(words: &str) -> bool {
+    let last = words.split_whitespace().next_back().unwrap_or_default();
+    let is_free_delivery = Topic::Included.is_in(words)
+        && Topics::of_whole(last).has_any(&[Topic::Shipping, Topic::Included]);
+    is_free_delivery || (words.starts_with('%') && words.split_whitespace().count() <= 2)
 }
 
 /// "£3.95 delivery" is a charge. "£12.99 + delivery" and "£12.99 delivery included" are prices.

@@ -10,7 +10,7 @@ use crate::formats::html::Node;
 /// A price and its twin with tax are at most this many texts apart.
 const TAX_REACH: usize = 5;
 /// In nodes. A larger block is a section of the page, and not one product's tile or one variant's row.
-const MAX_BLOCK: usize = 120;
+const MAX_BLOCK: usize = 250;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Taxed {
@@ -21,17 +21,18 @@ enum Taxed {
 /// Whether it is the net twin of a price close by. One label is enough for the pair.
 pub(super) fn is_net<'a>(landmarks: &Landmarks<'a>, tags: &[Tag<'a>], at: usize) -> bool {
     let tag = &tags[at];
-    let is_twin = |other: &&Tag<'a>| {
+    let is_twin = |other: &usize| {
+        let other = &tags[*other];
         other.first.abs_diff(tag.first) <= TAX_REACH
             && other.money.amount > tag.money.amount
             && tax::could_part(tag.money.amount, other.money.amount)
             && !landmarks.apart(other.node).any(hints::is_struck)
     };
-    let near = &tags[at.saturating_sub(3)..tags.len().min(at + 4)];
-    near.iter().filter(is_twin).any(|higher| {
-        match (taxed(landmarks, tag), taxed(landmarks, higher)) {
+    let near = at.saturating_sub(3)..tags.len().min(at + 4);
+    near.filter(is_twin).any(|higher| {
+        match (taxed(landmarks, tags, at), taxed(landmarks, tags, higher)) {
             (Some(Taxed::Net), other) => other != Some(Taxed::Net),
-            (None, Some(Taxed::Gross)) => !is_labelled_as_former(landmarks, higher),
+            (None, Some(Taxed::Gross)) => !is_labelled_as_former(landmarks, &tags[higher]),
             _ => false,
         }
     })
@@ -41,7 +42,8 @@ fn is_labelled_as_former<'a>(landmarks: &Landmarks<'a>, tag: &Tag<'a>) -> bool {
     Topic::FormerPrice.is_in(caption::before(landmarks, tag))
 }
 
-fn taxed<'a>(landmarks: &Landmarks<'a>, tag: &Tag<'a>) -> Option<Taxed> {
+fn taxed<'a>(landmarks: &Landmarks<'a>, tags: &[Tag<'a>], at: usize) -> Option<Taxed> {
+    let tag = &tags[at];
     let in_words = |words: &str| match Topics::of(words) {
         topics if topics.has(Topic::BeforeTax) => Some(Taxed::Net),
         topics if topics.has(Topic::WithTax) => Some(Taxed::Gross),
@@ -50,12 +52,10 @@ fn taxed<'a>(landmarks: &Landmarks<'a>, tag: &Tag<'a>) -> Option<Taxed> {
     // Words between two amounts belong to the second if a colon ends them, and otherwise to the first.
     let label = || {
         let words = caption::before(landmarks, tag);
-        let follows_amount = tag.before().contains(|c: char| c.is_ascii_digit())
-            || (tag.before().is_empty()
-                && tag.first >= 2
-                && landmarks.texts[tag.first - 2]
-                    .1
-                    .contains(|c: char| c.is_ascii_digit()));
+        let follows_amount = tags[..at].last().is_some_and(|previous| {
+            previous.last + 2 >= tag.first
+                && caption::block(previous.node) == caption::block(tag.node)
+        });
         in_words(words).filter(|_| words.ends_with([':', '：']) || !follows_amount)
     };
     let suffix = || {
@@ -110,13 +110,13 @@ fn is_alike(a: Node<'_>, b: Node<'_>) -> bool {
 
 /// A strip of other products, whatever its classes are called.
 pub(super) fn is_in_strip<'a>(landmarks: &Landmarks<'a>, tags: &[Tag<'a>], at: usize) -> bool {
-    repeated_blocks(landmarks, tags, at).any(|block| {
-        let is_tile = block.find("img").next().is_some() && block.find("a").any(hints::leads_away);
-        is_tile
-            && landmarks
-                .button
-                .is_none_or(|button| !block.contains(button))
-    })
+    let is_tile = |block: Node<'_>| {
+        let has_link = hints::leads_away(block) || block.find("a").any(hints::leads_away);
+        has_link
+            && (block.find("img").next().is_some() || hints::is_named(block, "card tile slide"))
+    };
+    let mut tiles = repeated_blocks(landmarks, tags, at).filter(|block| is_tile(*block));
+    tiles.any(|tile| landmarks.button.is_none_or(|button| !tile.contains(button)))
 }
 
 pub(super) fn is_of_sold_out_variant<'a>(

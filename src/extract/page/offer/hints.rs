@@ -78,7 +78,7 @@ pub(super) fn is_struck(node: Node<'_>) -> bool {
 }
 
 pub(super) fn is_overlay(node: Node<'_>) -> bool {
-    is_named(node, "modal popup popover dialog tooltip")
+    is_named(node, "modal lightbox popup popover dialog tooltip")
 }
 
 pub(super) fn leads_away(node: Node<'_>) -> bool {

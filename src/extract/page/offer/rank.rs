@@ -1,7 +1,7 @@
 //! Which of a page's amounts is the product's price.
 //!
 //! A page shows many: the basket's, a former one, a threshold for free delivery, the neighbours'.
-//! Each is scored by where it stands and by its clues. The best one wins, if it scores above zero.
+//! Each is scored by where it stands and by its clues. The best one wins, if it scores enough.
 
 use rust_decimal::Decimal;
 
@@ -41,6 +41,22 @@ pub(crate) const WEIGHTS: Weights = [
     (Clue::NothingOnSale, -50),
 ];
 
+/// An amount with one of these often wins only because the page lacks the product's price, so it must score more.
+const DOUBTS: [Clue; 11] = [
+    Clue::Stray,
+    Clue::NamedAsStruck,
+    Clue::NamedAsOtherAmount,
+    Clue::LabelledAsOtherAmount,
+    Clue::FollowedAsOtherAmount,
+    Clue::Surcharge,
+    Clue::InHeaderOrLink,
+    Clue::Concealed,
+    Clue::InExtra,
+    Clue::InStrip,
+    Clue::NothingOnSale,
+];
+const LEAST_DESPITE_DOUBT: isize = 20;
+
 /// An amount, with all that ranking reads.
 #[derive(Clone)]
 pub(crate) struct Candidate {
@@ -72,8 +88,15 @@ pub(super) fn candidates<'a>(
 /// The index of the first of the best, if any is likelier than not.
 pub(crate) fn best(candidates: &[Candidate], weights: &Weights) -> Option<usize> {
     let scored = scores(candidates, weights).into_iter().enumerate();
+    let least = |at: usize| {
+        if candidates[at].clues.has_any(&DOUBTS) {
+            LEAST_DESPITE_DOUBT
+        } else {
+            1
+        }
+    };
     scored
-        .filter(|(_, score)| *score > 0)
+        .filter(|(at, score)| *score >= least(*at))
         .min_by_key(|(_, score)| -score)
         .map(|(at, _)| at)
 }

@@ -38,9 +38,9 @@ impl Tag<'_> {
                 .take(2)
                 .any(hints::is_named_as_price)
         };
-        // "起" and "부터" say "from", and follow the number.
-        let after = self.after().trim_start_matches(FROM_MARKS);
-        let other_len = self.before().len() + after.trim_start_matches("부터").len();
+        // "起" and "부터" say "from". They follow the number, and a unit may follow them.
+        let is_from = self.after().starts_with(FROM_MARKS) || self.after().starts_with("부터");
+        let other_len = self.before().len() + if is_from { 0 } else { self.after().len() };
         !self.money.amount.is_zero()
             && match self.money.sign.as_deref() {
                 Some(sign) => !currency::is_also_a_word(sign) || other_len == 0 || is_styled(),
