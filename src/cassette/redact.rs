@@ -329,9 +329,12 @@ impl Scrubber {
     }
 
     fn body(&self, body: &Body) -> Body {
-        // Parsers know gzip by its first bytes, so a file that hides a secret can be kept inflated.
+        // Parsers know gzip and zip by their first bytes, so a file that hides a secret can be kept inflated.
         let stored = body.read();
-        let inflated = coding::gunzip(&stored, coding::BULK_LIMIT).unwrap_or_default();
+        let unzipped = || crate::formats::zip_file::unzip(&stored, coding::BULK_LIMIT).ok()?;
+        let inflated = coding::gunzip(&stored, coding::BULK_LIMIT)
+            .unwrap_or_default()
+            .or_else(unzipped);
         let bytes = inflated.as_deref().unwrap_or(&stored);
         if self.placeholders.is_empty() || !self.body_finder.is_match(bytes) {
             body.clone()

@@ -174,7 +174,10 @@ fn gate(page: &Page, title: &str) -> Option<Wall> {
     let walls = [
         (asks_only_for_a_password, "a password wall"),
         (asks(Topic::AgeGate), "an age wall"),
-        (asks(Topic::ConsentGate), "a consent wall"),
+        (
+            asks(Topic::ConsentGate) || asks_only_for_consent(page, title),
+            "a consent wall",
+        ),
         (asks(Topic::RegionGate), "a region wall"),
     ];
     walls
@@ -192,6 +195,40 @@ fn gate(page: &Page, title: &str) -> Option<Wall> {
                 span,
             })
         })
+}
+
+/// A page whose one subject is consent, with a control that gives it. A privacy policy under a banner is none.
+fn asks_only_for_consent(page: &Page, title: &str) -> bool {
+    let is_about_consent = |text: &str| Topic::Consent.is_in(text) || Topic::Privacy.is_in(text);
+    let headings: Vec<String> = page.dom.all("h1").map(|h1| h1.text()).collect();
+    let has_no_other_subject = if headings.is_empty() {
+        let first = page.headings().first().map(|(_, heading)| heading.text());
+        is_about_consent(title)
+            || (first.is_some_and(|text| is_about_consent(&text)) && !page.has_empty_mount_node())
+    } else {
+        headings.iter().all(|heading| is_about_consent(heading))
+    };
+    let path = page.url.path();
+    let is_at_a_wall = crate::formats::has_word(path, &["consent", "cookiewall", "wall", "gate"]);
+    let is_a_policy = is_about_consent(path) && !is_at_a_wall && page.links().len() > 5
+        || headings
+            .iter()
+            .any(|heading| crate::formats::has_word(heading, &["policy", "notice", "statement"]));
+    let gives_consent = |control: &crate::formats::html::Node<'_>| {
+        let is_in_banner = control
+            .ancestors()
+            .any(|outer| outer.is_styled_as(&["banner"]));
+        (control.is_button() || control.tag() == "a")
+            && Topic::Accept.is_in(&control.name())
+            && !(is_in_banner && is_about_consent(path) && !is_at_a_wall)
+    };
+    (has_no_other_subject || (is_at_a_wall && Topic::Consent.is_in(page.text())))
+        && !is_a_policy
+        && page
+            .dom
+            .all_of(&["button", "input", "a"])
+            .iter()
+            .any(gives_consent)
 }
 
 #[cfg(test)]

@@ -18,7 +18,7 @@ macro_rules! topics {
 topics! {
     About Contact Returns Shipping Terms Privacy Tax Cart Checkout AddToCart SignIn ChangesState Action PrivateArea Ordering Guest InStock
     OutOfStock Notify FormerPrice OtherAmount AfterOtherAmount Pickup Related VagueLink Search Shop Variant Byline
-    AccountRequired AgeGate ConsentGate RegionGate PasswordGate HumanCheck NotFound EmptyCart Payment StartReturn
+    AccountRequired AgeGate ConsentGate Consent Accept RegionGate PasswordGate HumanCheck NotFound EmptyCart Payment StartReturn
     OrderLookup Cancel Redirect Discount GiftCard Subscription Month Installing Configuring Example GoToCart
     NoPayment Closed MinimumOrder SessionLost BeforeTax WithTax Bundle Included NoPrice PriceLabel
 }

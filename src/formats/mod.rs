@@ -18,6 +18,7 @@ pub(crate) mod html;
 pub(crate) mod json;
 pub(crate) mod link_header;
 pub(crate) mod markdown;
+pub(crate) mod markdown_page;
 pub(crate) mod mcp;
 pub(crate) mod media_type;
 pub(crate) mod money;
@@ -35,6 +36,7 @@ pub(crate) mod ucp;
 pub(crate) mod ucp_shopping;
 mod unreadable;
 mod xml;
+pub(crate) mod zip_file;
 
 pub(crate) use unreadable::Unreadable;
 

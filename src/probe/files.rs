@@ -152,8 +152,10 @@ impl Probe<'_> {
     }
 
     async fn scan_bulk(&self, url: Url) -> Fetch {
+        let is_document = crate::site::is_document_url(&url);
+        let ask = super::Ask::get(Agent::Scanner, url).bulk();
         self.client
-            .follow(super::Ask::get(Agent::Scanner, url).bulk())
+            .follow(if is_document { ask.named() } else { ask })
             .await
     }
 

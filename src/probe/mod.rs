@@ -165,6 +165,10 @@ impl Probe<'_> {
     }
 
     async fn scan(&self, url: Url) -> Fetch {
+        // Another probe may look for the same document, and both must be told the same about where it redirects.
+        if self.scope.contains(&url) && crate::site::is_document_url(&url) {
+            return self.scan_named(url).await;
+        }
         self.client.follow(Ask::get(Agent::Scanner, url)).await
     }
 

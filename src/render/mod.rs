@@ -136,6 +136,15 @@ mod tests {
     use crate::fixture::{SampleSite, record};
 
     #[test]
+    fn commands_and_invisible_text_are_spelled_out() {
+        assert_eq!(super::plain("  ::error::a"), "  \\::error::a");
+        assert_eq!(
+            super::plain("a::b\u{e0041}\u{fffe}"),
+            "a::b\\u{e0041}\\u{fffe}"
+        );
+    }
+
+    #[test]
     fn a_sites_text_stays_text_in_every_format() {
         let hostile = "<img src=x onerror=go()>\u{1b}[2J [a](javascript:go()) ``` ##[error]";
         let site = SampleSite::shop().replace(

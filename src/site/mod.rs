@@ -36,8 +36,8 @@ pub(crate) use scope::Scope;
 pub(crate) use shop::{Listing, ProductPage, Shop, UcpService};
 use url::Url;
 pub(crate) use urls::{
-    carries_items, changes_state, is_page_url, is_product_url, is_same_page, leads_to_product,
-    market_of, path_of,
+    carries_items, changes_state, is_document_url, is_page_url, is_product_url, is_same_page,
+    leads_to_product, market_of, path_of,
 };
 
 use crate::cassette::{DnsAnswer, DnsQuestion, Environment, Sample};

@@ -13,9 +13,11 @@ use crate::extract::wall;
 use crate::extract::wall::Wall;
 use crate::extract::words::Topics;
 use crate::formats::markdown::Outline;
+use crate::formats::markdown_page::{self, MarkdownPage};
 use crate::formats::openapi::OpenApi;
 use crate::formats::robots::Robots;
 use crate::formats::sitemap::Sitemap;
+use crate::formats::zip_file;
 use crate::formats::{Text, Unreadable, charset, feed, html, json, nonces};
 
 const PARSE_BUDGET: usize = 640 << 20;
@@ -141,6 +143,9 @@ impl Document {
         let inflated = coding::gunzip(bytes, coding::BULK_LIMIT).map_err(|cause| {
             Unreadable::because(format!("the gzip file can't be read: {cause}"))
         })?;
+        let unzipped = zip_file::unzip(bytes, coding::BULK_LIMIT)
+            .map_err(|cause| Unreadable::because(format!("the zip file can't be read: {cause}")))?;
+        let inflated = inflated.or(unzipped);
         let text = charset::decode(inflated.as_deref().unwrap_or(bytes), &self.content_type);
         Ok(Text::from_slice(&text))
     }
@@ -188,12 +193,24 @@ impl Document {
             .get_or_init(|| html::is_html(&self.body.prefix(2048), &self.content_type))
     }
 
+    /// Whether it is Markdown, as some sites send in place of a page. `page` then reads it as one.
+    pub fn is_markdown(&self) -> bool {
+        !self.is_html() && markdown_page::is_markdown(self.text(), &self.content_type)
+    }
+
+    fn parse_page(&self, text: &Text) -> Page {
+        if !self.is_markdown() {
+            return Page::parse(text, self.url.clone());
+        }
+        let rendered = MarkdownPage::render(text);
+        let mut page = Page::parse(&Text::from_slice(&rendered.html), self.url.clone());
+        page.dom.relocate(|span| rendered.source_of(span));
+        page
+    }
+
     pub fn page(&self) -> &Page {
         self.facts.page.get_or_init(|| {
-            let page = self
-                .decoded()
-                .ok()
-                .map(|text| Page::parse(text, self.url.clone()));
+            let page = self.decoded().ok().map(|text| self.parse_page(text));
             page.filter(|page| self.grow(page.weight()).is_ok())
                 .unwrap_or_else(|| Page::unread(self.url.clone()))
         })

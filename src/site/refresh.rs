@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::{Answer, Cite};
-use crate::formats::contains_any_case;
+
 use crate::formats::html::Node;
 use crate::formats::refresh::Refresh;
 
@@ -43,10 +43,8 @@ impl Answer {
 
     /// One in `noscript` only leads to a notice that scripts are needed.
     fn refresh_tag(&self) -> Option<Node<'_>> {
-        if self.response().body.len() > MAX_BYTES
-            || !self.is_html()
-            || !contains_any_case(self.text(), "refresh")
-        {
+        let body = &self.response().body;
+        if body.len() > MAX_BYTES || !self.is_html() || !may_have_tag(&body.prefix(MAX_BYTES)) {
             return None;
         }
         self.page()
@@ -54,4 +52,15 @@ impl Answer {
             .all("meta")
             .find(|meta| meta.lists("http-equiv", "refresh") && !meta.is_inside("noscript"))
     }
+}
+
+/// Told from the bytes, so that a page without the tag need not be parsed.
+fn may_have_tag(bytes: &[u8]) -> bool {
+    let lower = bytes.to_ascii_lowercase();
+    memchr::memmem::find_iter(&lower, "http-equiv").any(|at| {
+        let mut value = lower[at + "http-equiv".len()..]
+            .iter()
+            .skip_while(|byte| !byte.is_ascii_alphabetic());
+        b"refresh".iter().all(|letter| value.next() == Some(letter))
+    })
 }

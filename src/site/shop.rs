@@ -119,31 +119,14 @@ impl ProductPage {
 
     /// The marked-up price and the one that the text shows, if the text has none of the marked-up ones.
     pub fn price_contradiction(&self) -> Option<(Decimal, Decimal, [Cite; 2])> {
-        let page = self.page();
-        let (product, shown) = (page.product()?, page.visible_offer().price.as_ref()?);
-        if self.price_with_tax(page.visible_offer()).is_some() {
+        let found = self.page().price_contradiction()?;
+        if self.price_with_tax(self.page().visible_offer()).is_some() {
             return None;
         }
-        let is_marked = |amount: Decimal| {
-            product.offers.iter().any(|offer| {
-                offer.covers(amount) || offer.price.is_some_and(|price| price.round_dp(2) == amount)
-            })
-        };
-        let marked = product.offer()?.price.filter(|_| {
-            !page
-                .visible_offer()
-                .own_amounts
-                .iter()
-                .copied()
-                .any(is_marked)
-        })?;
         Some((
-            marked,
-            shown.amount,
-            [
-                self.answer.cite_span(product.span.clone()),
-                self.answer.cite_span(shown.span.clone()),
-            ],
+            found.marked,
+            found.shown,
+            found.places.map(|span| self.answer.cite_span(span)),
         ))
     }
 

@@ -37,6 +37,15 @@ pub(crate) fn is_page_url(url: &Url) -> bool {
         && !url.path().starts_with("/.well-known/")
 }
 
+/// Whether a URL could be a discovery file, a feed or an interface document.
+pub(crate) fn is_document_url(url: &Url) -> bool {
+    const ENDINGS: [&str; 9] = [
+        ".txt", ".md", ".json", ".yaml", ".yml", ".xml", ".tsv", ".csv", ".gz",
+    ];
+    url.path().starts_with("/.well-known/")
+        || ENDINGS.iter().any(|ending| url.path().ends_with(ending))
+}
+
 /// Whether a URL has the shape that shop platforms give to product pages.
 pub(crate) fn is_product_url(url: &Url) -> bool {
     const FOLDERS: &str = "product products p dp pd item detail produkt produkte produit produits producto productos \

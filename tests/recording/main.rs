@@ -15,11 +15,13 @@ mod https;
 mod inspect;
 mod mock;
 mod options;
+mod planted;
 mod raw_server;
 mod replay;
 #[cfg(all(feature = "cli", unix))]
 mod saving;
 mod scope;
 mod secrets;
+mod tls_quirks;
 mod tls_server;
 mod ucp;

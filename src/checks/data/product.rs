@@ -105,7 +105,7 @@ fn offer_terms(site: &Site) -> Known<Verdict> {
 pub(crate) const JSONLD_TRUTHFUL: Check = Check {
     id: "jsonld-truthful",
     title: "The markup agrees with the text",
-    rule: "The marked-up price is among those in the text, or there is none to compare.",
+    rule: "The marked-up price of a product, or of software, a service or an event, is among those in the text, or there is none to compare. A struck-out or former price doesn't count.",
     why: "An agent that quotes a price which the shop doesn't honour stops trusting the shop.",
     fix: "Make the markup and the visible price from the same value.",
     judge: Judge::Page(jsonld_truthful),

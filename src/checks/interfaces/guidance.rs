@@ -22,15 +22,7 @@ fn dev_portal(site: &Site) -> Known<Verdict> {
     let home = site.home()?;
     let page = home.page();
     let is_documentation = |link: &&Link| {
-        let is_own_subdomain = link
-            .url
-            .domain()
-            .and_then(|host| host.split_once('.'))
-            .is_some_and(|(label, rest)| {
-                matches!(label, "docs" | "api" | "developer" | "developers" | "dev")
-                    && Some(rest) == site.scope.domain()
-            });
-        is_own_subdomain
+        site.scope.subdomain_of(&link.url) == Some("dev")
             || (link.name(page).len() <= 40
                 && has_word(link.name(page), &["api", "developer", "developers"]))
     };

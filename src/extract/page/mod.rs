@@ -7,6 +7,7 @@ mod buying;
 mod cart;
 mod checkout;
 mod choice;
+mod claims;
 mod content;
 mod form;
 pub(crate) mod markup;

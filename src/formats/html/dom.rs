@@ -53,6 +53,14 @@ impl Dom {
         Self::flatten(tokens::build_tree(source, links))
     }
 
+    /// For a page that was rendered from another text: moves each node's place to its source there.
+    pub fn relocate(&mut self, source_of: impl Fn(Span) -> Span) {
+        for node in &mut self.nodes {
+            let source = source_of(widen(&node.span));
+            node.span = source.start as u32..source.end as u32;
+        }
+    }
+
     fn flatten(tree: Tree) -> Self {
         let Tree {
             nodes: mut linked,

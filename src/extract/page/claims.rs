@@ -1,0 +1,180 @@
+//! Whether the prices in a page's markup are those that its text asks for.
+
+use rust_decimal::Decimal;
+
+use super::Page;
+use super::product::{Offer, ProductMarkup};
+use crate::extract::words::Topic;
+use crate::formats::html::Node;
+use crate::formats::money::{self, Money};
+use crate::formats::{Span, currency, has_word};
+
+const MAX_OFFERS: usize = 50;
+
+pub(crate) struct PriceContradiction {
+    pub marked: Decimal,
+    pub shown: Decimal,
+    /// The markup, and the price in the text.
+    pub places: [Span; 2],
+}
+
+impl Page {
+    /// A marked-up price that the text doesn't ask for, where the text asks for another.
+    pub fn price_contradiction(&self) -> Option<PriceContradiction> {
+        match self.product() {
+            Some(product) => self.product_contradiction(product),
+            None => self.plan_contradiction(),
+        }
+    }
+
+    fn product_contradiction(&self, product: &ProductMarkup) -> Option<PriceContradiction> {
+        let (shown, marked) = (
+            self.visible_offer().price.as_ref()?,
+            product.offer()?.price?,
+        );
+        let is_marked = |amount: Decimal| {
+            product
+                .offers
+                .iter()
+                .any(|offer| is_spelling_of(amount, offer))
+        };
+        if is_marked(shown.amount) {
+            return None;
+        }
+        let former = self.former_prices(shown.amount);
+        let mut asked = self
+            .visible_offer()
+            .own_amounts
+            .iter()
+            .filter(|amount| !former.contains(amount));
+        (!asked.any(|amount| is_marked(*amount))).then(|| PriceContradiction {
+            marked,
+            shown: shown.amount,
+            places: [product.span.clone(), shown.span.clone()],
+        })
+    }
+
+    /// The amounts above the current price that are struck out, or labelled as former just before it.
+    fn former_prices(&self, current: Decimal) -> Vec<Decimal> {
+        let struck = self.dom.elements().filter(|node| is_struck(*node));
+        let mut amounts: Vec<Decimal> = struck
+            .flat_map(|node| money::numbers(&node.text_where(|_| true, 80)))
+            .map(|money| money.amount)
+            .collect();
+        let text = self.text();
+        for pair in money::prices(text).windows(2) {
+            let start = pair[0].span.start;
+            let label = &text[text.floor_char_boundary(start.saturating_sub(20))..start];
+            if pair[1].amount == current && Topic::FormerPrice.is_in(label) {
+                amounts.push(pair[0].amount);
+            }
+        }
+        amounts.retain(|amount| *amount > current);
+        amounts
+    }
+
+    /// For the offers of software, a service, a course or an event. A pricing page shows several plans at once, and may
+    /// keep its yearly prices behind a switch.
+    fn plan_contradiction(&self) -> Option<PriceContradiction> {
+        let is_subject = |thing: &super::markup::Thing<'_>| {
+            !thing.is_product() && thing.under().is_none_or(|under| under == "mainEntity")
+        };
+        let offered = self.markup().things().filter(is_subject).flat_map(|thing| {
+            let offers = thing
+                .things("offers")
+                .flat_map(|offer| std::iter::once(offer).chain(offer.things("offers")));
+            offers.map(move |offer| Offer::read(thing, offer))
+        });
+        let offers: Vec<Offer> = offered
+            .filter(|offer| offer.price > Some(Decimal::ZERO))
+            .take(MAX_OFFERS)
+            .collect();
+        offers.first()?;
+        let text = self
+            .dom
+            .root()
+            .text_where(|node| !is_struck(node), usize::MAX);
+        let is_sum_of_money = |money: &Money| {
+            let next_word = text[money.span.end..]
+                .split_whitespace()
+                .next()
+                .unwrap_or_default();
+            has_word(
+                next_word,
+                &["k", "m", "b", "bn", "million", "billion", "mio"],
+            )
+        };
+        let prices: Vec<Money> = money::prices(&text)
+            .into_iter()
+            .filter(|money| !is_sum_of_money(money))
+            .collect();
+        let is_shown = |offer: &Offer| {
+            prices
+                .iter()
+                .any(|money| is_spelling_of(money.amount, offer))
+        };
+        let unmarked = prices.iter().find(|money| {
+            !money.amount.is_zero()
+                && !offers
+                    .iter()
+                    .any(|offer| is_spelling_of(money.amount, offer))
+        })?;
+        let is_any_shown = offers.iter().any(is_shown);
+        let is_named_in_text = |offer: &Offer| {
+            self.markup()
+                .thing(offer.thing)
+                .text("name")
+                .is_some_and(|name| text.contains(name))
+        };
+        let offer = offers
+            .iter()
+            .find(|offer| !is_shown(offer) && (!is_any_shown || is_named_in_text(offer)))?;
+        let states_it = |node: &Node<'_>| {
+            !node.is_hidden()
+                && node.own_text().is_some_and(|own| {
+                    money::numbers(own)
+                        .iter()
+                        .any(|money| money.amount == unmarked.amount)
+                })
+        };
+        let markup = self.markup().thing(offer.thing).span();
+        let shown = self
+            .dom
+            .root()
+            .descendants()
+            .find(states_it)
+            .map_or_else(|| markup.clone(), Node::span);
+        Some(PriceContradiction {
+            marked: offer.price?,
+            shown: unmarked.amount,
+            places: [markup, shown],
+        })
+    }
+}
+
+/// In a currency with thousandths, `24,500` in the text may be either 24.5 or 24,500.
+fn is_spelling_of(amount: Decimal, offer: &Offer) -> bool {
+    let has_thousandths = currency::minor_digits(offer.currency.as_deref()) == 3;
+    offer.covers(amount) || (has_thousandths && offer.covers(amount / Decimal::ONE_THOUSAND))
+}
+
+fn is_struck(node: Node<'_>) -> bool {
+    const CLASSES: [&str; 9] = [
+        "line-through",
+        "strike",
+        "old-price",
+        "price-old",
+        "oldprice",
+        "was-price",
+        "price-was",
+        "compare-at",
+        "price--compare",
+    ];
+    // A large block's class says nothing of one price in it.
+    let is_small = node.end() - node.index < 12;
+    matches!(node.tag(), "del" | "s" | "strike")
+        || node
+            .attr("style")
+            .is_some_and(|style| style.contains("line-through"))
+        || (is_small && node.is_styled_as(&CLASSES))
+}

@@ -1,0 +1,267 @@
+//! A secret that is planted anywhere in a HAR, a URL or `sitetape.toml` comes out nowhere.
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config as Cases, RngSeed};
+use serde_json::{Value, json};
+use sitetape::report::State;
+use sitetape::{Cassette, Import, Recorder, TextStyle};
+
+use crate::inspect::{entries, states, unpacked};
+use crate::support::{Reply, SampleSite};
+
+/// As generators make them: long, with letters of both cases and digits throughout.
+const SECRET: &str = "([a-z][0-9][A-Z]{1,2}){7,9}";
+const HOME: &str = "<!doctype html><html lang=en><title>Tea</title><h1>Tea</h1>";
+
+fn seeded(cases: u32) -> Cases {
+    Cases {
+        cases,
+        rng_seed: RngSeed::Fixed(2026),
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..Cases::default()
+    }
+}
+
+/// The cassette, its exports and its reports.
+fn all_that_is_written(cassette: &Cassette) -> String {
+    let report = cassette.score().unwrap();
+    let exports = [cassette.to_har(), cassette.to_warc()]
+        .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    let reports = [
+        serde_json::to_string(&report).unwrap(),
+        report.to_text(TextStyle::default().verbose(true)),
+        report.to_html(),
+        report.to_sarif(),
+        report.to_prompt("site.cassette"),
+    ];
+    [unpacked(cassette), exports.concat(), reports.concat()].concat()
+}
+
+fn entry(url: &str, media_type: &str, text: &str) -> Value {
+    json!({
+        "request": {"method": "GET", "url": url, "headers": []},
+        "response": {"status": 200, "headers": [], "content": {"mimeType": media_type, "text": text}},
+    })
+}
+
+fn with(mut entry: Value, side: &str, member: &str, value: Value) -> Value {
+    entry[side][member] = value;
+    entry
+}
+
+fn har(entries: impl IntoIterator<Item = Value>) -> Vec<u8> {
+    let entries: Vec<Value> = [entry("https://tea.example/", "text/html", HOME)]
+        .into_iter()
+        .chain(entries)
+        .collect();
+    json!({"log": {"entries": entries}})
+        .to_string()
+        .into_bytes()
+}
+
+/// An entry for each place, with `SECRET` where one stands. Each page echoes it with no label.
+fn places() -> Vec<Value> {
+    let page = |target: &str| {
+        entry(
+            &format!("https://tea.example/PLACE{target}"),
+            "text/html",
+            "<p>Hello SECRET",
+        )
+    };
+    let header = |side, name: &str, value: &str| {
+        with(
+            page(""),
+            side,
+            "headers",
+            json!([{"name": name, "value": value}]),
+        )
+    };
+    let posted = |data: Value| {
+        with(
+            with(page(""), "request", "method", json!("POST")),
+            "request",
+            "postData",
+            data,
+        )
+    };
+    let answered = |text: &str| entry("https://tea.example/PLACE", "application/json", text);
+    vec![
+        answered(r#"{"refresh_token": "SECRET"}"#),
+        answered(r#"{"data": [{"id_token": "SECRET"}]}"#),
+        answered(r#"{"api_key":"SECRET"}"#),
+        answered(r#"{"state": "{\"accessToken\":\"SECRET\"}"}"#),
+        answered("access_token=SECRET&scope=all"),
+        answered("<script>const config = {clientSecret: 'SECRET'}</script>"),
+        answered("<input type=hidden name=\"SAMLResponse\" value=\"SECRET\">"),
+        page("?code=SECRET&state=1"),
+        page("?SAMLResponse=SECRET"),
+        page("?next=%2Fa%3Ftoken%3DSECRET"),
+        page("/reset-password/SECRET"),
+        entry(
+            "https://ann:SECRET@tea.example/PLACE",
+            "text/html",
+            "SECRET",
+        ),
+        header(
+            "response",
+            "Location",
+            "https://tea.example/#access_token=SECRET",
+        ),
+        header("response", "Set-Cookie", "session=SECRET; Path=/"),
+        header("response", "X-Auth-Token", "SECRET"),
+        header("request", "Referer", "https://tea.example/?token=SECRET"),
+        header("request", "X-Preview", "SECRET"),
+        header("request", "Authorization", "Bearer SECRET"),
+        header("request", "Cookie", "a=SECRET"),
+        with(
+            page(""),
+            "request",
+            "cookies",
+            json!([{"name": "sid", "value": "SECRET"}]),
+        ),
+        posted(json!({"text": "user=ann&password=SECRET"})),
+        posted(json!({"text": r#"{"user": {"password": "SECRET"}}"#})),
+        posted(
+            json!({"params": [{"name": "user[pass]", "value": "SECRET"}, {"name": "pwd", "value": "SECRET"}]}),
+        ),
+        posted(
+            json!({"text": "--b\r\nContent-Disposition: form-data; name=\"password\"\r\n\r\nSECRET\r\n--b--"}),
+        ),
+        entry(
+            "https://mail.example/PLACE",
+            "text/html",
+            "<p>Dear Ann, SECRET",
+        ),
+    ]
+}
+
+proptest! {
+    #![proptest_config(seeded(3))]
+
+    #[test]
+    fn a_secret_in_a_har_comes_out_nowhere(secrets in prop::collection::vec(SECRET, places().len())) {
+        let planted = places().into_iter().zip(&secrets).enumerate().map(|(index, (place, secret))| {
+            serde_json::from_str(&place.to_string().replace("SECRET", secret).replace("PLACE", &index.to_string())).unwrap()
+        });
+        let cassette = Import::new().read(&har(planted)).unwrap();
+        let written = all_that_is_written(&cassette);
+        let leaked: Vec<usize> = (0..secrets.len()).filter(|&index| written.contains(&secrets[index])).collect();
+        prop_assert!(leaked.is_empty(), "places {leaked:?}");
+        prop_assert_eq!(entries(&cassette).len(), secrets.len());
+    }
+
+    #[test]
+    fn a_secret_in_a_url_comes_out_nowhere(secrets in prop::collection::vec(SECRET, 6)) {
+        let [path, bare, query, feed, product, password] = &secrets[..] else { unreachable!() };
+        let site = SampleSite::shop();
+        let server = crate::support::Server::start(move |request| {
+            let mut asked = request.clone();
+            asked.target = match request.path().split('/').collect::<Vec<_>>()[..] {
+                ["", "preview", _, ""] => "/".to_owned(),
+                ["", "feeds", _] => "/product-feed.xml".to_owned(),
+                _ => asked.target,
+            };
+            site.answer(&asked).header("x-echo", &request.target)
+        });
+        let url = |address| format!("http://ann:{password}@{address}/preview/{path}/?{bare}&key={query}");
+        let recorder = |address| {
+            Recorder::new(url(address)).feed(format!("/feeds/{feed}.xml")).product(format!("/products/oolong?token={product}")).retries(0)
+        };
+        let cassette = recorder(server.address).record().unwrap();
+        prop_assert_eq!(states(&cassette)["title"], State::Pass);
+        let hanging_up = crate::support::Server::start(|_| Reply::stall());
+        let error = recorder(hanging_up.address).timeout(std::time::Duration::from_millis(50)).record().unwrap_err();
+        let written = all_that_is_written(&cassette) + &format!("{error} {error:?}");
+        prop_assert_eq!(secrets.iter().position(|secret| written.contains(secret)), None);
+    }
+
+    #[test]
+    fn a_secret_in_the_configuration_is_in_no_error(secret in SECRET) {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("sitetape.toml");
+        for line in [
+            "header = \"Authorization: Bearer SECRET\"",
+            "header = [\"Bearer SECRET\"]",
+            "header = {Authorization = \"Bearer SECRET\"}",
+            "header = [Authorization: Bearer SECRET]",
+            "header = [\"Authorization: Bearer SECRET]",
+            "headers = [\"Authorization: Bearer SECRET\"]",
+            "redact = \"SECRET\"",
+            "timeout = \"SECRET\"",
+            "feed = [\"/feeds/SECRET.xml\"]",
+            "proxy = [\"http://ann:SECRET@proxy.example\"]",
+        ] {
+            let text = format!("[sites.tea]\nurl = \"https://tea.example\"\n{}\n", line.replace("SECRET", &secret));
+            std::fs::write(&path, text).unwrap();
+            let error = sitetape::Config::open(&path).err().map(|error| format!("{error} {error:?}"));
+            prop_assert!(error.as_ref().is_none_or(|error| !error.contains(&secret)), "{error:?}");
+        }
+    }
+}
+
+#[test]
+fn an_import_keeps_what_a_recording_would_have_and_tells_the_rest() {
+    let moved = with(
+        entry("https://tea.example/robots.txt", "", ""),
+        "response",
+        "redirectURL",
+        json!("https://cdn.example/robots.txt"),
+    );
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let others = [
+        with(moved, "response", "status", json!(301)),
+        entry(
+            "https://cdn.example/robots.txt",
+            "text/plain",
+            "User-agent: *\nDisallow: /\n",
+        ),
+        entry(
+            "https://cdn.example/other-site.js",
+            "text/javascript",
+            "go()",
+        ),
+        entry("https://mail.example/inbox", "text/html", "Dear Ann"),
+        entry("https://images.example/logo.svg", "image/svg+xml", "<svg/>"),
+        entry(
+            "https://tea.example/me",
+            "application/json",
+            r#"{"token": "tok-4711-abc", "token_type": "Bearer", "key": "description"}"#,
+        ),
+    ];
+    std::fs::write(&file, har(others)).unwrap();
+    let (cassette, summary) = Import::new()
+        .allow_host("images.example")
+        .open_with_summary(&file)
+        .unwrap();
+    assert_eq!(
+        summary.to_string(),
+        "Dropped 2 exchanges with other hosts (cdn.example and mail.example); --allow-host keeps a host's. \
+         Scrubbed 1 secret value, and kept no cookie's value."
+    );
+    assert_eq!(states(&cassette)["no-blanket-disallow"], State::Fail);
+    assert_eq!(
+        entries(&Import::new().read(&cassette.to_har()).unwrap()),
+        entries(&cassette)
+    );
+}
+
+#[test]
+fn a_reload_says_nothing_about_compression_and_mislabelled_text_is_read() {
+    let mut home = with(
+        entry("https://tea.example/", "text/html", HOME),
+        "response",
+        "status",
+        json!(304),
+    );
+    home["response"]["content"]["encoding"] = json!("base64");
+    let states = states(
+        &Import::new()
+            .read(json!({"log": {"entries": [home]}}).to_string().as_bytes())
+            .unwrap(),
+    );
+    assert_eq!(
+        (states["compression"], states["one-h1"]),
+        (State::Inconclusive, State::Pass)
+    );
+}
