@@ -26,14 +26,14 @@ pub(super) struct DiffArgs {
 pub(super) struct TryArgs {
     /// The cassette to edit
     cassette: PathBuf,
-    /// Serve a local file at a path
+    /// Serve a local file, or a built folder, at a path
     #[arg(long, value_name = "PATH=FILE")]
     put: Vec<String>,
     /// Answer a path with 404
     #[arg(long, value_name = "PATH")]
     drop: Vec<String>,
-    /// Set a header on every response, or with no value remove it
-    #[arg(long, value_name = "NAME: VALUE")]
+    /// Set a header on every response, or on the paths of a glob; with no value, remove it
+    #[arg(long, value_name = "[GLOB=]NAME: VALUE")]
     header: Vec<String>,
     /// Save the edited cassette
     #[arg(short, long, value_name = "FILE")]
@@ -154,19 +154,19 @@ fn edits(put: &[String], drop: &[String], headers: &[String]) -> Result<Vec<Edit
                 "--put {value} names no file; write it as --put /llms.txt=public/llms.txt"
             ))
         })?;
+        if Path::new(file).is_dir() {
+            return Ok(Edit::put_folder(path, file));
+        }
         Ok(Edit::put(
             path,
             std::fs::read(file).map_err(|cause| Error::io("read", Path::new(file), &cause))?,
         ))
     };
-    let header = |value: &String| {
-        split(value, ':', "--header 'Name: value'").map(|(name, value)| Edit::header(name, value))
-    };
     let edits: Vec<Edit> = put
         .iter()
         .map(file)
         .chain(drop.iter().map(|path| Ok(Edit::drop(path))))
-        .chain(headers.iter().map(header))
+        .chain(headers.iter().map(|header| header_edit(header)))
         .collect::<Result<_>>()?;
     if edits.is_empty() {
         Err(Error::invalid(
@@ -175,6 +175,28 @@ fn edits(put: &[String], drop: &[String], headers: &[String]) -> Result<Vec<Edit
     } else {
         Ok(edits)
     }
+}
+
+/// `Name: value`, or `GLOB=Name: value` for some paths alone.
+fn header_edit(text: &str) -> Result<Edit> {
+    let (head, value) = split(
+        text,
+        ':',
+        "--header 'Name: value', or '/docs/**=Name: value'",
+    )?;
+    if !head.starts_with(['/', '*']) {
+        return Ok(Edit::header(head, value));
+    }
+    let (paths, name) = head.rsplit_once(['=', ' ']).ok_or_else(|| {
+        Error::invalid(format!(
+            "--header {head} names no header; write it as '{head}=Name: value'"
+        ))
+    })?;
+    Ok(Edit::header_at(
+        paths.trim_end_matches(['=', ' ']),
+        name,
+        value,
+    ))
 }
 
 pub(super) fn history(config: &Config, args: &HistoryArgs) -> Result<Exit> {

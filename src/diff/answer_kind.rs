@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use url::Url;
 
-use super::noise::mask;
+use super::noise::mask_opaque;
 use crate::cassette::Response;
 use crate::cassette::{Agent, Cut, Exchange, ExchangeResult, Failure, FailureKind};
 use crate::extract::wall::Wall;
@@ -149,7 +149,7 @@ impl PartialEq for AnswerKind {
                 let wall = wall.as_ref().map(|wall| wall.is_challenge());
                 Ok((
                     *status,
-                    redirect.as_deref().map(mask),
+                    redirect.as_deref().map(mask_opaque),
                     wall,
                     *cut,
                     *is_page_for_file,

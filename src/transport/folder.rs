@@ -10,8 +10,8 @@ use url::Url;
 
 use super::{Request, Transport};
 use crate::cassette::{
-    DnsAnswer, DnsQuestion, Exchange, ExchangeResult, FailureKind, Headers, Response, coding,
-    media_type_of_file,
+    Agent, DnsAnswer, DnsQuestion, Exchange, ExchangeResult, FailureKind, Headers, Key, Response,
+    coding, media_type_of_file,
 };
 use crate::error::{Error, Result};
 use crate::formats::host::is_same_site;
@@ -24,23 +24,50 @@ pub(crate) struct Folder {
 impl Folder {
     /// The files under `root` stand at `url`.
     pub fn open(root: &Path, url: Url) -> Result<Self> {
-        let folder = Self {
-            root: root
-                .canonicalize()
-                .map_err(|cause| Error::io("read", root, &cause))?,
-            url,
-        };
-        if folder
-            .file("index.html")
-            .or_else(|| folder.file("index.htm"))
-            .is_none()
-        {
+        let folder = Self::laid_at(root, url)?;
+        if !folder.has_index() {
             return Err(Error::invalid(
                 "there is no index.html here; name the folder that your build writes",
             )
             .about(root.display()));
         }
         Ok(folder)
+    }
+
+    /// The same for a folder that may be only a part of a site.
+    pub fn laid_at(root: &Path, url: Url) -> Result<Self> {
+        let root = root
+            .canonicalize()
+            .map_err(|cause| Error::io("read", root, &cause))?;
+        Ok(Self { root, url })
+    }
+
+    fn has_index(&self) -> bool {
+        ["index.html", "index.htm"]
+            .iter()
+            .any(|name| self.file(name).is_some())
+    }
+
+    /// Whether it is a whole build, and the URL is within it.
+    pub fn is_whole_site_at(&self, url: &Url) -> bool {
+        self.has_index() && is_same_site(url, &self.url) && url.path().starts_with(self.url.path())
+    }
+
+    /// The file that a static host would serve for a URL, with or without its last slash.
+    pub fn file_for(&self, url: &Url) -> Option<Response> {
+        let get = |url: &Url| {
+            let key = Key::get(Agent::Scanner, url.clone());
+            match self.answer(&Request {
+                is_bulk: true,
+                ..Request::new(key)
+            }) {
+                ExchangeResult::Response(response) => Some(response),
+                ExchangeResult::Failure(_) => None,
+            }
+        };
+        let first = get(url)?;
+        let last = first.redirect(url).map_or(Some(first), |next| get(&next))?;
+        (last.status == 200).then_some(last)
     }
 
     /// Neither `..` nor a link may lead out of the folder.

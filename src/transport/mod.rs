@@ -5,7 +5,6 @@ mod allowance;
 pub(crate) mod chat;
 #[cfg(feature = "http-client")]
 pub(crate) mod client;
-#[cfg(feature = "record")]
 pub(crate) mod folder;
 #[cfg(feature = "record")]
 pub(crate) mod live;
@@ -52,7 +51,6 @@ pub(crate) struct Request {
     pub stream: Stream,
 }
 
-#[cfg(feature = "record")]
 impl Request {
     pub fn new(key: Key) -> Self {
         let (headers, session) = Default::default();
