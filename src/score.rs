@@ -91,6 +91,8 @@ impl Judged {
         let mut report = Report {
             schema: SCHEMA,
             label: meta.label.clone(),
+            options: meta.options.clone(),
+            accepted: std::collections::BTreeMap::new(),
             built_files: self.cassette.built_files(),
             warnings: self.warnings(&ari, meta),
             readiness: readiness::report(&self.site, &self.results, meta),

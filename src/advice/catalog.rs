@@ -7,6 +7,25 @@ use crate::error::{Error, Result};
 use crate::report::{CheckInfo, Rubric};
 use crate::rubrics::{ari, readiness, site};
 
+static ALL: LazyLock<Vec<CheckInfo>> = LazyLock::new(CheckInfo::all);
+
+fn known(id: &str) -> Option<&'static CheckInfo> {
+    ALL.iter().find(|info| info.id == id)
+}
+
+/// What holds when a check passes. A team's rule has only its id.
+pub(crate) fn title(id: &'static str) -> &'static str {
+    known(id).map_or(id, |info| info.title)
+}
+
+pub(super) fn why(id: &str) -> &'static str {
+    known(id).map_or("", |info| info.why)
+}
+
+pub(crate) fn action(id: &str) -> &'static str {
+    known(id).map_or("", |info| info.fix)
+}
+
 impl CheckInfo {
     fn new(check: &Check, rubric: Rubric, group: impl ToString, standing: impl ToString) -> Self {
         Self {
@@ -62,7 +81,6 @@ impl CheckInfo {
 
     /// The check with this id. For a mistyped one, the error suggests the nearest.
     pub fn find(id: &str) -> Result<Self> {
-        static ALL: LazyLock<Vec<CheckInfo>> = LazyLock::new(CheckInfo::all);
         ALL.iter()
             .find(|info| info.id == id)
             .cloned()

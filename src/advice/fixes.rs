@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
+use super::catalog::{action, title, why};
 use crate::cassette::Persona;
 use crate::report::outcome::Outcome;
-use crate::report::{CheckInfo, ReadinessCheck, Report, Rubric, Source, State, Status, hundredths};
+use crate::report::{ReadinessCheck, Report, Rubric, Source, State, Status};
 use crate::rubrics::readiness::PROTOCOL_STEPS;
 
 /// The ways to shut agents out, and the checks whose failure shows each. They come before any other fix.
@@ -31,17 +32,49 @@ const SHUT_OUTS: [(&str, &[&str]); 3] = [
     ),
 ];
 
+/// The checks outside the commerce domain that only a shop can meet.
+const PRODUCT_MARKUP: [&str; 3] = ["product-facts", "product-variants", "offer-terms"];
+
+/// readiness-v2 is written for shops. These are the titles and fixes of the checks that any other site also gets.
+const WITHOUT_A_SHOP: [(&str, &str, &str); 2] = [
+    (
+        "discovery.sitemap",
+        "A sitemap lists the pages",
+        "List every page in a sitemap, and name the sitemap in robots.txt.",
+    ),
+    (
+        "discovery.agent_policy",
+        "robots.txt welcomes agents",
+        "Leave the site open to search crawlers and user-triggered fetchers, and name them.",
+    ),
+];
+
 /// A check of either rubric.
 pub(crate) struct Row<'a> {
     pub id: &'static str,
     pub rubric: &'static str,
+    /// Its id, with its persona or that it is advisory.
     pub name: String,
+    pub title: &'static str,
+    /// The name of its domain or its stage.
+    pub group: &'static str,
+    pub persona: Persona,
     pub is_advisory: bool,
     pub state: Outcome,
     pub evidence: String,
     pub sources: Vec<&'a Source>,
+    /// Why agents care. It may be empty.
+    pub why: &'static str,
     pub action: &'static str,
+    /// What its rubric's score rises by when this check alone is mended.
     pub gain: f64,
+    /// No shopper got past it, so its gain holds only if the later steps then work.
+    pub hides_later_steps: bool,
+    /// Why the team accepts its failure, if it does.
+    pub accepted: Option<&'a str>,
+    /// It has nothing to say, because the site is no shop.
+    pub is_for_shops_only: bool,
+    has_findings: bool,
     /// The earlier step whose failure this one only passes on.
     blocked_by: Option<&'static str>,
 }
@@ -49,114 +82,144 @@ pub(crate) struct Row<'a> {
 impl Row<'_> {
     /// Its place in `SHUT_OUTS`, if it fails and is there.
     fn shut_out(&self) -> Option<usize> {
-        let fails = [State::Fail.into(), Status::Fail.into()].contains(&self.state);
         let way = SHUT_OUTS.iter().position(|(_, ids)| ids.contains(&self.id));
-        way.filter(|_| fails && self.blocked_by.is_none())
+        way.filter(|_| self.state.is_failure() && self.blocked_by.is_none())
     }
 
     pub fn is_open(&self) -> bool {
         self.state.is_faulty()
     }
-}
 
-fn action(id: &str) -> &'static str {
-    CheckInfo::find(id).map_or("", |info| info.fix)
+    /// It passes, with findings that are too small to warn of.
+    pub fn has_remarks(&self) -> bool {
+        self.has_findings && !self.is_open()
+    }
 }
 
 /// A step through UCP shares its id with the storefront's, and is mended elsewhere.
-fn readiness_action(check: &ReadinessCheck) -> &'static str {
+fn readiness_advice(check: &ReadinessCheck) -> (&'static str, &'static str, &'static str) {
     let mut steps = PROTOCOL_STEPS.iter();
-    let own = steps.find(|step| check.persona == Persona::Protocol && step.check.id == check.id);
-    own.map_or_else(|| action(check.id), |step| step.check.fix)
+    match steps.find(|step| check.persona == Persona::Protocol && step.check.id == check.id) {
+        Some(step) => (step.check.title, step.check.why, step.check.fix),
+        None => (title(check.id), why(check.id), action(check.id)),
+    }
 }
 
 fn ari_rows(report: &Report) -> impl Iterator<Item = Row<'_>> {
-    report.ari.checks.iter().map(|check| {
-        let gain = report
-            .ari
-            .fixes
-            .iter()
-            .find(|fix| fix.id == check.id)
-            .map_or(0.0, |fix| fix.gain);
+    let ari = &report.ari;
+    ari.checks.iter().map(move |check| {
+        let fix = ari.fixes.iter().find(|fix| fix.id == check.id);
+        let domain = ari.domains.iter().find(|domain| domain.id == check.domain);
+        let is_about_products = check.domain == "commerce" || PRODUCT_MARKUP.contains(&check.id);
         Row {
             id: check.id,
             rubric: Rubric::Ari.title(),
             name: check.id.to_owned(),
+            title: check.title,
+            group: domain.map_or(check.domain, |domain| domain.name),
+            persona: Persona::Scanner,
             is_advisory: false,
             state: check.result.into(),
             evidence: check.evidence.clone(),
             sources: check.sources.iter().collect(),
+            why: why(check.id),
             action: action(check.id),
-            gain,
+            gain: fix.map_or(0.0, |fix| fix.gain),
+            hides_later_steps: false,
+            accepted: report.accepted.get(check.id).map(String::as_str),
+            is_for_shops_only: is_about_products
+                && check.result == State::NotApplicable
+                && !report.may_be_shop(),
+            has_findings: false,
             blocked_by: None,
         }
     })
 }
 
+fn readiness_row<'a>(report: &'a Report, check: &'a ReadinessCheck) -> Row<'a> {
+    let note = if check.advisory {
+        " (advisory)".to_owned()
+    } else if check.persona != Persona::Scanner {
+        format!(" ({})", check.persona)
+    } else {
+        String::new()
+    };
+    let (title, why, action) = readiness_advice(check);
+    let row = Row {
+        id: check.id,
+        rubric: Rubric::Readiness.title(),
+        name: format!("{}{note}", check.id),
+        title,
+        group: check.stage.name(),
+        persona: check.persona,
+        is_advisory: check.advisory,
+        state: check.status.into(),
+        evidence: check.evidence(),
+        sources: check.telling_sources(),
+        why,
+        action,
+        gain: check.gain,
+        hides_later_steps: check.hides_later_steps,
+        accepted: report.accepted.get(check.id).map(String::as_str),
+        is_for_shops_only: false,
+        has_findings: !check.findings.is_empty(),
+        blocked_by: check.blocked_by,
+    };
+    if report.may_be_shop() {
+        return row;
+    }
+    let reworded = WITHOUT_A_SHOP.iter().find(|(id, ..)| *id == check.id);
+    Row {
+        title: reworded.map_or(title, |(_, title, _)| title),
+        action: reworded.map_or(action, |(_, _, action)| action),
+        why: "",
+        group: "Reach the site",
+        is_for_shops_only: check.status == Status::Skipped || (check.advisory && !row.has_findings),
+        ..row
+    }
+}
+
 fn readiness_rows(report: &Report) -> impl Iterator<Item = Row<'_>> {
-    report.readiness.checks.iter().map(|check| {
-        let note = if check.advisory {
-            " (advisory)".to_owned()
-        } else if check.persona != Persona::Scanner {
-            format!(" ({})", check.persona)
-        } else {
-            String::new()
-        };
-        Row {
-            id: check.id,
-            rubric: Rubric::Readiness.title(),
-            name: format!("{}{note}", check.id),
-            is_advisory: check.advisory,
-            state: check.status.into(),
-            evidence: check.evidence(),
-            sources: check.telling_sources(),
-            action: readiness_action(check),
-            gain: check.gain,
-            blocked_by: check.blocked_by,
-        }
-    })
+    let checks = report.readiness.checks.iter();
+    checks.map(|check| readiness_row(report, check))
 }
 
 pub(crate) fn rows(report: &Report) -> Vec<Row<'_>> {
     ari_rows(report).chain(readiness_rows(report)).collect()
 }
 
-/// One for each check, with the greatest gain first. A step that wasn't reached counts toward the one that stopped it.
+/// One for each check, with the greatest gain first. A step that wasn't reached has nothing of its own to mend.
 fn by_gain<'a>(rows: impl Iterator<Item = Row<'a>>) -> Vec<Row<'a>> {
+    let mut fixes: Vec<Row<'a>> = rows
+        .filter(|row| !row.is_advisory && row.blocked_by.is_none() && row.accepted.is_none())
+        .collect();
+    // Of the personas that share a step, the one that fared worst speaks for it.
+    fixes.sort_by(|a, b| {
+        (b.gain.total_cmp(&a.gain)).then(b.state.is_failure().cmp(&a.state.is_failure()))
+    });
     let mut seen = HashSet::new();
-    let mut fixes: Vec<Row<'a>> = Vec::new();
-    for row in rows.filter(|row| {
-        (row.is_open() || row.gain > 0.0) && !row.is_advisory && seen.insert((row.id, row.action))
-    }) {
-        match fixes
-            .iter_mut()
-            .find(|earlier| Some(earlier.id) == row.blocked_by)
-        {
-            Some(earlier) => earlier.gain = hundredths(earlier.gain + row.gain),
-            None => fixes.push(row),
-        }
-    }
-    fixes.sort_by(|a, b| b.gain.total_cmp(&a.gain));
+    fixes.retain(|row| seen.insert((row.id, row.action)));
     fixes
 }
 
+/// All that would raise the readiness-v2 score, minor findings included.
 pub(crate) fn readiness_fixes(report: &Report) -> Vec<Row<'_>> {
-    by_gain(readiness_rows(report))
+    by_gain(readiness_rows(report).filter(|row| row.is_open() || row.gain > 0.0))
 }
 
-/// Both rubrics' fixes. A check that fails only because another's file is missing is folded into that one.
+/// Both rubrics' checks that don't pass. One that fails only because another's file is missing is left to that one.
 pub(crate) fn fixes(report: &Report) -> Vec<Row<'_>> {
+    let ari = &report.ari;
     let mut rows: Vec<_> = ari_rows(report)
         .filter(|row| {
-            report
-                .ari
-                .check(row.id)
+            ari.check(row.id)
                 .is_none_or(|check| check.follows.is_none())
         })
         .collect();
     // Under the ceiling many gain nothing, and then the report's own order, by weight, decides.
-    rows.sort_by_key(|row| report.ari.fixes.iter().position(|fix| fix.id == row.id));
-    let mut fixes = by_gain(rows.into_iter().chain(readiness_rows(report)));
+    rows.sort_by_key(|row| ari.fixes.iter().position(|fix| fix.id == row.id));
+    rows.extend(readiness_rows(report));
+    let mut fixes = by_gain(rows.into_iter().filter(Row::is_open));
     fixes.sort_by_key(|fix| fix.shut_out().unwrap_or(SHUT_OUTS.len()));
     fixes
 }

@@ -3,4 +3,5 @@
 mod catalog;
 mod fixes;
 
+pub(crate) use catalog::{action, title};
 pub(crate) use fixes::{Row, fixes, readiness_fixes, rows, shut_outs};

@@ -1,5 +1,6 @@
 //! `inspect`: a cassette as text.
 
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -20,13 +21,21 @@ pub(super) struct InspectArgs {
     cassette: PathBuf,
     /// A URL or a path
     url: Option<String>,
+    /// Only this client's exchanges: browser, scanner, assistant, protocol, or a crawler such as GPTBot
+    #[arg(long, value_name = "NAME")]
+    client: Option<String>,
 }
 
 pub(super) fn run(config: &Config, args: &InspectArgs) -> Result<()> {
     let cassette = io::open(config, &args.cassette)?;
-    let shown = match &args.url {
-        Some(url) => show(&cassette, url)?,
-        None => list(&cassette),
+    let shown = match (&args.url, &args.client) {
+        (Some(url), None) => show(&cassette, url)?,
+        (Some(url), Some(client)) => in_full(&of_client(of_url(&cassette, url)?, client)?),
+        (None, Some(client)) => {
+            let own = of_client(cassette.exchanges.values().collect(), client)?;
+            own.into_iter().map(|exchange| headline(exchange)).collect()
+        }
+        (None, None) => list(&cassette),
     };
     io::print(&as_text(&shown)).map(drop)
 }
@@ -107,8 +116,13 @@ pub(super) fn list(cassette: &Cassette) -> Vec<String> {
     lines
 }
 
-/// The first exchange for a URL in full, and the others' headlines.
+/// Every exchange of a URL in full.
 pub(super) fn show(cassette: &Cassette, url: &str) -> Result<Vec<String>> {
+    Ok(in_full(&of_url(cassette, url)?))
+}
+
+/// The exchanges of a URL or a path, with those of the site's own origin first.
+fn of_url<'a>(cassette: &'a Cassette, url: &str) -> Result<Vec<&'a Arc<Exchange>>> {
     let whole = url::Url::parse(url).ok();
     let mut matching: Vec<_> = cassette
         .exchanges
@@ -117,29 +131,69 @@ pub(super) fn show(cassette: &Cassette, url: &str) -> Result<Vec<String>> {
             Some(&exchange.key.url) == whole.as_ref() || path_of(&exchange.key.url) == url
         })
         .collect();
+    if matching.is_empty() {
+        return Err(Error::invalid(
+            "that URL is not in the cassette; leave it out to list those that are",
+        ));
+    }
     matching
         .sort_by_key(|exchange| exchange.key.url.origin() != cassette.meta.options.url.origin());
-    let first = matching.first().ok_or_else(|| {
-        Error::invalid("that URL is not in the cassette; leave it out to list those that are")
-    })?;
-    let mut lines = vec![headline(first)];
-    lines.extend(
-        first
+    Ok(matching)
+}
+
+/// A client goes by its name, with or without the `crawler:` or `persona:` before it.
+fn of_client<'a>(
+    mut exchanges: Vec<&'a Arc<Exchange>>,
+    client: &str,
+) -> Result<Vec<&'a Arc<Exchange>>> {
+    let agents: BTreeSet<String> = (exchanges.iter())
+        .map(|exchange| exchange.key.agent.to_string())
+        .collect();
+    exchanges.retain(|exchange| {
+        let agent = exchange.key.agent.to_string();
+        let name = agent.split_once(':').map_or(&*agent, |(_, name)| name);
+        agent.eq_ignore_ascii_case(client) || name.eq_ignore_ascii_case(client)
+    });
+    if exchanges.is_empty() {
+        return Err(Error::invalid(format!(
+            "no client {client:?} asked for that; use one of {}",
+            Vec::from_iter(agents).join(", ")
+        )));
+    }
+    Ok(exchanges)
+}
+
+/// What was sent, after `>` as in curl, and what came back. A body that repeats is printed once.
+fn in_full(exchanges: &[&Arc<Exchange>]) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut printed: HashMap<String, String> = HashMap::new();
+    for exchange in exchanges {
+        lines.extend((!lines.is_empty()).then(String::new));
+        lines.push(headline(exchange));
+        let sent = exchange.request_headers.iter();
+        lines.extend(sent.map(|(name, value)| format!("> {name}: {value}")));
+        if let Some(body) = &exchange.request_body {
+            lines.push(">".to_owned());
+            lines.extend(body.lines().map(|line| format!("> {line}")));
+        }
+        let headers = exchange
             .response()
             .into_iter()
-            .flat_map(|response| response.headers.iter())
-            .map(|(name, value)| format!("{name}: {value}")),
-    );
-    lines.push(String::new());
-    lines.extend(body_text(first).lines().map(str::to_owned));
-    lines.extend(
-        (matching.len() > 1)
-            .then(|| [String::new(), "Also recorded:".to_owned()])
-            .into_iter()
-            .flatten(),
-    );
-    lines.extend(matching[1..].iter().map(|exchange| headline(exchange)));
-    Ok(lines)
+            .flat_map(|response| response.headers.iter());
+        lines.extend(headers.map(|(name, value)| format!("{name}: {value}")));
+        let body = body_text(exchange);
+        if body.is_empty() {
+            continue;
+        }
+        lines.push(String::new());
+        if let Some(first) = printed.get(&body) {
+            lines.push(format!("(the same body as above, for {first})"));
+        } else {
+            lines.extend(body.lines().map(str::to_owned));
+            printed.insert(body, exchange.key.description());
+        }
+    }
+    lines
 }
 
 pub(super) fn as_text(lines: &[String]) -> String {

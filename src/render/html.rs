@@ -5,20 +5,9 @@ use askama::Template;
 use super::navigation::Navigation;
 use super::view::{self, MoveGroup};
 use super::{or_dash, plain};
-use crate::advice::{self, Row};
 use crate::diff::{Diff, History, HistoryStep, ScoreChange};
 use crate::expectations::Assessment;
-use crate::report::{Report, Rubric};
-
-#[derive(Template)]
-#[template(path = "score.html")]
-struct ScorePage<'a> {
-    navigation: &'a Navigation,
-    report: &'a Report,
-    notices: Vec<&'a str>,
-    fixes: Vec<Row<'a>>,
-    rows: Vec<Row<'a>>,
-}
+use crate::report::Rubric;
 
 #[derive(Template)]
 #[template(path = "diff.html")]
@@ -118,21 +107,12 @@ pub(crate) fn page(template: &impl Template) -> String {
     )
 }
 
-impl Report {
-    /// The report as one HTML file that needs no network.
-    pub fn to_html(&self) -> String {
-        self.to_html_with(&Navigation::default())
-    }
-
-    pub(crate) fn to_html_with(&self, navigation: &Navigation) -> String {
-        page(&ScorePage {
-            navigation,
-            report: self,
-            notices: view::notices(self),
-            fixes: advice::fixes(self),
-            rows: advice::rows(self),
-        })
-    }
+/// An RFC 3339 time as people write it, such as `25 Dec 2026, 07:12 UTC`.
+pub(crate) fn time_in_words(time: &str) -> String {
+    time.parse::<jiff::Timestamp>().map_or_else(
+        |_| time.to_owned(),
+        |time| time.strftime("%-d %b %Y, %H:%M UTC").to_string(),
+    )
 }
 
 impl Diff {

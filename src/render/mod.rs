@@ -6,19 +6,27 @@ mod annotations;
 mod assessment;
 mod diff;
 mod html;
+mod markdown;
 #[cfg_attr(not(feature = "server"), allow(dead_code))]
 pub(crate) mod navigation;
+mod outline;
 mod page_moves;
+mod pages;
+mod prompt;
 mod report;
+mod report_page;
 mod sarif;
 mod view;
+mod words;
 
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
 #[cfg(feature = "server")]
 pub(crate) use html::page;
+pub(crate) use markdown::code;
 
+use crate::cassette::JourneyVerdict;
 use crate::diff::{MoveKind, Outcome};
 use crate::report::{State, Status};
 
@@ -39,6 +47,11 @@ impl TextStyle {
     /// Adds every check, with the source that it quotes.
     pub fn verbose(self, is_verbose: bool) -> Self {
         Self { is_verbose, ..self }
+    }
+
+    /// How many items of a list to show, where a brief text shows `usual`.
+    fn limit(self, usual: usize) -> usize {
+        if self.is_verbose { usize::MAX } else { usual }
     }
 
     fn paint(self, tone: impl Into<Tone>, text: impl Display) -> String {
@@ -63,10 +76,33 @@ enum Tone {
     Quiet,
 }
 
+impl Tone {
+    fn of_score(score: Option<f64>) -> Self {
+        match score {
+            None => Self::Quiet,
+            Some(..50.0) => Self::Bad,
+            Some(..90.0) => Self::Fair,
+            Some(_) => Self::Good,
+        }
+    }
+
+    /// Its class in the style sheet.
+    fn class(self) -> &'static str {
+        match self {
+            Self::Good => "pass",
+            Self::Fair => "warn",
+            Self::Bad => "fail",
+            Self::Title | Self::Quiet => "quiet",
+        }
+    }
+}
+
 impl From<Outcome> for Tone {
     fn from(outcome: Outcome) -> Self {
         match outcome {
             Outcome::State(State::Pass) | Outcome::Status(Status::Pass) => Self::Good,
+            Outcome::Verdict(JourneyVerdict::Achieved) => Self::Good,
+            Outcome::Verdict(_) => Self::Fair,
             _ if outcome.is_failure() => Self::Bad,
             _ if outcome.is_faulty() => Self::Fair,
             _ => Self::Quiet,
@@ -111,13 +147,6 @@ pub(crate) fn plain(text: &str) -> String {
         .replace("##teamcity[", "##teamcity\\[")
         .replace("##[", "##\\[")
         .replace("##vso[", "##vso\\[")
-}
-
-/// Text that Markdown shows as it is: a code span, fenced by more backticks than it holds.
-pub(crate) fn code(text: &str) -> String {
-    let text = plain(text).replace('|', "\\|");
-    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
-    format!("{fence} {text} {fence}")
 }
 
 pub(crate) fn or_dash(value: Option<impl Display>) -> String {

@@ -3,20 +3,10 @@
 use super::page_moves;
 use crate::cassette::Persona;
 use crate::diff::{Cause, Diff, Move, MoveKind};
-use crate::report::Report;
 use crate::report::Rubric;
 
 /// With more moves than this, a group lists its weightiest first.
 const MANY_MOVES: usize = 16;
-
-pub(super) fn notices(report: &Report) -> Vec<&str> {
-    report
-        .warnings
-        .iter()
-        .map(String::as_str)
-        .chain(report.readiness.notes.iter().copied())
-        .collect()
-}
 
 /// The moves that have the same causes.
 pub(super) struct MoveGroup<'a> {

@@ -54,10 +54,24 @@ pub struct Report {
     /// For a recorded folder, the file behind each URL.
     #[serde(skip)]
     pub(crate) built_files: std::collections::BTreeMap<String, String>,
+    /// How it was recorded, so that a prompt can say how to record it again.
+    #[serde(skip)]
+    pub(crate) options: crate::cassette::Options,
+    /// The checks whose failure the team accepts, with its reasons. They are not offered as fixes.
+    #[serde(skip)]
+    pub(crate) accepted: std::collections::BTreeMap<String, String>,
     /// Every recorded page, and the site checks on them.
     pub site: SiteReport,
     /// One row for each of your own rules, template and state that was met.
     pub rules: Vec<SiteCheck>,
+}
+
+impl Report {
+    /// It is false only when the recording shows that the site sells nothing.
+    pub(crate) fn may_be_shop(&self) -> bool {
+        let mut gates = self.ari.gates.iter();
+        !gates.any(|gate| gate.id == "commerce" && gate.applies == Some(true))
+    }
 }
 
 /// A product as its page's markup gives it, or else its text.

@@ -84,6 +84,9 @@ pub struct ReadinessCheck {
     pub sources: Vec<Source>,
     /// What the score would rise by with no finding here.
     pub gain: f64,
+    /// No shopper got past it, so its gain holds only if the later steps then work.
+    #[serde(skip)]
+    pub(crate) hides_later_steps: bool,
     /// The earlier step whose failure this one only passes on.
     #[serde(skip)]
     pub(crate) blocked_by: Option<&'static str>,

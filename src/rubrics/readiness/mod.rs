@@ -1,6 +1,7 @@
 //! readiness-v2: how far a shopping agent gets, over nine stages and several personas.
 
 pub(crate) mod arithmetic;
+mod gains;
 mod protocol_story;
 mod story;
 mod summary;

@@ -1,15 +1,14 @@
 //! The results on readiness-v2 as a report.
 
 use super::arithmetic::{Rating, ReadinessSheet, as_float};
-use super::{Observer, observers, protocol_story, sheet, story};
+use super::{Observer, gains, observers, protocol_story, sheet, story};
 use crate::cassette::{Meta, Persona};
-use crate::checks::Verdict;
 use crate::formats::shorten;
 use crate::report::{
     Finding, PersonaStage, ReadinessCheck, ReadinessReport, Source, Stage, StageReport, Status,
     VerdictReport, hundredths,
 };
-use crate::rubrics::result::{ResultKey, Results};
+use crate::rubrics::result::Results;
 use crate::site::{Site, Unavailable};
 
 fn figures(rating: Option<Rating>) -> (Option<f64>, Status) {
@@ -27,7 +26,7 @@ pub(crate) fn report(site: &Site, results: &Results, meta: &Meta) -> ReadinessRe
             Persona::Protocol => site.protocol.is_some(),
             shopper => site.journey(shopper).is_some(),
         })
-        .map(|observer| check_report(observer, &results[&observer.key()].verdict, &sheet));
+        .map(|observer| check_report(observer, results, &sheet));
     let not_a_shop =
         site.shop_sign().err().filter(Unavailable::is_absent).map(
             |_| "The site is not a shop, so the checks on products, feeds and UCP are skipped.",
@@ -63,7 +62,9 @@ pub(crate) fn report(site: &Site, results: &Results, meta: &Meta) -> ReadinessRe
     }
 }
 
-fn check_report(observer: Observer, verdict: &Verdict, sheet: &ReadinessSheet) -> ReadinessCheck {
+fn check_report(observer: Observer, results: &Results, sheet: &ReadinessSheet) -> ReadinessCheck {
+    let verdict = &results[&observer.key()].verdict;
+    let gain = gains::of(observer, results, sheet);
     let rating = sheet.rows[&observer.key()].rating;
     let (score, status) = figures(rating);
     let findings = verdict.faults.iter().map(|fault| Finding {
@@ -81,7 +82,8 @@ fn check_report(observer: Observer, verdict: &Verdict, sheet: &ReadinessSheet) -
         findings: findings.collect(),
         reason: rating.is_none().then(|| shorten(&verdict.evidence, 400)),
         sources: Source::all(&verdict.cites),
-        gain: gain(sheet, observer.key()),
+        gain: gain.points,
+        hides_later_steps: gain.hides_later_steps,
         blocked_by: verdict.blocked_by,
     }
 }
@@ -108,23 +110,4 @@ fn stage_report(site: &Site, sheet: &ReadinessSheet, stage: Stage) -> StageRepor
             .map(for_persona)
             .collect(),
     }
-}
-
-/// What the score would rise by with no finding here. A step is mended for both personas at once.
-fn gain(sheet: &ReadinessSheet, key: ResultKey) -> f64 {
-    let flawless = Rating::of([]);
-    let own = sheet.rows[&key];
-    if own.is_advisory || own.rating.is_none_or(|rating| rating == flawless) {
-        return 0.0;
-    }
-    let mut fixed = sheet.clone();
-    for (_, row) in fixed
-        .rows
-        .iter_mut()
-        .filter(|(other, _)| other.id == key.id)
-    {
-        row.rating = row.rating.map(|_| flawless);
-    }
-    let total = |sheet: &ReadinessSheet| sheet.total().map_or(0.0, |total| as_float(total.score));
-    hundredths(total(&fixed) - total(sheet))
 }

@@ -1,0 +1,172 @@
+//! What a report says. Every format follows the order of these fields.
+
+use super::pages::Pages;
+use super::{Tone, words};
+use crate::advice::{self, Row};
+use crate::cassette::{JourneyVerdict, Persona};
+use crate::diff::Outcome;
+use crate::formats::prose::count;
+use crate::report::{Level, Report, Rung, StageReport, VerdictReport};
+
+pub(super) struct Outline<'a> {
+    /// What shuts agents out, whatever the scores.
+    pub shut_outs: Vec<String>,
+    /// What to know before trusting the scores.
+    pub warnings: Vec<&'a str>,
+    pub domains: Vec<Meter>,
+    /// The stages that the site has, and that were recorded.
+    pub stages: Vec<(Meter, &'a StageReport)>,
+    pub levels: Vec<&'a Rung>,
+    pub fixes: Vec<Row<'a>>,
+    /// What "Fix first" says when it lists nothing.
+    pub no_fixes: String,
+    pub walks: Vec<Walk<'a>>,
+    pub pages: Pages<'a>,
+}
+
+/// A named score out of 100.
+pub(super) struct Meter {
+    pub name: &'static str,
+    pub score: Option<f64>,
+}
+
+/// One persona's story, with a model's verdict on it.
+pub(super) struct Walk<'a> {
+    pub persona: Persona,
+    pub story: Option<&'a str>,
+    pub verdict: Option<&'a VerdictReport>,
+}
+
+impl<'a> Outline<'a> {
+    pub fn of(report: &'a Report) -> Self {
+        let pages = Pages::of(report);
+        let mut shut_outs = advice::shut_outs(report);
+        let warnings = (report.warnings.iter())
+            .filter(|warning| !shut_outs.contains(warning))
+            .map(String::as_str)
+            .collect();
+        shut_outs.extend(pages.shut_outs());
+        let domains = report.ari.domains.iter().map(|domain| Meter {
+            name: domain.name,
+            score: domain.score,
+        });
+        Self {
+            shut_outs,
+            warnings,
+            domains: domains.collect(),
+            stages: stages(report),
+            levels: (report.ari.levels.iter())
+                .filter(|rung| rung.level < Level::L5 || rung.met || report.may_be_shop())
+                .collect(),
+            fixes: advice::fixes(report),
+            no_fixes: no_fixes(report, &pages),
+            walks: walks(report),
+            pages,
+        }
+    }
+
+    /// What the lowest level that is not met asks for.
+    pub fn next_level(&self) -> Option<String> {
+        let rung = self.levels.iter().find(|rung| !rung.met)?;
+        Some(format!("Level {} needs {}.", rung.level, rung.requirement))
+    }
+}
+
+fn stages(report: &Report) -> Vec<(Meter, &StageReport)> {
+    let has_journey = !report.readiness.journeys.is_empty();
+    let shown =
+        (report.readiness.stages.iter()).filter(|stage| stage.score.is_some() || has_journey);
+    let meter = |stage: &StageReport| Meter {
+        name: if report.may_be_shop() || stage.id != crate::report::Stage::Discovery {
+            stage.name
+        } else {
+            "Reach the site"
+        },
+        score: stage.score.map(f64::floor),
+    };
+    shown.map(|stage| (meter(stage), stage)).collect()
+}
+
+fn no_fixes(report: &Report, pages: &Pages<'_>) -> String {
+    let rows = advice::rows(report);
+    let remarks = rows.iter().filter(|row| row.has_remarks()).count();
+    let accepted = rows
+        .iter()
+        .filter(|row| row.is_open() && row.accepted.is_some());
+    let rest = [
+        (accepted.count(), "accepted failure"),
+        (remarks, "minor finding"),
+        (pages.faults.len(), "failing page check"),
+    ];
+    let rest: Vec<String> = (rest.into_iter())
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, noun)| count(number, noun))
+        .collect();
+    if rest.is_empty() {
+        "Nothing to fix.".to_owned()
+    } else {
+        format!(
+            "No scored check needs a fix. That leaves {}.",
+            rest.join(" and ")
+        )
+    }
+}
+
+fn walks(report: &Report) -> Vec<Walk<'_>> {
+    let readiness = &report.readiness;
+    let walks = Persona::WALKERS.into_iter().map(|persona| Walk {
+        persona,
+        story: (readiness.journeys.iter())
+            .find(|journey| journey.persona == persona)
+            .map(|journey| journey.story.as_str()),
+        verdict: (readiness.verdicts.iter()).find(|verdict| verdict.persona == persona),
+    });
+    walks
+        .filter(|walk| walk.story.is_some() || walk.verdict.is_some())
+        .collect()
+}
+
+impl Meter {
+    pub fn tone(&self) -> Tone {
+        Tone::of_score(self.score)
+    }
+}
+
+impl Walk<'_> {
+    /// The verdict, its reason, and what it does to the score.
+    pub fn verdict_in_words(&self) -> Option<String> {
+        let stored = self.verdict?;
+        let model = stored.model.as_deref().unwrap_or("A model");
+        let verdict = Outcome::Verdict(stored.verdict).label().to_lowercase();
+        let reason = stored.reason.as_ref().map(|reason| format!(": {reason}"));
+        let cap = match stored.verdict {
+            JourneyVerdict::Achieved => "",
+            JourneyVerdict::Partial => " So its passing stages count 75 at most.",
+            JourneyVerdict::NotAchieved => " So its passing stages count 50 at most.",
+        };
+        let told = format!(
+            "{model} judged the {}'s journey {verdict}{}",
+            self.persona,
+            reason.unwrap_or_default()
+        );
+        Some(words::sentence(&told) + cap)
+    }
+
+    pub fn sentences(&self) -> impl Iterator<Item = String> {
+        self.story
+            .map(str::to_owned)
+            .into_iter()
+            .chain(self.verdict_in_words())
+    }
+}
+
+impl Row<'_> {
+    /// The gain, with a word where the number alone would mislead.
+    pub(super) fn gain_in_words(&self) -> String {
+        match self.gain {
+            0.0 => format!("no points on {} by itself", self.rubric),
+            gain if self.hides_later_steps => format!("up to {gain:+.1} on {}", self.rubric),
+            gain => format!("{gain:+.1} on {}", self.rubric),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! The plain words that people read in place of the JSON's names.
+
+use super::Tone;
+use crate::cassette::{JourneyVerdict, Persona};
+use crate::diff::Outcome;
+use crate::report::{CrawlerRole, CrawlerVerdict, State, Status};
+
+impl Outcome {
+    pub(super) fn label(self) -> &'static str {
+        match self {
+            Self::State(State::Pass) | Self::Status(Status::Pass) => "Pass",
+            Self::State(State::Partial) => "Partial",
+            Self::Status(Status::Warn) => "Warning",
+            Self::State(State::Fail) | Self::Status(Status::Fail) => "Fail",
+            Self::State(State::Inconclusive) => "Undecided",
+            Self::State(State::NotApplicable) => "Doesn't apply",
+            Self::Status(Status::Skipped) => "Skipped",
+            Self::Status(Status::Error) => "Not scored",
+            Self::Verdict(JourneyVerdict::Achieved) => "Achieved",
+            Self::Verdict(JourneyVerdict::Partial) => "Partly achieved",
+            Self::Verdict(JourneyVerdict::NotAchieved) => "Not achieved",
+        }
+    }
+}
+
+pub(super) fn persona(persona: Persona) -> &'static str {
+    match persona {
+        Persona::Scanner => "Scanner",
+        Persona::Browser => "Browser",
+        Persona::Assistant => "Assistant",
+        Persona::Protocol => "UCP agent",
+    }
+}
+
+pub(super) fn crawler_role(role: CrawlerRole) -> &'static str {
+    match role {
+        CrawlerRole::Search => "Search",
+        CrawlerRole::User => "A user's request",
+        CrawlerRole::Train => "Training",
+        CrawlerRole::Other => "Other",
+    }
+}
+
+pub(super) fn crawler_verdict(verdict: CrawlerVerdict) -> (&'static str, Tone) {
+    match verdict {
+        CrawlerVerdict::Allowed => ("Allowed", Tone::Good),
+        CrawlerVerdict::BlockedRobots => ("Blocked by robots.txt", Tone::Bad),
+        CrawlerVerdict::BlockedEdge => ("Blocked by the server", Tone::Bad),
+        CrawlerVerdict::Unverifiable => ("Refused, may be verified by address", Tone::Fair),
+        CrawlerVerdict::Untested => ("Not tested", Tone::Quiet),
+    }
+}
+
+/// A clause as a sentence. A path, an id or a file's name at its start keeps its case.
+pub(super) fn sentence(clause: &str) -> String {
+    let first_word = clause.split([' ', '\'', ',']).next().unwrap_or_default();
+    let mut sentence = clause.to_owned();
+    if !first_word.is_empty() && first_word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        sentence[..1].make_ascii_uppercase();
+    }
+    if !sentence.is_empty() && !sentence.ends_with(['.', '!', '?', '…']) {
+        sentence.push('.');
+    }
+    sentence
+}
+
+/// Our own text in pieces, of which those between backticks are code.
+pub(super) fn pieces(text: &str) -> impl Iterator<Item = Piece<'_>> {
+    text.split('`').enumerate().map(|(index, text)| Piece {
+        text,
+        is_code: index % 2 == 1,
+    })
+}
+
+pub(super) struct Piece<'a> {
+    pub text: &'a str,
+    pub is_code: bool,
+}
