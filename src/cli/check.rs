@@ -92,20 +92,29 @@ fn check(mut site: SiteConfig, args: &CheckArgs) -> Result<Assessment> {
     let flags = AssertKeys::from(args.assert.clone());
     site.assert.baseline = flags.baseline.clone().or(site.assert.baseline);
     // Mistakes that show without a recording come first, since a recording takes time.
-    drop(flags.apply_to(site.expectations()?)?);
-    match site.baseline() {
-        Some(path) => drop(Baseline::open(path, args.update)?),
+    let expectations = flags.apply_to(site.expectations()?)?;
+    let earlier = match site.baseline() {
+        Some(path) => Baseline::open(path, args.update)?.cassette,
         None if args.update => return Err(assert::no_baseline_to_update()),
-        None => {}
-    }
+        None => None,
+    };
     let output = output(&site, args.output.as_deref())?;
     let start = Start::choose(&args.start, &site).filter(|_| !args.no_start);
-    let cassette = target::record(&site, &RecordKeys::from(args.record.clone()), start)?;
+    let record_flags = RecordKeys::from(args.record.clone());
+    let server = target::start(&site, &record_flags, start)?;
+    let cassette = target::record(&site, &record_flags)?;
+    drop(server);
     if let Some(path) = output {
         cassette.save(path)?;
         io::tell(format!("Recorded {}", path.display()));
     }
-    assert::assess(&site, &cassette, &flags, args.update)
+    let mut assessment = assert::assess(&site, &cassette, &flags, args.update)?;
+    // The baseline is now this very recording, so what was accepted shows only against the earlier one.
+    if let Some(earlier) = earlier.filter(|_| args.update && assessment.holds()) {
+        assessment.diff =
+            Some(earlier.diff_under(&cassette, &expectations.rules, &expectations.noise)?);
+    }
+    Ok(assessment)
 }
 
 /// Only `--update` writes the baseline.

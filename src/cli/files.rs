@@ -22,7 +22,7 @@ pub(super) struct VerifyArgs {
 pub(super) struct ImportArgs {
     /// A HAR or WARC file, gzipped or not
     pub file: PathBuf,
-    /// The cassette to write
+    /// The cassette to write, or - for standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
     /// The home page [default: the first page in the file]
@@ -40,7 +40,7 @@ pub(super) struct ImportArgs {
 pub(super) struct ExportArgs {
     /// The cassette to read
     pub cassette: PathBuf,
-    /// A .har, .warc or .warc.gz file
+    /// A .har, .warc or .warc.gz file, or - for HAR on standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
 }
@@ -70,7 +70,7 @@ pub(super) fn import(args: ImportArgs) -> Result<()> {
         .apply(args.redact.iter().map(String::as_str), Import::redact);
     let (cassette, summary) = import.open_with_summary(&args.file)?;
     let output = &args.output;
-    cassette.save(output)?;
+    io::save(&cassette, output)?;
     io::tell(format!(
         "Imported {} exchanges of {} into {}",
         cassette.exchanges.len(),
@@ -82,6 +82,9 @@ pub(super) fn import(args: ImportArgs) -> Result<()> {
 }
 
 pub(super) fn export(cassette: &Cassette, output: &Path) -> Result<()> {
+    if io::is_standard_stream(output) {
+        return io::print(&String::from_utf8_lossy(&cassette.to_har())).map(drop);
+    }
     let name = output.to_string_lossy().to_ascii_lowercase();
     let bytes = match name.rsplit('.').collect::<Vec<_>>()[..] {
         ["har", ..] => cassette.to_har(),

@@ -10,6 +10,7 @@ use super::{io, target};
 use crate::TextStyle;
 use crate::config::{Config, Draft, RecordKeys};
 use crate::error::{Error, Result};
+use crate::score::Judged;
 
 #[derive(Args)]
 pub(super) struct InitArgs {
@@ -37,7 +38,7 @@ fn parse_name(name: &str) -> Result<String, &'static str> {
 pub(super) fn run(file: Option<&Path>, args: InitArgs) -> Result<()> {
     let file = file.unwrap_or(Path::new(Config::FILE_NAME));
     let folder = file.parent().unwrap_or(Path::new(""));
-    let flags = RecordKeys::from(args.record);
+    let mut flags = RecordKeys::from(args.record);
     let mut draft = Draft::new(&args.name, folder);
     let baseline = folder.join(draft.baseline());
     if let Some(taken) = [file, &baseline].into_iter().find(|path| path.exists()) {
@@ -48,7 +49,19 @@ pub(super) fn run(file: Option<&Path>, args: InitArgs) -> Result<()> {
     }
 
     let site = Config::default().unnamed_site(&args.target);
-    let cassette = target::record(&site, &flags, Start::choose(&args.start, &site))?;
+    let server = target::start(&site, &flags, Start::choose(&args.start, &site))?;
+    let mut cassette = target::record(&site, &flags)?;
+    // Without its public name, a build's sitemap and canonical links would all count as another site's.
+    if flags.public_url.is_none()
+        && let Some(origin) = Judged::replay(&cassette).site.claimed_origin()
+    {
+        io::tell(format!(
+            "The pages name {origin} as their own, so they are recorded again with --as {origin}"
+        ));
+        flags.public_url = Some(origin);
+        cassette = target::record(&site, &flags)?;
+    }
+    drop(server);
     let report = cassette.score()?;
     draft.target(&args.target);
     draft.start(args.start.start.as_deref(), args.start.start_timeout);

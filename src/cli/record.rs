@@ -29,7 +29,7 @@ pub(super) fn run(config: &Config, args: RecordArgs) -> Result<Exit> {
         io::refuse_terminal()?;
     }
     let site = target::site(config, &args.target);
-    let cassette = target::record(&site, &RecordKeys::from(*args.flags), None)?;
+    let cassette = target::record(&site, &RecordKeys::from(*args.flags))?;
     let report = cassette.score_with(site.rules())?;
     let path = args
         .output

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::io;
+use super::process::ProcessTree;
 use super::start::Start;
 use crate::config::{Config, RecordKeys, SiteConfig};
 use crate::error::Result;
@@ -15,18 +16,24 @@ pub(super) fn site(config: &Config, target: &str) -> SiteConfig {
         .unwrap_or_else(|| config.unnamed_site(target))
 }
 
-/// Records like the baseline if there is one yet, unless a key or a flag names another cassette.
-pub(super) fn record(
+/// Runs the start command, if there is one. The site can be recorded until the result is dropped.
+pub(super) fn start(
     site: &SiteConfig,
     flags: &RecordKeys,
     start: Option<Start>,
-) -> Result<Cassette> {
-    let recorder = || flags.clone().apply_to(site.recorder()?);
-    let _server = match start {
-        Some(start) => Some(start.run(&site.target()?, recorder)?),
-        None => None,
-    };
-    with_progress(recorder()?)
+) -> Result<Option<ProcessTree>> {
+    start
+        .map(|start| start.run(&site.target()?, || recorder(site, flags)))
+        .transpose()
+}
+
+/// Records like the baseline if there is one yet, unless a key or a flag names another cassette.
+pub(super) fn record(site: &SiteConfig, flags: &RecordKeys) -> Result<Cassette> {
+    with_progress(recorder(site, flags)?)
+}
+
+fn recorder(site: &SiteConfig, flags: &RecordKeys) -> Result<Recorder> {
+    flags.clone().apply_to(site.recorder()?)
 }
 
 fn with_progress(recorder: Recorder) -> Result<Cassette> {

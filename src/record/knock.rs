@@ -9,7 +9,7 @@ use crate::transport::{Request, Transport, run_online};
 impl Recorder {
     /// The status of one request for the target, if it gets an answer. It takes the recording's own route.
     pub(crate) fn knock(&self) -> Result<Option<u16>> {
-        let mut recorder = self.clone();
+        let mut recorder = self.clone().retries(0);
         let mut target = recorder.target_url()?;
         recorder.take_credentials(&mut target);
         run_online(async move || {

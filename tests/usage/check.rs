@@ -5,8 +5,7 @@ use std::path::Path;
 
 use super::{BAD, SHOP, run, run_in, sitetape};
 
-const HOME: &str =
-    "<!doctype html><html lang=en><title>Leafwright, loose-leaf tea</title><h1>Tea</h1>";
+const HOME: &str = "<!doctype html><html lang=en><title>Leafwright, loose-leaf tea</title><link rel=canonical href=https://tea.example/><h1>Tea</h1>";
 const NOINDEX: &str = "<meta name=robots content=noindex>";
 const BASELINE: &str = "cassettes/site.baseline.cassette";
 
@@ -18,10 +17,7 @@ fn build(folder: &Path, extra: &str) {
 fn initialized() -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     build(folder.path(), "");
-    let (exit, said, _) = run_in(
-        folder.path(),
-        &["init", "dist", "--as", "https://tea.example"],
-    );
+    let (exit, said, _) = run_in(folder.path(), &["init", "dist"]);
     assert_eq!(exit, 0);
     assert!(said.contains("Next, run `sitetape check`"), "{said}");
     folder
@@ -51,7 +47,9 @@ fn a_team_goes_from_nothing_to_a_gate_and_accepts_a_change() {
     assert_eq!(run_in(folder.path(), &["init", "dist"]).0, 2);
     assert_eq!(baseline(), first);
 
-    assert_eq!((check(&["--update"]).0, check(&[]).0), (0, 0));
+    let (exit, accepted, _) = check(&["--update"]);
+    assert!(accepted.contains(NOINDEX), "{accepted}");
+    assert_eq!((exit, check(&[]).0), (0, 0));
     assert_ne!(baseline(), first);
 }
 
