@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -17,6 +18,10 @@ pub(super) struct JsonQuery {
     text: String,
     path: JsonPath,
 }
+
+// A parsed path never changes, so `Expectations` can still cross a `catch_unwind`.
+impl UnwindSafe for JsonQuery {}
+impl RefUnwindSafe for JsonQuery {}
 
 /// The names and indexes that lead from a document's root to a value.
 pub(super) type Steps<'a> = Vec<PathElement<'a>>;
