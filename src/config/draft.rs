@@ -183,6 +183,7 @@ mod tests {
             feed: Some("/feed.xml?token=hunter2".to_owned()),
             product: vec!["/products/assam".to_owned()],
             journey: true,
+            pages: Some(5.into()),
             ..RecordKeys::default()
         });
         let text = draft.text();
@@ -200,6 +201,7 @@ mod tests {
         let config = Config::parse(&text, Path::new("")).unwrap();
         let shop = config.site("shop").unwrap();
         assert_eq!(shop.start.as_deref(), Some(r#"sh -c "echo \ 'é'""#));
+        assert_eq!(shop.record.pages, Some(5.into()));
         assert!(shop.record.journey && shop.record.product == ["/products/assam"]);
     }
 }

@@ -29,7 +29,7 @@ pub(crate) struct RecordKeys {
     /// Also record the styles, scripts, fonts and images that pages load, for replay to a browser.
     pub assets: bool,
     /// How many pages to record beyond the rubrics' sample, or "all". The default is 50, and all for a folder.
-    #[serde(deserialize_with = "page_limit")]
+    #[serde(deserialize_with = "page_limit", serialize_with = "count_or_all")]
     #[schemars(with = "Option<CountOrAll>")]
     pub pages: Option<PageLimit>,
     /// A page that is always recorded.
@@ -95,6 +95,16 @@ fn page_limit<'de, D: serde::Deserializer<'de>>(
         .parse()
         .map_err(|_| serde::de::Error::custom("pages must be from 0 to 50000, or \"all\""))?;
     Ok(Some(limit))
+}
+
+fn count_or_all<S: serde::Serializer>(
+    limit: &Option<PageLimit>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    match limit {
+        Some(PageLimit::Count(count)) => count.serialize(serializer),
+        all_or_none => all_or_none.serialize(serializer),
+    }
 }
 
 impl RecordKeys {
