@@ -9,8 +9,8 @@ use super::{Form, Page};
 use crate::extract::words::Topic;
 use crate::formats::html::Node;
 use crate::formats::json::Loose;
-use crate::formats::money;
 use crate::formats::stock::Availability;
+use crate::formats::{has_word, money};
 
 /// A variant that can be bought.
 pub(crate) struct Choice {
@@ -99,29 +99,43 @@ impl Form {
 
     /// Whether it has a variant's field that `values` leave blank, since only a script fills it.
     pub fn leaves_a_variant_blank(&self, page: &Page, values: &[(String, String)]) -> bool {
+        let has_variants = page.buying().variants.is_some();
         let is_unfilled = |control: Node<'_>| {
             let Some(name) = control.value("name") else {
                 return false;
             };
             let sent = values.iter().find(|(own, _)| own == name);
+            let may_be_for_variants = names_a_variant(name) || name.contains("attribute");
             (control.lists("type", "hidden") || control.tag() == "select")
-                && (names_a_variant(name) || name.contains("attribute"))
+                && (name.contains("varia") || (has_variants && may_be_for_variants))
                 && sent.is_none_or(|(_, value)| is_blank(value))
         };
-        page.buying().variants.is_some() && self.controls(page).any(is_unfilled)
+        self.controls(page).any(is_unfilled)
     }
 
-    /// Whether its markup shows that a script is meant to send it: it has no submit control, no destination, or a handler.
-    pub fn is_for_a_script(&self, page: &Page, submitter: Option<Node<'_>>) -> bool {
+    /// Whether a script is meant to send it, by its markup and the status that a plain send got.
+    pub fn is_for_a_script(&self, page: &Page, submitter: Option<Node<'_>>, status: u16) -> bool {
         let node = self.node(page);
         let Some(submitter) = submitter else {
             return true;
         };
-        let action = submitter.value("formaction").or(node.value("action"));
-        let has_handler = node
-            .attributes()
-            .any(|(name, _)| name.contains("submit") || name.starts_with("hx-"));
-        action.is_none_or(|action| action.starts_with('#')) && (!self.is_post || has_handler)
+        let is_handler = |name: &str| {
+            name.contains("submit") || name.starts_with("hx-") || name == "data-action"
+        };
+        match submitter.value("formaction").or(node.value("action")) {
+            Some(action) if action.starts_with('#') => true,
+            // An API wants JSON.
+            Some(action) => {
+                status == 415 || (status == 400 && has_word(action, &["api", "graphql"]))
+            }
+            // With no action it goes to the product's own page, which then has to take a post.
+            None => {
+                !self.is_post
+                    || matches!(status, 404 | 405)
+                    || node.attributes().any(|(name, _)| is_handler(name))
+                    || self.controls(page).all(|control| !control.has("name"))
+            }
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use crate::extract::route::{is_same_route, route};
 use crate::extract::words::Topic;
 use crate::formats::cart::{CartItem, CartState};
 use crate::formats::html::Node;
+use crate::formats::json::Loose;
 use crate::probe::platform;
 use crate::site::journey::Cart;
 use crate::site::{Answer, Cite, Fetch, Known, ProductPage, Reason, Unavailable};
@@ -36,7 +37,8 @@ impl Shopper<'_> {
         cart.map_err(|stop| {
             // What a script would have sent may well be accepted. A server's error is a fault either way.
             let is_incomplete = form.leaves_a_variant_blank(page, &values)
-                || (form.is_for_a_script(page, submitter) && new_error(reply, on).is_none());
+                || (form.is_for_a_script(page, submitter, reply.status())
+                    && new_error(reply, on).is_none());
             if stop.reason == Reason::Refused && is_incomplete && reply.status() < 500 {
                 needs_scripts("its form doesn't work as it is served", on, form.node(page))
             } else {
@@ -79,7 +81,7 @@ impl Shopper<'_> {
             let refusal = refused("the cart is still empty");
             match error {
                 Some(error) => refusal.quoting(reply, error).at(cite),
-                None => refusal.at(cite),
+                None => saying_in_json(refusal.at(cite), reply),
             }
         };
         match (contents, state) {
@@ -221,7 +223,7 @@ fn refusal_in(reply: &Answer, on: &Answer) -> Option<Unavailable> {
     let page = reply.page();
     let in_its_words = |refusal: Unavailable, words: Option<Node<'_>>| match words {
         Some(words) => refusal.at(reply.cite()).quoting(reply, words),
-        None => refusal.at(reply.cite()),
+        None => saying_in_json(refusal.at(reply.cite()), reply),
     };
     if !reply.is_success() {
         let refusal = refused(format_args!("{} answers {}", reply.path(), reply.status()));
@@ -245,6 +247,18 @@ fn refusal_in(reply: &Answer, on: &Answer) -> Option<Unavailable> {
         let refusal = refused("the shop asks for a sign-in first").because(Reason::SignInFirst);
         in_its_words(refusal, new_error(reply, on))
     })
+}
+
+/// With the message of an answer that was meant for a script, if it is one.
+fn saying_in_json(refusal: Unavailable, reply: &Answer) -> Unavailable {
+    let document = reply.json().ok();
+    let members = ["description", "message", "error", "errors"]
+        .into_iter()
+        .filter_map(|name| document?.get(name));
+    match members.flat_map(Loose::walk).find_map(Loose::text) {
+        Some(words) => refusal.saying(words),
+        None => refusal,
+    }
 }
 
 /// An error that the answer to the form shows, and that the product's page didn't.

@@ -31,7 +31,15 @@ impl Shopper<'_> {
         let fetch = match self.leave(cart).await? {
             Onward::To(fetch) => fetch,
             Onward::Here => return judge(on, cart),
-            Onward::Nowhere => return Ok(stopped_at(on, Obstacle::NoWayOn)),
+            Onward::Nowhere => {
+                return Ok(match guest_setting(on).filter(|(is_on, _)| !is_on) {
+                    Some((_, quote)) => Checkout {
+                        guest_evidence: Some(quote),
+                        ..stopped_at(on, Obstacle::Account)
+                    },
+                    None => stopped_at(on, Obstacle::NoWayOn),
+                });
+            }
         };
         // An authorization server on another site is not fetched, but being sent there says enough.
         if let Some(hop) = redirect_to_oauth(&fetch).filter(|_| fetch.answer().is_none()) {
@@ -160,8 +168,9 @@ fn judge(answer: &Answer, cart: &Cart) -> Known<Checkout> {
     if let Some(captcha) = page.content_captcha() {
         return Err(Unavailable::hidden("the checkout has a CAPTCHA").at(answer.cite_node(captcha)));
     }
-    let setting = page.preloaded().guests;
-    let in_setting = setting.map(|setting| Quote::from(answer.cite_text(setting.name)));
+    let (admits_guests, in_setting) = guest_setting(answer)
+        .or_else(|| guest_setting(&cart.answer))
+        .unzip();
     let in_words = || {
         page.sentence_on(Topic::AccountRequired)
             .map(|words| answer.quote(words))
@@ -171,12 +180,12 @@ fn judge(answer: &Answer, cart: &Cart) -> Known<Checkout> {
             || Topic::SignIn.is_in(&route(answer.url()))
             || page.topics().has(Topic::AccountRequired)
     };
-    let (needs, guest_evidence) = if setting.is_some_and(|setting| !setting.is_on) {
+    let (needs, guest_evidence) = if admits_guests == Some(false) {
         // The form may look like a guest's, and make an account all the same.
         (Some(Obstacle::Account), in_words().or(in_setting))
     } else if page.admits_guests() {
         (None, Some(answer.cite().into()))
-    } else if setting.is_none() && asks_to_sign_in() {
+    } else if admits_guests.is_none() && asks_to_sign_in() {
         let headline = page
             .headline()
             .filter(|headline| Topic::SignIn.is_in(&headline.text()));
@@ -205,6 +214,12 @@ fn judge(answer: &Answer, cart: &Cart) -> Known<Checkout> {
         guest_evidence,
         no_payment: in_words.map(|words| answer.quote(words)).or(no_payment),
     })
+}
+
+/// Whether the page's settings admit guests, and where they say so.
+fn guest_setting(answer: &Answer) -> Option<(bool, Quote)> {
+    let setting = answer.page().preloaded().guests?;
+    Some((setting.is_on, answer.cite_text(setting.name).into()))
 }
 
 /// A checkout without a form is waiting for its scripts, unless it or the cart says what is wrong with the order.

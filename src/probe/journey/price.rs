@@ -67,7 +67,7 @@ pub(super) fn of_item(product: &ProductPage, item: &CartItem) -> Option<CartPric
     })
 }
 
-/// The prices at which the page offers what its form adds. A former price is not among them.
+/// The prices at which the page offers what its form adds.
 fn promised(product: &ProductPage) -> Vec<Decimal> {
     let page = product.buying_page().page();
     let mut prices: Vec<Decimal> = product
@@ -85,6 +85,11 @@ fn promised(product: &ProductPage) -> Vec<Decimal> {
             .as_ref()
             .map(|shown| shown.amount),
     );
+    let shown = page.visible_offer();
+    if page.product().is_none() && shown.price.as_ref().is_some_and(|price| !price.is_named) {
+        // Nothing on the page says which of its amounts is the price, so we may have taken the wrong one.
+        prices.extend(&shown.own_amounts);
+    }
     let offers = page
         .product()
         .into_iter()

@@ -125,6 +125,20 @@ fn an_error_alert_is_a_refusal_though_the_cart_is_blank() {
 }
 
 #[test]
+fn a_refusal_in_json_is_quoted() {
+    let refusal = Reply::new(
+        422,
+        "application/json",
+        r#"{"status": 422, "description": "Not sold in your country."}"#,
+    );
+    assert_walk(
+        SampleSite::shop().reply("/cart/add", refusal),
+        [Fail; 3],
+        "The shop says: \"Not sold in your country.\"",
+    );
+}
+
+#[test]
 fn a_minimum_order_is_told_in_the_shops_words() {
     let refusal =
         "<p class='alert alert-warning'>Minimum order: €20.</p><button disabled>Check out</button>";
@@ -183,6 +197,7 @@ fn a_form_that_only_a_script_can_send_is_not_broken() {
     let sites = [
         SampleSite::shop().replace(PRODUCT, form, "<form id=buy>"),
         SampleSite::shop().replace(PRODUCT, form, "<div>"),
+        SampleSite::shop().replace(PRODUCT, form, "<form method=post>"),
         SampleSite::shop()
             .replace(PRODUCT, "<button>Add", blank_variant)
             .reply("/cart/add", Reply::html(422, "Choose a pack")),
