@@ -41,7 +41,7 @@ static JWT: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Who wrote the text that a pair stands in.
 #[derive(Clone, Copy, PartialEq)]
-enum Origin {
+enum Author {
     /// A URL, in the request or in a header.
     Url,
     /// What the user sent. A password there is one whatever it looks like.
@@ -58,7 +58,7 @@ impl Secrets {
         self.add_path(url, PathRule::AfterItsLabel);
         self.harvest_url(url.as_str());
         if let Some(posted) = exchange.request_body.take() {
-            self.harvest_text(&posted, Origin::Posted);
+            self.harvest_text(&posted, Author::Posted);
         }
         let headers = exchange.request_headers.raw().map(|(name, value)| {
             self.harvest_request_header(name, &String::from_utf8_lossy(&value));
@@ -93,7 +93,7 @@ impl Secrets {
                 inflated.as_deref().unwrap_or(response.body.bytes()),
                 content_type,
             );
-            self.harvest_text(&text, Origin::Answered);
+            self.harvest_text(&text, Author::Answered);
         }
     }
 
@@ -124,16 +124,16 @@ impl Secrets {
 
     /// A URL may carry another in a parameter, such as where to return to.
     fn harvest_url(&mut self, text: &str) {
-        self.harvest_text(text, Origin::Url);
+        self.harvest_text(text, Author::Url);
         if text.contains('%') {
-            self.harvest_text(&percent_decode_str(text).decode_utf8_lossy(), Origin::Url);
+            self.harvest_text(&percent_decode_str(text).decode_utf8_lossy(), Author::Url);
         }
         if let Ok(url) = text.parse() {
             self.add_path(&url, PathRule::AfterItsLabel);
         }
     }
 
-    fn harvest_text(&mut self, text: &str, origin: Origin) {
+    fn harvest_text(&mut self, text: &str, origin: Author) {
         for found in PAIRS.iter().flat_map(|pattern| pattern.captures_iter(text)) {
             if let (Some(name), Some(value)) = (found.get(1), found.get(2)) {
                 let label = &text[name.start()..value.start()];
@@ -146,7 +146,7 @@ impl Secrets {
     }
 
     /// `label` is all that is written from the name up to the value.
-    fn harvest_pair(&mut self, name: &str, label: &str, value: &str, origin: Origin) {
+    fn harvest_pair(&mut self, name: &str, label: &str, value: &str, origin: Author) {
         if value.len() > MAX_VALUE || value.contains("://") || is_address(value) {
             return;
         }
@@ -156,18 +156,18 @@ impl Secrets {
             && (has_digit || value.len() >= 28 || looks_like_token(value));
         let is_in_a_query = label.ends_with('=');
         let is_secret = if names_a_credential(name) {
-            is_opaque || origin == Origin::Posted
+            is_opaque || origin == Author::Posted
         } else if is_in_a_query
             && (is_secret_name(name) || ["code", "state", "ticket"].contains(&name))
         {
-            is_opaque && (origin != Origin::Answered || looks_like_token(value))
+            is_opaque && (origin != Author::Answered || looks_like_token(value))
         } else {
             is_secret_name(name) && looks_random(value)
         };
         if is_secret {
             let unescaped: Option<String> = serde_json::from_str(&format!("\"{value}\"")).ok();
             let posted =
-                (origin == Origin::Posted && is_in_a_query).then(|| value.replace('+', " "));
+                (origin == Author::Posted && is_in_a_query).then(|| value.replace('+', " "));
             for spelling in unescaped
                 .into_iter()
                 .chain(posted)

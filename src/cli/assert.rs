@@ -107,7 +107,13 @@ pub(super) fn render(
     Ok(match format {
         Format::Json => assessments
             .iter()
-            .map(|one| io::json(one, is_alone))
+            .map(|one| {
+                if is_alone {
+                    io::json(one)
+                } else {
+                    io::json_line(one)
+                }
+            })
             .collect(),
         Format::Html => Assessment::to_html(assessments),
         Format::Junit => junit::of_assessments(assessments)?,

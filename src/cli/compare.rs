@@ -120,7 +120,7 @@ fn compare(config: &Config, diff: &Diff, flags: &DiffFlags, saved: Option<&Path>
     io::print_beside(
         saved,
         &match flags.show.format {
-            Format::Json => io::json(diff, true),
+            Format::Json => io::json(diff),
             Format::Markdown => diff.to_markdown(),
             Format::Html => diff.to_html(),
             Format::Github => diff.to_github(),
@@ -217,7 +217,7 @@ pub(super) fn history(config: &Config, args: &HistoryArgs) -> Result<Exit> {
     dated.sort_by_key(|(recorded_at, _)| *recorded_at);
     let history = History::with_rules(dated.iter().map(|(_, path)| Cassette::open(path)), rules)?;
     io::print(&match show.format {
-        Format::Json => io::json(&history, true),
+        Format::Json => io::json(&history),
         Format::Markdown => history.to_markdown(),
         Format::Html => history.to_html(),
         _ => history.to_text(show.style()),

@@ -40,7 +40,7 @@ pub(super) fn schema(args: &SchemaArgs) -> Result<()> {
         Described::Assessment => written.into_root_schema_for::<Assessment>(),
         Described::Config => settings.into_generator().into_root_schema_for::<Config>(),
     };
-    io::print(&io::json(&schema, true)).map(drop)
+    io::print(&io::json(&schema)).map(drop)
 }
 
 pub(super) fn completions(args: &CompletionsArgs, mut commands: Command) -> Result<()> {

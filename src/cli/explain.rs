@@ -62,8 +62,8 @@ pub(super) fn render(check: Option<&str>, format: Format) -> Result<String> {
         )
     };
     Ok(match (format, &checks[..]) {
-        (Format::Json, [one]) => io::json(one, true),
-        (Format::Json, all) => io::json(&all, true),
+        (Format::Json, [one]) => io::json(one),
+        (Format::Json, all) => io::json(&all),
         (Format::Markdown, all) => {
             let sections: String = all
                 .chunk_by(|a, b| (a.rubric, &a.group) == (b.rubric, &b.group))

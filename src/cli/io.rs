@@ -144,15 +144,17 @@ pub(super) fn tell(message: impl std::fmt::Display) {
     let _ = writeln!(std::io::stderr(), "{}", plain(&message.to_string()));
 }
 
+pub(super) fn json(value: &impl serde::Serialize) -> String {
+    for_terminal(serde_json::to_string_pretty(value))
+}
+
+pub(super) fn json_line(value: &impl serde::Serialize) -> String {
+    for_terminal(serde_json::to_string(value))
+}
+
 /// JSON leaves the C1 controls raw, and a terminal would obey them.
-pub(super) fn json(value: &impl serde::Serialize, is_pretty: bool) -> String {
-    let text = if is_pretty {
-        serde_json::to_string_pretty(value)
-    } else {
-        serde_json::to_string(value)
-    }
-    .expect("reports have only string keys")
-        + "\n";
+fn for_terminal(json: serde_json::Result<String>) -> String {
+    let text = json.expect("reports have only string keys") + "\n";
     let is_control = |c: char| ('\u{7f}'..='\u{9f}').contains(&c);
     if text.contains(is_control) {
         text.chars()

@@ -42,7 +42,8 @@ pub(super) const FORMATS: [Format; 4] =
 
 pub(super) fn render(report: &Report, path: &Path, show: Show) -> String {
     match show.format {
-        Format::Json | Format::Jsonl => io::json(report, show.format == Format::Json),
+        Format::Json => io::json(report),
+        Format::Jsonl => io::json_line(report),
         Format::Markdown => report.to_markdown(),
         Format::Html => report.to_html(),
         Format::Sarif if io::is_standard_stream(path) => report.to_sarif(),
@@ -149,12 +150,9 @@ fn row(report: &Report, path: &Path, format: Format) -> String {
             ari.coverage,
             code(&name)
         ),
-        _ => io::json(
-            &Line {
-                cassette: &name,
-                report,
-            },
-            false,
-        ),
+        _ => io::json_line(&Line {
+            cassette: &name,
+            report,
+        }),
     }
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::cassette::{Agent, Key, Persona};
-use crate::formats::ucp_shopping::Operation;
+use crate::formats::ucp_shopping::UcpCall;
 
 /// A member and its value. The quotes may be escaped, since MCP repeats the JSON inside a text.
 static PER_BASKET: LazyLock<Regex> = LazyLock::new(|| {
@@ -15,7 +15,7 @@ static PER_BASKET: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub(super) fn is_ucp_basket(key: &Key) -> bool {
-    let is_search = |step: &String| step.starts_with(Operation::SearchCatalog.tool());
+    let is_search = |step: &String| step.starts_with(UcpCall::SearchCatalog.tool());
     key.agent == Agent::Persona(Persona::Protocol) && !key.step.iter().any(is_search)
 }
 

@@ -34,7 +34,7 @@ pub use types::{
 use self::blame::{Blame, Explanation};
 use self::coverage::Coverage;
 use self::outage::Outage;
-use self::pages::Recording;
+use self::pages::RecordedSide;
 use self::pair::Pair;
 use self::sample::Sampled;
 use self::shares::MoveSubject;
@@ -118,7 +118,7 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
     let mut moves: Vec<Move> = moves.into_iter().map(|(_, moved)| moved).collect();
 
     // In an outage no page has anything to add.
-    let recordings = aligned.map(|side| Recording {
+    let recordings = aligned.map(|side| RecordedSide {
         cassette: &side.cassette,
         pages: side.pages(),
     });

@@ -31,7 +31,7 @@ pub(super) enum Step {
     },
 }
 
-pub(super) struct Deploy<'a> {
+pub(super) struct EditedSite<'a> {
     original: &'a Cassette,
     scope: &'a Scope,
     steps: Vec<Step>,
@@ -66,7 +66,7 @@ fn not_found(key: &Key) -> Arc<Exchange> {
     answered(key, Response::new(404, Headers::default(), ""))
 }
 
-impl<'a> Deploy<'a> {
+impl<'a> EditedSite<'a> {
     pub fn new(original: &'a Cassette, scope: &'a Scope, steps: Vec<Step>) -> Self {
         let made_up = Key::get(Agent::Browser, scope.at(&format!("/{MADE_UP}")));
         let made_up = original
@@ -226,7 +226,7 @@ fn with_header(exchange: &Exchange, name: &str, value: &str) -> Arc<Exchange> {
     Arc::new(exchange)
 }
 
-impl Transport for Deploy<'_> {
+impl Transport for EditedSite<'_> {
     fn send<'a>(&'a self, request: &'a Request) -> LocalBoxFuture<'a, Option<Arc<Exchange>>> {
         self.asked.borrow_mut().insert(request.key.clone());
         std::future::ready(self.answer(&request.key)).boxed_local()

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use url::Url;
 
-use self::deploy::{Deploy, Step, is_dropped};
+use self::deploy::{EditedSite, Step, is_dropped};
 use crate::cassette::Cassette;
 use crate::error::{Error, Result};
 use crate::formats::glob::PathGlob;
@@ -104,7 +104,7 @@ impl Cassette {
             notes.push(action.note());
             steps.push(self.step(action, &scope, &steps)?);
         }
-        let mut edited = Deploy::new(self, &scope, steps).record();
+        let mut edited = EditedSite::new(self, &scope, steps).record();
         edited.meta.edits.extend(notes);
         Ok(edited)
     }

@@ -21,12 +21,12 @@ pub(crate) struct Robots {
 pub(crate) struct Group {
     /// Lower-case tokens.
     pub agents: Vec<(String, Span)>,
-    pub rules: Vec<Rule>,
+    pub rules: Vec<RobotsRule>,
     crawl_delay: Option<Duration>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Rule {
+pub(crate) struct RobotsRule {
     pub allow: bool,
     pub pattern: String,
     pub span: Span,
@@ -61,7 +61,7 @@ impl Robots {
                 "allow" | "disallow" | "dissallow" | "disalow" => {
                     group_has_rules = true;
                     if let Some(group) = robots.groups.last_mut().filter(|_| !value.is_empty()) {
-                        group.rules.push(Rule {
+                        group.rules.push(RobotsRule {
                             allow: field == "allow",
                             pattern: normalize(value, Wildcards::Active),
                             span,
@@ -103,7 +103,7 @@ impl Robots {
 
     /// The rule that decides `path` (with its query) for a crawler that answers to `tokens`, in
     /// order of preference. No rule means that the path is allowed.
-    pub fn rule_for(&self, tokens: &[&str], path: &str) -> Option<&Rule> {
+    pub fn rule_for(&self, tokens: &[&str], path: &str) -> Option<&RobotsRule> {
         if path == "/robots.txt" {
             return None;
         }
@@ -127,7 +127,7 @@ impl Robots {
             .max_by_key(|rule| (rule.pattern.len(), rule.allow))
     }
 
-    pub fn blocking_rule(&self, tokens: &[&str], path: &str) -> Option<&Rule> {
+    pub fn blocking_rule(&self, tokens: &[&str], path: &str) -> Option<&RobotsRule> {
         self.rule_for(tokens, path).filter(|rule| !rule.allow)
     }
 }

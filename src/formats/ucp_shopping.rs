@@ -11,7 +11,7 @@ const CATALOG_FROM: &str = "2026-04-08";
 
 /// Every call that sitetape can make. Completing a checkout is not among them, so no code can build that call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Operation {
+pub(crate) enum UcpCall {
     SearchCatalog,
     CreateCart,
     CreateCheckout,
@@ -19,7 +19,7 @@ pub(crate) enum Operation {
     CancelCart,
 }
 
-impl Operation {
+impl UcpCall {
     /// The name of its MCP tool. Over either binding, this is also the step in an exchange's key.
     pub fn tool(self) -> &'static str {
         match self {
@@ -125,14 +125,14 @@ pub(crate) fn agent_profile(version: &str) -> Value {
     };
     let mut checkout = describe("checkout", "schemas/shopping/checkout");
     if version <= FIRST_VERSION {
-        checkout["name"] = json!(Operation::CreateCheckout.capability());
+        checkout["name"] = json!(UcpCall::CreateCheckout.capability());
         return json!({"ucp": {"version": version, "services": {}, "capabilities": [checkout]}});
     }
-    let mut capabilities = json!({Operation::CreateCheckout.capability(): [checkout]});
+    let mut capabilities = json!({UcpCall::CreateCheckout.capability(): [checkout]});
     if version >= CATALOG_FROM {
-        capabilities[Operation::CreateCart.capability()] =
+        capabilities[UcpCall::CreateCart.capability()] =
             json!([describe("cart", "schemas/shopping/cart")]);
-        capabilities[Operation::SearchCatalog.capability()] = json!([describe(
+        capabilities[UcpCall::SearchCatalog.capability()] = json!([describe(
             "catalog/search",
             "schemas/shopping/catalog_search"
         )]);

@@ -44,7 +44,7 @@ pub(super) struct XmlElement {
 }
 
 /// What the stream passes on. Comments and instructions are left out.
-enum Piece {
+enum XmlEvent {
     Open(XmlElement),
     Close,
     End,
@@ -70,7 +70,7 @@ impl<'a> XmlStream<'a> {
             return Err(stream.malformed("it has a control character", at));
         }
         match stream.next_piece(&mut String::new())? {
-            Piece::Open(root) => stream.root = root.name,
+            XmlEvent::Open(root) => stream.root = root.name,
             _ => return Err(stream.malformed("it has no root element", source.len())),
         }
         Ok(stream)
@@ -81,18 +81,18 @@ impl<'a> XmlStream<'a> {
     pub fn next_entry(&mut self, names: &[&str]) -> Result<Option<XmlEntry>, Unreadable> {
         loop {
             match self.next_piece(&mut String::new())? {
-                Piece::Open(_) if self.depth == 1 => {
+                XmlEvent::Open(_) if self.depth == 1 => {
                     return Err(self.malformed("it has a second root element", self.position()));
                 }
-                Piece::Open(element) if element.name == "channel" && self.depth == 2 => {}
-                Piece::Open(element) => {
+                XmlEvent::Open(element) if element.name == "channel" && self.depth == 2 => {}
+                XmlEvent::Open(element) => {
                     let entry = self.read_entry(element.span.start)?;
                     if names.contains(&element.name.as_str()) {
                         return Ok(Some(entry));
                     }
                 }
-                Piece::Close => {}
-                Piece::End => return Ok(None),
+                XmlEvent::Close => {}
+                XmlEvent::End => return Ok(None),
             }
         }
     }
@@ -101,7 +101,7 @@ impl<'a> XmlStream<'a> {
         let mut entry = XmlEntry::default();
         let mut open = Vec::new();
         while entry.elements.len() <= MAX_ELEMENTS_IN_AN_ENTRY {
-            if let Piece::Open(mut element) = self.next_piece(&mut entry.text)? {
+            if let XmlEvent::Open(mut element) = self.next_piece(&mut entry.text)? {
                 element.is_child = open.is_empty();
                 element.text.start = entry.text.len();
                 open.push(entry.elements.len());
@@ -118,15 +118,15 @@ impl<'a> XmlStream<'a> {
     }
 
     /// The next tag. The text before it is added to `text`.
-    fn next_piece(&mut self, text: &mut String) -> Result<Piece, Unreadable> {
+    fn next_piece(&mut self, text: &mut String) -> Result<XmlEvent, Unreadable> {
         loop {
             let start = self.position();
             let event = self.reader.read_event();
             match event.map_err(|error| self.explain(&error))? {
-                Event::Start(tag) => return self.enter(&tag, start).map(Piece::Open),
+                Event::Start(tag) => return self.enter(&tag, start).map(XmlEvent::Open),
                 Event::End(_) => {
                     self.depth = self.depth.saturating_sub(1);
-                    return Ok(Piece::Close);
+                    return Ok(XmlEvent::Close);
                 }
                 Event::Text(words) if self.depth == 0 && !words.trim().is_empty() => {
                     return Err(self.malformed("it has text outside its root element", start));
@@ -139,7 +139,7 @@ impl<'a> XmlStream<'a> {
                     return Err(self.beyond_limits("it declares entities, which are not expanded"));
                 }
                 Event::Eof if self.depth > 0 => return Err(self.cut_short()),
-                Event::Eof => return Ok(Piece::End),
+                Event::Eof => return Ok(XmlEvent::End),
                 _ => {}
             }
         }

@@ -7,7 +7,7 @@ use crate::cassette::JourneyVerdict;
 use crate::formats::json::Loose;
 
 #[derive(Deserialize)]
-pub(super) struct Ruling {
+pub(super) struct ModelVerdict {
     pub verdict: JourneyVerdict,
     pub reason: String,
 }
@@ -28,7 +28,7 @@ fn no_ruling(cause: impl Into<String>, quote: Option<&str>, next_step: &'static 
     }
 }
 
-pub(super) fn read(status: u16, body: &[u8]) -> Result<Ruling, NoRuling> {
+pub(super) fn read(status: u16, body: &[u8]) -> Result<ModelVerdict, NoRuling> {
     let completion: Value = serde_json::from_slice(body).unwrap_or_default();
     let error = &completion["error"];
     if status != 200 || !error.is_null() {
@@ -55,7 +55,7 @@ pub(super) fn read(status: u16, body: &[u8]) -> Result<Ruling, NoRuling> {
         ));
     }
     let content = message["content"].text();
-    let ruling = content.and_then(|content| serde_json::from_str::<Ruling>(content).ok());
+    let ruling = content.and_then(|content| serde_json::from_str::<ModelVerdict>(content).ok());
     ruling.ok_or_else(|| {
         no_ruling(
             "the model's answer is not a verdict with a reason",

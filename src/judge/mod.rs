@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use url::{Position, Url};
 
-use self::completion::Ruling;
+use self::completion::ModelVerdict;
 use crate::cassette::Cassette;
 use crate::cassette::redact::PLACEHOLDER;
 use crate::error::{Error, ErrorKind, Result};
@@ -157,7 +157,7 @@ impl ModelJudge {
         url: &Url,
         journey: &JourneyReport,
         readiness: &ReadinessReport,
-    ) -> Result<Ruling> {
+    ) -> Result<ModelVerdict> {
         let failed = |kind, why: String| {
             let place = &url[Position::BeforeHost..Position::AfterPath];
             let persona = journey.persona;

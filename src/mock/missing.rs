@@ -10,7 +10,7 @@ use crate::cassette::{Agent, Cassette, Exchange, Headers, Key};
 use crate::error::Result;
 use crate::record::{Fetcher, Recorder, source_of};
 use crate::site::path_of;
-use crate::transport::matcher::{Meaning, Visitor};
+use crate::transport::matcher::{Meaning, MockClient};
 
 /// Our probe has no step of this name, so what is stored under it can't move a score.
 const STEP: &str = "on-demand";
@@ -19,7 +19,7 @@ const QUICK_SAVE: Duration = Duration::from_millis(250);
 /// A slower one waits this many times its own length, to gather what is fetched meanwhile.
 const SLOW_SAVE_PAUSES: u32 = 5;
 
-pub(super) struct Recording {
+pub(super) struct MissRecorder {
     path: PathBuf,
     recorder: Recorder,
 }
@@ -40,7 +40,7 @@ impl MockSite {
     pub fn record_missing_with(self, path: impl Into<PathBuf>, recorder: Recorder) -> Self {
         let path = path.into();
         Self {
-            recording: Some(Recording { path, recorder }),
+            recording: Some(MissRecorder { path, recorder }),
             ..self
         }
     }
@@ -53,7 +53,11 @@ pub(super) struct Filler {
 }
 
 impl Filler {
-    pub fn start(recording: Recording, cassette: Arc<RwLock<Cassette>>, log: Log) -> Result<Self> {
+    pub fn start(
+        recording: MissRecorder,
+        cassette: Arc<RwLock<Cassette>>,
+        log: Log,
+    ) -> Result<Self> {
         let recorded = cassette.read().unwrap_or_else(PoisonError::into_inner);
         let fetcher = Fetcher::start(recording.recorder, &recorded)?;
         let saves = Mutex::new(Saves {
@@ -75,7 +79,7 @@ impl Filler {
     pub fn fetch(
         &self,
         wanted: &Meaning<'_>,
-        visitor: &Visitor<'_>,
+        visitor: &MockClient<'_>,
         user_agent: &str,
     ) -> Result<Arc<Exchange>, String> {
         if !matches!(wanted.method, "GET" | "HEAD") {

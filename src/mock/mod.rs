@@ -47,7 +47,7 @@ pub struct MockSite {
     miss_status: u16,
     log: Log,
     #[cfg(feature = "record")]
-    recording: Option<missing::Recording>,
+    recording: Option<missing::MissRecorder>,
 }
 
 impl MockSite {

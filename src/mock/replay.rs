@@ -8,14 +8,14 @@ use super::addresses::{Addresses, without_secrets};
 use super::host::{Log, Responder};
 use super::misses::{MISS_HEADER, Miss, Misses, nearest};
 #[cfg(feature = "record")]
-use super::missing::{Filler, Recording};
+use super::missing::{Filler, MissRecorder};
 use super::{outgoing, visitor};
 use crate::cassette::{Cassette, Exchange};
 use crate::error::Result;
 use crate::formats::shorten;
 use crate::site::path_of;
 use crate::transport::matcher::{
-    Asker, Itinerary, MatchPolicy, Meaning, Progress, Visitor, was_asked,
+    Asker, Itinerary, MatchPolicy, Meaning, MockClient, Progress, was_asked,
 };
 
 /// Fetching blocks the server that was asked, so while recording there are several.
@@ -55,7 +55,7 @@ impl Replay {
     }
 
     #[cfg(feature = "record")]
-    pub fn record_missing(&mut self, recording: Recording) -> Result<()> {
+    pub fn record_missing(&mut self, recording: MissRecorder) -> Result<()> {
         let (cassette, log) = (Arc::clone(&self.cassette), Arc::clone(&self.log));
         self.filler = Some(Filler::start(recording, cassette, log)?);
         Ok(())
@@ -141,7 +141,7 @@ impl Replay {
     fn find(
         &self,
         wanted: &Meaning<'_>,
-        visitor: &Visitor<'_>,
+        visitor: &MockClient<'_>,
         request: &Request,
     ) -> Result<Arc<Exchange>, Remark> {
         let recorded = |policy| self.recorded(&self.cassette(), wanted, policy);
@@ -197,7 +197,7 @@ impl Replay {
     fn miss(
         &self,
         wanted: &Meaning<'_>,
-        visitor: &Visitor<'_>,
+        visitor: &MockClient<'_>,
         request: &Request,
         remark: Remark,
     ) -> ResponseTemplate {
@@ -248,7 +248,7 @@ impl Replay {
     }
 }
 
-fn describe(wanted: &Meaning<'_>, visitor: &Visitor<'_>, request: &Request) -> Miss {
+fn describe(wanted: &Meaning<'_>, visitor: &MockClient<'_>, request: &Request) -> Miss {
     let clean = without_secrets(&request.url);
     let agent = visitor.agents.first().map(ToString::to_string);
     let markdown = wanted.markdown.then(|| "markdown".to_owned());

@@ -5,7 +5,7 @@ use wiremock::Request;
 use crate::cassette::{Agent, Persona};
 use crate::formats::contains_any_case;
 use crate::site::crawlers::{ASSISTANT, CRAWLERS};
-use crate::transport::matcher::{Accept, Itinerary, Payload, Progress, Visitor};
+use crate::transport::matcher::{Accept, Itinerary, MockClient, Payload, Progress};
 
 /// Begins the name of the cookie that holds a client's progress.
 pub(super) const COOKIE_PREFIX: &str = "sitetape-journey";
@@ -32,8 +32,8 @@ pub(super) fn read<'a>(
     request: &'a Request,
     cookie: &str,
     itinerary: &'a Itinerary,
-) -> Visitor<'a> {
-    Visitor {
+) -> MockClient<'a> {
+    MockClient {
         agents: agents(header(request, "user-agent")),
         accept: Accept::parse(header(request, "accept")),
         payload: payload(request),

@@ -14,13 +14,13 @@ use crate::site::{
     Answer, Known, ProductPage, Shop, UnavailableKind, changes_state, is_product_url,
 };
 
-type Sampled = Vec<(Url, Known<ProductPage>)>;
+type ProductSample = Vec<(Url, Known<ProductPage>)>;
 
 fn has_working_page(sampled: &[(Url, Known<ProductPage>)]) -> bool {
     sampled.iter().any(|(_, product)| product.is_ok())
 }
 
-fn has_variant_of(sampled: &Sampled, product: &ProductPage) -> bool {
+fn has_variant_of(sampled: &ProductSample, product: &ProductPage) -> bool {
     sampled
         .iter()
         .flat_map(|(_, other)| other)
@@ -28,8 +28,8 @@ fn has_variant_of(sampled: &Sampled, product: &ProductPage) -> bool {
 }
 
 /// An older baseline may have sampled two variants of one product.
-fn without_variants(pinned: Sampled) -> Sampled {
-    let mut kept = Sampled::new();
+fn without_variants(pinned: ProductSample) -> ProductSample {
+    let mut kept = ProductSample::new();
     for (url, product) in pinned {
         if !product
             .as_ref()
@@ -42,8 +42,8 @@ fn without_variants(pinned: Sampled) -> Sampled {
 }
 
 /// The working pages come first, but the first broken one keeps its place however many there are.
-fn best_of(sampled: Sampled) -> Sampled {
-    let (mut kept, broken): (Sampled, Sampled) = sampled
+fn best_of(sampled: ProductSample) -> ProductSample {
+    let (mut kept, broken): (ProductSample, ProductSample) = sampled
         .into_iter()
         .partition(|(_, product)| product.is_ok());
     kept.truncate(if broken.is_empty() {
@@ -92,7 +92,7 @@ fn led_to_product(lead: &ProductLead, page: &Page) -> bool {
 #[derive(Default)]
 struct ProductSearch {
     tried: Vec<Url>,
-    sampled: Sampled,
+    sampled: ProductSample,
     /// Pages that turned out to be something else, and may link to products.
     listings: Vec<Answer>,
     /// How many pages turned out to be variants of a sampled product.
@@ -146,7 +146,7 @@ impl ProductSearch {
 
 impl Probe<'_> {
     /// The pages that the user named, else the baseline's if any still works, else those that we find.
-    pub(super) async fn products(&self) -> Sampled {
+    pub(super) async fn products(&self) -> ProductSample {
         if !self.options.products.is_empty() {
             return self.products_at(&self.options.products).await;
         }
@@ -160,7 +160,7 @@ impl Probe<'_> {
         best_of(Box::pin(self.discover()).await)
     }
 
-    async fn products_at(&self, paths: &[String]) -> Sampled {
+    async fn products_at(&self, paths: &[String]) -> ProductSample {
         let urls = paths.iter().take(WANTED).map(|path| self.scope.at(path));
         join_all(urls.map(async |url| (url.clone(), self.product_at(url).await))).await
     }
@@ -176,7 +176,7 @@ impl Probe<'_> {
     }
 
     /// Looks on home, then in the feed and the sitemaps, then one link deeper. Home itself comes last.
-    async fn discover(&self) -> Sampled {
+    async fn discover(&self) -> ProductSample {
         let mut search = ProductSearch::default();
         let home = self.home_page();
         if let Some(home) = home {

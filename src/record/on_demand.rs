@@ -26,7 +26,7 @@ const NO_TIME_LIMIT: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
 /// The site's redacted answer, or in words why there is none.
 pub(crate) type Fetched = Result<Arc<Exchange>, String>;
 
-struct Order {
+struct FetchJob {
     key: Key,
     headers: Headers,
     reply_to: mpsc::Sender<Fetched>,
@@ -34,7 +34,7 @@ struct Order {
 
 /// A thread that fetches from a cassette's site, until this is dropped.
 pub(crate) struct Fetcher {
-    orders: UnboundedSender<Order>,
+    orders: UnboundedSender<FetchJob>,
 }
 
 /// Where the cassette's answers came from.
@@ -71,7 +71,7 @@ impl Fetcher {
     /// Sends these headers and no others of the client's. It blocks until the site has answered.
     pub fn fetch(&self, key: Key, headers: Headers) -> Fetched {
         let (reply_to, reply) = mpsc::channel();
-        let _ = self.orders.send(Order {
+        let _ = self.orders.send(FetchJob {
             key,
             headers,
             reply_to,
@@ -151,9 +151,9 @@ impl Desk {
         })
     }
 
-    async fn take_orders(&self, mut inbox: UnboundedReceiver<Order>) {
+    async fn take_orders(&self, mut inbox: UnboundedReceiver<FetchJob>) {
         let orders = futures_util::stream::poll_fn(|context| inbox.poll_recv(context));
-        let carry_out = async |order: Order| {
+        let carry_out = async |order: FetchJob| {
             let fetched = self.fetch(order.key, order.headers).await;
             let _ = order.reply_to.send(fetched);
         };

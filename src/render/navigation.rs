@@ -6,19 +6,19 @@ pub(crate) struct Navigation {
     /// Where the product's name in the header leads.
     pub home: Option<String>,
     /// The header's other links, such as "History" and "Compare".
-    pub links: Vec<Link>,
+    pub links: Vec<NavLink>,
     /// For a history, each step's links, in the order of `History::steps`.
-    pub steps: Vec<Vec<Link>>,
+    pub steps: Vec<Vec<NavLink>>,
 }
 
 /// A link to one of our own pages. A site's URL never becomes one.
 #[derive(Clone, Debug)]
-pub(crate) struct Link {
+pub(crate) struct NavLink {
     pub text: String,
     pub href: String,
 }
 
-impl Link {
+impl NavLink {
     pub(crate) fn new(text: impl Into<String>, href: impl Into<String>) -> Self {
         Self {
             text: text.into(),
@@ -28,7 +28,7 @@ impl Link {
 }
 
 impl Navigation {
-    pub(super) fn of_step(&self, index: usize) -> &[Link] {
+    pub(super) fn of_step(&self, index: usize) -> &[NavLink] {
         self.steps.get(index).map_or(&[], Vec::as_slice)
     }
 }

@@ -1,6 +1,6 @@
 //! What a report says. Every format follows the order of these fields.
 
-use super::pages::Pages;
+use super::pages::PagesView;
 use super::{Tone, words};
 use crate::advice::{self, Row};
 use crate::cassette::{JourneyVerdict, Persona};
@@ -8,7 +8,7 @@ use crate::diff::Outcome;
 use crate::formats::prose::count;
 use crate::report::{Level, Report, Rung, StageReport, VerdictReport};
 
-pub(super) struct Outline<'a> {
+pub(super) struct ReportOutline<'a> {
     /// What shuts agents out, whatever the scores.
     pub shut_outs: Vec<String>,
     /// What to know before trusting the scores.
@@ -21,7 +21,7 @@ pub(super) struct Outline<'a> {
     /// What "Fix first" says when it lists nothing.
     pub no_fixes: String,
     pub walks: Vec<Walk<'a>>,
-    pub pages: Pages<'a>,
+    pub pages: PagesView<'a>,
 }
 
 /// A named score out of 100.
@@ -37,9 +37,9 @@ pub(super) struct Walk<'a> {
     pub verdict: Option<&'a VerdictReport>,
 }
 
-impl<'a> Outline<'a> {
+impl<'a> ReportOutline<'a> {
     pub fn of(report: &'a Report) -> Self {
-        let pages = Pages::of(report);
+        let pages = PagesView::of(report);
         let mut shut_outs = advice::shut_outs(report);
         let warnings = (report.warnings.iter())
             .filter(|warning| !shut_outs.contains(warning))
@@ -87,7 +87,7 @@ fn stages(report: &Report) -> Vec<(Meter, &StageReport)> {
     shown.map(|stage| (meter(stage), stage)).collect()
 }
 
-fn no_fixes(report: &Report, pages: &Pages<'_>) -> String {
+fn no_fixes(report: &Report, pages: &PagesView<'_>) -> String {
     let rows = advice::rows(report);
     let remarks = rows.iter().filter(|row| row.has_remarks()).count();
     let accepted = rows

@@ -16,14 +16,14 @@ const SHUT_OUTS: [(&str, &str); 3] = [
 /// It bounds the size of a report on thousands of pages.
 const PATH_CHARS: usize = 200;
 
-pub(super) struct Pages<'a> {
+pub(super) struct PagesView<'a> {
     pub site: &'a SiteReport,
     /// The checks that fail somewhere, with the most widespread first.
-    pub faults: Vec<Fault<'a>>,
+    pub faults: Vec<FailingCheck<'a>>,
 }
 
 /// A site check or a rule, with each template on which it fails or is partial.
-pub(super) struct Fault<'a> {
+pub(super) struct FailingCheck<'a> {
     pub id: &'static str,
     pub title: &'static str,
     pub action: &'static str,
@@ -39,7 +39,7 @@ pub(super) struct Spot<'a> {
     recorded: usize,
 }
 
-impl<'a> Pages<'a> {
+impl<'a> PagesView<'a> {
     pub fn of(report: &'a Report) -> Self {
         let site = &report.site;
         let recorded: HashMap<&str, usize> = (site.templates.iter())
@@ -59,7 +59,7 @@ impl<'a> Pages<'a> {
         }
         let fault = |(id, mut spots): (&'static str, Vec<Spot<'a>>)| {
             spots.sort_by_key(|spot| std::cmp::Reverse((spot.row.result, spot.row.pages)));
-            Fault {
+            FailingCheck {
                 id,
                 title: advice::title(id),
                 action: advice::action(id),
@@ -67,7 +67,7 @@ impl<'a> Pages<'a> {
                 spots,
             }
         };
-        let mut faults: Vec<Fault<'a>> = spots.into_iter().map(fault).collect();
+        let mut faults: Vec<FailingCheck<'a>> = spots.into_iter().map(fault).collect();
         faults.sort_by_key(|fault| {
             std::cmp::Reverse((fault.accepted.is_none(), fault.state(), fault.pages()))
         });
@@ -116,7 +116,7 @@ impl<'a> Pages<'a> {
     }
 }
 
-impl<'a> Fault<'a> {
+impl<'a> FailingCheck<'a> {
     pub fn example(&self) -> &'a SiteCheck {
         self.spots[0].row
     }

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::markdown::{advice as advice_as_markdown, prose};
-use super::outline::{Meter, Outline, Walk};
-use super::pages::Fault;
+use super::outline::{Meter, ReportOutline, Walk};
+use super::pages::FailingCheck;
 use super::words::sentence;
 use super::{TextStyle, Tone, code, join, or_dash, plain};
 use crate::advice::{self, Row};
@@ -21,7 +21,7 @@ const BAR_WIDTH: usize = 38;
 impl Report {
     /// The report on one screen, or with every check if the style is verbose.
     pub fn to_text(&self, style: TextStyle) -> String {
-        let outline = Outline::of(self);
+        let outline = ReportOutline::of(self);
         let label = self.label.as_deref().unwrap_or_default();
         let title = format!("{}   {}   {label}", self.ari.url, self.ari.scanned_at);
         let alert = |tone, text: &str| style.paint(tone, format!("! {}", plain(text)));
@@ -45,7 +45,7 @@ impl Report {
         join(sections.join(&String::new()))
     }
 
-    fn scores_as_text(&self, outline: &Outline<'_>, style: TextStyle) -> Vec<String> {
+    fn scores_as_text(&self, outline: &ReportOutline<'_>, style: TextStyle) -> Vec<String> {
         let (ari, readiness) = (&self.ari, &self.readiness);
         let scores = [
             format!(
@@ -73,7 +73,7 @@ impl Report {
     }
 
     /// The domains of ARI-100 on the left, and the stages of readiness-v2 on the right.
-    fn meters_as_text(&self, outline: &Outline<'_>, style: TextStyle) -> Vec<String> {
+    fn meters_as_text(&self, outline: &ReportOutline<'_>, style: TextStyle) -> Vec<String> {
         let extras = format!(
             "bonus +{}, access {}, a11y {}",
             self.ari.bonus,
@@ -87,7 +87,7 @@ impl Report {
             .collect()
     }
 
-    fn levels_as_text(&self, outline: &Outline<'_>) -> Vec<String> {
+    fn levels_as_text(&self, outline: &ReportOutline<'_>) -> Vec<String> {
         let levels = outline.levels.iter().map(|rung| {
             let met = if rung.met { "met" } else { "not met" };
             format!("{} {met}: {}", rung.level, rung.requirement)
@@ -142,7 +142,7 @@ impl Report {
 
     /// The report as Markdown, fit for a pull request.
     pub fn to_markdown(&self) -> String {
-        let outline = Outline::of(self);
+        let outline = ReportOutline::of(self);
         let mut lines = vec![format!("## Agent readiness of {}", code(&self.ari.url))];
         lines.extend((outline.shut_outs.iter()).map(|text| format!("\n> **{}**", prose(text))));
         lines.extend((outline.warnings.iter()).map(|text| format!("\n> {}", prose(text))));
@@ -176,7 +176,7 @@ impl Report {
         join(lines)
     }
 
-    fn scores_as_markdown(&self, outline: &Outline<'_>) -> Vec<String> {
+    fn scores_as_markdown(&self, outline: &ReportOutline<'_>) -> Vec<String> {
         let (ari, readiness) = (&self.ari, &self.readiness);
         let mut lines = vec![
             format!(
@@ -254,7 +254,7 @@ fn advice_as_text(
     indented.collect()
 }
 
-fn fixes_as_text(outline: &Outline<'_>, style: TextStyle) -> Vec<String> {
+fn fixes_as_text(outline: &ReportOutline<'_>, style: TextStyle) -> Vec<String> {
     let fixes = &outline.fixes;
     if fixes.is_empty() {
         return vec![style.paint(Tone::Title, &outline.no_fixes)];
@@ -280,7 +280,7 @@ fn fixes_as_text(outline: &Outline<'_>, style: TextStyle) -> Vec<String> {
     lines
 }
 
-fn pages_as_text(outline: &Outline<'_>, style: TextStyle) -> Vec<String> {
+fn pages_as_text(outline: &ReportOutline<'_>, style: TextStyle) -> Vec<String> {
     let pages = &outline.pages;
     let mut lines = vec![style.paint(Tone::Title, pages.tally())];
     lines.extend(pages.notes().iter().map(|note| plain(note)));
@@ -348,7 +348,7 @@ fn fix_as_markdown(fix: &Row<'_>) -> String {
     )
 }
 
-fn fault_as_markdown(fault: &Fault<'_>) -> String {
+fn fault_as_markdown(fault: &FailingCheck<'_>) -> String {
     let example = fault.example();
     let accepted = fault
         .accepted

@@ -8,7 +8,7 @@ use askama::Template;
 
 use super::html::{page, time_in_words};
 use super::navigation::Navigation;
-use super::outline::Outline;
+use super::outline::ReportOutline;
 use super::pages::{self, Spot};
 use super::{Tone, or_dash, words};
 use crate::advice::{self, Row};
@@ -27,7 +27,7 @@ const TEMPLATES_WITH_EVIDENCE: usize = 100;
 struct ReportPage<'a> {
     navigation: &'a Navigation,
     report: &'a Report,
-    outline: &'a Outline<'a>,
+    outline: &'a ReportOutline<'a>,
     /// The personas that have a score on some stage.
     personas: Vec<Persona>,
     templates: Vec<TemplateRow<'a>>,
@@ -143,7 +143,7 @@ impl ReportPage<'_> {
     }
 }
 
-fn template_rows<'a>(outline: &'a Outline<'a>) -> Vec<TemplateRow<'a>> {
+fn template_rows<'a>(outline: &'a ReportOutline<'a>) -> Vec<TemplateRow<'a>> {
     let site = outline.pages.site;
     let mut paths: HashMap<&str, BTreeMap<_, Vec<String>>> = HashMap::new();
     for page in &site.pages {
@@ -181,7 +181,7 @@ impl Report {
     }
 
     pub(crate) fn to_html_with(&self, navigation: &Navigation) -> String {
-        let outline = Outline::of(self);
+        let outline = ReportOutline::of(self);
         let mut rows = advice::rows(self);
         rows.retain(|row| !row.is_for_shops_only);
         let order: Vec<&str> = rows.iter().map(|row| row.group).collect();

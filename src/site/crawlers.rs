@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::treatment::{Treatment, is_refusal, treatment};
 use super::{Cite, Fetch, File, Known, Site, Unavailable, UnavailableKind, path_of};
-use crate::formats::robots::Rule;
+use crate::formats::robots::RobotsRule;
 
 /// What a crawler fetches pages for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -136,7 +136,7 @@ pub(crate) struct Access<'a> {
     pub at_edge: CrawlerVerdict,
     /// `None` when robots.txt is unknown.
     pub is_allowed_by_robots: Option<bool>,
-    pub rule: Option<(&'a File, &'a Rule)>,
+    pub rule: Option<(&'a File, &'a RobotsRule)>,
 }
 
 impl Access<'_> {

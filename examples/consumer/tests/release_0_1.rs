@@ -416,7 +416,8 @@ mod online {
     }
 
     /// Never called: these need a network or a terminal, and only have to build.
-    fn _the_other_calls(address: SocketAddr) -> Result<Cassette> {
+    #[allow(dead_code)]
+    fn the_other_calls(address: SocketAddr) -> Result<Cassette> {
         let server = Server::new("scans")
             .ttl(Duration::ZERO)
             .allow_private(true)

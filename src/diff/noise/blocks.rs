@@ -28,7 +28,7 @@ const STYLES: [&str; 15] = [
     "reviews",
 ];
 
-struct Block<'a> {
+struct SuspectBlock<'a> {
     span: Span,
     /// Tells it from the page's other blocks.
     label: (Option<&'a str>, Option<&'a str>),
@@ -57,8 +57,8 @@ pub(in crate::diff) fn rotated(pages: Pair<&Page>) -> Vec<Pair<Span>> {
 }
 
 /// The outermost ones, in the page's order.
-fn blocks(page: &Page) -> Vec<Block<'_>> {
-    let mut blocks: Vec<Block<'_>> = Vec::new();
+fn blocks(page: &Page) -> Vec<SuspectBlock<'_>> {
+    let mut blocks: Vec<SuspectBlock<'_>> = Vec::new();
     for node in page.dom.all_of(&["section", "div", "aside", "ul"]) {
         let span = node.span();
         let is_nested = blocks
@@ -76,7 +76,7 @@ fn blocks(page: &Page) -> Vec<Block<'_>> {
         let products: Vec<&Url> = shown.map(|link| &link.url).collect();
         if !products.is_empty() {
             let label = (node.attr("id"), node.attr("class"));
-            blocks.push(Block {
+            blocks.push(SuspectBlock {
                 span,
                 label,
                 products,

@@ -4,9 +4,9 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
-use super::files::{Files, edited};
-use super::signature::{Found, Signature, Whose};
-use super::{PageMove, Recording, SharedPage};
+use super::files::{SharedFiles, edited};
+use super::signature::{PageCause, Signature, Whose};
+use super::{PageMove, RecordedSide, SharedPage};
 use crate::cassette::{Agent, Key};
 use crate::crawl::JudgedPage;
 use crate::diff::blame::bisect;
@@ -24,7 +24,7 @@ const MAX_QUIET_CHANGES: usize = 20;
 pub(super) type Hints = HashMap<&'static str, HashSet<Signature>>;
 
 pub(super) struct Explained {
-    pub found: Vec<Found>,
+    pub found: Vec<PageCause>,
     pub kind: MoveKind,
 }
 
@@ -32,26 +32,26 @@ pub(super) struct PageCauses {
     /// One for each of the page's moves.
     pub of_moves: Vec<Explained>,
     /// Its real changes that caused nothing.
-    pub quiet: Vec<Found>,
+    pub quiet: Vec<PageCause>,
 }
 
 pub(super) struct PageBlame<'a> {
-    sides: Pair<Recording<'a>>,
-    files: Files<'a>,
+    sides: Pair<RecordedSide<'a>>,
+    files: SharedFiles<'a>,
     /// The requests whose answers show that a page or a listed file is broken.
     broken: Pair<HashSet<&'a Key>>,
 }
 
 /// One page's edit, and the experiments on it so far.
 struct PageEdit<'a> {
-    sides: Pair<Recording<'a>>,
+    sides: Pair<RecordedSide<'a>>,
     pages: Pair<&'a JudgedPage>,
     edited: Edited,
     tried: RefCell<HashMap<(Side, Vec<usize>), Rc<JudgedPage>>>,
 }
 
 impl<'a> PageBlame<'a> {
-    pub fn new(sides: Pair<Recording<'a>>) -> Self {
+    pub fn new(sides: Pair<RecordedSide<'a>>) -> Self {
         let broken = sides.map(|side| {
             let breakages = side.pages.site.breakages.values().flatten();
             breakages
@@ -61,7 +61,7 @@ impl<'a> PageBlame<'a> {
         });
         Self {
             sides,
-            files: Files::new(sides),
+            files: SharedFiles::new(sides),
             broken,
         }
     }
@@ -106,7 +106,7 @@ impl<'a> PageBlame<'a> {
         &self,
         moved: &PageMove<'_>,
         page: Option<&SharedPage<'_>>,
-        by_own_edit: impl FnOnce() -> Option<Vec<Found>>,
+        by_own_edit: impl FnOnce() -> Option<Vec<PageCause>>,
     ) -> Explained {
         let elsewhere = cited_elsewhere(moved, page);
         // A redirect that leads to the content is no reason for what the content says.
@@ -202,7 +202,7 @@ fn cited_elsewhere<'m>(
 }
 
 /// The two verdicts' own words, where no response explains the move.
-fn restated(moved: &PageMove<'_>, page: Option<&SharedPage<'_>>) -> Found {
+fn restated(moved: &PageMove<'_>, page: Option<&SharedPage<'_>>) -> PageCause {
     let cited = moved
         .results
         .iter()
@@ -225,7 +225,7 @@ fn restated(moved: &PageMove<'_>, page: Option<&SharedPage<'_>>) -> Found {
         removed: old,
         added: new,
     };
-    Found {
+    PageCause {
         cause,
         signature: Signature::None,
     }
@@ -236,14 +236,14 @@ fn quiet_changes(
     page: &SharedPage<'_>,
     edit: Option<&PageEdit<'_>>,
     guilty: &HashSet<usize>,
-) -> Vec<Found> {
-    let changes = |edited: &Edited, guilty: &HashSet<usize>| -> Vec<Found> {
+) -> Vec<PageCause> {
+    let changes = |edited: &Edited, guilty: &HashSet<usize>| -> Vec<PageCause> {
         let real = edited
             .parts()
             .iter()
             .enumerate()
             .filter(|(index, part)| !part.is_noise() && !guilty.contains(index));
-        let found = |(_, part)| Found {
+        let found = |(_, part)| PageCause {
             cause: edited.cause(part),
             signature: Signature::of_change(edited, part),
         };
@@ -268,7 +268,7 @@ fn quiet_changes(
 
 impl<'a> PageEdit<'a> {
     /// `None` unless both sides answer with one status, and differ.
-    fn of(page: &SharedPage<'a>, sides: Pair<Recording<'a>>) -> Option<Self> {
+    fn of(page: &SharedPage<'a>, sides: Pair<RecordedSide<'a>>) -> Option<Self> {
         let pages = page.content;
         let exchanges = Pair {
             old: pages.old.chain.last()?,
@@ -289,9 +289,9 @@ impl<'a> PageEdit<'a> {
         })
     }
 
-    fn found(&self, part: usize, signature: fn(&Edited, &Part) -> Signature) -> Found {
+    fn found(&self, part: usize, signature: fn(&Edited, &Part) -> Signature) -> PageCause {
         let part = &self.edited.parts()[part];
-        Found {
+        PageCause {
             cause: self.edited.cause(part),
             signature: signature(&self.edited, part),
         }

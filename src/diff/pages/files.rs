@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::Recording;
-use super::signature::{Found, Signature, Whose};
+use super::RecordedSide;
+use super::signature::{PageCause, Signature, Whose};
 use crate::cassette::{Agent, Exchange, Key};
 use crate::diff::Cause;
 use crate::diff::answer_kind::AnswerKind;
@@ -25,8 +25,8 @@ struct FilePart {
     cause: Cause,
 }
 
-pub(super) struct Files<'a> {
-    sides: Pair<Recording<'a>>,
+pub(super) struct SharedFiles<'a> {
+    sides: Pair<RecordedSide<'a>>,
     /// Thousands of pages cite one robots.txt or sitemap, which is compared once.
     edits: Mutex<HashMap<Key, Arc<FileEdit>>>,
 }
@@ -41,8 +41,8 @@ pub(super) fn edited(exchanges: Pair<&Arc<Exchange>>) -> Option<Edited> {
     Some(Edited::new(exchanges.map(Arc::clone), answers))
 }
 
-impl<'a> Files<'a> {
-    pub fn new(sides: Pair<Recording<'a>>) -> Self {
+impl<'a> SharedFiles<'a> {
+    pub fn new(sides: Pair<RecordedSide<'a>>) -> Self {
         Self {
             sides,
             edits: Mutex::default(),
@@ -65,7 +65,7 @@ impl<'a> Files<'a> {
     }
 
     /// The change, if the request got another kind of answer: a status, a redirect, a failure.
-    pub fn replaced(&self, key: &Key, whose: Whose) -> Option<Found> {
+    pub fn replaced(&self, key: &Key, whose: Whose) -> Option<PageCause> {
         let exchanges = self.exchanges(key)?;
         let kinds = Pair::from_fn(|side| {
             AnswerKind::by_status(exchanges[side], &self.sides[side].pages.site.scope)
@@ -78,7 +78,7 @@ impl<'a> Files<'a> {
             _ => place_of(key),
         };
         let Pair { old, new } = kinds.as_ref().map(AnswerKind::in_general);
-        Some(Found {
+        Some(PageCause {
             cause: cause_as_a_whole(
                 key.url.to_string(),
                 place,
@@ -89,7 +89,7 @@ impl<'a> Files<'a> {
     }
 
     /// The change at the very place that one side's verdict points to.
-    pub fn touching(&self, side: Side, citation: &Citation) -> Option<Found> {
+    pub fn touching(&self, side: Side, citation: &Citation) -> Option<PageCause> {
         let Citation::Answered(exchange, Place::Body(read)) = citation else {
             return None;
         };
@@ -104,7 +104,7 @@ impl<'a> Files<'a> {
     }
 
     /// The change that names the page, or else the file's first.
-    pub fn any_change(&self, key: &Key, page: Option<&url::Url>) -> Option<Found> {
+    pub fn any_change(&self, key: &Key, page: Option<&url::Url>) -> Option<PageCause> {
         let edit = self.edit_of(key)?;
         let in_body = || edit.parts.iter().filter(|part| part.spans.is_some());
         let names_page = |part: &&FilePart| {
@@ -161,13 +161,13 @@ fn is_of_one_page(key: &Key) -> bool {
     key.agent != Agent::Scanner || key.markdown || key.url.path().ends_with(".md")
 }
 
-fn found_in(key: &Key, part: &FilePart) -> Found {
+fn found_in(key: &Key, part: &FilePart) -> PageCause {
     let url = if is_of_one_page(key) {
         key.agent.to_string()
     } else {
         key.url.to_string()
     };
-    Found {
+    PageCause {
         cause: part.cause.clone(),
         signature: Signature::File { url },
     }

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use self::blame::{Explained, Hints, PageBlame};
 use self::kinds::Retirement;
-use self::signature::{Found, Signature};
+use self::signature::{PageCause, Signature};
 use super::pair::{Pair, Side};
 use super::{Move, MoveKind, ProductChange, QuietChange};
 use crate::cassette::Cassette;
@@ -25,7 +25,7 @@ use crate::rules::is_rule_id;
 
 /// One side of the comparison. Unlike a `Judged`, threads can share it.
 #[derive(Clone, Copy)]
-pub(super) struct Recording<'a> {
+pub(super) struct RecordedSide<'a> {
     pub cassette: &'a Cassette,
     pub pages: &'a JudgedPages,
 }
@@ -54,11 +54,11 @@ pub(super) struct PageDiff {
     /// The checks that are undecided now because their answers never came.
     pub lost: Vec<&'static str>,
     /// The changes that moved nothing, each with the pages that have it.
-    unexplained: Vec<(Found, Vec<String>)>,
+    unexplained: Vec<(PageCause, Vec<String>)>,
     new_pages: Vec<QuietChange>,
 }
 
-pub(super) fn compare(sides: Pair<Recording<'_>>) -> PageDiff {
+pub(super) fn compare(sides: Pair<RecordedSide<'_>>) -> PageDiff {
     let retirement = Retirement::new(sides.map(|side| side.pages));
     let ruled = rules::moved(sides.map(|side| side.pages));
     let shared: Vec<SharedPage<'_>> = sides
@@ -120,7 +120,7 @@ impl PageMove<'_> {
 impl<'a> SharedPage<'a> {
     fn of(
         old: &'a JudgedPage,
-        sides: Pair<Recording<'a>>,
+        sides: Pair<RecordedSide<'a>>,
         retirement: &Retirement<'_>,
     ) -> Option<Self> {
         let asked = Pair {

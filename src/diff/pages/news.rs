@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::blame::PageCauses;
-use super::signature::{Found, Signature};
-use super::{PageMove, Recording, SharedPage};
+use super::signature::{PageCause, Signature};
+use super::{PageMove, RecordedSide, SharedPage};
 use crate::cassette::PageLimit;
 use crate::crawl::JudgedPage;
 use crate::diff::noise::mask;
@@ -54,7 +54,7 @@ pub(super) fn product_changes(page: &SharedPage<'_>) -> Vec<ProductChange> {
 }
 
 /// Whether the recording looked for pages beyond the rubrics' sample.
-fn has_crawl(side: &Recording<'_>) -> bool {
+fn has_crawl(side: &RecordedSide<'_>) -> bool {
     side.cassette
         .meta
         .crawl
@@ -63,7 +63,10 @@ fn has_crawl(side: &Recording<'_>) -> bool {
 }
 
 /// One entry for each template that gained pages. A page that a sample merely didn't reach before is not new.
-pub(super) fn new_pages(sides: Pair<Recording<'_>>, shared: &[SharedPage<'_>]) -> Vec<QuietChange> {
+pub(super) fn new_pages(
+    sides: Pair<RecordedSide<'_>>,
+    shared: &[SharedPage<'_>],
+) -> Vec<QuietChange> {
     let Pair { old, new } = sides.map(|side| side.pages);
     let moved_to: HashSet<&PageId> = shared.iter().map(|page| &page.content.new.id).collect();
     let old_knew_all = has_crawl(&sides.old) && old.unrecorded.is_empty();
@@ -106,7 +109,7 @@ pub(super) fn new_pages(sides: Pair<Recording<'_>>, shared: &[SharedPage<'_>]) -
 }
 
 pub(super) fn warnings<'m>(
-    sides: Pair<Recording<'_>>,
+    sides: Pair<RecordedSide<'_>>,
     moves: impl Iterator<Item = &'m PageMove<'m>>,
 ) -> Vec<String> {
     let Pair { old, new } = sides.map(|side| side.pages);
@@ -144,9 +147,9 @@ pub(super) fn warnings<'m>(
 pub(super) fn by_change(
     shared: &[SharedPage<'_>],
     explained: Vec<PageCauses>,
-) -> Vec<(Found, Vec<String>)> {
+) -> Vec<(PageCause, Vec<String>)> {
     let mut places: HashMap<Signature, usize> = HashMap::new();
-    let mut changes: Vec<(Found, Vec<String>)> = Vec::new();
+    let mut changes: Vec<(PageCause, Vec<String>)> = Vec::new();
     for (page, causes) in shared.iter().zip(explained) {
         let url = page.content.new.url.to_string();
         for found in causes.quiet {
@@ -165,7 +168,7 @@ pub(super) fn by_change(
 
 pub(super) fn add_quiet(
     quiet: &mut Vec<QuietChange>,
-    mut changes: Vec<(Found, Vec<String>)>,
+    mut changes: Vec<(PageCause, Vec<String>)>,
     moves: &[Move],
     is_sampled: impl Fn(&str) -> bool,
 ) {
@@ -180,7 +183,7 @@ pub(super) fn add_quiet(
     }
     let of_sample = std::mem::take(quiet);
     let mut shared_bytes = HashSet::new();
-    for (Found { cause, .. }, urls) in changes {
+    for (PageCause { cause, .. }, urls) in changes {
         let own_bytes = bytes(&cause.removed, &cause.added);
         if told.contains(&own_bytes) {
             continue;

@@ -52,7 +52,7 @@ pub(super) enum Whose {
 
 /// A cause, and what it shares with the same cause on other pages.
 #[derive(Clone)]
-pub(super) struct Found {
+pub(super) struct PageCause {
     pub cause: Cause,
     pub signature: Signature,
 }

@@ -20,6 +20,12 @@ pub(crate) struct Markup {
     pub is_cut: bool,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Syntax {
+    JsonLd,
+    Microdata,
+}
+
 /// One JSON-LD script.
 pub(crate) struct Block {
     pub span: Span,
@@ -30,7 +36,7 @@ pub(crate) struct Block {
 struct Record {
     types: Vec<String>,
     properties: Vec<(String, Datum)>,
-    is_json_ld: bool,
+    syntax: Syntax,
     /// The property that it first stood under.
     under: Option<String>,
     span: Span,
@@ -93,7 +99,11 @@ impl Markup {
         for element in page.dom.with_attribute("itemscope") {
             items.insert(
                 element.index,
-                reader.add(false, element.value("itemprop"), element.tag_span()),
+                reader.add(
+                    Syntax::Microdata,
+                    element.value("itemprop"),
+                    element.tag_span(),
+                ),
             );
         }
         for element in page.dom.with_attribute("itemscope") {
@@ -153,11 +163,11 @@ impl Reader<'_> {
         }
     }
 
-    fn add(&mut self, is_json_ld: bool, under: Option<&str>, span: Span) -> usize {
+    fn add(&mut self, syntax: Syntax, under: Option<&str>, span: Span) -> usize {
         self.markup.records.push(Record {
             types: Vec::new(),
             properties: Vec::new(),
-            is_json_ld,
+            syntax,
             under: under.map(str::to_owned),
             span,
         });
@@ -212,7 +222,7 @@ impl Reader<'_> {
                 let own = &self.markup.records[index].types;
                 own.is_empty() || types.is_empty() || types.iter().any(|kind| own.contains(kind))
             });
-        let index = known.unwrap_or_else(|| self.add(true, under, span.clone()));
+        let index = known.unwrap_or_else(|| self.add(Syntax::JsonLd, under, span.clone()));
         self.ids.extend(id.map(|id| (id, index)));
         let record = &mut self.markup.records[index];
         if record.types.is_empty() && !types.is_empty() {
@@ -300,7 +310,7 @@ impl<'a> Thing<'a> {
     }
 
     pub fn is_json_ld(self) -> bool {
-        self.record().is_json_ld
+        self.record().syntax == Syntax::JsonLd
     }
 
     pub fn under(self) -> Option<&'a str> {

@@ -48,7 +48,7 @@ struct Earlier {
 
 /// What one page led to.
 #[derive(Default)]
-struct Reading {
+struct PageFinds {
     /// Where it is served, if it is.
     served_at: Option<Url>,
     twin: Option<Url>,
@@ -422,7 +422,7 @@ async fn record_page(
     bounds: &Arc<Bounds>,
     known: &Arc<HashSet<PageId>>,
     url: &Url,
-) -> Reading {
+) -> PageFinds {
     let parsed = Parsed::default();
     let visitor = Visitor::new(transport, &parsed, &bounds.site);
     let fetch = visitor.fetch_as(Agent::Browser, url).await;
@@ -444,7 +444,7 @@ fn read_page(
     bounds: &Bounds,
     known: &HashSet<PageId>,
     url: &Url,
-) -> Reading {
+) -> PageFinds {
     let (parsed, scope) = (Parsed::default(), &bounds.site.scope);
     let replay = Overlay {
         exchanges: chain,
@@ -453,7 +453,7 @@ fn read_page(
     let visitor = Visitor::new(&replay, &parsed, &bounds.site);
     let content = visitor.content(&run_offline(visitor.fetch_as(Agent::Browser, url)));
     let Some(answer) = content.ok().filter(|answer| answer.is_page()) else {
-        return Reading::default();
+        return PageFinds::default();
     };
     let page = answer.page();
     let mut links: HashMap<PageId, Url> = HashMap::new();
@@ -470,7 +470,7 @@ fn read_page(
             links.insert(id, url);
         }
     }
-    Reading {
+    PageFinds {
         served_at: Some(answer.url().clone()),
         twin: declared_twin(&answer, &bounds.site),
         links: links.into_values().collect(),

@@ -9,7 +9,7 @@ use crate::cassette::{Agent, Persona, UcpOptions, sha256_hex};
 use crate::formats::json::Loose;
 use crate::formats::mcp;
 use crate::formats::ucp::Profile;
-use crate::formats::ucp_shopping::{Binding, Operation, ShoppingService};
+use crate::formats::ucp_shopping::{Binding, ShoppingService, UcpCall};
 use crate::probe::client::{Ask, Client};
 use crate::probe::mcp::{LEGACY, MODERN, client_info, has_reply, modern_meta};
 use crate::site::protocol::CallResult;
@@ -71,7 +71,7 @@ impl<'a> Caller<'a> {
         self.service.is_early()
     }
 
-    pub fn declares(&self, operation: Operation) -> Known<()> {
+    pub fn declares(&self, operation: UcpCall) -> Known<()> {
         let capability = operation.capability();
         let profile = Profile::read(self.profile.value());
         if profile.is_some_and(|profile| profile.capabilities().contains(&capability)) {
@@ -86,7 +86,7 @@ impl<'a> Caller<'a> {
     /// `input` is the body, or for a cancel the id. `number` counts the journey's calls of this operation from 1.
     pub async fn send(
         &self,
-        operation: Operation,
+        operation: UcpCall,
         number: usize,
         input: Value,
     ) -> CallResult<UcpReply> {
@@ -102,7 +102,7 @@ impl<'a> Caller<'a> {
         UcpReply::read(operation, self.service.binding, &fetch)
     }
 
-    async fn send_rest(&self, operation: Operation, step: &str, input: &Value) -> Known<Fetch> {
+    async fn send_rest(&self, operation: UcpCall, step: &str, input: &Value) -> Known<Fetch> {
         let id = input.as_str().unwrap_or_default();
         // A URL takes these for steps between folders, however they are escaped.
         if matches!(id, "." | "..") {
@@ -119,7 +119,7 @@ impl<'a> Caller<'a> {
             .ask(url, step)
             .header("accept", "application/json")
             .header("request-id", &self.uuid("request", step));
-        if operation != Operation::SearchCatalog {
+        if operation != UcpCall::SearchCatalog {
             ask = ask.header("idempotency-key", &self.uuid("idempotency", step));
         }
         if self.is_early() {
@@ -134,9 +134,9 @@ impl<'a> Caller<'a> {
         Ok(self.client.follow(ask).await)
     }
 
-    async fn call_tool(&self, operation: Operation, step: &str, input: Value) -> Fetch {
+    async fn call_tool(&self, operation: UcpCall, step: &str, input: Value) -> Fetch {
         let mut meta = json!({"ucp-agent": {"profile": self.agent_profile()}});
-        if operation != Operation::SearchCatalog {
+        if operation != UcpCall::SearchCatalog {
             meta["idempotency-key"] = json!(self.uuid("idempotency", step));
         }
         let mut params = json!({

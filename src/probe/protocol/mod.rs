@@ -13,7 +13,7 @@ use crate::cassette::UcpOptions;
 use crate::formats::json::Loose;
 use crate::formats::money;
 use crate::formats::stock::Availability;
-use crate::formats::ucp_shopping::{Operation, id_of};
+use crate::formats::ucp_shopping::{UcpCall, id_of};
 use crate::site::protocol::{
     Basket, CallResult, CallStop, CatalogHit, ProtocolJourney, WantedItem,
 };
@@ -77,8 +77,8 @@ impl Probe<'_> {
                         .map_or_else(|| stop.clone(), CallStop::from)
                 };
                 (
-                    Err(unless_undeclared(Operation::CreateCart)),
-                    Err(unless_undeclared(Operation::CreateCheckout)),
+                    Err(unless_undeclared(UcpCall::CreateCart)),
+                    Err(unless_undeclared(UcpCall::CreateCheckout)),
                 )
             }
         };
@@ -171,19 +171,19 @@ struct Order<'a> {
 
 impl Order<'_> {
     async fn open_and_cancel(&self) -> (CallResult<Basket>, CallResult<Basket>) {
-        let cart = self.open(Operation::CreateCart, self.body()).await;
+        let cart = self.open(UcpCall::CreateCart, self.body()).await;
         let checkout = match &cart.reply {
             Err(stop) if !is_withheld(stop) => {
-                let undeclared = self.caller.declares(Operation::CreateCheckout).err();
+                let undeclared = self.caller.declares(UcpCall::CreateCheckout).err();
                 Opening::stopped(undeclared.map_or_else(|| stop.inherited(), CallStop::from))
             }
             _ => {
                 let body = self.checkout_body(cart.id.as_deref());
-                self.open(Operation::CreateCheckout, body).await
+                self.open(UcpCall::CreateCheckout, body).await
             }
         };
-        let checkout = self.cancel(Operation::CancelCheckout, checkout).await;
-        (self.cancel(Operation::CancelCart, cart).await, checkout)
+        let checkout = self.cancel(UcpCall::CancelCheckout, checkout).await;
+        (self.cancel(UcpCall::CancelCart, cart).await, checkout)
     }
 
     fn body(&self) -> Value {
@@ -204,7 +204,7 @@ impl Order<'_> {
         body
     }
 
-    async fn open(&self, operation: Operation, body: Value) -> Opening {
+    async fn open(&self, operation: UcpCall, body: Value) -> Opening {
         match self.caller.send(operation, 1, body).await {
             Ok(reply) => Opening {
                 id: id_of(&reply.payload).filter(|_| reply.answer.is_success()),
@@ -241,7 +241,7 @@ impl Order<'_> {
         Err(stop)
     }
 
-    async fn cancel(&self, operation: Operation, opening: Opening) -> CallResult<Basket> {
+    async fn cancel(&self, operation: UcpCall, opening: Opening) -> CallResult<Basket> {
         let cancelled = match &opening.id {
             Some(id) => was_cancelled(self.caller.send(operation, 1, json!(id)).await),
             None => Ok(()),
@@ -257,7 +257,7 @@ impl Order<'_> {
 fn was_cancelled(reply: CallResult<UcpReply>) -> Known<()> {
     let reply = reply.map_err(|stop| stop.unavailable)?;
     // A cart that became a checkout may be gone already.
-    let is_gone = reply.operation == Operation::CancelCart && reply.answer.status() == 404;
+    let is_gone = reply.operation == UcpCall::CancelCart && reply.answer.status() == 404;
     match &reply.error {
         Some(error) if !is_gone && !error.is_not_found() && id_of(&reply.payload).is_none() => {
             Err(reply.stop(error).unavailable)

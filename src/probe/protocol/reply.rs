@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::formats::json::Loose;
-use crate::formats::ucp_shopping::{self, Binding, Operation, UcpError};
+use crate::formats::ucp_shopping::{self, Binding, UcpCall, UcpError};
 use crate::formats::{contains_any_case, mcp, shorten, squeeze};
 use crate::site::protocol::{CallResult, CallStop};
 use crate::site::{Answer, Fetch, Unavailable, UnavailableKind};
@@ -14,7 +14,7 @@ const PROTOCOL_ERROR: i64 = -32000;
 const INVALID_PARAMS: i64 = -32602;
 
 pub(super) struct UcpReply {
-    pub operation: Operation,
+    pub operation: UcpCall,
     pub answer: Answer,
     /// Null when there is none.
     pub payload: Value,
@@ -23,7 +23,7 @@ pub(super) struct UcpReply {
 }
 
 impl UcpReply {
-    pub fn read(operation: Operation, binding: Binding, fetch: &Fetch) -> CallResult<Self> {
+    pub fn read(operation: UcpCall, binding: Binding, fetch: &Fetch) -> CallResult<Self> {
         // A wall stops an agent as surely as an error does.
         let answer = fetch.unwalled(&[]).map_err(|mut unavailable| {
             if unavailable.kind == UnavailableKind::Hidden {

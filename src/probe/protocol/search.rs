@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::caller::Caller;
 use crate::extract::words::fold;
 use crate::formats::shorten;
-use crate::formats::ucp_shopping::{self, CatalogProduct, Operation};
+use crate::formats::ucp_shopping::{self, CatalogProduct, UcpCall};
 use crate::site::protocol::{CallResult, CallStop, CatalogHit};
 use crate::site::{Answer, ProductPage, Shop, Unavailable, UnavailableKind, leads_to_product};
 
@@ -55,7 +55,7 @@ async fn search_once(
     name: Option<&String>,
 ) -> Result<CatalogHit, Unfound> {
     let reply = caller
-        .send(Operation::SearchCatalog, number, search)
+        .send(UcpCall::SearchCatalog, number, search)
         .await
         .map_err(Unfound::Stop)?;
     if let Some(error) = &reply.error {

@@ -7,7 +7,7 @@ use crate::cassette::redact::{PLACEHOLDER, Secrets};
 use crate::cassette::{Agent, Cassette, Exchange, Persona, UcpRun};
 use crate::formats::json::Loose;
 use crate::formats::mcp;
-use crate::formats::ucp_shopping::{Operation, tool_payload};
+use crate::formats::ucp_shopping::{UcpCall, tool_payload};
 
 /// A shorter id is a counter, which is no secret and would also match prices and other ids.
 const MIN_SECRET: usize = 8;
@@ -34,16 +34,16 @@ pub(in crate::record) fn hide_ids(mut cassette: Cassette) -> Cassette {
 
 fn basket_name(exchange: &Exchange) -> Option<&'static str> {
     let key = &exchange.key;
-    let is_one_of = |operations: [Operation; 2]| {
+    let is_one_of = |operations: [UcpCall; 2]| {
         key.agent == Agent::Persona(Persona::Protocol)
             && operations
                 .iter()
                 .any(|operation| key.step.as_deref() == Some(operation.tool()))
     };
-    if is_one_of([Operation::CreateCart, Operation::CancelCart]) {
+    if is_one_of([UcpCall::CreateCart, UcpCall::CancelCart]) {
         Some("cart")
     } else {
-        is_one_of([Operation::CreateCheckout, Operation::CancelCheckout]).then_some("checkout")
+        is_one_of([UcpCall::CreateCheckout, UcpCall::CancelCheckout]).then_some("checkout")
     }
 }
 

@@ -45,11 +45,11 @@ pub(crate) enum Asker<'a> {
         step: Option<&'a str>,
         visit: u8,
     },
-    Visitor(&'a Visitor<'a>),
+    Visitor(&'a MockClient<'a>),
 }
 
 /// A client that is not our probe.
-pub(crate) struct Visitor<'a> {
+pub(crate) struct MockClient<'a> {
     /// The agents that it counts as, best first.
     pub agents: Vec<Agent>,
     pub accept: Accept<'a>,
@@ -172,7 +172,7 @@ pub(crate) fn was_asked(exchange: &Exchange) -> bool {
     }
 }
 
-impl Visitor<'_> {
+impl MockClient<'_> {
     fn distance(&self, wanted: &Meaning<'_>, exchange: &Exchange) -> Option<Distance> {
         let (key, response) = (&exchange.key, exchange.response());
         let is_other_method = key.method != wanted.method;
