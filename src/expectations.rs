@@ -57,6 +57,9 @@ pub struct Assessment {
     pub results: Vec<Expectation>,
     /// The comparison with the baseline, if there is one.
     pub diff: Option<Diff>,
+    /// The scores that it judged, so that JUnit can list every check.
+    #[serde(skip)]
+    pub(crate) report: Report,
 }
 
 /// One expectation, and how it came out.
@@ -199,7 +202,7 @@ impl Expectations {
     pub fn assess(&self, cassette: &Cassette) -> Result<Assessment> {
         let accepted = Accepted::parse(&self.accepted, &self.rules)?;
         let judged = Judged::replay(cassette).with_rules(&self.rules);
-        let report = judged.report()?;
+        let report = judged.report()?.accepting(&self.accepted);
         let diff = self
             .baseline
             .as_ref()
@@ -215,6 +218,7 @@ impl Expectations {
         let ari_fixes = || {
             ari.fixes
                 .iter()
+                .filter(|fix| !report.accepted.contains_key(fix.id))
                 .take(3)
                 .map(|fix| {
                     format!(
@@ -302,6 +306,7 @@ impl Expectations {
             url: ari.url.clone(),
             results,
             diff,
+            report,
         })
     }
 

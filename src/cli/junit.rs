@@ -33,8 +33,39 @@ pub(super) fn of_assessments(assessments: &[Assessment]) -> Result<String> {
             suite.add_test_case(TestCase::new(result.name.as_str(), status));
         }
         report.add_test_suite(suite);
+        report.add_test_suite(checks(assessment));
     }
     xml(&report)
+}
+
+/// A case for each check, with the fixes first. Only a regression that fails the assessment is a failure. A fault
+/// that the gate lets through is skipped, with its evidence, so that a green build shows no red test.
+fn checks(assessment: &Assessment) -> TestSuite {
+    let report = &assessment.report;
+    let regressions: Vec<&Move> = (assessment.failing_diff().into_iter())
+        .flat_map(Diff::regressions)
+        .filter(|moved| !report.accepted.contains_key(moved.id))
+        .collect();
+    let mut suite = TestSuite::new(format!("{} checks", assessment.url));
+    for case in report.cases() {
+        let regression = regressions.iter().find(|moved| case.is_moved_by(moved));
+        let mut status = match regression {
+            Some(_) => TestCaseStatus::non_success(NonSuccessKind::Failure),
+            None if case.passes() => TestCaseStatus::success(),
+            None => TestCaseStatus::skipped(),
+        };
+        let causes = regression.into_iter().flat_map(|moved| moved.details());
+        let description: Vec<String> = case.details.iter().cloned().chain(causes).collect();
+        status
+            .set_message(
+                regression.map_or_else(|| case.state.to_string(), |moved| moved.headline()),
+            )
+            .set_description(description.join("\n"));
+        let mut test = TestCase::new(case.name.as_str(), status);
+        test.set_classname(case.rubric);
+        suite.add_test_case(test);
+    }
+    suite
 }
 
 /// One case for each move. With none there is still a case, since an empty report counts as broken.

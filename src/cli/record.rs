@@ -30,7 +30,7 @@ pub(super) fn run(config: &Config, args: RecordArgs) -> Result<Exit> {
     }
     let site = target::site(config, &args.target);
     let cassette = target::record(&site, &RecordKeys::from(*args.flags))?;
-    let report = cassette.score_with(site.rules())?;
+    let report = cassette.score_with(site.rules())?.accepting(&site.accept);
     let path = args
         .output
         .or(site.own_cassette().map(Path::to_owned))

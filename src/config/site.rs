@@ -44,7 +44,7 @@ pub struct SiteConfig {
     /// Rules of your own, for this site alone.
     rules: Rules,
     /// The reason for each check whose failure is accepted.
-    accept: BTreeMap<String, String>,
+    pub(crate) accept: BTreeMap<String, String>,
 }
 
 impl SiteConfig {

@@ -10,7 +10,8 @@ use crate::formats::{Span, shorten};
 /// Above this many pairs of pieces, two texts count as one change. A deadline would make runs differ.
 const MAX_PAIRS: usize = 1 << 31;
 const MAX_MASKED_PIECES: usize = 400;
-const QUOTED_LINES: usize = 6;
+/// A cause keeps all its lines, short of a whole file. Each format decides how many of them to show at once.
+const QUOTED_LINES: usize = 200;
 const QUOTED_CHARS: usize = 160;
 
 #[derive(Clone)]

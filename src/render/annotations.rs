@@ -1,6 +1,7 @@
 //! GitHub Actions' annotations, and the account of a move that CI formats share.
 
-use super::{join, plain};
+use super::diff::LINES_SHOWN;
+use super::{join, page_moves, plain};
 use crate::diff::{Diff, Move, MoveKind};
 
 /// A workflow command. Nothing in the text can end it, or start another.
@@ -26,15 +27,11 @@ impl Move {
 
     /// Its evidence, and each cause with its changed bytes.
     pub(crate) fn details(&self) -> Vec<String> {
-        let mut lines = vec![plain(&self.evidence)];
+        let mut lines = Vec::from_iter(self.finding().as_deref().map(plain));
+        lines.extend(page_moves::reach(&[self]).map(|pages| plain(&format!("On {pages}"))));
         for cause in &self.causes {
             lines.push(plain(&cause.place));
-            lines.extend(
-                cause
-                    .lines()
-                    .into_iter()
-                    .map(|(sign, line)| format!("{sign} {line}")),
-            );
+            lines.extend(cause.lines(LINES_SHOWN).iter().map(ToString::to_string));
         }
         lines
     }

@@ -2,10 +2,37 @@
 
 use std::fmt;
 
+use askama::Template;
+
 use super::annotations::annotation;
-use super::{TextStyle, Tone, code, join, plain};
+use super::diff_page::Causes;
+use super::html::page;
+use super::markdown::prose;
+use super::{TextStyle, Tone, join, plain};
 use crate::diff::Diff;
 use crate::expectations::{Assessment, Expectation};
+use crate::formats::prose::count;
+
+#[derive(Template)]
+#[template(path = "assessment.html")]
+struct AssessmentPage<'a> {
+    assessments: &'a [Assessment],
+}
+
+fn verdict(assessments: &[Assessment]) -> String {
+    let results = || {
+        assessments
+            .iter()
+            .flat_map(|assessment| &assessment.results)
+    };
+    match results().filter(|result| !result.met).count() {
+        0 => "Every expectation is met.".to_owned(),
+        unmet => format!(
+            "{unmet} of {} failed.",
+            count(results().count(), "expectation")
+        ),
+    }
+}
 
 impl Expectation {
     pub(crate) fn headline(&self) -> String {
@@ -62,12 +89,12 @@ impl Assessment {
             let details: String = result
                 .details
                 .iter()
-                .flat_map(|detail| ["\n  - ".to_owned(), code(detail)])
+                .flat_map(|detail| ["\n  - ".to_owned(), prose(detail)])
                 .collect();
             format!(
                 "- [{}] {}{details}",
                 if result.met { 'x' } else { ' ' },
-                code(&result.headline())
+                prose(&result.headline())
             )
         };
         join(
@@ -80,6 +107,11 @@ impl Assessment {
                 )
                 .collect(),
         )
+    }
+
+    /// Assessments as one HTML file that needs no network.
+    pub fn to_html(assessments: &[Self]) -> String {
+        page(&AssessmentPage { assessments })
     }
 
     /// A GitHub Actions annotation for each expectation that isn't met, and for each regression that fails it.

@@ -1,43 +1,23 @@
-//! A diff and a history, for the terminal and for Markdown.
+//! A diff for the terminal, and as Markdown.
 
 use std::fmt;
 
-use super::{TextStyle, Tone, code, join, or_dash, plain, view};
-use crate::diff::{Diff, History, HistoryStep, ScoreChange};
-use crate::formats::prose::{count, list};
+use super::markdown::{advice, prose};
+use super::view::{self, ChangedLine, MoveGroup};
+use super::{TextStyle, Tone, code, join, plain};
+use crate::diff::{Diff, ProductChange};
+use crate::formats::prose::count;
 
-const QUIET_SHOWN: usize = 5;
-const QUIET_LINES_SHOWN: usize = 6;
-const MOVES_SHOWN: usize = 8;
+const NEWS_SHOWN: usize = 5;
+const NEWS_SHOWN_IN_MARKDOWN: usize = 20;
+const MOVES_SHOWN: usize = 16;
 /// In an outage the moves say nothing that its one cause doesn't.
 const OUTAGE_MOVES_SHOWN: usize = 3;
-
-impl ScoreChange {
-    pub(super) fn arrow(&self) -> String {
-        format!("{} → {}", or_dash(self.before), or_dash(self.after))
-    }
-}
+/// Of each side of a change.
+pub(super) const LINES_SHOWN: usize = 6;
+const LINES_SHOWN_IN_MARKDOWN: usize = 20;
 
 impl Diff {
-    pub(super) fn adjustments(&self) -> Vec<String> {
-        let named = [("ARI-100", &self.ari), ("readiness-v2", &self.readiness)]
-            .into_iter()
-            .flat_map(|(rubric, change)| {
-                change
-                    .adjustments
-                    .iter()
-                    .map(move |adjustment| (rubric, adjustment))
-            });
-        named
-            .map(|(rubric, adjustment)| {
-                format!(
-                    "{} {:+.2} on {rubric}",
-                    adjustment.reason, adjustment.points
-                )
-            })
-            .collect()
-    }
-
     /// How many of a cause's moves are listed, where there would else be `usual`.
     fn moves_shown(&self, usual: usize) -> usize {
         if self.is_outage {
@@ -47,277 +27,181 @@ impl Diff {
         }
     }
 
-    /// Each cause with its changed bytes, and the checks that it moved.
+    /// What happened, then each cause with its changed bytes and the checks that it moved.
     pub fn to_text(&self, style: TextStyle) -> String {
-        let labelled = self.old.label.is_some() || self.new.label.is_some();
-        let mut lines: Vec<String> = labelled
-            .then(|| format!("From {}", plain(&format!("{} to {}", self.old, self.new))))
-            .into_iter()
-            .collect();
-        lines.push(style.paint(
-            Tone::Title,
+        let (old, new) = (&self.old, &self.new);
+        let mut lines = vec![style.paint(self.standing().1, plain(&self.headline()))];
+        let is_labelled = old.label.is_some() || new.label.is_some();
+        lines.extend(is_labelled.then(|| plain(&format!("From {old} to {new}"))));
+        let scores = [
             format!(
                 "ARI-100        {}   {} → {}   {} → {}",
                 self.ari.arrow(),
-                self.old.grade,
-                self.new.grade,
-                self.old.level,
-                self.new.level
+                old.grade,
+                new.grade,
+                old.level,
+                new.level
             ),
-        ));
-        lines.push(style.paint(
-            Tone::Title,
             format!("readiness-v2   {}", self.readiness.arrow()),
-        ));
-        lines.extend(
-            self.warnings
-                .iter()
-                .map(|warning| style.paint(Tone::Fair, format!("! {}", plain(warning)))),
-        );
+        ];
+        lines.extend(scores.map(|line| style.paint(Tone::Title, line)));
+        let warned = |warning: &String| style.paint(Tone::Fair, format!("! {}", plain(warning)));
+        lines.extend(self.warnings.iter().map(warned));
+        for group in view::groups(self) {
+            lines.push(String::new());
+            lines.extend(self.group_as_text(&group, style));
+        }
+        let adjustments = self
+            .adjustments()
+            .map(|told| style.paint(Tone::Quiet, told));
+        lines.extend(adjustments.map(|told| format!("\n{told}")));
+        lines.extend(self.news_as_text(style));
+        join(lines)
+    }
+
+    fn group_as_text(&self, group: &MoveGroup<'_>, style: TextStyle) -> Vec<String> {
+        let mut lines = Vec::new();
+        for cause in group.causes {
+            lines.push(style.paint(Tone::Title, plain(&group.heading(cause))));
+            let changed = cause.lines(style.limit(LINES_SHOWN)).into_iter();
+            lines.extend(changed.map(|line| style.paint(line.tone(), format!("  {line}"))));
+        }
         let width = self
             .moves
             .iter()
             .map(|moved| moved.name().len())
             .max()
             .unwrap_or(0);
-        for group in view::groups(self) {
-            let moves = group.distinct_moves();
-            lines.push(String::new());
-            for cause in group.causes {
-                lines.push(style.paint(Tone::Title, plain(&group.heading(cause))));
-                lines.extend(cause.lines().into_iter().map(|(sign, line)| {
-                    let tone = match sign {
-                        '+' => Tone::Good,
-                        '-' => Tone::Bad,
-                        _ => Tone::Quiet,
-                    };
-                    style.paint(tone, format!("  {sign} {line}"))
-                }));
-            }
-            let shown = if style.is_verbose {
-                usize::MAX
-            } else {
-                self.moves_shown(2 * MOVES_SHOWN)
-            };
-            for moved in moves.iter().take(shown) {
-                let states = format!("{} → {}", moved.before, moved.after);
-                lines.push(format!(
-                    "  {:<width$}   {states:<16} {}  {}",
-                    moved.name(),
-                    style.paint(moved.kind, format!("{:>6}", moved.points_text())),
-                    style.paint(Tone::Quiet, moved.remark())
-                ));
-            }
-            // Where the status stayed, only the finding says what moved.
-            let steady = moves
-                .iter()
-                .take(shown)
-                .filter(|moved| moved.before == moved.after);
-            lines.extend(steady.map(|moved| {
-                style.paint(
-                    Tone::Quiet,
-                    format!("  {}: {}", moved.id, plain(&moved.evidence)),
-                )
-            }));
-            lines.extend(
-                (moves.len() > shown)
-                    .then(|| format!("  and {} more; --verbose lists them", moves.len() - shown)),
-            );
-        }
-        lines.extend(
-            self.moves
-                .is_empty()
-                .then(|| "\nNo check moved.".to_owned()),
-        );
-        lines.extend((!self.adjustments().is_empty()).then(|| {
-            format!(
-                "\n{}",
-                style.paint(
-                    Tone::Quiet,
-                    format!("Adjustments: {}", self.adjustments().join(", "))
-                )
-            )
-        }));
-        let shown = if style.is_verbose {
-            usize::MAX
-        } else {
-            QUIET_SHOWN
-        };
-        lines.extend((!self.products.is_empty()).then(|| "\nProducts:".to_owned()));
-        lines.extend(
-            self.products
-                .iter()
-                .take(shown)
-                .map(|change| format!("  {}", plain(&change.summary()))),
-        );
-        lines.extend(
-            (self.products.len() > shown)
-                .then(|| format!("  and {} more", self.products.len() - shown)),
-        );
-        lines.extend((!self.quiet.is_empty()).then(|| "\nChanged, and moved nothing:".to_owned()));
-        for change in self.quiet.iter().take(shown) {
-            lines.push(format!("  {}", plain(&change.summary)));
-            let sides = [('-', &change.removed), ('+', &change.added)];
-            for (sign, text) in sides.into_iter().filter(|_| change.is_edit) {
-                let most = if style.is_verbose {
-                    usize::MAX
-                } else {
-                    QUIET_LINES_SHOWN
-                };
-                let rest = text.lines().count().saturating_sub(most);
-                let more = (rest > 0)
-                    .then(|| format!("… {}; --verbose lists them", count(rest, "more line")));
-                let quoted = text.lines().take(most).map(plain).chain(more);
+        let moves = group.distinct_moves();
+        let shown = style.limit(self.moves_shown(MOVES_SHOWN));
+        for moved in moves.iter().take(shown) {
+            let states = format!("{} → {}", moved.before, moved.after);
+            let remark = plain(&format!("{}: {}", moved.remark(), moved.title()));
+            lines.push(format!(
+                "  {:<width$}   {states:<16} {}  {}",
+                moved.name(),
+                style.paint(moved.kind, format!("{:>6}", moved.points_text())),
+                style.paint(Tone::Quiet, remark)
+            ));
+            // Where the state stayed, only the finding says what moved.
+            if moved.before == moved.after || style.is_verbose {
+                let finding = moved.finding().map(|finding| plain(&finding));
                 lines.extend(
-                    quoted.map(|line| style.paint(Tone::Quiet, format!("    {sign} {line}"))),
+                    finding.map(|finding| style.paint(Tone::Quiet, format!("    {finding}"))),
                 );
             }
         }
-        lines.extend(
-            (self.quiet.len() > shown).then(|| format!("  and {} more", self.quiet.len() - shown)),
-        );
-        join(lines)
+        lines.extend(and_more(moves.len(), shown));
+        if style.is_verbose {
+            lines.extend(
+                group
+                    .paths()
+                    .iter()
+                    .map(|path| format!("    on {}", plain(path))),
+            );
+        }
+        lines
+    }
+
+    /// What changed and moved no check.
+    fn news_as_text(&self, style: TextStyle) -> Vec<String> {
+        let shown = style.limit(NEWS_SHOWN);
+        let mut lines = Vec::new();
+        lines.extend((!self.products.is_empty()).then(|| "\nProducts:".to_owned()));
+        let products = self.products.iter().take(shown);
+        lines.extend(products.map(|change| format!("  {}", plain(&change.summary()))));
+        lines.extend(and_more(self.products.len(), shown));
+        lines.extend((!self.quiet.is_empty()).then(|| "\nChanged, and moved nothing:".to_owned()));
+        for change in self.quiet.iter().take(shown) {
+            lines.push(format!("  {}", plain(&change.summary)));
+            let changed = change.lines(style.limit(LINES_SHOWN)).into_iter();
+            lines.extend(changed.map(|line| style.paint(Tone::Quiet, format!("    {line}"))));
+        }
+        lines.extend(and_more(self.quiet.len(), shown));
+        lines
     }
 
     /// The diff as Markdown, fit for a pull request.
     pub fn to_markdown(&self) -> String {
-        let mut lines = vec![format!(
-            "## ARI-100 {} ({} → {}, {} → {}) · readiness-v2 {}\n",
-            self.ari.arrow(),
-            self.old.grade,
-            self.new.grade,
-            self.old.level,
-            self.new.level,
-            self.readiness.arrow()
-        )];
-        lines.push(format!(
-            "From {} to {}.",
-            code(&self.old.to_string()),
-            code(&self.new.to_string())
-        ));
-        lines.extend(
-            self.warnings
-                .iter()
-                .map(|warning| format!("\n> {}", code(warning))),
-        );
-        for group in view::groups(self) {
-            let moves = group.distinct_moves();
-            for cause in group.causes {
-                // Each line starts with its sign, so none can close the fence.
-                lines.push(format!("\n### {}\n\n```diff", code(&group.heading(cause))));
-                lines.extend(
-                    cause
-                        .lines()
-                        .into_iter()
-                        .map(|(sign, line)| format!("{sign} {line}")),
-                );
-                lines.push("```".to_owned());
-            }
-            lines.push("\n| Check | Before | After | Points | |\n|---|---|---|--:|---|".to_owned());
-            let shown = self.moves_shown(usize::MAX);
-            lines.extend(moves.iter().take(shown).map(|moved| {
-                format!(
-                    "| `{}` | {} | {} | {} | {} |",
-                    moved.name(),
-                    moved.before,
-                    moved.after,
-                    moved.points_text(),
-                    moved.remark()
-                )
-            }));
-            lines.extend(
-                (moves.len() > shown)
-                    .then(|| format!("| and {} more | | | | |", moves.len() - shown)),
-            );
-        }
-        lines.extend(
-            self.moves
-                .is_empty()
-                .then(|| "\nNo check moved.".to_owned()),
-        );
-        lines.extend(
-            (!self.adjustments().is_empty())
-                .then(|| format!("\nAdjustments: {}.", self.adjustments().join(", "))),
-        );
-        lines.extend((!self.products.is_empty()).then(|| "\nProducts:".to_owned()));
-        lines.extend(
-            self.products
-                .iter()
-                .take(4 * QUIET_SHOWN)
-                .map(|change| format!("- {}", code(&change.summary()))),
-        );
-        lines.extend((!self.quiet.is_empty()).then(|| "\nChanged, and moved nothing:".to_owned()));
-        lines.extend(
-            self.quiet
-                .iter()
-                .take(4 * QUIET_SHOWN)
-                .map(|change| format!("- {}", code(&change.summary))),
-        );
-        join(lines)
-    }
-}
-
-impl HistoryStep {
-    /// The checks behind the step, the weightiest first.
-    pub(super) fn checks(&self) -> String {
-        let mut moves: Vec<_> = self.moves.iter().collect();
-        moves.sort_by(|a, b| b.points.abs().total_cmp(&a.points.abs()));
-        list(
-            &moves
-                .iter()
-                .map(|moved| format!("{} {:+.1}", moved.name(), moved.points))
-                .collect::<Vec<_>>(),
-        )
-    }
-}
-
-impl History {
-    /// One row for each recording, with the checks that moved under it.
-    pub fn to_text(&self, style: TextStyle) -> String {
-        let mut lines = vec![style.paint(
-            Tone::Title,
-            "recorded              ARI-100      readiness-v2  label",
-        )];
-        for step in &self.steps {
-            let at = &step.snapshot;
-            lines.push(format!(
-                "{}  {:>3} {:<2} {}    {:>3}           {}",
-                at.recorded_at,
-                or_dash(step.ari),
-                at.grade,
-                at.level,
-                or_dash(step.readiness),
-                plain(at.label.as_deref().unwrap_or(&at.url))
-            ));
-            lines.extend(
-                (!step.moves.is_empty())
-                    .then(|| format!("    {}", style.paint(Tone::Quiet, step.checks()))),
-            );
-        }
-        join(lines)
-    }
-
-    /// The history as a Markdown table.
-    pub fn to_markdown(&self) -> String {
-        let row = |step: &HistoryStep| {
+        let (old, new) = (&self.old, &self.new);
+        let mut lines = vec![
+            format!("## {}", prose(self.headline().trim_end_matches('.'))),
+            String::new(),
             format!(
-                "| {} | {} | {} | {} | {} |",
-                step.snapshot.recorded_at,
-                step.snapshot.label.as_deref().map(code).unwrap_or_default(),
-                or_dash(step.ari),
-                or_dash(step.readiness),
-                step.checks()
-            )
-        };
-        join(
-            std::iter::once(
-                "| Recorded | Label | ARI-100 | readiness-v2 | Moved |\n|---|---|--:|--:|---|"
-                    .to_owned(),
-            )
-            .chain(self.steps.iter().map(row))
-            .collect(),
-        )
+                "ARI-100 {} ({} → {}, {} → {}) · readiness-v2 {} · from {} to {}",
+                self.ari.arrow(),
+                old.grade,
+                new.grade,
+                old.level,
+                new.level,
+                self.readiness.arrow(),
+                code(&old.to_string()),
+                code(&new.to_string())
+            ),
+        ];
+        lines.extend((self.warnings.iter()).map(|warning| format!("\n> {}", prose(warning))));
+        for group in view::groups(self) {
+            lines.extend(self.group_as_markdown(&group));
+        }
+        lines.extend(self.adjustments().map(|told| format!("\n{told}")));
+        let products = self.products.iter().map(ProductChange::summary);
+        lines.extend(news_as_markdown("Products:", products.collect()));
+        let quiet = self.quiet.iter().map(|change| change.summary.clone());
+        lines.extend(news_as_markdown(
+            "Changed, and moved nothing:",
+            quiet.collect(),
+        ));
+        join(lines)
     }
+
+    fn group_as_markdown(&self, group: &MoveGroup<'_>) -> Vec<String> {
+        let mut lines = Vec::new();
+        for cause in group.causes {
+            // Each line starts with its sign, so none can close the fence.
+            lines.push(format!("\n### {}\n\n```diff", code(&group.heading(cause))));
+            lines.extend(
+                cause
+                    .lines(LINES_SHOWN_IN_MARKDOWN)
+                    .iter()
+                    .map(ChangedLine::to_string),
+            );
+            lines.push("```".to_owned());
+        }
+        lines.push("\n| Check | Before | After | Points | |\n|---|---|---|--:|---|".to_owned());
+        let (moves, shown) = (group.distinct_moves(), self.moves_shown(usize::MAX));
+        for moved in moves.iter().take(shown) {
+            let finding = moved.finding().filter(|_| moved.before == moved.after);
+            lines.push(format!(
+                "| {} {} | {} | {} | {} | {}{} |",
+                advice(moved.title()),
+                code(&moved.name()),
+                moved.before,
+                moved.after,
+                moved.points_text(),
+                moved.remark(),
+                finding
+                    .map(|finding| format!(". {}", prose(&finding)))
+                    .unwrap_or_default()
+            ));
+        }
+        lines.extend(
+            (moves.len() > shown).then(|| format!("| and {} more | | | | |", moves.len() - shown)),
+        );
+        lines
+    }
+}
+
+pub(super) fn and_more(all: usize, shown: usize) -> Option<String> {
+    (all > shown).then(|| format!("  and {} more; --verbose lists them", all - shown))
+}
+
+fn news_as_markdown(heading: &str, news: Vec<String>) -> Vec<String> {
+    let rest = news.len().saturating_sub(NEWS_SHOWN_IN_MARKDOWN);
+    let heading = (!news.is_empty()).then(|| format!("\n{heading}"));
+    let items =
+        (news.into_iter().take(NEWS_SHOWN_IN_MARKDOWN)).map(|item| format!("- {}", prose(&item)));
+    let more = (rest > 0).then(|| format!("- and {}", count(rest, "more change")));
+    heading.into_iter().chain(items).chain(more).collect()
 }
 
 impl fmt::Display for Diff {

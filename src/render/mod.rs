@@ -4,7 +4,13 @@
 
 mod annotations;
 mod assessment;
+#[cfg(feature = "cli")]
+mod cases;
 mod diff;
+mod diff_page;
+mod headline;
+mod history;
+mod history_page;
 mod html;
 mod markdown;
 #[cfg_attr(not(feature = "server"), allow(dead_code))]

@@ -148,7 +148,7 @@ impl Report {
         lines.extend((outline.warnings.iter()).map(|text| format!("\n> {}", prose(text))));
         lines.extend(self.scores_as_markdown(&outline));
 
-        lines.push("\n### Fix first\n".to_owned());
+        lines.extend(["\n### Fix first".to_owned(), String::new()]);
         let fixes = &outline.fixes;
         lines.extend(fixes.is_empty().then(|| outline.no_fixes.clone()));
         lines.extend(fixes.iter().take(MARKDOWN_FIXES_SHOWN).map(fix_as_markdown));
@@ -160,7 +160,9 @@ impl Report {
             lines.push(format!("\nAfter those: {}.", ids.join(", ")));
         }
 
-        lines.extend((!outline.walks.is_empty()).then(|| "\n### The journey\n".to_owned()));
+        if !outline.walks.is_empty() {
+            lines.extend(["\n### The journey".to_owned(), String::new()]);
+        }
         for walk in &outline.walks {
             lines.push(format!(
                 "- {}",

@@ -1,9 +1,14 @@
-//! What several formats show alike.
+//! What every format of a diff shows alike.
 
-use super::page_moves;
+use std::collections::BTreeSet;
+use std::fmt;
+
+use super::{Tone, or_dash, page_moves, pages, plain, words};
+use crate::advice;
 use crate::cassette::Persona;
-use crate::diff::{Cause, Diff, Move, MoveKind};
-use crate::report::Rubric;
+use crate::diff::{Cause, Diff, Move, MoveKind, QuietChange, ScoreChange};
+use crate::formats::prose::count;
+use crate::report::{Rubric, findings_as_text};
 
 /// With more moves than this, a group lists its weightiest first.
 const MANY_MOVES: usize = 16;
@@ -36,6 +41,26 @@ impl<'a> MoveGroup<'a> {
             Some(reach) => format!("{reach}, e.g. {}", cause.place),
             None => cause.place.clone(),
         }
+    }
+
+    /// What changed, in a few words: the pages, or else the one response.
+    pub fn subject(&self) -> Option<String> {
+        let cause = self.causes.first()?;
+        let is_of_pages = self
+            .moves
+            .iter()
+            .any(|moved| moved.urls.contains(&cause.url));
+        Some(match self.paths().len() {
+            pages @ 2.. if is_of_pages => count(pages, "page"),
+            _ if pages::path(&cause.url) == "/" => "the home page".to_owned(),
+            _ => pages::path(&cause.url),
+        })
+    }
+
+    /// The pages on which a check moved.
+    pub fn paths(&self) -> Vec<String> {
+        let urls: BTreeSet<&String> = self.moves.iter().flat_map(|moved| &moved.urls).collect();
+        urls.into_iter().map(|url| pages::path(url)).collect()
     }
 
     fn has_points(&self) -> bool {
@@ -110,6 +135,46 @@ impl Move {
             })
     }
 
+    pub(super) fn title(&self) -> &'static str {
+        match self.id {
+            "verdict" => "A model's verdict on the journey",
+            id => advice::title(id),
+        }
+    }
+
+    /// Why it has its new outcome, if there is anything to say.
+    pub(super) fn finding(&self) -> Option<String> {
+        if self.evidence != findings_as_text(std::iter::empty()) {
+            Some(words::sentence(&self.evidence)).filter(|sentence| !sentence.is_empty())
+        } else if self.before == self.after {
+            Some("It passed with minor findings, and now has none.".to_owned())
+        } else {
+            None
+        }
+    }
+
+    /// Its points, with what they mean wherever their sign doesn't say it.
+    pub(super) fn effect(&self) -> String {
+        match (self.is_told_by_points(), self.points == 0.0) {
+            (true, _) => self.points_text(),
+            (false, true) => words::move_kind(self.kind).to_owned(),
+            (false, false) => format!("{}, {}", words::move_kind(self.kind), self.points_text()),
+        }
+    }
+
+    pub(super) fn rubric_in_words(&self) -> String {
+        match self.rubric {
+            Rubric::Site => "(a page check)".to_owned(),
+            Rubric::Rules => "(your rule)".to_owned(),
+            scored => format!("on {}", scored.title()),
+        }
+    }
+
+    fn is_told_by_points(&self) -> bool {
+        (self.kind == MoveKind::Regression && self.points < 0.0)
+            || (self.kind == MoveKind::Improvement && self.points > 0.0)
+    }
+
     /// Empty for a check that can earn none.
     pub(super) fn points_text(&self) -> String {
         if matches!(self.rubric, Rubric::Ari | Rubric::Readiness) {
@@ -121,35 +186,116 @@ impl Move {
 
     /// Its rubric, and its kind where the points don't already say it.
     pub(super) fn remark(&self) -> String {
-        let is_plain = (self.kind == MoveKind::Regression && self.points < 0.0)
-            || (self.kind == MoveKind::Improvement && self.points > 0.0);
-        format!(
-            "{}{}",
-            self.rubric.title(),
-            if is_plain {
-                String::new()
-            } else {
-                format!(", {}", self.kind)
-            }
-        )
+        if self.is_told_by_points() {
+            self.rubric.title().to_owned()
+        } else {
+            format!("{}, {}", self.rubric.title(), self.kind)
+        }
     }
 }
 
-impl Cause {
-    /// Its changed lines, each with its sign. With no bytes to show, its summary.
-    pub(super) fn lines(&self) -> Vec<(char, String)> {
-        let signed = self
-            .removed
-            .lines()
-            .map(|line| ('-', line))
-            .chain(self.added.lines().map(|line| ('+', line)));
-        let lines: Vec<_> = signed
-            .map(|(sign, line)| (sign, super::plain(line)))
-            .collect();
-        if lines.is_empty() {
-            vec![('!', super::plain(&self.summary))]
-        } else {
-            lines
+impl ScoreChange {
+    pub(super) fn arrow(&self) -> String {
+        format!("{} → {}", or_dash(self.before), or_dash(self.after))
+    }
+}
+
+impl Diff {
+    /// The points that belong to no check, as a sentence.
+    pub(super) fn adjustments(&self) -> Option<String> {
+        let rubrics = [
+            (Rubric::Ari, &self.ari),
+            (Rubric::Readiness, &self.readiness),
+        ];
+        let mut told = Vec::new();
+        for (rubric, change) in rubrics {
+            told.extend(change.adjustments.iter().map(|adjustment| {
+                let reason = words::adjustment(adjustment.reason);
+                format!(
+                    "{:+.2} on {} from {reason}",
+                    adjustment.points,
+                    rubric.title()
+                )
+            }));
         }
+        (!told.is_empty()).then(|| format!("Besides the checks: {}.", told.join(", ")))
+    }
+}
+
+/// One line of a change, safe to print.
+pub(super) struct ChangedLine {
+    sign: char,
+    text: String,
+}
+
+impl ChangedLine {
+    pub fn tone(&self) -> Tone {
+        match self.sign {
+            '+' => Tone::Good,
+            '-' => Tone::Bad,
+            _ => Tone::Quiet,
+        }
+    }
+}
+
+impl fmt::Display for ChangedLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.sign, self.text)
+    }
+}
+
+/// The lines under each sign. A sign with no text is left out.
+fn sides(texts: &[(char, &str)]) -> Vec<Vec<ChangedLine>> {
+    let side = |&(sign, text): &(char, &str)| -> Vec<ChangedLine> {
+        let lines = text.lines().map(plain);
+        lines.map(|text| ChangedLine { sign, text }).collect()
+    };
+    texts
+        .iter()
+        .map(side)
+        .filter(|side| !side.is_empty())
+        .collect()
+}
+
+/// At most so many lines of each side, and then how many more it has.
+fn abridged(sides: Vec<Vec<ChangedLine>>, most: usize) -> Vec<ChangedLine> {
+    let mut lines = Vec::new();
+    for mut side in sides {
+        if side.len() - 1 > most {
+            side[most].text = format!("… {} (--verbose)", count(side.len() - most, "more line"));
+            side.truncate(most + 1);
+        }
+        lines.extend(side);
+    }
+    lines
+}
+
+impl Cause {
+    /// Its removed and its added lines. With no bytes to show, its summary.
+    pub(super) fn sides(&self) -> Vec<Vec<ChangedLine>> {
+        if self.removed.is_empty() && self.added.is_empty() {
+            sides(&[('!', &self.summary)])
+        } else {
+            sides(&[('-', &self.removed), ('+', &self.added)])
+        }
+    }
+
+    pub(super) fn lines(&self, most: usize) -> Vec<ChangedLine> {
+        abridged(self.sides(), most)
+    }
+}
+
+impl QuietChange {
+    /// None for a response that was replaced, since the summary says it all.
+    pub(super) fn sides(&self) -> Vec<Vec<ChangedLine>> {
+        if self.is_edit {
+            sides(&[('-', &self.removed), ('+', &self.added)])
+        } else {
+            Vec::new()
+        }
+    }
+
+    pub(super) fn lines(&self, most: usize) -> Vec<ChangedLine> {
+        abridged(self.sides(), most)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Tone;
 use crate::cassette::{JourneyVerdict, Persona};
-use crate::diff::Outcome;
+use crate::diff::{MoveKind, Outcome};
 use crate::report::{CrawlerRole, CrawlerVerdict, State, Status};
 
 impl Outcome {
@@ -48,6 +48,25 @@ pub(super) fn crawler_verdict(verdict: CrawlerVerdict) -> (&'static str, Tone) {
         CrawlerVerdict::BlockedEdge => ("Blocked by the server", Tone::Bad),
         CrawlerVerdict::Unverifiable => ("Refused, may be verified by address", Tone::Fair),
         CrawlerVerdict::Untested => ("Not tested", Tone::Quiet),
+    }
+}
+
+pub(super) fn move_kind(kind: MoveKind) -> &'static str {
+    match kind {
+        MoveKind::Regression => "Worse",
+        MoveKind::Improvement => "Better",
+        MoveKind::Applicability => "Starts or stops counting",
+        MoveKind::Coverage => "Not comparable",
+        MoveKind::Timing => "Timing only",
+    }
+}
+
+/// Where the points of an `Adjustment` come from.
+pub(super) fn adjustment(reason: &'static str) -> &'static str {
+    match reason {
+        "ceiling" => "the cap on the total",
+        "bonus cap" => "the cap on the bonus",
+        other => other,
     }
 }
 

@@ -67,6 +67,14 @@ pub struct Report {
 }
 
 impl Report {
+    /// Takes the team's reason for each check whose failure it accepts.
+    pub(crate) fn accepting(self, reasons: &std::collections::BTreeMap<String, String>) -> Self {
+        Self {
+            accepted: reasons.clone(),
+            ..self
+        }
+    }
+
     /// It is false only when the recording shows that the site sells nothing.
     pub(crate) fn may_be_shop(&self) -> bool {
         let mut gates = self.ari.gates.iter();

@@ -1,0 +1,96 @@
+//! What happened between two recordings, in one sentence.
+
+use std::collections::HashSet;
+
+use super::Tone;
+use super::view::{self, MoveGroup};
+use crate::diff::{Diff, MoveKind};
+use crate::formats::prose::count;
+use crate::formats::shorten;
+
+const PLACE_CHARS: usize = 60;
+
+impl Diff {
+    /// It goes by the kinds of the moves, since a score can rise when a site gets worse, or merely times out.
+    pub(crate) fn headline(&self) -> String {
+        let checks = |kind| count(self.checks_of(kind), "check");
+        let has = |kind| self.checks_of(kind) > 0;
+        if self.is_outage {
+            "The site is down, and every move follows from that.".to_owned()
+        } else if has(MoveKind::Regression) {
+            let also = has(MoveKind::Improvement)
+                .then(|| format!(", and {} improved", checks(MoveKind::Improvement)));
+            format!(
+                "The site got worse for agents: {} regressed{}{}.",
+                checks(MoveKind::Regression),
+                self.after_what(MoveKind::Regression),
+                also.unwrap_or_default()
+            )
+        } else if !self.lost_coverage.is_empty() {
+            format!(
+                "There is no telling whether the site got worse: the answers for {} never came.",
+                count(self.lost_coverage.len(), "check")
+            )
+        } else if has(MoveKind::Improvement) {
+            format!(
+                "The site got better for agents: {} improved{}.",
+                checks(MoveKind::Improvement),
+                self.after_what(MoveKind::Improvement)
+            )
+        } else if has(MoveKind::Coverage) {
+            format!(
+                "The recordings differ, not the site: {} couldn't be compared, so a change of score means little.",
+                checks(MoveKind::Coverage)
+            )
+        } else if has(MoveKind::Applicability) {
+            format!(
+                "Nothing got worse: {} started or stopped counting{}.",
+                checks(MoveKind::Applicability),
+                self.after_what(MoveKind::Applicability)
+            )
+        } else if has(MoveKind::Timing) {
+            "Nothing got worse: only the recorded timing differs.".to_owned()
+        } else {
+            "No check moved.".to_owned()
+        }
+    }
+
+    /// The headline's verdict in a word or two.
+    pub(super) fn standing(&self) -> (&'static str, Tone) {
+        let has = |kind| self.checks_of(kind) > 0;
+        if has(MoveKind::Regression) {
+            ("Worse", Tone::Bad)
+        } else if has(MoveKind::Improvement) && self.lost_coverage.is_empty() {
+            ("Better", Tone::Good)
+        } else if has(MoveKind::Coverage) {
+            ("Not comparable", Tone::Fair)
+        } else {
+            ("No worse", Tone::Quiet)
+        }
+    }
+
+    /// A check counts once, however many personas and templates it moved for.
+    fn checks_of(&self, kind: MoveKind) -> usize {
+        let of_kind = self.moves.iter().filter(|moved| moved.kind == kind);
+        of_kind.map(|moved| moved.id).collect::<HashSet<_>>().len()
+    }
+
+    /// Names the weightiest cause of the moves of one kind, and counts the others.
+    fn after_what(&self, kind: MoveKind) -> String {
+        let mut groups = view::groups(self);
+        groups.retain(|group| group.moves.iter().any(|moved| moved.kind == kind));
+        if kind == MoveKind::Improvement {
+            groups.reverse();
+        }
+        let Some(place) = groups.iter().find_map(MoveGroup::subject) else {
+            return String::new();
+        };
+        let others =
+            (groups.len() > 1).then(|| format!(" and {}", count(groups.len() - 1, "other change")));
+        format!(
+            " after a change to {}{}",
+            shorten(&place, PLACE_CHARS),
+            others.unwrap_or_default()
+        )
+    }
+}
