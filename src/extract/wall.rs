@@ -40,6 +40,14 @@ impl Wall {
         self.kind != WallKind::ClosingNotice || status < 500
     }
 
+    fn closing_notice(span: Option<Span>) -> Self {
+        Self {
+            kind: WallKind::ClosingNotice,
+            name: "a notice that the site is closed".to_owned(),
+            span,
+        }
+    }
+
     fn challenge(vendor: &str, span: Option<Span>) -> Self {
         Self {
             kind: WallKind::Challenge,
@@ -73,6 +81,8 @@ const MARKERS: [(&str, &str); 21] = [
     ("id=\"anubis_version\"", "Anubis"),
     ("/.within.website/x/cmd/anubis/", "Anubis"),
 ];
+/// The name of the `meta` element in WooCommerce's coming-soon page, which may keep the shop's whole menu.
+const COMING_SOON: &str = "woo-coming-soon-page";
 const IMPERVA_SCRIPT: &str = "_Incapsula_Resource?SWJIYLWA=";
 
 const TITLES: [(&str, &str); 7] = [
@@ -104,7 +114,8 @@ fn has_many_links(dom: &Dom) -> bool {
 /// The same as `in_page`, for a page that nothing else reads. The rest of a page can't take its
 /// first links away, so most are parsed no further than their menu.
 pub(crate) fn in_source(source: &Text, url: &Url) -> Option<Wall> {
-    if has_many_links(&Dom::parse_start(source, FEW_LINKS + 10)) {
+    let may_be_closed = memmem::find(source.as_bytes(), COMING_SOON.as_bytes()).is_some();
+    if !may_be_closed && has_many_links(&Dom::parse_start(source, FEW_LINKS + 10)) {
         return None;
     }
     in_page(source, &Page::parse(source, url.clone()))
@@ -112,6 +123,9 @@ pub(crate) fn in_source(source: &Text, url: &Url) -> Option<Wall> {
 
 /// The wall that a page is, if it is one.
 pub(crate) fn in_page(source: &str, page: &Page) -> Option<Wall> {
+    if let Some((marker, _)) = page.meta(COMING_SOON) {
+        return Some(Wall::closing_notice(Some(marker.span())));
+    }
     if has_many_links(&page.dom) || page.has_more_text_than(LITTLE_TEXT) {
         return None;
     }
@@ -166,11 +180,10 @@ fn gate(page: &Page, title: &str) -> Option<Wall> {
     }
     let asks_only_for_a_password = page.password_field().is_some()
         && (page.topics().has(Topic::PasswordGate) || page.url.path().ends_with("/password"));
-    let is_closed = page.meta("woo-coming-soon-page").is_some()
-        || (page.text_len() < 400
-            && page.links().len() <= 5
-            && heading.is_some_and(|h1| Topic::Closed.is_in(&h1.text()))
-            && !page.topics().has(Topic::AddToCart));
+    let is_closed = page.text_len() < 400
+        && page.links().len() <= 5
+        && heading.is_some_and(|h1| Topic::Closed.is_in(&h1.text()))
+        && !page.topics().has(Topic::AddToCart);
     let walls = [
         (asks_only_for_a_password, "a password wall"),
         (asks(Topic::AgeGate), "an age wall"),
@@ -188,13 +201,7 @@ fn gate(page: &Page, title: &str) -> Option<Wall> {
             name: name.to_owned(),
             span: span.clone(),
         })
-        .or_else(|| {
-            is_closed.then(|| Wall {
-                kind: WallKind::ClosingNotice,
-                name: "a notice that the site is closed".to_owned(),
-                span,
-            })
-        })
+        .or_else(|| is_closed.then(|| Wall::closing_notice(span)))
 }
 
 /// A page whose one subject is consent, with a control that gives it. A privacy policy under a banner is none.

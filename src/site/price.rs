@@ -11,6 +11,13 @@ use crate::formats::{currency, money};
 /// An amount, and its currency's code if that is known.
 type Price = (Decimal, Option<&'static str>);
 
+/// A variant's price, or else the product's. JSON drops the zeros of `20.00`, so it takes the product's places.
+fn of_variant(variant: Option<Decimal>, product: Decimal) -> Decimal {
+    let mut amount = variant.unwrap_or(product);
+    amount.rescale(amount.scale().max(product.scale()));
+    amount
+}
+
 impl ProductPage {
     pub fn price(&self) -> Option<Price> {
         self.price_beside(self.page().visible_offer())
@@ -33,7 +40,7 @@ impl ProductPage {
             }
             _ => stated.or(shown)?,
         };
-        Some((self.page().cheapest_choice().unwrap_or(amount), code))
+        Some((of_variant(self.page().cheapest_choice(), amount), code))
     }
 
     /// The price of the variant that the journey adds.
@@ -41,7 +48,7 @@ impl ProductPage {
         let on = Self::new(self.buying_page().clone());
         let (amount, code) = on.price().or_else(|| self.price())?;
         let chosen = on.page().choice().and_then(|choice| choice.price);
-        Some((chosen.unwrap_or(amount), code))
+        Some((of_variant(chosen, amount), code))
     }
 
     /// The price in the text, where the markup says that its own is before tax.

@@ -102,7 +102,7 @@ mod tests {
             "<div class='notice is-success' role=alert>It was added to your cart</div>",
             "<div class='alert alert-danger d-none'>Something went wrong</div>",
             "<div class='alert alert-danger'>{{ error.message }}</div>",
-            "<noscript><div class='message error'>Turn on JavaScript</div></noscript>",
+            "<body><noscript><div class='message error'>Turn on JavaScript</div></noscript>",
             "<div class=error-message></div>",
         ];
         assert_eq!(others.into_iter().find_map(error), None);

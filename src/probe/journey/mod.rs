@@ -41,10 +41,13 @@ impl Probe<'_> {
             shopper.visit("home", self.scope.home.clone()),
             Box::pin(self.products())
         );
-        let home = arrival
-            .ok(self.home.answer().as_slice())
-            .and_then(|_| self.home.page())
-            .map(drop);
+        let home = if self.home.is_lasting_failure() {
+            // The site is down, whatever this persona's own try made of that.
+            self.home.page().map(drop)
+        } else {
+            let arrived = arrival.ok(self.home.answer().as_slice());
+            arrived.and_then(|_| self.home.page()).map(drop)
+        };
         // Each step waits for the one before: they share cookies.
         let product = Box::pin(shopper.product(&home, &products)).await;
         let cart = Box::pin(async { shopper.add_to_cart(product.need()?).await }).await;

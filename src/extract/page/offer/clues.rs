@@ -116,11 +116,13 @@ fn of_one<'a>(landmarks: &Landmarks<'a>, tag: &Tag<'a>) -> Clues {
         within(usize::MAX).any(|node| hints::is_hidden_by_class(node) || hints::is_overlay(node));
     let is_in_brackets = before.ends_with('(') && after.contains(')');
     let is_long = before.chars().count() + after.chars().count() > MAX_CAPTION;
+    let is_in_description = || within(6).any(|node| is_named(node, READING));
+    // In a description's sentence, "price" is a word like any other.
+    let is_labelled = label.has(Topic::PriceLabel) && !(is_long && is_in_description());
     let is_in_reading = || {
         is_long
             || caption::line_len(landmarks, tag) > 3 * MAX_CAPTION
-            || (!(before.is_empty() && after.is_empty())
-                && within(6).any(|node| is_named(node, READING)))
+            || (!(before.is_empty() && after.is_empty()) && is_in_description())
     };
     let is_choice =
         |node: Node<'_>| matches!(node.tag(), "button" | "label") && Some(node) != landmarks.button;
@@ -144,7 +146,7 @@ fn of_one<'a>(landmarks: &Landmarks<'a>, tag: &Tag<'a>) -> Clues {
         (tag.money.sign.is_none(), Clue::NoSign),
         (is_long, Clue::LongText),
         (
-            !is_styled && !label.has(Topic::PriceLabel) && (is_concealed || is_in_reading()),
+            !is_styled && !is_labelled && (is_concealed || is_in_reading()),
             Clue::Stray,
         ),
         (within(usize::MAX).any(hints::is_struck), Clue::StruckOut),

@@ -64,11 +64,28 @@ pub(super) fn withholds_price(landmarks: &Landmarks<'_>) -> bool {
 
 fn stated(text: &str) -> Option<Availability> {
     let topics = Topics::of(text);
-    let is_out = topics.has(Topic::OutOfStock);
+    if is_preorder(text) {
+        return Some(Availability::Preorder);
+    }
+    let is_out = topics.has(Topic::OutOfStock) || (topics.has(Topic::InStock) && counts_none(text));
     // "Notify me when it is in stock" doesn't say that it is.
     let is_in = topics.has(Topic::InStock) && !topics.has(Topic::Notify);
     ((is_in || is_out) && !topics.has_any(&[Topic::Shipping, Topic::Pickup]))
         .then(|| Availability::from_flag(!is_out))
+}
+
+/// As in "0 units in stock" or "In stock: 0".
+fn counts_none(text: &str) -> bool {
+    let mut numbers = text
+        .split(|c: char| !c.is_ascii_digit())
+        .filter(|digits| !digits.is_empty());
+    numbers.next() == Some("0") && numbers.next().is_none()
+}
+
+/// The word alone or after a label, since a link to "our pre-order policy" says nothing of this product.
+fn is_preorder(text: &str) -> bool {
+    let value = text.rsplit(':').next().unwrap_or(text);
+    Topics::of_whole(value).has(Topic::Preorder)
 }
 
 /// Whether it is about one variant, is a menu's entry, or is shown only after a click.
@@ -81,4 +98,35 @@ fn is_aside<'a>(landmarks: &Landmarks<'a>, node: Node<'a>) -> bool {
         || landmarks
             .apart(node)
             .any(|outer| hints::is_hidden_by_class(outer) || hints::is_overlay(outer))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::extract::page::Page;
+    use crate::formats::stock::Availability::{InStock, OutOfStock, Preorder};
+
+    #[test]
+    fn a_count_of_none_is_sold_out_and_a_preorder_is_named() {
+        let stock = |notice: &str| {
+            let page = Page::of(&format!("<h1>Oolong</h1><p class=price>€8.50<p>{notice}"));
+            page.visible_offer().stock.as_ref().map(|(stock, _)| *stock)
+        };
+        let notices = [
+            "0 Units in Stock",
+            "Auf Lager: 0",
+            "100 in stock",
+            "Availability: Pre-Order",
+            "Our pre-order policy",
+        ];
+        assert_eq!(
+            notices.map(stock),
+            [
+                Some(OutOfStock),
+                Some(OutOfStock),
+                Some(InStock),
+                Some(Preorder),
+                None
+            ]
+        );
+    }
 }
