@@ -128,3 +128,41 @@ pub(crate) fn blind_spots(old: Option<&Judged>, new: &Judged) -> Vec<(&'static s
     spots.dedup_by_key(|(id, _)| *id);
     spots
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixture::{Reply, SampleSite, record};
+
+    #[test]
+    fn a_lone_failure_is_lost_coverage_unless_the_cassette_has_no_tries() {
+        let old = record(SampleSite::shop());
+        let mut new = record(SampleSite::shop().reply("/llms.txt", Reply::stall()));
+        assert!(old.diff(&new).unwrap().lost_coverage.contains(&"llms-txt"));
+        new.meta.options.retries = None;
+        let diff = old.diff(&new).unwrap();
+        assert!(
+            diff.lost_coverage.is_empty() && diff.regressions().next().is_none(),
+            "{diff}"
+        );
+        assert!(
+            diff.warnings
+                .iter()
+                .any(|warning| warning.contains("llms-txt")),
+            "{diff}"
+        );
+    }
+
+    #[test]
+    fn a_failure_that_the_baseline_could_not_see_is_named() {
+        let old = record(SampleSite::shop().reply("/auth.md", Reply::stall()));
+        let diff = old
+            .diff(&record(SampleSite::shop().remove("/auth.md")))
+            .unwrap();
+        assert!(
+            diff.warnings
+                .iter()
+                .any(|warning| warning.contains("auth-md")),
+            "{diff}"
+        );
+    }
+}

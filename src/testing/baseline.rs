@@ -7,7 +7,6 @@ use crate::diff::coverage::blind_spots;
 use crate::diff::{self, Diff};
 use crate::error::{Error, ErrorKind, Result};
 use crate::expectations::Expectations;
-use crate::formats::prose::list;
 use crate::score::Judged;
 
 pub(crate) struct Baseline {
@@ -105,7 +104,7 @@ impl Baseline {
         let message = format!(
             "it is not updated, since the recording has lost coverage and could no longer guard {} ({why}); \
              record again, or if the site is meant to answer so, delete the baseline first",
-            list(&ids)
+            ids.join(", ")
         );
         Err(Error::invalid(message).about(self.path.display()))
     }

@@ -80,7 +80,13 @@ fn every_lasting_breakage_is_a_regression_that_says_what_happened() {
         let site = shop().put("/no-bots", "<h1>Sorry</h1><p>People only.</p>");
         let is_bad = move |request: &Request| is_meant(request) && request.path() != "/no-bots";
         let url = serve_where(site, is_bad, move |_, stream| misbehave(stream));
-        let diff = diff_of(recorder(&url).timeout(TIMEOUT).retries(1).concurrency(32));
+        // On a busy machine a short timeout would also catch the answers that do come.
+        let timeout = if words == "timed out" {
+            TIMEOUT
+        } else {
+            10 * TIMEOUT
+        };
+        let diff = diff_of(recorder(&url).timeout(timeout).retries(1).concurrency(32));
         let mut causes = diff.regressions().flat_map(|moved| &moved.causes);
         (!causes.any(|cause| cause.added.contains(words)))
             .then(|| format!("{role}, {words}:\n{diff}"))

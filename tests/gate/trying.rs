@@ -23,13 +23,10 @@ fn miss(before: &Cassette, edit: Edit, deployed: SampleSite) -> Option<String> {
 
 #[test]
 fn dropping_a_form_an_endpoint_or_the_checkout_gives_what_a_deploy_would() {
-    let misses = at_once(
-        &["/checkout", "/cart/add", "/mcp", "/products/oolong"],
-        |path| {
-            let deployed = shop().reply(path, Reply::new(404, "", ""));
-            miss(&BASELINE, Edit::drop(*path), deployed).map(|miss| format!("{path}: {miss}"))
-        },
-    );
+    let misses = at_once(&["/checkout", "/cart/add", "/mcp"], |path| {
+        let deployed = shop().reply(path, Reply::new(404, "", ""));
+        miss(&BASELINE, Edit::drop(*path), deployed).map(|miss| format!("{path}: {miss}"))
+    });
     assert!(misses.is_empty(), "{}", misses.join("\n"));
 }
 
@@ -99,6 +96,19 @@ fn a_changed_form_is_said_to_be_unknowable() {
         diff.warnings
             .iter()
             .any(|warning| warning.contains("/cart/add")),
+        "{diff}"
+    );
+}
+
+#[test]
+fn a_journey_that_an_edit_sends_elsewhere_is_said_to_be_unrecorded() {
+    let diff = BASELINE
+        .diff(&BASELINE.edited([Edit::drop("/products/oolong")]).unwrap())
+        .unwrap();
+    assert!(
+        diff.warnings
+            .iter()
+            .any(|warning| warning.contains("/products/sencha")),
         "{diff}"
     );
 }

@@ -267,7 +267,7 @@ fn replies_on_a_held_event_stream_are_recorded() {
 }
 
 #[test]
-fn throttling_is_retried_once() {
+fn throttling_is_asked_again() {
     let throttled = |status| Reply::html(status, "<h1>Slow down</h1>").header("retry-after", "0");
     let asked = AtomicUsize::new(0);
     let server = SampleSite::brochure()
@@ -286,7 +286,7 @@ fn throttling_is_retried_once() {
             .filter(|request| request.path() == path)
             .count()
     };
-    assert_eq!(["/robots.txt", "/llms.txt", "/about"].map(count), [2; 3]);
+    assert_eq!(["/robots.txt", "/llms.txt", "/about"].map(count), [2, 4, 4]);
     assert_eq!(
         outcome(&cassette, "/robots.txt")["response"]["retried"],
         true
@@ -296,8 +296,6 @@ fn throttling_is_retried_once() {
         (states["robots-valid"], states["llms-txt"]),
         (State::Pass, State::Inconclusive)
     );
-    assert!(!matches!(
-        states["no-broken-links"],
-        State::Fail | State::Partial
-    ));
+    // The page is throttled on every try while home answers, so the link to it is broken.
+    assert_eq!(states["no-broken-links"], State::Fail);
 }

@@ -5,7 +5,7 @@ use crate::checks::verdict::Verdict;
 use crate::checks::{Check, Judge};
 use crate::formats::prose::list;
 use crate::report::Severity::{Critical, High, Info, Low, Medium};
-use crate::site::crawlers::{Access, CRAWLERS, CrawlerRole, CrawlerVerdict, role_of};
+use crate::site::crawlers::{Access, CRAWLERS, CrawlerRole, CrawlerVerdict, all_answered, role_of};
 use crate::site::{Known, PlainHttp, Site, path_of};
 
 pub(crate) const NOOP: Check = Check {
@@ -64,6 +64,13 @@ fn authentication_bot_block(site: &Site) -> Known<Verdict> {
         .chain(of_role(CrawlerRole::Search))
         .filter(is_blocked)
         .collect();
+    if blocked.is_empty() {
+        all_answered(
+            &of_role(CrawlerRole::User)
+                .chain(of_role(CrawlerRole::Search))
+                .collect::<Vec<_>>(),
+        )?;
+    }
     let message = format!(
         "blocked or challenged: {}",
         list(

@@ -188,6 +188,11 @@ mod tests {
                 "<script src=/a/index-B_x9-aQz.js?v=1700>",
                 "<script src=/a/index-Dk3LmnOp.js?v=1800>",
             ),
+            ("id: b664065f-2f60\n", "id: cfa189eb-887c\n"),
+            (
+                "<meta name=\"created\" content=\"25th Dec 02:34\" />",
+                "<meta name=\"created\" content=\"26th Dec 09:00\" />",
+            ),
             ("<!-- built in 3 steps -->", "<!-- built in 12 steps -->"),
             ("<p>Made in 0.123 seconds", "<p>Made in 1.5 seconds"),
             ("<link href=/app.3f2a1c.css>", "<link href=/app.99ab07.css>"),

@@ -76,7 +76,7 @@ const ASSETS: &[&str] = &[".js", ".mjs", ".css", ".woff"];
 const IMAGES: &[&str] = &[".png", ".jpg", ".jpeg", ".svg", ".webp", ".avif", ".ico"];
 
 #[rustfmt::skip]
-pub(super) static RULES: [NoiseRule; 21] = {
+pub(super) static RULES: [NoiseRule; 23] = {
     use Extent::{All, Hash, Order, RandomWords, WordsWithDigits};
     [
         rule("nonce", &["nonce"], All, r#"'nonce-([^']*)|nonce"?\s*(?:=\s*["']?|:\s*["'])([^"'&<>\s]*)"#, &[]),
@@ -105,6 +105,8 @@ pub(super) static RULES: [NoiseRule; 21] = {
             r#"(?:time|timestamp|date|now|modified|generated|rendered|expires|_at|edat|\bts)"?\s*(?:[:=]|content=)\s*["']?(1\d{9}[\d.]*|\d{4}-\d\d-\d\d[t ]\d\d:\d\d:\d\d[\w.:+-]*)"#,
             &["valid", "start", "end", "sale", "until", "open", "close"]),
         rule("date of the build", &["<lastmod", "<lastbuilddate"], All, r"^<(?:lastmod|lastbuilddate)>([^<]*)", &[]),
+        rule("date of rendering", &["<meta"], All, r#"^<meta name="(?:created|generated|rendered|build[\w-]*)" content="([^"]*)""#, &[]),
+        rule("id of an event in a stream", &["id:"], All, r"^id: ?([\w-]*\d[\w-]*)\s*$", &[]),
         rule("time of rendering", &["generated", "rendered", "cached", "updated", "built", "server time", "as of", "served at"], All,
             r"\b(?:generated|rendered|cached|updated|built|server time|as of|served at)\b:?\s*(?:at |on )?((?:[a-z]{3,9},? ){0,2}\d[^<:]{6,26}?\d:\d\d[\w.:+]*|\d\d?:\d\d:\d\d[\d.]*)", &[]),
         rule("time taken", &["ms", "sec", "took", "elapsed", " s"], All,
