@@ -92,7 +92,8 @@ impl Addresses {
                     .map(|origin| format!("{origin}{path}")),
             ),
         };
-        let urls = Vec::from_iter(spelled.iter().filter_map(|url| Url::parse(url).ok()));
+        let parsed = spelled.iter().filter_map(|url| Url::parse(url).ok());
+        let urls = Vec::from_iter(parsed.map(|url| self.scope.normalize(url)));
         // A secret was redacted before its URL was stored.
         let redacted = Vec::from_iter(urls.iter().filter_map(without_secrets));
         [urls, redacted].concat()

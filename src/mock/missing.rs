@@ -86,7 +86,7 @@ impl Filler {
             return Err("not fetched: only GET and HEAD are".to_owned());
         }
         let accept = visitor.accept.text();
-        if accept.starts_with("text/event-stream") {
+        if accept.contains("text/event-stream") {
             return Err("not fetched: a stream of events has no end".to_owned());
         }
         let url = wanted.urls.first().ok_or("not fetched: it is no URL")?;

@@ -10,14 +10,13 @@ use crate::cassette::Cassette;
 use crate::fixture::{self, SampleSite, deploys};
 
 /// These judge the connection, or the time that it took, and the mock has a connection of its own.
-const OF_THE_CONNECTION: [&str; 7] = [
+const OF_THE_CONNECTION: [&str; 6] = [
     "https",
     "mixed-content",
     "security-headers",
     "dns-aid",
     "ttfb",
     "discovery.transport_security",
-    "discovery.dns_aid",
 ];
 
 fn states(cassette: &Cassette) -> BTreeMap<String, String> {
@@ -33,16 +32,15 @@ fn states(cassette: &Cassette) -> BTreeMap<String, String> {
 }
 
 /// The checks whose state is another in a recording of the mock.
-fn changed_by_serving(site: SampleSite) -> Vec<String> {
-    let original = fixture::record(site);
-    let mock = MockSite::new(&original).strict(true).start(0).unwrap();
+fn changed_by_serving(original: &Cassette) -> Vec<String> {
+    let mock = MockSite::new(original).strict(true).start(0).unwrap();
     let again = Recorder::new(mock.url())
-        .like(&original)
+        .like(original)
         .public_url("https://tea.example")
         .retries(0)
         .record()
         .unwrap();
-    let (before, after) = (states(&original), states(&again));
+    let (before, after) = (states(original), states(&again));
     let changed = before
         .iter()
         .filter(|(id, state)| after.get(*id) != Some(state));
@@ -52,26 +50,28 @@ fn changed_by_serving(site: SampleSite) -> Vec<String> {
 }
 
 /// A recorded timeout would stall the test for as long as it stalls any client.
-fn is_quick(site: &SampleSite) -> bool {
-    let cassette = fixture::record(site.clone());
+fn is_quick(cassette: &Cassette) -> bool {
     let mut exchanges = cassette.exchanges.values();
     exchanges.all(|exchange| exchange.response().is_some() || exchange.key.url.scheme() == "http")
 }
 
 #[test]
 fn a_recording_of_the_served_shop_has_its_states() {
-    assert_eq!(changed_by_serving(SampleSite::shop()), [""; 0]);
+    assert_eq!(
+        changed_by_serving(&fixture::record(SampleSite::shop())),
+        [""; 0]
+    );
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..fixture::seeded(12) })]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..fixture::seeded(8) })]
 
     #[test]
     fn so_has_one_of_any_faulty_deploy(index in 0..deploys::all().len(), is_cart_broken: bool) {
         let shop = if is_cart_broken { SampleSite::shop_after_bad_deploy() } else { SampleSite::shop() };
         let deploy = &deploys::all()[index];
-        let site = (deploy.apply)(shop);
-        prop_assume!(is_quick(&site));
-        prop_assert_eq!(changed_by_serving(site), [""; 0], "{}", deploy.moves);
+        let cassette = fixture::record((deploy.apply)(shop));
+        prop_assume!(is_quick(&cassette));
+        prop_assert_eq!(changed_by_serving(&cassette), [""; 0], "{}", deploy.moves);
     }
 }

@@ -16,8 +16,7 @@ use crate::transport::matcher::was_asked;
 pub(super) struct LinkMemory {
     policy: LinkPolicy,
     scope: Scope,
-    /// Asked for by the recorder itself, other than on a journey.
-    visited: HashSet<String>,
+    /// In a sitemap or llms.txt, or chosen by the recorder itself.
     listed: HashSet<String>,
     /// Some link to these forbids them, unless they are listed.
     suspect: HashSet<String>,
@@ -30,7 +29,6 @@ impl LinkMemory {
         Self {
             policy,
             scope,
-            visited: HashSet::new(),
             listed: HashSet::new(),
             suspect: HashSet::new(),
             forbidden: HashSet::new(),
@@ -41,7 +39,7 @@ impl LinkMemory {
         for exchange in cassette.exchanges.values() {
             let key = &exchange.key;
             if key.step.is_none() && key.method == "GET" && was_asked(exchange) {
-                self.visited.insert(path_of(&key.url).to_owned());
+                self.listed.insert(page_of(path_of(&key.url)).to_owned());
             }
             // A crawler's copy has the browser's links.
             if key.step.is_some() || !matches!(key.agent, Agent::Crawler(_)) {
@@ -94,9 +92,6 @@ impl LinkMemory {
 
     pub fn allows(&self, url: &Url) -> bool {
         let path = path_of(url);
-        if self.visited.contains(path) {
-            return true;
-        }
         let is_listed = self.listed.contains(page_of(path));
         let provenance = if is_listed {
             Provenance::Listed

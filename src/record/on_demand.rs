@@ -11,8 +11,9 @@ use url::Url;
 use super::link_memory::LinkMemory;
 use super::{Recorder, parse_url};
 use crate::cassette::redact::{PLACEHOLDER, Secrets};
+use crate::cassette::secrets::is_secret_name;
 use crate::cassette::{
-    Cassette, Environment, Exchange, ExchangeResult, Headers, Key, Meta, Options,
+    Cassette, Cut, Environment, Exchange, ExchangeResult, Headers, Key, Meta, Options,
 };
 use crate::error::{Error, ErrorKind, Result};
 use crate::score::scope_of;
@@ -164,6 +165,9 @@ impl Desk {
         if key.url.as_str().contains(PLACEHOLDER) {
             return Err("not fetched: its URL holds a placeholder for a secret".to_owned());
         }
+        if key.url.query_pairs().any(|(name, _)| is_secret_name(&name)) {
+            return Err("not fetched: its query holds a credential".to_owned());
+        }
         if !self.links.borrow().allows(&key.url) {
             return Err("not fetched: the recorder never follows such a link".to_owned());
         }
@@ -187,7 +191,11 @@ impl Desk {
                     response.status
                 ));
             }
-            ExchangeResult::Response(_) => {}
+            ExchangeResult::Response(response) => {
+                if let Some(cut @ (Cut::Timeout | Cut::Reset)) = response.cut {
+                    return Err(cut.to_string());
+                }
+            }
         }
         self.links.borrow_mut().read(&exchange);
         Ok(exchange)

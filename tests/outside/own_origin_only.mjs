@@ -2,6 +2,4 @@
 const send = globalThis.fetch;
 
 globalThis.fetch = (url, options) =>
-  new URL(url).origin === process.env.OWN_ORIGIN
-    ? send(url, options)
-    : Promise.reject(new Error("outside the test"));
+  new URL(url).origin === process.env.OWN_ORIGIN ? send(url, options) : Promise.reject(new Error("outside the test"));

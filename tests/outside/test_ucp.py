@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from commands import output
+from commands import output, serving
 from ucp_shop import Shop, running
 
 STEPS = ["discovery", "product_data", "price", "inventory", "cart", "checkout", "payment"]
@@ -93,3 +93,11 @@ def test_a_merchant_with_no_home_page_is_scored_on_its_api(shop, tmp_path):
     assert statuses(report) == "pass pass pass pass pass pass pass"
     stages = {stage["id"]: stage["score"] for stage in report["readiness"]["stages"]}
     assert (stages["cart"], stages["checkout"], stages["payment"]) == (100, 100, 100)
+
+
+def test_the_mock_answers_the_calls_of_another_run(shop, tmp_path):
+    report = record(shop, tmp_path / "a")
+    with serving("serve", tmp_path / "a", "--strict") as mock:
+        again = json.loads(output("record", mock, "--journey", "--ucp", "-o", tmp_path / "b", "--format", "json"))
+    assert statuses(again) == statuses(report)
+    assert again["readiness"]["journeys"] == report["readiness"]["journeys"]

@@ -22,7 +22,7 @@ pub(crate) enum Leg {
 
 /// The recorded journeys, as far as their keys don't tell.
 pub(crate) struct Itinerary {
-    /// An add-to-cart form may be sent by GET, so only the lack of a redirect to it sets it apart.
+    /// An add-to-cart form may be sent by GET, and its key is then like those of the pages that it leads to.
     adds: HashSet<Key>,
 }
 
@@ -53,10 +53,15 @@ impl Itinerary {
                     })
             })
         };
+        let has_posted = |key: &Key| {
+            let mut keys = adding.iter().map(|hop| &hop.key);
+            keys.any(|own| own.agent == key.agent && own.method != "GET")
+        };
+        let is_form = |key: &Key| key.url.query().is_some() && !has_posted(key) && !is_led_to(key);
         let keys = adding.iter().map(|exchange| &exchange.key);
         Self {
             adds: keys
-                .filter(|key| key.method != "GET" || !is_led_to(key))
+                .filter(|key| key.method != "GET" || is_form(key))
                 .cloned()
                 .collect(),
         }

@@ -116,7 +116,8 @@ fn a_link_that_is_never_followed_stays_a_miss() {
         "/cart/add?id=7",
         "/checkout",
         "/page?token=abc",
-        "/page?key=REDACTED",
+        "/page?password=abc",
+        "/page/REDACTED",
         "/notes/7",
         "/n/8",
         &format!("/_sitetape/http/{}/", other.address),
@@ -158,12 +159,14 @@ fn the_recorders_credentials_are_sent_and_scrubbed_and_the_clients_are_not_sent(
         .with("authorization: Bearer theirs")
         .with("cookie: id=theirs")
         .with("x-token: theirs");
-    assert!(client.get("/echo").has("REDACTED REDACTED"));
+    let path = format!("/_sitetape/http/me:theirs@{}/echo", recorded.server.address);
+    assert!(client.get(&path).has("REDACTED REDACTED"));
     mock.stop().unwrap();
     let [request] = &recorded.asked_since()[..] else {
         panic!("one request was due");
     };
     assert_eq!(request.header("x-api-key"), "ours-4711");
+    assert_eq!(request.header("authorization"), "");
     assert!(!format!("{request:?}").contains("theirs"), "{request:?}");
     assert!(!unpacked(&Cassette::open(recorded.path()).unwrap()).contains("-4711"));
 }
