@@ -62,12 +62,12 @@ impl Probe<'_> {
                         page.availability()
                             .is_some_and(|stock| stock.can_be_bought())
                     });
-                let order = Order {
+                let request = BasketRequest {
                     caller: &caller,
                     item,
                     is_said_to_be_in_stock,
                 };
-                order.open_and_cancel().await
+                request.open_and_cancel().await
             }
             Err(stop) => {
                 let unless_undeclared = |operation| {
@@ -163,13 +163,13 @@ fn guessed_item(shop: &Shop) -> Option<WantedItem> {
 }
 
 /// One unit of one item, with nothing about a buyer or a payment.
-struct Order<'a> {
+struct BasketRequest<'a> {
     caller: &'a Caller<'a>,
     item: &'a WantedItem,
     is_said_to_be_in_stock: bool,
 }
 
-impl Order<'_> {
+impl BasketRequest<'_> {
     async fn open_and_cancel(&self) -> (CallResult<Basket>, CallResult<Basket>) {
         let cart = self.open(UcpCall::CreateCart, self.body()).await;
         let checkout = match &cart.reply {
