@@ -13,9 +13,9 @@ fn known(id: &str) -> Option<&'static CheckInfo> {
     ALL.iter().find(|info| info.id == id)
 }
 
-/// What holds when a check passes. A team's rule has only its id.
-pub(crate) fn title(id: &'static str) -> &'static str {
-    known(id).map_or(id, |info| info.title)
+/// What holds when a check passes. A team's rule has no title of its own.
+pub(crate) fn title(id: &str) -> &'static str {
+    known(id).map_or("Your rule holds", |info| info.title)
 }
 
 pub(super) fn why(id: &str) -> &'static str {
