@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::catalog::{action, title, why};
 use crate::cassette::Persona;
 use crate::report::outcome::Outcome;
-use crate::report::{ReadinessCheck, Report, Rubric, Source, State, Status};
+use crate::report::{AriCheck, AriReport, ReadinessCheck, Report, Rubric, Source, State, Status};
 use crate::rubrics::readiness::PROTOCOL_STEPS;
 
 /// The ways to shut agents out, and the checks whose failure shows each. They come before any other fix.
@@ -131,9 +131,17 @@ fn ari_rows(report: &Report) -> impl Iterator<Item = Row<'_>> {
                 && check.result == State::NotApplicable
                 && !report.may_be_shop(),
             has_findings: false,
-            blocked_by: None,
+            blocked_by: blocker(ari, check),
         }
     })
+}
+
+/// A cart that fails also fails the guest checkout, on the same evidence. Only the cart needs mending then.
+fn blocker(ari: &AriReport, check: &AriCheck) -> Option<&'static str> {
+    let cart = ari
+        .check("add-to-cart")
+        .filter(|_| check.id == "guest-checkout")?;
+    (cart.result == State::Fail && cart.sources == check.sources).then_some(cart.id)
 }
 
 fn readiness_row<'a>(report: &'a Report, check: &'a ReadinessCheck) -> Row<'a> {

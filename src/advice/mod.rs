@@ -3,5 +3,8 @@
 mod catalog;
 mod fixes;
 
+#[cfg(test)]
+mod tests;
+
 pub(crate) use catalog::{action, title};
 pub(crate) use fixes::{Row, fixes, readiness_fixes, rows, shut_outs};

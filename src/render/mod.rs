@@ -25,6 +25,9 @@ mod sarif;
 mod view;
 mod words;
 
+#[cfg(test)]
+mod reading_tests;
+
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
