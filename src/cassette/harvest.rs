@@ -14,7 +14,7 @@ use crate::formats::charset;
 const MAX_VALUE: usize = 64 << 10;
 
 /// A name that may be a secret's. `harvest_pair` decides.
-const NAME: &str = r"([\w.\[\]-]{0,40}(?i-u:token|secret|passw|passph|pwd|pass|key|sess|sid|sig|auth|credential|jwt|saml|assertion|ticket|verifier|otp|csrf|xsrf|code|state)[\w.\[\]-]{0,20})";
+const NAME: &str = r"([\w.\[\]-]*(?i-u:token|secret|passw|passph|pwd|pass|key|sess|sid|sig|auth|credential|jwt|saml|assertion|ticket|verifier|otp|csrf|xsrf|code|state)[\w.\[\]-]*)";
 
 /// The ways to write a name and then its value: JSON or a script, JSON inside a string, a query or a form, a form's
 /// field or a meta tag, and a part of a multipart form.
@@ -147,7 +147,7 @@ impl Secrets {
 
     /// `label` is all that is written from the name up to the value.
     fn harvest_pair(&mut self, name: &str, label: &str, value: &str, origin: Author) {
-        if value.len() > MAX_VALUE || value.contains("://") || is_address(value) {
+        if label.len() + value.len() > MAX_VALUE || value.contains("://") || is_address(value) {
             return;
         }
         let has_digit = value.contains(|c: char| c.is_ascii_digit());

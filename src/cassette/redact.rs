@@ -229,7 +229,16 @@ impl Secrets {
             crawl.rewrite(|url| scrubber.url(url), |text| scrubber.text(text));
         }
         let options = &mut clean.meta.options;
-        for url in options.preview.iter_mut().chain([&mut options.url]) {
+        let agent_profile = options
+            .ucp
+            .iter_mut()
+            .flat_map(|ucp| &mut ucp.agent_profile);
+        for url in options
+            .preview
+            .iter_mut()
+            .chain(agent_profile)
+            .chain([&mut options.url])
+        {
             *url = scrubber.url(url);
         }
         let sampled = options

@@ -6,6 +6,7 @@ use url::Url;
 use super::page::Page;
 use super::words::Topic;
 use crate::formats::html::Dom;
+use crate::formats::html::Node;
 use crate::formats::{Span, Text};
 
 /// A page with more text than this has content of its own, whatever else is on it.
@@ -221,16 +222,22 @@ fn asks_only_for_consent(page: &Page, title: &str) -> bool {
         || headings
             .iter()
             .any(|heading| crate::formats::has_word(heading, &["policy", "notice", "statement"]));
-    let gives_consent = |control: &crate::formats::html::Node<'_>| {
-        let is_in_banner = control
-            .ancestors()
-            .any(|outer| outer.is_styled_as(&["banner"]));
+    let heading = page.dom.all("h1").next();
+    // A bakery's page about cookies has such a control too, in a layer that lies over the heading.
+    let is_overlay = |outer: Node<'_>| {
+        let is_layer = outer.tag() == "dialog"
+            || outer.lists("role", "dialog")
+            || outer.is_styled_as(&["banner", "modal", "popup", "cookie-notice", "cookie-bar"]);
+        is_layer && heading.is_some_and(|heading| !outer.contains(heading))
+    };
+    let gives_consent = |control: &Node<'_>| {
         (control.is_button() || control.tag() == "a")
             && Topic::Accept.is_in(&control.name())
-            && !(is_in_banner && is_about_consent(path) && !is_at_a_wall)
+            && (is_at_a_wall || !control.ancestors().any(is_overlay))
     };
     (has_no_other_subject || (is_at_a_wall && Topic::Consent.is_in(page.text())))
         && !is_a_policy
+        && !page.topics().has(Topic::AddToCart)
         && page
             .dom
             .all_of(&["button", "input", "a"])

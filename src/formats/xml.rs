@@ -184,12 +184,14 @@ impl<'a> XmlStream<'a> {
     }
 
     fn explain(&self, error: &Error) -> Unreadable {
+        // The outer error names only the kind of fault.
+        let cause = std::error::Error::source(error).unwrap_or(error);
         match error {
             Error::Namespace(NamespaceError::TooManyBindings(_)) => {
                 self.beyond_limits("it declares too many namespaces")
             }
             Error::Syntax(_) if self.position() >= self.source.len() => self.cut_short(),
-            _ => self.malformed(error, self.offset + self.reader.error_position() as usize),
+            _ => self.malformed(cause, self.offset + self.reader.error_position() as usize),
         }
     }
 

@@ -64,7 +64,14 @@ impl Recorder {
     fn refuse_placeholders(&self) -> Result<()> {
         let products = self.products.iter().map(|url| ("--product", url));
         let feed = self.feed.iter().map(|url| ("--feed", url));
-        let mut given = products.chain(feed).chain([("the address", &self.target)]);
+        let profile = self
+            .agent_profile
+            .iter()
+            .map(|url| ("--agent-profile", url));
+        let mut given = products
+            .chain(feed)
+            .chain(profile)
+            .chain([("the address", &self.target)]);
         match given.find(|(_, url)| self.like.is_some() && url.contains(PLACEHOLDER)) {
             Some((option, url)) => Err(Error::invalid(format!(
                 "{option} was {url} in the earlier recording, and a cassette keeps no secrets; \
@@ -134,6 +141,7 @@ impl Recorder {
             .chain(&self.named_pages)
             .chain(&self.cart)
             .chain(&self.checkout)
+            .chain(&self.agent_profile)
             .filter_map(|url| target.join(url).ok());
         for url in given.chain([target.clone()]) {
             self.secrets.add_query(&url);

@@ -236,7 +236,7 @@ fn an_import_keeps_what_a_recording_would_have_and_tells_the_rest() {
         .unwrap();
     assert_eq!(
         summary.to_string(),
-        "Dropped 2 exchanges with other hosts (cdn.example and mail.example); --allow-host keeps a host's. \
+        "Dropped 2 exchanges with other hosts (cdn.example, mail.example); --allow-host keeps a host's. \
          Scrubbed 1 secret value, and kept no cookie's value."
     );
     assert_eq!(states(&cassette)["no-blanket-disallow"], State::Fail);

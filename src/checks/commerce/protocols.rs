@@ -49,7 +49,13 @@ fn agent_endpoint(site: &Site) -> Known<Verdict> {
     if site.shop.ucp.optional()?.is_none() {
         return gone("there is no UCP profile", site.shop.ucp.cites());
     }
-    site.needs_server("live endpoints")?;
+    if site
+        .shop
+        .profile()
+        .is_some_and(|profile| !profile.transports().is_empty())
+    {
+        site.needs_server("live endpoints")?;
+    }
     match site.shop.ucp_service.need()? {
         UcpService::Answers(cite) => {
             pass("a service answers at the profile's endpoint", cite.clone())
