@@ -179,6 +179,8 @@ fn settings(cassette: &Cassette) -> Vec<Setting> {
         (None, Environment::Local) => "a local preview".to_owned(),
         (None, Environment::Folder) => "a folder".to_owned(),
     };
+    let crawl = cassette.meta.crawl.as_ref();
+    let excluded = crawl.map_or(&[][..], |crawl| &crawl.options.excluded);
     vec![
         inherited(
             "--journey",
@@ -189,6 +191,7 @@ fn settings(cassette: &Cassette) -> Vec<Setting> {
             if options.ucp.is_some() { "on" } else { "off" }.to_owned(),
         ),
         inherited("--as", listed(public_name.as_slice())),
+        inherited("--exclude", listed(excluded)),
         inherited("--product", listed(&options.products)),
         inherited("--feed", listed(options.feed.as_slice())),
         inherited("--cart", listed(options.cart.as_slice())),

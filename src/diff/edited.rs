@@ -51,6 +51,11 @@ fn header_lines(answer: &Answer, name: &str) -> String {
         .join("\n")
 }
 
+fn has_link(markup: &str) -> bool {
+    let mut windows = markup.as_bytes().windows(4);
+    windows.any(|word| word.eq_ignore_ascii_case(b"href"))
+}
+
 impl Edited {
     pub fn new(exchanges: Pair<Arc<Exchange>>, answers: Pair<Answer>) -> Self {
         let (new, key) = (&answers.new, answers.new.key());
@@ -80,7 +85,11 @@ impl Edited {
         if hunks.iter().all(|hunk| hunk.is_noise) {
             return hunks;
         }
-        if self.answers.both(|answer| answer.is_html()) {
+        // Other products in a block are other links. Where no link changed, neither page needs a parse.
+        let changes_a_link = |hunk: &Hunk| {
+            has_link(&texts.old[hunk.old.clone()]) || has_link(&texts.new[hunk.new.clone()])
+        };
+        if self.answers.both(|answer| answer.is_html()) && hunks.iter().any(changes_a_link) {
             let rotated = blocks::rotated(self.answers.as_ref().map(|answer| answer.page()));
             if !rotated.is_empty() {
                 hunks = hunks::find_around(texts.old, texts.new, rotated);

@@ -125,7 +125,7 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
     let mut pages = if outage.is_some() {
         pages::PageDiff::default()
     } else {
-        pages::compare(recordings)
+        pages::compare(recordings, noise)
     };
     for moved in &mut pages.moves {
         align::excuse_missing_name(judged, moved);

@@ -96,7 +96,22 @@ impl<'a> EditedSite<'a> {
         for exchange in keys.iter().filter_map(|key| self.answer(key)) {
             edited.insert(exchange);
         }
+        if let Some(crawl) = &mut edited.meta.crawl {
+            crawl.pages.extend(self.put_pages());
+            crawl.pages.sort();
+            crawl.pages.dedup();
+        }
         edited
+    }
+
+    /// The files that were put and are pages, which a new crawl would judge.
+    fn put_pages(&self) -> impl Iterator<Item = Url> {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Put(url, body) if media_type_of_file(url.path(), body) == "text/html" => {
+                Some(url.clone())
+            }
+            _ => None,
+        })
     }
 
     fn answer(&self, key: &Key) -> Option<Arc<Exchange>> {

@@ -4,6 +4,7 @@
 #[path = "../../samples/support/mod.rs"]
 mod support;
 
+mod deploys;
 mod platforms;
 mod reading;
 mod real;

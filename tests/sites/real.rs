@@ -15,13 +15,13 @@ const FILES: &str =
 const OAUTH: &str = "oauth-protected-resource oauth-as";
 
 /// It stops when it is dropped.
-struct RealSite {
+pub struct RealSite {
     child: Child,
     port: u16,
 }
 
 impl RealSite {
-    fn start(name: &str, options: &[(&str, &str)]) -> Self {
+    pub fn start(name: &str, options: &[(&str, &str)]) -> Self {
         let folder = PathBuf::from(
             std::env::var_os("SITETAPE_SITES").expect("SITETAPE_SITES names the folder"),
         );
@@ -53,7 +53,7 @@ impl RealSite {
         site
     }
 
-    fn recorder(&self) -> Recorder {
+    pub fn recorder(&self) -> Recorder {
         Recorder::new(format!("http://127.0.0.1:{}", self.port)).timeout(Duration::from_secs(60))
     }
 

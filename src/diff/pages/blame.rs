@@ -12,7 +12,7 @@ use crate::crawl::JudgedPage;
 use crate::diff::blame::bisect;
 use crate::diff::edited::{Edited, Part, place_of};
 use crate::diff::pair::{Pair, Side};
-use crate::diff::{Cause, MoveKind};
+use crate::diff::{Cause, MoveKind, Noise};
 
 use crate::site::{Citation, Parsed};
 use crate::transport::Overlay;
@@ -38,6 +38,7 @@ pub(super) struct PageCauses {
 pub(super) struct PageBlame<'a> {
     sides: Pair<RecordedSide<'a>>,
     files: SharedFiles<'a>,
+    noise: &'a Noise,
     /// The requests whose answers show that a page or a listed file is broken.
     broken: Pair<HashSet<&'a Key>>,
 }
@@ -51,7 +52,7 @@ struct PageEdit<'a> {
 }
 
 impl<'a> PageBlame<'a> {
-    pub fn new(sides: Pair<RecordedSide<'a>>) -> Self {
+    pub fn new(sides: Pair<RecordedSide<'a>>, noise: &'a Noise) -> Self {
         let broken = sides.map(|side| {
             let breakages = side.pages.site.breakages.values().flatten();
             breakages
@@ -61,13 +62,14 @@ impl<'a> PageBlame<'a> {
         });
         Self {
             sides,
-            files: SharedFiles::new(sides),
+            files: SharedFiles::new(sides, noise),
+            noise,
             broken,
         }
     }
 
     pub fn explain(&self, page: &SharedPage<'a>, hints: &Hints) -> PageCauses {
-        let edit = PageEdit::of(page, self.sides);
+        let edit = PageEdit::of(page, self.sides, self.noise);
         let hinted = edit
             .as_ref()
             .map(|edit| edit.hinted_parts(&page.moves, hints))
@@ -89,7 +91,7 @@ impl<'a> PageBlame<'a> {
         };
         let of_moves = page.moves.iter().map(&mut explain).collect();
         let quiet = if page.is_compared() {
-            quiet_changes(page, edit.as_ref(), &guilty)
+            quiet_changes(page, edit.as_ref(), &guilty, self.noise)
         } else {
             Vec::new()
         };
@@ -236,6 +238,7 @@ fn quiet_changes(
     page: &SharedPage<'_>,
     edit: Option<&PageEdit<'_>>,
     guilty: &HashSet<usize>,
+    noise: &Noise,
 ) -> Vec<PageCause> {
     let changes = |edited: &Edited, guilty: &HashSet<usize>| -> Vec<PageCause> {
         let real = edited
@@ -243,9 +246,15 @@ fn quiet_changes(
             .iter()
             .enumerate()
             .filter(|(index, part)| !part.is_noise() && !guilty.contains(index));
+        // Beside a cause, the other changes are mostly the rest of the same edit to a template.
+        let signature = if guilty.is_empty() {
+            Signature::of_change
+        } else {
+            Signature::of_cause
+        };
         let found = |(_, part)| PageCause {
             cause: edited.cause(part),
-            signature: Signature::of_change(edited, part),
+            signature: signature(edited, part),
         };
         real.take(MAX_QUIET_CHANGES).map(found).collect()
     };
@@ -260,7 +269,7 @@ fn quiet_changes(
         return Vec::new();
     };
     let twin = (old.outcome != new.outcome && page.moves.is_empty())
-        .then(|| edited(Pair { old, new }))
+        .then(|| edited(Pair { old, new }, noise))
         .flatten();
     twin.map(|twin| changes(&twin, &HashSet::new()))
         .unwrap_or_default()
@@ -268,7 +277,7 @@ fn quiet_changes(
 
 impl<'a> PageEdit<'a> {
     /// `None` unless both sides answer with one status, and differ.
-    fn of(page: &SharedPage<'a>, sides: Pair<RecordedSide<'a>>) -> Option<Self> {
+    fn of(page: &SharedPage<'a>, sides: Pair<RecordedSide<'a>>, noise: &Noise) -> Option<Self> {
         let pages = page.content;
         let exchanges = Pair {
             old: pages.old.chain.last()?,
@@ -284,7 +293,7 @@ impl<'a> PageEdit<'a> {
         Some(Self {
             sides,
             pages,
-            edited: edited(exchanges)?,
+            edited: edited(exchanges, noise)?,
             tried: RefCell::default(),
         })
     }

@@ -6,11 +6,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::RecordedSide;
 use super::signature::{PageCause, Signature, Whose};
 use crate::cassette::{Agent, Exchange, Key};
-use crate::diff::Cause;
+
 use crate::diff::answer_kind::AnswerKind;
 use crate::diff::changes::cause_as_a_whole;
 use crate::diff::edited::{Edited, Part, place_of};
 use crate::diff::pair::{Pair, Side};
+use crate::diff::{Cause, Noise};
 use crate::formats::Span;
 use crate::site::{Citation, Parsed, Place, path_of};
 
@@ -27,24 +28,26 @@ struct FilePart {
 
 pub(super) struct SharedFiles<'a> {
     sides: Pair<RecordedSide<'a>>,
+    noise: &'a Noise,
     /// Thousands of pages cite one robots.txt or sitemap, which is compared once.
     edits: Mutex<HashMap<Key, Arc<FileEdit>>>,
 }
 
 /// The two answers as an edit, if both are answers.
-pub(super) fn edited(exchanges: Pair<&Arc<Exchange>>) -> Option<Edited> {
+pub(super) fn edited(exchanges: Pair<&Arc<Exchange>>, noise: &Noise) -> Option<Edited> {
     let parsed = Parsed::default();
     let answers = Pair {
         old: parsed.answer(exchanges.old)?,
         new: parsed.answer(exchanges.new)?,
     };
-    Some(Edited::new(exchanges.map(Arc::clone), answers))
+    Some(Edited::new(exchanges.map(Arc::clone), answers).ignoring(noise))
 }
 
 impl<'a> SharedFiles<'a> {
-    pub fn new(sides: Pair<RecordedSide<'a>>) -> Self {
+    pub fn new(sides: Pair<RecordedSide<'a>>, noise: &'a Noise) -> Self {
         Self {
             sides,
+            noise,
             edits: Mutex::default(),
         }
     }
@@ -125,8 +128,8 @@ impl<'a> SharedFiles<'a> {
     fn edit_of(&self, key: &Key) -> Option<Arc<FileEdit>> {
         let exchanges = self.exchanges(key)?;
         let compare = || {
-            let edited =
-                edited(exchanges).filter(|_| exchanges.old.outcome != exchanges.new.outcome);
+            let edited = edited(exchanges, self.noise)
+                .filter(|_| exchanges.old.outcome != exchanges.new.outcome);
             let parts = edited.iter().flat_map(|edited| {
                 let real = edited.parts().iter().filter(|part| !part.is_noise());
                 real.take(10_000).map(|part| FilePart {

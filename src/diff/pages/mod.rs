@@ -15,7 +15,7 @@ use self::blame::{Explained, Hints, PageBlame};
 use self::kinds::Retirement;
 use self::signature::{PageCause, Signature};
 use super::pair::{Pair, Side};
-use super::{Move, MoveKind, ProductChange, QuietChange};
+use super::{Move, MoveKind, Noise, ProductChange, QuietChange};
 use crate::cassette::Cassette;
 use crate::crawl::{JudgedPage, JudgedPages, PageResult};
 use crate::formats::shorten;
@@ -58,7 +58,7 @@ pub(super) struct PageDiff {
     new_pages: Vec<QuietChange>,
 }
 
-pub(super) fn compare(sides: Pair<RecordedSide<'_>>) -> PageDiff {
+pub(super) fn compare(sides: Pair<RecordedSide<'_>>, noise: &Noise) -> PageDiff {
     let retirement = Retirement::new(sides.map(|side| side.pages));
     let ruled = rules::moved(sides.map(|side| side.pages));
     let shared: Vec<SharedPage<'_>> = sides
@@ -68,7 +68,7 @@ pub(super) fn compare(sides: Pair<RecordedSide<'_>>) -> PageDiff {
         .filter_map(|old| SharedPage::of(old, sides, &retirement))
         .chain(ruled.iter().map(rules::shared))
         .collect();
-    let blame = PageBlame::new(sides);
+    let blame = PageBlame::new(sides, noise);
     let explained = explain_all(&shared, &blame);
 
     let mut moves = group(&shared, &explained, sides.old.pages);

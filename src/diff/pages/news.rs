@@ -177,7 +177,11 @@ pub(super) fn add_quiet(
     let told: HashSet<_> = causes
         .map(|cause| bytes(&cause.removed, &cause.added))
         .collect();
-    changes.retain(|(found, urls)| urls.len() > 1 || !is_sampled(&found.cause.url));
+    // Only the page's own experiments know which of its changes caused its moves.
+    let moved: HashSet<&String> = moves.iter().flat_map(|moved| &moved.urls).collect();
+    let is_told_by_sample = |url: &String| is_sampled(url) && !moved.contains(url);
+    changes.retain(|(found, urls)| urls.len() > 1 || !is_told_by_sample(&found.cause.url));
+    quiet.retain(|change| !moved.contains(&change.url));
     if changes.iter().filter(|(_, urls)| urls.len() == 1).count() > MAX_SINGLE_CHANGES {
         changes.dedup_by(|(_, urls), (_, earlier)| urls.len() == 1 && urls == earlier);
     }
