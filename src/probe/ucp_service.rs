@@ -46,7 +46,7 @@ impl Probe<'_> {
             Some(service) => service,
             // An older cassette has only the endpoint's answer to a plain GET.
             None if self.scope.contains(&url) && ["rest", "mcp"].contains(&transport) => {
-                self.by_base_alone(url).await
+                self.by_base_alone(transport, url).await
             }
             None => Ok(UcpService::Unverified(file.cite_text("endpoint"))),
         }
@@ -101,8 +101,15 @@ impl Probe<'_> {
         Some(card.map(|card| UcpService::Answers(card.cite())))
     }
 
-    async fn by_base_alone(&self, url: Url) -> Known<UcpService> {
+    async fn by_base_alone(&self, transport: &str, url: Url) -> Known<UcpService> {
         let fetch = self.scan(url).await;
+        // A REST service need have nothing at its base, and may share that with the home page.
+        let says_nothing = |answer: &&Answer| answer.status() == 404 || is_page(answer);
+        if let Some(answer) = fetch.answer().filter(says_nothing)
+            && transport == "rest"
+        {
+            return Ok(UcpService::Unverified(answer.cite()));
+        }
         if let Some(broken) = fetch.breakage()? {
             return Err(broken);
         }

@@ -61,7 +61,7 @@ fn agent_endpoint(site: &Site) -> Known<Verdict> {
             pass("a service answers at the profile's endpoint", cite.clone())
         }
         UcpService::Unverified(cite) => partial(
-            "the profile's endpoint can't be verified: it refuses every path, or could not be asked",
+            "the profile's endpoint can't be verified: it refuses every path, or UCP's own were not asked for",
             cite.clone(),
         ),
     }
