@@ -54,7 +54,7 @@ fn what_is_fetched_once_is_replayed_for_good_and_moves_no_score() {
                 request.header("accept"),
                 request.header("user-agent"),
             ) {
-                ("/about", "text/markdown", _) => Reply::new(200, "text/markdown", "# About"),
+                ("/extra", "text/markdown", _) => Reply::new(200, "text/markdown", "# Extra"),
                 ("/extra", "application/json", _) => Reply::new(200, "application/json", "[7]"),
                 ("/extra", _, "GPTBot") => Reply::html(403, "No bots"),
                 _ => reply,
@@ -73,8 +73,8 @@ fn what_is_fetched_once_is_replayed_for_good_and_moves_no_score() {
         assert!(
             client
                 .with("accept: text/markdown")
-                .get("/about")
-                .has("# About")
+                .get("/extra")
+                .has("# Extra")
         );
         assert_eq!(client.with("user-agent: GPTBot").get("/extra").status, 403);
         assert_eq!(client.send("HEAD", "/other", "").status, 405);
