@@ -89,7 +89,7 @@ proptest! {
         for fix in fixes {
             let after = judged(chosen.iter().filter(|(id, _)| *id != fix.id));
             let rise = unrounded_score(&after, fix.rubric) - unrounded_score(&before, fix.rubric);
-            let hides_a_fault = fix.hides_later_steps && chosen.iter().any(|(id, _)| *id == "journey.checkout");
+            let hides_a_fault = fix.hides_later_steps && fix.id == "journey.cart" && chosen.iter().any(|(id, _)| *id == "journey.checkout");
             let holds = if hides_a_fault { rise < fix.gain } else { (rise - fix.gain).abs() < 0.006 };
             prop_assert!(holds, "{} promised {} and gained {rise}", fix.id, fix.gain);
         }

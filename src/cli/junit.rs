@@ -54,7 +54,10 @@ fn checks(assessment: &Assessment) -> TestSuite {
             None if case.passes() => TestCaseStatus::success(),
             None => TestCaseStatus::skipped(),
         };
-        let causes = regression.into_iter().flat_map(|moved| moved.details());
+        let causes = regression
+            .into_iter()
+            .flat_map(|moved| moved.details())
+            .filter(|line| !case.details.contains(line));
         let description: Vec<String> = case.details.iter().cloned().chain(causes).collect();
         status
             .set_message(

@@ -5,11 +5,14 @@ use std::fmt;
 use super::markdown::{advice, prose};
 use super::view::{self, ChangedLine, MoveGroup};
 use super::{TextStyle, Tone, code, join, plain};
-use crate::diff::{Diff, ProductChange};
+use crate::diff::{Diff, Move, ProductChange};
 use crate::formats::prose::count;
 
 const NEWS_SHOWN: usize = 5;
 const NEWS_SHOWN_IN_MARKDOWN: usize = 20;
+/// A diff with a regression should fit a screen, so there the news gives way.
+const SCREEN_LINES: usize = 30;
+const BRIEF_NEWS_SHOWN: usize = 3;
 const MOVES_SHOWN: usize = 16;
 /// In an outage the moves say nothing that its one cause doesn't.
 const OUTAGE_MOVES_SHOWN: usize = 3;
@@ -55,7 +58,20 @@ impl Diff {
             .adjustments()
             .map(|told| style.paint(Tone::Quiet, told));
         lines.extend(adjustments.map(|told| format!("\n{told}")));
-        lines.extend(self.news_as_text(style));
+        let mut news = self.news_as_text(
+            style.limit(NEWS_SHOWN),
+            Some(style.limit(LINES_SHOWN)),
+            style,
+        );
+        let height: usize = lines
+            .iter()
+            .chain(&news)
+            .map(|line| line.split('\n').count())
+            .sum();
+        if height > SCREEN_LINES && !style.is_verbose && self.regressions().next().is_some() {
+            news = self.news_as_text(BRIEF_NEWS_SHOWN, None, style);
+        }
+        lines.extend(news);
         join(lines)
     }
 
@@ -73,12 +89,27 @@ impl Diff {
             .max()
             .unwrap_or(0);
         let moves = group.distinct_moves();
-        let shown = style.limit(self.moves_shown(MOVES_SHOWN));
+        let states = |moved: &Move| format!("{} → {}", moved.before, moved.after);
+        let states_width = self
+            .moves
+            .iter()
+            .map(|moved| states(moved).chars().count())
+            .fold(16, usize::max);
+        // When a whole domain starts or stops counting, a few of its checks tell the story.
+        let telling = match moves.len() {
+            ..=MOVES_SHOWN => MOVES_SHOWN,
+            _ => moves
+                .iter()
+                .filter(|moved| !moved.crosses_a_gate())
+                .count()
+                .clamp(OUTAGE_MOVES_SHOWN, MOVES_SHOWN),
+        };
+        let shown = style.limit(self.moves_shown(telling));
         for moved in moves.iter().take(shown) {
-            let states = format!("{} → {}", moved.before, moved.after);
+            let states = states(moved);
             let remark = plain(&format!("{}: {}", moved.remark(), moved.title()));
             lines.push(format!(
-                "  {:<width$}   {states:<16} {}  {}",
+                "  {:<width$}   {states:<states_width$} {}  {}",
                 moved.name(),
                 style.paint(moved.kind, format!("{:>6}", moved.points_text())),
                 style.paint(Tone::Quiet, remark)
@@ -103,9 +134,13 @@ impl Diff {
         lines
     }
 
-    /// What changed and moved no check.
-    fn news_as_text(&self, style: TextStyle) -> Vec<String> {
-        let shown = style.limit(NEWS_SHOWN);
+    /// What changed and moved no check. Without `lines_shown`, each change has its summary alone.
+    fn news_as_text(
+        &self,
+        shown: usize,
+        lines_shown: Option<usize>,
+        style: TextStyle,
+    ) -> Vec<String> {
         let mut lines = Vec::new();
         lines.extend((!self.products.is_empty()).then(|| "\nProducts:".to_owned()));
         let products = self.products.iter().take(shown);
@@ -114,7 +149,7 @@ impl Diff {
         lines.extend((!self.quiet.is_empty()).then(|| "\nChanged, and moved nothing:".to_owned()));
         for change in self.quiet.iter().take(shown) {
             lines.push(format!("  {}", plain(&change.summary)));
-            let changed = change.lines(style.limit(LINES_SHOWN)).into_iter();
+            let changed = lines_shown.into_iter().flat_map(|most| change.lines(most));
             lines.extend(changed.map(|line| style.paint(Tone::Quiet, format!("    {line}"))));
         }
         lines.extend(and_more(self.quiet.len(), shown));

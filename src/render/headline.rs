@@ -6,9 +6,6 @@ use super::Tone;
 use super::view::{self, MoveGroup};
 use crate::diff::{Diff, MoveKind};
 use crate::formats::prose::count;
-use crate::formats::shorten;
-
-const PLACE_CHARS: usize = 60;
 
 impl Diff {
     /// It goes by the kinds of the moves, since a score can rise when a site gets worse, or merely times out.
@@ -79,18 +76,11 @@ impl Diff {
     fn after_what(&self, kind: MoveKind) -> String {
         let mut groups = view::groups(self);
         groups.retain(|group| group.moves.iter().any(|moved| moved.kind == kind));
-        if kind == MoveKind::Improvement {
-            groups.reverse();
-        }
         let Some(place) = groups.iter().find_map(MoveGroup::subject) else {
             return String::new();
         };
         let others =
             (groups.len() > 1).then(|| format!(" and {}", count(groups.len() - 1, "other change")));
-        format!(
-            " after a change to {}{}",
-            shorten(&place, PLACE_CHARS),
-            others.unwrap_or_default()
-        )
+        format!(" after a change to {place}{}", others.unwrap_or_default())
     }
 }

@@ -28,10 +28,20 @@ pub(super) fn prose(text: &str) -> String {
         let quoted = joined.trim_end_matches([',', '.', ';', ':']);
         match quoted {
             "" => code(&joined),
-            _ => code(quoted) + &joined[quoted.len()..],
+            _ => code(unfenced(quoted)) + &joined[quoted.len()..],
         }
     });
     written.collect::<Vec<_>>().join(" ")
+}
+
+/// Our own advice has backticks around its code already.
+fn unfenced(text: &str) -> &str {
+    let inner = text
+        .strip_prefix('`')
+        .and_then(|text| text.strip_suffix('`'));
+    inner
+        .filter(|inner| !inner.is_empty() && !inner.contains('`'))
+        .unwrap_or(text)
 }
 
 fn is_ordinary(word: &str) -> bool {

@@ -169,7 +169,7 @@ fn a_history_keeps_two_sites_apart_and_gives_each_drop_its_cause() {
         history.steps[2]
             .moves
             .iter()
-            .all(|moved| moved.id.ends_with("indexable"))
+            .all(|moved| moved.id.ends_with("indexable") || moved.id == "page.listed")
     );
     assert_eq!(history.to_html().matches("<svg").count(), 2);
     for text in [

@@ -8,10 +8,13 @@ use crate::advice;
 use crate::cassette::Persona;
 use crate::diff::{Cause, Diff, Move, MoveKind, QuietChange, ScoreChange};
 use crate::formats::prose::count;
-use crate::report::{Rubric, findings_as_text};
+use crate::formats::shorten;
+use crate::report::{Rubric, State, findings_as_text};
 
 /// With more moves than this, a group lists its weightiest first.
 const MANY_MOVES: usize = 16;
+const SUBJECT_CHARS: usize = 60;
+const REPLACED_LINES_SHOWN: usize = 2;
 
 /// The moves that have the same causes.
 pub(super) struct MoveGroup<'a> {
@@ -43,17 +46,14 @@ impl<'a> MoveGroup<'a> {
         }
     }
 
-    /// What changed, in a few words: the pages, or else the one response.
+    /// What changed, in a few words, with how many pages felt it.
     pub fn subject(&self) -> Option<String> {
-        let cause = self.causes.first()?;
-        let is_of_pages = self
-            .moves
-            .iter()
-            .any(|moved| moved.urls.contains(&cause.url));
+        let path = pages::path(&self.causes.first()?.url);
+        let place = if path == "/" { "the home page" } else { &path };
+        let place = shorten(place, SUBJECT_CHARS);
         Some(match self.paths().len() {
-            pages @ 2.. if is_of_pages => count(pages, "page"),
-            _ if pages::path(&cause.url) == "/" => "the home page".to_owned(),
-            _ => pages::path(&cause.url),
+            pages @ 2.. => format!("{place} (affecting {pages} pages)"),
+            _ => place,
         })
     }
 
@@ -91,7 +91,7 @@ impl<'a> MoveGroup<'a> {
     }
 }
 
-/// The costliest group comes first.
+/// The regressions come first, from the costliest, and then the other groups, from the weightiest.
 pub(super) fn groups(diff: &Diff) -> Vec<MoveGroup<'_>> {
     let mut groups: Vec<MoveGroup<'_>> = Vec::new();
     for moved in &diff.moves {
@@ -108,7 +108,9 @@ pub(super) fn groups(diff: &Diff) -> Vec<MoveGroup<'_>> {
     for group in groups.iter_mut().filter(has_many) {
         let is_no_loss = |moved: &Move| moved.kind != MoveKind::Regression;
         group.moves.sort_by(|a, b| {
-            (is_no_loss(a).cmp(&is_no_loss(b))).then(b.points.abs().total_cmp(&a.points.abs()))
+            (is_no_loss(a).cmp(&is_no_loss(b)))
+                .then(b.points.abs().total_cmp(&a.points.abs()))
+                .then(a.crosses_a_gate().cmp(&b.crosses_a_gate()))
         });
     }
     let points = |group: &MoveGroup<'_>| group.moves.iter().map(|moved| moved.points).sum::<f64>();
@@ -118,10 +120,17 @@ pub(super) fn groups(diff: &Diff) -> Vec<MoveGroup<'_>> {
             .iter()
             .all(|moved| moved.kind != MoveKind::Regression)
     };
+    let rank = |group: &MoveGroup<'_>| {
+        if is_harmless(group) {
+            -points(group).abs()
+        } else {
+            points(group)
+        }
+    };
     groups.sort_by(|a, b| {
         is_harmless(a)
             .cmp(&is_harmless(b))
-            .then(points(a).total_cmp(&points(b)))
+            .then(rank(a).total_cmp(&rank(b)))
     });
     groups
 }
@@ -168,6 +177,12 @@ impl Move {
             Rubric::Rules => "(your rule)".to_owned(),
             scored => format!("on {}", scored.title()),
         }
+    }
+
+    /// It is a check of ARI-100 that starts or stops applying.
+    pub(super) fn crosses_a_gate(&self) -> bool {
+        self.rubric == Rubric::Ari
+            && [self.before, self.after].contains(&State::NotApplicable.into())
     }
 
     fn is_told_by_points(&self) -> bool {
@@ -259,9 +274,17 @@ fn sides(texts: &[(char, &str)]) -> Vec<Vec<ChangedLine>> {
 
 /// At most so many lines of each side, and then how many more it has.
 fn abridged(sides: Vec<Vec<ChangedLine>>, most: usize) -> Vec<ChangedLine> {
+    let is_replacement = sides.len() > 1;
     let mut lines = Vec::new();
     for mut side in sides {
         if side.len() - 1 > most {
+            // A long run of removed lines must not bury what took their place.
+            let is_replaced = is_replacement && side[0].sign == '-';
+            let most = if is_replaced {
+                most.min(REPLACED_LINES_SHOWN)
+            } else {
+                most
+            };
             side[most].text = format!("… {} (--verbose)", count(side.len() - most, "more line"));
             side.truncate(most + 1);
         }
