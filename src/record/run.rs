@@ -286,7 +286,9 @@ impl Recorder {
             .unwrap_or(url);
         let next = match failure.kind {
             FailureKind::OutOfScope | FailureKind::Limit => "",
-            FailureKind::Timeout => "; check that the site is up, or raise --timeout",
+            FailureKind::Timeout => {
+                "; check that the site is up, or give it longer with `sitetape record --timeout`"
+            }
             FailureKind::Tls => "; mend the certificate, or record the http:// address",
             _ => "; check the address, and that the site is up",
         };

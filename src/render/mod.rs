@@ -31,9 +31,12 @@ mod reading_tests;
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
-#[cfg(feature = "server")]
-pub(crate) use html::page;
 pub(crate) use markdown::code;
+#[cfg(feature = "server")]
+pub(crate) use {
+    html::{page, time_in_words},
+    words::sentence,
+};
 
 use crate::cassette::JourneyVerdict;
 use crate::diff::{MoveKind, Outcome};

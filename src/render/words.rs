@@ -71,7 +71,7 @@ pub(super) fn adjustment(reason: &'static str) -> &'static str {
 }
 
 /// A clause as a sentence. A path, an id or a file's name at its start keeps its case.
-pub(super) fn sentence(clause: &str) -> String {
+pub(crate) fn sentence(clause: &str) -> String {
     let first_word = clause.split([' ', '\'', ',']).next().unwrap_or_default();
     let mut sentence = clause.to_owned();
     if !first_word.is_empty() && first_word.bytes().all(|byte| byte.is_ascii_lowercase()) {

@@ -1,32 +1,36 @@
-//! The HTTP routes, and who may use them.
+//! The HTTP routes.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use axum::Router;
+use axum::body::Bytes;
 use axum::extract::{Path, Query, Request, State};
+use axum::http::HeaderMap;
 use axum::middleware::{self, Next};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::get;
-use base64::Engine;
+use axum::{Json, Router};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use serde_json::json;
+use url::Url;
 
+use super::access::check_caller;
+use super::app::{self, ScanForm};
+use super::folder::{ScanFile, lock};
+use super::links;
 use super::mcp::Tools;
 use super::problem::Problem;
-use super::store::{Scanned, Store, blocking};
+use super::store::{ScanRequest, Store, blocking};
 use crate::Cassette;
-use crate::cassette::sha256_hex;
-use crate::render::page;
+use crate::diff::History;
+use crate::record::parse_url;
 
-type Parameters = Query<HashMap<String, String>>;
+/// A history compares each scan with the one before, so it shows no more than these.
+const MAX_STEPS: usize = 50;
+const PROGRESS_SCRIPT: &str = include_str!("../../templates/server/progress.js");
+
+type Parameters = std::collections::HashMap<String, String>;
 type HttpResult = Result<Response, Problem>;
-
-#[derive(askama::Template)]
-#[template(path = "index.html")]
-struct IndexPage {
-    hosts: Vec<(String, Vec<String>)>,
-}
 
 pub(super) fn router(store: Arc<Store>, token: Option<String>) -> Router {
     let tools = Tools::new(Arc::clone(&store));
@@ -35,44 +39,30 @@ pub(super) fn router(store: Arc<Store>, token: Option<String>) -> Router {
         .disable_allowed_hosts()
         .with_legacy_session_mode(false)
         .with_json_response(true);
+    let mcp = StreamableHttpService::new(
+        move || Ok(tools.clone()),
+        Arc::new(LocalSessionManager::default()),
+        config,
+    );
     Router::new()
         .route(
             "/",
             get(async |State(store): State<Arc<Store>>| {
-                blocking(move || {
-                    Ok(Html(page(&IndexPage {
-                        hosts: store.hosts(),
-                    })))
-                })
-                .await
+                start_page(store, ScanForm::default()).await
             }),
         )
+        .route("/scan", get(scan))
+        .route("/jobs/{id}", get(job))
         .route(
-            "/scan",
-            get(async |store, query| {
-                scan(store, query)
-                    .await
-                    .map(|scan| Redirect::to(&format!("/report/{}.html", scan.host())))
-            }),
+            "/progress.js",
+            get(([("content-type", "text/javascript")], PROGRESS_SCRIPT)),
         )
-        .route(
-            "/api/scan",
-            get(async |store, query| {
-                scan(store, query)
-                    .await
-                    .map(|scan| ([("content-type", "application/json")], scan.json.clone()))
-            }),
-        )
+        .route("/api/scan", get(api_scan))
         .route("/report/{file}", get(report))
         .route("/diff/{file}", get(diff))
-        .nest_service(
-            "/mcp",
-            StreamableHttpService::new(
-                move || Ok(tools.clone()),
-                Arc::new(LocalSessionManager::default()),
-                config,
-            ),
-        )
+        .route("/history/{file}", get(history))
+        .route("/compare", get(compare))
+        .nest_service("/mcp", mcp)
         .fallback(async || {
             Problem::new(404, "there is no such route; try /api/scan?url=example.com")
         })
@@ -81,153 +71,269 @@ pub(super) fn router(store: Arc<Store>, token: Option<String>) -> Router {
         .with_state(store)
 }
 
-async fn admit(State(token): State<Option<String>>, request: Request, next: Next) -> HttpResult {
-    check_caller(&request, token)?;
-    Ok((
-        [
-            ("x-content-type-options", "nosniff"),
-            ("x-frame-options", "DENY"),
-        ],
-        next.run(request).await,
-    )
-        .into_response())
+fn is_browser(headers: &HeaderMap) -> bool {
+    let accept = headers.get("accept").and_then(|value| value.to_str().ok());
+    accept.is_some_and(|accept| accept.contains("text/html"))
 }
 
-/// Keeps out other sites' pages, which a browser would let call a loopback server.
-fn check_caller(request: &Request, token: Option<String>) -> Result<(), Problem> {
-    let header = |name: &str| {
-        request
-            .headers()
-            .get(name)
-            .map(|value| value.to_str().unwrap_or("?"))
+/// Checks the caller, and shows a browser each problem as a page.
+async fn admit(State(token): State<Option<String>>, request: Request, next: Next) -> Response {
+    let path = request.uri().path();
+    // Some HTTP libraries accept HTML by default, and still expect problem details from a JSON route.
+    let is_json_route =
+        path.starts_with("/api/") || path.starts_with("/mcp") || path.ends_with(".json");
+    let wants_page = is_browser(request.headers()) && !is_json_route;
+    let response = match check_caller(&request, token) {
+        Ok(()) => next.run(request).await,
+        Err(problem) => problem.into_response(),
     };
-    let host = header("host").unwrap_or_default();
-    let is_loopback = url::Url::parse(&format!("http://{host}")).is_ok_and(|url| {
-        url.host_str().is_some_and(|name| {
-            name == "localhost"
-                || name
-                    .trim_matches(['[', ']'])
-                    .parse::<std::net::IpAddr>()
-                    .is_ok_and(|address| address.is_loopback())
-        })
-    });
-    let is_foreign_origin = header("origin").is_some_and(|origin| {
-        origin
-            .split_once("://")
-            .is_none_or(|(_, authority)| authority != host)
-    });
-    let is_foreign_scan = matches!(header("sec-fetch-site"), Some("cross-site" | "same-site"))
-        && request.uri().path().ends_with("/scan");
-    if is_foreign_origin || is_foreign_scan || (token.is_none() && !is_loopback) {
-        return Err(Problem::new(
-            403,
-            "the request is from another host or origin; use the address that the server printed",
-        ));
-    }
-    let offered = header("authorization").and_then(|value| match value.split_once(' ')? {
-        (scheme, pair) if scheme.eq_ignore_ascii_case("basic") => Some(
-            String::from_utf8(
-                base64::engine::general_purpose::STANDARD
-                    .decode(pair)
-                    .ok()?,
-            )
-            .ok()?
-            .split_once(':')?
-            .1
-            .to_owned(),
-        ),
-        (_, bearer) => Some(bearer.to_owned()),
-    });
-    // Comparing hashes tells an attacker nothing by its timing.
-    if token.is_some_and(|token| {
-        offered.is_none_or(|offered| sha256_hex(offered.as_bytes()) != sha256_hex(token.as_bytes()))
-    }) {
-        return Err(Problem::new(
-            401,
-            "send the server's token as a bearer token, or as the password",
-        ));
-    }
-    Ok(())
+    let problem = response.extensions().get::<Problem>();
+    let page = problem.filter(|_| wants_page).map(app::error);
+    let headers = [
+        ("x-content-type-options", "nosniff"),
+        ("x-frame-options", "DENY"),
+        // Else the Back button shows a list without the newest scan.
+        ("cache-control", "no-store"),
+    ];
+    (headers, page.unwrap_or(response)).into_response()
 }
 
-async fn scan(State(store): State<Arc<Store>>, Query(mut query): Parameters) -> Scanned {
-    let url = query
-        .remove("url")
+async fn start_page(store: Arc<Store>, form: ScanForm) -> HttpResult {
+    blocking(move || Ok(app::start(&store, form))).await
+}
+
+fn text<'a>(query: &'a Parameters, name: &str) -> Option<&'a str> {
+    query.get(name).map(String::as_str)
+}
+
+fn scan_request(query: &Parameters) -> Result<ScanRequest, Problem> {
+    let target = text(query, "url")
         .ok_or_else(|| Problem::new(400, "name the site to scan: /api/scan?url=example.com"))?;
-    store
-        .scan(
-            url,
-            query
-                .get("fresh")
-                .is_some_and(|fresh| fresh == "1" || fresh == "true"),
-        )
-        .await
+    let is_fresh = matches!(text(query, "fresh"), Some("1" | "true"));
+    ScanRequest::new(target.to_owned(), text(query, "pages"), is_fresh)
 }
 
-fn in_format(
-    format: &str,
-    json: impl FnOnce() -> axum::body::Bytes,
-    markdown: impl FnOnce() -> String,
-    html: impl FnOnce() -> String,
+async fn api_scan(State(store): State<Arc<Store>>, Query(query): Query<Parameters>) -> HttpResult {
+    let scan = store.scan(scan_request(&query)?).await?;
+    Ok(([("content-type", "application/json")], scan.json.clone()).into_response())
+}
+
+/// A browser watches the scan's progress. Any other client waits for the report.
+async fn scan(
+    State(store): State<Arc<Store>>,
+    Query(query): Query<Parameters>,
+    headers: HeaderMap,
 ) -> HttpResult {
-    match format {
-        "json" => Ok(([("content-type", "application/json")], json()).into_response()),
-        "md" => Ok((
-            [("content-type", "text/markdown; charset=utf-8")],
-            markdown(),
+    let request = scan_request(&query);
+    if !is_browser(&headers) {
+        return Ok(Redirect::to(&store.scan(request?).await?.file.report_link()).into_response());
+    }
+    match request.and_then(|request| store.start(request)) {
+        Ok(job) => Ok(Redirect::to(&format!("/jobs/{}", job.id)).into_response()),
+        Err(problem) => {
+            let typed = |name| text(&query, name).unwrap_or_default().to_owned();
+            let form = ScanForm {
+                target: typed("url"),
+                pages: typed("pages"),
+                problem: Some(problem),
+            };
+            start_page(store, form).await
+        }
+    }
+}
+
+async fn job(
+    State(store): State<Arc<Store>>,
+    Path(id): Path<String>,
+    headers: HeaderMap,
+) -> HttpResult {
+    let job = store
+        .jobs()
+        .into_iter()
+        .find(|job| job.id.to_string() == id);
+    let job = job.ok_or_else(|| {
+        Problem::new(
+            404,
+            "that scan is no longer running; if it ended well, the list of sites has it",
         )
-            .into_response()),
-        "html" => Ok(Html(html()).into_response()),
-        _ => Err(Problem::new(404, "ask for HOST.json, HOST.md or HOST.html")),
+    })?;
+    if !is_browser(&headers) {
+        let (answered, made) = *lock(&job.progress);
+        return Ok(
+            Json(json!({"running": job.is_running(), "answered": answered, "made": made}))
+                .into_response(),
+        );
+    }
+    match job.outcome.get() {
+        None => Ok(app::progress(&job)),
+        Some(Ok(scan)) => Ok(Redirect::to(&scan.file.report_link()).into_response()),
+        Some(Err(problem)) => {
+            let form = ScanForm {
+                target: job.request.target.clone(),
+                pages: job.request.pages.to_string(),
+                problem: Some(problem.clone()),
+            };
+            start_page(store, form).await
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum ResponseFormat {
+    Json,
+    Markdown,
+    Html,
+}
+
+impl ResponseFormat {
+    fn respond(
+        self,
+        json: impl FnOnce() -> Bytes,
+        markdown: impl FnOnce() -> String,
+        html: impl FnOnce() -> String,
+    ) -> Response {
+        match self {
+            Self::Json => ([("content-type", "application/json")], json()).into_response(),
+            Self::Markdown => (
+                [("content-type", "text/markdown; charset=utf-8")],
+                markdown(),
+            )
+                .into_response(),
+            Self::Html => Html(html()).into_response(),
+        }
+    }
+}
+
+/// What an address such as `/report/HOST.html?at=NAME` asks for.
+struct ScanAddress {
+    host: String,
+    format: ResponseFormat,
+    name: Option<String>,
+    url: Option<Url>,
+}
+
+impl ScanAddress {
+    fn parse(file: &str, query: &Parameters) -> Result<Self, Problem> {
+        let (host, format) = match file.rsplit_once('.') {
+            Some((host, "json")) => (host, ResponseFormat::Json),
+            Some((host, "md")) => (host, ResponseFormat::Markdown),
+            Some((host, "html")) => (host, ResponseFormat::Html),
+            _ => return Err(Problem::new(404, "ask for HOST.json, HOST.md or HOST.html")),
+        };
+        Ok(Self {
+            host: host.to_owned(),
+            format,
+            name: query.get("at").cloned(),
+            url: text(query, "url")
+                .map(|url| parse_url(url, "https"))
+                .transpose()?,
+        })
+    }
+
+    fn find(&self, store: &Store) -> Result<Arc<ScanFile>, Problem> {
+        store
+            .folder
+            .find(&self.host, self.name.as_deref(), self.url.as_ref())
     }
 }
 
 async fn report(
     State(store): State<Arc<Store>>,
     Path(file): Path<String>,
-    Query(query): Parameters,
+    Query(query): Query<Parameters>,
 ) -> HttpResult {
+    let address = ScanAddress::parse(&file, &query)?;
     blocking(move || {
-        let (host, format) = file.rsplit_once('.').unwrap_or((&file, ""));
-        let scan = store.load(host, query.get("at").map(String::as_str))?;
-        in_format(
-            format,
+        let scan = store.folder.load(&address.find(&store)?)?;
+        Ok(address.format.respond(
             || scan.json.clone(),
             || scan.report.to_markdown(),
-            || scan.report.to_html(),
-        )
+            || {
+                scan.report
+                    .to_html_with(&links::of_report(&store.folder, &scan.file))
+            },
+        ))
     })
     .await
 }
 
-/// A scan against the one before it.
+/// A scan against the last one of the same URL before it.
 async fn diff(
     State(store): State<Arc<Store>>,
     Path(file): Path<String>,
-    Query(query): Parameters,
+    Query(query): Query<Parameters>,
 ) -> HttpResult {
-    blocking(move || {
-        let (host, format) = file.rsplit_once('.').unwrap_or((&file, ""));
-        let scans = store.scans_of(host);
-        let pair = scans
-            .windows(2)
-            .find(|pair| query.get("at").is_none_or(|at| *at == pair[0]))
-            .ok_or_else(|| {
+    let address = ScanAddress::parse(&file, &query)?;
+    store
+        .compare(move |store| {
+            let new = address.find(store)?;
+            let old = store.folder.before(&new).ok_or_else(|| {
                 Problem::new(
                     404,
                     "there is no earlier scan to compare with; scan again with fresh=1",
                 )
             })?;
-        let open = |name: &str| -> Result<Cassette, Problem> {
-            Ok(Cassette::open(&store.load(host, Some(name))?.path)?)
-        };
-        let diff = open(&pair[1])?.diff(&open(&pair[0])?)?;
-        in_format(
-            format,
-            || serde_json::json!(diff).to_string().into(),
-            || diff.to_markdown(),
-            || diff.to_html(),
-        )
-    })
-    .await
+            diff_of(&old, &new, address.format)
+        })
+        .await
+}
+
+fn diff_of(old: &ScanFile, new: &ScanFile, format: ResponseFormat) -> HttpResult {
+    let diff = old.open()?.diff(&new.open()?)?;
+    Ok(format.respond(
+        || json!(diff).to_string().into(),
+        || diff.to_markdown(),
+        || diff.to_html_with(&links::of_diff(old, new)),
+    ))
+}
+
+/// Any two scans, each as `HOST/NAME`. Without both, the form that picks them.
+async fn compare(
+    State(store): State<Arc<Store>>,
+    Query(query): Query<Parameters>,
+    headers: HeaderMap,
+) -> HttpResult {
+    let (Some(old), Some(new)) = (query.get("old").cloned(), query.get("new").cloned()) else {
+        return blocking(move || Ok(app::compare(&store.folder, text(&query, "new")))).await;
+    };
+    let format = if is_browser(&headers) {
+        ResponseFormat::Html
+    } else {
+        ResponseFormat::Json
+    };
+    store
+        .compare(move |store| {
+            let find = |id: &str| {
+                let (host, name) = id.split_once('/').unwrap_or((id, ""));
+                store.folder.find(host, Some(name), None)
+            };
+            diff_of(&*find(&old)?, &*find(&new)?, format)
+        })
+        .await
+}
+
+/// The scans of one URL, up to the one that the address names.
+async fn history(
+    State(store): State<Arc<Store>>,
+    Path(file): Path<String>,
+    Query(query): Query<Parameters>,
+) -> HttpResult {
+    let address = ScanAddress::parse(&file, &query)?;
+    store
+        .compare(move |store| {
+            let latest = address.find(store)?;
+            let scans = store.folder.scans_of(latest.host()).into_iter();
+            let scans = scans
+                .skip_while(|file| file.name != latest.name)
+                .filter(|file| file.url == latest.url);
+            let mut files: Vec<_> = scans.take(MAX_STEPS).collect();
+            files.reverse();
+            let history = History::of(files.iter().map(|file| Cassette::open(&file.path)))?;
+            Ok(address.format.respond(
+                || json!(history).to_string().into(),
+                || history.to_markdown(),
+                || history.to_html_with(&links::of_history(&store.folder, &files, &latest)),
+            ))
+        })
+        .await
 }

@@ -10,11 +10,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::briefs;
+use super::folder::Scan;
 use super::problem::Problem;
-use super::store::{Scan, Store, blocking};
-use crate::advice::fixes;
-use crate::diff::Diff;
-use crate::report::{CheckInfo, Report};
+use super::store::{ScanRequest, Store, blocking};
+use crate::report::CheckInfo;
 use crate::{Cassette, Edit};
 
 #[derive(Clone)]
@@ -29,6 +29,8 @@ struct ScanSite {
     /// Record again even if a recent scan exists.
     #[serde(default)]
     fresh: bool,
+    /// How many pages to crawl and check beyond the few that are scored: a number, or "all". The default is 0.
+    pages: Option<PagesArgument>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -72,52 +74,34 @@ struct Explain {
     id: String,
 }
 
-fn brief(report: &Report) -> Value {
-    let fixes = fixes(report).into_iter().take(10).map(
-        |fix| json!({"id": fix.id, "rubric": fix.rubric, "gain": fix.gain, "evidence": fix.evidence, "fix": fix.action}),
-    );
-    let (ari, readiness) = (&report.ari, &report.readiness);
-    json!({
-        "url": ari.url,
-        "scannedAt": ari.scanned_at,
-        "score": ari.score,
-        "grade": ari.grade,
-        "level": ari.level,
-        "coverage": ari.coverage,
-        "readiness": {"score": readiness.score, "status": readiness.status, "notes": readiness.notes},
-        "warnings": report.warnings,
-        "fixes": fixes.collect::<Value>(),
-    })
+/// A number, or `all`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(inline)]
+enum PagesArgument {
+    Count(usize),
+    Word(String),
+}
+
+impl ScanSite {
+    fn request(self) -> Result<ScanRequest, Problem> {
+        let pages = self.pages.map(|pages| match pages {
+            PagesArgument::Count(count) => count.to_string(),
+            PagesArgument::Word(word) => word,
+        });
+        ScanRequest::new(self.url, pages.as_deref(), self.fresh)
+    }
 }
 
 fn brief_scan(store: &Store, scan: &Scan) -> Value {
-    let mut answer = brief(&scan.report);
-    answer["cassette"] = json!(
-        scan.path
-            .strip_prefix(&store.folder)
-            .unwrap_or(&scan.path)
-            .to_string_lossy()
-    );
+    let mut answer = briefs::of_report(&scan.report);
+    answer["cassette"] = json!(store.folder.relative(&scan.file.path));
     answer
-}
-
-fn brief_diff(mut diff: Diff) -> Value {
-    let moved = diff.moves.len();
-    diff.moves
-        .sort_by(|a, b| b.points.abs().total_cmp(&a.points.abs()));
-    diff.moves.truncate(20);
-    json!({
-        "ari": diff.ari,
-        "readiness": diff.readiness,
-        "warnings": diff.warnings,
-        "moved": moved,
-        "moves": diff.moves,
-    })
 }
 
 /// Neither `..` nor a link may lead out of the folder.
 fn open(store: &Store, path: &str) -> Result<Cassette, Problem> {
-    let inside = store.folder.canonicalize().ok().and_then(|folder| {
+    let inside = store.folder.path.canonicalize().ok().and_then(|folder| {
         folder
             .join(path)
             .canonicalize()
@@ -153,16 +137,19 @@ impl Tools {
         reply(blocking(move || work(&store)).await)
     }
 
+    async fn comparing(
+        &self,
+        work: impl FnOnce(&Store) -> Result<Value, Problem> + Send + 'static,
+    ) -> CallToolResult {
+        reply(Arc::clone(&self.store).compare(work).await)
+    }
+
     #[tool(
         description = "Record a website, and get its agent-readiness scores and the fixes that gain most"
     )]
     async fn scan_site(&self, Parameters(input): Parameters<ScanSite>) -> CallToolResult {
-        reply(
-            self.store
-                .scan(input.url, input.fresh)
-                .await
-                .map(|scan| brief_scan(&self.store, &scan)),
-        )
+        let scan = async { self.store.scan(input.request()?).await };
+        reply(scan.await.map(|scan| brief_scan(&self.store, &scan)))
     }
 
     #[tool(
@@ -170,8 +157,11 @@ impl Tools {
         annotations(read_only_hint = true)
     )]
     async fn get_report(&self, Parameters(input): Parameters<GetReport>) -> CallToolResult {
-        self.offline(move |store| Ok(brief_scan(store, &*store.load(&input.host, None)?)))
-            .await
+        self.offline(move |store| {
+            let latest = store.folder.find(&input.host, None, None)?;
+            Ok(brief_scan(store, &*store.folder.load(&latest)?))
+        })
+        .await
     }
 
     #[tool(
@@ -179,7 +169,7 @@ impl Tools {
         annotations(read_only_hint = true)
     )]
     async fn score_cassette(&self, Parameters(input): Parameters<Score>) -> CallToolResult {
-        self.offline(move |store| Ok(brief(&open(store, &input.path)?.score()?)))
+        self.offline(move |store| Ok(briefs::of_report(&open(store, &input.path)?.score()?)))
             .await
     }
 
@@ -188,8 +178,8 @@ impl Tools {
         annotations(read_only_hint = true)
     )]
     async fn diff_cassettes(&self, Parameters(input): Parameters<Compare>) -> CallToolResult {
-        self.offline(move |store| {
-            Ok(brief_diff(
+        self.comparing(move |store| {
+            Ok(briefs::of_diff(
                 open(store, &input.old)?.diff(&open(store, &input.new)?)?,
             ))
         })
@@ -201,14 +191,14 @@ impl Tools {
         annotations(read_only_hint = true)
     )]
     async fn try_edit(&self, Parameters(input): Parameters<TryEdit>) -> CallToolResult {
-        self.offline(move |store| {
+        self.comparing(move |store| {
             let cassette = open(store, &input.path)?;
             let files = input
                 .put
                 .into_iter()
                 .map(|(path, text)| Edit::put(path, text))
                 .chain(input.drop.into_iter().map(Edit::drop));
-            Ok(brief_diff(
+            Ok(briefs::of_diff(
                 cassette.diff(
                     &cassette.edited(
                         files.chain(

@@ -1,6 +1,11 @@
 //! The engine over HTTP and MCP.
 
+mod access;
+mod app;
+mod briefs;
+mod folder;
 mod http;
+mod links;
 mod mcp;
 mod problem;
 mod store;

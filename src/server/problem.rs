@@ -7,7 +7,7 @@ use crate::{Error, ErrorKind};
 
 #[derive(Clone)]
 pub(super) struct Problem {
-    status: StatusCode,
+    pub status: StatusCode,
     pub detail: String,
 }
 
@@ -16,6 +16,23 @@ impl Problem {
         Self {
             status: StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR),
             detail: detail.into(),
+        }
+    }
+
+    pub fn title(&self) -> &'static str {
+        self.status.canonical_reason().unwrap_or("Error")
+    }
+
+    pub fn sentence(&self) -> String {
+        crate::render::sentence(&self.detail)
+    }
+
+    /// The header that tells a client what to do next.
+    pub fn advice(&self) -> Option<[(&'static str, &'static str); 1]> {
+        match self.status.as_u16() {
+            401 => Some([("www-authenticate", "Basic realm=\"sitetape\"")]),
+            429 => Some([("retry-after", "5")]),
+            _ => None,
         }
     }
 }
@@ -36,19 +53,17 @@ impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let body = serde_json::json!({
             "type": "about:blank",
-            "title": self.status.canonical_reason(),
+            "title": self.title(),
             "status": self.status.as_u16(),
             "detail": self.detail,
         });
-        let advice = match self.status.as_u16() {
-            401 => Some([("www-authenticate", "Basic realm=\"sitetape\"")]),
-            429 => Some([("retry-after", "5")]),
-            _ => None,
-        };
+        let content_type = [("content-type", "application/problem+json")];
+        // The problem rides along, so that a browser can be shown a page instead.
         (
             self.status,
-            [("content-type", "application/problem+json")],
-            advice,
+            content_type,
+            self.advice(),
+            axum::Extension(self),
             body.to_string(),
         )
             .into_response()

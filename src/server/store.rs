@@ -1,46 +1,48 @@
-//! The scans of a server: cassettes in a folder for each host, and the recordings in flight.
+//! A server's work in flight: recordings and comparisons, each bounded.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use axum::body::Bytes;
-use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, Shared};
 use jiff::Timestamp;
-use serde_json::json;
-use url::Url;
+use tokio::sync::{Semaphore, SetOnce};
+use url::{Position, Url};
 
+use super::folder::{ScanFile, ScanFolder, Scanned, lock};
 use super::problem::Problem;
 use crate::record::parse_url;
-use crate::report::Report;
-use crate::{Cassette, Recorder};
+use crate::{Cassette, PageLimit, Recorder};
 
+/// For recordings, and again for comparisons.
 const MAX_IN_FLIGHT: usize = 4;
-const MAX_CACHED: usize = 256;
+/// A job is remembered for a while after its end, so that its page can tell how it went.
+const MAX_JOBS: usize = 32;
 
-pub(super) type Scanned = Result<Arc<Scan>, Problem>;
-
-pub(super) struct Scan {
-    pub report: Report,
-    /// The `ari` object with `readiness` added, ready to send.
-    pub json: Bytes,
-    pub path: PathBuf,
+/// What a client asks to have scanned.
+#[derive(Clone)]
+pub(super) struct ScanRequest {
+    /// As it was typed.
+    pub target: String,
+    pub pages: PageLimit,
+    pub is_fresh: bool,
     url: Url,
-    recorded_at: Timestamp,
+}
+
+/// A scan that is running, or that ended a short while ago.
+pub(super) struct ScanJob {
+    pub id: u64,
+    pub request: ScanRequest,
+    /// The requests that were answered, and those that were made.
+    pub progress: Mutex<(usize, usize)>,
+    pub outcome: SetOnce<Scanned>,
 }
 
 pub(super) struct Store {
-    pub folder: PathBuf,
+    pub folder: ScanFolder,
     ttl: Duration,
     allows_private: bool,
-    cache: Mutex<HashMap<PathBuf, Arc<Scan>>>,
-    in_flight: Mutex<HashMap<Url, Shared<BoxFuture<'static, Scanned>>>>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+    jobs: Mutex<VecDeque<Arc<ScanJob>>>,
+    comparisons: Arc<Semaphore>,
 }
 
 /// Runs work that reads files or scores, off the threads that answer requests.
@@ -52,122 +54,16 @@ pub(super) async fn blocking<T: Send + 'static>(
         .map_err(|_| Problem::new(500, "the work stopped unexpectedly; please report this"))?
 }
 
-fn names_in(folder: &std::path::Path) -> Vec<String> {
-    let mut names: Vec<String> = std::fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter_map(|entry| entry.file_name().into_string().ok())
-        .collect();
-    names.sort();
-    names
+fn too_many(what: &str) -> Problem {
+    Problem::new(
+        429,
+        format!("{MAX_IN_FLIGHT} {what} are running; try again in a few seconds"),
+    )
 }
 
-impl Store {
-    pub fn new(folder: PathBuf, ttl: Duration, allows_private: bool) -> Arc<Self> {
-        Arc::new(Self {
-            folder,
-            ttl,
-            allows_private,
-            cache: Mutex::default(),
-            in_flight: Mutex::default(),
-        })
-    }
-
-    /// A colon can't be in a Windows file name, and nothing else may lead out of the folder.
-    fn folder_of(&self, host: &str) -> PathBuf {
-        let name: String = host
-            .trim_start_matches('.')
-            .chars()
-            .map(|c| {
-                if c.is_ascii_alphanumeric() || "-._[]".contains(c) {
-                    c.to_ascii_lowercase()
-                } else {
-                    '+'
-                }
-            })
-            .collect();
-        self.folder.join(name)
-    }
-
-    /// The names of a host's scans, newest first.
-    pub fn scans_of(&self, host: &str) -> Vec<String> {
-        names_in(&self.folder_of(host))
-            .iter()
-            .rev()
-            .filter_map(|name| Some(name.strip_suffix(".cassette")?.to_owned()))
-            .collect()
-    }
-
-    pub fn hosts(&self) -> Vec<(String, Vec<String>)> {
-        names_in(&self.folder)
-            .iter()
-            .map(|name| (name.replace('+', ":"), self.scans_of(name)))
-            .filter(|(_, scans)| !scans.is_empty())
-            .collect()
-    }
-
-    /// The scan with this name, or else the latest.
-    pub fn load(&self, host: &str, name: Option<&str>) -> Scanned {
-        let found = self
-            .scans_of(host)
-            .into_iter()
-            .find(|own| name.is_none_or(|name| own == name));
-        let path = self.folder_of(host).join(format!(
-            "{}.cassette",
-            found.ok_or_else(|| Problem::new(
-                404,
-                format!("there is no such scan of {host}; scan it first")
-            ))?
-        ));
-        let cached = lock(&self.cache).get(&path).cloned();
-        cached.map_or_else(|| self.keep(&Cassette::open(&path)?, path), Ok)
-    }
-
-    fn keep(&self, cassette: &Cassette, path: PathBuf) -> Scanned {
-        let report = cassette.score()?;
-        let mut json = json!(report.ari);
-        json["readiness"] = json!(report.readiness);
-        let scan = Arc::new(Scan {
-            report,
-            json: json.to_string().into(),
-            path: path.clone(),
-            url: cassette.meta.options.url.clone(),
-            recorded_at: cassette.meta.recorded_at,
-        });
-        let mut cache = lock(&self.cache);
-        if cache.len() >= MAX_CACHED {
-            cache.clear();
-        }
-        cache.insert(path, Arc::clone(&scan));
-        Ok(scan)
-    }
-
-    fn recent(&self, url: &Url) -> Option<Arc<Scan>> {
-        let is_recent = |scan: &Arc<Scan>| {
-            scan.url[url::Position::BeforePath..] == url[url::Position::BeforePath..]
-                && Timestamp::now()
-                    .duration_since(scan.recorded_at)
-                    .unsigned_abs()
-                    < self.ttl
-        };
-        self.load(url.authority(), None).ok().filter(is_recent)
-    }
-
-    fn record(&self, target: &str, url: &Url) -> Scanned {
-        let cassette = Recorder::new(target)
-            .refuse_private(!self.allows_private)
-            .record()?;
-        let path = self.folder_of(url.authority()).join(format!(
-            "{}.cassette",
-            Timestamp::now().strftime("%Y-%m-%dT%H-%M-%S%.3fZ")
-        ));
-        cassette.save(&path)?;
-        self.keep(&cassette, path)
-    }
-
-    /// A recent scan, or the one in flight, or a new one.
-    pub async fn scan(self: &Arc<Self>, target: String, is_fresh: bool) -> Scanned {
+impl ScanRequest {
+    /// With no `pages`, only the rubrics' sample is recorded.
+    pub fn new(target: String, pages: Option<&str>, is_fresh: bool) -> Result<Self, Problem> {
         let url = parse_url(&target, "https")?;
         if !url.username().is_empty() || url.password().is_some() {
             return Err(Problem::new(
@@ -175,56 +71,154 @@ impl Store {
                 "the URL has credentials, and scans here are shared; use `sitetape record`",
             ));
         }
-        let (store, key) = (Arc::clone(self), url.clone());
-        if let Some(scan) = blocking(move || Ok(store.recent(&key).filter(|_| !is_fresh))).await? {
-            return Ok(scan);
-        }
-        let shared = {
-            let mut in_flight = lock(&self.in_flight);
-            if in_flight.len() >= MAX_IN_FLIGHT && !in_flight.contains_key(&url) {
-                return Err(Problem::new(
-                    429,
-                    format!("{MAX_IN_FLIGHT} scans are running; try again in a few seconds"),
-                ));
-            }
-            in_flight
-                .entry(url.clone())
-                .or_insert_with(|| Arc::clone(self).start(target, url, is_fresh))
-                .clone()
-        };
-        shared.await
+        let pages = pages.map_or(Ok(PageLimit::Count(0)), str::parse)?;
+        Ok(Self {
+            target,
+            pages,
+            is_fresh,
+            url,
+        })
     }
 
-    /// It runs to its end even if every client hangs up.
-    fn start(
-        self: Arc<Self>,
-        target: String,
-        url: Url,
-        is_fresh: bool,
-    ) -> Shared<BoxFuture<'static, Scanned>> {
-        let task = tokio::spawn(async move {
-            let (store, key) = (Arc::clone(&self), url.clone());
-            // Another recording may have ended since the caller looked.
-            let scanned = blocking(move || {
-                store
-                    .recent(&key)
-                    .filter(|_| !is_fresh)
-                    .map_or_else(|| store.record(&target, &key), Ok)
-            })
-            .await;
-            lock(&self.in_flight).remove(&url);
-            scanned
-        });
-        task.map(|joined| {
-            joined.unwrap_or_else(|_| Err(Problem::new(503, "the server is stopping")))
-        })
-        .boxed()
-        .shared()
+    /// A bare host stands for either scheme.
+    fn is_met_by(&self, file: &ScanFile) -> bool {
+        let from = if self.target.contains("://") {
+            Position::BeforeScheme
+        } else {
+            Position::BeforeHost
+        };
+        file.url[from..] == self.url[from..] && file.pages == self.pages
     }
 }
 
-impl Scan {
-    pub fn host(&self) -> &str {
-        self.url.authority()
+impl ScanJob {
+    pub fn is_running(&self) -> bool {
+        self.outcome.get().is_none()
+    }
+}
+
+impl Store {
+    pub fn new(folder: std::path::PathBuf, ttl: Duration, allows_private: bool) -> Arc<Self> {
+        Arc::new(Self {
+            folder: ScanFolder::new(folder),
+            ttl,
+            allows_private,
+            jobs: Mutex::default(),
+            comparisons: Arc::new(Semaphore::new(MAX_IN_FLIGHT)),
+        })
+    }
+
+    /// Runs a diff or a history. It counts until it ends, even if its client hangs up.
+    pub async fn compare<T: Send + 'static>(
+        self: Arc<Self>,
+        work: impl FnOnce(&Self) -> Result<T, Problem> + Send + 'static,
+    ) -> Result<T, Problem> {
+        let permit = Arc::clone(&self.comparisons)
+            .try_acquire_owned()
+            .map_err(|_| too_many("comparisons"))?;
+        blocking(move || {
+            let _permit = permit;
+            work(&self)
+        })
+        .await
+    }
+
+    /// A recent scan, or the one in flight, or a new one.
+    pub async fn scan(self: &Arc<Self>, request: ScanRequest) -> Scanned {
+        let (store, asked) = (Arc::clone(self), request.clone());
+        match blocking(move || Ok(store.recent(&asked))).await? {
+            Some(scanned) => scanned,
+            None => self.start(request)?.outcome.wait().await.clone(),
+        }
+    }
+
+    pub fn jobs(&self) -> Vec<Arc<ScanJob>> {
+        lock(&self.jobs).iter().cloned().collect()
+    }
+
+    /// Starts a scan, or joins the same one in flight. It runs to its end even if every client hangs up.
+    pub fn start(self: &Arc<Self>, request: ScanRequest) -> Result<Arc<ScanJob>, Problem> {
+        let mut jobs = lock(&self.jobs);
+        let running: Vec<_> = jobs.iter().filter(|job| job.is_running()).collect();
+        let is_same =
+            |other: &ScanRequest| other.url == request.url && other.pages == request.pages;
+        if let Some(job) = running.iter().find(|job| is_same(&job.request)) {
+            return Ok(Arc::clone(job));
+        }
+        if running.len() >= MAX_IN_FLIGHT {
+            return Err(too_many("scans"));
+        }
+        // Ids start from the clock, so that an address from before a restart names no other job.
+        let first_id = Timestamp::now().as_millisecond().unsigned_abs();
+        let job = Arc::new(ScanJob {
+            id: jobs.back().map_or(first_id, |last| last.id + 1),
+            request,
+            progress: Mutex::default(),
+            outcome: SetOnce::new(),
+        });
+        let oldest_ended = jobs.iter().position(|job| !job.is_running());
+        if let Some(place) = oldest_ended.filter(|_| jobs.len() >= MAX_JOBS) {
+            jobs.remove(place);
+        }
+        jobs.push_back(Arc::clone(&job));
+        tokio::spawn(Arc::clone(self).run(Arc::clone(&job)));
+        Ok(job)
+    }
+
+    async fn run(self: Arc<Self>, job: Arc<ScanJob>) {
+        let own = Arc::clone(&job);
+        // Another recording may have ended since the caller looked.
+        let scanned = blocking(move || {
+            self.recent(&own.request)
+                .unwrap_or_else(|| self.record(&own))
+        })
+        .await;
+        // Only this task sets it.
+        let _ = job.outcome.set(scanned);
+    }
+
+    fn latest(&self, request: &ScanRequest) -> Option<Arc<ScanFile>> {
+        let scans = self.folder.scans_of(request.url.authority());
+        scans.into_iter().find(|file| request.is_met_by(file))
+    }
+
+    fn recent(&self, request: &ScanRequest) -> Option<Scanned> {
+        let age = |file: &ScanFile| {
+            Timestamp::now()
+                .duration_since(file.recorded_at)
+                .unsigned_abs()
+        };
+        let file = self
+            .latest(request)
+            .filter(|file| !request.is_fresh && age(file) < self.ttl)?;
+        self.folder.load(&file).ok().map(Ok)
+    }
+
+    fn record(&self, job: &Arc<ScanJob>) -> Scanned {
+        let watched = Arc::clone(job);
+        let mut recorder = Recorder::new(&job.request.target)
+            .refuse_private(!self.allows_private)
+            .pages(job.request.pages)
+            .on_progress(move |answered, made| *lock(&watched.progress) = (answered, made));
+        if let Some(earlier) = self.baseline(&job.request) {
+            recorder = recorder.like(&earlier);
+        }
+        self.folder.add(&recorder.record()?)
+    }
+
+    /// A crawl asks for the last one's pages again, so that its diff shows those that are gone.
+    fn baseline(&self, request: &ScanRequest) -> Option<Cassette> {
+        let file = self
+            .latest(request)
+            .filter(|file| file.pages != PageLimit::Count(0))?;
+        let cassette = file.open().ok()?;
+        let options = &cassette.meta.options;
+        // A cassette that was copied here may have options that a server must not take over.
+        let is_plain = !options.journey
+            && options.ucp.is_none()
+            && options.preview.is_none()
+            && options.folder.is_none()
+            && options.allow_hosts.is_empty();
+        is_plain.then_some(cassette)
     }
 }

@@ -138,3 +138,70 @@ fn scans_beyond_the_bound_get_429() {
     assert_eq!(scan(4, ""), 429);
     drop(closed);
 }
+
+fn location(reply: &str) -> &str {
+    let line = reply
+        .lines()
+        .find_map(|line| line.strip_prefix("location: "));
+    line.unwrap_or_else(|| panic!("{reply}")).trim()
+}
+
+#[test]
+fn each_url_has_its_own_scans_and_stray_files_are_passed_over() {
+    let (folder, site) = (tempfile::tempdir().unwrap(), SampleSite::shop().serve());
+    let server = api(&folder, &["--allow-private"]);
+    let scan = |query: &str| {
+        let reply = get(&server.url, &format!("/scan?url={}{query}", site.url()), "").1;
+        location(&reply).to_owned()
+    };
+    let (home, about) = (scan("/"), scan("/about"));
+    assert_ne!(home, about);
+    assert_eq!((scan("/"), scan("/about")), (home.clone(), about.clone()));
+    assert_eq!(
+        get(&server.url, &about.replace("/report/", "/diff/"), "").0,
+        404
+    );
+
+    let own = folder
+        .path()
+        .join(site.address.to_string().replace(':', "+"));
+    let oldest = format!("{}.cassette", home.split_once("at=").unwrap().1);
+    let crawled = scan("/&pages=all");
+    assert_ne!(crawled, home);
+    std::fs::copy(own.join(oldest), own.join("1-baseline.cassette")).unwrap();
+    std::fs::copy(crate::SHOP, own.join("other-site.cassette")).unwrap();
+    std::fs::write(own.join("damaged.cassette"), "no").unwrap();
+    let json = |address: &str| {
+        let reply = get(&server.url, address, "").1;
+        reply.split_once("\r\n\r\n").unwrap().1.to_owned()
+    };
+    assert_eq!(
+        json(&format!("/report/{}.json", site.address)),
+        json(&crawled.replace(".html", ".json"))
+    );
+    let start = get(&server.url, "/", "").1;
+    assert!(
+        start.contains("damaged.cassette") && start.contains("it belongs in the folder"),
+        "{start}"
+    );
+}
+
+#[test]
+fn a_browser_gets_its_errors_as_pages_but_on_json_routes() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = api(&folder, &[]);
+    for (path, status, kind) in [
+        ("/scan?url=htp://tea.example", 400, "text/html"),
+        ("/scan?url=tea.example&pages=some", 400, "text/html"),
+        ("/jobs/1", 404, "text/html"),
+        ("/history/tea.example.html", 404, "text/html"),
+        ("/report/tea.example.json", 404, "application/problem+json"),
+        ("/api/scan", 400, "application/problem+json"),
+    ] {
+        let (found, reply) = get(&server.url, path, "Accept: text/html\r\n");
+        assert!(
+            found == status && reply.contains(&format!("content-type: {kind}")),
+            "{path}: {reply}"
+        );
+    }
+}

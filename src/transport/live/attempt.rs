@@ -249,10 +249,10 @@ fn describe_tls(error: &rustls::Error) -> String {
             "the TLS certificate is for another name".to_owned()
         }
         rustls::Error::InvalidCertificate(UnknownIssuer) => {
-            "the TLS certificate is from an unknown issuer (--ca-cert trusts one)".to_owned()
+            "the TLS certificate is from an unknown issuer (`sitetape record --ca-cert` trusts one)".to_owned()
         }
         rustls::Error::InvalidCertificate(rustls::CertificateError::Other(_)) => {
-            "the TLS certificate is not fit for a public server, as a self-signed one isn't (--ca-cert trusts one)".to_owned()
+            "the TLS certificate is not fit for a public server, as a self-signed one isn't (`sitetape record --ca-cert` trusts one)".to_owned()
         }
         other => format!("the TLS handshake failed: {other}"),
     }

@@ -1,0 +1,278 @@
+//! The server's folder: a subfolder for each host, with a cassette for each scan.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::SystemTime;
+
+use axum::body::Bytes;
+use jiff::Timestamp;
+use serde_json::json;
+use url::Url;
+
+use super::problem::Problem;
+use crate::report::Report;
+use crate::{Cassette, PageLimit};
+
+/// How many whole reports are kept in memory.
+const MAX_CACHED: usize = 64;
+
+pub(super) type Scanned = Result<Arc<Scan>, Problem>;
+
+/// A cassette in the folder.
+pub(super) struct ScanFile {
+    /// The file's name without `.cassette`. With the host, it is the scan's address for good.
+    pub name: String,
+    pub path: PathBuf,
+    pub url: Url,
+    pub recorded_at: Timestamp,
+    pub pages: PageLimit,
+    scores: OnceLock<Scores>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Scores {
+    pub ari: Option<u32>,
+    pub readiness: Option<u32>,
+}
+
+/// A cassette, scored.
+pub(super) struct Scan {
+    pub file: Arc<ScanFile>,
+    pub report: Report,
+    /// The `ari` object with `readiness` and `site` added, ready to send.
+    pub json: Bytes,
+}
+
+#[derive(Default)]
+pub(super) struct FolderListing {
+    /// Newest first.
+    pub scans: Vec<Arc<ScanFile>>,
+    /// The files that are no scans, each with the reason.
+    pub passed_over: Vec<(String, String)>,
+}
+
+/// When it differs, the file was replaced.
+type FileStamp = Option<(u64, SystemTime)>;
+/// A scan, or why the file is none.
+type Identified = Result<Arc<ScanFile>, String>;
+
+pub(super) struct ScanFolder {
+    pub path: PathBuf,
+    files: Mutex<HashMap<PathBuf, (FileStamp, Identified)>>,
+    reports: Mutex<HashMap<PathBuf, Arc<Scan>>>,
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Hidden files are left out: a cassette that is still being written is one.
+fn paths_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut paths: Vec<PathBuf> = entries
+        .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
+        .map(|entry| entry.path())
+        .collect();
+    paths.sort();
+    paths
+}
+
+fn stamp_of(path: &Path) -> FileStamp {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
+}
+
+impl ScanFile {
+    pub fn host(&self) -> &str {
+        self.url.authority()
+    }
+
+    pub fn open(&self) -> Result<Cassette, Problem> {
+        Ok(Cassette::open(&self.path)?)
+    }
+}
+
+impl ScanFolder {
+    pub fn new(path: PathBuf) -> Self {
+        Self {
+            path,
+            files: Mutex::default(),
+            reports: Mutex::default(),
+        }
+    }
+
+    /// A colon can't be in a Windows file name, and nothing else may lead out of the folder.
+    fn of_host(&self, host: &str) -> PathBuf {
+        let safe = |c: char| {
+            if c.is_ascii_alphanumeric() || "-._[]".contains(c) {
+                c.to_ascii_lowercase()
+            } else {
+                '+'
+            }
+        };
+        let name: String = host.trim_start_matches('.').chars().map(safe).collect();
+        self.path.join(name)
+    }
+
+    /// Every host's scans.
+    pub fn list_all(&self) -> FolderListing {
+        let files_of = |path: PathBuf| {
+            if path.is_dir() {
+                paths_in(&path)
+            } else {
+                vec![path]
+            }
+        };
+        self.list(paths_in(&self.path).into_iter().flat_map(files_of))
+    }
+
+    /// A host's scans, newest first.
+    pub fn scans_of(&self, host: &str) -> Vec<Arc<ScanFile>> {
+        self.list(paths_in(&self.of_host(host)).into_iter()).scans
+    }
+
+    fn list(&self, paths: impl Iterator<Item = PathBuf>) -> FolderListing {
+        let mut listing = FolderListing::default();
+        for path in paths {
+            match self.identify(&path) {
+                Ok(file) => listing.scans.push(file),
+                Err(reason) => listing.passed_over.push((self.relative(&path), reason)),
+            }
+        }
+        listing
+            .scans
+            .sort_by(|a, b| (b.recorded_at, &b.name).cmp(&(a.recorded_at, &a.name)));
+        listing
+    }
+
+    /// A file's path from the folder.
+    pub fn relative(&self, path: &Path) -> String {
+        path.strip_prefix(&self.path)
+            .unwrap_or(path)
+            .to_string_lossy()
+            .into_owned()
+    }
+
+    /// Each file is opened once, until it changes.
+    fn identify(&self, path: &Path) -> Identified {
+        let stamp = stamp_of(path);
+        if let Some((_, known)) = lock(&self.files).get(path).filter(|(own, _)| *own == stamp) {
+            return known.clone();
+        }
+        let identified = self.read(path);
+        lock(&self.reports).remove(path);
+        lock(&self.files).insert(path.to_owned(), (stamp, identified.clone()));
+        identified
+    }
+
+    fn read(&self, path: &Path) -> Identified {
+        if !path.is_file()
+            || path
+                .extension()
+                .is_none_or(|extension| extension != "cassette")
+        {
+            return Err("it is no .cassette file".to_owned());
+        }
+        let file = std::fs::File::open(path).map_err(|cause| cause.to_string())?;
+        let cassette = Cassette::read(file).map_err(|error| error.to_string())?;
+        let home = self.of_host(cassette.meta.options.url.authority());
+        if path.parent() != Some(&home) {
+            return Err(format!("it belongs in the folder {}", self.relative(&home)));
+        }
+        Ok(describe(&cassette, path))
+    }
+
+    /// The scan with this name, or else the latest. `url` narrows a host's scans to those of one address.
+    pub fn find(
+        &self,
+        host: &str,
+        name: Option<&str>,
+        url: Option<&Url>,
+    ) -> Result<Arc<ScanFile>, Problem> {
+        let is_meant = |file: &Arc<ScanFile>| {
+            name.is_none_or(|name| file.name == name) && url.is_none_or(|url| file.url == *url)
+        };
+        let found = self.scans_of(host).into_iter().find(is_meant);
+        found.ok_or_else(|| {
+            Problem::new(
+                404,
+                format!("there is no such scan of {host}; scan it first"),
+            )
+        })
+    }
+
+    /// The last scan of the same URL before this one.
+    pub fn before(&self, file: &ScanFile) -> Option<Arc<ScanFile>> {
+        let from_here = self
+            .scans_of(file.host())
+            .into_iter()
+            .skip_while(|other| other.name != file.name);
+        from_here.skip(1).find(|other| other.url == file.url)
+    }
+
+    pub fn load(&self, file: &Arc<ScanFile>) -> Scanned {
+        let cached = lock(&self.reports).get(&file.path).cloned();
+        cached.map_or_else(|| self.score(&file.open()?, file), Ok)
+    }
+
+    /// A cassette that can't be scored has none.
+    pub fn scores_of(&self, file: &Arc<ScanFile>) -> Scores {
+        let score = || {
+            self.load(file).map_or_else(
+                |_| Scores::default(),
+                |scan| Scores {
+                    ari: Some(scan.report.ari.score),
+                    readiness: scan.report.readiness.score,
+                },
+            )
+        };
+        *file.scores.get_or_init(score)
+    }
+
+    /// Saves a new recording.
+    pub fn add(&self, cassette: &Cassette) -> Scanned {
+        let time = Timestamp::now().strftime("%Y-%m-%dT%H-%M-%S%.6fZ");
+        let path = self
+            .of_host(cassette.meta.options.url.authority())
+            .join(format!("{time}.cassette"));
+        cassette.save(&path)?;
+        let file = describe(cassette, &path);
+        lock(&self.files).insert(path.clone(), (stamp_of(&path), Ok(Arc::clone(&file))));
+        self.score(cassette, &file)
+    }
+
+    fn score(&self, cassette: &Cassette, file: &Arc<ScanFile>) -> Scanned {
+        let report = cassette.score()?;
+        let mut json = json!(report.ari);
+        json["readiness"] = json!(report.readiness);
+        json["site"] = json!(report.site);
+        let scan = Arc::new(Scan {
+            file: Arc::clone(file),
+            report,
+            json: json.to_string().into(),
+        });
+        let mut reports = lock(&self.reports);
+        if reports.len() >= MAX_CACHED {
+            reports.clear();
+        }
+        reports.insert(file.path.clone(), Arc::clone(&scan));
+        Ok(scan)
+    }
+}
+
+fn describe(cassette: &Cassette, path: &Path) -> Arc<ScanFile> {
+    let crawl = cassette.meta.crawl.as_ref();
+    Arc::new(ScanFile {
+        name: path
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned(),
+        path: path.to_owned(),
+        url: cassette.meta.options.url.clone(),
+        recorded_at: cassette.meta.recorded_at,
+        pages: crawl.map_or(PageLimit::Count(0), |crawl| crawl.options.limit),
+        scores: OnceLock::new(),
+    })
+}

@@ -1,0 +1,130 @@
+"""The server's pages in Chromium, used as a newcomer would, with axe-core run on each."""
+
+import functools
+import http.server
+import os
+import re
+import shutil
+import socket
+import threading
+from pathlib import Path
+
+import pytest
+from commands import serving
+from playwright.sync_api import expect, sync_playwright
+
+NOINDEX = '<meta name="robots" content="noindex">'
+TOPICS = ["brewing", "storing", "tasting"]
+expect.set_options(timeout=120_000)
+
+
+def write_site(folder, docs_head=""):
+    menu = "".join(f'<a href="/docs/{topic}/">{topic}</a> ' for topic in TOPICS)
+    for path in ["", *(f"docs/{topic}" for topic in TOPICS)]:
+        (folder / path).mkdir(parents=True, exist_ok=True)
+        (folder / path / "index.html").write_text(
+            f'<!doctype html>\n<html lang="en">\n<title>Tea {path}</title>\n{docs_head if path else ""}\n'
+            f"<nav>{menu}</nav>\n<main><h1>Tea {path}</h1><p>{'All about the leaves of the tea plant. ' * 30}</main>"
+        )
+
+
+@pytest.fixture
+def site(tmp_path):
+    write_site(tmp_path / "site")
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path / "site")
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/"
+        server.shutdown()
+
+
+@pytest.fixture(params=[320, 1280], ids=["phone", "desktop"])
+def page(request, tmp_path):
+    with (
+        serving("api", "--port", 0, "--allow-private", "--dir", tmp_path / "scans") as app,
+        sync_playwright() as playwright,
+    ):
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(base_url=app, viewport={"width": request.param, "height": 800})
+        page.set_default_timeout(120_000)
+        page.goto("/")
+        yield page
+
+
+def assert_usable(page):
+    """Nothing spills sideways, and axe-core finds no serious fault in either theme."""
+    page.evaluate("document.querySelectorAll('details:not(.check)').forEach(row => row.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    page.evaluate(Path(os.environ["AXE"]).read_text())
+    for theme in ("dark", "light"):
+        page.emulate_media(color_scheme=theme)
+        found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+        serious = [fault for fault in found if fault["impact"] in ("serious", "critical")]
+        assert [(fault["id"], fault["nodes"][0]["html"]) for fault in serious] == []
+
+
+def scan(page, address):
+    page.get_by_label("Address").fill(address)
+    page.get_by_role("button", name="Scan").click()
+
+
+def follow(page, link):
+    page.get_by_role("link", name=link, exact=True).first.click()
+
+
+def test_a_wrong_address_gives_the_form_again(page):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        port = closed.getsockname()[1]
+        for address, cause in [("htp://tea.example", "use http://"), (f"http://127.0.0.1:{port}", "refused")]:
+            scan(page, address)
+            expect(page.get_by_role("alert")).to_contain_text(cause)
+            expect(page.get_by_label("Address")).to_have_value(address)
+    assert_usable(page)
+    assert page.goto("/report/tea.example.html").status == 404
+    assert_usable(page)
+    follow(page, "Back to all sites")
+    expect(page.get_by_label("Address")).to_be_empty()
+
+
+def test_a_rescan_leads_to_the_line_that_changed(page, site, tmp_path):
+    scan(page, site)
+    expect(page).to_have_url(re.compile(r"/report/.*\?at="))
+    first = page.url
+    assert_usable(page)
+
+    page.locator("#checks").get_by_label("Fail").check()
+    states = page.locator("#checks details:visible").evaluate_all("rows => rows.map(row => row.dataset.state)")
+    assert set(states) == {"fail"}
+
+    write_site(tmp_path / "site", NOINDEX)
+    follow(page, "All sites")
+    scan(page, site)
+    expect(page).to_have_url(re.compile(r"/report/.*\?at="))
+    assert page.url != first
+    page.get_by_label("page.indexable").check()
+    expect(page.locator("#pages .template:visible > summary > code")).to_have_text(["/docs/*"])
+
+    follow(page, "What changed")
+    expect(page.locator("h1")).to_contain_text("worse")
+    expect(page.locator(".cause").first).to_contain_text(NOINDEX)
+    assert_usable(page)
+
+    follow(page, "History")
+    step = page.locator(".step").last
+    expect(step.get_by_text(NOINDEX).first).to_be_hidden()
+    step.locator("> summary").click()
+    expect(step.get_by_text(NOINDEX).first).to_be_visible()
+    assert_usable(page)
+
+    follow(page, "Compare")
+    assert_usable(page)
+    page.get_by_label("Earlier scan").select_option(index=0)
+    page.get_by_label("Later scan").select_option(index=1)
+    page.get_by_role("button", name="Compare").click()
+    expect(page.locator("h1")).to_contain_text("better")
+
+    follow(page, "All sites")
+    expect(page.locator("tbody tr")).to_have_count(1)
+    expect(page.locator("tbody tr")).to_contain_text("2 scans")
+    assert_usable(page)
