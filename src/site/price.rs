@@ -52,7 +52,7 @@ impl ProductPage {
     }
 
     /// The price in the text, where the markup says that its own is before tax.
-    pub(super) fn price_with_tax(&self, visible: &VisibleOffer) -> Option<Decimal> {
+    pub fn price_with_tax(&self, visible: &VisibleOffer) -> Option<Decimal> {
         let offer = self.page().product()?.offer()?;
         let (net, shown) = (offer.price?, visible.price.as_ref()?.amount);
         (offer.is_before_tax && net < shown && tax::could_part(net, shown)).then_some(shown)

@@ -77,8 +77,10 @@ fn truth_price(site: &Site) -> Known<Verdict> {
         let (listed, (shown, code)) = (pair.item.prices_at(site.recorded_at), pair.page.price()?);
         let (amount, listed_code) = *listed.first()?;
         let offers = pair.offers();
+        // Where the markup is before tax, a feed may give what the shopper pays.
+        let with_tax = pair.page.price_with_tax(pair.page.page().visible_offer());
         let is_shown = |amount| match offers.iter().any(|offer| offer.price.is_some()) {
-            true => offers.iter().any(|offer| offer.covers(amount)),
+            true => with_tax == Some(amount) || offers.iter().any(|offer| offer.covers(amount)),
             false => {
                 currency::round(amount, code) == currency::round(shown, code)
                     || (pair.is_one_of_many
