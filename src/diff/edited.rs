@@ -249,9 +249,13 @@ impl Edited {
                             added.len() - added.trim_start().len()
                         },
                 );
+                let removed = &old.text()[hunk.old.clone()];
+                let replacement = (added.trim().is_empty())
+                    .then(|| line_in_place_of(removed, new.text(), hunk.new.end))
+                    .flatten();
                 (
                     format!("{}, line {line}", place_of(new.key())),
-                    hunks::quote(&old.text()[hunk.old.clone()], added),
+                    hunks::quote(removed, replacement.unwrap_or(added)),
                 )
             }
         };
@@ -275,6 +279,14 @@ impl Edited {
             added,
         }
     }
+}
+
+/// When most of a plain file is removed, what is left may match some old line by chance, as `Disallow: /` does in a
+/// robots.txt that had it for one crawler. That line now stands where the removed ones stood, so a reader needs it.
+fn line_in_place_of<'a>(removed: &str, new_text: &'a str, end: usize) -> Option<&'a str> {
+    let is_rewritten = removed.len() > new_text.len() && !new_text.contains('<');
+    let mut following = new_text[end..].lines();
+    following.find(|line| is_rewritten && !line.trim().is_empty())
 }
 
 /// The path, and whatever else tells this request from an ordinary GET of it.
