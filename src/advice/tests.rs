@@ -20,13 +20,7 @@ const BREAKAGES: [Breakage; 7] = [
     ("journey.cart", |site| {
         site.reply("/cart/add", Reply::html(500, "<h1>Server error</h1>"))
     }),
-    ("journey.auth", |site| {
-        site.replace(
-            "/account/login",
-            "</main>",
-            "<div class=g-recaptcha></div></main>",
-        )
-    }),
+    ("journey.refund", |site| site.remove("/returns")),
     ("indexable", |site| {
         site.header("/", "x-robots-tag", "noindex")
     }),
