@@ -298,7 +298,6 @@ fn each_change_that_stops_a_guest_is_a_regression() {
 fn a_change_that_stops_nobody_is_no_regression_on_the_journey() {
     for (shop, change) in [
         ("woo-block", "kasse"),
-        ("woo-classic", "soldout"),
         ("woo-classic", "vat"),
         ("ps", "soldout"),
         ("zen", "spiders"),
@@ -339,4 +338,46 @@ fn a_draft_orders_key_and_a_carts_token_are_not_stored() {
         clean.score().unwrap().readiness.journeys,
         report("woo-block").readiness.journeys
     );
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn a_shop_that_is_recorded_again_is_unchanged() {
+    for shop in ["woo-classic", "woo-block", "ps", "zen", "oc3", "oc4"] {
+        let diff = open(shop).diff(&open(&format!("{shop}-again"))).unwrap();
+        assert!(
+            diff.is_unchanged(),
+            "{shop}: {:#?} {:#?}",
+            diff.moves,
+            diff.quiet
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn the_diff_says_what_sold_out_and_what_costs_less() {
+    let diff = open("woo-classic")
+        .diff(&open("woo-classic-soldout"))
+        .unwrap();
+    let changes: Vec<_> = diff
+        .products
+        .iter()
+        .map(|change| {
+            let slug = change.url.trim_end_matches('/').rsplit('/').next().unwrap();
+            (slug, change.after.as_deref().unwrap())
+        })
+        .collect();
+    assert_eq!(changes, [("beanie", "out_of_stock"), ("belt", "49.00")]);
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn a_merchant_without_a_home_page_is_credited_for_its_profile() {
+    assert_eq!(
+        report("ucp").ari.check("ucp-profile").unwrap().result,
+        State::Pass
+    );
+    let (status, evidence) = step("ucp", Persona::Scanner, "payments.rails");
+    assert_eq!(status, Pass, "{evidence}");
 }
