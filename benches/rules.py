@@ -70,9 +70,9 @@ def measure(binary: str, name: str, pages: list[bytes], work: Path) -> None:
     tables = [f"[rules.r{number}]; pages = '/pages/*'; {keys}; " for number, keys in enumerate(RULES)]
     (work / "rules.toml").write_text("".join(tables).replace("; ", "\n"), encoding="utf-8")
     cassette = work / "site.cassette"
-    # Real pages link to much that isn't here.
-    excluded = [f"--exclude={glob}" for glob in ("/*", "/*/*/*/**", "/**?*")]
-    cpu_seconds(binary, "record", work / "site", "--as=https://acme.example", *excluded, "-o", cassette)
+    # The pages are named, since real ones link to much that isn't here.
+    named = [f"--page=/pages/{number}.html" for number in range(PAGES)]
+    cpu_seconds(binary, "record", work / "site", "--as=https://acme.example", "--pages=0", *named, "-o", cassette)
 
     score = [binary, "score", "--format=json"]
     runs = [

@@ -56,9 +56,9 @@ export type JourneyVerdict = "achieved" | "partial" | "not_achieved";
  */
 export type Availability = "in_stock" | "out_of_stock" | "preorder" | "backorder";
 /**
- * One of the two ways of scoring.
+ * A set of checks: one of the two ways of scoring, or the checks that stand beside them.
  */
-export type Rubric = "ari" | "readiness";
+export type Rubric = "ari" | "readiness" | "site" | "rules";
 /**
  * A check's outcome on either rubric.
  */
@@ -67,6 +67,10 @@ export type Outcome = State | Status | JourneyVerdict;
  * What a move means.
  */
 export type MoveKind = "regression" | "improvement" | "applicability" | "coverage" | "timing";
+/**
+ * A fact of a product.
+ */
+export type ProductField = "name" | "price" | "currency" | "availability";
 
 /**
  * A cassette's scores on both rubrics. It depends on nothing but the cassette.
@@ -90,6 +94,11 @@ export interface Report {
    * What an agent would take away from each sampled product page.
    */
   products: Product[];
+  site: SiteReport;
+  /**
+   * One row for each of your own rules, template and state that was met.
+   */
+  rules: SiteCheck[];
 }
 /**
  * A site's result on ARI-100.
@@ -629,6 +638,97 @@ export interface Product {
   availability: Availability | null;
 }
 /**
+ * The site's pages and templates, and the checks on them. They earn no points.
+ */
+export interface SiteReport {
+  /**
+   * How many pages the recording found, with those that it recorded.
+   */
+  found: number;
+  /**
+   * How many it recorded.
+   */
+  recorded: number;
+  /**
+   * The patterns of the calendars, facets and other endless spaces where the crawl stopped.
+   */
+  endless: string[];
+  /**
+   * The templates, in the order of their ids.
+   */
+  templates: TemplateReport[];
+  /**
+   * The recorded pages, in the order of their paths.
+   */
+  pages: PageReport[];
+  /**
+   * One row for each check, template and state that was met.
+   */
+  checks: SiteCheck[];
+}
+/**
+ * The pages whose URLs share a pattern.
+ */
+export interface TemplateReport {
+  /**
+   * The pattern, such as `/docs/*`.
+   */
+  id: string;
+  /**
+   * How many of its pages were found.
+   */
+  found: number;
+  /**
+   * How many were recorded.
+   */
+  recorded: number;
+}
+/**
+ * One recorded page.
+ */
+export interface PageReport {
+  /**
+   * The URL that was asked for.
+   */
+  url: string;
+  /**
+   * Its template's id.
+   */
+  template: string;
+  /**
+   * Each check's state. A page that redirects to another recorded page has `page.served` alone.
+   */
+  checks: {
+    [k: string]: State;
+  };
+}
+/**
+ * The pages of one template that have one state on one check.
+ */
+export interface SiteCheck {
+  /**
+   * The check's permanent name.
+   */
+  id: string;
+  /**
+   * Null for a check that is judged once for the site.
+   */
+  template: string | null;
+  result: State;
+  /**
+   * How many pages have it. It is 0 for a check that is judged once for the site.
+   */
+  pages: number;
+  /**
+   * Why the first of them has it, in one sentence.
+   */
+  evidence: string;
+  /**
+   * What the check read on that page.
+   */
+  sources: Source[];
+}
+/**
  * Which checks moved between two cassettes, by how many points, and why.
  */
 export interface Diff {
@@ -642,6 +742,11 @@ export interface Diff {
    * What makes the two less than comparable.
    */
   warnings: string[];
+  /**
+   * The checks that the first recording decided, and whose answers never came in the second: a limiter never
+   * let up, or the time ran out. With any, nobody can say that the site is no worse.
+   */
+  lostCoverage?: string[];
   ari: ScoreChange;
   readiness: ScoreChange;
   /**
@@ -652,6 +757,10 @@ export interface Diff {
    * Responses that really changed, and moved nothing.
    */
   quiet: QuietChange[];
+  /**
+   * What changed in each product that both recordings have. That is news, and no regression.
+   */
+  products: ProductChange[];
 }
 /**
  * One recording, in brief.
@@ -734,6 +843,14 @@ export interface Move {
    * The changes that moved it.
    */
   causes: Cause[];
+  /**
+   * For a check on pages: the template whose pages moved.
+   */
+  template?: string | null;
+  /**
+   * For a check on pages: those that moved. The causes quote the first.
+   */
+  urls?: string[];
 }
 /**
  * One change in one response. Its text is the site's own, so escape it before showing it.
@@ -773,13 +890,35 @@ export interface QuietChange {
    */
   summary: string;
   /**
-   * What the first cassette had at the first change.
+   * What the first cassette had at each change, one after another.
    */
   removed: string;
   /**
    * What the second has there.
    */
   added: string;
+  /**
+   * The recorded pages that it is about, if it is about pages.
+   */
+  urls?: string[];
+}
+/**
+ * One fact of one product that differs. Its text is the site's own, so escape it before showing it.
+ */
+export interface ProductChange {
+  /**
+   * The product's page.
+   */
+  url: string;
+  field: ProductField;
+  /**
+   * What the first cassette says. Null if it is unknown.
+   */
+  before: string | null;
+  /**
+   * What the second says.
+   */
+  after: string | null;
 }
 /**
  * How a site did against each expectation.

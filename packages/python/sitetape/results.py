@@ -204,6 +204,12 @@ class Product(TypedDict):
     """
 
 
+ProductField: TypeAlias = Literal["name", "price", "currency", "availability"]
+"""
+A fact of a product.
+"""
+
+
 class QuietChange(TypedDict):
     """
     A response that changed without moving a check.
@@ -219,17 +225,21 @@ class QuietChange(TypedDict):
     """
     removed: str
     """
-    What the first cassette had at the first change.
+    What the first cassette had at each change, one after another.
     """
     added: str
     """
     What the second has there.
     """
+    urls: NotRequired[list[str]]
+    """
+    The recorded pages that it is about, if it is about pages.
+    """
 
 
-Rubric: TypeAlias = Literal["ari", "readiness"]
+Rubric: TypeAlias = Literal["ari", "readiness", "site", "rules"]
 """
-One of the two ways of scoring.
+A set of checks: one of the two ways of scoring, or the checks that stand beside them.
 """
 
 
@@ -348,6 +358,25 @@ Status: TypeAlias = Literal["pass", "warn", "fail", "skipped", "error"]
 """
 A readiness-v2 outcome. The first three go from best to worst.
 """
+
+
+class TemplateReport(TypedDict):
+    """
+    The pages whose URLs share a pattern.
+    """
+
+    id: str
+    """
+    The pattern, such as `/docs/*`.
+    """
+    found: int
+    """
+    How many of its pages were found.
+    """
+    recorded: int
+    """
+    How many were recorded.
+    """
 
 
 Tier: TypeAlias = Literal["essential", "recommended", "optional", "bonus"]
@@ -600,6 +629,25 @@ A check's outcome on either rubric.
 """
 
 
+class PageReport(TypedDict):
+    """
+    One recorded page.
+    """
+
+    url: str
+    """
+    The URL that was asked for.
+    """
+    template: str
+    """
+    Its template's id.
+    """
+    checks: dict[str, State]
+    """
+    Each check's state. A page that redirects to another recorded page has `page.served` alone.
+    """
+
+
 class PersonaStage(TypedDict):
     """
     One stage for one persona.
@@ -611,6 +659,26 @@ class PersonaStage(TypedDict):
     The mean of that persona's observations, after any verdict's cap.
     """
     status: Status
+
+
+class ProductChange(TypedDict):
+    """
+    One fact of one product that differs. Its text is the site's own, so escape it before showing it.
+    """
+
+    url: str
+    """
+    The product's page.
+    """
+    field: ProductField
+    before: str | None
+    """
+    What the first cassette says. Null if it is unknown.
+    """
+    after: str | None
+    """
+    What the second says.
+    """
 
 
 class ReadinessCheck(TypedDict):
@@ -648,6 +716,65 @@ class ReadinessCheck(TypedDict):
     gain: float
     """
     What the score would rise by with no finding here.
+    """
+
+
+class SiteCheck(TypedDict):
+    """
+    The pages of one template that have one state on one check.
+    """
+
+    id: str
+    """
+    The check's permanent name.
+    """
+    template: str | None
+    """
+    Null for a check that is judged once for the site.
+    """
+    result: State
+    pages: int
+    """
+    How many pages have it. It is 0 for a check that is judged once for the site.
+    """
+    evidence: str
+    """
+    Why the first of them has it, in one sentence.
+    """
+    sources: list[Source]
+    """
+    What the check read on that page.
+    """
+
+
+class SiteReport(TypedDict):
+    """
+    The site's pages and templates, and the checks on them. They earn no points.
+    """
+
+    found: int
+    """
+    How many pages the recording found, with those that it recorded.
+    """
+    recorded: int
+    """
+    How many it recorded.
+    """
+    endless: list[str]
+    """
+    The patterns of the calendars, facets and other endless spaces where the crawl stopped.
+    """
+    templates: list[TemplateReport]
+    """
+    The templates, in the order of their ids.
+    """
+    pages: list[PageReport]
+    """
+    The recorded pages, in the order of their paths.
+    """
+    checks: list[SiteCheck]
+    """
+    One row for each check, template and state that was met.
     """
 
 
@@ -788,6 +915,14 @@ class Move(TypedDict):
     """
     The changes that moved it.
     """
+    template: NotRequired[str | None]
+    """
+    For a check on pages: the template whose pages moved.
+    """
+    urls: NotRequired[list[str]]
+    """
+    For a check on pages: those that moved. The causes quote the first.
+    """
 
 
 class ReadinessReport(TypedDict):
@@ -845,6 +980,11 @@ class Report(TypedDict):
     """
     What an agent would take away from each sampled product page.
     """
+    site: SiteReport
+    rules: list[SiteCheck]
+    """
+    One row for each of your own rules, template and state that was met.
+    """
 
 
 class Diff(TypedDict):
@@ -862,6 +1002,11 @@ class Diff(TypedDict):
     """
     What makes the two less than comparable.
     """
+    lostCoverage: NotRequired[list[str]]
+    """
+    The checks that the first recording decided, and whose answers never came in the second: a limiter never
+    let up, or the time ran out. With any, nobody can say that the site is no worse.
+    """
     ari: ScoreChange
     readiness: ScoreChange
     moves: list[Move]
@@ -871,6 +1016,10 @@ class Diff(TypedDict):
     quiet: list[QuietChange]
     """
     Responses that really changed, and moved nothing.
+    """
+    products: list[ProductChange]
+    """
+    What changed in each product that both recordings have. That is news, and no regression.
     """
 
 
