@@ -7,6 +7,7 @@ use crate::extract::tax;
 use crate::extract::words::Topic;
 use crate::formats::cart::CartItem;
 use crate::formats::money;
+use crate::formats::stock::Availability;
 use crate::site::ProductPage;
 use crate::site::journey::CartPrice;
 
@@ -93,7 +94,8 @@ fn promised(product: &ProductPage) -> Vec<Decimal> {
     let offers = page
         .product()
         .into_iter()
-        .flat_map(|product| &product.offers);
+        .flat_map(|product| &product.offers)
+        .filter(|offer| offer.availability.is_none_or(Availability::can_be_bought));
     for offer in offers {
         if offer
             .highest_price
