@@ -101,7 +101,10 @@ impl Judged {
             rules: self.pages().rule_rows(),
             ari,
         };
-        report.warnings.splice(..0, shut_outs(&report));
+        // Without home, its own warning says more than these would.
+        if self.site.home().is_ok() {
+            report.warnings.splice(..0, shut_outs(&report));
+        }
         Ok(report)
     }
 

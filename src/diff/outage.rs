@@ -58,7 +58,8 @@ impl<'a> Outage<'a> {
         let mut ids: Vec<&str> = failed.map(|(key, _)| key.id).collect();
         ids.dedup();
         format!(
-            "Home can no longer be read, and most moves follow from that: the site is down, and answers {}, which fails {}.",
+            "Home can no longer be read, and most moves follow from that: {} answers {}, which fails {}.",
+            self.homes.new.path(),
             self.homes.new.status(),
             list(&ids)
         )

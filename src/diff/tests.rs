@@ -422,7 +422,9 @@ fn an_edit_proves_a_fix_and_says_what_it_cannot_see() {
             .collect::<Vec<_>>(),
         [
             ("indexable", MoveKind::Improvement),
-            ("llms-full", MoveKind::Improvement)
+            ("llms-full", MoveKind::Improvement),
+            ("page.indexable", MoveKind::Improvement),
+            ("page.listed", MoveKind::Applicability)
         ]
     );
     assert!(fixed.score().unwrap().warnings[0].contains("edited"));

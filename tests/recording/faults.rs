@@ -186,7 +186,7 @@ fn an_event_stream_with_no_reply_ends_at_the_deadline() {
 }
 
 #[test]
-fn timeouts_on_a_journey_fail_nothing() {
+fn a_lasting_stall_fails_a_step_and_leaves_a_file_undecided() {
     let stalling = SampleSite::shop()
         .reply("/cart/add", Reply::stall())
         .reply("/openapi.json", Reply::stall());
@@ -199,9 +199,9 @@ fn timeouts_on_a_journey_fail_nothing() {
             .unwrap()
     });
     let moved = moved(&sound, &stalled);
-    assert!(
-        !moved.is_empty() && moved.values().all(|state| *state == State::Inconclusive),
-        "{moved:?}"
+    assert_eq!(
+        (moved["add-to-cart"], moved["openapi"]),
+        (State::Fail, State::Inconclusive)
     );
     let failing = |cassette: &Cassette| -> Vec<_> {
         let checks = cassette.score().unwrap().readiness.checks.into_iter();
@@ -210,6 +210,8 @@ fn timeouts_on_a_journey_fail_nothing() {
             .map(|check| check.id)
             .collect()
     };
-    assert_eq!(failing(&stalled), failing(&sound));
+    assert!(
+        !failing(&sound).contains(&"journey.cart") && failing(&stalled).contains(&"journey.cart")
+    );
     assert_replays_alike(&stalled);
 }
