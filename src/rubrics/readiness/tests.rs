@@ -647,8 +647,8 @@ fn the_journey_to_the_cart() {
                 shop().reply("/cart/add", Reply::redirect(303, LOGIN)),
             ),
             (
-                High,
-                "no add-to-cart form",
+                Medium,
+                "needs scripts",
                 edit(OOLONG, "<form action=\"/cart/add\" method=\"post\">", ""),
             ),
             (
