@@ -35,8 +35,8 @@ pub(super) struct Controls {
 struct ControlRun {
     started: Instant,
     is_answered: bool,
-    /// It failed at first too, so the whole site was in trouble until just now.
-    has_recovered: bool,
+    /// When this control or an earlier one last had to ask again. Until then the whole site was in trouble.
+    troubled_until: Option<Instant>,
 }
 
 /// The tries of one request.
@@ -202,14 +202,15 @@ impl Live {
         }
         // If home had to recover too, the request failed while all did, and has earned one more try.
         for _ in 0..2 {
+            let failed_at = Instant::now();
             let Some(run) = self
-                .control_since(Instant::now())
+                .control_since(failed_at)
                 .await
                 .filter(|run| run.is_answered)
             else {
                 return Control::Failed;
             };
-            if !run.has_recovered {
+            if run.troubled_until.is_none_or(|until| until < failed_at) {
                 break;
             }
             if !self.try_again(request, series, 0).await {
@@ -230,10 +231,11 @@ impl Live {
             let started = Instant::now();
             let series = self.series(&home, u8::MAX).await;
             let is_answered = series.last.is_ok() && !self.is_failure(&home, &series.last);
+            let earlier_trouble = latest.and_then(|run| run.troubled_until);
             *latest = Some(ControlRun {
                 started,
                 is_answered,
-                has_recovered: series.tries > 1,
+                troubled_until: (series.tries > 1).then(Instant::now).or(earlier_trouble),
             });
         }
         *latest
