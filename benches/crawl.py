@@ -4,7 +4,7 @@
     SITETAPE_CORPUS=… benches/crawl.py BINARY PAGES KILOBYTES
 
 The pages are the corpus's product pages nearest to that size, with their links turned to each other.
-NGINX names the server if it is not on the PATH. If siteone-crawler is on the PATH, it is timed too.
+SITETAPE_NGINX names the server if it is not on the PATH. If siteone-crawler is on the PATH, it is timed too.
 """
 
 import gzip
@@ -44,7 +44,9 @@ def build(public: Path, origin: str, count: int, kilobytes: int, head: bytes) ->
         *pieces, last = templates[number % 12]
         # A menu of a hundred pages, and a few neighbours.
         targets = (paths[(link if link % 20 else number + link) % count] for link in range(len(pieces)))
-        page = b"".join(b'%s"%s"' % (piece, target.encode()) for piece, target in zip(pieces, targets)) + last
+        page = (
+            b"".join(b'%s"%s"' % (piece, target.encode()) for piece, target in zip(pieces, targets, strict=True)) + last
+        )
         page = page.replace(b"</head>", head + b"</head>", 1) + b"<p>Page %d</p>" % number
         file = public / (path[1:] or "index.html")
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -59,7 +61,7 @@ def nginx(folder: Path) -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     (folder / "nginx.conf").write_text(NGINX_CONF % port)
-    server = subprocess.Popen([os.environ.get("NGINX", "nginx"), "-p", folder, "-c", "nginx.conf"])
+    server = subprocess.Popen([os.environ.get("SITETAPE_NGINX", "nginx"), "-p", folder, "-c", "nginx.conf"])
     try:
         yield f"http://127.0.0.1:{port}"
     finally:

@@ -95,7 +95,7 @@ pub(super) fn write(cassette: &Cassette) -> Result<Vec<u8>> {
     pack_at(if is_large { 2 } else { 9 }, files).map_err(failed)
 }
 
-#[cfg(any(test, feature = "internals"))]
+#[cfg(feature = "internals")]
 pub(crate) fn pack<'a>(files: impl Iterator<Item = (String, &'a [u8])>) -> io::Result<Vec<u8>> {
     pack_at(9, files.map(|(path, bytes)| (path, Ok(bytes.into()))))
 }

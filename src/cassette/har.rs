@@ -272,9 +272,8 @@ fn read_content(content: &Value, folder: Option<&Path>) -> Option<Vec<u8>> {
             .is_some_and(|encoding| encoding.eq_ignore_ascii_case("base64"));
         let is_plain = !is_base64
             || text.contains(|c: char| {
-                !c.is_ascii_alphanumeric()
-                    && !"+/=-_\r\n".contains(c)
-                    && !(c == ' ' && text.contains('\n'))
+                let is_indent = c == ' ' && text.contains('\n');
+                !(c.is_ascii_alphanumeric() || "+/=-_\r\n".contains(c) || is_indent)
             });
         if is_plain {
             return Some(text.into());

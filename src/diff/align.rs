@@ -122,6 +122,13 @@ pub(super) fn excuse_missing_name(judged: Pair<&Judged>, moved: &mut Move) {
     }
 }
 
+/// Whether only one recording got past home, and they were made with different `-H` headers.
+pub(super) fn differ_by_credentials(judged: Pair<&Judged>) -> bool {
+    let headers = judged.map(|side| &side.cassette.meta.options.header_names);
+    let reached_home = judged.map(|side| side.site.home().is_ok());
+    headers.differs() && reached_home.differs()
+}
+
 /// With home gone, every other move is a symptom.
 pub(super) fn lost_home(sites: Pair<&Site>) -> Option<String> {
     let unavailable = sites

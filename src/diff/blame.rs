@@ -125,11 +125,10 @@ impl<'a> Blame<'a> {
 
     fn by_credentials(&self) -> Option<Explanation> {
         let judged = self.experiments.judged;
-        let headers = judged.map(|side| &side.cassette.meta.options.header_names);
-        let reached_home = judged.map(|side| side.site.home().is_ok());
+
         let summary =
             "only one recording got past home, and they were made with different -H headers";
-        (headers.differs() && reached_home.differs()).then(|| {
+        super::align::differ_by_credentials(judged).then(|| {
             Explanation::coverage(vec![
                 self.remark(Some(&judged.new.site.home.cite()), summary),
             ])

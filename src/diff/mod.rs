@@ -117,12 +117,12 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
     let readiness = shares::of_readiness(&sheets, readiness_moves);
     let mut moves: Vec<Move> = moves.into_iter().map(|(_, moved)| moved).collect();
 
-    // In an outage no page has anything to add.
+    // In an outage, or without the credentials, no page has anything to add.
     let recordings = aligned.map(|side| RecordedSide {
         cassette: &side.cassette,
         pages: side.pages(),
     });
-    let mut pages = if outage.is_some() {
+    let mut pages = if outage.is_some() || align::differ_by_credentials(judged) {
         pages::PageDiff::default()
     } else {
         pages::compare(recordings, noise)

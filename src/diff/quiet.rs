@@ -38,7 +38,7 @@ pub(super) fn list(changes: &[Change], moves: &[Move]) -> Vec<QuietChange> {
         .collect()
 }
 
-fn entry(causes: &[Cause], is_edit: bool) -> QuietChange {
+pub(super) fn entry(causes: &[Cause], is_edit: bool) -> QuietChange {
     let joined = |side: fn(&Cause) -> &str| {
         let texts = causes.iter().map(side).filter(|text| !text.is_empty());
         texts.collect::<Vec<_>>().join("\n")

@@ -434,5 +434,6 @@ fn an_edit_proves_a_fix_and_says_what_it_cannot_see() {
             "User-agent: *\nSitemap: https://tea.example/new.xml",
         )])
         .unwrap();
-    assert!(SHOP.diff(&elsewhere).unwrap().warnings[0].contains("https://tea.example/new.xml"));
+    let warnings = SHOP.diff(&elsewhere).unwrap().warnings;
+    assert!(warnings.concat().contains("https://tea.example/new.xml"));
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use globset::{GlobBuilder, GlobSet};
+use globset::{GlobBuilder, GlobMatcher, GlobSet};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
@@ -15,15 +15,14 @@ use crate::error::Error;
 pub(crate) struct PathGlob {
     text: String,
     paths: GlobSet,
+    query: Option<GlobMatcher>,
 }
 
 impl PathGlob {
     pub fn matches(&self, url: &Url) -> bool {
-        let mut target = plain_path(url.path());
-        if self.text.contains('?') {
-            target = format!("{target}?{}", plain(url.query().unwrap_or_default()));
-        }
-        self.paths.is_match(target)
+        let has_query =
+            |query: &GlobMatcher| query.is_match(plain(url.query().unwrap_or_default()));
+        self.paths.is_match(plain_path(url.path())) && self.query.as_ref().is_none_or(has_query)
     }
 
     /// Whether it can match more than one path.
@@ -58,22 +57,28 @@ impl FromStr for PathGlob {
         if !text.starts_with('/') && !text.starts_with("**") {
             return Err(wrong(&"it doesn't start with /"));
         }
-        let (path, query) = text.split_at(text.find('?').unwrap_or(text.len()));
-        let (path, query) = (plain_path(path), plain(query));
-        // To globset a last `**` is at least one segment.
-        let without_last = path.strip_suffix("/**").map(str::to_owned);
-        let mut paths = GlobSet::builder();
-        for path in without_last.into_iter().chain([path]) {
-            let pattern = escape_all_but_stars(&format!("{path}{query}"));
-            let glob = GlobBuilder::new(&pattern)
-                .literal_separator(true)
+        let (path, query) = text
+            .split_once('?')
+            .map_or((text, None), |(path, query)| (path, Some(query)));
+        // A query has no segments, so there a star also stands for slashes.
+        let glob = |pattern: &str, has_segments: bool| {
+            GlobBuilder::new(&escape_all_but_stars(pattern))
+                .literal_separator(has_segments)
                 .backslash_escape(false)
-                .build();
-            paths.add(glob.map_err(|cause| wrong(cause.kind()))?);
+                .build()
+                .map_err(|cause| wrong(cause.kind()))
+        };
+        let path = plain_path(path);
+        let mut paths = GlobSet::builder();
+        // To globset a last `**` is at least one segment.
+        for path in path.strip_suffix("/**").into_iter().chain([path.as_str()]) {
+            paths.add(glob(path, true)?);
         }
+        let query = query.map(|query| glob(&plain(query), false)).transpose()?;
         Ok(Self {
             text: text.to_owned(),
             paths: paths.build().map_err(|cause| wrong(cause.kind()))?,
+            query: query.map(|query| query.compile_matcher()),
         })
     }
 }

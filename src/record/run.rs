@@ -273,7 +273,7 @@ impl Recorder {
                 .filter(|timeout| *timeout != DEFAULT_TIMEOUT)
                 .map(|timeout| timeout.as_millis() as u64),
             retries: Some(self.retries.unwrap_or(DEFAULT_RETRIES)),
-            like: self.like.as_ref().map(|baseline| sample_of(baseline)),
+            like: self.like.as_ref().map(sample_of),
             ..place
         }
     }

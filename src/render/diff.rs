@@ -10,9 +10,10 @@ use crate::formats::prose::count;
 
 const NEWS_SHOWN: usize = 5;
 const NEWS_SHOWN_IN_MARKDOWN: usize = 20;
-/// A diff with a regression should fit a screen, so there the news gives way.
+/// A diff should fit a screen, so the news gives way.
 const SCREEN_LINES: usize = 30;
-const BRIEF_NEWS_SHOWN: usize = 3;
+/// Ever shorter ways to tell the news: how many changes, and how many lines of each side.
+const BRIEFER_NEWS: [(usize, Option<usize>); 3] = [(NEWS_SHOWN, Some(2)), (3, Some(2)), (3, None)];
 const MOVES_SHOWN: usize = 16;
 /// In an outage the moves say nothing that its one cause doesn't.
 const OUTAGE_MOVES_SHOWN: usize = 3;
@@ -63,13 +64,12 @@ impl Diff {
             Some(style.limit(LINES_SHOWN)),
             style,
         );
-        let height: usize = lines
-            .iter()
-            .chain(&news)
-            .map(|line| line.split('\n').count())
-            .sum();
-        if height > SCREEN_LINES && !style.is_verbose && self.regressions().next().is_some() {
-            news = self.news_as_text(BRIEF_NEWS_SHOWN, None, style);
+        let height =
+            |lines: &[String]| -> usize { lines.iter().map(|line| line.split('\n').count()).sum() };
+        for (shown, lines_shown) in BRIEFER_NEWS {
+            if !style.is_verbose && height(&lines) + height(&news) > SCREEN_LINES {
+                news = self.news_as_text(shown, lines_shown, style);
+            }
         }
         lines.extend(news);
         join(lines)

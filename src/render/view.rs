@@ -25,10 +25,12 @@ pub(super) struct MoveGroup<'a> {
 impl<'a> MoveGroup<'a> {
     /// Pages that changed in the same way share a group, though each move quotes a page of its own.
     fn takes(&self, moved: &Move) -> bool {
-        let is_alike = |other: &&Move| {
-            moved.template.is_some() && other.cause_signature == moved.cause_signature
-        };
-        self.causes == moved.causes || self.moves.iter().any(is_alike)
+        let of_pages = self.moves.iter().find(|other| other.template.is_some());
+        match of_pages.filter(|_| moved.template.is_some()) {
+            // The pages that are gone stay apart from those that link to them, though both quote one 404.
+            Some(other) => other.cause_signature == moved.cause_signature,
+            None => self.causes == moved.causes,
+        }
     }
 
     /// Where a cause is, after the pages that it touched if those are more than its own.
@@ -218,6 +220,10 @@ impl ScoreChange {
 impl Diff {
     /// The points that belong to no check, as a sentence.
     pub(super) fn adjustments(&self) -> Option<String> {
+        // With the site down, the arithmetic is beside the point.
+        if self.is_outage {
+            return None;
+        }
         let rubrics = [
             (Rubric::Ari, &self.ari),
             (Rubric::Readiness, &self.readiness),

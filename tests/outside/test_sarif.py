@@ -39,7 +39,9 @@ def test_a_live_recording_points_at_its_cassette(validator, tmp_path, monkeypatc
 def test_a_folder_points_at_its_files(validator, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "public").mkdir()
-    (tmp_path / "public/index.html").write_text("<!doctype html>\n<meta name=robots content=noindex><a href='/a|[b]'>A</a>")
+    (tmp_path / "public/index.html").write_text(
+        "<!doctype html>\n<meta name=robots content=noindex><a href='/a|[b]'>A</a>"
+    )
     output("record", "public", "--as", "https://tea.example", "-o", "site.cassette")
     found = places(validator, "site.cassette")
     assert found["indexable"]["artifactLocation"]["uri"] == "public/index.html"

@@ -60,7 +60,9 @@ def test_an_error_under_status_200_fails_the_cart_and_another_price_fails_the_pr
     shop.cart_error, shop.price = "out_of_stock", 950
     report = record(shop, tmp_path / "bad")
     assert statuses(report) == "pass pass fail pass fail fail fail"
-    messages = {name: [(own["severity"], own["message"]) for own in step["findings"]] for name, step in steps(report).items()}
+    messages = {
+        name: [(own["severity"], own["message"]) for own in step["findings"]] for name, step in steps(report).items()
+    }
     assert messages["cart"] == [("high", 'create_cart answers 200 with an error (out_of_stock): "None left."')]
     assert messages["price"] == [("high", "the catalog asks 9.50 EUR, but /products/oolong says 8.50 EUR")]
     assert report["readiness"]["journeys"][-1]["shopSaid"] == "None left."

@@ -238,7 +238,9 @@ def add_mcp(app: FastAPI, shop: Shop) -> None:
             return JSONResponse(reply | {"result": call_tool(message["params"])})
         except Refusal as refusal:
             code = {400: -32602, 401: -32000}.get(refusal.status, -32001)
-            return JSONResponse(reply | {"error": {"code": code, "message": "Not now.", "data": {"code": refusal.code}}})
+            return JSONResponse(
+                reply | {"error": {"code": code, "message": "Not now.", "data": {"code": refusal.code}}}
+            )
 
 
 @contextlib.contextmanager

@@ -95,6 +95,18 @@ fn the_frozen_cassette_opens_whole() {
 }
 
 #[test]
+fn the_frozen_cassette_with_a_crawl_opens_whole() {
+    let cassette = sitetape::Cassette::open(in_project("tests/frozen/format-2.cassette")).unwrap();
+    let report = cassette.score().unwrap();
+    assert!(cassette.verify().unwrap() > 30);
+    assert_eq!(
+        (cassette.label(), report.site.found, report.site.recorded),
+        (Some("format 2"), 9, 8)
+    );
+    assert_eq!(report.readiness.journeys.len(), 2);
+}
+
+#[test]
 fn a_bad_file_is_reported_and_does_not_stop_the_rest() {
     let folder = tempfile::tempdir().unwrap();
     for (name, bytes) in [

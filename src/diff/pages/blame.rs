@@ -32,7 +32,14 @@ pub(super) struct PageCauses {
     /// One for each of the page's moves.
     pub of_moves: Vec<Explained>,
     /// Its real changes that caused nothing.
-    pub quiet: Vec<PageCause>,
+    pub quiet: Vec<QuietPart>,
+}
+
+/// A real change of one page that caused nothing.
+pub(super) struct QuietPart {
+    pub found: PageCause,
+    /// A looser signature, for a change beside a cause. Such a change is mostly the rest of the same edit to a template.
+    pub beside_a_cause: Option<Signature>,
 }
 
 pub(super) struct PageBlame<'a> {
@@ -48,8 +55,11 @@ struct PageEdit<'a> {
     sides: Pair<RecordedSide<'a>>,
     pages: Pair<&'a JudgedPage>,
     edited: Edited,
-    tried: RefCell<HashMap<(Side, Vec<usize>), Rc<JudgedPage>>>,
+    tried: RefCell<HashMap<Blend, Rc<JudgedPage>>>,
 }
+
+/// A side, and the parts that it takes from the other.
+type Blend = (Side, Vec<usize>);
 
 impl<'a> PageBlame<'a> {
     pub fn new(sides: Pair<RecordedSide<'a>>, noise: &'a Noise) -> Self {
@@ -239,22 +249,19 @@ fn quiet_changes(
     edit: Option<&PageEdit<'_>>,
     guilty: &HashSet<usize>,
     noise: &Noise,
-) -> Vec<PageCause> {
-    let changes = |edited: &Edited, guilty: &HashSet<usize>| -> Vec<PageCause> {
+) -> Vec<QuietPart> {
+    let changes = |edited: &Edited, guilty: &HashSet<usize>| -> Vec<QuietPart> {
         let real = edited
             .parts()
             .iter()
             .enumerate()
             .filter(|(index, part)| !part.is_noise() && !guilty.contains(index));
-        // Beside a cause, the other changes are mostly the rest of the same edit to a template.
-        let signature = if guilty.is_empty() {
-            Signature::of_change
-        } else {
-            Signature::of_cause
-        };
-        let found = |(_, part)| PageCause {
-            cause: edited.cause(part),
-            signature: signature(edited, part),
+        let found = |(_, part)| QuietPart {
+            found: PageCause {
+                cause: edited.cause(part),
+                signature: Signature::of_change(edited, part),
+            },
+            beside_a_cause: (!guilty.is_empty()).then(|| Signature::of_cause(edited, part)),
         };
         real.take(MAX_QUIET_CHANGES).map(found).collect()
     };

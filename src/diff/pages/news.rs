@@ -2,20 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::blame::PageCauses;
+use super::blame::{PageCauses, QuietPart};
 use super::signature::{PageCause, Signature};
 use super::{PageMove, RecordedSide, SharedPage};
 use crate::cassette::PageLimit;
 use crate::crawl::JudgedPage;
 use crate::diff::noise::mask;
 use crate::diff::pair::Pair;
-use crate::diff::{Move, ProductChange, ProductField, QuietChange};
+use crate::diff::{Move, ProductChange, ProductField, QuietChange, quiet};
 use crate::formats::prose::{count, list};
 use crate::report::{Product, State};
 use crate::site::{PageId, path_of};
-
-/// With more changes of single pages than this, each page gets one entry.
-const MAX_SINGLE_CHANGES: usize = 200;
 
 pub(super) fn product_changes(page: &SharedPage<'_>) -> Vec<ProductChange> {
     let Pair {
@@ -148,13 +145,21 @@ pub(super) fn by_change(
     shared: &[SharedPage<'_>],
     explained: Vec<PageCauses>,
 ) -> Vec<(PageCause, Vec<String>)> {
+    let strict_counts = pages_with(&explained, |part| Some(&part.found.signature));
+    let loose_counts = pages_with(&explained, |part| part.beside_a_cause.as_ref());
     let mut places: HashMap<Signature, usize> = HashMap::new();
     let mut changes: Vec<(PageCause, Vec<String>)> = Vec::new();
     for (page, causes) in shared.iter().zip(explained) {
         let url = page.content.new.url.to_string();
-        for found in causes.quiet {
+        for QuietPart {
+            found,
+            beside_a_cause,
+        } in causes.quiet
+        {
+            let loose = beside_a_cause
+                .filter(|loose| strict_counts[&found.signature] == 1 && loose_counts[loose] > 1);
             let place = *places
-                .entry(found.signature.clone())
+                .entry(loose.unwrap_or_else(|| found.signature.clone()))
                 .or_insert(changes.len());
             match changes.get_mut(place) {
                 Some((_, urls)) if urls.last() == Some(&url) => {}
@@ -164,6 +169,21 @@ pub(super) fn by_change(
         }
     }
     changes
+}
+
+/// On how many pages each signature stands.
+fn pages_with(
+    explained: &[PageCauses],
+    signature_of: fn(&QuietPart) -> Option<&Signature>,
+) -> HashMap<Signature, usize> {
+    let mut counts = HashMap::new();
+    for page in explained {
+        let signatures: HashSet<&Signature> = page.quiet.iter().filter_map(signature_of).collect();
+        for signature in signatures {
+            *counts.entry(signature.clone()).or_default() += 1;
+        }
+    }
+    counts
 }
 
 pub(super) fn add_quiet(
@@ -182,28 +202,34 @@ pub(super) fn add_quiet(
     let is_told_by_sample = |url: &String| is_sampled(url) && !moved.contains(url);
     changes.retain(|(found, urls)| urls.len() > 1 || !is_told_by_sample(&found.cause.url));
     quiet.retain(|change| !moved.contains(&change.url));
-    if changes.iter().filter(|(_, urls)| urls.len() == 1).count() > MAX_SINGLE_CHANGES {
-        changes.dedup_by(|(_, urls), (_, earlier)| urls.len() == 1 && urls == earlier);
-    }
+    changes.retain(|(found, _)| !told.contains(&bytes(&found.cause.removed, &found.cause.added)));
     let of_sample = std::mem::take(quiet);
-    let mut shared_bytes = HashSet::new();
-    for (PageCause { cause, .. }, urls) in changes {
-        let own_bytes = bytes(&cause.removed, &cause.added);
-        if told.contains(&own_bytes) {
-            continue;
-        }
-        let summary = match urls.len() {
-            1 => cause.summary,
-            pages => format!("{pages} pages, e.g. {}", cause.summary),
-        };
-        shared_bytes.insert(own_bytes);
+    let shared_bytes: HashSet<_> = changes
+        .iter()
+        .map(|(found, _)| bytes(&found.cause.removed, &found.cause.added))
+        .collect();
+    let (shared, single): (Vec<_>, Vec<_>) =
+        changes.into_iter().partition(|(_, urls)| urls.len() > 1);
+    quiet.extend(
+        shared
+            .into_iter()
+            .map(|(PageCause { cause, .. }, urls)| QuietChange {
+                url: cause.url,
+                summary: format!("{} pages, e.g. {}", urls.len(), cause.summary),
+                removed: cause.removed,
+                added: cause.added,
+                urls,
+                is_edit: true,
+            }),
+    );
+    for of_page in single.chunk_by(|(_, urls), (_, next)| urls == next) {
+        let causes: Vec<_> = of_page
+            .iter()
+            .map(|(found, _)| found.cause.clone())
+            .collect();
         quiet.push(QuietChange {
-            url: cause.url,
-            summary,
-            removed: cause.removed,
-            added: cause.added,
-            urls,
-            is_edit: true,
+            urls: of_page[0].1.clone(),
+            ..quiet::entry(&causes, true)
         });
     }
     // What the sample shares with other pages is told once, with them.

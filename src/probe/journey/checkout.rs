@@ -10,7 +10,7 @@ use crate::site::{Answer, Fetch, Known, Reason, Unavailable};
 
 /// Where the cart leads.
 enum Onward {
-    To(Fetch),
+    To(Box<Fetch>),
     /// The cart's page is the checkout too.
     Here,
     Nowhere,
@@ -29,7 +29,7 @@ impl Shopper<'_> {
             no_payment: no_payment_in_state(cart),
         };
         let fetch = match self.leave(cart).await? {
-            Onward::To(fetch) => fetch,
+            Onward::To(fetch) => *fetch,
             Onward::Here => return judge(on, cart),
             Onward::Nowhere => {
                 return Ok(match guest_setting(on).filter(|(is_on, _)| !is_on) {
@@ -62,7 +62,7 @@ impl Shopper<'_> {
 
     async fn leave(&self, cart: &Cart) -> Known<Onward> {
         let (on, page) = (&cart.answer, cart.answer.page());
-        let visit = async |url| Ok(Onward::To(self.visit("checkout", url).await));
+        let visit = async |url| Ok(Onward::To(Box::new(self.visit("checkout", url).await)));
         if let Some(named) = &self.probe.options.checkout {
             return visit(self.probe.scope.at(named)).await;
         }
@@ -72,10 +72,10 @@ impl Shopper<'_> {
             _ if page.is_checkout() || !may_send_a_form(on) => Ok(Onward::Here),
             (Some(WayToCheckout::Form(form, control)), _) => {
                 let values = form.values(page, Some(control));
-                Ok(Onward::To(
-                    self.submit("checkout", on, form, Some(control), &values)
-                        .await,
-                ))
+                let fetch = self
+                    .submit("checkout", on, form, Some(control), &values)
+                    .await;
+                Ok(Onward::To(Box::new(fetch)))
             }
             (None, Some(CheckoutPage::At(url))) => visit(url.clone()).await,
             (None, Some(CheckoutPage::Unpublished)) => Err(Unavailable::absent(
@@ -94,7 +94,7 @@ impl Shopper<'_> {
             .page()
             .is_ok_and(|answer| !self.is_sent_back(answer, cart));
         if leads_on || redirect_to_oauth(&fetch).is_some() {
-            Onward::To(fetch)
+            Onward::To(Box::new(fetch))
         } else {
             Onward::Nowhere
         }

@@ -65,7 +65,7 @@ fn add_secrets(secrets: &mut Secrets, exchange: &Exchange, name: &str) {
 }
 
 fn payload_of(exchange: &Exchange) -> Option<Value> {
-    let text = String::from_utf8_lossy(&exchange.response()?.body.bytes()).into_owned();
+    let text = String::from_utf8_lossy(exchange.response()?.body.bytes()).into_owned();
     match mcp::reply(&text) {
         Some(message) => tool_payload(&message["result"]),
         None => serde_json::from_str(&text).ok(),

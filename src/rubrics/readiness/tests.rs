@@ -314,12 +314,12 @@ fn the_feed() {
             (High, "404", shop().remove(FEED)),
             (
                 High,
-                "3 of 3 items lack a readable image_link",
+                "3 of 3 items lack a valid image_link",
                 edit(FEED, "image_link", "picture"),
             ),
             (
                 Medium,
-                "1 of 3 items lack a readable price",
+                "1 of 3 items lack a valid price",
                 edit(FEED, "8.50 EUR", "ask us"),
             ),
             (

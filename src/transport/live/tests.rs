@@ -213,6 +213,7 @@ mod from_a_public_target {
                 "/llms.txt",
                 Reply::redirect(302, &format!("{origin}/llms.txt")),
             )
+            .reply("/about", Reply::redirect(302, &format!("{origin}/about")))
             .serve();
         record_public(server.address.port(), by_name).unwrap();
         let mut asked: Vec<_> = other
@@ -221,6 +222,6 @@ mod from_a_public_target {
             .map(|request| request.target)
             .collect();
         asked.sort();
-        assert_eq!(asked, ["/sitemap-pages.xml", "/sitemap.xml"]);
+        assert_eq!(asked, ["/llms.txt", "/sitemap-pages.xml", "/sitemap.xml"]);
     }
 }
