@@ -92,15 +92,10 @@ pub(super) fn write(cassette: &Cassette) -> Result<Vec<u8>> {
     let files = [(MANIFEST.to_owned(), Ok(Cow::from(&json)))]
         .into_iter()
         .chain(files);
-    pack_at(if is_large { 2 } else { 9 }, files).map_err(failed)
+    pack(if is_large { 2 } else { 9 }, files).map_err(failed)
 }
 
-#[cfg(feature = "internals")]
-pub(crate) fn pack<'a>(files: impl Iterator<Item = (String, &'a [u8])>) -> io::Result<Vec<u8>> {
-    pack_at(9, files.map(|(path, bytes)| (path, Ok(bytes.into()))))
-}
-
-fn pack_at<'a>(
+fn pack<'a>(
     level: i32,
     files: impl Iterator<Item = (String, io::Result<Cow<'a, [u8]>>)>,
 ) -> io::Result<Vec<u8>> {

@@ -42,10 +42,7 @@ pub(super) fn of_assessments(assessments: &[Assessment]) -> Result<String> {
 /// that the gate lets through is skipped, with its evidence, so that a green build shows no red test.
 fn checks(assessment: &Assessment) -> TestSuite {
     let report = &assessment.report;
-    let regressions: Vec<&Move> = (assessment.failing_diff().into_iter())
-        .flat_map(Diff::regressions)
-        .filter(|moved| !report.accepted.contains_key(moved.id))
-        .collect();
+    let regressions = &assessment.open_regressions;
     let mut suite = TestSuite::new(format!("{} checks", assessment.url));
     for case in report.cases() {
         let regression = regressions.iter().find(|moved| case.is_moved_by(moved));

@@ -1,7 +1,7 @@
 //! The expectation that each of a team's own rules passes.
 
-use super::Expectation;
 use super::accepted::Accepted;
+use super::assessment::Expectation;
 use crate::crawl::JudgedPage;
 use crate::diff::Outcome;
 use crate::error::Result;

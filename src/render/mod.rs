@@ -23,7 +23,7 @@ mod report;
 mod report_page;
 mod sarif;
 mod view;
-mod words;
+pub(crate) mod words;
 
 #[cfg(test)]
 mod reading_tests;
@@ -31,12 +31,9 @@ mod reading_tests;
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
-pub(crate) use markdown::code;
 #[cfg(feature = "server")]
-pub(crate) use {
-    html::{page, time_in_words},
-    words::sentence,
-};
+pub(crate) use html::{page, time_in_words};
+pub(crate) use markdown::code;
 
 use crate::cassette::JourneyVerdict;
 use crate::diff::{MoveKind, Outcome};

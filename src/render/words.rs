@@ -84,14 +84,14 @@ pub(crate) fn sentence(clause: &str) -> String {
 }
 
 /// Our own text in pieces, of which those between backticks are code.
-pub(super) fn pieces(text: &str) -> impl Iterator<Item = Piece<'_>> {
+pub(crate) fn pieces(text: &str) -> impl Iterator<Item = Piece<'_>> {
     text.split('`').enumerate().map(|(index, text)| Piece {
         text,
         is_code: index % 2 == 1,
     })
 }
 
-pub(super) struct Piece<'a> {
+pub(crate) struct Piece<'a> {
     pub text: &'a str,
     pub is_code: bool,
 }

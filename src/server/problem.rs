@@ -24,7 +24,7 @@ impl Problem {
     }
 
     pub fn sentence(&self) -> String {
-        crate::render::sentence(&self.detail)
+        crate::render::words::sentence(&self.detail)
     }
 
     /// The header that tells a client what to do next.

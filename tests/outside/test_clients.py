@@ -60,5 +60,5 @@ def test_the_filter_works_and_a_hostile_title_runs_nothing(tmp_path):
         assert page.evaluate("window.ran") is None and page.locator("script, img").count() == 0
         assert f"<title>{hostile}" in page.locator("#checks").text_content()
         page.check("#fail")
-        shown = page.locator("details:visible")
+        shown = page.locator("#checks details:visible")
         assert set(shown.evaluate_all("all => all.map(one => one.dataset.state)")) == {"fail"}
