@@ -103,7 +103,8 @@ def test_a_replayed_oscar_shop_scores_as_it_did_and_keeps_a_basket_for_each_clie
 
 def afdocs(origin, *flags):
     guard = Path(__file__).with_name("own_origin_only.mjs").as_uri()
-    pace = ["--sampling", "deterministic", "--max-links", "12", "--request-delay", "0"]
+    # It samples the links of llms.txt at random whatever --sampling says, so the limit is above their number.
+    pace = ["--sampling", "deterministic", "--max-links", "100", "--request-delay", "0"]
     command = ["afdocs", "check", origin, "--format", "json", *pace]
     environment = os.environ | {"NODE_OPTIONS": f"--import={guard}", "OWN_ORIGIN": origin}
     done = subprocess.run([*command, *flags], env=environment, capture_output=True, text=True, check=False)
