@@ -10,7 +10,7 @@ mod rules;
 
 use std::collections::BTreeMap;
 
-use self::accepted::Accepted;
+pub(crate) use self::accepted::Accepted;
 pub use self::assessment::{Assessment, Expectation};
 use self::floors::Floors;
 use crate::cassette::Cassette;

@@ -93,6 +93,7 @@ impl Judged {
             label: meta.label.clone(),
             options: meta.options.clone(),
             accepted: std::collections::BTreeMap::new(),
+            rule_reasons: self.rules.reasons(),
             built_files: self.cassette.built_files(),
             warnings: self.warnings(&ari, meta),
             readiness: readiness::report(&self.site, &self.results, meta),

@@ -9,13 +9,13 @@ use crate::rubrics::{ari, readiness, site};
 
 static ALL: LazyLock<Vec<CheckInfo>> = LazyLock::new(CheckInfo::all);
 
-fn known(id: &str) -> Option<&'static CheckInfo> {
+pub(super) fn known(id: &str) -> Option<&'static CheckInfo> {
     ALL.iter().find(|info| info.id == id)
 }
 
 /// What holds when a check passes. A team's rule has no title of its own.
 pub(crate) fn title(id: &str) -> &'static str {
-    known(id).map_or("Your rule holds", |info| info.title)
+    known(id).map_or("Your rule", |info| info.title)
 }
 
 pub(super) fn why(id: &str) -> &'static str {

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::catalog::{action, title, why};
+use super::catalog::{action, why};
+use super::wording::{SiteKind, Wording, domain_name, is_about_selling};
 use crate::cassette::Persona;
 use crate::report::outcome::Outcome;
 use crate::report::{AriCheck, AriReport, ReadinessCheck, Report, Rubric, Source, State, Status};
-use crate::rubrics::readiness::PROTOCOL_STEPS;
 
 /// The ways to shut agents out, and the checks whose failure shows each. They come before any other fix.
 const SHUT_OUTS: [(&str, &[&str]); 3] = [
@@ -29,23 +29,6 @@ const SHUT_OUTS: [(&str, &[&str]); 3] = [
             "journey.checkout",
             "journey.payment",
         ],
-    ),
-];
-
-/// The checks outside the commerce domain that only a shop can meet.
-const PRODUCT_MARKUP: [&str; 3] = ["product-facts", "product-variants", "offer-terms"];
-
-/// readiness-v2 is written for shops. These are the titles and fixes of the checks that any other site also gets.
-const WITHOUT_A_SHOP: [(&str, &str, &str); 2] = [
-    (
-        "discovery.sitemap",
-        "A sitemap lists the pages",
-        "List every page in a sitemap, and name the sitemap in robots.txt.",
-    ),
-    (
-        "discovery.agent_policy",
-        "robots.txt welcomes agents",
-        "Leave the site open to search crawlers and user-triggered fetchers, and name them.",
     ),
 ];
 
@@ -96,12 +79,11 @@ impl Row<'_> {
     }
 }
 
-/// A step through UCP shares its id with the storefront's, and is mended elsewhere.
-fn readiness_advice(check: &ReadinessCheck) -> (&'static str, &'static str, &'static str) {
-    let mut steps = PROTOCOL_STEPS.iter();
-    match steps.find(|step| check.persona == Persona::Protocol && step.check.id == check.id) {
-        Some(step) => (step.check.title, step.check.why, step.check.fix),
-        None => (title(check.id), why(check.id), action(check.id)),
+pub(crate) fn site_kind(report: &Report) -> SiteKind {
+    if report.may_be_shop() {
+        SiteKind::MaybeShop
+    } else {
+        SiteKind::NoShop
     }
 }
 
@@ -110,13 +92,14 @@ fn ari_rows(report: &Report) -> impl Iterator<Item = Row<'_>> {
     ari.checks.iter().map(move |check| {
         let fix = ari.fixes.iter().find(|fix| fix.id == check.id);
         let domain = ari.domains.iter().find(|domain| domain.id == check.domain);
-        let is_about_products = check.domain == "commerce" || PRODUCT_MARKUP.contains(&check.id);
         Row {
             id: check.id,
             rubric: Rubric::Ari.title(),
             name: check.id.to_owned(),
             title: check.title,
-            group: domain.map_or(check.domain, |domain| domain.name),
+            group: domain.map_or(check.domain, |domain| {
+                domain_name(domain.id, domain.name, site_kind(report))
+            }),
             persona: Persona::Scanner,
             is_advisory: false,
             state: check.result.into(),
@@ -127,7 +110,7 @@ fn ari_rows(report: &Report) -> impl Iterator<Item = Row<'_>> {
             gain: fix.map_or(0.0, |fix| fix.gain),
             hides_later_steps: false,
             accepted: report.accepted.get(check.id).map(String::as_str),
-            is_for_shops_only: is_about_products
+            is_for_shops_only: is_about_selling(check.id)
                 && check.result == State::NotApplicable
                 && !report.may_be_shop(),
             has_findings: false,
@@ -152,7 +135,7 @@ fn readiness_row<'a>(report: &'a Report, check: &'a ReadinessCheck) -> Row<'a> {
     } else {
         String::new()
     };
-    let (title, why, action) = readiness_advice(check);
+    let Wording { title, why, action } = Wording::of(check.id, check.persona, site_kind(report));
     let row = Row {
         id: check.id,
         rubric: Rubric::Readiness.title(),
@@ -176,11 +159,7 @@ fn readiness_row<'a>(report: &'a Report, check: &'a ReadinessCheck) -> Row<'a> {
     if report.may_be_shop() {
         return row;
     }
-    let reworded = WITHOUT_A_SHOP.iter().find(|(id, ..)| *id == check.id);
     Row {
-        title: reworded.map_or(title, |(_, title, _)| title),
-        action: reworded.map_or(action, |(_, _, action)| action),
-        why: "",
         group: "Reach the site",
         is_for_shops_only: check.status == Status::Skipped || (check.advisory && !row.has_findings),
         ..row

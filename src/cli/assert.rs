@@ -9,7 +9,7 @@ use super::{Exit, io, junit};
 use crate::config::{Apply, AssertKeys, Config, SiteConfig};
 use crate::error::{Error, Result};
 use crate::render::plain;
-use crate::testing::Baseline;
+use crate::testing::{Baseline, Update};
 use crate::{Assessment, Cassette, Expectations, TextStyle};
 
 pub(super) const FORMATS: [Format; 3] = [Format::Html, Format::Junit, Format::Github];
@@ -34,7 +34,7 @@ pub(super) fn run(config: &Config, args: AssertArgs) -> Result<Exit> {
         update,
         show,
     } = args;
-    let flags = &AssertKeys::from(flags);
+    let (flags, update) = (&AssertKeys::from(flags), update_of(update));
     show.allow(&FORMATS)?;
     let names: Vec<PathBuf> = cassette.map_or_else(
         || config.sites.keys().map(PathBuf::from).collect(),
@@ -125,7 +125,7 @@ fn assess_file(
     config: &Config,
     name: &Path,
     flags: &AssertKeys,
-    update: bool,
+    update: Update,
 ) -> Result<Assessment> {
     let cassette = io::open(config, name)?;
     let site: SiteConfig = io::site(config, name)
@@ -152,7 +152,7 @@ pub(super) fn assess(
     site: &SiteConfig,
     cassette: &Cassette,
     flags: &AssertKeys,
-    update: bool,
+    update: Update,
 ) -> Result<Assessment> {
     let mut expectations = flags.apply_to(site.expectations()?)?;
     match flags.baseline.as_ref().or(site.assert.baseline.as_ref()) {
@@ -163,7 +163,7 @@ pub(super) fn assess(
             }
             expectations = expectations.apply(baseline.cassette, Expectations::no_regression_from);
         }
-        None if update => return Err(no_baseline_to_update()),
+        None if update == Update::Requested => return Err(no_baseline_to_update()),
         None => {}
     }
     let assessment = expectations.assess(cassette)?;
@@ -174,6 +174,15 @@ pub(super) fn assess(
         }
     }
     Ok(assessment)
+}
+
+/// What the flag `--update` stands for.
+pub(super) fn update_of(has_flag: bool) -> Update {
+    if has_flag {
+        Update::Requested
+    } else {
+        Update::IfEnvironmentAsks
+    }
 }
 
 pub(super) fn no_baseline_to_update() -> Error {

@@ -93,8 +93,9 @@ fn check(mut site: SiteConfig, args: &CheckArgs) -> Result<Assessment> {
     site.assert.baseline = flags.baseline.clone().or(site.assert.baseline);
     // Mistakes that show without a recording come first, since a recording takes time.
     let expectations = flags.apply_to(site.expectations()?)?;
+    let update = assert::update_of(args.update);
     let earlier = match site.baseline() {
-        Some(path) => Baseline::open(path, args.update)?.cassette,
+        Some(path) => Baseline::open(path, update)?.cassette,
         None if args.update => return Err(assert::no_baseline_to_update()),
         None => None,
     };
@@ -108,7 +109,7 @@ fn check(mut site: SiteConfig, args: &CheckArgs) -> Result<Assessment> {
         cassette.save(path)?;
         io::tell(format!("Recorded {}", path.display()));
     }
-    let mut assessment = assert::assess(&site, &cassette, &flags, args.update)?;
+    let mut assessment = assert::assess(&site, &cassette, &flags, update)?;
     // The baseline is now this very recording, so what was accepted shows only against the earlier one.
     if let Some(earlier) = earlier.filter(|_| args.update && assessment.holds()) {
         assessment.diff =

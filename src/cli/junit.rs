@@ -30,7 +30,7 @@ pub(super) fn of_assessments(assessments: &[Assessment]) -> Result<String> {
                     .collect::<Vec<_>>()
                     .join("\n"),
             );
-            suite.add_test_case(TestCase::new(result.name.as_str(), status));
+            suite.add_test_case(TestCase::new(result.label(), status));
         }
         report.add_test_suite(suite);
         report.add_test_suite(checks(assessment));
@@ -44,8 +44,13 @@ fn checks(assessment: &Assessment) -> TestSuite {
     let report = &assessment.report;
     let regressions = &assessment.open_regressions;
     let mut suite = TestSuite::new(format!("{} checks", assessment.url));
+    // What shuts agents out, the scores and the journeys are no test cases.
+    suite.set_system_out(report.to_string());
     for case in report.cases() {
         let regression = regressions.iter().find(|moved| case.is_moved_by(moved));
+        if case.is_for_shops_only && regression.is_none() {
+            continue;
+        }
         let mut status = match regression {
             Some(_) => TestCaseStatus::non_success(NonSuccessKind::Failure),
             None if case.passes() => TestCaseStatus::success(),
@@ -57,9 +62,10 @@ fn checks(assessment: &Assessment) -> TestSuite {
             .filter(|line| !case.details.contains(line));
         let description: Vec<String> = case.details.iter().cloned().chain(causes).collect();
         status
-            .set_message(
-                regression.map_or_else(|| case.state.to_string(), |moved| moved.headline()),
-            )
+            .set_message(regression.map_or_else(
+                || case.state.in_words().to_owned(),
+                |moved| moved.headline(),
+            ))
             .set_description(description.join("\n"));
         let mut test = TestCase::new(case.name.as_str(), status);
         test.set_classname(case.rubric);
@@ -71,7 +77,8 @@ fn checks(assessment: &Assessment) -> TestSuite {
 /// One case for each move. With none there is still a case, since an empty report counts as broken.
 pub(super) fn of_diff(diff: &Diff, fails: impl Fn(&Move) -> bool) -> Result<String> {
     let mut suite = TestSuite::new(diff.new.url.as_str());
-    for moved in &diff.moves {
+    suite.set_system_out(diff.to_string());
+    for moved in diff.told_moves() {
         let mut status = if fails(moved) {
             TestCaseStatus::non_success(NonSuccessKind::Failure)
         } else {

@@ -9,6 +9,7 @@ use clap::{Args, ValueEnum};
 use super::flags::{Format, Show};
 use super::{Exit, io};
 use crate::config::{Config, Via};
+use crate::diff::Outcome;
 use crate::error::{Error, Result};
 use crate::render::{code, or_dash, plain};
 use crate::report::Report;
@@ -140,11 +141,11 @@ fn row(report: &Report, path: &Path, format: Format) -> String {
     let readiness = or_dash(report.readiness.score);
     match format {
         Format::Text => format!(
-            "{:>3} {:<2} {}   {readiness:>3} {:<7}   {:>3}%      {}\n",
+            "{:>3} {:<2} {}   {readiness:>3} {:<10}{:>3}%      {}\n",
             ari.score,
             ari.grade,
             ari.level,
-            report.readiness.status,
+            Outcome::from(report.readiness.status).in_words(),
             ari.coverage,
             plain(&name)
         ),

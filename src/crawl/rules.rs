@@ -51,7 +51,7 @@ impl JudgedPages {
         for (id, rule) in self.rules.iter() {
             let results = self
                 .ruled_by(id)
-                .filter_map(|page| Some((0, page.template.as_str(), page.result(id)?)));
+                .filter_map(|page| Some((0, page, page.result(id)?)));
             let mut own = rows_of(results);
             let mut unmatched = rule.globs_missing(self.ruled_by(id).map(|page| &page.url));
             if own.is_empty() && unmatched.is_empty() {
@@ -64,6 +64,7 @@ impl JudgedPages {
                 result: State::Inconclusive,
                 pages: 0,
                 sources: Vec::new(),
+                faulty_urls: Vec::new(),
             }));
             rows.extend(own);
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{JudgedPages, PageResult};
+use super::{JudgedPage, JudgedPages, PageResult};
 use crate::formats::shorten;
 use crate::report::{PageReport, SiteCheck, SiteReport, Source, State, TemplateReport};
 use crate::site::{Cite, Parsed};
@@ -10,7 +10,7 @@ use crate::site::{Cite, Parsed};
 impl JudgedPages {
     pub fn report(&self) -> SiteReport {
         let recorded = self.covered().count();
-        let page_report = |page: &super::JudgedPage| PageReport {
+        let page_report = |page: &JudgedPage| PageReport {
             url: page.url.to_string(),
             template: page.template.clone(),
             checks: page
@@ -49,7 +49,7 @@ impl JudgedPages {
         let results = self.covered().flat_map(|page| {
             page.site_results()
                 .enumerate()
-                .map(|(place, result)| (place, page.template.as_str(), result))
+                .map(move |(place, result)| (place, page, result))
         });
         let mut rows = rows_of(results);
         let parsed = Parsed::default();
@@ -58,27 +58,34 @@ impl JudgedPages {
     }
 }
 
-/// One row for each check, template and state. Each result comes with its check's place and its page's template.
+/// One row for each check, template and state. Each result comes with its check's place and its page.
 pub(super) fn rows_of<'a>(
-    results: impl Iterator<Item = (usize, &'a str, &'a PageResult)>,
+    results: impl Iterator<Item = (usize, &'a JudgedPage, &'a PageResult)>,
 ) -> Vec<SiteCheck> {
-    let mut groups: BTreeMap<(usize, &str, State), (&PageResult, usize)> = BTreeMap::new();
-    for (place, template, result) in results {
-        let (example, pages) = groups
-            .entry((place, template, result.state))
-            .or_insert((result, 0));
+    let mut groups: BTreeMap<(usize, &str, State), (&PageResult, usize, Vec<String>)> =
+        BTreeMap::new();
+    for (place, page, result) in results {
+        let (example, pages, faulty_urls) = groups
+            .entry((place, &page.template, result.state))
+            .or_insert((result, 0, Vec::new()));
         *pages += 1;
+        if matches!(result.state, State::Fail | State::Partial) {
+            faulty_urls.push(page.url.to_string());
+        }
         if example.grounds.is_none() {
             *example = result;
         }
     }
     let (mut rows, mut parsed) = (Vec::new(), Parsed::default());
-    for ((_, template, _), (example, pages)) in groups {
+    for ((_, template, _), (example, pages, faulty_urls)) in groups {
         // Quoting decodes a body, and a site may have hundreds of templates.
         if parsed.holds_much() {
             parsed = Parsed::default();
         }
-        rows.push(row(example, Some(template), pages, &parsed));
+        rows.push(SiteCheck {
+            faulty_urls,
+            ..row(example, Some(template), pages, &parsed)
+        });
     }
     rows
 }
@@ -96,5 +103,6 @@ fn row(result: &PageResult, template: Option<&str>, pages: usize, parsed: &Parse
         pages,
         evidence: shorten(result.evidence(), 400),
         sources: Source::all(&cites),
+        faulty_urls: Vec::new(),
     }
 }

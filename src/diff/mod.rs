@@ -4,6 +4,7 @@ mod align;
 mod answer_kind;
 mod basket;
 mod blame;
+mod captions;
 mod changes;
 pub(crate) mod coverage;
 mod direction;
@@ -38,6 +39,7 @@ use self::pages::RecordedSide;
 use self::pair::Pair;
 use self::sample::Sampled;
 use self::shares::MoveSubject;
+use self::types::Caption;
 use crate::cassette::{Cassette, JourneyVerdict, Persona};
 use crate::error::Result;
 use crate::formats::shorten;
@@ -131,6 +133,7 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
         align::excuse_missing_name(judged, moved);
     }
     moves.append(&mut pages.moves);
+    captions::add(&mut moves, judged);
     coverage.lost.append(&mut pages.lost);
     let mut quiet = if outage.is_some() {
         Vec::new()
@@ -200,6 +203,8 @@ fn check_move(
         urls: Vec::new(),
         template_size: 0,
         cause_signature: String::new(),
+        has_shared_cause: false,
+        caption: Caption::default(),
         kind: explanation
             .kind
             .unwrap_or_else(|| direction::of(results, sites)),
@@ -252,6 +257,8 @@ fn verdict_move(persona: Persona, judged: Pair<&Judged>) -> Option<Move> {
         urls: Vec::new(),
         template_size: 0,
         cause_signature: String::new(),
+        has_shared_cause: false,
+        caption: Caption::default(),
         kind,
         evidence,
         causes: vec![cause],

@@ -139,6 +139,22 @@ pub struct Move {
     /// Equal for the moves of pages that changed in the same way, and empty for other moves.
     #[serde(skip)]
     pub(crate) cause_signature: String,
+    /// Its cause is one file that all its pages depend on, and not an example from one of them.
+    #[serde(skip)]
+    pub(crate) has_shared_cause: bool,
+    #[serde(skip)]
+    pub(crate) caption: Caption,
+}
+
+/// How a move is presented to people.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Caption {
+    /// The check's title, as it fits the site.
+    pub title: &'static str,
+    /// Why it matters, for a team's rule that says so.
+    pub why: Option<String>,
+    /// It says nothing to a site that is no shop, so only the JSON has it.
+    pub is_left_out: bool,
 }
 
 /// What a move means.

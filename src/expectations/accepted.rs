@@ -9,7 +9,7 @@ use crate::formats::glob::PathGlob;
 use crate::report::CheckInfo;
 use crate::rules::{Rules, is_rule_id};
 
-pub(super) struct Accepted<'a>(Vec<Acceptance<'a>>);
+pub(crate) struct Accepted<'a>(Vec<Acceptance<'a>>);
 
 struct Acceptance<'a> {
     check: &'a str,
@@ -29,26 +29,37 @@ fn split(key: &str) -> (&str, Option<&str>) {
 impl<'a> Accepted<'a> {
     /// `reasons` is keyed by a check, with or without a glob.
     pub fn parse(reasons: &'a BTreeMap<String, String>, rules: &Rules) -> Result<Self> {
-        let parse = |(key, reason): (&'a String, &'a String)| {
+        for key in reasons.keys() {
             let (check, pages) = split(key);
             if is_rule_id(check) {
                 rules.find(check)?;
             } else {
                 CheckInfo::find(check)?;
             }
-            Ok(Acceptance {
+            pages.map(str::parse::<PathGlob>).transpose()?;
+        }
+        Ok(Self::of(reasons))
+    }
+
+    /// For a report, in which a mistyped entry only accepts nothing.
+    pub fn of(reasons: &'a BTreeMap<String, String>) -> Self {
+        let parse = |(key, reason): (&'a String, &'a String)| {
+            let (check, pages) = split(key);
+            Some(Acceptance {
                 check,
-                pages: pages.map(str::parse).transpose()?,
+                pages: pages.map(str::parse).transpose().ok()?,
                 reason,
             })
         };
-        reasons.iter().map(parse).collect::<Result<_>>().map(Self)
+        Self(reasons.iter().filter_map(parse).collect())
     }
 
     /// Why a failure of this check is accepted on all of these pages. With no page named, only the check as a whole
     /// can be.
     pub fn reason<S: AsRef<str>>(&self, check: &str, urls: &[S]) -> Option<&'a str> {
         let own = || self.0.iter().filter(|accepted| accepted.check == check);
+        // Most checks have no entry, and then no URL needs parsing.
+        own().next()?;
         let on_page = |url: &S| {
             let url = Url::parse(url.as_ref()).ok()?;
             own().find(|accepted| {

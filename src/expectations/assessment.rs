@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::diff::{Diff, Move};
+use crate::diff::{Diff, Move, Outcome};
 use crate::report::Report;
 
 /// How a site did against each expectation.
@@ -43,6 +43,17 @@ pub struct Expectation {
     /// It is not met for want of evidence, and not for what the site did.
     #[serde(skip)]
     pub(crate) is_undecided: bool,
+    /// What `name` and `found` say, if it is about one check.
+    #[serde(skip)]
+    pub(crate) check: Option<ExpectedState>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ExpectedState {
+    pub id: String,
+    pub title: &'static str,
+    pub expected: Outcome,
+    pub found: Outcome,
 }
 
 impl Assessment {

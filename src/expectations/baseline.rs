@@ -16,11 +16,12 @@ pub(super) fn of_lost_coverage(diff: &Diff, accepted: &Accepted<'_>) -> Option<E
             found: format!("no answers for {}", lost.join(", ")),
             accepted: None,
             details: vec![
-                format!("{}: {}.", first.id, first.evidence),
+                format!("{} ({}): {}.", first.caption.title, first.id, first.evidence),
                 "Record again, with a lower --rate if a limiter is at work. --allow-coverage-loss makes this a warning."
                     .to_owned(),
             ],
             is_undecided: true,
+            check: None,
         })
 }
 
@@ -38,6 +39,7 @@ pub(super) fn of_regressions(diff: &Diff, accepted: &Accepted<'_>) -> Expectatio
         name: "no regression from the baseline".to_owned(),
         met: open.is_empty(),
         is_undecided: false,
+        check: None,
         found: if open.is_empty() {
             "none".to_owned()
         } else {
@@ -46,7 +48,7 @@ pub(super) fn of_regressions(diff: &Diff, accepted: &Accepted<'_>) -> Expectatio
         accepted: (open.is_empty() && !reasons.is_empty()).then(|| reasons.join("; ")),
         details: (!open.is_empty())
             .then(|| {
-                "If the change is meant, update the baseline: run again with SITETAPE_UPDATE=1."
+                "If the change is meant, update the baseline: run again with --update, or in a test with SITETAPE_UPDATE=1."
                     .to_owned()
             })
             .into_iter()

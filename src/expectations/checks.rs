@@ -1,8 +1,10 @@
 //! That a check has a certain result.
 
 use super::accepted::Accepted;
-use super::assessment::Expectation;
+use super::assessment::{Expectation, ExpectedState};
 use super::pages;
+use crate::advice::{self, Wording};
+use crate::cassette::Persona;
 use crate::diff::Outcome;
 use crate::error::{Error, Result};
 use crate::report::{CheckInfo, Report, Rubric, State, Status};
@@ -14,7 +16,8 @@ pub(super) fn assess(
     accepted: &Accepted<'_>,
 ) -> Result<Expectation> {
     let info = CheckInfo::find(id)?;
-    let expected = expected.to_string();
+    let wording = Wording::of(id, Persona::Scanner, advice::site_kind(report));
+    let (expected_outcome, expected) = (expected, expected.to_string());
     let mut offenders = Vec::new();
     let (found, evidence, source) = if info.rubric == Rubric::Site {
         let state = expected.parse::<State>().map_err(|error| error.about(id))?;
@@ -71,11 +74,17 @@ pub(super) fn assess(
     let quoted = source.map(|source| format!("at {}", source.quotation()));
     // By name, so that `State::Pass` also fits a readiness check.
     let is_undecided = [State::Inconclusive.into(), Status::Skipped.into()].contains(&found);
+    let check = ExpectedState {
+        id: id.to_owned(),
+        title: wording.title,
+        expected: expected_outcome,
+        found,
+    };
     let (is_faulty, found) = (found.is_faulty(), found.to_string());
     let details = [
         Some(evidence),
         quoted,
-        is_faulty.then(|| format!("Fix: {}", info.fix)),
+        is_faulty.then(|| format!("Fix: {}", wording.action)),
     ]
     .into_iter()
     .flatten()
@@ -92,5 +101,6 @@ pub(super) fn assess(
         accepted,
         details,
         is_undecided,
+        check: Some(check),
     })
 }

@@ -63,6 +63,7 @@ fn at_least<T: PartialOrd + Display>(
         found: found.map_or("no score".to_owned(), |found| found.to_string()),
         accepted: None,
         is_undecided: false,
+        check: None,
         details: if met { Vec::new() } else { details() },
     }
 }
@@ -74,8 +75,8 @@ fn best_ari_fixes(report: &Report) -> Vec<String> {
         .take(DETAILS_SHOWN)
         .map(|fix| {
             format!(
-                "{} (+{}): {}. {}",
-                fix.id, fix.gain, fix.evidence, fix.prompt
+                "{} ({}, +{}): {}. {}",
+                fix.title, fix.id, fix.gain, fix.evidence, fix.prompt
             )
         })
         .collect()
@@ -86,8 +87,8 @@ fn best_readiness_fixes(report: &Report) -> Vec<String> {
     fixes
         .map(|fix| {
             format!(
-                "{} (+{}): {}. {}",
-                fix.id, fix.gain, fix.evidence, fix.action
+                "{} ({}, +{}): {}. {}",
+                fix.title, fix.id, fix.gain, fix.evidence, fix.action
             )
         })
         .collect()
@@ -106,6 +107,6 @@ fn undecided_checks(report: &Report) -> Vec<String> {
     checks
         .filter(|check| check.result == State::Inconclusive)
         .take(DETAILS_SHOWN)
-        .map(|check| format!("{}: {}.", check.id, check.evidence))
+        .map(|check| format!("{} ({}): {}.", check.title, check.id, check.evidence))
         .collect()
 }

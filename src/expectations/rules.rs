@@ -1,7 +1,8 @@
 //! The expectation that each of a team's own rules passes.
 
 use super::accepted::Accepted;
-use super::assessment::Expectation;
+use super::assessment::{Expectation, ExpectedState};
+use crate::advice;
 use crate::crawl::JudgedPage;
 use crate::diff::Outcome;
 use crate::error::Result;
@@ -52,6 +53,12 @@ pub(super) fn assess(
             found: found.to_string(),
             accepted: accepted.map(str::to_owned),
             details: details(rule, &wrong),
+            check: Some(ExpectedState {
+                id: id.to_owned(),
+                title: advice::title(id),
+                expected: expected.into(),
+                found: found.into(),
+            }),
             is_undecided: found == State::Inconclusive,
         })
     };
@@ -72,6 +79,7 @@ fn details(rule: &Rule, wrong: &[&SiteCheck]) -> Vec<String> {
         details.extend(
             row.sources
                 .first()
+                .filter(|source| source.excerpt.is_some())
                 .map(|source| format!("at {}", source.quotation())),
         );
     }

@@ -1,7 +1,7 @@
 //! GitHub Actions' annotations, and the account of a move that CI formats share.
 
 use super::diff::LINES_SHOWN;
-use super::{join, page_moves, plain};
+use super::{join, page_moves, plain, words};
 use crate::diff::{Diff, Move, MoveKind};
 
 /// A workflow command. Nothing in the text can end it, or start another.
@@ -17,17 +17,17 @@ pub(super) fn annotation(level: &str, title: &str, lines: &[String]) -> String {
 impl Move {
     pub(crate) fn headline(&self) -> String {
         plain(&format!(
-            "{}: {} → {} ({})",
+            "{} ({}): {}, {}",
+            self.title(),
             self.name(),
-            self.before,
-            self.after,
-            self.kind
+            self.states(),
+            words::move_kind(self.kind)
         ))
     }
 
     /// Its evidence, and each cause with its changed bytes.
     pub(crate) fn details(&self) -> Vec<String> {
-        let mut lines = Vec::from_iter(self.finding().as_deref().map(plain));
+        let mut lines: Vec<String> = self.notes().iter().map(|note| plain(note)).collect();
         lines.extend(page_moves::reach(&[self]).map(|pages| plain(&format!("On {pages}"))));
         for cause in &self.causes {
             lines.push(plain(&cause.place));
@@ -52,7 +52,7 @@ impl Diff {
             .warnings
             .iter()
             .map(|warning| annotation("warning", "diff", std::slice::from_ref(warning)));
-        let moves = self.moves.iter().map(|moved| match moved.kind {
+        let moves = self.told_moves().map(|moved| match moved.kind {
             MoveKind::Regression => moved.annotation("error"),
             _ => format!("ok {}", moved.headline()),
         });

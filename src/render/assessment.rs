@@ -35,16 +35,38 @@ fn verdict(assessments: &[Assessment]) -> String {
 }
 
 impl Expectation {
+    /// `name`, with a state in plain words.
+    pub(crate) fn label(&self) -> String {
+        match &self.check {
+            Some(check) => format!("{} is {}", check.id, check.expected.in_words()),
+            None => self.name.clone(),
+        }
+    }
+
     pub(crate) fn headline(&self) -> String {
-        plain(&format!(
-            "{}: found {}{}",
-            self.name,
-            self.found,
+        let mut headline = match &self.check {
+            Some(check) => {
+                let (expected, found) = (check.expected.in_words(), check.found.in_words());
+                let subject = format!("{} ({})", check.title, check.id);
+                if expected == found {
+                    format!("{subject}: {found}")
+                } else {
+                    format!("{subject}: expected {expected}, found {found}")
+                }
+            }
+            None => format!("{}: found {}", self.name, self.found),
+        };
+        headline.extend(
             self.accepted
                 .as_ref()
-                .map(|reason| format!(" (accepted: {reason})"))
-                .unwrap_or_default()
-        ))
+                .map(|reason| format!(" (accepted: {reason})")),
+        );
+        plain(&headline)
+    }
+
+    /// An accepted failure needs no evidence or advice.
+    pub(super) fn details_shown(&self) -> &[String] {
+        if self.met { &[] } else { &self.details }
     }
 }
 
@@ -71,7 +93,7 @@ impl Assessment {
             ));
             lines.extend(
                 result
-                    .details
+                    .details_shown()
                     .iter()
                     .map(|detail| format!("       · {}", plain(detail))),
             );
@@ -87,7 +109,7 @@ impl Assessment {
     pub fn to_markdown(&self) -> String {
         let item = |result: &Expectation| {
             let details: String = result
-                .details
+                .details_shown()
                 .iter()
                 .flat_map(|detail| ["\n  - ".to_owned(), prose(detail)])
                 .collect();
@@ -122,7 +144,7 @@ impl Assessment {
             } else {
                 annotation(
                     "error",
-                    &result.name,
+                    &result.label(),
                     &[vec![result.headline()], result.details.clone()].concat(),
                 )
             }

@@ -1,5 +1,6 @@
 //! A report's checks as test cases, for JUnit.
 
+use super::pages::{FailingCheck, PagesView, Remark};
 use super::plain;
 use super::words::sentence;
 use crate::advice::{self, Row};
@@ -13,6 +14,8 @@ pub(crate) struct CheckCase<'a> {
     pub rubric: &'static str,
     pub state: Outcome,
     pub details: Vec<String>,
+    /// It has nothing to say, because the site is no shop.
+    pub is_for_shops_only: bool,
     id: &'static str,
     persona: Persona,
     template: Option<&'a str>,
@@ -31,11 +34,16 @@ impl<'a> CheckCase<'a> {
 
     fn of_row(row: &Row<'_>) -> Self {
         let quotation = row.sources.first().map(|source| source.quotation());
+        let remark = (row.is_open()).then(|| {
+            row.accepted
+                .map_or(Remark::Fix(row.action), Remark::Accepted)
+        });
         Self {
             name: format!("{}: {}", row.name, row.title),
+            is_for_shops_only: row.is_for_shops_only,
             rubric: row.rubric,
             state: row.state,
-            details: details(row.state, &row.evidence, quotation, row.action),
+            details: details(&row.evidence, quotation, remark.as_slice()),
             id: row.id,
             persona: row.persona,
             template: None,
@@ -43,7 +51,12 @@ impl<'a> CheckCase<'a> {
     }
 
     /// `rows` are those of one check on one template. The worst of them speaks for it.
-    fn of_pages(rubric: Rubric, rows: &'a [SiteCheck]) -> Option<Self> {
+    fn of_pages(
+        report: &Report,
+        pages: &PagesView<'_>,
+        rubric: Rubric,
+        rows: &'a [SiteCheck],
+    ) -> Option<Self> {
         let worst_first = [
             State::Fail,
             State::Partial,
@@ -58,7 +71,12 @@ impl<'a> CheckCase<'a> {
             .as_ref()
             .map(|template| format!(" on {template}"));
         let quotation = row.sources.first().map(|source| source.quotation());
+        let state = Outcome::from(row.result);
+        let fault = (pages.faults.iter()).find(|fault| fault.id == row.id && state.is_faulty());
         Some(Self {
+            is_for_shops_only: row.result == State::NotApplicable
+                && advice::is_about_selling(row.id)
+                && !report.may_be_shop(),
             name: plain(&format!(
                 "{}{}: {}",
                 row.id,
@@ -66,12 +84,11 @@ impl<'a> CheckCase<'a> {
                 advice::title(row.id)
             )),
             rubric: rubric.title(),
-            state: row.result.into(),
+            state,
             details: details(
-                row.result.into(),
                 &row.evidence,
                 quotation,
-                advice::action(row.id),
+                &fault.map(FailingCheck::remarks).unwrap_or_default(),
             ),
             id: row.id,
             persona: Persona::Scanner,
@@ -80,31 +97,37 @@ impl<'a> CheckCase<'a> {
     }
 }
 
-fn details(state: Outcome, evidence: &str, quotation: Option<String>, action: &str) -> Vec<String> {
-    let fix = (state.is_faulty() && !action.is_empty()).then(|| format!("Fix: {action}"));
-    let lines = [Some(sentence(evidence)), quotation, fix];
-    lines.iter().flatten().map(|line| plain(line)).collect()
+fn details(evidence: &str, quotation: Option<String>, remarks: &[Remark<'_>]) -> Vec<String> {
+    let lines = (std::iter::once(sentence(evidence)).chain(quotation))
+        .chain(remarks.iter().map(ToString::to_string));
+    lines.map(|line| plain(&line)).collect()
 }
 
 impl Report {
-    /// The fixes in the order of every other format, then the other checks, then those of the pages.
+    /// The fixes and then the pages' faults, in the order of every other format. The other checks follow.
     pub(crate) fn cases(&self) -> Vec<CheckCase<'_>> {
-        let fixes = advice::fixes(self);
-        let mut rows = advice::rows(self);
-        rows.sort_by_key(|row| {
-            fixes
-                .iter()
-                .position(|fix| fix.name == row.name)
-                .unwrap_or(fixes.len())
-        });
-        let mut cases: Vec<CheckCase<'_>> = rows.iter().map(CheckCase::of_row).collect();
+        let (fixes, pages) = (advice::fixes(self), PagesView::of(self));
+        let mut cases: Vec<CheckCase<'_>> =
+            advice::rows(self).iter().map(CheckCase::of_row).collect();
         for (rubric, rows) in [
             (Rubric::Site, &self.site.checks),
             (Rubric::Rules, &self.rules),
         ] {
             let alike = rows.chunk_by(|a, b| a.id == b.id && a.template == b.template);
-            cases.extend(alike.filter_map(|rows| CheckCase::of_pages(rubric, rows)));
+            cases.extend(alike.filter_map(|rows| CheckCase::of_pages(self, &pages, rubric, rows)));
         }
+        let of_fixes = fixes.iter().map(|fix| (fix.id, fix.persona));
+        let of_pages = pages
+            .faults
+            .iter()
+            .map(|fault| (fault.id, Persona::Scanner));
+        let order: Vec<(&str, Persona)> = of_fixes.chain(of_pages).collect();
+        cases.sort_by_cached_key(|case| {
+            let place = order.iter().position(|own| *own == (case.id, case.persona));
+            place
+                .filter(|_| case.state.is_faulty())
+                .unwrap_or(order.len())
+        });
         cases
     }
 }

@@ -1,137 +1,103 @@
-//! A diff for the terminal, and as Markdown.
+//! A diff for the terminal.
 
 use std::fmt;
 
-use super::markdown::{advice, prose};
-use super::view::{self, ChangedLine, MoveGroup};
-use super::{TextStyle, Tone, code, join, plain};
-use crate::diff::{Diff, Move, ProductChange};
-use crate::formats::prose::count;
+use super::view::{self, MoveGroup};
+use super::{TextStyle, Tone, join, plain};
+use crate::diff::{Diff, Move};
 
 const NEWS_SHOWN: usize = 5;
-const NEWS_SHOWN_IN_MARKDOWN: usize = 20;
 /// A diff should fit a screen, so the news gives way.
 const SCREEN_LINES: usize = 30;
 /// Ever shorter ways to tell the news: how many changes, and how many lines of each side.
 const BRIEFER_NEWS: [(usize, Option<usize>); 3] = [(NEWS_SHOWN, Some(2)), (3, Some(2)), (3, None)];
 const MOVES_SHOWN: usize = 16;
-/// In an outage the moves say nothing that its one cause doesn't.
-const OUTAGE_MOVES_SHOWN: usize = 3;
+/// Where one cause moves scores of checks, as in an outage, these few tell the story.
+pub(super) const FEW_MOVES: usize = 3;
 /// Of each side of a change.
 pub(super) const LINES_SHOWN: usize = 6;
-const LINES_SHOWN_IN_MARKDOWN: usize = 20;
+
+/// How much of one cause is shown.
+#[derive(Clone, Copy)]
+pub(super) struct Extent {
+    /// Of each side of a change.
+    pub lines: usize,
+    pub moves: usize,
+}
 
 impl Diff {
-    /// How many of a cause's moves are listed, where there would else be `usual`.
-    fn moves_shown(&self, usual: usize) -> usize {
-        if self.is_outage {
-            OUTAGE_MOVES_SHOWN
-        } else {
-            usual
-        }
-    }
-
     /// What happened, then each cause with its changed bytes and the checks that it moved.
     pub fn to_text(&self, style: TextStyle) -> String {
+        let mut lines = self.head_as_text(style);
+        for group in view::groups(self) {
+            let extent = Extent {
+                lines: LINES_SHOWN,
+                moves: self.telling_moves(&group),
+            };
+            lines.push(String::new());
+            lines.extend(group.to_text(extent, style));
+        }
+        if let Some(adjustments) = self.adjustments() {
+            lines.extend([String::new(), style.paint(Tone::Quiet, adjustments)]);
+        }
+        let room = style.limit(SCREEN_LINES).saturating_sub(lines.len());
+        lines.extend(self.news_within(room, style));
+        join(lines)
+    }
+
+    /// The headline, the scores and the warnings.
+    fn head_as_text(&self, style: TextStyle) -> Vec<String> {
         let (old, new) = (&self.old, &self.new);
         let mut lines = vec![style.paint(self.standing().1, plain(&self.headline()))];
-        let is_labelled = old.label.is_some() || new.label.is_some();
-        lines.extend(is_labelled.then(|| plain(&format!("From {old} to {new}"))));
+        lines.extend((old.label != new.label).then(|| plain(&format!("From {old} to {new}"))));
         let scores = [
             format!(
-                "ARI-100        {}   {} → {}   {} → {}",
+                "ARI-100        {}   {}",
                 self.ari.arrow(),
-                old.grade,
-                new.grade,
-                old.level,
-                new.level
+                self.grades_and_levels()
             ),
             format!("readiness-v2   {}", self.readiness.arrow()),
         ];
         lines.extend(scores.map(|line| style.paint(Tone::Title, line)));
-        let warned = |warning: &String| style.paint(Tone::Fair, format!("! {}", plain(warning)));
-        lines.extend(self.warnings.iter().map(warned));
-        for group in view::groups(self) {
-            lines.push(String::new());
-            lines.extend(self.group_as_text(&group, style));
+        let warned = |caution: &String| style.paint(Tone::Fair, format!("! {}", plain(caution)));
+        lines.extend(self.cautions().iter().map(warned));
+        lines
+    }
+
+    pub(super) fn grades_and_levels(&self) -> String {
+        let (old, new) = (&self.old, &self.new);
+        format!(
+            "grade {} → {}, level {} → {}",
+            old.grade, new.grade, old.level, new.level
+        )
+    }
+
+    /// How many of a cause's moves are worth a line. When a whole domain starts or stops counting, few are.
+    fn telling_moves(&self, group: &MoveGroup<'_>) -> usize {
+        let moves = group.distinct_moves();
+        if self.is_outage {
+            FEW_MOVES
+        } else if moves.len() <= MOVES_SHOWN {
+            MOVES_SHOWN
+        } else {
+            let own = moves.iter().filter(|moved| !moved.crosses_a_gate());
+            own.count().clamp(FEW_MOVES, MOVES_SHOWN)
         }
-        let adjustments = self
-            .adjustments()
-            .map(|told| style.paint(Tone::Quiet, told));
-        lines.extend(adjustments.map(|told| format!("\n{told}")));
+    }
+
+    /// The fullest telling of the news that has at most so many lines, or else the briefest.
+    fn news_within(&self, room: usize, style: TextStyle) -> Vec<String> {
         let mut news = self.news_as_text(
             style.limit(NEWS_SHOWN),
             Some(style.limit(LINES_SHOWN)),
             style,
         );
-        let height =
-            |lines: &[String]| -> usize { lines.iter().map(|line| line.split('\n').count()).sum() };
         for (shown, lines_shown) in BRIEFER_NEWS {
-            if !style.is_verbose && height(&lines) + height(&news) > SCREEN_LINES {
+            if news.len() > room {
                 news = self.news_as_text(shown, lines_shown, style);
             }
         }
-        lines.extend(news);
-        join(lines)
-    }
-
-    fn group_as_text(&self, group: &MoveGroup<'_>, style: TextStyle) -> Vec<String> {
-        let mut lines = Vec::new();
-        for cause in group.causes {
-            lines.push(style.paint(Tone::Title, plain(&group.heading(cause))));
-            let changed = cause.lines(style.limit(LINES_SHOWN)).into_iter();
-            lines.extend(changed.map(|line| style.paint(line.tone(), format!("  {line}"))));
-        }
-        let width = self
-            .moves
-            .iter()
-            .map(|moved| moved.name().len())
-            .max()
-            .unwrap_or(0);
-        let moves = group.distinct_moves();
-        let states = |moved: &Move| format!("{} → {}", moved.before, moved.after);
-        let states_width = self
-            .moves
-            .iter()
-            .map(|moved| states(moved).chars().count())
-            .fold(16, usize::max);
-        // When a whole domain starts or stops counting, a few of its checks tell the story.
-        let telling = match moves.len() {
-            ..=MOVES_SHOWN => MOVES_SHOWN,
-            _ => moves
-                .iter()
-                .filter(|moved| !moved.crosses_a_gate())
-                .count()
-                .clamp(OUTAGE_MOVES_SHOWN, MOVES_SHOWN),
-        };
-        let shown = style.limit(self.moves_shown(telling));
-        for moved in moves.iter().take(shown) {
-            let states = states(moved);
-            let remark = plain(&format!("{}: {}", moved.remark(), moved.title()));
-            lines.push(format!(
-                "  {:<width$}   {states:<states_width$} {}  {}",
-                moved.name(),
-                style.paint(moved.kind, format!("{:>6}", moved.points_text())),
-                style.paint(Tone::Quiet, remark)
-            ));
-            // Where the state stayed, only the finding says what moved.
-            if moved.before == moved.after || style.is_verbose {
-                let finding = moved.finding().map(|finding| plain(&finding));
-                lines.extend(
-                    finding.map(|finding| style.paint(Tone::Quiet, format!("    {finding}"))),
-                );
-            }
-        }
-        lines.extend(and_more(moves.len(), shown));
-        if style.is_verbose {
-            lines.extend(
-                group
-                    .paths()
-                    .iter()
-                    .map(|path| format!("    on {}", plain(path))),
-            );
-        }
-        lines
+        news
     }
 
     /// What changed and moved no check. Without `lines_shown`, each change has its summary alone.
@@ -142,11 +108,15 @@ impl Diff {
         style: TextStyle,
     ) -> Vec<String> {
         let mut lines = Vec::new();
-        lines.extend((!self.products.is_empty()).then(|| "\nProducts:".to_owned()));
+        if !self.products.is_empty() {
+            lines.extend([String::new(), "Products:".to_owned()]);
+        }
         let products = self.products.iter().take(shown);
         lines.extend(products.map(|change| format!("  {}", plain(&change.summary()))));
         lines.extend(and_more(self.products.len(), shown));
-        lines.extend((!self.quiet.is_empty()).then(|| "\nChanged, and moved nothing:".to_owned()));
+        if !self.quiet.is_empty() {
+            lines.extend([String::new(), "Changed, and moved nothing:".to_owned()]);
+        }
         for change in self.quiet.iter().take(shown) {
             lines.push(format!("  {}", plain(&change.summary)));
             let changed = lines_shown.into_iter().flat_map(|most| change.lines(most));
@@ -155,88 +125,61 @@ impl Diff {
         lines.extend(and_more(self.quiet.len(), shown));
         lines
     }
+}
 
-    /// The diff as Markdown, fit for a pull request.
-    pub fn to_markdown(&self) -> String {
-        let (old, new) = (&self.old, &self.new);
-        let mut lines = vec![
-            format!("## {}", prose(self.headline().trim_end_matches('.'))),
-            String::new(),
-            format!(
-                "ARI-100 {} ({} → {}, {} → {}) · readiness-v2 {} · from {} to {}",
-                self.ari.arrow(),
-                old.grade,
-                new.grade,
-                old.level,
-                new.level,
-                self.readiness.arrow(),
-                code(&old.to_string()),
-                code(&new.to_string())
-            ),
-        ];
-        lines.extend((self.warnings.iter()).map(|warning| format!("\n> {}", prose(warning))));
-        for group in view::groups(self) {
-            lines.extend(self.group_as_markdown(&group));
-        }
-        lines.extend(self.adjustments().map(|told| format!("\n{told}")));
-        let products = self.products.iter().map(ProductChange::summary);
-        lines.extend(news_as_markdown("Products:", products.collect()));
-        let quiet = self.quiet.iter().map(|change| change.summary.clone());
-        lines.extend(news_as_markdown(
-            "Changed, and moved nothing:",
-            quiet.collect(),
-        ));
-        join(lines)
-    }
-
-    fn group_as_markdown(&self, group: &MoveGroup<'_>) -> Vec<String> {
+impl MoveGroup<'_> {
+    /// The changed bytes, and then the checks. A verbose style shows them all, and the pages too.
+    pub(super) fn to_text(&self, extent: Extent, style: TextStyle) -> Vec<String> {
         let mut lines = Vec::new();
-        for cause in group.causes {
-            // Each line starts with its sign, so none can close the fence.
-            lines.push(format!("\n### {}\n\n```diff", code(&group.heading(cause))));
+        for cause in self.causes {
+            lines.push(style.paint(Tone::Title, plain(&self.heading(cause))));
+            let changed = cause.lines(style.limit(extent.lines)).into_iter();
+            lines.extend(changed.map(|line| style.paint(line.tone(), format!("  {line}"))));
+        }
+        let moves = self.distinct_moves();
+        let shown = style.limit(extent.moves).min(moves.len());
+        lines.extend(moves_as_text(&moves[..shown], style));
+        lines.extend(and_more(moves.len(), shown));
+        if style.is_verbose {
             lines.extend(
-                cause
-                    .lines(LINES_SHOWN_IN_MARKDOWN)
+                self.paths()
                     .iter()
-                    .map(ChangedLine::to_string),
+                    .map(|path| format!("    on {}", plain(path))),
             );
-            lines.push("```".to_owned());
         }
-        lines.push("\n| Check | Before | After | Points | |\n|---|---|---|--:|---|".to_owned());
-        let (moves, shown) = (group.distinct_moves(), self.moves_shown(usize::MAX));
-        for moved in moves.iter().take(shown) {
-            let finding = moved.finding().filter(|_| moved.before == moved.after);
-            lines.push(format!(
-                "| {} {} | {} | {} | {} | {}{} |",
-                advice(moved.title()),
-                code(&moved.name()),
-                moved.before,
-                moved.after,
-                moved.points_text(),
-                moved.remark(),
-                finding
-                    .map(|finding| format!(". {}", prose(&finding)))
-                    .unwrap_or_default()
-            ));
-        }
-        lines.extend(
-            (moves.len() > shown).then(|| format!("| and {} more | | | | |", moves.len() - shown)),
-        );
         lines
     }
 }
 
-pub(super) fn and_more(all: usize, shown: usize) -> Option<String> {
-    (all > shown).then(|| format!("  and {} more; --verbose lists them", all - shown))
+/// A row for each move, in columns: its id, its states, its effect and its title.
+fn moves_as_text(moves: &[&Move], style: TextStyle) -> Vec<String> {
+    let width = |cell: fn(&Move) -> String| {
+        let widths = moves.iter().map(|moved| cell(moved).chars().count());
+        widths.max().unwrap_or(0)
+    };
+    let (names, states, effects) = (width(Move::name), width(Move::states), width(Move::effect));
+    let mut lines = Vec::new();
+    for moved in moves {
+        lines.push(format!(
+            "  {:<names$}   {:<states$}   {}   {}",
+            moved.name(),
+            moved.states(),
+            style.paint(moved.kind, format!("{:<effects$}", moved.effect())),
+            moved.title()
+        ));
+        let notes = if style.is_verbose {
+            moved.notes()
+        } else {
+            moved.needed_notes()
+        };
+        let indented = |note: &String| style.paint(Tone::Quiet, format!("    {}", plain(note)));
+        lines.extend(notes.iter().map(indented));
+    }
+    lines
 }
 
-fn news_as_markdown(heading: &str, news: Vec<String>) -> Vec<String> {
-    let rest = news.len().saturating_sub(NEWS_SHOWN_IN_MARKDOWN);
-    let heading = (!news.is_empty()).then(|| format!("\n{heading}"));
-    let items =
-        (news.into_iter().take(NEWS_SHOWN_IN_MARKDOWN)).map(|item| format!("- {}", prose(&item)));
-    let more = (rest > 0).then(|| format!("- and {}", count(rest, "more change")));
-    heading.into_iter().chain(items).chain(more).collect()
+pub(super) fn and_more(all: usize, shown: usize) -> Option<String> {
+    (all > shown).then(|| format!("  and {} more; --verbose lists them", all - shown))
 }
 
 impl fmt::Display for Diff {

@@ -4,8 +4,17 @@ use std::collections::HashSet;
 
 use super::Tone;
 use super::view::{self, MoveGroup};
-use crate::diff::{Diff, MoveKind};
+use crate::diff::{Diff, MoveKind, Outcome};
 use crate::formats::prose::count;
+use crate::report::{Rubric, State, Status};
+
+fn is_left_out(outcome: Outcome) -> bool {
+    matches!(
+        outcome,
+        Outcome::State(State::Inconclusive | State::NotApplicable)
+            | Outcome::Status(Status::Skipped)
+    )
+}
 
 impl Diff {
     /// It goes by the kinds of the moves, since a score can rise when a site gets worse, or merely times out.
@@ -41,7 +50,7 @@ impl Diff {
             )
         } else if has(MoveKind::Applicability) {
             format!(
-                "Nothing got worse: {} started or stopped counting{}.",
+                "Nothing got worse: {} started or stopped applying{}.",
                 checks(MoveKind::Applicability),
                 self.after_what(MoveKind::Applicability)
             )
@@ -50,6 +59,35 @@ impl Diff {
         } else {
             "No check moved.".to_owned()
         }
+    }
+
+    /// A check that times out or stops applying is left out of a score, which can then rise though nothing improved.
+    pub(super) fn false_rise(&self) -> Option<String> {
+        let rubrics = [
+            (Rubric::Ari, &self.ari),
+            (Rubric::Readiness, &self.readiness),
+        ];
+        let risen = rubrics.into_iter().filter(|(rubric, change)| {
+            let moves = || self.moves.iter().filter(|moved| moved.rubric == *rubric);
+            change.delta > Some(0)
+                && moves().all(|moved| moved.kind != MoveKind::Improvement)
+                && moves().any(|moved| moved.points > 0.0 && is_left_out(moved.after))
+        });
+        let names: Vec<&str> = risen.map(|(rubric, _)| rubric.title()).collect();
+        (!names.is_empty()).then(|| {
+            format!(
+                "{} rose only because fewer checks count, and not because the site got better.",
+                names.join(" and ")
+            )
+        })
+    }
+
+    /// What to know before trusting the scores.
+    pub(super) fn cautions(&self) -> Vec<String> {
+        self.false_rise()
+            .into_iter()
+            .chain(self.warnings.iter().cloned())
+            .collect()
     }
 
     /// The headline's verdict in a word or two.
@@ -68,7 +106,7 @@ impl Diff {
 
     /// A check counts once, however many personas and templates it moved for.
     fn checks_of(&self, kind: MoveKind) -> usize {
-        let of_kind = self.moves.iter().filter(|moved| moved.kind == kind);
+        let of_kind = self.told_moves().filter(|moved| moved.kind == kind);
         of_kind.map(|moved| moved.id).collect::<HashSet<_>>().len()
     }
 

@@ -1,16 +1,14 @@
 //! A history for the terminal, and as Markdown.
 
-use super::diff::and_more;
+use super::diff::Extent;
 use super::markdown::prose;
 use super::view::{self, MoveGroup};
 use super::{TextStyle, Tone, code, join, or_dash, plain};
 use crate::diff::{Diff, History, HistoryStep};
-use crate::formats::prose::list;
-use crate::report::Rubric;
+use crate::formats::prose::count;
 
 const CAUSES_SHOWN: usize = 3;
-/// Of each side of a change.
-const LINES_SHOWN: usize = 2;
+const BRIEF: Extent = Extent { lines: 2, moves: 3 };
 
 /// One site's steps, each with its place in `History::steps`.
 pub(super) struct SiteSteps<'a> {
@@ -63,82 +61,77 @@ impl History {
         join(lines)
     }
 
-    /// The history as a Markdown table for each site.
+    /// The history as a Markdown table for each site, followed by each step's causes.
     pub fn to_markdown(&self) -> String {
         let mut lines = Vec::new();
         for SiteSteps { site, steps } in self.by_site() {
             lines.extend((!lines.is_empty()).then(String::new));
             lines.push(format!("## History of {}", code(site)));
             lines.push("\n| Recorded | Label | ARI-100 | readiness-v2 | What happened |\n|---|---|--:|--:|---|".to_owned());
-            lines.extend(steps.into_iter().map(|(_, step)| {
-                format!(
-                    "| {} | {} | {} | {} | {} |",
-                    step.snapshot.recorded_at,
-                    step.snapshot.label.as_deref().map(code).unwrap_or_default(),
-                    or_dash(step.ari),
-                    or_dash(step.readiness),
-                    step.diff
-                        .as_ref()
-                        .map(causes_as_markdown)
-                        .unwrap_or_default()
-                )
-            }));
+            lines.extend(steps.iter().map(|(_, step)| row_as_markdown(step)));
+            let moved = steps.iter().filter_map(|(_, step)| step.diff.as_ref());
+            lines.extend(moved.flat_map(causes_as_markdown));
         }
         join(lines)
     }
 }
 
-/// A cause's checks, the weightiest first, in one list for each rubric so that their points are never mixed.
-fn checks_by_rubric(group: &MoveGroup<'_>) -> Vec<String> {
-    let mut moves = group.distinct_moves();
-    moves.sort_by(|a, b| (a.rubric.cmp(&b.rubric)).then(b.points.abs().total_cmp(&a.points.abs())));
-    let lists = moves.chunk_by(|a, b| a.rubric == b.rubric).map(|moves| {
-        let named = moves.iter().map(|moved| match moved.rubric {
-            Rubric::Ari | Rubric::Readiness => format!("{} {:+.1}", moved.name(), moved.points),
-            _ => format!("{} {} → {}", moved.name(), moved.before, moved.after),
-        });
-        format!(
-            "{}: {}",
-            moves[0].rubric.title(),
-            list(&named.collect::<Vec<_>>())
-        )
-    });
-    lists.collect()
+/// A step shows few of a cause's checks, so the weightiest come first.
+fn weighed_groups(diff: &Diff) -> Vec<MoveGroup<'_>> {
+    let mut groups = view::groups(diff);
+    groups.iter_mut().for_each(MoveGroup::put_weightiest_first);
+    groups
 }
 
 fn causes_as_text(diff: &Diff, style: TextStyle) -> Vec<String> {
     let mut lines = vec![style.paint(diff.standing().1, plain(&diff.headline()))];
-    let (groups, shown) = (view::groups(diff), style.limit(CAUSES_SHOWN));
-    for group in groups.iter().take(shown) {
-        for cause in group.causes {
-            lines.push(plain(&group.heading(cause)));
-            let changed = cause.lines(style.limit(LINES_SHOWN)).into_iter();
-            lines.extend(changed.map(|line| style.paint(line.tone(), format!("  {line}"))));
-        }
-        let checks = checks_by_rubric(group).into_iter();
-        lines
-            .extend(checks.map(|checks| style.paint(Tone::Quiet, format!("  {}", plain(&checks)))));
-    }
-    lines.extend(and_more(groups.len(), shown));
+    lines.extend(
+        diff.false_rise()
+            .map(|told| style.paint(Tone::Fair, format!("! {told}"))),
+    );
+    let (groups, shown) = (weighed_groups(diff), style.limit(CAUSES_SHOWN));
+    lines.extend(
+        groups
+            .iter()
+            .take(shown)
+            .flat_map(|group| group.to_text(BRIEF, style)),
+    );
+    let rest = groups.len().saturating_sub(shown);
+    lines.extend(
+        (rest > 0).then(|| format!("and {}; --verbose lists them", count(rest, "more cause"))),
+    );
     lines
 }
 
-fn causes_as_markdown(diff: &Diff) -> String {
-    let mut told = vec![prose(&diff.headline())];
-    let groups = view::groups(diff);
-    for group in groups.iter().take(CAUSES_SHOWN) {
-        if let Some(cause) = group.causes.first() {
-            told.push(format!("**{}**", code(&group.heading(cause))));
-            told.extend(
-                cause
-                    .lines(LINES_SHOWN)
-                    .iter()
-                    .map(|line| code(&line.to_string())),
-            );
-        }
-        told.push(format!("({}).", prose(&checks_by_rubric(group).join("; "))));
+fn row_as_markdown(step: &HistoryStep) -> String {
+    let told = (step.diff.iter())
+        .flat_map(|diff| std::iter::once(diff.headline()).chain(diff.false_rise()));
+    format!(
+        "| {} | {} | {} | {} | {} |",
+        step.snapshot.recorded_at,
+        step.snapshot.label.as_deref().map(code).unwrap_or_default(),
+        or_dash(step.ari),
+        or_dash(step.readiness),
+        prose(&told.collect::<Vec<_>>().join(" "))
+    )
+}
+
+fn causes_as_markdown(diff: &Diff) -> Vec<String> {
+    let groups = weighed_groups(diff);
+    if groups.is_empty() {
+        return Vec::new();
     }
+    let (old, new) = (code(&diff.old.to_string()), code(&diff.new.to_string()));
+    let mut lines = vec![format!("\n### From {old} to {new}")];
+    lines.extend(
+        groups
+            .iter()
+            .take(CAUSES_SHOWN)
+            .flat_map(|group| group.to_markdown("####", BRIEF)),
+    );
     let rest = groups.len().saturating_sub(CAUSES_SHOWN);
-    told.extend((rest > 0).then(|| format!("The step's diff has {rest} more.")));
-    told.join(" ")
+    lines.extend(
+        (rest > 0).then(|| format!("\nThe step's diff has {}.", count(rest, "more cause"))),
+    );
+    lines
 }

@@ -32,7 +32,7 @@ struct Chart {
 struct ChartPoint {
     across: f64,
     down: f64,
-    /// Answers were missing from the recording, so its score says little.
+    /// Checks were left out of its score, so it can't be compared with the one before.
     is_doubtful: bool,
 }
 
@@ -57,7 +57,8 @@ impl Chart {
                 Some(ChartPoint {
                     across: across(index),
                     down: down(score(step)?),
-                    is_doubtful: (step.diff.iter()).any(|diff| !diff.lost_coverage.is_empty()),
+                    is_doubtful: (step.diff.iter())
+                        .any(|diff| !diff.lost_coverage.is_empty() || diff.false_rise().is_some()),
                 })
             };
             steps.iter().enumerate().filter_map(point).collect()

@@ -1,7 +1,7 @@
 //! What a report says. Every format follows the order of these fields.
 
 use super::pages::PagesView;
-use super::{Tone, words};
+use super::{Tone, or_dash, words};
 use crate::advice::{self, Row};
 use crate::cassette::{JourneyVerdict, Persona};
 use crate::diff::Outcome;
@@ -47,7 +47,7 @@ impl<'a> ReportOutline<'a> {
             .collect();
         shut_outs.extend(pages.shut_outs());
         let domains = report.ari.domains.iter().map(|domain| Meter {
-            name: domain.name,
+            name: advice::domain_name(domain.id, domain.name, advice::site_kind(report)),
             score: domain.score,
         });
         Self {
@@ -68,7 +68,9 @@ impl<'a> ReportOutline<'a> {
     /// What the lowest level that is not met asks for.
     pub fn next_level(&self) -> Option<String> {
         let rung = self.levels.iter().find(|rung| !rung.met)?;
-        Some(format!("Level {} needs {}.", rung.level, rung.requirement))
+        // No level is below L0, so what L0 asks for stands in the way of L1.
+        let level = rung.level.max(Level::L1);
+        Some(format!("Level {level} needs {}.", rung.requirement))
     }
 }
 
@@ -94,9 +96,12 @@ fn no_fixes(report: &Report, pages: &PagesView<'_>) -> String {
         .iter()
         .filter(|row| row.is_open() && row.accepted.is_some());
     let rest = [
-        (accepted.count(), "accepted failure"),
+        (
+            accepted.count() + pages.faults.len() - pages.open_faults().count(),
+            "accepted failure",
+        ),
         (remarks, "minor finding"),
-        (pages.faults.len(), "failing page check"),
+        (pages.open_faults().count(), "failing page check"),
     ];
     let rest: Vec<String> = (rest.into_iter())
         .filter(|(number, _)| *number > 0)
@@ -126,6 +131,32 @@ fn walks(report: &Report) -> Vec<Walk<'_>> {
         .collect()
 }
 
+impl Report {
+    /// The two figures that ARI-100 gives beside its score.
+    pub(super) fn side_figures(&self) -> String {
+        format!(
+            "Access for crawlers is {}, and the home page's accessibility is {}.",
+            or_dash(self.ari.access_score),
+            or_dash(self.ari.a11y_score)
+        )
+    }
+
+    /// Whether the two domains that not every site has are scored, and why.
+    pub(super) fn gates_in_words(&self) -> impl Iterator<Item = String> {
+        self.ari.gates.iter().map(|gate| {
+            let standing = match gate.applies {
+                Some(true) => "are left out",
+                Some(false) => "count",
+                None => "are inconclusive",
+            };
+            words::sentence(&format!(
+                "The {} checks {standing}: {}",
+                gate.id, gate.evidence
+            ))
+        })
+    }
+}
+
 impl Meter {
     pub fn tone(&self) -> Tone {
         Tone::of_score(self.score)
@@ -137,7 +168,7 @@ impl Walk<'_> {
     pub fn verdict_in_words(&self) -> Option<String> {
         let stored = self.verdict?;
         let model = stored.model.as_deref().unwrap_or("A model");
-        let verdict = Outcome::Verdict(stored.verdict).label().to_lowercase();
+        let verdict = Outcome::Verdict(stored.verdict).in_words();
         let reason = stored.reason.as_ref().map(|reason| format!(": {reason}"));
         let cap = match stored.verdict {
             JourneyVerdict::Achieved => "",

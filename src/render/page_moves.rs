@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::diff::{Move, ProductChange};
+use crate::diff::{Move, ProductChange, ProductField};
 use crate::formats::prose::count;
 
 const TEMPLATES_NAMED: usize = 3;
@@ -42,7 +42,11 @@ impl ProductChange {
             |_| self.url.clone(),
             |url| crate::site::path_of(&url).to_owned(),
         );
-        let spell = |value: &Option<String>| value.as_deref().unwrap_or("unknown").to_owned();
+        let spell = |value: &Option<String>| match value {
+            Some(state) if self.field == ProductField::Availability => state.replace('_', " "),
+            Some(value) => value.clone(),
+            None => "unknown".to_owned(),
+        };
         format!(
             "{path}: {} {} → {}",
             self.field,

@@ -1,9 +1,11 @@
 //! A report as a list of tasks for a coding agent.
 
 use super::outline::{ReportOutline, Walk};
-use super::{join, or_dash, plain};
+use super::pages::{FailingCheck, Remark, first_quotation};
+use super::{join, or_dash, plain, words};
+use crate::advice::Row;
 use crate::cassette::{Environment, Options};
-use crate::report::{Report, Source};
+use crate::report::Report;
 
 impl Report {
     /// The fixes in order, for a coding agent. `cassette` is the path of the recording that was scored. The
@@ -19,29 +21,27 @@ impl Report {
         let alerts: Vec<String> = outline.shut_outs.iter().cloned().chain(warnings).collect();
         lines.extend(quotations("Know this first:", &alerts));
         lines.push(format!(
-            "\nIt scores {} on ARI-100 and {} on readiness-v2. {}",
+            "\nIt scores {} on ARI-100 and {} on readiness-v2.",
             self.ari.score,
-            or_dash(self.readiness.score),
-            outline.pages.tally()
+            or_dash(self.readiness.score)
         ));
-        let tasks = tasks(&outline);
+        let pages = &outline.pages;
+        let fixes = outline.fixes.iter().map(Task::of_fix);
+        let tasks: Vec<Task> = fixes
+            .chain(pages.open_faults().map(Task::of_fault))
+            .collect();
         if tasks.is_empty() {
-            lines.push(outline.no_fixes);
-            return join(lines);
+            lines.push(outline.no_fixes.clone());
+        } else {
+            lines.extend(files.instructions(&self.options));
         }
-        lines.extend(files.instructions(&self.options));
-        for (index, task) in tasks.iter().enumerate() {
-            lines.push(format!("\n{}. {}", index + 1, plain(&task.heading)));
-            lines.extend((task.evidence.iter()).map(|text| format!("   Quoted: {}", quoted(text))));
-            lines.extend((!task.action.is_empty()).then(|| format!("   Do: {}", task.action)));
-            lines.push(format!(
-                "   Verify: sitetape assert {} --expect {}",
-                files.after,
-                shell_word(&format!("{}=pass", task.id))
-            ));
-        }
+        let mut told =
+            (tasks.iter().zip(1..)).map(|(task, number)| task.lines(number, &files.after));
+        lines.extend(told.by_ref().take(outline.fixes.len()).flatten());
         let walks: Vec<String> = outline.walks.iter().flat_map(Walk::sentences).collect();
         lines.extend(quotations("The shopping journeys went like this:", &walks));
+        lines.push(format!("\n{}", pages.tally()));
+        lines.extend(told.flatten());
         join(lines)
     }
 }
@@ -50,36 +50,60 @@ struct Task {
     id: &'static str,
     heading: String,
     evidence: Vec<String>,
-    action: &'static str,
+    /// Our own words, or the team's.
+    remarks: Vec<String>,
 }
 
-/// The scored fixes, then the faults of the pages.
-fn tasks(outline: &ReportOutline<'_>) -> Vec<Task> {
-    let of_scores = outline.fixes.iter().map(|fix| Task {
-        id: fix.id,
-        heading: format!(
-            "{} ({} is {}; {})",
-            fix.title,
-            fix.id,
-            fix.state,
-            fix.gain_in_words()
-        ),
-        evidence: std::iter::once(fix.evidence.clone())
-            .chain(fix.sources.first().map(|source| source.quotation()))
-            .collect(),
-        action: fix.action,
-    });
-    let open = (outline.pages.faults.iter()).filter(|fault| fault.accepted.is_none());
-    let of_pages = open.map(|fault| Task {
-        id: fault.id,
-        heading: format!("{} ({} is {})", fault.title, fault.id, fault.state()),
-        evidence: [fault.places(), fault.example().evidence.clone()]
+impl Task {
+    fn of_fix(fix: &Row<'_>) -> Self {
+        let quotation = first_quotation(fix.sources.iter().copied());
+        Self {
+            id: fix.id,
+            heading: format!(
+                "{} ({}): {}, {}",
+                fix.title,
+                fix.id,
+                fix.state.in_words(),
+                fix.gain_in_words()
+            ),
+            evidence: std::iter::once(fix.evidence.clone())
+                .chain(quotation)
+                .collect(),
+            remarks: vec![Remark::Fix(fix.action).to_string()],
+        }
+    }
+
+    fn of_fault(fault: &FailingCheck<'_>) -> Self {
+        Self {
+            id: fault.id,
+            heading: format!(
+                "{} ({}): {}",
+                fault.title,
+                fault.id,
+                words::state(fault.state())
+            ),
+            evidence: [
+                format!("on {}", fault.places()),
+                fault.example().evidence.clone(),
+            ]
             .into_iter()
-            .chain(fault.example().sources.first().map(Source::quotation))
+            .chain(fault.quotation())
             .collect(),
-        action: fault.action,
-    });
-    of_scores.chain(of_pages).collect()
+            remarks: fault.remarks().iter().map(ToString::to_string).collect(),
+        }
+    }
+
+    /// `cassette` is the new recording, as a shell takes its path.
+    fn lines(&self, number: usize, cassette: &str) -> Vec<String> {
+        let mut lines = vec![format!("\n{number}. {}", plain(&self.heading))];
+        lines.extend((self.evidence.iter()).map(|text| format!("   Quoted: {}", quoted(text))));
+        lines.extend((self.remarks.iter()).map(|remark| format!("   {}", plain(remark))));
+        let expectation = shell_word(&format!("{}=pass", self.id));
+        lines.push(format!(
+            "   Verify: sitetape assert {cassette} --expect {expectation}"
+        ));
+        lines
+    }
 }
 
 /// The two cassettes of the prompt's commands, as a shell takes their paths.

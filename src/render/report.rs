@@ -1,22 +1,21 @@
-//! A report for the terminal, and as Markdown.
+//! A report for the terminal.
 
 use std::fmt;
 
-use super::markdown::{advice as advice_as_markdown, prose};
+use super::diff::and_more;
 use super::outline::{Meter, ReportOutline, Walk};
-use super::pages::FailingCheck;
-use super::words::sentence;
-use super::{TextStyle, Tone, code, join, or_dash, plain};
-use crate::advice::{self, Row};
+use super::pages::{FailingCheck, Remark, first_quotation};
+use super::words::{self, sentence};
+use super::{TextStyle, Tone, join, or_dash, plain};
+use crate::advice;
+use crate::diff::Outcome;
 use crate::formats::shorten;
 use crate::report::{Report, Source, State};
 
 const FIXES_SHOWN: usize = 3;
 const PAGE_FAULTS_SHOWN: usize = 5;
-/// A pull request's comment has a limit on its size.
-const MARKDOWN_FIXES_SHOWN: usize = 10;
 const EVIDENCE_CHARS: usize = 140;
-const BAR_WIDTH: usize = 38;
+const NAME_WIDTH: usize = 23;
 
 impl Report {
     /// The report on one screen, or with every check if the style is verbose.
@@ -60,7 +59,7 @@ impl Report {
             format!(
                 "readiness-v2  {:>3}   {}",
                 or_dash(readiness.score),
-                readiness.status
+                Outcome::from(readiness.status).in_words()
             ),
         ];
         let notes = (outline.next_level().into_iter())
@@ -74,16 +73,12 @@ impl Report {
 
     /// The domains of ARI-100 on the left, and the stages of readiness-v2 on the right.
     fn meters_as_text(&self, outline: &ReportOutline<'_>, style: TextStyle) -> Vec<String> {
-        let extras = format!(
-            "bonus +{}, access {}, a11y {}",
-            self.ari.bonus,
-            or_dash(self.ari.access_score),
-            or_dash(self.ari.a11y_score)
-        );
+        let bonus = format!("+{}", self.ari.bonus);
         let left = (outline.domains.iter().map(|domain| bar(domain, style)))
-            .chain([format!("{extras:<BAR_WIDTH$}")]);
+            .chain([format!("{:<NAME_WIDTH$}{bonus:>15}", "Bonus")]);
         let mut right = outline.stages.iter().map(|(stage, _)| bar(stage, style));
         left.map(|domain| format!("{domain}   {}", right.next().unwrap_or_default()))
+            .chain([style.paint(Tone::Quiet, self.side_figures())])
             .collect()
     }
 
@@ -98,21 +93,6 @@ impl Report {
             .collect()
     }
 
-    /// Whether the two domains that not every site has are scored, and why.
-    pub(super) fn gates_in_words(&self) -> impl Iterator<Item = String> {
-        self.ari.gates.iter().map(|gate| {
-            let standing = match gate.applies {
-                Some(true) => "are left out",
-                Some(false) => "count",
-                None => "are undecided",
-            };
-            sentence(&format!(
-                "The {} checks {standing}: {}",
-                gate.id, gate.evidence
-            ))
-        })
-    }
-
     fn checks_as_text(&self, style: TextStyle) -> Vec<String> {
         let mut lines = Vec::new();
         for row in advice::rows(self)
@@ -120,12 +100,12 @@ impl Report {
             .filter(|row| !row.is_for_shops_only)
         {
             lines.push(format!(
-                "{} {}: {}",
-                style.paint(row.state, format!("{:<14}", row.state.to_string())),
-                row.name,
-                plain(&row.evidence)
+                "{} {}   {}",
+                style.paint(row.state, format!("{:<14}", row.state.in_words())),
+                row.title,
+                style.paint(Tone::Quiet, &row.name)
             ));
-            let mut details = vec![row.title.to_owned()];
+            let mut details = vec![sentence(&row.evidence)];
             if row.state != State::NotApplicable.into() {
                 details.extend(row.sources.iter().take(3).map(|source| source.quotation()));
             }
@@ -139,83 +119,12 @@ impl Report {
         }
         lines
     }
-
-    /// The report as Markdown, fit for a pull request.
-    pub fn to_markdown(&self) -> String {
-        let outline = ReportOutline::of(self);
-        let mut lines = vec![format!("## Agent readiness of {}", code(&self.ari.url))];
-        lines.extend((outline.shut_outs.iter()).map(|text| format!("\n> **{}**", prose(text))));
-        lines.extend((outline.warnings.iter()).map(|text| format!("\n> {}", prose(text))));
-        lines.extend(self.scores_as_markdown(&outline));
-
-        lines.extend(["\n### Fix first".to_owned(), String::new()]);
-        let fixes = &outline.fixes;
-        lines.extend(fixes.is_empty().then(|| outline.no_fixes.clone()));
-        lines.extend(fixes.iter().take(MARKDOWN_FIXES_SHOWN).map(fix_as_markdown));
-        if let Some(rest) = fixes
-            .get(MARKDOWN_FIXES_SHOWN..)
-            .filter(|rest| !rest.is_empty())
-        {
-            let ids: Vec<String> = rest.iter().map(|fix| code(fix.id)).collect();
-            lines.push(format!("\nAfter those: {}.", ids.join(", ")));
-        }
-
-        if !outline.walks.is_empty() {
-            lines.extend(["\n### The journey".to_owned(), String::new()]);
-        }
-        for walk in &outline.walks {
-            lines.push(format!(
-                "- {}",
-                prose(&walk.sentences().collect::<Vec<_>>().join(" "))
-            ));
-        }
-
-        let pages = &outline.pages;
-        let told = [vec![pages.tally()], pages.notes()].concat().join(" ");
-        lines.push(format!("\n### Pages\n\n{}", prose(&told)));
-        lines.extend((!pages.faults.is_empty()).then(String::new));
-        lines.extend(pages.faults.iter().map(fault_as_markdown));
-        join(lines)
-    }
-
-    fn scores_as_markdown(&self, outline: &ReportOutline<'_>) -> Vec<String> {
-        let (ari, readiness) = (&self.ari, &self.readiness);
-        let mut lines = vec![
-            format!(
-                "\n- **ARI-100: {}** · {} {} · {} {} · coverage {}%. {}",
-                ari.score,
-                ari.grade,
-                ari.grade_label,
-                ari.level,
-                ari.level.name(),
-                ari.coverage,
-                outline.next_level().unwrap_or_default()
-            ),
-            format!(
-                "- **readiness-v2: {}** · {}. {}",
-                or_dash(readiness.score),
-                readiness.status,
-                readiness.notes.join(" ")
-            ),
-            "\n| ARI-100 | Score | readiness-v2 | Score |\n|---|--:|---|--:|".to_owned(),
-        ];
-        let cells = |meter: &Meter| format!("{} | {}", meter.name, or_dash(meter.score));
-        let left = (outline.domains.iter().map(cells)).chain([format!("Bonus | +{}", ari.bonus)]);
-        let mut right = outline.stages.iter().map(|(stage, _)| cells(stage));
-        lines.extend(left.map(|domain| {
-            format!(
-                "| {domain} | {} |",
-                right.next().unwrap_or_else(|| "|".to_owned())
-            )
-        }));
-        lines
-    }
 }
 
 fn bar(meter: &Meter, style: TextStyle) -> String {
     let filled = meter.score.map_or(0, |score| (score / 10.0) as usize);
     format!(
-        "{:<23}{}{} {:>4}",
+        "{:<NAME_WIDTH$}{}{} {:>4}",
         meter.name,
         style.paint(meter.tone(), "█".repeat(filled)),
         style.paint(Tone::Quiet, "·".repeat(10 - filled)),
@@ -223,17 +132,11 @@ fn bar(meter: &Meter, style: TextStyle) -> String {
     )
 }
 
-/// The first place that quotes something. One that doesn't adds little to the evidence.
-fn first_quotation<'a>(sources: impl IntoIterator<Item = &'a Source>) -> Option<String> {
-    let quoting = sources.into_iter().find(|source| source.excerpt.is_some());
-    quoting.map(Source::quotation)
-}
-
-/// The lines under a fix's heading: the evidence, the bytes, and what to do.
+/// The lines under a fix's heading: the evidence, the bytes, and the remarks.
 fn advice_as_text(
     evidence: &str,
     quotation: Option<String>,
-    action: &str,
+    remarks: &[Remark<'_>],
     style: TextStyle,
 ) -> Vec<String> {
     let brief = |text: &str| {
@@ -247,11 +150,11 @@ fn advice_as_text(
     let lines = [
         Some(brief(&sentence(evidence))),
         quotation.map(|quotation| style.paint(Tone::Quiet, brief(&quotation))),
-        (!action.is_empty()).then(|| format!("Fix: {}", plain(action))),
     ];
     let indented = lines
         .into_iter()
         .flatten()
+        .chain(remarks.iter().map(|remark| plain(&remark.to_string())))
         .map(|line| format!("     {line}"));
     indented.collect()
 }
@@ -277,7 +180,12 @@ fn fixes_as_text(outline: &ReportOutline<'_>, style: TextStyle) -> Vec<String> {
             style.paint(Tone::Good, fix.gain_in_words())
         ));
         let quotation = first_quotation(fix.sources.iter().copied());
-        lines.extend(advice_as_text(&fix.evidence, quotation, fix.action, style));
+        lines.extend(advice_as_text(
+            &fix.evidence,
+            quotation,
+            &[Remark::Fix(fix.action)],
+            style,
+        ));
     }
     lines
 }
@@ -285,89 +193,46 @@ fn fixes_as_text(outline: &ReportOutline<'_>, style: TextStyle) -> Vec<String> {
 fn pages_as_text(outline: &ReportOutline<'_>, style: TextStyle) -> Vec<String> {
     let pages = &outline.pages;
     let mut lines = vec![style.paint(Tone::Title, pages.tally())];
+    lines.extend(pages.rest_note().map(str::to_owned));
     lines.extend(pages.notes().iter().map(|note| plain(note)));
     let shown = style.limit(PAGE_FAULTS_SHOWN);
-    for fault in pages.faults.iter().take(shown) {
-        let state = style.paint(crate::diff::Outcome::from(fault.state()), fault.state());
-        let accepted = fault.accepted.map(|reason| format!(", accepted: {reason}"));
-        let named = format!(
-            "{} ({}){}",
-            fault.title,
-            fault.id,
-            accepted.unwrap_or_default()
-        );
-        lines.push(format!("  {state}: {}", plain(&named)));
-        if !style.is_verbose {
-            lines.push(format!("     on {}", plain(&fault.places())));
-            lines.extend(advice_as_text(&fault.example().evidence, None, "", style));
-            continue;
-        }
-        for spot in &fault.spots {
-            lines.push(format!(
-                "     {} on {}",
-                spot.row.result,
-                plain(&spot.place())
-            ));
-            let quotation = spot.row.sources.first().map(Source::quotation);
-            lines.extend(advice_as_text(&spot.row.evidence, quotation, "", style));
-        }
-        lines.extend((!fault.action.is_empty()).then(|| format!("     Fix: {}", fault.action)));
-    }
-    if let Some(rest) = pages.faults.get(shown..).filter(|rest| !rest.is_empty()) {
-        let ids: Vec<&str> = rest.iter().map(|fault| fault.id).collect();
-        lines.push(plain(&format!(
-            "  and {}; --verbose shows them",
-            ids.join(", ")
-        )));
-    }
+    let faults = pages.faults.iter().take(shown);
+    lines.extend(faults.flat_map(|fault| fault_as_text(fault, style)));
+    lines.extend(and_more(pages.faults.len(), shown));
     lines
 }
 
-fn advice_lines(evidence: &str, quotation: Option<String>, action: &str) -> String {
-    let lines = [
-        Some(prose(&sentence(evidence))),
-        quotation.map(|quotation| code(&quotation)),
-        (!action.is_empty()).then(|| format!("Fix: {}", advice_as_markdown(action))),
-    ];
-    let items = lines
-        .into_iter()
-        .flatten()
-        .map(|line| format!("\n   - {line}"));
-    items.collect()
-}
-
-fn fix_as_markdown(fix: &Row<'_>) -> String {
-    format!(
-        "1. **{}** ({}): {}{}",
-        advice_as_markdown(fix.title),
-        code(fix.id),
-        fix.gain_in_words(),
-        advice_lines(
-            &fix.evidence,
-            first_quotation(fix.sources.iter().copied()),
-            fix.action
-        )
-    )
-}
-
-fn fault_as_markdown(fault: &FailingCheck<'_>) -> String {
-    let example = fault.example();
-    let accepted = fault
-        .accepted
-        .map(|reason| format!(" Accepted: {}", prose(reason)));
-    format!(
-        "- **{}** ({}): {} on {}.{}{}",
-        advice_as_markdown(fault.title),
-        code(fault.id),
-        fault.state(),
-        prose(&fault.places()),
-        accepted.unwrap_or_default(),
-        advice_lines(
-            &example.evidence,
-            first_quotation(&example.sources),
-            fault.action
-        )
-    )
+/// A brief text quotes the worst template, and a verbose one quotes each.
+fn fault_as_text(fault: &FailingCheck<'_>, style: TextStyle) -> Vec<String> {
+    let state = if fault.is_accepted() {
+        style.paint(Tone::Quiet, "accepted")
+    } else {
+        style.paint(Outcome::from(fault.state()), words::state(fault.state()))
+    };
+    let mut lines = vec![format!("  {state}: {} ({})", fault.title, fault.id)];
+    if !style.is_verbose {
+        lines.push(format!("     on {}", plain(&fault.places())));
+        lines.extend(advice_as_text(
+            &fault.example().evidence,
+            fault.quotation(),
+            &fault.remarks(),
+            style,
+        ));
+        return lines;
+    }
+    for spot in &fault.spots {
+        let state = words::state(spot.row.result);
+        lines.push(format!("     {state} on {}", plain(&spot.place())));
+        let quotation = spot.row.sources.first().map(Source::quotation);
+        lines.extend(advice_as_text(&spot.row.evidence, quotation, &[], style));
+    }
+    let remarks = fault.remarks();
+    lines.extend(
+        remarks
+            .iter()
+            .map(|remark| format!("     {}", plain(&remark.to_string()))),
+    );
+    lines
 }
 
 impl fmt::Display for Report {

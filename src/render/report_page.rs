@@ -1,26 +1,20 @@
-//! A report as a page. It has no script: the style sheet does the filtering, so the page also works where a CI
+//! A report as a page. The style sheet does the filtering, so all but the search for a page also works where a CI
 //! system forbids scripts.
-
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
 
 use askama::Template;
 
 use super::html::{page, time_in_words};
 use super::navigation::Navigation;
 use super::outline::ReportOutline;
-use super::pages::{self, Spot};
+use super::page_table::{self, TemplateRow};
 use super::{Tone, or_dash, words};
 use crate::advice::{self, Row};
 use crate::cassette::Persona;
 use crate::diff::Outcome;
 use crate::formats::prose::count;
-use crate::report::{CrawlerVerdict, Report, State, Status, TemplateReport};
+use crate::report::{CrawlerVerdict, Report, State, Status};
 
 const FIXES_SHOWN: usize = 5;
-const PATHS_SHOWN: usize = 10;
-/// Only so many templates, the worst, quote their evidence. It bounds the page's size.
-const TEMPLATES_WITH_EVIDENCE: usize = 100;
 
 #[derive(Template)]
 #[template(path = "score.html")]
@@ -35,20 +29,6 @@ struct ReportPage<'a> {
     filters: Vec<(Filter, usize)>,
 }
 
-/// A template, which opens onto its pages.
-struct TemplateRow<'a> {
-    template: &'a TemplateReport,
-    /// Those with the most faults come first.
-    groups: Vec<PageGroup>,
-    spots: Vec<&'a Spot<'a>>,
-}
-
-/// The pages of a template that have the same faults. Listing them together keeps a large site's page small.
-struct PageGroup {
-    faults: Vec<(&'static str, State)>,
-    paths: Vec<String>,
-}
-
 /// The choices above the list of checks. Each check is under exactly one.
 #[derive(Clone, Copy, PartialEq)]
 struct Filter {
@@ -59,8 +39,8 @@ struct Filter {
 const FAIL: Filter = Filter::new("fail", "Fail");
 const PARTIAL: Filter = Filter::new("partial", "Partial or warning");
 const PASS: Filter = Filter::new("pass", "Pass");
-const UNDECIDED: Filter = Filter::new("undecided", "Undecided");
-const LEFT_OUT: Filter = Filter::new("gated", "Doesn't apply");
+const UNDECIDED: Filter = Filter::new("undecided", "Inconclusive or skipped");
+const LEFT_OUT: Filter = Filter::new("gated", "Not applicable");
 
 impl Filter {
     const fn new(id: &'static str, label: &'static str) -> Self {
@@ -79,9 +59,9 @@ impl Row<'_> {
         }
     }
 
-    fn badge(&self) -> (&'static str, Tone) {
+    fn badge(&self) -> (String, Tone) {
         if self.has_remarks() {
-            ("Minor", Tone::Fair)
+            ("Minor".to_owned(), Tone::Fair)
         } else {
             (self.state.label(), self.state.into())
         }
@@ -95,44 +75,15 @@ impl Row<'_> {
     }
 }
 
-impl TemplateRow<'_> {
-    fn faulty_pages(&self) -> usize {
-        let faulty = self.groups.iter().filter(|group| !group.faults.is_empty());
-        faulty.map(|group| group.paths.len()).sum()
-    }
-
-    fn worst(&self) -> Option<State> {
-        self.groups.iter().filter_map(PageGroup::worst).max()
-    }
-
-    fn badge(&self) -> (String, Tone) {
-        match self.worst() {
-            Some(state) => (
-                format!("{} with faults", self.faulty_pages()),
-                Outcome::from(state).into(),
-            ),
-            None if self.groups.is_empty() => ("Not recorded".to_owned(), Tone::Quiet),
-            None => ("No faults".to_owned(), Tone::Good),
-        }
-    }
-}
-
-impl PageGroup {
-    fn worst(&self) -> Option<State> {
-        self.faults.iter().map(|(_, state)| *state).max()
-    }
-
-    /// The paths that are shown at once, and the rest.
-    fn split_paths(&self) -> (&[String], &[String]) {
-        self.paths.split_at(self.paths.len().min(PATHS_SHOWN))
-    }
-}
-
 impl ReportPage<'_> {
     /// The class by which the style sheet finds a check's pages. An id can't be one, since a user names the rules.
     fn class_of(&self, id: &str) -> String {
         let mut faults = self.outline.pages.faults.iter();
         format!("f{}", faults.position(|fault| fault.id == id).unwrap_or(0))
+    }
+
+    fn has_page_table(&self) -> bool {
+        self.report.site.recorded > page_table::PATHS_SHOWN
     }
 
     fn allowed_crawlers(&self) -> usize {
@@ -141,37 +92,6 @@ impl ReportPage<'_> {
             .filter(|crawler| crawler.verdict == CrawlerVerdict::Allowed)
             .count()
     }
-}
-
-fn template_rows<'a>(outline: &'a ReportOutline<'a>) -> Vec<TemplateRow<'a>> {
-    let site = outline.pages.site;
-    let mut paths: HashMap<&str, BTreeMap<_, Vec<String>>> = HashMap::new();
-    for page in &site.pages {
-        let of_template = paths.entry(&page.template).or_default();
-        let alike = of_template.entry(pages::faults_of(page)).or_default();
-        alike.push(pages::path(&page.url));
-    }
-    let row = |template: &'a TemplateReport| {
-        let alike = paths.remove(template.id.as_str()).unwrap_or_default();
-        let mut groups: Vec<PageGroup> = (alike.into_iter())
-            .map(|(faults, paths)| PageGroup { faults, paths })
-            .collect();
-        groups.sort_by_key(|group| Reverse((group.worst(), group.faults.len())));
-        TemplateRow {
-            template,
-            groups,
-            spots: Vec::new(),
-        }
-    };
-    let mut rows: Vec<TemplateRow<'a>> = site.templates.iter().map(row).collect();
-    rows.sort_by_cached_key(|row| Reverse((row.worst(), row.faulty_pages())));
-    for row in rows.iter_mut().take(TEMPLATES_WITH_EVIDENCE) {
-        let spots = outline.pages.faults.iter().flat_map(|fault| &fault.spots);
-        row.spots = spots
-            .filter(|spot| spot.row.template.as_ref() == Some(&row.template.id))
-            .collect();
-    }
-    rows
 }
 
 impl Report {
@@ -201,7 +121,7 @@ impl Report {
             report: self,
             outline: &outline,
             personas: Persona::ALL.into_iter().filter(has_score).collect(),
-            templates: template_rows(&outline),
+            templates: page_table::template_rows(&outline.pages),
             groups: rows.chunk_by(|a, b| a.group == b.group).collect(),
             filters: [FAIL, PARTIAL, PASS, UNDECIDED, LEFT_OUT].map(tally).into(),
         })

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use super::{Tone, or_dash, page_moves, pages, plain, words};
-use crate::advice;
 use crate::cassette::Persona;
 use crate::diff::{Cause, Diff, Move, MoveKind, QuietChange, ScoreChange};
 use crate::formats::prose::count;
@@ -22,6 +21,15 @@ pub(super) struct MoveGroup<'a> {
     pub moves: Vec<&'a Move>,
 }
 
+/// What the response that a cause quotes is to the pages that moved.
+enum CauseRole {
+    OnlyPage,
+    /// All of them depend on it, as on robots.txt.
+    SharedFile,
+    /// Each of them has a change like it.
+    Example,
+}
+
 impl<'a> MoveGroup<'a> {
     /// Pages that changed in the same way share a group, though each move quotes a page of its own.
     fn takes(&self, moved: &Move) -> bool {
@@ -33,27 +41,47 @@ impl<'a> MoveGroup<'a> {
         }
     }
 
-    /// Where a cause is, after the pages that it touched if those are more than its own.
+    /// Where a cause is, with the pages that it touched if those are more than its own.
     pub fn heading(&self, cause: &Cause) -> String {
-        let is_of_one_page = self
-            .moves
-            .iter()
-            .flat_map(|moved| &moved.urls)
-            .all(|url| *url == cause.url && self.has_points());
-        match page_moves::reach(&self.moves)
-            .filter(|_| !is_of_one_page && self.causes.first() == Some(cause))
-        {
-            Some(reach) => format!("{reach}, e.g. {}", cause.place),
-            None => cause.place.clone(),
+        let place = &cause.place;
+        let reach = page_moves::reach(&self.moves).filter(|_| self.causes.first() == Some(cause));
+        let Some(reach) = reach else {
+            return place.clone();
+        };
+        let stands_alone =
+            self.has_points() || self.moves.iter().all(|moved| moved.template_size < 2);
+        match self.role_of(cause) {
+            CauseRole::OnlyPage if stands_alone => place.clone(),
+            CauseRole::OnlyPage => format!("{reach}: {place}"),
+            CauseRole::SharedFile => format!("{place}, affecting {reach}"),
+            CauseRole::Example => format!("{reach}, e.g. {place}"),
+        }
+    }
+
+    fn role_of(&self, cause: &Cause) -> CauseRole {
+        let urls = || self.moves.iter().flat_map(|moved| &moved.urls);
+        let is_shared = self.has_points() || self.moves.iter().any(|moved| moved.has_shared_cause);
+        if urls().all(|url| *url == cause.url) {
+            CauseRole::OnlyPage
+        } else if is_shared && urls().all(|url| *url != cause.url) {
+            CauseRole::SharedFile
+        } else {
+            CauseRole::Example
         }
     }
 
     /// What changed, in a few words, with how many pages felt it.
     pub fn subject(&self) -> Option<String> {
-        let path = pages::path(&self.causes.first()?.url);
+        let cause = self.causes.first()?;
+        let path = pages::path(&cause.url);
         let place = if path == "/" { "the home page" } else { &path };
         let place = shorten(place, SUBJECT_CHARS);
+        let is_one_of_them = self
+            .moves
+            .iter()
+            .any(|moved| moved.urls.contains(&cause.url));
         Some(match self.paths().len() {
+            pages @ 2.. if is_one_of_them => format!("{pages} pages (such as {place})"),
             pages @ 2.. => format!("{place} (affecting {pages} pages)"),
             _ => place,
         })
@@ -63,6 +91,15 @@ impl<'a> MoveGroup<'a> {
     pub fn paths(&self) -> Vec<String> {
         let urls: BTreeSet<&String> = self.moves.iter().flat_map(|moved| &moved.urls).collect();
         urls.into_iter().map(|url| pages::path(url)).collect()
+    }
+
+    pub fn put_weightiest_first(&mut self) {
+        let is_no_loss = |moved: &Move| moved.kind != MoveKind::Regression;
+        self.moves.sort_by(|a, b| {
+            (is_no_loss(a).cmp(&is_no_loss(b)))
+                .then(b.points.abs().total_cmp(&a.points.abs()))
+                .then(a.crosses_a_gate().cmp(&b.crosses_a_gate()))
+        });
     }
 
     fn has_points(&self) -> bool {
@@ -96,7 +133,7 @@ impl<'a> MoveGroup<'a> {
 /// The regressions come first, from the costliest, and then the other groups, from the weightiest.
 pub(super) fn groups(diff: &Diff) -> Vec<MoveGroup<'_>> {
     let mut groups: Vec<MoveGroup<'_>> = Vec::new();
-    for moved in &diff.moves {
+    for moved in diff.told_moves() {
         match groups.iter_mut().find(|group| group.takes(moved)) {
             Some(group) => group.moves.push(moved),
             None => groups.push(MoveGroup {
@@ -107,14 +144,7 @@ pub(super) fn groups(diff: &Diff) -> Vec<MoveGroup<'_>> {
     }
     // Only a few moves are listed of an outage, and under a gate one has all the points.
     let has_many = |group: &&mut MoveGroup<'_>| diff.is_outage || group.moves.len() > MANY_MOVES;
-    for group in groups.iter_mut().filter(has_many) {
-        let is_no_loss = |moved: &Move| moved.kind != MoveKind::Regression;
-        group.moves.sort_by(|a, b| {
-            (is_no_loss(a).cmp(&is_no_loss(b)))
-                .then(b.points.abs().total_cmp(&a.points.abs()))
-                .then(a.crosses_a_gate().cmp(&b.crosses_a_gate()))
-        });
-    }
+    (groups.iter_mut().filter(has_many)).for_each(MoveGroup::put_weightiest_first);
     let points = |group: &MoveGroup<'_>| group.moves.iter().map(|moved| moved.points).sum::<f64>();
     let is_harmless = |group: &MoveGroup<'_>| {
         group
@@ -147,9 +177,16 @@ impl Move {
     }
 
     pub(super) fn title(&self) -> &'static str {
-        match self.id {
-            "verdict" => "A model's verdict on the journey",
-            id => advice::title(id),
+        self.caption.title
+    }
+
+    /// As in `pass → fail`. A check can also move within one state, by its findings.
+    pub(super) fn states(&self) -> String {
+        let (before, after) = (self.before.in_words(), self.after.in_words());
+        if self.before == self.after {
+            format!("still {after}")
+        } else {
+            format!("{before} → {after}")
         }
     }
 
@@ -164,20 +201,31 @@ impl Move {
         }
     }
 
-    /// Its points, with what they mean wherever their sign doesn't say it.
-    pub(super) fn effect(&self) -> String {
-        match (self.is_told_by_points(), self.points == 0.0) {
-            (true, _) => self.points_text(),
-            (false, true) => words::move_kind(self.kind).to_owned(),
-            (false, false) => format!("{}, {}", words::move_kind(self.kind), self.points_text()),
-        }
+    /// Its finding where its title and states don't tell what happened, and a rule's reason.
+    pub(super) fn needed_notes(&self) -> Vec<String> {
+        let needs_finding = self.before == self.after || self.rubric == Rubric::Rules;
+        let finding = self.finding().filter(|_| needs_finding);
+        finding.into_iter().chain(self.reason()).collect()
     }
 
-    pub(super) fn rubric_in_words(&self) -> String {
-        match self.rubric {
-            Rubric::Site => "(a page check)".to_owned(),
-            Rubric::Rules => "(your rule)".to_owned(),
-            scored => format!("on {}", scored.title()),
+    pub(super) fn notes(&self) -> Vec<String> {
+        self.finding().into_iter().chain(self.reason()).collect()
+    }
+
+    fn reason(&self) -> Option<String> {
+        self.caption.why.as_ref().map(|why| format!("Why: {why}"))
+    }
+
+    /// Its points, and its kind wherever their sign doesn't say it.
+    pub(super) fn effect(&self) -> String {
+        let kind = words::move_kind(self.kind);
+        let points = format!("{:+.2} on {}", self.points, self.rubric.title());
+        if self.points.abs() < 0.005 {
+            kind.to_owned()
+        } else if self.is_told_by_points() {
+            points
+        } else {
+            format!("{points}, {kind}")
         }
     }
 
@@ -191,24 +239,6 @@ impl Move {
         (self.kind == MoveKind::Regression && self.points < 0.0)
             || (self.kind == MoveKind::Improvement && self.points > 0.0)
     }
-
-    /// Empty for a check that can earn none.
-    pub(super) fn points_text(&self) -> String {
-        if matches!(self.rubric, Rubric::Ari | Rubric::Readiness) {
-            format!("{:+.2}", self.points)
-        } else {
-            String::new()
-        }
-    }
-
-    /// Its rubric, and its kind where the points don't already say it.
-    pub(super) fn remark(&self) -> String {
-        if self.is_told_by_points() {
-            self.rubric.title().to_owned()
-        } else {
-            format!("{}, {}", self.rubric.title(), self.kind)
-        }
-    }
 }
 
 impl ScoreChange {
@@ -218,6 +248,11 @@ impl ScoreChange {
 }
 
 impl Diff {
+    /// The moves that people are shown.
+    pub(crate) fn told_moves(&self) -> impl Iterator<Item = &Move> {
+        self.moves.iter().filter(|moved| !moved.caption.is_left_out)
+    }
+
     /// The points that belong to no check, as a sentence.
     pub(super) fn adjustments(&self) -> Option<String> {
         // With the site down, the arithmetic is beside the point.

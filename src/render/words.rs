@@ -1,26 +1,25 @@
 //! The plain words that people read in place of the JSON's names.
 
 use super::Tone;
-use crate::cassette::{JourneyVerdict, Persona};
+use crate::cassette::Persona;
 use crate::diff::{MoveKind, Outcome};
-use crate::report::{CrawlerRole, CrawlerVerdict, State, Status};
+use crate::report::{CrawlerRole, CrawlerVerdict, State};
 
 impl Outcome {
-    pub(super) fn label(self) -> &'static str {
-        match self {
-            Self::State(State::Pass) | Self::Status(Status::Pass) => "Pass",
-            Self::State(State::Partial) => "Partial",
-            Self::Status(Status::Warn) => "Warning",
-            Self::State(State::Fail) | Self::Status(Status::Fail) => "Fail",
-            Self::State(State::Inconclusive) => "Undecided",
-            Self::State(State::NotApplicable) => "Doesn't apply",
-            Self::Status(Status::Skipped) => "Skipped",
-            Self::Status(Status::Error) => "Not scored",
-            Self::Verdict(JourneyVerdict::Achieved) => "Achieved",
-            Self::Verdict(JourneyVerdict::Partial) => "Partly achieved",
-            Self::Verdict(JourneyVerdict::NotAchieved) => "Not achieved",
-        }
+    /// Its words with a capital, for a badge.
+    pub(super) fn label(self) -> String {
+        capitalized(self.in_words())
     }
+}
+
+pub(super) fn state(state: State) -> &'static str {
+    Outcome::from(state).in_words()
+}
+
+pub(super) fn capitalized(words: &str) -> String {
+    let mut letters = words.chars();
+    let first = letters.next().map(|letter| letter.to_ascii_uppercase());
+    first.into_iter().chain(letters).collect()
 }
 
 pub(super) fn persona(persona: Persona) -> &'static str {
@@ -53,11 +52,11 @@ pub(super) fn crawler_verdict(verdict: CrawlerVerdict) -> (&'static str, Tone) {
 
 pub(super) fn move_kind(kind: MoveKind) -> &'static str {
     match kind {
-        MoveKind::Regression => "Worse",
-        MoveKind::Improvement => "Better",
-        MoveKind::Applicability => "Starts or stops counting",
-        MoveKind::Coverage => "Not comparable",
-        MoveKind::Timing => "Timing only",
+        MoveKind::Regression => "regression",
+        MoveKind::Improvement => "improvement",
+        MoveKind::Applicability => "harmless",
+        MoveKind::Coverage => "not comparable",
+        MoveKind::Timing => "timing only",
     }
 }
 

@@ -60,6 +60,9 @@ pub struct Report {
     /// The checks whose failure the team accepts, with its reasons. They are not offered as fixes.
     #[serde(skip)]
     pub(crate) accepted: std::collections::BTreeMap<String, String>,
+    /// Why each of the team's rules matters, for those that say so.
+    #[serde(skip)]
+    pub(crate) rule_reasons: std::collections::BTreeMap<&'static str, String>,
     /// Every recorded page, and the site checks on them.
     pub site: SiteReport,
     /// One row for each of your own rules, template and state that was met.

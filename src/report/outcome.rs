@@ -22,6 +22,23 @@ pub enum Outcome {
 display_as_json!(Outcome);
 
 impl Outcome {
+    /// What people read in place of the JSON's name.
+    pub(crate) fn in_words(self) -> &'static str {
+        match self {
+            Self::State(State::Pass) | Self::Status(Status::Pass) => "pass",
+            Self::State(State::Partial) => "partial",
+            Self::Status(Status::Warn) => "warning",
+            Self::State(State::Fail) | Self::Status(Status::Fail) => "fail",
+            Self::State(State::Inconclusive) => "inconclusive",
+            Self::State(State::NotApplicable) => "not applicable",
+            Self::Status(Status::Skipped) => "skipped",
+            Self::Status(Status::Error) => "not scored",
+            Self::Verdict(JourneyVerdict::Achieved) => "achieved",
+            Self::Verdict(JourneyVerdict::Partial) => "partly achieved",
+            Self::Verdict(JourneyVerdict::NotAchieved) => "not achieved",
+        }
+    }
+
     pub(crate) fn is_failure(self) -> bool {
         matches!(self, Self::State(State::Fail) | Self::Status(Status::Fail))
     }

@@ -69,4 +69,7 @@ pub struct SiteCheck {
     pub evidence: String,
     /// What the check read on that page.
     pub sources: Vec<Source>,
+    /// The pages that have it, if it is a fault.
+    #[serde(skip)]
+    pub(crate) faulty_urls: Vec<String>,
 }

@@ -79,6 +79,12 @@ impl Rules {
         self.by_id.iter().map(|(id, rule)| (*id, &**rule))
     }
 
+    /// The `why` of each rule that has one.
+    pub(crate) fn reasons(&self) -> BTreeMap<&'static str, String> {
+        let reason = |(id, rule): (&'static str, &Rule)| Some((id, rule.why.clone()?));
+        self.iter().filter_map(reason).collect()
+    }
+
     pub(crate) fn find(&self, id: &str) -> Result<&Rule> {
         self.by_id.get(id).map(Arc::as_ref).ok_or_else(|| {
             let next = match &Vec::from_iter(self.by_id.keys())[..] {

@@ -64,7 +64,7 @@ fn around(file: &ScanFile, own: impl IntoIterator<Item = NavLink>) -> Navigation
     Navigation {
         home: Some("/".to_owned()),
         links,
-        steps: Vec::new(),
+        ..Navigation::default()
     }
 }
 

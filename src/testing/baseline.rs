@@ -16,18 +16,27 @@ pub(crate) struct Baseline {
     is_updating: bool,
 }
 
+/// Whether a run may write the baseline.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Update {
+    /// As `--update` asks.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    Requested,
+    /// Only with `SITETAPE_UPDATE=1`.
+    IfEnvironmentAsks,
+}
+
 impl Baseline {
-    /// It is updated only when the caller or `SITETAPE_UPDATE=1` asks for that.
-    pub fn open(path: &Path, update: bool) -> Result<Self> {
-        let is_updating =
-            update || std::env::var_os("SITETAPE_UPDATE").is_some_and(|value| value == "1");
+    pub fn open(path: &Path, update: Update) -> Result<Self> {
+        let is_updating = update == Update::Requested
+            || std::env::var_os("SITETAPE_UPDATE").is_some_and(|value| value == "1");
         let cassette = match (path.exists(), is_updating) {
             (true, _) => Some(Cassette::open(path)?),
             (false, true) => None,
             (false, false) => {
                 return Err(Error::new(
                     ErrorKind::Io,
-                    "there is no baseline yet; run once with SITETAPE_UPDATE=1 to write it",
+                    "there is no baseline yet; to write it, run once with --update, or in a test with SITETAPE_UPDATE=1",
                 )
                 .about(path.display()));
             }

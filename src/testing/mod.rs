@@ -5,7 +5,7 @@ mod baseline;
 use std::panic::Location;
 use std::path::{Path, PathBuf};
 
-pub(crate) use baseline::Baseline;
+pub(crate) use baseline::{Baseline, Update};
 
 use crate::cassette::Cassette;
 use crate::diff::{Noise, Outcome};
@@ -113,7 +113,7 @@ impl SiteAssertion {
         let mut baseline = self
             .baseline
             .as_ref()
-            .map(|path| Baseline::open(path, false))
+            .map(|path| Baseline::open(path, Update::IfEnvironmentAsks))
             .transpose()?;
         let cassette = match subject.0 {
             SubjectSource::Path(path) => Cassette::open(path)?,

@@ -321,7 +321,7 @@ fn a_config_names_sites_accepts_failures_and_takes_secrets_from_the_environment(
     assert!(
         run_in(folder.path(), &["assert", "shop"])
             .1
-            .contains("ok     auth-md is pass: found fail (accepted: no accounts yet)")
+            .contains("(auth-md): expected pass, found fail (accepted: no accounts yet)")
     );
     write("assert.min-arri = 3\n");
     assert!(

@@ -15,6 +15,7 @@ use self::blame::{Explained, Hints, PageBlame};
 use self::kinds::Retirement;
 use self::signature::{PageCause, Signature};
 use super::pair::{Pair, Side};
+use super::types::Caption;
 use super::{Move, MoveKind, Noise, ProductChange, QuietChange};
 use crate::cassette::Cassette;
 use crate::crawl::{JudgedPage, JudgedPages, PageResult};
@@ -263,6 +264,8 @@ fn new_move(moved: PageMove<'_>, explained: &Explained) -> Move {
         urls: Vec::new(),
         template_size: 0,
         cause_signature: format!("{signatures:?}"),
+        has_shared_cause: matches!(signatures[..], [Signature::File { .. }, ..]),
+        caption: Caption::default(),
     }
 }
 

@@ -1,0 +1,60 @@
+//! The words that go with each move.
+
+use super::pair::Pair;
+use super::types::{Caption, Move, MoveKind};
+use crate::advice::{SiteKind, Wording, is_about_selling};
+use crate::cassette::Persona;
+use crate::report::State;
+use crate::report::outcome::Outcome;
+use crate::score::Judged;
+
+pub(super) fn add(moves: &mut [Move], judged: Pair<&Judged>) {
+    let site = site_kind(judged);
+    let reasons = judged.new.rules.reasons();
+    let is_beside_the_point =
+        |moved: &Move| site == SiteKind::NoShop && only_a_shop_would_care(moved);
+    // The last move of a kind stays, or the text would contradict the exit code.
+    let kinds_told: Vec<MoveKind> = (moves.iter())
+        .filter(|moved| !is_beside_the_point(moved))
+        .map(|moved| moved.kind)
+        .collect();
+    for moved in moves {
+        let is_verdict = [moved.before, moved.after]
+            .iter()
+            .any(|outcome| matches!(outcome, Outcome::Verdict(_)));
+        moved.caption = Caption {
+            title: if is_verdict {
+                "A model's verdict on the journey"
+            } else {
+                Wording::of(moved.id, moved.persona.unwrap_or(Persona::Scanner), site).title
+            },
+            why: reasons.get(moved.id).cloned(),
+            is_left_out: is_beside_the_point(moved) && kinds_told.contains(&moved.kind),
+        };
+    }
+}
+
+/// A site that was no shop is still none when it goes down.
+fn site_kind(judged: Pair<&Judged>) -> SiteKind {
+    let signs = [judged.old, judged.new].map(|side| side.site.shop_sign());
+    let sells_nothing = signs.iter().all(Result::is_err)
+        && (signs.iter().filter_map(|sign| sign.as_ref().err())).any(|why| why.is_absent());
+    if sells_nothing {
+        SiteKind::NoShop
+    } else {
+        SiteKind::MaybeShop
+    }
+}
+
+/// When home can't be read, nobody can tell whether the site sells, and so every such check moves.
+fn only_a_shop_would_care(moved: &Move) -> bool {
+    let has_no_result = |outcome: &Outcome| {
+        matches!(
+            outcome,
+            Outcome::State(State::NotApplicable | State::Inconclusive)
+        )
+    };
+    is_about_selling(moved.id)
+        && moved.points == 0.0
+        && [moved.before, moved.after].iter().all(has_no_result)
+}
