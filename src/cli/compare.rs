@@ -83,15 +83,9 @@ pub(super) fn diff(config: &Config, args: &DiffArgs) -> Result<Exit> {
         ));
     }
     let (old, new) = (io::open(config, &args.old)?, io::open(config, &args.new)?);
-    let rules = io::rules(config, &args.old, &old)
-        .clone()
-        .and(io::rules(config, &args.new, &new));
-    compare(
-        config,
-        &old.diff_under(&new, &rules, &config.noise()?)?,
-        &args.verdict,
-        None,
-    )
+    let paths = [&args.old, &args.new].map(|name| io::cassette_path(config, name));
+    let diff = config.diff((&paths[0], &old), (&paths[1], &new))?;
+    compare(config, &diff, &args.verdict, None)
 }
 
 pub(super) fn try_edits(config: &Config, args: &TryArgs) -> Result<Exit> {
@@ -205,7 +199,7 @@ pub(super) fn history(config: &Config, args: &HistoryArgs) -> Result<Exit> {
     let mut exit = Exit::Done;
     let mut dated = Vec::new();
     let mut rules = config.rules();
-    for path in io::expand_folders(config, names)? {
+    for path in in_given_order(config, names)? {
         match Cassette::open(&path) {
             Ok(cassette) => {
                 rules = io::rules(config, &path, &cassette);
@@ -214,6 +208,7 @@ pub(super) fn history(config: &Config, args: &HistoryArgs) -> Result<Exit> {
             Err(error) => exit = Exit::report(&error),
         }
     }
+    // The sort is stable, so recordings of the same second keep their order.
     dated.sort_by_key(|(recorded_at, _)| *recorded_at);
     let history = History::with_rules(dated.iter().map(|(_, path)| Cassette::open(path)), rules)?;
     io::print(&match show.format {
@@ -223,4 +218,32 @@ pub(super) fn history(config: &Config, args: &HistoryArgs) -> Result<Exit> {
         _ => history.to_text(show.style()),
     })?;
     Ok(exit)
+}
+
+/// The names, with each folder's cassettes in its place, in the order in which a person would list them.
+fn in_given_order(config: &Config, names: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for name in names {
+        let mut found = io::expand_folders(config, std::slice::from_ref(name))?;
+        found.sort_by_cached_key(|path| natural_key(path));
+        paths.extend(found);
+    }
+    Ok(paths)
+}
+
+/// By this key `v9` comes before `v10`, and `shop.cassette` before `shop-after.cassette`.
+fn natural_key(path: &Path) -> Vec<u8> {
+    const NUMBER_WIDTH: usize = 20;
+    let stem = path.file_stem().unwrap_or_default().as_encoded_bytes();
+    let mut key = Vec::new();
+    for run in stem.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        if run[0].is_ascii_digit() {
+            key.extend(std::iter::repeat_n(
+                b'0',
+                NUMBER_WIDTH.saturating_sub(run.len()),
+            ));
+        }
+        key.extend(run);
+    }
+    key
 }

@@ -4,26 +4,67 @@ use clap::Args;
 
 use super::flags::{Format, Show};
 use super::io;
+use crate::config::Config;
 use crate::error::Result;
+use crate::render::plain;
 use crate::report::CheckInfo;
 use crate::rubrics::readiness::PROTOCOL_STEPS;
+use crate::rules::{RuleInfo, Rules, is_rule_id};
 
 #[derive(Args)]
 pub(super) struct ExplainArgs {
-    /// A check's id
+    /// A check's id, or rule.NAME for a rule in sitetape.toml
     check: Option<String>,
     /// text, json or markdown
     #[arg(long, default_value = "text", hide_possible_values = true)]
     format: Format,
 }
 
-pub(super) fn run(args: &ExplainArgs) -> Result<()> {
+impl ExplainArgs {
+    /// Our own checks can be explained while `sitetape.toml` has a mistake.
+    pub(super) fn needs_config(&self) -> bool {
+        (self.check.as_deref()).map_or(self.format == Format::Text, is_rule_id)
+    }
+}
+
+pub(super) fn run(config: &Config, args: &ExplainArgs) -> Result<()> {
     let show = Show {
         format: args.format,
         verbose: false,
     };
     show.allow(&[])?;
-    super::io::print(&render(args.check.as_deref(), args.format)?).map(drop)
+    let rules = config.all_rules();
+    let text = match args.check.as_deref() {
+        Some(id) if is_rule_id(id) => one_rule(&rules.explain(id)?, args.format),
+        Some(id) => render(Some(id), args.format)?,
+        None => render(None, args.format)? + &rule_lines(&rules)?,
+    };
+    io::print(&text).map(drop)
+}
+
+fn one_rule(info: &RuleInfo, format: Format) -> String {
+    if format == Format::Json {
+        return io::json(info);
+    }
+    let why = (info.why.as_deref()).map(|why| format!("Why:  {}\n", plain(why)));
+    format!(
+        "{}: Your rule\n\nRule: {}\n{}",
+        info.id,
+        plain(&info.rule),
+        why.unwrap_or_default()
+    )
+}
+
+/// The team's rules, in the columns of the list of checks.
+fn rule_lines(rules: &Rules) -> Result<String> {
+    let line = |(id, _)| {
+        Ok(format!(
+            "{id:<28} {:<28}{}\n",
+            "rules",
+            plain(&rules.explain(id)?.rule)
+        ))
+    };
+    rules.iter().map(line).collect()
 }
 
 /// A journey step's rule and fix for the `protocol` persona, if that observes it.

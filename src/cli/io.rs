@@ -16,8 +16,7 @@ pub(super) fn site<'a>(config: &'a Config, name: &Path) -> Option<&'a SiteConfig
 
 /// The rules of the site that a cassette belongs to, or else those for every site.
 pub(super) fn rules<'a>(config: &'a Config, name: &Path, cassette: &Cassette) -> &'a Rules {
-    let site = config.site_of(&cassette_path(config, name), cassette);
-    site.map_or(config.rules(), SiteConfig::rules)
+    config.rules_of(&cassette_path(config, name), cassette)
 }
 
 pub(super) fn cassette_path(config: &Config, name: &Path) -> PathBuf {

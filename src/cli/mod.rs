@@ -48,10 +48,11 @@ impl Exit {
 /// Runs the command line. It is public only for the binary.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let needs_config = !matches!(
-        cli.command,
-        Command::Init(_) | Command::Explain(_) | Command::Schema(_) | Command::Completions(_)
-    );
+    let needs_config = match &cli.command {
+        Command::Init(_) | Command::Schema(_) | Command::Completions(_) => false,
+        Command::Explain(args) => args.needs_config(),
+        _ => true,
+    };
     let config = if needs_config {
         load_config(cli.config.as_deref())
     } else {
@@ -81,7 +82,7 @@ fn run(config: &Config, cli: Cli) -> Result<Exit> {
         Command::Verify(args) => return files::verify(config, &args.cassettes),
         Command::Serve(args) => mock::run(config, args),
         Command::Inspect(args) => inspect::run(config, &args),
-        Command::Explain(args) => explain::run(&args),
+        Command::Explain(args) => explain::run(config, &args),
         Command::Judge(args) => judge::run(config, &args),
         Command::Verdict(args) => verdict::run(config, &args),
         Command::Import(args) => files::import(args),

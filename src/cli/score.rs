@@ -68,12 +68,7 @@ pub(super) fn run(config: &Config, args: ScoreArgs) -> Result<Exit> {
         } else {
             cassette.score_with(rules)
         }
-        .map(
-            |report| match config.site_of(&io::cassette_path(config, path), &cassette) {
-                Some(site) => report.accepting(&site.accept),
-                None => report,
-            },
-        )
+        .map(|report| config.accepting(report, &io::cassette_path(config, path), &cassette))
         .map_err(|error| error.about(path.display()))
     };
     // A line of JSON names its cassette even when alone, since a share of an archive may be one file.

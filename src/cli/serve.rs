@@ -56,6 +56,7 @@ fn server(config: &Config, flags: ServerFlags) -> Result<Server> {
         .ok_or_else(|| Error::invalid("--ttl is not a duration; write seconds, or 30m or 6h"))?;
     Ok(Server::new(flags.dir)
         .ttl(ttl)
+        .config(config.clone())
         .allow_private(flags.allow_private || config.allow_private))
 }
 

@@ -13,6 +13,7 @@ use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use url::Url;
 
 pub(crate) use self::apply::Apply;
 pub(crate) use self::assert::AssertKeys;
@@ -22,10 +23,11 @@ pub use self::site::SiteConfig;
 pub(crate) use self::site::is_folder_name;
 pub(crate) use self::syntax::split;
 use crate::cassette::Cassette;
-use crate::diff::Noise;
+use crate::diff::{Diff, Noise};
 use crate::error::{Error, Result};
 use crate::formats::prose::list;
 use crate::formats::{charset, toml};
+use crate::report::Report;
 use crate::rules::Rules;
 
 /// What a `sitetape.toml` says, so that a test gates a site as the command line does.
@@ -122,12 +124,56 @@ impl Config {
         let by_path = self
             .sites()
             .find(|site| site.cassette() == path || site.baseline() == Some(path));
-        by_path.or_else(|| {
-            match &Vec::from_iter(self.sites().filter(|site| site.is_recorded_in(cassette)))[..] {
-                [only] => Some(*only),
-                _ => None,
-            }
-        })
+        let options = &cassette.meta.options;
+        let is_recorded = |site: &SiteConfig| {
+            site.is_at(&options.url) || options.preview.as_ref().is_some_and(|url| site.is_at(url))
+        };
+        by_path.or_else(|| self.only_site(is_recorded))
+    }
+
+    fn only_site(&self, fits: impl Fn(&SiteConfig) -> bool) -> Option<&SiteConfig> {
+        match Vec::from_iter(self.sites().filter(|site| fits(site)))[..] {
+            [only] => Some(only),
+            _ => None,
+        }
+    }
+
+    /// The rules of the one site at this address, or else those for every site.
+    pub(crate) fn rules_at(&self, url: &Url) -> &Rules {
+        let site = self.only_site(|site| site.is_at(url));
+        site.map_or(&self.rules, SiteConfig::rules)
+    }
+
+    /// The rules of the site that the cassette at this path belongs to, or else those for every site.
+    pub(crate) fn rules_of(&self, path: &Path, cassette: &Cassette) -> &Rules {
+        let site = self.site_of(path, cassette);
+        site.map_or(&self.rules, SiteConfig::rules)
+    }
+
+    /// The rules of every site.
+    pub(crate) fn all_rules(&self) -> Rules {
+        let of_sites = self.sites().map(SiteConfig::rules);
+        of_sites.fold(Rules::default(), Rules::and).and(&self.rules)
+    }
+
+    /// Marks the failures that the site of the cassette at this path accepts.
+    pub(crate) fn accepting(&self, report: Report, path: &Path, cassette: &Cassette) -> Report {
+        match self.site_of(path, cassette) {
+            Some(site) => report.accepting(&site.accept),
+            None => report,
+        }
+    }
+
+    /// The report of the cassette at this path, with its site's rules and accepted failures.
+    pub(crate) fn score(&self, path: &Path, cassette: &Cassette) -> Result<Report> {
+        let report = cassette.score_with(self.rules_of(path, cassette))?;
+        Ok(self.accepting(report, path, cassette))
+    }
+
+    /// The diff of two cassettes, each with its path, under the rules of both and the file's noise.
+    pub(crate) fn diff(&self, old: (&Path, &Cassette), new: (&Path, &Cassette)) -> Result<Diff> {
+        let rules = (self.rules_of(old.0, old.1).clone()).and(self.rules_of(new.0, new.1));
+        old.1.diff_under(new.1, &rules, &self.noise()?)
     }
 
     /// Every site, in the order of their names.

@@ -10,7 +10,6 @@ use url::Url;
 use super::assert::AssertKeys;
 use super::environment::expand;
 use super::record::RecordKeys;
-use crate::cassette::Cassette;
 use crate::diff::Noise;
 use crate::error::{Error, Result};
 use crate::expectations::Expectations;
@@ -111,15 +110,10 @@ impl SiteConfig {
         &self.rules
     }
 
-    /// Whether the cassette started at this site's address, or at its public one.
-    pub(super) fn is_recorded_in(&self, cassette: &Cassette) -> bool {
-        let options = &cassette.meta.options;
-        let mut addresses = self
-            .url
-            .iter()
-            .chain(&self.record.public_url)
-            .filter_map(|url| Url::parse(url).ok());
-        addresses.any(|url| url == options.url || Some(&url) == options.preview.as_ref())
+    /// Whether this is the site's address, or its public one.
+    pub(super) fn is_at(&self, url: &Url) -> bool {
+        let mut addresses = self.url.iter().chain(&self.record.public_url);
+        addresses.any(|own| Url::parse(own).is_ok_and(|own| own == *url))
     }
 
     /// The floors, expected states, rules and accepted failures. The [baseline](Self::baseline) is not among them.

@@ -1,6 +1,7 @@
 //! A team's own rules. They earn no points, and can fail a build.
 
 mod condition;
+mod info;
 mod json_path;
 mod keys;
 mod pages;
@@ -22,6 +23,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer};
 use url::Url;
 
+pub(crate) use self::info::RuleInfo;
 use self::keys::{CheckedRule, RuleKeys};
 use self::rule::Redirects;
 pub(crate) use self::rule::Rule;

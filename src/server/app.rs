@@ -102,6 +102,11 @@ impl SiteRow {
         }
     }
 
+    /// A check that times out is left out of the score, so a rise that comes with one is no good news.
+    fn has_lost_checks(&self) -> bool {
+        matches!(self.trend[..], [.., before, after] if after.inconclusive > before.inconclusive)
+    }
+
     fn columns(&self) -> [ScoreTrend; 2] {
         let trend = |name, class, score: fn(&Scores) -> Option<u32>| ScoreTrend {
             name,

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::advice::fixes;
 use crate::diff::{Diff, Move, MoveKind};
+use crate::expectations::Accepted;
 use crate::report::{Report, State};
 
 const MAX_FIXES: usize = 10;
@@ -32,7 +33,8 @@ pub(super) fn of_report(report: &Report) -> Value {
 
 /// Failures first, and among them those with most pages.
 fn site_faults(report: &Report) -> Value {
-    let checks = report.site.checks.iter();
+    let checks = report.site.checks.iter().chain(&report.rules);
+    let accepted = Accepted::of(&report.accepted);
     let mut faults: Vec<_> = checks
         .filter(|row| matches!(row.result, State::Fail | State::Partial))
         .collect();
@@ -41,7 +43,14 @@ fn site_faults(report: &Report) -> Value {
         .iter()
         .take(MAX_ROWS)
         .map(|row| {
-            json!({"id": row.id, "template": row.template, "result": row.result, "pages": row.pages, "evidence": row.evidence})
+            let mut fault = json!({"id": row.id, "template": row.template, "result": row.result, "pages": row.pages, "evidence": row.evidence});
+            if let Some(why) = report.rule_reasons.get(row.id) {
+                fault["why"] = json!(why);
+            }
+            if let Some(reason) = accepted.reason(row.id, &row.faulty_urls) {
+                fault["accepted"] = json!(reason);
+            }
+            fault
         })
         .collect()
 }

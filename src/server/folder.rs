@@ -12,7 +12,7 @@ use url::Url;
 
 use super::problem::Problem;
 use crate::report::Report;
-use crate::{Cassette, PageLimit};
+use crate::{Cassette, Config, Diff, PageLimit};
 
 /// How many whole reports are kept in memory.
 const MAX_CACHED: usize = 64;
@@ -34,13 +34,15 @@ pub(super) struct ScanFile {
 pub(super) struct Scores {
     pub ari: Option<u32>,
     pub readiness: Option<u32>,
+    /// How many of ARI-100's checks the recording couldn't decide.
+    pub inconclusive: usize,
 }
 
 /// A cassette, scored.
 pub(super) struct Scan {
     pub file: Arc<ScanFile>,
     pub report: Report,
-    /// The `ari` object with `readiness` and `site` added, ready to send.
+    /// The `ari` object with `readiness`, `site` and `rules` added, ready to send.
     pub json: Bytes,
 }
 
@@ -59,6 +61,8 @@ type Identified = Result<Arc<ScanFile>, String>;
 
 pub(super) struct ScanFolder {
     pub path: PathBuf,
+    /// The team's rules, accepted failures and noise.
+    pub config: Config,
     files: Mutex<HashMap<PathBuf, (FileStamp, Identified)>>,
     reports: Mutex<HashMap<PathBuf, Arc<Scan>>>,
 }
@@ -94,9 +98,10 @@ impl ScanFile {
 }
 
 impl ScanFolder {
-    pub fn new(path: PathBuf) -> Self {
+    pub fn new(path: PathBuf, config: Config) -> Self {
         Self {
             path,
+            config,
             files: Mutex::default(),
             reports: Mutex::default(),
         }
@@ -202,13 +207,24 @@ impl ScanFolder {
         })
     }
 
+    /// This scan, and then the earlier ones of the same URL, newest first.
+    pub fn back_from<'a>(
+        &self,
+        file: &'a ScanFile,
+    ) -> impl Iterator<Item = Arc<ScanFile>> + use<'a> {
+        let scans = self.scans_of(file.host()).into_iter();
+        scans
+            .skip_while(|other| other.name != file.name)
+            .filter(|other| other.url == file.url)
+    }
+
     /// The last scan of the same URL before this one.
     pub fn before(&self, file: &ScanFile) -> Option<Arc<ScanFile>> {
-        let from_here = self
-            .scans_of(file.host())
-            .into_iter()
-            .skip_while(|other| other.name != file.name);
-        from_here.skip(1).find(|other| other.url == file.url)
+        self.back_from(file).nth(1)
+    }
+
+    pub fn diff(&self, old: &ScanFile, new: &ScanFile) -> Result<Diff, Problem> {
+        Ok((self.config).diff((&old.path, &old.open()?), (&new.path, &new.open()?))?)
     }
 
     pub fn load(&self, file: &Arc<ScanFile>) -> Scanned {
@@ -224,6 +240,7 @@ impl ScanFolder {
                 |scan| Scores {
                     ari: Some(scan.report.ari.score),
                     readiness: scan.report.readiness.score,
+                    inconclusive: scan.report.ari.counts.inconclusive,
                 },
             )
         };
@@ -243,10 +260,11 @@ impl ScanFolder {
     }
 
     fn score(&self, cassette: &Cassette, file: &Arc<ScanFile>) -> Scanned {
-        let report = cassette.score()?;
+        let report = self.config.score(&file.path, cassette)?;
         let mut json = json!(report.ari);
         json["readiness"] = json!(report.readiness);
         json["site"] = json!(report.site);
+        json["rules"] = json!(report.rules);
         let scan = Arc::new(Scan {
             file: Arc::clone(file),
             report,

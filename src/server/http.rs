@@ -45,12 +45,7 @@ pub(super) fn router(store: Arc<Store>, token: Option<String>) -> Router {
         config,
     );
     Router::new()
-        .route(
-            "/",
-            get(async |State(store): State<Arc<Store>>| {
-                start_page(store, ScanForm::default()).await
-            }),
-        )
+        .route("/", get(home))
         .route("/scan", get(scan))
         .route("/jobs/{id}", get(job))
         .route(
@@ -98,6 +93,20 @@ async fn admit(State(token): State<Option<String>>, request: Request, next: Next
     (headers, page.unwrap_or(response)).into_response()
 }
 
+/// A link may fill the form in.
+async fn home(State(store): State<Arc<Store>>, Query(query): Query<Parameters>) -> HttpResult {
+    start_page(store, form_of(&query)).await
+}
+
+fn form_of(query: &Parameters) -> ScanForm {
+    let blank = ScanForm::default();
+    ScanForm {
+        target: query.get("url").cloned().unwrap_or(blank.target),
+        pages: query.get("pages").cloned().unwrap_or(blank.pages),
+        problem: None,
+    }
+}
+
 async fn start_page(store: Arc<Store>, form: ScanForm) -> HttpResult {
     blocking(move || Ok(app::start(&store, form))).await
 }
@@ -131,11 +140,9 @@ async fn scan(
     match request.and_then(|request| store.start(request)) {
         Ok(job) => Ok(Redirect::to(&format!("/jobs/{}", job.id)).into_response()),
         Err(problem) => {
-            let typed = |name| text(&query, name).unwrap_or_default().to_owned();
             let form = ScanForm {
-                target: typed("url"),
-                pages: typed("pages"),
                 problem: Some(problem),
+                ..form_of(&query)
             };
             start_page(store, form).await
         }
@@ -270,16 +277,16 @@ async fn diff(
             let old = store.folder.before(&new).ok_or_else(|| {
                 Problem::new(
                     404,
-                    "there is no earlier scan to compare with; scan again with fresh=1",
+                    "there is no earlier scan to compare with; scan the site again, with fresh=1 if you use the API",
                 )
             })?;
-            diff_of(&old, &new, address.format)
+            diff_of(store, &old, &new, address.format)
         })
         .await
 }
 
-fn diff_of(old: &ScanFile, new: &ScanFile, format: ResponseFormat) -> HttpResult {
-    let diff = old.open()?.diff(&new.open()?)?;
+fn diff_of(store: &Store, old: &ScanFile, new: &ScanFile, format: ResponseFormat) -> HttpResult {
+    let diff = store.folder.diff(old, new)?;
     Ok(format.respond(
         || json!(diff).to_string().into(),
         || diff.to_markdown(),
@@ -307,7 +314,7 @@ async fn compare(
                 let (host, name) = id.split_once('/').unwrap_or((id, ""));
                 store.folder.find(host, Some(name), None)
             };
-            diff_of(&*find(&old)?, &*find(&new)?, format)
+            diff_of(store, &*find(&old)?, &*find(&new)?, format)
         })
         .await
 }
@@ -322,17 +329,17 @@ async fn history(
     store
         .compare(move |store| {
             let latest = address.find(store)?;
-            let scans = store.folder.scans_of(latest.host()).into_iter();
-            let scans = scans
-                .skip_while(|file| file.name != latest.name)
-                .filter(|file| file.url == latest.url);
-            let mut files: Vec<_> = scans.take(MAX_STEPS).collect();
+            let mut scans = store.folder.back_from(&latest);
+            let mut files: Vec<_> = scans.by_ref().take(MAX_STEPS).collect();
             files.reverse();
-            let history = History::of(files.iter().map(|file| Cassette::open(&file.path)))?;
+            let earlier = scans.next();
+            let cassettes = files.iter().map(|file| Cassette::open(&file.path));
+            let history =
+                History::with_rules(cassettes, store.folder.config.rules_at(&latest.url))?;
             Ok(address.format.respond(
                 || json!(history).to_string().into(),
                 || history.to_markdown(),
-                || history.to_html_with(&links::of_history(&store.folder, &files, &latest)),
+                || history.to_html_with(&links::of_history(&files, earlier.as_deref(), &latest)),
             ))
         })
         .await

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use url::form_urlencoded::Serializer;
 
 use super::folder::{ScanFile, ScanFolder};
+use crate::PageLimit;
 use crate::render::navigation::{NavLink, Navigation};
 
 fn address(path: &str, query: &[(&str, &str)]) -> String {
@@ -75,7 +76,11 @@ pub(super) fn of_report(folder: &ScanFolder, file: &ScanFile) -> Navigation {
     let latest = folder.find(file.host(), None, Some(&file.url)).ok();
     let newer = latest.filter(|latest| latest.name != file.name);
     let newer = newer.map(|latest| NavLink::new("Latest report", latest.report_link()));
-    around(file, changes.into_iter().chain(newer))
+    let form = address("/", &[("url", file.url.as_str()), ("pages", "all")]);
+    Navigation {
+        fuller_scan: (file.pages != PageLimit::All).then(|| NavLink::new("Scan every page", form)),
+        ..around(file, changes.into_iter().chain(newer))
+    }
 }
 
 pub(super) fn of_diff(old: &ScanFile, new: &ScanFile) -> Navigation {
@@ -88,21 +93,20 @@ pub(super) fn of_diff(old: &ScanFile, new: &ScanFile) -> Navigation {
     )
 }
 
-/// `files` are the history's steps, which end with `latest`.
+/// `files` are the history's steps, which end with `latest`. `earlier` is the scan before the first of them.
 pub(super) fn of_history(
-    folder: &ScanFolder,
     files: &[Arc<ScanFile>],
+    earlier: Option<&ScanFile>,
     latest: &ScanFile,
 ) -> Navigation {
-    let of_step = |file: &Arc<ScanFile>| {
-        let changes = folder
-            .before(file)
-            .map(|_| NavLink::new("The whole diff", file.diff_link()));
+    let of_step = |(index, file): (usize, &Arc<ScanFile>)| {
+        let has_diff = index > 0 || earlier.is_some();
+        let changes = has_diff.then(|| NavLink::new("The whole diff", file.diff_link()));
         let report = NavLink::new("Report", file.report_link());
         [report].into_iter().chain(changes).collect()
     };
     Navigation {
-        steps: files.iter().map(of_step).collect(),
+        steps: files.iter().enumerate().map(of_step).collect(),
         ..around(latest, [])
     }
 }

@@ -1,6 +1,7 @@
 //! The engine as MCP tools.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rmcp::handler::server::wrapper::Parameters;
@@ -15,6 +16,7 @@ use super::folder::Scan;
 use super::problem::Problem;
 use super::store::{ScanRequest, Store, blocking};
 use crate::report::CheckInfo;
+use crate::rules::is_rule_id;
 use crate::{Cassette, Edit};
 
 #[derive(Clone)]
@@ -70,7 +72,7 @@ struct TryEdit {
 
 #[derive(Deserialize, JsonSchema)]
 struct Explain {
-    /// A check's id, such as llms-txt.
+    /// A check's id, such as llms-txt, or a rule's, such as rule.one-h1.
     id: String,
 }
 
@@ -93,6 +95,15 @@ impl ScanSite {
     }
 }
 
+impl TryEdit {
+    fn edits(self) -> impl Iterator<Item = Edit> {
+        let put = (self.put.into_iter()).map(|(path, text)| Edit::put(path, text));
+        let headers = (self.headers.into_iter()).map(|(name, value)| Edit::header(name, value));
+        put.chain(self.drop.into_iter().map(Edit::drop))
+            .chain(headers)
+    }
+}
+
 fn brief_scan(store: &Store, scan: &Scan) -> Value {
     let mut answer = briefs::of_report(&scan.report);
     answer["cassette"] = json!(store.folder.relative(&scan.file.path));
@@ -100,7 +111,7 @@ fn brief_scan(store: &Store, scan: &Scan) -> Value {
 }
 
 /// Neither `..` nor a link may lead out of the folder.
-fn open(store: &Store, path: &str) -> Result<Cassette, Problem> {
+fn open(store: &Store, path: &str) -> Result<(PathBuf, Cassette), Problem> {
     let inside = store.folder.path.canonicalize().ok().and_then(|folder| {
         folder
             .join(path)
@@ -108,12 +119,14 @@ fn open(store: &Store, path: &str) -> Result<Cassette, Problem> {
             .ok()
             .filter(|path| path.starts_with(&folder))
     });
-    Ok(Cassette::open(inside.ok_or_else(|| {
+    let inside = inside.ok_or_else(|| {
         Problem::new(
             404,
             format!("there is no {path} inside the server's folder"),
         )
-    })?)?)
+    })?;
+    // The path is given back as `sitetape.toml` would spell it.
+    Ok((store.folder.path.join(path), Cassette::open(inside)?))
 }
 
 fn reply(result: Result<Value, Problem>) -> CallToolResult {
@@ -169,8 +182,13 @@ impl Tools {
         annotations(read_only_hint = true)
     )]
     async fn score_cassette(&self, Parameters(input): Parameters<Score>) -> CallToolResult {
-        self.offline(move |store| Ok(briefs::of_report(&open(store, &input.path)?.score()?)))
-            .await
+        self.offline(move |store| {
+            let (path, cassette) = open(store, &input.path)?;
+            Ok(briefs::of_report(
+                &store.folder.config.score(&path, &cassette)?,
+            ))
+        })
+        .await
     }
 
     #[tool(
@@ -179,9 +197,13 @@ impl Tools {
     )]
     async fn diff_cassettes(&self, Parameters(input): Parameters<Compare>) -> CallToolResult {
         self.comparing(move |store| {
-            Ok(briefs::of_diff(
-                open(store, &input.old)?.diff(&open(store, &input.new)?)?,
-            ))
+            let (old_path, old) = open(store, &input.old)?;
+            let (new_path, new) = open(store, &input.new)?;
+            let diff = store
+                .folder
+                .config
+                .diff((&old_path, &old), (&new_path, &new))?;
+            Ok(briefs::of_diff(diff))
         })
         .await
     }
@@ -192,24 +214,13 @@ impl Tools {
     )]
     async fn try_edit(&self, Parameters(input): Parameters<TryEdit>) -> CallToolResult {
         self.comparing(move |store| {
-            let cassette = open(store, &input.path)?;
-            let files = input
-                .put
-                .into_iter()
-                .map(|(path, text)| Edit::put(path, text))
-                .chain(input.drop.into_iter().map(Edit::drop));
-            Ok(briefs::of_diff(
-                cassette.diff(
-                    &cassette.edited(
-                        files.chain(
-                            input
-                                .headers
-                                .into_iter()
-                                .map(|(name, value)| Edit::header(name, value)),
-                        ),
-                    )?,
-                )?,
-            ))
+            let (path, cassette) = open(store, &input.path)?;
+            let edited = cassette.edited(input.edits())?;
+            let diff = store
+                .folder
+                .config
+                .diff((&path, &cassette), (&path, &edited))?;
+            Ok(briefs::of_diff(diff))
         })
         .await
     }
@@ -219,11 +230,13 @@ impl Tools {
         annotations(read_only_hint = true)
     )]
     async fn explain_check(&self, Parameters(input): Parameters<Explain>) -> CallToolResult {
-        reply(
-            CheckInfo::find(&input.id)
-                .map(|info| json!(info))
-                .map_err(Problem::from),
-        )
+        let info = if is_rule_id(&input.id) {
+            let rules = self.store.folder.config.all_rules();
+            rules.explain(&input.id).map(|info| json!(info))
+        } else {
+            CheckInfo::find(&input.id).map(|info| json!(info))
+        };
+        reply(info.map_err(Problem::from))
     }
 }
 

@@ -12,11 +12,14 @@ mod store;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use rmcp::ServiceExt;
 
+use self::folder::ScanFolder;
 use self::store::Store;
+use crate::config::Config;
 use crate::error::{Error, ErrorKind, Result};
 
 /// Scans sites on request, and keeps each scan as a cassette. It never walks a journey.
@@ -27,6 +30,7 @@ pub struct Server {
     ttl: Duration,
     allows_private: bool,
     token: Option<String>,
+    config: Config,
 }
 
 fn stopped(cause: impl std::fmt::Display) -> Error {
@@ -41,6 +45,7 @@ impl Server {
             ttl: Duration::from_secs(6 * 3600),
             allows_private: false,
             token: None,
+            config: Config::default(),
         }
     }
 
@@ -65,6 +70,17 @@ impl Server {
         }
     }
 
+    /// Applies the rules, the accepted failures and the noise patterns of a `sitetape.toml` to every report and diff.
+    /// The file's options for recording, such as its headers, are never used.
+    pub fn config(self, config: Config) -> Self {
+        Self { config, ..self }
+    }
+
+    fn into_store(self) -> Arc<Store> {
+        let folder = ScanFolder::new(self.folder, self.config);
+        Store::new(folder, self.ttl, self.allows_private)
+    }
+
     /// Serves HTTP, with MCP at `/mcp`, until the future is dropped. `on_listen` gets the bound address.
     pub async fn serve_http(
         self,
@@ -86,20 +102,15 @@ impl Server {
                 )
             })?;
         on_listen(listener.local_addr().map_err(stopped)?);
-        axum::serve(
-            listener,
-            http::router(
-                Store::new(self.folder, self.ttl, self.allows_private),
-                self.token,
-            ),
-        )
-        .await
-        .map_err(stopped)
+        let token = self.token.clone();
+        axum::serve(listener, http::router(self.into_store(), token))
+            .await
+            .map_err(stopped)
     }
 
     /// Serves MCP over standard input and output, until the input ends.
     pub async fn serve_stdio(self) -> Result<()> {
-        let session = mcp::Tools::new(Store::new(self.folder, self.ttl, self.allows_private))
+        let session = mcp::Tools::new(self.into_store())
             .serve(rmcp::transport::stdio())
             .await
             .map_err(stopped)?;

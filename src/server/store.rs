@@ -98,9 +98,9 @@ impl ScanJob {
 }
 
 impl Store {
-    pub fn new(folder: std::path::PathBuf, ttl: Duration, allows_private: bool) -> Arc<Self> {
+    pub fn new(folder: ScanFolder, ttl: Duration, allows_private: bool) -> Arc<Self> {
         Arc::new(Self {
-            folder: ScanFolder::new(folder),
+            folder,
             ttl,
             allows_private,
             jobs: Mutex::default(),
@@ -199,6 +199,7 @@ impl Store {
         let mut recorder = Recorder::new(&job.request.target)
             .refuse_private(!self.allows_private)
             .pages(job.request.pages)
+            .rules(self.folder.config.rules_at(&job.request.url))
             .on_progress(move |answered, made| *lock(&watched.progress) = (answered, made));
         if let Some(earlier) = self.baseline(&job.request) {
             recorder = recorder.like(&earlier);
@@ -220,5 +221,46 @@ impl Store {
             && options.folder.is_none()
             && options.allow_hosts.is_empty();
         is_plain.then_some(cassette)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::RwLock;
+
+    use axum::response::IntoResponse;
+
+    use super::*;
+
+    #[test]
+    fn a_fifth_simultaneous_comparison_gets_429() {
+        let store = Store::new(
+            ScanFolder::new("none".into(), Default::default()),
+            Duration::ZERO,
+            false,
+        );
+        let runtime = tokio::runtime::Runtime::new().unwrap();
+        let (gate, (started, starts)) = (Arc::new(RwLock::new(())), std::sync::mpsc::channel());
+        let closed = gate.write().unwrap();
+        let hold = |_| {
+            let (gate, started) = (Arc::clone(&gate), started.clone());
+            runtime.spawn(Arc::clone(&store).compare(move |_| {
+                started.send(()).unwrap();
+                Ok(gate.read().is_ok())
+            }))
+        };
+        let running: Vec<_> = (0..MAX_IN_FLIGHT).map(hold).collect();
+        assert_eq!(starts.iter().take(MAX_IN_FLIGHT).count(), 4);
+
+        let another = || runtime.block_on(Arc::clone(&store).compare(|_| Ok(())));
+        let refusal = another().err().unwrap().into_response();
+        assert_eq!(refusal.status(), 429);
+        assert!(refusal.headers().contains_key("retry-after"));
+
+        drop(closed);
+        for comparison in running {
+            assert!(runtime.block_on(comparison).unwrap().is_ok());
+        }
+        assert!(another().is_ok());
     }
 }
