@@ -1,7 +1,7 @@
 //! Importing what another tool captured: the site's own exchanges, with no secrets.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -10,10 +10,10 @@ use futures_util::future::LocalBoxFuture;
 use url::Url;
 
 use crate::cassette::import::{self, Unredacted};
-use crate::cassette::redact::Secrets;
+use crate::cassette::redact::{ScrubbedSecrets, Secrets};
 use crate::cassette::{Cassette, DnsAnswer, DnsQuestion, Environment, Exchange, Key};
 use crate::error::{Error, Result};
-use crate::formats::prose::{count, list};
+use crate::formats::prose::count;
 use crate::probe;
 use crate::site::Parsed;
 use crate::transport::{Request, Transport, run_offline};
@@ -34,7 +34,7 @@ pub struct Import {
     secrets: Secrets,
 }
 
-/// What an import left out. It displays as a sentence or two.
+/// What an import left out. It displays as a few lines, with no secret in them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ImportSummary {
@@ -42,6 +42,12 @@ pub struct ImportSummary {
     pub dropped: BTreeMap<String, usize>,
     /// How many distinct values were found to be secrets, and scrubbed.
     pub secrets: usize,
+    /// Where those secrets were found. A value that stood in several places counts in each.
+    pub scrubbed: Vec<ScrubbedSecrets>,
+    /// How many requests' bodies were dropped.
+    pub request_bodies: usize,
+    /// How many exchanges were dropped because another has the same request.
+    pub repeats: usize,
 }
 
 impl Import {
@@ -92,17 +98,37 @@ impl Import {
         self.convert(bytes, None).map(|(cassette, _)| cassette)
     }
 
-    fn convert(mut self, bytes: &[u8], folder: Option<&Path>) -> Result<(Cassette, ImportSummary)> {
+    fn convert(self, bytes: &[u8], folder: Option<&Path>) -> Result<(Cassette, ImportSummary)> {
         let Unredacted {
             mut cassette,
-            is_own,
-        } = import::read(bytes, folder, self.given_home()?, &mut self.secrets)?;
-        let mut summary = ImportSummary::default();
-        if !is_own {
-            summary.dropped = self.drop_other_sites(&mut cassette);
+            foreign,
+            secrets,
+            findings,
+            request_bodies,
+            repeats,
+        } = import::read(bytes, folder, self.given_home()?, self.secrets.clone())?;
+        let is_own_export = foreign.is_empty() && !cassette.exchanges.is_empty();
+        if is_own_export && secrets.count() == 0 {
+            return Ok((cassette, ImportSummary::default()));
         }
-        summary.secrets = self.secrets.count();
-        Ok((self.secrets.redact(cassette), summary))
+        let dropped = if is_own_export {
+            BTreeMap::new()
+        } else {
+            self.drop_other_sites(&mut cassette, &foreign)
+        };
+        let kept_hosts = BTreeSet::from_iter(cassette.exchanges.keys().map(host_of));
+        let scrubber = secrets.scrubber();
+        let summary = ImportSummary {
+            dropped: (dropped.into_iter())
+                .map(|(host, exchanges)| (scrubber.text(&host), exchanges))
+                .collect(),
+            secrets: findings.count(),
+            scrubbed: findings.by_place(&kept_hosts, &scrubber),
+            request_bodies,
+            repeats,
+        };
+        drop(scrubber);
+        Ok((secrets.redact(cassette), summary))
     }
 
     fn given_home(&self) -> Result<Option<Url>> {
@@ -119,7 +145,11 @@ impl Import {
     }
 
     /// Replays a scan, to learn which exchanges on other hosts a recording would have made.
-    fn drop_other_sites(&self, cassette: &mut Cassette) -> BTreeMap<String, usize> {
+    fn drop_other_sites(
+        &self,
+        cassette: &mut Cassette,
+        foreign: &HashSet<Key>,
+    ) -> BTreeMap<String, usize> {
         let watched = Watched {
             cassette,
             used: RefCell::default(),
@@ -137,20 +167,23 @@ impl Import {
         };
         let mut dropped = BTreeMap::new();
         cassette.exchanges.retain(|key, _| {
-            let is_kept = scope.contains(&key.url) || used.contains(key) || is_allowed(&key.url);
+            let is_kept = !foreign.contains(key)
+                || scope.contains(&key.url)
+                || used.contains(key)
+                || is_allowed(&key.url);
             if !is_kept {
-                let host = &key.url[url::Position::BeforeHost..url::Position::AfterPort];
-                *dropped.entry(host.to_owned()).or_default() += 1;
+                *dropped.entry(host_of(key).to_owned()).or_default() += 1;
             }
             is_kept
         });
-        cassette
-            .meta
-            .options
-            .allow_hosts
-            .clone_from(&self.allow_hosts);
+        let options = &mut cassette.meta.options;
+        options.allow_hosts.extend_from_slice(&self.allow_hosts);
         dropped
     }
+}
+
+fn host_of(key: &Key) -> &str {
+    &key.url[url::Position::BeforeHost..url::Position::AfterPort]
 }
 
 /// A cassette that notes which of its exchanges the recorder would have been allowed to make.
@@ -180,18 +213,28 @@ impl Transport for Watched<'_> {
 impl fmt::Display for ImportSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.dropped.is_empty() {
-            let hosts: Vec<&String> = self.dropped.keys().collect();
             let exchanges = count(self.dropped.values().sum(), "exchange");
-            write!(
+            writeln!(
                 f,
-                "Dropped {exchanges} with other hosts ({}); --allow-host keeps a host's. ",
-                list(&hosts)
+                "Dropped {exchanges} with other hosts; --allow-host keeps a host's:"
+            )?;
+            for (host, exchanges) in &self.dropped {
+                writeln!(f, "  {exchanges} with {host}")?;
+            }
+        }
+        if self.repeats > 0 {
+            writeln!(f, "Dropped {}.", count(self.repeats, "repeated request"))?;
+        }
+        if self.request_bodies > 0 {
+            writeln!(
+                f,
+                "Dropped what was sent in {}.",
+                count(self.request_bodies, "request")
             )?;
         }
-        write!(
-            f,
-            "Scrubbed {}, and kept no cookie's value.",
-            count(self.secrets, "secret value")
-        )
+        let secrets = count(self.secrets, "secret value");
+        let end = if self.scrubbed.is_empty() { '.' } else { ':' };
+        write!(f, "Kept no cookie's value, and scrubbed {secrets}{end}")?;
+        (self.scrubbed.iter()).try_for_each(|secrets| write!(f, "\n  {secrets}"))
     }
 }

@@ -66,6 +66,7 @@ mod transport;
 
 pub use cassette::{
     Cassette, JourneyVerdict, PageLimit, Persona, RecordedExchange, RecordedResponse,
+    ScrubbedSecrets, SecretPlace,
 };
 pub use config::{Config, SiteConfig};
 pub use diff::Diff;

@@ -14,7 +14,10 @@ pub(super) const MAX_FILE: usize = 1 << 30;
 /// What a reader found in a file.
 #[derive(Default)]
 pub(super) struct Capture {
+    /// What another tool captured, in order.
     pub exchanges: Vec<Exchange>,
+    /// What sitetape exported. A tool that updates a HAR adds its own entries to these.
+    pub own_exchanges: Vec<Exchange>,
     pub started: Option<Timestamp>,
     /// Present in our own exports.
     pub own: Option<OwnCassette>,
@@ -55,7 +58,7 @@ pub(super) fn foreign(
     };
     // The request's body may be a sign-in form. It is here only until its secrets are noted.
     Exchange {
-        request_body,
+        request_body: request_body.filter(|body| !body.is_empty()),
         retry: None,
         request_headers,
         ..Exchange::new(key, outcome)

@@ -1,6 +1,5 @@
 //! HAR 1.2. Reading is lenient, since every tool leaves out something that the format requires.
 
-use std::io::Read;
 use std::path::Path;
 
 use base64::Engine;
@@ -9,6 +8,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::capture::{Capture, OwnCassette, foreign, within_limit};
+use super::har_content::{HarContent, from_base64, is_marked_base64, number, read_content};
 use super::json_limit::has_too_many_values;
 use super::{
     Body, Cassette, Cut, Exchange, ExchangeResult, FailureKind, Headers, Response, coding,
@@ -111,12 +111,21 @@ pub(super) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Capture> {
     let entries = log["entries"].as_array().ok_or_else(|| {
         Error::invalid("this JSON has no log.entries, so it is no HAR; export it again")
     })?;
+    let own: Option<OwnCassette> = serde_json::from_value(log[OWN].clone()).ok();
+    let (mut own_exchanges, mut others) = (Vec::new(), Vec::new());
+    for entry in entries {
+        match own.as_ref().and_then(|_| read_own_entry(entry)) {
+            Some(exchange) => own_exchanges.push(exchange),
+            None => others.push(entry),
+        }
+    }
     Ok(Capture {
-        exchanges: within_limit(entries.iter().filter_map(|entry| read_entry(entry, folder)))?,
+        exchanges: within_limit(others.iter().filter_map(|entry| read_entry(entry, folder)))?,
+        own_exchanges,
         started: entries
             .iter()
             .find_map(|entry| entry["startedDateTime"].as_str()?.parse().ok()),
-        own: serde_json::from_value(log[OWN].clone()).ok(),
+        own,
     })
 }
 
@@ -138,13 +147,19 @@ fn without_lone_surrogates(json: &str) -> String {
     mended + rest
 }
 
+fn read_own_entry(entry: &Value) -> Option<Exchange> {
+    let outline: Exchange<()> = serde_json::from_value(entry[OWN].clone()).ok()?;
+    let body = match read_content(&entry["response"]["content"], None) {
+        Some(HarContent::Text(text)) => text.into(),
+        Some(HarContent::Bytes(bytes)) => bytes,
+        None => Vec::new(),
+    };
+    Some(outline.with_body(Body::new(body)))
+}
+
 /// `None` for what is not HTTP, such as `data:` URLs.
 fn read_entry(entry: &Value, folder: Option<&Path>) -> Option<Exchange> {
     let (request, response) = (&entry["request"], &entry["response"]);
-    let body = read_content(&response["content"], folder);
-    if let Ok(own) = serde_json::from_value::<Exchange<()>>(entry[OWN].clone()) {
-        return Some(own.with_body(Body::new(body.unwrap_or_default())));
-    }
     let url = Url::parse(request["url"].as_str()?)
         .ok()
         .filter(|url| url.scheme().starts_with("http"))?;
@@ -153,22 +168,10 @@ fn read_entry(entry: &Value, folder: Option<&Path>) -> Option<Exchange> {
         .and_then(|status| u16::try_from(status).ok())
         .filter(|status| (100..1000).contains(status))
     {
-        Some(status) => ExchangeResult::Response(read_response(entry, status, body)),
+        Some(status) => ExchangeResult::Response(read_response(entry, status, folder)),
         None => ExchangeResult::failure(FailureKind::Reset, "the capture holds no response"),
     };
-    let mut headers = read_headers(&request["headers"]);
-    if !headers.has("cookie") {
-        let cookies = request["cookies"].as_array().into_iter().flatten();
-        cookies
-            .filter_map(|cookie| {
-                Some(format!(
-                    "{}={}",
-                    cookie["name"].as_str()?,
-                    cookie["value"].as_str()?
-                ))
-            })
-            .for_each(|pair| headers.push("cookie", pair));
-    }
+    let headers = read_headers(request, "cookie");
     Some(foreign(
         request["method"].as_str().unwrap_or("GET").trim(),
         url,
@@ -183,15 +186,19 @@ fn read_posted(posted: &Value) -> String {
     let fields = posted["params"].as_array().into_iter().flatten();
     let pairs = fields
         .filter_map(|field| Some(format!("\n{}: {}", field.get("name")?, field.get("value")?)));
-    pairs.fold(
-        posted["text"].as_str().unwrap_or_default().to_owned(),
-        |text, pair| text + &pair,
-    )
+    let text = posted["text"].as_str().unwrap_or_default();
+    let decoded = is_marked_base64(posted)
+        .then(|| from_base64(text))
+        .flatten();
+    let text = decoded.map_or(text.to_owned(), |bytes| {
+        String::from_utf8_lossy(&bytes).into_owned()
+    });
+    pairs.fold(text, |text, pair| text + &pair)
 }
 
-fn read_response(entry: &Value, status: u16, body: Option<Vec<u8>>) -> Response {
+fn read_response(entry: &Value, status: u16, folder: Option<&Path>) -> Response {
     let (response, content) = (&entry["response"], &entry["response"]["content"]);
-    let mut headers = read_headers(&response["headers"]);
+    let mut headers = read_headers(response, "set-cookie");
     for (name, value) in [
         ("content-type", &content["mimeType"]),
         ("location", &response["redirectURL"]),
@@ -205,7 +212,9 @@ fn read_response(entry: &Value, status: u16, body: Option<Vec<u8>>) -> Response 
     }
     let is_empty = status != 304
         && (number(&content["size"]) == Some(0.0) || status == 204 || (300..400).contains(&status));
-    let mut body = body.filter(|body| !body.is_empty());
+    let mut body = read_content(content, folder)
+        .map(|content| content.into_body(&headers))
+        .filter(|body| !body.is_empty());
     let cut = match &mut body {
         None if !is_empty => Some(Cut::NotCaptured),
         Some(body) if body.len() > coding::BULK_LIMIT => {
@@ -214,28 +223,24 @@ fn read_response(entry: &Value, status: u16, body: Option<Vec<u8>>) -> Response 
         }
         _ => None,
     };
-    // A HAR's text is UTF-8 whatever charset the page declares, and a byte-order mark outranks that.
-    if let Some(body) = body.as_mut().filter(|body| {
-        content["encoding"].is_null() && content["text"].is_string() && !body.is_ascii()
-    }) {
-        let content_type = headers.get("content-type").unwrap_or_default();
-        if charset::label(body, content_type).is_some_and(|label| label != encoding_rs::UTF_8) {
-            body.splice(0..0, *b"\xef\xbb\xbf");
-        }
-    }
+    // Chrome and Safari give a 200 for what they took from a cache without asking.
+    let is_cached = entry["_fromCache"].is_string()
+        || entry["_fetchType"]
+            .as_str()
+            .is_some_and(|kind| kind.ends_with("Cache"));
     Response {
         version: response["httpVersion"]
             .as_str()
             .filter(|version| !version.is_empty())
             .map(str::to_ascii_uppercase),
         wire_size: number(&response["bodySize"])
-            .filter(|size| *size >= 0.0)
+            .filter(|size| *size >= 0.0 && !is_cached)
             .map(|size| size as u64),
         ttfb_ms: number(&entry["timings"]["wait"])
-            .filter(|wait| *wait > 0.0)
+            .filter(|wait| *wait > 0.0 && !is_cached)
             .map(|wait| wait.round() as u32),
         cut,
-        is_revalidated: status == 304,
+        is_revalidated: status == 304 || is_cached,
         // A 304 says that the cached 200 still stands.
         ..Response::new(
             if status == 304 { 200 } else { status },
@@ -245,56 +250,20 @@ fn read_response(entry: &Value, status: u16, body: Option<Vec<u8>>) -> Response 
     }
 }
 
-/// Scripts that write HAR also spell a number as `"200"` or `200.0`.
-fn number(value: &Value) -> Option<f64> {
-    value
-        .as_f64()
-        .or_else(|| value.as_str()?.trim().parse().ok())
-}
-
-fn read_headers(list: &Value) -> Headers {
-    let pairs = list
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(|header| Some((header["name"].as_str()?, header["value"].as_str()?)));
-    pairs
+/// The headers of a request or a response. Some tools list its cookies only apart from them.
+fn read_headers(message: &Value, cookie_header: &str) -> Headers {
+    let pairs = |list: &str| {
+        let items = message[list].as_array().into_iter().flatten();
+        items.filter_map(|item| Some((item["name"].as_str()?, item["value"].as_str()?)))
+    };
+    let mut headers: Headers = pairs("headers")
         .filter(|(name, _)| !name.starts_with(':'))
         .flat_map(|(name, value)| value.split('\n').map(move |line| (name, line.trim())))
-        .collect()
-}
-
-fn read_content(content: &Value, folder: Option<&Path>) -> Option<Vec<u8>> {
-    if let Some(text) = content["text"].as_str() {
-        // Some tools mark plain text as base64. Its size is then that of the text as it stands.
-        let is_base64 = content["encoding"]
-            .as_str()
-            .is_some_and(|encoding| encoding.eq_ignore_ascii_case("base64"));
-        let is_plain = !is_base64
-            || text.contains(|c: char| {
-                let is_indent = c == ' ' && text.contains('\n');
-                !(c.is_ascii_alphanumeric() || "+/=-_\r\n".contains(c) || is_indent)
-            });
-        if is_plain {
-            return Some(text.into());
+        .collect();
+    if !headers.has(cookie_header) {
+        for (name, value) in pairs("cookies") {
+            headers.push(cookie_header, format!("{name}={value}"));
         }
-        let decoded = STANDARD.decode(text.split_ascii_whitespace().collect::<String>());
-        return decoded.ok().or_else(|| {
-            (number(&content["size"]) == Some(text.len() as f64)).then(|| text.into())
-        });
     }
-    let name = content["_file"].as_str().or(content["_sha1"].as_str())?;
-    let folder = folder?.canonicalize().ok()?;
-    let path = folder
-        .join(name)
-        .canonicalize()
-        .ok()
-        .filter(|path| path.starts_with(&folder) && path.is_file())?;
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .ok()?
-        .take(coding::BULK_LIMIT as u64 + 1)
-        .read_to_end(&mut bytes)
-        .ok()?;
-    Some(bytes)
+    headers
 }

@@ -1,31 +1,34 @@
 //! Making a cassette from what another tool captured.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use url::Url;
 
 use super::capture::{Capture, MAX_FILE};
-use super::redact::Secrets;
-use super::secrets::PathRule;
-use super::{Cassette, Cut, Environment, Exchange, Meta, Options, coding, har, warc};
+use super::redact::{Findings, Harvest, Secrets};
+use super::{Cassette, Cut, Environment, Exchange, Key, Meta, Options, coding, har, warc};
 use crate::error::{Error, Result};
-
-/// The scrubber holds some fifty spellings of each secret.
-const MAX_SECRET_BYTES: usize = 1 << 20;
 
 /// All that a file holds, before anything is dropped or scrubbed.
 pub(crate) struct Unredacted {
     pub cassette: Cassette,
-    /// It is one of our own exports.
-    pub is_own: bool,
+    /// The exchanges that another tool made. The rest are from one of our own exports.
+    pub foreign: HashSet<Key>,
+    pub secrets: Secrets,
+    pub findings: Findings,
+    /// How many requests had a body, which is gone.
+    pub request_bodies: usize,
+    /// How many exchanges gave way to another with the same request.
+    pub repeats: usize,
 }
 
-/// Reads a HAR or WARC file, and adds the secrets in it to `secrets`. `folder` is where a HAR may keep its bodies.
+/// Reads a HAR or WARC file, and finds its secrets beyond the `named` ones. `folder` is where a HAR may keep its bodies.
 pub(crate) fn read(
     bytes: &[u8],
     folder: Option<&Path>,
     home: Option<Url>,
-    secrets: &mut Secrets,
+    named: Secrets,
 ) -> Result<Unredacted> {
     let (format, capture) = read_capture(bytes, folder)?;
     let is_own = capture.own.is_some();
@@ -39,8 +42,6 @@ pub(crate) fn read(
         }
         None => {
             let url = home.map_or_else(|| first_page(&capture.exchanges), Ok)?;
-            secrets.add_query(&url);
-            secrets.add_path(&url, PathRule::AnyKey);
             let environment = environment_of(&url);
             Cassette::new(Meta {
                 imported_from: Some(format.to_owned()),
@@ -56,25 +57,33 @@ pub(crate) fn read(
             "its home page is not an HTTP URL; name one with --url",
         ));
     }
-    for mut exchange in capture.exchanges {
-        if !is_own {
-            // An exchange that is left out may still have issued a secret that another one echoes.
-            secrets.harvest(&mut exchange);
-            if let Some(response) = exchange.response() {
-                secrets.add_issued(&response.headers);
-            }
-            if !place(&cassette, &mut exchange) {
-                continue;
-            }
-        }
+    for exchange in capture.own_exchanges {
         cassette.insert(exchange);
     }
-    if secrets.size() > MAX_SECRET_BYTES {
-        return Err(Error::invalid(
-            "it holds over 1 MiB of secrets to scrub; export fewer requests",
-        ));
+    let mut harvest = Harvest::new(named, &cassette.meta.options.url);
+    if !is_own {
+        harvest.search_home();
     }
-    Ok(Unredacted { cassette, is_own })
+    let captured = cassette.exchanges.len() + capture.exchanges.len();
+    let (mut foreign, mut request_bodies) = (HashSet::new(), 0);
+    for mut exchange in capture.exchanges {
+        request_bodies += usize::from(exchange.request_body.is_some());
+        // An exchange that is left out may still have issued a secret that another one echoes.
+        harvest.search(&mut exchange);
+        if place(&cassette, &mut exchange) {
+            foreign.insert(exchange.key.clone());
+            cassette.insert(exchange);
+        }
+    }
+    let (secrets, findings) = harvest.finish()?;
+    Ok(Unredacted {
+        repeats: captured - cassette.exchanges.len(),
+        cassette,
+        foreign,
+        secrets,
+        findings,
+        request_bodies,
+    })
 }
 
 fn environment_of(home: &Url) -> Environment {
@@ -137,17 +146,20 @@ fn read_capture(bytes: &[u8], folder: Option<&Path>) -> Result<(&'static str, Ca
 /// Decides whether a repeated request is kept: as the next visit after a redirect, or as the
 /// better capture.
 fn place(cassette: &Cassette, exchange: &mut Exchange) -> bool {
-    let is_whole = |exchange: &Exchange| {
-        exchange
-            .response()
-            .is_some_and(|response| response.cut != Some(Cut::NotCaptured))
+    // A whole body counts most. Then the site's own answer is better than a cache's.
+    let worth = |exchange: &Exchange| {
+        let response = exchange.response();
+        (
+            response.is_some_and(|response| response.cut != Some(Cut::NotCaptured)),
+            response.is_some_and(|response| !response.is_revalidated),
+        )
     };
     while let Some(earlier) = cassette.exchanges.get(&exchange.key) {
         let redirects = earlier
             .response()
             .is_some_and(|response| response.redirect(&earlier.key.url).is_some());
         if !redirects || exchange.key.visit >= 10 {
-            return !is_whole(earlier) && is_whole(exchange);
+            return worth(exchange) > worth(earlier);
         }
         exchange.key.visit += 1;
     }

@@ -1,7 +1,6 @@
 //! Everything that a site answered, and the files that it is kept in.
 
 mod archive;
-mod basket_keys;
 mod body;
 pub(crate) mod built_files;
 mod capture;
@@ -11,7 +10,7 @@ mod delta;
 mod exchange;
 mod failing;
 mod har;
-mod harvest;
+mod har_content;
 mod headers;
 pub(crate) mod import;
 mod json_limit;
@@ -43,6 +42,7 @@ pub(crate) use meta::{
     DnsAnswer, DnsQuestion, Environment, Meta, Options, Sample, StoredVerdict, UcpOptions, UcpRun,
 };
 pub use meta::{JourneyVerdict, Persona};
+pub use redact::{ScrubbedSecrets, SecretPlace};
 pub(crate) use retry::{Control, Retry};
 pub(crate) use rewrite::Rewriter;
 pub use view::{RecordedExchange, RecordedResponse};

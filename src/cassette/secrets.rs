@@ -1,8 +1,8 @@
-//! Telling secrets from ordinary text, and the forms that a secret is echoed in.
+//! Telling secrets from ordinary text.
 
-use base64::Engine;
-use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 use url::Url;
+
+use crate::formats::has_word;
 
 /// Whether the name of a header, cookie or parameter says that its value is a secret.
 pub(crate) fn is_secret_name(name: &str) -> bool {
@@ -21,11 +21,34 @@ pub(crate) fn is_secret_name(name: &str) -> bool {
         "jwt",
     ];
     const WORDS: [&str; 7] = ["key", "auth", "sid", "sig", "pass", "pwd", "otp"];
-    let name = name.to_ascii_lowercase();
-    PARTS.iter().any(|part| name.contains(part))
-        || name
-            .split(|c: char| !c.is_ascii_alphanumeric())
-            .any(|word| WORDS.contains(&word))
+    let lower = name.to_ascii_lowercase();
+    let suggests_one = PARTS.iter().any(|part| lower.contains(part)) || has_word(name, &WORDS);
+    suggests_one && !is_a_setting(name)
+}
+
+/// Whether a name such as `token_type` or `session_lang` is only about a secret. Its value is ordinary text.
+pub(super) fn is_a_setting(name: &str) -> bool {
+    const ENDINGS: &str = "type mode lang language locale currency country region theme host domain method count \
+        version status policy provider scope time timestamp expires expiry length strength";
+    let words = words_of(name);
+    words
+        .last()
+        .is_some_and(|last| ENDINGS.split(' ').any(|ending| ending == last))
+}
+
+/// The words of a name in lower case: `user[newPassword2]` has `user`, `new` and `password`.
+pub(super) fn words_of(name: &str) -> Vec<String> {
+    let mut spaced = String::with_capacity(name.len());
+    let mut previous = ' ';
+    for c in name.chars() {
+        if c.is_ascii_uppercase() && previous.is_ascii_lowercase() {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_ascii_alphabetic() { c } else { ' ' });
+        previous = c;
+    }
+    let words = spaced.split_whitespace();
+    words.map(str::to_ascii_lowercase).collect()
 }
 
 /// Whether text is long, and changes between letters and digits as words and slugs don't.
@@ -72,7 +95,21 @@ pub(super) fn looks_like_token(text: &str) -> bool {
     // Words beyond ASCII are escaped into what looks jumbled.
     let is_words = !percent_encoding::percent_decode_str(text).all(|byte| byte.is_ascii());
     !is_words
+        && !is_camel_case(text)
         && (is_one_long_run || (text.len() >= 12 && !text.contains([' ', ':']) && is_jumbled(text)))
+}
+
+/// Whether it is words that are run together, as in `myWebSiteApp`. Random letters change case more often.
+fn is_camel_case(text: &str) -> bool {
+    let words = words_of(text);
+    let is_word = |word: &String| word.len() >= 2 && word.contains(['a', 'e', 'i', 'o', 'u', 'y']);
+    text.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && (2..=text.len() / 3).contains(&words.len())
+        && words.iter().all(is_word)
+        && !text
+            .as_bytes()
+            .windows(2)
+            .any(|pair| pair.iter().all(u8::is_ascii_uppercase))
 }
 
 /// Whether it could be a key, where its place says that one is expected.
@@ -98,9 +135,6 @@ pub(crate) enum PathRule {
 
 /// The segments of a path that are secrets, without their extensions.
 pub(crate) fn secret_segments(url: &Url, rule: PathRule) -> Vec<&str> {
-    const LABELS: [&str; 9] = [
-        "preview", "previews", "share", "private", "draft", "invite", "reset", "magic", "unlisted",
-    ];
     let segments: Vec<&str> = url.path().split('/').collect();
     let secrets = segments.windows(2).filter_map(|pair| {
         let (folder, segment) = (pair[0], pair[1]);
@@ -110,9 +144,7 @@ pub(crate) fn secret_segments(url: &Url, rule: PathRule) -> Vec<&str> {
         while let Some((rest, _)) = stem.rsplit_once('.').filter(|(_, end)| is_extension(end)) {
             stem = rest;
         }
-        let is_labelled = crate::formats::has_word(folder, &LABELS)
-            || crate::formats::has_word(folder, &["token", "secret", "key", "password"]);
-        if is_labelled && (is_opaque(stem) || looks_like_token(stem)) {
+        if announces_a_key(folder) && (is_opaque(stem) || looks_like_token(stem)) {
             return Some(stem);
         }
         // A name may be put before the key, as in `google-KEY.xml`.
@@ -120,6 +152,18 @@ pub(crate) fn secret_segments(url: &Url, rule: PathRule) -> Vec<&str> {
         parts.find(|part| rule == PathRule::AnyKey && looks_like_token(part))
     });
     secrets.collect()
+}
+
+/// Whether a folder's name says that a key follows. `reset-password` does, and `key-rings` doesn't.
+fn announces_a_key(folder: &str) -> bool {
+    const LABELS: &str = "preview previews share private draft invite invitation reset magic unlisted token secret \
+        key password verify confirm activate";
+    const COMPANIONS: &str = "access accept account api auth confirmation email feed forgot link links login new \
+        page post site url user";
+    let is_in = |list: &str, word: &str| list.split_whitespace().any(|own| own == word);
+    let words = words_of(folder);
+    words.iter().any(|word| is_in(LABELS, word))
+        && (words.iter()).all(|word| is_in(LABELS, word) || is_in(COMPANIONS, word))
 }
 
 /// Whether a value is a page's URL or path, such as a cookie keeps to return to after a sign-in.
@@ -163,107 +207,38 @@ pub(super) fn is_distinctive(value: &str) -> bool {
         }
 }
 
-/// The secret as it is, and as URLs, JSON, HTML and base64 spell it.
-pub(super) fn forms(secret: &str) -> Vec<String> {
-    let escape = |text: &str, spare: &str, spell: &dyn Fn(char) -> String| -> String {
-        text.chars()
-            .map(|c| {
-                if c.is_ascii_alphanumeric() || spare.contains(c) {
-                    c.to_string()
-                } else {
-                    spell(c)
-                }
-            })
-            .collect()
-    };
-    let percent = |c: char| {
-        c.to_string()
-            .bytes()
-            .map(|byte| format!("%{byte:02X}"))
-            .collect::<String>()
-    };
-    let mut forms = vec![secret.to_owned()];
-    for spare in [
-        "",
-        "-_.~",
-        "-_.*",
-        "-_.~/",
-        "-_.~!*'()",
-        "-_.~!*'();/?:@&=+$,#",
-    ] {
-        for once in [
-            escape(secret, spare, &percent),
-            escape(secret, spare, &|c| percent(c).to_lowercase()),
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn in_path(path: &str) -> Vec<String> {
+        let url = format!("https://tea.example{path}").parse().unwrap();
+        let segments = secret_segments(&url, PathRule::AnyKey);
+        segments.into_iter().map(str::to_owned).collect()
+    }
+
+    #[test]
+    fn a_key_in_a_path_is_known_by_its_folder_or_its_looks() {
+        for (path, key) in [
+            ("/preview/tok-4711/", "tok-4711"),
+            ("/reset-password/Abcdefgh", "Abcdefgh"),
+            ("/feeds/google-k3J9xQ2mZ8pL.xml.gz", "google-k3J9xQ2mZ8pL"),
+            ("/kJxQmZpLvBnWrT/", "kJxQmZpLvBnWrT"),
         ] {
-            forms.extend([once.replace('%', "%25"), once.replace("%20", "+"), once]);
+            assert_eq!(in_path(path), [key]);
         }
     }
-    let quoted = serde_json::Value::from(secret).to_string();
-    let json = &quoted[1..quoted.len() - 1];
-    let unicode = |c: char| {
-        c.encode_utf16(&mut [0; 2])
-            .iter()
-            .map(|unit| format!("\\u{unit:04x}"))
-            .collect::<String>()
-    };
-    for unsafe_ascii in ["", "<>&", "<>&'=", "<>&'+", "/<>"] {
-        forms.push(
-            json.chars()
-                .map(|c| {
-                    if !c.is_ascii() || unsafe_ascii.contains(c) {
-                        unicode(c)
-                    } else {
-                        c.to_string()
-                    }
-                })
-                .collect(),
-        );
-    }
-    forms.extend([json.to_owned(), json.replace('/', "\\/")]);
-    let html = secret
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;");
-    for (quote, apostrophe) in [
-        ("\"", "'"),
-        ("&quot;", "'"),
-        ("&quot;", "&#39;"),
-        ("&quot;", "&#039;"),
-        ("&quot;", "&#x27;"),
-        ("&quot;", "&apos;"),
-        ("&#34;", "&#39;"),
-    ] {
-        let html = html.replace('"', quote).replace('\'', apostrophe);
-        forms.extend([
-            html.replace('/', "&#x2F;"),
-            html.replace('/', "&#47;"),
-            html.replace('/', "&#x2F;").replace('=', "&#x3D;"),
-            html.replace('+', "&#43;"),
-            html,
-        ]);
-    }
-    forms.extend(base64_forms(secret.as_bytes()));
-    forms.sort();
-    forms.dedup();
-    forms
-}
 
-/// Inside longer base64 a secret falls on one of three alignments; its edges mix with its neighbours.
-fn base64_forms(secret: &[u8]) -> Vec<String> {
-    let mut forms = Vec::new();
-    if secret.len() >= 3 {
-        forms.extend([
-            STANDARD.encode(secret),
-            STANDARD_NO_PAD.encode(secret),
-            URL_SAFE_NO_PAD.encode(secret),
-        ]);
+    #[test]
+    fn an_ordinary_path_has_none() {
+        for path in [
+            "/key-rings/Leather-01",
+            "/secret-garden/tea-100g-tin",
+            "/private-label/Assam-2026",
+            "/myWebSiteApp/",
+            "/preview/about/",
+        ] {
+            assert_eq!(in_path(path), [""; 0], "{path}");
+        }
     }
-    for core in (0..3)
-        .filter_map(|skip| secret.get(skip..))
-        .map(|rest| &rest[..rest.len() / 3 * 3])
-        .filter(|core| core.len() >= 6)
-    {
-        forms.extend([STANDARD.encode(core), URL_SAFE_NO_PAD.encode(core)]);
-    }
-    forms
 }

@@ -175,7 +175,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Capture> {
             .iter()
             .filter(is_answer)
             .find_map(|record| record.field("warc-date").parse().ok()),
-        exchanges: Vec::new(),
+        ..Capture::default()
     };
     if capture.own.is_some() {
         let responses: HashMap<_, _> = of_type("response")
@@ -186,13 +186,14 @@ pub(super) fn read(bytes: &[u8]) -> Result<Capture> {
                 Error::invalid(format!(
                     "a sitetape record is damaged ({cause}); export it again"
                 ))
+                .caused_by(cause)
             })?;
             let body = responses
                 .get(record.field("warc-concurrent-to"))
                 .and_then(|block| split_message(block))
                 .map(|(_, _, body)| body.to_vec());
             capture
-                .exchanges
+                .own_exchanges
                 .push(outline.with_body(Body::new(body.unwrap_or_default())));
         }
     } else {
@@ -296,6 +297,15 @@ fn read_response(record: &WarcRecord<'_>) -> Option<Response> {
     let cut = record.fields.has("warc-truncated").then_some(Cut::TooLarge);
     let mut response = coding::decode_response(status, headers, wire, cut, coding::BULK_LIMIT);
     response.version = Some(version.to_owned());
+    // A 304 says that an earlier 200 still stands.
+    if status == 304 {
+        response = Response {
+            status: 200,
+            cut: Some(Cut::NotCaptured),
+            is_revalidated: true,
+            ..response
+        };
+    }
     Some(response)
 }
 
@@ -303,11 +313,8 @@ fn read_response(record: &WarcRecord<'_>) -> Option<Response> {
 fn read_revisit(record: &WarcRecord<'_>, original: Option<&WarcRecord<'_>>) -> Option<Response> {
     let without_body = || {
         let own = read_response(record)?;
-        // A 304 says that the earlier 200 still stands.
-        let status = if own.status == 304 { 200 } else { own.status };
-        let cut = (200..300).contains(&status).then_some(Cut::NotCaptured);
+        let cut = (200..300).contains(&own.status).then_some(Cut::NotCaptured);
         Some(Response {
-            status,
             cut,
             wire_size: None,
             ..own

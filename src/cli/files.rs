@@ -77,7 +77,7 @@ pub(super) fn import(args: ImportArgs) -> Result<()> {
         cassette.url(),
         output.display()
     ));
-    io::tell(summary);
+    summary.to_string().lines().for_each(io::tell);
     Ok(())
 }
 

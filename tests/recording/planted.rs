@@ -128,6 +128,45 @@ fn places() -> Vec<Value> {
         posted(
             json!({"text": "--b\r\nContent-Disposition: form-data; name=\"password\"\r\n\r\nSECRET\r\n--b--"}),
         ),
+        answered(r#"{"tokens": {"access": "SECRET"}}"#),
+        answered(r#"{"api_keys": [{"value": "SECRET"}]}"#),
+        answered(r#"[{"name": "api_key", "value": "SECRET"}]"#),
+        answered(r#"{"refresh": "SECRET"}"#),
+        answered(r#"{"device_code": "SECRET"}"#),
+        answered(r#"{"Authorization": "Bearer SECRET"}"#),
+        answered(r#"{"database": "postgres:\/\/ann:SECRET@db.example\/shop"}"#),
+        answered(r#""{\\\"access_token\\\":\\\"SECRET\\\"}""#),
+        answered("decodeURIComponent('%7B%22access_token%22%3A%22SECRET%22%7D')"),
+        answered("<div data-user='{&#34;id_token&#34;:&#34;SECRET&#34;}'>"),
+        answered("<script>localStorage.setItem('access_token', `SECRET`)</script>"),
+        answered("<Credentials><SessionToken>SECRET</SessionToken></Credentials>"),
+        answered("<meta content='SECRET' name='csrf-token'>"),
+        answered("<input type=hidden name=code value=SECRET>"),
+        answered("<textarea name=\"SAMLResponse\">SECRET</textarea>"),
+        answered("<a href=\"/reset-password/SECRET\">"),
+        page("?SAMLart=SECRET"),
+        page("?SECRET"),
+        entry("https://SECRET@tea.example/PLACE", "text/html", "SECRET"),
+        header("response", "Location", "/magic-link/SECRET"),
+        header(
+            "response",
+            "Location",
+            "/a?to=%2Fb%3Fto%3D%252Fc%253Ftoken%253DSECRET",
+        ),
+        header("response", "Authorization", "Bearer SECRET"),
+        header("response", "Set-Cookie", "a=1; Path=/, sid=SECRET"),
+        header("request", "Referer", "https://ann:SECRET@tea.example/"),
+        header("request", "Sec-WebSocket-Protocol", "bearer, SECRET"),
+        with(
+            page(""),
+            "response",
+            "cookies",
+            json!([{"name": "sid", "value": "SECRET"}]),
+        ),
+        posted(json!({"text": "user%5Bpassword%5D=SECRET"})),
+        posted(json!({"text": "log=ann&pw=SECRET"})),
+        posted(json!({"text": r#"{"grant_type": "authorization_code", "code": "SECRET"}"#})),
+        posted(json!({"text": "<wsse:Password>SECRET</wsse:Password>"})),
         entry(
             "https://mail.example/PLACE",
             "text/html",
@@ -236,14 +275,157 @@ fn an_import_keeps_what_a_recording_would_have_and_tells_the_rest() {
         .unwrap();
     assert_eq!(
         summary.to_string(),
-        "Dropped 2 exchanges with other hosts (cdn.example, mail.example); --allow-host keeps a host's. \
-         Scrubbed 1 secret value, and kept no cookie's value."
+        "Dropped 2 exchanges with other hosts; --allow-host keeps a host's:\n  1 with cdn.example\n  1 with mail.example\n\
+         Kept no cookie's value, and scrubbed 1 secret value:\n  1 in the JSON or script key token"
     );
     assert_eq!(states(&cassette)["no-blanket-disallow"], State::Fail);
     assert_eq!(
         entries(&Import::new().read(&cassette.to_har()).unwrap()),
         entries(&cassette)
     );
+}
+
+#[test]
+fn an_import_tells_where_its_secrets_were_and_never_what() {
+    let header = |name: &str, value: &str| json!({"name": name, "value": value});
+    let sent = [
+        header("Cookie", "lang=en; sid=cookie-4711"),
+        header("X-Api-Key", "header-4711"),
+    ];
+    let signing_in = entry(
+        "https://tea.example/callback?code=code-4711&state=state-4711",
+        "text/html",
+        "<input name=csrf_token value=field-4711>",
+    );
+    let signing_in = with(signing_in, "request", "headers", json!(sent));
+    let entries = [
+        with(
+            signing_in,
+            "request",
+            "postData",
+            json!({"text": "password=posted-4711"}),
+        ),
+        entry(
+            "https://tea.example/me",
+            "application/json",
+            r#"{"Ann_token": "json-4711"}"#,
+        ),
+        entry(
+            "https://tea.example/me",
+            "application/json",
+            r#"{"Ann_token": "json-4712"}"#,
+        ),
+        entry("https://ads.example/?token=ads-4711", "image/gif", ""),
+    ];
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, har(entries)).unwrap();
+    let (_, summary) = Import::new()
+        .redact("Ann")
+        .open_with_summary(&file)
+        .unwrap();
+    assert_eq!(
+        Vec::from_iter(summary.to_string().lines()),
+        [
+            "Dropped 1 exchange with other hosts; --allow-host keeps a host's:",
+            "  1 with ads.example",
+            "Dropped 1 repeated request.",
+            "Dropped what was sent in 1 request.",
+            "Kept no cookie's value, and scrubbed 10 secret values:",
+            "  1 in the request header x-api-key",
+            "  1 in the cookie sid",
+            "  1 in the URL parameter code",
+            "  1 in the URL parameter state",
+            "  1 in the posted field password",
+            "  2 in the JSON or script key REDACTED_token",
+            "  1 in the HTML field csrf_token",
+            "  1 named with --redact",
+            "  1 in exchanges with the dropped hosts",
+        ]
+    );
+}
+
+#[test]
+fn a_plain_password_is_scrubbed_from_the_page_that_answers_it() {
+    let signing_in = entry(
+        "https://tea.example/login",
+        "text/html",
+        "<p>hunter is wrong",
+    );
+    let posted = json!({"text": "user=ann&password=hunter"});
+    let other = entry("https://tea.example/boots", "text/html", "<p>For a hunter");
+    let file = har([with(signing_in, "request", "postData", posted), other]);
+    let cassette = Import::new().read(&file).unwrap();
+    let text = |path| crate::inspect::entry(&cassette, path)["response"]["content"]["text"].clone();
+    assert_eq!(
+        [text("/login"), text("/boots")],
+        ["<p>REDACTED is wrong", "<p>For a hunter"]
+    );
+}
+
+#[test]
+fn an_import_spares_ordinary_values() {
+    let at = |path: &str, media_type, text| {
+        entry(&format!("https://tea.example{path}"), media_type, text)
+    };
+    let cookies =
+        "session_lang=en-GB; auth_site=tea.example; session=1.0; auth_type=customer_account";
+    let ordinary = [
+        at(
+            "/de.json",
+            "application/json",
+            r#"{"password": "Passwort", "forgotPassword": "Vergessen"}"#,
+        ),
+        at(
+            "/openapi.json",
+            "application/json",
+            r#"{"token": "string", "token_type": "mac-sha-256"}"#,
+        ),
+        at(
+            "/jwks",
+            "application/json",
+            r#"{"keys": [{"kid": "k3J9xQ2mZ8pL5vB7nW4r"}]}"#,
+        ),
+        at(
+            "/app.js",
+            "text/javascript",
+            r#"go({token:"keyword",credentials:"same-origin"});token=e.next2(a)"#,
+        ),
+        at(
+            "/docs",
+            "text/html",
+            "<pre>/v1?api_key=YOUR_API_KEY</pre><code>a1b2c3d4e5f6a7b8</code>",
+        ),
+        at("/offers?code=WINTER2026", "text/html", "<p>Use WINTER2026"),
+        at(
+            "/shops?state=NewSouthWales",
+            "text/html",
+            r#"{"hasCredential": "ISO9001:2015"}"#,
+        ),
+        at(
+            "/key-rings/Leather-01",
+            "text/html",
+            "<link href=/site.css?a1b2c3d4e5f6a7b8>",
+        ),
+        at("/site.css?a1b2c3d4e5f6a7b8", "text/css", "a {}"),
+        with(
+            at(
+                "/en",
+                "text/html",
+                "<?xml version='1.0'?><html lang=en-GB>customer_account",
+            ),
+            "request",
+            "headers",
+            json!([{"name": "Cookie", "value": cookies}]),
+        ),
+    ];
+    let cassette = Import::new().read(&har(ordinary.clone())).unwrap();
+    for written in ordinary {
+        let is_kept = |kept: &Value| {
+            kept["request"]["url"] == written["request"]["url"]
+                && kept["response"]["content"]["text"] == written["response"]["content"]["text"]
+        };
+        assert!(entries(&cassette).iter().any(is_kept), "{written}");
+    }
 }
 
 #[test]

@@ -123,6 +123,78 @@ fn a_304_with_a_body_is_the_cached_answer() {
 }
 
 #[test]
+fn a_cached_answer_says_nothing_about_the_server_and_gives_way_to_a_fresh_one() {
+    let compression = |cassette: Cassette| {
+        let report = cassette.score().unwrap();
+        report.ari.check("compression").unwrap().result
+    };
+    let fresh = compression(import(&[home()]));
+    assert_ne!(fresh, State::Inconclusive);
+    for (mark, value) in [("_fromCache", "disk"), ("_fetchType", "Memory Cache")] {
+        let mut cached = home();
+        cached[mark] = json!(value);
+        assert_eq!(
+            compression(import(std::slice::from_ref(&cached))),
+            State::Inconclusive
+        );
+        assert_eq!(compression(import(&[cached, home()])), fresh);
+    }
+    let reload = warc_response("", b"HTTP/1.1 304 Not Modified\r\n\r\n");
+    let cassette = Import::new().read(&reload).unwrap();
+    let read = response(&cassette, "/").unwrap();
+    assert_eq!((read.status, read.cut), (200, Some(Cut::NotCaptured)));
+}
+
+#[test]
+fn a_body_that_is_marked_as_base64_is_read_whatever_it_is() {
+    use base64::Engine;
+    let packed = base64::engine::general_purpose::STANDARD.encode(gzip(b"tea"));
+    for (text, body) in [
+        ("dGVhPz8/Pg==", "tea???>"),
+        ("dGVhPz8_Pg", "tea???>"),
+        ("dGVh\r\n  Pz8/Pg==\n", "tea???>"),
+        (&packed, "tea"),
+        ("pong", "pong"),
+        ("Green tea\nBlack tea", "Green tea\nBlack tea"),
+        ("<p>café", "\u{feff}<p>café"),
+    ] {
+        let media_type = "text/html; charset=iso-8859-1";
+        let content =
+            json!({"encoding": "base64", "mimeType": media_type, "size": body.len(), "text": text});
+        let headers = json!([{"name": "Content-Encoding", "value": "gzip"}]);
+        let cassette = import(&[entry(
+            "/",
+            json!({"status": 200, "headers": headers, "content": content}),
+        )]);
+        assert_eq!(
+            response(&cassette, "/").unwrap().body.bytes(),
+            body.as_bytes(),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn what_another_tool_adds_to_our_export_is_held_to_an_imports_rules() {
+    let own = record(SampleSite::brochure());
+    let mut export: Value = serde_json::from_slice(&own.to_har()).unwrap();
+    let mut added = entry(
+        "/me",
+        json!({"status": 200, "content": {"text": r#"{"token": "tok-4711"}"#}}),
+    );
+    let entries = export["log"]["entries"].as_array_mut().unwrap();
+    entries.push(added.clone());
+    added["request"]["url"] = json!("https://mail.example/inbox");
+    entries.push(added);
+    let cassette = Import::new().read(export.to_string().as_bytes()).unwrap();
+    assert_eq!(cassette.exchanges.len(), own.exchanges.len() + 1);
+    assert_eq!(
+        response(&cassette, "/me").unwrap().body.bytes(),
+        br#"{"token": "REDACTED"}"#
+    );
+}
+
+#[test]
 fn a_body_that_was_not_captured_is_inconclusive() {
     let state = |content: Value| {
         let cassette = import(&[

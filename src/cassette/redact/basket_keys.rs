@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::Exchange;
-use super::secrets::looks_random;
+use crate::cassette::Exchange;
+use crate::cassette::secrets::looks_random;
 
 /// A value after the name of such a key, in JSON, a script, a query or an attribute, plain or encoded.
 static NAMED: LazyLock<Regex> = LazyLock::new(|| {

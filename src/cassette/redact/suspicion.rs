@@ -1,0 +1,158 @@
+//! Deciding whether a named value in an import is a secret.
+//!
+//! A secret that is missed leaks. An ordinary value that is scrubbed everywhere damages pages, and may move a check. So
+//! the less a name says, the more its value must look like a key.
+
+use super::named_values::{NamedValue, Notation};
+use crate::cassette::secrets::{
+    is_a_setting, is_address, is_secret_name, looks_like_token, looks_random, words_of,
+};
+
+/// Who wrote the text that a value stands in.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Author {
+    /// A URL, in the request or in a header.
+    Url,
+    /// The URL of a step in signing in, where `code` is no coupon.
+    SignInUrl,
+    /// What the user sent. A password there is one whatever it looks like.
+    Posted,
+    /// What the site sent, where `"password": "Passwort"` is a label.
+    Answered,
+    /// A script's file, where `token: "keyword"` is code.
+    Script,
+}
+
+/// Where a value must be scrubbed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Extent {
+    Nowhere,
+    /// Only under its name, since the same text elsewhere may be ordinary.
+    InPlace,
+    Everywhere,
+}
+
+pub(super) fn extent_of(found: &NamedValue<'_>, author: Author) -> Extent {
+    let NamedValue { name, value, .. } = *found;
+    if value.len() < 4 || is_placeholder(value) {
+        Extent::Nowhere
+    } else if author == Author::Posted && names_a_password(name) {
+        Extent::Everywhere
+    } else if value.contains("://") || is_address(value) {
+        Extent::Nowhere
+    } else if found.notation == Notation::Nested {
+        let holds_keys = names_a_credential(name.trim_end_matches('s'))
+            || ["auth", "session", "credentials"].contains(&name);
+        everywhere_if(holds_keys && looks_random(value))
+    } else if names_a_credential(name) {
+        of_credential(found, author)
+    } else if ["code", "state", "ticket"].contains(&name) {
+        of_sign_in_code(found, author)
+    } else if found.notation != Notation::Element && may_name_a_secret(name) {
+        of_possible_secret(found, author)
+    } else {
+        Extent::Nowhere
+    }
+}
+
+fn everywhere_if(is_secret: bool) -> Extent {
+    if is_secret {
+        Extent::Everywhere
+    } else {
+        Extent::Nowhere
+    }
+}
+
+fn of_credential(found: &NamedValue<'_>, author: Author) -> Extent {
+    let value = found.value;
+    let is_capitalised_word =
+        value.starts_with(char::is_uppercase) && value.chars().skip(1).all(char::is_lowercase);
+    match author {
+        // `token=e.next2` is an assignment.
+        Author::Script if found.notation == Notation::Parameter => {
+            everywhere_if(looks_like_token(value))
+        }
+        _ if is_opaque(value) => Extent::Everywhere,
+        Author::Posted if value.len() >= 8 => Extent::Everywhere,
+        Author::Script => Extent::Nowhere,
+        Author::Answered if is_capitalised_word => Extent::Nowhere,
+        _ if value.contains(' ') => Extent::Nowhere,
+        _ => Extent::InPlace,
+    }
+}
+
+/// OAuth's `code` and `state` share their names with coupons, article numbers and regions.
+fn of_sign_in_code(found: &NamedValue<'_>, author: Author) -> Extent {
+    let value = found.value;
+    let is_handed_over = matches!(found.notation, Notation::Parameter | Notation::Field);
+    match author {
+        _ if !is_opaque(value) => Extent::Nowhere,
+        Author::SignInUrl => Extent::Everywhere,
+        Author::Url | Author::Posted if value.len() >= 16 => Extent::Everywhere,
+        Author::Url if value.contains(char::is_lowercase) => Extent::InPlace,
+        _ => everywhere_if(is_handed_over && looks_random(value)),
+    }
+}
+
+fn of_possible_secret(found: &NamedValue<'_>, author: Author) -> Extent {
+    let NamedValue { name, value, .. } = *found;
+    match author {
+        _ if found.notation != Notation::Parameter => everywhere_if(looks_random(value)),
+        _ if looks_like_token(value) => Extent::Everywhere,
+        Author::Answered | Author::Script => Extent::Nowhere,
+        // A key is as often the slug of a list or a sort order.
+        _ if name == "key" && is_opaque(value) => Extent::InPlace,
+        _ => everywhere_if(is_opaque(value)),
+    }
+}
+
+/// Whether a value is more than a word or a short number.
+fn is_opaque(value: &str) -> bool {
+    let has_digit = value.contains(|c: char| c.is_ascii_digit());
+    value.len() >= 8
+        && !value.contains(' ')
+        && (has_digit || value.len() >= 28 || looks_like_token(value))
+}
+
+/// Whether it only stands where a secret would: in a manual, a template, a schema or an option.
+fn is_placeholder(value: &str) -> bool {
+    const WORDS: &str = "true false null none undefined string bearer basic token secret password \
+        current-password new-password apikey api_key required optional example redacted";
+    let lower = value.to_ascii_lowercase();
+    let starts = [
+        "your_", "your-", "${", "{{", "<your", "&lt;", "****", "xxxx",
+    ];
+    WORDS.split(' ').any(|word| word == lower)
+        || starts.iter().any(|start| lower.starts_with(start))
+}
+
+/// Whether a name leaves no doubt. `token_type` and `key` do.
+fn names_a_credential(name: &str) -> bool {
+    const ENDINGS: &str = "token secret password passwd passphrase pwd apikey accesskey secretkey privatekey \
+        sessionkey sessionid jwt assertion samlresponse samlrequest samlart wresult verifier otp authorization \
+        authcode authorizationcode devicecode oobcode resetcode verificationcode";
+    let letters = words_of(name).concat();
+    letters == "pass" || ENDINGS.split(' ').any(|ending| letters.ends_with(ending))
+}
+
+fn may_name_a_secret(name: &str) -> bool {
+    is_secret_name(name) || ["hmac", "bearer", "refresh", "access"].contains(&name)
+}
+
+/// The field of a sign-in form, such as `pw`, `password1`, `user[password_confirmation]` or `Passwort`.
+pub(super) fn names_a_password(name: &str) -> bool {
+    const PARTS: [&str; 7] = [
+        "passw",
+        "passphrase",
+        "motdepasse",
+        "kennwort",
+        "contrase",
+        "senha",
+        "wachtwoord",
+    ];
+    let words = words_of(name);
+    let letters = words.concat();
+    let is_short_form = |last: &String| ["pass", "pw", "pwd", "psw"].contains(&last.as_str());
+    (PARTS.iter().any(|part| letters.contains(part)) || words.last().is_some_and(is_short_form))
+        && !is_a_setting(name)
+}
