@@ -146,4 +146,27 @@ mod tests {
         assert!(truncated.source().unwrap().is::<serde_json::Error>());
         assert_eq!(truncated, truncated.clone());
     }
+
+    #[test]
+    fn a_damaged_cassette_has_its_decoders_error() {
+        let whole = include_bytes!("../tests/frozen/format-2.cassette");
+        let cut = crate::Cassette::read(&whole[..whole.len() / 2]).unwrap_err();
+        assert_eq!(cut.kind(), super::ErrorKind::Damaged);
+        assert!(cut.source().unwrap().is::<std::io::Error>());
+    }
+
+    #[cfg(feature = "server")]
+    #[test]
+    fn a_server_that_cannot_listen_has_the_systems_error() {
+        let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let serving =
+            crate::Server::new(folder.path()).serve_http(taken.local_addr().unwrap(), drop);
+        let error = tokio::runtime::Runtime::new()
+            .unwrap()
+            .block_on(serving)
+            .unwrap_err();
+        let source = error.source().unwrap().downcast_ref::<std::io::Error>();
+        assert_eq!(source.unwrap().kind(), std::io::ErrorKind::AddrInUse);
+    }
 }

@@ -6,7 +6,7 @@ use crate::transport::Watcher;
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use crate::cassette::{Cassette, Meta};
+use crate::cassette::{Cassette, FailureKind, Meta};
 use crate::crawl::JudgedPages;
 use crate::error::Result;
 use crate::formats::prose::list;
@@ -122,6 +122,17 @@ impl Judged {
         })
     }
 
+    /// The user may have asked for HTTPS, and must learn that the scores are not of that.
+    fn plain_http_only(&self) -> Option<String> {
+        let secure = self.site.server.other_scheme.as_ref()?;
+        let why = secure.last().err()?.message;
+        (secure.failure_kind() == Some(FailureKind::UnsupportedTls)).then(|| {
+            format!(
+                "The scores are of the site over plain HTTP, and its HTTPS is inconclusive: {why}."
+            )
+        })
+    }
+
     /// Names the URLs that failed at first, and answered when they were asked again.
     fn flaky(&self) -> Option<String> {
         let flaky = self
@@ -193,6 +204,7 @@ impl Judged {
                     unavailable.message
                 )
             }),
+            self.plain_http_only(),
             self.unfinished_journey(),
             self.flaky(),
             (coverage < LOW_COVERAGE).then(low_coverage),

@@ -78,8 +78,9 @@ pub(super) fn write(cassette: &Cassette) -> Result<Vec<u8>> {
         dns: cassette.dns.clone().into_iter().collect(),
         bodies: entries,
     };
-    let failed =
-        |cause: io::Error| Error::new(ErrorKind::Io, format!("cannot pack the cassette: {cause}"));
+    let failed = |cause: io::Error| {
+        Error::new(ErrorKind::Io, format!("cannot pack the cassette: {cause}")).caused_by(cause)
+    };
     let json = serde_json::to_vec(&manifest).map_err(|cause| failed(cause.into()))?;
     Limits::of(&json)?.check(manifest.bodies.iter().map(|body| body.size))?;
 
@@ -190,21 +191,25 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
     )
 }
 
+fn unreadable(cause: io::Error) -> Error {
+    damaged(&cause).caused_by(cause)
+}
+
 pub(super) fn read(reader: impl Read) -> Result<Cassette> {
     let mut reader = BufReader::with_capacity(128 << 10, reader);
-    check_magic(reader.fill_buf().map_err(damaged)?)?;
+    check_magic(reader.fill_buf().map_err(unreadable)?)?;
     // Room for tar's headers and padding, on top of the limit.
     let decoder = zstd::Decoder::with_buffer(reader)
-        .map_err(damaged)?
+        .map_err(unreadable)?
         .take(WITH_PAGES.unpacked + (2 << 30));
     let mut archive = tar::Archive::new(decoder);
     // Raw entries: tar would otherwise buffer a long-name record of any size.
-    let mut entries = archive.entries().map_err(damaged)?.raw(true);
+    let mut entries = archive.entries().map_err(unreadable)?.raw(true);
     let mut next_file = |expected: &str, limit: u64| -> Result<Vec<u8>> {
         let mut entry = entries
             .next()
             .ok_or_else(|| damaged(format!("{expected} is missing")))?
-            .map_err(damaged)?;
+            .map_err(unreadable)?;
         if !entry.header().entry_type().is_file() || *entry.path_bytes() != *expected.as_bytes() {
             return Err(damaged(format!(
                 "{:?} stands where the file {expected} should",
@@ -219,7 +224,7 @@ pub(super) fn read(reader: impl Read) -> Result<Cassette> {
             });
         }
         let mut bytes = Vec::with_capacity(entry.size() as usize);
-        entry.read_to_end(&mut bytes).map_err(damaged)?;
+        entry.read_to_end(&mut bytes).map_err(unreadable)?;
         Ok(bytes)
     };
 
@@ -229,13 +234,13 @@ pub(super) fn read(reader: impl Read) -> Result<Cassette> {
     drop(json);
     limits.check(manifest.bodies.iter().map(|body| body.size))?;
     let bodies = read_bodies(&manifest.bodies, next_file)?;
-    if entries.next().transpose().map_err(damaged)?.is_some() {
+    if entries.next().transpose().map_err(unreadable)?.is_some() {
         return Err(damaged("it has an entry that the manifest doesn't list"));
     }
     // tar stops before the end of the frame, where zstd's checksum is.
     let mut rest = archive.into_inner();
     let padding =
-        io::copy(&mut rest.by_ref().take(MAX_PADDING), &mut io::sink()).map_err(damaged)?;
+        io::copy(&mut rest.by_ref().take(MAX_PADDING), &mut io::sink()).map_err(unreadable)?;
     if padding == MAX_PADDING {
         return Err(limits.exceeded());
     }
@@ -274,7 +279,9 @@ fn parse_manifest(json: &[u8]) -> Result<Manifest> {
         Err(_) => serde_json::from_slice::<Version>(json).map_or(FORMAT, |version| version.format),
     };
     match format {
-        1..=FORMAT => parsed.map_err(|cause| damaged(format!("{MANIFEST}: {cause}"))),
+        1..=FORMAT => {
+            parsed.map_err(|cause| damaged(format!("{MANIFEST}: {cause}")).caused_by(cause))
+        }
         0 => Err(damaged("there is no format 0")),
         _ => Err(Error::new(
             ErrorKind::NewerFormat,

@@ -287,6 +287,8 @@ pub(crate) enum FailureKind {
     Closed,
     Reset,
     Tls,
+    /// The server wants TLS of a kind that sitetape lacks, and that browsers may have.
+    UnsupportedTls,
     /// The recorder may not go there.
     OutOfScope,
     /// The recording ran out of requests, time or room.
@@ -303,6 +305,8 @@ impl Failure {
         }
     }
 }
+
+impl std::error::Error for Failure {}
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -19,12 +19,14 @@ impl Exchange {
 
     /// Whether the recorder asked, the site's answer never came, and nothing shows that the site is to blame.
     pub fn is_unanswered(&self) -> bool {
-        use FailureKind::{Limit, Reset, Timeout};
+        use FailureKind::{Limit, Reset, Timeout, UnsupportedTls};
         let is_in_doubt = self
             .retry
             .is_some_and(|retry| retry.control == Some(Control::Failed));
         let has_failed = match &self.outcome {
-            ExchangeResult::Failure(failure) => matches!(failure.kind, Timeout | Reset | Limit),
+            ExchangeResult::Failure(failure) => {
+                matches!(failure.kind, Timeout | Reset | Limit | UnsupportedTls)
+            }
             ExchangeResult::Response(response) => {
                 response.is_throttled() || matches!(response.cut, Some(Cut::Timeout | Cut::Reset))
             }

@@ -39,7 +39,7 @@ impl BodyStore {
                 "cannot keep the pages in {}: {cause}; free some space there, or name another folder in TMPDIR",
                 folder.display()
             );
-            Error::new(ErrorKind::Io, message)
+            Error::new(ErrorKind::Io, message).caused_by(cause)
         })?;
         Ok(Body::on_disk(place, body.len()))
     }

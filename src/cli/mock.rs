@@ -1,10 +1,10 @@
 //! `serve`.
 
-use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::flags::ConnectionFlags;
 use super::io;
 use crate::config::{Config, RecordKeys};
 use crate::error::{Error, ErrorKind, Result};
@@ -12,6 +12,7 @@ use crate::record::source_of;
 use crate::{Cassette, MockSite, Recorder};
 
 #[derive(Args)]
+#[command(mut_group("ConnectionFlags", |group| group.requires("record_missing")))]
 pub(super) struct ServeArgs {
     /// The cassette to replay, or a site in sitetape.toml
     cassette: PathBuf,
@@ -27,59 +28,9 @@ pub(super) struct ServeArgs {
     /// Fetch what the cassette lacks from the site, and save it in the cassette
     #[arg(long)]
     record_missing: bool,
-    #[command(flatten)]
-    fetching: Box<FetchFlags>,
-}
-
-// The flags of `record` that a cassette can't remember.
-#[derive(Args)]
-#[command(next_help_heading = "With --record-missing")]
-#[group(requires = "record_missing")]
-struct FetchFlags {
-    /// A header for the site alone; its value is never stored
-    #[arg(short = 'H', long, value_name = "'NAME: VALUE'")]
-    header: Vec<String>,
-    /// More text to keep out of the cassette
-    #[arg(long, value_name = "TEXT")]
-    redact: Vec<String>,
-    /// Another host that may be fetched
-    #[arg(long, value_name = "HOST")]
-    allow_host: Vec<String>,
-    /// Seconds for one request, body included
-    #[arg(long, value_name = "SECS")]
-    timeout: Option<f64>,
-    /// Requests a second
-    #[arg(long, value_name = "N")]
-    rate: Option<f64>,
-    /// Also trust the authorities in this PEM file
-    #[arg(long, value_name = "FILE")]
-    ca_cert: Vec<PathBuf>,
-    /// Connect elsewhere for one host and port, as in curl
-    #[arg(long, value_name = "HOST:PORT:ADDR:PORT")]
-    connect_to: Vec<String>,
-    /// Send every request through this HTTP proxy
-    #[arg(long, value_name = "URL")]
-    proxy: Option<String>,
-    /// The resolver to ask
-    #[arg(long, value_name = "ADDR:PORT")]
-    dns_server: Option<SocketAddr>,
-}
-
-impl From<FetchFlags> for RecordKeys {
-    fn from(flags: FetchFlags) -> Self {
-        Self {
-            header: flags.header,
-            redact: flags.redact,
-            allow_host: flags.allow_host,
-            timeout: flags.timeout,
-            rate: flags.rate,
-            ca_cert: flags.ca_cert,
-            connect_to: flags.connect_to,
-            proxy: flags.proxy,
-            dns_server: flags.dns_server,
-            ..Self::default()
-        }
-    }
+    // A cassette can't remember these.
+    #[command(flatten, next_help_heading = "With --record-missing")]
+    connection: Box<ConnectionFlags>,
 }
 
 pub(super) fn run(config: &Config, args: ServeArgs) -> Result<()> {
@@ -95,13 +46,14 @@ pub(super) fn run(config: &Config, args: ServeArgs) -> Result<()> {
         .log(|line| io::tell(line));
     if args.record_missing {
         let (path, recorder) = where_to_record(config, &args.cassette, &cassette)?;
-        let recorder = RecordKeys::from(*args.fetching).apply_to(recorder)?;
+        let recorder = RecordKeys::from(*args.connection).apply_to(recorder)?;
         mock = mock.record_missing_with(path, recorder);
     }
     drop(cassette);
 
-    let cannot_wait =
-        |cause| Error::new(ErrorKind::Io, format!("cannot wait for a signal: {cause}"));
+    let cannot_wait = |cause: std::io::Error| {
+        Error::new(ErrorKind::Io, format!("cannot wait for a signal: {cause}")).caused_by(cause)
+    };
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()

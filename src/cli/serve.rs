@@ -41,7 +41,9 @@ pub(super) struct ServerFlags {
 
 fn block_on(work: impl Future<Output = Result<()>>) -> Result<()> {
     tokio::runtime::Runtime::new()
-        .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot start a thread: {cause}")))?
+        .map_err(|cause| {
+            Error::new(ErrorKind::Io, format!("cannot start a thread: {cause}")).caused_by(cause)
+        })?
         .block_on(work)
 }
 

@@ -112,6 +112,7 @@ impl Start {
                 ErrorKind::Io,
                 format!("cannot run the start command: {cause}"),
             )
+            .caused_by(cause)
         })
     }
 

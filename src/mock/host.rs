@@ -56,6 +56,7 @@ pub(super) fn listen(port: u16) -> Result<TcpListener> {
             ErrorKind::Io,
             format!("cannot listen on port {port}: {cause}; choose another --port"),
         )
+        .caused_by(cause)
     })
 }
 
@@ -66,11 +67,12 @@ pub(super) fn url_of(listener: &TcpListener) -> Result<String> {
     ))
 }
 
-fn cannot_start(cause: impl std::fmt::Display) -> Error {
+fn cannot_start(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
     Error::new(
         ErrorKind::Io,
         format!("cannot start the mock: {cause}; raise the limit on open files or threads"),
     )
+    .caused_by(cause)
 }
 
 /// wiremock servers of our own on one port. They stop when this is dropped.

@@ -183,7 +183,18 @@ impl GrowingFile {
         }
         let (copy, started) = (cassette.clone(), Instant::now());
         drop(cassette);
-        let saved = copy.save(&self.path);
+        // Another command may have stored a verdict since. A file that can't be read has none to keep.
+        let keeping_verdicts = |saved: &mut Cassette| {
+            let earlier = std::mem::replace(saved, copy.clone()).meta;
+            if (earlier.recorded_at, &earlier.options.url)
+                == (copy.meta.recorded_at, &copy.meta.options.url)
+            {
+                saved.meta.verdicts.extend(earlier.verdicts);
+            }
+            Ok(())
+        };
+        let saved =
+            Cassette::update(&self.path, keeping_verdicts).or_else(|_| copy.save(&self.path));
         saves.took = started.elapsed();
         saved?;
         saves.exchanges = copy.exchanges.len();

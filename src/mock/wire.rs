@@ -126,26 +126,24 @@ fn respond(cassette: &Cassette, request: &wiremock::Request) -> Option<ResponseT
     )
 }
 
+fn cannot_replay(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
+    let message = format!("cannot replay over loopback: {cause}; score without --via");
+    Error::new(ErrorKind::Io, message).caused_by(cause)
+}
+
 impl Wire {
     fn start(cassette: &Cassette) -> Result<Self> {
-        let failed = |cause: &dyn std::fmt::Display| {
-            Error::new(
-                ErrorKind::Io,
-                format!("cannot replay over loopback: {cause}; score without --via"),
-            )
-        };
-        let tls =
-            client::tls_config(rustls::RootCertStore::empty()).map_err(|cause| failed(&cause))?;
+        let tls = client::tls_config(rustls::RootCertStore::empty()).map_err(cannot_replay)?;
         let client = client::builder(tls)
             .no_proxy()
             .build()
-            .map_err(|cause| failed(&cause))?;
+            .map_err(cannot_replay)?;
         let cassette = cassette.clone();
         let responder: Responder = Arc::new(move |request| {
             let miss = || ResponseTemplate::new(502).insert_header(MISS_HEADER, "true");
             Some(respond(&cassette, request).unwrap_or_else(miss))
         });
-        let listener = host::listen(0).map_err(|cause| failed(&cause))?;
+        let listener = host::listen(0).map_err(cannot_replay)?;
         Ok(Self {
             base: host::url_of(&listener)?,
             client,

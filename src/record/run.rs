@@ -94,17 +94,31 @@ impl Recorder {
         }
         let mut target = self.target_url()?;
         self.take_credentials(&mut target);
-        // A bare host may have no HTTPS, but credentials never follow it down.
-        let has_credentials = !self.headers.is_empty() || has_secret(&target);
-        let may_fall_back =
-            !self.target.contains("://") && target.scheme() == "https" && !has_credentials;
         match self.capture_live(target.clone(), public.clone()).await {
-            Err(error) if error.kind() == ErrorKind::Unreachable && may_fall_back => {
+            Err(error) if self.may_try_plain_http(&target, &error) => {
                 let _ = target.set_scheme("http");
                 self.capture_live(target, public).await.map_err(|_| error)
             }
             recorded => recorded,
         }
+    }
+
+    /// A bare host may have no HTTPS, and a site whose TLS we lack can still be judged on all else. Credentials never
+    /// follow it down.
+    fn may_try_plain_http(&self, target: &Url, error: &Error) -> bool {
+        let has_credentials = !self.headers.is_empty() || has_secret(target);
+        let is_bare_host = !self.target.contains("://");
+        let failure =
+            std::error::Error::source(error).and_then(|cause| cause.downcast_ref::<Failure>());
+        let is_our_limit =
+            failure.is_some_and(|failure| failure.kind == FailureKind::UnsupportedTls);
+        // A port speaks one protocol, and a preview or a baseline fixes the scheme that is judged.
+        let has_plain_side =
+            target.port().is_none() && self.public_url.is_none() && self.like.is_none();
+        error.kind() == ErrorKind::Unreachable
+            && target.scheme() == "https"
+            && !has_credentials
+            && (is_bare_host || (is_our_limit && has_plain_side))
     }
 
     pub(super) fn target_url(&self) -> Result<Url> {
@@ -289,6 +303,9 @@ impl Recorder {
             FailureKind::Timeout => {
                 "; check that the site is up, or give it longer with `sitetape record --timeout`"
             }
+            FailureKind::UnsupportedTls => {
+                "; so every check is inconclusive: record an address that has other TLS or none, such as a preview's with --as"
+            }
             FailureKind::Tls => "; mend the certificate, or record the http:// address",
             _ => "; check the address, and that the site is up",
         };
@@ -296,10 +313,11 @@ impl Recorder {
             "cannot reach {}: {failure}{next}",
             &asked[..url::Position::AfterPath]
         );
-        Error::new(
-            ErrorKind::Unreachable,
-            self.secrets.scrubber().text(&message),
-        )
+        let scrubber = self.secrets.scrubber();
+        Error::new(ErrorKind::Unreachable, scrubber.text(&message)).caused_by(Failure {
+            kind: failure.kind,
+            detail: scrubber.text(&failure.detail),
+        })
     }
 }
 

@@ -9,6 +9,7 @@ use url::Url;
 
 use super::{DEFAULT_RETRIES, DEFAULT_TIMEOUT, Recorder};
 use crate::error::{Error, Result};
+use crate::formats::charset;
 use crate::transport::live::{Settings, is_public};
 
 const TIME_LIMIT: Duration = Duration::from_secs(120);
@@ -116,7 +117,8 @@ pub(crate) fn parse_url(text: &str, default_scheme: &str) -> Result<Url> {
 
 fn read_authorities(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
     let pem = std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
-    let certificates = CertificateDer::pem_slice_iter(&pem)
+    let pem = charset::decode(&pem, "");
+    let certificates = CertificateDer::pem_slice_iter(pem.as_bytes())
         .collect::<Result<Vec<_>, _>>()
         .ok()
         .filter(|found| !found.is_empty());

@@ -33,8 +33,8 @@ pub struct Server {
     config: Config,
 }
 
-fn stopped(cause: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Io, format!("the server stopped: {cause}"))
+fn stopped(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
+    Error::new(ErrorKind::Io, format!("the server stopped: {cause}")).caused_by(cause)
 }
 
 impl Server {
@@ -100,6 +100,7 @@ impl Server {
                     ErrorKind::Io,
                     format!("cannot listen on {address}: {cause}; choose another --port"),
                 )
+                .caused_by(cause)
             })?;
         on_listen(listener.local_addr().map_err(stopped)?);
         let token = self.token.clone();

@@ -150,7 +150,12 @@ impl LinkPolicy {
             return errand != Errand::Form || old == new;
         }
         // Magento adds to its cart under /checkout, so only what the redirect brings in counts.
-        let added = new.strip_suffix(&old[..]).unwrap_or(&new);
+        let is_language = |segment: &str| segment.split(['-', '_']).all(|part| part.len() == 2);
+        let action = match &old[..] {
+            [first, rest @ ..] if is_language(first) => rest,
+            whole => whole,
+        };
+        let added = new.strip_suffix(action).unwrap_or(&new);
         let commits = [
             Topic::Ordering,
             Topic::Checkout,
@@ -486,6 +491,8 @@ mod tests {
             ("/cart/add", "/orders", false),
             ("/checkout-sessions", "/checkout-sessions/1/complete", false),
             ("/mcp", "/things/delete", false),
+            ("/en/checkout/cart/add", "/de-de/checkout/cart/add", true),
+            ("/en/checkout/cart/add", "/en/checkout", false),
         ] {
             assert_eq!(
                 policy(&[]).allows_repost(&url(from), &url(to), Errand::Form),

@@ -115,7 +115,7 @@ pub(crate) fn run_online<T: Send>(work: impl AsyncFnOnce() -> Result<T> + Send) 
             .enable_all()
             .build();
         let runtime = runtime.map_err(|cause| {
-            Error::new(ErrorKind::Io, format!("cannot start a thread: {cause}"))
+            Error::new(ErrorKind::Io, format!("cannot start a thread: {cause}")).caused_by(cause)
         })?;
         let output = runtime.block_on(work());
         // A stuck name lookup can't be cancelled, and must not hold up the result.

@@ -1,10 +1,10 @@
 //! The flags that say how to record. Each is also a key of `[sites.NAME.record]`.
 
-use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use clap::Args;
 
+use super::connection::ConnectionFlags;
 use crate::PageLimit;
 use crate::config::RecordKeys;
 
@@ -46,39 +46,14 @@ pub(in crate::cli) struct RecordFlags {
     /// The checkout's first page, by URL or path
     #[arg(long, value_name = "URL")]
     checkout: Option<String>,
-    /// A header for the target alone; its value is never stored
-    #[arg(short = 'H', long, value_name = "NAME: VALUE")]
-    header: Vec<String>,
-    /// More text to keep out of the cassette
-    #[arg(long, value_name = "TEXT")]
-    redact: Vec<String>,
-    /// Another host that may be fetched
-    #[arg(long, value_name = "HOST")]
-    allow_host: Vec<String>,
-    /// Seconds for one request, body included [default: 10]
-    #[arg(long, value_name = "SECS")]
-    timeout: Option<f64>,
+    #[command(flatten)]
+    connection: ConnectionFlags,
     /// How often a failure is asked again [default: 3]
     #[arg(long, value_name = "N")]
     retries: Option<u8>,
     /// Requests in flight [default: 8]
     #[arg(long, value_name = "N")]
     concurrency: Option<usize>,
-    /// Requests a second
-    #[arg(long, value_name = "N")]
-    rate: Option<f64>,
-    /// Also trust the authorities in this PEM file
-    #[arg(long, value_name = "FILE")]
-    ca_cert: Vec<PathBuf>,
-    /// Connect elsewhere for one host and port, as in curl
-    #[arg(long, value_name = "HOST:PORT:ADDR:PORT")]
-    connect_to: Vec<String>,
-    /// An HTTP proxy
-    #[arg(long, value_name = "URL")]
-    proxy: Option<String>,
-    /// The resolver to ask
-    #[arg(long, value_name = "ADDR:PORT")]
-    dns_server: Option<SocketAddr>,
     /// Use that recording's options and sampled pages
     #[arg(long, value_name = "CASSETTE")]
     like: Option<PathBuf>,
@@ -102,19 +77,11 @@ impl From<RecordFlags> for RecordKeys {
             feed: flags.feed,
             cart: flags.cart,
             checkout: flags.checkout,
-            header: flags.header,
-            redact: flags.redact,
-            allow_host: flags.allow_host,
-            timeout: flags.timeout,
             retries: flags.retries,
             concurrency: flags.concurrency,
-            rate: flags.rate,
-            ca_cert: flags.ca_cert,
-            connect_to: flags.connect_to,
-            proxy: flags.proxy,
-            dns_server: flags.dns_server,
             like: flags.like,
             label: flags.label,
+            ..Self::from(flags.connection)
         }
     }
 }

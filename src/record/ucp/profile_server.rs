@@ -20,11 +20,11 @@ pub(super) struct ProfileServer {
 
 impl ProfileServer {
     pub fn start() -> Result<Self> {
-        let failed = |cause| {
+        let failed = |cause: std::io::Error| {
             let message = format!(
                 "cannot serve the agent's profile on loopback: {cause}; name one with --agent-profile"
             );
-            Error::new(ErrorKind::Io, message)
+            Error::new(ErrorKind::Io, message).caused_by(cause)
         };
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(failed)?;
         let server = Self {

@@ -8,6 +8,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, timeout_at};
 
 use crate::cassette::{Body, Cut, Failure, FailureKind, Response, coding, sha256_hex};
+use crate::formats::has_word;
 use crate::transport::Stream;
 
 /// No check reads far into a body that is over the limit, so only its start is kept.
@@ -170,10 +171,15 @@ async fn read(
 
 /// Whether only the end of the connection says where the body ends, as in HTTP/1.0.
 fn ends_with_its_connection(reply: &reqwest::Response) -> bool {
-    reply.version() < reqwest::Version::HTTP_2
-        && !["content-length", "transfer-encoding"]
-            .iter()
-            .any(|name| reply.headers().contains_key(*name))
+    let header = |name| {
+        reply
+            .headers()
+            .get(name)
+            .and_then(|value| value.to_str().ok())
+    };
+    let is_chunked =
+        header("transfer-encoding").is_some_and(|codings| has_word(codings, &["chunked"]));
+    reply.version() < reqwest::Version::HTTP_2 && !is_chunked && header("content-length").is_none()
 }
 
 /// Many servers close a TLS connection without `close_notify`, and browsers take that as its end.
@@ -196,13 +202,20 @@ fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)
     })
 }
 
-/// Whether the server turned down every cipher that we offer. Browsers still offer older ones.
-fn shares_no_cipher(error: &rustls::Error) -> bool {
-    use rustls::AlertDescription::{HandshakeFailure, InsufficientSecurity};
-    matches!(
-        error,
-        rustls::Error::AlertReceived(HandshakeFailure | InsufficientSecurity)
-    )
+/// What sitetape lacks, if that is why the handshake failed. Browsers still offer older ciphers.
+fn what_we_lack(error: &rustls::Error) -> Option<&'static str> {
+    use rustls::AlertDescription::{CertificateRequired, HandshakeFailure, InsufficientSecurity};
+    match error {
+        // The alert doesn't say which of these it is.
+        rustls::Error::AlertReceived(HandshakeFailure | InsufficientSecurity) => Some(
+            "the server refused our TLS handshake, which may be sitetape's limit and no fault of the site: \
+             it has no CBC ciphers, no RSA or DHE key exchange, no P-521 keys and no client certificate",
+        ),
+        rustls::Error::AlertReceived(CertificateRequired) => {
+            Some("the server wants a client certificate, and sitetape can't send one")
+        }
+        _ => None,
+    }
 }
 
 /// Names a failure in words that are the same on every run, and hold no URL.
@@ -214,11 +227,10 @@ fn classify(error: reqwest::Error) -> Failure {
                 .downcast_ref::<std::io::Error>()
                 .map(std::io::Error::kind),
         ) {
-            (Some(tls), _) if shares_no_cipher(tls) => Some((
-                FailureKind::Limit,
-                "the server refused our TLS handshake; sitetape is limited to the AEAD ciphers of TLS 1.2 and 1.3, and lacks the CBC ones".to_owned(),
-            )),
-            (Some(tls), _) => Some((FailureKind::Tls, describe_tls(tls))),
+            (Some(tls), _) => Some(match what_we_lack(tls) {
+                Some(limit) => (FailureKind::UnsupportedTls, limit.to_owned()),
+                None => (FailureKind::Tls, describe_tls(tls)),
+            }),
             (_, Some(std::io::ErrorKind::ConnectionRefused)) => {
                 Some((FailureKind::Closed, "the connection was refused".to_owned()))
             }
@@ -252,7 +264,10 @@ fn describe_tls(error: &rustls::Error) -> String {
             "the TLS certificate is from an unknown issuer (`sitetape record --ca-cert` trusts one)".to_owned()
         }
         rustls::Error::InvalidCertificate(rustls::CertificateError::Other(_)) => {
-            "the TLS certificate is not fit for a public server, as a self-signed one isn't (`sitetape record --ca-cert` trusts one)".to_owned()
+            "the TLS certificate is not fit for a server: it is self-signed (`sitetape record --ca-cert` trusts one), or of X.509 version 1".to_owned()
+        }
+        rustls::Error::AlertReceived(rustls::AlertDescription::ProtocolVersion) => {
+            "the server has no TLS newer than 1.1, which browsers refuse too".to_owned()
         }
         other => format!("the TLS handshake failed: {other}"),
     }

@@ -16,6 +16,17 @@ pub(super) struct Guard {
     pub is_public: fn(IpAddr) -> bool,
 }
 
+/// Why a host outside the site might be asked.
+#[derive(Clone, Copy)]
+pub(super) enum Warrant {
+    /// Nothing: a page only links there.
+    None,
+    /// The site names it for one of its documents.
+    Named,
+    /// The site names it, and the user gave it an address. That makes it as reachable as a public host.
+    NamedAndRouted,
+}
+
 fn refusal(detail: String) -> Failure {
     Failure {
         kind: FailureKind::OutOfScope,
@@ -30,19 +41,20 @@ impl Guard {
             .any(|host| Some(host.as_str()) == url.host_str() || host == url.authority())
     }
 
-    /// Decides by name, before anything is resolved. `is_routed` says that the user gave the host
-    /// an address, which makes it as reachable as a public one.
-    pub fn admit(&self, url: &Url, is_vouched_for: bool, is_routed: bool) -> Result<(), Failure> {
+    /// Decides by name, before anything is resolved.
+    pub fn admit(&self, url: &Url, warrant: Warrant) -> Result<(), Failure> {
         if !matches!(url.scheme(), "http" | "https") {
             return Err(refusal(format!(
                 "not fetched: {}: is not HTTP",
                 url.scheme()
             )));
         }
-        if is_same_site(url, &self.target)
-            || self.is_allowed_host(url)
-            || (is_vouched_for && (self.is_target_public || is_routed))
-        {
+        let is_warranted = match warrant {
+            Warrant::None => false,
+            Warrant::Named => self.is_target_public,
+            Warrant::NamedAndRouted => true,
+        };
+        if is_warranted || is_same_site(url, &self.target) || self.is_allowed_host(url) {
             return Ok(());
         }
         let advice = if self.is_target_public {
@@ -173,17 +185,21 @@ mod tests {
             "http://0x7f.1/",
         ] {
             assert!(
-                guard.admit(&url(place), true, false).is_ok()
+                guard.admit(&url(place), Warrant::Named).is_ok()
                     && guard.vet(&url(place), &loopback).is_err(),
                 "{place}"
             );
         }
         assert!(
             guard
-                .admit(&url("https://maps.example/"), false, false)
+                .admit(&url("https://maps.example/"), Warrant::None)
                 .is_err()
         );
-        assert!(guard.admit(&url("file:///etc/hosts"), true, false).is_err());
+        assert!(
+            guard
+                .admit(&url("file:///etc/hosts"), Warrant::Named)
+                .is_err()
+        );
     }
 
     #[test]
@@ -195,7 +211,7 @@ mod tests {
             "https://tea.example/",
             "https://cdn.example/",
         ]
-        .map(|place| guard.admit(&url(place), true, false).is_ok());
+        .map(|place| guard.admit(&url(place), Warrant::Named).is_ok());
         assert_eq!(admitted, [true, false, false, true]);
     }
 

@@ -29,7 +29,7 @@ use self::attempt::Attempt;
 use self::brake::Brake;
 use self::clients::Clients;
 use self::dns::Dns;
-use self::guard::Guard;
+use self::guard::{Guard, Warrant};
 use self::pace::Pace;
 use self::retry::{Controls, Tried};
 use super::Allowance;
@@ -213,8 +213,12 @@ impl Live {
     async fn try_once(&self, request: &Request, earlier_tries: u8) -> Tried {
         let mut url = self.url_for(request);
         let headers = self.headers_for(request, &url);
-        self.guard
-            .admit(&url, request.is_vouched_for, self.route(&url).is_some())?;
+        let warrant = match self.route(&url) {
+            _ if !request.is_vouched_for => Warrant::None,
+            Some(_) => Warrant::NamedAndRouted,
+            None => Warrant::Named,
+        };
+        self.guard.admit(&url, warrant)?;
         let client = self.pace.in_time(self.client_for(&url)).await?;
         // The client connects to a port or an IP address that the URL spells out, whatever it was told to resolve.
         let authority = url.authority().to_owned();

@@ -1,4 +1,4 @@
-//! Trusting a server's own certificate, when `--ca-cert` names that one, as curl does.
+//! Trusting what `--ca-cert` names as curl does: a server's own certificate, or a home-made authority.
 //!
 //! `openssl req -x509` marks its certificate as an authority, and often names the host only as its common name. The web's
 //! rules refuse both.
@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rustls::client::WebPkiServerVerifier;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
+use rustls::crypto::WebPkiSupportedAlgorithms;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{
@@ -32,11 +33,16 @@ pub(super) fn tls_config(given: &[CertificateDer<'static>]) -> Result<ClientConf
         let web = builder
             .build()
             .map_err(|cause| Error::General(cause.to_string()))?;
+        let mut own_roots = RootCertStore::empty();
+        own_roots.add_parsable_certificates(given.iter().cloned());
+        let algorithms = config.crypto_provider().signature_verification_algorithms;
         config
             .dangerous()
             .set_certificate_verifier(Arc::new(Pinned {
                 web,
                 given: given.to_vec(),
+                own_roots,
+                algorithms,
             }));
     }
     Ok(config)
@@ -46,6 +52,9 @@ pub(super) fn tls_config(given: &[CertificateDer<'static>]) -> Result<ClientConf
 struct Pinned {
     web: Arc<WebPkiServerVerifier>,
     given: Vec<CertificateDer<'static>>,
+    /// The same, as authorities.
+    own_roots: RootCertStore,
+    algorithms: WebPkiSupportedAlgorithms,
 }
 
 impl ServerCertVerifier for Pinned {
@@ -70,6 +79,19 @@ impl ServerCertVerifier for Pinned {
                 if !has_only_common_name(certificate, &name.to_str()) {
                     rustls::client::verify_server_name(&parsed, name)?;
                 }
+                Ok(ServerCertVerified::assertion())
+            }
+            // Only the user's own authorities may name a host the old way.
+            Err(Error::InvalidCertificate(NotValidForName | NotValidForNameContext { .. }))
+                if has_only_common_name(certificate, &name.to_str()) =>
+            {
+                rustls::client::verify_server_cert_signed_by_trust_anchor(
+                    &ParsedCertificate::try_from(certificate)?,
+                    &self.own_roots,
+                    intermediates,
+                    now,
+                    self.algorithms.all,
+                )?;
                 Ok(ServerCertVerified::assertion())
             }
             verdict => verdict,
@@ -101,12 +123,17 @@ impl ServerCertVerifier for Pinned {
     }
 }
 
-/// Whether a certificate has `host` as its common name, and lists no other names, which would outrank that.
+/// Whether a certificate has `host` or a wildcard for it as its common name, and lists no other names, which would outrank that.
 fn has_only_common_name(der: &[u8], host: &str) -> bool {
+    let wildcard = host
+        .split_once('.')
+        .map(|(_, parent)| format!("*.{parent}"));
+    let is_for_host = |name: &[u8]| {
+        let mut fitting = wildcard.as_deref().into_iter().chain([host]);
+        fitting.any(|own| name.eq_ignore_ascii_case(own.as_bytes()))
+    };
     let is_host = |at: usize| match &der[at + COMMON_NAME.len()..] {
-        [_string_type, len, text @ ..] => text
-            .get(..usize::from(*len))
-            .is_some_and(|name| name.eq_ignore_ascii_case(host.as_bytes())),
+        [_string_type, len, text @ ..] => text.get(..usize::from(*len)).is_some_and(is_for_host),
         _ => false,
     };
     memchr::memmem::find(der, SUBJECT_ALT_NAME).is_none()

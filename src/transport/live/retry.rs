@@ -53,8 +53,8 @@ fn is_timeout(tried: &Tried) -> bool {
     }
 }
 
-fn is_out_of_time(tried: &Tried) -> bool {
-    matches!(tried, Err(failure) if failure.kind == FailureKind::Limit)
+fn is_our_limit(tried: &Tried) -> bool {
+    matches!(tried, Err(failure) if matches!(failure.kind, FailureKind::Limit | FailureKind::UnsupportedTls))
 }
 
 fn promise(tried: &Tried) -> Option<(u16, String)> {
@@ -95,7 +95,7 @@ impl Live {
         if let Ok(response) = &mut series.last {
             response.retried = series.was_throttled && series.tries > 1;
         }
-        let is_eventful = series.tries > 1 || control.is_some() || is_out_of_time(&series.last);
+        let is_eventful = series.tries > 1 || control.is_some() || is_our_limit(&series.last);
         let tries = series.tries;
         (series.last, is_eventful.then_some(Retry { tries, control }))
     }
@@ -171,7 +171,7 @@ impl Live {
     /// Returns false if the recording's time ran out, which leaves the last real answer in place.
     async fn try_again(&self, request: &Request, series: &mut Series, rank: u8) -> bool {
         let tried = self.try_once(request, rank.max(series.tries)).await;
-        if is_out_of_time(&tried) {
+        if is_our_limit(&tried) {
             return false;
         }
         let was_throttled = series.last.as_ref().is_ok_and(is_throttling);

@@ -166,7 +166,10 @@ pub(crate) fn was_asked(exchange: &Exchange) -> bool {
     match &exchange.outcome {
         ExchangeResult::Failure(failure) => !matches!(
             failure.kind,
-            FailureKind::OutOfScope | FailureKind::Limit | FailureKind::NoServer
+            FailureKind::OutOfScope
+                | FailureKind::Limit
+                | FailureKind::NoServer
+                | FailureKind::UnsupportedTls
         ),
         ExchangeResult::Response(response) => response.cut != Some(Cut::NotCaptured),
     }
