@@ -98,6 +98,16 @@ impl Body {
             .into_owned()
     }
 
+    /// Shows its bytes as consecutive pieces, so that a near copy need not be put together.
+    pub fn with_pieces<T>(&self, look: impl FnOnce(&[&[u8]]) -> T) -> T {
+        if let Content::NearCopy(base, delta) = &self.0.content
+            && let Ok(base) = base.try_read()
+        {
+            return look(&Vec::from_iter(delta.pieces(&base)));
+        }
+        look(&[&self.read()])
+    }
+
     fn read_up_to(&self, len: usize) -> io::Result<Cow<'_, [u8]>> {
         Ok(match (&self.0.content, self.0.kept.get()) {
             (Content::Bytes(bytes), _) | (_, Some(bytes)) => Cow::Borrowed(&bytes[..len]),

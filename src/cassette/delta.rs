@@ -41,13 +41,20 @@ impl Delta {
 
     pub fn apply_up_to(&self, base: &[u8], len: usize) -> Vec<u8> {
         let mut output = Vec::with_capacity(len.min(self.output_len));
-        let mut rest = self.encoded.as_slice();
-        while let Some((copy, insert)) = next_run(&mut rest).filter(|_| output.len() < len) {
-            for part in [&base[copy], insert] {
-                output.extend_from_slice(&part[..part.len().min(len - output.len())]);
+        for piece in self.pieces(base) {
+            if output.len() == len {
+                break;
             }
+            output.extend_from_slice(&piece[..piece.len().min(len - output.len())]);
         }
         output
+    }
+
+    /// The output in order, as parts of the base and the bytes between them.
+    pub fn pieces<'a>(&'a self, base: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
+        let mut rest = self.encoded.as_slice();
+        std::iter::from_fn(move || next_run(&mut rest))
+            .flat_map(|(copy, insert)| [&base[copy], insert])
     }
 }
 

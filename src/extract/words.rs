@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use icu_normalizer::ComposingNormalizerBorrowed;
 
+use crate::formats::FastMap;
+
 macro_rules! topics {
     ($($name:ident)*) => {
         /// A row of `words.tsv`.
@@ -28,7 +30,6 @@ topics! {
 pub(crate) struct Topics(u128);
 
 struct Phrase {
-    key: u16,
     text: &'static str,
     topic: Topic,
     /// Its last word may have an ending.
@@ -44,23 +45,21 @@ fn rows() -> impl Iterator<Item = (Topic, &'static str)> {
     })
 }
 
-/// In the order of their keys. A score reads too little text for an automaton to be worth building.
-static PHRASES: LazyLock<Vec<Phrase>> = LazyLock::new(|| {
-    let read = |topic, written: &'static str| {
-        let text = written.trim_end_matches('*');
-        Some(Phrase {
-            key: key(text)?,
-            text,
-            topic,
-            may_go_on: written.ends_with('*'),
-        })
-    };
-    let all = rows().flat_map(|(topic, row)| {
-        row.split('|')
-            .filter_map(move |written| read(topic, written))
-    });
-    let mut phrases: Vec<Phrase> = all.collect();
-    phrases.sort_unstable_by_key(|phrase| phrase.key);
+/// By their first two bytes. A score reads too little text for an automaton to be worth building.
+static PHRASES: LazyLock<FastMap<u16, Vec<Phrase>>> = LazyLock::new(|| {
+    let mut phrases = FastMap::<u16, Vec<Phrase>>::default();
+    for (topic, row) in rows() {
+        for written in row.split('|') {
+            let text = written.trim_end_matches('*');
+            if let Some(key) = key(text) {
+                phrases.entry(key).or_default().push(Phrase {
+                    text,
+                    topic,
+                    may_go_on: written.ends_with('*'),
+                });
+            }
+        }
+    }
     phrases
 });
 
@@ -73,10 +72,10 @@ fn key(text: &str) -> Option<u16> {
 
 /// The phrases that a text starts with.
 fn opening(text: &str) -> impl Iterator<Item = &'static Phrase> {
-    let key = key(text);
-    let alike = PHRASES[PHRASES.partition_point(|phrase| Some(phrase.key) < key)..].iter();
+    let alike = key(text).and_then(|key| PHRASES.get(&key));
     alike
-        .take_while(move |phrase| Some(phrase.key) == key)
+        .map_or(&[][..], Vec::as_slice)
+        .iter()
         .filter(move |phrase| {
             // The third byte rules out most, without a call to compare the rest.
             phrase

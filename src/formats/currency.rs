@@ -1,7 +1,11 @@
 //! Currencies, by code and by the signs that pages use for them.
 
+use std::sync::LazyLock;
+
 use iso_currency::Currency;
 use rust_decimal::{Decimal, RoundingStrategy};
+
+use super::FastMap;
 
 /// `sign=CODE`, or a bare sign where several currencies share it.
 const SIGNS: &str = "€=EUR euro=EUR euros=EUR Euro=EUR eur=EUR Eur=EUR £=GBP ₤=GBP stg=GBP pound=GBP gbp=GBP $ ＄ US$=USD U$S=USD usd=USD AU$=AUD A$=AUD CA$=CAD C$=CAD CDN$=CAD NZ$=NZD nzd=NZD \
@@ -13,15 +17,14 @@ const SIGNS: &str = "€=EUR euro=EUR euros=EUR Euro=EUR eur=EUR Eur=EUR £=GBP 
     ر.س=SAR ر.ق=QAR ر.ي=YER ج.م=EGP ج.س=SDG د.إ=AED د.ك=KWD د.ت=TND د.أ=JOD د.ج=DZD د.م=MAD د.ع=IQD ع.د=IQD ل.س=SYP ل.ل=LBP \
     د.ب=BHD ر.ع=OMR ر.ع.=OMR د.ل=LYD JD=JOD";
 
-static TABLE: std::sync::LazyLock<std::collections::HashMap<&'static str, Option<&'static str>>> =
-    std::sync::LazyLock::new(|| {
-        let signs = SIGNS.split(' ').map(|entry| {
-            entry
-                .split_once('=')
-                .map_or((entry, None), |(sign, code)| (sign, Some(code)))
-        });
-        signs.collect()
+static TABLE: LazyLock<FastMap<&'static str, Option<&'static str>>> = LazyLock::new(|| {
+    let signs = SIGNS.split(' ').map(|entry| {
+        entry
+            .split_once('=')
+            .map_or((entry, None), |(sign, code)| (sign, Some(code)))
     });
+    signs.collect()
+});
 
 /// The longest sign, in characters.
 const LONGEST: usize = 6;
@@ -48,7 +51,9 @@ fn is_sign(text: &str) -> bool {
 }
 
 pub(crate) fn is_iso_code(text: &str) -> bool {
-    text.len() == 3 && by_iso_code(text).is_some()
+    text.len() == 3
+        && text.bytes().all(|byte| byte.is_ascii_uppercase())
+        && by_iso_code(text).is_some()
 }
 
 /// The ISO 4217 code for a sign, unless several currencies share the sign.
@@ -77,7 +82,7 @@ pub(crate) fn leading_sign(text: &str) -> Option<&str> {
         .take(LONGEST)
         .map(|(at, c)| text.split_at(at + c.len_utf8()));
     splits
-        .filter(|(sign, rest)| !joins(sign, rest) && is_sign(sign))
+        .filter(|(sign, rest)| is_sign(sign) && !joins(sign, rest))
         .map(|(sign, _)| sign)
         .last()
 }
@@ -90,7 +95,7 @@ pub(crate) fn trailing_sign(text: &str) -> Option<&str> {
         .take(LONGEST)
         .map(|(at, _)| text.split_at(at));
     splits
-        .filter(|(rest, sign)| !joins(rest, sign) && is_sign(sign))
+        .filter(|(rest, sign)| is_sign(sign) && !joins(rest, sign))
         .map(|(_, sign)| sign)
         .last()
 }

@@ -16,6 +16,7 @@ pub(crate) mod host;
 pub(crate) mod hsts;
 pub(crate) mod html;
 pub(crate) mod json;
+mod lines;
 pub(crate) mod link_header;
 pub(crate) mod markdown;
 pub(crate) mod markdown_page;
@@ -38,46 +39,17 @@ mod unreadable;
 mod xml;
 pub(crate) mod zip_file;
 
+pub(crate) use lines::{LineIndex, line_number, line_span, lines};
 pub(crate) use unreadable::Unreadable;
 
 /// Decoded text, whose parts can be kept without a copy.
 pub(crate) type Text = html5ever::tendril::StrTendril;
 
+/// A map for lookups that a score makes by the thousand, where the standard hash would cost more than the rest.
+pub(crate) type FastMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
+
 /// A byte range in a body's decoded text.
 pub(crate) type Span = std::ops::Range<usize>;
-
-/// Each line with its place. Lines end at CR, LF or CRLF.
-pub(crate) fn lines(text: &str) -> impl Iterator<Item = (&str, Span)> {
-    text.split(['\r', '\n']).scan(0, |start, line| {
-        let span = *start..*start + line.len();
-        *start = span.end + 1;
-        Some((line, span))
-    })
-}
-
-/// The number of the line that an offset is on, from 1.
-pub(crate) fn line_number(text: &str, offset: usize) -> usize {
-    let bytes = text.as_bytes();
-    let before = &bytes[..offset.min(bytes.len())];
-    let lone_returns = memchr::memchr_iter(b'\r', before)
-        .filter(|&at| bytes.get(at + 1) != Some(&b'\n'))
-        .count();
-    1 + memchr::memchr_iter(b'\n', before).count() + lone_returns
-}
-
-/// The place of a line by its number, or of the last one before it that has something in it.
-pub(crate) fn line_span(text: &str, number: usize) -> Span {
-    let follows_cr =
-        |span: &Span| text[..span.start].ends_with('\r') && text[span.start..].starts_with('\n');
-    let spans = lines(text)
-        .map(|(_, span)| span)
-        .filter(|span| !follows_cr(span));
-    spans
-        .take(number)
-        .filter(|span| !span.is_empty())
-        .last()
-        .unwrap_or_default()
-}
 
 /// How often a byte stands in a text.
 fn count_byte(text: &str, byte: u8) -> usize {
@@ -107,10 +79,30 @@ pub(crate) fn contains_any_case(text: &str, needle: &str) -> bool {
     let Some(first) = needle.first() else {
         return true;
     };
-    memchr::memchr2_iter(*first, first.to_ascii_uppercase(), bytes).any(|at| {
-        bytes
-            .get(at..at + needle.len())
-            .is_some_and(|found| found.eq_ignore_ascii_case(needle))
+    memchr::memchr2_iter(*first, first.to_ascii_uppercase(), bytes)
+        .any(|at| starts_any_case(&bytes[at..], needle))
+}
+
+fn starts_any_case(bytes: &[u8], needle: &[u8]) -> bool {
+    bytes
+        .get(..needle.len())
+        .is_some_and(|start| start.eq_ignore_ascii_case(needle))
+}
+
+/// Whether a short text has one of the ASCII `fragments` in any letter case. Each has two bytes or more.
+pub(crate) fn has_fragment(text: &str, fragments: &[&str]) -> bool {
+    // One bit for each pair of opening letters, so that the text is read once for all fragments.
+    // A letter's last five bits are the same in either case.
+    let mut openings = [0_u32; 32];
+    for fragment in fragments.iter().map(|fragment| fragment.as_bytes()) {
+        openings[usize::from(fragment[0] % 32)] |= 1 << (fragment[1] % 32);
+    }
+    let bytes = text.as_bytes();
+    bytes.windows(2).enumerate().any(|(at, pair)| {
+        openings[usize::from(pair[0] % 32)] & (1 << (pair[1] % 32)) != 0
+            && fragments
+                .iter()
+                .any(|fragment| starts_any_case(&bytes[at..], fragment.as_bytes()))
     })
 }
 
@@ -122,17 +114,17 @@ pub(crate) fn has_word(text: &str, words: &[&str]) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
-    #[test]
-    fn a_line_is_found_by_its_number_with_any_ending() {
-        for ending in ["\n", "\r\n", "\r"] {
-            let text = ["one", "", "three", "four", ""].join(ending);
-            assert_eq!(
-                [1, 2, 3, 4, 5].map(|line| &text[line_span(&text, line)]),
-                ["one", "one", "three", "four", "four"]
-            );
-            assert_eq!(line_number(&text, text.find("four").unwrap()), 4);
+    proptest! {
+        #![proptest_config(crate::fixture::seeded(500))]
+
+        #[test]
+        fn fragments_are_found_as_in_the_lower_case_text(text in "[abABé!-]{0,12}", one in "[ab-]{2,4}", other in "[ab!]{2,3}") {
+            let lower = text.to_ascii_lowercase();
+            prop_assert_eq!(has_fragment(&text, &[&one, &other]), lower.contains(&one) || lower.contains(&other));
         }
     }
 }

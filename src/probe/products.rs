@@ -80,7 +80,7 @@ fn sells_one_product(page: &Page) -> bool {
     offer.price.is_some()
         && (buying.control(page).is_some()
             || offer.stock.is_some()
-            || (is_product_url(&page.url) && buying.variants.is_some()))
+            || (is_product_url(&page.url) && buying.variants(page).is_some()))
 }
 
 /// After a sure lead, a price is enough, and so is an empty shell that a script would fill.
@@ -274,7 +274,7 @@ impl Probe<'_> {
 
 /// The first variants of a product that has no form of its own.
 pub(super) fn variant_links(page: &Page) -> Vec<Url> {
-    match &page.buying().variants {
+    match page.buying().variants(page) {
         Some(Variants::Links(_, urls)) if page.buying().form(page).is_none() => {
             distinct(urls.iter().cloned(), 2)
         }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::cassette::Agent;
-use crate::formats::{line_number, shorten, squeeze};
+use crate::formats::{shorten, squeeze};
 use crate::site::{Cite, Place, path_of};
 
 const EXCERPT_CHARS: usize = 200;
@@ -58,7 +58,7 @@ impl Source {
                     ..text.floor_char_boundary(
                         span.end.clamp(span.start, span.start + 8 * EXCERPT_CHARS),
                     )];
-                (Some(line_number(text, span.start)), Some(squeeze(quoted)))
+                (Some(answer.line_number(span.start)), Some(squeeze(quoted)))
             }
             (Some(answer), Place::Header(name)) => (
                 None,

@@ -18,7 +18,7 @@ use crate::formats::openapi::OpenApi;
 use crate::formats::robots::Robots;
 use crate::formats::sitemap::Sitemap;
 use crate::formats::zip_file;
-use crate::formats::{Text, Unreadable, charset, feed, html, json, nonces};
+use crate::formats::{LineIndex, Text, Unreadable, charset, feed, html, json, nonces};
 
 const PARSE_BUDGET: usize = 640 << 20;
 /// Heavy documents leave this much to the others, so that one bad file can't crowd out a sound one.
@@ -114,6 +114,7 @@ type ParseCell<T> = OnceCell<Result<T, Unreadable>>;
 #[derive(Default)]
 struct Facts {
     text: ParseCell<Text>,
+    lines: OnceCell<LineIndex>,
     is_html: OnceCell<bool>,
     page: OnceCell<Page>,
     wall: OnceCell<Option<Wall>>,
@@ -163,22 +164,25 @@ impl Document {
         self.facts.text.get_or_init(decode).as_ref()
     }
 
-    /// Its bytes for one look. A body that is stored as a near copy of another stays so.
-    fn bytes_once(&self) -> Vec<u8> {
-        self.body.prefix(self.body.len())
-    }
-
     /// The one rule for "the same page": the same type, and the same bytes outside nonces.
     pub(super) fn has_same_content(&self, other: &Self) -> bool {
         self.content_type == other.content_type
             && self.body.len() == other.body.len()
             && (self.body.identity() == other.body.identity()
-                || nonces::are_all_that_differs(&self.bytes_once(), other.body.bytes()))
+                || self
+                    .body
+                    .with_pieces(|own| nonces::are_all_that_differs(own, other.body.bytes())))
     }
 
     /// Empty when `why_no_text` says why.
     pub fn text(&self) -> &str {
         self.decoded().map_or("", |text| text)
+    }
+
+    /// The number of the line that an offset in its text is on, from 1.
+    pub fn line_number(&self, offset: usize) -> usize {
+        let lines = self.facts.lines.get_or_init(|| LineIndex::of(self.text()));
+        lines.line_number(self.text(), offset)
     }
 
     pub(super) fn why_no_text(&self) -> Option<&Unreadable> {
@@ -234,7 +238,7 @@ impl Document {
         }
         let wall = match originals.find(|original| self.has_same_content(original)) {
             Some(original) => original.wall_in_page(),
-            None => wall::in_source(&self.decode(&self.bytes_once()).ok()?, &self.url),
+            None => wall::in_source(&self.decode(&self.body.read()).ok()?, &self.url),
         };
         self.facts.wall.get_or_init(|| wall).clone()
     }

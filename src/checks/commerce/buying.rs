@@ -98,7 +98,7 @@ pub(crate) const VARIANT_CONTROLS: Check = Check {
 
 fn variant_controls(view: &PageView<'_>) -> Known<Verdict> {
     let cite = |node: &usize| view.cite_node(view.page().dom.node(*node));
-    match &view.page().buying().variants {
+    match view.page().buying().variants(view.page()) {
         Some(Variants::Native(node)) => {
             pass("variants are chosen with a native control", cite(node))
         }

@@ -52,7 +52,7 @@ fn product_variants(site: &Site) -> Known<Verdict> {
         let marked = page
             .product()
             .filter(|product| product.has(page, &["hasVariant", "variesBy", "size", "color"]));
-        if marked.is_none() && page.buying().variants.is_none() {
+        if marked.is_none() && page.buying().variants(page).is_none() {
             return not_applicable(
                 format!("{} offers no variants", subject.path()),
                 subject.cite(),

@@ -2,22 +2,24 @@
 
 mod variants;
 
+use std::cell::OnceCell;
+
 use url::Url;
 
 pub(crate) use self::variants::Variants;
 use super::{Form, Page};
 use crate::extract::words::{Topic, Topics, fold};
-use crate::formats::contains_any_case;
+use crate::formats::has_fragment;
 use crate::formats::html::Node;
 
 pub(crate) struct Buying {
     /// The index of the product's add-to-cart form, and the node of its submit control.
     form: Option<(usize, Option<usize>)>,
-    /// A control that says "add to cart", in a form or not.
-    button: Option<usize>,
+    /// The form's submit control, or else a control that says "add to cart", in a form or not.
+    control: Option<usize>,
     /// How many add-to-cart forms stand outside tiles. Many of them make a listing.
     pub form_count: usize,
-    pub variants: Option<Variants>,
+    variants: OnceCell<Option<Variants>>,
 }
 
 impl Buying {
@@ -42,20 +44,22 @@ impl Buying {
                 heading.is_some_and(|heading| node.end() < heading.index),
             )
         });
-        let is_control =
-            |node: &Node<'_>| (node.is_button() || node.tag() == "a") && !node.is_hidden();
-        let button = page
-            .dom
-            .all_of(&["button", "input", "a"])
-            .into_iter()
-            .filter(is_control)
-            .find(|node| says_add(*node) && !node.is_in_neighbour(heading));
+        let submitter = form.and_then(|(_, _, submitter)| *submitter);
+        let control = submitter.or_else(|| add_button(page, heading));
         Self {
-            form: form.map(|(index, _, submitter)| (*index, submitter.map(|node| node.index))),
-            button: button.map(|node| node.index),
+            form: form.map(|(index, ..)| (*index, submitter.map(|node| node.index))),
+            control: control.map(|node| node.index),
             form_count: own.len(),
-            variants: variants::find(page, heading, form.map(|(index, ..)| &page.forms()[*index])),
+            variants: OnceCell::new(),
         }
+    }
+
+    /// How the buyer chooses among the product's variants, if it has any.
+    pub fn variants(&self, page: &Page) -> Option<&Variants> {
+        let form = self.form(page).map(|(form, _)| form);
+        self.variants
+            .get_or_init(|| variants::find(page, page.product_heading(), form))
+            .as_ref()
     }
 
     pub fn form<'a>(&self, page: &'a Page) -> Option<(&'a Form, Option<Node<'a>>)> {
@@ -69,11 +73,16 @@ impl Buying {
 
     /// The form's submit control, or else a button without a form.
     pub fn control<'a>(&self, page: &'a Page) -> Option<Node<'a>> {
-        self.form
-            .and_then(|(_, submitter)| submitter)
-            .or(self.button)
-            .map(|node| page.dom.node(node))
+        self.control.map(|node| page.dom.node(node))
     }
+}
+
+fn add_button<'a>(page: &'a Page, heading: Option<Node<'_>>) -> Option<Node<'a>> {
+    let is_control = |node: &Node<'_>| (node.is_button() || node.tag() == "a") && !node.is_hidden();
+    let controls = page.dom.all_of(&["button", "input", "a"]).into_iter();
+    controls
+        .filter(is_control)
+        .find(|node| says_add(*node) && !node.is_in_neighbour(heading))
 }
 
 fn says_add(control: Node<'_>) -> bool {
@@ -141,6 +150,11 @@ impl Page {
 
     /// The heading that names the product: of those that the title repeats, the highest.
     pub fn product_heading(&self) -> Option<Node<'_>> {
+        let find = || Some(self.find_product_heading()?.index);
+        Some(self.dom.node((*self.product_heading.get_or_init(find))?))
+    }
+
+    fn find_product_heading(&self) -> Option<Node<'_>> {
         let title = fold(&format!(
             "{} {}",
             self.title().map(Node::text).unwrap_or_default(),
@@ -170,7 +184,7 @@ impl Page {
     }
 }
 
-impl Node<'_> {
+impl<'a> Node<'a> {
     /// Whether it is a live control that only a script can give an effect, when no form holds it.
     pub fn runs_a_script(self) -> bool {
         let leads_nowhere = self
@@ -212,7 +226,7 @@ impl Node<'_> {
             link.value("href").is_some_and(|href| {
                 !href.starts_with(['#', '?'])
                     && !href.starts_with("javascript")
-                    && !IMAGES.iter().any(|image| contains_any_case(href, image))
+                    && !has_fragment(href, &IMAGES)
                     // A share button carries this page's address in its query.
                     && !href.contains("=http")
             })
@@ -231,15 +245,17 @@ impl Node<'_> {
                 })
             })
         };
-        let is_block = matches!(self.tag(), "li" | "article")
-            || (self.is_styled_as(&["product", "item", "card", "tile", "slide"]) && has_twin());
+        let is_block = || {
+            matches!(self.tag(), "li" | "article")
+                || (self.is_styled_as(&["product", "item", "card", "tile", "slide"]) && has_twin())
+        };
         self.end() - self.index < 250
-            && is_block
+            && is_block()
             && self.find("a").filter(leads_away).any(is_headline)
     }
 
-    fn first_class(self) -> Option<String> {
-        Some(self.attr("class")?.split_whitespace().next()?.to_owned())
+    fn first_class(self) -> Option<&'a str> {
+        self.attr("class")?.split_whitespace().next()
     }
 
     fn opens_with_related_heading(self) -> bool {

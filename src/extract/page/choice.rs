@@ -99,7 +99,7 @@ impl Form {
 
     /// Whether it has a variant's field that `values` leave blank, since only a script fills it.
     pub fn leaves_a_variant_blank(&self, page: &Page, values: &[(String, String)]) -> bool {
-        let has_variants = page.buying().variants.is_some();
+        let has_variants = page.buying().variants(page).is_some();
         let is_unfilled = |control: Node<'_>| {
             let Some(name) = control.value("name") else {
                 return false;

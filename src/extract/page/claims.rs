@@ -41,13 +41,13 @@ impl Page {
         if is_marked(shown.amount) {
             return None;
         }
-        let former = self.former_prices(shown.amount);
-        let mut asked = self
-            .visible_offer()
-            .own_amounts
-            .iter()
-            .filter(|amount| !former.contains(amount));
-        (!asked.any(|amount| is_marked(*amount))).then(|| PriceContradiction {
+        let own_amounts = self.visible_offer().own_amounts.iter();
+        let also_shown: Vec<_> = own_amounts.filter(|amount| is_marked(**amount)).collect();
+        let is_asked = !also_shown.is_empty() && {
+            let former = self.former_prices(shown.amount);
+            also_shown.iter().any(|amount| !former.contains(amount))
+        };
+        (!is_asked).then(|| PriceContradiction {
             marked,
             shown: shown.amount,
             places: [product.span.clone(), shown.span.clone()],

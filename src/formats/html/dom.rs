@@ -1,21 +1,20 @@
 //! A parsed page in document order, so that a subtree is a range and nothing needs recursion.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
 use std::ops::Range;
 
 use html5ever::LocalName;
 
 use super::tokens;
 use super::tree::{NodeContent, ROOT, Tree};
-use crate::formats::{Span, Text, contains_any_case};
+use crate::formats::{FastMap, Span, Text, has_fragment};
 
 pub(crate) struct Dom {
     nodes: Vec<PlacedNode>,
     attributes: Vec<(LocalName, Text)>,
-    by_tag: HashMap<LocalName, Vec<usize>>,
-    by_id: OnceCell<HashMap<String, usize>>,
-    labels: OnceCell<HashMap<String, Vec<usize>>>,
+    by_tag: FastMap<LocalName, Vec<usize>>,
+    by_id: OnceCell<FastMap<String, usize>>,
+    labels: OnceCell<FastMap<String, Vec<usize>>>,
     /// A limit stopped the parse, so the page is not all here.
     pub is_cut: bool,
 }
@@ -28,6 +27,7 @@ struct PlacedNode {
     end: u32,
     form: u32,
     is_hidden: bool,
+    is_aria_hidden: bool,
 }
 
 /// An element, a text or a comment.
@@ -71,7 +71,7 @@ impl Dom {
         let mut dom = Self {
             nodes: Vec::with_capacity(linked.len()),
             attributes,
-            by_tag: HashMap::new(),
+            by_tag: FastMap::default(),
             by_id: OnceCell::new(),
             labels: OnceCell::new(),
             is_cut,
@@ -81,26 +81,25 @@ impl Dom {
         while let Some((old, parent)) = pending.pop() {
             let (node, index) = (&mut linked[old as usize], dom.nodes.len());
             placed[old as usize] = index as u32;
+            let outer = dom.nodes.get(parent as usize);
             dom.nodes.push(PlacedNode {
                 content: std::mem::take(&mut node.content),
                 span: node.span.clone(),
                 parent,
                 end: index as u32 + 1,
                 form: placed[node.form as usize],
-                is_hidden: dom
-                    .nodes
-                    .get(parent as usize)
-                    .is_some_and(|parent| parent.is_hidden),
+                is_hidden: outer.is_some_and(|outer| outer.is_hidden),
+                is_aria_hidden: outer.is_some_and(|outer| outer.is_aria_hidden),
             });
+            let mut child = node.last_child;
             if let NodeContent::Element { name, .. } = &dom.nodes[index].content {
                 dom.by_tag.entry(name.clone()).or_default().push(index);
                 dom.nodes[index].is_hidden |= dom.node(index).hides();
+                dom.nodes[index].is_aria_hidden |= dom.node(index).lists("aria-hidden", "true");
+                if dom.node(index).is_inert_template() {
+                    child = ROOT;
+                }
             }
-            let mut child = if dom.node(index).is_inert_template() {
-                ROOT
-            } else {
-                node.last_child
-            };
             while child != ROOT {
                 pending.push((child, index as u32));
                 child = linked[child as usize].previous;
@@ -164,7 +163,7 @@ impl Dom {
 
     pub fn labels_for<'a>(&'a self, id: &str) -> impl Iterator<Item = Node<'a>> + use<'a> {
         let labels = self.labels.get_or_init(|| {
-            let mut labels = HashMap::<String, Vec<usize>>::new();
+            let mut labels = FastMap::<String, Vec<usize>>::default();
             self.all("label")
                 .filter_map(|label| Some((label.attr("for")?, label.index)))
                 .for_each(|(id, index)| labels.entry(id.to_owned()).or_default().push(index));
@@ -256,12 +255,8 @@ impl<'a> Node<'a> {
 
     /// Whether its class or id has one of these lower-case fragments.
     pub fn is_styled_as(self, fragments: &[&str]) -> bool {
-        self.attributes().any(|(name, value)| {
-            matches!(name, "class" | "id")
-                && fragments
-                    .iter()
-                    .any(|fragment| contains_any_case(value, fragment))
-        })
+        self.attributes()
+            .any(|(name, value)| matches!(name, "class" | "id") && has_fragment(value, fragments))
     }
 
     pub fn own_text(self) -> Option<&'a str> {
@@ -352,5 +347,10 @@ impl<'a> Node<'a> {
     /// Whether it or an ancestor is never drawn, as far as markup alone can tell.
     pub fn is_hidden(self) -> bool {
         self.entry().is_hidden
+    }
+
+    /// Whether assistive technology meets it.
+    pub fn is_exposed(self) -> bool {
+        !self.is_hidden() && !self.entry().is_aria_hidden
     }
 }

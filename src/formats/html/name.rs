@@ -32,15 +32,6 @@ impl<'a> Node<'a> {
             || (self.tag() == "input" && !self.is_button() && self.control_type() != "hidden")
     }
 
-    /// Whether assistive technology meets it.
-    pub fn is_exposed(self) -> bool {
-        !self.is_hidden()
-            && !self
-                .ancestors()
-                .chain([self])
-                .any(|node| node.lists("aria-hidden", "true"))
-    }
-
     pub fn has_name(self) -> bool {
         // Most links have a text of their own, or in their first element.
         let shows_text = |node: Self| {

@@ -7,15 +7,69 @@ use super::{caption, company};
 use crate::extract::words::{Topic, Topics};
 use crate::formats::html::Node;
 
-const CURRENT: &str =
-    "sale special current final now new our actual offer main promo reduced selling";
-const STRUCK: &str = "strike strikethrough strikeout striked struck crossed through linethrough";
-const FORMER: &str = "old was compare before rrp msrp uvp original previous prev retail";
-const NOT_THE_PRICE: &str = "saving savings save saved shipping delivery installment installments instalment \
-    instalments unit per month monthly finance financing points reward rewards postage freight fee";
-const EXTRA: &str =
-    "bundle bundles fbt together addon addons warranty insurance protection giftwrap";
-const READING: &str = "description review reviews comment comments faq answer";
+const CURRENT: &[&str] = &[
+    "sale", "special", "current", "final", "now", "new", "our", "actual", "offer", "main", "promo",
+    "reduced", "selling",
+];
+const STRUCK: &[&str] = &[
+    "strike",
+    "strikethrough",
+    "strikeout",
+    "striked",
+    "struck",
+    "crossed",
+    "through",
+    "linethrough",
+];
+const FORMER: &[&str] = &[
+    "old", "was", "compare", "before", "rrp", "msrp", "uvp", "original", "previous", "prev",
+    "retail",
+];
+const NOT_THE_PRICE: &[&str] = &[
+    "saving",
+    "savings",
+    "save",
+    "saved",
+    "shipping",
+    "delivery",
+    "installment",
+    "installments",
+    "instalment",
+    "instalments",
+    "unit",
+    "per",
+    "month",
+    "monthly",
+    "finance",
+    "financing",
+    "points",
+    "reward",
+    "rewards",
+    "postage",
+    "freight",
+    "fee",
+];
+const EXTRA: &[&str] = &[
+    "bundle",
+    "bundles",
+    "fbt",
+    "together",
+    "addon",
+    "addons",
+    "warranty",
+    "insurance",
+    "protection",
+    "giftwrap",
+];
+const READING: &[&str] = &[
+    "description",
+    "review",
+    "reviews",
+    "comment",
+    "comments",
+    "faq",
+    "answer",
+];
 /// With more characters around it, an amount stands in a sentence.
 const MAX_CAPTION: usize = 32;
 

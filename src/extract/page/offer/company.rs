@@ -70,9 +70,11 @@ fn taxed<'a>(landmarks: &Landmarks<'a>, tags: &[Tag<'a>], at: usize) -> Option<T
 fn taxed_by_name(node: Node<'_>) -> Option<Taxed> {
     const NET: [&str; 5] = ["withouttax", "without-tax", "ex-tax", "ex-vat", "exvat"];
     const GROSS: [&str; 5] = ["withtax", "with-tax", "inc-tax", "inc-vat", "incvat"];
-    if node.is_styled_as(&NET) || hints::is_named(node, "excl excluding net netto") {
+    if node.is_styled_as(&NET) || hints::is_named(node, &["excl", "excluding", "net", "netto"]) {
         Some(Taxed::Net)
-    } else if node.is_styled_as(&GROSS) || hints::is_named(node, "incl including gross brutto") {
+    } else if node.is_styled_as(&GROSS)
+        || hints::is_named(node, &["incl", "including", "gross", "brutto"])
+    {
         Some(Taxed::Gross)
     } else {
         None
@@ -113,7 +115,8 @@ pub(super) fn is_in_strip<'a>(landmarks: &Landmarks<'a>, tags: &[Tag<'a>], at: u
     let is_tile = |block: Node<'_>| {
         let has_link = hints::leads_away(block) || block.find("a").any(hints::leads_away);
         has_link
-            && (block.find("img").next().is_some() || hints::is_named(block, "card tile slide"))
+            && (block.find("img").next().is_some()
+                || hints::is_named(block, &["card", "tile", "slide"]))
     };
     let mut tiles = repeated_blocks(landmarks, tags, at).filter(|block| is_tile(*block));
     tiles.any(|tile| landmarks.button.is_none_or(|button| !tile.contains(button)))

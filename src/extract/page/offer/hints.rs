@@ -1,6 +1,6 @@
 //! What an element's names and attributes hint at.
 
-use crate::formats::contains_any_case;
+use crate::formats::has_fragment;
 use crate::formats::html::Node;
 
 const PRICE: [&str; 11] = [
@@ -37,21 +37,17 @@ fn words(name: &str) -> impl Iterator<Item = &str> {
         })
 }
 
-/// Whether it is named with one of the space-separated `wanted` words.
-pub(super) fn is_named(node: Node<'_>, wanted: &str) -> bool {
+/// Whether it is named with one of the `wanted` words.
+pub(super) fn is_named(node: Node<'_>, wanted: &[&str]) -> bool {
     names(node).flat_map(words).any(|word| {
         wanted
-            .split(' ')
+            .iter()
             .any(|wanted| wanted.eq_ignore_ascii_case(word))
     })
 }
 
 pub(super) fn is_named_as_price(node: Node<'_>) -> bool {
-    names(node).any(|name| {
-        PRICE
-            .iter()
-            .any(|fragment| contains_any_case(name, fragment))
-    }) || is_named(node, "cost money")
+    names(node).any(|name| has_fragment(name, &PRICE)) || is_named(node, &["cost", "money"])
 }
 
 /// Whether it has a class that style sheets commonly hide.
@@ -78,7 +74,10 @@ pub(super) fn is_struck(node: Node<'_>) -> bool {
 }
 
 pub(super) fn is_overlay(node: Node<'_>) -> bool {
-    is_named(node, "modal lightbox popup popover dialog tooltip")
+    is_named(
+        node,
+        &["modal", "lightbox", "popup", "popover", "dialog", "tooltip"],
+    )
 }
 
 pub(super) fn leads_away(node: Node<'_>) -> bool {
