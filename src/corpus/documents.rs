@@ -179,7 +179,9 @@ fn ucp_profiles() {
             json!([
                 profile.version(),
                 sorted(profile.capabilities()),
-                is_valid.map(|_| profile.faults().is_empty())
+                is_valid.map(|_| profile
+                    .faults(&crate::formats::host::is_loopback)
+                    .is_empty())
             ]),
             json!([case.label["version"], case.label["capabilities"], is_valid]),
         )

@@ -2,6 +2,7 @@
 
 pub(crate) mod dates;
 pub(crate) mod page;
+pub(crate) mod refresh;
 pub(crate) mod route;
 pub(crate) mod tax;
 pub(crate) mod template;

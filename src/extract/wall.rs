@@ -7,7 +7,7 @@ use super::page::Page;
 use super::words::Topic;
 use crate::formats::html::Dom;
 use crate::formats::html::Node;
-use crate::formats::{Span, Text};
+use crate::formats::{Span, Text, has_word};
 
 /// A page with more text than this has content of its own, whatever else is on it.
 const LITTLE_TEXT: usize = 1500;
@@ -127,8 +127,11 @@ pub(crate) fn in_page(source: &str, page: &Page) -> Option<Wall> {
     if let Some((marker, _)) = page.meta(COMING_SOON) {
         return Some(Wall::closing_notice(Some(marker.span())));
     }
-    if has_many_links(&page.dom) || page.has_more_text_than(LITTLE_TEXT) {
+    if has_many_links(&page.dom) {
         return None;
+    }
+    if page.has_more_text_than(LITTLE_TEXT) {
+        return long_consent_wall(page);
     }
     // Ordinary pages load Imperva's script with one hash, and its challenge with two.
     let has_two_hashes = |end: usize| {
@@ -185,9 +188,14 @@ fn gate(page: &Page, title: &str) -> Option<Wall> {
         && page.links().len() <= 5
         && heading.is_some_and(|h1| Topic::Closed.is_in(&h1.text()))
         && !page.topics().has(Topic::AddToCart);
+    let is_at_an_age_gate =
+        has_word(page.url.path(), &["age", "agegate", "gate"]) && page.links().len() <= 5;
     let walls = [
         (asks_only_for_a_password, "a password wall"),
-        (asks(Topic::AgeGate), "an age wall"),
+        (
+            asks(Topic::AgeGate) || (is_at_an_age_gate && page.topics().has(Topic::AgeGate)),
+            "an age wall",
+        ),
         (
             asks(Topic::ConsentGate) || asks_only_for_consent(page, title),
             "a consent wall",
@@ -205,9 +213,44 @@ fn gate(page: &Page, title: &str) -> Option<Wall> {
         .or_else(|| is_closed.then(|| Wall::closing_notice(span)))
 }
 
+/// The small print of a consent wall can be as long as an article, so its address must give it away too.
+fn long_consent_wall(page: &Page) -> Option<Wall> {
+    if !(has_way_back(&page.url) || (has_wall_path(&page.url) && page.links().len() <= 5)) {
+        return None;
+    }
+    let heading = page.dom.all("h1").next()?;
+    let text = heading.text();
+    (is_about_consent(&text) && asks_only_for_consent(page, &text)).then(|| Wall {
+        kind: WallKind::Gate,
+        name: "a consent wall".to_owned(),
+        span: Some(heading.span()),
+    })
+}
+
+fn has_wall_path(url: &Url) -> bool {
+    has_word(url.path(), &["consent", "cookiewall", "wall", "gate"])
+}
+
+/// Whether a URL says where its visitor was going, as that of a page which stands in the way does.
+fn has_way_back(url: &Url) -> bool {
+    const NAMES: [&str; 7] = [
+        "next",
+        "return",
+        "returnurl",
+        "returnto",
+        "redirect",
+        "callbackurl",
+        "continue",
+    ];
+    url.query_pairs().any(|(name, _)| has_word(&name, &NAMES))
+}
+
+fn is_about_consent(text: &str) -> bool {
+    Topic::Consent.is_in(text) || Topic::Privacy.is_in(text)
+}
+
 /// A page whose one subject is consent, with a control that gives it. A privacy policy under a banner is none.
 fn asks_only_for_consent(page: &Page, title: &str) -> bool {
-    let is_about_consent = |text: &str| Topic::Consent.is_in(text) || Topic::Privacy.is_in(text);
     let headings: Vec<String> = page.dom.all("h1").map(|h1| h1.text()).collect();
     let has_no_other_subject = if headings.is_empty() {
         let first = page.headings().first().map(|(_, heading)| heading.text());
@@ -217,11 +260,12 @@ fn asks_only_for_consent(page: &Page, title: &str) -> bool {
         headings.iter().all(|heading| is_about_consent(heading))
     };
     let path = page.url.path();
-    let is_at_a_wall = crate::formats::has_word(path, &["consent", "cookiewall", "wall", "gate"]);
-    let is_a_policy = is_about_consent(path) && !is_at_a_wall && page.links().len() > 5
-        || headings
-            .iter()
-            .any(|heading| crate::formats::has_word(heading, &["policy", "notice", "statement"]));
+    let is_at_a_wall = has_wall_path(&page.url);
+    let is_titled_as_policy =
+        |heading: &String| has_word(heading, &["policy", "notice", "statement"]);
+    let is_a_policy = !has_way_back(&page.url)
+        && ((is_about_consent(path) && !is_at_a_wall && page.links().len() > 5)
+            || headings.iter().any(is_titled_as_policy));
     let heading = page.dom.all("h1").next();
     // A bakery's page about cookies has such a control too, in a layer that lies over the heading.
     let is_overlay = |outer: Node<'_>| {

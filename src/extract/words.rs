@@ -22,7 +22,7 @@ topics! {
     OutOfStock Notify FormerPrice OtherAmount AfterOtherAmount Pickup Related VagueLink Search Shop Variant Byline
     AccountRequired AgeGate ConsentGate Consent Accept RegionGate PasswordGate HumanCheck NotFound EmptyCart Payment StartReturn
     OrderLookup Cancel Redirect Discount GiftCard Subscription Month Installing Configuring Example GoToCart
-    NoPayment Closed MinimumOrder SessionLost Preorder BeforeTax WithTax Bundle Included NoPrice PriceLabel
+    NoPayment Closed MinimumOrder SessionLost Preorder BeforeTax WithTax Bundle Included NoPrice PriceLabel Pricing Backorder
 }
 
 /// The topics that a text touches.

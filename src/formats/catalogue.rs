@@ -41,6 +41,7 @@ fn shopify(product: &Value) -> Vec<FeedItem> {
             gtin: variant["barcode"].text().unwrap_or_default().to_owned(),
             availability: availability(&variant["available"]),
             price,
+            is_from_catalogue: true,
             ..FeedItem::default()
         })
     };
@@ -61,6 +62,7 @@ fn woocommerce(product: &Value) -> Option<FeedItem> {
         } else {
             availability(&product["is_in_stock"])
         },
+        is_from_catalogue: true,
         ..FeedItem::default()
     })
 }

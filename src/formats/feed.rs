@@ -30,6 +30,8 @@ pub(crate) struct FeedItem {
     pub has_description: bool,
     pub has_image: bool,
     pub allows_agent_checkout: bool,
+    /// It is a platform's, whose "in stock" covers all that can be bought.
+    pub is_from_catalogue: bool,
     pub span: Span,
 }
 
@@ -158,7 +160,9 @@ impl FeedItem {
             "id" | "item_id" => self.id = value,
             // Shops export a title as their pages' HTML has it.
             "title" | "structured_title" => self.title = htmlize::unescape(value).into_owned(),
-            "availability_date" => self.has_availability_date = true,
+            "availability_date" => {
+                self.has_availability_date = dates::instant(&value, Time::MIN).is_some()
+            }
             "link" | "url" => self.link = value,
             "price" => self.price = value,
             "sale_price" => self.sale_price = value,
@@ -228,7 +232,9 @@ impl FeedItem {
         } else {
             self.sale_period().map(|period| period.contains(&now))
         };
-        let (regular, sale) = (read_price(&self.price), read_price(&self.sale_price));
+        // Exports write 0.00 where there is no sale.
+        let sale = read_price(&self.sale_price).filter(|(amount, _)| !amount.is_zero());
+        let regular = read_price(&self.price);
         match is_on_sale {
             Some(true) => sale.or(regular).into_iter().collect(),
             Some(false) => regular.into_iter().collect(),

@@ -6,6 +6,7 @@ pub(crate) struct HeaderLink {
     /// Lower case.
     pub relations: Vec<String>,
     pub media_type: Option<String>,
+    pub hreflang: Option<String>,
     /// The resource that the link is about, where that is stated.
     pub anchor: Option<String>,
 }
@@ -34,7 +35,8 @@ fn parse_link(text: &str) -> Option<HeaderLink> {
             .split_whitespace()
             .map(str::to_ascii_lowercase)
             .collect(),
-        media_type: parameter("type").map(str::to_ascii_lowercase),
+        media_type: parameter("type").map(super::media_type::essence),
+        hreflang: parameter("hreflang").map(str::to_owned),
         anchor: parameter("anchor").map(str::to_owned),
     })
 }

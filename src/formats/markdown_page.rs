@@ -13,7 +13,7 @@ const MAX_TEXT: usize = 2 << 20;
 pub(crate) fn is_markdown(text: &str, content_type: &str) -> bool {
     match media_type::essence(content_type).as_str() {
         "text/markdown" | "text/x-markdown" => true,
-        "text/plain" => ["# ", "---"]
+        "text/plain" => ["# ", "## ", "### ", "---"]
             .iter()
             .any(|start| text.trim_start().starts_with(start)),
         _ => false,

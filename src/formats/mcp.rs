@@ -57,26 +57,61 @@ fn adopted_card_gaps(card: &Value) -> Vec<String> {
             .split_once('/')
             .is_some_and(|(owner, server)| is_made_of(owner, ".-") && is_made_of(server, "._-"));
     let version = text("version");
+    let numbers = version.split(['-', '+']).next().unwrap_or_default();
     let is_range = version.contains(['^', '~', '<', '>', '*', '|'])
         || version.contains(" - ")
-        || version.ends_with(".x");
+        || numbers
+            .split('.')
+            .any(|number| number.eq_ignore_ascii_case("x"));
+    let is_short = |member: &str| (1..=100).contains(&text(member).chars().count());
+    let is_list_of = |member: &str, is_entry: &dyn Fn(&Value) -> bool| {
+        card[member].is_null()
+            || card[member]
+                .as_array()
+                .is_some_and(|entries| entries.iter().all(is_entry))
+    };
+    let repository = &card["repository"];
     let is_remote = |remote: &Value| {
         let url = remote["url"].as_str().unwrap_or_default();
         (remote["type"] == "streamable-http" || remote["type"] == "sse")
             && ["https://", "http://", "{"]
                 .iter()
                 .any(|start| url.starts_with(start))
+            && !url.contains(char::is_whitespace)
     };
     unmet([
-        (is_named, "a name of the form com.example/server"),
-        (!version.is_empty() && !is_range, "one exact version"),
         (
-            (1..=100).contains(&text("description").chars().count()),
+            card["$schema"] == CARD_SCHEMA,
+            "the $schema of a v1 server card",
+        ),
+        (is_named, "a name of the form com.example/server"),
+        (
+            (1..=255).contains(&version.len()) && !is_range,
+            "one exact version",
+        ),
+        (
+            is_short("description"),
             "a description of at most 100 characters",
         ),
         (
-            card["remotes"].list().iter().all(is_remote),
-            "an absolute url and the type streamable-http or sse on each remote",
+            card["title"].is_null() || is_short("title"),
+            "a title of at most 100 characters",
+        ),
+        (
+            card["websiteUrl"].is_null() || card["websiteUrl"].is_web_url(),
+            "an absolute websiteUrl",
+        ),
+        (
+            repository.is_null() || repository.lacking(&["url", "source"]).is_empty(),
+            "the repository's url and source",
+        ),
+        (
+            is_list_of("icons", &|icon| icon["src"].is_string()),
+            "a src for each icon",
+        ),
+        (
+            is_list_of("remotes", &is_remote),
+            "an array of remotes, each with an absolute url and the type streamable-http or sse",
         ),
     ])
 }

@@ -24,6 +24,7 @@ pub(crate) mod mcp;
 pub(crate) mod media_type;
 pub(crate) mod money;
 pub(crate) mod nonces;
+pub(crate) mod oauth;
 pub(crate) mod openapi;
 pub(crate) mod prose;
 pub(crate) mod refresh;

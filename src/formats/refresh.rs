@@ -9,12 +9,13 @@ pub(crate) struct Refresh<'a> {
 impl<'a> Refresh<'a> {
     /// `None` if it is malformed, or names no target.
     pub fn parse(value: &'a str) -> Option<Self> {
-        let (delay, rest) = value.trim().split_once([';', ',', ' '])?;
+        let is_separator = |c: char| c == ';' || c == ',' || c.is_ascii_whitespace();
+        let (delay, rest) = value.trim().split_once(is_separator)?;
         let seconds = match delay.split('.').next()? {
             "" if !delay.is_empty() => 0,
             whole => whole.parse().ok()?,
         };
-        let rest = rest.trim_start_matches([';', ',', ' ']);
+        let rest = rest.trim_start_matches(is_separator);
         let target = match rest.split_once('=') {
             Some((name, target)) if name.trim().eq_ignore_ascii_case("url") => target.trim(),
             _ => rest,

@@ -37,6 +37,7 @@ impl Robots {
         let mut robots = Self::default();
         let mut group_has_rules = true;
         for (line, span) in lines(text).take_while(|(_, span)| span.end <= MAX_TEXT) {
+            let line = without_leading_markup(line);
             let Some((field, value)) = line.split('#').next().and_then(|line| line.split_once(':'))
             else {
                 continue;
@@ -129,6 +130,14 @@ impl Robots {
 
     pub fn blocking_rule(&self, tokens: &[&str], path: &str) -> Option<&RobotsRule> {
         self.rule_for(tokens, path).filter(|rule| !rule.allow)
+    }
+}
+
+/// A server's warning or a template may leave markup on the first rule's line, as in `…<br />User-agent: *`.
+fn without_leading_markup(line: &str) -> &str {
+    match line.rsplit_once('>') {
+        Some((_, rest)) if line.trim_start().starts_with('<') => rest,
+        _ => line,
     }
 }
 

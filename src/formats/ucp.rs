@@ -1,8 +1,11 @@
 //! UCP business profiles, each by the rules of the version that it states.
 
 use serde_json::Value;
+use url::Url;
 
 use super::json::Loose;
+
+mod authority;
 
 const FIRST: &str = "2026-01-11";
 const CACHE_RULES_FROM: &str = "2026-04-08";
@@ -85,8 +88,9 @@ impl<'a> Profile<'a> {
         .is_empty()
     }
 
-    /// Where it falls short of its version.
-    pub fn faults(self) -> Vec<String> {
+    /// Where it falls short of its version. `is_preview` tells the URLs that production would spell otherwise, whose
+    /// scheme and host are not held against it.
+    pub fn faults(self, is_preview: &dyn Fn(&Url) -> bool) -> Vec<String> {
         let (ucp, version) = (&self.0["ucp"], self.version());
         if !ucp["version"].is_date() {
             return vec!["ucp.version is not a date".to_owned()];
@@ -97,6 +101,25 @@ impl<'a> Profile<'a> {
         } else {
             self.check_registries(&mut faults);
         }
+        for (_, endpoint) in self.transports() {
+            let is_plain = |url: Url| url.scheme() == "http" && !is_preview(&url);
+            faults.unless(
+                !Url::parse(endpoint).is_ok_and(is_plain),
+                "an endpoint is not an https URL".to_owned(),
+            );
+        }
+        self.check_authorities(&mut faults, is_preview);
+        if version >= NEWEST {
+            self.check_same_version(&mut faults);
+        }
+        let older = &ucp["supported_versions"];
+        let is_older_profile = |(date, url): (&String, &Value)| {
+            Value::from(date.as_str()).is_date() && url.is_web_url()
+        };
+        faults.unless(
+            older.is_null() || (older.is_object() && older.members().all(is_older_profile)),
+            "ucp.supported_versions must map dates to absolute URLs".to_owned(),
+        );
         for key in self.0["keys"]
             .list()
             .iter()
@@ -106,6 +129,72 @@ impl<'a> Profile<'a> {
         }
         faults.0.dedup();
         faults.0
+    }
+
+    /// The entries of one of its lists, each with its name, in the shape of any version.
+    fn entities(self, registry: &str) -> Vec<(&'a str, &'a Value)> {
+        let registry = &self.0["ucp"][registry];
+        let listed = registry.as_array().into_iter().flatten();
+        let listed = listed.filter_map(|entry| Some((entry["name"].text()?, entry)));
+        let mapped = registry.members().flat_map(|(name, entries)| {
+            entries
+                .list()
+                .iter()
+                .map(move |entry| (name.as_str(), entry))
+        });
+        listed.chain(mapped).collect()
+    }
+
+    /// A name's owner must serve what defines it. The newest version asks that of every `schema`, and lets a `spec` stand
+    /// anywhere. The earlier ones ask it of both, but only for capabilities.
+    fn check_authorities(self, faults: &mut Faults, is_preview: &dyn Fn(&Url) -> bool) {
+        let is_newest = self.version() >= NEWEST;
+        let registries: &[&str] = if is_newest {
+            &["services", "capabilities", "payment_handlers"]
+        } else {
+            &["capabilities"]
+        };
+        for (name, entity) in registries
+            .iter()
+            .flat_map(|registry| self.entities(registry))
+        {
+            for member in ["schema", "spec"] {
+                // A vendor's own names may stand on its preview. UCP's never do.
+                let is_judged = |url: &Url| authority::is_reserved(name) || !is_preview(url);
+                let url = entity[member].text().and_then(|url| Url::parse(url).ok());
+                let Some(url) = url.filter(is_judged) else {
+                    continue;
+                };
+                if is_newest && member == "spec" {
+                    faults.unless(
+                        url.scheme() == "https",
+                        format!("the spec of {name} is not an https URL"),
+                    );
+                } else {
+                    faults.unless(authority::binds(&url, name), format!("the {member} of {name} is not an https URL on the domain that the name reverses"));
+                }
+            }
+        }
+    }
+
+    /// UCP's own entries have the profile's version. An embedded service is let off: Shopify states an older one for it
+    /// in its shops' profiles, and no call to an API depends on it.
+    fn check_same_version(self, faults: &mut Faults) {
+        let version = self.version();
+        let entities = ["services", "capabilities"]
+            .into_iter()
+            .flat_map(|registry| self.entities(registry));
+        for (name, entity) in entities {
+            if authority::is_reserved(name)
+                && entity["transport"] != "embedded"
+                && entity["version"].is_date()
+            {
+                faults.unless(
+                    entity["version"] == version,
+                    format!("{name} has another version than the profile's {version}"),
+                );
+            }
+        }
     }
 
     fn check_first_shape(self, faults: &mut Faults) {
@@ -176,6 +265,9 @@ impl<'a> Profile<'a> {
                 &["version"]
             };
             faults.entity(name, capability, required);
+            for parent in capability["extends"].list() {
+                faults.name(parent.as_str().unwrap_or_default(), version);
+            }
         }
         for (name, handler) in faults.entries(ucp, "payment_handlers") {
             faults.entity(name, handler, &["id", "version"]);
@@ -291,7 +383,10 @@ mod tests {
     fn each_version_has_its_own_rules() {
         let faults = |version: &str| {
             let document = serde_json::json!({"ucp": {"version": version, "services": {}, "payment_handlers": {}, "capabilities": {"dev.ucp.shopping.checkout": [{"version": version}]}}});
-            Profile::read(&document).unwrap().faults().join("; ")
+            Profile::read(&document)
+                .unwrap()
+                .faults(&|_| false)
+                .join("; ")
         };
         assert_eq!(
             faults("2026-01-11"),

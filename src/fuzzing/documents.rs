@@ -166,7 +166,7 @@ pub fn json(bytes: &[u8]) {
     ));
     black_box(Profile::read(document).map(|profile| {
         (
-            profile.faults(),
+            profile.faults(&|_| false),
             profile.capabilities(),
             profile.transports(),
         )

@@ -163,7 +163,7 @@ impl Client<'_> {
     pub async fn follow(&self, ask: Ask) -> Fetch {
         let Ask {
             mut request,
-            is_named,
+            mut is_named,
             mut errand,
         } = ask;
         let url = self.scope.normalize(request.key.url.clone());
@@ -218,7 +218,13 @@ impl Client<'_> {
                 };
             };
             let next = self.scope.normalize(next);
-            let keeps_body = self.may_post_again(&fetch.url, &answer, &next, errand);
+            // The handshake carries nothing of the user's, so it may follow its endpoint to a subdomain.
+            let is_handshake = errand == Errand::Document && request.key.rpc.is_some();
+            let has_moved = is_handshake
+                && matches!(answer.status(), 307 | 308)
+                && self.scope.subdomain_of(&next).is_some();
+            is_named |= has_moved;
+            let keeps_body = has_moved || self.may_post_again(&fetch.url, &answer, &next, errand);
             if errand == Errand::ApiCall && !keeps_body {
                 let is_missed = matches!(end, End::Missed(_));
                 let fetch = Fetch { end, ..fetch };

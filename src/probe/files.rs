@@ -92,9 +92,21 @@ impl Probe<'_> {
 
     pub(super) async fn robots(&self) -> Known<File> {
         // Crawlers obey the lines that parse, whatever stands around them (RFC 9309, 2.3.1.5).
-        let has_rules = |answer: &Answer| !answer.robots().groups.is_empty();
-        self.find(self.search(&["/robots.txt"], prose).even_in_html(has_rules))
-            .await
+        fn has_rules(answer: &Answer) -> bool {
+            !answer.robots().groups.is_empty()
+        }
+        let is_robots = |answer: &Answer| {
+            if has_rules(answer) {
+                Ok(())
+            } else {
+                prose(answer)
+            }
+        };
+        self.find(
+            self.search(&["/robots.txt"], is_robots)
+                .even_in_html(has_rules),
+        )
+        .await
     }
 
     pub(super) async fn llms(&self) -> Known<File> {

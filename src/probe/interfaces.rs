@@ -10,7 +10,7 @@ use super::oauth::OauthMetadata;
 use super::served::{Search, is_json_error, json_that, prose};
 use super::{MADE_UP, Probe};
 use crate::formats::json::Loose;
-use crate::formats::{Unreadable, a2a, mcp};
+use crate::formats::{Unreadable, a2a, mcp, media_type};
 use crate::site::{Answer, Cite, Fetch, File, Handshake, Interfaces, Known, is_page_url};
 
 const OPENAPI_PATHS: [&str; 9] = [
@@ -41,11 +41,20 @@ const PERSONAL_AGENT_PATHS: [&str; 2] = [
     "/.well-known/personal-agent.json",
 ];
 const AI_CATALOG: &str = "application/ai-catalog+json";
+const OPENAPI_TYPES: [&str; 4] = [
+    "application/vnd.oai.openapi+json",
+    "application/vnd.oai.openapi",
+    "application/openapi+json",
+    "application/openapi+yaml",
+];
 
 /// The entries of a catalog that have this media type, each with its index.
 fn entries_of<'a>(catalog: &'a File, media_type: &str) -> impl Iterator<Item = (usize, &'a Value)> {
     let is_wanted = move |(_, entry): &(usize, &Value)| {
-        let own = entry["type"].text().or(entry["mediaType"].text());
+        let own = entry["type"]
+            .text()
+            .or(entry["mediaType"].text())
+            .map(media_type::essence);
         own.is_some_and(|own| own == media_type || own == media_type.replace("-card", ""))
     };
     catalog.value()["entries"]
@@ -84,6 +93,10 @@ fn refusal(handshake: &Known<Handshake>) -> Option<Answer> {
         Cite::Answer(answer, _) if answer.status() == 401 => Some(answer),
         _ => None,
     }
+}
+
+fn is_linkset(answer: &Answer) -> Result<(), Unreadable> {
+    json_that(answer, "a linkset", |catalog| !catalog["linkset"].is_null())
 }
 
 fn is_some_json(answer: &Answer) -> Result<(), Unreadable> {
@@ -157,12 +170,14 @@ impl Probe<'_> {
     }
 
     async fn api_catalog(&self) -> Known<File> {
-        let search = self.search(&["/.well-known/api-catalog"], |answer| {
-            json_that(answer, "a linkset", |catalog| !catalog["linkset"].is_null())
-        });
-        let search = search.also(self.related("api-catalog", None));
-        self.find(search.accept("application/linkset+json, */*;q=0.8"))
+        let search = self.linkset_search(&["/.well-known/api-catalog"]);
+        self.find(search.also(self.related("api-catalog", None)))
             .await
+    }
+
+    fn linkset_search(&self, paths: &[&str]) -> Search {
+        self.search(paths, is_linkset)
+            .accept("application/linkset+json, */*;q=0.8")
     }
 
     async fn ai_catalog(&self) -> Known<File> {
@@ -267,15 +282,16 @@ impl Probe<'_> {
         (self.scope.contains(&fetch.url) || !fetch.was_not_asked()).then_some(fetch)
     }
 
-    /// Looks at the usual places, and wherever the API catalog, home or llms.txt points.
+    /// Looks at the usual places, and wherever a catalog, home or llms.txt points.
     async fn openapi(&self) -> Known<File> {
         let search = self.search_with_own(
             &OPENAPI_PATHS,
             &["openapi.json", "openapi.yaml"],
             |answer| answer.openapi().map(drop).map_err(Clone::clone),
         );
-        let (catalog, in_llms, _) = join!(
+        let (catalog, further, in_llms, _) = join!(
             self.api_catalog(),
+            Box::pin(self.descriptions_further_on()),
             self.llms_targets(),
             self.try_each(&search)
         );
@@ -289,13 +305,15 @@ impl Probe<'_> {
             .filter(|url| self.may_be_own_openapi(url))
             .map(|url| self.scope.normalize(url.clone()))
             .partition(|url| self.scope.contains(url));
-        let in_catalog = catalog.iter().flat_map(|file| self.descriptions_in(file));
+        let in_catalog = catalog
+            .iter()
+            .flat_map(|file| self.linked_in(file, "service-desc"));
         let declared = self
             .related("service-desc", None)
             .into_iter()
             .chain(in_catalog)
             .chain(linked);
-        self.find(search.also(on_subdomains).declared(declared))
+        self.find(search.also(further).also(on_subdomains).declared(declared))
             .await
     }
 
@@ -307,10 +325,27 @@ impl Probe<'_> {
             && (self.scope.contains(url) || self.scope.subdomain_of(url).is_some())
     }
 
-    fn descriptions_in(&self, catalog: &File) -> Vec<Url> {
+    /// The OpenAPI documents that an AI catalog lists, or an API catalog that the site's own nests (RFC 9727, 4.3).
+    async fn descriptions_further_on(&self) -> Vec<Url> {
+        let (api_catalog, ai_catalogs) = join!(self.api_catalog(), self.catalogs());
+        let nested = api_catalog
+            .iter()
+            .flat_map(|file| self.linked_in(file, "api-catalog"));
+        let nested = self.try_each(&self.linkset_search(&[]).also(nested)).await;
+        let in_nested = nested
+            .iter()
+            .flatten()
+            .flat_map(|file| self.linked_in(file, "service-desc"));
+        let listed = OPENAPI_TYPES
+            .iter()
+            .flat_map(|media_type| self.listed_in(&ai_catalogs, media_type));
+        in_nested.chain(listed).collect()
+    }
+
+    fn linked_in(&self, catalog: &File, relation: &str) -> Vec<Url> {
         let entries = catalog.value()["linkset"].list().iter();
         entries
-            .flat_map(|entry| entry["service-desc"].list())
+            .flat_map(|entry| entry[relation].list())
             .filter_map(|link| link["href"].text().or(link.text()))
             .filter_map(|href| self.scope.resolve(catalog.url(), href))
             .collect()

@@ -1,28 +1,38 @@
 //! The pages that a feed's items link to, where those are not the sampled pages themselves.
 
+use std::collections::HashSet;
+
 use futures_util::future::join_all;
 use url::Url;
 
 use super::{Probe, distinct};
 use crate::formats::feed::FeedItem;
-use crate::site::{File, Known, ProductPage, Provenance, market_of};
+use crate::site::{
+    File, Known, ProductPage, Provenance, leads_to_product, market_of, selects_a_variant,
+};
 
 const MAX_VARIANTS_OF_A_PRODUCT: usize = 3;
 /// For a feed that has none of the sampled products.
 const MAX_OTHER_ITEMS: usize = 2;
 
-fn is_for_tracking(parameter: &str) -> bool {
-    parameter.starts_with("utm_")
-        || ["gclid", "srsltid", "fbclid", "ref", "source", "campaign"].contains(&parameter)
-}
-
-/// Whether a link says more than the page's own URL does, as `?variant=7` does.
-fn selects_a_variant(link: &Url, page: &Url) -> bool {
-    link.query_pairs()
-        .any(|pair| !is_for_tracking(&pair.0) && !page.query_pairs().any(|own| own == pair))
-}
-
 impl Probe<'_> {
+    /// The links of the items that have one of a product's SKUs, and lead to another path, such as `/rope/large`.
+    fn links_by_sku(&self, product: &ProductPage, items: &[FeedItem]) -> Vec<Url> {
+        let page = product.answer.url();
+        let offers = product
+            .page()
+            .product()
+            .into_iter()
+            .flat_map(|markup| &markup.offers);
+        let skus: HashSet<&str> = offers.filter_map(|offer| offer.sku.as_deref()).collect();
+        items
+            .iter()
+            .filter(|item| skus.contains(item.id.as_str()) && !item.link.is_empty())
+            .filter_map(|item| self.scope.resolve(page, &item.link))
+            .filter(|link| !leads_to_product(link, page) && market_of(link) == market_of(page))
+            .collect()
+    }
+
     /// An agent that comes from the feed sees the page behind the item's own link.
     pub(super) async fn landing_pages(
         &self,
@@ -50,7 +60,8 @@ impl Probe<'_> {
             has_sampled |= !links.is_empty();
             let variants = links
                 .into_iter()
-                .filter(|link| selects_a_variant(link, page));
+                .filter(|link| selects_a_variant(link, page))
+                .chain(self.links_by_sku(product, items));
             urls.extend(distinct(
                 variants.filter(may_fetch),
                 MAX_VARIANTS_OF_A_PRODUCT,

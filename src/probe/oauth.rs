@@ -6,6 +6,7 @@ use url::Url;
 use super::Probe;
 use super::served::json_that;
 use crate::formats::json::Loose;
+use crate::formats::oauth;
 use crate::site::{Answer, File, Known, Need};
 
 const RESOURCE: &str = "/.well-known/oauth-protected-resource";
@@ -53,9 +54,8 @@ impl Probe<'_> {
 
     fn named_in_challenge(&self, refusal: &Answer) -> Option<Url> {
         refusal.headers().all("www-authenticate").find_map(|line| {
-            let (_, value) = line.split_once("resource_metadata=")?;
-            let url = value.trim_start_matches('"').split(['"', ',']).next()?;
-            self.scope.resolve(refusal.url(), url)
+            self.scope
+                .resolve(refusal.url(), oauth::metadata_in_challenge(line)?)
         })
     }
 

@@ -5,8 +5,8 @@ use futures_util::join;
 use url::Url;
 
 use super::{Probe, distinct};
-use crate::extract::page::{Link, Page};
-use crate::extract::words::Topic;
+use crate::extract::page::{Link, Page, is_pricing_url};
+use crate::extract::words::{Topic, Topics};
 use crate::site::{Answer, Known, Pages, Provenance, is_page_url, is_product_url};
 
 impl Probe<'_> {
@@ -63,8 +63,9 @@ impl Probe<'_> {
                 3,
             )
         };
-        let (searches, inner, first_links, about, policies) = join!(
-            self.searches(),
+        let (broken_search, pricing, inner, first_links, about, policies) = join!(
+            self.broken_search(),
+            self.pricing_page(page),
             self.inner_pages(),
             join_all(first_links),
             self.until(on_topics(&[Topic::About, Topic::Contact]), |found| !found
@@ -81,8 +82,21 @@ impl Probe<'_> {
             first_links,
             about,
             policies,
-            searches,
+            pricing,
+            broken_search,
         }
+    }
+
+    /// It is part of the sample, so that what is judged on it doesn't depend on how far the crawl goes.
+    async fn pricing_page(&self, home: &Page) -> Option<Answer> {
+        let is_pricing = |link: &Link| {
+            link.topics(home).has(Topic::Pricing)
+                && is_page_url(&link.url)
+                && (is_pricing_url(&link.url)
+                    || Topics::of_whole(link.name(home)).has(Topic::Pricing))
+        };
+        let url = self.own_links(home, is_pricing).next()?;
+        self.served_page(url).await.ok()
     }
 
     /// Fetches all of the pages, and reads them in turn until those that are served are enough.

@@ -3,9 +3,10 @@
 use url::Url;
 
 use super::Probe;
+use super::served::says_not_found;
 use crate::cassette::Environment;
 use crate::formats::contains_any_case;
-use crate::site::{Answer, Fetch, Shop};
+use crate::site::{Answer, Fetch, Reason, Shop, Unavailable};
 
 /// Always the same, so that two recordings ask the same.
 const WORD: &str = "test";
@@ -15,7 +16,7 @@ const MAX_VALUE_LEN: usize = 24;
 impl Probe<'_> {
     /// Searches with the form of home, or else of the subject. Some sites answer 404 when nothing matches, so after a
     /// failure the action is asked for without the word too.
-    pub(super) async fn searches(&self) -> Vec<Fetch> {
+    pub(super) async fn broken_search(&self) -> Option<Unavailable> {
         let mut urls = self.home_page().and_then(search_urls);
         if urls.is_none() {
             let products = Box::pin(self.products()).await;
@@ -25,17 +26,30 @@ impl Probe<'_> {
         let can_be_asked = |(url, _): &(Url, Url)| {
             self.scope.contains(url) && self.options.environment != Environment::Folder
         };
-        let Some((with_word, without)) = urls.filter(can_be_asked) else {
-            return Vec::new();
-        };
-        let mut fetches = vec![self.browse(with_word).await];
-        if fetches[0]
-            .answer()
-            .is_some_and(|answer| answer.status() == 404)
-        {
-            fetches.push(self.browse(without).await);
+        let (with_word, without) = urls.filter(can_be_asked)?;
+        let broken = breakage(&self.browse(with_word).await)?;
+        if matches!(broken.reason, Reason::Status(404) | Reason::SoftNotFound) {
+            breakage(&self.browse(without).await)?;
         }
-        fetches
+        Some(broken)
+    }
+}
+
+/// How a search is known to be broken: as any link is, by refusing a GET, or with an error page under a 200.
+fn breakage(fetch: &Fetch) -> Option<Unavailable> {
+    let broken = fetch.breakage().ok()?;
+    let Some(answer) = fetch.answer() else {
+        return broken;
+    };
+    let absent =
+        |how: &str| Unavailable::absent(format!("{} {how}", answer.path())).at(answer.cite());
+    match answer.status() {
+        200 if broken.is_none() && says_not_found(answer.page()) => {
+            Some(absent("is an error page").because(Reason::SoftNotFound))
+        }
+        404 => Some(broken?.because(Reason::Status(404))),
+        405 => Some(absent("answers 405")),
+        _ => broken,
     }
 }
 

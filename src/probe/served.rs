@@ -161,7 +161,7 @@ pub(super) fn served_page(
 }
 
 /// An article about the error has the same words in its title, and much more to say.
-fn says_not_found(page: &Page) -> bool {
+pub(super) fn says_not_found(page: &Page) -> bool {
     const MAX_APOLOGY: usize = 600;
     let says_so = |node: Node<'_>| Topic::NotFound.is_in(&node.text());
     page.title().is_some_and(says_so)

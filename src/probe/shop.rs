@@ -43,6 +43,19 @@ fn is_merchant_feed(answer: &Answer) -> Result<(), Unreadable> {
     }
 }
 
+/// The URL of a resource in x402 discovery, if it takes a GET as it stands. An entry is a URL, `METHOD URL`, or an object.
+fn url_to_get(entry: &serde_json::Value) -> Option<&str> {
+    let (method, url) = match entry.text() {
+        Some(line) => line.split_once(' ').unwrap_or(("GET", line)),
+        None => (
+            entry["method"].text().unwrap_or("GET"),
+            entry["url"].text().or(entry["resource"].text())?,
+        ),
+    };
+    let is_template = url.contains('{') || url.contains("/:");
+    (method.eq_ignore_ascii_case("GET") && !is_template).then_some(url)
+}
+
 impl Probe<'_> {
     pub(super) async fn shop(&self) -> Shop {
         let products = async {
@@ -326,26 +339,8 @@ impl Probe<'_> {
             )
             .await;
         let listed = file.iter().flat_map(|file| {
-            let takes_a_get = |entry: &&serde_json::Value| {
-                entry["method"]
-                    .text()
-                    .is_none_or(|method| method.eq_ignore_ascii_case("get"))
-                    && !entry.text().is_some_and(|line| line.starts_with("POST "))
-            };
-            file.value()["resources"]
-                .list()
-                .iter()
-                .filter(takes_a_get)
-                .filter_map(|entry| {
-                    self.scope.resolve(
-                        file.url(),
-                        entry
-                            .text()
-                            .map(|line| line.trim_start_matches("GET "))
-                            .or(entry["url"].text())
-                            .or(entry["resource"].text())?,
-                    )
-                })
+            let resources = file.value()["resources"].list().iter();
+            resources.filter_map(|entry| self.scope.resolve(file.url(), url_to_get(entry)?))
         });
         let resources = join_all(
             distinct(listed.filter(|url| self.scope.contains(url)), 1)

@@ -30,7 +30,8 @@ impl Probe<'_> {
             .filter_map(|(transport, endpoint)| {
                 Some((transport, self.scope.resolve(file.url(), endpoint)?))
             })
-            .min_by_key(|(_, url)| !self.scope.contains(url));
+            // An embedded checkout is a page for a person, so it can't show that a service answers.
+            .min_by_key(|(transport, url)| (*transport == "embedded", !self.scope.contains(url)));
         let (Some(profile), Some((transport, url))) = (profile, endpoint) else {
             return Err(
                 Unavailable::absent("the UCP profile names no endpoint").at(file.cite_start())

@@ -1,7 +1,10 @@
 //! Whether home is served over HTTPS, and what becomes of a request over plain HTTP.
 
+use url::Url;
+
 use super::{Answer, Fetch, Known, Site, Unavailable, UnavailableKind};
-use crate::cassette::FailureKind;
+use crate::cassette::{Environment, FailureKind};
+use crate::formats::host::is_loopback;
 
 pub(crate) enum PlainHttp {
     Closed,
@@ -24,6 +27,18 @@ impl Site {
             .home_over("http")
             .map_or(Ok(PlainHttp::Closed), PlainHttp::of);
         Ok((answer, plain))
+    }
+
+    /// Whether a document is not to be faulted for this URL's scheme or host: it is a preview's address, or the site's own
+    /// while all of the site is on plain HTTP, which `https` reports once.
+    pub fn is_provisional(&self, url: &Url) -> bool {
+        let is_preview = self.environment != Environment::Deployed;
+        let is_renamed = self.scope.normalize(url.clone()).origin() != url.origin();
+        if self.scope.contains(url) {
+            is_preview || is_renamed || self.scope.home.scheme() == "http"
+        } else {
+            is_preview && is_loopback(url)
+        }
     }
 
     /// The fetch of home with this scheme. The probe asks once with the scheme that home doesn't have.

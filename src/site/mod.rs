@@ -37,7 +37,7 @@ pub(crate) use shop::{Listing, ProductPage, Shop, UcpService};
 use url::Url;
 pub(crate) use urls::{
     carries_items, changes_state, is_document_url, is_page_url, is_product_url, is_same_page,
-    leads_to_product, market_of, path_of,
+    leads_to_product, market_of, path_of, selects_a_variant,
 };
 
 use crate::cassette::{DnsAnswer, DnsQuestion, Environment, Sample};
@@ -79,8 +79,10 @@ pub(crate) struct Pages {
     pub first_links: Vec<Fetch>,
     pub about: Vec<Known<Answer>>,
     pub policies: Vec<Known<Answer>>,
-    /// What the search form's action answers, with a word to look for and without.
-    pub searches: Vec<Fetch>,
+    /// The pricing page, if home links to one and it is served.
+    pub pricing: Option<Answer>,
+    /// How the search form's action is broken, if it is known to be.
+    pub broken_search: Option<Unavailable>,
 }
 
 pub(crate) struct Files {

@@ -9,16 +9,16 @@ use url::Url;
 
 use crate::cassette::{Body, Response, coding};
 use crate::extract::page::Page;
-use crate::extract::wall;
 use crate::extract::wall::Wall;
 use crate::extract::words::Topics;
+use crate::extract::{refresh, wall};
 use crate::formats::markdown::Outline;
 use crate::formats::markdown_page::{self, MarkdownPage};
 use crate::formats::openapi::OpenApi;
 use crate::formats::robots::Robots;
 use crate::formats::sitemap::Sitemap;
 use crate::formats::zip_file;
-use crate::formats::{LineIndex, Text, Unreadable, charset, feed, html, json, nonces};
+use crate::formats::{LineIndex, Span, Text, Unreadable, charset, feed, html, json, nonces};
 
 const PARSE_BUDGET: usize = 640 << 20;
 /// Heavy documents leave this much to the others, so that one bad file can't crowd out a sound one.
@@ -118,6 +118,7 @@ struct Facts {
     is_html: OnceCell<bool>,
     page: OnceCell<Page>,
     wall: OnceCell<Option<Wall>>,
+    refresh: OnceCell<Option<(Url, Span)>>,
     json: ParseCell<Value>,
     topics: OnceCell<Topics>,
     robots: OnceCell<Robots>,
@@ -218,6 +219,19 @@ impl Document {
             page.filter(|page| self.grow(page.weight()).is_ok())
                 .unwrap_or_else(|| Page::unread(self.url.clone()))
         })
+    }
+
+    /// Where its refresh tag leads, and the tag's place. Each crawler's copy of home is asked this, so a page that is
+    /// parsed for it is not kept, and takes nothing from the budget.
+    pub(super) fn refresh_in_page(&self) -> Option<&(Url, Span)> {
+        let find = || {
+            let bytes = self.body.read();
+            if !refresh::may_have_tag(&bytes) {
+                return None;
+            }
+            refresh::in_tag(&Page::parse(&self.decode(&bytes).ok()?, self.url.clone()))
+        };
+        self.facts.refresh.get_or_init(find).as_ref()
     }
 
     pub(super) fn wall_in_page(&self) -> Option<Wall> {

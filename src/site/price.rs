@@ -4,6 +4,7 @@ use rust_decimal::Decimal;
 
 use super::ProductPage;
 use crate::extract::page::offer::VisibleOffer;
+use crate::extract::page::product::Offer;
 use crate::extract::tax;
 use crate::formats::stock::Availability;
 use crate::formats::{currency, money};
@@ -56,6 +57,31 @@ impl ProductPage {
         let offer = self.page().product()?.offer()?;
         let (net, shown) = (offer.price?, visible.price.as_ref()?.amount);
         (offer.is_before_tax && net < shown && tax::could_part(net, shown)).then_some(shown)
+    }
+
+    /// Whether the page asks this amount for one of its offers. Where the markup is before tax, that may also be the offer
+    /// with tax, at the rate between a marked-up price and the one in the text.
+    pub fn asks(&self, offer: &Offer, amount: Decimal) -> bool {
+        let with_tax = || {
+            let (visible, markup) = (self.page().visible_offer(), self.page().product()?);
+            let (shown, net) = (visible.price.as_ref()?.amount, offer.price?);
+            let is_net = |other: &&Offer| {
+                other.is_before_tax || other.price.is_some_and(|price| visible.disowns(price))
+            };
+            let mut bases = markup
+                .offers
+                .iter()
+                .filter(is_net)
+                .filter_map(|other| other.price);
+            // A marked-up price that the text shows has no tax added.
+            let is_shown_as_is = markup.offers.iter().any(|other| other.price == Some(shown));
+            let digits = currency::minor_digits(offer.currency.as_deref());
+            Some(
+                !is_shown_as_is
+                    && bases.any(|base| tax::is_same_rate((base, shown), (net, amount), digits)),
+            )
+        };
+        offer.covers(amount) || with_tax() == Some(true)
     }
 
     fn price_in_markup(&self, visible: &VisibleOffer) -> Option<Price> {

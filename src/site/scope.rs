@@ -120,7 +120,7 @@ impl Scope {
 
     /// The first label of a host that stands directly under the site's domain, such as `docs`.
     pub fn subdomain_of<'a>(&self, url: &'a Url) -> Option<&'a str> {
-        let (label, parent) = url.domain()?.split_once('.')?;
+        let (label, parent) = without_www(url.domain()?).split_once('.')?;
         (Some(parent) == self.domain() && !self.contains(url)).then_some(label)
     }
 

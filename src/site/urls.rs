@@ -94,13 +94,25 @@ pub(crate) fn leads_to_product(link: &Url, page: &Url) -> bool {
             .is_some_and(|(own, other)| is_same_path(own, other))
 }
 
-/// The market that a URL is for, as the prefix that Shopify gives it: `/de`, `/en-ca`, or nothing.
+/// Whether a link says more than the page's own URL does, as `?variant=7` does.
+pub(crate) fn selects_a_variant(link: &Url, page: &Url) -> bool {
+    let is_for_tracking = |parameter: &str| {
+        parameter.starts_with("utm_")
+            || ["gclid", "srsltid", "fbclid", "ref", "source", "campaign"].contains(&parameter)
+    };
+    link.query_pairs()
+        .any(|pair| !is_for_tracking(&pair.0) && !page.query_pairs().any(|own| own == pair))
+}
+
+/// The market that a URL is for, as the prefix that Shopify gives it: a language, and any suffix that the shop chose.
+/// It is `/de`, `/en-ca`, `/es-latam`, or nothing.
 pub(crate) fn market_of(url: &Url) -> &str {
     let path = url.path();
     let first = path.split('/').nth(1).unwrap_or_default();
-    let is_code =
-        |code: &str| code.len() == 2 && code.bytes().all(|letter| letter.is_ascii_alphabetic());
-    if first.len() <= 5 && first.split('-').all(is_code) && path.contains("/products/") {
+    let language = first.split('-').next().unwrap_or_default();
+    let is_language = language == "fil"
+        || (language.len() == 2 && language.bytes().all(|letter| letter.is_ascii_alphabetic()));
+    if is_language && first.matches('-').count() <= 1 && path.contains("/products/") {
         &path[..=first.len()]
     } else {
         ""

@@ -130,13 +130,7 @@ fn site_search(site: &Site) -> Known<Verdict> {
         Some(answer.cite_node(page.get_search_form()?.0.node(page)))
     };
     if let Some(cite) = pages.iter().flatten().copied().find_map(form) {
-        let breakages: Option<Vec<Unavailable>> = site
-            .pages
-            .searches
-            .iter()
-            .map(|fetch| fetch.breakage().ok()?)
-            .collect();
-        return match breakages.unwrap_or_default().into_iter().next() {
+        return match site.pages.broken_search.clone() {
             Some(broken) => fail(
                 format!("the search form leads nowhere: {}", broken.message),
                 broken.cites.into_iter().chain(cite),

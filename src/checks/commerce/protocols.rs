@@ -24,7 +24,7 @@ fn ucp_profile(site: &Site) -> Known<Verdict> {
     match site
         .shop
         .profile()
-        .map(|profile| profile.faults())
+        .map(|profile| profile.faults(&|url| site.is_provisional(url)))
         .unwrap_or_default()
     {
         faults if faults.is_empty() => of_file(file, State::Pass, "is a valid UCP profile"),
@@ -160,12 +160,12 @@ fn x402(site: &Site) -> Known<Verdict> {
                     .map(|fetch| fetch.last())
                     .collect::<Vec<_>>(),
             )?;
-            // These statuses refuse the method or the missing input, before any payment is asked for.
-            let took_the_get = |fetch: &Fetch| {
-                fetch
-                    .answer()
-                    .is_none_or(|answer| !matches!(answer.status(), 400 | 405 | 415 | 422))
+            // These refuse the method or the missing input, before any payment is asked for. Express does so with a 404.
+            let refuses = |answer: &Answer| {
+                matches!(answer.status(), 400 | 405 | 415 | 422)
+                    || answer.text().contains("Cannot GET")
             };
+            let took_the_get = |fetch: &Fetch| !fetch.answer().is_some_and(refuses);
             if !file.value()["resources"].list().is_empty()
                 && !site.shop.paid_resources.iter().any(took_the_get)
             {

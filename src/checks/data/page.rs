@@ -4,7 +4,7 @@ use crate::checks::verdict::{
     Verdict, fail, not_applicable, partial_or_fail, pass, pass_or_partial, presence, verdict,
 };
 use crate::checks::{Check, Judge, PageView};
-use crate::extract::page::markup::Thing;
+use crate::extract::page::markup::{Markup, Thing};
 use crate::formats::prose::{count, list};
 use crate::report::State;
 use crate::site::{Known, Site};
@@ -189,24 +189,15 @@ fn optional_type(view: &PageView<'_>, types: &[&str]) -> Known<Verdict> {
     }
 }
 
-/// Judges the site's owner, as the subject page or home marks it up. A review's author is someone else.
+/// Judges the site's owner, as the subject page or home marks it up.
 pub(crate) fn entity_with(site: &Site, property: &str) -> Known<Verdict> {
-    let is_owner = |thing: &Thing<'_>| {
-        (thing.is_organization() && !matches!(thing.under(), Some("brand" | "manufacturer")))
-            || (thing.is("Person")
-                && matches!(
-                    thing.under(),
-                    None | Some("publisher" | "mainEntity" | "about")
-                ))
-    };
     let pages = [site.subject(), site.home()];
     let entities = pages.iter().flatten().flat_map(|answer| {
-        answer
-            .page()
-            .markup()
+        let markup = answer.page().markup();
+        let owners = markup
             .things()
-            .filter(is_owner)
-            .map(move |thing| (answer, thing))
+            .filter(move |thing| may_be_owner(*thing, markup));
+        owners.map(move |thing| (answer, thing))
     });
     let best = entities.min_by_key(|(_, thing)| !thing.has(property));
     if !best.is_some_and(|(_, thing)| thing.has(property)) {
@@ -227,5 +218,23 @@ pub(crate) fn entity_with(site: &Site, property: &str) -> Known<Verdict> {
             "no Organization or Person is marked up",
             pages.iter().flatten().map(|answer| answer.cite()),
         ),
+    }
+}
+
+/// A brand, a sponsor or a review's author is someone else.
+fn may_be_owner(thing: Thing<'_>, markup: &Markup) -> bool {
+    let is_reviewer = || {
+        let mut authors = markup
+            .things()
+            .filter(|other| other.is_a("Review"))
+            .flat_map(|review| review.things("author"));
+        authors.any(|author| author.index == thing.index)
+    };
+    match thing.under() {
+        None | Some("publisher" | "mainEntity" | "about") => {
+            thing.is_organization() || thing.is("Person")
+        }
+        Some("brand" | "manufacturer" | "sponsor" | "funder" | "memberOf" | "alumniOf") => false,
+        Some(_) => thing.is_organization() && !is_reviewer(),
     }
 }

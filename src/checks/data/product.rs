@@ -1,7 +1,7 @@
 //! The product and its offer in structured data.
 
 use crate::checks::verdict::{Verdict, fail, gone, not_applicable, partial, pass, presence};
-use crate::checks::{Check, Judge, PageView};
+use crate::checks::{Check, Judge};
 use crate::formats::money;
 use crate::formats::prose::list;
 use crate::report::State;
@@ -93,8 +93,12 @@ fn offer_terms(site: &Site) -> Known<Verdict> {
                 ),
             )
         };
+        let found = match terms(subject) {
+            None => terms(site.home()?),
+            on_subject => on_subject,
+        };
         presence(
-            terms(subject).or_else(|| terms(site.home().ok()?)),
+            found,
             "shippingDetails, hasShippingService or hasMerchantReturnPolicy",
             State::Fail,
             subject,
@@ -108,21 +112,26 @@ pub(crate) const JSONLD_TRUTHFUL: Check = Check {
     rule: "The marked-up price of a product, or of software, a service or an event, is among those in the text, or there is none to compare. A struck-out or former price doesn't count.",
     why: "An agent that quotes a price which the shop doesn't honour stops trusting the shop.",
     fix: "Make the markup and the visible price from the same value.",
-    judge: Judge::Page(jsonld_truthful),
+    judge: Judge::Site(jsonld_truthful),
 };
 
-fn jsonld_truthful(view: &PageView<'_>) -> Known<Verdict> {
-    match ProductPage::new(view.answer.clone()).price_contradiction() {
-        Some((marked, shown, cites)) => fail(
-            format!(
-                "the markup says {}, and the text {}",
-                money::display(marked),
-                money::display(shown)
-            ),
+fn jsonld_truthful(site: &Site) -> Known<Verdict> {
+    let pages = [site.subject()?].into_iter().chain(&site.pages.pricing);
+    let contradicted = |page: &Answer| {
+        let (marked, shown, cites) = ProductPage::new(page.clone()).price_contradiction()?;
+        let (marked, shown) = (money::display(marked), money::display(shown));
+        Some(fail(
+            format!("the markup says {marked}, and the text {shown}"),
             cites,
-        ),
-        None => pass("no marked-up price contradicts the text", view.cite()),
-    }
+        ))
+    };
+    let found = pages.clone().find_map(contradicted);
+    found.unwrap_or_else(|| {
+        pass(
+            "no marked-up price contradicts the text",
+            pages.map(Answer::cite),
+        )
+    })
 }
 
 fn of_product(site: &Site, judge: impl Fn(&Answer) -> Known<Verdict>) -> Known<Verdict> {

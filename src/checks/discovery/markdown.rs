@@ -118,7 +118,7 @@ fn link_headers(site: &Site) -> Known<Verdict> {
                     && link
                         .media_type
                         .as_deref()
-                        .is_some_and(|kind| kind != "text/html"))
+                        .is_some_and(|kind| !kind.contains("html")))
         })
     };
     presence(

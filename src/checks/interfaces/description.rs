@@ -4,7 +4,8 @@ use url::Url;
 
 use crate::checks::verdict::{Verdict, fail, of_document, of_file, of_text, pass};
 use crate::checks::{Check, Judge};
-use crate::formats::json::{Loose, unmet};
+use crate::formats::json::Loose;
+use crate::formats::oauth;
 use crate::formats::prose::count;
 use crate::report::State;
 use crate::site::{Answer, Cited, File, Handshake, Known, Need, Site, all_known};
@@ -84,17 +85,15 @@ fn oauth_protected_resource(site: &Site) -> Known<Verdict> {
         answer
             .headers()
             .all("www-authenticate")
-            .any(|line| line.contains("resource_metadata=") && line.contains(file.asked.path()))
+            .filter_map(oauth::metadata_in_challenge)
+            .any(|url| url.contains(file.asked.path()))
     };
     let is_own = names_itself(site, file, "resource")
         || challenged
             .filter(is_named_by)
             .is_some_and(|answer| names(site, &file.value()["resource"], answer.url()));
-    let servers = &file.value()["authorization_servers"];
-    let gaps = unmet([
-        (is_own, "the resource that it was asked for"),
-        (servers[0].is_web_url(), "an authorization server"),
-    ]);
+    let mut gaps = oauth::resource_gaps(file.value(), &|url| site.is_provisional(url));
+    gaps.extend((!is_own).then(|| "the resource that it was asked for".to_owned()));
     of_document(file, "protected-resource metadata", &gaps)
 }
 
@@ -116,15 +115,7 @@ fn oauth_as(site: &Site) -> Known<Verdict> {
             "is OpenID discovery, and there is no RFC 8414 metadata",
         );
     }
-    let mut gaps = file.value().lacking(&["response_types_supported"]);
-    gaps.extend(
-        (file
-            .value()
-            .lacking(&["authorization_endpoint", "token_endpoint"])
-            .len()
-            == 2)
-            .then(|| "an endpoint".to_owned()),
-    );
+    let mut gaps = oauth::server_gaps(file.value(), &|url| site.is_provisional(url));
     gaps.extend(
         (!names_itself(site, file, "issuer"))
             .then(|| "the issuer that it was asked for".to_owned()),

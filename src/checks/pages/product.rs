@@ -7,7 +7,7 @@ use crate::formats::feed::FeedItem;
 use crate::formats::money;
 use crate::formats::prose::list;
 use crate::formats::stock::Availability;
-use crate::site::{CrawledPage, Known, PageId, Place, ProductPage};
+use crate::site::{Answer, CrawledPage, Known, PageId, Place, ProductPage, selects_a_variant};
 
 pub(crate) const PRODUCT: Check = Check {
     id: "page.product",
@@ -21,16 +21,11 @@ pub(crate) const PRODUCT: Check = Check {
 fn product(page: &CrawledPage<'_>) -> Known<Verdict> {
     let answer = page.answer()?;
     let path = answer.path();
-    if !page.is_product {
+    let plan = answer.page().marked_up_plan();
+    if !page.is_product && plan.is_none() {
         return gone(format!("{path} is no product page"), answer.cite());
     }
     let product = ProductPage::new(answer.clone());
-    let Some(shown) = &answer.page().visible_offer().price else {
-        return fail(
-            format!("{path} shows no price without scripts"),
-            answer.cite(),
-        );
-    };
     if let Some((marked, shown, cites)) = product.price_contradiction() {
         let (marked, shown) = (money::display(marked), money::display(shown));
         return fail(
@@ -38,6 +33,19 @@ fn product(page: &CrawledPage<'_>) -> Known<Verdict> {
             cites,
         );
     }
+    // A plan has no stock, and its page no one price.
+    if let Some(plan) = plan {
+        return pass(
+            format!("no marked-up price on {path} contradicts the text"),
+            answer.cite_span(plan),
+        );
+    }
+    let Some(shown) = &answer.page().visible_offer().price else {
+        return fail(
+            format!("{path} shows no price without scripts"),
+            answer.cite(),
+        );
+    };
     if let Some(cites) = product.stock_contradiction() {
         return fail(
             format!("{path} says the opposite of its markup about stock"),
@@ -110,6 +118,19 @@ fn feed(page: &CrawledPage<'_>) -> Known<Verdict> {
         .iter()
         .min_by_key(|(_, difference)| difference.is_some())
     {
+        Some((item, Some(_)))
+            if items
+                .iter()
+                .all(|item| is_for_another_variant(item, answer)) =>
+        {
+            not_applicable(
+                format!(
+                    "the feed links only to variants of {} that the page doesn't describe",
+                    answer.path()
+                ),
+                cites(item),
+            )
+        }
         Some((item, Some(difference))) => {
             fail(format!("for {}, {difference}", answer.path()), cites(item))
         }
@@ -118,6 +139,17 @@ fn feed(page: &CrawledPage<'_>) -> Known<Verdict> {
             agreeing.into_iter().flat_map(|(item, _)| cites(item)),
         ),
     }
+}
+
+/// Whether an item's link chooses a variant, of a page that has several and describes only one that isn't the item.
+fn is_for_another_variant(item: &FeedItem, answer: &Answer) -> bool {
+    let page = answer.page();
+    let offers = page.product().map_or(&[][..], |markup| &markup.offers);
+    let link = answer.url().join(&item.link);
+    link.is_ok_and(|link| selects_a_variant(&link, answer.url()))
+        && page.buying().variants(page).is_some()
+        && offers.len() <= 1
+        && !offers.iter().any(|offer| offer.has_sku(&item.id))
 }
 
 fn difference(item: &FeedItem, product: &ProductPage, page: &CrawledPage<'_>) -> Option<String> {
@@ -130,7 +162,7 @@ fn difference(item: &FeedItem, product: &ProductPage, page: &CrawledPage<'_>) ->
         (listed.first(), product.price())
     {
         let is_on_page =
-            |amount| amount == shown || offers.iter().any(|offer| offer.covers(amount));
+            |amount| amount == shown || offers.iter().any(|offer| product.asks(offer, amount));
         let is_other_currency = currency
             .zip(shown_currency)
             .is_some_and(|(listed, shown)| listed != shown);

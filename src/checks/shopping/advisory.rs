@@ -4,8 +4,8 @@ use super::products::{cite_pages, products, where_product};
 use crate::checks::verdict::Verdict;
 use crate::checks::{Check, Judge};
 use crate::extract::page::product::Offer;
-use crate::formats::money;
 use crate::formats::prose::list;
+use crate::formats::{currency, money};
 use crate::report::Severity::{High, Info, Low, Medium};
 use crate::site::{Known, ProductPage, Site, Unavailable, UnavailableKind};
 
@@ -200,6 +200,11 @@ fn pricing_parity(site: &Site) -> Known<Verdict> {
             money::spell(amount, code)
         })
     };
+    // A sign such as `$` leaves the currency open.
+    let is_same = shown.is_some_and(|(amount, code)| {
+        currency::round(amount, own.1) == currency::round(own.0, own.1)
+            && code.zip(own.1).is_none_or(|(seen, own)| seen == own)
+    });
     let cites = [seen.cite(), subject.answer.cite()];
     Ok(Verdict::citing(cites.clone()).finding(
         High,
@@ -208,6 +213,6 @@ fn pricing_parity(site: &Site) -> Known<Verdict> {
             spell(shown),
             spell(Some(own))
         ),
-        cites.into_iter().filter(|_| shown != Some(own)),
+        cites.into_iter().filter(|_| !is_same),
     ))
 }

@@ -108,7 +108,7 @@ fn discovery_ucp_profile(site: &Site) -> Known<Verdict> {
             );
         }
     };
-    let faults = profile.faults();
+    let faults = profile.faults(&|url| site.is_provisional(url));
     let caching = file
         .headers()
         .all("cache-control")

@@ -77,10 +77,8 @@ fn truth_price(site: &Site) -> Known<Verdict> {
         let (listed, (shown, code)) = (pair.item.prices_at(site.recorded_at), pair.page.price()?);
         let (amount, listed_code) = *listed.first()?;
         let offers = pair.offers();
-        // Where the markup is before tax, a feed may give what the shopper pays.
-        let with_tax = pair.page.price_with_tax(pair.page.page().visible_offer());
         let is_shown = |amount| match offers.iter().any(|offer| offer.price.is_some()) {
-            true => with_tax == Some(amount) || offers.iter().any(|offer| offer.covers(amount)),
+            true => offers.iter().any(|offer| pair.page.asks(offer, amount)),
             false => {
                 currency::round(amount, code) == currency::round(shown, code)
                     || (pair.is_one_of_many
@@ -137,7 +135,21 @@ fn truth_availability(site: &Site) -> Known<Verdict> {
         } else {
             High
         };
-        Some((listed != shown).then(|| {
+        // A catalogue's flag says only that it can be bought, and a platform marks up a backorder as in stock.
+        let is_in_text = || {
+            pair.page
+                .page()
+                .visible_offer()
+                .stock
+                .as_ref()
+                .is_some_and(|(stock, _)| *stock == listed)
+        };
+        let is_told_in_part = match listed {
+            Availability::InStock => pair.item.is_from_catalogue,
+            _ => is_in_text(),
+        };
+        let agrees = listed == shown || (severity == Low && is_told_in_part);
+        Some((!agrees).then(|| {
             (
                 severity,
                 format!("the feed says {listed}, and the page {shown}"),
@@ -256,13 +268,8 @@ fn pairs<'a>(
                 .any(|offer| offer.gtin.is_some())
                 .then(|| normal_gtin(&item.gtin))
                 .flatten();
-            let by_id = only(&|offer| {
-                offer
-                    .sku
-                    .as_ref()
-                    .is_some_and(|sku| sku.eq_ignore_ascii_case(&item.id))
-            })
-            .or_else(|| only(&|offer| gtin.is_some() && offer.gtin == gtin));
+            let by_id = only(&|offer| offer.has_sku(&item.id))
+                .or_else(|| only(&|offer| gtin.is_some() && offer.gtin == gtin));
             let by_query = || {
                 only(&|offer| {
                     link.as_ref()

@@ -8,6 +8,7 @@ use crate::checks::verdict::{
 use crate::checks::{Check, Judge, PageView};
 use crate::extract::page::a11y;
 use crate::formats::html::Node;
+use crate::formats::link_header::HeaderLink;
 use crate::formats::prose::{count, list};
 use crate::formats::{shorten, squeeze};
 use crate::report::State;
@@ -185,15 +186,19 @@ pub(crate) const HREF_LANG: Check = Check {
 
 fn href_lang(view: &PageView<'_>) -> Known<Verdict> {
     let name = view.name();
-    match view
-        .page()
-        .related("alternate")
-        .find(|link| link.value("hreflang").is_some())
-    {
-        Some(link) => pass(
-            format!("{name} has hreflang alternates"),
-            view.cite_node(link),
-        ),
+    let mut tags = view.page().related("alternate");
+    let tag = tags.find(|link| link.value("hreflang").is_some());
+    let is_translation = |link: &HeaderLink| {
+        link.hreflang.is_some() && link.relations.iter().any(|own| own == "alternate")
+    };
+    let header = || {
+        view.links()
+            .iter()
+            .any(is_translation)
+            .then(|| view.cite_header("link"))
+    };
+    match tag.map(|link| view.cite_node(link)).or_else(header) {
+        Some(cite) => pass(format!("{name} has hreflang alternates"), cite),
         None => not_applicable(format!("{name} has no hreflang alternate"), view.cite()),
     }
 }

@@ -61,9 +61,14 @@ fn mixed_content(site: &Site) -> Known<Verdict> {
                 .any(|relation| node.lists("rel", relation))
     };
     let is_plain = |node: &Node<'_>| {
-        ["src", "href", "srcset", "poster", "data"]
+        let candidates = node
+            .value("srcset")
+            .into_iter()
+            .flat_map(|list| list.split(',').map(str::trim_start));
+        ["src", "href", "poster", "data"]
             .iter()
             .filter_map(|name| node.value(name))
+            .chain(candidates)
             .any(|url| {
                 url.get(..5)
                     .is_some_and(|scheme| scheme.eq_ignore_ascii_case("http:"))
@@ -73,7 +78,8 @@ fn mixed_content(site: &Site) -> Known<Verdict> {
         .page()
         .dom
         .all_of(&[
-            "script", "link", "img", "iframe", "source", "video", "audio", "embed", "object",
+            "script", "link", "img", "iframe", "source", "track", "video", "audio", "embed",
+            "object",
         ])
         .into_iter()
         .filter(is_loaded)

@@ -1,10 +1,12 @@
 //! Whether the prices in a page's markup are those that its text asks for.
 
 use rust_decimal::Decimal;
+use url::Url;
 
 use super::Page;
+use super::markup::Thing;
 use super::product::{Offer, ProductMarkup};
-use crate::extract::words::Topic;
+use crate::extract::words::{Topic, Topics};
 use crate::formats::html::Node;
 use crate::formats::money::{self, Money};
 use crate::formats::{Span, currency, has_word};
@@ -22,9 +24,33 @@ impl Page {
     /// A marked-up price that the text doesn't ask for, where the text asks for another.
     pub fn price_contradiction(&self) -> Option<PriceContradiction> {
         match self.product() {
-            Some(product) => self.product_contradiction(product),
-            None => self.plan_contradiction(),
+            Some(product) if !is_pricing_url(&self.url) => self.product_contradiction(product),
+            _ => self.plan_contradiction(),
         }
+    }
+
+    /// On a pricing page, the markup of its first offer that has a price.
+    pub fn marked_up_plan(&self) -> Option<Span> {
+        let first = is_pricing_url(&self.url).then(|| self.plans().into_iter().next())??;
+        Some(self.markup().thing(first.thing).span())
+    }
+
+    /// The paid offers of software, a service, a course or an event. A pricing page may call its plans products too.
+    fn plans(&self) -> Vec<Offer> {
+        let is_subject = |thing: &Thing<'_>| {
+            thing.under().is_none_or(|under| under == "mainEntity")
+                && (!thing.is_product() || is_pricing_url(&self.url))
+        };
+        let offered = self.markup().things().filter(is_subject).flat_map(|thing| {
+            let offers = thing
+                .things("offers")
+                .flat_map(|offer| std::iter::once(offer).chain(offer.things("offers")));
+            offers.map(move |offer| Offer::read(thing, offer))
+        });
+        offered
+            .filter(|offer| offer.price > Some(Decimal::ZERO))
+            .take(MAX_OFFERS)
+            .collect()
     }
 
     fn product_contradiction(&self, product: &ProductMarkup) -> Option<PriceContradiction> {
@@ -54,7 +80,7 @@ impl Page {
         })
     }
 
-    /// The amounts above the current price that are struck out, or labelled as former just before it.
+    /// The amounts above the current price that are struck out, or stand next to it with a label such as "was".
     fn former_prices(&self, current: Decimal) -> Vec<Decimal> {
         let struck = self.dom.elements().filter(|node| is_struck(*node));
         let mut amounts: Vec<Decimal> = struck
@@ -63,32 +89,29 @@ impl Page {
             .collect();
         let text = self.text();
         for pair in money::prices(text).windows(2) {
-            let start = pair[0].span.start;
-            let label = &text[text.floor_char_boundary(start.saturating_sub(20))..start];
-            if pair[1].amount == current && Topic::FormerPrice.is_in(label) {
-                amounts.push(pair[0].amount);
+            let (other, label_from) = match pair {
+                [other, own] if own.amount == current => (other, 0),
+                [own, other] if own.amount == current => (other, own.span.end),
+                _ => continue,
+            };
+            let start = other.span.start;
+            let label_from = text
+                .floor_char_boundary(start.saturating_sub(20))
+                .max(label_from);
+            if text
+                .get(label_from..start)
+                .is_some_and(|label| Topic::FormerPrice.is_in(label))
+            {
+                amounts.push(other.amount);
             }
         }
         amounts.retain(|amount| *amount > current);
         amounts
     }
 
-    /// For the offers of software, a service, a course or an event. A pricing page shows several plans at once, and may
-    /// keep its yearly prices behind a switch.
+    /// A pricing page shows several plans at once, and may keep its yearly prices behind a switch.
     fn plan_contradiction(&self) -> Option<PriceContradiction> {
-        let is_subject = |thing: &super::markup::Thing<'_>| {
-            !thing.is_product() && thing.under().is_none_or(|under| under == "mainEntity")
-        };
-        let offered = self.markup().things().filter(is_subject).flat_map(|thing| {
-            let offers = thing
-                .things("offers")
-                .flat_map(|offer| std::iter::once(offer).chain(offer.things("offers")));
-            offers.map(move |offer| Offer::read(thing, offer))
-        });
-        let offers: Vec<Offer> = offered
-            .filter(|offer| offer.price > Some(Decimal::ZERO))
-            .take(MAX_OFFERS)
-            .collect();
+        let offers = self.plans();
         offers.first()?;
         let text = self
             .dom
@@ -108,10 +131,12 @@ impl Page {
             .into_iter()
             .filter(|money| !is_sum_of_money(money))
             .collect();
+        // A plan that is billed yearly is often shown by the month.
         let is_shown = |offer: &Offer| {
-            prices
-                .iter()
-                .any(|money| is_spelling_of(money.amount, offer))
+            prices.iter().any(|money| {
+                let yearly = money.amount.checked_mul(Decimal::from(12));
+                is_spelling_of(money.amount, offer) || yearly.is_some_and(|sum| offer.covers(sum))
+            })
         };
         let unmarked = prices.iter().find(|money| {
             !money.amount.is_zero()
@@ -120,15 +145,17 @@ impl Page {
                     .any(|offer| is_spelling_of(money.amount, offer))
         })?;
         let is_any_shown = offers.iter().any(is_shown);
-        let is_named_in_text = |offer: &Offer| {
-            self.markup()
-                .thing(offer.thing)
-                .text("name")
-                .is_some_and(|name| text.contains(name))
+        let name_of = |offer: &Offer| self.markup().thing(offer.thing).text("name");
+        let is_named_at_another_price = |offer: &Offer| {
+            name_of(offer).is_some_and(|name| {
+                let is_its_other_period =
+                    |other: &Offer| name_of(other) == Some(name) && is_shown(other);
+                text.contains(name) && !offers.iter().any(is_its_other_period)
+            })
         };
-        let offer = offers
-            .iter()
-            .find(|offer| !is_shown(offer) && (!is_any_shown || is_named_in_text(offer)))?;
+        let offer = offers.iter().find(|offer| {
+            !is_shown(offer) && (!is_any_shown || is_named_at_another_price(offer))
+        })?;
         let states_it = |node: &Node<'_>| {
             !node.is_hidden()
                 && node.own_text().is_some_and(|own| {
@@ -150,6 +177,19 @@ impl Page {
             places: [markup, shown],
         })
     }
+}
+
+/// Whether the last part of a URL's path is a word such as "pricing" or "plans".
+pub(crate) fn is_pricing_url(url: &Url) -> bool {
+    let last = url
+        .path()
+        .rsplit('/')
+        .find(|segment| !segment.is_empty() && !segment.starts_with("index."));
+    let stem = last
+        .and_then(|segment| segment.split('.').next())
+        .unwrap_or_default();
+    Topics::of_whole(&percent_encoding::percent_decode_str(stem).decode_utf8_lossy())
+        .has(Topic::Pricing)
 }
 
 /// In a currency with thousandths, `24,500` in the text may be either 24.5 or 24,500.

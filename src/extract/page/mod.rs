@@ -20,6 +20,7 @@ use std::cell::OnceCell;
 pub(crate) use buying::{Buying, Variants};
 pub(crate) use cart::{CartContents, CartLine, Wanted};
 pub(crate) use checkout::{WayToCheckout, is_oauth};
+pub(crate) use claims::is_pricing_url;
 pub(crate) use form::Form;
 pub(crate) use offer::VisibleOffer;
 pub(crate) use preloaded::{CheckoutPage, Preloaded};

@@ -264,6 +264,12 @@ impl Offer {
         }
     }
 
+    pub fn has_sku(&self, id: &str) -> bool {
+        self.sku
+            .as_ref()
+            .is_some_and(|sku| sku.eq_ignore_ascii_case(id))
+    }
+
     /// Whether `amount` is its price, or lies in its range, at the currency's smallest unit.
     pub fn covers(&self, amount: Decimal) -> bool {
         let round = |amount| currency::round(amount, self.currency.as_deref());

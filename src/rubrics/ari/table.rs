@@ -124,7 +124,7 @@ const DATA_CHECKS: &[AriEntry] = &[
     entry(&data::product::PRODUCT_VARIANTS, 2, Recommended),
     entry(&data::product::OFFER_TERMS, 2, Recommended),
     entry(&data::page::FAQ_HOWTO, 1, Optional).on(Subject),
-    entry(&data::product::JSONLD_TRUTHFUL, 2, Recommended).on(Subject),
+    entry(&data::product::JSONLD_TRUTHFUL, 2, Recommended),
     entry(&data::page::REVIEWS, 1, Optional).on(Subject),
     entry(&data::page::JSONLD_VALID, 4, Essential).on(Subject),
 ];

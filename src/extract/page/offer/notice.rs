@@ -64,8 +64,8 @@ pub(super) fn withholds_price(landmarks: &Landmarks<'_>) -> bool {
 
 fn stated(text: &str) -> Option<Availability> {
     let topics = Topics::of(text);
-    if is_preorder(text) {
-        return Some(Availability::Preorder);
+    if let Some(later) = shipped_later(text) {
+        return Some(later);
     }
     let is_out = topics.has(Topic::OutOfStock) || (topics.has(Topic::InStock) && counts_none(text));
     // "Notify me when it is in stock" doesn't say that it is.
@@ -83,9 +83,15 @@ fn counts_none(text: &str) -> bool {
 }
 
 /// The word alone or after a label, since a link to "our pre-order policy" says nothing of this product.
-fn is_preorder(text: &str) -> bool {
-    let value = text.rsplit(':').next().unwrap_or(text);
-    Topics::of_whole(value).has(Topic::Preorder)
+fn shipped_later(text: &str) -> Option<Availability> {
+    let topics = Topics::of_whole(text.rsplit(':').next().unwrap_or(text));
+    if topics.has(Topic::Preorder) {
+        Some(Availability::Preorder)
+    } else {
+        topics
+            .has(Topic::Backorder)
+            .then_some(Availability::Backorder)
+    }
 }
 
 /// Whether it is about one variant, is a menu's entry, or is shown only after a click.

@@ -1,0 +1,65 @@
+//! Whether a page's refresh is a redirect, as static hosts make them.
+
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+use url::Url;
+
+use super::page::Page;
+use crate::formats::html::{Dom, Node};
+use crate::formats::refresh::Refresh;
+use crate::formats::{Span, Text};
+
+/// A refresh that waits is a redirect only if it is short, and the page has nothing to read meanwhile.
+const MAX_DELAY_SECONDS: u32 = 10;
+const MAX_NOTICE_CHARS: usize = 300;
+/// Enough for one tag with a long URL.
+const MAX_TAG_BYTES: usize = 4096;
+/// After this many tags that lead nowhere, parsing the page is the cheaper way to know.
+const MAX_TAGS: usize = 4;
+
+/// Whether the bytes have a refresh tag that names a target. Nearly all pages have none, and need not be parsed for it.
+pub(crate) fn may_have_tag(bytes: &[u8]) -> bool {
+    static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i-u)-equiv[\s="']+refresh"#).expect("the pattern is valid")
+    });
+    let names_a_target = |at: usize| {
+        let start = memchr::memrchr(b'<', &bytes[..at]).unwrap_or(at);
+        let tag = String::from_utf8_lossy(&bytes[start..bytes.len().min(at + MAX_TAG_BYTES)]);
+        let dom = Dom::parse(&Text::from_slice(&tag));
+        dom.all("meta").any(|meta| refresh_of(meta).is_some())
+    };
+    let mut tags = ATTRIBUTE.find_iter(bytes).enumerate();
+    tags.any(|(index, found)| index >= MAX_TAGS || names_a_target(found.start()))
+}
+
+/// Where a page's tag sends a client that runs no scripts, and the tag's place.
+pub(crate) fn in_tag(page: &Page) -> Option<(Url, Span)> {
+    let (tag, refresh) = page
+        .dom
+        .all("meta")
+        .find_map(|meta| Some((meta, refresh_of(meta)?)))?;
+    // On a page or an app, one in `noscript` leads to a notice that scripts are needed. On a stub it backs up a script.
+    if tag.is_inside("noscript")
+        && (page.has_more_text_than(MAX_NOTICE_CHARS) || page.has_empty_mount_node())
+    {
+        return None;
+    }
+    Some((target(&refresh, page)?, tag.span()))
+}
+
+/// Where a refresh leads, if it is a redirect. A page that reloads itself sends its reader nowhere.
+pub(crate) fn target(refresh: &Refresh<'_>, page: &Page) -> Option<Url> {
+    let is_redirect = refresh.seconds == 0
+        || (refresh.seconds <= MAX_DELAY_SECONDS && !page.has_more_text_than(MAX_NOTICE_CHARS));
+    let target = page.resolve(refresh.target)?;
+    (is_redirect && target != page.url && matches!(target.scheme(), "http" | "https"))
+        .then_some(target)
+}
+
+fn refresh_of(meta: Node<'_>) -> Option<Refresh<'_>> {
+    Refresh::parse(
+        meta.attr("content")
+            .filter(|_| meta.lists("http-equiv", "refresh"))?,
+    )
+}
