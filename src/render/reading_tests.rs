@@ -4,13 +4,14 @@ use scraper::{Html, Selector};
 
 use super::TextStyle;
 use crate::cassette::{JourneyVerdict, Persona, StoredVerdict};
-use crate::diff::History;
+use crate::diff::{Diff, History};
 use crate::fixture::{Reply, SampleSite, record, record_at};
-use crate::report::{Report, State};
+use crate::report::{PageReport, Report, State};
+use crate::rules::Rules;
 
 fn formats(report: &Report) -> [String; 4] {
     let html = report.to_html();
-    let main = html[html.find("</nav>").unwrap()..].to_owned();
+    let main = html[html.find("</nav>").unwrap()..].replace("&#39;", "'");
     [
         report.to_string(),
         report.to_markdown(),
@@ -97,7 +98,7 @@ fn a_prompt_repeats_the_options_quotes_paths_and_writes_a_new_file() {
     let prompt = cassette.score().unwrap().to_prompt("Jo's shop.cassette");
     let command = r"sitetape record http://127.0.0.1:3000/ --as https://tea.example/ --journey --like 'Jo'\''s shop.cassette' -o 'Jo'\''s shop.fixed.cassette'";
     assert!(
-        prompt.contains(command) && !prompt.contains(" is pass"),
+        prompt.contains(command) && !prompt.contains("): pass"),
         "{prompt}"
     );
 }
@@ -105,25 +106,31 @@ fn a_prompt_repeats_the_options_quotes_paths_and_writes_a_new_file() {
 #[test]
 fn the_page_of_ten_thousand_pages_lists_them_all_and_stays_small() {
     let mut report = record(SampleSite::brochure()).score().unwrap();
-    let model = report.site.pages[0].clone();
-    let pages = (0..10_000_usize).map(|number| {
-        let mut page = model.clone();
-        page.url = format!(
-            "https://tea.example/docs/a-rather-long-title-as-real-pages-have-them/{number}"
-        );
-        // No two pages fail alike, which is the worst case.
-        for (bit, state) in page.checks.values_mut().enumerate() {
-            *state = if number >> bit & 1 == 1 {
-                State::Fail
-            } else {
-                State::Pass
-            };
-        }
-        page
-    });
-    report.site.pages = pages.collect();
+    let site = &mut report.site;
+    let model = site.pages[0].clone();
+    let urls: Vec<String> = (0..10_000)
+        .map(|number| {
+            format!("https://tea.example/docs/a-rather-long-title-as-real-pages-have-them/{number}")
+        })
+        .collect();
+    site.pages = (urls.iter().cloned())
+        .map(|url| PageReport {
+            url,
+            ..model.clone()
+        })
+        .collect();
+    site.recorded = urls.len();
+    site.checks
+        .retain(|row| row.template.as_ref() == Some(&model.template));
+    // No two pages fail alike, which is the worst case.
+    for (bit, row) in site.checks.iter_mut().enumerate() {
+        let failing = (0..urls.len()).filter(|number| number >> bit & 1 == 1);
+        row.faulty_urls = failing.map(|number| urls[number].clone()).collect();
+        (row.result, row.pages) = (State::Fail, row.faulty_urls.len());
+    }
     let html = report.to_html();
     assert_eq!(html.matches("/docs/a-rather-long").count(), 10_000);
+    assert_eq!(html.matches("class=\"alike").count(), 10_000);
     assert!(html.len() < 5_000_000, "{} bytes", html.len());
 }
 
@@ -181,5 +188,206 @@ fn a_history_keeps_two_sites_apart_and_gives_each_drop_its_cause() {
             text.contains("got worse") && text.contains("+ x-robots-tag: noindex"),
             "{text}"
         );
+    }
+}
+
+fn diff_formats(diff: &Diff) -> [String; 4] {
+    let html = Html::parse_document(&diff.to_html());
+    let main = html
+        .select(&Selector::parse("main").unwrap())
+        .next()
+        .unwrap();
+    [
+        diff.to_text(TextStyle::default().verbose(true)),
+        diff.to_markdown(),
+        main.text().collect(),
+        diff.to_github(),
+    ]
+}
+
+fn closed_brochure() -> SampleSite {
+    let site = SampleSite::brochure().remove("/sitemap.xml");
+    site.put("/robots.txt", "User-agent: *\nDisallow: /\n")
+}
+
+#[test]
+fn a_shop_a_brochure_and_a_closed_site_list_their_faults_in_one_order() {
+    let plain = SampleSite::brochure()
+        .remove("/llms.txt")
+        .replace("/about", "<h1", "<h2");
+    for site in [
+        SampleSite::shop_after_bad_deploy(),
+        plain,
+        closed_brochure(),
+    ] {
+        let report = record(site).score().unwrap();
+        let outline = super::outline::ReportOutline::of(&report);
+        let fixes = outline.fixes.iter().take(3).map(|fix| fix.id);
+        let faults = outline.pages.faults.iter().map(|fault| fault.id);
+        let mut said: Vec<&str> = outline.shut_outs.iter().map(|told| &told[..20]).collect();
+        said.push("ARI-100");
+        said.extend(fixes.clone());
+        said.extend(
+            outline
+                .walks
+                .iter()
+                .filter_map(|walk| walk.story?.get(..14)),
+        );
+        said.push("found and");
+        said.extend(faults.clone());
+        for text in formats(&report) {
+            let mut rest = text.as_str();
+            for words in &said {
+                let place = rest
+                    .find(words)
+                    .unwrap_or_else(|| panic!("{words} of {said:?} in {text}"));
+                rest = &rest[place + words.len()..];
+            }
+        }
+        #[cfg(feature = "cli")]
+        {
+            let cases = report.cases();
+            let place = |id| {
+                cases
+                    .iter()
+                    .position(|case| case.name.split([' ', ':']).next() == Some(id))
+            };
+            let places: Vec<_> = fixes.chain(faults).map(place).collect();
+            assert!(places[0] == Some(0) && places.is_sorted(), "{places:?}");
+        }
+    }
+}
+
+#[test]
+fn people_read_no_names_from_the_json() {
+    let old = record(SampleSite::shop());
+    let new = record(SampleSite::shop_after_bad_deploy());
+    let (report, diff) = (new.score().unwrap(), old.diff(&new).unwrap());
+    let expectations = crate::Expectations::new().check_is("openapi", State::NotApplicable);
+    let assessment = expectations.assess(&new).unwrap();
+    assert_eq!(assessment.results[1].name, "openapi is not_applicable");
+    let history = History::of([old, new].map(Ok)).unwrap();
+    let others = [
+        report.to_text(TextStyle::default().verbose(true)),
+        report.to_markdown(),
+        report.to_prompt("a.cassette"),
+        assessment.to_string(),
+        assessment.to_markdown(),
+        assessment.to_github(),
+        history.to_text(TextStyle::default()),
+        history.to_markdown(),
+    ];
+    assert!(diff.to_string().contains("pass → not applicable"), "{diff}");
+    for text in diff_formats(&diff).into_iter().chain(others) {
+        for name in ["not_applicable", "persona:", "crawler:", "applicability"] {
+            assert!(!text.contains(name), "{name} in {text}");
+        }
+    }
+}
+
+#[test]
+fn a_diff_of_a_site_that_is_no_shop_sees_no_shop() {
+    let old = record(SampleSite::brochure());
+    let lost_home = SampleSite::brochure().reply("/", Reply::html(404, "<h1>Not found</h1>"));
+    for site in [closed_brochure(), lost_home] {
+        for text in diff_formats(&old.diff(&record(site)).unwrap()) {
+            for words in [
+                "shopping",
+                "the products",
+                "reached the shop",
+                "add-to-cart",
+                "UCP",
+            ] {
+                assert!(!text.contains(words), "{words} in {text}");
+            }
+        }
+    }
+    let closed_shop = SampleSite::shop().remove("/sitemap.xml");
+    let diff = record(SampleSite::shop())
+        .diff(&record(closed_shop))
+        .unwrap();
+    assert!(
+        diff.to_string().contains("A sitemap lists the products"),
+        "{diff}"
+    );
+}
+
+#[test]
+fn a_rule_shows_why_it_matters() {
+    let rules: Rules = "[rules.bookish]\nwhy = 'Assistants quote it.'\npages = '/'\nlacks = 'Tea'"
+        .parse()
+        .unwrap();
+    let old = record(SampleSite::brochure());
+    let new = record(SampleSite::brochure().replace("/", "</main>", "<p>Tea</p></main>"));
+    let (report, diff) = (new.score_with(&rules), old.diff_with(&new, &rules));
+    for text in [formats(&report.unwrap()), diff_formats(&diff.unwrap())].concat() {
+        assert!(text.contains("Assistants quote it."), "{text}");
+    }
+}
+
+#[test]
+fn a_fault_that_is_accepted_for_a_glob_is_marked_and_not_offered_as_a_fix() {
+    let site = ["/services", "/workshops"]
+        .into_iter()
+        .fold(SampleSite::brochure(), |site, path| {
+            site.header(path, "x-robots-tag", "noindex")
+        });
+    let report = record(site).score().unwrap();
+    let accepting = |glob: &str| {
+        let reasons = [(format!("page.indexable {glob}"), "on purpose".to_owned())];
+        formats(&report.clone().accepting(&reasons.into()))
+    };
+    assert!(
+        report.to_string().contains("These pages are noindex"),
+        "{report}"
+    );
+
+    let [text, markdown, html, prompt] = accepting("/*");
+    assert!(!prompt.contains("page.indexable"), "{prompt}");
+    for text in [text, markdown, html] {
+        assert!(
+            text.contains(", accepted)") && text.contains("on purpose"),
+            "{text}"
+        );
+        assert!(!text.contains("These pages are noindex"), "{text}");
+    }
+    for text in accepting("/services") {
+        assert!(
+            text.contains(", 1 accepted)") && text.contains("from the template"),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_timeout_in_a_history_is_no_recovery() {
+    // The failing files time out, so their checks are left out and the score rises.
+    let poor = [
+        "/llms.txt",
+        "/llms-full.txt",
+        "/AGENTS.md",
+        "/sitemap.md",
+        "/sitemap.xml",
+    ];
+    let missing = poor
+        .into_iter()
+        .fold(SampleSite::brochure(), SampleSite::remove);
+    let stalled = (poor.into_iter()).fold(SampleSite::brochure(), |site, path| {
+        site.reply(path, Reply::stall())
+    });
+    let history = History::of([missing, stalled].map(record).map(Ok)).unwrap();
+    assert!(history.steps[1].ari > history.steps[0].ari);
+    let html = history.to_html();
+    assert!(html.contains("class=\"hollow\""));
+    for text in [
+        history.to_text(TextStyle::default()),
+        history.to_markdown(),
+        html,
+    ] {
+        assert!(
+            text.contains("rose only because fewer checks count"),
+            "{text}"
+        );
+        assert!(!text.contains("got better for agents"), "{text}");
     }
 }

@@ -20,7 +20,6 @@ pub(crate) struct Baseline {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Update {
     /// As `--update` asks.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     Requested,
     /// Only with `SITETAPE_UPDATE=1`.
     IfEnvironmentAsks,

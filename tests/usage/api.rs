@@ -1,4 +1,8 @@
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
 use std::sync::{Arc, RwLock};
+
+use serde_json::{Value, json};
 
 use crate::support::SampleSite;
 use crate::{Running, get, run, sitetape};
@@ -202,6 +206,96 @@ fn a_browser_gets_its_errors_as_pages_but_on_json_routes() {
         assert!(
             found == status && reply.contains(&format!("content-type: {kind}")),
             "{path}: {reply}"
+        );
+    }
+}
+
+const TEAM: &str =
+    "[rules.two-h1]\nwhy = 'We like pairs.'\npages = '/about'\nselect = 'h1'\ncount = 2\n";
+
+#[test]
+fn a_served_report_has_the_teams_rules_and_links_to_the_form_for_more_pages() {
+    let (folder, site) = (tempfile::tempdir().unwrap(), SampleSite::brochure().serve());
+    let config = folder.path().join(".sitetape.toml");
+    std::fs::write(&config, TEAM).unwrap();
+    let server = api(
+        &folder,
+        &["--allow-private", "--config", config.to_str().unwrap()],
+    );
+    let scan = get(
+        &server.url,
+        &format!("/scan?url={}&pages=1", site.url()),
+        "",
+    )
+    .1;
+    let report = get(&server.url, location(&scan), "").1;
+    assert!(
+        report.contains("rule.two-h1") && report.contains("We like pairs."),
+        "{report}"
+    );
+    assert!(
+        report.contains("Scan every page") && !report.contains("--pages"),
+        "{report}"
+    );
+    let form = get(&server.url, "/?url=tea.example&pages=all", "").1;
+    assert!(
+        form.contains(r#"value="tea.example""#) && form.contains(r#"value="all" selected"#),
+        "{form}"
+    );
+}
+
+#[test]
+fn the_mcp_tools_take_a_number_of_pages_and_know_the_teams_rules() {
+    let (folder, site) = (tempfile::tempdir().unwrap(), SampleSite::brochure().serve());
+    std::fs::write(folder.path().join("sitetape.toml"), TEAM).unwrap();
+    let mut server = sitetape(&["mcp", "--allow-private"])
+        .current_dir(&folder)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut input = server.stdin.take().unwrap();
+    let mut replies = BufReader::new(server.stdout.take().unwrap()).lines();
+    let mut ask = |method: &str, params: Value| {
+        let request = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
+        writeln!(input, "{request}").unwrap();
+        serde_json::from_str::<Value>(&replies.next().unwrap().unwrap()).unwrap()["result"].take()
+    };
+    let client = json!({"name": "test", "version": "1"});
+    ask(
+        "initialize",
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}),
+    );
+    let mut call = |name: &str, arguments: Value| {
+        ask("tools/call", json!({"name": name, "arguments": arguments}))
+    };
+
+    let [sample, all, counted, wrong] = [json!(null), json!("all"), json!(50), json!("some")]
+        .map(|pages| call("scan_site", json!({"url": site.url(), "pages": pages})));
+    let pages = |scan: &Value, key: &str| scan["structuredContent"]["site"][key].as_u64().unwrap();
+    assert!(
+        pages(&sample, "recorded") < pages(&all, "recorded"),
+        "{sample} {all}"
+    );
+    assert_eq!(
+        [pages(&all, "recorded"), pages(&counted, "recorded")],
+        [pages(&all, "found"); 2]
+    );
+    assert_eq!(wrong["isError"], true, "{wrong}");
+    assert!(all.to_string().contains("We like pairs."), "{all}");
+
+    let rule = call("explain_check", json!({"id": "rule.two-h1"}));
+    assert_eq!(
+        rule["structuredContent"]["rule"],
+        "On /about, h1 must be found 2 times."
+    );
+    drop(input);
+    assert!(server.wait().unwrap().success());
+    for args in [&["explain", "rule.two-h1"][..], &["explain"]] {
+        assert!(
+            crate::run_in(folder.path(), args)
+                .1
+                .contains("h1 must be found 2 times")
         );
     }
 }

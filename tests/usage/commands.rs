@@ -351,3 +351,20 @@ fn the_generated_pages_are_current() {
         "the README's diff is not the one that its command prints"
     );
 }
+
+#[test]
+fn recordings_of_one_second_keep_the_order_given_or_that_of_their_numbers() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::copy(SHOP, folder.path().join("build-9.cassette")).unwrap();
+    std::fs::copy(BAD, folder.path().join("build-10.cassette")).unwrap();
+    for (args, headline) in [
+        (&["history", "."][..], "got worse"),
+        (
+            &["history", "build-10.cassette", "build-9.cassette"],
+            "got better",
+        ),
+    ] {
+        let (_, history, _) = crate::run_in(folder.path(), args);
+        assert!(history.contains(headline), "{history}");
+    }
+}
