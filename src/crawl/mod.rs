@@ -12,6 +12,7 @@ use url::Url;
 
 pub(crate) use self::page::{JudgedPage, PageKind, PageResult};
 use crate::cassette::{Agent, Cassette, Exchange, Key};
+use crate::checks::Check;
 use crate::extract::template::{TOP_LEVEL, template_of};
 use crate::probe::crawl::{Visitor, base_of, is_content_url, outline, sampled_pages};
 use crate::report::State;
@@ -91,11 +92,26 @@ impl JudgedPages {
         judged.account_for_soft_404s(cassette);
         judged.split_flat_urls();
         judged.named = judged.judge_named(cassette);
-        let once = LIST_CHECKS
-            .iter()
-            .map(|check| PageResult::new(check.id, check.evaluate_outline(&judged.site, parsed)));
-        judged.once = once.collect();
+        judged.once = judge_once(&judged.site, parsed);
         judged
+    }
+
+    /// A judge for the same site, as if the `excused` pages were not broken. It holds no pages of its own.
+    pub fn excusing(&self, excused: impl Fn(&PageId) -> bool) -> Self {
+        let mut site = self.site.clone();
+        site.breakages
+            .retain(|id, breakage| breakage.is_none() || !excused(id));
+        Self {
+            once: judge_once(&site, &Parsed::default()),
+            site,
+            pages: Vec::new(),
+            unrecorded: BTreeMap::new(),
+            named: BTreeMap::new(),
+            rules: Rules::default(),
+            endless: Vec::new(),
+            base: self.base.clone(),
+            numbers: self.numbers.clone(),
+        }
     }
 
     pub fn number_of(&self, id: &PageId) -> Option<u32> {
@@ -247,6 +263,11 @@ impl JudgedPages {
             });
         }
     }
+}
+
+fn judge_once(site: &SiteOutline, parsed: &Parsed) -> Vec<PageResult> {
+    let judge = |check: &&Check| PageResult::new(check.id, check.evaluate_outline(site, parsed));
+    LIST_CHECKS.iter().map(judge).collect()
 }
 
 /// The stored list, with the rubrics' sample. An import has no list, and brings every page that was captured.

@@ -9,15 +9,14 @@ use crate::formats::prose::count;
 /// One entry for each URL with changes that caused nothing, holding all of them. A change that many share is listed once.
 pub(super) fn list(changes: &[Change], moves: &[Move]) -> Vec<QuietChange> {
     let causes: Vec<&Cause> = moves.iter().flat_map(|moved| &moved.causes).collect();
-    let essence = |cause: &Cause| (noise::mask(&cause.removed), noise::mask(&cause.added));
-    let mut told_edits: HashSet<_> = causes.iter().copied().map(essence).collect();
+    let mut told_edits = told_by(moves);
     let mut told_wholes: HashSet<_> = causes.iter().map(|cause| cause.summary.clone()).collect();
     let mut by_url: Vec<(Vec<Cause>, bool)> = Vec::new();
     for change in changes.iter().filter(|change| !change.is_coverage()) {
         let is_edit = matches!(change, Change::Edited(_));
         for cause in change.causes() {
             let is_new = if is_edit {
-                told_edits.insert(essence(&cause))
+                told_edits.insert(essence(&cause.removed, &cause.added))
             } else {
                 told_wholes.insert(cause.summary.clone())
             };
@@ -35,6 +34,19 @@ pub(super) fn list(changes: &[Change], moves: &[Move]) -> Vec<QuietChange> {
     by_url
         .iter()
         .map(|(causes, is_edit)| entry(causes, *is_edit))
+        .collect()
+}
+
+/// What a change removed and added, without noise. Two changes with one essence are told once.
+pub(super) fn essence(removed: &str, added: &str) -> (String, String) {
+    (noise::mask(removed), noise::mask(added))
+}
+
+/// The essence of each cause that the moves quote.
+pub(super) fn told_by(moves: &[Move]) -> HashSet<(String, String)> {
+    let causes = moves.iter().flat_map(|moved| &moved.causes);
+    causes
+        .map(|cause| essence(&cause.removed, &cause.added))
         .collect()
 }
 

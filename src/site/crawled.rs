@@ -7,11 +7,12 @@ use jiff::Timestamp;
 use url::Url;
 
 use super::{Answer, Citation, Cite, Detached, Fetch, Known, PageId, Parsed, Scope, Unavailable};
-use crate::cassette::{Environment, Exchange};
+use crate::cassette::{Environment, Exchange, Key};
 use crate::formats::feed::FeedItem;
 use crate::formats::robots::Robots;
 
 /// The site-wide facts. They hold no parsed page, so every thread that judges pages can share them.
+#[derive(Clone)]
 pub(crate) struct SiteOutline {
     pub scope: Scope,
     pub environment: Environment,
@@ -26,10 +27,10 @@ pub(crate) struct SiteOutline {
     /// The text that a made-up path gets with a 200, without what varies in it.
     pub catch_all: Option<String>,
     /// `None` when there is no robots.txt to obey.
-    pub robots: Result<Option<(Arc<Exchange>, Robots)>, Detached>,
-    pub sitemaps: Result<Listings, Detached>,
-    pub llms: Result<Listings, Detached>,
-    pub feed: Result<FeedIndex, Detached>,
+    pub robots: Result<Option<(Arc<Exchange>, Arc<Robots>)>, Detached>,
+    pub sitemaps: Result<Arc<Listings>, Detached>,
+    pub llms: Result<Arc<Listings>, Detached>,
+    pub feed: Result<Arc<FeedIndex>, Detached>,
     pub twins: Result<TwinStyle, Detached>,
     /// Whether each recorded page and listed file is broken, and how. Those that nobody recorded are left out.
     pub breakages: HashMap<PageId, Option<Detached>>,
@@ -58,6 +59,7 @@ pub(crate) struct FeedIndex {
 }
 
 /// How the site offers its pages as Markdown.
+#[derive(Clone)]
 pub(crate) struct TwinStyle {
     pub by_path: bool,
     /// Home's twin is `index.html.md`.
@@ -80,6 +82,21 @@ pub(crate) struct CrawledPage<'a> {
 }
 
 impl SiteOutline {
+    pub fn broken_pages(&self) -> impl Iterator<Item = &PageId> {
+        self.breakages
+            .iter()
+            .filter_map(|(id, breakage)| breakage.as_ref().map(|_| id))
+    }
+
+    /// The requests whose answers show that a page or a listed file is broken.
+    pub fn broken_requests(&self) -> HashSet<&Key> {
+        let breakages = self.breakages.values().flatten();
+        breakages
+            .flat_map(|breakage| &breakage.citations)
+            .map(Citation::key)
+            .collect()
+    }
+
     /// How a URL is broken, if it is on the site and was recorded as broken.
     pub fn breakage(&self, url: &Url) -> Option<&Detached> {
         self.scope

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use sitetape::diff::{MoveKind, ProductField};
-use sitetape::report::Rubric;
+use sitetape::report::{Rubric, State};
 use sitetape::{Cassette, Diff, Edit, PageLimit, Recorder};
 
 use crate::support::{Reply, SampleSite};
@@ -124,6 +124,7 @@ fn a_page_that_is_gone_is_a_regression_unless_it_was_retired() {
         ("retired", Site::new().without("/blog/sencha").with_sitemap(), false),
         ("answers 410", Site::new().with("/blog/sencha", Reply::html(410, "Gone")), false),
         ("moved", Site::new().with("/blog/sencha", Reply::redirect(301, "/blog/green")).with("/blog/green", page("/blog/green", "<p>Tea.")).with_sitemap(), false),
+        ("sent to another site", Site::new().with("/blog/sencha", Reply::redirect(302, "https://staging.example/blog/sencha")), true),
         ("still listed", Site::new().without("/blog/sencha"), true),
         ("still linked", linked(Site::new().without("/blog/sencha").with_sitemap()), true),
         ("with its template", Site::new().without("/blog/").with_sitemap(), true),
@@ -212,6 +213,48 @@ fn a_dead_link_is_a_regression_only_if_the_site_made_it() {
         .map(|moved| moved.kind)
         .collect();
     assert_eq!(kinds, [MoveKind::Coverage]);
+}
+
+#[test]
+fn a_dead_link_in_the_footer_hides_no_later_one() {
+    let footer =
+        |target: &str| Site::new().replace("/", "Kettle Ltd", &format!("<a href={target}>Old</a>"));
+    let listing = |site: Site, path: &str| {
+        site.replace(
+            "/sitemap.xml",
+            "</urlset>",
+            &format!("<url><loc>{PUBLIC}{path}</loc></url>\n</urlset>"),
+        )
+    };
+    let flawed = || listing(footer("/old/tea"), "/old/pot");
+    let baseline = flawed().record();
+    let after = |site: Site| baseline.diff(&site.record_like(&baseline)).unwrap();
+    assert!(after(flawed()).moves.is_empty());
+
+    let diff = after(flawed().replace("/docs/", "</main>", "<a href=/dcos/>More</a></main>"));
+    assert_eq!(
+        regressions(&diff),
+        [("page.links", "/*", 1), ("page.links", "/docs/*", 6)],
+        "{diff}"
+    );
+    for moved in diff.regressions() {
+        assert_eq!(
+            (&moved.before, &moved.after),
+            (&State::Fail.into(), &State::Fail.into())
+        );
+        assert!(moved.causes[0].added.contains("/dcos/"), "{diff}");
+        assert!(moved.evidence.contains("/dcos/"), "{diff}");
+    }
+
+    let diff = after(listing(flawed(), "/new/pot"));
+    assert_eq!(regressions(&diff), [("site.sitemap-urls", "", 0)], "{diff}");
+    assert!(diff.moves[0].causes[0].added.contains("/new/pot"), "{diff}");
+
+    let with_token = |token: &str| footer(&format!("/old/{token}/tea")).record();
+    let diff = with_token("k3J9xQ2mZ8pL5vB7")
+        .diff(&with_token("0aB9xW4mZ8pL5vC1"))
+        .unwrap();
+    assert_eq!(regressions(&diff), [], "{diff}");
 }
 
 #[test]

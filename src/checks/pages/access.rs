@@ -3,7 +3,7 @@
 use super::content::holds_text_of;
 use crate::cassette::Environment;
 use crate::checks::access::page::indexable;
-use crate::checks::verdict::{Verdict, fail, not_applicable, partial_or_fail, pass, verdict};
+use crate::checks::verdict::{Verdict, fail, gone, partial_or_fail, pass, verdict};
 use crate::checks::{Check, Judge};
 use crate::formats::prose::list;
 use crate::report::State;
@@ -43,7 +43,7 @@ fn served(page: &CrawledPage<'_>) -> Known<Verdict> {
                 message,
                 cites,
                 ..
-            } => not_applicable(message, cites),
+            } => gone(message, cites),
             unknown => Err(unknown),
         },
     }

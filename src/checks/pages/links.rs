@@ -1,6 +1,7 @@
 //! Whether the pages, the sitemap and llms.txt lead to pages that are there.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use url::Url;
 
@@ -190,7 +191,7 @@ pub(crate) const SITEMAP_URLS: Check = Check {
 fn none_is_broken(
     site: &SiteOutline,
     parsed: &Parsed,
-    listings: &Result<Listings, Detached>,
+    listings: &Result<Arc<Listings>, Detached>,
     name: &str,
 ) -> Known<Verdict> {
     let listings = match listings {

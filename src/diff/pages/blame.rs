@@ -63,18 +63,11 @@ type Blend = (Side, Vec<usize>);
 
 impl<'a> PageBlame<'a> {
     pub fn new(sides: Pair<RecordedSide<'a>>, noise: &'a Noise) -> Self {
-        let broken = sides.map(|side| {
-            let breakages = side.pages.site.breakages.values().flatten();
-            breakages
-                .flat_map(|breakage| &breakage.citations)
-                .map(Citation::key)
-                .collect()
-        });
         Self {
             sides,
             files: SharedFiles::new(sides, noise),
             noise,
-            broken,
+            broken: sides.map(|side| side.pages.site.broken_requests()),
         }
     }
 

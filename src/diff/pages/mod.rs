@@ -1,6 +1,7 @@
 //! Comparing every page that both recordings have. Pages that moved alike, for the same cause, make one move.
 
 mod blame;
+mod broken_links;
 mod files;
 mod kinds;
 mod news;
@@ -84,6 +85,7 @@ pub(super) fn compare(sides: Pair<RecordedSide<'_>>, noise: &Noise) -> PageDiff 
         let explained = blame.explain_once(moved);
         moves.push(new_move(moved, &explained));
     }
+    moves.extend(broken_links::moves(sides, noise));
     moves.sort_by(|a, b| (a.rubric, a.id, &a.template).cmp(&(b.rubric, b.id, &b.template)));
 
     let page_moves = || shared.iter().flat_map(|page| &page.moves);

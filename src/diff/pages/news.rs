@@ -7,7 +7,6 @@ use super::signature::{PageCause, Signature};
 use super::{PageMove, RecordedSide, SharedPage};
 use crate::cassette::PageLimit;
 use crate::crawl::JudgedPage;
-use crate::diff::noise::mask;
 use crate::diff::pair::Pair;
 use crate::diff::{Move, ProductChange, ProductField, QuietChange, quiet};
 use crate::formats::prose::{count, list};
@@ -192,22 +191,20 @@ pub(super) fn add_quiet(
     moves: &[Move],
     is_sampled: impl Fn(&str) -> bool,
 ) {
-    let bytes = |removed: &str, added: &str| (mask(removed), mask(added));
-    let causes = moves.iter().flat_map(|moved| &moved.causes);
-    let told: HashSet<_> = causes
-        .map(|cause| bytes(&cause.removed, &cause.added))
-        .collect();
     // Only the page's own experiments know which of its changes caused its moves.
     let moved: HashSet<&String> = moves.iter().flat_map(|moved| &moved.urls).collect();
     let is_told_by_sample = |url: &String| is_sampled(url) && !moved.contains(url);
     changes.retain(|(found, urls)| urls.len() > 1 || !is_told_by_sample(&found.cause.url));
     quiet.retain(|change| !moved.contains(&change.url));
-    changes.retain(|(found, _)| !told.contains(&bytes(&found.cause.removed, &found.cause.added)));
+    let told = quiet::told_by(moves);
+    let mut of_pages = HashSet::new();
+    changes.retain(|(PageCause { cause, .. }, _)| {
+        let essence = quiet::essence(&cause.removed, &cause.added);
+        let is_news = !told.contains(&essence);
+        of_pages.extend(is_news.then_some(essence));
+        is_news
+    });
     let of_sample = std::mem::take(quiet);
-    let shared_bytes: HashSet<_> = changes
-        .iter()
-        .map(|(found, _)| bytes(&found.cause.removed, &found.cause.added))
-        .collect();
     let (shared, single): (Vec<_>, Vec<_>) =
         changes.into_iter().partition(|(_, urls)| urls.len() > 1);
     quiet.extend(
@@ -235,6 +232,6 @@ pub(super) fn add_quiet(
     // What the sample shares with other pages is told once, with them.
     let own = of_sample
         .into_iter()
-        .filter(|change| !shared_bytes.contains(&bytes(&change.removed, &change.added)));
+        .filter(|change| !of_pages.contains(&quiet::essence(&change.removed, &change.added)));
     quiet.splice(0..0, own);
 }

@@ -34,15 +34,20 @@ pub(crate) async fn outline(
         Some(PageLimit::Count(1..)) => MAX_SITEMAPS_FOR_A_SAMPLE,
         _ => MAX_SITEMAPS,
     };
-    let llms = llms_listings(site).map_err(detach);
+    let llms = llms_listings(site).map(Arc::new).map_err(detach);
     let named = options.iter().flat_map(|options| &options.named);
     let navigation = site
         .home()
         .into_iter()
         .flat_map(|home| home.page().navigation_links());
-    let robots = site
-        .robots_rules()
-        .map(|file| file.map(|file| (Arc::clone(file.exchange()), Robots::parse(file.text()))));
+    let robots = site.robots_rules().map(|file| {
+        file.map(|file| {
+            (
+                Arc::clone(file.exchange()),
+                Arc::new(Robots::parse(file.text())),
+            )
+        })
+    });
     SiteOutline {
         scope: scope.clone(),
         environment: site.environment,
@@ -62,9 +67,10 @@ pub(crate) async fn outline(
         robots: robots.map_err(detach),
         sitemaps: sitemap_listings(transport, site, most_sitemaps)
             .await
+            .map(Arc::new)
             .map_err(detach),
-        feed: feed_index(site).map_err(detach),
-        twins: twin_style(site, llms.as_ref().ok()).map_err(detach),
+        feed: feed_index(site).map(Arc::new).map_err(detach),
+        twins: twin_style(site, llms.as_deref().ok()).map_err(detach),
         llms,
         breakages: HashMap::new(),
     }
