@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use percent_encoding::percent_decode_str;
+use url::Url;
 
-use super::Cassette;
+use super::{Cassette, Response};
 
 /// A path as a repository knows it: relative to the working directory, if it lies inside that.
 pub(crate) fn from_working_directory(path: &Path) -> String {
@@ -14,6 +15,30 @@ pub(crate) fn from_working_directory(path: &Path) -> String {
         .unwrap_or(path)
         .to_string_lossy()
         .into_owned()
+}
+
+/// What is most often added to a URL's path to name the file that was served for it.
+fn usual_ending(url: &Url, response: &Response) -> &'static str {
+    let path = url.path();
+    let content_type = response.headers.get("content-type").unwrap_or_default();
+    let is_file_name = [".html", ".htm"]
+        .iter()
+        .any(|ending| path.ends_with(ending));
+    if path.ends_with('/') {
+        "index.html"
+    } else if content_type.starts_with("text/html") && !is_file_name {
+        ".html"
+    } else {
+        ""
+    }
+}
+
+/// Names the file as a server would, if it is not the usual one for its URL: an `index.htm`, or a page with no extension.
+pub(crate) fn note_ending(response: &mut Response, url: &Url, ending: &str) {
+    if ending != usual_ending(url, response) {
+        let file = format!("{}{ending}", url.path());
+        response.headers.set("content-location", file);
+    }
 }
 
 impl Cassette {
@@ -27,20 +52,13 @@ impl Cassette {
             let response = exchange
                 .response()
                 .filter(|response| response.status == 200)?;
-            let relative = exchange.key.url.path().strip_prefix(options.url.path())?;
-            let is_page = response
-                .headers
-                .get("content-type")
-                .is_some_and(|kind| kind.starts_with("text/html"));
-            let ending = match relative {
-                _ if relative.is_empty() || relative.ends_with('/') => "index.html",
-                _ if is_page && !relative.contains(".htm") => ".html",
-                _ => "",
+            let url = &exchange.key.url;
+            let file = match response.headers.get("content-location") {
+                Some(named) => named.to_owned(),
+                None => format!("{}{}", url.path(), usual_ending(url, response)),
             };
-            let path = Path::new(folder).join(format!(
-                "{}{ending}",
-                percent_decode_str(relative).decode_utf8_lossy()
-            ));
+            let relative = percent_decode_str(file.strip_prefix(options.url.path())?);
+            let path = Path::new(folder).join(&*relative.decode_utf8_lossy());
             Some((
                 exchange.key.url.to_string(),
                 path.to_string_lossy().into_owned(),

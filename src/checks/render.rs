@@ -309,7 +309,7 @@ pub(super) fn served_home<'a>(site: &'a Site, what: &str) -> Known<&'a Answer> {
     // Some browsers put the cached answer's headers in, of which the content encoding is a sign.
     if home.response().is_revalidated && !home.headers().has("content-encoding") {
         let why = format!(
-            "home was captured as a 304, which says nothing about {what}; capture it with the cache off"
+            "home was captured as a 304 or from a cache, which says nothing about {what}; capture it with the cache off"
         );
         return Err(Unavailable::unrecorded(why).at(home.cite()));
     }

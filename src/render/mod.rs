@@ -137,10 +137,13 @@ pub(crate) fn plain(text: &str) -> String {
     let is_unsafe = |c: char| {
         (c.is_control() && c != '\t')
             || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+            || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}')
+            // These have no width. The two joiners stay, since Persian and emoji need them.
+            || matches!(c, '\u{200b}' | '\u{2060}'..='\u{2064}' | '\u{feff}')
             // XML forbids these two.
             || matches!(c, '\u{fffe}' | '\u{ffff}')
             // Tag characters and these selectors spell text that a model reads and a person can't see.
-            || matches!(c, '\u{e0000}'..='\u{e01ef}')
+            || matches!(c, '\u{e0000}'..='\u{e01ef}' | '\u{fe00}'..='\u{fe0d}')
     };
     let spelled: String = text
         .chars()
@@ -179,6 +182,10 @@ mod tests {
     #[test]
     fn commands_and_invisible_text_are_spelled_out() {
         assert_eq!(super::plain("  ::error::a"), "  \\::error::a");
+        assert_eq!(
+            super::plain("a\u{200b}\u{200f}\u{fe01} ❤\u{fe0f}"),
+            "a\\u{200b}\\u{200f}\\u{fe01} ❤\u{fe0f}"
+        );
         assert_eq!(
             super::plain("a::b\u{e0041}\u{fffe}"),
             "a::b\\u{e0041}\\u{fffe}"

@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 
 use super::plain;
 use crate::advice::{self, Row};
-use crate::report::{CheckInfo, Report, Source};
+use crate::diff::Outcome;
+use crate::formats::prose::count;
+use crate::report::{CheckInfo, Report, SiteCheck, Source, State};
 
 const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
@@ -16,13 +18,54 @@ const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'.')
     .remove(b'~');
 
+/// A check that doesn't pass.
+struct SarifResult<'a> {
+    id: &'static str,
+    level: &'static str,
+    text: String,
+    source: Option<&'a Source>,
+}
+
+impl<'a> SarifResult<'a> {
+    fn of_rubric(row: &Row<'a>) -> Self {
+        Self {
+            id: row.id,
+            level: match (row.is_advisory, row.state.is_failure()) {
+                (true, _) => "note",
+                (false, true) => "error",
+                (false, false) => "warning",
+            },
+            text: format!("{}: {}", row.name, row.evidence),
+            source: row.sources.first().copied(),
+        }
+    }
+
+    /// A site check or a rule, on the pages of one template. It points at the first of them.
+    fn of_pages(row: &'a SiteCheck) -> Self {
+        let place = match &row.template {
+            Some(template) => format!(" on {} of {template}", count(row.pages, "page")),
+            None => String::new(),
+        };
+        Self {
+            id: row.id,
+            level: if row.result == State::Fail {
+                "error"
+            } else {
+                "warning"
+            },
+            text: format!("{}{place}: {}", row.id, row.evidence),
+            source: row.sources.first(),
+        }
+    }
+}
+
 impl Report {
     /// [`to_sarif_at`](Self::to_sarif_at), for a cassette named `site.cassette`.
     pub fn to_sarif(&self) -> String {
         self.to_sarif_at("site.cassette")
     }
 
-    /// A SARIF 2.1.0 log, with a result for each check that fails, warns or is partial.
+    /// A SARIF 2.1.0 log, with a result for each check or rule that fails, warns or is partial.
     ///
     /// GitHub takes only locations that are files. So a result points at its file if a folder was recorded, and otherwise
     /// at `cassette`, which should be relative to the repository's root. Its message has the URL.
@@ -30,10 +73,13 @@ impl Report {
         let cassette = cassette.as_ref().to_string_lossy();
         let checks = CheckInfo::all();
         let rules: Value = checks.iter().map(rule).collect();
-        let results: Value = advice::rows(self)
-            .iter()
-            .filter(|row| row.is_open())
-            .map(|row| self.sarif_result(row, &checks, &cassette))
+        let rows = advice::rows(self);
+        let of_rubrics = rows.iter().filter(|row| row.is_open());
+        let of_pages = (self.site.checks.iter().chain(&self.rules))
+            .filter(|row| Outcome::from(row.result).is_faulty());
+        let results: Value = (of_rubrics.map(SarifResult::of_rubric))
+            .chain(of_pages.map(SarifResult::of_pages))
+            .map(|result| self.sarif_result(&result, &checks, &cassette))
             .collect();
         let driver =
             json!({"name": "sitetape", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
@@ -45,13 +91,8 @@ impl Report {
         format!("{log:#}\n")
     }
 
-    fn sarif_result(&self, row: &Row<'_>, checks: &[CheckInfo], cassette: &str) -> Value {
-        let level = match (row.is_advisory, row.state.is_failure()) {
-            (true, _) => "note",
-            (false, true) => "error",
-            (false, false) => "warning",
-        };
-        let source = row.sources.first().copied();
+    fn sarif_result(&self, row: &SarifResult<'_>, checks: &[CheckInfo], cassette: &str) -> Value {
+        let source = row.source;
         let in_file = source
             .and_then(|source| Some(location(self.built_files.get(&source.url)?, Some(source))));
         let seen_at = source
@@ -59,8 +100,8 @@ impl Report {
             .unwrap_or_default();
         let mut result = json!({
             "ruleId": row.id,
-            "level": level,
-            "message": {"text": message(&format!("{}: {}{seen_at}", row.name, row.evidence))},
+            "level": row.level,
+            "message": {"text": message(&format!("{}{seen_at}", row.text))},
             "locations": [in_file.unwrap_or_else(|| location(cassette, None))],
         });
         if let Some(index) = checks.iter().position(|check| check.id == row.id) {

@@ -11,7 +11,7 @@ use url::Url;
 use super::{Request, Transport};
 use crate::cassette::{
     Agent, DnsAnswer, DnsQuestion, Exchange, ExchangeResult, FailureKind, Headers, Key, Response,
-    coding, media_type_of_file,
+    built_files, coding, media_type_of_file,
 };
 use crate::error::{Error, Result};
 use crate::formats::host::is_same_site;
@@ -110,9 +110,15 @@ impl Folder {
         };
         match endings
             .iter()
-            .find_map(|ending| self.file(&format!("{relative}{ending}")))
+            .find_map(|ending| Some((*ending, self.file(&format!("{relative}{ending}"))?)))
         {
-            Some(path) => read(&path, request.body_limit()),
+            Some((ending, path)) => {
+                let mut outcome = read(&path, request.body_limit());
+                if let ExchangeResult::Response(response) = &mut outcome {
+                    built_files::note_ending(response, url, ending);
+                }
+                outcome
+            }
             None if self.file(&format!("{relative}/index.html")).is_some() => {
                 ExchangeResult::Response(Response::new(
                     301,

@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::Arc;
 
-use rcgen::{BasicConstraints, CertificateParams, DnType, IsCa, KeyPair};
+use rcgen::{BasicConstraints, Certificate, CertificateParams, DnType, IsCa, Issuer, KeyPair};
 use rustls::pki_types::PrivatePkcs8KeyDer;
 use sitetape::report::State;
 use sitetape::{Cassette, Recorder};
@@ -34,8 +34,16 @@ fn listen(answer: impl Fn(TcpStream) + Send + 'static) -> SocketAddr {
 fn record_with_own_certificate(params: &CertificateParams) -> sitetape::Result<Cassette> {
     let key = KeyPair::generate().unwrap();
     let certificate = params.self_signed(&key).unwrap();
+    record_trusting(&certificate.pem(), &certificate, &key)
+}
+
+fn record_trusting(
+    pem: &str,
+    certificate: &Certificate,
+    key: &KeyPair,
+) -> sitetape::Result<Cassette> {
     let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, certificate.pem()).unwrap();
+    std::fs::write(&file, pem).unwrap();
     #[expect(deprecated, reason = "ring is the one provider that the crate builds")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let config = rustls::ServerConfig::builder_with_provider(provider)
@@ -72,12 +80,27 @@ fn a_servers_own_certificate_can_be_trusted_and_a_body_may_end_with_the_connecti
     for params in [
         self_signed("Tea", &["tea.example"]),
         self_signed("tea.example", &[]),
+        self_signed("*.example", &[]),
     ] {
         let states = states(&record_with_own_certificate(&params).unwrap());
         assert_eq!(
             (states["https"], states["one-h1"]),
             (State::Pass, State::Pass)
         );
+    }
+}
+
+#[test]
+fn a_home_made_authority_may_name_the_host_as_a_common_name_in_a_file_from_windows() {
+    let (authority, authority_key) = (self_signed("Our CA", &[]), KeyPair::generate().unwrap());
+    let pem = authority.self_signed(&authority_key).unwrap().pem();
+    let saved = format!("\u{feff}{}", pem.replace('\n', "\r\n"));
+    let issuer = Issuer::new(authority, authority_key);
+    for (name, is_trusted) in [("tea.example", true), ("coffee.example", false)] {
+        let (mut params, key) = (self_signed(name, &[]), KeyPair::generate().unwrap());
+        params.is_ca = IsCa::ExplicitNoCa;
+        let recorded = record_trusting(&saved, &params.signed_by(&key, &issuer).unwrap(), &key);
+        assert_eq!(recorded.is_ok(), is_trusted, "{name}");
     }
 }
 
@@ -109,14 +132,30 @@ fn a_cipher_that_we_lack_is_our_limit() {
             .and_then(|_| socket.write_all(&HANDSHAKE_FAILURE));
     });
     let plain = SampleSite::brochure().named("http://tea.example").serve();
-    let recorder = Recorder::new("http://tea.example")
-        .connect_to(format!("tea.example:443:{secure}"))
-        .connect_to(format!("tea.example:80:{}", plain.address));
-    let report = recorder.record().unwrap().score().unwrap();
-    let https = report.ari.check("https").unwrap();
-    assert!(
-        https.result == State::Inconclusive && https.evidence.contains("CBC"),
-        "{}",
-        https.evidence
-    );
+    let recorder = |target: &str| {
+        Recorder::new(target)
+            .connect_to(format!("tea.example:443:{secure}"))
+            .connect_to(format!("tea.example:80:{}", plain.address))
+            .pages(0)
+    };
+    let error = recorder("https://tea.example")
+        .header("X-Api-Key", "key-4711")
+        .record();
+    assert!(error.unwrap_err().to_string().contains("CBC"));
+    assert!(plain.log().is_empty());
+    for target in ["http://tea.example", "https://tea.example", "tea.example"] {
+        let report = recorder(target).record().unwrap().score().unwrap();
+        let https = report.ari.check("https").unwrap();
+        assert!(
+            https.result == State::Inconclusive && https.evidence.contains("CBC"),
+            "{}",
+            https.evidence
+        );
+        assert!(
+            report
+                .warnings
+                .iter()
+                .any(|warning| warning.contains("over plain HTTP"))
+        );
+    }
 }

@@ -281,6 +281,25 @@ fn it_needs_the_journey_and_for_a_named_site_a_profile() {
 }
 
 #[test]
+fn a_secret_in_the_profiles_url_reaches_the_shop_and_is_not_stored() {
+    let echo = |_: &str, request: &Request| {
+        let reply = json_reply(200, &healthy(request.path().trim_start_matches("/ucp")));
+        Some(reply.header("x-profile", request.header("ucp-agent")))
+    };
+    let server = shop("rest", &ALL, echo);
+    let profile = "https://agent.example/private/path-4711/profile.json?token=query-4711";
+    let recorder = Recorder::new(server.url()).journey(true).ucp(true);
+    let cassette = recorder.clone().agent_profile(profile).record().unwrap();
+    assert!(calls(&server)[0].header("ucp-agent").contains(profile));
+    let stored = crate::inspect::unpacked(&cassette);
+    assert!(stored.contains("/private/REDACTED/profile.json?token=REDACTED"));
+    assert!(!stored.contains("path-4711") && !stored.contains("query-4711"));
+    assert_eq!(scores(&cassette), scores(&record(&server)));
+    let error = recorder.like(&cassette).record().unwrap_err().to_string();
+    assert!(error.contains("give --agent-profile again"), "{error}");
+}
+
+#[test]
 fn a_first_version_api_with_no_pages_is_asked_for_the_feeds_item() {
     let server = Server::start(|request| match request.path() {
         "/.well-known/ucp" => {

@@ -45,6 +45,27 @@ impl Recorded {
 }
 
 #[test]
+fn a_verdict_that_is_stored_meanwhile_is_kept() {
+    let recorded = Recorded::new(SampleSite::shop(), |recorder| {
+        recorder.journey(true).pages(0)
+    });
+    recorded.cassette.save(recorded.path()).unwrap();
+    let mock = recorded.record_missing();
+    Cassette::update(recorded.path(), |cassette| {
+        let (persona, verdict) = (
+            sitetape::Persona::Browser,
+            sitetape::JourneyVerdict::Partial,
+        );
+        cassette.set_verdict(persona, verdict, Some("the wrong tea"), None)
+    })
+    .unwrap();
+    Client::of(mock.url()).get("/unrecorded");
+    mock.stop().unwrap();
+    let saved = unpacked(&Cassette::open(recorded.path()).unwrap());
+    assert!(saved.contains("/unrecorded") && saved.contains("the wrong tea"));
+}
+
+#[test]
 fn what_is_fetched_once_is_replayed_for_good_and_moves_no_score() {
     let site = SampleSite::brochure()
         .put("/extra", "<a href='{{origin}}/about'>Extra</a>")
