@@ -10,7 +10,7 @@ use crate::site::{Answer, Known, Need, Site, Unavailable, is_same_page, path_of}
 pub(crate) const SSR_HOME: Check = Check {
     id: "ssr-home",
     title: "Home has content without scripts",
-    rule: "500 characters of text and an H1. Partial with 200 characters.",
+    rule: "It has 500 characters of text and an H1. Partial with 200 characters, with or without an H1.",
     why: "Most agents read the HTML as it arrives, and run no scripts.",
     fix: "Render home's heading and text on the server, or at build time.",
     judge: Judge::Page(ssr_home),
@@ -35,7 +35,7 @@ fn ssr_home(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const SSR_INNER: Check = Check {
     id: "ssr-inner",
     title: "Inner pages have content without scripts",
-    rule: "Each of the first two pages that home links to has 400 characters of text. Partial when one has.",
+    rule: "Each of the first two pages that home links to is served, with 400 characters of text. Sign-in, the cart and the checkout are passed over. Partial when one of the two is. Not applicable when home links to no page.",
     why: "Agents land on inner pages more often than on home.",
     fix: "Render every page's text on the server, not only home's.",
     judge: Judge::Site(ssr_inner),
@@ -76,7 +76,7 @@ fn ssr_inner(site: &Site) -> Known<Verdict> {
 pub(crate) const STATUS_200: Check = Check {
     id: "status-200",
     title: "Home answers 200",
-    rule: "A 200 within one redirect. A meta refresh counts as one. Partial after more.",
+    rule: "Home answers 200 within one redirect. A meta refresh counts as a redirect. Partial after more. A bot challenge fails, whatever its status.",
     why: "Agents drop error pages, and follow only a few redirects.",
     fix: "Answer home with a 200, and redirect to its final address in one step.",
     judge: Judge::Site(status_200),
@@ -109,7 +109,7 @@ fn status_200(site: &Site) -> Known<Verdict> {
 pub(crate) const REAL_404: Check = Check {
     id: "real-404",
     title: "Unknown paths answer 404",
-    rule: "A made-up path answers 404 or 410, also after a redirect that only adds or drops the last slash. Partial if it redirects to another that does.",
+    rule: "A made-up path answers 404 or 410, also after a redirect that only adds or drops the last slash. Partial if it redirects to another path that does.",
     why: "With a 200 for every path, an agent can't tell a page from a guess.",
     fix: "Send status 404 with the not-found page.",
     judge: Judge::Site(real_404),
@@ -140,7 +140,7 @@ fn real_404(site: &Site) -> Known<Verdict> {
 pub(crate) const CONTENT_TYPE: Check = Check {
     id: "content-type",
     title: "Home declares its type and charset",
-    rule: "text/html, with a charset in the header. Partial without the charset.",
+    rule: "Its Content-Type header is text/html, with a charset. Partial without the charset.",
     why: "A client that guesses the charset garbles names and prices.",
     fix: "Send `Content-Type: text/html; charset=utf-8`.",
     judge: Judge::Site(content_type),
@@ -183,7 +183,7 @@ fn ttfb(site: &Site) -> Known<Verdict> {
 pub(crate) const PAGE_WEIGHT: Check = Check {
     id: "page-weight",
     title: "Home's HTML is not too large",
-    rule: "Under 1,000,000 bytes, decoded.",
+    rule: "It is under 1,000,000 bytes, after decompression.",
     why: "Fetchers cut long pages, and what comes late is lost.",
     fix: "Move inline scripts, styles and data out of the HTML.",
     judge: Judge::Site(page_weight),
@@ -210,7 +210,7 @@ fn page_weight(site: &Site) -> Known<Verdict> {
 pub(crate) const COMPRESSION: Check = Check {
     id: "compression",
     title: "Home is compressed",
-    rule: "It is sent with a content encoding. Otherwise partial.",
+    rule: "It is sent with gzip, Brotli, zstd or deflate. Otherwise partial.",
     why: "HTML shrinks to a fraction of its size, and arrives sooner.",
     fix: "Turn on gzip, Brotli or zstd for text/html.",
     judge: Judge::Site(compression),
@@ -234,7 +234,7 @@ fn compression(site: &Site) -> Known<Verdict> {
 pub(crate) const TEXT_RATIO: Check = Check {
     id: "text-ratio",
     title: "Home is not mostly markup",
-    rule: "Text is 8% of the HTML. Partial at 3%.",
+    rule: "Its text is at least 8% of the characters in its HTML. Partial from 3%.",
     why: "Markup and inline data use up an agent's context, and say nothing.",
     fix: "Trim wrappers and inline data, or put more of the content in the HTML.",
     judge: Judge::Page(text_ratio),
@@ -257,7 +257,7 @@ fn text_ratio(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const NO_JS_ONLY: Check = Check {
     id: "no-js-only",
     title: "Home is not an empty shell",
-    rule: "It is not an empty mount node with under 300 characters of text.",
+    rule: "It has 300 characters of text, or no empty element for a script to fill, such as `<div id=\"root\">`.",
     why: "Without scripts, such a page is blank.",
     fix: "Prerender the app, or render it on the server.",
     judge: Judge::Page(no_js_only),

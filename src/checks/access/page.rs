@@ -10,7 +10,7 @@ use crate::site::{Answer, Cite, Known, Site, Unavailable};
 pub(crate) const NO_CAPTCHA: Check = Check {
     id: "no-captcha",
     title: "No challenge stands before the content",
-    rule: "Home is not a CAPTCHA or a bot challenge. A widget in a form is none.",
+    rule: "Home is not a CAPTCHA or a bot challenge. A CAPTCHA in a form on an ordinary page passes. Inconclusive when home is an error.",
     why: "An agent can't solve a challenge, and leaves.",
     fix: "Turn off challenges for pages that anyone may read, and keep them for forms.",
     judge: Judge::Site(no_captcha),
@@ -28,7 +28,7 @@ fn no_captcha(site: &Site) -> Known<Verdict> {
 pub(crate) const NO_GATE: Check = Check {
     id: "no-gate",
     title: "No wall stands in place of the content",
-    rule: "Home is not an age, consent, region or password wall. A banner over the content is none.",
+    rule: "Home is not an age, consent, region or password wall, a 401, or a notice that the site is closed. A banner over the content passes. Inconclusive when home is a bot challenge or another error.",
     why: "An agent reads the wall and takes it for the site.",
     fix: "Send the content in the HTML, and lay the question over it.",
     judge: Judge::Site(no_gate),
@@ -49,7 +49,7 @@ fn no_gate(site: &Site) -> Known<Verdict> {
 pub(crate) const INDEXABLE: Check = Check {
     id: "indexable",
     title: "Home may be indexed",
-    rule: "Neither the robots meta tag nor X-Robots-Tag says noindex or none.",
+    rule: "Neither a robots meta tag nor X-Robots-Tag says noindex or none, to everyone or to a search crawler by name.",
     why: "One word here removes the page from every index that agents search.",
     fix: "Remove `noindex` from the tag or header. It is often left over from staging.",
     judge: Judge::Page(indexable),
@@ -72,7 +72,7 @@ pub(crate) fn indexable(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const SNIPPETS_ALLOWED: Check = Check {
     id: "snippets-allowed",
     title: "Snippets are allowed",
-    rule: "max-snippet is -1 or positive, and max-image-preview is large. Partial when not stated; nosnippet and max-snippet:0 fail.",
+    rule: "A robots meta tag or X-Robots-Tag sets max-snippet to -1 or a positive number, and max-image-preview to large. Partial when either is missing. nosnippet and max-snippet:0 fail.",
     why: "These rules also limit how much of a page AI answers may quote.",
     fix: "Add `<meta name=\"robots\" content=\"max-snippet:-1, max-image-preview:large\">`.",
     judge: Judge::Page(snippets_allowed),

@@ -11,7 +11,7 @@ use crate::site::{Known, Need, Site};
 pub(crate) const BOT_POLICY_DELIBERATE: Check = Check {
     id: "bot-policy-deliberate",
     title: "robots.txt names AI crawlers",
-    rule: "It names six AI crawlers. Partial with three.",
+    rule: "It names six crawlers, out of the 32 that are tested and other known AI crawlers. Partial with three.",
     why: "Named groups show that the policy was chosen, and keep it from drifting with the default group.",
     fix: "Add a group for each AI crawler that you have a view on, whether it allows or disallows.",
     judge: Judge::Site(bot_policy_deliberate),

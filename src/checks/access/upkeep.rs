@@ -9,7 +9,7 @@ use crate::site::{Known, Need, Site, path_of};
 pub(crate) const ROBOTS_COHERENT: Check = Check {
     id: "robots-coherent",
     title: "robots.txt leaves the discovery files open",
-    rule: "OAI-SearchBot may fetch the sitemaps that robots.txt names, and the discovery files that are served.",
+    rule: "robots.txt lets OAI-SearchBot fetch the site's sitemaps, and whichever of llms.txt, llms-full.txt, AGENTS.md and sitemap.md are served. It passes with no robots.txt, and fails with one that answers 5xx.",
     why: "A file that crawlers may not fetch helps none of them.",
     fix: "Narrow the rule in the evidence, or add an `Allow` line for the file.",
     judge: Judge::Site(robots_coherent),
@@ -61,7 +61,7 @@ fn robots_coherent(site: &Site) -> Known<Verdict> {
 pub(crate) const CRAWL_BUDGET: Check = Check {
     id: "crawl-budget",
     title: "Crawlers are kept off machine paths",
-    rule: "robots.txt disallows /api/ or /cdn-cgi/. Otherwise partial.",
+    rule: "Some group in robots.txt disallows /api or /cdn-cgi, or a path under them. Otherwise partial.",
     why: "Requests spent on endpoints are not spent on pages.",
     fix: "Add `Disallow: /cdn-cgi/`. Disallow /api/ only if the site has an API: that word in robots.txt makes the 27 interface checks apply.",
     judge: Judge::Site(crawl_budget),
@@ -98,7 +98,7 @@ fn crawl_budget(site: &Site) -> Known<Verdict> {
 pub(crate) const WEB_BOT_AUTH: Check = Check {
     id: "web-bot-auth",
     title: "There is a Web Bot Auth key directory",
-    rule: "/.well-known/http-message-signatures-directory has a key. Partial with none.",
+    rule: "/.well-known/http-message-signatures-directory is a JWK Set with a key. Partial when the set has none.",
     why: "Other sites verify your own bots' signed requests against it.",
     fix: "If you run a bot, publish its public keys there as a JWK Set.",
     judge: Judge::Site(web_bot_auth),

@@ -13,7 +13,7 @@ use crate::site::{
 pub(crate) const UCP_PROFILE: Check = Check {
     id: "ucp-profile",
     title: "There is a UCP profile",
-    rule: "/.well-known/ucp is valid for the version that it states: its required members, reverse-domain names, dates as versions, known transports, absolute URLs, and whole public keys. Partial otherwise.",
+    rule: "/.well-known/ucp is valid for the version that it states: its required members, reverse-domain names, dates as versions, known transports, https endpoints, and whole public keys. A schema stands on the domain that its entry's name reverses, such as ucp.dev for dev.ucp.shopping.cart. Before version 2026-08-25 that holds only for capabilities, and for their spec too. From that version on, each dev.ucp entry but an embedded service has the profile's version. Partial for a profile that breaks one of these rules.",
     why: "Shopping agents learn from it how to check out without your pages.",
     fix: "Serve /.well-known/ucp with your services, capabilities and payment handlers.",
     judge: Judge::Site(ucp_profile),
@@ -39,7 +39,7 @@ fn ucp_profile(site: &Site) -> Known<Verdict> {
 pub(crate) const AGENT_ENDPOINT: Check = Check {
     id: "agent-endpoint",
     title: "The UCP endpoint answers",
-    rule: "A service answers at an endpoint in the profile. Over REST, a GET of a path that UCP defines, such as /checkout-sessions, gets another answer than a made-up path. Over MCP, the handshake gets a JSON-RPC reply or a challenge. Over A2A, the agent card is served. Partial when that can't be verified. Not applicable with no profile.",
+    rule: "A service answers at one endpoint of the profile, which is one on the site if there is any. Over REST, a GET of a path that UCP defines, such as /checkout-sessions, gets another answer than a made-up path. Over MCP, the handshake gets a JSON-RPC reply or a challenge. Over A2A, the agent card is served. Partial when every path is refused alike, or the endpoint could not be asked. A profile with no endpoint fails. Not applicable with no profile.",
     why: "A profile that points to nothing ends the purchase.",
     fix: "Deploy the service, or correct its endpoint in the profile.",
     judge: Judge::Site(agent_endpoint),
@@ -70,7 +70,7 @@ fn agent_endpoint(site: &Site) -> Known<Verdict> {
 pub(crate) const CHECKOUT_PERMALINK: Check = Check {
     id: "checkout-permalink",
     title: "A link can carry a basket",
-    rule: "A page, llms.txt or AGENTS.md shows a cart or checkout link with the items in it, or one is declared: by UCP's permalink capability, or by an Offer's checkoutPageURLTemplate.",
+    rule: "Home, the subject page, one of the first two pages that home links to, llms.txt or AGENTS.md shows a cart or checkout link with the items in it. Or one is declared: by UCP's permalink capability, or by checkoutPageURLTemplate in the markup of home or the subject page.",
     why: "An agent can hand its user a filled basket with one link.",
     fix: "Support links such as /cart/ITEM:QUANTITY, and show one in llms.txt.",
     judge: Judge::Site(checkout_permalink),
@@ -138,7 +138,7 @@ fn checkout_permalink(site: &Site) -> Known<Verdict> {
 pub(crate) const X402: Check = Check {
     id: "x402",
     title: "x402 payments are accepted",
-    rule: "x402 discovery, or a 402 answer, has an accepts list. Inconclusive when the listed resource takes no plain GET, or is on another host.",
+    rule: "x402 discovery has an accepts list, or a 402 has one: from the first resource that discovery lists for a GET, from home or from the API. Inconclusive when no listed resource is on the site and takes a plain GET.",
     why: "An agent with a wallet can pay in the request itself.",
     fix: "Answer paid requests with 402 and an accepts list, and name them at /.well-known/x402.",
     judge: Judge::Site(x402),
@@ -203,7 +203,7 @@ fn ap2(site: &Site) -> Known<Verdict> {
 pub(crate) const ACP_PROFILE: Check = Check {
     id: "acp-profile",
     title: "There is an ACP profile",
-    rule: "/.well-known/acp.json names the protocol acp, with its versions, an absolute api_base_url, and known transports and services. Partial otherwise.",
+    rule: "/.well-known/acp.json is valid by ACP's schema: the protocol acp with its versions, oldest first, an absolute api_base_url, rest among its transports, and at least one service. Up to version 2026-04-17, it has no member or value that ACP doesn't define. Partial for a profile that breaks one of these rules.",
     why: "Assistants that check out over ACP find your API by it.",
     fix: "Serve /.well-known/acp.json with protocol, api_base_url, transports and capabilities.",
     judge: Judge::Site(acp_profile),

@@ -12,7 +12,7 @@ use crate::site::{Known, Site};
 pub(crate) const JSONLD: Check = Check {
     id: "jsonld",
     title: "The page has JSON-LD",
-    rule: "A JSON-LD block parses.",
+    rule: "The subject page has a JSON-LD block that parses.",
     why: "It gives an agent facts that it would otherwise guess from prose.",
     fix: "Add a `<script type=\"application/ld+json\">` that describes the page.",
     judge: Judge::Page(jsonld),
@@ -36,7 +36,7 @@ fn jsonld(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const JSONLD_TYPE: Check = Check {
     id: "jsonld-type",
     title: "The markup says what the page is",
-    rule: "A WebPage, Organization, Article, Product, Service, FAQPage, HowTo or SoftwareApplication, or a subtype. Partial with only other types.",
+    rule: "The subject page's JSON-LD has a WebPage, Organization, Article, Product, Service, FAQPage, HowTo or SoftwareApplication, or a subtype of one. Partial with only other types.",
     why: "The type decides which properties an agent looks for.",
     fix: "Give the page's main thing a fitting @type.",
     judge: Judge::Page(jsonld_type),
@@ -64,7 +64,7 @@ fn jsonld_type(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const ORG_ENTITY: Check = Check {
     id: "org-entity",
     title: "The owner is marked up",
-    rule: "An Organization or Person with sameAs, on the subject page or home. Partial without sameAs.",
+    rule: "The subject page or home marks up an Organization of any subtype, or a Person, with sameAs. Partial without sameAs. A brand, a sponsor, a reviewer or a person named only as an author doesn't count.",
     why: "sameAs ties the site to profiles that an agent already knows.",
     fix: "Add an Organization whose sameAs lists your official profiles.",
     judge: Judge::Site(org_entity),
@@ -77,7 +77,7 @@ fn org_entity(site: &Site) -> Known<Verdict> {
 pub(crate) const DATES: Check = Check {
     id: "dates",
     title: "The markup has a date",
-    rule: "datePublished or dateModified. Otherwise partial.",
+    rule: "The subject page's markup has datePublished or dateModified. Otherwise partial.",
     why: "Agents prefer what they can tell is current.",
     fix: "Add dateModified to the page's markup.",
     judge: Judge::Page(dates),
@@ -98,7 +98,7 @@ fn dates(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const BREADCRUMB: Check = Check {
     id: "breadcrumb",
     title: "The markup has breadcrumbs",
-    rule: "A BreadcrumbList.",
+    rule: "The subject page's markup has a BreadcrumbList.",
     why: "It shows where the page stands in the site.",
     fix: "Add a BreadcrumbList from home to the page.",
     judge: Judge::Page(breadcrumb),
@@ -119,7 +119,7 @@ fn breadcrumb(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const FAQ_HOWTO: Check = Check {
     id: "faq-howto",
     title: "Questions or steps are marked up",
-    rule: "FAQPage, HowTo or Question. Not applicable with none.",
+    rule: "The subject page's markup has an FAQPage, a HowTo or a Question. Not applicable with none.",
     why: "An agent can quote a marked-up answer as it stands.",
     fix: "Mark up questions as FAQPage, and instructions as HowTo.",
     judge: Judge::Page(faq_howto),
@@ -132,7 +132,7 @@ fn faq_howto(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const REVIEWS: Check = Check {
     id: "reviews",
     title: "Reviews are marked up",
-    rule: "AggregateRating or Review. Not applicable with none.",
+    rule: "The subject page's markup has an AggregateRating or a Review. Not applicable with none.",
     why: "Agents rank like products by their ratings.",
     fix: "Mark up the ratings that the page shows as AggregateRating.",
     judge: Judge::Page(reviews),
@@ -145,7 +145,7 @@ fn reviews(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const JSONLD_VALID: Check = Check {
     id: "jsonld-valid",
     title: "All JSON-LD parses",
-    rule: "There are blocks, and all of them parse. Partial when some do.",
+    rule: "The subject page has JSON-LD blocks, and all of them parse. Partial when only some do.",
     why: "One stray comma makes a strict reader drop the whole block.",
     fix: "Write the blocks with a JSON serializer, not a text template.",
     judge: Judge::Page(jsonld_valid),

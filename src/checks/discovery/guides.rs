@@ -11,7 +11,7 @@ use crate::site::{Known, Need, Site};
 pub(crate) const AGENTS_MD: Check = Check {
     id: "agents-md",
     title: "There is an AGENTS.md",
-    rule: "/AGENTS.md, /agents.md or /.well-known/agents.md is served, with over 50 characters. A site under a path may keep it in its own folder.",
+    rule: "AGENTS.md, agents.md or /.well-known/agents.md is served, with over 50 characters.",
     why: "It tells an agent how to work with the site, where llms.txt tells it what to read.",
     fix: "Serve /AGENTS.md with what agents may do here, and how.",
     judge: Judge::Site(agents_md),
@@ -24,7 +24,7 @@ fn agents_md(site: &Site) -> Known<Verdict> {
 pub(crate) const AGENTS_MD_DEPTH: Check = Check {
     id: "agents-md-depth",
     title: "AGENTS.md gives instructions",
-    rule: "It covers two of: installing, configuring, examples. Partial with fewer.",
+    rule: "It speaks of two of: installing, configuring, examples. A fenced code block is an example. Partial with fewer.",
     why: "An agent follows steps and examples better than a description.",
     fix: "Add sections on set-up, configuration and example requests.",
     judge: Judge::Site(agents_md_depth),
@@ -86,7 +86,7 @@ fn content_signal(site: &Site) -> Known<Verdict> {
 pub(crate) const LLMS_INDEXES_AGENTS: Check = Check {
     id: "llms-indexes-agents",
     title: "llms.txt names an entry point for agents",
-    rule: "It has the word MCP, API, OpenAPI or agent.",
+    rule: "It has the word MCP, API, APIs, OpenAPI, agent or agents, in any letter case.",
     why: "An agent that starts at llms.txt should learn that it can do more than read.",
     fix: "Link your AGENTS.md, API description or MCP endpoint from llms.txt.",
     judge: Judge::Site(llms_indexes_agents),
@@ -128,7 +128,7 @@ fn describedby(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const DISCOVERY_FILE_404: Check = Check {
     id: "discovery-file-404",
     title: "No discovery file is missing",
-    rule: "llms.txt and the sitemap are served, and so is each discovery file that the site advertises.",
+    rule: "llms.txt and the sitemap are served, and so is each file that the site advertises: the first three sitemaps and any `Agentmap` in robots.txt, and home's links to a description, a catalog, a sitemap, agent permissions or its Markdown.",
     why: "A pointer to nothing costs an agent a request, and some trust.",
     fix: "Serve the file in the evidence, or remove the pointer to it.",
     judge: Judge::Site(discovery_file_404),

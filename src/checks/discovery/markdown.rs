@@ -25,7 +25,7 @@ fn md_mirror(site: &Site) -> Known<Verdict> {
 pub(crate) const MD_NEGOTIATION: Check = Check {
     id: "md-negotiation",
     title: "Home answers in Markdown on request",
-    rule: "`Accept: text/markdown` gets text/markdown, and Vary lists Accept. Partial without that Vary.",
+    rule: "A request for home with `Accept: text/markdown` gets Markdown as text/markdown, and Vary lists Accept. Partial without that Vary.",
     why: "Coding agents ask for Markdown first, at the page's own address.",
     fix: "Answer that Accept header with Markdown, and send `Vary: Accept` so that caches keep the two apart.",
     judge: Judge::Site(md_negotiation),
@@ -92,7 +92,7 @@ fn md_alternate(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const LINK_HEADERS: Check = Check {
     id: "link-headers",
     title: "A Link header points to machine resources",
-    rule: "Home has a Link header to a description, catalog or machine-readable alternate. Preload hints don't count.",
+    rule: "Home has a Link header whose relation is describedby, api-catalog, service-desc, service-doc, service-meta, ard, ai-catalog, sitemap or llms-txt, or alternate with a type that is not HTML.",
     why: "An agent learns of them without parsing the page.",
     fix: "Send `Link: </llms.txt>; rel=\"describedby\"` with home.",
     judge: Judge::Site(link_headers),
@@ -135,7 +135,7 @@ fn link_headers(site: &Site) -> Known<Verdict> {
 pub(crate) const DNS_AID: Check = Check {
     id: "dns-aid",
     title: "DNS names the site's agents",
-    rule: "A discovery record at _index._agents, _agents or _agent. A wildcard, which answers a made-up name alike, is none.",
+    rule: "The domain has a discovery record: SVCB, HTTPS or TXT at _index._agents, SVCB or TXT at _agents, or TXT at _agent. A TXT record must have `v=aid`, `version=aid` or `agents=`. A wildcard, which answers a made-up name alike, doesn't count.",
     why: "An agent finds the endpoint from the domain alone.",
     fix: "Publish an SVCB record at _index._agents, or a TXT record `v=aid2;u=…;p=mcp` at _agent.",
     judge: Judge::Site(dns_aid),

@@ -10,7 +10,7 @@ use crate::site::{Known, Need, Site, all_known};
 pub(crate) const SITEMAP: Check = Check {
     id: "sitemap",
     title: "There is a sitemap",
-    rule: "robots.txt names a sitemap that is served, as XML, gzip or text. Partial when one is served at a usual path but not named.",
+    rule: "robots.txt names a sitemap that is served, as XML, RSS, Atom or text, gzipped or not. Partial when one is found only at a usual path, or by home's `rel=sitemap`.",
     why: "It lists the pages that links don't reach.",
     fix: "Serve /sitemap.xml, and add a `Sitemap:` line with its full URL to robots.txt.",
     judge: Judge::Site(sitemap),
@@ -32,7 +32,7 @@ fn sitemap(site: &Site) -> Known<Verdict> {
 pub(crate) const SITEMAP_LASTMOD: Check = Check {
     id: "sitemap-lastmod",
     title: "The sitemap has dates",
-    rule: "It, or its first child, has lastmod. Partial without.",
+    rule: "An entry of the sitemap has lastmod, or for an index, an entry of its first child has. Partial when none has.",
     why: "Crawlers fetch again only what they know has changed.",
     fix: "Give each entry a lastmod with the date of its last real change.",
     judge: Judge::Site(sitemap_lastmod),
@@ -88,7 +88,7 @@ fn sitemap_segmented(site: &Site) -> Known<Verdict> {
 pub(crate) const SITEMAP_MD: Check = Check {
     id: "sitemap-md",
     title: "There is a sitemap in Markdown",
-    rule: "/sitemap.md is served, with two links. Partial with fewer.",
+    rule: "sitemap.md is served, with two Markdown links. Partial with fewer.",
     why: "Titles and sections tell a model more than bare URLs do.",
     fix: "Serve /sitemap.md, with a link to each page under headings.",
     judge: Judge::Site(sitemap_md),

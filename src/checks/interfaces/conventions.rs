@@ -11,7 +11,7 @@ use crate::site::{Known, Need, Site};
 pub(crate) const AGENTS_JSON: Check = Check {
     id: "agents-json",
     title: "There is an agents.json",
-    rule: "/.well-known/agents.json lists agents, actions, flows or capabilities. Partial when it lists none.",
+    rule: "/.well-known/agents.json is a list, or has one under agents, actions, flows or capabilities, with something in it. Partial for other JSON.",
     why: "It names the tasks that an agent can carry out.",
     fix: "List your flows or capabilities in /.well-known/agents.json.",
     judge: Judge::Site(agents_json),
@@ -37,7 +37,7 @@ fn agents_json(site: &Site) -> Known<Verdict> {
 pub(crate) const AGENT_PERMISSIONS: Check = Check {
     id: "agent-permissions",
     title: "Agents' permissions are stated",
-    rule: "/.well-known/agent-permissions.json states permissions, scopes or consent, or is valid by its draft. Partial for other JSON.",
+    rule: "/.well-known/agent-permissions.json, or the file that home links to as such, has a member named for permissions, scopes or consent, or has the metadata and strict that its draft requires. Partial for other JSON.",
     why: "It says which actions an agent may take without asking.",
     fix: "Serve the file with its metadata, strict and resource_rules.",
     judge: Judge::Site(agent_permissions),
@@ -70,7 +70,7 @@ fn agent_permissions(site: &Site) -> Known<Verdict> {
 pub(crate) const PAP: Check = Check {
     id: "pap",
     title: "There is a profile for personal agents",
-    rule: "/.well-known/poppy.json or personal-agent.json is a JSON profile. Partial when it is empty.",
+    rule: "/.well-known/poppy.json or personal-agent.json is a JSON object with a member. Partial when it is empty, or a list.",
     why: "A customer's agent learns from it how to sign in and deal with you.",
     fix: "Serve /.well-known/poppy.json with your organization, auth and ways in.",
     judge: Judge::Site(pap),
@@ -93,7 +93,7 @@ fn pap(site: &Site) -> Known<Verdict> {
 pub(crate) const NLWEB_ASK: Check = Check {
     id: "nlweb-ask",
     title: "The site answers questions at /ask",
-    rule: "GET /ask?query=… answers 200 with JSON. Partial with plain text.",
+    rule: "GET /ask?query=… answers 200 with JSON that is not an error. Partial with text that is neither JSON nor HTML.",
     why: "An agent can ask instead of crawling.",
     fix: "Put an NLWeb endpoint at /ask.",
     judge: Judge::Site(nlweb_ask),

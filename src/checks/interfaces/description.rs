@@ -13,7 +13,7 @@ use crate::site::{Answer, Cited, File, Handshake, Known, Need, Site, all_known};
 pub(crate) const OPENAPI: Check = Check {
     id: "openapi",
     title: "There is an OpenAPI document",
-    rule: "A valid one, in JSON or YAML, linked or at a usual path, with paths. Partial with no paths.",
+    rule: "An OpenAPI or Swagger document, in JSON or YAML, has paths, info.title and info.version. It may stand at a usual path, or where home, llms.txt or a catalog points. Partial when it lacks one of the three.",
     why: "Agents turn its operations into tools.",
     fix: "Serve it at /openapi.json, or point to it with rel=\"service-desc\".",
     judge: Judge::Site(openapi),
@@ -38,7 +38,7 @@ fn openapi(site: &Site) -> Known<Verdict> {
 pub(crate) const API_CATALOG: Check = Check {
     id: "api-catalog",
     title: "There is an API catalog",
-    rule: "An RFC 9727 linkset at /.well-known/api-catalog. Partial when it links to nothing.",
+    rule: "An RFC 9727 linkset with a link in it is served at /.well-known/api-catalog, or where home's `rel=api-catalog` points. Partial when it links to nothing.",
     why: "It lists every API of the site at one fixed address.",
     fix: "Serve a linkset with a service-desc link for each API.",
     judge: Judge::Site(api_catalog),
@@ -68,7 +68,7 @@ fn api_catalog(site: &Site) -> Known<Verdict> {
 pub(crate) const OAUTH_PROTECTED_RESOURCE: Check = Check {
     id: "oauth-protected-resource",
     title: "The API says who issues its tokens",
-    rule: "RFC 9728 metadata whose resource is the URL that it was asked for, with an authorization server. Partial otherwise.",
+    rule: "RFC 9728 metadata is served at its well-known place, or where the MCP endpoint's challenge points. Its resource is the https URL that it was asked for, and authorization_servers lists https issuers. Partial when it breaks one of these rules, or scopes_supported is not a list of names.",
     why: "It is how an MCP client finds out where to sign in.",
     fix: "Serve /.well-known/oauth-protected-resource, with resource and authorization_servers.",
     judge: Judge::Site(oauth_protected_resource),
@@ -100,7 +100,7 @@ fn oauth_protected_resource(site: &Site) -> Known<Verdict> {
 pub(crate) const OAUTH_AS: Check = Check {
     id: "oauth-as",
     title: "The authorization server is described",
-    rule: "RFC 8414 metadata, here or at the issuer that the resource names. Partial when it is incomplete or names another issuer, and with OpenID discovery only.",
+    rule: "RFC 8414 metadata is served at the issuer that the resource names, or else on the site. Its issuer is the https URL that it was asked for, and it has response_types_supported and the https endpoints that its grants need. Partial when it breaks one of these rules, when scopes_supported is not a list of names, or with OpenID discovery only.",
     why: "An agent needs the endpoints to get a token without a person reading documentation.",
     fix: "Serve /.well-known/oauth-authorization-server at your issuer.",
     judge: Judge::Site(oauth_as),
@@ -126,7 +126,7 @@ fn oauth_as(site: &Site) -> Known<Verdict> {
 pub(crate) const SCOPES: Check = Check {
     id: "scopes",
     title: "Scopes are named",
-    rule: "OpenAPI or OAuth metadata names scopes.",
+    rule: "The OpenAPI document names a scope, or the OAuth metadata has one in scopes_supported.",
     why: "An agent should ask for the least access that its task needs.",
     fix: "List scopes_supported in the OAuth metadata, or scopes in the OpenAPI security scheme.",
     judge: Judge::Site(scopes),
@@ -159,7 +159,7 @@ fn scopes(site: &Site) -> Known<Verdict> {
 pub(crate) const AUTH_MD: Check = Check {
     id: "auth-md",
     title: "There is an auth.md",
-    rule: "/auth.md is served, with over 60 characters.",
+    rule: "auth.md is served, with over 60 characters.",
     why: "It walks an agent through getting a credential.",
     fix: "Serve /auth.md with the steps to register, get a token and use it.",
     judge: Judge::Site(auth_md),

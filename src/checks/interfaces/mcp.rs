@@ -12,7 +12,7 @@ use crate::site::{Handshake, Known, Need, Site, Unavailable};
 pub(crate) const MCP_CARD: Check = Check {
     id: "mcp-card",
     title: "There is an MCP server card",
-    rule: "A valid card, at a current or legacy place, or linked or inline in a catalog. Partial when it is incomplete, or its name, version, description or a remote breaks the format's rules.",
+    rule: "A server card is served at a current or legacy place, or is linked or inline in an AI catalog. A card in the adopted format must be valid by its schema: $schema, a name such as com.example/server, one exact version, a description of at most 100 characters, and well-formed remotes. A card of an older shape needs a name and an endpoint. Partial when it falls short of that.",
     why: "A client learns of the server before it connects.",
     fix: "Serve a card at /mcp/server-card, and list it in /.well-known/ai-catalog.json.",
     judge: Judge::Site(mcp_card),
@@ -26,7 +26,7 @@ fn mcp_card(site: &Site) -> Known<Verdict> {
 pub(crate) const MCP_CARD_FIELDS: Check = Check {
     id: "mcp-card-fields",
     title: "The server card is complete",
-    rule: "All that the adopted card requires, with a remote; or three of endpoint, tools or capabilities, authorization and schemas. Partial with fewer.",
+    rule: "The card is valid in the adopted format and has a remote, or it has three of: an endpoint, tools or capabilities, authorization, schemas. Partial with fewer.",
     why: "A client can't connect from a name alone.",
     fix: "Give the card $schema, name, version, description, and a remote with its type and url.",
     judge: Judge::Site(mcp_card_fields),
@@ -77,7 +77,7 @@ fn mcp_card_fields(site: &Site) -> Known<Verdict> {
 pub(crate) const MCP_LIVE: Check = Check {
     id: "mcp-live",
     title: "The MCP server answers",
-    rule: "The card's endpoint, or else /mcp, completes a handshake of any era and lists its tools. A URL template is filled with its defaults. Partial for a 401 with a challenge, or with OAuth metadata at its well-known place. Not applicable with neither card nor endpoint.",
+    rule: "The card's endpoint, or else /mcp, completes the handshake of any version of MCP, and lists its tools or says that it has none. A URL template is filled with its defaults, and is inconclusive without them. Partial for a 401 with a Bearer or DPoP challenge, or with OAuth metadata at its well-known place. Not applicable when there is no card, and /mcp doesn't speak MCP.",
     why: "A card is only a promise.",
     fix: "Make the endpoint answer server/discover or initialize, and then tools/list.",
     judge: Judge::Site(mcp_live),

@@ -15,7 +15,7 @@ use crate::site::{
 pub(crate) const SERVED: Check = Check {
     id: "page.served",
     title: "The page is served",
-    rule: "It answers with its content, or redirects within the site to a page that does. An error, a loop, a redirect to home or to sign-in, a soft 404 or a wall fails. Not applicable when it redirects to another site.",
+    rule: "It answers 200 with its content, or redirects within the site to a page that does. An error, a loop, an empty body, a redirect to home or to sign-in, a soft 404 or a wall fails. Not applicable when it redirects to another site.",
     why: "Agents keep the addresses that they once cited, and follow the ones that the site lists.",
     fix: "Serve the page again, or redirect it with a 301 to where its content went. Answer 410 if it is gone for good.",
     judge: Judge::CrawledPage(served),
@@ -52,7 +52,7 @@ fn served(page: &CrawledPage<'_>) -> Known<Verdict> {
 pub(crate) const INDEXABLE: Check = Check {
     id: "page.indexable",
     title: "The page may be indexed",
-    rule: "Neither the robots meta tag nor X-Robots-Tag says noindex or none.",
+    rule: "Neither a robots meta tag nor X-Robots-Tag says noindex or none, to everyone or to a search crawler by name.",
     why: "One word in a template removes all of its pages from every index that agents search.",
     fix: "Remove `noindex` from the template or the header.",
     judge: Judge::Page(indexable),
@@ -61,7 +61,7 @@ pub(crate) const INDEXABLE: Check = Check {
 pub(crate) const ROBOTS: Check = Check {
     id: "page.robots",
     title: "robots.txt leaves the page open",
-    rule: "It is open to every search crawler and user-triggered fetcher. Partial when it is open to some.",
+    rule: "It is open to every search crawler and user-triggered fetcher, or there is no robots.txt. Partial when it is open only to some. A robots.txt that answers 5xx fails.",
     why: "Well-behaved agents never read what robots.txt closes.",
     fix: "Narrow the `Disallow` rule in the evidence, or add an `Allow` line for these pages.",
     judge: Judge::CrawledPage(robots),
@@ -104,7 +104,7 @@ fn robots(page: &CrawledPage<'_>) -> Known<Verdict> {
 pub(crate) const AGENTS: Check = Check {
     id: "page.agents",
     title: "Agents are given the page",
-    rule: "ChatGPT-User and OAI-SearchBot get what the browser gets, in HTML or Markdown. Partial when one does. Not applicable on the pages that were not fetched as them: one page of each template is.",
+    rule: "ChatGPT-User and OAI-SearchBot each get a 200 with half of the words that the browser's page starts with, in HTML or Markdown. Partial when only one does. Not applicable in a folder, and on pages that were not fetched as them. One page of each template is.",
     why: "A firewall rule for one folder shuts agents out while home still lets them in.",
     fix: "Exempt the agents named in the evidence from the bot rules on these paths.",
     judge: Judge::CrawledPage(agents),

@@ -18,7 +18,7 @@ const COMPARED_BYTES: usize = 4000;
 pub(crate) const TEXT: Check = Check {
     id: "page.text",
     title: "The page has its text without scripts",
-    rule: "Its main content has text, a picture or a form before scripts run. Headings, menus and a short notice beside an empty mount node don't count. A short page passes.",
+    rule: "Its main content has text, a picture, a film, a frame or a form before scripts run. Headings and menus don't count, and nor does a placeholder such as \"Loading…\", or under 80 characters on a page with an empty element for a script to fill. Any other short page passes.",
     why: "Most agents read the HTML as it arrives, and see an empty page where a script would draw one.",
     fix: "Render this template's content on the server, or at build time.",
     judge: Judge::Page(text),
@@ -142,7 +142,7 @@ fn jsonld(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const MARKDOWN: Check = Check {
     id: "page.markdown",
     title: "The page has a Markdown twin",
-    rule: "A declared alternate, the page's path with .md or index.md, or a request for Markdown gives a text with half of the page's words. Not applicable on a site where neither home, llms.txt nor the page shows a twin.",
+    rule: "A declared alternate, the page's path with .md or index.md, or a request for Markdown gives a text with half of the words that the page starts with. Paths are tried only if home or llms.txt shows a twin at one, and the request only if home answers it. Not applicable where neither home, llms.txt nor the page shows a twin.",
     why: "Markdown costs a model a fraction of the tokens of HTML.",
     fix: "Publish each page as Markdown too, from the same source as its HTML.",
     judge: Judge::CrawledPage(markdown),

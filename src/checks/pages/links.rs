@@ -22,7 +22,7 @@ const BROKEN_SHOWN: usize = 4;
 pub(crate) const CANONICAL: Check = Check {
     id: "page.canonical",
     title: "The page's canonical address is sound",
-    rule: "Its canonical link, by tag or header, is on the site, is not recorded as broken, and is not home's. Partial when it names none.",
+    rule: "Its canonical link, by tag or header, is on the site, is not recorded as broken, and is not home's unless the page is home. Partial when it names none.",
     why: "Agents cite the canonical address, and indexes drop a page whose canonical is another page's.",
     fix: "Build the canonical link from the site's public address and the page's own path.",
     judge: Judge::CrawledPage(canonical),
@@ -106,7 +106,7 @@ fn links(page: &CrawledPage<'_>) -> Known<Verdict> {
 pub(crate) const LISTED: Check = Check {
     id: "page.listed",
     title: "A sitemap lists the page",
-    rule: "It is in one of the sitemaps, with or without its last slash. Not applicable with no sitemap, or when the page is noindex or its canonical is another page.",
+    rule: "It is in one of the sitemaps, with or without its last slash or .html. Not applicable with no sitemap, or when the page is noindex or its canonical is another page.",
     why: "Crawlers take the sitemap for the list of what is worth reading.",
     fix: "Have the sitemap list every page of this template.",
     judge: Judge::CrawledPage(listed),

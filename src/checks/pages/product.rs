@@ -12,7 +12,7 @@ use crate::site::{Answer, CrawledPage, Known, PageId, Place, ProductPage, select
 pub(crate) const PRODUCT: Check = Check {
     id: "page.product",
     title: "The product's price and stock can be read",
-    rule: "A product page shows a price, and its markup has a price, a currency and availability that agree with the text. Partial when the price is shown and the markup lacks some of these. Not applicable on other pages.",
+    rule: "A product page shows a price, and its markup has a price, a currency and availability that agree with the text. Partial when the price is shown, and the markup is missing or lacks some of these. On a pricing page with marked-up offers, only their prices are judged, as by `jsonld-truthful`. Not applicable on other pages.",
     why: "An agent recommends only what it can price, and stops trusting a shop whose markup and text disagree.",
     fix: "Render the price in the HTML, and make the Offer's markup from the same values.",
     judge: Judge::CrawledPage(product),
@@ -73,7 +73,7 @@ fn product(page: &CrawledPage<'_>) -> Known<Verdict> {
 pub(crate) const FEED: Check = Check {
     id: "page.feed",
     title: "The page agrees with the feed",
-    rule: "Of the feed's items that link to the page, one has its price, and can be bought if the page's product can. Not applicable when no item links to it.",
+    rule: "Of the feed's items that link to the page, one has its price, and can be bought exactly if the page's product can. Not applicable when there is no feed or no such item, when the page has neither price nor stock, or when the items link only to variants that it doesn't describe.",
     why: "An agent that arrives from the feed drops an offer whose price or stock has changed.",
     fix: "Make the feed from the same prices and stock as the pages, and regenerate it when they change.",
     judge: Judge::CrawledPage(feed),

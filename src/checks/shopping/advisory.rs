@@ -12,7 +12,7 @@ use crate::site::{Known, ProductPage, Site, Unavailable, UnavailableKind};
 pub(crate) const DISCOVERY_ACCESS: Check = Check {
     id: "discovery.access",
     title: "The recording reached the shop",
-    rule: "Reports the walls, timeouts and rate limits that the recording met, and what they hid.",
+    rule: "Medium: a wall or a lasting failure hid home, robots.txt, the sitemap, llms.txt, the feed, the UCP profile or a product page, or home is an error. Info: one of them timed out, was throttled or was not recorded.",
     why: "A score says little about what the recording couldn't see.",
     fix: "Let the scanner through with -H, or record more gently with --rate and --timeout.",
     judge: Judge::Site(discovery_access),
@@ -69,9 +69,9 @@ fn discovery_access(site: &Site) -> Known<Verdict> {
 pub(crate) const ACCESSIBILITY_AGENT_OVERLAP: Check = Check {
     id: "accessibility.agent-overlap",
     title: "Product pages can be worked by name",
-    rule: "Reports unnamed controls, images without alternatives, and missing landmarks on product pages.",
+    rule: "Medium, each: a sampled product page has a control without a name, or a field without a label. Low, each: an image without an alternative, or neither a skip link nor a main landmark.",
     why: "Agents that drive a browser read the same tree as screen readers.",
-    fix: "Name every control, give images alt text, and wrap the product in <main>.",
+    fix: "Name every control, give images alt text, and wrap the product in `<main>`.",
     judge: Judge::Site(accessibility_agent_overlap),
 };
 
@@ -108,7 +108,7 @@ fn accessibility_agent_overlap(site: &Site) -> Known<Verdict> {
 pub(crate) const SCHEMA_MERCHANT_LISTING: Check = Check {
     id: "schema.merchant_listing",
     title: "The markup qualifies as a merchant listing",
-    rule: "Reports the properties that Google's merchant listings require (medium) and recommend (low).",
+    rule: "Medium, each: a sampled product page lacks what Google's merchant listings require, which is a Product, its name and image, and an Offer with a price above zero and a currency. Low, each: no description, brand, sku, availability, itemCondition, shippingDetails or hasMerchantReturnPolicy. The return policy may stand on home.",
     why: "Shopping results show only the products that qualify.",
     fix: "Add the properties that the findings name.",
     judge: Judge::Site(schema_merchant_listing),
@@ -171,7 +171,7 @@ fn schema_merchant_listing(site: &Site) -> Known<Verdict> {
 pub(crate) const PRICING_PARITY: Check = Check {
     id: "pricing.parity",
     title: "Agents are shown the same price",
-    rule: "Reports a product whose price for the assistant differs from the browser's.",
+    rule: "High: as ChatGPT-User gets the subject page, it has another price than for the browser, or none. Skipped when that fetcher is refused, or the browser is shown no price.",
     why: "A price that depends on who asks misleads the person that the agent works for.",
     fix: "Serve the same prices to every user agent.",
     judge: Judge::Site(pricing_parity),

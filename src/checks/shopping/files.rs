@@ -11,7 +11,7 @@ use crate::site::{Fetch, Known, Need, Site, Unavailable, all_known, is_product_u
 pub(crate) const DISCOVERY_LLMS_TXT: Check = Check {
     id: "discovery.llms_txt",
     title: "There is a usable llms.txt",
-    rule: "Medium: it is not served. Low, each: no title, no links, a broken link among the first three.",
+    rule: "Medium: it is not served. Low, each: no title, no links, a broken link among its first three to the site.",
     why: "It gives an agent the shop's layout in one request.",
     fix: "Serve /llms.txt with a title, and links that work.",
     judge: Judge::Site(discovery_llms_txt),
@@ -44,7 +44,7 @@ fn discovery_llms_txt(site: &Site) -> Known<Verdict> {
 pub(crate) const DISCOVERY_SITEMAP: Check = Check {
     id: "discovery.sitemap",
     title: "A sitemap lists the products",
-    rule: "High: there is no readable sitemap. Medium: it lists no product. Low: robots.txt doesn't name it.",
+    rule: "High: there is no readable sitemap. Medium: the site is a shop, and the sitemap lists no product page. Low: robots.txt doesn't name it. An index is not faulted for children that were not read.",
     why: "It is the only complete list of products that needs no crawling.",
     fix: "List every product page in the sitemap, and name the sitemap in robots.txt.",
     judge: Judge::Site(discovery_sitemap),
@@ -89,7 +89,7 @@ fn discovery_sitemap(site: &Site) -> Known<Verdict> {
 pub(crate) const DISCOVERY_UCP_PROFILE: Check = Check {
     id: "discovery.ucp_profile",
     title: "There is a valid UCP business profile",
-    rule: "Medium: it is not served, or lacks what its version requires. Low, each: no checkout capability, no signing keys, a hosting rule broken.",
+    rule: "Medium: it is not served, or breaks a rule of `ucp-profile`. Low, each: no checkout capability, no signing keys, a hosting rule broken. It must be served over HTTPS, and from version 2026-04-08 on with no redirect, and as publicly cacheable for at least 60 s.",
     why: "It is how an agent checks out without your pages.",
     fix: "Serve /.well-known/ucp with a checkout capability and keys, with no redirect and `Cache-Control: public, max-age=3600`.",
     judge: Judge::Site(discovery_ucp_profile),

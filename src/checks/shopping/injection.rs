@@ -51,7 +51,7 @@ const ORDERS: [&str; 8] = [
 pub(crate) const SECURITY_PROMPT_INJECTION: Check = Check {
     id: "security.prompt-injection",
     title: "No instructions are planted for agents",
-    rule: "Reports instructions aimed at shopping agents in hidden text, comments, attributes, markup, reviews or the feed. Guidance in llms.txt or AGENTS.md is none.",
+    rule: "High: home, a sampled product page or the feed has a phrase that tries to take an agent over, such as \"ignore previous instructions\", or one that addresses an agent and gives it an order. Text, hidden or not, comments, attributes and markup are searched. llms.txt and AGENTS.md are not.",
     why: "Agents that notice them distrust the shop, and those that don't can be turned against their user.",
     fix: "Remove the text, and filter what reviewers and suppliers can put on your pages.",
     judge: Judge::Site(security_prompt_injection),

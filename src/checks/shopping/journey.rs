@@ -10,7 +10,7 @@ use crate::site::{Known, Need, ProductPage, Reason, Site, Unavailable};
 pub(crate) const DISCOVERY: Check = Check {
     id: "journey.discovery",
     title: "The shopper gets from home to a product",
-    rule: "High: it is blocked, or finds no product page.",
+    rule: "High: home or the product's page is refused, walled or broken for the shopper, or no product page is found.",
     why: "Every later step starts from a product page.",
     fix: "Link products with plain anchors, and make home and those pages answer 200 to every user agent.",
     judge: Judge::Step(discovery),
@@ -23,7 +23,7 @@ fn discovery(_: &Site, journey: &Journey) -> Known<Verdict> {
 pub(crate) const PRODUCT_DATA: Check = Check {
     id: "journey.product_data",
     title: "The shopper can read the product's name",
-    rule: "High: not without scripts.",
+    rule: "High: neither the markup nor a heading gives the name without scripts.",
     why: "An agent has to confirm that this is the product that was asked for.",
     fix: "Render the name in an H1, or in Product markup.",
     judge: Judge::Step(product_data),
@@ -41,7 +41,7 @@ fn product_data(_: &Site, journey: &Journey) -> Known<Verdict> {
 pub(crate) const PRICE: Check = Check {
     id: "journey.price",
     title: "The shopper can read a price",
-    rule: "High: there is none.",
+    rule: "High: neither the markup nor the text gives a price without scripts.",
     why: "No agent buys at an unknown price.",
     fix: "Render the price in the HTML, or in the Offer's markup.",
     judge: Judge::Step(price),
@@ -56,7 +56,7 @@ fn price(_: &Site, journey: &Journey) -> Known<Verdict> {
 pub(crate) const INVENTORY: Check = Check {
     id: "journey.inventory",
     title: "The shopper can tell whether it is in stock",
-    rule: "Medium: it can't.",
+    rule: "Medium: neither the markup, the text nor a live add-to-cart button tells.",
     why: "An agent should learn of missing stock before the cart does.",
     fix: "State the stock in words near the price, or in the Offer's markup.",
     judge: Judge::Step(inventory),
@@ -107,7 +107,7 @@ fn cart(_: &Site, journey: &Journey) -> Known<Verdict> {
 pub(crate) const CHECKOUT: Check = Check {
     id: "journey.checkout",
     title: "A guest can reach the checkout",
-    rule: "High: an error, a wall, a CAPTCHA, or the shop won't take the order, as under a minimum. Medium: an account or scripts are required.",
+    rule: "High: it is an error, a wall or a CAPTCHA, it sends the shopper back, or the shop won't take the order, as under a minimum. Medium: it needs an account or scripts, or the cart has no way to it.",
     why: "An agent has no account with you, and may run no scripts.",
     fix: "Offer a guest checkout whose first form is in the HTML.",
     judge: Judge::Step(checkout),
@@ -134,7 +134,7 @@ fn checkout(_: &Site, journey: &Journey) -> Known<Verdict> {
 pub(crate) const PAYMENT: Check = Check {
     id: "journey.payment",
     title: "The way to pay can be found",
-    rule: "The checkout shows labelled payment controls, or a payment handler is declared. High: the checkout says that there is no way to pay. Medium: they are unlabelled, or need scripts. Skipped when payment lies behind a form that is not sent.",
+    rule: "The checkout shows labelled payment fields, or the UCP profile declares a payment handler. High: the checkout says that there is no way to pay. Medium: a field has no label, or payment needs scripts. Skipped when payment lies behind a form that is not sent.",
     why: "An agent has to know how to pay before it commits its user.",
     fix: "Turn on a payment method and label its fields, or declare a payment handler in your UCP profile.",
     judge: Judge::Step(payment),
@@ -200,7 +200,7 @@ fn payment(site: &Site, journey: &Journey) -> Known<Verdict> {
 pub(crate) const REFUND: Check = Check {
     id: "journey.refund",
     title: "A return can be started",
-    rule: "A returns page has a form, a portal or an address. Medium: there is only a policy, or no page.",
+    rule: "Home links to a returns portal, or to a returns page with a form, a portal or an address. Medium: that page has only a policy, or is not served, or there is none.",
     why: "An agent that can buy should be able to undo it.",
     fix: "Link a returns page from home, with a form or an address on it.",
     judge: Judge::Step(refund),
@@ -231,7 +231,7 @@ fn refund(site: &Site, journey: &Journey) -> Known<Verdict> {
 pub(crate) const AUTH: Check = Check {
     id: "journey.auth",
     title: "Signing in is possible",
-    rule: "Sign-in is a labelled form or OAuth. Medium: it has a CAPTCHA, or needs scripts. Skipped when the shop has no accounts.",
+    rule: "Sign-in is a labelled form or OAuth. Medium: its page is not served, has a CAPTCHA or a field with no label, or needs scripts. Skipped when home links to no sign-in, or to one on another site that is not OAuth.",
     why: "An agent acts for a customer only through their account.",
     fix: "Render a sign-in form with labelled fields, or offer OAuth.",
     judge: Judge::Step(auth),

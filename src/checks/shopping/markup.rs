@@ -14,7 +14,7 @@ use crate::site::{Known, ProductPage, Site};
 pub(crate) const SCHEMA_PRODUCT: Check = Check {
     id: "schema.product",
     title: "The product is in structured data",
-    rule: "High: no page has it. Medium: some lack it, or it has no name. Low, each: no image, description, identifier, brand.",
+    rule: "High: no sampled product page has Product markup. Medium: some lack it, or it has no name. Low, each: no image, description, identifier, brand.",
     why: "Markup is the one description that every agent reads the same way.",
     fix: "Add Product markup with name, image, description, sku or gtin, and brand to each product page.",
     judge: Judge::Site(schema_product),
@@ -81,7 +81,7 @@ fn schema_product(site: &Site) -> Known<Verdict> {
 pub(crate) const SCHEMA_OFFER_PRICE: Check = Check {
     id: "schema.offer_price",
     title: "The price is in structured data",
-    rule: "High: there is no price. Medium: no valid currency, not a number, or the text shows another. Low: priceValidUntil is before the recording.",
+    rule: "High: a sampled product page has no price in its markup. Medium, each: no ISO currency, not a plain number, the text shows another price. Low: priceValidUntil is before the recording.",
     why: "Agents compare prices from markup, and drop the offers that have none.",
     fix: "Give each Offer a plain decimal price and an ISO priceCurrency, equal to what the page shows.",
     judge: Judge::Site(schema_offer_price),
@@ -151,7 +151,7 @@ fn schema_offer_price(site: &Site) -> Known<Verdict> {
 pub(crate) const SCHEMA_AVAILABILITY: Check = Check {
     id: "schema.availability",
     title: "Stock is in structured data",
-    rule: "High: there is none. Medium: an unknown value, or the page says the opposite.",
+    rule: "High: a sampled product page has no availability in its markup. Medium, each: an unknown value, or the text says the opposite of every offer.",
     why: "An agent won't recommend what it can't tell is in stock.",
     fix: "Give each Offer an availability, such as https://schema.org/InStock, and keep it current.",
     judge: Judge::Site(schema_availability),

@@ -11,7 +11,7 @@ use crate::site::{Known, PlainHttp, Site, path_of};
 pub(crate) const NOOP: Check = Check {
     id: "noop",
     title: "The site answers",
-    rule: "Critical: home answers 4xx or 5xx.",
+    rule: "Critical: home answers 4xx or 5xx, or redirects in a loop.",
     why: "Nothing else matters while home is an error.",
     fix: "Make home answer 200.",
     judge: Judge::Site(noop),
@@ -31,7 +31,7 @@ fn noop(site: &Site) -> Known<Verdict> {
 pub(crate) const AUTHENTICATION_BOT_BLOCK: Check = Check {
     id: "authentication.bot_block",
     title: "Bot management lets agents in",
-    rule: "High: every user-triggered fetcher that can be tested is blocked or challenged. Medium: some are, or a search crawler is.",
+    rule: "High: the server refuses or challenges every user-triggered fetcher that can be tested, or challenges everyone. Medium: it does so to some of them, or to a search crawler. Skipped when no such fetcher can be tested.",
     why: "A shopping agent that is challenged goes to the next shop.",
     fix: "Exempt user-triggered fetchers and search crawlers from your bot rules.",
     judge: Judge::Site(authentication_bot_block),
@@ -90,7 +90,7 @@ fn authentication_bot_block(site: &Site) -> Known<Verdict> {
 pub(crate) const DISCOVERY_AGENT_POLICY: Check = Check {
     id: "discovery.agent_policy",
     title: "robots.txt welcomes shopping agents",
-    rule: "High: product pages are closed to all shopping agents, or robots.txt answers 5xx. Medium: they are closed to some. Low: there is no robots.txt. Info: it names no AI agent.",
+    rule: "High: robots.txt closes a sampled product page to every search crawler and user-triggered fetcher, or answers 5xx. Medium: it closes one to some of them. Low: there is no robots.txt. Info: it names no known crawler. With no product page, home is judged.",
     why: "Well-behaved agents stay off what robots.txt closes.",
     fix: "Leave product pages open to search crawlers and user-triggered fetchers, and name them.",
     judge: Judge::Site(discovery_agent_policy),
@@ -164,7 +164,7 @@ fn discovery_agent_policy(site: &Site) -> Known<Verdict> {
 pub(crate) const DISCOVERY_PRODUCT_PAGE: Check = Check {
     id: "discovery.product_page",
     title: "Product pages can be reached",
-    rule: "High: none is found or served. Medium: some are not served, or have no text without scripts.",
+    rule: "High: none is found or served. Medium: a sampled one is not served, or has no price and under 200 characters of text without scripts.",
     why: "A product that an agent can't open is one that it can't buy.",
     fix: "Link product pages with plain anchors, and render them on the server.",
     judge: Judge::Site(discovery_product_page),

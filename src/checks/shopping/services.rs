@@ -11,7 +11,7 @@ use crate::site::{Answer, Known, Site, all_known};
 pub(crate) const PROMOTIONS_AGENT_FLOWS: Check = Check {
     id: "promotions.agent-flows",
     title: "Offers can be found by a machine",
-    rule: "Reports discounts, gift cards and subscriptions that the pages speak of, and that neither UCP, llms.txt, AGENTS.md nor a link leads to.",
+    rule: "Low, each: home or a sampled product page speaks of discounts, gift cards or subscriptions, and neither a link on home, llms.txt nor AGENTS.md does. UCP's discount capability covers discounts.",
     why: "An agent compares totals, and misses an offer that is only a banner.",
     fix: "Declare the UCP discount capability, or describe the offer in llms.txt.",
     judge: Judge::Site(promotions_agent_flows),
@@ -51,7 +51,7 @@ fn promotions_agent_flows(site: &Site) -> Known<Verdict> {
 pub(crate) const PAYMENTS_RAILS: Check = Check {
     id: "payments.rails",
     title: "Agent payment methods are declared",
-    rule: "Reports which of UCP payment handlers, ACP, AP2, x402, MPP and wallets the shop declares.",
+    rule: "Medium: the shop declares none of UCP payment handlers, ACP, AP2, x402 and MPP. Info: which of them it declares, and any wallet for people on its product pages.",
     why: "An agent can pay only by a method that it can find.",
     fix: "Declare a payment handler in your UCP profile.",
     judge: Judge::Site(payments_rails),
@@ -122,7 +122,7 @@ fn payments_rails(site: &Site) -> Known<Verdict> {
 pub(crate) const POSTPURCHASE_SELF_SERVICE: Check = Check {
     id: "postpurchase.self-service",
     title: "An order can be managed afterwards",
-    rule: "Reports whether an agent can find a way to look up, return, cancel and redirect an order.",
+    rule: "Low, each: nothing speaks of how to look up, return, cancel or redirect an order. Home's links, llms.txt, AGENTS.md and the policy pages that were read are searched. UCP's order capability covers looking up.",
     why: "An agent that bought something is asked next where it is.",
     fix: "Link order tracking and returns from home, and describe cancelling and address changes in AGENTS.md.",
     judge: Judge::Site(postpurchase_self_service),

@@ -43,7 +43,7 @@ fn one_h1(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const HEADING_ORDER: Check = Check {
     id: "heading-order",
     title: "Headings form an outline",
-    rule: "No level is skipped going down, and there are two H2. Partial with at most one skip.",
+    rule: "No heading is more than one level below the one before it, and there are two H2. Partial with one such skip, or with fewer H2. A page with no heading fails.",
     why: "Agents split a page into sections at its headings.",
     fix: "Go down one level at a time, and give each main section an H2.",
     judge: Judge::Page(heading_order),
@@ -101,7 +101,7 @@ fn landmarks(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const A11Y_NAMES: Check = Check {
     id: "a11y-names",
     title: "Controls have names",
-    rule: "Every visible button and field has an accessible name. Partial when one or two lack it.",
+    rule: "Every button and field that is not hidden has an accessible name. Partial when one or two lack it.",
     why: "Agents find controls by name, as screen readers do.",
     fix: "Give each field a label, and each icon button an aria-label.",
     judge: Judge::Page(a11y_names),
@@ -133,7 +133,7 @@ fn a11y_names(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const LINK_TEXT: Check = Check {
     id: "link-text",
     title: "Links say where they lead",
-    rule: "At most two links are named only \"click here\", \"read more\", \"learn more\" or \"here\". Otherwise partial.",
+    rule: "At most two links are named only \"click here\", \"read more\", \"learn more\" or \"here\", in any known language. Otherwise partial.",
     why: "An agent chooses a link by its name alone.",
     fix: "Name each link after what it leads to.",
     judge: Judge::Page(link_text),
@@ -159,7 +159,7 @@ fn link_text(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const IMG_ALT: Check = Check {
     id: "img-alt",
     title: "Images have alternative text",
-    rule: "Every image has alt, empty or not. Partial when 80% have. Not applicable with no image.",
+    rule: "Every image that is not hidden has alt, empty or not. Partial when 80% have. Not applicable with no image.",
     why: "An agent that reads text knows an image only by its alt.",
     fix: "Describe each image in alt, or use alt=\"\" for decoration.",
     judge: Judge::Page(img_alt),

@@ -55,7 +55,7 @@ fn meta_description(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const CANONICAL: Check = Check {
     id: "canonical",
     title: "Home names itself as canonical",
-    rule: "A canonical link, by tag or header, with home's origin and path. Partial if it points elsewhere.",
+    rule: "Its first canonical link, by tag or header, has home's origin and path, with or without the last slash. Partial if it points elsewhere.",
     why: "It tells an agent which of several addresses to cite.",
     fix: "Add `<link rel=\"canonical\">` with home's own address.",
     judge: Judge::Page(canonical),
@@ -104,7 +104,7 @@ pub(crate) fn lang(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const OG_TAGS: Check = Check {
     id: "og-tags",
     title: "Home has Open Graph tags",
-    rule: "og:title, og:description and og:image. Partial with a title or a description.",
+    rule: "It has og:title, og:description and og:image. Partial with fewer, if one of them is og:title or og:description.",
     why: "Link previews in assistants are built from them.",
     fix: "Add the three `<meta property=\"og:…\">` tags.",
     judge: Judge::Page(og_tags),
@@ -158,7 +158,7 @@ fn twitter_card(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const VIEWPORT: Check = Check {
     id: "viewport",
     title: "Home has a viewport that zooms",
-    rule: "A viewport tag that allows zoom. Partial when zoom is disabled.",
+    rule: "It has a viewport tag that allows zoom. Partial when user-scalable is off, or maximum-scale is under 2.",
     why: "Agents that work from screenshots depend on a layout that fits and scales.",
     fix: "Use `width=device-width, initial-scale=1`, without user-scalable or maximum-scale.",
     judge: Judge::Page(viewport),
@@ -178,7 +178,7 @@ fn viewport(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const HREF_LANG: Check = Check {
     id: "href-lang",
     title: "Translations are linked",
-    rule: "Home has hreflang alternates. Not applicable with none.",
+    rule: "Home has an alternate link with hreflang, by tag or header. Not applicable with none.",
     why: "They lead an agent to the page in its user's language.",
     fix: "Add `<link rel=\"alternate\" hreflang=\"…\">` for each translation.",
     judge: Judge::Page(href_lang),

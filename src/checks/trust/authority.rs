@@ -15,7 +15,7 @@ use crate::site::{Known, Site, all_known};
 pub(crate) const AUTHOR: Check = Check {
     id: "author",
     title: "Home names an author",
-    rule: "By rel=author, a meta tag, markup or a byline. Otherwise partial.",
+    rule: "It names one by rel=author, a meta tag, its markup or a byline. The author of a review doesn't count in markup. Otherwise partial.",
     why: "Agents weigh a claim by who makes it.",
     fix: "Add `<meta name=\"author\">`, or an author to the markup.",
     judge: Judge::Page(author),
@@ -61,7 +61,7 @@ fn author(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const VISIBLE_DATE: Check = Check {
     id: "visible-date",
     title: "Home shows a date",
-    rule: "Its text has a full date. Otherwise partial.",
+    rule: "Its text has a date with day, month and year. Otherwise partial.",
     why: "An agent can tell how fresh the page is.",
     fix: "Show when the page was last updated, with day, month and year.",
     judge: Judge::Page(visible_date),
@@ -79,7 +79,7 @@ fn visible_date(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const SOURCES: Check = Check {
     id: "sources",
     title: "Home links to other sites",
-    rule: "Two links to other sites. Partial with one.",
+    rule: "It links to two URLs on other sites. Its own subdomains don't count. Partial with one.",
     why: "Links to sources and profiles let an agent check what you say.",
     fix: "Link to the standards, reviews or profiles that back you up.",
     judge: Judge::Page(sources),
@@ -118,7 +118,7 @@ fn sources(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const ABOUT_CONTACT: Check = Check {
     id: "about-contact",
     title: "The owner can be reached",
-    rule: "Home links to an about or contact page that is served, or has a mailto: link.",
+    rule: "Home's first link to an about page, or its first to a contact page, leads to a page of the site that is served. A mailto: link on home passes too.",
     why: "Agents look for who is behind a site before they trust it.",
     fix: "Link an about or contact page from home.",
     judge: Judge::Site(about_contact),
@@ -156,7 +156,7 @@ fn about_contact(site: &Site) -> Known<Verdict> {
 pub(crate) const ORG_COMPLETENESS: Check = Check {
     id: "org-completeness",
     title: "The owner's legal name is marked up",
-    rule: "The Organization has legalName. Partial without.",
+    rule: "The Organization or Person that `org-entity` looks for has legalName. Partial without legalName. It fails when there is neither.",
     why: "It ties a brand to a company that can be looked up.",
     fix: "Add legalName to your Organization.",
     judge: Judge::Site(org_completeness),
@@ -169,7 +169,7 @@ fn org_completeness(site: &Site) -> Known<Verdict> {
 pub(crate) const ENTITY_CONSISTENCY: Check = Check {
     id: "entity-consistency",
     title: "The title and the markup name the same brand",
-    rule: "The brand in home's title is in its markup too, or there is no markup. Otherwise partial.",
+    rule: "A name in home's markup matches a part of its title, or there is no markup. The name of a WebPage or a breadcrumb doesn't count. Otherwise partial.",
     why: "Two names for one site look like two sites.",
     fix: "Use the same name in the title and in the Organization or WebSite.",
     judge: Judge::Page(entity_consistency),

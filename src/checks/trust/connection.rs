@@ -11,7 +11,7 @@ use crate::site::{Known, PlainHttp, Site, all_known};
 pub(crate) const HTTPS: Check = Check {
     id: "https",
     title: "HTTPS is enforced",
-    rule: "HTTPS is valid, and plain HTTP redirects there with 301 or 308, or is closed. Partial without that.",
+    rule: "HTTPS is valid, and plain HTTP redirects there with 301 or 308, or is closed. Partial when plain HTTP redirects with another status, or not at all. It fails with no valid HTTPS.",
     why: "Agents refuse to send anything of value over plain HTTP.",
     fix: "Serve a valid certificate, and redirect HTTP to HTTPS with a 301.",
     judge: Judge::Site(https),
@@ -45,7 +45,7 @@ fn https(site: &Site) -> Known<Verdict> {
 pub(crate) const MIXED_CONTENT: Check = Check {
     id: "mixed-content",
     title: "Nothing is loaded over plain HTTP",
-    rule: "Home has no http: subresource.",
+    rule: "Home loads no script, style, icon, image, frame, media file or object from an http: URL.",
     why: "Browsers block it, so the page breaks for an agent that drives one.",
     fix: "Load every script, style, image and frame over HTTPS.",
     judge: Judge::Site(mixed_content),
@@ -101,7 +101,7 @@ fn mixed_content(site: &Site) -> Known<Verdict> {
 pub(crate) const SECURITY_HEADERS: Check = Check {
     id: "security-headers",
     title: "Security headers are set",
-    rule: "Strict-Transport-Security with a max-age above 0, and X-Content-Type-Options with nosniff. Partial with one.",
+    rule: "Home has Strict-Transport-Security with a max-age above 0, and X-Content-Type-Options with nosniff. Partial with one of them.",
     why: "They keep a client on HTTPS, and from guessing types.",
     fix: "Send `Strict-Transport-Security: max-age=31536000` and `X-Content-Type-Options: nosniff`.",
     judge: Judge::Site(security_headers),
@@ -144,7 +144,7 @@ fn security_headers(site: &Site) -> Known<Verdict> {
 pub(crate) const NO_BROKEN_LINKS: Check = Check {
     id: "no-broken-links",
     title: "Home's first links work",
-    rule: "None of its first three same-site links answers 404, 410 or 5xx, or loops.",
+    rule: "None of its first three same-site links answers 404, 410 or 5xx, loops, or fails on every try. A link that could change the site's state is passed over.",
     why: "A dead link at the top of home ends an agent's walk.",
     fix: "Mend or remove the link in the evidence.",
     judge: Judge::Site(no_broken_links),
