@@ -91,7 +91,8 @@ impl<'a> Blame<'a> {
         }
         let found = self
             .by_reading(aligned.map(|result| &result.verdict))
-            .or_else(|| self.by_experiment(check, aligned));
+            .or_else(|| self.by_experiment(check, aligned))
+            .or_else(|| self.by_unasked_answer(aligned.map(|result| &result.verdict)));
         found.unwrap_or_else(|| {
             let is_clock =
                 aligned.old.points != aligned.new.points && restores_old(Experiment::OldClock);
@@ -121,6 +122,26 @@ impl<'a> Blame<'a> {
             causes.push(self.remark(undecided.cites.first(), &undecided.evidence));
         }
         Some(Explanation::coverage(causes))
+    }
+
+    /// No change explains the move, and one verdict rests on an answer that the other recording did without. An older
+    /// version of the recorder asks for less.
+    fn by_unasked_answer(&self, verdicts: Pair<&Verdict>) -> Option<Explanation> {
+        let judged = self.experiments.judged;
+        let is_missed = |cite: &&Cite| match cite {
+            Cite::Answer(answer, _) => judged.either(|side| {
+                side.asked.contains(answer.key())
+                    && !side.cassette.exchanges.contains_key(answer.key())
+            }),
+            _ => false,
+        };
+        let cite = verdicts
+            .iter()
+            .find_map(|verdict| verdict.every_cite().find(is_missed))?;
+        Some(Explanation::coverage(vec![self.remark(
+            Some(cite),
+            "only one of the recordings asked for it",
+        )]))
     }
 
     fn by_credentials(&self) -> Option<Explanation> {

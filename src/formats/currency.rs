@@ -102,7 +102,21 @@ pub(crate) fn trailing_sign(text: &str) -> Option<&str> {
 
 /// Settles a shared sign such as `$` or `kr` by the site's country or language.
 pub(crate) fn code_in_locale(sign: &str, region: &str) -> Option<&'static str> {
-    let by_region = match sign.trim_end_matches('.') {
+    by_region(sign)
+        .split(' ')
+        .find_map(|entry| entry.strip_prefix(region)?.strip_prefix('='))
+        .or_else(|| code_of(sign))
+}
+
+/// Whether one sign, such as `$`, stands for both currencies.
+pub(crate) fn share_a_sign(a: &str, b: &str) -> bool {
+    let mut families = ["$", "¥", "kr", "Rs", "р"].into_iter().map(by_region);
+    families.any(|family| family.contains(a) && family.contains(b))
+}
+
+/// The currencies that share a sign, as `region=CODE`.
+fn by_region(sign: &str) -> &'static str {
+    match sign.trim_end_matches('.') {
         "$" | "＄" => {
             "us=USD ca=CAD au=AUD nz=NZD sg=SGD hk=HKD mx=MXN ar=ARS cl=CLP co=COP tw=TWD uy=UYU"
         }
@@ -111,9 +125,5 @@ pub(crate) fn code_in_locale(sign: &str, region: &str) -> Option<&'static str> {
         "Rs" | "₨" => "in=INR pk=PKR lk=LKR np=NPR",
         "р" | "Р" | "руб" | "Br" => "ru=RUB by=BYN",
         _ => "",
-    };
-    by_region
-        .split(' ')
-        .find_map(|entry| entry.strip_prefix(region)?.strip_prefix('='))
-        .or_else(|| code_of(sign))
+    }
 }

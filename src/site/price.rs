@@ -44,6 +44,23 @@ impl ProductPage {
         Some((of_variant(self.page().cheapest_choice(), amount), code))
     }
 
+    /// Whether its price may be in this currency. Where only a sign such as `$` says which, any that has the sign will do.
+    pub fn may_be_priced_in(&self, code: &str) -> bool {
+        let visible = self.page().visible_offer();
+        let is_guessed = || {
+            let stated = self
+                .price_in_markup(visible)
+                .or_else(|| self.price_in_meta(visible));
+            stated.is_none_or(|(_, code)| code.is_none())
+                && visible
+                    .price
+                    .as_ref()
+                    .is_some_and(|own| own.has_shared_sign)
+        };
+        let own = self.price().and_then(|(_, own)| own);
+        own.is_none_or(|own| own == code || (is_guessed() && currency::share_a_sign(own, code)))
+    }
+
     /// The price of the variant that the journey adds.
     pub fn chosen_price(&self) -> Option<Price> {
         let on = Self::new(self.buying_page().clone());

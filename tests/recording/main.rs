@@ -9,6 +9,7 @@ mod capped;
 mod dns;
 mod dns_server;
 mod documents;
+mod elsewhere;
 mod faults;
 mod folder;
 mod https;

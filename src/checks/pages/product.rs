@@ -163,9 +163,7 @@ fn difference(item: &FeedItem, product: &ProductPage, page: &CrawledPage<'_>) ->
     {
         let is_on_page =
             |amount| amount == shown || offers.iter().any(|offer| product.asks(offer, amount));
-        let is_other_currency = currency
-            .zip(shown_currency)
-            .is_some_and(|(listed, shown)| listed != shown);
+        let is_other_currency = currency.is_some_and(|listed| !product.may_be_priced_in(listed));
         if is_other_currency || !listed.iter().any(|(amount, _)| is_on_page(*amount)) {
             let (listed, shown) = (
                 money::spell(amount, currency),

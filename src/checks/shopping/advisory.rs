@@ -194,17 +194,16 @@ fn pricing_parity(site: &Site) -> Known<Verdict> {
     } else {
         seen
     };
-    let shown = ProductPage::new(page.clone()).price();
+    let as_seen = ProductPage::new(page.clone());
+    let shown = as_seen.price();
     let spell = |price: Option<_>| {
         price.map_or("no price".to_owned(), |(amount, code)| {
             money::spell(amount, code)
         })
     };
-    // A sign such as `$` leaves the currency open.
-    let is_same = shown.is_some_and(|(amount, code)| {
-        currency::round(amount, own.1) == currency::round(own.0, own.1)
-            && code.zip(own.1).is_none_or(|(seen, own)| seen == own)
-    });
+    let is_same = shown
+        .is_some_and(|(amount, _)| currency::round(amount, own.1) == currency::round(own.0, own.1))
+        && own.1.is_none_or(|code| as_seen.may_be_priced_in(code));
     let cites = [seen.cite(), subject.answer.cite()];
     Ok(Verdict::citing(cites.clone()).finding(
         High,

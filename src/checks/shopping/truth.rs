@@ -91,9 +91,7 @@ fn truth_price(site: &Site) -> Known<Verdict> {
             }
         };
         let agrees = listed.iter().any(|(amount, _)| is_shown(*amount))
-            && listed_code
-                .zip(code)
-                .is_none_or(|(listed, shown)| listed == shown);
+            && listed_code.is_none_or(|listed| pair.page.may_be_priced_in(listed));
         let shown = offers.iter().find_map(|offer| offer.price).unwrap_or(shown);
         Some((!agrees).then(|| {
             (

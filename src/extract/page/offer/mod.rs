@@ -35,6 +35,8 @@ pub(crate) struct VisibleOffer {
 pub(crate) struct ShownPrice {
     pub amount: Decimal,
     pub currency: Option<&'static str>,
+    /// Several currencies have its sign, so `currency` may be a guess.
+    pub has_shared_sign: bool,
     pub span: Span,
     /// The page itself calls it a price, in a class or the like.
     pub is_named: bool,
@@ -61,6 +63,11 @@ impl VisibleOffer {
             price: rank::best(&candidates, weights).map(|at| ShownPrice {
                 amount: tags[at].money.amount,
                 currency: currency_of(page, &tags[at].money),
+                has_shared_sign: tags[at]
+                    .money
+                    .sign
+                    .as_deref()
+                    .is_some_and(|sign| currency::code_of(sign).is_none()),
                 span: tags[at].node.span(),
                 is_named: candidates[at].clues.has(Clue::NamedAsPrice),
             }),
