@@ -132,9 +132,15 @@ fn assess_file(
         .or_else(|| config.sites().find(|site| site.cassette() == name))
         .cloned()
         .unwrap_or_else(|| {
-            config
-                .unnamed_site("")
-                .with_rules(io::rules(config, name, &cassette))
+            // Another recording of a site gets that site's rules, and so also its exceptions to them.
+            let mut site = (config.unnamed_site("")).with_rules(io::rules(config, name, &cassette));
+            site.accept.extend(
+                config
+                    .site_of(name, &cassette)
+                    .into_iter()
+                    .flat_map(|own| own.accept.clone()),
+            );
+            site
         });
     if site.own_cassette().is_some() && site.url.is_some() {
         // With a URL in the file, it is easy to take this for a look at the live site.

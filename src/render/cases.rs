@@ -1,6 +1,6 @@
 //! A report's checks as test cases, for JUnit.
 
-use super::pages::{FailingCheck, PagesView, Remark};
+use super::pages::{FailingCheck, FaultRemark, PagesView};
 use super::plain;
 use super::words::sentence;
 use crate::advice::{self, Row};
@@ -36,7 +36,7 @@ impl<'a> CheckCase<'a> {
         let quotation = row.sources.first().map(|source| source.quotation());
         let remark = (row.is_open()).then(|| {
             row.accepted
-                .map_or(Remark::Fix(row.action), Remark::Accepted)
+                .map_or(FaultRemark::Fix(row.action), FaultRemark::Accepted)
         });
         Self {
             name: format!("{}: {}", row.name, row.title),
@@ -97,7 +97,7 @@ impl<'a> CheckCase<'a> {
     }
 }
 
-fn details(evidence: &str, quotation: Option<String>, remarks: &[Remark<'_>]) -> Vec<String> {
+fn details(evidence: &str, quotation: Option<String>, remarks: &[FaultRemark<'_>]) -> Vec<String> {
     let lines = (std::iter::once(sentence(evidence)).chain(quotation))
         .chain(remarks.iter().map(ToString::to_string));
     lines.map(|line| plain(&line)).collect()

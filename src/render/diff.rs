@@ -19,7 +19,7 @@ pub(super) const LINES_SHOWN: usize = 6;
 
 /// How much of one cause is shown.
 #[derive(Clone, Copy)]
-pub(super) struct Extent {
+pub(super) struct CauseLimits {
     /// Of each side of a change.
     pub lines: usize,
     pub moves: usize,
@@ -30,12 +30,12 @@ impl Diff {
     pub fn to_text(&self, style: TextStyle) -> String {
         let mut lines = self.head_as_text(style);
         for group in view::groups(self) {
-            let extent = Extent {
+            let limits = CauseLimits {
                 lines: LINES_SHOWN,
                 moves: self.telling_moves(&group),
             };
             lines.push(String::new());
-            lines.extend(group.to_text(extent, style));
+            lines.extend(group.to_text(limits, style));
         }
         if let Some(adjustments) = self.adjustments() {
             lines.extend([String::new(), style.paint(Tone::Quiet, adjustments)]);
@@ -129,15 +129,15 @@ impl Diff {
 
 impl MoveGroup<'_> {
     /// The changed bytes, and then the checks. A verbose style shows them all, and the pages too.
-    pub(super) fn to_text(&self, extent: Extent, style: TextStyle) -> Vec<String> {
+    pub(super) fn to_text(&self, limits: CauseLimits, style: TextStyle) -> Vec<String> {
         let mut lines = Vec::new();
         for cause in self.causes {
             lines.push(style.paint(Tone::Title, plain(&self.heading(cause))));
-            let changed = cause.lines(style.limit(extent.lines)).into_iter();
+            let changed = cause.lines(style.limit(limits.lines)).into_iter();
             lines.extend(changed.map(|line| style.paint(line.tone(), format!("  {line}"))));
         }
         let moves = self.distinct_moves();
-        let shown = style.limit(extent.moves).min(moves.len());
+        let shown = style.limit(limits.moves).min(moves.len());
         lines.extend(moves_as_text(&moves[..shown], style));
         lines.extend(and_more(moves.len(), shown));
         if style.is_verbose {

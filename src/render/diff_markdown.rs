@@ -1,6 +1,6 @@
 //! A diff as Markdown.
 
-use super::diff::{Extent, FEW_MOVES};
+use super::diff::{CauseLimits, FEW_MOVES};
 use super::markdown::{advice, prose};
 use super::view::{self, ChangedLine, MoveGroup};
 use super::{code, join};
@@ -27,7 +27,7 @@ impl Diff {
             ),
         ];
         lines.extend((self.cautions().iter()).map(|caution| format!("\n> {}", prose(caution))));
-        let extent = Extent {
+        let limits = CauseLimits {
             lines: LINES_SHOWN,
             moves: if self.is_outage {
                 FEW_MOVES
@@ -36,7 +36,7 @@ impl Diff {
             },
         };
         for group in view::groups(self) {
-            lines.extend(group.to_markdown("###", extent));
+            lines.extend(group.to_markdown("###", limits));
         }
         lines.extend(self.adjustments().map(|told| format!("\n{told}")));
         let products = self.products.iter().map(ProductChange::summary);
@@ -49,7 +49,7 @@ impl Diff {
 
 impl MoveGroup<'_> {
     /// Each cause under a heading of this `level`, such as `###`, and then a table of the checks.
-    pub(super) fn to_markdown(&self, level: &str, extent: Extent) -> Vec<String> {
+    pub(super) fn to_markdown(&self, level: &str, limits: CauseLimits) -> Vec<String> {
         let mut lines = Vec::new();
         for cause in self.causes {
             // Each line starts with its sign, so none can close the fence.
@@ -57,13 +57,13 @@ impl MoveGroup<'_> {
                 "\n{level} {}\n\n```diff",
                 code(&self.heading(cause))
             ));
-            lines.extend(cause.lines(extent.lines).iter().map(ChangedLine::to_string));
+            lines.extend(cause.lines(limits.lines).iter().map(ChangedLine::to_string));
             lines.push("```".to_owned());
         }
         lines.push("\n| Check | Change | Effect |\n|---|---|---|".to_owned());
         let moves = self.distinct_moves();
-        lines.extend(moves.iter().take(extent.moves).map(|moved| row(moved)));
-        let rest = moves.len().saturating_sub(extent.moves);
+        lines.extend(moves.iter().take(limits.moves).map(|moved| row(moved)));
+        let rest = moves.len().saturating_sub(limits.moves);
         lines.extend((rest > 0).then(|| format!("| and {rest} more | | |")));
         lines
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Tone;
 use super::view::{self, MoveGroup};
-use crate::diff::{Diff, MoveKind, Outcome};
+use crate::diff::{Diff, Move, MoveKind, Outcome};
 use crate::formats::prose::count;
 use crate::report::{Rubric, State, Status};
 
@@ -61,33 +61,64 @@ impl Diff {
         }
     }
 
-    /// A check that times out or stops applying is left out of a score, which can then rise though nothing improved.
-    pub(super) fn false_rise(&self) -> Option<String> {
+    /// The rubrics whose score rose though nothing improved, because checks timed out or stopped applying.
+    pub(super) fn false_rises(&self) -> Vec<&'static str> {
+        self.rubrics_where(|delta, moves| {
+            delta > 0
+                && moves
+                    .iter()
+                    .all(|moved| moved.kind != MoveKind::Improvement)
+                && moves
+                    .iter()
+                    .any(|moved| moved.points > 0.0 && is_left_out(moved.after))
+        })
+    }
+
+    /// The reverse: failing checks count again.
+    fn false_falls(&self) -> Vec<&'static str> {
+        self.rubrics_where(|delta, moves| {
+            delta < 0
+                && moves.iter().all(|moved| moved.kind != MoveKind::Regression)
+                && moves
+                    .iter()
+                    .any(|moved| moved.points < 0.0 && is_left_out(moved.before))
+        })
+    }
+
+    /// `fits` gets the change in a rubric's score, and its moves.
+    fn rubrics_where(&self, fits: impl Fn(i32, &[&Move]) -> bool) -> Vec<&'static str> {
         let rubrics = [
             (Rubric::Ari, &self.ari),
             (Rubric::Readiness, &self.readiness),
         ];
-        let risen = rubrics.into_iter().filter(|(rubric, change)| {
-            let moves = || self.moves.iter().filter(|moved| moved.rubric == *rubric);
-            change.delta > Some(0)
-                && moves().all(|moved| moved.kind != MoveKind::Improvement)
-                && moves().any(|moved| moved.points > 0.0 && is_left_out(moved.after))
+        let fitting = rubrics.into_iter().filter(|(rubric, change)| {
+            let moves = self.moves.iter().filter(|moved| moved.rubric == *rubric);
+            fits(change.delta.unwrap_or(0), &moves.collect::<Vec<_>>())
         });
-        let names: Vec<&str> = risen.map(|(rubric, _)| rubric.title()).collect();
-        (!names.is_empty()).then(|| {
-            format!(
-                "{} rose only because fewer checks count, and not because the site got better.",
-                names.join(" and ")
-            )
-        })
+        fitting.map(|(rubric, _)| rubric.title()).collect()
+    }
+
+    /// Says so wherever a score went the other way than the site did.
+    pub(super) fn score_caveats(&self) -> Vec<String> {
+        let cases = [
+            (
+                self.false_rises(),
+                "rose only because fewer checks count, and not because the site got better",
+            ),
+            (
+                self.false_falls(),
+                "fell only because more checks count, and not because the site got worse",
+            ),
+        ];
+        (cases.into_iter())
+            .filter(|(rubrics, _)| !rubrics.is_empty())
+            .map(|(rubrics, told)| format!("{} {told}.", rubrics.join(" and ")))
+            .collect()
     }
 
     /// What to know before trusting the scores.
     pub(super) fn cautions(&self) -> Vec<String> {
-        self.false_rise()
-            .into_iter()
-            .chain(self.warnings.iter().cloned())
-            .collect()
+        [self.score_caveats(), self.warnings.clone()].concat()
     }
 
     /// The headline's verdict in a word or two.

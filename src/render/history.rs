@@ -1,6 +1,6 @@
 //! A history for the terminal, and as Markdown.
 
-use super::diff::Extent;
+use super::diff::CauseLimits;
 use super::markdown::prose;
 use super::view::{self, MoveGroup};
 use super::{TextStyle, Tone, code, join, or_dash, plain};
@@ -8,7 +8,7 @@ use crate::diff::{Diff, History, HistoryStep};
 use crate::formats::prose::count;
 
 const CAUSES_SHOWN: usize = 3;
-const BRIEF: Extent = Extent { lines: 2, moves: 3 };
+const BRIEF: CauseLimits = CauseLimits { lines: 2, moves: 3 };
 
 /// One site's steps, each with its place in `History::steps`.
 pub(super) struct SiteSteps<'a> {
@@ -86,7 +86,8 @@ fn weighed_groups(diff: &Diff) -> Vec<MoveGroup<'_>> {
 fn causes_as_text(diff: &Diff, style: TextStyle) -> Vec<String> {
     let mut lines = vec![style.paint(diff.standing().1, plain(&diff.headline()))];
     lines.extend(
-        diff.false_rise()
+        diff.score_caveats()
+            .iter()
             .map(|told| style.paint(Tone::Fair, format!("! {told}"))),
     );
     let (groups, shown) = (weighed_groups(diff), style.limit(CAUSES_SHOWN));
@@ -105,7 +106,7 @@ fn causes_as_text(diff: &Diff, style: TextStyle) -> Vec<String> {
 
 fn row_as_markdown(step: &HistoryStep) -> String {
     let told = (step.diff.iter())
-        .flat_map(|diff| std::iter::once(diff.headline()).chain(diff.false_rise()));
+        .flat_map(|diff| std::iter::once(diff.headline()).chain(diff.score_caveats()));
     format!(
         "| {} | {} | {} | {} | {} |",
         step.snapshot.recorded_at,

@@ -30,6 +30,8 @@ struct Chart {
 }
 
 struct ChartPoint {
+    /// The step's number, its name and its score.
+    tooltip: String,
     across: f64,
     down: f64,
     /// Checks were left out of its score, so it can't be compared with the one before.
@@ -55,10 +57,12 @@ impl Chart {
         let points = |score: fn(&HistoryStep) -> Option<u32>| {
             let point = |(index, step): (usize, &&HistoryStep)| {
                 Some(ChartPoint {
+                    tooltip: format!("{}. {}: {}", index + 1, step.snapshot, score(step)?),
                     across: across(index),
                     down: down(score(step)?),
-                    is_doubtful: (step.diff.iter())
-                        .any(|diff| !diff.lost_coverage.is_empty() || diff.false_rise().is_some()),
+                    is_doubtful: (step.diff.iter()).any(|diff| {
+                        !diff.lost_coverage.is_empty() || !diff.false_rises().is_empty()
+                    }),
                 })
             };
             steps.iter().enumerate().filter_map(point).collect()

@@ -28,19 +28,19 @@ pub(super) struct TemplateRow<'a> {
 
 /// The pages of a template that have the same faults. Listing them together keeps a large site's page small.
 pub(super) struct PageGroup {
-    pub faults: Vec<(&'static str, Mark)>,
+    pub faults: Vec<(&'static str, PageMark)>,
     pub paths: Vec<String>,
 }
 
 /// How one page falls short of one check, from the least to the worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Mark {
+pub(super) enum PageMark {
     Accepted,
     Partial,
     Fail,
 }
 
-impl Mark {
+impl PageMark {
     pub fn tone(self) -> Tone {
         match self {
             Self::Accepted => Tone::Quiet,
@@ -61,13 +61,13 @@ impl TemplateRow<'_> {
         faulty.map(|group| group.paths.len()).sum()
     }
 
-    fn worst(&self) -> Option<Mark> {
+    fn worst(&self) -> Option<PageMark> {
         self.groups.iter().filter_map(PageGroup::worst).max()
     }
 
     pub fn badge(&self) -> (String, Tone) {
         match self.worst() {
-            Some(Mark::Accepted) => ("Faults accepted".to_owned(), Tone::Quiet),
+            Some(PageMark::Accepted) => ("Faults accepted".to_owned(), Tone::Quiet),
             Some(mark) => (format!("{} with faults", self.faulty_pages()), mark.tone()),
             None if self.groups.is_empty() => ("Not recorded".to_owned(), Tone::Quiet),
             None => ("No faults".to_owned(), Tone::Good),
@@ -76,12 +76,12 @@ impl TemplateRow<'_> {
 }
 
 impl PageGroup {
-    fn worst(&self) -> Option<Mark> {
+    fn worst(&self) -> Option<PageMark> {
         self.faults.iter().map(|(_, mark)| *mark).max()
     }
 
     pub fn has_open_faults(&self) -> bool {
-        self.worst() > Some(Mark::Accepted)
+        self.worst() > Some(PageMark::Accepted)
     }
 
     /// The paths that are shown at once, and the rest.
@@ -91,14 +91,14 @@ impl PageGroup {
 }
 
 /// The site checks and rules that each URL falls short of.
-fn faults_by_url<'a>(view: &PagesView<'a>) -> HashMap<&'a str, Vec<(&'static str, Mark)>> {
+fn faults_by_url<'a>(view: &PagesView<'a>) -> HashMap<&'a str, Vec<(&'static str, PageMark)>> {
     let mut faults: HashMap<&str, Vec<_>> = HashMap::new();
     for spot in view.faults.iter().flat_map(|fault| &fault.spots) {
         for url in &spot.row.faulty_urls {
             let mark = match spot.row.result {
-                _ if spot.accepts(url) => Mark::Accepted,
-                State::Partial => Mark::Partial,
-                _ => Mark::Fail,
+                _ if spot.accepts(url) => PageMark::Accepted,
+                State::Partial => PageMark::Partial,
+                _ => PageMark::Fail,
             };
             faults.entry(url).or_default().push((spot.row.id, mark));
         }

@@ -48,29 +48,34 @@ pub(super) struct Spot<'a> {
 
 /// A line under a fault. A fix is our own text, with code spans. The others are the team's.
 #[derive(Clone, Copy)]
-pub(super) enum Remark<'a> {
+pub(super) enum FaultRemark<'a> {
     Why(&'a str),
     Accepted(&'a str),
+    PartlyAccepted(&'a str),
     Fix(&'a str),
 }
 
-impl<'a> Remark<'a> {
+impl<'a> FaultRemark<'a> {
     pub fn label(self) -> &'static str {
         match self {
             Self::Why(_) => "Why",
             Self::Accepted(_) => "Accepted",
+            Self::PartlyAccepted(_) => "Accepted on some pages",
             Self::Fix(_) => "Fix",
         }
     }
 
     pub fn text(self) -> &'a str {
         match self {
-            Self::Why(text) | Self::Accepted(text) | Self::Fix(text) => text,
+            Self::Why(text)
+            | Self::Accepted(text)
+            | Self::PartlyAccepted(text)
+            | Self::Fix(text) => text,
         }
     }
 }
 
-impl fmt::Display for Remark<'_> {
+impl fmt::Display for FaultRemark<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.label(), self.text())
     }
@@ -192,14 +197,19 @@ impl<'a> FailingCheck<'a> {
     }
 
     /// What follows its evidence: why a rule matters, why the fault is accepted, and what to do.
-    pub fn remarks(&self) -> Vec<Remark<'a>> {
+    pub fn remarks(&self) -> Vec<FaultRemark<'a>> {
         let reasons: BTreeSet<&str> = (self.spots.iter())
             .flat_map(|spot| spot.accepted_pages.values().copied().chain(spot.accepted))
             .collect();
+        let accepted = if self.is_accepted() {
+            FaultRemark::Accepted
+        } else {
+            FaultRemark::PartlyAccepted
+        };
         let action = Some(self.action).filter(|action| !action.is_empty() && !self.is_accepted());
-        (self.why.map(Remark::Why).into_iter())
-            .chain(reasons.into_iter().map(Remark::Accepted))
-            .chain(action.map(Remark::Fix))
+        (self.why.map(FaultRemark::Why).into_iter())
+            .chain(reasons.into_iter().map(accepted))
+            .chain(action.map(FaultRemark::Fix))
             .collect()
     }
 

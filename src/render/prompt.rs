@@ -1,7 +1,7 @@
 //! A report as a list of tasks for a coding agent.
 
 use super::outline::{ReportOutline, Walk};
-use super::pages::{FailingCheck, Remark, first_quotation};
+use super::pages::{FailingCheck, FaultRemark, first_quotation};
 use super::{join, or_dash, plain, words};
 use crate::advice::Row;
 use crate::cassette::{Environment, Options};
@@ -34,6 +34,9 @@ impl Report {
             lines.push(outline.no_fixes.clone());
         } else {
             lines.extend(files.instructions(&self.options));
+            lines.extend((!self.rules.is_empty()).then(|| {
+                "Verify also tests every rule in sitetape.toml, so go by its line for the check that you fixed.".to_owned()
+            }));
         }
         let mut told =
             (tasks.iter().zip(1..)).map(|(task, number)| task.lines(number, &files.after));
@@ -69,7 +72,7 @@ impl Task {
             evidence: std::iter::once(fix.evidence.clone())
                 .chain(quotation)
                 .collect(),
-            remarks: vec![Remark::Fix(fix.action).to_string()],
+            remarks: vec![FaultRemark::Fix(fix.action).to_string()],
         }
     }
 

@@ -375,7 +375,8 @@ fn a_timeout_in_a_history_is_no_recovery() {
     let stalled = (poor.into_iter()).fold(SampleSite::brochure(), |site, path| {
         site.reply(path, Reply::stall())
     });
-    let history = History::of([missing, stalled].map(record).map(Ok)).unwrap();
+    let [missing, stalled] = [missing, stalled].map(record);
+    let history = History::of([missing.clone(), stalled, missing].map(Ok)).unwrap();
     assert!(history.steps[1].ari > history.steps[0].ari);
     let html = history.to_html();
     assert!(html.contains("class=\"hollow\""));
@@ -388,6 +389,13 @@ fn a_timeout_in_a_history_is_no_recovery() {
             text.contains("rose only because fewer checks count"),
             "{text}"
         );
-        assert!(!text.contains("got better for agents"), "{text}");
+        // The timeouts' end is the recovery, though the score falls with it.
+        let story = [
+            "got worse for agents",
+            "got better for agents",
+            "fell only because",
+        ];
+        let places = story.map(|words| text.find(words));
+        assert!(places[0].is_some() && places.is_sorted(), "{text}");
     }
 }

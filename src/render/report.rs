@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::diff::and_more;
 use super::outline::{Meter, ReportOutline, Walk};
-use super::pages::{FailingCheck, Remark, first_quotation};
+use super::pages::{FailingCheck, FaultRemark, first_quotation};
 use super::words::{self, sentence};
 use super::{TextStyle, Tone, join, or_dash, plain};
 use crate::advice;
@@ -136,7 +136,7 @@ fn bar(meter: &Meter, style: TextStyle) -> String {
 fn advice_as_text(
     evidence: &str,
     quotation: Option<String>,
-    remarks: &[Remark<'_>],
+    remarks: &[FaultRemark<'_>],
     style: TextStyle,
 ) -> Vec<String> {
     let brief = |text: &str| {
@@ -183,7 +183,7 @@ fn fixes_as_text(outline: &ReportOutline<'_>, style: TextStyle) -> Vec<String> {
         lines.extend(advice_as_text(
             &fix.evidence,
             quotation,
-            &[Remark::Fix(fix.action)],
+            &[FaultRemark::Fix(fix.action)],
             style,
         ));
     }

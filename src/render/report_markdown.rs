@@ -2,7 +2,7 @@
 
 use super::markdown::{advice, prose};
 use super::outline::{Meter, ReportOutline};
-use super::pages::{FailingCheck, Remark, first_quotation};
+use super::pages::{FailingCheck, FaultRemark, first_quotation};
 use super::words::{self, sentence};
 use super::{code, join, or_dash};
 use crate::advice::Row;
@@ -90,9 +90,9 @@ impl Report {
 }
 
 /// The items under a fix's heading: the evidence, the bytes, and the remarks.
-fn advice_lines(evidence: &str, quotation: Option<String>, remarks: &[Remark<'_>]) -> String {
+fn advice_lines(evidence: &str, quotation: Option<String>, remarks: &[FaultRemark<'_>]) -> String {
     let remarks = remarks.iter().map(|remark| match remark {
-        Remark::Fix(action) => format!("Fix: {}", advice(action)),
+        FaultRemark::Fix(action) => format!("Fix: {}", advice(action)),
         _ => prose(&remark.to_string()),
     });
     std::iter::once(prose(&sentence(evidence)))
@@ -109,7 +109,7 @@ fn fix_as_markdown(fix: &Row<'_>) -> String {
         advice(fix.title),
         code(fix.id),
         fix.gain_in_words(),
-        advice_lines(&fix.evidence, quotation, &[Remark::Fix(fix.action)])
+        advice_lines(&fix.evidence, quotation, &[FaultRemark::Fix(fix.action)])
     )
 }
 

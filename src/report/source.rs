@@ -103,7 +103,17 @@ impl Source {
                 .filter(|status| *status != 200)
                 .map(|status| format!(" ({status})")),
         );
-        place.extend(self.agent.as_ref().map(|agent| format!(" as {agent}")));
+        place.extend(self.agent.as_deref().map(as_client));
         place
+    }
+}
+
+/// `agent` is in the JSON's form, such as `crawler:GPTBot` or `persona:assistant`.
+fn as_client(agent: &str) -> String {
+    match agent.split_once(':') {
+        Some(("persona", "protocol")) => " as the UCP agent".to_owned(),
+        Some(("persona", name)) => format!(" as the {name}"),
+        Some((_, name)) => format!(" as {name}"),
+        None => format!(" as {agent}"),
     }
 }

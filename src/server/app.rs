@@ -9,6 +9,7 @@ use super::folder::{ScanFile, ScanFolder, Scores};
 use super::problem::Problem;
 use super::store::{ScanJob, Store};
 use crate::PageLimit;
+use crate::formats::prose::count;
 use crate::render::{or_dash, page, time_in_words};
 
 /// How many of a site's scans its trend shows.
@@ -82,7 +83,7 @@ impl ScanFile {
     fn extent(&self) -> String {
         match self.pages {
             PageLimit::Count(0) => "scores only".to_owned(),
-            PageLimit::Count(count) => format!("up to {count} pages"),
+            PageLimit::Count(pages) => format!("up to {}", count(pages, "page")),
             PageLimit::All => "every page".to_owned(),
         }
     }

@@ -2,6 +2,7 @@
 
 import functools
 import http.server
+import itertools
 import os
 import re
 import shutil
@@ -10,7 +11,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from commands import serving
+from commands import BAD, SHOP, output, serving
 from playwright.sync_api import expect, sync_playwright
 
 NOINDEX = '<meta name="robots" content="noindex">'
@@ -128,3 +129,49 @@ def test_a_rescan_leads_to_the_line_that_changed(page, site, tmp_path):
     expect(page.locator("tbody tr")).to_have_count(1)
     expect(page.locator("tbody tr")).to_contain_text("2 scans")
     assert_usable(page)
+
+
+def open_file(page, path, html):
+    path.write_text(html)
+    page.goto(path.as_uri())
+
+
+def test_the_table_finds_sorts_and_filters_pages(page, tmp_path):
+    write_site(tmp_path / "site", NOINDEX)
+    for number in range(1, 31):
+        (tmp_path / "site" / f"post-{number}.html").write_text((tmp_path / "site" / "index.html").read_text())
+    report = output("record", tmp_path / "site", "-o", tmp_path / "a.cassette", "--format", "html")
+    open_file(page, tmp_path / "report.html", report)
+    paths = page.locator("#page-table tbody td:first-child")
+
+    page.get_by_label("As a table").check()
+    expect(page.get_by_role("status")).to_have_text("1 to 25 of 34")
+    expect(paths.first).to_contain_text("/docs/")
+    assert_usable(page)
+    page.get_by_role("button", name="Next").click()
+    expect(paths).to_have_count(9)
+
+    page.get_by_label("By template").check()
+    page.get_by_label("Find a page").fill("POST 3")
+    expect(paths).to_have_text([re.compile(f"^/post-{number}\\b") for number in (3, 13, 23, 30)])
+    for _ in range(2):
+        page.get_by_role("button", name="Path").click()
+    expect(paths.first).to_contain_text("/post-30")
+
+    page.get_by_label("page.indexable").check()
+    expect(page.get_by_role("status")).to_have_text("No recorded page matches.")
+    page.get_by_label("Find a page").fill("https://tea.example/docs/")
+    expect(paths).to_have_text([f"/docs/{topic}/" for topic in reversed(TOPICS)])
+    follow(page, "page.indexable")
+    expect(page.locator("[id='check-page.indexable']")).to_be_visible()
+
+
+def test_a_history_of_thirty_scans_has_a_readable_axis(page, tmp_path):
+    open_file(page, tmp_path / "history.html", output("history", *[SHOP] * 29, BAD, "--format", "html"))
+    expect(page.locator(".step")).to_have_count(30)
+    chart = page.locator(".chart").bounding_box()
+    boxes = [label.bounding_box() for label in page.locator(".chart text").all()]
+    assert all(box["x"] >= chart["x"] and box["x"] + box["width"] <= chart["x"] + chart["width"] for box in boxes)
+    axis = [box for box in boxes if box["y"] == boxes[-1]["y"]]
+    assert len(axis) >= 5
+    assert all(left["x"] + left["width"] + 8 < right["x"] for left, right in itertools.pairwise(axis))

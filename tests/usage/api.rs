@@ -215,19 +215,14 @@ const TEAM: &str =
 
 #[test]
 fn a_served_report_has_the_teams_rules_and_links_to_the_form_for_more_pages() {
-    let (folder, site) = (tempfile::tempdir().unwrap(), SampleSite::brochure().serve());
+    let (folder, site) = (tempfile::tempdir().unwrap(), SampleSite::shop().serve());
     let config = folder.path().join(".sitetape.toml");
     std::fs::write(&config, TEAM).unwrap();
     let server = api(
         &folder,
         &["--allow-private", "--config", config.to_str().unwrap()],
     );
-    let scan = get(
-        &server.url,
-        &format!("/scan?url={}&pages=1", site.url()),
-        "",
-    )
-    .1;
+    let scan = get(&server.url, &format!("/scan?url={}", site.url()), "").1;
     let report = get(&server.url, location(&scan), "").1;
     assert!(
         report.contains("rule.two-h1") && report.contains("We like pairs."),

@@ -134,7 +134,7 @@ fn a_bad_file_is_reported_and_does_not_stop_the_rest() {
     assert!(
         run_in(folder.path(), &["history", "c.cassette", "a.cassette"])
             .1
-            .contains("journey.checkout (browser) -7.5")
+            .contains("pass → fail   -7.50 on readiness-v2")
     );
 }
 
@@ -364,7 +364,19 @@ fn recordings_of_one_second_keep_the_order_given_or_that_of_their_numbers() {
             "got better",
         ),
     ] {
-        let (_, history, _) = crate::run_in(folder.path(), args);
+        let (_, history, _) = run_in(folder.path(), args);
         assert!(history.contains(headline), "{history}");
+    }
+}
+
+#[test]
+fn another_recording_of_a_site_gets_its_rules_and_its_exceptions() {
+    let folder = tempfile::tempdir().unwrap();
+    let site = "[sites.shop]\nurl = 'https://tea.example'\nrules.video = { pages = '/**', select = 'video' }\n";
+    for (accepted, code) in [("/products/**", 1), ("/**", 0)] {
+        let config = format!("{site}accept.'rule.video {accepted}' = 'later'");
+        std::fs::write(folder.path().join("sitetape.toml"), config).unwrap();
+        let (found, output, _) = run_in(folder.path(), &["assert", SHOP]);
+        assert_eq!(found, code, "{output}");
     }
 }
