@@ -254,7 +254,7 @@ fn read_response(entry: &Value, status: u16, folder: Option<&Path>) -> Response 
 fn read_headers(message: &Value, cookie_header: &str) -> Headers {
     let pairs = |list: &str| {
         let items = message[list].as_array().into_iter().flatten();
-        items.filter_map(|item| Some((item["name"].as_str()?, item["value"].as_str()?)))
+        items.filter_map(|item| Some((item["name"].as_str()?.trim(), item["value"].as_str()?)))
     };
     let mut headers: Headers = pairs("headers")
         .filter(|(name, _)| !name.starts_with(':'))

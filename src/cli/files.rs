@@ -8,6 +8,7 @@ use super::{Exit, io};
 use crate::cassette::write_atomically;
 use crate::config::{Apply, Config};
 use crate::error::{Error, Result};
+use crate::formats::prose::count;
 use crate::render::plain;
 use crate::{Cassette, Import};
 
@@ -72,8 +73,8 @@ pub(super) fn import(args: ImportArgs) -> Result<()> {
     let output = &args.output;
     io::save(&cassette, output)?;
     io::tell(format!(
-        "Imported {} exchanges of {} into {}",
-        cassette.exchanges.len(),
+        "Imported {} of {} into {}",
+        count(cassette.exchanges.len(), "exchange"),
         cassette.url(),
         output.display()
     ));

@@ -19,7 +19,17 @@ fn without_value(message: &str) -> String {
         .any(|start| message.starts_with(start));
     match message.rsplit_once(", expected ") {
         _ if !quotes_value => message.to_owned(),
-        Some((_, expected)) => format!("this value doesn't fit; expected {expected}"),
+        Some((_, expected)) => format!("this value doesn't fit; expected {}", in_words(expected)),
         None => "this value doesn't fit".to_owned(),
+    }
+}
+
+/// Serde names Rust's types.
+fn in_words(expected: &str) -> &str {
+    match expected {
+        "f64" => "a number, with no quotes",
+        "u8" | "u16" | "u32" | "u64" | "usize" => "a whole number in range, with no quotes",
+        "a sequence" => "a list, such as [\"one\"]",
+        other => other,
     }
 }

@@ -155,9 +155,16 @@ impl Recorder {
             .chain(&self.named_pages)
             .chain(&self.cart)
             .chain(&self.checkout)
-            .chain(&self.agent_profile)
-            .filter_map(|url| target.join(url).ok());
-        for url in given.chain([target.clone()]) {
+            .chain(&self.agent_profile);
+        let mut urls = vec![target.clone()];
+        for text in given {
+            match target.join(text) {
+                Ok(url) => urls.push(url),
+                // With a typing mistake in it, there is no telling which part is secret.
+                Err(_) => self.secrets.add_text(text),
+            }
+        }
+        for url in urls {
             self.secrets.add_query(&url);
             self.secrets.add_path(&url, PathRule::AfterItsLabel);
         }

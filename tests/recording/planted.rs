@@ -216,6 +216,33 @@ proptest! {
     }
 
     #[test]
+    fn a_secret_in_the_configuration_comes_out_nowhere(secrets in prop::collection::vec(SECRET, 10)) {
+        let server = crate::support::Server::start(|request| {
+            let sent = ["authorization", "cookie", "x-preview"].map(|name| request.header(name)).join(" ");
+            Reply::html(200, format!("{HOME}<p>{} {sent}", request.target))
+        });
+        let lines = r#"
+            [sites.tea]
+            url = "http://ann:SECRET@ADDRESS/?key=SECRET"
+            [sites.tea.record]
+            header = ["Cookie: a=SECRET", "X-Preview: SECRET"]
+            redact = ["SECRET"]
+            page = ["/preview/SECRET"]
+            product = ["/products/oolong?token=SECRET", "http://tea.example:port/?token=SECRET"]
+            feed = "/feeds/SECRET.xml"
+            cart = "/cart?session=SECRET"
+            pages = 0
+        "#;
+        let text = secrets.iter().fold(lines.to_owned(), |text, secret| text.replacen("SECRET", secret, 1));
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text.replace("ADDRESS", &server.address.to_string())).unwrap();
+        let recorder = sitetape::Config::open(&file).unwrap().site("tea").unwrap().recorder().unwrap();
+        let written = all_that_is_written(&recorder.label(&secrets[4]).record().unwrap());
+        prop_assert!(server.log().iter().any(|request| request.header("x-preview") == secrets[3]));
+        prop_assert_eq!(secrets.iter().position(|secret| written.contains(secret)), None);
+    }
+
+    #[test]
     fn a_secret_in_the_configuration_is_in_no_error(secret in SECRET) {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("sitetape.toml");
@@ -283,6 +310,19 @@ fn an_import_keeps_what_a_recording_would_have_and_tells_the_rest() {
         entries(&Import::new().read(&cassette.to_har()).unwrap()),
         entries(&cassette)
     );
+}
+
+#[test]
+fn our_own_exports_of_a_crawl_and_a_journey_come_back_whole() {
+    let server = SampleSite::shop().serve();
+    let recorder = Recorder::new(server.url())
+        .journey(true)
+        .assets(true)
+        .label("v1");
+    let cassette = recorder.header("X-Api-Key", "key-4711").record().unwrap();
+    for export in [cassette.to_har(), cassette.to_warc_gz()] {
+        assert!(Import::new().read(&export).unwrap() == cassette);
+    }
 }
 
 #[test]
@@ -370,6 +410,11 @@ fn an_import_spares_ordinary_values() {
     let cookies =
         "session_lang=en-GB; auth_site=tea.example; session=1.0; auth_type=customer_account";
     let ordinary = [
+        at(
+            "/pages.json",
+            "application/json",
+            r#"{"password": "http:\/\/tea.example:8080\/index.php?controller=password"}"#,
+        ),
         at(
             "/de.json",
             "application/json",

@@ -223,7 +223,7 @@ fn a_body_that_was_not_captured_is_inconclusive() {
 #[test]
 fn the_quirks_of_exporters_are_read() {
     let headers =
-        json!([{"name": ":status", "value": "200"}, {"name": "Set-Cookie", "value": "a=1\nb=2"}]);
+        json!([{"name": ":status", "value": "200"}, {"name": " Set-Cookie ", "value": "a=1\nb=2"}]);
     let mut quirky = entry(
         "/",
         json!({"status": "200", "headers": headers, "content": {"text": "SURROGATES"}}),

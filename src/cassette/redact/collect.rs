@@ -178,11 +178,12 @@ impl Secrets {
         }
     }
 
-    /// Adds another's secrets. One that is known already keeps its placeholder.
-    pub(super) fn extend(&mut self, other: Self) {
-        for (secret, placeholder) in other.0 {
-            self.0.entry(secret).or_insert(placeholder);
-        }
+    /// Adds those of another's secrets that are new, and returns their size in bytes.
+    pub(super) fn extend(&mut self, mut other: Self) -> usize {
+        other.retain(|secret| !self.0.contains_key(secret));
+        let size = other.0.keys().map(String::len).sum();
+        self.0.extend(other.0);
+        size
     }
 
     pub(super) fn retain(&mut self, is_kept: impl Fn(&str) -> bool) {
@@ -214,8 +215,8 @@ pub(super) fn without_scheme(value: &str) -> &str {
 pub(super) fn set_cookies(header: &str) -> Vec<(&str, &str)> {
     // The comma in an `Expires` date is followed by a day, and not by a name.
     let starts_a_cookie = |rest: &str| {
-        let name = rest.split_once('=').map_or("", |(name, _)| name);
-        !name.is_empty() && !name.contains([' ', ';', ','])
+        let end = rest.find(['=', ' ', ';', ',']);
+        end.is_some_and(|end| end > 0 && rest[end..].starts_with('='))
     };
     let later = header
         .match_indices(", ")

@@ -30,6 +30,8 @@ const MAX_ESCAPE_LAYERS: usize = 3;
 /// The secrets of one import, with where each was found.
 pub(in crate::cassette) struct Harvest {
     secrets: Secrets,
+    /// The bytes of those secrets.
+    size: usize,
     findings: Findings,
     home: Url,
     /// The site's address, with and without `www`. Cookies hold parts of it, which are no secrets.
@@ -58,6 +60,7 @@ impl Harvest {
         );
         Self {
             secrets: named,
+            size: 0,
             findings,
             home: home.clone(),
             own_addresses: format!("{scheme}://{host}/ {scheme}://www.{host}/"),
@@ -67,8 +70,7 @@ impl Harvest {
     }
 
     pub fn finish(self) -> Result<(Secrets, Findings)> {
-        let size: usize = self.secrets.iter().map(|(secret, _)| secret.len()).sum();
-        if size > MAX_SECRET_BYTES {
+        if self.size > MAX_SECRET_BYTES {
             return Err(Error::invalid(
                 "it holds over 1 MiB of secrets to scrub; export fewer requests",
             ));
@@ -78,6 +80,10 @@ impl Harvest {
 
     /// Keeps what `add` finds, if anything, as one secret of this place.
     fn note(&mut self, place: SecretPlace, name: &str, add: impl FnOnce(&mut Secrets)) {
+        // The import will fail, so more would only take memory.
+        if self.size > MAX_SECRET_BYTES {
+            return;
+        }
         let mut found = Secrets::default();
         add(&mut found);
         found.retain(|secret| !self.own_addresses.contains(secret));
@@ -91,7 +97,7 @@ impl Harvest {
                 host: self.host.clone(),
             });
         }
-        self.secrets.extend(found);
+        self.size += self.secrets.extend(found);
     }
 
     /// Home is held to the same rules as the target of a recording.

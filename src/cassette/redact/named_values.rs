@@ -70,23 +70,29 @@ static PATTERNS: LazyLock<Vec<(Notation, Regex)>> = LazyLock::new(|| {
         .into()
 });
 
-pub(super) fn find_all(text: &str) -> Vec<NamedValue<'_>> {
-    let after_its_name = |notation, groups: Captures<'_>| {
-        let (name, value) = (groups.name("name")?, groups.iter().flatten().last()?);
-        Some(NamedValue {
-            notation,
-            name: &text[name.range()],
-            label: &text[name.start()..value.start()],
-            value: &text[value.range()],
-        })
-    };
-    let mut found = Vec::new();
-    for (notation, pattern) in PATTERNS.iter() {
+pub(super) fn find_all(text: &str) -> impl Iterator<Item = NamedValue<'_>> {
+    let matches = PATTERNS.iter().flat_map(move |(notation, pattern)| {
         let matches = pattern.captures_iter(text);
-        found.extend(matches.filter_map(|groups| after_its_name(*notation, groups)));
-    }
-    found.extend(nested(text).chain(in_tags(text)).chain(url_passwords(text)));
-    found
+        matches.filter_map(move |groups| after_its_name(text, *notation, &groups))
+    });
+    matches
+        .chain(nested(text))
+        .chain(in_tags(text))
+        .chain(url_passwords(text))
+}
+
+fn after_its_name<'a>(
+    text: &'a str,
+    notation: Notation,
+    groups: &Captures<'a>,
+) -> Option<NamedValue<'a>> {
+    let (name, value) = (groups.name("name")?, groups.iter().flatten().last()?);
+    Some(NamedValue {
+        notation,
+        name: name.as_str(),
+        label: &text[name.start()..value.start()],
+        value: value.as_str(),
+    })
 }
 
 /// The strings in `"tokens": {"access": "…"}` and `"api_keys": [{"value": "…"}]`.

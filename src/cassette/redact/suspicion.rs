@@ -3,6 +3,8 @@
 //! A secret that is missed leaks. An ordinary value that is scrubbed everywhere damages pages, and may move a check. So
 //! the less a name says, the more its value must look like a key.
 
+use percent_encoding::percent_decode_str;
+
 use super::named_values::{NamedValue, Notation};
 use crate::cassette::secrets::{
     is_a_setting, is_address, is_secret_name, looks_like_token, looks_random, words_of,
@@ -38,7 +40,7 @@ pub(super) fn extent_of(found: &NamedValue<'_>, author: Author) -> Extent {
         Extent::Nowhere
     } else if author == Author::Posted && names_a_password(name) {
         Extent::Everywhere
-    } else if value.contains("://") || is_address(value) {
+    } else if is_link(value) {
         Extent::Nowhere
     } else if found.notation == Notation::Nested {
         let holds_keys = names_a_credential(name.trim_end_matches('s'))
@@ -104,6 +106,14 @@ fn of_possible_secret(found: &NamedValue<'_>, author: Author) -> Extent {
         _ if name == "key" && is_opaque(value) => Extent::InPlace,
         _ => everywhere_if(is_opaque(value)),
     }
+}
+
+/// PrestaShop names each page's URL by its subject, such as `password`. A secret inside a link is found by its own name.
+fn is_link(value: &str) -> bool {
+    let plain = percent_decode_str(value)
+        .decode_utf8_lossy()
+        .replace('\\', "");
+    plain.contains("://") || is_address(&plain) || (plain.starts_with('/') && plain.contains('?'))
 }
 
 /// Whether a value is more than a word or a short number.
