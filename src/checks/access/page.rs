@@ -28,7 +28,7 @@ fn no_captcha(site: &Site) -> Known<Verdict> {
 pub(crate) const NO_GATE: Check = Check {
     id: "no-gate",
     title: "No wall stands in place of the content",
-    rule: "Home is not an age, consent, region or password wall, a 401, or a notice that the site is closed. A banner over the content passes. Inconclusive when home is a bot challenge or another error.",
+    rule: "Home is not an age, consent, region or password wall, a 401, a redirect loop, or a notice that the site is closed. A banner over the content passes. Inconclusive when home is a bot challenge or another error.",
     why: "An agent reads the wall and takes it for the site.",
     fix: "Send the content in the HTML, and lay the question over it.",
     judge: Judge::Site(no_gate),

@@ -200,7 +200,7 @@ fn cart(site: &Site) -> Known<Verdict> {
 }
 
 pub(crate) const CHECKOUT: Check = Check {
-    rule: "High: no checkout is opened, or a new one has a status that only a later one may have. Medium: it needs the buyer, and has no continue_url. Low: it can't be cancelled.",
+    rule: "High: no checkout is opened, or its status is not incomplete, requires_escalation or ready_for_complete. Medium: it needs the buyer, and has no continue_url. Low: it can't be cancelled.",
     fix: "Make UCP's create_checkout open a checkout from line items alone, and let cancel_checkout close it.",
     judge: Judge::Site(checkout),
     ..journey::CHECKOUT

@@ -66,7 +66,7 @@ fn truth_title(site: &Site) -> Known<Verdict> {
 pub(crate) const TRUTH_PRICE: Check = Check {
     id: "truth.price",
     title: "Feed and page agree on price",
-    rule: "High: the amount, at the currency's smallest unit, or the currency differs. An item is compared with the page behind its own link, in its own market. A sale price counts inside its dates. A price inside the page's range is no mismatch, and nor is a net price with tax added at the rate that the page shows. Skipped when no item can be compared with a sampled page.",
+    rule: "High: the amount, at the currency's smallest unit, or the currency differs. An item is compared with the page behind its own link, in its own market. A sale price counts inside its dates. A bare sign such as `$` fits any currency that uses it. A price inside the page's range is no mismatch, and nor is a net price with tax added at the rate that the page shows. Skipped when no item can be compared with a sampled page.",
     why: "A price that changes on arrival makes an agent drop the offer.",
     fix: "Make the feed from the same prices as the pages, and regenerate it when they change.",
     judge: Judge::Site(truth_price),
