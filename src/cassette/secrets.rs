@@ -81,7 +81,10 @@ pub(crate) fn secret_parameters(url: &Url) -> impl Iterator<Item = &str> {
     pairs.filter(|pair| {
         match pair.split_once('=') {
             Some((name, value)) => {
-                is_secret_name(name) || looks_random(value) || looks_like_token(name)
+                is_secret_name(name)
+                    || (has_word(name, &["hash", "preview", "share"]) && is_opaque(value))
+                    || looks_random(value)
+                    || looks_like_token(name)
             }
             // With no name to go by, only a plain word is let through.
             None => looks_like_token(pair) || is_opaque(pair),
@@ -119,6 +122,12 @@ fn is_opaque(text: &str) -> bool {
         && text.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase())
 }
 
+/// Whether it is one long run of digits or capitals, as the name of a file is not.
+fn is_long_code(text: &str) -> bool {
+    text.len() >= 12
+        && (text.bytes()).all(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase())
+}
+
 /// Whether a URL that the user gave has a secret in its path or its query.
 pub(crate) fn has_secret(url: &Url) -> bool {
     secret_parameters(url).next().is_some() || !secret_segments(url, PathRule::AnyKey).is_empty()
@@ -136,15 +145,26 @@ pub(crate) enum PathRule {
 /// The segments of a path that are secrets, without their extensions.
 pub(crate) fn secret_segments(url: &Url, rule: PathRule) -> Vec<&str> {
     let segments: Vec<&str> = url.path().split('/').collect();
-    let secrets = segments.windows(2).filter_map(|pair| {
-        let (folder, segment) = (pair[0], pair[1]);
+    let secrets = (1..segments.len()).filter_map(|at| {
+        let (folder, segment) = (segments[at - 1], segments[at]);
         let is_extension =
             |end: &str| end.len() <= 5 && end.bytes().all(|byte| byte.is_ascii_lowercase());
         let mut stem = segment;
         while let Some((rest, _)) = stem.rsplit_once('.').filter(|(_, end)| is_extension(end)) {
             stem = rest;
         }
-        if announces_a_key(folder) && (is_opaque(stem) || looks_like_token(stem)) {
+        // Django and Laravel put the user's id first, as in `/reset/MQ/KEY`.
+        let is_after_an_id = at >= 2
+            && announces_a_key(segments[at - 2])
+            && has_word(
+                segments[at - 2],
+                &["reset", "verify", "confirm", "activate"],
+            );
+        let is_a_feeds_key = rule == PathRule::AnyKey && has_word(folder, &["feed", "feeds"]);
+        if (announces_a_key(folder) && (is_opaque(stem) || looks_like_token(stem)))
+            || (is_after_an_id && looks_random(stem))
+            || (is_a_feeds_key && is_long_code(stem))
+        {
             return Some(stem);
         }
         // A name may be put before the key, as in `google-KEY.xml`.
@@ -157,7 +177,7 @@ pub(crate) fn secret_segments(url: &Url, rule: PathRule) -> Vec<&str> {
 /// Whether a folder's name says that a key follows. `reset-password` does, and `key-rings` doesn't.
 fn announces_a_key(folder: &str) -> bool {
     const LABELS: &str = "preview previews share private draft invite invitation reset magic unlisted token secret \
-        key password verify confirm activate";
+        key password verify confirm activate unsubscribe";
     const COMPANIONS: &str = "access accept account api auth confirmation email feed forgot link links login new \
         page post site url user";
     let is_in = |list: &str, word: &str| list.split_whitespace().any(|own| own == word);
@@ -224,6 +244,7 @@ mod tests {
             ("/reset-password/Abcdefgh", "Abcdefgh"),
             ("/feeds/google-k3J9xQ2mZ8pL.xml.gz", "google-k3J9xQ2mZ8pL"),
             ("/kJxQmZpLvBnWrT/", "kJxQmZpLvBnWrT"),
+            ("/feeds/069584830401198036.xml", "069584830401198036"),
         ] {
             assert_eq!(in_path(path), [key]);
         }
@@ -237,6 +258,7 @@ mod tests {
             "/private-label/Assam-2026",
             "/myWebSiteApp/",
             "/preview/about/",
+            "/feeds/google-2026.xml",
         ] {
             assert_eq!(in_path(path), [""; 0], "{path}");
         }

@@ -18,10 +18,20 @@ fn without_value(message: &str) -> String {
         .iter()
         .any(|start| message.starts_with(start));
     match message.rsplit_once(", expected ") {
+        Some((found, expected)) if quotes_odd_key(found) => {
+            format!("unknown field, expected {expected}")
+        }
         _ if !quotes_value => message.to_owned(),
         Some((_, expected)) => format!("this value doesn't fit; expected {}", in_words(expected)),
         None => "this value doesn't fit".to_owned(),
     }
+}
+
+/// A mistyped key is worth naming. One with other characters than ours may be a header that was pasted in its place.
+fn quotes_odd_key(message: &str) -> bool {
+    message.strip_prefix("unknown field ").is_some_and(|key| {
+        key.contains([' ', ':', '=']) || (key.len() > 16 && key.contains(char::is_numeric))
+    })
 }
 
 /// Serde names Rust's types.

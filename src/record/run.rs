@@ -273,8 +273,10 @@ impl Recorder {
 
     fn stored_options(&self, place: Options) -> Options {
         let scope = Scope::new(&place);
-        let without_credentials = |url: &String| {
-            Url::parse(url).map_or_else(|_| url.clone(), |url| scope.normalize(url).into())
+        // A path stays one, so that `--like` can use it on another host. Its fragment is never sent, and may hold a token.
+        let without_credentials = |given: &String| match scope.resolve(&scope.home, given) {
+            Some(url) if given.starts_with("//") || Url::parse(given).is_ok() => url.into(),
+            _ => given.split('#').next().unwrap_or_default().to_owned(),
         };
         Options {
             journey: self.journey,

@@ -95,7 +95,10 @@ impl Recorder {
 /// The error leaves the text out, since it may hold a password.
 pub(crate) fn parse_url(text: &str, default_scheme: &str) -> Result<Url> {
     let text = text.trim();
-    let parsed = if text.contains("://") {
+    // With a slash missing, the scheme would be taken for the host, and a password for a part of the path.
+    let has_scheme =
+        text.contains("://") || text.starts_with("http:/") || text.starts_with("https:/");
+    let parsed = if has_scheme {
         Url::parse(text)
     } else {
         Url::parse(&format!("{default_scheme}://{text}"))

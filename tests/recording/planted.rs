@@ -32,6 +32,7 @@ fn all_that_is_written(cassette: &Cassette) -> String {
         serde_json::to_string(&report).unwrap(),
         report.to_text(TextStyle::default().verbose(true)),
         report.to_html(),
+        report.to_markdown(),
         report.to_sarif(),
         report.to_prompt("site.cassette"),
     ];
@@ -144,6 +145,32 @@ fn places() -> Vec<Value> {
         answered("<input type=hidden name=code value=SECRET>"),
         answered("<textarea name=\"SAMLResponse\">SECRET</textarea>"),
         answered("<a href=\"/reset-password/SECRET\">"),
+        answered("<div data-api-key=SECRET>"),
+        answered("<INPUT TYPE=HIDDEN NAME=\"SAMLResponse\" VALUE = \"SECRET\">"),
+        answered("<input data-action=\"input->form#check\" name=\"api_token\" value=\"SECRET\">"),
+        answered("<input id=\"api-key\" readonly value=\"SECRET\">"),
+        answered("<input type=password name=p value=SECRET>"),
+        answered("<code id=\"api-key\">SECRET</code>"),
+        answered("<code>sk_live_SECRET</code>"),
+        answered("<pre>curl --oauth2-bearer 'Bearer SECRET'</pre>"),
+        answered("<pre>curl -H 'X-API-Key: SECRET'</pre>"),
+        answered("APP=tea\nAPI_KEY=SECRET\n"),
+        answered("user: ann\naccess_token: SECRET\n"),
+        answered("Array ( [access_token] => SECRET )"),
+        answered(r#"[["refresh_token", "SECRET"]]"#),
+        answered(r#"[{"value": "SECRET", "name": "api_key"}]"#),
+        answered(r#"{"licenseKey": "SECRET"}"#),
+        answered(r#"{"recovery_codes": ["SECRET"]}"#),
+        answered(r#""-----BEGIN PRIVATE KEY-----\nSECRET\n-----END PRIVATE KEY-----""#),
+        answered("<token>\n  <![CDATA[SECRET]]>\n</token>"),
+        answered("<a href=\"/accounts/reset/MQ/SECRET/\">"),
+        answered("<a href=\"/share/SECRET\">"),
+        page("/unsubscribe/SECRET"),
+        page("?invite=SECRET"),
+        header("response", "X-Middleware-Request-Cookie", "a=1; sid=SECRET"),
+        header("request", "X-WP-Nonce", "SECRET"),
+        header("request", "X-Context", "https://tea.example/ SECRET"),
+        posted(json!({"text": r#"{"credentials": {"passcode": "SECRET"}}"#})),
         page("?SAMLart=SECRET"),
         page("?SECRET"),
         entry("https://SECRET@tea.example/PLACE", "text/html", "SECRET"),
@@ -216,7 +243,7 @@ proptest! {
     }
 
     #[test]
-    fn a_secret_in_the_configuration_comes_out_nowhere(secrets in prop::collection::vec(SECRET, 10)) {
+    fn a_secret_in_the_configuration_comes_out_nowhere(secrets in prop::collection::vec(SECRET, 12)) {
         let server = crate::support::Server::start(|request| {
             let sent = ["authorization", "cookie", "x-preview"].map(|name| request.header(name)).join(" ");
             Reply::html(200, format!("{HOME}<p>{} {sent}", request.target))
@@ -230,7 +257,8 @@ proptest! {
             page = ["/preview/SECRET"]
             product = ["/products/oolong?token=SECRET", "http://tea.example:port/?token=SECRET"]
             feed = "/feeds/SECRET.xml"
-            cart = "/cart?session=SECRET"
+            cart = "/cart?session=SECRET#access_token=SECRET"
+            checkout = "//ann:SECRET@ADDRESS/checkout"
             pages = 0
         "#;
         let text = secrets.iter().fold(lines.to_owned(), |text, secret| text.replacen("SECRET", secret, 1));
@@ -253,12 +281,13 @@ proptest! {
             "header = [Authorization: Bearer SECRET]",
             "header = [\"Authorization: Bearer SECRET]",
             "headers = [\"Authorization: Bearer SECRET\"]",
+            "\"Authorization: Bearer SECRET\" = true",
             "redact = \"SECRET\"",
             "timeout = \"SECRET\"",
             "feed = [\"/feeds/SECRET.xml\"]",
             "proxy = [\"http://ann:SECRET@proxy.example\"]",
         ] {
-            let text = format!("[sites.tea]\nurl = \"https://tea.example\"\n{}\n", line.replace("SECRET", &secret));
+            let text = format!("[sites.tea]\nurl = \"https://tea.example\"\n[sites.tea.record]\n{}\n", line.replace("SECRET", &secret));
             std::fs::write(&path, text).unwrap();
             let error = sitetape::Config::open(&path).err().map(|error| format!("{error} {error:?}"));
             prop_assert!(error.as_ref().is_none_or(|error| !error.contains(&secret)), "{error:?}");
@@ -439,6 +468,13 @@ fn an_import_spares_ordinary_values() {
             "/docs",
             "text/html",
             "<pre>/v1?api_key=YOUR_API_KEY</pre><code>a1b2c3d4e5f6a7b8</code>",
+        ),
+        at(
+            "/guide",
+            "text/html",
+            "<script>go({token:e.a1.B2.c3.D4.e5.F6})</script><pre>Bearer YOUR_ACCESS_TOKEN_HERE</pre>\
+             <input id=reset-password type=submit value=パスワードを再設定してください>\
+             <a href=/private/tea-ceremonies-2026><span class=token>a1b2c3d4e5f6a7b8</span>",
         ),
         at("/offers?code=WINTER2026", "text/html", "<p>Use WINTER2026"),
         at(

@@ -109,7 +109,10 @@ impl Secrets {
     /// The keys within a longer value, such as `Token token="KEY"`. A site echoes each one alone.
     pub(super) fn add_random_words(&mut self, value: &str) {
         let words = value.split([' ', ',', ';', ':', '=', '"']);
-        for word in words.filter(|word| looks_random(word)) {
+        // What follows a URL's scheme is its host and path.
+        let is_key =
+            |word: &&str| (looks_random(word) || looks_like_token(word)) && !word.starts_with("//");
+        for word in words.filter(is_key) {
             self.add_value(word);
         }
     }
@@ -193,6 +196,10 @@ impl Secrets {
     /// Each secret, with its placeholder.
     pub(super) fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         (self.0.iter()).map(|(secret, placeholder)| (secret.as_str(), placeholder.as_str()))
+    }
+
+    pub(super) fn contains(&self, secret: &str) -> bool {
+        self.0.contains_key(secret)
     }
 
     /// How many distinct texts are scrubbed.

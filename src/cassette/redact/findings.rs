@@ -37,6 +37,10 @@ pub enum SecretPlace {
     NamedText,
     /// Anywhere in the exchanges with a host that was dropped.
     DroppedHost,
+    /// Other text that has the secret's name beside it, such as YAML or a command for a shell.
+    Text,
+    /// A private key, a bearer token or a vendor's API key, known by its shape.
+    KnownShape,
 }
 
 /// The secrets that an import found in one place. It holds none of their values.
@@ -66,6 +70,8 @@ impl fmt::Display for ScrubbedSecrets {
             SecretPlace::HtmlField => "in the HTML field",
             SecretPlace::XmlElement => "in the XML element",
             SecretPlace::WebToken => "as a JSON Web Token",
+            SecretPlace::Text => "in text, beside the name",
+            SecretPlace::KnownShape => "as a key of a known shape",
             SecretPlace::BasketKey => "as the key of a cart or an order",
             SecretPlace::NamedText => "named with --redact",
             SecretPlace::DroppedHost => "in exchanges with the dropped hosts",

@@ -1,17 +1,15 @@
 //! Finding the secrets in what another tool captured. A browser's session holds many that nobody named.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use url::Url;
 
 use super::collect::{MIN_ISSUED, Secrets, set_cookies, without_scheme};
 use super::findings::{Findings, FoundSecret, SecretPlace};
-use super::named_values::{self, NamedValue, Notation, compile};
+use super::named_values::{self, NamedValue, Notation};
 use super::scrubber::Scrubber;
 use super::suspicion::{Author, Extent, extent_of, names_a_password};
-use super::{PLACEHOLDER, basket_keys};
+use super::{PLACEHOLDER, basket_keys, shapes};
 use crate::cassette::secrets::{
     PathRule, is_distinctive, is_secret_name, looks_like_token, secret_parameters, secret_segments,
 };
@@ -22,7 +20,7 @@ use crate::formats::{charset, has_word};
 
 /// A SAML response is the longest secret in use.
 const MAX_VALUE: usize = 64 << 10;
-/// The scrubber holds some fifty spellings of each secret.
+/// The scrubber holds some sixty spellings of each secret.
 const MAX_SECRET_BYTES: usize = 1 << 20;
 /// Such as JSON in a string in a URL.
 const MAX_ESCAPE_LAYERS: usize = 3;
@@ -152,20 +150,25 @@ impl Harvest {
 
     fn search_request_header(&mut self, name: &str, value: &str) {
         // Browsers and tracing libraries send these by themselves, and an ETag may be the hash in a file's name.
-        const STANDARD: &str =
-            "accept content- host if- origin sec-ch- sec-fetch- user-agent trace baggage sentry-";
+        const STANDARD: &str = "accept content- host if- origin referer sec-ch- sec-fetch- user-agent trace baggage sentry-";
         let place = SecretPlace::RequestHeader;
         if name == "cookie" {
             value.split(';').for_each(|pair| self.search_cookie(pair));
+        } else if has_word(name, &["nonce"]) {
+            // WordPress's is too short to look random.
+            self.note(place, name, |found| found.add_value(value));
         } else if is_secret_name(name) {
             // A flag such as `1.0` would be found on every page.
             if value.len() >= 6 {
                 self.note(place, name, |found| found.add_header(name, value));
             }
-        } else if value.contains("://") {
-            self.search_url(value);
-        } else if !STANDARD.split(' ').any(|start| name.starts_with(start)) {
-            self.note(place, name, |found| found.add_random_words(value));
+        } else {
+            if value.contains("://") {
+                self.search_url(value);
+            }
+            if !STANDARD.split(' ').any(|start| name.starts_with(start)) {
+                self.note(place, name, |found| found.add_random_words(value));
+            }
         }
     }
 
@@ -175,6 +178,10 @@ impl Harvest {
                 self.search_cookie(pair);
             }
             return;
+        }
+        // A proxy or a framework may hand the request's cookies back.
+        if name.ends_with("-cookie") {
+            value.split(';').for_each(|pair| self.search_cookie(pair));
         }
         self.note(SecretPlace::ResponseHeader, name, |found| {
             found.add_issued_header(name, value)
@@ -253,7 +260,8 @@ impl Harvest {
     fn search_body(&mut self, response: &Response) {
         const MEDIA: [&str; 4] = ["image/", "font/", "video/", "audio/"];
         let content_type = response.headers.get("content-type").unwrap_or_default();
-        if MEDIA.iter().any(|kind| content_type.starts_with(kind)) {
+        if MEDIA.iter().any(|kind| content_type.starts_with(kind)) && !content_type.contains("svg")
+        {
             return;
         }
         let stored = response.body.bytes();
@@ -282,22 +290,19 @@ impl Harvest {
         }
     }
 
-    /// JSON Web Tokens and links such as `/reset-password/KEY` need no name.
     fn search_shapes(&mut self, text: &str) {
-        static JWT: LazyLock<Regex> =
-            LazyLock::new(|| compile(r"eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*"));
-        static KEYED_PATH: LazyLock<Regex> = LazyLock::new(|| {
-            compile(
-                r"(?i-u)/[a-z_-]*(?:reset|password|invit|magic|token|verify|confirm|activate|preview)[a-z_-]*/[a-z0-9_.~/-]{12,}",
-            )
-        });
-        for token in JWT.find_iter(text).filter(|token| token.len() <= MAX_VALUE) {
-            self.note(SecretPlace::WebToken, "", |found| {
-                found.add_value(token.as_str())
+        let tokens = shapes::web_tokens(text).map(|token| (SecretPlace::WebToken, token));
+        let keys = shapes::api_keys(text).map(|key| (SecretPlace::KnownShape, key));
+        for (place, key) in tokens.chain(keys).filter(|(_, key)| key.len() <= MAX_VALUE) {
+            self.note(place, "", |found| found.add_value(key));
+        }
+        for lines in shapes::private_keys(text) {
+            self.note(SecretPlace::KnownShape, "", |found| {
+                lines.iter().for_each(|line| found.add_value(line))
             });
         }
-        for path in KEYED_PATH.find_iter(text) {
-            let Ok(url) = self.home.join(path.as_str()) else {
+        for path in shapes::keyed_paths(text) {
+            let Ok(url) = self.home.join(path) else {
                 continue;
             };
             let keys = secret_segments(&url, PathRule::AfterItsLabel);
@@ -315,6 +320,10 @@ impl Harvest {
             without_scheme(written.value)
         };
         let NamedValue { name, label, .. } = *written;
+        // Another pattern has found it in a place that says more.
+        if written.notation == Notation::Beside && self.secrets.contains(value) {
+            return;
+        }
         if label.len() + value.len() > MAX_VALUE {
             return;
         }
@@ -324,6 +333,7 @@ impl Harvest {
             Notation::Member | Notation::Nested => (SecretPlace::JsonKey, name),
             Notation::Parameter => (SecretPlace::UrlParameter, name),
             Notation::Field => (SecretPlace::HtmlField, name),
+            Notation::Beside => (SecretPlace::Text, name),
             Notation::Element => (SecretPlace::XmlElement, name),
         };
         match extent_of(&NamedValue { value, ..*written }, author) {

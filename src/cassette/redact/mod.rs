@@ -9,6 +9,7 @@ mod findings;
 mod harvest;
 mod named_values;
 mod scrubber;
+mod shapes;
 mod spellings;
 mod suspicion;
 #[cfg(test)]

@@ -9,8 +9,10 @@ use percent_encoding::percent_decode_str;
 use regex::{Captures, Regex};
 
 /// A name that is worth a closer look.
-const NAME: &str = r"(?<name>[A-Za-z0-9_.\[\]-]*(?i-u:token|secret|pass|pw|psw|kennwort|key|sess|sid|sig|auth|credential|jwt|saml|assertion|ticket|verifier|otp|csrf|xsrf|code|state|bearer|refresh|access|cookie|hmac|wresult)[A-Za-z0-9_.\[\]-]*)";
+const NAME: &str = r"(?<name>[A-Za-z0-9_.\[\]-]*(?i-u:token|secret|pass|pw|psw|kennwort|key|sess|sid|sig|auth|credential|jwt|saml|assertion|ticket|verifier|otp|csrf|xsrf|code|state|bearer|refresh|access|cookie|hmac|wresult|nonce|invit|magic|preview|share|recovery|backup)[A-Za-z0-9_.\[\]-]*)";
 const STRING: &str = r#"(?:"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'|`([^`\n]+)`)"#;
+/// A value with nothing to mark its end but its alphabet.
+const BARE: &str = r"([A-Za-z0-9_.~+/|-]{16,}=*)";
 
 /// How a name and its value are written.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,6 +29,8 @@ pub(super) enum Notation {
     Element,
     /// `://user:value@`.
     UserInfo,
+    /// Beside its name in some other way, as in YAML, a shell's command or a dump. Ordinary text can look the same.
+    Beside,
 }
 
 pub(super) struct NamedValue<'a> {
@@ -38,13 +42,15 @@ pub(super) struct NamedValue<'a> {
 }
 
 pub(super) fn compile(pattern: &str) -> Regex {
-    let pattern = pattern.replace("NAME", NAME).replace("STRING", STRING);
+    let pattern = (pattern.replace("NAME", NAME))
+        .replace("STRING", STRING)
+        .replace("BARE", BARE);
     Regex::new(&pattern).expect("the pattern is fixed, and a test compiles it")
 }
 
 /// In each pattern, the value is the last group that took part.
 static PATTERNS: LazyLock<Vec<(Notation, Regex)>> = LazyLock::new(|| {
-    use Notation::{Element, Field, Member, Parameter};
+    use Notation::{Beside, Element, Field, Member, Parameter};
     let patterns = [
         (Member, r#"NAME(?:["']\]?)?\s*[:=]\s*STRING"#),
         // `setItem("name", "value")`
@@ -63,7 +69,15 @@ static PATTERNS: LazyLock<Vec<(Notation, Regex)>> = LazyLock::new(|| {
             r#"; name="NAME"\r?\n(?:[^\r\n]+\r?\n){0,3}\r?\n([^\r\n]+)"#,
         ),
         (Field, r#"<textarea\s[^<>]*?name=["']?NAME[^<>]*>([^<]+)"#),
-        (Element, r"<(?:[A-Za-z0-9]+:)?NAME(?:\s[^<>]*)?>([^<]+)</"),
+        (
+            Element,
+            r"<(?:[A-Za-z0-9]+:)?NAME(?:\s[^<>]*)?>\s*(?:<!\[CDATA\[)?([^<]+?)(?:\]\]>)?\s*</",
+        ),
+        (
+            Beside,
+            r#"NAME(?:["']?\s*(?:=>|[:=])|["']\s*,\s*["']|";s:\d+:)\s*["']?BARE"#,
+        ),
+        (Beside, r#"\sid=["']?NAME[^<>]*>\s*BARE\s*<"#),
     ];
     patterns
         .map(|(notation, pattern)| (notation, compile(pattern)))
@@ -76,6 +90,7 @@ pub(super) fn find_all(text: &str) -> impl Iterator<Item = NamedValue<'_>> {
         matches.filter_map(move |groups| after_its_name(text, *notation, &groups))
     });
     matches
+        .chain(before_its_name(text))
         .chain(nested(text))
         .chain(in_tags(text))
         .chain(url_passwords(text))
@@ -92,6 +107,21 @@ fn after_its_name<'a>(
         name: name.as_str(),
         label: &text[name.start()..value.start()],
         value: value.as_str(),
+    })
+}
+
+/// `{"value": "…", "name": "api_key"}`.
+fn before_its_name(text: &str) -> impl Iterator<Item = NamedValue<'_>> {
+    static PAIR: LazyLock<Regex> =
+        LazyLock::new(|| compile(r#""value"\s*:\s*"BARE"\s*,\s*"(?:name|key)"\s*:\s*"NAME""#));
+    PAIR.captures_iter(text).map(|groups| {
+        let (_, [value, name]) = groups.extract();
+        NamedValue {
+            notation: Notation::Beside,
+            name,
+            label: "",
+            value,
+        }
     })
 }
 
@@ -113,16 +143,26 @@ fn nested(text: &str) -> impl Iterator<Item = NamedValue<'_>> {
 
 /// The fields and meta tags of a page, whose attributes come in any order.
 fn in_tags(text: &str) -> impl Iterator<Item = NamedValue<'_>> {
-    static TAG: LazyLock<Regex> = LazyLock::new(|| compile(r"(?i)<(?:input|meta)\s[^<>]*>"));
-    static NAME_ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| compile(r#"\sname=["']?NAME"#));
-    static VALUE_ATTRIBUTE: LazyLock<Regex> =
-        LazyLock::new(|| compile(r#"\s(?:value|content)=(?:"([^"]+)"|'([^']+)'|([^\s"'>]+))"#));
+    // A quoted attribute may hold a `>`.
+    static TAG: LazyLock<Regex> =
+        LazyLock::new(|| compile(r#"(?i)<(?:input|meta)\s(?:=\s*"[^"]*"|[^<>])*>"#));
+    static NAME_ATTRIBUTE: LazyLock<Regex> =
+        LazyLock::new(|| compile(r#"\s(?i-u:name)\s*=\s*["']?NAME"#));
+    static ID_OR_TYPE: LazyLock<Regex> =
+        LazyLock::new(|| compile(r#"\s(?i-u:id|type)\s*=\s*["']?NAME"#));
+    static VALUE_ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
+        compile(r#"\s(?i-u:value|content)\s*=\s*(?:"([^"]+)"|'([^']+)'|([^\s"'>]+))"#)
+    });
     TAG.find_iter(text).filter_map(|tag| {
         let tag = tag.as_str();
-        let name = NAME_ATTRIBUTE.captures(tag)?.name("name")?;
+        let name_in = |attribute: &Regex| attribute.captures(tag)?.name("name");
+        let (notation, name) = match name_in(&NAME_ATTRIBUTE) {
+            Some(name) => (Notation::Field, name),
+            None => (Notation::Beside, name_in(&ID_OR_TYPE)?),
+        };
         let value = VALUE_ATTRIBUTE.captures(tag)?.iter().flatten().last()?;
         Some(NamedValue {
-            notation: Notation::Field,
+            notation,
             name: name.as_str(),
             label: &tag[..value.start()],
             value: value.as_str(),

@@ -38,6 +38,8 @@ pub(super) fn extent_of(found: &NamedValue<'_>, author: Author) -> Extent {
     let NamedValue { name, value, .. } = *found;
     if value.len() < 4 || is_placeholder(value) {
         Extent::Nowhere
+    } else if found.notation == Notation::Beside {
+        of_value_beside_name(found, author)
     } else if author == Author::Posted && names_a_password(name) {
         Extent::Everywhere
     } else if is_link(value) {
@@ -45,7 +47,10 @@ pub(super) fn extent_of(found: &NamedValue<'_>, author: Author) -> Extent {
     } else if found.notation == Notation::Nested {
         let holds_keys = names_a_credential(name.trim_end_matches('s'))
             || ["auth", "session", "credentials"].contains(&name);
-        everywhere_if(holds_keys && looks_random(value))
+        let holds_codes = ["recoverycodes", "backupcodes"].contains(&&*words_of(name).concat());
+        everywhere_if((holds_keys && looks_random(value)) || (holds_codes && is_opaque(value)))
+    } else if found.notation == Notation::Parameter && names_a_private_link(name) {
+        everywhere_if(looks_like_token(value))
     } else if names_a_credential(name) {
         of_credential(found, author)
     } else if ["code", "state", "ticket"].contains(&name) {
@@ -63,6 +68,18 @@ fn everywhere_if(is_secret: bool) -> Extent {
     } else {
         Extent::Nowhere
     }
+}
+
+/// A script has names beside names everywhere, and so has a script in a page, as in `token:a.b2.C3`.
+fn of_value_beside_name(found: &NamedValue<'_>, author: Author) -> Extent {
+    let is_key = |part: &str| looks_random(part) && looks_like_token(part);
+    let is_named = names_a_credential(found.name) || found.name == "sid";
+    everywhere_if(
+        author != Author::Script
+            && is_named
+            && !is_link(found.value)
+            && found.value.split('.').any(is_key),
+    )
 }
 
 fn of_credential(found: &NamedValue<'_>, author: Author) -> Extent {
@@ -140,19 +157,28 @@ fn is_placeholder(value: &str) -> bool {
 fn names_a_credential(name: &str) -> bool {
     const ENDINGS: &str = "token secret password passwd passphrase pwd apikey accesskey secretkey privatekey \
         sessionkey sessionid jwt assertion samlresponse samlrequest samlart wresult verifier otp authorization \
-        authcode authorizationcode devicecode oobcode resetcode verificationcode";
+        wpnonce authcode authorizationcode devicecode oobcode resetcode verificationcode";
     let letters = words_of(name).concat();
     letters == "pass" || ENDINGS.split(' ').any(|ending| letters.ends_with(ending))
 }
 
 fn may_name_a_secret(name: &str) -> bool {
-    is_secret_name(name) || ["hmac", "bearer", "refresh", "access"].contains(&name)
+    is_secret_name(name)
+        || ["hmac", "bearer", "refresh", "access"].contains(&name)
+        || words_of(name).last().is_some_and(|word| word == "key")
+}
+
+/// A parameter such as `invite` or `_vercel_share`, whose value lets its holder in.
+fn names_a_private_link(name: &str) -> bool {
+    const ENDINGS: [&str; 5] = ["invite", "invitation", "magic", "preview", "share"];
+    (words_of(name).last()).is_some_and(|word| ENDINGS.contains(&word.as_str()))
 }
 
 /// The field of a sign-in form, such as `pw`, `password1`, `user[password_confirmation]` or `Passwort`.
 pub(super) fn names_a_password(name: &str) -> bool {
-    const PARTS: [&str; 7] = [
+    const PARTS: [&str; 8] = [
         "passw",
+        "passcode",
         "passphrase",
         "motdepasse",
         "kennwort",
@@ -162,7 +188,8 @@ pub(super) fn names_a_password(name: &str) -> bool {
     ];
     let words = words_of(name);
     let letters = words.concat();
-    let is_short_form = |last: &String| ["pass", "pw", "pwd", "psw"].contains(&last.as_str());
+    let is_short_form =
+        |last: &String| ["pass", "pw", "pwd", "psw", "pin"].contains(&last.as_str());
     (PARTS.iter().any(|part| letters.contains(part)) || words.last().is_some_and(is_short_form))
         && !is_a_setting(name)
 }

@@ -32,6 +32,23 @@ fn a_secret_is_scrubbed_in_every_spelling() {
 }
 
 #[test]
+fn a_secret_is_scrubbed_as_each_framework_escapes_it() {
+    for echo in [
+        r"a\u002Bb/c-\u00FC=",
+        r"a+b/c\u002D\u00FC\u003D",
+        r"a\u002Bb\u002Fc\u002D\u00FC\u003D",
+        r"a+b\/c-\u00fc=",
+        "a&#x2B;b/c-&#xFC;=",
+        "a+b/c-&#252;=",
+        "a+b/c-&uuml;=",
+        "a&#x2B;b&#x2F;c-&#xFC;&#x3D;",
+        "a&#x2b;b&#x2f;c-&#xfc;&#x3d;",
+    ] {
+        assert_eq!(scrubbed(("X-Api-Key", "a+b/c-ü="), echo), PLACEHOLDER);
+    }
+}
+
+#[test]
 fn a_secret_inside_longer_base64_is_scrubbed_at_any_alignment() {
     for prefix in ["", "x", "xy"] {
         let echo =
