@@ -1,17 +1,22 @@
-//! Product feeds, as Google Merchant Center and OpenAI define them: RSS, Atom, tables and JSON Lines.
+//! Product feeds, as Google Merchant Center and OpenAI define them: RSS, Atom, tables, JSON Lines and JSON.
 
 use jiff::Timestamp;
 use jiff::civil::{Time, time};
 use rust_decimal::Decimal;
+use serde::Deserialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::json::Loose;
 use super::stock::Availability;
 use super::xml::XmlStream;
-use super::{Span, Unreadable, currency, dates, feed_table, json, line_number, lines, money};
+use super::{
+    Span, Unreadable, count_byte, currency, dates, feed_table, json, line_number, lines, money,
+};
 
 const GOOGLE: &str = "base.google.com/ns/1.0";
 const MAX_ITEMS: usize = 1_000_000;
+const MAX_LISTED_VALUES: usize = 4_000_000;
 const MAX_JSON_LINE: usize = 1 << 20;
 
 /// One product or variant. An attribute that the feed lacks is empty.
@@ -36,8 +41,16 @@ pub(crate) struct FeedItem {
 }
 
 pub(crate) fn parse(text: &str) -> Result<Vec<FeedItem>, Unreadable> {
+    // Merchant Center takes bzip2, and OpenAI takes Parquet. That we read neither is no fault of the feed's.
+    for (magic, format) in [("BZh", "bzip2"), ("PAR1", "Parquet")] {
+        if text.starts_with(magic) {
+            return Err(Unreadable::beyond_limits(format!(
+                "sitetape can't read {format}; name a copy in XML, TSV or JSON Lines with --feed"
+            )));
+        }
+    }
     let mut items = Vec::new();
-    let mut take = |item| {
+    let take = |item| {
         items.push(item);
         if items.len() > MAX_ITEMS {
             return Err(Unreadable::beyond_limits("it has over 1,000,000 items"));
@@ -46,16 +59,27 @@ pub(crate) fn parse(text: &str) -> Result<Vec<FeedItem>, Unreadable> {
     };
     match text.trim_start().chars().next() {
         Some('<') => read_xml(text, take),
-        Some('{') => read_json_lines(text, take),
-        _ => feed_table::read_rows(text, |cells, span| {
-            let mut item = FeedItem::at(span);
-            for (name, cell) in cells {
-                item.set(name, cell);
-            }
-            take(item)
-        }),
+        Some('{' | '[') => match listed_products(text) {
+            Some(products) => read_json(text, products, take),
+            None if text.trim_start().starts_with('{') => read_json(text, lines(text), take),
+            None => read_table(text, take),
+        },
+        _ => read_table(text, take),
     }?;
     Ok(items)
+}
+
+fn read_table(
+    text: &str,
+    mut take: impl FnMut(FeedItem) -> Result<(), Unreadable>,
+) -> Result<(), Unreadable> {
+    feed_table::read_rows(text, |cells, span| {
+        let mut item = FeedItem::at(span);
+        for (name, cell) in cells {
+            item.set(name, cell);
+        }
+        take(item)
+    })
 }
 
 fn read_xml(
@@ -86,12 +110,33 @@ fn read_xml(
     Ok(())
 }
 
-/// A line is one variant in OpenAI's flat file, and a product with its `variants` in ACP's.
-fn read_json_lines(
+/// The text and the place of each product, if the feed is one JSON document: a list, alone or under `products`.
+fn listed_products(text: &str) -> Option<impl Iterator<Item = (&str, Span)>> {
+    #[derive(Deserialize)]
+    struct Catalog<'a> {
+        #[serde(borrow, alias = "items")]
+        products: Vec<&'a RawValue>,
+    }
+    // The list of a file of tiny values would take many times the file's size.
+    if count_byte(text, b',') > MAX_LISTED_VALUES {
+        return None;
+    }
+    let products: Vec<&RawValue> = serde_json::from_str(text)
+        .or_else(|_| serde_json::from_str(text).map(|catalog: Catalog<'_>| catalog.products))
+        .ok()?;
+    Some(products.into_iter().map(move |product| {
+        let start = product.get().as_ptr().addr() - text.as_ptr().addr();
+        (product.get(), start..start + product.get().len())
+    }))
+}
+
+/// A record is one variant in OpenAI's flat file, and a product with its `variants` in ACP's.
+fn read_json<'a>(
     text: &str,
+    records: impl Iterator<Item = (&'a str, Span)>,
     mut take: impl FnMut(FeedItem) -> Result<(), Unreadable>,
 ) -> Result<(), Unreadable> {
-    for (line, span) in lines(text).filter(|(line, _)| !line.trim().is_empty()) {
+    for (line, span) in records.filter(|(line, _)| !line.trim().is_empty()) {
         let on_its_line = |fault: Unreadable| fault.on_line(line_number(text, span.start));
         if line.len() > MAX_JSON_LINE {
             return Err(on_its_line(Unreadable::beyond_limits(
@@ -363,6 +408,22 @@ mod tests {
         let nested = r#"{"id": "p", "variants": [{"price": {"amount": 850, "currency": "eur"}}, {"price": {"amount": 850, "currency": "JPY"}}]}"#;
         assert_eq!(prices(nested), ["8.50 EUR", "850 JPY"]);
         assert_eq!(parse(&flat[..flat.len() - 4]).unwrap_err().line, Some(3));
+    }
+
+    #[test]
+    fn one_json_document_may_list_the_products() {
+        let item = "{\n \"id\": 7,\n \"price\": \"8.50 EUR\"\n}";
+        for text in [format!("[{item}]"), format!("{{\"products\": [{item}]}}")] {
+            assert_eq!(prices(&text), ["8.50 EUR"]);
+            assert_eq!(&text[parse(&text).unwrap()[0].span.clone()], item);
+        }
+    }
+
+    #[test]
+    fn a_format_that_we_lack_is_our_limit() {
+        for start in ["BZh91AY&SY", "PAR1\x15\x04"] {
+            assert!(parse(start).unwrap_err().is_beyond_limits);
+        }
     }
 
     #[test]

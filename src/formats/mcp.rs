@@ -113,7 +113,17 @@ fn adopted_card_gaps(card: &Value) -> Vec<String> {
             is_list_of("remotes", &is_remote),
             "an array of remotes, each with an absolute url and the type streamable-http or sse",
         ),
+        (
+            card["remotes"].list().iter().all(names_its_headers),
+            "an array in a remote's headers, with a name for each",
+        ),
     ])
+}
+
+fn names_its_headers(remote: &Value) -> bool {
+    let is_named = |header: &Value| header["name"].is_string();
+    let headers = &remote["headers"];
+    headers.is_null() || (headers.as_array()).is_some_and(|headers| headers.iter().all(is_named))
 }
 
 /// Whether it has all that the adopted card requires, and a remote.

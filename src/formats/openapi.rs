@@ -31,8 +31,9 @@ pub(crate) struct Operation<'a> {
 }
 
 impl OpenApi {
+    /// Reads a document, or the first one that an AI catalog holds inline.
     pub fn parse(text: &str) -> Result<Self, Unreadable> {
-        let root: Value = if text.trim_start().starts_with(['{', '[']) {
+        let mut root: Value = if text.trim_start().starts_with(['{', '[']) {
             json::parse(text)?
         } else if text.contains("openapi") || text.contains("swagger") {
             parse_yaml(text)?
@@ -45,11 +46,16 @@ impl OpenApi {
                     .text()
                     .is_some_and(|text| text.starts_with(['2', '3', '4']))
         };
-        if is_version(&root["openapi"]) || is_version(&root["swagger"]) {
-            Ok(Self { root })
-        } else {
-            Err(Unreadable::because("it names no OpenAPI version"))
+        let is_document =
+            |root: &Value| is_version(&root["openapi"]) || is_version(&root["swagger"]);
+        if is_document(&root) {
+            return Ok(Self { root });
         }
+        let entries = root.get_mut("entries").and_then(Value::as_array_mut);
+        let inline = (entries.into_iter().flatten()).filter_map(|entry| entry.get_mut("data"));
+        let root = inline.map(Value::take).find(is_document);
+        root.map(|root| Self { root })
+            .ok_or_else(|| Unreadable::because("it names no OpenAPI version"))
     }
 
     /// About how many bytes it would take. YAML needs no brackets, and an alias stands for many values.

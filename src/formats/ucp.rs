@@ -120,12 +120,13 @@ impl<'a> Profile<'a> {
             older.is_null() || (older.is_object() && older.members().all(is_older_profile)),
             "ucp.supported_versions must map dates to absolute URLs".to_owned(),
         );
-        for key in self.0["keys"]
-            .list()
-            .iter()
-            .chain(self.0["signing_keys"].list())
-        {
-            faults.key(key);
+        for name in ["keys", "signing_keys"] {
+            let keys = &self.0[name];
+            faults.unless(
+                keys.is_null() || keys.is_array(),
+                format!("{name} must be an array"),
+            );
+            keys.list().iter().for_each(|key| faults.key(key));
         }
         faults.0.dedup();
         faults.0

@@ -21,11 +21,13 @@ const SITEMAP_PATHS: [&str; 6] = [
     "/sitemap.xml.gz",
     "/sitemap.txt",
 ];
-const OWN_SITEMAP_NAMES: [&str; 4] = [
+const OWN_SITEMAP_NAMES: [&str; 6] = [
     "sitemap.xml",
     "sitemap_index.xml",
     "sitemap-index.xml",
     "wp-sitemap.xml",
+    "sitemap.xml.gz",
+    "sitemap.txt",
 ];
 const AGENTS_MD_PATHS: [&str; 3] = ["/AGENTS.md", "/agents.md", "/.well-known/agents.md"];
 const MARKDOWN: Option<&str> = Some("text/markdown");
@@ -93,7 +95,9 @@ impl Probe<'_> {
     pub(super) async fn robots(&self) -> Known<File> {
         // Crawlers obey the lines that parse, whatever stands around them (RFC 9309, 2.3.1.5).
         fn has_rules(answer: &Answer) -> bool {
-            !answer.robots().groups.is_empty()
+            let robots = answer.robots();
+            !robots.groups.is_empty()
+                || (robots.sitemaps.iter()).any(|(url, _)| Url::parse(url).is_ok())
         }
         let is_robots = |answer: &Answer| {
             if has_rules(answer) {
@@ -121,7 +125,7 @@ impl Probe<'_> {
             .filter(is_llms);
         let search = self.search_with_own(
             &["/llms.txt", "/.well-known/llms.txt"],
-            &["llms.txt"],
+            &["llms.txt", ".well-known/llms.txt"],
             prose,
         );
         self.find(search.also(described)).await

@@ -313,8 +313,19 @@ impl Probe<'_> {
             .into_iter()
             .chain(in_catalog)
             .chain(linked);
-        self.find(search.also(further).also(on_subdomains).declared(declared))
-            .await
+        let search = search.also(further).also(on_subdomains).declared(declared);
+        match self.find(search).await {
+            Err(unavailable) => Box::pin(self.inline_openapi()).await.ok_or(unavailable),
+            found => found,
+        }
+    }
+
+    async fn inline_openapi(&self) -> Option<File> {
+        let catalogs = self.catalogs().await;
+        let mut inline = catalogs.iter().flat_map(|catalog| {
+            (OPENAPI_TYPES.iter()).flat_map(|media_type| inline_documents(catalog, media_type))
+        });
+        inline.find(|file| file.openapi().is_ok())
     }
 
     fn may_be_own_openapi(&self, url: &Url) -> bool {
@@ -325,7 +336,7 @@ impl Probe<'_> {
             && (self.scope.contains(url) || self.scope.subdomain_of(url).is_some())
     }
 
-    /// The OpenAPI documents that an AI catalog lists, or an API catalog that the site's own nests (RFC 9727, 4.3).
+    /// The OpenAPI documents that a catalog lists by their type, or an API catalog that the site's own nests (RFC 9727, 4.3).
     async fn descriptions_further_on(&self) -> Vec<Url> {
         let (api_catalog, ai_catalogs) = join!(self.api_catalog(), self.catalogs());
         let nested = api_catalog
@@ -339,7 +350,22 @@ impl Probe<'_> {
         let listed = OPENAPI_TYPES
             .iter()
             .flat_map(|media_type| self.listed_in(&ai_catalogs, media_type));
-        in_nested.chain(listed).collect()
+        let by_type = api_catalog
+            .iter()
+            .flat_map(|file| self.linked_as_openapi(file));
+        in_nested.chain(listed).chain(by_type).collect()
+    }
+
+    /// The links of any relation whose `type` is OpenAPI's. A catalog may list many other descriptions before them.
+    fn linked_as_openapi(&self, catalog: &File) -> Vec<Url> {
+        let is_openapi = |link: &&Value| {
+            let own = link["type"].text().map(media_type::essence);
+            own.is_some_and(|own| OPENAPI_TYPES.contains(&own.as_str()))
+        };
+        let links = catalog.value()["linkset"].walk().filter(is_openapi);
+        links
+            .filter_map(|link| self.scope.resolve(catalog.url(), link["href"].text()?))
+            .collect()
     }
 
     fn linked_in(&self, catalog: &File, relation: &str) -> Vec<Url> {

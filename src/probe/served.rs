@@ -43,8 +43,11 @@ impl Search {
     }
 
     /// The same, for places without which the search is still whole.
-    pub fn also(mut self, urls: impl IntoIterator<Item = Url>) -> Self {
-        let urls = distinct(urls, 4);
+    pub fn also(self, urls: impl IntoIterator<Item = Url>) -> Self {
+        self.also_all(distinct(urls, 4))
+    }
+
+    fn also_all(mut self, urls: Vec<Url>) -> Self {
         self.extra.extend(
             urls.iter()
                 .filter(|url| !self.places.contains(url))
@@ -194,7 +197,7 @@ impl Probe<'_> {
         let mut search = self.search(paths, kind);
         let at_root = search.usual.clone();
         search.usual.extend(own.clone());
-        let search = search.also(own);
+        let search = search.also_all(own);
         // Where the user named the root, a language's folder that home redirects to comes second.
         if self.scope.is_under_a_path() {
             search

@@ -56,6 +56,16 @@ fn url_to_get(entry: &serde_json::Value) -> Option<&str> {
     (method.eq_ignore_ascii_case("GET") && !is_template).then_some(url)
 }
 
+/// The path of WordPress's API, which a page names. It is `/shop/wp-json` where WordPress stands in `/shop/`.
+fn wordpress_api_root(page: &Answer) -> String {
+    let named = page.related("https://api.w.org/", None);
+    let mut paths = named
+        .iter()
+        .map(|(url, _)| url.path().trim_end_matches('/'));
+    let root = paths.find(|path| path.ends_with("/wp-json") && !path.starts_with("//"));
+    root.unwrap_or("/wp-json").to_owned()
+}
+
 impl Probe<'_> {
     pub(super) async fn shop(&self) -> Shop {
         let products = async {
@@ -188,10 +198,14 @@ impl Probe<'_> {
                 .find(search(&[], any_text, vec![self.scope.at(given)]))
                 .await;
         }
-        let (usual, in_llms) = join!(
-            self.find(search(&FEED_PATHS, is_merchant_feed, Vec::new())),
-            self.llms_targets()
-        );
+        // A language's folder, which home may redirect to, has no feeds of its own.
+        let usual = if self.scope.is_under_a_path() {
+            let names = FEED_PATHS.map(|path| path.trim_start_matches('/'));
+            self.search_with_own(&FEED_PATHS, &names, is_merchant_feed)
+        } else {
+            self.search(&FEED_PATHS, is_merchant_feed)
+        };
+        let (usual, in_llms) = join!(self.find(usual.bulk()), self.llms_targets());
         let page = self.home_page().map(|home| home.page());
         let tags = page.into_iter().flat_map(|page| {
             page.related("alternate").filter_map(|link| {
@@ -275,7 +289,8 @@ impl Probe<'_> {
                 if product.text().contains("woocommerce")
                     || product.url().path().starts_with("/product/") =>
             {
-                Some(format!("/wp-json/wc/store/v1/products?slug={slug}"))
+                let root = wordpress_api_root(product);
+                Some(format!("{root}/wc/store/v1/products?slug={slug}"))
             }
             _ => None,
         };

@@ -105,14 +105,18 @@ pub(crate) fn selects_a_variant(link: &Url, page: &Url) -> bool {
 }
 
 /// The market that a URL is for, as the prefix that Shopify gives it: a language, and any suffix that the shop chose.
-/// It is `/de`, `/en-ca`, `/es-latam`, or nothing.
+/// It is `/de`, `/en-ca`, `/es-latam`, `/zh-hant-hk`, or nothing.
 pub(crate) fn market_of(url: &Url) -> &str {
     let path = url.path();
     let first = path.split('/').nth(1).unwrap_or_default();
     let language = first.split('-').next().unwrap_or_default();
     let is_language = language == "fil"
         || (language.len() == 2 && language.bytes().all(|letter| letter.is_ascii_alphabetic()));
-    if is_language && first.matches('-').count() <= 1 && path.contains("/products/") {
+    let has_script = first.starts_with("zh-han");
+    if is_language
+        && first.matches('-').count() <= 1 + usize::from(has_script)
+        && path.contains("/products/")
+    {
         &path[..=first.len()]
     } else {
         ""

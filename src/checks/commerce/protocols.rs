@@ -146,10 +146,15 @@ pub(crate) const X402: Check = Check {
 
 fn x402(site: &Site) -> Known<Verdict> {
     match site.payment_terms() {
-        Some((answer, "x402")) => pass(
-            format!("{} has an x402 accepts list", answer.path()),
-            answer.cite(),
-        ),
+        Some((answer, "x402")) => match &site.shop.x402 {
+            Ok(file) if file.redirect.is_some() && file.url() == answer.url() => {
+                of_file(file, State::Pass, "has an x402 accepts list")
+            }
+            _ => pass(
+                format!("{} has an x402 accepts list", answer.path()),
+                answer.cite(),
+            ),
+        },
         _ => {
             let file = site.shop.x402.need()?;
             all_known(

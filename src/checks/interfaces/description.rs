@@ -13,7 +13,7 @@ use crate::site::{Answer, Cited, File, Handshake, Known, Need, Site, all_known};
 pub(crate) const OPENAPI: Check = Check {
     id: "openapi",
     title: "There is an OpenAPI document",
-    rule: "An OpenAPI or Swagger document, in JSON or YAML, has paths, info.title and info.version. It may stand at a usual path, or where home, llms.txt or a catalog points. Partial when it lacks one of the three.",
+    rule: "An OpenAPI or Swagger document, in JSON or YAML, has paths, info.title and info.version. It may stand at a usual path, where home, llms.txt or a catalog points, or inside an AI catalog. Partial when it lacks one of the three.",
     why: "Agents turn its operations into tools.",
     fix: "Serve it at /openapi.json, or point to it with rel=\"service-desc\".",
     judge: Judge::Site(openapi),

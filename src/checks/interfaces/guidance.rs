@@ -22,9 +22,8 @@ fn dev_portal(site: &Site) -> Known<Verdict> {
     let home = site.home()?;
     let page = home.page();
     let is_documentation = |link: &&Link| {
-        site.scope.subdomain_of(&link.url) == Some("dev")
-            || (link.name(page).len() <= 40
-                && has_word(link.name(page), &["api", "developer", "developers"]))
+        link.name(page).len() <= 40
+            && has_word(link.name(page), &["api", "developer", "developers"])
     };
     let link =
         super::developer_link(site, home).or_else(|| page.links().iter().find(is_documentation));

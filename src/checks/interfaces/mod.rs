@@ -13,14 +13,22 @@ use crate::site::{Answer, Cite, Known, Site, Unavailable, all_known, path_of};
 
 fn developer_link<'a>(site: &Site, home: &'a Answer) -> Option<&'a Link> {
     let is_for_developers = |name: &str| {
-        ["api", "docs", "developer", "developers", "reference"]
-            .iter()
-            .any(|known| name.eq_ignore_ascii_case(known))
+        [
+            "api",
+            "docs",
+            "api-docs",
+            "apidocs",
+            "developer",
+            "developers",
+            "reference",
+        ]
+        .iter()
+        .any(|known| name.eq_ignore_ascii_case(known))
     };
     let is_on_subdomain = |link: &&Link| {
         site.scope
             .subdomain_of(&link.url)
-            .is_some_and(is_for_developers)
+            .is_some_and(|name| name == "dev" || is_for_developers(name))
     };
     let is_under_folder = |link: &&Link| {
         let folder = link.url.path().split('/').nth(1).unwrap_or_default();
