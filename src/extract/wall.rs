@@ -215,7 +215,16 @@ fn gate(page: &Page, title: &str) -> Option<Wall> {
 
 /// The small print of a consent wall can be as long as an article, so its address must give it away too.
 fn long_consent_wall(page: &Page) -> Option<Wall> {
-    if !(has_way_back(&page.url) || (has_wall_path(&page.url) && page.links().len() <= 5)) {
+    if !(has_way_back(&page.url) || page.links().len() <= 5) {
+        return None;
+    }
+    consent_page(page)
+}
+
+/// A page for giving consent, however much of the site's menu stands around it. It is a wall only to a visitor who
+/// was sent there.
+pub(crate) fn consent_page(page: &Page) -> Option<Wall> {
+    if !(has_way_back(&page.url) || has_wall_path(&page.url)) {
         return None;
     }
     let heading = page.dom.all("h1").next()?;
@@ -229,11 +238,13 @@ fn long_consent_wall(page: &Page) -> Option<Wall> {
 
 fn has_wall_path(url: &Url) -> bool {
     has_word(url.path(), &["consent", "cookiewall", "wall", "gate"])
+        || (has_way_back(url) && Topic::Consent.is_in(url.path()))
 }
 
 /// Whether a URL says where its visitor was going, as that of a page which stands in the way does.
 fn has_way_back(url: &Url) -> bool {
-    const NAMES: [&str; 7] = [
+    const NAMES: [&str; 8] = [
+        "url",
         "next",
         "return",
         "returnurl",
@@ -284,7 +295,7 @@ fn asks_only_for_consent(page: &Page, title: &str) -> bool {
         && !page.topics().has(Topic::AddToCart)
         && page
             .dom
-            .all_of(&["button", "input", "a"])
+            .all_of(&["button", "input", "a", "div", "span"])
             .iter()
             .any(gives_consent)
 }

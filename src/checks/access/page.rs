@@ -2,7 +2,7 @@
 
 use crate::checks::verdict::{Verdict, fail, partial, pass};
 use crate::checks::{Check, Judge, PageView};
-use crate::extract::wall::Wall;
+use crate::extract::wall::{self, Wall};
 use crate::formats::directives;
 use crate::site::crawlers::{CrawlerRole, role_of};
 use crate::site::{Answer, Cite, Known, Site, Unavailable};
@@ -36,7 +36,9 @@ pub(crate) const NO_GATE: Check = Check {
 
 fn no_gate(site: &Site) -> Known<Verdict> {
     let home = site.home.last()?;
-    match home.wall() {
+    let was_sent_there = !site.home.redirects.is_empty() && home.status() == 200;
+    let consent_page = || wall::consent_page(home.page()).filter(|_| was_sent_there);
+    match home.wall().or_else(consent_page) {
         Some(wall) if !wall.is_challenge() => fail_for_wall(home, &wall),
         None if home.status() == 401 => fail(
             "home asks for a password",

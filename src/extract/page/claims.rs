@@ -82,7 +82,13 @@ impl Page {
 
     /// The amounts above the current price that are struck out, or stand next to it with a label such as "was".
     fn former_prices(&self, current: Decimal) -> Vec<Decimal> {
-        let struck = self.dom.elements().filter(|node| is_struck(*node));
+        // PrestaShop's style sheet strikes `regular-price` out. With no `current-price`, that is the price itself.
+        let has_class = |node: Node<'_>, class| node.lists("class", class);
+        let names_current = (self.dom.elements()).any(|node| has_class(node, "current-price"));
+        let is_former = |node: &Node<'_>| {
+            is_struck(*node) || (names_current && has_class(*node, "regular-price"))
+        };
+        let struck = self.dom.elements().filter(is_former);
         let mut amounts: Vec<Decimal> = struck
             .flat_map(|node| money::numbers(&node.text_where(|_| true, 80)))
             .map(|money| money.amount)
