@@ -8,7 +8,9 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::capture::{Capture, OwnCassette, foreign, within_limit};
-use super::har_content::{HarContent, from_base64, is_marked_base64, number, read_content};
+use super::har_content::{
+    HarContent, from_base64, is_marked_base64, number, read_body_file, read_content,
+};
 use super::json_limit::has_too_many_values;
 use super::{
     Body, Cassette, Cut, Exchange, ExchangeResult, FailureKind, Headers, Response, coding,
@@ -176,20 +178,21 @@ fn read_entry(entry: &Value, folder: Option<&Path>) -> Option<Exchange> {
         request["method"].as_str().unwrap_or("GET").trim(),
         url,
         headers,
-        Some(read_posted(&request["postData"])),
+        Some(read_posted(&request["postData"], folder)),
         outcome,
     ))
 }
 
-/// A request's body. Tools give it as text, as a form's fields, or as both.
-fn read_posted(posted: &Value) -> String {
+/// A request's body. Tools give it as text, as a form's fields, or as both. Playwright may keep it in a file.
+fn read_posted(posted: &Value, folder: Option<&Path>) -> String {
     let fields = posted["params"].as_array().into_iter().flatten();
     let pairs = fields
         .filter_map(|field| Some(format!("\n{}: {}", field.get("name")?, field.get("value")?)));
     let text = posted["text"].as_str().unwrap_or_default();
     let decoded = is_marked_base64(posted)
         .then(|| from_base64(text))
-        .flatten();
+        .flatten()
+        .or_else(|| read_body_file(posted, folder));
     let text = decoded.map_or(text.to_owned(), |bytes| {
         String::from_utf8_lossy(&bytes).into_owned()
     });

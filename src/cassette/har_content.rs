@@ -98,7 +98,7 @@ pub(super) fn read_content<'a>(
     }
 }
 
-fn read_body_file(content: &Value, folder: Option<&Path>) -> Option<Vec<u8>> {
+pub(super) fn read_body_file(content: &Value, folder: Option<&Path>) -> Option<Vec<u8>> {
     let name = content["_file"].as_str().or(content["_sha1"].as_str())?;
     let folder = folder?.canonicalize().ok()?;
     let path = folder

@@ -432,6 +432,21 @@ fn a_plain_password_is_scrubbed_from_the_page_that_answers_it() {
 }
 
 #[test]
+fn a_password_is_found_in_a_file_beside_the_har() {
+    let folder = tempfile::tempdir().unwrap();
+    let signing_in = entry("https://tea.example/login", "text/html", "<p>kettle-4711");
+    let posted = json!({"text": "", "params": [], "_file": "form.bin"});
+    let path = folder.path().join("har.har");
+    std::fs::write(
+        &path,
+        har([with(signing_in, "request", "postData", posted)]),
+    )
+    .unwrap();
+    std::fs::write(folder.path().join("form.bin"), "password=kettle-4711").unwrap();
+    assert!(!unpacked(&Import::new().open(path).unwrap()).contains("kettle-4711"));
+}
+
+#[test]
 fn an_import_spares_ordinary_values() {
     let at = |path: &str, media_type, text| {
         entry(&format!("https://tea.example{path}"), media_type, text)
