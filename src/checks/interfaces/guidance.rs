@@ -12,7 +12,7 @@ use crate::site::{Cited, File, Handshake, Known, Site, all_known};
 pub(crate) const DEV_PORTAL: Check = Check {
     id: "dev-portal",
     title: "Home links to developer documentation",
-    rule: "It links to /api, /docs, /developer, /developers or /reference, or to a subdomain with such a name or `dev`, or it has a short link with \"API\" or \"developer\" in its name.",
+    rule: "It links to /api, /docs, /api-docs, /apidocs, /developer, /developers or /reference, or to a subdomain with such a name or `dev`, or it has a short link with \"API\" or \"developer\" in its name.",
     why: "An agent that starts at home has to find the API from there.",
     fix: "Link your API documentation from home's menu or footer.",
     judge: Judge::Site(dev_portal),
@@ -22,8 +22,9 @@ fn dev_portal(site: &Site) -> Known<Verdict> {
     let home = site.home()?;
     let page = home.page();
     let is_documentation = |link: &&Link| {
-        link.name(page).len() <= 40
-            && has_word(link.name(page), &["api", "developer", "developers"])
+        site.scope.subdomain_of(&link.url) == Some("dev")
+            || (link.name(page).len() <= 40
+                && has_word(link.name(page), &["api", "developer", "developers"]))
     };
     let link =
         super::developer_link(site, home).or_else(|| page.links().iter().find(is_documentation));

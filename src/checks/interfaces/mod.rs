@@ -28,7 +28,7 @@ fn developer_link<'a>(site: &Site, home: &'a Answer) -> Option<&'a Link> {
     let is_on_subdomain = |link: &&Link| {
         site.scope
             .subdomain_of(&link.url)
-            .is_some_and(|name| name == "dev" || is_for_developers(name))
+            .is_some_and(is_for_developers)
     };
     let is_under_folder = |link: &&Link| {
         let folder = link.url.path().split('/').nth(1).unwrap_or_default();
