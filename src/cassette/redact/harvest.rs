@@ -8,7 +8,7 @@ use super::collect::{MIN_ISSUED, Secrets, set_cookies, without_scheme};
 use super::findings::{Findings, FoundSecret, SecretPlace};
 use super::named_values::{self, NamedValue, Notation};
 use super::scrubber::Scrubber;
-use super::suspicion::{Author, Extent, extent_of, names_a_password};
+use super::suspicion::{Author, ScrubExtent, extent_of, names_a_password};
 use super::{PLACEHOLDER, basket_keys, shapes};
 use crate::cassette::secrets::{
     PathRule, is_distinctive, is_secret_name, looks_like_token, secret_parameters, secret_segments,
@@ -337,11 +337,11 @@ impl Harvest {
             Notation::Element => (SecretPlace::XmlElement, name),
         };
         match extent_of(&NamedValue { value, ..*written }, author) {
-            Extent::Nowhere => {}
-            Extent::InPlace => self.note(place, shown_name, |found| {
+            ScrubExtent::Nowhere => {}
+            ScrubExtent::InPlace => self.note(place, shown_name, |found| {
                 found.add_in_place(label, written.value)
             }),
-            Extent::Everywhere => {
+            ScrubExtent::Everywhere => {
                 let in_json: Option<String> = serde_json::from_str(&format!("\"{value}\"")).ok();
                 self.note(place, shown_name, |found| {
                     found.add_labelled(label, value);

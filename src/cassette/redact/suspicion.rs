@@ -27,23 +27,23 @@ pub(super) enum Author {
 
 /// Where a value must be scrubbed.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Extent {
+pub(super) enum ScrubExtent {
     Nowhere,
     /// Only under its name, since the same text elsewhere may be ordinary.
     InPlace,
     Everywhere,
 }
 
-pub(super) fn extent_of(found: &NamedValue<'_>, author: Author) -> Extent {
+pub(super) fn extent_of(found: &NamedValue<'_>, author: Author) -> ScrubExtent {
     let NamedValue { name, value, .. } = *found;
     if value.len() < 4 || is_placeholder(value) {
-        Extent::Nowhere
+        ScrubExtent::Nowhere
     } else if found.notation == Notation::Beside {
         of_value_beside_name(found, author)
     } else if author == Author::Posted && names_a_password(name) {
-        Extent::Everywhere
+        ScrubExtent::Everywhere
     } else if is_link(value) {
-        Extent::Nowhere
+        ScrubExtent::Nowhere
     } else if found.notation == Notation::Nested {
         let holds_keys = names_a_credential(name.trim_end_matches('s'))
             || ["auth", "session", "credentials"].contains(&name);
@@ -58,20 +58,20 @@ pub(super) fn extent_of(found: &NamedValue<'_>, author: Author) -> Extent {
     } else if found.notation != Notation::Element && may_name_a_secret(name) {
         of_possible_secret(found, author)
     } else {
-        Extent::Nowhere
+        ScrubExtent::Nowhere
     }
 }
 
-fn everywhere_if(is_secret: bool) -> Extent {
+fn everywhere_if(is_secret: bool) -> ScrubExtent {
     if is_secret {
-        Extent::Everywhere
+        ScrubExtent::Everywhere
     } else {
-        Extent::Nowhere
+        ScrubExtent::Nowhere
     }
 }
 
 /// A script has names beside names everywhere, and so has a script in a page, as in `token:a.b2.C3`.
-fn of_value_beside_name(found: &NamedValue<'_>, author: Author) -> Extent {
+fn of_value_beside_name(found: &NamedValue<'_>, author: Author) -> ScrubExtent {
     let is_key = |part: &str| looks_random(part) && looks_like_token(part);
     let is_named = names_a_credential(found.name) || found.name == "sid";
     everywhere_if(
@@ -82,7 +82,7 @@ fn of_value_beside_name(found: &NamedValue<'_>, author: Author) -> Extent {
     )
 }
 
-fn of_credential(found: &NamedValue<'_>, author: Author) -> Extent {
+fn of_credential(found: &NamedValue<'_>, author: Author) -> ScrubExtent {
     let value = found.value;
     let is_capitalised_word =
         value.starts_with(char::is_uppercase) && value.chars().skip(1).all(char::is_lowercase);
@@ -91,36 +91,36 @@ fn of_credential(found: &NamedValue<'_>, author: Author) -> Extent {
         Author::Script if found.notation == Notation::Parameter => {
             everywhere_if(looks_like_token(value))
         }
-        _ if is_opaque(value) => Extent::Everywhere,
-        Author::Posted if value.len() >= 8 => Extent::Everywhere,
-        Author::Script => Extent::Nowhere,
-        Author::Answered if is_capitalised_word => Extent::Nowhere,
-        _ if value.contains(' ') => Extent::Nowhere,
-        _ => Extent::InPlace,
+        _ if is_opaque(value) => ScrubExtent::Everywhere,
+        Author::Posted if value.len() >= 8 => ScrubExtent::Everywhere,
+        Author::Script => ScrubExtent::Nowhere,
+        Author::Answered if is_capitalised_word => ScrubExtent::Nowhere,
+        _ if value.contains(' ') => ScrubExtent::Nowhere,
+        _ => ScrubExtent::InPlace,
     }
 }
 
 /// OAuth's `code` and `state` share their names with coupons, article numbers and regions.
-fn of_sign_in_code(found: &NamedValue<'_>, author: Author) -> Extent {
+fn of_sign_in_code(found: &NamedValue<'_>, author: Author) -> ScrubExtent {
     let value = found.value;
     let is_handed_over = matches!(found.notation, Notation::Parameter | Notation::Field);
     match author {
-        _ if !is_opaque(value) => Extent::Nowhere,
-        Author::SignInUrl => Extent::Everywhere,
-        Author::Url | Author::Posted if value.len() >= 16 => Extent::Everywhere,
-        Author::Url if value.contains(char::is_lowercase) => Extent::InPlace,
+        _ if !is_opaque(value) => ScrubExtent::Nowhere,
+        Author::SignInUrl => ScrubExtent::Everywhere,
+        Author::Url | Author::Posted if value.len() >= 16 => ScrubExtent::Everywhere,
+        Author::Url if value.contains(char::is_lowercase) => ScrubExtent::InPlace,
         _ => everywhere_if(is_handed_over && looks_random(value)),
     }
 }
 
-fn of_possible_secret(found: &NamedValue<'_>, author: Author) -> Extent {
+fn of_possible_secret(found: &NamedValue<'_>, author: Author) -> ScrubExtent {
     let NamedValue { name, value, .. } = *found;
     match author {
         _ if found.notation != Notation::Parameter => everywhere_if(looks_random(value)),
-        _ if looks_like_token(value) => Extent::Everywhere,
-        Author::Answered | Author::Script => Extent::Nowhere,
+        _ if looks_like_token(value) => ScrubExtent::Everywhere,
+        Author::Answered | Author::Script => ScrubExtent::Nowhere,
         // A key is as often the slug of a list or a sort order.
-        _ if name == "key" && is_opaque(value) => Extent::InPlace,
+        _ if name == "key" && is_opaque(value) => ScrubExtent::InPlace,
         _ => everywhere_if(is_opaque(value)),
     }
 }
