@@ -13,7 +13,7 @@ const SIGNS: &str = "€=EUR euro=EUR euros=EUR Euro=EUR eur=EUR Eur=EUR £=GBP 
     ₽=RUB руб=RUB руб.=RUB Руб=RUB Руб.=RUB рублей=RUB рубля=RUB р р. Р Р. б.р.=BYN ₴=UAH грн=UAH грн.=UAH ₸=KZT тг=KZT тг.=KZT тенге=KZT лв=BGN лв.=BGN ден=MKD ДЕН=MKD din=RSD дин=RSD сум=UZS so'm=UZS som сом \
     zł=PLN zl=PLN pln=PLN Kč=CZK Ft=HUF lei=RON Lei=RON LEI=RON kn=HRK KM=BAM kr kr. Kr Kr. Fr.=CHF SFr=CHF SFr.=CHF chf=CHF CHf=CHF francs ₣ R₣ GFr=GNF FRw=RWF FBu=BIF CFA FCFA ₺=TRY TL=TRY ₪=ILS ש\"ח=ILS \
     ₫=VND đ=VND VNĐ=VND vnđ=VND ฿=THB บาท=THB ₱=PHP Php=PHP Rp=IDR Rp.=IDR RM=MYR Ks=MMK ៛=KHR ₭=LAK ₮=MNT ₦=NGN ₵=GHS GH₵=GHS KSh=KES Ksh=KES R=ZAR Br Ar=MGA kwz=AOA Esc=CVE ₾=GEL ლ=GEL ₼=AZN ֏=AMD \
-    S/=PEN S/.=PEN B/.=PAB Bs Bs. ₡=CRC ₲=PYG ƒ Nu.=BTN E£=EGP Dhs DH=MAD DT=TND KD=KWD K.D=KWD K.D.=KWD BD=BHD B.D.=BHD LD=LYD SR=SAR QR=QAR UM=MRU ﷼ ریال ريال تومان درهم دينار نافكا=ERN \
+    S/=PEN S/.=PEN B/.=PAB Bs Bs. ₡=CRC ₲=PYG ƒ Nu.=BTN E£=EGP Dhs DH=MAD DT=TND KD=KWD K.D=KWD K.D.=KWD BD=BHD B.D.=BHD R.O.=OMR J.D.=JOD LD=LYD SR=SAR QR=QAR UM=MRU ﷼ ریال ريال تومان درهم دينار نافكا=ERN \
     ر.س=SAR ر.ق=QAR ر.ي=YER ج.م=EGP ج.س=SDG د.إ=AED د.ك=KWD د.ت=TND د.أ=JOD د.ج=DZD د.م=MAD د.ع=IQD ع.د=IQD ل.س=SYP ل.ل=LBP \
     د.ب=BHD ر.ع=OMR ر.ع.=OMR د.ل=LYD JD=JOD";
 

@@ -249,7 +249,9 @@ impl FeedItem {
             Some(Availability::Preorder | Availability::Backorder)
         );
         let is_payable =
-            |(amount, code): (Decimal, Option<&str>)| amount > Decimal::ZERO && code.is_some();
+            |(amount, code)| currency::round(amount, code) > Decimal::ZERO && code.is_some();
+        // Exports write 0.00 where there is no sale.
+        let sale = read_price(&self.sale_price).filter(|(amount, _)| !amount.is_zero());
         let required = [
             ("id", !self.id.is_empty()),
             ("title", !self.title.is_empty()),
@@ -262,6 +264,7 @@ impl FeedItem {
                 self.has_availability_date || !ships_later,
             ),
             ("price", read_price(&self.price).is_some_and(is_payable)),
+            ("sale_price", sale.is_none_or(is_payable)),
         ];
         required
             .into_iter()
@@ -270,20 +273,21 @@ impl FeedItem {
             .collect()
     }
 
-    /// The prices that may be in force at `now`: two when the sale's dates can't be read.
+    /// The prices that may be in force at `now`: more than one when the sale's dates can't be read, or an amount can be
+    /// read in two ways.
     pub fn prices_at(&self, now: Timestamp) -> Vec<(Decimal, Option<&'static str>)> {
         let is_on_sale = if self.sale_dates.is_empty() {
             Some(true)
         } else {
             self.sale_period().map(|period| period.contains(&now))
         };
+        let (mut sale, regular) = (readings(&self.sale_price), readings(&self.price));
         // Exports write 0.00 where there is no sale.
-        let sale = read_price(&self.sale_price).filter(|(amount, _)| !amount.is_zero());
-        let regular = read_price(&self.price);
+        sale.retain(|(amount, _)| !amount.is_zero());
         match is_on_sale {
-            Some(true) => sale.or(regular).into_iter().collect(),
-            Some(false) => regular.into_iter().collect(),
-            None => sale.into_iter().chain(regular).collect(),
+            Some(true) if !sale.is_empty() => sale,
+            Some(_) => regular,
+            None => [sale, regular].concat(),
         }
     }
 
@@ -296,6 +300,19 @@ impl FeedItem {
             )
         })
     }
+}
+
+/// By the feeds' specifications the point of `8.500 EUR` is a decimal one, and a spreadsheet may mean 8500 by it.
+fn readings(text: &str) -> Vec<(Decimal, Option<&'static str>)> {
+    let Some((amount, code)) = read_price(text) else {
+        return Vec::new();
+    };
+    let number = text.trim_matches(|c: char| !c.is_ascii_digit());
+    let has_three_decimals = |plain: &Decimal| plain.scale() == 3 && *plain != amount.abs();
+    let plain = (number.parse().ok().filter(has_three_decimals))
+        .filter(|_| currency::minor_digits(code) > 0);
+    let amounts = plain.into_iter().chain([amount]);
+    amounts.map(|amount| (amount, code)).collect()
 }
 
 fn read_price(text: &str) -> Option<(Decimal, Option<&'static str>)> {

@@ -61,6 +61,7 @@ pub(crate) fn server_gaps(metadata: &Value, is_preview: PreviewTest<'_>) -> Vec<
             has_endpoint("token_endpoint", grants != ["implicit"]),
             "an https token_endpoint",
         ),
+        (has_endpoint("jwks_uri", false), "an https jwks_uri"),
         (
             is_absent_or_names(&metadata["scopes_supported"]),
             "an array of names in scopes_supported",

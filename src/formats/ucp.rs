@@ -345,6 +345,10 @@ impl Faults {
             _ => &["kid", "kty"],
         };
         self.need("a key", key, required);
+        self.unless(
+            (required.iter()).all(|member| key[member].is_null() || key[member].is_string()),
+            "a key's members must be strings".to_owned(),
+        );
         let private = ["d", "p", "q", "dp", "dq", "qi", "oth", "k"];
         self.unless(
             private.iter().all(|member| key[member].is_null()),

@@ -100,7 +100,7 @@ fn oauth_protected_resource(site: &Site) -> Known<Verdict> {
 pub(crate) const OAUTH_AS: Check = Check {
     id: "oauth-as",
     title: "The authorization server is described",
-    rule: "RFC 8414 metadata is served at the issuer that the resource names, or else on the site. Its issuer is the https URL that it was asked for, and it has response_types_supported and the https endpoints that its grants need. Partial when it breaks one of these rules, when scopes_supported is not a list of names, or with OpenID discovery only.",
+    rule: "RFC 8414 metadata is served at the issuer that the resource names, or else on the site. Its issuer is the https URL that it was asked for, and it has response_types_supported and the https endpoints that its grants need. Partial when it breaks one of these rules, when a jwks_uri is not https, when scopes_supported is not a list of names, or with OpenID discovery only.",
     why: "An agent needs the endpoints to get a token without a person reading documentation.",
     fix: "Serve /.well-known/oauth-authorization-server at your issuer.",
     judge: Judge::Site(oauth_as),

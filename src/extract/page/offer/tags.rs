@@ -134,7 +134,11 @@ fn joint(text: &str, texts: &[(Node<'_>, &str)], last: usize) -> Option<&'static
             _ => None,
         };
     }
-    let is_fraction = |after: &str| matches!(after, "" | "-" | "–") || is_cents(after);
+    // A dinar has a thousand fils.
+    let has_fils = currency::minor_digits(money.sign.as_deref().and_then(currency::code_of)) == 3;
+    let is_fils = |piece: &str| has_fils && piece.len() == 3 && piece.chars().all(is_digit);
+    let is_fraction =
+        |after: &str| matches!(after, "" | "-" | "–") || is_cents(after) || is_fils(after);
     if is_whole
         && rest.is_empty()
         && text.ends_with(is_digit)
