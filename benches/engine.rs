@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use sitetape::{Cassette, Recorder, fuzzing};
-use support::{Reply, SampleSite, heavy, real, record};
+use support::{Reply, SampleSite, heavy, real, record_sample};
 
 fn with_twenty_moves() -> SampleSite {
     let edits = [
@@ -87,7 +87,7 @@ fn offline(c: &mut Criterion) {
         ("real", real::with_real_markup),
     ] {
         let [old, new] = [SampleSite::shop(), with_twenty_moves()]
-            .map(|site| record(weigh(site)).to_bytes().unwrap());
+            .map(|site| record_sample(weigh(site)).to_bytes().unwrap());
         // Kept for measuring the whole process.
         std::fs::write(
             format!("{}/{name}.cassette", env!("CARGO_TARGET_TMPDIR")),

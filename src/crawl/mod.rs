@@ -14,6 +14,7 @@ pub(crate) use self::page::{JudgedPage, PageKind, PageResult};
 use crate::cassette::{Agent, Cassette, Exchange, Key};
 use crate::checks::Check;
 use crate::extract::template::{TOP_LEVEL, template_of};
+use crate::formats::FastMap;
 use crate::probe::crawl::{Visitor, base_of, is_content_url, outline, sampled_pages};
 use crate::report::State;
 use crate::rubrics::site::{LIST_CHECKS, PAGE_CHECKS, PREREQUISITE};
@@ -40,7 +41,7 @@ pub(crate) struct JudgedPages {
     rules: Rules,
     endless: Vec<String>,
     base: String,
-    numbers: HashMap<PageId, u32>,
+    numbers: FastMap<PageId, u32>,
 }
 
 impl JudgedPages {
@@ -322,7 +323,7 @@ fn breakages(
     cassette: &Cassette,
     site: &SiteOutline,
     pages: &BTreeMap<PageId, Url>,
-) -> HashMap<PageId, Option<Detached>> {
+) -> FastMap<PageId, Option<Detached>> {
     let status = |agent, url: &Url| {
         let parsed = Parsed::default();
         let fetch = run_offline(Visitor::new(cassette, &parsed, site).fetch_as(agent, url));
@@ -334,7 +335,7 @@ fn breakages(
     let of_pages = pages
         .par_iter()
         .filter_map(|(id, url)| Some((id.clone(), status(Agent::Browser, url)?)));
-    let mut breakages: HashMap<_, _> = of_pages.collect();
+    let mut breakages: FastMap<_, _> = of_pages.collect();
     for id in site
         .llms
         .iter()

@@ -121,7 +121,7 @@ pub(crate) fn fold(text: &str) -> String {
             folded.push(lower);
         } else if !c.is_ascii() && c.is_alphanumeric() {
             folded.extend(c.to_lowercase());
-        } else if !folded.is_empty() && !folded.ends_with(' ') {
+        } else if folded.as_bytes().last().is_some_and(|last| *last != b' ') {
             folded.push(' ');
         }
     }

@@ -61,7 +61,10 @@ fn count_byte(text: &str, byte: u8) -> usize {
 pub(crate) fn squeeze(text: &str) -> String {
     let mut squeezed = String::with_capacity(text.len());
     for word in text.split_whitespace() {
-        squeezed.extend([if squeezed.is_empty() { "" } else { " " }, word]);
+        if !squeezed.is_empty() {
+            squeezed.push(' ');
+        }
+        squeezed.push_str(word);
     }
     squeezed
 }

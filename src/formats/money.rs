@@ -41,10 +41,11 @@ pub(crate) fn numbers(text: &str) -> Vec<Money> {
             (start, text[start..end].to_owned())
         };
         let before = text[..start].trim_end();
-        let after = text[end..]
-            .trim_start_matches(",-")
-            .trim_start_matches(".-")
-            .trim_start_matches(",–")
+        // "12,-" has a dash for its cents.
+        let after = [",-", ".-", ",–"]
+            .iter()
+            .find_map(|dash| text[end..].strip_prefix(dash))
+            .unwrap_or(&text[end..])
             .trim_start();
         let Some(mut amount) = spelled_amount(&digits).filter(|_| !after.starts_with('%')) else {
             continue;

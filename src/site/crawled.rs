@@ -8,6 +8,7 @@ use url::Url;
 
 use super::{Answer, Citation, Cite, Detached, Fetch, Known, PageId, Parsed, Scope, Unavailable};
 use crate::cassette::{Environment, Exchange, Key};
+use crate::formats::FastMap;
 use crate::formats::feed::FeedItem;
 use crate::formats::robots::Robots;
 
@@ -33,7 +34,7 @@ pub(crate) struct SiteOutline {
     pub feed: Result<Arc<FeedIndex>, Detached>,
     pub twins: Result<TwinStyle, Detached>,
     /// Whether each recorded page and listed file is broken, and how. Those that nobody recorded are left out.
-    pub breakages: HashMap<PageId, Option<Detached>>,
+    pub breakages: FastMap<PageId, Option<Detached>>,
 }
 
 /// The site's own URLs that a set of files names.

@@ -195,7 +195,6 @@ impl LinkPolicy {
             return true;
         }
         let segments = self.segments(url);
-        let is_in_reading_folder = segments.iter().any(|segment| is_reading_folder(segment));
         match provenance {
             Provenance::Linked => {
                 // A product may be a "clear vase", so in a catalogue only a bare verb counts.
@@ -221,8 +220,9 @@ impl LinkPolicy {
                     .any(|segment| is(Topic::ChangesState, segment))
                     || (segments.iter().any(|segment| is(Topic::Action, segment))
                         && segments.iter().any(is_of_one_record));
-                let is_cart_verb = changes_state(url) && Topic::Cart.is_in(&segments.join(" "));
-                !is_in_reading_folder && (is_deed || is_cart_verb)
+                let is_cart_verb = Topic::Cart.is_in(&segments.join(" ")) && changes_state(url);
+                (is_deed || is_cart_verb)
+                    && !segments.iter().any(|segment| is_reading_folder(segment))
             }
         }
     }

@@ -91,7 +91,7 @@ impl Scope {
 /// Java's servers put the session id after a semicolon, and ASP.NET in a segment such as `(S(…))`.
 fn normal_path(url: &Url) -> String {
     let path = url.path();
-    if !path.contains(['%', ';', '(']) {
+    if memchr::memchr3(b'%', b';', b'(', path.as_bytes()).is_none() {
         return path.to_owned();
     }
     let without_session = |segment| match str::split_once(segment, ';') {

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use serde_json::Value;
 use url::Url;
@@ -29,16 +29,19 @@ const HEAVY: usize = 4 << 20;
 #[derive(Default)]
 pub(crate) struct Parsed {
     bodies: RefCell<HashMap<(usize, Url, String), Rc<Document>>>,
+    /// The first document at each URL and of each length. A later one is mostly that page with fresh nonces.
+    firsts: RefCell<HashMap<(Url, usize), Weak<Document>>>,
     budget: Rc<ParseBudget>,
 }
 
 impl Parsed {
     pub(super) fn document(&self, url: &Url, response: &Response) -> Rc<Document> {
         let content_type = response.headers.get("content-type").unwrap_or_default();
-        let new = || Document {
+        let new = |itself: &Weak<Document>| Document {
             body: response.body.clone(),
             url: url.clone(),
             content_type: content_type.to_owned(),
+            likely_original: self.earlier_than(itself, url, response.body.len()),
             budget: Rc::clone(&self.budget),
             weight: Cell::new(0),
             facts: Facts::default(),
@@ -52,8 +55,19 @@ impl Parsed {
             self.bodies
                 .borrow_mut()
                 .entry(identity)
-                .or_insert_with(|| Rc::new(new())),
+                .or_insert_with(|| Rc::new_cyclic(new)),
         )
+    }
+
+    /// The first document with this URL and length, if `document` is not that itself.
+    fn earlier_than(&self, document: &Weak<Document>, url: &Url, len: usize) -> Weak<Document> {
+        let mut firsts = self.firsts.borrow_mut();
+        let first = firsts.entry((url.clone(), len)).or_default();
+        if first.strong_count() > 0 {
+            return first.clone();
+        }
+        *first = document.clone();
+        Weak::new()
     }
 
     /// Whether a reader who only quotes from bodies should start afresh.
@@ -70,6 +84,9 @@ impl Parsed {
         self.bodies
             .borrow_mut()
             .retain(|_, document| document.body.is_shared());
+        self.firsts
+            .borrow_mut()
+            .retain(|_, first| first.strong_count() > 0);
     }
 }
 
@@ -104,6 +121,7 @@ pub(crate) struct Document {
     body: Body,
     url: Url,
     content_type: String,
+    likely_original: Weak<Document>,
     budget: Rc<ParseBudget>,
     weight: Cell<usize>,
     facts: Facts,
@@ -118,6 +136,7 @@ struct Facts {
     is_html: OnceCell<bool>,
     page: OnceCell<Page>,
     wall: OnceCell<Option<Wall>>,
+    may_refresh: OnceCell<bool>,
     refresh: OnceCell<Option<(Url, Span)>>,
     json: ParseCell<Value>,
     topics: OnceCell<Topics>,
@@ -172,7 +191,7 @@ impl Document {
             && (self.body.identity() == other.body.identity()
                 || self
                     .body
-                    .with_pieces(|own| nonces::are_all_that_differs(own, other.body.bytes())))
+                    .with_pieces(|own| nonces::are_all_that_differs(own, &other.body.read())))
     }
 
     /// Empty when `why_no_text` says why.
@@ -221,15 +240,24 @@ impl Document {
         })
     }
 
-    /// Where its refresh tag leads, and the tag's place. Each crawler's copy of home is asked this, so a page that is
-    /// parsed for it is not kept, and takes nothing from the budget.
+    /// Each crawler's copy of home is asked this, and a nonce can't make or unmake such a tag.
+    fn may_have_refresh_tag(&self) -> bool {
+        let search = || match self.likely_original.upgrade() {
+            Some(original) if self.has_same_content(&original) => original.may_have_refresh_tag(),
+            _ => refresh::may_have_tag(&self.body.read()),
+        };
+        *self.facts.may_refresh.get_or_init(search)
+    }
+
+    /// Where its refresh tag leads, and the tag's place. A page that is parsed for this is not kept, so that the
+    /// crawlers' copies of home take nothing from the budget.
     pub(super) fn refresh_in_page(&self) -> Option<&(Url, Span)> {
         let find = || {
-            let bytes = self.body.read();
-            if !refresh::may_have_tag(&bytes) {
+            if !self.may_have_refresh_tag() {
                 return None;
             }
-            refresh::in_tag(&Page::parse(&self.decode(&bytes).ok()?, self.url.clone()))
+            let text = self.decode(&self.body.read()).ok()?;
+            refresh::in_tag(&Page::parse(&text, self.url.clone()))
         };
         self.facts.refresh.get_or_init(find).as_ref()
     }

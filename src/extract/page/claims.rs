@@ -1,5 +1,7 @@
 //! Whether the prices in a page's markup are those that its text asks for.
 
+use std::cell::LazyCell;
+
 use rust_decimal::Decimal;
 use url::Url;
 
@@ -68,11 +70,10 @@ impl Page {
             return None;
         }
         let own_amounts = self.visible_offer().own_amounts.iter();
-        let also_shown: Vec<_> = own_amounts.filter(|amount| is_marked(**amount)).collect();
-        let is_asked = !also_shown.is_empty() && {
-            let former = self.former_prices(shown.amount);
-            also_shown.iter().any(|amount| !former.contains(amount))
-        };
+        let mut also_shown = own_amounts.filter(|amount| is_marked(**amount));
+        let former = LazyCell::new(|| self.former_prices(shown.amount));
+        let is_former = |amount: &Decimal| *amount > shown.amount && former.contains(amount);
+        let is_asked = also_shown.any(|amount| !is_former(amount));
         (!is_asked).then(|| PriceContradiction {
             marked,
             shown: shown.amount,
@@ -80,7 +81,7 @@ impl Page {
         })
     }
 
-    /// The amounts above the current price that are struck out, or stand next to it with a label such as "was".
+    /// The amounts that are struck out, or stand next to the current price with a label such as "was".
     fn former_prices(&self, current: Decimal) -> Vec<Decimal> {
         // PrestaShop's style sheet strikes `regular-price` out. With no `current-price`, that is the price itself.
         let has_class = |node: Node<'_>, class| node.lists("class", class);
@@ -111,7 +112,6 @@ impl Page {
                 amounts.push(other.amount);
             }
         }
-        amounts.retain(|amount| *amount > current);
         amounts
     }
 

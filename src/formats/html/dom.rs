@@ -26,6 +26,8 @@ struct PlacedNode {
     /// One past its last descendant.
     end: u32,
     form: u32,
+    /// The `name_bit` of each of its attributes. Most lookups are for one that it lacks, and end here.
+    name_bits: u16,
     is_hidden: bool,
     is_aria_hidden: bool,
 }
@@ -88,12 +90,15 @@ impl Dom {
                 parent,
                 end: index as u32 + 1,
                 form: placed[node.form as usize],
+                name_bits: 0,
                 is_hidden: outer.is_some_and(|outer| outer.is_hidden),
                 is_aria_hidden: outer.is_some_and(|outer| outer.is_aria_hidden),
             });
             let mut child = node.last_child;
             if let NodeContent::Element { name, .. } = &dom.nodes[index].content {
                 dom.by_tag.entry(name.clone()).or_default().push(index);
+                let names = dom.node(index).attributes().map(|(name, _)| name);
+                dom.nodes[index].name_bits = names.fold(0, |bits, name| bits | name_bit(name));
                 dom.nodes[index].is_hidden |= dom.node(index).hides();
                 dom.nodes[index].is_aria_hidden |= dom.node(index).lists("aria-hidden", "true");
                 if dom.node(index).is_inert_template() {
@@ -177,6 +182,13 @@ impl Dom {
     }
 }
 
+/// A one-bit hash of an attribute's name. The compiler works it out for a name that the code spells.
+#[inline]
+fn name_bit(name: &str) -> u16 {
+    let first = name.as_bytes().first().copied().unwrap_or_default();
+    1 << ((usize::from(first) + 3 * name.len()) % 16)
+}
+
 fn widen(range: &Range<u32>) -> Range<usize> {
     range.start as usize..range.end as usize
 }
@@ -227,17 +239,26 @@ impl<'a> Node<'a> {
 
     #[inline]
     pub fn attr(self, name: &str) -> Option<&'a str> {
+        if self.entry().name_bits & name_bit(name) == 0 {
+            return None;
+        }
+        self.find_attr(name)
+    }
+
+    fn find_attr(self, name: &str) -> Option<&'a str> {
         self.raw_attributes()
             .iter()
             .find(|(own, _)| **own == *name)
             .map(|(_, value)| &**value)
     }
 
+    #[inline]
     pub fn has(self, name: &str) -> bool {
         self.attr(name).is_some()
     }
 
     /// An attribute's trimmed value, if there is anything in it.
+    #[inline]
     pub fn value(self, name: &str) -> Option<&'a str> {
         self.attr(name)
             .map(str::trim)
@@ -245,6 +266,7 @@ impl<'a> Node<'a> {
     }
 
     /// Whether a space-separated attribute lists `token`, in any letter case.
+    #[inline]
     pub fn lists(self, name: &str, token: &str) -> bool {
         self.attr(name).is_some_and(|value| {
             value

@@ -25,10 +25,7 @@ impl<'a> Node<'a> {
             "head" | "script" | "style" | "title" | "datalist" | "noembed" | "noframes"
         ) || self.is_inert_template()
             || (self.tag() == "dialog" && !self.has("open"))
-            || (!is_page
-                && self.attributes().any(|(name, value)| {
-                    name == "hidden" || (name == "style" && hides_inline(value))
-                }))
+            || (!is_page && (self.has("hidden") || self.attr("style").is_some_and(hides_inline)))
     }
 
     /// A template is drawn only if it declares a shadow root, which needs no script.
@@ -67,9 +64,9 @@ impl<'a> Node<'a> {
                 for (position, word) in words.split(char::is_whitespace).enumerate() {
                     needs_space |= position > 0;
                     if !word.is_empty() && text.len() <= limit {
-                        text.extend(
-                            (std::mem::take(&mut needs_space) && !text.is_empty()).then_some(' '),
-                        );
+                        if std::mem::take(&mut needs_space) && !text.is_empty() {
+                            text.push(' ');
+                        }
                         text.push_str(word);
                     }
                 }

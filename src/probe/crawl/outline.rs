@@ -7,6 +7,7 @@ use url::Url;
 
 use crate::cassette::{Agent, CrawlOptions, PageLimit};
 use crate::extract::template::Parameter;
+use crate::formats::FastMap;
 use crate::formats::robots::Robots;
 use crate::formats::sitemap::Kind;
 use crate::probe::client::{Ask, Client};
@@ -72,7 +73,7 @@ pub(crate) async fn outline(
         feed: feed_index(site).map(Arc::new).map_err(detach),
         twins: twin_style(site, llms.as_deref().ok()).map_err(detach),
         llms,
-        breakages: HashMap::new(),
+        breakages: FastMap::default(),
     }
 }
 

@@ -116,7 +116,13 @@ fn run(texts: &[(Node<'_>, &str)], at: usize, may_look_back: bool) -> (usize, us
 /// What goes between `text` and the piece after `last`, if that carries the amount on.
 fn joint(text: &str, texts: &[(Node<'_>, &str)], last: usize) -> Option<&'static str> {
     let (own_gap, next) = (gap(texts, last)?, texts[last + 1].1);
-    let money = money::numbers(text).pop().filter(|_| next.len() <= 40)?;
+    // Only cents, a decimal point or a sign carries an amount on.
+    let may_go_on = next.starts_with(|c| is_digit(c) || matches!(c, '.' | ','))
+        || currency::leading_sign(next).is_some();
+    if next.len() > 40 || !may_go_on {
+        return None;
+    }
+    let money = money::numbers(text).pop()?;
     let (rest, is_whole) = (&text[money.span.end..], money.amount.scale() == 0);
     let is_cents = |piece: &str| {
         let after = piece.trim_start_matches(is_digit);
