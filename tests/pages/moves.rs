@@ -7,7 +7,7 @@ use sitetape::report::{Rubric, State};
 use sitetape::{Cassette, Diff, Edit, PageLimit, Recorder};
 
 use crate::support::{Reply, SampleSite};
-use crate::{PUBLIC, Site, TOPICS, page, recorder};
+use crate::{PUBLIC, Site, TOPICS, page, prose, recorder};
 
 const NOINDEX: &str = "<meta name=\"robots\" content=\"noindex\">\n</head>";
 
@@ -119,8 +119,15 @@ fn a_page_that_is_gone_is_a_regression_unless_it_was_retired() {
             "<a href=/blog/sencha>Post</a></main>",
         )
     };
+    let under_new_names = TOPICS
+        .iter()
+        .fold(Site::new().without("/blog/"), |site, topic| {
+            let path = format!("/blog/2026-{topic}");
+            site.with(&path, page(&path, &prose(topic)))
+        });
     #[rustfmt::skip]
     let rows = [
+        ("renamed with all its like", under_new_names.with_sitemap(), true),
         ("retired", Site::new().without("/blog/sencha").with_sitemap(), false),
         ("answers 410", Site::new().with("/blog/sencha", Reply::html(410, "Gone")), false),
         ("moved", Site::new().with("/blog/sencha", Reply::redirect(301, "/blog/green")).with("/blog/green", page("/blog/green", "<p>Tea.")).with_sitemap(), false),
@@ -144,6 +151,18 @@ fn a_page_that_is_gone_is_a_regression_unless_it_was_retired() {
             "{name}: a page that is gone has one move"
         );
     }
+}
+
+#[test]
+fn a_retired_page_is_told_apart_from_the_lost_ones() {
+    let site = Site::new().without("/blog/").without("/docs/assam");
+    let text = after(site.with_sitemap()).to_string();
+    let (lost, retired) = text.split_once("/docs/* (1 of 6 pages)").expect(&text);
+    assert!(lost.contains("/blog/* (6 of 6 pages), e.g."), "{text}");
+    assert!(
+        !lost.contains("harmless") && retired.contains("harmless"),
+        "{text}"
+    );
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What a page has of its own, apart from the header, the menus and the footer that every page has.
 
 use super::{Link, Page};
+use crate::formats::has_fragment;
 use crate::formats::html::Node;
 
 fn is_frame(node: Node<'_>) -> bool {
@@ -8,6 +9,19 @@ fn is_frame(node: Node<'_>) -> bool {
         || ["banner", "navigation", "contentinfo"]
             .iter()
             .any(|role| node.lists("role", role))
+}
+
+fn is_menu(node: Node<'_>) -> bool {
+    node.tag() == "nav" || node.lists("role", "navigation")
+}
+
+/// A list's links to its further pages, which come and go with the number of its items.
+fn is_pager(node: Node<'_>) -> bool {
+    const NAMES: [&str; 2] = ["paginat", "pager"];
+    node.is_styled_as(&NAMES)
+        || node
+            .attr("aria-label")
+            .is_some_and(|label| has_fragment(label, &NAMES))
 }
 
 fn is_content(node: Node<'_>) -> bool {
@@ -47,9 +61,38 @@ impl Page {
     /// The links in the header, the navigation and the footer.
     pub fn navigation_links(&self) -> impl Iterator<Item = &Link> {
         self.links().iter().filter(|link| {
-            // An article has a header too, with its own title in it.
             let mut around = link.node(self).ancestors();
-            around.any(is_frame) && !around.any(|node| matches!(node.tag(), "article" | "main"))
+            let Some(frame) = around.find(|node| is_frame(*node)) else {
+                return false;
+            };
+            // The main content has a header too, with its own title in it. But docs themes put their menu there.
+            let owns_it = |outer: Node<'_>| {
+                outer.tag() == "article" || (outer.tag() == "main" && !is_menu(frame))
+            };
+            !is_pager(frame) && !around.any(owns_it)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_menu_is_navigation_even_in_main_and_a_pager_or_an_articles_header_is_not() {
+        let page = Page::of(
+            "<header><a href=/top>Top</a></header>\
+             <main><nav><ul><li><nav><a href=/side>Side</a></nav></ul></nav>\
+             <header><a href=/hero>Hero</a></header>\
+             <article><header><a href=/post>Post</a></header><nav><a href=/next>Next</a></nav></article>\
+             <nav class=pagination><a href=/page/2>2</a></nav></main>\
+             <nav aria-label='Posts pagination'><a href=/page/3>3</a></nav>\
+             <div role=contentinfo><a href=/foot>Foot</a></div>",
+        );
+        let paths: Vec<_> = page
+            .navigation_links()
+            .map(|link| link.url.path())
+            .collect();
+        assert_eq!(paths, ["/top", "/side", "/foot"]);
     }
 }
