@@ -18,6 +18,12 @@ pub(super) fn add(moves: &mut [Move], judged: Pair<&Judged>) {
         .filter(|moved| !is_beside_the_point(moved))
         .map(|moved| moved.kind)
         .collect();
+    // Losing the docs, say, also takes the undecided checks of interfaces out of the score. That would only distract.
+    let is_drowned_out = |moved: &Move| {
+        moved.kind == MoveKind::Coverage
+            && has_no_result_on_either_side(moved)
+            && kinds_told.contains(&MoveKind::Regression)
+    };
     for moved in moves {
         let is_verdict = [moved.before, moved.after]
             .iter()
@@ -29,7 +35,8 @@ pub(super) fn add(moves: &mut [Move], judged: Pair<&Judged>) {
                 Wording::of(moved.id, moved.persona.unwrap_or(Persona::Scanner), site).title
             },
             why: reasons.get(moved.id).cloned(),
-            is_left_out: is_beside_the_point(moved) && kinds_told.contains(&moved.kind),
+            is_left_out: (is_beside_the_point(moved) && kinds_told.contains(&moved.kind))
+                || is_drowned_out(moved),
         };
     }
 }
@@ -48,13 +55,15 @@ fn site_kind(judged: Pair<&Judged>) -> SiteKind {
 
 /// When home can't be read, nobody can tell whether the site sells, and so every such check moves.
 fn only_a_shop_would_care(moved: &Move) -> bool {
+    is_about_selling(moved.id) && has_no_result_on_either_side(moved)
+}
+
+fn has_no_result_on_either_side(moved: &Move) -> bool {
     let has_no_result = |outcome: &Outcome| {
         matches!(
             outcome,
             Outcome::State(State::NotApplicable | State::Inconclusive)
         )
     };
-    is_about_selling(moved.id)
-        && moved.points == 0.0
-        && [moved.before, moved.after].iter().all(has_no_result)
+    moved.points == 0.0 && [moved.before, moved.after].iter().all(has_no_result)
 }

@@ -33,6 +33,14 @@ enum CauseRole {
 impl<'a> MoveGroup<'a> {
     /// Pages that changed in the same way share a group, though each move quotes a page of its own.
     fn takes(&self, moved: &Move) -> bool {
+        // Of two pages that answer 404, one may be lost and the other retired.
+        let is_judged_otherwise = |other: &&Move| {
+            (other.id, other.persona, other.after) == (moved.id, moved.persona, moved.after)
+                && other.kind != moved.kind
+        };
+        if self.moves.iter().any(is_judged_otherwise) {
+            return false;
+        }
         let of_pages = self.moves.iter().find(|other| other.template.is_some());
         match of_pages.filter(|_| moved.template.is_some()) {
             // The pages that are gone stay apart from those that link to them, though both quote one 404.

@@ -285,6 +285,7 @@ impl PageDiff {
             moves,
             is_sampled,
         );
-        quiet.append(&mut self.new_pages);
+        // A new page goes before the links to it, since only the first few entries are shown.
+        quiet.splice(0..0, self.new_pages.drain(..));
     }
 }
