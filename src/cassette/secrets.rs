@@ -161,7 +161,10 @@ pub(crate) fn secret_segments(url: &Url, rule: PathRule) -> Vec<&str> {
                 &["reset", "verify", "confirm", "activate"],
             );
         let is_a_feeds_key = rule == PathRule::AnyKey && has_word(folder, &["feed", "feeds"]);
-        if (announces_a_key(folder) && (is_opaque(stem) || looks_like_token(stem)))
+        let is_longer_than_a_word =
+            stem.len() >= 16 && stem.bytes().all(|byte| byte.is_ascii_lowercase());
+        if (announces_a_key(folder)
+            && (is_opaque(stem) || looks_like_token(stem) || is_longer_than_a_word))
             || (is_after_an_id && looks_random(stem))
             || (is_a_feeds_key && is_long_code(stem))
         {
@@ -241,6 +244,7 @@ mod tests {
     fn a_key_in_a_path_is_known_by_its_folder_or_its_looks() {
         for (path, key) in [
             ("/preview/tok-4711/", "tok-4711"),
+            ("/preview/clzcneajnyndbtty/", "clzcneajnyndbtty"),
             ("/reset-password/Abcdefgh", "Abcdefgh"),
             ("/feeds/google-k3J9xQ2mZ8pL.xml.gz", "google-k3J9xQ2mZ8pL"),
             ("/kJxQmZpLvBnWrT/", "kJxQmZpLvBnWrT"),

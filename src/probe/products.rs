@@ -89,6 +89,14 @@ fn led_to_product(lead: &ProductLead, page: &Page) -> bool {
         || (lead.is_sure && (page.text_len() < 200 || page.visible_offer().price.is_some()))
 }
 
+/// A page such as "no longer sold": it has a heading and nothing to buy, and no script will add to it.
+fn is_notice(page: &Page) -> bool {
+    page.dom.all("h1").next().is_some()
+        && !page.has_empty_mount_node()
+        && !is_product_page(page)
+        && page.visible_offer().price.is_none()
+}
+
 #[derive(Default)]
 struct ProductSearch {
     tried: Vec<Url>,
@@ -223,7 +231,8 @@ impl Probe<'_> {
         let before = search.sampled.len();
         self.try_leads(search, leads).await;
         let tried = &search.sampled[before..];
-        if tried.is_empty() || has_working_page(tried) {
+        let mut served = tried.iter().flat_map(|(_, product)| product);
+        if tried.is_empty() || served.any(|product| !is_notice(product.page())) {
             self.try_leads(search, rest).await;
         } else {
             search.sampled.truncate(before + 1);

@@ -11,6 +11,7 @@ mod layers;
 mod library;
 #[path = "../../examples/consumer/tests/release_0_1.rs"]
 mod release_0_1;
+mod site_text;
 mod snapshots;
 
 use std::io::{BufRead, BufReader, Read, Write};
