@@ -96,6 +96,7 @@ impl Judged {
             rule_reasons: self.rules.reasons(),
             built_files: self.cassette.built_files(),
             warnings: self.warnings(&ari, meta),
+            home_warning: self.home_warning(meta),
             readiness: readiness::report(&self.site, &self.results, meta),
             products: self.site.shop.served().map(Product::of).collect(),
             site: self.pages().report(),
@@ -150,16 +151,21 @@ impl Judged {
         })
     }
 
-    fn warnings(&self, ari: &AriReport, meta: &Meta) -> Vec<String> {
-        let (coverage, open) = (ari.coverage, ari.counts.inconclusive);
-        let (options, shop) = (&meta.options, &self.site.shop);
+    fn home_warning(&self, meta: &Meta) -> Option<String> {
+        let why = self.site.home().err()?.message;
         let advice = match self.site.home.answer().map(|home| home.status()) {
-            Some(401) if options.header_names.is_empty() => {
+            Some(401) if meta.options.header_names.is_empty() => {
                 " Give credentials with -H, or as user:password@ in the URL."
             }
             Some(401) => " The credentials were refused.",
             _ => "",
         };
+        Some(format!("Home couldn't be read: {why}.{advice}"))
+    }
+
+    fn warnings(&self, ari: &AriReport, meta: &Meta) -> Vec<String> {
+        let (coverage, open) = (ari.coverage, ari.counts.inconclusive);
+        let (options, shop) = (&meta.options, &self.site.shop);
         let named_product = shop
             .products
             .iter()
@@ -189,9 +195,7 @@ impl Judged {
             )
         };
         let warnings = [
-            self.site.home().err().map(|unavailable| {
-                format!("Home couldn't be read: {}.{advice}", unavailable.message)
-            }),
+            self.home_warning(meta),
             named_product.map(|unavailable| {
                 format!(
                     "A page named with --product is left out: {}.",

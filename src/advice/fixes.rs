@@ -9,8 +9,12 @@ use crate::report::outcome::Outcome;
 use crate::report::{AriCheck, AriReport, ReadinessCheck, Report, Rubric, Source, State, Status};
 
 /// The ways to shut agents out, and the checks whose failure shows each. They come before any other fix.
-const SHUT_OUTS: [(&str, &[&str]); 3] = [
-    ("The site is noindex", &["indexable"]),
+const SHUT_OUTS: [(&str, &[&str]); 4] = [
+    (
+        "Agents don't get the home page",
+        &["status-200", "no-captcha", "no-gate"],
+    ),
+    ("The site is hidden from search", &["indexable"]),
     (
         "The site is closed to crawlers",
         &[
@@ -25,6 +29,7 @@ const SHUT_OUTS: [(&str, &[&str]); 3] = [
         "The shop can't sell to an agent",
         &[
             "add-to-cart",
+            "journey.discovery",
             "journey.cart",
             "journey.checkout",
             "journey.payment",
@@ -214,15 +219,20 @@ pub(crate) fn fixes(report: &Report) -> Vec<Row<'_>> {
 /// What shuts agents out, whatever the grade: one sentence for each way.
 pub(crate) fn shut_outs(report: &Report) -> Vec<String> {
     let rows = rows(report);
+    // Whatever else fails then follows from home, and its warning has the advice on credentials.
+    if let Some(warning) = &report.home_warning
+        && rows.iter().any(|row| row.shut_out() == Some(0))
+    {
+        return vec![warning.clone()];
+    }
     let told = SHUT_OUTS
         .iter()
         .enumerate()
         .filter_map(|(way, (headline, _))| {
             let row = rows.iter().find(|row| row.shut_out() == Some(way))?;
-            Some(format!(
-                "{headline}: {}.",
-                row.evidence.trim_end_matches('.')
-            ))
+            let evidence = row.evidence.trim_end_matches('.');
+            let stop = if evidence.ends_with(".\"") { "" } else { "." };
+            Some(format!("{headline}: {evidence}{stop}"))
         });
     told.collect()
 }

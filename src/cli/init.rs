@@ -75,10 +75,11 @@ pub(super) fn run(file: Option<&Path>, args: InitArgs) -> Result<()> {
         .map(|name| format!("Set {name} in the environment: its value may be a secret, so the file only names it.\n"))
         .collect();
     io::print(&format!(
-        "{}\nWrote {} and {}. Commit both.\n{variables}Next, run `sitetape check`. It fails when the site has got worse for agents than it is now.\n",
+        "{}\nWrote {} and {}. Commit both.\n{variables}Next, run `sitetape check`. It fails when the site has got worse for agents than it is now.\nIt records into {}, which belongs in .gitignore.\n",
         report.to_text(TextStyle::default().colour(true)),
         file.display(),
         baseline.display(),
+        folder.join(format!("cassettes/{}.cassette", args.name)).display(),
     ))
     .map(drop)
 }

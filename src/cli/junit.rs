@@ -56,11 +56,8 @@ fn checks(assessment: &Assessment) -> TestSuite {
             None if case.passes() => TestCaseStatus::success(),
             None => TestCaseStatus::skipped(),
         };
-        let causes = regression
-            .into_iter()
-            .flat_map(|moved| moved.details())
-            .filter(|line| !case.details.contains(line));
-        let description: Vec<String> = case.details.iter().cloned().chain(causes).collect();
+        // The case's own evidence may be of a fault that the baseline had too.
+        let description = regression.map_or_else(|| case.details.clone(), |moved| moved.details());
         status
             .set_message(regression.map_or_else(
                 || case.state.in_words().to_owned(),
@@ -87,7 +84,12 @@ pub(super) fn of_diff(diff: &Diff, fails: impl Fn(&Move) -> bool) -> Result<Stri
         status
             .set_message(moved.headline())
             .set_description(moved.details().join("\n"));
-        suite.add_test_case(TestCase::new(moved.name(), status));
+        // CI systems merge the cases that have one name.
+        let name = match &moved.template {
+            Some(template) => plain(&format!("{} on {template}", moved.name())),
+            None => moved.name(),
+        };
+        suite.add_test_case(TestCase::new(name, status));
     }
     if diff.moves.is_empty() {
         suite.add_test_case(TestCase::new("no check moved", TestCaseStatus::success()));

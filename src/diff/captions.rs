@@ -4,8 +4,10 @@ use super::pair::Pair;
 use super::types::{Caption, Move, MoveKind};
 use crate::advice::{SiteKind, Wording, is_about_selling};
 use crate::cassette::Persona;
+use crate::checks::Target;
 use crate::report::State;
 use crate::report::outcome::Outcome;
+use crate::rubrics::ResultKey;
 use crate::score::Judged;
 
 pub(super) fn add(moves: &mut [Move], judged: Pair<&Judged>) {
@@ -28,17 +30,32 @@ pub(super) fn add(moves: &mut [Move], judged: Pair<&Judged>) {
         let is_verdict = [moved.before, moved.after]
             .iter()
             .any(|outcome| matches!(outcome, Outcome::Verdict(_)));
+        let wording = Wording::of(moved.id, moved.persona.unwrap_or(Persona::Scanner), site);
+        let needs_fix = moved.kind == MoveKind::Regression
+            && moved.after.is_faulty()
+            && !was_not_reached(moved, judged.new);
         moved.caption = Caption {
             title: if is_verdict {
                 "A model's verdict on the journey"
             } else {
-                Wording::of(moved.id, moved.persona.unwrap_or(Persona::Scanner), site).title
+                wording.title
             },
             why: reasons.get(moved.id).cloned(),
+            fix: Some(wording.action).filter(|action| needs_fix && !action.is_empty()),
             is_left_out: (is_beside_the_point(moved) && kinds_told.contains(&moved.kind))
                 || is_drowned_out(moved),
         };
     }
+}
+
+/// A step that an earlier one blocked has nothing of its own to mend.
+fn was_not_reached(moved: &Move, judged: &Judged) -> bool {
+    let key = moved.persona.map(|persona| ResultKey {
+        id: moved.id,
+        target: Target::Journey(persona),
+    });
+    let result = key.and_then(|key| judged.results.get(&key));
+    result.is_some_and(|result| result.verdict.blocked_by.is_some())
 }
 
 /// A site that was no shop is still none when it goes down.

@@ -3,6 +3,7 @@
 use super::edited::place_of;
 use super::pair::Pair;
 use super::{Cause, MoveKind};
+use crate::advice;
 use crate::formats::prose::list;
 use crate::report::State;
 use crate::rubrics::CheckResult;
@@ -57,11 +58,12 @@ impl<'a> Outage<'a> {
         });
         let mut ids: Vec<&str> = failed.map(|(key, _)| key.id).collect();
         ids.dedup();
+        let named = |id: &&str| format!("\"{}\" ({id})", advice::title(id));
         format!(
-            "Home can no longer be read, and most moves follow from that: {} answers {}, which fails {}.",
+            "Home can no longer be read: {} answers {}, which fails {}.",
             self.homes.new.path(),
             self.homes.new.status(),
-            list(&ids)
+            list(&ids.iter().map(named).collect::<Vec<_>>())
         )
     }
 }

@@ -153,6 +153,8 @@ pub(crate) struct Caption {
     pub title: &'static str,
     /// Why it matters, for a team's rule that says so.
     pub why: Option<String>,
+    /// What to do, if it regressed and has a fault of its own.
+    pub fix: Option<&'static str>,
     /// It says nothing to a site that is no shop, so only the JSON has it.
     pub is_left_out: bool,
 }

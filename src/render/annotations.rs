@@ -25,7 +25,7 @@ impl Move {
         ))
     }
 
-    /// Its evidence, and each cause with its changed bytes.
+    /// Its evidence, each cause with its changed bytes, and its fix.
     pub(crate) fn details(&self) -> Vec<String> {
         let mut lines: Vec<String> = self.notes().iter().map(|note| plain(note)).collect();
         lines.extend(page_moves::reach(&[self]).map(|pages| plain(&format!("On {pages}"))));
@@ -33,6 +33,7 @@ impl Move {
             lines.push(plain(&cause.place));
             lines.extend(cause.lines(LINES_SHOWN).iter().map(ToString::to_string));
         }
+        lines.extend(self.caption.fix.map(|fix| format!("Fix: {fix}")));
         lines
     }
 

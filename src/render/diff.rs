@@ -36,6 +36,7 @@ impl Diff {
             };
             lines.push(String::new());
             lines.extend(group.to_text(limits, style));
+            lines.extend(group.fix().map(|(id, fix)| format!("  To fix {id}: {fix}")));
         }
         if let Some(adjustments) = self.adjustments() {
             lines.extend([String::new(), style.paint(Tone::Quiet, adjustments)]);

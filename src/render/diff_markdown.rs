@@ -37,6 +37,8 @@ impl Diff {
         };
         for group in view::groups(self) {
             lines.extend(group.to_markdown("###", limits));
+            let told = |(id, fix)| format!("\n**To fix** {}: {}", code(id), advice(fix));
+            lines.extend(group.fix().map(told));
         }
         lines.extend(self.adjustments().map(|told| format!("\n{told}")));
         let products = self.products.iter().map(ProductChange::summary);

@@ -28,10 +28,21 @@ pub(super) fn prose(text: &str) -> String {
         let quoted = joined.trim_end_matches([',', '.', ';', ':']);
         match quoted {
             "" => code(&joined),
-            _ => code(unfenced(quoted)) + &joined[quoted.len()..],
+            _ => code_within_brackets(quoted) + &joined[quoted.len()..],
         }
     });
     written.collect::<Vec<_>>().join(" ")
+}
+
+/// The brackets of the sentence stay outside the span, and those of the code, as in `f(x)`, inside.
+fn code_within_brackets(text: &str) -> String {
+    let opened = text.strip_prefix('(').unwrap_or(text);
+    let inner = opened.strip_suffix(')').unwrap_or(opened);
+    if inner.is_empty() || inner.contains(['(', ')']) {
+        return code(unfenced(text));
+    }
+    let (open, close) = (&text[..text.len() - opened.len()], &opened[inner.len()..]);
+    format!("{open}{}{close}", code(unfenced(inner)))
 }
 
 /// Our own advice has backticks around its code already.
@@ -78,7 +89,11 @@ mod tests {
     fn only_paths_and_markup_go_in_code_spans() {
         assert_eq!(
             prose("The item was refused: /cart/add answers 500 (ask @ops or www.x.example)."),
-            "The item was refused: `/cart/add` answers 500 (ask `@ops` or `www.x.example)`."
+            "The item was refused: `/cart/add` answers 500 (ask `@ops` or `www.x.example`)."
+        );
+        assert_eq!(
+            prose("A cart (journey.cart) calls f(x)"),
+            "A cart (`journey.cart`) calls `f(x)`"
         );
     }
 

@@ -1,7 +1,7 @@
 //! What a report says. Every format follows the order of these fields.
 
 use super::pages::PagesView;
-use super::{Tone, or_dash, words};
+use super::{Tone, words};
 use crate::advice::{self, Row};
 use crate::cassette::{JourneyVerdict, Persona};
 use crate::diff::Outcome;
@@ -13,6 +13,8 @@ pub(super) struct ReportOutline<'a> {
     pub shut_outs: Vec<String>,
     /// What to know before trusting the scores.
     pub warnings: Vec<&'a str>,
+    /// What explains the score on readiness-v2.
+    pub readiness_notes: Vec<String>,
     pub domains: Vec<Meter>,
     /// The stages that the site has, and that were recorded.
     pub stages: Vec<(Meter, &'a StageReport)>,
@@ -53,6 +55,7 @@ impl<'a> ReportOutline<'a> {
         Self {
             shut_outs,
             warnings,
+            readiness_notes: readiness_notes(report),
             domains: domains.collect(),
             stages: stages(report),
             levels: (report.ari.levels.iter())
@@ -71,6 +74,28 @@ impl<'a> ReportOutline<'a> {
         // No level is below L0, so what L0 asks for stands in the way of L1.
         let level = rung.level.max(Level::L1);
         Some(format!("Level {level} needs {}.", rung.requirement))
+    }
+}
+
+fn readiness_notes(report: &Report) -> Vec<String> {
+    let readiness = &report.readiness;
+    let caps = readiness.verdicts.iter().filter_map(|stored| {
+        Some(format!(
+            "A model's verdict holds the {}'s stages to {} at most; see the journey below.",
+            stored.persona,
+            cap(stored.verdict)?
+        ))
+    });
+    let notes = readiness.notes.iter().map(ToString::to_string);
+    notes.chain(caps).collect()
+}
+
+/// The most that a stage can score under this verdict.
+fn cap(verdict: JourneyVerdict) -> Option<u32> {
+    match verdict {
+        JourneyVerdict::Achieved => None,
+        JourneyVerdict::Partial => Some(75),
+        JourneyVerdict::NotAchieved => Some(50),
     }
 }
 
@@ -134,10 +159,13 @@ fn walks(report: &Report) -> Vec<Walk<'_>> {
 impl Report {
     /// The two figures that ARI-100 gives beside its score.
     pub(super) fn side_figures(&self) -> String {
+        let told = |figure: Option<u32>| {
+            figure.map_or("unknown".to_owned(), |figure| format!("{figure}%"))
+        };
         format!(
             "Access for crawlers is {}, and the home page's accessibility is {}.",
-            or_dash(self.ari.access_score),
-            or_dash(self.ari.a11y_score)
+            told(self.ari.access_score),
+            told(self.ari.a11y_score)
         )
     }
 
@@ -170,17 +198,14 @@ impl Walk<'_> {
         let model = stored.model.as_deref().unwrap_or("A model");
         let verdict = Outcome::Verdict(stored.verdict).in_words();
         let reason = stored.reason.as_ref().map(|reason| format!(": {reason}"));
-        let cap = match stored.verdict {
-            JourneyVerdict::Achieved => "",
-            JourneyVerdict::Partial => " So its passing stages count 75 at most.",
-            JourneyVerdict::NotAchieved => " So its passing stages count 50 at most.",
-        };
+        let effect =
+            cap(stored.verdict).map(|cap| format!(" So its passing stages count {cap} at most."));
         let told = format!(
             "{model} judged the {}'s journey {verdict}{}",
             self.persona,
             reason.unwrap_or_default()
         );
-        Some(words::sentence(&told) + cap)
+        Some(words::sentence(&told) + &effect.unwrap_or_default())
     }
 
     pub fn sentences(&self) -> impl Iterator<Item = String> {

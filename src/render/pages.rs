@@ -153,8 +153,15 @@ impl<'a> PagesView<'a> {
                     list(&site.endless)
                 )
             }),
-            (self.faults.is_empty() && site.recorded > 0)
-                .then(|| "No check fails on the recorded pages.".to_owned()),
+            (self.faults.is_empty() && site.recorded > 0).then(|| {
+                let is_decided =
+                    |row: &SiteCheck| row.result == State::Pass && row.template.is_some();
+                if site.checks.iter().any(is_decided) {
+                    "No check fails on the recorded pages.".to_owned()
+                } else {
+                    "No check could be decided on the recorded pages.".to_owned()
+                }
+            }),
         ];
         notes.into_iter().flatten().collect()
     }

@@ -32,7 +32,7 @@ fn every_format_says_the_same_things_in_the_same_order() {
     let report = cassette.score().unwrap();
     for text in formats(&report) {
         let said = [
-            "The site is noindex",
+            "home is marked noindex",
             "ARI-100",
             "Home may be indexed",
             "The item ends up in the cart",
@@ -389,13 +389,79 @@ fn a_timeout_in_a_history_is_no_recovery() {
             text.contains("rose only because fewer checks count"),
             "{text}"
         );
-        // The timeouts' end is the recovery, though the score falls with it.
+        // No control request was made, so nothing shows that the timeouts were the site's fault.
+        assert!(!text.contains("got better for agents"), "{text}");
         let story = [
-            "got worse for agents",
-            "got better for agents",
+            "no telling whether the site got worse",
+            "The recordings differ",
             "fell only because",
         ];
         let places = story.map(|words| text.find(words));
         assert!(places[0].is_some() && places.is_sorted(), "{text}");
+    }
+}
+
+#[test]
+fn a_home_that_is_down_is_said_once_and_fixed_first() {
+    let down = SampleSite::shop().reply("/", Reply::html(500, "<h1>Server error</h1>"));
+    let report = record(down).score().unwrap();
+    let outline = super::outline::ReportOutline::of(&report);
+    assert_eq!(outline.shut_outs, ["Home couldn't be read: / answers 500."]);
+    assert_eq!(outline.fixes[0].id, "status-200");
+    for text in formats(&report) {
+        assert_eq!(text.matches("Home couldn't be read").count(), 1, "{text}");
+    }
+}
+
+#[test]
+fn pages_that_could_not_be_judged_are_not_called_sound() {
+    let mut report = record(SampleSite::shop()).score().unwrap();
+    report.site.checks.retain(|row| row.result == State::Pass);
+    assert!(report.to_string().contains("No check fails"), "{report}");
+    for row in &mut report.site.checks {
+        row.result = State::Inconclusive;
+    }
+    assert!(
+        report.to_string().contains("No check could be decided"),
+        "{report}"
+    );
+}
+
+#[test]
+fn a_verdict_is_named_beside_the_score_that_it_holds_down() {
+    let mut cassette = record(SampleSite::shop());
+    let verdict = StoredVerdict {
+        verdict: JourneyVerdict::Partial,
+        reason: None,
+        model: None,
+    };
+    cassette.meta.verdicts.insert(Persona::Assistant, verdict);
+    let report = cassette.score().unwrap();
+    assert_eq!(report.readiness.score, Some(75));
+    for text in &formats(&report)[..3] {
+        let said = ["holds the assistant's stages to 75", "The browser added"];
+        let places = said.map(|words| text.find(words));
+        assert!(places[0].is_some() && places.is_sorted(), "{text}");
+    }
+}
+
+#[test]
+fn a_diff_gives_the_fix_of_the_step_that_broke_and_none_for_a_recovery() {
+    let (good, bad) = (
+        record(SampleSite::shop()),
+        record(SampleSite::shop_after_bad_deploy()),
+    );
+    for text in diff_formats(&good.diff(&bad).unwrap()) {
+        assert!(
+            text.contains("Accept a plain post of the add-to-cart form"),
+            "{text}"
+        );
+        assert!(
+            !text.contains(crate::advice::action("journey.payment")),
+            "{text}"
+        );
+    }
+    for text in diff_formats(&bad.diff(&good).unwrap()) {
+        assert!(!text.contains("To fix") && !text.contains("Fix:"), "{text}");
     }
 }

@@ -62,8 +62,8 @@ impl Report {
                 Outcome::from(readiness.status).in_words()
             ),
         ];
-        let notes = (outline.next_level().into_iter())
-            .chain(readiness.notes.iter().map(ToString::to_string));
+        let notes =
+            (outline.next_level().into_iter()).chain(outline.readiness_notes.iter().cloned());
         (scores
             .into_iter()
             .map(|line| style.paint(Tone::Title, line)))

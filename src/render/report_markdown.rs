@@ -71,7 +71,7 @@ impl Report {
                 "- **readiness-v2: {}** · {}. {}",
                 or_dash(readiness.score),
                 Outcome::from(readiness.status).in_words(),
-                readiness.notes.join(" ")
+                outline.readiness_notes.join(" ")
             ),
             "\n| ARI-100 | Score | readiness-v2 | Score |\n|---|--:|---|--:|".to_owned(),
         ];

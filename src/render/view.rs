@@ -101,6 +101,16 @@ impl<'a> MoveGroup<'a> {
         urls.into_iter().map(|url| pages::path(url)).collect()
     }
 
+    /// The id and the fix of its costliest regression. The others have the same cause, and go with it.
+    pub fn fix(&self) -> Option<(&'static str, &'static str)> {
+        let fixable = self
+            .moves
+            .iter()
+            .filter(|moved| moved.caption.fix.is_some());
+        let costliest = fixable.min_by(|a, b| a.points.total_cmp(&b.points))?;
+        Some((costliest.id, costliest.caption.fix?))
+    }
+
     pub fn put_weightiest_first(&mut self) {
         let is_no_loss = |moved: &Move| moved.kind != MoveKind::Regression;
         self.moves.sort_by(|a, b| {
@@ -191,11 +201,18 @@ impl Move {
     /// As in `pass → fail`. A check can also move within one state, by its findings.
     pub(super) fn states(&self) -> String {
         let (before, after) = (self.before.in_words(), self.after.in_words());
-        if self.before == self.after {
+        if self.deepens_a_fault() {
+            format!("{before} → worse")
+        } else if self.before == self.after {
             format!("still {after}")
         } else {
             format!("{before} → {after}")
         }
+    }
+
+    /// It regressed within a state that was faulty already, as when a page with a dead link gets another.
+    pub(crate) fn deepens_a_fault(&self) -> bool {
+        self.kind == MoveKind::Regression && self.before == self.after && self.after.is_faulty()
     }
 
     /// Why it has its new outcome, if there is anything to say.
@@ -209,15 +226,33 @@ impl Move {
         }
     }
 
-    /// Its finding where its title and states don't tell what happened, and a rule's reason.
+    /// Its notes where its title and states don't tell what happened.
     pub(super) fn needed_notes(&self) -> Vec<String> {
-        let needs_finding = self.before == self.after || self.rubric == Rubric::Rules;
-        let finding = self.finding().filter(|_| needs_finding);
-        finding.into_iter().chain(self.reason()).collect()
+        let is_riddle = self.before == self.after || self.is_retirement();
+        if is_riddle || self.rubric == Rubric::Rules {
+            self.notes()
+        } else {
+            Vec::new()
+        }
     }
 
     pub(super) fn notes(&self) -> Vec<String> {
-        self.finding().into_iter().chain(self.reason()).collect()
+        let excuse = (self.is_retirement())
+            .then(|| "It looks removed on purpose, so that is no regression.".to_owned());
+        (self
+            .finding()
+            .into_iter()
+            .chain(excuse)
+            .chain(self.reason()))
+        .collect()
+    }
+
+    /// A page is gone, and the diff took that for intended.
+    fn is_retirement(&self) -> bool {
+        self.id == "page.served"
+            && self.kind == MoveKind::Applicability
+            && self.before == State::Pass.into()
+            && self.after.is_failure()
     }
 
     fn reason(&self) -> Option<String> {

@@ -76,7 +76,11 @@ pub(crate) fn sentence(clause: &str) -> String {
     if !first_word.is_empty() && first_word.bytes().all(|byte| byte.is_ascii_lowercase()) {
         sentence[..1].make_ascii_uppercase();
     }
-    if !sentence.is_empty() && !sentence.ends_with(['.', '!', '?', '…']) {
+    if !sentence.is_empty()
+        && !sentence
+            .trim_end_matches('"')
+            .ends_with(['.', '!', '?', '…'])
+    {
         sentence.push('.');
     }
     sentence

@@ -63,6 +63,9 @@ pub struct Report {
     /// Why each of the team's rules matters, for those that say so.
     #[serde(skip)]
     pub(crate) rule_reasons: std::collections::BTreeMap<&'static str, String>,
+    /// The one of `warnings` that says why home couldn't be read.
+    #[serde(skip)]
+    pub(crate) home_warning: Option<String>,
     /// Every recorded page, and the site checks on them.
     pub site: SiteReport,
     /// One row for each of your own rules, template and state that was met.

@@ -139,6 +139,12 @@ fn a_page_that_is_gone_is_a_regression_unless_it_was_retired() {
     ];
     for (name, site, is_regression) in rows {
         let diff = after(site);
+        let is_excused = diff.to_string().contains("removed on purpose");
+        assert_eq!(
+            is_excused,
+            ["retired", "answers 410"].contains(&name),
+            "{name}: {diff}"
+        );
         assert_eq!(
             regressions(&diff)
                 .iter()
@@ -264,6 +270,13 @@ fn a_dead_link_in_the_footer_hides_no_later_one() {
         assert!(moved.causes[0].added.contains("/dcos/"), "{diff}");
         assert!(moved.evidence.contains("/dcos/"), "{diff}");
     }
+    for text in [diff.to_string(), diff.to_markdown(), diff.to_github()] {
+        assert!(
+            text.contains("fail → worse") && !text.contains("/old/tea"),
+            "{text}"
+        );
+    }
+    assert!(diff.to_html().contains(">Worse<"));
 
     let diff = after(listing(flawed(), "/new/pot"));
     assert_eq!(regressions(&diff), [("site.sitemap-urls", "", 0)], "{diff}");

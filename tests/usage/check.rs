@@ -20,6 +20,10 @@ fn initialized() -> tempfile::TempDir {
     let (exit, said, _) = run_in(folder.path(), &["init", "dist"]);
     assert_eq!(exit, 0);
     assert!(said.contains("Next, run `sitetape check`"), "{said}");
+    assert!(
+        said.contains("site.cassette, which belongs in .gitignore"),
+        "{said}"
+    );
     folder
 }
 
@@ -74,13 +78,47 @@ fn a_diff_has_formats_for_ci() {
     let indexable = annotations
         .lines()
         .find(|line| line.starts_with("::error title=sitetape indexable::"));
-    assert!(indexable.unwrap().ends_with("%0A+ x-robots-tag: noindex"));
+    assert!(
+        indexable
+            .unwrap()
+            .contains("%0A+ x-robots-tag: noindex%0AFix: ")
+    );
     let junit = diff("junit");
     let junit = roxmltree::Document::parse(&junit).unwrap();
     let failures = junit
         .descendants()
         .filter(|node| node.has_tag_name("failure"));
     assert_eq!(failures.count(), annotations.matches("::error").count());
+}
+
+#[test]
+fn junit_tells_of_a_new_dead_link_and_not_of_the_old_one() {
+    let folder = initialized();
+    let run = |args: &[&str]| run_in(folder.path(), args).1;
+    build(folder.path(), "<a href=/old>Old</a>");
+    run(&["check", "--update"]);
+    build(folder.path(), "<a href=/old>Old</a>\n<a href=/new>New</a>");
+    let of_check = run(&["check", "--format", "junit"]);
+    let of_diff = run(&["diff", BASELINE, "site", "--format", "junit"]);
+    for xml in [of_check, of_diff] {
+        let document = roxmltree::Document::parse(&xml).unwrap();
+        let is_of_links = |node: &roxmltree::Node<'_, '_>| {
+            (node.attribute("name")).is_some_and(|name| name.starts_with("page.links on /"))
+        };
+        let case = document.descendants().find(is_of_links).expect(&xml);
+        let failure = case.first_element_child().unwrap();
+        assert!(
+            failure
+                .attribute("message")
+                .unwrap()
+                .contains("fail → worse")
+        );
+        let text = failure.text().unwrap();
+        assert!(
+            text.contains("/new answers 404") && !text.contains("/old"),
+            "{text}"
+        );
+    }
 }
 
 #[cfg(unix)]

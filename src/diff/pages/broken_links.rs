@@ -68,7 +68,7 @@ pub(super) fn moves(sides: Pair<RecordedSide<'_>>, noise: &Noise) -> Vec<Move> {
         .filter(|moved| moved.kind == MoveKind::Regression)
         .map(|moved| Move {
             before: State::Fail.into(),
-            evidence: format!("beside what was broken before, {}", moved.evidence),
+            evidence: format!("besides what was broken before, {}", moved.evidence),
             ..moved
         })
         .collect()
