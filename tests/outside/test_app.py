@@ -30,9 +30,24 @@ def write_site(folder, docs_head=""):
 
 
 @pytest.fixture
-def site(tmp_path):
+def sitemap_answers():
+    """A test clears this to keep a scan waiting."""
+    event = threading.Event()
+    event.set()
+    yield event
+    event.set()
+
+
+@pytest.fixture
+def site(tmp_path, sitemap_answers):
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def do_GET(self):
+            if self.path == "/sitemap.xml":
+                sitemap_answers.wait()
+            super().do_GET()
+
     write_site(tmp_path / "site")
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path / "site")
+    handler = functools.partial(Handler, directory=tmp_path / "site")
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/"
@@ -86,6 +101,18 @@ def test_a_wrong_address_gives_the_form_again(page):
     assert_usable(page)
     follow(page, "Back to all sites")
     expect(page.get_by_label("Address")).to_be_empty()
+
+
+def test_a_scan_shows_its_progress_and_takes_the_chosen_pages(page, site, sitemap_answers):
+    sitemap_answers.clear()
+    page.get_by_label("Pages").select_option(label="Every page")
+    scan(page, site)
+    expect(page.locator("#tally")).to_contain_text("requests so far are answered")
+    assert_usable(page)
+    sitemap_answers.set()
+    expect(page.locator("#pages")).to_contain_text("4 pages found and 4 recorded")
+    follow(page, "All sites")
+    expect(page.locator("tbody tr")).to_contain_text("every page")
 
 
 def test_a_rescan_leads_to_the_line_that_changed(page, site, tmp_path):
