@@ -52,7 +52,7 @@ impl Chart {
             / 20
             * 20;
         let down =
-            |score: u32| round(86.0 - 80.0 * f64::from(score - floor) / f64::from(100 - floor));
+            |score: u32| round(86.0 - 76.0 * f64::from(score - floor) / f64::from(100 - floor));
         let across = |index: usize| round(11.0 + 87.0 * (index as f64 + 0.5) / steps.len() as f64);
         let points = |score: fn(&HistoryStep) -> Option<u32>| {
             let point = |(index, step): (usize, &&HistoryStep)| {
