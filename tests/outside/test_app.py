@@ -105,7 +105,7 @@ def test_a_wrong_address_gives_the_form_again(page):
 
 def test_a_scan_shows_its_progress_and_takes_the_chosen_pages(page, site, sitemap_answers):
     sitemap_answers.clear()
-    page.get_by_label("Pages").select_option(label="Every page")
+    page.get_by_role("combobox", name="Pages").select_option(label="Every page")
     scan(page, site)
     expect(page.locator("#tally")).to_contain_text("requests so far are answered")
     assert_usable(page)
@@ -165,8 +165,11 @@ def open_file(page, path, html):
 
 def test_the_table_finds_sorts_and_filters_pages(page, tmp_path):
     write_site(tmp_path / "site", NOINDEX)
-    for number in range(1, 31):
-        (tmp_path / "site" / f"post-{number}.html").write_text((tmp_path / "site" / "index.html").read_text())
+    home = tmp_path / "site" / "index.html"
+    posts = [f"post-{number}.html" for number in range(1, 31)]
+    for post in posts:
+        shutil.copy(home, home.with_name(post))
+    home.write_text(home.read_text() + "".join(f'<a href="/{post}">{post}</a>' for post in posts))
     report = output("record", tmp_path / "site", "-o", tmp_path / "a.cassette", "--format", "html")
     open_file(page, tmp_path / "report.html", report)
     paths = page.locator("#page-table tbody td:first-child")
