@@ -24,6 +24,11 @@ fn is_pager(node: Node<'_>) -> bool {
             .is_some_and(|label| has_fragment(label, &NAMES))
 }
 
+/// A link in a pager that has no name says "3" or "»".
+fn is_page_number(name: &str) -> bool {
+    !name.is_empty() && !name.contains(char::is_alphabetic)
+}
+
 fn is_content(node: Node<'_>) -> bool {
     !is_frame(node) && !matches!(node.tag(), "aside" | "noscript")
 }
@@ -69,7 +74,7 @@ impl Page {
             let owns_it = |outer: Node<'_>| {
                 outer.tag() == "article" || (outer.tag() == "main" && !is_menu(frame))
             };
-            !is_pager(frame) && !around.any(owns_it)
+            !around.any(owns_it) && !is_pager(frame) && !is_page_number(link.name(self))
         })
     }
 }
@@ -87,6 +92,7 @@ mod tests {
              <article><header><a href=/post>Post</a></header><nav><a href=/next>Next</a></nav></article>\
              <nav class=pagination><a href=/page/2>2</a></nav></main>\
              <nav aria-label='Posts pagination'><a href=/page/3>3</a></nav>\
+             <nav><a href=/index2.html>2</a> <a href=/index9.html>&Rang;</a></nav>\
              <div role=contentinfo><a href=/foot>Foot</a></div>",
         );
         let paths: Vec<_> = page
