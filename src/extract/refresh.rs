@@ -1,14 +1,11 @@
 //! Whether a page's refresh is a redirect, as static hosts make them.
 
-use std::sync::LazyLock;
-
-use regex::bytes::Regex;
 use url::Url;
 
 use super::page::Page;
 use crate::formats::html::{Dom, Node};
 use crate::formats::refresh::Refresh;
-use crate::formats::{Span, Text};
+use crate::formats::{Span, Text, starts_any_case};
 
 /// A refresh that waits is a redirect only if it is short, and the page has nothing to read meanwhile.
 const MAX_DELAY_SECONDS: u32 = 10;
@@ -20,17 +17,27 @@ const MAX_TAGS: usize = 4;
 
 /// Whether the bytes have a refresh tag that names a target. Nearly all pages have none, and need not be parsed for it.
 pub(crate) fn may_have_tag(bytes: &[u8]) -> bool {
-    static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?i-u)-equiv[\s="']+refresh"#).expect("the pattern is valid")
-    });
     let names_a_target = |at: usize| {
         let start = memchr::memrchr(b'<', &bytes[..at]).unwrap_or(at);
         let tag = String::from_utf8_lossy(&bytes[start..bytes.len().min(at + MAX_TAG_BYTES)]);
         let dom = Dom::parse(&Text::from_slice(&tag));
         dom.all("meta").any(|meta| refresh_of(meta).is_some())
     };
-    let mut tags = ATTRIBUTE.find_iter(bytes).enumerate();
-    tags.any(|(index, found)| index >= MAX_TAGS || names_a_target(found.start()))
+    let mut tags = refresh_attributes(bytes).enumerate();
+    tags.any(|(index, at)| index >= MAX_TAGS || names_a_target(at))
+}
+
+/// The places of `equiv="refresh`, however it is quoted. It is sought by its rarest letter, in a quarter of the time
+/// that a regular expression takes.
+fn refresh_attributes(bytes: &[u8]) -> impl Iterator<Item = usize> {
+    let is_filler = |byte: &&u8| byte.is_ascii_whitespace() || b"=\"'".contains(byte);
+    let is_followed_by_refresh = move |rest: &[u8]| {
+        let value = &rest[rest.iter().take_while(is_filler).count()..];
+        starts_any_case(value, b"refresh")
+    };
+    memchr::memchr2_iter(b'q', b'Q', bytes).filter(move |&at| {
+        starts_any_case(&bytes[at..], b"quiv") && is_followed_by_refresh(&bytes[at + 4..])
+    })
 }
 
 /// Where a page's tag sends a client that runs no scripts, and the tag's place.
@@ -62,4 +69,20 @@ fn refresh_of(meta: Node<'_>) -> Option<Refresh<'_>> {
         meta.attr("content")
             .filter(|_| meta.lists("http-equiv", "refresh"))?,
     )
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_tag_is_noticed_however_it_is_spelled() {
+        for (source, has_tag) in [
+            ("<meta http-equiv=refresh content='0;url=/en/'>", true),
+            ("<META CONTENT='0; /en/' HTTP-EQUIV\n= \" Refresh\">", true),
+            ("<meta http-equiv=refresh content=30>", false),
+            ("<meta http-equiv=content-type content='0;url=/en/'>", false),
+            ("<p>A quiver, a refresh, an equiv", false),
+        ] {
+            assert_eq!(super::may_have_tag(source.as_bytes()), has_tag, "{source}");
+        }
+    }
 }

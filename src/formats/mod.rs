@@ -87,7 +87,7 @@ pub(crate) fn contains_any_case(text: &str, needle: &str) -> bool {
         .any(|at| starts_any_case(&bytes[at..], needle))
 }
 
-fn starts_any_case(bytes: &[u8], needle: &[u8]) -> bool {
+pub(crate) fn starts_any_case(bytes: &[u8], needle: &[u8]) -> bool {
     bytes
         .get(..needle.len())
         .is_some_and(|start| start.eq_ignore_ascii_case(needle))
