@@ -10,7 +10,7 @@ use crate::report::outcome::Outcome;
 use crate::rubrics::ResultKey;
 use crate::score::Judged;
 
-pub(super) fn add(moves: &mut [Move], judged: Pair<&Judged>) {
+pub(super) fn add(moves: &mut [Move], judged: Pair<&Judged>, is_outage: bool) {
     let site = site_kind(judged);
     let reasons = judged.new.rules.reasons();
     let is_beside_the_point =
@@ -31,7 +31,9 @@ pub(super) fn add(moves: &mut [Move], judged: Pair<&Judged>) {
             .iter()
             .any(|outcome| matches!(outcome, Outcome::Verdict(_)));
         let wording = Wording::of(moved.id, moved.persona.unwrap_or(Persona::Scanner), site);
-        let needs_fix = moved.kind == MoveKind::Regression
+        // In an outage, every check's own fix is beside the point.
+        let needs_fix = !is_outage
+            && moved.kind == MoveKind::Regression
             && moved.after.is_faulty()
             && !was_not_reached(moved, judged.new);
         moved.caption = Caption {

@@ -133,7 +133,7 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
         align::excuse_missing_name(judged, moved);
     }
     moves.append(&mut pages.moves);
-    captions::add(&mut moves, judged);
+    captions::add(&mut moves, judged, outage.is_some());
     coverage.lost.append(&mut pages.lost);
     let mut quiet = if outage.is_some() {
         Vec::new()
