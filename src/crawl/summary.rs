@@ -58,33 +58,43 @@ impl JudgedPages {
     }
 }
 
+/// The pages of one template on which a check has one state.
+struct Group<'a> {
+    example: &'a PageResult,
+    pages: usize,
+    faulty_urls: Vec<String>,
+}
+
 /// One row for each check, template and state. Each result comes with its check's place and its page.
 pub(super) fn rows_of<'a>(
     results: impl Iterator<Item = (usize, &'a JudgedPage, &'a PageResult)>,
 ) -> Vec<SiteCheck> {
-    let mut groups: BTreeMap<(usize, &str, State), (&PageResult, usize, Vec<String>)> =
-        BTreeMap::new();
+    let mut groups = BTreeMap::new();
     for (place, page, result) in results {
-        let (example, pages, faulty_urls) = groups
-            .entry((place, &page.template, result.state))
-            .or_insert((result, 0, Vec::new()));
-        *pages += 1;
+        let group = groups
+            .entry((place, page.template.as_str(), result.state))
+            .or_insert(Group {
+                example: result,
+                pages: 0,
+                faulty_urls: Vec::new(),
+            });
+        group.pages += 1;
         if matches!(result.state, State::Fail | State::Partial) {
-            faulty_urls.push(page.url.to_string());
+            group.faulty_urls.push(page.url.to_string());
         }
-        if example.grounds.is_none() {
-            *example = result;
+        if group.example.grounds.is_none() {
+            group.example = result;
         }
     }
     let (mut rows, mut parsed) = (Vec::new(), Parsed::default());
-    for ((_, template, _), (example, pages, faulty_urls)) in groups {
+    for ((_, template, _), group) in groups {
         // Quoting decodes a body, and a site may have hundreds of templates.
         if parsed.holds_much() {
             parsed = Parsed::default();
         }
         rows.push(SiteCheck {
-            faulty_urls,
-            ..row(example, Some(template), pages, &parsed)
+            faulty_urls: group.faulty_urls,
+            ..row(group.example, Some(template), group.pages, &parsed)
         });
     }
     rows

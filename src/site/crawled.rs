@@ -28,13 +28,18 @@ pub(crate) struct SiteOutline {
     /// The text that a made-up path gets with a 200, without what varies in it.
     pub catch_all: Option<String>,
     /// `None` when there is no robots.txt to obey.
-    pub robots: Result<Option<(Arc<Exchange>, Arc<Robots>)>, Detached>,
+    pub robots: Result<Option<Arc<RobotsFile>>, Detached>,
     pub sitemaps: Result<Arc<Listings>, Detached>,
     pub llms: Result<Arc<Listings>, Detached>,
     pub feed: Result<Arc<FeedIndex>, Detached>,
     pub twins: Result<TwinStyle, Detached>,
     /// Whether each recorded page and listed file is broken, and how. Those that nobody recorded are left out.
     pub breakages: FastMap<PageId, Option<Detached>>,
+}
+
+pub(crate) struct RobotsFile {
+    pub file: Arc<Exchange>,
+    pub rules: Robots,
 }
 
 /// The site's own URLs that a set of files names.

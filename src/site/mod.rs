@@ -22,7 +22,9 @@ mod urls;
 
 pub(crate) use answer::Answer;
 pub(crate) use citation::{Citation, Detached};
-pub(crate) use crawled::{CrawledPage, Entry, FeedIndex, Listings, SiteOutline, TwinStyle};
+pub(crate) use crawled::{
+    CrawledPage, Entry, FeedIndex, Listings, RobotsFile, SiteOutline, TwinStyle,
+};
 pub(crate) use evidence::{
     Cite, Known, Need, Place, Reason, Unavailable, UnavailableKind, all_known,
 };

@@ -133,7 +133,7 @@ pub(crate) const REVIEWS: Check = Check {
     id: "reviews",
     title: "Reviews are marked up",
     rule: "The subject page's markup has an AggregateRating or a Review. Not applicable with none.",
-    why: "Agents rank like products by their ratings.",
+    why: "Agents choose among similar offers by their ratings.",
     fix: "Mark up the ratings that the page shows as AggregateRating.",
     judge: Judge::Page(reviews),
 };

@@ -110,7 +110,7 @@ pub(crate) const JSONLD_TRUTHFUL: Check = Check {
     id: "jsonld-truthful",
     title: "The markup agrees with the text",
     rule: "On the subject page, and on the pricing page that home links to, a marked-up price is among those in the text, or there is none to compare. The price may be that of a product, software, a service or an event. A struck-out or former price in the text doesn't count. The text may add tax to a price that is marked as net, or show a yearly plan by the month.",
-    why: "An agent that quotes a price which the shop doesn't honour stops trusting the shop.",
+    why: "An agent that quotes a price which the site doesn't honour stops trusting the site.",
     fix: "Make the markup and the visible price from the same value.",
     judge: Judge::Site(jsonld_truthful),
 };

@@ -59,7 +59,7 @@ pub(crate) const SITEMAP_SEGMENTED: Check = Check {
     id: "sitemap-segmented",
     title: "The sitemap is split by section",
     rule: "It is an index, or robots.txt names several. Partial with a single sitemap.",
-    why: "An agent that wants products need not read the blog's URLs.",
+    why: "An agent that wants one section need not read the URLs of all the others.",
     fix: "Serve a sitemap index, with one child for each kind of page.",
     judge: Judge::Site(sitemap_segmented),
 };

@@ -69,9 +69,10 @@ pub(crate) const ROBOTS: Check = Check {
 
 fn robots(page: &CrawledPage<'_>) -> Known<Verdict> {
     let answer = page.answer()?;
-    let Some((file, robots)) = page.need(&page.site.robots)? else {
+    let Some(robots) = page.need(&page.site.robots)? else {
         return pass("there is no robots.txt to close it", answer.cite());
     };
+    let (file, robots) = (&robots.file, &robots.rules);
     let agents = CRAWLERS
         .iter()
         .filter(|crawler| matches!(crawler.role, CrawlerRole::Search | CrawlerRole::User));

@@ -80,7 +80,7 @@ impl Bounds {
         let is_closed = || match &self.site.robots {
             Ok(robots) => robots
                 .iter()
-                .any(|(_, robots)| robots.blocking_rule(&[], path_of(url)).is_some()),
+                .any(|robots| robots.rules.blocking_rule(&[], path_of(url)).is_some()),
             // RFC 9309: a robots.txt that can't be reached closes the whole site.
             Err(_) => true,
         };

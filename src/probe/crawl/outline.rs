@@ -13,8 +13,8 @@ use crate::formats::sitemap::Kind;
 use crate::probe::client::{Ask, Client};
 use crate::probe::served::catch_all_text;
 use crate::site::{
-    Answer, Detached, Entry, FeedIndex, Known, Listings, Need, PageId, Parsed, Scope, Site,
-    SiteOutline, TwinStyle, Unavailable,
+    Answer, Detached, Entry, FeedIndex, Known, Listings, Need, PageId, Parsed, RobotsFile, Scope,
+    Site, SiteOutline, TwinStyle, Unavailable,
 };
 use crate::transport::Transport;
 
@@ -43,10 +43,10 @@ pub(crate) async fn outline(
         .flat_map(|home| home.page().navigation_links());
     let robots = site.robots_rules().map(|file| {
         file.map(|file| {
-            (
-                Arc::clone(file.exchange()),
-                Arc::new(Robots::parse(file.text())),
-            )
+            Arc::new(RobotsFile {
+                file: Arc::clone(file.exchange()),
+                rules: Robots::parse(file.text()),
+            })
         })
     });
     SiteOutline {
