@@ -59,7 +59,7 @@ impl JudgedPages {
 }
 
 /// The pages of one template on which a check has one state.
-struct Group<'a> {
+struct RowOfPages<'a> {
     example: &'a PageResult,
     pages: usize,
     faulty_urls: Vec<String>,
@@ -73,7 +73,7 @@ pub(super) fn rows_of<'a>(
     for (place, page, result) in results {
         let group = groups
             .entry((place, page.template.as_str(), result.state))
-            .or_insert(Group {
+            .or_insert(RowOfPages {
                 example: result,
                 pages: 0,
                 faulty_urls: Vec::new(),
