@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::{Diff, Move, Noise, Snapshot};
 use crate::cassette::{Cassette, Environment};
 use crate::error::Result;
+use crate::formats::host::without_www;
 use crate::report::SCHEMA;
 use crate::rules::Rules;
 use crate::score::Judged;
@@ -126,7 +127,6 @@ impl LatestRecording {
     }
 
     fn address(&self) -> &str {
-        let address = &self.cassette.meta.options.url[url::Position::BeforeHost..];
-        address.strip_prefix("www.").unwrap_or(address)
+        without_www(&self.cassette.meta.options.url[url::Position::BeforeHost..])
     }
 }

@@ -2,7 +2,7 @@
 
 use url::Url;
 
-/// A host or an authority without its first label, if that is `www`.
+/// A host, or an address that starts with one, without its first label if that is `www`.
 pub(crate) fn without_www(host: &str) -> &str {
     host.strip_prefix("www.").unwrap_or(host)
 }
