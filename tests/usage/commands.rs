@@ -281,6 +281,22 @@ fn a_baseline_is_written_only_on_request_and_not_for_noise() {
 }
 
 #[test]
+fn an_address_in_a_config_can_come_from_the_environment() {
+    let (folder, server) = (tempfile::tempdir().unwrap(), SampleSite::shop().serve());
+    let config = format!(
+        "[sites.shop]\nurl = '{}'\nrecord.product = ['/products/${{TEA}}']\nrecord.pages = 0\n",
+        server.url()
+    );
+    fs::write(folder.path().join("sitetape.toml"), config).unwrap();
+    let (code, _, error) = run(sitetape(&["record", "shop"])
+        .env("TEA", "rooibos")
+        .current_dir(folder.path()));
+    assert_eq!(code, 0, "{error}");
+    let log = server.log();
+    assert!(log.iter().any(|asked| asked.path() == "/products/rooibos"));
+}
+
+#[test]
 fn a_config_names_sites_accepts_failures_and_takes_secrets_from_the_environment() {
     let (folder, server) = (
         tempfile::tempdir().unwrap(),
