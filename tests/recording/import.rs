@@ -204,6 +204,16 @@ fn an_import_spares_ordinary_values() {
              <input id=reset-password type=submit value=パスワードを再設定してください>\
              <a href=/private/tea-ceremonies-2026><span class=token>a1b2c3d4e5f6a7b8</span>",
         ),
+        at(
+            "/video?t=1798000000123&k=green-tea",
+            "text/html",
+            "<p>1798000000123",
+        ),
+        at(
+            "/item?id=3f2a9c1e-77b4-4d0a-9e55-0c8d2b6f1a34",
+            "text/html",
+            "<p>Tea",
+        ),
         at("/offers?code=WINTER2026", "text/html", "<p>Use WINTER2026"),
         at(
             "/shops?state=NewSouthWales",

@@ -126,6 +126,20 @@ impl Secrets {
             if !is_address(value) {
                 self.add_named(name.trim(), value);
             }
+            if is_secret_name(name.trim()) {
+                self.add_signed_parts(value);
+            }
+        }
+    }
+
+    /// The keys in a signed cookie, such as Express's `s:ID.SIGNATURE`. The site knows the id alone, and echoes it so.
+    fn add_signed_parts(&mut self, value: &str) {
+        let plain = percent_decode_str(value).decode_utf8_lossy();
+        let is_base64 = |c: char| c.is_ascii_alphanumeric() || "-_+/=".contains(c);
+        for part in plain.split(['.', ':', '|']) {
+            if looks_random(part) && part.chars().all(is_base64) && !part.starts_with('/') {
+                self.add_value(part);
+            }
         }
     }
 

@@ -8,10 +8,11 @@ use super::collect::{MIN_ISSUED, Secrets, set_cookies, without_scheme};
 use super::findings::{Findings, FoundSecret, SecretPlace};
 use super::named_values::{self, NamedValue, Notation};
 use super::scrubber::Scrubber;
-use super::suspicion::{Author, ScrubExtent, extent_of, names_a_password};
+use super::suspicion::{Author, ScrubExtent, extent_of, names_a_link_key, names_a_password};
 use super::{PLACEHOLDER, basket_keys, shapes};
 use crate::cassette::secrets::{
-    PathRule, is_distinctive, is_secret_name, looks_like_token, secret_parameters, secret_segments,
+    PathRule, is_distinctive, is_secret_name, looks_like_token, looks_random, secret_parameters,
+    secret_segments,
 };
 use crate::cassette::{Exchange, ExchangeResult, Response, coding};
 use crate::error::{Error, Result};
@@ -183,8 +184,14 @@ impl Harvest {
         if name.ends_with("-cookie") {
             value.split(';').for_each(|pair| self.search_cookie(pair));
         }
+        // A challenge of any other scheme is public, and the checks read it.
+        let continues_a_handshake = name.ends_with("authentication-info")
+            || (name.ends_with("-authenticate") && value.starts_with("Negotiate "));
         self.note(SecretPlace::ResponseHeader, name, |found| {
-            found.add_issued_header(name, value)
+            found.add_issued_header(name, value);
+            if continues_a_handshake {
+                found.add_random_words(value);
+            }
         });
         self.search_url(value);
     }
@@ -235,6 +242,13 @@ impl Harvest {
             .rsplit('/')
             .next()
             .is_some_and(|name| name.contains('.'));
+        for (name, value) in url.query_pairs() {
+            if names_a_link_key(&name) && looks_random(&value) {
+                self.note(SecretPlace::UrlParameter, &name, |found| {
+                    found.add_value(&value)
+                });
+            }
+        }
         let nameless = secret_parameters(&url).filter(|pair| !pair.contains('='));
         for key in nameless.filter(|key| !is_file && looks_like_token(key)) {
             self.note(SecretPlace::UrlParameter, "", |found| found.add_value(key));

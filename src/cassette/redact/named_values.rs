@@ -92,6 +92,7 @@ pub(super) fn find_all(text: &str) -> impl Iterator<Item = NamedValue<'_>> {
     matches
         .chain(before_its_name(text))
         .chain(nested(text))
+        .chain(session_ids(text))
         .chain(in_tags(text))
         .chain(url_passwords(text))
 }
@@ -138,6 +139,18 @@ fn nested(text: &str) -> impl Iterator<Item = NamedValue<'_>> {
             label: "",
             value,
         })
+    })
+}
+
+/// The id in `"session": {"user": {…}, "id": "…"}`, which `nested` stops short of.
+fn session_ids(text: &str) -> impl Iterator<Item = NamedValue<'_>> {
+    static SESSION: LazyLock<Regex> =
+        LazyLock::new(|| compile(r#""session"\s*:\s*\{(?:[^{}]|\{[^{}]*\})*?"id"\s*:\s*"BARE""#));
+    SESSION.captures_iter(text).map(|groups| NamedValue {
+        notation: Notation::Nested,
+        name: "session",
+        label: "",
+        value: groups.extract::<1>().1[0],
     })
 }
 

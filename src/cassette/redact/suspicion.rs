@@ -53,7 +53,7 @@ pub(super) fn extent_of(found: &NamedValue<'_>, author: Author) -> ScrubExtent {
         everywhere_if(looks_like_token(value))
     } else if names_a_credential(name) {
         of_credential(found, author)
-    } else if ["code", "state", "ticket"].contains(&name) {
+    } else if ["code", "state", "ticket", "RelayState"].contains(&name) {
         of_sign_in_code(found, author)
     } else if found.notation != Notation::Element && may_name_a_secret(name) {
         of_possible_secret(found, author)
@@ -172,6 +172,11 @@ fn may_name_a_secret(name: &str) -> bool {
 fn names_a_private_link(name: &str) -> bool {
     const ENDINGS: [&str; 5] = ["invite", "invitation", "magic", "preview", "share"];
     (words_of(name).last()).is_some_and(|word| ENDINGS.contains(&word.as_str()))
+}
+
+/// A URL parameter that often holds the key of a link, such as Shopify's `_bt`. In a script these names mean nothing.
+pub(super) fn names_a_link_key(name: &str) -> bool {
+    ["t", "tk", "k", "h", "hash", "_bt"].contains(&name)
 }
 
 /// The field of a sign-in form, such as `pw`, `password1`, `user[password_confirmation]` or `Passwort`.
