@@ -8,6 +8,7 @@ pub(crate) mod charset;
 pub(crate) mod css;
 pub(crate) mod currency;
 pub(crate) mod dates;
+pub(crate) mod digits;
 pub(crate) mod directives;
 pub(crate) mod feed;
 mod feed_table;

@@ -2,7 +2,7 @@
 
 use rust_decimal::Decimal;
 
-use super::{Span, currency};
+use super::{Span, currency, digits};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Money {
@@ -19,6 +19,24 @@ const SPACES: [char; 4] = [' ', '\u{a0}', '\u{202f}', '\u{2009}'];
 
 /// Every number in the text, with the currency sign that stands beside it. Percentages are left out.
 pub(crate) fn numbers(text: &str) -> Vec<Money> {
+    if text.chars().all(|c| digits::to_ascii(c) == c) {
+        return ascii_numbers(text);
+    }
+    let ascii: String = text.chars().map(digits::to_ascii).collect();
+    // For each byte of `ascii`, where its character starts in `text`.
+    let sources: Vec<usize> = text
+        .char_indices()
+        .flat_map(|(at, c)| std::iter::repeat_n(at, digits::to_ascii(c).len_utf8()))
+        .chain([text.len()])
+        .collect();
+    let mut found = ascii_numbers(&ascii);
+    for money in &mut found {
+        money.span = sources[money.span.start]..sources[money.span.end];
+    }
+    found
+}
+
+fn ascii_numbers(text: &str) -> Vec<Money> {
     let mut found: Vec<Money> = Vec::new();
     let mut from = 0;
     while let Some(start) = text[from..]
@@ -340,6 +358,12 @@ mod tests {
             ("SGD$4.90", "4.90 SGD"),
             ("10,00 – 12,00 €", "10.00 €"),
             ("Size 10 - 12 €", "12 €"),
+            ("۱۲۰,۰۰۰ تومان", "120000 تومان"),
+            ("۱٬۲۵۰٬۰۰۰ ریال", "1250000 ریال"),
+            ("\u{200f}٢٤٫٥٠\u{a0}ر.س.\u{200f}", "24.50 ر.س"),
+            ("٢٤٫٥٠٠ د.ك", "24.50 د.ك"),
+            ("৳১,২৫০", "1250 ৳"),
+            ("１,２００円", "1200 円"),
         ];
         for (text, expected) in cases {
             let money = read(text).unwrap();
@@ -348,6 +372,16 @@ mod tests {
                 expected
             );
         }
+    }
+
+    #[test]
+    fn an_amount_in_other_digits_keeps_its_place_in_the_text() {
+        let text = "۲ عدد: ۱۲۰٬۰۰۰ تومان یا $۳";
+        let quoted: Vec<&str> = prices(text)
+            .into_iter()
+            .map(|money| &text[money.span])
+            .collect();
+        assert_eq!(quoted, ["۱۲۰٬۰۰۰ تومان", "$۳"]);
     }
 
     #[test]

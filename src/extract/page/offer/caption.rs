@@ -2,6 +2,7 @@
 
 use super::landmarks::Landmarks;
 use super::tags::Tag;
+use crate::formats::digits::is_digit;
 use crate::formats::html::Node;
 
 /// Such as "Was:" or "payments of".
@@ -29,10 +30,7 @@ pub(super) fn before<'t, 'a>(landmarks: &Landmarks<'a>, tag: &'t Tag<'a>) -> &'t
         tag.before()
     };
     // What comes before an earlier number is about that one.
-    words
-        .rsplit(|c: char| c.is_ascii_digit())
-        .next()
-        .unwrap_or_default()
+    words.rsplit(is_digit).next().unwrap_or_default()
 }
 
 /// Such as "a month" or "/ kg".
@@ -40,7 +38,7 @@ pub(super) fn after<'t, 'a>(landmarks: &Landmarks<'a>, tag: &'t Tag<'a>) -> &'t 
     let in_next_text = || {
         let (node, text) = *landmarks.texts.get(tag.last + 1)?;
         // "20% off" is about a number of its own.
-        let has_number = !text.starts_with('/') && text.contains(|c: char| c.is_ascii_digit());
+        let has_number = !text.starts_with('/') && text.contains(is_digit);
         (block(node) == block(tag.node) && !has_number).then_some(text)
     };
     let words = if tag.after().is_empty() {

@@ -5,6 +5,7 @@ use super::tags::Tag;
 use super::{caption, hints};
 use crate::extract::tax;
 use crate::extract::words::{Topic, Topics};
+use crate::formats::digits::is_digit;
 use crate::formats::html::Node;
 
 /// A price and its twin with tax are at most this many texts apart.
@@ -60,7 +61,7 @@ fn taxed<'a>(landmarks: &Landmarks<'a>, tags: &[Tag<'a>], at: usize) -> Option<T
     };
     let suffix = || {
         let words = caption::after(landmarks, tag);
-        let own = words.split(|c: char| c.is_ascii_digit()).next()?;
+        let own = words.split(is_digit).next()?;
         in_words(own).filter(|_| !own.contains([':', '：']))
     };
     let in_names = || landmarks.apart(tag.node).take(2).find_map(taxed_by_name);

@@ -1,6 +1,7 @@
 //! The amounts that a page shows, put together where its markup splits them.
 
 use super::hints;
+use crate::formats::digits::is_digit;
 use crate::formats::html::Node;
 use crate::formats::money::Money;
 use crate::formats::{currency, money, squeeze};
@@ -76,10 +77,6 @@ pub(super) fn read<'a>(texts: &[(Node<'a>, &'a str)]) -> impl Iterator<Item = Ta
         .filter(Tag::is_price)
 }
 
-fn is_digit(c: char) -> bool {
-    c.is_ascii_digit()
-}
-
 fn holder<'a>(first: Node<'a>, last: Node<'a>) -> Option<Node<'a>> {
     first.ancestors().find(|outer| outer.contains(last))
 }
@@ -126,7 +123,7 @@ fn joint(text: &str, texts: &[(Node<'_>, &str)], last: usize) -> Option<&'static
     let (rest, is_whole) = (&text[money.span.end..], money.amount.scale() == 0);
     let is_cents = |piece: &str| {
         let after = piece.trim_start_matches(is_digit);
-        piece.len() - after.len() == 2
+        piece.chars().take_while(|&c| is_digit(c)).count() == 2
             && !after.contains(is_digit)
             && (matches!(after, "" | "*") || currency::leading_sign(after.trim_start()).is_some())
     };
@@ -142,7 +139,8 @@ fn joint(text: &str, texts: &[(Node<'_>, &str)], last: usize) -> Option<&'static
     }
     // A dinar has a thousand fils.
     let has_fils = currency::minor_digits(money.sign.as_deref().and_then(currency::code_of)) == 3;
-    let is_fils = |piece: &str| has_fils && piece.len() == 3 && piece.chars().all(is_digit);
+    let is_fils =
+        |piece: &str| has_fils && piece.chars().count() == 3 && piece.chars().all(is_digit);
     let is_fraction =
         |after: &str| matches!(after, "" | "-" | "–") || is_cents(after) || is_fils(after);
     if is_whole
