@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 use serde_json::Value;
 
 use super::{Headers, coding};
-use crate::formats::charset;
+use crate::formats::{charset, has_only_base64_characters};
 
 /// A body as a HAR holds it.
 pub(super) enum HarContent<'a> {
@@ -70,9 +70,7 @@ pub(super) fn from_base64(text: &str) -> Option<Vec<u8>> {
 fn read_marked_base64<'a>(text: &'a str, content: &Value) -> Option<HarContent<'a>> {
     let has_own_size = number(&content["size"]) == Some(text.len() as f64);
     let is_of_text = (content["mimeType"].as_str()).is_some_and(|kind| kind.starts_with("text/"));
-    let is_base64_line = |line: &str| {
-        (line.trim().chars()).all(|c| c.is_ascii_alphanumeric() || "+/=-_".contains(c))
-    };
+    let is_base64_line = |line: &str| has_only_base64_characters(line.trim());
     match from_base64(text) {
         // A plain word such as `pong` is valid base64 too, of bytes that are no text.
         Some(bytes)

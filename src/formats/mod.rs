@@ -111,6 +111,12 @@ pub(crate) fn has_fragment(text: &str, fragments: &[&str]) -> bool {
     })
 }
 
+/// Whether a text has only the characters of base64, in its standard or its URL-safe alphabet.
+pub(crate) fn has_only_base64_characters(text: &str) -> bool {
+    text.chars()
+        .all(|c| c.is_ascii_alphanumeric() || "+/=-_".contains(c))
+}
+
 /// Whether one of the lower-case `words` stands in `text` as a whole word.
 pub(crate) fn has_word(text: &str, words: &[&str]) -> bool {
     text.split(|c: char| !c.is_alphanumeric())

@@ -12,7 +12,7 @@ use crate::cassette::secrets::{
     PathRule, is_address, is_distinctive, is_secret_name, looks_like_token, looks_random,
     secret_parameters, secret_segments,
 };
-use crate::formats::has_word;
+use crate::formats::{has_only_base64_characters, has_word};
 
 /// The length from which a value that the site chose can be a secret.
 pub(super) const MIN_ISSUED: usize = 8;
@@ -135,9 +135,8 @@ impl Secrets {
     /// The keys in a signed cookie, such as Express's `s:ID.SIGNATURE`. The site knows the id alone, and echoes it so.
     fn add_signed_parts(&mut self, value: &str) {
         let plain = percent_decode_str(value).decode_utf8_lossy();
-        let is_base64 = |c: char| c.is_ascii_alphanumeric() || "-_+/=".contains(c);
         for part in plain.split(['.', ':', '|']) {
-            if looks_random(part) && part.chars().all(is_base64) && !part.starts_with('/') {
+            if looks_random(part) && has_only_base64_characters(part) && !part.starts_with('/') {
                 self.add_value(part);
             }
         }

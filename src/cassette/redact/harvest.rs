@@ -236,12 +236,6 @@ impl Harvest {
                 found.add_value(password)
             });
         }
-        // After a file's name, a query with no name is the file's version.
-        let is_file = url
-            .path()
-            .rsplit('/')
-            .next()
-            .is_some_and(|name| name.contains('.'));
         for (name, value) in url.query_pairs() {
             if names_a_link_key(&name) && looks_random(&value) {
                 self.note(SecretPlace::UrlParameter, &name, |found| {
@@ -249,6 +243,12 @@ impl Harvest {
                 });
             }
         }
+        // After a file's name, a query with no name is the file's version.
+        let is_file = url
+            .path()
+            .rsplit('/')
+            .next()
+            .is_some_and(|name| name.contains('.'));
         let nameless = secret_parameters(&url).filter(|pair| !pair.contains('='));
         for key in nameless.filter(|key| !is_file && looks_like_token(key)) {
             self.note(SecretPlace::UrlParameter, "", |found| found.add_value(key));
