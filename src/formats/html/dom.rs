@@ -3,16 +3,19 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use html5ever::LocalName;
-
+use super::interner::Interner;
+use super::strings::Strings;
 use super::tokens;
-use super::tree::{NodeContent, ROOT, Tree};
+use super::tree::{Attribute, Linked, NodeContent, ROOT, Tree};
 use crate::formats::{FastMap, Span, Text, has_fragment};
 
 pub(crate) struct Dom {
     nodes: Vec<PlacedNode>,
-    attributes: Vec<(LocalName, Text)>,
-    by_tag: FastMap<LocalName, Vec<usize>>,
+    attributes: Vec<Attribute>,
+    names: Interner,
+    strings: Strings,
+    /// The elements of each name.
+    by_tag: Vec<Vec<u32>>,
     by_id: OnceCell<FastMap<String, usize>>,
     labels: OnceCell<FastMap<String, Vec<usize>>>,
     /// A limit stopped the parse, so the page is not all here.
@@ -27,7 +30,7 @@ struct PlacedNode {
     end: u32,
     form: u32,
     /// The `name_bit` of each of its attributes. Most lookups are for one that it lacks, and end here.
-    name_bits: u16,
+    name_bits: u32,
     is_hidden: bool,
     is_aria_hidden: bool,
 }
@@ -64,57 +67,63 @@ impl Dom {
     }
 
     fn flatten(tree: Tree) -> Self {
-        let Tree {
-            nodes: mut linked,
-            attributes,
-            is_cut,
-            ..
-        } = tree;
+        let linked = tree.nodes;
         let mut dom = Self {
             nodes: Vec::with_capacity(linked.len()),
-            attributes,
-            by_tag: FastMap::default(),
+            attributes: tree.attributes,
+            by_tag: vec![Vec::new(); tree.names.len()],
+            names: tree.names,
+            strings: tree.strings,
             by_id: OnceCell::new(),
             labels: OnceCell::new(),
-            is_cut,
+            is_cut: tree.is_cut,
         };
-        let mut placed = vec![ROOT; linked.len()];
-        let mut pending = vec![(ROOT, ROOT)];
-        while let Some((old, parent)) = pending.pop() {
-            let (node, index) = (&mut linked[old as usize], dom.nodes.len());
-            placed[old as usize] = index as u32;
-            let outer = dom.nodes.get(parent as usize);
-            dom.nodes.push(PlacedNode {
-                content: std::mem::take(&mut node.content),
-                span: node.span.clone(),
-                parent,
-                end: index as u32 + 1,
-                form: placed[node.form as usize],
-                name_bits: 0,
-                is_hidden: outer.is_some_and(|outer| outer.is_hidden),
-                is_aria_hidden: outer.is_some_and(|outer| outer.is_aria_hidden),
-            });
-            let mut child = node.last_child;
-            if let NodeContent::Element { name, .. } = &dom.nodes[index].content {
-                dom.by_tag.entry(name.clone()).or_default().push(index);
-                let names = dom.node(index).attributes().map(|(name, _)| name);
-                dom.nodes[index].name_bits = names.fold(0, |bits, name| bits | name_bit(name));
-                dom.nodes[index].is_hidden |= dom.node(index).hides();
-                dom.nodes[index].is_aria_hidden |= dom.node(index).lists("aria-hidden", "true");
-                if dom.node(index).is_inert_template() {
-                    child = ROOT;
+        // Where each node of the tree went.
+        let mut places = vec![ROOT; linked.len()];
+        let mut current = ROOT as usize;
+        loop {
+            let node = &linked[current];
+            let placed = dom.place(node, &places);
+            places[current] = placed.index as u32;
+            if node.first_child != ROOT && !placed.is_inert_template() {
+                current = node.first_child as usize;
+                continue;
+            }
+            while linked[current].next == ROOT {
+                if current == ROOT as usize {
+                    return dom;
                 }
+                current = linked[current].parent as usize;
+                dom.nodes[places[current] as usize].end = dom.nodes.len() as u32;
             }
-            while child != ROOT {
-                pending.push((child, index as u32));
-                child = linked[child as usize].previous;
-            }
+            current = linked[current].next as usize;
         }
-        for index in (1..dom.nodes.len()).rev() {
-            let (parent, end) = (dom.nodes[index].parent as usize, dom.nodes[index].end);
-            dom.nodes[parent].end = dom.nodes[parent].end.max(end);
+    }
+
+    /// Adds the node that comes next in document order.
+    #[inline]
+    fn place(&mut self, node: &Linked, places: &[u32]) -> Node<'_> {
+        let (index, parent) = (self.nodes.len(), places[node.parent as usize]);
+        let outer = self.nodes.get(parent as usize);
+        self.nodes.push(PlacedNode {
+            content: node.content,
+            span: node.span.clone(),
+            parent,
+            end: index as u32 + 1,
+            form: places[node.form as usize],
+            name_bits: 0,
+            is_hidden: outer.is_some_and(|outer| outer.is_hidden),
+            is_aria_hidden: outer.is_some_and(|outer| outer.is_aria_hidden),
+        });
+        if let NodeContent::Element { name, .. } = node.content {
+            self.by_tag[name.index()].push(index as u32);
+            let attributes = self.node(index).raw_attributes().iter();
+            let bits = attributes.map(|attribute| name_bit(self.names.name(attribute.name)));
+            self.nodes[index].name_bits = bits.fold(0, |all, bit| all | bit);
+            self.nodes[index].is_hidden |= self.node(index).hides();
+            self.nodes[index].is_aria_hidden |= self.node(index).lists("aria-hidden", "true");
         }
-        dom
+        self.node(index)
     }
 
     /// How many nodes and attributes it has.
@@ -148,12 +157,13 @@ impl Dom {
 
     /// The elements that have an attribute, in document order.
     pub fn with_attribute<'a>(&'a self, name: &str) -> impl Iterator<Item = Node<'a>> + use<'a> {
-        let name = LocalName::from(name);
-        // Most pages have it nowhere, which the flat list tells at once.
-        let is_anywhere = self.attributes.iter().any(|(own, _)| *own == name);
-        let nodes =
-            (0..if is_anywhere { self.nodes.len() } else { 0 }).map(|index| self.node(index));
-        nodes.filter(move |node| node.raw_attributes().iter().any(|(own, _)| *own == name))
+        let (bit, id) = (name_bit(name), self.names.find(name.as_bytes()));
+        // Most pages have it nowhere.
+        let nodes = id.map_or(0..0, |_| 0..self.nodes.len());
+        nodes.map(|index| self.node(index)).filter(move |node| {
+            node.entry().name_bits & bit != 0
+                && node.raw_attributes().iter().any(|own| Some(own.name) == id)
+        })
     }
 
     pub fn by_id(&self, id: &str) -> Option<Node<'_>> {
@@ -184,9 +194,9 @@ impl Dom {
 
 /// A one-bit hash of an attribute's name. The compiler works it out for a name that the code spells.
 #[inline]
-fn name_bit(name: &str) -> u16 {
+fn name_bit(name: &str) -> u32 {
     let first = name.as_bytes().first().copied().unwrap_or_default();
-    1 << ((usize::from(first) + 3 * name.len()) % 16)
+    1 << ((usize::from(first) + 3 * name.len()) % 32)
 }
 
 fn widen(range: &Range<u32>) -> Range<usize> {
@@ -210,8 +220,8 @@ impl<'a> Node<'a> {
     /// Empty for anything but an element.
     #[inline]
     pub fn tag(self) -> &'a str {
-        match &self.entry().content {
-            NodeContent::Element { name, .. } => name,
+        match self.entry().content {
+            NodeContent::Element { name, .. } => self.dom.names.name(name),
             _ => "",
         }
     }
@@ -224,17 +234,17 @@ impl<'a> Node<'a> {
     }
 
     #[inline]
-    fn raw_attributes(self) -> &'a [(LocalName, Text)] {
+    fn raw_attributes(self) -> &'a [Attribute] {
         match &self.entry().content {
-            NodeContent::Element { attributes, .. } => &self.dom.attributes[widen(attributes)],
+            NodeContent::Element { attributes, .. } => &self.dom.attributes[attributes.indices()],
             _ => &[],
         }
     }
 
     pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        self.raw_attributes()
-            .iter()
-            .map(|(name, value)| (&**name, &**value))
+        let Dom { names, strings, .. } = self.dom;
+        let attributes = self.raw_attributes().iter();
+        attributes.map(|own| (names.name(own.name), strings.get(own.value)))
     }
 
     #[inline]
@@ -245,11 +255,11 @@ impl<'a> Node<'a> {
         self.find_attr(name)
     }
 
+    #[inline]
     fn find_attr(self, name: &str) -> Option<&'a str> {
-        self.raw_attributes()
-            .iter()
-            .find(|(own, _)| **own == *name)
-            .map(|(_, value)| &**value)
+        let mut attributes = self.raw_attributes().iter();
+        let found = attributes.find(|own| self.dom.names.name(own.name) == name)?;
+        Some(self.dom.strings.get(found.value))
     }
 
     #[inline]
@@ -277,20 +287,28 @@ impl<'a> Node<'a> {
 
     /// Whether its class or id has one of these lower-case fragments.
     pub fn is_styled_as(self, fragments: &[&str]) -> bool {
-        self.attributes()
-            .any(|(name, value)| matches!(name, "class" | "id") && has_fragment(value, fragments))
+        let has = |name| self.attr(name).is_some_and(|value| has_fragment(value, fragments));
+        has("class") || has("id")
     }
 
+    /// Whether it is a text of one space, which stands for any indentation.
+    #[inline]
+    pub fn is_space(self) -> bool {
+        matches!(self.entry().content, NodeContent::Space)
+    }
+
+    #[inline]
     pub fn own_text(self) -> Option<&'a str> {
-        match &self.entry().content {
-            NodeContent::Text(text) => Some(text),
+        match self.entry().content {
+            NodeContent::Space => Some(" "),
+            NodeContent::Text(text) => Some(self.dom.strings.get(text)),
             _ => None,
         }
     }
 
     pub fn comment(self) -> Option<&'a str> {
-        match &self.entry().content {
-            NodeContent::Comment(text) => Some(text),
+        match self.entry().content {
+            NodeContent::Comment(text) => Some(self.dom.strings.get(text)),
             _ => None,
         }
     }
@@ -346,15 +364,12 @@ impl<'a> Node<'a> {
 
     /// Its descendants with one tag name.
     pub fn find(self, tag: &str) -> impl Iterator<Item = Self> + use<'a> {
-        let all = self
-            .dom
-            .by_tag
-            .get(&LocalName::from(tag))
-            .map_or(&[][..], Vec::as_slice);
-        all[all.partition_point(|&index| index <= self.index)
-            ..all.partition_point(|&index| index < self.end())]
+        let id = self.dom.names.find(tag.as_bytes());
+        let all = id.map_or(&[][..], |id| &self.dom.by_tag[id.index()]);
+        let count_before = |end: usize| all.partition_point(|&index| (index as usize) < end);
+        all[count_before(self.index + 1)..count_before(self.end())]
             .iter()
-            .map(|&index| self.dom.node(index))
+            .map(|&index| self.dom.node(index as usize))
     }
 
     /// The form that a control belongs to.

@@ -1,25 +1,50 @@
 //! The names of tags and attributes, which a page repeats thousands of times.
 
-use html5ever::LocalName;
+use crate::formats::FastMap;
 
-const SLOTS: usize = 1024;
+/// A name's number within its page.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct NameId(u32);
 
-/// Recent names. Making one anew hashes it, and for one such as `data-price` locks a table that all threads share.
-pub(super) struct Interner([Option<LocalName>; SLOTS]);
+impl NameId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Numbers the names of one page, from 0.
+#[derive(Default)]
+pub(super) struct Interner {
+    names: Vec<Box<str>>,
+    ids: FastMap<Box<[u8]>, NameId>,
+}
 
 impl Interner {
-    pub fn new() -> Self {
-        Self([const { None }; SLOTS])
+    #[inline]
+    pub fn intern(&mut self, name: &[u8]) -> NameId {
+        self.find(name).unwrap_or_else(|| self.add(name))
     }
 
-    pub fn get(&mut self, name: &[u8]) -> LocalName {
-        // Three bytes and the length tell nearly all of a page's names apart. Two that share a slot only take turns.
-        let byte = |at: usize| usize::from(name.get(at).copied().unwrap_or_default());
-        let (middle, last) = (name.len() / 2, name.len().saturating_sub(1));
-        let hash = name.len() + 7 * byte(0) + 31 * byte(middle) + 113 * byte(last);
-        match &mut self.0[hash % SLOTS] {
-            Some(known) if known.as_bytes() == name => known.clone(),
-            slot => slot.insert(String::from_utf8_lossy(name).into()).clone(),
-        }
+    #[cold]
+    fn add(&mut self, name: &[u8]) -> NameId {
+        let id = NameId(self.names.len() as u32);
+        self.names.push(String::from_utf8_lossy(name).into());
+        self.ids.insert(name.into(), id);
+        id
+    }
+
+    /// None if the page doesn't have that name.
+    #[inline]
+    pub fn find(&self, name: &[u8]) -> Option<NameId> {
+        self.ids.get(name).copied()
+    }
+
+    #[inline]
+    pub fn name(&self, id: NameId) -> &str {
+        &self.names[id.index()]
+    }
+
+    pub fn len(&self) -> usize {
+        self.names.len()
     }
 }

@@ -6,7 +6,9 @@ mod name;
 #[cfg(test)]
 pub(crate) mod oracle;
 mod reader;
+mod sink;
 mod sniff;
+mod strings;
 mod text;
 mod tokens;
 mod tree;

@@ -50,9 +50,13 @@ impl Reader for PageReader<'_> {
         stops: &[u8],
         _: &'b mut [u8; 4],
     ) -> Result<Option<&'b [u8]>, Infallible> {
-        // Every stop is ASCII, so one bit each holds them.
-        let mask = stops.iter().fold(0_u128, |mask, stop| mask | 1 << stop);
-        let is_stop = |byte: &u8| byte.is_ascii() && mask & (1 << byte) != 0;
+        // Nearly every stop is a space or a sign below `@`, so one bit each holds them.
+        let mask = stops.iter().fold(0_u64, |mask, stop| mask | 1 << (stop % 64));
+        let fits_mask = stops.iter().all(|stop| *stop < 64);
+        let is_stop = |byte: &u8| match fits_mask {
+            true => *byte < 64 && mask & (1 << byte) != 0,
+            false => stops.contains(byte),
+        };
         let len = match (self.rest.first(), stops) {
             (None, _) => return Ok(None),
             (Some(first), _) if is_stop(first) => Some(1),

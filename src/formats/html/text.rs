@@ -58,7 +58,7 @@ impl<'a> Node<'a> {
             while blocks.pop_if(|end| *end <= node.index).is_some() {
                 needs_space = true;
             }
-            if node.own_text() == Some(" ") {
+            if node.is_space() {
                 needs_space = true;
             } else if let Some(words) = node.own_text() {
                 for (position, word) in words.split(char::is_whitespace).enumerate() {

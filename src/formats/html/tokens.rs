@@ -7,13 +7,16 @@ use std::borrow::Cow;
 use html5ever::tokenizer::states::RawKind;
 use html5ever::tokenizer::{Doctype, Tag, TagKind, Token, TokenSink, TokenSinkResult};
 use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
-use html5ever::{Attribute, LocalName, QualName, local_name, ns};
+use html5ever::{LocalName, QualName, local_name, ns};
 use html5gum::{Emitter, Error, State, Tokenizer};
+use typed_arena::Arena;
 
-use super::interner::Interner;
+use super::interner::NameId;
 use super::reader::PageReader;
-use super::tree::{Handle, MAX_ATTRIBUTES, Sink, Tree};
-use crate::formats::{Span, Text, count_byte};
+use super::sink::{Handle, Sink};
+use super::strings::{Piece, Strings};
+use super::tree::{Attribute, MAX_ATTRIBUTES, Tree};
+use crate::formats::{Span, Text};
 
 /// Builds the tree, and stops early after `max_links` start tags of `a` elements.
 pub(super) fn build_tree(source: &Text, max_links: usize) -> Tree {
@@ -21,10 +24,12 @@ pub(super) fn build_tree(source: &Text, max_links: usize) -> Tree {
         scripting_enabled: false,
         ..TreeBuilderOpts::default()
     };
-    let builder = TreeBuilder::new(Sink::new(count_byte(source, b'<')), options);
+    let element_names = Arena::new();
+    let builder = TreeBuilder::new(Sink::new(source, &element_names), options);
     let mut bridge = Bridge {
         builder: &builder,
         source,
+        bytes: source.as_bytes(),
         position: 0,
         markup_start: 0,
         text: PendingText::default(),
@@ -35,12 +40,12 @@ pub(super) fn build_tree(source: &Text, max_links: usize) -> Tree {
         declaration: PendingText::default(),
         doctype: Doctype::default(),
         links_left: max_links,
-        names: Interner::new(),
+        atoms: Vec::new(),
     };
     // The bridge yields its only token when the tokenizer is to stop early.
     Tokenizer::new_with_emitter(PageReader::new(source), &mut bridge).next();
     let _ = builder.process_token(Token::EOFToken, 1);
-    builder.sink.into_tree()
+    builder.sink.tree.into_inner()
 }
 
 /// A string that arrives in parts. It is a place in the source until a part differs from what stands there.
@@ -60,12 +65,21 @@ impl PendingText {
         self.place.is_empty() && self.decoded.is_empty()
     }
 
-    fn push(&mut self, source: &str, part: &[u8]) {
-        let source = source.as_bytes();
+    #[inline]
+    fn push(&mut self, source: &[u8], part: &[u8]) {
+        // Most parts are the source's very bytes, which need no comparing.
+        let next = source.as_ptr().wrapping_add(self.place.end);
+        if self.decoded.is_empty() && std::ptr::eq(next, part.as_ptr()) {
+            self.place.end += part.len();
+        } else {
+            self.push_copy(source, part);
+        }
+    }
+
+    fn push_copy(&mut self, source: &[u8], part: &[u8]) {
         if self.decoded.is_empty() {
             let rest = source.get(self.place.end..).unwrap_or_default();
-            // Most parts are the source's very bytes, which need no comparing.
-            if std::ptr::eq(rest.as_ptr(), part.as_ptr()) || rest.starts_with(part) {
+            if rest.starts_with(part) {
                 self.place.end += part.len();
                 return;
             }
@@ -85,9 +99,18 @@ impl PendingText {
         }
     }
 
-    fn is_white_space(&self, source: &str) -> bool {
+    #[inline]
+    fn to_piece(&self, strings: &mut Strings) -> Piece {
+        if self.decoded.is_empty() {
+            Piece::in_source(&self.place)
+        } else {
+            strings.keep(Text::from_slice(&lossy(&self.decoded)))
+        }
+    }
+
+    fn is_white_space(&self, source: &[u8]) -> bool {
         let bytes = if self.decoded.is_empty() {
-            &source.as_bytes()[self.place.clone()]
+            &source[self.place.clone()]
         } else {
             &self.decoded
         };
@@ -100,6 +123,15 @@ impl PendingText {
     }
 }
 
+/// A name's first letter comes alone, and is not worth a call to copy it.
+#[inline]
+fn push_part(name: &mut Vec<u8>, part: &[u8]) {
+    match part {
+        [letter] => name.push(*letter),
+        _ => name.extend_from_slice(part),
+    }
+}
+
 fn lossy(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
@@ -109,14 +141,14 @@ struct TagSoFar {
     is_start: bool,
     is_self_closing: bool,
     name: Vec<u8>,
-    attributes: Vec<Attribute>,
     attribute_name: Vec<u8>,
     attribute_value: PendingText,
 }
 
-struct Bridge<'a> {
-    builder: &'a TreeBuilder<Handle, Sink>,
+struct Bridge<'a, 'n> {
+    builder: &'a TreeBuilder<Handle<'n>, Sink<'n>>,
     source: &'a Text,
+    bytes: &'a [u8],
     position: usize,
     /// Where the last `<` stood.
     markup_start: usize,
@@ -130,11 +162,13 @@ struct Bridge<'a> {
     declaration: PendingText,
     doctype: Doctype,
     links_left: usize,
-    names: Interner,
+    /// The builder's form of each name. Making one anew hashes it, and may lock a table that all threads share.
+    atoms: Vec<Option<LocalName>>,
 }
 
-impl Bridge<'_> {
-    fn send(&self, token: Token, span: Span) -> TokenSinkResult<Handle> {
+impl<'n> Bridge<'_, 'n> {
+    #[inline]
+    fn send(&self, token: Token, span: Span) -> TokenSinkResult<Handle<'n>> {
         self.builder.sink.begin_token(span);
         self.builder.process_token(token, 1)
     }
@@ -142,7 +176,7 @@ impl Bridge<'_> {
     fn send_text(&mut self) {
         if !self.text.is_empty() {
             // Indentation is much of a page. As one space it builds the same tree, and is never read again.
-            let is_blank = !self.keeps_white_space && self.text.is_white_space(self.source);
+            let is_blank = !self.keeps_white_space && self.text.is_white_space(self.bytes);
             let text = if is_blank {
                 Text::from_slice(" ")
             } else {
@@ -157,49 +191,107 @@ impl Bridge<'_> {
     }
 
     /// Sends the text that came before it too.
-    fn send_markup(&mut self, token: Token) -> TokenSinkResult<Handle> {
+    fn send_markup(&mut self, token: Token) {
         self.send_text();
-        self.send(token, self.markup_start..self.position)
+        let _ = self.send(token, self.markup_start..self.position);
     }
 
+    #[inline]
+    fn atom(&mut self, id: NameId) -> LocalName {
+        if self.atoms.len() <= id.index() {
+            self.atoms.resize(id.index() + 1, None);
+        }
+        let make = || self.builder.sink.tree.borrow().names.name(id).into();
+        self.atoms[id.index()].get_or_insert_with(make).clone()
+    }
+
+    /// The attributes of the tag that was read, as the builder takes them.
+    fn attributes_for_builder(&mut self) -> Vec<html5ever::Attribute> {
+        let sink = &self.builder.sink;
+        let convert = |attribute: &Attribute| html5ever::Attribute {
+            name: QualName::new(None, ns!(), self.atom(attribute.name)),
+            value: sink.tree.borrow().strings.share(attribute.value),
+        };
+        sink.attributes.borrow().iter().map(convert).collect()
+    }
+
+    fn send_tag(&mut self, id: NameId, name: LocalName) -> TokenSinkResult<Handle<'n>> {
+        let builder = self.builder;
+        let (kind, attrs) = if !self.tag.is_start {
+            (TagKind::EndTag, Vec::new())
+        } else if attributes_are_only_stored(&name)
+            && !builder.adjusted_current_node_present_but_not_in_html_namespace()
+        {
+            builder.sink.withheld_from.set(Some(id));
+            (TagKind::StartTag, Vec::new())
+        } else {
+            (TagKind::StartTag, self.attributes_for_builder())
+        };
+        let tag = Tag {
+            kind,
+            name,
+            attrs,
+            self_closing: self.tag.is_self_closing,
+            had_duplicate_attributes: false,
+        };
+        let result = self.send(Token::TagToken(tag), self.markup_start..self.position);
+        builder.sink.withheld_from.set(None);
+        result
+    }
+
+    #[inline]
     fn begin_tag(&mut self, kind: TagKind) {
         let tag = &mut self.tag;
         tag.is_start = kind == TagKind::StartTag;
         tag.is_self_closing = false;
         tag.name.clear();
-        tag.attributes.clear();
         tag.attribute_name.clear();
+        self.builder.sink.attributes.borrow_mut().clear();
     }
 
+    #[inline]
     fn end_attribute(&mut self) {
-        let tag = &mut self.tag;
-        if tag.is_start && !tag.attribute_name.is_empty() {
-            if tag.attributes.len() == MAX_ATTRIBUTES {
-                return self.builder.sink.cut();
-            }
-            let name = self.names.get(&tag.attribute_name);
-            // Of two attributes with one name, the first counts.
-            if tag
-                .attributes
-                .iter()
-                .all(|earlier| earlier.name.local != name)
-            {
-                tag.attributes.push(Attribute {
-                    name: QualName::new(None, ns!(), name),
-                    value: tag.attribute_value.to_text(self.source),
-                });
-            }
+        if self.tag.is_start && !self.tag.attribute_name.is_empty() {
+            self.add_attribute();
         }
-        tag.attribute_name.clear();
+        self.tag.attribute_name.clear();
+    }
+
+    fn add_attribute(&mut self) {
+        let sink = &self.builder.sink;
+        let (mut tree, mut attributes) = (sink.tree.borrow_mut(), sink.attributes.borrow_mut());
+        if attributes.len() == MAX_ATTRIBUTES {
+            tree.is_cut = true;
+            return;
+        }
+        let name = tree.names.intern(&self.tag.attribute_name);
+        // Of two attributes with one name, the first counts.
+        if attributes.iter().all(|earlier| earlier.name != name) {
+            let value = self.tag.attribute_value.to_piece(&mut tree.strings);
+            attributes.push(Attribute { name, value });
+        }
     }
 }
 
-impl Emitter for &mut Bridge<'_> {
+/// The commonest HTML elements whose attributes the standard's tree construction never reads, renames or copies.
+/// Those attributes go to the tree directly, which is much cheaper than passing them through the builder.
+#[rustfmt::skip]
+fn attributes_are_only_stored(element: &LocalName) -> bool {
+    matches!(
+        *element,
+        local_name!("div") | local_name!("span") | local_name!("li") | local_name!("ul") | local_name!("p")
+            | local_name!("img") | local_name!("source") | local_name!("label") | local_name!("option")
+            | local_name!("tr") | local_name!("td") | local_name!("h2") | local_name!("h3")
+            | local_name!("section") | local_name!("script") | local_name!("link")
+    )
+}
+
+impl Emitter for &mut Bridge<'_, '_> {
     type Token = ();
 
     #[inline]
     fn pop_token(&mut self) -> Option<()> {
-        (self.links_left == 0 || self.builder.sink.is_cut()).then_some(())
+        (self.links_left == 0 || self.builder.sink.tree.borrow().is_cut).then_some(())
     }
 
     #[inline]
@@ -207,10 +299,12 @@ impl Emitter for &mut Bridge<'_> {
         self.position = self.position.saturating_add_signed(offset);
     }
 
+    #[inline]
     fn start_open_tag(&mut self) {
         self.markup_start = self.position.saturating_sub(1);
     }
 
+    #[inline]
     fn emit_string(&mut self, part: &[u8]) {
         if part == b"\0" {
             // The builder drops it or replaces it, depending on where it stands.
@@ -221,7 +315,7 @@ impl Emitter for &mut Bridge<'_> {
             );
             return;
         }
-        self.text.push(self.source, part);
+        self.text.push(self.bytes, part);
         self.text_end = self.position;
     }
 
@@ -229,64 +323,60 @@ impl Emitter for &mut Bridge<'_> {
         self.send_text();
     }
 
+    #[inline]
     fn init_start_tag(&mut self) {
         self.begin_tag(TagKind::StartTag);
     }
 
+    #[inline]
     fn init_end_tag(&mut self) {
         self.begin_tag(TagKind::EndTag);
     }
 
+    #[inline]
     fn push_tag_name(&mut self, part: &[u8]) {
-        self.tag.name.extend_from_slice(part);
+        push_part(&mut self.tag.name, part);
     }
 
     fn set_self_closing(&mut self) {
         self.tag.is_self_closing = self.tag.is_start;
     }
 
+    #[inline]
     fn init_attribute(&mut self) {
         self.end_attribute();
         self.tag.attribute_value.start_at(0);
     }
 
+    #[inline]
     fn push_attribute_name(&mut self, part: &[u8]) {
-        self.tag.attribute_name.extend_from_slice(part);
+        push_part(&mut self.tag.attribute_name, part);
     }
 
+    #[inline]
     fn init_attribute_value(&mut self) {
         self.tag.attribute_value.start_at(self.position);
     }
 
+    #[inline]
     fn push_attribute_value(&mut self, part: &[u8]) {
-        self.tag.attribute_value.push(self.source, part);
+        self.tag.attribute_value.push(self.bytes, part);
     }
 
     fn emit_current_tag(&mut self) -> Option<State> {
         self.end_attribute();
-        let kind = if self.tag.is_start {
-            TagKind::StartTag
-        } else {
-            TagKind::EndTag
-        };
-        let name = self.names.get(&self.tag.name);
+        self.send_text();
+        let id = self.builder.sink.tree.borrow_mut().names.intern(&self.tag.name);
+        let name = self.atom(id);
         let opens = |wanted: LocalName| self.tag.is_start && name == wanted;
         let opens_pre = opens(local_name!("pre")) || opens(local_name!("listing"));
         self.links_left = self
             .links_left
             .saturating_sub(opens(local_name!("a")).into());
-        let tag = Tag {
-            kind,
-            name,
-            // One allocation of the right size, where the list grew in steps.
-            attrs: self.tag.attributes.split_off(0),
-            self_closing: self.tag.is_self_closing,
-            had_duplicate_attributes: false,
-        };
         if self.tag.is_start {
             std::mem::swap(&mut self.last_start_tag, &mut self.tag.name);
         }
-        let state = match self.send_markup(Token::TagToken(tag)) {
+        let state = match self.send_tag(id, name) {
             TokenSinkResult::Plaintext => Some(State::PlainText),
             TokenSinkResult::RawData(RawKind::Rcdata) => Some(State::RcData),
             TokenSinkResult::RawData(RawKind::Rawtext) => Some(State::RawText),
@@ -311,11 +401,11 @@ impl Emitter for &mut Bridge<'_> {
     }
 
     fn push_comment(&mut self, part: &[u8]) {
-        self.declaration.push(self.source, part);
+        self.declaration.push(self.bytes, part);
     }
 
     fn emit_current_comment(&mut self) {
-        let _ = self.send_markup(Token::CommentToken(self.declaration.to_text(self.source)));
+        self.send_markup(Token::CommentToken(self.declaration.to_text(self.source)));
     }
 
     fn init_doctype(&mut self) {
@@ -324,7 +414,7 @@ impl Emitter for &mut Bridge<'_> {
     }
 
     fn push_doctype_name(&mut self, part: &[u8]) {
-        self.declaration.push(self.source, part);
+        self.declaration.push(self.bytes, part);
     }
 
     fn set_force_quirks(&mut self) {
@@ -359,7 +449,7 @@ impl Emitter for &mut Bridge<'_> {
             name,
             ..std::mem::take(&mut self.doctype)
         };
-        let _ = self.send_markup(Token::DoctypeToken(doctype));
+        self.send_markup(Token::DoctypeToken(doctype));
     }
 
     fn emit_current_processing_instruction(&mut self) {

@@ -1,13 +1,10 @@
 //! The tree that html5ever's builder works on, within limits.
 
-use std::borrow::Cow;
-use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
-use html5ever::interface::{ElementFlags, NodeOrText, QuirksMode, TreeSink};
-use html5ever::{Attribute, ExpandedName, LocalName, Namespace, QualName, local_name, ns};
-
-use crate::formats::{Span, Text};
+use super::interner::{Interner, NameId};
+use super::strings::{Piece, Strings};
+use crate::formats::{Text, count_byte};
 
 const MAX_DEPTH: u32 = 512;
 /// Of nodes and attributes together.
@@ -16,26 +13,49 @@ pub(super) const MAX_ATTRIBUTES: usize = 256;
 /// The root is nobody's child, sibling or form, so as one of those its index means "none".
 pub(super) const ROOT: u32 = 0;
 
-#[derive(Default)]
 pub(super) struct Tree {
     pub nodes: Vec<Linked>,
-    pub attributes: Vec<(LocalName, Text)>,
+    pub attributes: Vec<Attribute>,
+    pub names: Interner,
+    pub strings: Strings,
     /// A limit stopped the parse.
     pub is_cut: bool,
     size: usize,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy)]
+pub(super) struct Attribute {
+    pub name: NameId,
+    pub value: Piece,
+}
+
+/// An element's part of the list of attributes.
+#[derive(Clone, Copy)]
+pub(super) struct AttributeRange {
+    start: u32,
+    end: u32,
+}
+
+impl AttributeRange {
+    #[inline]
+    pub fn indices(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+#[derive(Clone, Copy, Default)]
 pub(super) enum NodeContent {
     #[default]
     Root,
     Element {
-        name: LocalName,
+        name: NameId,
         is_svg: bool,
-        attributes: Range<u32>,
+        attributes: AttributeRange,
     },
-    Text(Text),
-    Comment(Text),
+    /// A text of one space, as about a third of a page's nodes are.
+    Space,
+    Text(Piece),
+    Comment(Piece),
 }
 
 #[derive(Default)]
@@ -44,49 +64,102 @@ pub(super) struct Linked {
     pub span: Range<u32>,
     /// The form that the parser tied it to, which need not be an ancestor.
     pub form: u32,
-    pub last_child: u32,
-    pub previous: u32,
-    next: u32,
-    parent: Option<u32>,
+    pub first_child: u32,
+    pub next: u32,
+    pub parent: u32,
+    last_child: u32,
+    previous: u32,
+    /// Zero for the root, and for a node that is not in the tree.
     depth: u32,
 }
 
 impl Tree {
-    fn node(&mut self, index: u32) -> &mut Linked {
+    pub fn new(source: &Text) -> Self {
+        let tags = count_byte(source, b'<').min(MAX_SIZE);
+        let mut nodes = Vec::with_capacity(tags * 3 / 2);
+        nodes.push(Linked::default());
+        Self {
+            nodes,
+            attributes: Vec::with_capacity(tags),
+            names: Interner::default(),
+            strings: Strings::new(source),
+            is_cut: false,
+            size: 0,
+        }
+    }
+
+    #[inline]
+    pub fn node(&mut self, index: u32) -> &mut Linked {
         &mut self.nodes[index as usize]
     }
 
-    fn attributes_of(&self, element: u32) -> &[(LocalName, Text)] {
-        match &self.nodes[element as usize].content {
-            NodeContent::Element { attributes, .. } => {
-                &self.attributes[attributes.start as usize..attributes.end as usize]
-            }
-            _ => &[],
-        }
+    pub fn parent(&self, node: u32) -> Option<u32> {
+        let node = &self.nodes[node as usize];
+        (node.depth > 0).then_some(node.parent)
+    }
+
+    #[inline]
+    fn grow(&mut self, size: usize) {
+        self.size += size;
+        self.is_cut |= self.size > MAX_SIZE;
+    }
+
+    /// The new node has no parent yet.
+    #[inline]
+    pub fn add(&mut self, content: NodeContent, span: Range<u32>) -> u32 {
+        self.nodes.push(Linked {
+            content,
+            span,
+            ..Linked::default()
+        });
+        self.grow(1);
+        self.nodes.len() as u32 - 1
     }
 
     /// The builder copies unclosed elements with their attributes, so a long value counts each time.
-    fn add_attributes(&mut self, more: impl IntoIterator<Item = (LocalName, Text)>) -> Range<u32> {
+    #[inline]
+    pub fn add_attributes(&mut self, more: &[Attribute]) -> AttributeRange {
         let start = self.attributes.len() as u32;
-        for (name, value) in more {
-            self.size += 1 + value.len() / 64;
-            self.attributes.push((name, value));
+        for attribute in more {
+            self.grow(1 + self.strings.len_of(attribute.value) / 64);
+            self.attributes.push(*attribute);
         }
-        start..self.attributes.len() as u32
+        AttributeRange {
+            start,
+            end: self.attributes.len() as u32,
+        }
     }
 
-    fn detach(&mut self, child: u32) {
-        let Some(parent) = self.node(child).parent.take() else {
+    /// Gives an element those of `more` whose names it lacks.
+    pub fn merge_attributes(&mut self, element: u32, more: &[Attribute]) {
+        let NodeContent::Element { attributes, .. } = self.node(element).content else {
             return;
         };
-        let (previous, next) = (self.node(child).previous, self.node(child).next);
-        self.link(parent, previous, next);
+        let own = &self.attributes[attributes.indices()];
+        let is_missing = |new: &&Attribute| own.iter().all(|old| old.name != new.name);
+        let all = own.iter().chain(more.iter().filter(is_missing));
+        let all: Vec<Attribute> = all.copied().take(MAX_ATTRIBUTES).collect();
+        let merged = self.add_attributes(&all);
+        if let NodeContent::Element { attributes, .. } = &mut self.node(element).content {
+            *attributes = merged;
+        }
+    }
+
+    #[inline]
+    pub fn detach(&mut self, child: u32) {
+        let node = self.node(child);
+        if std::mem::take(&mut node.depth) > 0 {
+            let (parent, previous, next) = (node.parent, node.previous, node.next);
+            self.link(parent, previous, next);
+        }
     }
 
     /// Makes two children neighbours. Either may be none.
+    #[inline]
     fn link(&mut self, parent: u32, previous: u32, next: u32) {
-        if previous != ROOT {
-            self.node(previous).next = next;
+        match previous {
+            ROOT => self.node(parent).first_child = next,
+            _ => self.node(previous).next = next,
         }
         match next {
             ROOT => self.node(parent).last_child = previous,
@@ -94,233 +167,25 @@ impl Tree {
         }
     }
 
-    /// Puts `child` before `next`, or last if that is none. Returns its depth.
-    fn attach(&mut self, parent: u32, child: u32, next: u32) -> u32 {
+    /// Puts `child` before `next`, or last if that is none.
+    #[inline]
+    pub fn attach(&mut self, parent: u32, child: u32, next: u32) {
         self.detach(child);
-        let previous = if next == ROOT {
-            self.node(parent).last_child
-        } else {
-            self.node(next).previous
+        let previous = match next {
+            ROOT => self.node(parent).last_child,
+            _ => self.node(next).previous,
         };
         self.link(parent, previous, child);
         self.link(parent, child, next);
         let depth = self.node(parent).depth + 1;
         let child = self.node(child);
-        (child.parent, child.depth) = (Some(parent), depth);
-        depth
-    }
-}
-
-/// It carries the name, which the builder asks for at every step.
-#[derive(Clone)]
-pub(super) struct Handle {
-    index: u32,
-    namespace: Namespace,
-    name: LocalName,
-}
-
-impl Handle {
-    fn unnamed(index: u32) -> Self {
-        Self {
-            index,
-            namespace: ns!(),
-            name: local_name!(""),
-        }
-    }
-}
-
-pub(super) struct Sink {
-    tree: RefCell<Tree>,
-    /// The place of the token that is being built.
-    span: Cell<(u32, u32)>,
-    is_cut: Cell<bool>,
-}
-
-impl Sink {
-    pub fn new(tags: usize) -> Self {
-        let room = tags.min(MAX_SIZE);
-        let mut tree = Tree {
-            nodes: Vec::with_capacity(room * 3 / 2),
-            attributes: Vec::with_capacity(room),
-            ..Tree::default()
-        };
-        tree.nodes.push(Linked::default());
-        Self {
-            tree: tree.into(),
-            span: Cell::default(),
-            is_cut: Cell::new(false),
-        }
+        (child.parent, child.depth) = (parent, depth);
+        self.is_cut |= depth > MAX_DEPTH;
     }
 
-    pub fn begin_token(&self, span: Span) {
-        self.span.set((span.start as u32, span.end as u32));
-    }
-
-    pub fn cut(&self) {
-        self.is_cut.set(true);
-    }
-
-    pub fn is_cut(&self) -> bool {
-        self.is_cut.get()
-    }
-
-    pub fn into_tree(self) -> Tree {
-        Tree {
-            is_cut: self.is_cut.get(),
-            ..self.tree.into_inner()
-        }
-    }
-
-    fn add(&self, content: NodeContent) -> u32 {
-        let (mut tree, (start, end)) = (self.tree.borrow_mut(), self.span.get());
-        tree.nodes.push(Linked {
-            content,
-            span: start..end,
-            ..Linked::default()
-        });
-        tree.size += 1;
-        if tree.size > MAX_SIZE {
-            self.cut();
-        }
-        tree.nodes.len() as u32 - 1
-    }
-
-    fn insert(&self, parent: u32, child: NodeOrText<Handle>, next: u32) {
-        let child = match child {
-            NodeOrText::AppendNode(node) => node.index,
-            NodeOrText::AppendText(text) => self.add(NodeContent::Text(text)),
-        };
-        self.attach(parent, child, next);
-    }
-
-    fn attach(&self, parent: u32, child: u32, next: u32) {
-        if self.tree.borrow_mut().attach(parent, child, next) > MAX_DEPTH {
-            self.cut();
-        }
-    }
-
-    fn parent(&self, node: &Handle) -> Option<u32> {
-        self.tree.borrow().nodes[node.index as usize].parent
-    }
-}
-
-fn named(attributes: Vec<Attribute>) -> impl Iterator<Item = (LocalName, Text)> {
-    attributes
-        .into_iter()
-        .map(|attribute| (attribute.name.local, attribute.value))
-}
-
-impl TreeSink for Sink {
-    type Handle = Handle;
-    type Output = ();
-    type ElemName<'a> = ExpandedName<'a>;
-
-    fn finish(self) {}
-    fn parse_error(&self, _: Cow<'static, str>) {}
-    fn set_quirks_mode(&self, _: QuirksMode) {}
-    fn append_doctype_to_document(&self, _: Text, _: Text, _: Text) {}
-
-    fn get_document(&self) -> Handle {
-        Handle::unnamed(ROOT)
-    }
-
-    fn elem_name<'a>(&'a self, target: &'a Handle) -> ExpandedName<'a> {
-        ExpandedName {
-            ns: &target.namespace,
-            local: &target.name,
-        }
-    }
-
-    fn create_element(
-        &self,
-        name: QualName,
-        attributes: Vec<Attribute>,
-        _: ElementFlags,
-    ) -> Handle {
-        let attributes = self.tree.borrow_mut().add_attributes(named(attributes));
-        let index = self.add(NodeContent::Element {
-            name: name.local.clone(),
-            is_svg: name.ns == ns!(svg),
-            attributes,
-        });
-        Handle {
-            index,
-            namespace: name.ns,
-            name: name.local,
-        }
-    }
-
-    fn create_comment(&self, text: Text) -> Handle {
-        Handle::unnamed(self.add(NodeContent::Comment(text)))
-    }
-
-    fn create_pi(&self, _: Text, data: Text) -> Handle {
-        self.create_comment(data)
-    }
-
-    fn append(&self, parent: &Handle, child: NodeOrText<Handle>) {
-        self.insert(parent.index, child, ROOT);
-    }
-
-    fn append_before_sibling(&self, sibling: &Handle, child: NodeOrText<Handle>) {
-        if let Some(parent) = self.parent(sibling) {
-            self.insert(parent, child, sibling.index);
-        }
-    }
-
-    fn append_based_on_parent_node(
-        &self,
-        element: &Handle,
-        previous: &Handle,
-        child: NodeOrText<Handle>,
-    ) {
-        if self.parent(element).is_some() {
-            self.append_before_sibling(element, child)
-        } else {
-            self.append(previous, child)
-        }
-    }
-
-    // A template keeps its contents as children here, and `Dom` leaves out those that are not drawn.
-    fn get_template_contents(&self, target: &Handle) -> Handle {
-        target.clone()
-    }
-
-    fn allow_declarative_shadow_roots(&self, _: &Handle) -> bool {
-        false
-    }
-
-    fn same_node(&self, a: &Handle, b: &Handle) -> bool {
-        a.index == b.index
-    }
-
-    fn add_attrs_if_missing(&self, target: &Handle, more: Vec<Attribute>) {
-        let mut tree = self.tree.borrow_mut();
-        let own = tree.attributes_of(target.index).to_vec();
-        let missing = named(more).filter(|(name, _)| own.iter().all(|(own, _)| own != name));
-        let all = tree.add_attributes(own.iter().cloned().chain(missing).take(MAX_ATTRIBUTES));
-        if let NodeContent::Element { attributes, .. } = &mut tree.node(target.index).content {
-            *attributes = all;
-        }
-        if tree.size > MAX_SIZE {
-            self.cut();
-        }
-    }
-
-    fn associate_with_form(&self, target: &Handle, form: &Handle, _: (&Handle, Option<&Handle>)) {
-        self.tree.borrow_mut().node(target.index).form = form.index;
-    }
-
-    fn remove_from_parent(&self, target: &Handle) {
-        self.tree.borrow_mut().detach(target.index);
-    }
-
-    fn reparent_children(&self, node: &Handle, new_parent: &Handle) {
-        let mut tree = self.tree.borrow_mut();
-        let mut next = ROOT;
-        while let child @ 1.. = tree.node(node.index).last_child {
-            tree.attach(new_parent.index, child, next);
-            next = child;
+    pub fn move_children(&mut self, from: u32, to: u32) {
+        while let child @ 1.. = self.node(from).first_child {
+            self.attach(to, child, ROOT);
         }
     }
 }

@@ -1,0 +1,68 @@
+//! Where a page's texts and values are kept, so that its nodes are small and need no freeing.
+
+use crate::formats::{Span, Text};
+
+/// A text or a value in a page's `Strings`.
+#[derive(Clone, Copy)]
+pub(super) enum Piece {
+    /// It stands in the source as it is.
+    InSource { start: u32, end: u32 },
+    Kept(u32),
+}
+
+pub(super) struct Strings {
+    source: Text,
+    kept: Vec<Text>,
+}
+
+impl Piece {
+    pub fn in_source(place: &Span) -> Self {
+        Self::InSource {
+            start: place.start as u32,
+            end: place.end as u32,
+        }
+    }
+}
+
+impl Strings {
+    pub fn new(source: &Text) -> Self {
+        Self {
+            source: source.clone(),
+            kept: Vec::new(),
+        }
+    }
+
+    pub fn keep(&mut self, text: Text) -> Piece {
+        self.kept.push(text);
+        Piece::Kept(self.kept.len() as u32 - 1)
+    }
+
+    #[inline]
+    pub fn get(&self, piece: Piece) -> &str {
+        match piece {
+            Piece::InSource { start, end } => {
+                (self.source.get(start as usize..end as usize)).unwrap_or_default()
+            }
+            Piece::Kept(index) => &self.kept[index as usize],
+        }
+    }
+
+    /// In bytes, without looking at them.
+    #[inline]
+    pub fn len_of(&self, piece: Piece) -> usize {
+        match piece {
+            Piece::InSource { start, end } => (end - start) as usize,
+            Piece::Kept(index) => self.kept[index as usize].len32() as usize,
+        }
+    }
+
+    /// The same text as `get`, for the tree builder. It shares the bytes.
+    pub fn share(&self, piece: Piece) -> Text {
+        match piece {
+            Piece::InSource { start, end } => {
+                (self.source.try_subtendril(start, end - start)).unwrap_or_default()
+            }
+            Piece::Kept(index) => self.kept[index as usize].clone(),
+        }
+    }
+}
