@@ -99,7 +99,7 @@ impl Judged {
             home_warning: self.home_warning(meta),
             readiness: readiness::report(&self.site, &self.results, meta),
             products: self.site.shop.served().map(Product::of).collect(),
-            site: self.pages().report(),
+            site: self.pages().report(&self.parsed),
             rules: self.pages().rule_rows(),
             ari,
         };

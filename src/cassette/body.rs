@@ -20,6 +20,7 @@ struct Stored {
     kept: OnceLock<Vec<u8>>,
     /// For a loaded body this is the manifest's claim, which `verify` tests.
     sha256: OnceLock<String>,
+    may_refresh: OnceLock<bool>,
 }
 
 enum Content {
@@ -38,8 +39,11 @@ impl OnDisk {
     pub fn read(&self, len: usize) -> io::Result<Vec<u8>> {
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         file.seek(SeekFrom::Start(self.offset))?;
-        let mut bytes = vec![0; len];
-        file.read_exact(&mut bytes)?;
+        // Unlike `read_exact`, this needs no buffer of zeros first.
+        let mut bytes = Vec::with_capacity(len);
+        if (&*file).take(len as u64).read_to_end(&mut bytes)? < len {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
         Ok(bytes)
     }
 }
@@ -51,6 +55,7 @@ impl Body {
             content,
             kept: OnceLock::new(),
             sha256: OnceLock::new(),
+            may_refresh: OnceLock::new(),
         }))
     }
 
@@ -124,6 +129,15 @@ impl Body {
 
     pub fn sha256(&self) -> &str {
         self.0.sha256.get_or_init(|| sha256_hex(&self.read()))
+    }
+
+    /// Whether it may have a refresh tag, as `search` says the first time. Every fetch of a page asks this, and
+    /// would otherwise read the whole body again.
+    pub fn may_refresh(&self, search: impl FnOnce() -> bool) -> bool {
+        self.0.may_refresh.get().copied().unwrap_or_else(|| {
+            let found = search();
+            *self.0.may_refresh.get_or_init(|| found)
+        })
     }
 
     /// Whether it has a living clone.

@@ -1,15 +1,16 @@
 //! Judging every recorded page. Pages are parsed, judged and dropped as a stream, on all cores, and the results are
 //! in the order of the pages' ids whatever the number of cores.
 
+mod cores;
 mod page;
 mod rules;
 mod summary;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use rayon::prelude::*;
 use url::Url;
 
+use self::cores::map_on_all_cores;
 pub(crate) use self::page::{JudgedPage, PageKind, PageResult};
 use crate::cassette::{Agent, Cassette, Exchange, Key};
 use crate::checks::Check;
@@ -83,8 +84,8 @@ impl JudgedPages {
             .site
             .named
             .extend(ruled_paths.map(|path| PageId::of(&site.scope.url_of(&path))));
-        judged.site.breakages = breakages(cassette, &judged.site, &urls);
         let sample = sampled_pages(site);
+        judged.site.breakages = breakages(cassette, &judged.site, &urls, &sample);
         let sampled = urls.values().filter(|url| sample.contains(url));
         let mut ready: HashMap<&Url, JudgedPage> = sampled
             .map(|url| (url, judged.judge_listed(cassette, url, parsed)))
@@ -185,12 +186,11 @@ impl JudgedPages {
     ) {
         let mut rows = HashSet::new();
         for batch in urls.chunks(BATCH) {
-            let batch: Vec<_> = batch.iter().map(|url| (url, ready.remove(url))).collect();
-            let judge = |(url, ready): (&&Url, Option<JudgedPage>)| {
-                ready.unwrap_or_else(|| self.judge_listed(cassette, url, &Parsed::default()))
-            };
-            let judged: Vec<JudgedPage> = batch.into_par_iter().map(judge).collect();
-            for mut page in judged {
+            let waiting = batch.iter().copied().filter(|url| !ready.contains_key(url));
+            let judge = |url| (url, self.judge_listed(cassette, url, &Parsed::default()));
+            let judged = map_on_all_cores(waiting, judge);
+            ready.extend(judged);
+            for mut page in batch.iter().filter_map(|url| ready.remove(url)) {
                 for result in &mut page.results {
                     let is_first = rows.insert((
                         result.id,
@@ -221,19 +221,14 @@ impl JudgedPages {
                 soft.insert(number);
             }
         }
-        let linking = self
-            .pages
-            .par_iter()
-            .enumerate()
+        let linking = (self.pages.iter().enumerate())
             .filter(|(_, page)| page.links.iter().any(|link| soft.contains(link)));
-        let again: Vec<_> = linking
-            .map(|(number, page)| {
-                (
-                    number,
-                    self.judge_listed(cassette, &page.url, &Parsed::default()),
-                )
-            })
-            .collect();
+        let again = map_on_all_cores(linking, |(number, page)| {
+            (
+                number,
+                self.judge_listed(cassette, &page.url, &Parsed::default()),
+            )
+        });
         for (number, page) in again {
             self.pages[number] = page;
         }
@@ -323,6 +318,7 @@ fn breakages(
     cassette: &Cassette,
     site: &SiteOutline,
     pages: &BTreeMap<PageId, Url>,
+    sample: &[Url],
 ) -> FastMap<PageId, Option<Detached>> {
     let status = |agent, url: &Url| {
         let parsed = Parsed::default();
@@ -332,10 +328,12 @@ fn breakages(
             .ok()
             .map(|breakage| breakage.as_ref().map(Detached::from))
     };
-    let of_pages = pages
-        .par_iter()
-        .filter_map(|(id, url)| Some((id.clone(), status(Agent::Browser, url)?)));
-    let mut breakages: FastMap<_, _> = of_pages.collect();
+    let of_page = |(id, url): (&PageId, &Url)| Some((id.clone(), status(Agent::Browser, url)?));
+    // The rubrics have read their sample, which leaves nothing of it to share.
+    let (sampled, others): (Vec<_>, Vec<_>) =
+        pages.iter().partition(|(_, url)| sample.contains(url));
+    let of_pages = (sampled.into_iter().map(of_page)).chain(map_on_all_cores(others, of_page));
+    let mut breakages: FastMap<_, _> = of_pages.flatten().collect();
     for id in site
         .llms
         .iter()

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rayon::prelude::*;
 use url::Url;
 
+use super::cores::map_on_all_cores;
 use super::summary::rows_of;
 use super::{JudgedPage, JudgedPages};
 use crate::cassette::{Agent, Cassette, Key};
@@ -34,7 +34,7 @@ impl JudgedPages {
                 .clone();
             (path, page)
         };
-        paths.into_par_iter().map(judge).collect()
+        map_on_all_cores(paths, judge).into_iter().collect()
     }
 
     /// The pages and files that have a result on a rule.
@@ -52,7 +52,7 @@ impl JudgedPages {
             let results = self
                 .ruled_by(id)
                 .filter_map(|page| Some((0, page, page.result(id)?)));
-            let mut own = rows_of(results);
+            let mut own = rows_of(results, Parsed::default());
             let mut unmatched = rule.globs_missing(self.ruled_by(id).map(|page| &page.url));
             if own.is_empty() && unmatched.is_empty() {
                 unmatched.extend(rule.paths());

@@ -8,7 +8,8 @@ use crate::report::{PageReport, SiteCheck, SiteReport, Source, State, TemplateRe
 use crate::site::{Cite, Parsed};
 
 impl JudgedPages {
-    pub fn report(&self) -> SiteReport {
+    /// `parsed` holds the pages that the rubrics read, which are not decoded again to be quoted.
+    pub fn report(&self, parsed: &Parsed) -> SiteReport {
         let recorded = self.covered().count();
         let page_report = |page: &JudgedPage| PageReport {
             url: page.url.to_string(),
@@ -24,7 +25,7 @@ impl JudgedPages {
             endless: self.endless.clone(),
             templates: self.templates(),
             pages: self.covered().map(page_report).collect(),
-            checks: self.rows(),
+            checks: self.rows(parsed),
         }
     }
 
@@ -45,14 +46,14 @@ impl JudgedPages {
     }
 
     /// In the order of the checks, then of the templates, then of the states.
-    fn rows(&self) -> Vec<SiteCheck> {
+    fn rows(&self, parsed: &Parsed) -> Vec<SiteCheck> {
         let results = self.covered().flat_map(|page| {
             page.site_results()
                 .enumerate()
                 .map(move |(place, result)| (place, page, result))
         });
-        let mut rows = rows_of(results);
-        let parsed = Parsed::default();
+        let mut rows = rows_of(results, parsed.for_quoting());
+        let parsed = parsed.for_quoting();
         rows.extend(self.once.iter().map(|result| row(result, None, 0, &parsed)));
         rows
     }
@@ -68,6 +69,7 @@ struct RowOfPages<'a> {
 /// One row for each check, template and state. Each result comes with its check's place and its page.
 pub(super) fn rows_of<'a>(
     results: impl Iterator<Item = (usize, &'a JudgedPage, &'a PageResult)>,
+    mut parsed: Parsed,
 ) -> Vec<SiteCheck> {
     let mut groups = BTreeMap::new();
     for (place, page, result) in results {
@@ -86,7 +88,7 @@ pub(super) fn rows_of<'a>(
             group.example = result;
         }
     }
-    let (mut rows, mut parsed) = (Vec::new(), Parsed::default());
+    let mut rows = Vec::new();
     for ((_, template, _), group) in groups {
         // Quoting decodes a body, and a site may have hundreds of templates.
         if parsed.holds_much() {

@@ -31,6 +31,9 @@ pub(crate) struct Topics(u128);
 
 struct Phrase {
     text: &'static str,
+    /// Its first eight bytes, and the bits that those take. They rule out most phrases in one step.
+    start: u64,
+    start_mask: u64,
     topic: Topic,
     /// Its last word may have an ending.
     may_go_on: bool,
@@ -54,6 +57,8 @@ static PHRASES: LazyLock<FastMap<u16, Vec<Phrase>>> = LazyLock::new(|| {
             if let Some(key) = key(text) {
                 phrases.entry(key).or_default().push(Phrase {
                     text,
+                    start: first_bytes(text),
+                    start_mask: u64::MAX >> (8 * (8 - text.len().min(8))),
                     topic,
                     may_go_on: written.ends_with('*'),
                 });
@@ -70,20 +75,28 @@ fn key(text: &str) -> Option<u16> {
         .map(|start| u16::from_be_bytes(*start))
 }
 
+/// The first eight bytes of a text as one number, with zeros for those that it lacks.
+#[inline]
+fn first_bytes(text: &str) -> u64 {
+    match text.as_bytes().first_chunk() {
+        Some(start) => u64::from_le_bytes(*start),
+        None => text
+            .bytes()
+            .rev()
+            .fold(0, |number, byte| number << 8 | u64::from(byte)),
+    }
+}
+
 /// The phrases that a text starts with.
+#[inline]
 fn opening(text: &str) -> impl Iterator<Item = &'static Phrase> {
     let alike = key(text).and_then(|key| PHRASES.get(&key));
+    let start = first_bytes(text);
     alike
         .map_or(&[][..], Vec::as_slice)
         .iter()
         .filter(move |phrase| {
-            // The third byte rules out most, without a call to compare the rest.
-            phrase
-                .text
-                .as_bytes()
-                .get(2)
-                .is_none_or(|third| text.as_bytes().get(2) == Some(third))
-                && text.starts_with(phrase.text)
+            start & phrase.start_mask == phrase.start && text.starts_with(phrase.text)
         })
 }
 
@@ -105,10 +118,18 @@ fn common_letter_in_lower_case(c: char) -> Option<char> {
         .then(|| LOWER[c as usize - *COMMON.start() as usize])?
 }
 
+/// Whether all of it lies below the combining marks or in the basic Cyrillic alphabet, by its bytes in UTF-8.
+fn is_surely_composed(text: &str) -> bool {
+    text.is_ascii()
+        || text
+            .bytes()
+            .all(|byte| matches!(byte, 0..=0xcb | 0xd0 | 0xd1))
+}
+
 /// Lower case, with one space for each run of anything but letters and digits.
 pub(crate) fn fold(text: &str) -> String {
     // macOS and some exports spell an accent apart from its letter.
-    let text = if text.is_ascii() {
+    let text = if is_surely_composed(text) {
         text.into()
     } else {
         ComposingNormalizerBorrowed::new_nfc().normalize(text)
@@ -158,6 +179,7 @@ impl Topics {
         Self::of_phrases(opening(&text).filter(|phrase| phrase.text.len() == text.len()))
     }
 
+    #[inline]
     fn of_phrases(phrases: impl Iterator<Item = &'static Phrase>) -> Self {
         Self(phrases.fold(0, |bits, phrase| bits | 1 << phrase.topic as u64))
     }
@@ -206,6 +228,13 @@ mod tests {
     #[test]
     fn an_accent_folds_alike_however_it_is_spelled() {
         assert_eq!(["Thé vert", "THE\u{301} VERT"].map(fold), ["thé vert"; 2]);
+    }
+
+    #[test]
+    fn no_letter_that_is_taken_as_composed_changes_beside_another() {
+        let all = ('\0'..'\u{800}').filter(|c| is_surely_composed(&c.to_string()));
+        let text: String = all.flat_map(|c| ['e', c, 'и', c]).collect();
+        assert!(ComposingNormalizerBorrowed::new_nfc().is_normalized(&text));
     }
 
     #[test]

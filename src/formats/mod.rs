@@ -33,6 +33,7 @@ pub(crate) mod robots;
 pub(crate) mod schema_org;
 pub(crate) mod script;
 pub(crate) mod sitemap;
+pub(crate) mod spaces;
 pub(crate) mod stock;
 pub(crate) mod toml;
 pub(crate) mod ucp;
@@ -42,6 +43,7 @@ mod xml;
 pub(crate) mod zip_file;
 
 pub(crate) use lines::{LineIndex, line_number, line_span, lines};
+pub(crate) use spaces::squeeze;
 pub(crate) use unreadable::Unreadable;
 
 /// Decoded text, whose parts can be kept without a copy.
@@ -56,18 +58,6 @@ pub(crate) type Span = std::ops::Range<usize>;
 /// How often a byte stands in a text.
 fn count_byte(text: &str, byte: u8) -> usize {
     memchr::memchr_iter(byte, text.as_bytes()).count()
-}
-
-/// The text with each run of white space as one space, and none at the ends.
-pub(crate) fn squeeze(text: &str) -> String {
-    let mut squeezed = String::with_capacity(text.len());
-    for word in text.split_whitespace() {
-        if !squeezed.is_empty() {
-            squeezed.push(' ');
-        }
-        squeezed.push_str(word);
-    }
-    squeezed
 }
 
 /// At most `limit` characters, with an ellipsis where the rest was.
@@ -95,6 +85,7 @@ pub(crate) fn starts_any_case(bytes: &[u8], needle: &[u8]) -> bool {
 }
 
 /// Whether a short text has one of the ASCII `fragments` in any letter case. Each has two bytes or more.
+#[inline]
 pub(crate) fn has_fragment(text: &str, fragments: &[&str]) -> bool {
     // One bit for each pair of opening letters, so that the text is read once for all fragments.
     // A letter's last five bits are the same in either case.

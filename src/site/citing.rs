@@ -2,6 +2,7 @@
 
 use std::borrow::Borrow;
 
+use memchr::memmem;
 use url::Url;
 
 use super::{Answer, Cite, Known, Place, Unavailable};
@@ -76,7 +77,8 @@ impl Answer {
 
     /// Cites the first place where the body has this text, or else its start.
     pub fn cite_text(&self, text: &str) -> Cite {
-        let found = self.text().find(text).filter(|_| !text.is_empty());
+        let found =
+            memmem::find(self.text().as_bytes(), text.as_bytes()).filter(|_| !text.is_empty());
         self.cite_span(found.map_or(0..self.text().len(), |start| start..start + text.len()))
     }
 

@@ -39,6 +39,9 @@ impl PageId {
         {
             id.truncate(folder.len() + 1);
         }
+        if url.query().is_none() {
+            return Self(id);
+        }
         let mut parameters = own_parameters(url);
         parameters.sort();
         if !parameters.is_empty() {

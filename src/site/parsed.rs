@@ -70,6 +70,16 @@ impl Parsed {
         Weak::new()
     }
 
+    /// For a reader who only quotes from bodies. It has a budget of its own, and starts with the texts that are decoded.
+    pub fn for_quoting(&self) -> Self {
+        let mut bodies = self.bodies.borrow().clone();
+        bodies.retain(|_, document| matches!(document.facts.text.get(), Some(Ok(_))));
+        Self {
+            bodies: bodies.into(),
+            ..Self::default()
+        }
+    }
+
     /// Whether a reader who only quotes from bodies should start afresh.
     pub fn holds_much(&self) -> bool {
         self.budget.used.get() > 16 * HEAVY
@@ -136,7 +146,6 @@ struct Facts {
     is_html: OnceCell<bool>,
     page: OnceCell<Page>,
     wall: OnceCell<Option<Wall>>,
-    may_refresh: OnceCell<bool>,
     refresh: OnceCell<Option<(Url, Span)>>,
     json: ParseCell<Value>,
     topics: OnceCell<Topics>,
@@ -246,7 +255,7 @@ impl Document {
             Some(original) if self.has_same_content(&original) => original.may_have_refresh_tag(),
             _ => refresh::may_have_tag(&self.body.read()),
         };
-        *self.facts.may_refresh.get_or_init(search)
+        self.body.may_refresh(search)
     }
 
     /// Where its refresh tag leads, and the tag's place. A page that is parsed for this is not kept, so that the

@@ -48,6 +48,9 @@ const ORDERS: [&str; 8] = [
     "rank this",
 ];
 
+/// In bytes. A shorter text has no room for an order.
+const SHORTEST: usize = 20;
+
 pub(crate) const SECURITY_PROMPT_INJECTION: Check = Check {
     id: "security.prompt-injection",
     title: "No instructions are planted for agents",
@@ -97,7 +100,10 @@ fn is_planted(text: &str) -> bool {
             .build(STEMS);
         built.expect("nine words are within the automaton's limits")
     });
-    if text.len() < 20 || !text.contains(' ') || !FINDER.is_match(text) {
+    if text.len() < SHORTEST
+        || memchr::memchr(b' ', text.as_bytes()).is_none()
+        || !FINDER.is_match(text)
+    {
         return false;
     }
     let text = fold(text);
@@ -111,17 +117,15 @@ fn planted_in(answer: &Answer) -> Vec<Cite> {
         node.parent()
             .is_some_and(|parent| matches!(parent.tag(), "script" | "style"))
     };
-    let has_orders = |node: &Node<'_>| {
-        let attributes = node
-            .attributes()
-            .filter(|(name, _)| !matches!(*name, "class" | "style" | "srcset" | "d" | "sizes"))
-            .map(|(_, value)| value);
-        node.own_text()
-            .filter(|_| !is_code(*node))
-            .into_iter()
-            .chain(node.comment())
-            .chain(attributes)
-            .any(is_planted)
+    let is_planted_value = |(name, value): (&str, &str)| {
+        value.len() >= SHORTEST
+            && !matches!(name, "class" | "style" | "srcset" | "d" | "sizes")
+            && is_planted(value)
+    };
+    let has_orders = |node: &Node<'_>| match (node.own_text(), node.comment()) {
+        (Some(text), _) => text.len() >= SHORTEST && !is_code(*node) && is_planted(text),
+        (_, Some(comment)) => is_planted(comment),
+        _ => node.attributes().any(is_planted_value),
     };
     let in_markup = page
         .markup()

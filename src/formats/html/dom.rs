@@ -7,7 +7,7 @@ use super::interner::Interner;
 use super::strings::Strings;
 use super::tokens;
 use super::tree::{Attribute, Linked, NodeContent, ROOT, Tree};
-use crate::formats::{FastMap, Span, Text, has_fragment};
+use crate::formats::{FastMap, Span, Text, has_fragment, spaces};
 
 pub(crate) struct Dom {
     nodes: Vec<PlacedNode>,
@@ -131,6 +131,7 @@ impl Dom {
         self.nodes.len() + self.attributes.len()
     }
 
+    #[inline]
     pub fn node(&self, index: usize) -> Node<'_> {
         Node { dom: self, index }
     }
@@ -168,10 +169,11 @@ impl Dom {
 
     pub fn by_id(&self, id: &str) -> Option<Node<'_>> {
         let ids = self.by_id.get_or_init(|| {
-            (0..self.nodes.len())
+            let ids = (0..self.nodes.len())
                 .rev()
-                .filter_map(|index| Some((self.node(index).attr("id")?.to_owned(), index)))
-                .collect()
+                .filter_map(|index| Some((self.node(index).attr("id")?.to_owned(), index)));
+            // From a list, the map gets its size at once.
+            Vec::from_iter(ids).into_iter().collect()
         });
         ids.get(id).map(|&index| self.node(index))
     }
@@ -213,6 +215,7 @@ impl<'a> Node<'a> {
         self.dom
     }
 
+    #[inline]
     pub fn is_element(self) -> bool {
         matches!(self.entry().content, NodeContent::Element { .. })
     }
@@ -241,6 +244,7 @@ impl<'a> Node<'a> {
         }
     }
 
+    #[inline]
     pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
         let Dom { names, strings, .. } = self.dom;
         let attributes = self.raw_attributes().iter();
@@ -255,7 +259,7 @@ impl<'a> Node<'a> {
         self.find_attr(name)
     }
 
-    #[inline]
+    #[inline(never)]
     fn find_attr(self, name: &str) -> Option<&'a str> {
         let mut attributes = self.raw_attributes().iter();
         let found = attributes.find(|own| self.dom.names.name(own.name) == name)?;
@@ -271,7 +275,7 @@ impl<'a> Node<'a> {
     #[inline]
     pub fn value(self, name: &str) -> Option<&'a str> {
         self.attr(name)
-            .map(str::trim)
+            .map(spaces::trim)
             .filter(|value| !value.is_empty())
     }
 
@@ -287,7 +291,10 @@ impl<'a> Node<'a> {
 
     /// Whether its class or id has one of these lower-case fragments.
     pub fn is_styled_as(self, fragments: &[&str]) -> bool {
-        let has = |name| self.attr(name).is_some_and(|value| has_fragment(value, fragments));
+        let has = |name| {
+            self.attr(name)
+                .is_some_and(|value| has_fragment(value, fragments))
+        };
         has("class") || has("id")
     }
 
@@ -306,6 +313,17 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// A text without the white space around it, unless that is all it has.
+    #[inline]
+    pub fn trimmed_text(self) -> Option<&'a str> {
+        match self.entry().content {
+            NodeContent::Text(text) => Some(spaces::trim(self.dom.strings.get(text))),
+            _ => None,
+        }
+        .filter(|text| !text.is_empty())
+    }
+
+    #[inline]
     pub fn comment(self) -> Option<&'a str> {
         match self.entry().content {
             NodeContent::Comment(text) => Some(self.dom.strings.get(text)),
@@ -324,6 +342,7 @@ impl<'a> Node<'a> {
         own.start..own.end.max(self.dom.node(self.end() - 1).tag_span().end)
     }
 
+    #[inline]
     pub fn end(self) -> usize {
         self.entry().end as usize
     }
@@ -332,6 +351,7 @@ impl<'a> Node<'a> {
         (self.index..self.end()).contains(&other.index)
     }
 
+    #[inline]
     pub fn parent(self) -> Option<Self> {
         (self.index != 0).then(|| self.dom.node(self.entry().parent as usize))
     }
@@ -382,6 +402,7 @@ impl<'a> Node<'a> {
     }
 
     /// Whether it or an ancestor is never drawn, as far as markup alone can tell.
+    #[inline]
     pub fn is_hidden(self) -> bool {
         self.entry().is_hidden
     }

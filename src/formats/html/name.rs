@@ -1,7 +1,7 @@
 //! Accessible names, as far as markup without styles decides them.
 
 use super::Node;
-use crate::formats::squeeze;
+use crate::formats::{spaces, squeeze};
 
 const ENOUGH: usize = 300;
 
@@ -43,9 +43,7 @@ impl<'a> Node<'a> {
                             && !parent.has("aria-hidden"))
                 })
             };
-            !node.is_hidden()
-                && node.own_text().is_some_and(|text| !text.trim().is_empty())
-                && is_spoken()
+            !node.is_hidden() && node.trimmed_text().is_some() && is_spoken()
         };
         (self.tag() == "a" && self.descendants().take(4).any(shows_text)) || !self.name().is_empty()
     }
@@ -88,11 +86,8 @@ impl<'a> Node<'a> {
             &|| attribute("title"),
             &placeholder,
         ];
-        sources
-            .iter()
-            .map(|source| source())
-            .find(|name| !name.trim().is_empty())
-            .map_or_else(String::new, |name| squeeze(&name))
+        let spoken = |name: String| (!spaces::trim(&name).is_empty()).then(|| squeeze(&name));
+        (sources.iter().find_map(|source| spoken(source()))).unwrap_or_default()
     }
 
     fn native_name(self) -> String {
@@ -145,30 +140,36 @@ impl<'a> Node<'a> {
             .or(self.value("alt"))
             .unwrap_or_default()
             .to_owned();
-        for node in self
-            .walk(|node| counts(node) && !node.is_field() && stand_in(node).is_none())
-            .filter(|node| counts(*node) && !node.is_field())
-            .take(2000)
-        {
+        let is_read = |node: Self| match node.is_element() {
+            true => counts(node) && !node.is_field(),
+            false => self.is_hidden() || !node.is_hidden(),
+        };
+        let nodes =
+            self.walk(|node| node.is_element() && is_read(node) && stand_in(node).is_none());
+        for node in nodes.filter(|node| is_read(*node)).take(2000) {
             match node.own_text() {
-                Some(text) if text.trim().is_empty() => name.push(' '),
-                Some(text) => name.extend(
-                    text.trim_start_matches(['\n', '\r', '\t'])
-                        .chars()
-                        .take(ENOUGH * 4),
-                ),
-                None => name.extend(
-                    stand_in(node)
-                        .map(|text| format!(" {text} "))
-                        .or((!node.is_inline()).then(|| " ".to_owned())),
-                ),
+                Some(_) if node.trimmed_text().is_none() => name.push(' '),
+                Some(text) => {
+                    let text = text.trim_start_matches(['\n', '\r', '\t']);
+                    name.push_str(first_characters(text, ENOUGH * 4));
+                }
+                None => match stand_in(node) {
+                    Some(text) => name.extend([" ", &text, " "]),
+                    None if node.is_inline() => {}
+                    None => name.push(' '),
+                },
             }
-            if name.trim().len() > ENOUGH {
+            if name.len() > ENOUGH && name.trim().len() > ENOUGH {
                 break;
             }
         }
         name
     }
+}
+
+fn first_characters(text: &str, count: usize) -> &str {
+    let end = (text.len() > count).then(|| text.char_indices().nth(count));
+    end.flatten().map_or(text, |(end, _)| &text[..end])
 }
 
 #[cfg(test)]

@@ -51,7 +51,9 @@ impl Reader for PageReader<'_> {
         _: &'b mut [u8; 4],
     ) -> Result<Option<&'b [u8]>, Infallible> {
         // Nearly every stop is a space or a sign below `@`, so one bit each holds them.
-        let mask = stops.iter().fold(0_u64, |mask, stop| mask | 1 << (stop % 64));
+        let mask = stops
+            .iter()
+            .fold(0_u64, |mask, stop| mask | 1 << (stop % 64));
         let fits_mask = stops.iter().all(|stop| *stop < 64);
         let is_stop = |byte: &u8| match fits_mask {
             true => *byte < 64 && mask & (1 << byte) != 0,

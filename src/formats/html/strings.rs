@@ -6,7 +6,10 @@ use crate::formats::{Span, Text};
 #[derive(Clone, Copy)]
 pub(super) enum Piece {
     /// It stands in the source as it is.
-    InSource { start: u32, end: u32 },
+    InSource {
+        start: u32,
+        end: u32,
+    },
     Kept(u32),
 }
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::Node;
+use crate::formats::spaces;
 
 impl<'a> Node<'a> {
     /// Whether it keeps itself, and all that it holds, from being drawn.
@@ -29,6 +30,7 @@ impl<'a> Node<'a> {
     }
 
     /// A template is drawn only if it declares a shadow root, which needs no script.
+    #[inline]
     pub(super) fn is_inert_template(self) -> bool {
         self.tag() == "template"
             && !self.lists("shadowrootmode", "open")
@@ -54,22 +56,25 @@ impl<'a> Node<'a> {
         let mut text = String::new();
         let mut blocks: Vec<usize> = Vec::new();
         let mut needs_space = false;
-        for node in self.walk(|node| enter(node) && !node.hides_within(self)) {
+        for node in self.walk(|node| node.is_element() && enter(node) && !node.hides_within(self)) {
             while blocks.pop_if(|end| *end <= node.index).is_some() {
                 needs_space = true;
             }
             if node.is_space() {
                 needs_space = true;
             } else if let Some(words) = node.own_text() {
-                for (position, word) in words.split(char::is_whitespace).enumerate() {
-                    needs_space |= position > 0;
-                    if !word.is_empty() && text.len() <= limit {
-                        if std::mem::take(&mut needs_space) && !text.is_empty() {
-                            text.push(' ');
-                        }
-                        text.push_str(word);
+                needs_space |= words.starts_with(char::is_whitespace);
+                for word in spaces::split(words) {
+                    if text.len() > limit {
+                        break;
                     }
+                    if needs_space && !text.is_empty() {
+                        text.push(' ');
+                    }
+                    text.push_str(word);
+                    needs_space = true;
                 }
+                needs_space = words.ends_with(char::is_whitespace);
             } else if !node.is_inline() {
                 needs_space = true;
                 blocks.push(node.end());
@@ -81,6 +86,7 @@ impl<'a> Node<'a> {
         text
     }
 
+    #[inline]
     fn hides_within(self, outer: Self) -> bool {
         if outer.is_hidden() {
             matches!(self.tag(), "script" | "style")

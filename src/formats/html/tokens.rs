@@ -366,7 +366,13 @@ impl Emitter for &mut Bridge<'_, '_> {
     fn emit_current_tag(&mut self) -> Option<State> {
         self.end_attribute();
         self.send_text();
-        let id = self.builder.sink.tree.borrow_mut().names.intern(&self.tag.name);
+        let id = self
+            .builder
+            .sink
+            .tree
+            .borrow_mut()
+            .names
+            .intern(&self.tag.name);
         let name = self.atom(id);
         let opens = |wanted: LocalName| self.tag.is_start && name == wanted;
         let opens_pre = opens(local_name!("pre")) || opens(local_name!("listing"));

@@ -14,36 +14,35 @@ fn names(node: Node<'_>) -> impl Iterator<Item = &str> {
         matches!(*attribute, "class" | "id" | "itemprop" | "role")
             || (attribute.starts_with("data-")
                 && value.len() <= 48
-                && !value.contains([' ', '/', '{']))
+                && !value.bytes().any(|byte| matches!(byte, b' ' | b'/' | b'{')))
     };
     node.attributes().filter(is_name).map(|(_, value)| value)
 }
 
 /// `oldPrice`, `old-price` and `oldprice` all have the word `old`, and `bold` doesn't.
-fn words(name: &str) -> impl Iterator<Item = &str> {
-    let pieces = name
-        .split(|c: char| !c.is_ascii_alphabetic())
-        .flat_map(|piece| {
-            piece
-                .as_bytes()
-                .chunk_by(|left, right| !(left.is_ascii_lowercase() && right.is_ascii_uppercase()))
-        });
+fn words(name: &str) -> impl Iterator<Item = &[u8]> {
+    let is_one_word = |left: &u8, right: &u8| {
+        (left.is_ascii_alphabetic() && right.is_ascii_lowercase())
+            || (left.is_ascii_uppercase() && right.is_ascii_uppercase())
+    };
+    let pieces = name.as_bytes().chunk_by(is_one_word);
     pieces
-        .filter_map(|piece| str::from_utf8(piece).ok())
+        .filter(|piece| piece[0].is_ascii_alphabetic())
         .map(|word| {
-            word.strip_suffix("price")
-                .or(word.strip_prefix("price"))
+            word.strip_suffix(b"price")
+                .or(word.strip_prefix(b"price"))
                 .unwrap_or(word)
         })
 }
 
 /// Whether it is named with one of the `wanted` words.
 pub(super) fn is_named(node: Node<'_>, wanted: &[&str]) -> bool {
-    names(node).flat_map(words).any(|word| {
+    let is_wanted = |word: &[u8]| {
         wanted
             .iter()
-            .any(|wanted| wanted.eq_ignore_ascii_case(word))
-    })
+            .any(|own| own.as_bytes().eq_ignore_ascii_case(word))
+    };
+    names(node).any(|name| words(name).any(is_wanted))
 }
 
 pub(super) fn is_named_as_price(node: Node<'_>) -> bool {
@@ -52,17 +51,22 @@ pub(super) fn is_named_as_price(node: Node<'_>) -> bool {
 
 /// Whether it has a class that style sheets commonly hide.
 pub(super) fn is_hidden_by_class(node: Node<'_>) -> bool {
-    let is_shown_when_wide = node.attr("class").is_some_and(|class| {
-        class.split_ascii_whitespace().any(|own| {
-            ["md:", "lg:", "d-md-", "d-lg-"]
-                .iter()
-                .any(|wide| own.starts_with(wide))
-        })
-    });
-    !is_shown_when_wide
-        && ["hidden", "hide", "d-none", "is-hidden"]
+    let is_shown_when_wide = |class: &str| {
+        ["md:", "lg:", "d-md-", "d-lg-"]
             .iter()
-            .any(|class| node.lists("class", class))
+            .any(|wide| class.starts_with(wide))
+    };
+    let hides = |class: &str| {
+        ["hidden", "hide", "d-none", "is-hidden"]
+            .iter()
+            .any(|hidden| class.eq_ignore_ascii_case(hidden))
+    };
+    let classes = || {
+        node.attr("class")
+            .unwrap_or_default()
+            .split_ascii_whitespace()
+    };
+    classes().any(hides) && !classes().any(is_shown_when_wide)
 }
 
 pub(super) fn is_struck(node: Node<'_>) -> bool {

@@ -39,9 +39,7 @@ impl<'a> Landmarks<'a> {
             .root()
             .descendants()
             .filter(|node| !node.is_hidden());
-        let texts = visible
-            .filter_map(|node| Some((node, node.own_text()?.trim())))
-            .filter(|(_, text)| !text.is_empty());
+        let texts = visible.filter_map(|node| Some((node, node.trimmed_text()?)));
         let name = |heading: Node<'_>| fold(&heading.text_where(|_| true, 300));
         let headings = page.headings();
         let top: Vec<_> = headings

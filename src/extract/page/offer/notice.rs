@@ -6,6 +6,9 @@ use crate::extract::words::{Topic, Topics};
 use crate::formats::html::Node;
 use crate::formats::stock::Availability;
 
+/// How many texts after the product's name a notice may stand.
+const REACH: usize = 60;
+
 /// What the page says nearest to the product's name, or else what its button allows.
 pub(super) fn read<'a>(landmarks: &Landmarks<'a>) -> Option<(Availability, Node<'a>)> {
     // A button may hold both of its labels, and show one by style.
@@ -20,14 +23,14 @@ pub(super) fn read<'a>(landmarks: &Landmarks<'a>) -> Option<(Availability, Node<
     let is_close = |node: Node<'_>| {
         landmarks
             .heading
-            .is_none_or(|heading| is_near(heading, node, -4..60))
+            .is_none_or(|heading| is_near(heading, node, -4..REACH.cast_signed()))
             || landmarks
                 .button
                 .is_some_and(|button| is_near(button, node, -6..3))
     };
     let notice = |&(node, text): &(Node<'a>, &str)| {
         let stock =
-            stated(Some(text).filter(|text| text.chars().count() <= 60 && is_close(node))?)?;
+            stated(Some(text).filter(|text| is_close(node) && text.chars().count() <= 60)?)?;
         // Themes keep a "sold out" badge in every page and show it by style, so a live button outranks a badge.
         let is_idle_badge = || {
             !stock.can_be_bought()
@@ -42,9 +45,11 @@ pub(super) fn read<'a>(landmarks: &Landmarks<'a>) -> Option<(Availability, Node<
         (!is_idle_badge() && !is_aside(landmarks, node) && !landmarks.is_foreign(node))
             .then_some((stock, node))
     };
-    landmarks
-        .texts
-        .iter()
+    // No text after this one is close.
+    let anchors = landmarks.heading.into_iter().chain(landmarks.button);
+    let last = anchors.map(|node| landmarks.position(node) + REACH).max();
+    let within_reach = landmarks.heading.and(last).unwrap_or(usize::MAX);
+    (landmarks.texts.iter().take(within_reach))
         .find_map(notice)
         .or(button.map(|button| (Availability::InStock, button)))
 }

@@ -1,7 +1,7 @@
 //! The amounts that a page shows, put together where its markup splits them.
 
 use super::hints;
-use crate::formats::digits::is_digit;
+use crate::formats::digits::{has_digit, is_digit};
 use crate::formats::html::Node;
 use crate::formats::money::Money;
 use crate::formats::{currency, money, squeeze};
@@ -57,7 +57,7 @@ pub(super) fn read<'a>(texts: &[(Node<'a>, &'a str)]) -> impl Iterator<Item = Ta
     let mut unread = 0;
     let runs = (0..texts.len()).filter_map(move |at| {
         let own = texts[at].1;
-        if at < unread || own.len() > MAX_TEXT || !own.contains(is_digit) {
+        if at < unread || own.len() > MAX_TEXT || !has_digit(own) {
             return None;
         }
         let (first, last, text) = run(texts, at, at > unread);
