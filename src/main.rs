@@ -10,5 +10,8 @@ fn main() -> std::process::ExitCode {
     // Beyond its first arena it reserves no more than it uses, since a cap on the address space would count that.
     mimalloc::option_set(sys::mi_option_arena_reserve, 0);
     mimalloc::option_set(sys::mi_option_remap_threshold, 0);
-    sitetape::cli::main()
+    let code = sitetape::cli::main();
+    // The system is about to take all memory back, which is quicker than handing it over piece by piece.
+    mimalloc::option_set(sys::mi_option_purge_delay, -1);
+    code
 }

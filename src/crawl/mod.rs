@@ -85,7 +85,10 @@ impl JudgedPages {
             .named
             .extend(ruled_paths.map(|path| PageId::of(&site.scope.url_of(&path))));
         let sample = sampled_pages(site);
-        judged.site.breakages = breakages(cassette, &judged.site, &urls, &sample);
+        for (id, breakage) in breakages(cassette, &judged.site, &urls, &sample) {
+            judged.site.recorded.insert(id.clone());
+            judged.site.breakages.extend(breakage.map(|how| (id, how)));
+        }
         let sampled = urls.values().filter(|url| sample.contains(url));
         let mut ready: HashMap<&Url, JudgedPage> = sampled
             .map(|url| (url, judged.judge_listed(cassette, url, parsed)))
@@ -101,8 +104,10 @@ impl JudgedPages {
     /// A judge for the same site, as if the `excused` pages were not broken. It holds no pages of its own.
     pub fn excusing(&self, excused: impl Fn(&PageId) -> bool) -> Self {
         let mut site = self.site.clone();
-        site.breakages
-            .retain(|id, breakage| breakage.is_none() || !excused(id));
+        for id in self.site.broken_pages().filter(|id| excused(id)) {
+            site.recorded.remove(id);
+            site.breakages.remove(id);
+        }
         Self {
             once: judge_once(&site, &Parsed::default()),
             site,
@@ -215,9 +220,10 @@ impl JudgedPages {
         let mut soft = HashSet::new();
         for (number, page) in (0..).zip(&self.pages) {
             if let Some(breakage) = &page.soft_404 {
+                self.site.recorded.insert(page.id.clone());
                 self.site
                     .breakages
-                    .insert(page.id.clone(), Some((**breakage).clone()));
+                    .insert(page.id.clone(), (**breakage).clone());
                 soft.insert(number);
             }
         }

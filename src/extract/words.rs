@@ -126,6 +126,18 @@ fn is_surely_composed(text: &str) -> bool {
             .all(|byte| matches!(byte, 0..=0xcb | 0xd0 | 0xd1))
 }
 
+/// Each ASCII letter and digit in lower case, and a space for the rest.
+const FOLDED_ASCII: [u8; 128] = {
+    let (mut table, mut byte) = ([b' '; 128], 0_u8);
+    while byte < 128 {
+        if byte.is_ascii_alphanumeric() {
+            table[byte as usize] = byte.to_ascii_lowercase();
+        }
+        byte += 1;
+    }
+    table
+};
+
 /// Lower case, with one space for each run of anything but letters and digits.
 pub(crate) fn fold(text: &str) -> String {
     // macOS and some exports spell an accent apart from its letter.
@@ -135,16 +147,25 @@ pub(crate) fn fold(text: &str) -> String {
         ComposingNormalizerBorrowed::new_nfc().normalize(text)
     };
     let mut folded = String::with_capacity(text.len());
+    let mut last = b' ';
     for c in text.chars() {
-        if c.is_ascii_alphanumeric() {
-            folded.push(c.to_ascii_lowercase());
-        } else if let Some(lower) = common_letter_in_lower_case(c) {
+        if c.is_ascii() {
+            let lower = FOLDED_ASCII[c as usize];
+            // One test, which seldom fails, is much quicker than one for letters and one for spaces.
+            if [last, lower] != *b"  " {
+                folded.push(char::from(lower & 0x7f));
+            }
+            last = lower;
+            continue;
+        }
+        if let Some(lower) = common_letter_in_lower_case(c) {
             folded.push(lower);
-        } else if !c.is_ascii() && c.is_alphanumeric() {
+        } else if c.is_alphanumeric() {
             folded.extend(c.to_lowercase());
-        } else if folded.as_bytes().last().is_some_and(|last| *last != b' ') {
+        } else if last != b' ' {
             folded.push(' ');
         }
+        last = folded.as_bytes().last().copied().unwrap_or(b' ');
     }
     folded.truncate(folded.trim_end().len());
     folded

@@ -4,7 +4,7 @@
 /// Whether a space may start with this byte. Those outside ASCII have one of four first bytes in UTF-8.
 #[inline]
 fn may_start_a_space(byte: u8) -> bool {
-    byte <= b' ' || matches!(byte, 0xc2 | 0xe1..=0xe3)
+    (byte <= b' ') | matches!(byte, 0xc2 | 0xe1..=0xe3)
 }
 
 /// The length of the word that a text starts with.
@@ -48,8 +48,23 @@ pub(crate) fn split(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// The trimmed text, if it surely has no white space but single spaces, as most texts have. The test never stops
+/// early, so that it can take many bytes at a time.
+#[inline]
+pub(crate) fn already_squeezed(text: &str) -> Option<&str> {
+    let text = trim(text);
+    let bytes = text.as_bytes();
+    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+    let is_odd = |byte: u8, next: u8| may_start_a_space(byte) & ((byte != b' ') | (next == b' '));
+    let has_odd = pairs.fold(false, |any, (&byte, &next)| any | is_odd(byte, next));
+    (!has_odd).then_some(text)
+}
+
 /// The text with each run of white space as one space, and none at the ends.
 pub(crate) fn squeeze(text: &str) -> String {
+    if let Some(text) = already_squeezed(text) {
+        return text.to_owned();
+    }
     let mut squeezed = String::with_capacity(text.len());
     for word in split(text) {
         if !squeezed.is_empty() {
@@ -80,6 +95,7 @@ mod tests {
         fn spaces_are_those_of_the_standard_library(text in "[a£é€。\0 \n\u{b}\u{85}\u{a0}\u{1680}\u{2009}\u{3000}]{0,8}") {
             prop_assert_eq!(trim(&text), text.trim());
             prop_assert_eq!(Vec::from_iter(split(&text)), Vec::from_iter(text.split_whitespace()));
+            prop_assert_eq!(squeeze(&text), Vec::from_iter(text.split_whitespace()).join(" "));
         }
     }
 }

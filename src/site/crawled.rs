@@ -33,8 +33,10 @@ pub(crate) struct SiteOutline {
     pub llms: Result<Arc<Listings>, Detached>,
     pub feed: Result<Arc<FeedIndex>, Detached>,
     pub twins: Result<TwinStyle, Detached>,
-    /// Whether each recorded page and listed file is broken, and how. Those that nobody recorded are left out.
-    pub breakages: FastMap<PageId, Option<Detached>>,
+    /// The pages and listed files whose answers were recorded.
+    pub recorded: HashSet<PageId>,
+    /// How those of them that are broken are so.
+    pub breakages: FastMap<PageId, Detached>,
 }
 
 pub(crate) struct RobotsFile {
@@ -89,14 +91,12 @@ pub(crate) struct CrawledPage<'a> {
 
 impl SiteOutline {
     pub fn broken_pages(&self) -> impl Iterator<Item = &PageId> {
-        self.breakages
-            .iter()
-            .filter_map(|(id, breakage)| breakage.as_ref().map(|_| id))
+        self.breakages.keys()
     }
 
     /// The requests whose answers show that a page or a listed file is broken.
     pub fn broken_requests(&self) -> HashSet<&Key> {
-        let breakages = self.breakages.values().flatten();
+        let breakages = self.breakages.values();
         breakages
             .flat_map(|breakage| &breakage.citations)
             .map(Citation::key)
@@ -105,9 +105,10 @@ impl SiteOutline {
 
     /// How a URL is broken, if it is on the site and was recorded as broken.
     pub fn breakage(&self, url: &Url) -> Option<&Detached> {
-        self.scope
-            .contains(url)
-            .then(|| self.breakages.get(&PageId::of(url))?.as_ref())?
+        if self.breakages.is_empty() || !self.scope.contains(url) {
+            return None;
+        }
+        self.breakages.get(&PageId::of(url))
     }
 }
 

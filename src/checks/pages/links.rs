@@ -202,11 +202,11 @@ fn none_is_broken(
     let recorded: BTreeMap<_, _> = listings
         .entries
         .iter()
-        .filter_map(|(id, entry)| Some((id, (entry, site.breakages.get(id)?))))
+        .filter(|(id, _)| site.recorded.contains(id))
         .collect();
     let broken: Vec<_> = recorded
-        .values()
-        .filter_map(|(entry, breakage)| Some((entry, breakage.as_ref()?)))
+        .iter()
+        .filter_map(|(id, entry)| Some((entry, site.breakages.get(id)?)))
         .collect();
     let of_all = format!("of {} in {name}", count(recorded.len(), "recorded URL"));
     let Some((_, first)) = broken.first() else {

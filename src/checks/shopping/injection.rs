@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 
 use crate::checks::verdict::Verdict;
 use crate::checks::{Check, Judge};
@@ -96,13 +96,14 @@ fn is_planted(text: &str) -> bool {
     ];
     static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
         let built = AhoCorasick::builder()
-            .ascii_case_insensitive(true)
+            // This kind is searched for with SIMD, as long as letter case counts.
+            .match_kind(MatchKind::LeftmostFirst)
             .build(STEMS);
         built.expect("nine words are within the automaton's limits")
     });
     if text.len() < SHORTEST
         || memchr::memchr(b' ', text.as_bytes()).is_none()
-        || !FINDER.is_match(text)
+        || !FINDER.is_match(&text.to_ascii_lowercase())
     {
         return false;
     }

@@ -30,7 +30,7 @@ use self::markup::Markup;
 use self::product::ProductMarkup;
 use super::words::Topics;
 use crate::formats::html::{Dom, Node};
-use crate::formats::{Text, contains_any_case, json};
+use crate::formats::{FastMap, Text, contains_any_case, json};
 
 /// A page. Each fact is worked out when it is first asked for, and only once.
 pub(crate) struct Page {
@@ -181,12 +181,18 @@ impl Page {
 
     pub fn links(&self) -> &[Link] {
         self.links.get_or_init(|| {
+            // Menus come twice, and a product's picture and name lead to one page.
+            let mut resolved = FastMap::default();
+            let mut resolve = |href| {
+                let url = resolved.entry(href).or_insert_with(|| self.resolve(href));
+                url.clone()
+            };
             self.dom
                 .all("a")
                 .filter_map(|node| {
                     Some(Link {
                         node: node.index,
-                        url: self.resolve(node.attr("href")?)?,
+                        url: resolve(node.attr("href")?)?,
                         name: OnceCell::new(),
                         topics: OnceCell::new(),
                     })

@@ -16,7 +16,29 @@ impl NameId {
 #[derive(Default)]
 pub(super) struct Interner {
     names: Vec<Box<str>>,
-    ids: FastMap<Box<[u8]>, NameId>,
+    short: FastMap<(u64, u64, usize), NameId>,
+    long: FastMap<Box<[u8]>, NameId>,
+}
+
+/// A name of up to 16 bytes as numbers, which compare without a call: its start and its end, which may overlap,
+/// and its length.
+#[inline]
+fn short_key(name: &[u8]) -> Option<(u64, u64, usize)> {
+    let four = |bytes: &[u8; 4]| u64::from(u32::from_le_bytes(*bytes));
+    let eight = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes);
+    let (start, end) = match name.len() {
+        1..4 => {
+            let start = [name[0], name[name.len() / 2]];
+            (
+                u16::from_le_bytes(start).into(),
+                name[name.len() - 1].into(),
+            )
+        }
+        4..8 => (four(name.first_chunk()?), four(name.last_chunk()?)),
+        8..=16 => (eight(name.first_chunk()?), eight(name.last_chunk()?)),
+        _ => return None,
+    };
+    Some((start, end, name.len()))
 }
 
 impl Interner {
@@ -29,14 +51,20 @@ impl Interner {
     fn add(&mut self, name: &[u8]) -> NameId {
         let id = NameId(self.names.len() as u32);
         self.names.push(String::from_utf8_lossy(name).into());
-        self.ids.insert(name.into(), id);
+        match short_key(name) {
+            Some(key) => self.short.insert(key, id),
+            None => self.long.insert(name.into(), id),
+        };
         id
     }
 
     /// None if the page doesn't have that name.
     #[inline]
     pub fn find(&self, name: &[u8]) -> Option<NameId> {
-        self.ids.get(name).copied()
+        match short_key(name) {
+            Some(key) => self.short.get(&key).copied(),
+            None => self.long.get(name).copied(),
+        }
     }
 
     #[inline]
@@ -46,5 +74,24 @@ impl Interner {
 
     pub fn len(&self) -> usize {
         self.names.len()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_that_differ_in_any_one_byte_or_in_length_are_kept_apart() {
+        let with_b_at =
+            |len: usize, at: usize| format!("{}b{}", "a".repeat(at), "a".repeat(len - at));
+        let plain = (0..20).map(|len| "a".repeat(len));
+        let marked = (0..20).flat_map(|len| (0..=len).map(move |at| with_b_at(len, at)));
+        let mut names = Interner::default();
+        for (count, name) in plain.chain(marked).enumerate() {
+            let id = names.intern(name.as_bytes());
+            assert_eq!((id.index(), names.name(id)), (count, &*name));
+            assert!(names.find(name.as_bytes()) == Some(id));
+        }
     }
 }

@@ -64,15 +64,19 @@ impl<'a> Node<'a> {
                 needs_space = true;
             } else if let Some(words) = node.own_text() {
                 needs_space |= words.starts_with(char::is_whitespace);
-                for word in spaces::split(words) {
-                    if text.len() > limit {
-                        break;
+                let fits = text.len() + words.len() < limit;
+                let mut push = |part: &str| {
+                    if text.len() <= limit && !part.is_empty() {
+                        if needs_space && !text.is_empty() {
+                            text.push(' ');
+                        }
+                        text.push_str(part);
+                        needs_space = true;
                     }
-                    if needs_space && !text.is_empty() {
-                        text.push(' ');
-                    }
-                    text.push_str(word);
-                    needs_space = true;
+                };
+                match fits.then(|| spaces::already_squeezed(words)).flatten() {
+                    Some(whole) => push(whole),
+                    None => spaces::split(words).for_each(push),
                 }
                 needs_space = words.ends_with(char::is_whitespace);
             } else if !node.is_inline() {

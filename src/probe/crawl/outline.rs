@@ -23,7 +23,7 @@ const MAX_SITEMAPS_FOR_A_SAMPLE: usize = 30;
 const MAX_SITEMAPS: usize = 1000;
 const MAX_LISTED: usize = 200_000;
 
-/// `breakages` is left empty, for whoever knows the recorded pages to fill.
+/// `recorded` and `breakages` are left empty, for whoever knows the recorded pages to fill.
 pub(crate) async fn outline(
     transport: &dyn Transport,
     site: &Site,
@@ -73,6 +73,7 @@ pub(crate) async fn outline(
         feed: feed_index(site).map(Arc::new).map_err(detach),
         twins: twin_style(site, llms.as_deref().ok()).map_err(detach),
         llms,
+        recorded: Default::default(),
         breakages: FastMap::default(),
     }
 }
