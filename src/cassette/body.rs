@@ -24,7 +24,7 @@ struct Stored {
 }
 
 enum Content {
-    Bytes(Vec<u8>),
+    Bytes(Arc<Vec<u8>>),
     NearCopy(Body, Delta),
     OnDisk(OnDisk),
 }
@@ -61,7 +61,7 @@ impl Body {
 
     pub fn new(bytes: Vec<u8>) -> Self {
         let len = bytes.len();
-        Self::of(Content::Bytes(bytes), len)
+        Self::of(Content::Bytes(bytes.into()), len)
     }
 
     pub(super) fn near_copy(base: Body, delta: Delta) -> Self {
@@ -96,6 +96,14 @@ impl Body {
         self.read_up_to(self.len())
     }
 
+    /// The bytes, for a reader who keeps them. Those that are in memory are not copied.
+    pub fn share(&self) -> io::Result<Arc<Vec<u8>>> {
+        match &self.0.content {
+            Content::Bytes(bytes) => Ok(Arc::clone(bytes)),
+            _ => Ok(self.try_read()?.into_owned().into()),
+        }
+    }
+
     /// The first `len` bytes, or all of a shorter body, without rebuilding the rest.
     pub fn prefix(&self, len: usize) -> Vec<u8> {
         self.read_up_to(len.min(self.len()))
@@ -115,7 +123,8 @@ impl Body {
 
     fn read_up_to(&self, len: usize) -> io::Result<Cow<'_, [u8]>> {
         Ok(match (&self.0.content, self.0.kept.get()) {
-            (Content::Bytes(bytes), _) | (_, Some(bytes)) => Cow::Borrowed(&bytes[..len]),
+            (Content::Bytes(bytes), _) => Cow::Borrowed(&bytes[..len]),
+            (_, Some(bytes)) => Cow::Borrowed(&bytes[..len]),
             (Content::NearCopy(base, delta), None) => {
                 delta.apply_up_to(&base.try_read()?, len).into()
             }

@@ -5,7 +5,7 @@ use url::Url;
 use super::page::Page;
 use crate::formats::html::{Dom, Node};
 use crate::formats::refresh::Refresh;
-use crate::formats::{Span, Text, starts_any_case};
+use crate::formats::{Span, starts_any_case};
 
 /// A refresh that waits is a redirect only if it is short, and the page has nothing to read meanwhile.
 const MAX_DELAY_SECONDS: u32 = 10;
@@ -20,7 +20,7 @@ pub(crate) fn may_have_tag(bytes: &[u8]) -> bool {
     let names_a_target = |at: usize| {
         let start = memchr::memrchr(b'<', &bytes[..at]).unwrap_or(at);
         let tag = String::from_utf8_lossy(&bytes[start..bytes.len().min(at + MAX_TAG_BYTES)]);
-        let dom = Dom::parse(&Text::from_slice(&tag));
+        let dom = Dom::parse(&tag.into_owned().into());
         dom.all("meta").any(|meta| refresh_of(meta).is_some())
     };
     let mut tags = refresh_attributes(bytes).enumerate();

@@ -176,21 +176,34 @@ fn is_spaced(c: char) -> bool {
     c != ' ' && c < '\u{2e80}'
 }
 
+/// Shows `look` the rest of a folded text from each place where a word may start.
+fn for_each_word_start(text: &str, mut look: impl FnMut(&str)) {
+    // Where no byte starts a character from U+2000 on, only a space ends a word.
+    if text.bytes().fold(0, u8::max) < 0xe2 {
+        look(text);
+        return memchr::memchr_iter(b' ', text.as_bytes()).for_each(|at| look(&text[at + 1..]));
+    }
+    let mut is_in_word = false;
+    for (at, c) in text.char_indices() {
+        if c != ' ' && !(is_in_word && is_spaced(c)) {
+            look(&text[at..]);
+        }
+        is_in_word = is_spaced(c);
+    }
+}
+
 impl Topics {
     pub fn of(text: &str) -> Self {
         let text = fold(text);
-        let (mut topics, mut is_in_word) = (Self::default(), false);
-        for (at, c) in text.char_indices() {
-            if c != ' ' && !(is_in_word && is_spaced(c)) {
-                let ends_a_word = |phrase: &&Phrase| {
-                    let goes_on = text[at + phrase.text.len()..].starts_with(is_spaced)
-                        && phrase.text.ends_with(is_spaced);
-                    phrase.may_go_on || !goes_on
-                };
-                topics = topics.with(Self::of_phrases(opening(&text[at..]).filter(ends_a_word)));
-            }
-            is_in_word = is_spaced(c);
-        }
+        let mut topics = Self::default();
+        for_each_word_start(&text, |rest| {
+            let ends_a_word = |phrase: &&Phrase| {
+                let goes_on = rest[phrase.text.len()..].starts_with(is_spaced)
+                    && phrase.text.ends_with(is_spaced);
+                phrase.may_go_on || !goes_on
+            };
+            topics = topics.with(Self::of_phrases(opening(rest).filter(ends_a_word)));
+        });
         topics
     }
 

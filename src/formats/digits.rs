@@ -4,17 +4,20 @@
 /// full-width forms. Unicode puts the other nine digits right after it.
 const ZEROS: [char; 7] = ['٠', '۰', '०', '০', '๐', '၀', '０'];
 
-/// Whether a text may have a digit or a separator of those scripts, by the bytes that start them in UTF-8.
+/// Whether a digit or a separator of those scripts may start with this byte in UTF-8.
+#[inline]
+fn starts_other_script(byte: u8) -> bool {
+    matches!(byte, 0xd8..=0xdb | 0xe0 | 0xe1 | 0xef)
+}
+
 pub(crate) fn may_have_other_script(text: &str) -> bool {
-    !text.is_ascii()
-        && text
-            .bytes()
-            .any(|byte| matches!(byte, 0xd8..=0xdb | 0xe0 | 0xe1 | 0xef))
+    !text.is_ascii() && text.bytes().any(starts_other_script)
 }
 
 pub(crate) fn has_digit(text: &str) -> bool {
-    text.bytes().any(|byte| byte.is_ascii_digit())
-        || (may_have_other_script(text) && text.contains(is_digit))
+    // A test that never stops early can take many bytes at a time.
+    let may_be_one = |any, byte: u8| any | byte.is_ascii_digit() | starts_other_script(byte);
+    text.bytes().fold(false, may_be_one) && text.contains(is_digit)
 }
 
 #[inline]

@@ -35,6 +35,7 @@ pub(crate) mod script;
 pub(crate) mod sitemap;
 pub(crate) mod spaces;
 pub(crate) mod stock;
+mod text;
 pub(crate) mod toml;
 pub(crate) mod ucp;
 pub(crate) mod ucp_shopping;
@@ -44,10 +45,8 @@ pub(crate) mod zip_file;
 
 pub(crate) use lines::{LineIndex, line_number, line_span, lines};
 pub(crate) use spaces::squeeze;
+pub(crate) use text::Text;
 pub(crate) use unreadable::Unreadable;
-
-/// Decoded text, whose parts can be kept without a copy.
-pub(crate) type Text = html5ever::tendril::StrTendril;
 
 /// A map for lookups that a score makes by the thousand, where the standard hash would cost more than the rest.
 pub(crate) type FastMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;

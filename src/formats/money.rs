@@ -286,11 +286,6 @@ fn loose_cents_len(after_point: &str) -> Option<usize> {
 
 /// The last point or comma is decimal unless exactly three digits follow it.
 fn spelled_amount(number: &str) -> Option<Decimal> {
-    let digits = |text: &str| {
-        text.chars()
-            .filter(char::is_ascii_digit)
-            .collect::<String>()
-    };
     let (whole, fraction) = match number.rfind(['.', ',']).map(|at| {
         (
             &number[..at],
@@ -318,9 +313,11 @@ fn spelled_amount(number: &str) -> Option<Decimal> {
         }
         _ => (number, ""),
     };
-    let whole = digits(whole);
-    let fraction = &fraction[..fraction.len().min(MAX_DIGITS.saturating_sub(whole.len()))];
-    Decimal::from_str_exact(format!("{whole}.{fraction}").trim_end_matches('.')).ok()
+    let mut plain = String::with_capacity(number.len() + 1);
+    plain.extend(whole.chars().filter(char::is_ascii_digit));
+    let room = MAX_DIGITS.saturating_sub(plain.len());
+    plain.extend([".", &fraction[..fraction.len().min(room)]]);
+    Decimal::from_str_exact(plain.trim_end_matches('.')).ok()
 }
 
 #[cfg(test)]

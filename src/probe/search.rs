@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::Probe;
-use super::served::says_not_found;
+use super::served::is_error_page;
 use crate::cassette::Environment;
 use crate::formats::contains_any_case;
 use crate::site::{Answer, Fetch, Reason, Shop, Unavailable};
@@ -44,7 +44,7 @@ fn breakage(fetch: &Fetch) -> Option<Unavailable> {
     let absent =
         |how: &str| Unavailable::absent(format!("{} {how}", answer.path())).at(answer.cite());
     match answer.status() {
-        200 if broken.is_none() && says_not_found(answer.page()) => {
+        200 if broken.is_none() && is_error_page(answer) => {
             Some(absent("is an error page").because(Reason::SoftNotFound))
         }
         404 => Some(broken?.because(Reason::Status(404))),

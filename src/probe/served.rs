@@ -163,8 +163,14 @@ pub(super) fn served_page(
     }
 }
 
+/// The same as `says_not_found`, for a page that nothing else reads. Its title mostly settles it.
+pub(super) fn is_error_page(answer: &Answer) -> bool {
+    let title = answer.title_in_head();
+    title.is_none_or(|title| Topic::NotFound.is_in(&title)) && says_not_found(answer.page())
+}
+
 /// An article about the error has the same words in its title, and much more to say.
-pub(super) fn says_not_found(page: &Page) -> bool {
+fn says_not_found(page: &Page) -> bool {
     const MAX_APOLOGY: usize = 600;
     let says_so = |node: Node<'_>| Topic::NotFound.is_in(&node.text());
     page.title().is_some_and(says_so)

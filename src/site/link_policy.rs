@@ -211,15 +211,14 @@ impl LinkPolicy {
             }
             // A listed `/cli/delete` is a manual's page, where `/orders/5/cancel` is the deed itself.
             Provenance::Listed => {
-                let is_of_one_record = |segment: &String| {
-                    segment.bytes().all(|byte| byte.is_ascii_digit())
-                        || is(Topic::PrivateArea, segment)
-                };
-                let is_deed = segments
-                    .iter()
-                    .any(|segment| is(Topic::ChangesState, segment))
-                    || (segments.iter().any(|segment| is(Topic::Action, segment))
-                        && segments.iter().any(is_of_one_record));
+                let topics = (segments.iter().map(|segment| Topics::of_whole(segment)))
+                    .fold(Topics::default(), Topics::with);
+                let is_number =
+                    |segment: &String| segment.bytes().all(|byte| byte.is_ascii_digit());
+                let is_of_one_record =
+                    topics.has(Topic::PrivateArea) || segments.iter().any(is_number);
+                let is_deed = topics.has(Topic::ChangesState)
+                    || (topics.has(Topic::Action) && is_of_one_record);
                 let is_cart_verb = Topic::Cart.is_in(&segments.join(" ")) && changes_state(url);
                 (is_deed || is_cart_verb)
                     && !segments.iter().any(|segment| is_reading_folder(segment))

@@ -3,6 +3,7 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::{Rc, Weak};
+use std::sync::Arc;
 
 use serde_json::Value;
 use url::Url;
@@ -18,7 +19,7 @@ use crate::formats::openapi::OpenApi;
 use crate::formats::robots::Robots;
 use crate::formats::sitemap::Sitemap;
 use crate::formats::zip_file;
-use crate::formats::{LineIndex, Span, Text, Unreadable, charset, feed, html, json, nonces};
+use crate::formats::{LineIndex, Span, Text, Unreadable, feed, html, json, nonces};
 
 const PARSE_BUDGET: usize = 640 << 20;
 /// Heavy documents leave this much to the others, so that one bad file can't crowd out a sound one.
@@ -169,25 +170,24 @@ impl Document {
             .map(|()| self.weight.update(|own| own + weight))
     }
 
-    fn decode(&self, bytes: &[u8]) -> Result<Text, Unreadable> {
-        let inflated = coding::gunzip(bytes, coding::BULK_LIMIT).map_err(|cause| {
+    fn decode(&self) -> Result<Text, Unreadable> {
+        let bytes = self.body.share().map_err(|cause| {
+            Unreadable::because(format!(
+                "the body can't be read from its temporary file: {cause}"
+            ))
+        })?;
+        let inflated = coding::gunzip(&bytes, coding::BULK_LIMIT).map_err(|cause| {
             Unreadable::because(format!("the gzip file can't be read: {cause}"))
         })?;
-        let unzipped = zip_file::unzip(bytes, coding::BULK_LIMIT)
+        let unzipped = zip_file::unzip(&bytes, coding::BULK_LIMIT)
             .map_err(|cause| Unreadable::because(format!("the zip file can't be read: {cause}")))?;
-        let inflated = inflated.or(unzipped);
-        let text = charset::decode(inflated.as_deref().unwrap_or(bytes), &self.content_type);
-        Ok(Text::from_slice(&text))
+        let bytes = inflated.or(unzipped).map_or(bytes, Arc::new);
+        Ok(Text::decode(bytes, &self.content_type))
     }
 
     fn decoded(&self) -> Result<&Text, &Unreadable> {
         let decode = || {
-            let bytes = self.body.try_read().map_err(|cause| {
-                Unreadable::because(format!(
-                    "the body can't be read from its temporary file: {cause}"
-                ))
-            })?;
-            let text = self.decode(&bytes)?;
+            let text = self.decode()?;
             self.grow(text.len()).map(|()| text)
         };
         self.facts.text.get_or_init(decode).as_ref()
@@ -236,7 +236,7 @@ impl Document {
             return Page::parse(text, self.url.clone());
         }
         let rendered = MarkdownPage::render(text);
-        let mut page = Page::parse(&Text::from_slice(&rendered.html), self.url.clone());
+        let mut page = Page::parse(&rendered.html.as_str().into(), self.url.clone());
         page.dom.relocate(|span| rendered.source_of(span));
         page
     }
@@ -247,6 +247,14 @@ impl Document {
             page.filter(|page| self.grow(page.weight()).is_ok())
                 .unwrap_or_else(|| Page::unread(self.url.clone()))
         })
+    }
+
+    /// The title in its head, for a page that may need no more reading. Nothing after the first link can change it.
+    pub fn title_in_head(&self) -> Option<String> {
+        let text = self.is_html().then(|| self.decoded().ok())??;
+        let start = html::Dom::parse_start(text, 1);
+        let title = start.all("title").next()?;
+        (title.parent()?.tag() == "head").then(|| title.text())
     }
 
     /// Each crawler's copy of home is asked this, and a nonce can't make or unmake such a tag.
@@ -265,7 +273,7 @@ impl Document {
             if !self.may_have_refresh_tag() {
                 return None;
             }
-            let text = self.decode(&self.body.read()).ok()?;
+            let text = self.decode().ok()?;
             refresh::in_tag(&Page::parse(&text, self.url.clone()))
         };
         self.facts.refresh.get_or_init(find).as_ref()
@@ -289,7 +297,7 @@ impl Document {
         }
         let wall = match originals.find(|original| self.has_same_content(original)) {
             Some(original) => original.wall_in_page(),
-            None => wall::in_source(&self.decode(&self.body.read()).ok()?, &self.url),
+            None => wall::in_source(&self.decode().ok()?, &self.url),
         };
         self.facts.wall.get_or_init(|| wall).clone()
     }

@@ -113,7 +113,7 @@ impl Page {
 
     /// Stands for a page that is beyond the limits.
     pub fn unread(url: Url) -> Self {
-        let mut page = Self::parse(&Text::new(), url);
+        let mut page = Self::parse(&"".into(), url);
         page.dom.is_cut = true;
         page
     }

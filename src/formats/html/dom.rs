@@ -14,6 +14,7 @@ pub(crate) struct Dom {
     attributes: Vec<Attribute>,
     names: Interner,
     strings: Strings,
+    elements: Vec<u32>,
     /// The elements of each name.
     by_tag: Vec<Vec<u32>>,
     by_id: OnceCell<FastMap<String, usize>>,
@@ -71,6 +72,7 @@ impl Dom {
         let mut dom = Self {
             nodes: Vec::with_capacity(linked.len()),
             attributes: tree.attributes,
+            elements: Vec::new(),
             by_tag: vec![Vec::new(); tree.names.len()],
             names: tree.names,
             strings: tree.strings,
@@ -116,6 +118,7 @@ impl Dom {
             is_aria_hidden: outer.is_some_and(|outer| outer.is_aria_hidden),
         });
         if let NodeContent::Element { name, .. } = node.content {
+            self.elements.push(index as u32);
             self.by_tag[name.index()].push(index as u32);
             let attributes = self.node(index).raw_attributes().iter();
             let bits = attributes.map(|attribute| name_bit(self.names.name(attribute.name)));
@@ -141,7 +144,7 @@ impl Dom {
     }
 
     pub fn elements(&self) -> impl Iterator<Item = Node<'_>> {
-        self.root().descendants().filter(|node| node.is_element())
+        self.elements.iter().map(|&index| self.node(index as usize))
     }
 
     /// The elements with one tag name, in document order.
@@ -160,8 +163,8 @@ impl Dom {
     pub fn with_attribute<'a>(&'a self, name: &str) -> impl Iterator<Item = Node<'a>> + use<'a> {
         let (bit, id) = (name_bit(name), self.names.find(name.as_bytes()));
         // Most pages have it nowhere.
-        let nodes = id.map_or(0..0, |_| 0..self.nodes.len());
-        nodes.map(|index| self.node(index)).filter(move |node| {
+        let count = id.map_or(0, |_| self.elements.len());
+        self.elements().take(count).filter(move |node| {
             node.entry().name_bits & bit != 0
                 && node.raw_attributes().iter().any(|own| Some(own.name) == id)
         })
@@ -169,11 +172,11 @@ impl Dom {
 
     pub fn by_id(&self, id: &str) -> Option<Node<'_>> {
         let ids = self.by_id.get_or_init(|| {
-            let ids = (0..self.nodes.len())
-                .rev()
-                .filter_map(|index| Some((self.node(index).attr("id")?.to_owned(), index)));
-            // From a list, the map gets its size at once.
-            Vec::from_iter(ids).into_iter().collect()
+            let ids = self
+                .elements()
+                .filter_map(|node| Some((node.attr("id")?.to_owned(), node.index)));
+            // From a list, the map gets its size at once. Of two elements with one id, the first stays.
+            Vec::from_iter(ids).into_iter().rev().collect()
         });
         ids.get(id).map(|&index| self.node(index))
     }

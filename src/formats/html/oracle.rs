@@ -107,7 +107,7 @@ pub(crate) fn first_difference(source: &str) -> Option<String> {
 
 const DOCTYPE: &str = "|<!doctype html>|<!DOCTYPE HTML PUBLIC \"-//W3C//DTD HTML 3.2 Final//EN\">";
 const PIECE: &str = "<(div|UL|li|p|a|b|i|h2|h3|span|button|x-y|img|br|input|form|table|tr|td|svg|math|select|option\
-    |section|label|source|link|image|colgroup|foreignObject|pre|body|html|frameset|noscript|title|textarea|style|script|template|template shadowrootmode=open)\
+    |section|label|source|link|meta|xmp|plaintext|image|colgroup|foreignObject|pre|body|html|frameset|noscript|title|textarea|style|script|template|template shadowrootmode=open)\
     ( id=a| id=b id=c| a='&lt'| b=\"&ampx\r\n\"| viewbox=v| xlink:href=h| form=f| type=hidden| c| D| e = f|/)?>\
     |</(div|ul|li|p|a|b|i|h2|span|button|x-y|form|table|svg|body|html|title|textarea|style|script|template)>\
     |<!--(|a|-|>|\r)-->|<script>a<b</script>|<!\\[CDATA\\[a\\]\\]>|x|é| |\r\n|\n|&amp;|&#32;|&not|< |\0";

@@ -4,10 +4,12 @@ use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 
 use html5ever::interface::{ElementFlags, NodeOrText, QuirksMode, TreeSink};
+use html5ever::tendril::StrTendril;
 use html5ever::{ExpandedName, LocalName, Namespace, QualName, local_name, ns};
 use typed_arena::Arena;
 
 use super::interner::NameId;
+use super::strings::Piece;
 use super::tree::{Attribute, AttributeRange, NodeContent, ROOT, Tree};
 use crate::formats::{FastMap, Span, Text};
 
@@ -33,6 +35,8 @@ pub(super) struct Sink<'n> {
     pub attributes: RefCell<Vec<Attribute>>,
     /// That tag's name, if the builder gets it without them.
     pub withheld_from: Cell<Option<NameId>>,
+    /// The text that is being built, if the builder gets a stand-in for it.
+    pub withheld_text: Cell<Option<Piece>>,
     arena: &'n Arena<ElementName>,
     element_names: RefCell<FastMap<(Namespace, LocalName), &'n ElementName>>,
     /// For the root and for comments.
@@ -52,6 +56,7 @@ impl<'n> Sink<'n> {
             span: Cell::default(),
             attributes: RefCell::default(),
             withheld_from: Cell::new(None),
+            withheld_text: Cell::new(None),
             arena,
             element_names: RefCell::default(),
             no_name,
@@ -114,8 +119,9 @@ impl<'n> Sink<'n> {
                 self.add(&mut tree, NodeContent::Space)
             }
             NodeOrText::AppendText(text) => {
-                let content = NodeContent::Text(tree.strings.keep(text));
-                self.add(&mut tree, content)
+                let withheld = self.withheld_text.get();
+                let piece = withheld.unwrap_or_else(|| tree.strings.keep(text));
+                self.add(&mut tree, NodeContent::Text(piece))
             }
         };
         tree.attach(parent, child, next);
@@ -145,7 +151,7 @@ impl<'n> TreeSink for Sink<'n> {
     fn finish(self) {}
     fn parse_error(&self, _: Cow<'static, str>) {}
     fn set_quirks_mode(&self, _: QuirksMode) {}
-    fn append_doctype_to_document(&self, _: Text, _: Text, _: Text) {}
+    fn append_doctype_to_document(&self, _: StrTendril, _: StrTendril, _: StrTendril) {}
 
     fn get_document(&self) -> Handle<'n> {
         self.unnamed(ROOT)
@@ -176,13 +182,13 @@ impl<'n> TreeSink for Sink<'n> {
         Handle { index, name }
     }
 
-    fn create_comment(&self, text: Text) -> Handle<'n> {
+    fn create_comment(&self, text: StrTendril) -> Handle<'n> {
         let mut tree = self.tree.borrow_mut();
         let content = NodeContent::Comment(tree.strings.keep(text));
         self.unnamed(self.add(&mut tree, content))
     }
 
-    fn create_pi(&self, _: Text, data: Text) -> Handle<'n> {
+    fn create_pi(&self, _: StrTendril, data: StrTendril) -> Handle<'n> {
         self.create_comment(data)
     }
 

@@ -1,5 +1,7 @@
 //! Where a page's texts and values are kept, so that its nodes are small and need no freeing.
 
+use html5ever::tendril::StrTendril;
+
 use crate::formats::{Span, Text};
 
 /// A text or a value in a page's `Strings`.
@@ -15,7 +17,7 @@ pub(super) enum Piece {
 
 pub(super) struct Strings {
     source: Text,
-    kept: Vec<Text>,
+    kept: Vec<StrTendril>,
 }
 
 impl Piece {
@@ -35,7 +37,7 @@ impl Strings {
         }
     }
 
-    pub fn keep(&mut self, text: Text) -> Piece {
+    pub fn keep(&mut self, text: StrTendril) -> Piece {
         self.kept.push(text);
         Piece::Kept(self.kept.len() as u32 - 1)
     }
@@ -59,12 +61,10 @@ impl Strings {
         }
     }
 
-    /// The same text as `get`, for the tree builder. It shares the bytes.
-    pub fn share(&self, piece: Piece) -> Text {
+    /// The same text as `get`, for the tree builder.
+    pub fn for_builder(&self, piece: Piece) -> StrTendril {
         match piece {
-            Piece::InSource { start, end } => {
-                (self.source.try_subtendril(start, end - start)).unwrap_or_default()
-            }
+            Piece::InSource { .. } => self.get(piece).into(),
             Piece::Kept(index) => self.kept[index as usize].clone(),
         }
     }

@@ -1,9 +1,10 @@
 //! Hands html5gum's tokens, which know their offsets, to html5ever's tree builder.
 //!
-//! Most texts and values stand in the source as they are, so they share its bytes and are never copied.
+//! Scripts, styles and most attribute values stand in the source as they are, and are never copied.
 
 use std::borrow::Cow;
 
+use html5ever::tendril::StrTendril;
 use html5ever::tokenizer::states::RawKind;
 use html5ever::tokenizer::{Doctype, Tag, TagKind, Token, TokenSink, TokenSinkResult};
 use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
@@ -17,6 +18,9 @@ use super::sink::{Handle, Sink};
 use super::strings::{Piece, Strings};
 use super::tree::{Attribute, MAX_ATTRIBUTES, Tree};
 use crate::formats::{Span, Text};
+
+/// What the builder gets in place of a raw text.
+const STAND_IN: &str = "x";
 
 /// Builds the tree, and stops early after `max_links` start tags of `a` elements.
 pub(super) fn build_tree(source: &Text, max_links: usize) -> Tree {
@@ -34,7 +38,7 @@ pub(super) fn build_tree(source: &Text, max_links: usize) -> Tree {
         markup_start: 0,
         text: PendingText::default(),
         text_end: 0,
-        keeps_white_space: false,
+        text_kind: TextKind::Flow,
         tag: TagSoFar::default(),
         last_start_tag: Vec::new(),
         declaration: PendingText::default(),
@@ -89,13 +93,11 @@ impl PendingText {
         self.decoded.extend_from_slice(part);
     }
 
-    fn to_text(&self, source: &Text) -> Text {
+    fn to_text(&self, source: &str) -> StrTendril {
         if self.decoded.is_empty() {
-            source
-                .try_subtendril(self.place.start as u32, self.place.len() as u32)
-                .unwrap_or_default()
+            source.get(self.place.clone()).unwrap_or_default().into()
         } else {
-            Text::from_slice(&lossy(&self.decoded))
+            StrTendril::from_slice(&lossy(&self.decoded))
         }
     }
 
@@ -104,7 +106,7 @@ impl PendingText {
         if self.decoded.is_empty() {
             Piece::in_source(&self.place)
         } else {
-            strings.keep(Text::from_slice(&lossy(&self.decoded)))
+            strings.keep(StrTendril::from_slice(&lossy(&self.decoded)))
         }
     }
 
@@ -145,17 +147,26 @@ struct TagSoFar {
     attribute_value: PendingText,
 }
 
+/// What the text after a tag is.
+#[derive(Clone, Copy)]
+enum TextKind {
+    Flow,
+    /// It keeps its white space, as in a title or a textarea, and at the start of a `pre`.
+    Preformatted,
+    /// That of a script, a style or the like, which the builder stores unread.
+    Raw,
+}
+
 struct Bridge<'a, 'n> {
     builder: &'a TreeBuilder<Handle<'n>, Sink<'n>>,
-    source: &'a Text,
+    source: &'a str,
     bytes: &'a [u8],
     position: usize,
     /// Where the last `<` stood.
     markup_start: usize,
     text: PendingText,
     text_end: usize,
-    /// Inside a script, a style, a title or a textarea, and at the start of a `pre`.
-    keeps_white_space: bool,
+    text_kind: TextKind,
     tag: TagSoFar,
     last_start_tag: Vec<u8>,
     /// A comment, or a doctype's name.
@@ -175,17 +186,20 @@ impl<'n> Bridge<'_, 'n> {
 
     fn send_text(&mut self) {
         if !self.text.is_empty() {
-            // Indentation is much of a page. As one space it builds the same tree, and is never read again.
-            let is_blank = !self.keeps_white_space && self.text.is_white_space(self.bytes);
-            let text = if is_blank {
-                Text::from_slice(" ")
-            } else {
-                self.text.to_text(self.source)
+            let sink = &self.builder.sink;
+            let text = match self.text_kind {
+                // Indentation is much of a page. As one space it builds the same tree, and is never read again.
+                TextKind::Flow if self.text.is_white_space(self.bytes) => " ".into(),
+                TextKind::Raw if !self.text.is_white_space(self.bytes) => {
+                    let piece = self.text.to_piece(&mut sink.tree.borrow_mut().strings);
+                    sink.withheld_text.set(Some(piece));
+                    STAND_IN.into()
+                }
+                _ => self.text.to_text(self.source),
             };
-            let _ = self.send(
-                Token::CharacterTokens(text),
-                self.text.place.start..self.text_end,
-            );
+            let span = self.text.place.start..self.text_end;
+            let _ = self.send(Token::CharacterTokens(text), span);
+            sink.withheld_text.set(None);
         }
         self.text.start_at(self.position);
     }
@@ -210,7 +224,7 @@ impl<'n> Bridge<'_, 'n> {
         let sink = &self.builder.sink;
         let convert = |attribute: &Attribute| html5ever::Attribute {
             name: QualName::new(None, ns!(), self.atom(attribute.name)),
-            value: sink.tree.borrow().strings.share(attribute.value),
+            value: sink.tree.borrow().strings.for_builder(attribute.value),
         };
         sink.attributes.borrow().iter().map(convert).collect()
     }
@@ -282,7 +296,7 @@ fn attributes_are_only_stored(element: &LocalName) -> bool {
         local_name!("div") | local_name!("span") | local_name!("li") | local_name!("ul") | local_name!("p")
             | local_name!("img") | local_name!("source") | local_name!("label") | local_name!("option")
             | local_name!("tr") | local_name!("td") | local_name!("h2") | local_name!("h3")
-            | local_name!("section") | local_name!("script") | local_name!("link")
+            | local_name!("section") | local_name!("script") | local_name!("link") | local_name!("meta")
     )
 }
 
@@ -389,7 +403,11 @@ impl Emitter for &mut Bridge<'_, '_> {
             TokenSinkResult::RawData(_) => Some(State::ScriptData),
             _ => None,
         };
-        self.keeps_white_space = state.is_some() || opens_pre;
+        self.text_kind = match state {
+            Some(State::RawText | State::ScriptData) => TextKind::Raw,
+            None if !opens_pre => TextKind::Flow,
+            _ => TextKind::Preformatted,
+        };
         state
     }
 
@@ -428,7 +446,7 @@ impl Emitter for &mut Bridge<'_, '_> {
     }
 
     fn set_doctype_public_identifier(&mut self, value: &[u8]) {
-        self.doctype.public_id = Some(Text::from_slice(&lossy(value)));
+        self.doctype.public_id = Some(StrTendril::from_slice(&lossy(value)));
     }
 
     fn push_doctype_public_identifier(&mut self, part: &[u8]) {
@@ -439,7 +457,7 @@ impl Emitter for &mut Bridge<'_, '_> {
     }
 
     fn set_doctype_system_identifier(&mut self, value: &[u8]) {
-        self.doctype.system_id = Some(Text::from_slice(&lossy(value)));
+        self.doctype.system_id = Some(StrTendril::from_slice(&lossy(value)));
     }
 
     fn push_doctype_system_identifier(&mut self, part: &[u8]) {
