@@ -121,6 +121,22 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(crate::fixture::seeded(40))]
+
+    #[test]
+    fn no_misnesting_gets_past_the_limit_on_depth(more in "(</?(a|b|i|div|p|span|table|td)>){0,4}") {
+        let dom = Dom::parse(&format!("<b><i><div></b>{more}").repeat(300).into());
+        let mut depths = vec![0];
+        for node in dom.root().descendants() {
+            depths.push(depths[node.parent().unwrap().index] + 1);
+        }
+        let deepest = depths.into_iter().max().unwrap();
+        prop_assert!(dom.is_cut || deepest <= super::tree::MAX_DEPTH);
+        prop_assert!(!dom.is_cut || deepest >= super::tree::MAX_DEPTH);
+    }
+}
+
 #[test]
 fn a_declared_shadow_root_is_part_of_the_page() {
     let dom = Dom::parse(

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::interner::{Interner, NameId};
 use super::strings::{Piece, Strings};
-use crate::formats::{Text, count_byte};
+use crate::formats::Text;
 
-const MAX_DEPTH: u32 = 512;
+pub(super) const MAX_DEPTH: u32 = 512;
 /// Of nodes and attributes together.
 const MAX_SIZE: usize = 1_000_000;
 pub(super) const MAX_ATTRIBUTES: usize = 256;
@@ -69,18 +69,18 @@ pub(super) struct Linked {
     pub parent: u32,
     last_child: u32,
     previous: u32,
-    /// Zero for the root, and for a node that is not in the tree.
+    /// Zero for the root, and for a node that has no parent.
     depth: u32,
 }
 
 impl Tree {
     pub fn new(source: &Text) -> Self {
-        let tags = count_byte(source, b'<').min(MAX_SIZE);
-        let mut nodes = Vec::with_capacity(tags * 3 / 2);
+        let room_for = |bytes_each: usize| (source.len() / bytes_each).min(MAX_SIZE);
+        let mut nodes = Vec::with_capacity(room_for(32));
         nodes.push(Linked::default());
         Self {
             nodes,
-            attributes: Vec::with_capacity(tags),
+            attributes: Vec::with_capacity(room_for(64)),
             names: Interner::default(),
             strings: Strings::new(source),
             is_cut: false,
@@ -177,10 +177,22 @@ impl Tree {
         };
         self.link(parent, previous, child);
         self.link(parent, child, next);
-        let depth = self.node(parent).depth + 1;
-        let child = self.node(child);
-        (child.parent, child.depth) = (parent, depth);
-        self.is_cut |= depth > MAX_DEPTH;
+        self.node(child).parent = parent;
+        match self.node(parent).depth {
+            0 if parent != ROOT => self.node(child).depth = 1,
+            depth => self.set_depths(child, depth + 1),
+        }
+    }
+
+    /// To mend misnested tags, the builder puts a branch together apart from the tree, and then attaches it. Only the
+    /// last child on each of its levels can still grow.
+    #[inline]
+    fn set_depths(&mut self, mut node: u32, mut depth: u32) {
+        while node != ROOT {
+            self.is_cut |= depth > MAX_DEPTH;
+            self.node(node).depth = depth;
+            (node, depth) = (self.node(node).last_child, depth + 1);
+        }
     }
 
     pub fn move_children(&mut self, from: u32, to: u32) {
