@@ -229,12 +229,8 @@ impl JudgedPages {
         }
         let linking = (self.pages.iter().enumerate())
             .filter(|(_, page)| page.links.iter().any(|link| soft.contains(link)));
-        let again = map_on_all_cores(linking, |(number, page)| {
-            (
-                number,
-                self.judge_listed(cassette, &page.url, &Parsed::default()),
-            )
-        });
+        let judge = |url| self.judge_listed(cassette, url, &Parsed::default());
+        let again = map_on_all_cores(linking, |(number, page)| (number, judge(&page.url)));
         for (number, page) in again {
             self.pages[number] = page;
         }

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::interner::Interner;
-use super::strings::Strings;
+use super::strings::StringStore;
 use super::tokens;
 use super::tree::{Attribute, Linked, NodeContent, ROOT, Tree};
 use crate::formats::{FastMap, Span, Text, has_fragment, spaces};
@@ -13,7 +13,7 @@ pub(crate) struct Dom {
     nodes: Vec<PlacedNode>,
     attributes: Vec<Attribute>,
     names: Interner,
-    strings: Strings,
+    strings: StringStore,
     elements: Vec<u32>,
     /// The elements of each name.
     by_tag: Vec<Vec<u32>>,

@@ -5,6 +5,7 @@ mod interner;
 mod name;
 #[cfg(test)]
 pub(crate) mod oracle;
+mod pending;
 mod reader;
 mod sink;
 mod sniff;

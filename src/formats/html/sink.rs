@@ -9,7 +9,7 @@ use html5ever::{ExpandedName, LocalName, Namespace, QualName, local_name, ns};
 use typed_arena::Arena;
 
 use super::interner::NameId;
-use super::strings::Piece;
+use super::strings::PageString;
 use super::tree::{Attribute, AttributeRange, NodeContent, ROOT, Tree};
 use crate::formats::{FastMap, Span, Text};
 
@@ -36,7 +36,7 @@ pub(super) struct Sink<'n> {
     /// That tag's name, if the builder gets it without them.
     pub withheld_from: Cell<Option<NameId>>,
     /// The text that is being built, if the builder gets a stand-in for it.
-    pub withheld_text: Cell<Option<Piece>>,
+    pub withheld_text: Cell<Option<PageString>>,
     arena: &'n Arena<ElementName>,
     element_names: RefCell<FastMap<(Namespace, LocalName), &'n ElementName>>,
     /// For the root and for comments.
@@ -120,8 +120,8 @@ impl<'n> Sink<'n> {
             }
             NodeOrText::AppendText(text) => {
                 let withheld = self.withheld_text.get();
-                let piece = withheld.unwrap_or_else(|| tree.strings.keep(text));
-                self.add(&mut tree, NodeContent::Text(piece))
+                let string = withheld.unwrap_or_else(|| tree.strings.keep(text));
+                self.add(&mut tree, NodeContent::Text(string))
             }
         };
         tree.attach(parent, child, next);

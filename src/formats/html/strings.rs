@@ -4,9 +4,9 @@ use html5ever::tendril::StrTendril;
 
 use crate::formats::{Span, Text};
 
-/// A text or a value in a page's `Strings`.
+/// A text or a value in a page's `StringStore`.
 #[derive(Clone, Copy)]
-pub(super) enum Piece {
+pub(super) enum PageString {
     /// It stands in the source as it is.
     InSource {
         start: u32,
@@ -15,12 +15,12 @@ pub(super) enum Piece {
     Kept(u32),
 }
 
-pub(super) struct Strings {
+pub(super) struct StringStore {
     source: Text,
     kept: Vec<StrTendril>,
 }
 
-impl Piece {
+impl PageString {
     pub fn in_source(place: &Span) -> Self {
         Self::InSource {
             start: place.start as u32,
@@ -29,7 +29,7 @@ impl Piece {
     }
 }
 
-impl Strings {
+impl StringStore {
     pub fn new(source: &Text) -> Self {
         Self {
             source: source.clone(),
@@ -37,35 +37,35 @@ impl Strings {
         }
     }
 
-    pub fn keep(&mut self, text: StrTendril) -> Piece {
+    pub fn keep(&mut self, text: StrTendril) -> PageString {
         self.kept.push(text);
-        Piece::Kept(self.kept.len() as u32 - 1)
+        PageString::Kept(self.kept.len() as u32 - 1)
     }
 
     #[inline]
-    pub fn get(&self, piece: Piece) -> &str {
-        match piece {
-            Piece::InSource { start, end } => {
+    pub fn get(&self, string: PageString) -> &str {
+        match string {
+            PageString::InSource { start, end } => {
                 (self.source.get(start as usize..end as usize)).unwrap_or_default()
             }
-            Piece::Kept(index) => &self.kept[index as usize],
+            PageString::Kept(index) => &self.kept[index as usize],
         }
     }
 
     /// In bytes, without looking at them.
     #[inline]
-    pub fn len_of(&self, piece: Piece) -> usize {
-        match piece {
-            Piece::InSource { start, end } => (end - start) as usize,
-            Piece::Kept(index) => self.kept[index as usize].len32() as usize,
+    pub fn len_of(&self, string: PageString) -> usize {
+        match string {
+            PageString::InSource { start, end } => (end - start) as usize,
+            PageString::Kept(index) => self.kept[index as usize].len32() as usize,
         }
     }
 
     /// The same text as `get`, for the tree builder.
-    pub fn for_builder(&self, piece: Piece) -> StrTendril {
-        match piece {
-            Piece::InSource { .. } => self.get(piece).into(),
-            Piece::Kept(index) => self.kept[index as usize].clone(),
+    pub fn for_builder(&self, string: PageString) -> StrTendril {
+        match string {
+            PageString::InSource { .. } => self.get(string).into(),
+            PageString::Kept(index) => self.kept[index as usize].clone(),
         }
     }
 }

@@ -2,8 +2,6 @@
 //!
 //! Scripts, styles and most attribute values stand in the source as they are, and are never copied.
 
-use std::borrow::Cow;
-
 use html5ever::tendril::StrTendril;
 use html5ever::tokenizer::states::RawKind;
 use html5ever::tokenizer::{Doctype, Tag, TagKind, Token, TokenSink, TokenSinkResult};
@@ -13,9 +11,9 @@ use html5gum::{Emitter, Error, State, Tokenizer};
 use typed_arena::Arena;
 
 use super::interner::NameId;
+use super::pending::{PendingText, lossy};
 use super::reader::PageReader;
 use super::sink::{Handle, Sink};
-use super::strings::{Piece, Strings};
 use super::tree::{Attribute, MAX_ATTRIBUTES, Tree};
 use crate::formats::{Span, Text};
 
@@ -52,79 +50,6 @@ pub(super) fn build_tree(source: &Text, max_links: usize) -> Tree {
     builder.sink.tree.into_inner()
 }
 
-/// A string that arrives in parts. It is a place in the source until a part differs from what stands there.
-#[derive(Default)]
-struct PendingText {
-    place: Span,
-    decoded: Vec<u8>,
-}
-
-impl PendingText {
-    fn start_at(&mut self, offset: usize) {
-        self.place = offset..offset;
-        self.decoded.clear();
-    }
-
-    fn is_empty(&self) -> bool {
-        self.place.is_empty() && self.decoded.is_empty()
-    }
-
-    #[inline]
-    fn push(&mut self, source: &[u8], part: &[u8]) {
-        // Most parts are the source's very bytes, which need no comparing.
-        let next = source.as_ptr().wrapping_add(self.place.end);
-        if self.decoded.is_empty() && std::ptr::eq(next, part.as_ptr()) {
-            self.place.end += part.len();
-        } else {
-            self.push_copy(source, part);
-        }
-    }
-
-    fn push_copy(&mut self, source: &[u8], part: &[u8]) {
-        if self.decoded.is_empty() {
-            let rest = source.get(self.place.end..).unwrap_or_default();
-            if rest.starts_with(part) {
-                self.place.end += part.len();
-                return;
-            }
-            self.decoded
-                .extend_from_slice(source.get(self.place.clone()).unwrap_or_default());
-        }
-        self.decoded.extend_from_slice(part);
-    }
-
-    fn to_text(&self, source: &str) -> StrTendril {
-        if self.decoded.is_empty() {
-            source.get(self.place.clone()).unwrap_or_default().into()
-        } else {
-            StrTendril::from_slice(&lossy(&self.decoded))
-        }
-    }
-
-    #[inline]
-    fn to_piece(&self, strings: &mut Strings) -> Piece {
-        if self.decoded.is_empty() {
-            Piece::in_source(&self.place)
-        } else {
-            strings.keep(StrTendril::from_slice(&lossy(&self.decoded)))
-        }
-    }
-
-    fn is_white_space(&self, source: &[u8]) -> bool {
-        let bytes = if self.decoded.is_empty() {
-            &source[self.place.clone()]
-        } else {
-            &self.decoded
-        };
-        let (start, words) = bytes.as_rchunks::<8>();
-        let is_blank = |part: &[u8]| part.iter().all(u8::is_ascii_whitespace);
-        is_blank(start)
-            && words
-                .iter()
-                .all(|word| word == b"        " || is_blank(word))
-    }
-}
-
 /// A name's first letter comes alone, and is not worth a call to copy it.
 #[inline]
 fn push_part(name: &mut Vec<u8>, part: &[u8]) {
@@ -132,10 +57,6 @@ fn push_part(name: &mut Vec<u8>, part: &[u8]) {
         [letter] => name.push(*letter),
         _ => name.extend_from_slice(part),
     }
-}
-
-fn lossy(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 #[derive(Default)]
@@ -191,8 +112,10 @@ impl<'n> Bridge<'_, 'n> {
                 // Indentation is much of a page. As one space it builds the same tree, and is never read again.
                 TextKind::Flow if self.text.is_white_space(self.bytes) => " ".into(),
                 TextKind::Raw if !self.text.is_white_space(self.bytes) => {
-                    let piece = self.text.to_piece(&mut sink.tree.borrow_mut().strings);
-                    sink.withheld_text.set(Some(piece));
+                    let string = self
+                        .text
+                        .to_page_string(&mut sink.tree.borrow_mut().strings);
+                    sink.withheld_text.set(Some(string));
                     STAND_IN.into()
                 }
                 _ => self.text.to_text(self.source),
@@ -281,7 +204,7 @@ impl<'n> Bridge<'_, 'n> {
         let name = tree.names.intern(&self.tag.attribute_name);
         // Of two attributes with one name, the first counts.
         if attributes.iter().all(|earlier| earlier.name != name) {
-            let value = self.tag.attribute_value.to_piece(&mut tree.strings);
+            let value = self.tag.attribute_value.to_page_string(&mut tree.strings);
             attributes.push(Attribute { name, value });
         }
     }

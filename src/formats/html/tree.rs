@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::interner::{Interner, NameId};
-use super::strings::{Piece, Strings};
+use super::strings::{PageString, StringStore};
 use crate::formats::Text;
 
 pub(super) const MAX_DEPTH: u32 = 512;
@@ -17,7 +17,7 @@ pub(super) struct Tree {
     pub nodes: Vec<Linked>,
     pub attributes: Vec<Attribute>,
     pub names: Interner,
-    pub strings: Strings,
+    pub strings: StringStore,
     /// A limit stopped the parse.
     pub is_cut: bool,
     size: usize,
@@ -26,7 +26,7 @@ pub(super) struct Tree {
 #[derive(Clone, Copy)]
 pub(super) struct Attribute {
     pub name: NameId,
-    pub value: Piece,
+    pub value: PageString,
 }
 
 /// An element's part of the list of attributes.
@@ -54,8 +54,8 @@ pub(super) enum NodeContent {
     },
     /// A text of one space, as about a third of a page's nodes are.
     Space,
-    Text(Piece),
-    Comment(Piece),
+    Text(PageString),
+    Comment(PageString),
 }
 
 #[derive(Default)]
@@ -82,7 +82,7 @@ impl Tree {
             nodes,
             attributes: Vec::with_capacity(room_for(64)),
             names: Interner::default(),
-            strings: Strings::new(source),
+            strings: StringStore::new(source),
             is_cut: false,
             size: 0,
         }
