@@ -25,13 +25,12 @@ pub(crate) struct Text(Rc<Decoded>);
 
 impl Text {
     pub fn decode(bytes: Arc<Vec<u8>>, content_type: &str) -> Self {
-        let mut decoded = Decoded::new(bytes, |bytes| charset::decode(bytes, content_type));
-        let converted = decoded.with_dependent_mut(|_, text| match text {
-            Cow::Borrowed(_) => None,
-            Cow::Owned(text) => Some(std::mem::take(text)),
-        });
-        // Text that had to be converted has no more use for its bytes.
-        converted.map_or_else(|| Self(Rc::new(decoded)), Self::from)
+        let decoded = Decoded::new(bytes, |bytes| charset::decode(bytes, content_type));
+        match decoded.borrow_dependent() {
+            Cow::Borrowed(_) => Self(Rc::new(decoded)),
+            // Converted text has no more use for its bytes, nor for the spare room in the decoder's buffer.
+            Cow::Owned(text) => text.as_str().into(),
+        }
     }
 }
 

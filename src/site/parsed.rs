@@ -181,7 +181,9 @@ impl Document {
         })?;
         let unzipped = zip_file::unzip(&bytes, coding::BULK_LIMIT)
             .map_err(|cause| Unreadable::because(format!("the zip file can't be read: {cause}")))?;
-        let bytes = inflated.or(unzipped).map_or(bytes, Arc::new);
+        // Inflating leaves up to as much spare room as it fills, which the budget doesn't count. A copy has none.
+        let exact = inflated.or(unzipped).map(|inflated| inflated[..].to_vec());
+        let bytes = exact.map_or(bytes, Arc::new);
         Ok(Text::decode(bytes, &self.content_type))
     }
 
