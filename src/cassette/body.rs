@@ -143,6 +143,7 @@ impl Body {
     /// Whether it may have a refresh tag, as `search` says the first time. Every fetch of a page asks this, and
     /// would otherwise read the whole body again.
     pub fn may_refresh(&self, search: impl FnOnce() -> bool) -> bool {
+        // The search may ask another body, so it runs outside the lock, where two threads can't wait for each other.
         self.0.may_refresh.get().copied().unwrap_or_else(|| {
             let found = search();
             *self.0.may_refresh.get_or_init(|| found)

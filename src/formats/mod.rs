@@ -59,12 +59,18 @@ fn count_byte(text: &str, byte: u8) -> usize {
     memchr::memchr_iter(byte, text.as_bytes()).count()
 }
 
+/// The start of a text, up to that many characters.
+fn first_characters(text: &str, count: usize) -> &str {
+    // No text has more characters than bytes, so a short one needs no counting.
+    let end = (text.len() > count).then(|| text.char_indices().nth(count));
+    end.flatten().map_or(text, |(end, _)| &text[..end])
+}
+
 /// At most `limit` characters, with an ellipsis where the rest was.
 pub(crate) fn shorten(text: &str, limit: usize) -> String {
-    match text.char_indices().nth(limit) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
+    let start = first_characters(text, limit);
+    let ellipsis = if start.len() < text.len() { "…" } else { "" };
+    [start, ellipsis].concat()
 }
 
 /// Whether `text` has the lower-case ASCII `needle` in any letter case.

@@ -1,7 +1,7 @@
 //! Accessible names, as far as markup without styles decides them.
 
 use super::Node;
-use crate::formats::{spaces, squeeze};
+use crate::formats::{first_characters, squeeze};
 
 const ENOUGH: usize = 300;
 
@@ -86,8 +86,8 @@ impl<'a> Node<'a> {
             &|| attribute("title"),
             &placeholder,
         ];
-        let spoken = |name: String| (!spaces::trim(&name).is_empty()).then(|| squeeze(&name));
-        (sources.iter().find_map(|source| spoken(source()))).unwrap_or_default()
+        let mut names = sources.iter().map(|source| squeeze(&source()));
+        names.find(|name| !name.is_empty()).unwrap_or_default()
     }
 
     fn native_name(self) -> String {
@@ -126,6 +126,7 @@ impl<'a> Node<'a> {
             (self.is_hidden() || !node.is_hidden())
                 && !node.lists("aria-hidden", "true")
                 && !matches!(node.tag(), "script" | "style")
+                && !node.is_field()
         };
         let stand_in = |node: Self| {
             node.value("aria-label").map(str::to_owned).or_else(|| {
@@ -140,13 +141,8 @@ impl<'a> Node<'a> {
             .or(self.value("alt"))
             .unwrap_or_default()
             .to_owned();
-        let is_read = |node: Self| match node.is_element() {
-            true => counts(node) && !node.is_field(),
-            false => self.is_hidden() || !node.is_hidden(),
-        };
-        let nodes =
-            self.walk(|node| node.is_element() && is_read(node) && stand_in(node).is_none());
-        for node in nodes.filter(|node| is_read(*node)).take(2000) {
+        let nodes = self.walk(|node| node.is_element() && counts(node) && stand_in(node).is_none());
+        for node in nodes.filter(|node| counts(*node)).take(2000) {
             match node.own_text() {
                 Some(_) if node.trimmed_text().is_none() => name.push(' '),
                 Some(text) => {
@@ -165,11 +161,6 @@ impl<'a> Node<'a> {
         }
         name
     }
-}
-
-fn first_characters(text: &str, count: usize) -> &str {
-    let end = (text.len() > count).then(|| text.char_indices().nth(count));
-    end.flatten().map_or(text, |(end, _)| &text[..end])
 }
 
 #[cfg(test)]

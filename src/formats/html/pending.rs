@@ -25,13 +25,13 @@ impl PendingText {
     }
 
     #[inline]
-    pub fn push(&mut self, source: &[u8], part: &[u8]) {
+    pub fn push(&mut self, source: &str, part: &[u8]) {
         // Most parts are the source's very bytes, which need no comparing.
         let next = source.as_ptr().wrapping_add(self.place.end);
         if self.decoded.is_empty() && std::ptr::eq(next, part.as_ptr()) {
             self.place.end += part.len();
         } else {
-            self.push_copy(source, part);
+            self.push_copy(source.as_bytes(), part);
         }
     }
 
@@ -65,9 +65,9 @@ impl PendingText {
         }
     }
 
-    pub fn is_white_space(&self, source: &[u8]) -> bool {
+    pub fn is_white_space(&self, source: &str) -> bool {
         let bytes = if self.decoded.is_empty() {
-            &source[self.place.clone()]
+            &source.as_bytes()[self.place.clone()]
         } else {
             &self.decoded
         };

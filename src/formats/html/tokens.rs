@@ -31,7 +31,6 @@ pub(super) fn build_tree(source: &Text, max_links: usize) -> Tree {
     let mut bridge = Bridge {
         builder: &builder,
         source,
-        bytes: source.as_bytes(),
         position: 0,
         markup_start: 0,
         text: PendingText::default(),
@@ -81,7 +80,6 @@ enum TextKind {
 struct Bridge<'a, 'n> {
     builder: &'a TreeBuilder<Handle<'n>, Sink<'n>>,
     source: &'a str,
-    bytes: &'a [u8],
     position: usize,
     /// Where the last `<` stood.
     markup_start: usize,
@@ -110,8 +108,8 @@ impl<'n> Bridge<'_, 'n> {
             let sink = &self.builder.sink;
             let text = match self.text_kind {
                 // Indentation is much of a page. As one space it builds the same tree, and is never read again.
-                TextKind::Flow if self.text.is_white_space(self.bytes) => " ".into(),
-                TextKind::Raw if !self.text.is_white_space(self.bytes) => {
+                TextKind::Flow if self.text.is_white_space(self.source) => " ".into(),
+                TextKind::Raw if !self.text.is_white_space(self.source) => {
                     let string = self
                         .text
                         .to_page_string(&mut sink.tree.borrow_mut().strings);
@@ -252,7 +250,7 @@ impl Emitter for &mut Bridge<'_, '_> {
             );
             return;
         }
-        self.text.push(self.bytes, part);
+        self.text.push(self.source, part);
         self.text_end = self.position;
     }
 
@@ -297,7 +295,7 @@ impl Emitter for &mut Bridge<'_, '_> {
 
     #[inline]
     fn push_attribute_value(&mut self, part: &[u8]) {
-        self.tag.attribute_value.push(self.bytes, part);
+        self.tag.attribute_value.push(self.source, part);
     }
 
     fn emit_current_tag(&mut self) -> Option<State> {
@@ -348,7 +346,7 @@ impl Emitter for &mut Bridge<'_, '_> {
     }
 
     fn push_comment(&mut self, part: &[u8]) {
-        self.declaration.push(self.bytes, part);
+        self.declaration.push(self.source, part);
     }
 
     fn emit_current_comment(&mut self) {
@@ -361,7 +359,7 @@ impl Emitter for &mut Bridge<'_, '_> {
     }
 
     fn push_doctype_name(&mut self, part: &[u8]) {
-        self.declaration.push(self.bytes, part);
+        self.declaration.push(self.source, part);
     }
 
     fn set_force_quirks(&mut self) {
