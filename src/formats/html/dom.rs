@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::interner::Interner;
+use super::parse::{ParseRoute, build_tree};
 use super::strings::StringStore;
-use super::tokens;
 use super::tree::{Attribute, Linked, NodeContent, ROOT, Tree};
 use crate::formats::{FastMap, Span, Text, has_fragment, spaces};
 
@@ -56,7 +56,7 @@ impl Dom {
 
     /// The page as a browser has it once it has read the start tags of that many links.
     pub fn parse_start(source: &Text, links: usize) -> Self {
-        Self::flatten(tokens::build_tree(source, links))
+        Self::flatten(build_tree(source, links, ParseRoute::WithFastPath))
     }
 
     /// For a page that was rendered from another text: moves each node's place to its source there.
@@ -67,7 +67,7 @@ impl Dom {
         }
     }
 
-    fn flatten(tree: Tree) -> Self {
+    pub(super) fn flatten(tree: Tree) -> Self {
         let linked = tree.nodes;
         let mut dom = Self {
             nodes: Vec::with_capacity(linked.len()),
@@ -87,7 +87,7 @@ impl Dom {
             let node = &linked[current];
             let placed = dom.place(node, &places);
             places[current] = placed.index as u32;
-            if node.first_child != ROOT && !placed.is_inert_template() {
+            if node.first_child != ROOT && !(placed.is_hidden() && placed.is_inert_template()) {
                 current = node.first_child as usize;
                 continue;
             }

@@ -42,7 +42,7 @@ fn short_key(name: &[u8]) -> Option<(u64, u64, usize)> {
 }
 
 impl Interner {
-    #[inline]
+    #[inline(always)]
     pub fn intern(&mut self, name: &[u8]) -> NameId {
         self.find(name).unwrap_or_else(|| self.add(name))
     }
@@ -59,7 +59,7 @@ impl Interner {
     }
 
     /// None if the page doesn't have that name.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, name: &[u8]) -> Option<NameId> {
         match short_key(name) {
             Some(key) => self.short.get(&key).copied(),

@@ -5,10 +5,11 @@ use std::convert::Infallible;
 use html5gum::Reader;
 use memchr::{memchr, memchr3};
 
+#[derive(Clone, Copy)]
 pub(super) struct PageReader<'a> {
     rest: &'a [u8],
     /// Hardly any page has one, so there is one byte fewer to search for.
-    has_nul: bool,
+    pub has_nul: bool,
 }
 
 impl<'a> PageReader<'a> {
@@ -16,6 +17,13 @@ impl<'a> PageReader<'a> {
         Self {
             rest: source.as_bytes(),
             has_nul: memchr(0, source.as_bytes()).is_some(),
+        }
+    }
+
+    pub fn after(self, skipped: usize) -> Self {
+        Self {
+            rest: &self.rest[skipped..],
+            ..self
         }
     }
 }

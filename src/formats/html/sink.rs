@@ -8,6 +8,7 @@ use html5ever::tendril::StrTendril;
 use html5ever::{ExpandedName, LocalName, Namespace, QualName, local_name, ns};
 use typed_arena::Arena;
 
+use super::category::Category;
 use super::interner::NameId;
 use super::strings::PageString;
 use super::tree::{Attribute, AttributeRange, NodeContent, ROOT, Tree};
@@ -18,13 +19,20 @@ pub(super) struct ElementName {
     namespace: Namespace,
     local: LocalName,
     id: NameId,
+    category: Category,
 }
 
 /// The builder copies a handle and asks for its name at every step, so both must cost next to nothing.
 #[derive(Clone, Copy)]
 pub(super) struct Handle<'n> {
-    index: u32,
+    pub index: u32,
     name: &'n ElementName,
+}
+
+impl Handle<'_> {
+    pub fn category(&self) -> Category {
+        self.name.category
+    }
 }
 
 pub(super) struct Sink<'n> {
@@ -37,6 +45,8 @@ pub(super) struct Sink<'n> {
     pub withheld_from: Cell<Option<NameId>>,
     /// The text that is being built, if the builder gets a stand-in for it.
     pub withheld_text: Cell<Option<PageString>>,
+    /// The element of the tag that is being built, if the fast path has made it already.
+    pub made_already: Cell<Option<u32>>,
     arena: &'n Arena<ElementName>,
     element_names: RefCell<FastMap<(Namespace, LocalName), &'n ElementName>>,
     /// For the root and for comments.
@@ -50,6 +60,7 @@ impl<'n> Sink<'n> {
             namespace: ns!(),
             local: local_name!(""),
             id: tree.names.intern(b""),
+            category: Category::Other,
         });
         Self {
             tree: tree.into(),
@@ -57,6 +68,7 @@ impl<'n> Sink<'n> {
             attributes: RefCell::default(),
             withheld_from: Cell::new(None),
             withheld_text: Cell::new(None),
+            made_already: Cell::new(None),
             arena,
             element_names: RefCell::default(),
             no_name,
@@ -72,6 +84,10 @@ impl<'n> Sink<'n> {
     fn add(&self, tree: &mut Tree, content: NodeContent) -> u32 {
         let (start, end) = self.span.get();
         tree.add(content, start..end)
+    }
+
+    pub fn root(&self) -> Handle<'n> {
+        self.unnamed(ROOT)
     }
 
     fn unnamed(&self, index: u32) -> Handle<'n> {
@@ -91,6 +107,10 @@ impl<'n> Sink<'n> {
             namespace: key.0.clone(),
             local: key.1.clone(),
             id: tree.names.intern(key.1.as_bytes()),
+            category: match key.0 {
+                ns!(html) => Category::of(&key.1),
+                _ => Category::Other,
+            },
         });
         known.insert(key, name);
         name
@@ -154,7 +174,7 @@ impl<'n> TreeSink for Sink<'n> {
     fn append_doctype_to_document(&self, _: StrTendril, _: StrTendril, _: StrTendril) {}
 
     fn get_document(&self) -> Handle<'n> {
-        self.unnamed(ROOT)
+        self.root()
     }
 
     #[inline]
@@ -173,6 +193,9 @@ impl<'n> TreeSink for Sink<'n> {
     ) -> Handle<'n> {
         let mut tree = self.tree.borrow_mut();
         let name = self.element_name(&mut tree, name);
+        if let Some(index) = self.made_already.get() {
+            return Handle { index, name };
+        }
         let content = NodeContent::Element {
             name: name.id,
             is_svg: name.namespace == ns!(svg),
@@ -194,7 +217,9 @@ impl<'n> TreeSink for Sink<'n> {
 
     #[inline]
     fn append(&self, parent: &Handle<'n>, child: NodeOrText<Handle<'n>>) {
-        self.insert(parent.index, child, ROOT);
+        if self.made_already.get().is_none() {
+            self.insert(parent.index, child, ROOT);
+        }
     }
 
     fn append_before_sibling(&self, sibling: &Handle<'n>, child: NodeOrText<Handle<'n>>) {

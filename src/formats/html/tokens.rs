@@ -5,49 +5,19 @@
 use html5ever::tendril::StrTendril;
 use html5ever::tokenizer::states::RawKind;
 use html5ever::tokenizer::{Doctype, Tag, TagKind, Token, TokenSink, TokenSinkResult};
-use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
+use html5ever::tree_builder::TreeBuilder;
 use html5ever::{LocalName, QualName, local_name, ns};
-use html5gum::{Emitter, Error, State, Tokenizer};
-use typed_arena::Arena;
+use html5gum::{Emitter, Error, State};
 
+use super::fast_path::Context;
 use super::interner::NameId;
 use super::pending::{PendingText, lossy};
-use super::reader::PageReader;
 use super::sink::{Handle, Sink};
-use super::tree::{Attribute, MAX_ATTRIBUTES, Tree};
-use crate::formats::{Span, Text};
+use super::tree::{Attribute, MAX_ATTRIBUTES, NodeContent};
+use crate::formats::Span;
 
 /// What the builder gets in place of a raw text.
 const STAND_IN: &str = "x";
-
-/// Builds the tree, and stops early after `max_links` start tags of `a` elements.
-pub(super) fn build_tree(source: &Text, max_links: usize) -> Tree {
-    let options = TreeBuilderOpts {
-        scripting_enabled: false,
-        ..TreeBuilderOpts::default()
-    };
-    let element_names = Arena::new();
-    let builder = TreeBuilder::new(Sink::new(source, &element_names), options);
-    let mut bridge = Bridge {
-        builder: &builder,
-        source,
-        position: 0,
-        markup_start: 0,
-        text: PendingText::default(),
-        text_end: 0,
-        text_kind: TextKind::Flow,
-        tag: TagSoFar::default(),
-        last_start_tag: Vec::new(),
-        declaration: PendingText::default(),
-        doctype: Doctype::default(),
-        links_left: max_links,
-        atoms: Vec::new(),
-    };
-    // The bridge yields its only token when the tokenizer is to stop early.
-    Tokenizer::new_with_emitter(PageReader::new(source), &mut bridge).next();
-    let _ = builder.process_token(Token::EOFToken, 1);
-    builder.sink.tree.into_inner()
-}
 
 /// A name's first letter comes alone, and is not worth a call to copy it.
 #[inline]
@@ -77,10 +47,10 @@ enum TextKind {
     Raw,
 }
 
-struct Bridge<'a, 'n> {
+pub(super) struct Bridge<'a, 'n> {
     builder: &'a TreeBuilder<Handle<'n>, Sink<'n>>,
     source: &'a str,
-    position: usize,
+    pub position: usize,
     /// Where the last `<` stood.
     markup_start: usize,
     text: PendingText,
@@ -91,12 +61,68 @@ struct Bridge<'a, 'n> {
     /// A comment, or a doctype's name.
     declaration: PendingText,
     doctype: Doctype,
-    links_left: usize,
+    pub links_left: usize,
     /// The builder's form of each name. Making one anew hashes it, and may lock a table that all threads share.
     atoms: Vec<Option<LocalName>>,
+    /// After how many more tags to look whether the fast path can go on, and to stop the tokenizer if it can.
+    pub looks_left: usize,
+    pub paused_in: Option<Context>,
+    pub has_frameset: bool,
 }
 
-impl<'n> Bridge<'_, 'n> {
+impl<'a, 'n> Bridge<'a, 'n> {
+    pub fn new(
+        builder: &'a TreeBuilder<Handle<'n>, Sink<'n>>,
+        source: &'a str,
+        max_links: usize,
+    ) -> Self {
+        Self {
+            builder,
+            source,
+            position: 0,
+            markup_start: 0,
+            text: PendingText::default(),
+            text_end: 0,
+            text_kind: TextKind::Flow,
+            tag: TagSoFar::default(),
+            last_start_tag: Vec::new(),
+            declaration: PendingText::default(),
+            doctype: Doctype::default(),
+            links_left: max_links,
+            atoms: Vec::new(),
+            looks_left: 0,
+            paused_in: None,
+            has_frameset: false,
+        }
+    }
+
+    /// Goes on where the fast path stopped, and gives the builder the start tags of the elements that it left open.
+    pub fn resume(&mut self, position: usize, open: impl Iterator<Item = u32>) {
+        self.position = position;
+        self.text.start_at(position);
+        let sink = &self.builder.sink;
+        for element in open {
+            let content = sink.tree.borrow_mut().node(element).content;
+            if let NodeContent::Element {
+                name, attributes, ..
+            } = content
+            {
+                self.begin_tag(TagKind::StartTag);
+                sink.attributes
+                    .borrow_mut()
+                    .extend(&sink.tree.borrow().attributes[attributes.indices()]);
+                sink.made_already.set(Some(element));
+                let atom = self.atom(name);
+                let _ = self.send_tag(name, atom);
+            }
+        }
+        sink.made_already.set(None);
+    }
+
+    pub fn finish(self) {
+        let _ = self.builder.process_token(Token::EOFToken, 1);
+    }
+
     #[inline]
     fn send(&self, token: Token, span: Span) -> TokenSinkResult<Handle<'n>> {
         self.builder.sink.begin_token(span);
@@ -226,7 +252,8 @@ impl Emitter for &mut Bridge<'_, '_> {
 
     #[inline]
     fn pop_token(&mut self) -> Option<()> {
-        (self.links_left == 0 || self.builder.sink.tree.borrow().is_cut).then_some(())
+        let is_done = self.links_left == 0 || self.builder.sink.tree.borrow().is_cut;
+        (is_done || self.paused_in.is_some()).then_some(())
     }
 
     #[inline]
@@ -311,6 +338,11 @@ impl Emitter for &mut Bridge<'_, '_> {
         let name = self.atom(id);
         let opens = |wanted: LocalName| self.tag.is_start && name == wanted;
         let opens_pre = opens(local_name!("pre")) || opens(local_name!("listing"));
+        self.has_frameset |= opens(local_name!("frameset"));
+        if !self.tag.is_start && matches!(name, local_name!("body") | local_name!("html")) {
+            // From here on, what the builder holds doesn't tell which rules it follows.
+            self.looks_left = 0;
+        }
         self.links_left = self
             .links_left
             .saturating_sub(opens(local_name!("a")).into());
@@ -329,6 +361,10 @@ impl Emitter for &mut Bridge<'_, '_> {
             None if !opens_pre => TextKind::Flow,
             _ => TextKind::Preformatted,
         };
+        if self.looks_left > 0 && state.is_none() {
+            self.looks_left -= 1;
+            self.paused_in = Context::of(self.builder);
+        }
         state
     }
 
