@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use foldhash::fast::RandomState;
+
 /// Each type with each of its subtypes, in lower case.
-static SUBTYPES: LazyLock<HashSet<(&str, &str)>> = LazyLock::new(|| {
+static SUBTYPES: LazyLock<HashSet<(&str, &str), RandomState>> = LazyLock::new(|| {
     let rows = include_str!("schema_org.tsv")
         .lines()
         .filter_map(|row| row.split_once('\t'));

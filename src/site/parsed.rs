@@ -1,7 +1,6 @@
 //! What is parsed from a site's bodies: each at most once, and all within one limit on memory.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::HashMap;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
@@ -19,7 +18,7 @@ use crate::formats::openapi::OpenApi;
 use crate::formats::robots::Robots;
 use crate::formats::sitemap::Sitemap;
 use crate::formats::zip_file;
-use crate::formats::{LineIndex, Span, Text, Unreadable, feed, html, json, nonces};
+use crate::formats::{FastMap, LineIndex, Span, Text, Unreadable, feed, html, json, nonces};
 
 const PARSE_BUDGET: usize = 640 << 20;
 /// Heavy documents leave this much to the others, so that one bad file can't crowd out a sound one.
@@ -29,9 +28,9 @@ const HEAVY: usize = 4 << 20;
 /// The parsed bodies. A diff keeps one across the many variants of a site that it judges.
 #[derive(Default)]
 pub(crate) struct Parsed {
-    bodies: RefCell<HashMap<(usize, Url, String), Rc<Document>>>,
+    bodies: RefCell<FastMap<(usize, Url, String), Rc<Document>>>,
     /// The first document at each URL and of each length. A later one is mostly that page with fresh nonces.
-    firsts: RefCell<HashMap<(Url, usize), Weak<Document>>>,
+    firsts: RefCell<FastMap<(Url, usize), Weak<Document>>>,
     budget: Rc<ParseBudget>,
 }
 

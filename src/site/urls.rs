@@ -25,14 +25,12 @@ pub(crate) fn is_same_path(a: &str, b: &str) -> bool {
 pub(crate) fn is_page_url(url: &Url) -> bool {
     const FILES: &str = "json xml txt md yaml yml rss atom pdf zip gz csv tsv jpg jpeg png gif webp avif svg ico mp3 \
         mp4 webm css js doc docx xls xlsx ics dmg exe apk";
-    let extension = url
-        .path()
-        .rsplit_once('.')
-        .map(|(_, extension)| extension)
-        .unwrap_or_default();
-    !FILES
-        .split(' ')
-        .any(|file| file.eq_ignore_ascii_case(extension))
+    let is_file = |(_, extension): (&str, &str)| {
+        FILES
+            .split(' ')
+            .any(|file| file.eq_ignore_ascii_case(extension))
+    };
+    !url.path().rsplit_once('.').is_some_and(is_file)
         && !url.path().starts_with("/cdn-cgi/")
         && !url.path().starts_with("/.well-known/")
 }

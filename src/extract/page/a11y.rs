@@ -324,7 +324,7 @@ fn controls(page: &Page) -> Vec<Node<'_>> {
         .filter(|node| node.lists("role", "button") && node.is_exposed());
     let all = exposed(page, &["button", "input", "a"]).chain(by_role);
     let mut controls: Vec<_> = all
-        .filter(|node| node.is_button() || node.has("href"))
+        .filter(|node| node.has("href") || node.is_button())
         .collect();
     controls.sort_unstable_by_key(|node| node.index);
     controls.dedup();

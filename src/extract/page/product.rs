@@ -81,27 +81,29 @@ impl ProductMarkup {
             .map(|node| fold(&node.text()))
             .unwrap_or_default();
         let name = |product: &Self| fold(product.name.as_deref().unwrap_or_default());
-        let is_headline = |product: &Self| {
-            !name(product).is_empty()
-                && !heading.is_empty()
-                && (heading.contains(&name(product)) || name(product).starts_with(&heading))
-        };
         let mut names: Vec<String> = products.iter().map(name).collect();
+        let are_headlines = Vec::from_iter(names.iter().map(|name| {
+            !name.is_empty()
+                && !heading.is_empty()
+                && (heading.contains(name) || name.starts_with(&heading))
+        }));
         names.sort();
         names.dedup();
         let is_listing =
             names.len() > 2 && products.iter().filter(|product| product.is_json_ld).count() != 1;
         let candidates = products
             .into_iter()
-            .filter(|product| !is_listing || is_headline(product));
-        candidates.min_by_key(|product| {
+            .zip(are_headlines)
+            .filter(|(_, is_headline)| !is_listing || *is_headline);
+        let best = candidates.min_by_key(|(product, is_headline)| {
             (
-                !is_headline(product) && names.len() > 2,
+                !is_headline && names.len() > 2,
                 product.offer().is_none_or(|offer| offer.price.is_none()),
                 !product.is_json_ld,
-                !is_headline(product),
+                !is_headline,
             )
-        })
+        });
+        best.map(|(product, _)| product)
     }
 
     fn read(page: &Page, thing: Thing<'_>) -> Self {
