@@ -109,7 +109,8 @@ pub(crate) fn in_header(name: &str, value: &str) -> Option<Wall> {
 }
 
 fn has_many_links(dom: &Dom) -> bool {
-    dom.all("a").filter(|link| link.has("href")).count() > FEW_LINKS
+    let mut links = dom.all("a").filter(|link| link.has("href"));
+    links.nth(FEW_LINKS).is_some()
 }
 
 /// The same as `in_page`, for a page that nothing else reads. The rest of a page can't take its

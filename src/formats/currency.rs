@@ -46,6 +46,10 @@ pub(crate) fn round(amount: Decimal, code: Option<&str>) -> Decimal {
     amount.round_dp_with_strategy(minor_digits(code), RoundingStrategy::MidpointAwayFromZero)
 }
 
+fn may_be_in_sign(c: char) -> bool {
+    c != ' ' && !c.is_ascii_digit()
+}
+
 fn is_sign(text: &str) -> bool {
     TABLE.contains_key(text) || is_iso_code(text)
 }
@@ -80,6 +84,7 @@ pub(crate) fn leading_sign(text: &str) -> Option<&str> {
     let splits = text
         .char_indices()
         .take(LONGEST)
+        .take_while(|(_, c)| may_be_in_sign(*c))
         .map(|(at, c)| text.split_at(at + c.len_utf8()));
     splits
         .filter(|(sign, rest)| is_sign(sign) && !joins(sign, rest))
@@ -93,6 +98,7 @@ pub(crate) fn trailing_sign(text: &str) -> Option<&str> {
         .char_indices()
         .rev()
         .take(LONGEST)
+        .take_while(|(_, c)| may_be_in_sign(*c))
         .map(|(at, _)| text.split_at(at));
     splits
         .filter(|(rest, sign)| is_sign(sign) && !joins(rest, sign))
@@ -125,5 +131,18 @@ fn by_region(sign: &str) -> &'static str {
         "Rs" | "₨" => "in=INR pk=PKR lk=LKR np=NPR",
         "р" | "Р" | "руб" | "Br" => "ru=RUB by=BYN",
         _ => "",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_sign_is_found_beside_a_number() {
+        for &sign in TABLE.keys() {
+            assert_eq!(leading_sign(&format!("{sign} 12")), Some(sign));
+            assert_eq!(trailing_sign(&format!("12 {sign}")), Some(sign));
+        }
     }
 }

@@ -96,9 +96,12 @@ fn is_variant_link(link: &Link, page: &Page, parent_name: Option<&str>) -> bool 
             .query()
             .is_some_and(|query| Topic::Variant.is_in(query));
     let extends = |parent: &str| {
-        fold(link.name(page))
-            .strip_prefix(parent)
-            .is_some_and(|rest| rest.starts_with(' '))
+        let name = link.name(page);
+        // Folding makes no ASCII text longer.
+        (name.len() > parent.len() || !name.is_ascii())
+            && fold(name)
+                .strip_prefix(parent)
+                .is_some_and(|rest| rest.starts_with(' '))
     };
     link.url != page.url && (picks_variant || parent_name.is_some_and(extends))
 }

@@ -255,6 +255,7 @@ impl<'a> FastPath<'a> {
         self.decode(tree, span, references)
     }
 
+    #[inline(never)]
     fn decode(
         &self,
         tree: &mut Tree,
