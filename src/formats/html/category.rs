@@ -1,4 +1,4 @@
-//! Sorts HTML elements by what the standard's tree construction does with their tags in a page's body.
+//! Sorts HTML elements by what the standard's tree construction does with their tags.
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Category {
@@ -18,7 +18,9 @@ pub(super) enum Category {
     /// As with a link, the builder opens it again if another tag ends it.
     Formatting,
     Void,
-    /// It is void, and is tied to the form that was opened last.
+    /// It is void, and may stand in the head too.
+    Metadata,
+    /// It is void, and belongs to a form.
     VoidControl,
     /// All up to its end tag is text.
     RawText,
@@ -27,6 +29,7 @@ pub(super) enum Category {
     Shape,
     /// The body or a table cell, whose content is read by the rules for the body.
     Container,
+    Head,
     Form,
     /// It changes what the tags inside it do, however deep they are.
     Enclosure,
@@ -38,6 +41,12 @@ impl Category {
     #[inline]
     pub fn is_svg(self) -> bool {
         matches!(self, Self::Svg | Self::Shape)
+    }
+
+    /// Whether the builder ties it to a form.
+    #[inline]
+    pub fn is_control(self) -> bool {
+        matches!(self, Self::Button | Self::VoidControl)
     }
 
     #[rustfmt::skip]
@@ -56,12 +65,14 @@ impl Category {
             "button" => Self::Button,
             "a" => Self::Link,
             "b" | "big" | "code" | "em" | "font" | "i" | "s" | "small" | "strike" | "strong" | "tt" | "u" => Self::Formatting,
-            "br" | "link" | "meta" | "source" => Self::Void,
+            "br" | "source" => Self::Void,
+            "link" | "meta" => Self::Metadata,
             "img" | "input" => Self::VoidControl,
             "script" | "style" => Self::RawText,
             "svg" => Self::Svg,
             "circle" | "defs" | "ellipse" | "g" | "line" | "path" | "polygon" | "polyline" | "rect" | "use" => Self::Shape,
             "body" | "td" | "th" => Self::Container,
+            "head" => Self::Head,
             "form" => Self::Form,
             "nobr" | "select" | "template" => Self::Enclosure,
             // A custom element.

@@ -12,18 +12,23 @@ impl NameId {
     }
 }
 
+type ShortKey = (u64, u64, usize);
+
+const RECENT_SLOTS: usize = 128;
+
 /// Numbers the names of one page, from 0.
-#[derive(Default)]
 pub(super) struct Interner {
     names: Vec<Box<str>>,
-    short: FastMap<(u64, u64, usize), NameId>,
+    short: FastMap<ShortKey, NameId>,
     long: FastMap<Box<[u8]>, NameId>,
+    /// Short names that were met lately, by `recent_slot`. A few names make up most of a page.
+    recent: Box<[Option<(ShortKey, NameId)>; RECENT_SLOTS]>,
 }
 
 /// A name of up to 16 bytes as numbers, which compare without a call: its start and its end, which may overlap,
 /// and its length.
 #[inline]
-fn short_key(name: &[u8]) -> Option<(u64, u64, usize)> {
+fn short_key(name: &[u8]) -> Option<ShortKey> {
     let four = |bytes: &[u8; 4]| u64::from(u32::from_le_bytes(*bytes));
     let eight = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes);
     let (start, end) = match name.len() {
@@ -41,10 +46,43 @@ fn short_key(name: &[u8]) -> Option<(u64, u64, usize)> {
     Some((start, end, name.len()))
 }
 
+#[inline]
+fn recent_slot((start, end, _): ShortKey) -> usize {
+    // Fibonacci hashing: the top bits of the product depend on all of the key.
+    let mixed = (start ^ end.rotate_left(32)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (mixed >> (64 - RECENT_SLOTS.ilog2())) as usize
+}
+
+impl Default for Interner {
+    fn default() -> Self {
+        Self {
+            names: Vec::new(),
+            short: FastMap::default(),
+            long: FastMap::default(),
+            recent: Box::new([None; RECENT_SLOTS]),
+        }
+    }
+}
+
 impl Interner {
     #[inline(always)]
     pub fn intern(&mut self, name: &[u8]) -> NameId {
-        self.find(name).unwrap_or_else(|| self.add(name))
+        if let Some(key) = short_key(name)
+            && let Some((known, id)) = self.recent[recent_slot(key)]
+            && known == key
+        {
+            return id;
+        }
+        self.intern_slowly(name)
+    }
+
+    #[inline(never)]
+    fn intern_slowly(&mut self, name: &[u8]) -> NameId {
+        let id = self.find(name).unwrap_or_else(|| self.add(name));
+        if let Some(key) = short_key(name) {
+            self.recent[recent_slot(key)] = Some((key, id));
+        }
+        id
     }
 
     #[cold]
@@ -59,7 +97,7 @@ impl Interner {
     }
 
     /// None if the page doesn't have that name.
-    #[inline(always)]
+    #[inline]
     pub fn find(&self, name: &[u8]) -> Option<NameId> {
         match short_key(name) {
             Some(key) => self.short.get(&key).copied(),

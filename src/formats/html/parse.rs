@@ -48,6 +48,10 @@ pub(super) fn build_tree(source: &Text, max_links: usize, route: ParseRoute) -> 
             bridge.position,
             &mut bridge.links_left,
         );
+        // An element that the end of the page implies gets the place of the last token.
+        if let Some(span) = fast_path.take_last_markup() {
+            builder.sink.begin_token(span);
+        }
         bridge.resume(end, fast_path.take_open());
     }
     // Whether a frameset replaces the body depends on all that came before it, which the builder must have seen.

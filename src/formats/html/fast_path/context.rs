@@ -20,7 +20,8 @@ pub(in crate::formats::html) struct Context {
     is_in_paragraph: bool,
     is_in_button: bool,
     is_in_link: bool,
-    has_form: bool,
+    /// The form that controls are tied to.
+    pub form: Option<u32>,
     formatting_depth: u8,
 }
 
@@ -28,7 +29,7 @@ impl Context {
     /// The builder's context, if it would put a text or an ordinary element straight into its innermost element.
     /// The caller knows that the body has not ended.
     pub fn of<'n>(builder: &TreeBuilder<Handle<'n>, Sink<'n>>) -> Option<Self> {
-        use Category::{Enclosure, Form, Formatting, Link, Other, RawText, Shape};
+        use Category::{Enclosure, Formatting, Head, Link, Other, RawText, Shape};
 
         if builder.adjusted_current_node_present_but_not_in_html_namespace() {
             return None;
@@ -36,12 +37,20 @@ impl Context {
         let held = HeldElements {
             newest: Cell::new(builder.sink.root()),
             categories: Cell::new(0),
+            heads: Cell::new(0),
+            forms: Cell::new(HeldForms::None),
         };
         builder.trace_handles(&held);
         // Open elements were made in order, but for copies of formatting elements. The only others that the builder
-        // holds are the head and the last form.
+        // holds are the head and the last form, each of which it holds twice while it is open.
         let innermost = held.newest.get();
-        let needs_builder = matches!(innermost.category(), Form | RawText | Shape | Other)
+        let form = match held.forms.get() {
+            HeldForms::None => None,
+            HeldForms::Twice(form) => Some(form),
+            HeldForms::Once(_) | HeldForms::Several => return None,
+        };
+        let needs_builder = matches!(innermost.category(), RawText | Shape | Other)
+            || (innermost.category() == Head && held.heads.get() != 2)
             || held.has(Formatting)
             || held.has(Link)
             || held.has(Enclosure);
@@ -51,7 +60,7 @@ impl Context {
             is_in_paragraph: held.has(Category::Paragraph),
             is_in_button: held.has(Category::Button),
             is_in_link: false,
-            has_form: held.has(Form),
+            form,
             formatting_depth: 0,
         })
     }
@@ -64,17 +73,24 @@ impl Context {
         match child {
             Shape => self.category.is_svg(),
             _ if self.category.is_svg() => false,
-            Ordinary | Void | RawText | Svg => true,
+            Metadata | RawText => true,
+            _ if self.category == Head => false,
+            Ordinary | Void | VoidControl | Svg => true,
             Block | Paragraph | List | DescriptionList => !self.is_in_paragraph,
             Heading => !self.is_in_paragraph && self.category != Heading,
             ListItem => !self.is_in_paragraph && self.category == List,
             DescriptionItem => !self.is_in_paragraph && self.category == DescriptionList,
-            Button => !self.is_in_button && !self.has_form,
+            Button => !self.is_in_button,
             Link => !self.is_in_link,
             Formatting => self.formatting_depth < MAX_FORMATTING_DEPTH,
-            VoidControl => !self.has_form,
-            Container | Form | Enclosure | Other => false,
+            Container | Head | Form | Enclosure | Other => false,
         }
+    }
+
+    /// Anything but white space would end the head.
+    #[inline]
+    pub(super) fn admits_words(&self) -> bool {
+        self.category != Category::Head
     }
 
     /// The context inside a child.
@@ -86,7 +102,7 @@ impl Context {
             is_in_paragraph: self.is_in_paragraph || category == Category::Paragraph,
             is_in_button: self.is_in_button || category == Category::Button,
             is_in_link: self.is_in_link || category == Category::Link,
-            has_form: self.has_form,
+            form: self.form,
             formatting_depth: self.formatting_depth + u8::from(category == Category::Formatting),
         }
     }
@@ -97,6 +113,16 @@ struct HeldElements<'n> {
     newest: Cell<Handle<'n>>,
     /// One bit for each category.
     categories: Cell<u32>,
+    heads: Cell<u8>,
+    forms: Cell<HeldForms>,
+}
+
+#[derive(Clone, Copy)]
+enum HeldForms {
+    None,
+    Once(u32),
+    Twice(u32),
+    Several,
 }
 
 impl HeldElements<'_> {
@@ -111,6 +137,15 @@ impl<'n> Tracer for HeldElements<'n> {
     fn trace_handle(&self, element: &Handle<'n>) {
         self.categories
             .update(|bits| bits | 1 << element.category() as u32);
+        match element.category() {
+            Category::Head => self.heads.update(|count| count + 1),
+            Category::Form => self.forms.update(|forms| match forms {
+                HeldForms::None => HeldForms::Once(element.index),
+                HeldForms::Once(form) if form == element.index => HeldForms::Twice(form),
+                _ => HeldForms::Several,
+            }),
+            _ => {}
+        }
         if element.index > self.newest.get().index {
             self.newest.set(*element);
         }

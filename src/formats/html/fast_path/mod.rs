@@ -1,6 +1,6 @@
 //! Builds plain, well-nested markup straight into the tree, and stops before anything else.
 //!
-//! Most of a page's body needs none of the standard's repairs. An element that opens and closes there leaves the
+//! Most of a page needs none of the standard's repairs. An element that opens and closes there leaves the
 //! tree builder as it was, so the builder need never hear of it.
 
 mod context;
@@ -27,6 +27,8 @@ pub(super) struct FastPath<'a> {
     open: Vec<OpenElement<'a>>,
     /// Those of the tag that is being read.
     attributes: Vec<Attribute>,
+    /// The tag or comment that was built last.
+    last_markup: Option<Span>,
 }
 
 struct OpenElement<'a> {
@@ -64,6 +66,7 @@ impl<'a> FastPath<'a> {
             categories: Vec::new(),
             open: Vec::new(),
             attributes: Vec::new(),
+            last_markup: None,
         }
     }
 
@@ -91,6 +94,11 @@ impl<'a> FastPath<'a> {
         self.open.drain(..).map(|element| element.inside.parent)
     }
 
+    /// The place of the last tag or comment, if any was built.
+    pub fn take_last_markup(&mut self) -> Option<Span> {
+        self.last_markup.take()
+    }
+
     /// Builds a text and the markup after it, or neither, since that markup decides where the text ends.
     #[inline]
     fn build_next(
@@ -103,12 +111,17 @@ impl<'a> FastPath<'a> {
         let mut scanner = Scanner::new(self.source, start);
         let words = match scanner.skip_indentation() {
             true => None,
-            false => Some(scanner.text()?),
+            false if context.admits_words() => Some(scanner.text()?),
+            false => return None,
         };
         let markup_start = scanner.position();
         let markup = self.read_markup(tree, &context, &mut scanner)?;
 
         let parent = context.parent;
+        self.last_markup = Some(match &markup {
+            PlainMarkup::RawText(_, text) => text.end..scanner.position(),
+            _ => markup_start..scanner.position(),
+        });
         if markup_start > start {
             let text = words.map_or(NodeContent::Space, |words| {
                 self.text(tree, start..markup_start, words.has_ampersand)
@@ -117,7 +130,7 @@ impl<'a> FastPath<'a> {
         }
         match markup {
             PlainMarkup::Open(tag) => {
-                let element = self.add_element(tree, parent, &tag);
+                let element = self.add_element(tree, &context, &tag);
                 let inside = context.inside(element, tag.category);
                 self.open.push(OpenElement {
                     name: tag.name,
@@ -125,9 +138,9 @@ impl<'a> FastPath<'a> {
                 });
                 *links_left -= usize::from(tag.category == Category::Link);
             }
-            PlainMarkup::Empty(tag) => drop(self.add_element(tree, parent, &tag)),
+            PlainMarkup::Empty(tag) => drop(self.add_element(tree, &context, &tag)),
             PlainMarkup::RawText(tag, text) => {
-                let element = self.add_element(tree, parent, &tag);
+                let element = self.add_element(tree, &context, &tag);
                 if !text.is_empty() && !tree.is_cut {
                     let content = match &self.source[text.clone()] {
                         " " => NodeContent::Space,
@@ -158,6 +171,10 @@ impl<'a> FastPath<'a> {
                 let id = tree.names.intern(name);
                 let category = Some(self.category(tree, id)).filter(|it| context.admits(*it))?;
                 let is_self_closing = self.read_attributes(tree, scanner, category)?;
+                let names_a_form = |own: &Attribute| tree.names.name(own.name) == "form";
+                if category.is_control() && self.attributes.iter().any(names_a_form) {
+                    return None;
+                }
                 let span = start..scanner.position();
                 let tag = StartTag {
                     name,
@@ -167,7 +184,9 @@ impl<'a> FastPath<'a> {
                 };
                 match category {
                     Category::RawText => Some(PlainMarkup::RawText(tag, scanner.raw_text(name)?)),
-                    Category::Void | Category::VoidControl => Some(PlainMarkup::Empty(tag)),
+                    Category::Void | Category::VoidControl | Category::Metadata => {
+                        Some(PlainMarkup::Empty(tag))
+                    }
                     // The slash means nothing on an HTML element.
                     _ if is_self_closing && category.is_svg() => Some(PlainMarkup::Empty(tag)),
                     _ => Some(PlainMarkup::Open(tag)),
@@ -222,13 +241,19 @@ impl<'a> FastPath<'a> {
     }
 
     #[inline]
-    fn add_element(&self, tree: &mut Tree, parent: u32, tag: &StartTag<'a>) -> u32 {
+    fn add_element(&self, tree: &mut Tree, context: &Context, tag: &StartTag<'a>) -> u32 {
         let element = NodeContent::Element {
             name: tag.id,
             is_svg: tag.category.is_svg(),
             attributes: tree.add_attributes(&self.attributes),
         };
-        tree.append_new(parent, element, tag.span.clone())
+        let index = tree.append_new(context.parent, element, tag.span.clone());
+        if let Some(form) = context.form
+            && tag.category.is_control()
+        {
+            tree.node(index).form = form;
+        }
+        index
     }
 
     #[inline]

@@ -48,9 +48,9 @@ pub(crate) fn first_difference(source: &str, max_links: usize) -> Option<String>
 
 const PLAIN_NAME: &str =
     "div|span|a|a|b|i|p|ul|li|dl|dd|h2|h3|button|x-y|svg|svg|path|g|img|input|br|meta";
-const OTHER_NAME: &str = "DIV|noscript|table|tr|td|form|select|option|title|math|mi|foreignObject|template|nobr|pre|object\
+const OTHER_NAME: &str = "DIV|noscript|table|tr|td|form|select|form|option|title|math|mi|foreignObject|template|nobr|pre|object\
     |script|textarea|body|html|head|frameset|caption";
-const ATTRIBUTES: &str = "( id=a| b='c'| d=\"é > e\"| f| g=\"\"|\r\n h='\r\n\r'| type=hidden| i=j/| k='&lt;&amp=&#x80'| l=&not| d=m| viewBox=v| refX=1| xlink:href=h| xmlns:xlink=x| xml:lang=l| href=r| aB-c){0,2}/?";
+const ATTRIBUTES: &str = "( id=a| b='c'| d=\"é > e\"| f| g=\"\"|\r\n h='\r\n\r'| type=hidden| i=j/| k='&lt;&amp=&#x80'| l=&not| form=a| form| d=m| viewBox=v| refX=1| xlink:href=h| xmlns:xlink=x| xml:lang=l| href=r| aB-c){0,2}/?";
 const ODD_ATTRIBUTES: &str = "[ a-bB='\"/<&é\r]{0,6}";
 const TEXT: &str =
     "(x|é|\u{feff}|\u{c}| |        |\n|\r\n|\r|&amp;|&#32;|&#13;|&#0;|&notit|&|&#|>){1,3}";
@@ -76,22 +76,28 @@ fn page() -> impl Strategy<Value = String> {
         4 => pattern(TEXT).prop_map(Piece::Text),
         1 => pattern(ODD_TEXT).prop_map(Piece::Text),
     ];
-    prop::collection::vec(piece, 0..60).prop_map(|pieces| {
-        let (mut page, mut open) = (String::new(), Vec::new());
-        for piece in pieces {
-            match piece {
-                Piece::Open(name, attributes) => {
-                    page += &format!("<{name}{attributes}>");
-                    if !["img", "input", "br", "meta"].contains(&&*name) {
-                        open.push(name);
+    (
+        pattern("|<head>|<form>"),
+        prop::collection::vec(piece, 0..60),
+    )
+        .prop_map(|(start, pieces)| {
+            let (mut page, mut open) = (start, Vec::new());
+            for piece in pieces {
+                match piece {
+                    Piece::Open(name, attributes) => {
+                        page += &format!("<{name}{attributes}>");
+                        if !["img", "input", "br", "meta"].contains(&&*name) {
+                            open.push(name);
+                        }
                     }
+                    Piece::CloseInnermost => {
+                        page.extend(open.pop().map(|name| format!("</{name}>")))
+                    }
+                    Piece::Text(text) => page += &text,
                 }
-                Piece::CloseInnermost => page.extend(open.pop().map(|name| format!("</{name}>"))),
-                Piece::Text(text) => page += &text,
             }
-        }
-        page
-    })
+            page
+        })
 }
 
 proptest! {
@@ -123,6 +129,11 @@ fn what_the_standard_repairs_is_left_to_the_builder() {
         "<div><svg></body></svg><!--a--><p>b</p>",
         "<noscript><div>a</div></noscript>",
         "<template><ul><div>",
+        "<head><meta><script>a</script>",
+        "<head><meta>a<link></head>",
+        "<head><meta></head> <link> ",
+        "<form><table><td></form><div><input></div>",
+        "<form><div></form><form><input form=''><button>a</button></form></div>",
         "<div><svg><g><span>a</span></g></svg></div>",
         "<div><path><g/><g/></path></div>",
         "<div><script><!--<script></script>a</script></div>",
