@@ -1,5 +1,6 @@
 //! Patterns over a site's paths, such as `/docs/**`.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
@@ -21,8 +22,8 @@ pub(crate) struct PathGlob {
 impl PathGlob {
     pub fn matches(&self, url: &Url) -> bool {
         let has_query =
-            |query: &GlobMatcher| query.is_match(plain(url.query().unwrap_or_default()));
-        self.paths.is_match(plain_path(url.path())) && self.query.as_ref().is_none_or(has_query)
+            |query: &GlobMatcher| query.is_match(&*plain(url.query().unwrap_or_default()));
+        self.paths.is_match(&*plain_path(url.path())) && self.query.as_ref().is_none_or(has_query)
     }
 
     /// Whether it can match more than one path.
@@ -31,11 +32,11 @@ impl PathGlob {
     }
 }
 
-fn plain(escaped: &str) -> String {
-    percent_decode_str(escaped).decode_utf8_lossy().into_owned()
+fn plain(escaped: &str) -> Cow<'_, str> {
+    percent_decode_str(escaped).decode_utf8_lossy()
 }
 
-fn plain_path(path: &str) -> String {
+fn plain_path(path: &str) -> Cow<'_, str> {
     plain(path.trim_end_matches('/'))
 }
 
@@ -71,7 +72,7 @@ impl FromStr for PathGlob {
         let path = plain_path(path);
         let mut paths = GlobSet::builder();
         // To globset a last `**` is at least one segment.
-        for path in path.strip_suffix("/**").into_iter().chain([path.as_str()]) {
+        for path in path.strip_suffix("/**").into_iter().chain([&*path]) {
             paths.add(glob(path, true)?);
         }
         let query = query.map(|query| glob(&plain(query), false)).transpose()?;

@@ -30,11 +30,11 @@ impl Condition {
             })
         };
         for predicate in &self.predicates {
-            if let Some(wrong) = values.iter().find(|found| !predicate.holds(&found.value)) {
-                let sought = predicate.sought(&wrong.value);
+            if let Some(wrong) = values.iter().find(|found| !predicate.holds(found.value())) {
+                let sought = predicate.sought(wrong.value());
                 let seen = match sought {
                     Some(part) => format!("has {}", quoted(part)),
-                    None => format!("is {}", quoted(&wrong.value)),
+                    None => format!("is {}", quoted(wrong.value())),
                 };
                 return decide(
                     State::Fail,
@@ -63,13 +63,16 @@ impl Condition {
             ),
             (None, []) if needs_a_value => (State::Fail, format!("{query} is missing")),
             (_, []) => (State::Pass, format!("{query} is absent, as it may be")),
-            (_, [only]) => (State::Pass, format!("{query} is {}", quoted(&only.value))),
+            (_, [only]) => (
+                State::Pass,
+                format!("{query} is {}", quoted(&only.start(QUOTED_CHARS))),
+            ),
             (_, [first, ..]) => (
                 State::Pass,
                 format!(
                     "{query} has {} values, such as {}",
                     values.len(),
-                    quoted(&first.value)
+                    quoted(&first.start(QUOTED_CHARS))
                 ),
             ),
         }
@@ -92,7 +95,7 @@ impl Condition {
                 .predicates
                 .iter()
                 .filter(|predicate| predicate.needs_a_value())
-                .find_map(|predicate| predicate.sought(&found.value));
+                .find_map(|predicate| predicate.sought(found.value()));
             reading.cite(found, sought)
         };
         values

@@ -4,12 +4,14 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::fmt;
 
+use memchr::memmem::Finder;
 use serde_json::Value;
 
 use super::json_path::{JsonLdScript, JsonQuery, Steps, locate};
 use super::selector::Selector;
 use crate::extract::page::markup::json_ld_scripts;
 use crate::formats::Span;
+use crate::formats::html::Node;
 use crate::site::{Answer, Cite, Known, Unavailable};
 
 #[derive(Clone)]
@@ -35,8 +37,40 @@ pub(super) struct Reading {
 
 /// One value, and where it came from.
 pub(super) struct Found<'a> {
-    pub value: Cow<'a, str>,
+    value: FoundValue<'a>,
     origin: Origin<'a>,
+}
+
+enum FoundValue<'a> {
+    Known(Cow<'a, str>),
+    /// An element's text is put together only if it is asked for. Many rules only count elements.
+    TextOf(Node<'a>, OnceCell<String>),
+}
+
+impl<'a> Found<'a> {
+    fn new(value: impl Into<Cow<'a, str>>, origin: Origin<'a>) -> Self {
+        Self {
+            value: FoundValue::Known(value.into()),
+            origin,
+        }
+    }
+
+    pub fn value(&self) -> &str {
+        match &self.value {
+            FoundValue::Known(value) => value,
+            FoundValue::TextOf(element, text) => text.get_or_init(|| element.text()),
+        }
+    }
+
+    /// All of the value, or a start of it that has more than that many characters.
+    pub fn start(&self, characters: usize) -> Cow<'_, str> {
+        match &self.value {
+            FoundValue::TextOf(element, text) if text.get().is_none() => element
+                .text_where(|_| true, characters * char::MAX_LEN_UTF8)
+                .into(),
+            _ => self.value().into(),
+        }
+    }
 }
 
 /// Working out a place in JSON or in the text is costly, so it waits until the value is cited.
@@ -102,8 +136,10 @@ impl Reading {
             .root()
             .descendants()
             .filter(|node| !node.is_hidden());
+        let finder = Finder::new(sought);
+        let has_it = |text: &str| finder.find(text.as_bytes()).is_some();
         shown
-            .find(|node| node.own_text().is_some_and(|text| text.contains(sought)))
+            .find(|node| node.own_text().is_some_and(has_it))
             .map(|node| node.span())
     }
 }
@@ -111,7 +147,7 @@ impl Reading {
 impl Query {
     pub fn values<'a>(&'a self, reading: &'a Reading) -> Known<Vec<Found<'a>>> {
         let answer = &reading.answer;
-        let only = |value: Cow<'a, str>, origin| vec![Found { value, origin }];
+        let only = |value: Cow<'a, str>, origin| vec![Found::new(value, origin)];
         Ok(match self {
             Self::Status => only(answer.status().to_string().into(), Origin::Response),
             Self::Size => only(
@@ -121,10 +157,7 @@ impl Query {
             Self::Header(name) => {
                 let values = answer.headers().all(name);
                 values
-                    .map(|value| Found {
-                        value: value.into(),
-                        origin: Origin::Header(name),
-                    })
+                    .map(|value| Found::new(value, Origin::Header(name)))
                     .collect()
             }
             Self::Select {
@@ -186,7 +219,7 @@ fn selected<'a>(
     match attribute {
         None => nodes
             .map(|node| Found {
-                value: node.text().into(),
+                value: FoundValue::TextOf(node, OnceCell::new()),
                 origin: Origin::Markup(node.span()),
             })
             .collect(),
@@ -195,22 +228,17 @@ fn selected<'a>(
                 let (_, value) = node
                     .attributes()
                     .find(|(own, _)| own.eq_ignore_ascii_case(name))?;
-                Some(Found {
-                    value: value.into(),
-                    origin: Origin::Markup(node.tag_span()),
-                })
+                Some(Found::new(value, Origin::Markup(node.tag_span())))
             })
             .collect(),
     }
 }
 
 fn from_json<'a>((value, steps): (&'a Value, Steps<'a>), start: usize) -> Found<'a> {
-    Found {
-        value: value
-            .as_str()
-            .map_or_else(|| value.to_string().into(), Cow::Borrowed),
-        origin: Origin::Json { start, steps },
-    }
+    let text = value
+        .as_str()
+        .map_or_else(|| value.to_string().into(), Cow::Borrowed);
+    Found::new(text, Origin::Json { start, steps })
 }
 
 /// How evidence names it.

@@ -361,3 +361,19 @@ fn a_mistake_is_an_error_with_its_line() {
         );
     }
 }
+
+#[test]
+fn a_long_text_is_quoted_alike_whether_or_not_a_predicate_reads_all_of_it() {
+    let long = format!("<div id=long>{}</div>", "<p>𝄞𝄞𝄞𝄞𝄞𝄞𝄞</p>".repeat(40));
+    let site = company().put("/pricing/", &page(&long));
+    let keys = "pages = '/pricing/'; select = '#long'";
+    let cassette = recorded(site, &rule(keys));
+    let evidence = |keys: &str| {
+        cassette.score_with(&rule(keys)).unwrap().rules[0]
+            .evidence
+            .clone()
+    };
+    let expected = format!("on /pricing/, #long is \"{}…\"", "𝄞𝄞𝄞𝄞𝄞𝄞𝄞 ".repeat(10));
+    assert_eq!(evidence(keys), expected);
+    assert_eq!(evidence(&format!("{keys}; contains = '𝄞'")), expected);
+}
