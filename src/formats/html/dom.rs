@@ -87,6 +87,7 @@ impl Dom {
             let node = &linked[current];
             let placed = dom.place(node, &places);
             places[current] = placed.index as u32;
+            // An inert template is hidden, which is the quicker test.
             if node.first_child != ROOT && !(placed.is_hidden() && placed.is_inert_template()) {
                 current = node.first_child as usize;
                 continue;

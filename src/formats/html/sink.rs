@@ -86,10 +86,6 @@ impl<'n> Sink<'n> {
         tree.add(content, start..end)
     }
 
-    pub fn root(&self) -> Handle<'n> {
-        self.unnamed(ROOT)
-    }
-
     fn unnamed(&self, index: u32) -> Handle<'n> {
         Handle {
             index,
@@ -174,7 +170,7 @@ impl<'n> TreeSink for Sink<'n> {
     fn append_doctype_to_document(&self, _: StrTendril, _: StrTendril, _: StrTendril) {}
 
     fn get_document(&self) -> Handle<'n> {
-        self.root()
+        self.unnamed(ROOT)
     }
 
     #[inline]

@@ -119,24 +119,8 @@ impl Tree {
     /// Adds a node as the last child of one that is in the tree.
     #[inline]
     pub fn append_new(&mut self, parent: u32, content: NodeContent, span: Span) -> u32 {
-        let index = self.nodes.len() as u32;
-        let outer = self.node(parent);
-        let (previous, depth) = (outer.last_child, outer.depth + 1);
-        outer.last_child = index;
-        match previous {
-            ROOT => outer.first_child = index,
-            _ => self.node(previous).next = index,
-        }
-        self.nodes.push(Linked {
-            content,
-            span: span.start as u32..span.end as u32,
-            parent,
-            previous,
-            depth,
-            ..Linked::default()
-        });
-        self.grow(1);
-        self.is_cut |= depth > MAX_DEPTH;
+        let index = self.add(content, span.start as u32..span.end as u32);
+        self.attach(parent, index, ROOT);
         index
     }
 

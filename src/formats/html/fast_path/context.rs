@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use html5ever::interface::Tracer;
+use html5ever::interface::{Tracer, TreeSink};
 use html5ever::tokenizer::TokenSink;
 use html5ever::tree_builder::TreeBuilder;
 
@@ -35,7 +35,7 @@ impl Context {
             return None;
         }
         let held = HeldElements {
-            newest: Cell::new(builder.sink.root()),
+            newest: Cell::new(builder.sink.get_document()),
             categories: Cell::new(0),
             heads: Cell::new(0),
             forms: Cell::new(HeldForms::None),

@@ -44,10 +44,8 @@ enum PlainMarkup<'a> {
     /// A script or a style, with the place of its text.
     RawText(StartTag<'a>, Span),
     Close,
-    Comment {
-        text: Span,
-        whole: Span,
-    },
+    /// The place of its text.
+    Comment(Span),
 }
 
 struct StartTag<'a> {
@@ -150,9 +148,9 @@ impl<'a> FastPath<'a> {
                 }
             }
             PlainMarkup::Close => drop(self.open.pop()),
-            PlainMarkup::Comment { text, whole } => {
+            PlainMarkup::Comment(text) => {
                 let comment = NodeContent::Comment(self.string(tree, text, None));
-                tree.append_new(parent, comment, whole);
+                tree.append_new(parent, comment, markup_start..scanner.position());
             }
         }
         Some(scanner.position())
@@ -195,10 +193,7 @@ impl<'a> FastPath<'a> {
             MarkupStart::EndTag(name) => {
                 (self.open.last()?.name == name).then_some(PlainMarkup::Close)
             }
-            MarkupStart::Comment(text) => Some(PlainMarkup::Comment {
-                text,
-                whole: start..scanner.position(),
-            }),
+            MarkupStart::Comment(text) => Some(PlainMarkup::Comment(text)),
         }
     }
 
