@@ -24,65 +24,50 @@
 // Without the CLI some shared helpers have no caller. The default build still finds dead code.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-mod advice;
+mod assertion;
 mod cassette;
 mod checks;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod config;
-#[cfg(test)]
-mod corpus;
-mod crawl;
 pub mod diff;
-mod edit;
 mod error;
-mod expectations;
-mod extract;
-#[cfg(test)]
-mod fixture;
 mod formats;
-#[cfg(any(test, feature = "internals"))]
-#[doc(hidden)]
-pub mod fuzzing;
-mod import;
-#[cfg(feature = "record")]
-mod judge;
-#[cfg(feature = "mock")]
-mod mock;
+mod gate;
 mod probe;
-#[cfg(feature = "record")]
 mod record;
 mod render;
 pub mod report;
-mod rubrics;
-mod rules;
 mod score;
-#[cfg(feature = "server")]
-mod server;
+mod serve;
 mod site;
-mod testing;
+#[cfg(any(test, feature = "internals"))]
+mod testkit;
 mod transport;
 
+pub use assertion::{SiteAssertion, Subject, assert_site};
 pub use cassette::{
     Cassette, JourneyVerdict, PageLimit, Persona, RecordedExchange, RecordedResponse,
     ScrubbedSecrets, SecretPlace,
 };
+pub use checks::rules::Rules;
 pub use config::{Config, SiteConfig};
 pub use diff::Diff;
-pub use edit::Edit;
 pub use error::{Error, ErrorKind, Result};
-pub use expectations::{Assessment, Expectation, Expectations};
-pub use import::{Import, ImportSummary};
+pub use gate::{Assessment, Expectation, Expectations};
+pub use record::edit::Edit;
+pub use record::import::{Import, ImportSummary};
 #[cfg(feature = "record")]
-pub use judge::ModelJudge;
-#[cfg(feature = "mock")]
-pub use mock::{Miss, Misses, MockSite, RunningMock};
+pub use record::model::ModelJudge;
 #[cfg(feature = "record")]
-pub use record::Recorder;
+pub use record::recorder::Recorder;
 pub use render::TextStyle;
 pub use report::{Grade, Level, Report, State, Status};
-pub use rules::Rules;
 #[cfg(feature = "server")]
-pub use server::Server;
-pub use testing::{SiteAssertion, Subject, assert_site};
+pub use serve::api::Server;
+#[cfg(feature = "mock")]
+pub use serve::mock::{Miss, Misses, MockSite, RunningMock};
+#[cfg(any(test, feature = "internals"))]
+#[doc(hidden)]
+pub use testkit::fuzzing;

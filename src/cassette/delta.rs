@@ -131,7 +131,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::fixture::seeded(200))]
+        #![proptest_config(crate::testkit::fixture::seeded(200))]
 
         #[test]
         fn a_delta_rebuilds_the_body(base in prop::collection::vec(0..4_u8, 0..600), insert: Vec<u8>, from in 0..600_usize, removed in 0..90_usize) {

@@ -114,7 +114,7 @@ impl<'a> RecordedResponse<'a> {
 
 #[cfg(test)]
 mod tests {
-    use crate::fixture::{Reply, SampleSite, record};
+    use crate::testkit::fixture::{Reply, SampleSite, record};
 
     #[test]
     fn responses_and_failures_can_be_read() {

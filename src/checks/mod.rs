@@ -9,6 +9,7 @@ pub(crate) mod discovery;
 pub(crate) mod interfaces;
 pub(crate) mod pages;
 pub(crate) mod render;
+pub(crate) mod rules;
 pub(crate) mod shopping;
 pub(crate) mod structure;
 pub(crate) mod trust;

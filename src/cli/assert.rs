@@ -8,8 +8,8 @@ use super::flags::{AssertFlags, Format, Show};
 use super::{Exit, io, junit};
 use crate::config::{Apply, AssertKeys, Config, SiteConfig};
 use crate::error::{Error, Result};
+use crate::gate::{Baseline, Update};
 use crate::render::plain;
-use crate::testing::{Baseline, Update};
 use crate::{Assessment, Cassette, Expectations, TextStyle};
 
 pub(super) const FORMATS: [Format; 3] = [Format::Html, Format::Junit, Format::Github];

@@ -10,7 +10,7 @@ use super::start::{Start, StartFlags};
 use super::{Exit, io, target};
 use crate::config::{AssertKeys, Config, RecordKeys, SiteConfig};
 use crate::error::{Error, Result};
-use crate::testing::Baseline;
+use crate::gate::Baseline;
 use crate::{Assessment, TextStyle};
 
 #[derive(Args)]

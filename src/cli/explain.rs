@@ -4,12 +4,12 @@ use clap::Args;
 
 use super::flags::{Format, Show};
 use super::io;
+use crate::checks::rules::{RuleInfo, Rules, is_rule_id};
 use crate::config::Config;
 use crate::error::Result;
 use crate::render::plain;
 use crate::report::CheckInfo;
-use crate::rubrics::readiness::PROTOCOL_STEPS;
-use crate::rules::{RuleInfo, Rules, is_rule_id};
+use crate::score::rubrics::readiness::PROTOCOL_STEPS;
 
 /// The terms that the rules use, and what holds for all of them.
 const INTRODUCTION: &str = include_str!("explain.md");

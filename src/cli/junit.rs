@@ -112,7 +112,7 @@ mod tests {
     use proptest::prelude::*;
 
     use crate::Expectations;
-    use crate::fixture::{SampleSite, record, seeded};
+    use crate::testkit::fixture::{SampleSite, record, seeded};
 
     proptest! {
         #![proptest_config(seeded(8))]

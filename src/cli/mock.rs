@@ -8,7 +8,7 @@ use super::flags::ConnectionFlags;
 use super::io;
 use crate::config::{Config, RecordKeys};
 use crate::error::{Error, ErrorKind, Result};
-use crate::record::source_of;
+use crate::record::recorder::source_of;
 use crate::{Cassette, MockSite, Recorder};
 
 #[derive(Args)]

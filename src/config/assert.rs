@@ -7,11 +7,11 @@ use serde::Deserialize;
 
 use super::apply::Apply;
 use super::syntax::split;
+use crate::checks::rules::is_rule_id;
 use crate::diff::Outcome;
 use crate::error::Result;
-use crate::expectations::Expectations;
+use crate::gate::Expectations;
 use crate::report::{CheckInfo, Rubric};
-use crate::rules::is_rule_id;
 
 /// What must hold for a site.
 #[derive(Clone, Default, Deserialize, JsonSchema)]

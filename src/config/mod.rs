@@ -23,12 +23,12 @@ pub use self::site::SiteConfig;
 pub(crate) use self::site::is_folder_name;
 pub(crate) use self::syntax::split;
 use crate::cassette::Cassette;
+use crate::checks::rules::Rules;
 use crate::diff::{Diff, Noise};
 use crate::error::{Error, Result};
 use crate::formats::prose::list;
 use crate::formats::{charset, toml};
 use crate::report::Report;
-use crate::rules::Rules;
 
 /// What a `sitetape.toml` says, so that a test gates a site as the command line does.
 ///

@@ -15,7 +15,7 @@ use crate::cassette::Cassette;
 use crate::cassette::PageLimit;
 use crate::error::{Error, Result};
 #[cfg(feature = "record")]
-use crate::record::Recorder;
+use crate::record::recorder::Recorder;
 
 /// How a site is recorded.
 #[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]

@@ -10,12 +10,12 @@ use url::Url;
 use super::assert::AssertKeys;
 use super::environment::expand;
 use super::record::RecordKeys;
+use crate::checks::rules::Rules;
 use crate::diff::Noise;
 use crate::error::{Error, Result};
-use crate::expectations::Expectations;
+use crate::gate::Expectations;
 #[cfg(feature = "record")]
-use crate::record::Recorder;
-use crate::rules::Rules;
+use crate::record::recorder::Recorder;
 
 /// One site: how to record it, and what must hold.
 #[derive(Clone, Default, Deserialize, JsonSchema)]

@@ -8,9 +8,9 @@ use url::Url;
 use super::noise::mask_opaque;
 use crate::cassette::Response;
 use crate::cassette::{Agent, Cut, Exchange, ExchangeResult, Failure, FailureKind};
-use crate::extract::wall::Wall;
 use crate::score::Judged;
 use crate::site::Scope;
+use crate::site::extract::wall::Wall;
 use crate::site::{Answer, Site, path_of};
 
 #[derive(Clone)]

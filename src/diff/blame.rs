@@ -12,8 +12,8 @@ use super::sample::Sampled;
 use super::types::{Cause, MoveKind};
 use crate::checks::Verdict;
 use crate::formats::Span;
-use crate::rubrics::{BoundCheck, CheckResult, Points};
 use crate::score::Judged;
+use crate::score::rubrics::{BoundCheck, CheckResult, Points};
 use crate::site::{Cite, Place, UnavailableKind};
 
 pub(super) const MAX_CAUSES: usize = 4;

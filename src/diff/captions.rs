@@ -2,13 +2,13 @@
 
 use super::pair::Pair;
 use super::types::{Caption, Move, MoveKind};
-use crate::advice::{SiteKind, Wording, is_about_selling};
 use crate::cassette::Persona;
 use crate::checks::Target;
 use crate::report::State;
 use crate::report::outcome::Outcome;
-use crate::rubrics::ResultKey;
 use crate::score::Judged;
+use crate::score::advice::{SiteKind, Wording, is_about_selling};
+use crate::score::rubrics::ResultKey;
 
 pub(super) fn add(moves: &mut [Move], judged: Pair<&Judged>, is_outage: bool) {
     let site = site_kind(judged);

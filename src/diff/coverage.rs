@@ -6,8 +6,8 @@ use super::{Move, MoveKind};
 use crate::cassette::{Cassette, DnsAnswer, Exchange};
 use crate::formats::prose::list;
 use crate::report::State;
-use crate::rubrics::CheckResult;
 use crate::score::Judged;
+use crate::score::rubrics::CheckResult;
 use crate::site::Cite;
 
 /// The moves in which knowledge, and not the site, got worse or better.
@@ -131,7 +131,7 @@ pub(crate) fn blind_spots(old: Option<&Judged>, new: &Judged) -> Vec<(&'static s
 
 #[cfg(test)]
 mod tests {
-    use crate::fixture::{Reply, SampleSite, record};
+    use crate::testkit::fixture::{Reply, SampleSite, record};
 
     #[test]
     fn a_lone_failure_is_lost_coverage_unless_the_cassette_has_no_tries() {

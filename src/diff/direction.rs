@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::MoveKind;
 use super::pair::{Pair, Side};
 use crate::report::State;
-use crate::rubrics::CheckResult;
+use crate::score::rubrics::CheckResult;
 use crate::site::{Cite, Site, UnavailableKind};
 
 /// How much of a check's subject the site leaves within an agent's reach, from least to most.

@@ -11,7 +11,7 @@ use super::noise::Noise;
 use super::pair::{Pair, Side};
 use super::sample::Sampled;
 use crate::cassette::{Cassette, Sample};
-use crate::rubrics::{BoundCheck, Points};
+use crate::score::rubrics::{BoundCheck, Points};
 use crate::score::{Judged, replay};
 use crate::site::Site;
 

@@ -5,10 +5,10 @@ use serde::Serialize;
 
 use super::{Diff, Move, Noise, Snapshot};
 use crate::cassette::{Cassette, Environment};
+use crate::checks::rules::Rules;
 use crate::error::Result;
 use crate::formats::host::without_www;
 use crate::report::SCHEMA;
-use crate::rules::Rules;
 use crate::score::Judged;
 
 /// Both scores over a series of recordings, with the checks behind each step.

@@ -318,7 +318,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::fixture::seeded(300))]
+        #![proptest_config(crate::testkit::fixture::seeded(300))]
 
         #[test]
         fn applying_every_hunk_gives_the_new_text(old in "([<>,\"\n é]|a|nonce=[12]){0,30}", new in "([<>,\"\n é]|a|nonce=[12]){0,30}") {

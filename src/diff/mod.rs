@@ -41,14 +41,14 @@ use self::sample::Sampled;
 use self::shares::MoveSubject;
 use self::types::Caption;
 use crate::cassette::{Cassette, JourneyVerdict, Persona};
+use crate::checks::rules::Rules;
 use crate::error::Result;
 use crate::formats::shorten;
 pub use crate::report::outcome::Outcome;
 use crate::report::{Grade, Rubric, SCHEMA, Status};
-use crate::rubrics::ari::arithmetic::AriSheet;
-use crate::rubrics::{BoundCheck, ari, readiness};
-use crate::rules::Rules;
 use crate::score::Judged;
+use crate::score::rubrics::ari::arithmetic::AriSheet;
+use crate::score::rubrics::{BoundCheck, ari, readiness};
 
 impl Cassette {
     /// Compares this recording with a later one. They may be of different origins, such as staging

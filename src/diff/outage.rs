@@ -3,11 +3,11 @@
 use super::edited::place_of;
 use super::pair::Pair;
 use super::{Cause, MoveKind};
-use crate::advice;
 use crate::formats::prose::list;
 use crate::report::State;
-use crate::rubrics::CheckResult;
 use crate::score::Judged;
+use crate::score::advice;
+use crate::score::rubrics::CheckResult;
 use crate::site::{Answer, Cite};
 
 /// Home was served, and now answers 5xx.

@@ -4,10 +4,10 @@ use super::pair::Pair;
 use super::{Adjustment, Move, ScoreChange};
 use crate::cassette::{JourneyVerdict, Persona};
 use crate::report::hundredths;
-use crate::rubrics::ResultKey;
-use crate::rubrics::ari::GateStep;
-use crate::rubrics::ari::arithmetic::AriSheet;
-use crate::rubrics::readiness::arithmetic::{ReadinessSheet, as_float};
+use crate::score::rubrics::ResultKey;
+use crate::score::rubrics::ari::GateStep;
+use crate::score::rubrics::ari::arithmetic::AriSheet;
+use crate::score::rubrics::readiness::arithmetic::{ReadinessSheet, as_float};
 
 /// What a move is about.
 #[derive(Clone, Copy)]

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use proptest::prelude::*;
 
 use super::{Diff, MoveKind};
-use crate::fixture::deploys::{self, Deploy};
-use crate::fixture::{Reply, SampleSite, record, record_at, seeded};
 use crate::report::Rubric;
+use crate::testkit::fixture::deploys::{self, Deploy};
+use crate::testkit::fixture::{Reply, SampleSite, record, record_at, seeded};
 use crate::{Cassette, Edit, JourneyVerdict, Persona};
 
 static SHOP: LazyLock<Cassette> = LazyLock::new(|| record(SampleSite::shop()));

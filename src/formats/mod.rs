@@ -126,7 +126,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::fixture::seeded(500))]
+        #![proptest_config(crate::testkit::fixture::seeded(500))]
 
         #[test]
         fn fragments_are_found_as_in_the_lower_case_text(text in "[abABé!-]{0,12}", one in "[ab-]{2,4}", other in "[ab!]{2,3}") {

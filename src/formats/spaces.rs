@@ -89,7 +89,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::fixture::seeded(1000))]
+        #![proptest_config(crate::testkit::fixture::seeded(1000))]
 
         #[test]
         fn spaces_are_those_of_the_standard_library(text in "[a£é€。\0 \n\u{b}\u{85}\u{a0}\u{1680}\u{2009}\u{3000}]{0,8}") {

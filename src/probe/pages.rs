@@ -5,8 +5,8 @@ use futures_util::join;
 use url::Url;
 
 use super::{Probe, distinct};
-use crate::extract::page::{Link, Page, is_pricing_url};
-use crate::extract::words::{Topic, Topics};
+use crate::site::extract::page::{Link, Page, is_pricing_url};
+use crate::site::extract::words::{Topic, Topics};
 use crate::site::{Answer, Known, Pages, Provenance, is_page_url, is_product_url};
 
 impl Probe<'_> {

@@ -3,9 +3,9 @@
 
 use url::Url;
 
-use crate::extract::page::{Form, Page};
 use crate::formats::html::Node;
 use crate::site::Answer;
+use crate::site::extract::page::{Form, Page};
 
 type Fields = Vec<(String, String)>;
 

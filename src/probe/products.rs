@@ -8,8 +8,8 @@ use url::Url;
 
 use self::leads::{MAX_TRIED, ProductLead, WANTED, is_same_product};
 use super::{Probe, distinct};
-use crate::extract::page::{Page, Variants};
-use crate::extract::words::Topic;
+use crate::site::extract::page::{Page, Variants};
+use crate::site::extract::words::Topic;
 use crate::site::{
     Answer, Known, ProductPage, Shop, UnavailableKind, changes_state, is_product_url,
 };

@@ -8,11 +8,11 @@ use url::Url;
 use super::client::Ask;
 use super::{MADE_UP, Probe, distinct};
 use crate::cassette::{Agent, Cut, FailureKind};
-use crate::extract::page::Page;
-use crate::extract::words::Topic;
 use crate::formats::Unreadable;
 use crate::formats::html::Node;
 use crate::formats::json::Loose;
+use crate::site::extract::page::Page;
+use crate::site::extract::words::Topic;
 use crate::site::{Answer, Fetch, File, Known, Reason, Scope, Unavailable, path_of};
 
 /// A catch-all that isn't HTML is a short notice.

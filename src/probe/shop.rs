@@ -10,12 +10,12 @@ use super::client::Ask;
 use super::served::{any_text, json_that};
 use super::{Probe, distinct};
 use crate::cassette::Agent;
-use crate::extract::page::Link;
-use crate::extract::words::{Topic, Topics};
 use crate::formats::json::Loose;
 use crate::formats::ucp::Profile;
 use crate::formats::{Unreadable, catalogue, has_word};
 use crate::site::crawlers::ASSISTANT;
+use crate::site::extract::page::Link;
+use crate::site::extract::words::{Topic, Topics};
 use crate::site::{
     Answer, Cite, Fetch, File, Known, Listing, Shop, UcpService, Unavailable, changes_state,
     market_of,

@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
-use crate::fixture::{Reply, SampleSite, record};
 use crate::report::State;
+use crate::testkit::fixture::{Reply, SampleSite, record};
 
 /// What a server was sent. `method` is the JSON-RPC one, or else the HTTP one.
 struct Call {

@@ -10,8 +10,8 @@ use super::html::page;
 use super::markdown::prose;
 use super::{TextStyle, Tone, join, plain};
 use crate::diff::Diff;
-use crate::expectations::{Assessment, Expectation};
 use crate::formats::prose::count;
+use crate::gate::{Assessment, Expectation};
 
 #[derive(Template)]
 #[template(path = "assessment.html")]

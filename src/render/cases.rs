@@ -3,10 +3,10 @@
 use super::pages::{FailingCheck, FaultRemark, PagesView};
 use super::plain;
 use super::words::sentence;
-use crate::advice::{self, Row};
 use crate::cassette::Persona;
 use crate::diff::{Move, Outcome};
 use crate::report::{Report, Rubric, SiteCheck, State, Status};
+use crate::score::advice::{self, Row};
 
 /// One check, for one persona or on one template. Its text is safe to print.
 pub(crate) struct CheckCase<'a> {

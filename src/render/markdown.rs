@@ -98,7 +98,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::fixture::seeded(500))]
+        #![proptest_config(crate::testkit::fixture::seeded(500))]
         #[test]
         fn no_text_becomes_markup(text in r"[a1 `*_<>\[\]()!#~|\\&:/.+\n-]{1,24}") {
             let markdown = format!("Found {}", prose(&text));

@@ -177,7 +177,7 @@ fn join(lines: Vec<String>) -> String {
 
 #[cfg(test)]
 mod tests {
-    use crate::fixture::{SampleSite, record};
+    use crate::testkit::fixture::{SampleSite, record};
 
     #[test]
     fn commands_and_invisible_text_are_spelled_out() {

@@ -2,11 +2,11 @@
 
 use super::pages::PagesView;
 use super::{Tone, words};
-use crate::advice::{self, Row};
 use crate::cassette::{JourneyVerdict, Persona};
 use crate::diff::Outcome;
 use crate::formats::prose::count;
 use crate::report::{Level, Report, Rung, StageReport, VerdictReport};
+use crate::score::advice::{self, Row};
 
 pub(super) struct ReportOutline<'a> {
     /// What shuts agents out, whatever the scores.

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 
-use crate::advice;
-use crate::expectations::Accepted;
 use crate::formats::prose::{count, list};
 use crate::formats::shorten;
+use crate::gate::Accepted;
 use crate::report::{Report, SiteCheck, SiteReport, Source, State};
+use crate::score::advice;
 
 /// The checks whose failure on most of a template shuts agents out of it, and how to say so.
 const SHUT_OUTS: [(&str, &str); 3] = [

@@ -3,9 +3,9 @@
 use super::outline::{ReportOutline, Walk};
 use super::pages::{FailingCheck, FaultRemark, first_quotation};
 use super::{join, or_dash, plain, words};
-use crate::advice::Row;
 use crate::cassette::{Environment, Options};
 use crate::report::Report;
+use crate::score::advice::Row;
 
 impl Report {
     /// The fixes in order, for a coding agent. `cassette` is the path of the recording that was scored. The

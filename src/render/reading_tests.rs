@@ -4,10 +4,10 @@ use scraper::{Html, Selector};
 
 use super::TextStyle;
 use crate::cassette::{JourneyVerdict, Persona, StoredVerdict};
+use crate::checks::rules::Rules;
 use crate::diff::{Diff, History};
-use crate::fixture::{Reply, SampleSite, record, record_at};
 use crate::report::{PageReport, Report, State};
-use crate::rules::Rules;
+use crate::testkit::fixture::{Reply, SampleSite, record, record_at};
 
 fn formats(report: &Report) -> [String; 4] {
     let html = report.to_html();
@@ -457,7 +457,7 @@ fn a_diff_gives_the_fix_of_the_step_that_broke_and_none_for_a_recovery() {
             "{text}"
         );
         assert!(
-            !text.contains(crate::advice::action("journey.payment")),
+            !text.contains(crate::score::advice::action("journey.payment")),
             "{text}"
         );
     }

@@ -7,10 +7,10 @@ use super::outline::{Meter, ReportOutline, Walk};
 use super::pages::{FailingCheck, FaultRemark, first_quotation};
 use super::words::{self, sentence};
 use super::{TextStyle, Tone, join, or_dash, plain};
-use crate::advice;
 use crate::diff::Outcome;
 use crate::formats::shorten;
 use crate::report::{Report, Source, State};
+use crate::score::advice;
 
 const FIXES_SHOWN: usize = 3;
 const PAGE_FAULTS_SHOWN: usize = 5;

@@ -5,9 +5,9 @@ use super::outline::{Meter, ReportOutline};
 use super::pages::{FailingCheck, FaultRemark, first_quotation};
 use super::words::{self, sentence};
 use super::{code, join, or_dash};
-use crate::advice::Row;
 use crate::diff::Outcome;
 use crate::report::Report;
+use crate::score::advice::Row;
 
 /// A pull request's comment has a limit on its size.
 const FIXES_SHOWN: usize = 10;

@@ -8,11 +8,11 @@ use super::navigation::Navigation;
 use super::outline::ReportOutline;
 use super::page_table::{self, TemplateRow};
 use super::{Tone, or_dash, words};
-use crate::advice::{self, Row};
 use crate::cassette::Persona;
 use crate::diff::Outcome;
 use crate::formats::prose::count;
 use crate::report::{CrawlerVerdict, Report, State, Status};
+use crate::score::advice::{self, Row};
 
 const FIXES_SHOWN: usize = 5;
 

@@ -6,10 +6,10 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::plain;
-use crate::advice::{self, Row};
 use crate::diff::Outcome;
 use crate::formats::prose::count;
 use crate::report::{CheckInfo, Report, SiteCheck, Source, State};
+use crate::score::advice::{self, Row};
 
 const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')

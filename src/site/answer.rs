@@ -8,9 +8,9 @@ use url::Url;
 
 use super::parsed::{Document, Parsed};
 use crate::cassette::{Exchange, Headers, Key, Response};
-use crate::extract::wall;
-use crate::extract::wall::Wall;
 use crate::formats::{link_header, media_type};
+use crate::site::extract::wall;
+use crate::site::extract::wall::Wall;
 
 /// No challenge page is larger.
 const MAX_WALL: usize = 1 << 20;

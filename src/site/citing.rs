@@ -6,9 +6,9 @@ use memchr::memmem;
 use url::Url;
 
 use super::{Answer, Cite, Known, Place, Unavailable};
-use crate::extract::wall::{self, Wall};
 use crate::formats::html::Node;
 use crate::formats::{Span, Unreadable, line_span, media_type};
+use crate::site::extract::wall::{self, Wall};
 
 impl Answer {
     fn unknown(&self, why: impl std::fmt::Display) -> Unavailable {

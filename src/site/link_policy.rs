@@ -5,10 +5,10 @@ use url::Url;
 
 use super::urls::{changes_state, is_cart_action, is_product_url};
 use crate::cassette::Options;
-use crate::extract::page::{Link, Page};
-use crate::extract::words::{Topic, Topics};
 use crate::formats::has_word;
 use crate::formats::html::Node;
+use crate::site::extract::page::{Link, Page};
+use crate::site::extract::words::{Topic, Topics};
 
 /// A longer slug or name is a headline, which only happens to use a verb.
 const MAX_COMMAND_WORDS: usize = 5;

@@ -6,6 +6,7 @@ mod citing;
 mod crawled;
 pub(crate) mod crawlers;
 mod evidence;
+pub(crate) mod extract;
 mod fetch;
 mod https;
 pub(crate) mod journey;

@@ -8,10 +8,6 @@ use serde_json::Value;
 use url::Url;
 
 use crate::cassette::{Body, Response, coding};
-use crate::extract::page::Page;
-use crate::extract::wall::Wall;
-use crate::extract::words::Topics;
-use crate::extract::{refresh, wall};
 use crate::formats::markdown::Outline;
 use crate::formats::markdown_page::{self, MarkdownPage};
 use crate::formats::openapi::OpenApi;
@@ -19,6 +15,10 @@ use crate::formats::robots::Robots;
 use crate::formats::sitemap::Sitemap;
 use crate::formats::zip_file;
 use crate::formats::{FastMap, LineIndex, Span, Text, Unreadable, feed, html, json, nonces};
+use crate::site::extract::page::Page;
+use crate::site::extract::wall::Wall;
+use crate::site::extract::words::Topics;
+use crate::site::extract::{refresh, wall};
 
 const PARSE_BUDGET: usize = 640 << 20;
 /// Heavy documents leave this much to the others, so that one bad file can't crowd out a sound one.

@@ -3,11 +3,11 @@
 use rust_decimal::Decimal;
 
 use super::ProductPage;
-use crate::extract::page::offer::VisibleOffer;
-use crate::extract::page::product::Offer;
-use crate::extract::tax;
 use crate::formats::stock::Availability;
 use crate::formats::{currency, money};
+use crate::site::extract::page::offer::VisibleOffer;
+use crate::site::extract::page::product::Offer;
+use crate::site::extract::tax;
 
 /// An amount, and its currency's code if that is known.
 type Price = (Decimal, Option<&'static str>);

@@ -3,8 +3,8 @@
 use url::Url;
 
 use super::{Answer, Cite};
-use crate::extract::refresh;
 use crate::formats::refresh::Refresh;
+use crate::site::extract::refresh;
 
 impl Answer {
     /// Where it sends a browser.

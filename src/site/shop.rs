@@ -4,12 +4,12 @@ use rust_decimal::Decimal;
 use url::Url;
 
 use super::{Answer, Cite, Fetch, File, Known, Need, Site, Unavailable};
-use crate::extract::page::Page;
 use crate::formats::a2a;
 use crate::formats::feed::FeedItem;
 use crate::formats::json::Loose;
 use crate::formats::stock::Availability;
 use crate::formats::ucp::Profile;
+use crate::site::extract::page::Page;
 
 pub(crate) struct Shop {
     /// Up to three, with those that should be product pages and are not served.

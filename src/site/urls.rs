@@ -2,9 +2,9 @@
 
 use url::Url;
 
-use crate::extract::words::Topic;
 use crate::formats::has_word;
 use crate::formats::host::is_same_site;
+use crate::site::extract::words::Topic;
 
 pub(crate) fn path_of(url: &Url) -> &str {
     &url[url::Position::BeforePath..url::Position::AfterQuery]

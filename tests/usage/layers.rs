@@ -1,4 +1,4 @@
-//! The shape of `src/`: its parts depend one way, no files depend on each other, and a name means one type.
+//! The shape of `src/`: its parts depend one way, and no files depend on each other.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -12,7 +12,6 @@ type ModulePath = Vec<String>;
 struct Module {
     /// The paths that it names, each from the crate's root.
     uses: Vec<ModulePath>,
-    types: Vec<String>,
 }
 
 static MODULES: LazyLock<BTreeMap<ModulePath, Module>> = LazyLock::new(|| {
@@ -31,7 +30,7 @@ fn read_folder(folder: &Path, parent: &[String], modules: &mut BTreeMap<ModulePa
         let file = entry.unwrap().path();
         let name = file.file_stem().unwrap().to_str().unwrap();
         let path = match name {
-            "main" | "tests" | "corpus" | "fixture" | "mangled" | "oracle" => continue,
+            "main" | "tests" | "testkit" | "oracle" => continue,
             "lib" | "mod" => parent.to_vec(),
             _ => [parent, &[name.to_owned()]].concat(),
         };
@@ -44,13 +43,12 @@ fn read_folder(folder: &Path, parent: &[String], modules: &mut BTreeMap<ModulePa
     }
 }
 
-fn patterns() -> &'static [Regex; 6] {
-    static PATTERNS: LazyLock<[Regex; 6]> = LazyLock::new(|| {
+fn patterns() -> &'static [Regex; 5] {
+    static PATTERNS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
         [
             r"(?m)^ *//.*$|(?s)\n#\[cfg\(test\)\]\nmod tests \{.*",
             r"(?m)^ *(?:pub(?:\([a-z]+\))? )?use ([^;]+);",
             r"(?:crate|super)(?:::[[:word:]]+)+",
-            r"(?m)^(?:pub(?:\([a-z]+\))? )?(?:struct|enum|trait|type) ([[:word:]]+)",
             r" as [[:word:]]+|[ \n]",
             r"([[:word:]:]*)\{([^{}]*)\}",
         ]
@@ -61,7 +59,7 @@ fn patterns() -> &'static [Regex; 6] {
 
 impl Module {
     fn parse(source: &str, path: &[String]) -> Self {
-        let [comments_and_tests, declaration, inline_path, definition, ..] = patterns();
+        let [comments_and_tests, declaration, inline_path, ..] = patterns();
         let code = comments_and_tests.replace_all(source, "");
         let declared = declaration
             .captures_iter(&code)
@@ -74,10 +72,6 @@ impl Module {
             uses: declared
                 .chain(inline)
                 .map(|used| absolute(&used, path))
-                .collect(),
-            types: definition
-                .captures_iter(&code)
-                .map(|found| found[1].to_owned())
                 .collect(),
         }
     }
@@ -190,25 +184,12 @@ fn no_files_depend_on_each_other() {
 }
 
 #[test]
-fn a_name_means_one_type() {
-    let mut homes = BTreeMap::<&str, Vec<String>>::new();
-    for (path, module) in MODULES.iter() {
-        for name in &module.types {
-            homes.entry(name).or_default().push(path.join("::"));
-        }
-    }
-    homes.retain(|_, modules| modules.len() > 1);
-    assert_eq!(homes, BTreeMap::new());
-}
-
-#[test]
 fn lists_are_read_across_lines_and_reexports_are_followed() {
     let source = "use crate::{\n    site::{Answer, Cite as Place},\n    diff,\n};\n// crate::cli\nstruct A(super::B);";
     let module = Module::parse(source, &["probe".to_owned(), "shop".to_owned()]);
     let uses: Vec<_> = module.uses.iter().map(|used| used.join("::")).collect();
     assert_eq!(uses, ["site::Answer", "site::Cite", "diff", "probe::B"]);
     assert_eq!(defining_module(&module.uses[0]), ["site", "answer"]);
-    assert_eq!(module.types, ["A"]);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::cassette::{
     Agent, Cut, Environment, ExchangeResult, FailureKind, JourneyVerdict, Key, Options, Persona,
     Response,
 };
-use crate::fixture::{SampleSite, record, seeded};
+use crate::testkit::fixture::{SampleSite, record, seeded};
 
 static SHOP: LazyLock<Cassette> = LazyLock::new(|| record(SampleSite::shop()));
 static SHOP_FILE: LazyLock<Vec<u8>> = LazyLock::new(|| SHOP.to_bytes().unwrap());

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use super::*;
 use crate::Import;
 use crate::cassette::{Agent, Key, Response, sha256_hex};
-use crate::fixture::{Reply, SampleSite, gzip, record};
 use crate::report::State;
+use crate::testkit::fixture::{Reply, SampleSite, gzip, record};
 
 const HOME: &str =
     "<!doctype html><html lang=en><title>Tea</title><h1>Tea</h1><p>Loose leaves, by post.</p>";

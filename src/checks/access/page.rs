@@ -2,9 +2,9 @@
 
 use crate::checks::verdict::{Verdict, fail, partial, pass};
 use crate::checks::{Check, Judge, PageView};
-use crate::extract::wall::{self, Wall};
 use crate::formats::directives;
 use crate::site::crawlers::{CrawlerRole, role_of};
+use crate::site::extract::wall::{self, Wall};
 use crate::site::{Answer, Cite, Known, Site, Unavailable};
 
 pub(crate) const NO_CAPTCHA: Check = Check {

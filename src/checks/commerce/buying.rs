@@ -4,12 +4,12 @@ use crate::cassette::Persona;
 use crate::checks::shopping::journey::CHECKOUT;
 use crate::checks::verdict::{Verdict, fail, grade, not_applicable, partial, pass, verdict};
 use crate::checks::{Check, Judge, PageView};
-use crate::extract::page::Variants;
-use crate::extract::words::Topic;
 use crate::formats::html::Node;
 use crate::formats::money;
 use crate::formats::prose::list;
 use crate::site::Reason;
+use crate::site::extract::page::Variants;
+use crate::site::extract::words::Topic;
 use crate::site::journey::{Checkout, Obstacle};
 use crate::site::{Answer, Known, Site, Unavailable, UnavailableKind, all_known};
 

@@ -4,9 +4,9 @@ use crate::checks::verdict::{
     Verdict, fail, not_applicable, partial_or_fail, pass, pass_or_partial, presence, verdict,
 };
 use crate::checks::{Check, Judge, PageView};
-use crate::extract::page::markup::{Markup, Thing};
 use crate::formats::prose::{count, list};
 use crate::report::State;
+use crate::site::extract::page::markup::{Markup, Thing};
 use crate::site::{Known, Site};
 
 pub(crate) const JSONLD: Check = Check {

@@ -2,10 +2,10 @@
 
 use crate::checks::verdict::{Verdict, fail, of_text, pass, pass_or_partial, presence, verdict};
 use crate::checks::{Check, Judge, PageView};
-use crate::extract::words::Topic;
 use crate::formats::prose::list;
 use crate::formats::{has_word, lines};
 use crate::report::State;
+use crate::site::extract::words::Topic;
 use crate::site::{Known, Need, Site};
 
 pub(crate) const AGENTS_MD: Check = Check {

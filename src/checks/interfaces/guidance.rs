@@ -2,11 +2,11 @@
 
 use crate::checks::verdict::{Verdict, fail, partial, pass, presence};
 use crate::checks::{Check, Judge};
-use crate::extract::page::Link;
-use crate::extract::words::fold;
 use crate::formats::prose::list;
 use crate::formats::{has_word, lines};
 use crate::report::State;
+use crate::site::extract::page::Link;
+use crate::site::extract::words::fold;
 use crate::site::{Cited, File, Handshake, Known, Site, all_known};
 
 pub(crate) const DEV_PORTAL: Check = Check {

@@ -7,8 +7,8 @@ pub(crate) mod description;
 pub(crate) mod guidance;
 pub(crate) mod mcp;
 
-use crate::extract::page::Link;
 use crate::formats::{has_word, lines};
+use crate::site::extract::page::Link;
 use crate::site::{Answer, Cite, Known, Site, Unavailable, all_known, path_of};
 
 fn developer_link<'a>(site: &Site, home: &'a Answer) -> Option<&'a Link> {

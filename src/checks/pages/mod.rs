@@ -5,6 +5,7 @@ pub(crate) mod content;
 pub(crate) mod links;
 pub(crate) mod product;
 
+use crate::checks::Check;
 use crate::checks::verdict::{Verdict, gone};
 use crate::site::{Known, Unavailable, UnavailableKind};
 
@@ -15,3 +16,29 @@ fn without_subject(unavailable: Unavailable) -> Known<Verdict> {
         _ => gone(unavailable.message, unavailable.cites),
     }
 }
+
+/// A page that fails this has no other result.
+pub(crate) const PREREQUISITE: &Check = &access::SERVED;
+
+/// Judged on every recorded page.
+pub(crate) const PAGE_CHECKS: &[&Check] = &[
+    PREREQUISITE,
+    &access::INDEXABLE,
+    &access::ROBOTS,
+    &access::AGENTS,
+    &content::TEXT,
+    &content::TITLE,
+    &content::DESCRIPTION,
+    &content::H1,
+    &content::LANG,
+    &links::CANONICAL,
+    &content::JSONLD,
+    &content::MARKDOWN,
+    &links::LINKS,
+    &links::LISTED,
+    &product::PRODUCT,
+    &product::FEED,
+];
+
+/// Judged once for the site.
+pub(crate) const LIST_CHECKS: &[&Check] = &[&links::LLMS_LINKS, &links::SITEMAP_URLS];

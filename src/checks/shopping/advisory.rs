@@ -3,10 +3,10 @@
 use super::products::{cite_pages, products, where_product};
 use crate::checks::verdict::Verdict;
 use crate::checks::{Check, Judge};
-use crate::extract::page::product::Offer;
 use crate::formats::prose::list;
 use crate::formats::{currency, money};
 use crate::report::Severity::{High, Info, Low, Medium};
+use crate::site::extract::page::product::Offer;
 use crate::site::{Known, ProductPage, Site, Unavailable, UnavailableKind};
 
 pub(crate) const DISCOVERY_ACCESS: Check = Check {

@@ -6,10 +6,10 @@ use aho_corasick::{AhoCorasick, MatchKind};
 
 use crate::checks::verdict::Verdict;
 use crate::checks::{Check, Judge};
-use crate::extract::words::fold;
 use crate::formats::html::Node;
 use crate::formats::lines;
 use crate::report::Severity::High;
+use crate::site::extract::words::fold;
 use crate::site::{Answer, Cite, Known, Site};
 
 /// Phrases that try to take an agent over, wherever they stand.

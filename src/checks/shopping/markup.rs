@@ -5,10 +5,10 @@ use rust_decimal::Decimal;
 use super::products::{cite_pages, products, where_product};
 use crate::checks::verdict::Verdict;
 use crate::checks::{Check, Judge};
-use crate::extract::page::Page;
-use crate::extract::page::product::{Offer, ProductMarkup};
 use crate::formats::{currency, dates};
 use crate::report::Severity::{High, Low, Medium};
+use crate::site::extract::page::Page;
+use crate::site::extract::page::product::{Offer, ProductMarkup};
 use crate::site::{Known, ProductPage, Site};
 
 pub(crate) const SCHEMA_PRODUCT: Check = Check {

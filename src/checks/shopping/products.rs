@@ -1,7 +1,7 @@
 //! The product pages, as the shopping checks read them.
 
-use crate::extract::page::Page;
-use crate::extract::page::product::ProductMarkup;
+use crate::site::extract::page::Page;
+use crate::site::extract::page::product::ProductMarkup;
 use crate::site::{Cite, Known, Need, ProductPage, Site, Unavailable};
 
 /// Skips a check on products, feeds or UCP when the site is no shop.

@@ -3,9 +3,9 @@
 use super::products::shop;
 use crate::checks::verdict::Verdict;
 use crate::checks::{Check, Judge};
-use crate::extract::words::Topic;
 use crate::formats::prose::list;
 use crate::report::Severity::{Info, Low, Medium};
+use crate::site::extract::words::Topic;
 use crate::site::{Answer, Known, Site, all_known};
 
 pub(crate) const PROMOTIONS_AGENT_FLOWS: Check = Check {

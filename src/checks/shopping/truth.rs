@@ -6,13 +6,13 @@ use super::feed::missing_feed_as_loss;
 use super::products::products;
 use crate::checks::verdict::Verdict;
 use crate::checks::{Check, Judge};
-use crate::extract::page::product::Offer;
-use crate::extract::words::fold;
 use crate::formats::feed::{FeedItem, normal_gtin};
 use crate::formats::stock::Availability;
 use crate::formats::{currency, money};
 use crate::report::Severity;
 use crate::report::Severity::{High, Low};
+use crate::site::extract::page::product::Offer;
+use crate::site::extract::words::fold;
 use crate::site::{
     Answer, Cite, Known, Need, ProductPage, Site, Unavailable, leads_to_product, market_of,
 };

@@ -4,11 +4,11 @@ use crate::checks::verdict::{
     Verdict, fail, grade, not_applicable, partial, pass, pass_or_partial, presence, verdict,
 };
 use crate::checks::{Check, Judge, PageView};
-use crate::extract::page::a11y;
-use crate::extract::words::{Topic, Topics};
 use crate::formats::html::Node;
 use crate::formats::prose::count;
 use crate::report::State;
+use crate::site::extract::page::a11y;
+use crate::site::extract::words::{Topic, Topics};
 use crate::site::{Answer, Cite, Known};
 
 pub(crate) const ONE_H1: Check = Check {

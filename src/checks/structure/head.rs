@@ -6,13 +6,13 @@ use crate::checks::verdict::{
     Verdict, fail, grade, not_applicable, partial, pass, pass_or_partial, presence, verdict,
 };
 use crate::checks::{Check, Judge, PageView};
-use crate::extract::page::a11y;
 use crate::formats::html::Node;
 use crate::formats::link_header::HeaderLink;
 use crate::formats::prose::{count, list};
 use crate::formats::{shorten, squeeze};
 use crate::report::State;
 use crate::site::Known;
+use crate::site::extract::page::a11y;
 
 pub(crate) const TITLE: Check = Check {
     id: "title",

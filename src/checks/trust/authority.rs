@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use crate::checks::verdict::{Verdict, fail, grade, partial, pass, presence, verdict};
 use crate::checks::{Check, Judge, PageView};
-use crate::extract::dates;
-use crate::extract::page::markup::Thing;
-use crate::extract::words::{Topic, fold};
 use crate::formats::html::Node;
 use crate::formats::prose::count;
 use crate::report::State;
+use crate::site::extract::dates;
+use crate::site::extract::page::markup::Thing;
+use crate::site::extract::words::{Topic, fold};
 use crate::site::{Known, Site, all_known};
 
 pub(crate) const AUTHOR: Check = Check {

@@ -3,10 +3,10 @@
 use url::Url;
 
 use crate::diff::pair::Pair;
-use crate::extract::page::Page;
-use crate::extract::words::Topic;
 use crate::formats::Span;
 use crate::formats::html::Node;
+use crate::site::extract::page::Page;
+use crate::site::extract::words::Topic;
 use crate::site::is_product_url;
 
 /// Parts of the ids and classes that platforms give such blocks.

@@ -8,11 +8,11 @@ use super::files::{SharedFiles, edited};
 use super::signature::{PageCause, Signature, Whose};
 use super::{PageMove, RecordedSide, SharedPage};
 use crate::cassette::{Agent, Key};
-use crate::crawl::JudgedPage;
 use crate::diff::blame::bisect;
 use crate::diff::edited::{Edited, Part, place_of};
 use crate::diff::pair::{Pair, Side};
 use crate::diff::{Cause, MoveKind, Noise};
+use crate::score::pages::JudgedPage;
 
 use crate::site::{Citation, Parsed};
 use crate::transport::Overlay;

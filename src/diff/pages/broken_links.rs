@@ -10,11 +10,11 @@ use rayon::prelude::*;
 use super::blame::PageBlame;
 use super::{PageMove, RecordedSide, SharedPage, explain_all, group, new_move};
 use crate::cassette::Key;
-use crate::crawl::{JudgedPage, JudgedPages, PageResult};
 use crate::diff::noise::mask_opaque;
 use crate::diff::pair::Pair;
 use crate::diff::{Move, MoveKind, Noise};
 use crate::report::State;
+use crate::score::pages::{JudgedPage, JudgedPages, PageResult};
 use crate::site::{PageId, Parsed};
 
 /// Stands for the earlier result, with its breakages mended.

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use super::PageMove;
 use crate::cassette::Cassette;
-use crate::crawl::{JudgedPage, JudgedPages, PageResult};
 use crate::diff::MoveKind;
 use crate::diff::pair::Pair;
 use crate::report::State;
+use crate::score::pages::{JudgedPage, JudgedPages, PageResult};
 use crate::site::{PageId, UnavailableKind};
 
 /// `None` when nothing moved.

@@ -19,11 +19,11 @@ use super::pair::{Pair, Side};
 use super::types::Caption;
 use super::{Move, MoveKind, Noise, ProductChange, QuietChange};
 use crate::cassette::Cassette;
-use crate::crawl::{JudgedPage, JudgedPages, PageResult};
+use crate::checks::pages::PREREQUISITE;
+use crate::checks::rules::is_rule_id;
 use crate::formats::shorten;
 use crate::report::{CheckInfo, Rubric, State};
-use crate::rubrics::site::PREREQUISITE;
-use crate::rules::is_rule_id;
+use crate::score::pages::{JudgedPage, JudgedPages, PageResult};
 
 /// One side of the comparison. Unlike a `Judged`, threads can share it.
 #[derive(Clone, Copy)]

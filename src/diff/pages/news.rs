@@ -6,11 +6,11 @@ use super::blame::{PageCauses, QuietPart};
 use super::signature::{PageCause, Signature};
 use super::{PageMove, RecordedSide, SharedPage};
 use crate::cassette::PageLimit;
-use crate::crawl::JudgedPage;
 use crate::diff::pair::Pair;
 use crate::diff::{Move, ProductChange, ProductField, QuietChange, quiet};
 use crate::formats::prose::{count, list};
 use crate::report::{Product, State};
+use crate::score::pages::JudgedPage;
 use crate::site::{PageId, path_of};
 
 pub(super) fn product_changes(page: &SharedPage<'_>) -> Vec<ProductChange> {

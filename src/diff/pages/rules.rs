@@ -2,9 +2,9 @@
 //! rule read it.
 
 use super::{SharedPage, kinds};
-use crate::crawl::{JudgedPage, JudgedPages};
+use crate::checks::rules::is_rule_id;
 use crate::diff::pair::Pair;
-use crate::rules::is_rule_id;
+use crate::score::pages::{JudgedPage, JudgedPages};
 
 /// Each pair has the result of one rule, whose state differs.
 pub(super) fn moved(sides: Pair<&JudgedPages>) -> Vec<Pair<JudgedPage>> {

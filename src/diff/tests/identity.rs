@@ -5,7 +5,7 @@ use proptest::sample::Index;
 
 use crate::Cassette;
 use crate::cassette::{Exchange, ExchangeResult, FailureKind, Response};
-use crate::fixture::{Reply, SampleSite, deploys, record, seeded};
+use crate::testkit::fixture::{Reply, SampleSite, deploys, record, seeded};
 
 fn assert_equals_its_copy(cassette: &Cassette) {
     let copy = Cassette::read(&*cassette.to_bytes().unwrap()).unwrap();

@@ -165,7 +165,7 @@ impl<'a> Node<'a> {
 
 #[cfg(test)]
 mod tests {
-    use crate::extract::page::Page;
+    use crate::site::extract::page::Page;
 
     #[test]
     fn names_follow_the_order_of_the_standard() {

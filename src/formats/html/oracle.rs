@@ -113,7 +113,7 @@ const PIECE: &str = "<(div|UL|li|p|a|b|i|h2|h3|span|button|x-y|img|br|input|form
     |<!--(|a|-|>|\r)-->|<script>a<b</script>|<!\\[CDATA\\[a\\]\\]>|x|é| |\r\n|\n|&amp;|&#32;|&not|< |\0";
 
 proptest! {
-    #![proptest_config(crate::fixture::seeded(1000))]
+    #![proptest_config(crate::testkit::fixture::seeded(1000))]
 
     #[test]
     fn any_markup_has_the_tree_that_scraper_builds(doctype in DOCTYPE, pieces in prop::collection::vec(PIECE, 0..30)) {
@@ -122,7 +122,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(crate::fixture::seeded(40))]
+    #![proptest_config(crate::testkit::fixture::seeded(40))]
 
     #[test]
     fn no_misnesting_gets_past_the_limit_on_depth(more in "(</?(a|b|i|div|p|span|table|td)>){0,4}") {

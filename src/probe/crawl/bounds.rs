@@ -8,10 +8,10 @@ use futures_util::future::LocalBoxFuture;
 use url::Url;
 
 use crate::cassette::{DnsAnswer, DnsQuestion, Exchange};
-use crate::extract::template::{Parameter, is_language};
-use crate::extract::words::{Topic, Topics};
 use crate::formats::glob::PathGlob;
 use crate::probe::MADE_UP;
+use crate::site::extract::template::{Parameter, is_language};
+use crate::site::extract::words::{Topic, Topics};
 use crate::site::{PageId, Provenance, SiteOutline, is_page_url, path_of};
 use crate::transport::{Request, Transport};
 

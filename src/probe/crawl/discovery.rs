@@ -17,9 +17,9 @@ use crate::cassette::{
     Agent, Cassette, CrawlOptions, CrawlRecord, Environment, Exchange, Key, MAX_PAGES, Options,
     PageLimit,
 };
-use crate::extract::template::template_of;
 use crate::formats::glob::PathGlob;
 use crate::site::crawlers::ASSISTANT;
+use crate::site::extract::template::template_of;
 use crate::site::{PageId, Parsed, Provenance, Site, is_page_url, path_of};
 use crate::transport::{Allowance, Overlay, Transport, run_offline};
 

@@ -9,7 +9,7 @@ use regex::Regex;
 use url::Url;
 
 use crate::cassette::secrets::looks_random;
-use crate::extract::template::Parameter;
+use crate::site::extract::template::Parameter;
 
 /// Two years of months.
 const MAX_DATES: usize = 24;

@@ -9,8 +9,8 @@ use url::Url;
 
 use super::endless::EndlessSpaces;
 use crate::cassette::{MAX_PAGES, PageLimit};
-use crate::extract::template::{TOP_LEVEL, template_of};
 use crate::site::PageId;
+use crate::site::extract::template::{TOP_LEVEL, template_of};
 
 /// More pages than this are not counted.
 const MAX_FOUND: usize = 200_000;
@@ -284,7 +284,7 @@ mod tests {
     const PATH: &str = "/(docs/|blog/|de/shop/|)[a-z]{3,6}";
 
     proptest! {
-        #![proptest_config(crate::fixture::seeded(60))]
+        #![proptest_config(crate::testkit::fixture::seeded(60))]
 
         #[test]
         fn the_order_of_a_sitemap_changes_nothing(

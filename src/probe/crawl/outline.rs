@@ -6,12 +6,12 @@ use std::sync::Arc;
 use url::Url;
 
 use crate::cassette::{Agent, CrawlOptions, PageLimit};
-use crate::extract::template::Parameter;
 use crate::formats::FastMap;
 use crate::formats::robots::Robots;
 use crate::formats::sitemap::Kind;
 use crate::probe::client::{Ask, Client};
 use crate::probe::served::catch_all_text;
+use crate::site::extract::template::Parameter;
 use crate::site::{
     Answer, Detached, Entry, FeedIndex, Known, Listings, Need, PageId, Parsed, RobotsFile, Scope,
     Site, SiteOutline, TwinStyle, Unavailable,

@@ -4,11 +4,11 @@ use futures_util::future::join_all;
 use url::Url;
 
 use crate::cassette::Agent;
-use crate::extract::words::Topic;
 use crate::probe::client::{Ask, Client};
 use crate::probe::products::is_product_page;
 use crate::probe::served::served_page;
 use crate::site::crawlers::ASSISTANT;
+use crate::site::extract::words::Topic;
 use crate::site::{
     Answer, CrawledPage, End, Fetch, Known, PageId, Parsed, SiteOutline, TwinStyle, Unavailable,
     path_of,

@@ -3,13 +3,13 @@
 use url::Url;
 
 use super::{Shopper, price};
-use crate::extract::page::{CartContents, Form, Wanted};
-use crate::extract::route::{is_same_route, route};
-use crate::extract::words::Topic;
 use crate::formats::cart::{CartItem, CartState};
 use crate::formats::html::Node;
 use crate::formats::json::Loose;
 use crate::probe::platform;
+use crate::site::extract::page::{CartContents, Form, Wanted};
+use crate::site::extract::route::{is_same_route, route};
+use crate::site::extract::words::Topic;
 use crate::site::journey::Cart;
 use crate::site::{Answer, Cite, Fetch, Known, ProductPage, Reason, Unavailable};
 

@@ -1,10 +1,10 @@
 //! From the cart to the checkout's first page, where the journey ends.
 
 use super::{Shopper, redirect_to_oauth};
-use crate::extract::page::{CheckoutPage, WayToCheckout};
-use crate::extract::route::{is_same_route, route};
-use crate::extract::words::Topic;
 use crate::formats::html::Node;
+use crate::site::extract::page::{CheckoutPage, WayToCheckout};
+use crate::site::extract::route::{is_same_route, route};
+use crate::site::extract::words::Topic;
 use crate::site::journey::{Cart, Checkout, Obstacle, Quote};
 use crate::site::{Answer, Fetch, Known, Reason, Unavailable};
 

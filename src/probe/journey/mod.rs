@@ -17,10 +17,10 @@ use super::client::Ask;
 use super::products::{buyable, variant_links};
 use super::{Probe, platform};
 use crate::cassette::{Agent, Persona};
-use crate::extract::page::{Form, Link, is_oauth};
-use crate::extract::words::Topic;
 use crate::formats::has_word;
 use crate::formats::html::Node;
+use crate::site::extract::page::{Form, Link, is_oauth};
+use crate::site::extract::words::Topic;
 use crate::site::journey::{Journey, SignIn};
 use crate::site::{Answer, Fetch, Known, Need, ProductPage, Shop, Unavailable, path_of};
 

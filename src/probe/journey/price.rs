@@ -2,13 +2,13 @@
 
 use rust_decimal::Decimal;
 
-use crate::extract::page::{CartLine, Page};
-use crate::extract::tax;
-use crate::extract::words::Topic;
 use crate::formats::cart::CartItem;
 use crate::formats::money;
 use crate::formats::stock::Availability;
 use crate::site::ProductPage;
+use crate::site::extract::page::{CartLine, Page};
+use crate::site::extract::tax;
+use crate::site::extract::words::Topic;
 use crate::site::journey::CartPrice;
 
 /// Tax is rounded, so two prices may be this far apart.

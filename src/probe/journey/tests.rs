@@ -1,9 +1,9 @@
 //! The sample shop, changed in each of the ways in which real shops stop a buyer, or only seem to.
 
 use crate::cassette::{Cassette, Persona};
-use crate::fixture::{Reply, SampleSite, record};
 use crate::report::Status::{Fail, Pass, Warn};
 use crate::report::{Level, Milestone, Report, State, Status};
+use crate::testkit::fixture::{Reply, SampleSite, record};
 
 const PRODUCT: &str = "/products/oolong";
 const GO_ON: &str =

@@ -2,12 +2,12 @@
 
 use url::Url;
 
-use crate::extract::page::{Link, Page};
-use crate::extract::words::Topic;
 use crate::formats::html::Node;
 use crate::formats::{money, sitemap};
 use crate::probe::files::lists_products;
 use crate::probe::{Probe, distinct};
+use crate::site::extract::page::{Link, Page};
+use crate::site::extract::words::Topic;
 use crate::site::{File, Sitemaps, is_page_url, is_product_url, leads_to_product};
 
 /// How many product pages the rubrics judge.

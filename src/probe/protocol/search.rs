@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::caller::Caller;
-use crate::extract::words::fold;
 use crate::formats::shorten;
 use crate::formats::ucp_shopping::{self, CatalogProduct, UcpCall};
+use crate::site::extract::words::fold;
 use crate::site::protocol::{CallResult, CallStop, CatalogHit};
 use crate::site::{Answer, ProductPage, Shop, Unavailable, UnavailableKind, leads_to_product};
 

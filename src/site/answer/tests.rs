@@ -1,5 +1,5 @@
-use crate::fixture::{Reply, SampleSite, record};
 use crate::site::crawlers::{CRAWLERS, CrawlerVerdict};
+use crate::testkit::fixture::{Reply, SampleSite, record};
 
 fn padded(page: &str, len: usize) -> String {
     format!("{page}<!--{}-->", " ".repeat(len - page.len() - 7))

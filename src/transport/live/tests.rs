@@ -6,8 +6,8 @@ mod dns_server;
 use super::*;
 use crate::Recorder;
 use crate::cassette::{Agent, Cassette, Environment, Key, Options};
-use crate::fixture::{Reply, SampleSite};
 use crate::report::State;
+use crate::testkit::fixture::{Reply, SampleSite};
 use crate::transport::run_online;
 
 fn settings(url: &str) -> Settings {

@@ -101,7 +101,7 @@ fn page() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(crate::fixture::seeded(1500))]
+    #![proptest_config(crate::testkit::fixture::seeded(1500))]
 
     #[test]
     fn any_page_has_one_tree_by_both_routes(page in page(), max_links in prop_oneof![3 => Just(usize::MAX), 1 => 1..4_usize]) {

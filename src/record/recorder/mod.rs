@@ -1,0 +1,281 @@
+//! Recording a site, a preview or a built folder.
+
+mod knock;
+#[cfg(feature = "mock")]
+mod link_memory;
+#[cfg(feature = "mock")]
+mod on_demand;
+mod pages;
+mod run;
+mod settings;
+mod ucp;
+
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+#[cfg(feature = "mock")]
+pub(crate) use self::on_demand::{Fetcher, source_of};
+pub(crate) use self::settings::parse_url;
+use crate::cassette::Cassette;
+use crate::cassette::PageLimit;
+use crate::cassette::redact::Secrets;
+use crate::checks::rules::Rules;
+use crate::error::{Error, ErrorKind, Result};
+use crate::transport::run_online;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+const DEFAULT_RETRIES: u8 = 3;
+
+/// Records a site. Mistakes in its options are reported by [`record`](Self::record).
+///
+/// ```no_run
+/// let cassette = sitetape::Recorder::new("http://127.0.0.1:8001").public_url("https://tea.example").journey(true).record()?;
+/// cassette.save("cassettes/shop.cassette")?;
+/// # Ok::<(), sitetape::Error>(())
+/// ```
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Recorder {
+    target: String,
+    folder: Option<PathBuf>,
+    public_url: Option<String>,
+    journey: bool,
+    assets: bool,
+    pages: Option<PageLimit>,
+    named_pages: Vec<String>,
+    excluded: Vec<String>,
+    ucp: bool,
+    agent_profile: Option<String>,
+    products: Vec<String>,
+    feed: Option<String>,
+    cart: Option<String>,
+    checkout: Option<String>,
+    headers: Vec<(String, String)>,
+    secrets: Secrets,
+    allow_hosts: Vec<String>,
+    timeout: Option<Duration>,
+    retries: Option<u8>,
+    concurrency: Option<usize>,
+    rate: Option<f64>,
+    ca_certs: Vec<PathBuf>,
+    connect_to: Vec<String>,
+    proxy: Option<String>,
+    dns_server: Option<SocketAddr>,
+    like: Option<Cassette>,
+    label: Option<String>,
+    rules: Rules,
+    refuses_private: bool,
+    on_progress: Option<Arc<dyn Fn(usize, usize) + Send + Sync>>,
+}
+
+impl Recorder {
+    /// Records a URL, or a bare host such as `example.com`.
+    pub fn new(url: impl Into<String>) -> Self {
+        Self {
+            target: url.into(),
+            ..Self::default()
+        }
+    }
+
+    /// Records the files that a build wrote, with no server.
+    pub fn folder(path: impl AsRef<Path>) -> Self {
+        Self {
+            folder: Some(path.as_ref().to_owned()),
+            ..Self::default()
+        }
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
+        change(&mut self);
+        self
+    }
+
+    /// The target is a preview or a build of this site. URLs of either origin are fetched from the
+    /// target, and stored under this one.
+    pub fn public_url(self, url: impl Into<String>) -> Self {
+        Self {
+            public_url: Some(url.into()),
+            ..self
+        }
+    }
+
+    /// Also records the styles, scripts, fonts and images on the site that the recorded pages load, so that a
+    /// browser can draw them from the mock. No score depends on it.
+    pub fn assets(self, assets: bool) -> Self {
+        Self { assets, ..self }
+    }
+
+    /// Also walks the shopping journey, which puts an item in two baskets.
+    pub fn journey(self, journey: bool) -> Self {
+        Self { journey, ..self }
+    }
+
+    /// With the journey, also shops through the site's UCP service: it opens a cart and a checkout, and cancels both.
+    pub fn ucp(self, ucp: bool) -> Self {
+        Self { ucp, ..self }
+    }
+
+    /// The public URL of the UCP profile of the agent to shop as. A target on loopback needs none.
+    pub fn agent_profile(self, url: impl Into<String>) -> Self {
+        Self {
+            agent_profile: Some(url.into()),
+            ..self
+        }
+    }
+
+    /// Names a product page, by URL or path. Up to three are read.
+    pub fn product(self, url: impl Into<String>) -> Self {
+        self.with(|recorder| recorder.products.push(url.into()))
+    }
+
+    /// Names the cart's page, by URL or path, for a shop where the journey doesn't find it.
+    pub fn cart(self, url: impl Into<String>) -> Self {
+        Self {
+            cart: Some(url.into()),
+            ..self
+        }
+    }
+
+    /// Names the checkout's first page, by URL or path, for a shop where only a script leads to it.
+    pub fn checkout(self, url: impl Into<String>) -> Self {
+        Self {
+            checkout: Some(url.into()),
+            ..self
+        }
+    }
+
+    /// Names the merchant feed, by URL or path.
+    pub fn feed(self, url: impl Into<String>) -> Self {
+        Self {
+            feed: Some(url.into()),
+            ..self
+        }
+    }
+
+    /// A header for the target alone. Its value is never stored.
+    pub fn header(self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.with(|recorder| recorder.headers.push((name.into(), value.into())))
+    }
+
+    /// More text to keep out of the cassette.
+    pub fn redact(self, text: &str) -> Self {
+        self.with(|recorder| recorder.secrets.add_text(text))
+    }
+
+    /// Another host that may be fetched.
+    pub fn allow_host(self, host: &str) -> Self {
+        self.with(|recorder| recorder.allow_hosts.push(host.to_ascii_lowercase()))
+    }
+
+    /// How long one request may take, body included. The default is 10 s.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self {
+            timeout: Some(timeout),
+            ..self
+        }
+    }
+
+    /// How often a failure to answer, a 5xx or throttling is asked again, from 0 to 10. The default is 3.
+    /// A timeout is asked again only once.
+    pub fn retries(self, retries: u8) -> Self {
+        Self {
+            retries: Some(retries),
+            ..self
+        }
+    }
+
+    /// How many requests may be in flight. The default is 8.
+    pub fn concurrency(self, requests: usize) -> Self {
+        Self {
+            concurrency: Some(requests),
+            ..self
+        }
+    }
+
+    /// How many requests may start in a second.
+    pub fn rate(self, per_second: f64) -> Self {
+        Self {
+            rate: Some(per_second),
+            ..self
+        }
+    }
+
+    /// Also trusts the certificate authorities in this PEM file.
+    pub fn ca_cert(self, path: impl AsRef<Path>) -> Self {
+        self.with(|recorder| recorder.ca_certs.push(path.as_ref().to_owned()))
+    }
+
+    /// Connects elsewhere for one host and port: `HOST:PORT:ADDR:PORT`, as in curl.
+    pub fn connect_to(self, rule: impl Into<String>) -> Self {
+        self.with(|recorder| recorder.connect_to.push(rule.into()))
+    }
+
+    /// Sends every request through this HTTP proxy.
+    pub fn proxy(self, url: impl Into<String>) -> Self {
+        Self {
+            proxy: Some(url.into()),
+            ..self
+        }
+    }
+
+    /// The resolver to ask for addresses and discovery records.
+    pub fn dns_server(self, server: SocketAddr) -> Self {
+        Self {
+            dns_server: Some(server),
+            ..self
+        }
+    }
+
+    /// Uses that recording's options and sampled pages, so that the two compare like with like.
+    pub fn like(self, baseline: &Cassette) -> Self {
+        Self {
+            like: Some(baseline.clone()),
+            ..self
+        }
+    }
+
+    /// A commit or release name, which diffs and histories show.
+    pub fn label(self, label: impl Into<String>) -> Self {
+        Self {
+            label: Some(label.into()),
+            ..self
+        }
+    }
+
+    /// Refuses a target on a loopback or private address. Use it when others choose the URL.
+    pub fn refuse_private(self, refuses_private: bool) -> Self {
+        Self {
+            refuses_private,
+            ..self
+        }
+    }
+
+    /// Calls `report` after each answer, with how many requests are answered and how many were made.
+    pub fn on_progress(self, report: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
+        Self {
+            on_progress: Some(Arc::new(report)),
+            ..self
+        }
+    }
+
+    /// Records the site, and returns the redacted cassette. It blocks this thread, so in async code
+    /// use [`record_async`](Self::record_async).
+    pub fn record(self) -> Result<Cassette> {
+        run_online(async move || self.inherit().run().await)
+    }
+
+    /// The same, leaving the caller's runtime free to run the site that is recorded.
+    pub async fn record_async(self) -> Result<Cassette> {
+        let (sender, receiver) = tokio::sync::oneshot::channel();
+        // A caller that has stopped waiting wants no result.
+        std::thread::spawn(move || drop(sender.send(self.record())));
+        receiver.await.unwrap_or_else(|_| {
+            Err(Error::new(
+                ErrorKind::Io,
+                "the recording thread stopped; please report this",
+            ))
+        })
+    }
+}

@@ -1,0 +1,239 @@
+//! Scoring a cassette: replay the probe, judge what it finds, and report.
+
+pub(crate) mod advice;
+pub(crate) mod pages;
+pub(crate) mod rubrics;
+
+use crate::cassette::Key;
+use crate::score::advice::shut_outs;
+use crate::transport::Watcher;
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
+use crate::cassette::{Cassette, FailureKind, Meta};
+use crate::checks::rules::Rules;
+use crate::error::Result;
+use crate::formats::prose::list;
+use crate::probe;
+use crate::report::{AriReport, Product, Report, SCHEMA};
+use crate::score::pages::JudgedPages;
+use crate::score::rubrics::{Results, ari, readiness};
+use crate::site::{Parsed, Scope, Site, UnavailableKind, path_of};
+use crate::transport::{Transport, run_offline};
+
+/// Under this coverage, in percent, every report warns.
+const LOW_COVERAGE: u32 = 80;
+
+pub(crate) fn replay(cassette: &Cassette, parsed: &Parsed) -> Site {
+    run_offline(probe::run(cassette, &cassette.meta, parsed))
+}
+
+/// The site's URLs, with home where its redirects end.
+pub(crate) fn scope_of(cassette: &Cassette) -> Scope {
+    let mut scope = Scope::new(&cassette.meta.options);
+    scope.home = run_offline(probe::home(
+        cassette,
+        &cassette.meta.options,
+        &Parsed::default(),
+    ))
+    .final_url()
+    .clone();
+    scope
+}
+
+/// A cassette, the site that it replays as, and every check's result on that.
+pub(crate) struct Judged {
+    pub cassette: Cassette,
+    pub parsed: Parsed,
+    pub site: Site,
+    pub results: Results,
+    /// What the rubrics' probe asked for.
+    pub asked: BTreeSet<Key>,
+    pub rules: Rules,
+    pages: OnceCell<JudgedPages>,
+}
+
+impl Judged {
+    pub fn replay(cassette: &Cassette) -> Self {
+        run_offline(Self::over(cassette, cassette))
+    }
+
+    /// Gets the cassette's answers through `transport`.
+    pub async fn over(transport: &dyn Transport, cassette: &Cassette) -> Self {
+        let parsed = Parsed::default();
+        let watcher = Watcher::new(transport);
+        let site = probe::run(&watcher, &cassette.meta, &parsed).await;
+        Self {
+            cassette: cassette.clone(),
+            results: rubrics::judge(&site),
+            rules: Rules::default(),
+            pages: OnceCell::new(),
+            asked: watcher.into_asked(),
+            parsed,
+            site,
+        }
+    }
+
+    /// The same, with a team's own rules judged beside the site checks.
+    pub fn with_rules(self, rules: &Rules) -> Self {
+        Self {
+            rules: rules.clone(),
+            pages: OnceCell::new(),
+            ..self
+        }
+    }
+
+    /// Every recorded page, with the site checks' results. They are judged when they are first asked for.
+    pub fn pages(&self) -> &JudgedPages {
+        self.pages
+            .get_or_init(|| JudgedPages::of(&self.cassette, &self.site, &self.parsed, &self.rules))
+    }
+
+    pub fn report(&self) -> Result<Report> {
+        let meta = &self.cassette.meta;
+        let ari = ari::report(&self.site, &self.results)?;
+        let mut report = Report {
+            schema: SCHEMA,
+            label: meta.label.clone(),
+            options: meta.options.clone(),
+            accepted: std::collections::BTreeMap::new(),
+            rule_reasons: self.rules.reasons(),
+            built_files: self.cassette.built_files(),
+            warnings: self.warnings(&ari, meta),
+            home_warning: self.home_warning(meta),
+            readiness: readiness::report(&self.site, &self.results, meta),
+            products: self.site.shop.served().map(Product::of).collect(),
+            site: self.pages().report(&self.parsed),
+            rules: self.pages().rule_rows(),
+            ari,
+        };
+        // Without home, its own warning says more than these would.
+        if self.site.home().is_ok() {
+            report.warnings.splice(..0, shut_outs(&report));
+        }
+        Ok(report)
+    }
+
+    /// A journey that the recording couldn't follow to its end leaves its steps out of the score.
+    fn unfinished_journey(&self) -> Option<String> {
+        self.site.journeys.iter().find_map(|journey| {
+            let why = journey.checkout.as_ref().err()?;
+            (why.kind == UnavailableKind::Unrecorded).then(|| {
+                format!(
+                    "The {}'s journey didn't finish, so the scores leave out its last steps: {}.",
+                    journey.persona, why.message
+                )
+            })
+        })
+    }
+
+    /// The user may have asked for HTTPS, and must learn that the scores are not of that.
+    fn plain_http_only(&self) -> Option<String> {
+        let secure = self.site.server.other_scheme.as_ref()?;
+        let why = secure.last().err()?.message;
+        (secure.failure_kind() == Some(FailureKind::UnsupportedTls)).then(|| {
+            format!(
+                "The scores are of the site over plain HTTP, and its HTTPS is inconclusive: {why}."
+            )
+        })
+    }
+
+    /// Names the URLs that failed at first, and answered when they were asked again.
+    fn flaky(&self) -> Option<String> {
+        let flaky = self
+            .cassette
+            .exchanges
+            .values()
+            .filter(|exchange| exchange.is_flaky());
+        let mut paths: Vec<&str> = flaky.map(|exchange| path_of(&exchange.key.url)).collect();
+        paths.dedup();
+        (!paths.is_empty()).then(|| {
+            format!(
+                "These were flaky, and answered only when asked again: {}.",
+                list(&paths)
+            )
+        })
+    }
+
+    fn home_warning(&self, meta: &Meta) -> Option<String> {
+        let why = self.site.home().err()?.message;
+        let advice = match self.site.home.answer().map(|home| home.status()) {
+            Some(401) if meta.options.header_names.is_empty() => {
+                " Give credentials with -H, or as user:password@ in the URL."
+            }
+            Some(401) => " The credentials were refused.",
+            _ => "",
+        };
+        Some(format!("Home couldn't be read: {why}.{advice}"))
+    }
+
+    fn warnings(&self, ari: &AriReport, meta: &Meta) -> Vec<String> {
+        let (coverage, open) = (ari.coverage, ari.counts.inconclusive);
+        let (options, shop) = (&meta.options, &self.site.shop);
+        let named_product = shop
+            .products
+            .iter()
+            .find_map(|(_, product)| product.as_ref().err())
+            .filter(|_| !options.products.is_empty());
+        let named_feed = shop.feed.as_ref().err().filter(|_| options.feed.is_some());
+        let low_coverage = || {
+            format!(
+                "Coverage is {coverage}%: {open} checks couldn't be decided, so the score speaks for a part of the site."
+            )
+        };
+        let imported = |format: &String| {
+            let format = format.to_uppercase();
+            format!(
+                "It was imported from {format}, and {open} checks are inconclusive for what the file lacks."
+            )
+        };
+        let claimed = |origin| {
+            format!(
+                "The pages name {origin} as their own; record with --as {origin} to score them under that name."
+            )
+        };
+        let edited = || {
+            format!(
+                "The cassette is edited, and is not what the site sent: {}.",
+                meta.edits.join("; ")
+            )
+        };
+        let warnings = [
+            self.home_warning(meta),
+            named_product.map(|unavailable| {
+                format!(
+                    "A page named with --product is left out: {}.",
+                    unavailable.message
+                )
+            }),
+            named_feed.map(|unavailable| {
+                format!(
+                    "The feed named with --feed is left out: {}.",
+                    unavailable.message
+                )
+            }),
+            self.plain_http_only(),
+            self.unfinished_journey(),
+            self.flaky(),
+            (coverage < LOW_COVERAGE).then(low_coverage),
+            meta.imported_from.as_ref().map(imported),
+            self.site.claimed_origin().map(claimed),
+            (!meta.edits.is_empty()).then(edited),
+        ];
+        warnings.into_iter().flatten().collect()
+    }
+}
+
+impl Cassette {
+    /// Scores the recording on both rubrics, offline. One cassette always gives the same report.
+    ///
+    /// It needs no async runtime, and also works inside one.
+    pub fn score(&self) -> Result<Report> {
+        self.score_with(&Rules::default())
+    }
+
+    /// The same, with the results of your own rules. They need not have existed when it was recorded.
+    pub fn score_with(&self, rules: &Rules) -> Result<Report> {
+        Judged::replay(self).with_rules(rules).report()
+    }
+}

@@ -1,0 +1,350 @@
+//! Judging every recorded page. Pages are parsed, judged and dropped as a stream, on all cores, and the results are
+//! in the order of the pages' ids whatever the number of cores.
+
+mod cores;
+mod page;
+mod rules;
+mod summary;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use url::Url;
+
+use self::cores::map_on_all_cores;
+pub(crate) use self::page::{JudgedPage, PageKind, PageResult};
+use crate::cassette::{Agent, Cassette, Exchange, Key};
+use crate::checks::Check;
+use crate::checks::pages::{LIST_CHECKS, PAGE_CHECKS, PREREQUISITE};
+use crate::checks::rules::Rules;
+use crate::formats::FastMap;
+use crate::probe::crawl::{Visitor, base_of, is_content_url, outline, sampled_pages};
+use crate::report::State;
+use crate::site::extract::template::{TOP_LEVEL, template_of};
+use crate::site::{Detached, PageId, Parsed, Site, SiteOutline, UnavailableKind};
+use crate::transport::{Transport, run_offline};
+
+/// The grounds of this many pages' verdicts are held at once.
+const BATCH: usize = 256;
+/// A site has flat URLs when more pages than this, and most of all, are at the top level.
+const FLAT_FROM: usize = 12;
+
+/// Every recorded page of a cassette, with the site checks' results.
+pub(crate) struct JudgedPages {
+    pub site: SiteOutline,
+    /// In the order of their ids. A page's number is its place here.
+    pub pages: Vec<JudgedPage>,
+    /// The checks that are judged once for the site.
+    pub once: Vec<PageResult>,
+    /// The pages that were found and not recorded, with their templates.
+    pub unrecorded: BTreeMap<PageId, String>,
+    /// The paths that rules name, with those rules' results.
+    pub named: BTreeMap<String, JudgedPage>,
+    rules: Rules,
+    endless: Vec<String>,
+    base: String,
+    numbers: FastMap<PageId, u32>,
+}
+
+impl JudgedPages {
+    /// `parsed` holds the pages that the rubrics read, which are not parsed again.
+    pub fn of(cassette: &Cassette, site: &Site, parsed: &Parsed, rules: &Rules) -> Self {
+        let record = cassette.meta.crawl.as_ref();
+        let urls = recorded_pages(cassette, site);
+        let base = if cassette.meta.imported_from.is_some() {
+            "/".to_owned()
+        } else {
+            base_of(&cassette.meta.options.url)
+        };
+        let unrecorded = record
+            .iter()
+            .flat_map(|record| &record.unrecorded)
+            .map(|path| site.scope.url_of(path));
+        let mut judged = Self {
+            site: run_offline(outline(
+                cassette,
+                site,
+                record.map(|record| &record.options),
+            )),
+            pages: Vec::new(),
+            once: Vec::new(),
+            named: BTreeMap::new(),
+            rules: rules.clone(),
+            unrecorded: unrecorded
+                .map(|url| (PageId::of(&url), template_of(&url, &base)))
+                .collect(),
+            endless: record
+                .map(|record| record.endless.clone())
+                .unwrap_or_default(),
+            numbers: urls.keys().cloned().zip(0..).collect(),
+            base,
+        };
+        judged.unrecorded.retain(|id, _| !urls.contains_key(id));
+        let ruled_paths = rules.iter().flat_map(|(_, rule)| rule.paths());
+        judged
+            .site
+            .named
+            .extend(ruled_paths.map(|path| PageId::of(&site.scope.url_of(&path))));
+        let sample = sampled_pages(site);
+        for (id, breakage) in breakages(cassette, &judged.site, &urls, &sample) {
+            judged.site.recorded.insert(id.clone());
+            judged.site.breakages.extend(breakage.map(|how| (id, how)));
+        }
+        let sampled = urls.values().filter(|url| sample.contains(url));
+        let mut ready: HashMap<&Url, JudgedPage> = sampled
+            .map(|url| (url, judged.judge_listed(cassette, url, parsed)))
+            .collect();
+        judged.judge_all(cassette, &Vec::from_iter(urls.values()), &mut ready);
+        judged.account_for_soft_404s(cassette);
+        judged.split_flat_urls();
+        judged.named = judged.judge_named(cassette);
+        judged.once = judge_once(&judged.site, parsed);
+        judged
+    }
+
+    /// A judge for the same site, as if the `excused` pages were not broken. It holds no pages of its own.
+    pub fn excusing(&self, excused: impl Fn(&PageId) -> bool) -> Self {
+        let mut site = self.site.clone();
+        for id in self.site.broken_pages().filter(|id| excused(id)) {
+            site.recorded.remove(id);
+            site.breakages.remove(id);
+        }
+        Self {
+            once: judge_once(&site, &Parsed::default()),
+            site,
+            pages: Vec::new(),
+            unrecorded: BTreeMap::new(),
+            named: BTreeMap::new(),
+            rules: Rules::default(),
+            endless: Vec::new(),
+            base: self.base.clone(),
+            numbers: self.numbers.clone(),
+        }
+    }
+
+    pub fn number_of(&self, id: &PageId) -> Option<u32> {
+        self.numbers.get(id).copied()
+    }
+
+    pub fn page(&self, id: &PageId) -> Option<&JudgedPage> {
+        self.pages.get(self.number_of(id)? as usize)
+    }
+
+    /// The page itself, or the recorded one that it redirects to.
+    pub fn target_of<'a>(&'a self, page: &'a JudgedPage) -> &'a JudgedPage {
+        page.redirects_to
+            .as_ref()
+            .and_then(|id| self.page(id))
+            .unwrap_or(page)
+    }
+
+    /// The pages that the checks cover.
+    pub fn covered(&self) -> impl Iterator<Item = &JudgedPage> {
+        self.pages
+            .iter()
+            .filter(|page| page.kind != PageKind::NoPage)
+    }
+
+    /// Judges one page, as `transport` answers for it.
+    pub fn judge(&self, transport: &dyn Transport, url: &Url, parsed: &Parsed) -> JudgedPage {
+        let visitor = Visitor::new(transport, parsed, &self.site);
+        let page = run_offline(visitor.visit(url));
+        let verdicts: Vec<_> = PAGE_CHECKS
+            .iter()
+            .map(|check| (check.id, check.evaluate_page(&page)))
+            .collect();
+        let rulings = self.rules.judge(&visitor, &page, &verdicts);
+        let number_of = |url: &Url| {
+            self.site
+                .scope
+                .contains(url)
+                .then(|| self.number_of(&PageId::of(url)))?
+        };
+        let mut judged = JudgedPage::of(&page, verdicts, template_of(url, &self.base), number_of);
+        judged.add_rulings(rulings);
+        judged
+    }
+
+    fn judge_listed(&self, cassette: &Cassette, url: &Url, parsed: &Parsed) -> JudgedPage {
+        let mut page = self.judge(cassette, url, parsed);
+        // A rule that names this path has its result in `named`.
+        page.results
+            .retain(|result| !self.rules.names(result.id, url));
+        // Its target is judged under its own address, and would count twice.
+        if page
+            .redirects_to
+            .as_ref()
+            .is_some_and(|target| self.numbers.contains_key(target))
+        {
+            page.results.retain(|result| result.id == PREREQUISITE.id);
+            page.product = None;
+            page.links.clear();
+        }
+        page
+    }
+
+    /// `ready` holds the pages that are judged already.
+    fn judge_all<'u>(
+        &mut self,
+        cassette: &Cassette,
+        urls: &[&'u Url],
+        ready: &mut HashMap<&'u Url, JudgedPage>,
+    ) {
+        let mut rows = HashSet::new();
+        for batch in urls.chunks(BATCH) {
+            let waiting = batch.iter().copied().filter(|url| !ready.contains_key(url));
+            let judge = |url| (url, self.judge_listed(cassette, url, &Parsed::default()));
+            let judged = map_on_all_cores(waiting, judge);
+            ready.extend(judged);
+            for mut page in batch.iter().filter_map(|url| ready.remove(url)) {
+                for result in &mut page.results {
+                    let is_first = rows.insert((
+                        result.id,
+                        result.state,
+                        page.template.clone(),
+                        page.kind as u8,
+                    ));
+                    let is_fine = result.state == State::Pass
+                        || (result.state == State::NotApplicable
+                            && result.unavailable == Some(UnavailableKind::Unrecorded));
+                    if is_fine && !is_first {
+                        result.grounds = None;
+                    }
+                }
+                self.pages.push(page);
+            }
+        }
+    }
+
+    /// A soft 404 shows only once its page is parsed, so the pages that link to one are judged again.
+    fn account_for_soft_404s(&mut self, cassette: &Cassette) {
+        let mut soft = HashSet::new();
+        for (number, page) in (0..).zip(&self.pages) {
+            if let Some(breakage) = &page.soft_404 {
+                self.site.recorded.insert(page.id.clone());
+                self.site
+                    .breakages
+                    .insert(page.id.clone(), (**breakage).clone());
+                soft.insert(number);
+            }
+        }
+        let linking = (self.pages.iter().enumerate())
+            .filter(|(_, page)| page.links.iter().any(|link| soft.contains(link)));
+        let judge = |url| self.judge_listed(cassette, url, &Parsed::default());
+        let again = map_on_all_cores(linking, |(number, page)| (number, judge(&page.url)));
+        for (number, page) in again {
+            self.pages[number] = page;
+        }
+    }
+
+    fn split_flat_urls(&mut self) {
+        let templates = || {
+            self.covered()
+                .map(|page| &page.template)
+                .chain(self.unrecorded.values())
+        };
+        let at_top = templates()
+            .filter(|template| *template == TOP_LEVEL)
+            .count();
+        if at_top <= FLAT_FROM || 2 * at_top <= templates().count() {
+            return;
+        }
+        for page in self
+            .pages
+            .iter_mut()
+            .filter(|page| page.template == TOP_LEVEL)
+        {
+            page.template.push_str(match page.kind {
+                PageKind::Product => " (product)",
+                PageKind::Article => " (article)",
+                PageKind::Listing => " (listing)",
+                PageKind::Other | PageKind::NoPage => "",
+            });
+        }
+    }
+}
+
+fn judge_once(site: &SiteOutline, parsed: &Parsed) -> Vec<PageResult> {
+    let judge = |check: &&Check| PageResult::new(check.id, check.evaluate_outline(site, parsed));
+    LIST_CHECKS.iter().map(judge).collect()
+}
+
+/// The stored list, with the rubrics' sample. An import has no list, and brings every page that was captured.
+fn recorded_pages(cassette: &Cassette, site: &Site) -> BTreeMap<PageId, Url> {
+    let meta = &cassette.meta;
+    let mut urls = meta
+        .crawl
+        .as_ref()
+        .map_or_else(|| sampled_pages(site), |record| record.pages.clone());
+    if meta.imported_from.is_some() {
+        urls.retain(|url| {
+            cassette
+                .answer(&Key::get(Agent::Browser, url.clone()))
+                .is_some()
+        });
+        let captured = cassette.exchanges.values().filter(|exchange| {
+            let key = &exchange.key;
+            let is_visit = key.agent == Agent::Browser && key.method == "GET" && !key.markdown;
+            is_visit
+                && site.scope.contains(&key.url)
+                && is_content_url(&key.url)
+                && was_navigation(exchange)
+        });
+        urls.extend(captured.map(|exchange| exchange.key.url.clone()));
+    }
+    let mut pages = BTreeMap::new();
+    for url in urls {
+        pages.entry(PageId::of(&url)).or_insert(url);
+    }
+    pages
+}
+
+/// A browser also captures what a page's scripts ask for.
+fn was_navigation(exchange: &Exchange) -> bool {
+    let headers = &exchange.request_headers;
+    let is_data = exchange
+        .response()
+        .and_then(|response| response.headers.get("content-type"))
+        .is_some_and(|kind| !kind.contains("html"));
+    let is_redirect = exchange
+        .response()
+        .is_some_and(|response| response.redirect(&exchange.key.url).is_some());
+    headers
+        .get("sec-fetch-dest")
+        .is_none_or(|destination| destination == "document")
+        && !headers.has("x-requested-with")
+        && (is_redirect || !is_data)
+}
+
+/// Which of the pages, and of the files that llms.txt names, are broken by their status alone.
+fn breakages(
+    cassette: &Cassette,
+    site: &SiteOutline,
+    pages: &BTreeMap<PageId, Url>,
+    sample: &[Url],
+) -> FastMap<PageId, Option<Detached>> {
+    let status = |agent, url: &Url| {
+        let parsed = Parsed::default();
+        let fetch = run_offline(Visitor::new(cassette, &parsed, site).fetch_as(agent, url));
+        fetch
+            .breakage()
+            .ok()
+            .map(|breakage| breakage.as_ref().map(Detached::from))
+    };
+    let of_page = |(id, url): (&PageId, &Url)| Some((id.clone(), status(Agent::Browser, url)?));
+    // The rubrics have read their sample, which leaves nothing of it to share.
+    let (sampled, others): (Vec<_>, Vec<_>) =
+        pages.iter().partition(|(_, url)| sample.contains(url));
+    let of_pages = (sampled.into_iter().map(of_page)).chain(map_on_all_cores(others, of_page));
+    let mut breakages: FastMap<_, _> = of_pages.flatten().collect();
+    for id in site
+        .llms
+        .iter()
+        .flat_map(|llms| llms.entries.keys())
+        .filter(|id| !pages.contains_key(id))
+    {
+        let url = site.scope.url_of(id.as_str());
+        let known = status(Agent::Scanner, &url).or_else(|| status(Agent::Browser, &url));
+        breakages.extend(known.map(|breakage| (id.clone(), breakage)));
+    }
+    breakages
+}

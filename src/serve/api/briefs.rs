@@ -1,0 +1,88 @@
+//! Reports and diffs cut down to what a model needs, whatever the size of the site.
+
+use serde_json::{Value, json};
+
+use crate::diff::{Diff, Move, MoveKind};
+use crate::gate::Accepted;
+use crate::report::{Report, State};
+use crate::score::advice::fixes;
+
+const MAX_FIXES: usize = 10;
+/// For moves, faults and changed products alike.
+const MAX_ROWS: usize = 20;
+const MAX_URLS: usize = 5;
+
+pub(super) fn of_report(report: &Report) -> Value {
+    let fixes = fixes(report).into_iter().take(MAX_FIXES).map(|fix| {
+        json!({"id": fix.id, "rubric": fix.rubric, "gain": fix.gain, "evidence": fix.evidence, "fix": fix.action})
+    });
+    let (ari, readiness) = (&report.ari, &report.readiness);
+    json!({
+        "url": ari.url,
+        "scannedAt": ari.scanned_at,
+        "score": ari.score,
+        "grade": ari.grade,
+        "level": ari.level,
+        "coverage": ari.coverage,
+        "readiness": {"score": readiness.score, "status": readiness.status, "notes": readiness.notes},
+        "warnings": report.warnings,
+        "fixes": fixes.collect::<Value>(),
+        "site": {"found": report.site.found, "recorded": report.site.recorded, "faults": site_faults(report)},
+    })
+}
+
+/// Failures first, and among them those with most pages.
+fn site_faults(report: &Report) -> Value {
+    let checks = report.site.checks.iter().chain(&report.rules);
+    let accepted = Accepted::of(&report.accepted);
+    let mut faults: Vec<_> = checks
+        .filter(|row| matches!(row.result, State::Fail | State::Partial))
+        .collect();
+    faults.sort_by_key(|row| (row.result != State::Fail, std::cmp::Reverse(row.pages)));
+    faults
+        .iter()
+        .take(MAX_ROWS)
+        .map(|row| {
+            let mut fault = json!({"id": row.id, "template": row.template, "result": row.result, "pages": row.pages, "evidence": row.evidence});
+            if let Some(why) = report.rule_reasons.get(row.id) {
+                fault["why"] = json!(why);
+            }
+            if let Some(reason) = accepted.reason(row.id, &row.faulty_urls) {
+                fault["accepted"] = json!(reason);
+            }
+            fault
+        })
+        .collect()
+}
+
+pub(super) fn of_diff(mut diff: Diff) -> Value {
+    let (summary, moved) = (diff.headline(), diff.moves.len());
+    // Site checks earn no points, so their moves are ranked by the pages that they touch.
+    let weight = |moved: &Move| moved.points.abs() + moved.urls.len() as f64;
+    let is_regression = |moved: &Move| moved.kind == MoveKind::Regression;
+    diff.moves.sort_by(|a, b| {
+        is_regression(b)
+            .cmp(&is_regression(a))
+            .then(weight(b).total_cmp(&weight(a)))
+    });
+    diff.products.truncate(MAX_ROWS);
+    json!({
+        "summary": summary,
+        "ari": diff.ari,
+        "readiness": diff.readiness,
+        "warnings": diff.warnings,
+        "moved": moved,
+        "moves": diff.moves.into_iter().take(MAX_ROWS).map(of_move).collect::<Value>(),
+        "products": diff.products,
+    })
+}
+
+fn of_move(mut moved: Move) -> Value {
+    let pages = moved.urls.len();
+    moved.urls.truncate(MAX_URLS);
+    let mut brief = json!(moved);
+    if pages > 0 {
+        brief["pages"] = json!(pages);
+    }
+    brief
+}

@@ -1,0 +1,266 @@
+//! A server's work in flight: recordings and comparisons, each bounded.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use tokio::sync::{Semaphore, SetOnce};
+use url::{Position, Url};
+
+use super::folder::{ScanFile, ScanFolder, Scanned, lock};
+use super::problem::Problem;
+use crate::record::recorder::parse_url;
+use crate::{Cassette, PageLimit, Recorder};
+
+/// For recordings, and again for comparisons.
+const MAX_IN_FLIGHT: usize = 4;
+/// A job is remembered for a while after its end, so that its page can tell how it went.
+const MAX_JOBS: usize = 32;
+
+/// What a client asks to have scanned.
+#[derive(Clone)]
+pub(super) struct ScanRequest {
+    /// As it was typed.
+    pub target: String,
+    pub pages: PageLimit,
+    pub is_fresh: bool,
+    url: Url,
+}
+
+/// A scan that is running, or that ended a short while ago.
+pub(super) struct ScanJob {
+    pub id: u64,
+    pub request: ScanRequest,
+    /// The requests that were answered, and those that were made.
+    pub progress: Mutex<(usize, usize)>,
+    pub outcome: SetOnce<Scanned>,
+}
+
+pub(super) struct Store {
+    pub folder: ScanFolder,
+    ttl: Duration,
+    allows_private: bool,
+    jobs: Mutex<VecDeque<Arc<ScanJob>>>,
+    comparisons: Arc<Semaphore>,
+}
+
+/// Runs work that reads files or scores, off the threads that answer requests.
+pub(super) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Problem> + Send + 'static,
+) -> Result<T, Problem> {
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(|_| Problem::new(500, "the work stopped unexpectedly; please report this"))?
+}
+
+fn too_many(what: &str) -> Problem {
+    Problem::new(
+        429,
+        format!("{MAX_IN_FLIGHT} {what} are running; try again in a few seconds"),
+    )
+}
+
+impl ScanRequest {
+    /// With no `pages`, only the rubrics' sample is recorded.
+    pub fn new(target: String, pages: Option<&str>, is_fresh: bool) -> Result<Self, Problem> {
+        let url = parse_url(&target, "https")?;
+        if !url.username().is_empty() || url.password().is_some() {
+            return Err(Problem::new(
+                400,
+                "the URL has credentials, and scans here are shared; use `sitetape record`",
+            ));
+        }
+        let pages = pages.map_or(Ok(PageLimit::Count(0)), str::parse)?;
+        Ok(Self {
+            target,
+            pages,
+            is_fresh,
+            url,
+        })
+    }
+
+    /// A bare host stands for either scheme.
+    fn is_met_by(&self, file: &ScanFile) -> bool {
+        let from = if self.target.contains("://") {
+            Position::BeforeScheme
+        } else {
+            Position::BeforeHost
+        };
+        file.url[from..] == self.url[from..] && file.pages == self.pages
+    }
+}
+
+impl ScanJob {
+    pub fn is_running(&self) -> bool {
+        self.outcome.get().is_none()
+    }
+}
+
+impl Store {
+    pub fn new(folder: ScanFolder, ttl: Duration, allows_private: bool) -> Arc<Self> {
+        Arc::new(Self {
+            folder,
+            ttl,
+            allows_private,
+            jobs: Mutex::default(),
+            comparisons: Arc::new(Semaphore::new(MAX_IN_FLIGHT)),
+        })
+    }
+
+    /// Runs a diff or a history. It counts until it ends, even if its client hangs up.
+    pub async fn compare<T: Send + 'static>(
+        self: Arc<Self>,
+        work: impl FnOnce(&Self) -> Result<T, Problem> + Send + 'static,
+    ) -> Result<T, Problem> {
+        let permit = Arc::clone(&self.comparisons)
+            .try_acquire_owned()
+            .map_err(|_| too_many("comparisons"))?;
+        blocking(move || {
+            let _permit = permit;
+            work(&self)
+        })
+        .await
+    }
+
+    /// A recent scan, or the one in flight, or a new one.
+    pub async fn scan(self: &Arc<Self>, request: ScanRequest) -> Scanned {
+        let (store, asked) = (Arc::clone(self), request.clone());
+        match blocking(move || Ok(store.recent(&asked))).await? {
+            Some(scanned) => scanned,
+            None => self.start(request)?.outcome.wait().await.clone(),
+        }
+    }
+
+    pub fn jobs(&self) -> Vec<Arc<ScanJob>> {
+        lock(&self.jobs).iter().cloned().collect()
+    }
+
+    /// Starts a scan, or joins the same one in flight. It runs to its end even if every client hangs up.
+    pub fn start(self: &Arc<Self>, request: ScanRequest) -> Result<Arc<ScanJob>, Problem> {
+        let mut jobs = lock(&self.jobs);
+        let running: Vec<_> = jobs.iter().filter(|job| job.is_running()).collect();
+        let is_same =
+            |other: &ScanRequest| other.url == request.url && other.pages == request.pages;
+        if let Some(job) = running.iter().find(|job| is_same(&job.request)) {
+            return Ok(Arc::clone(job));
+        }
+        if running.len() >= MAX_IN_FLIGHT {
+            return Err(too_many("scans"));
+        }
+        // Ids start from the clock, so that an address from before a restart names no other job.
+        let first_id = Timestamp::now().as_millisecond().unsigned_abs();
+        let job = Arc::new(ScanJob {
+            id: jobs.back().map_or(first_id, |last| last.id + 1),
+            request,
+            progress: Mutex::default(),
+            outcome: SetOnce::new(),
+        });
+        let oldest_ended = jobs.iter().position(|job| !job.is_running());
+        if let Some(place) = oldest_ended.filter(|_| jobs.len() >= MAX_JOBS) {
+            jobs.remove(place);
+        }
+        jobs.push_back(Arc::clone(&job));
+        tokio::spawn(Arc::clone(self).run(Arc::clone(&job)));
+        Ok(job)
+    }
+
+    async fn run(self: Arc<Self>, job: Arc<ScanJob>) {
+        let own = Arc::clone(&job);
+        // Another recording may have ended since the caller looked.
+        let scanned = blocking(move || {
+            self.recent(&own.request)
+                .unwrap_or_else(|| self.record(&own))
+        })
+        .await;
+        // Only this task sets it.
+        let _ = job.outcome.set(scanned);
+    }
+
+    fn latest(&self, request: &ScanRequest) -> Option<Arc<ScanFile>> {
+        let scans = self.folder.scans_of(request.url.authority());
+        scans.into_iter().find(|file| request.is_met_by(file))
+    }
+
+    fn recent(&self, request: &ScanRequest) -> Option<Scanned> {
+        let age = |file: &ScanFile| {
+            Timestamp::now()
+                .duration_since(file.recorded_at)
+                .unsigned_abs()
+        };
+        let file = self
+            .latest(request)
+            .filter(|file| !request.is_fresh && age(file) < self.ttl)?;
+        self.folder.load(&file).ok().map(Ok)
+    }
+
+    fn record(&self, job: &Arc<ScanJob>) -> Scanned {
+        let watched = Arc::clone(job);
+        let mut recorder = Recorder::new(&job.request.target)
+            .refuse_private(!self.allows_private)
+            .pages(job.request.pages)
+            .rules(self.folder.config.rules_at(&job.request.url))
+            .on_progress(move |answered, made| *lock(&watched.progress) = (answered, made));
+        if let Some(earlier) = self.baseline(&job.request) {
+            recorder = recorder.like(&earlier);
+        }
+        self.folder.add(&recorder.record()?)
+    }
+
+    /// A crawl asks for the last one's pages again, so that its diff shows those that are gone.
+    fn baseline(&self, request: &ScanRequest) -> Option<Cassette> {
+        let file = self
+            .latest(request)
+            .filter(|file| file.pages != PageLimit::Count(0))?;
+        let cassette = file.open().ok()?;
+        let options = &cassette.meta.options;
+        // A cassette that was copied here may have options that a server must not take over.
+        let is_plain = !options.journey
+            && options.ucp.is_none()
+            && options.preview.is_none()
+            && options.folder.is_none()
+            && options.allow_hosts.is_empty();
+        is_plain.then_some(cassette)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::RwLock;
+
+    use axum::response::IntoResponse;
+
+    use super::*;
+
+    #[test]
+    fn a_fifth_simultaneous_comparison_gets_429() {
+        let store = Store::new(
+            ScanFolder::new("none".into(), Default::default()),
+            Duration::ZERO,
+            false,
+        );
+        let runtime = tokio::runtime::Runtime::new().unwrap();
+        let (gate, (started, starts)) = (Arc::new(RwLock::new(())), std::sync::mpsc::channel());
+        let closed = gate.write().unwrap();
+        let hold = |_| {
+            let (gate, started) = (Arc::clone(&gate), started.clone());
+            runtime.spawn(Arc::clone(&store).compare(move |_| {
+                started.send(()).unwrap();
+                Ok(gate.read().is_ok())
+            }))
+        };
+        let running: Vec<_> = (0..MAX_IN_FLIGHT).map(hold).collect();
+        assert_eq!(starts.iter().take(MAX_IN_FLIGHT).count(), 4);
+
+        let another = || runtime.block_on(Arc::clone(&store).compare(|_| Ok(())));
+        let refusal = another().err().unwrap().into_response();
+        assert_eq!(refusal.status(), 429);
+        assert!(refusal.headers().contains_key("retry-after"));
+
+        drop(closed);
+        for comparison in running {
+            assert!(runtime.block_on(comparison).unwrap().is_ok());
+        }
+        assert!(another().is_ok());
+    }
+}

@@ -1,0 +1,7 @@
+//! No part of the product: sample recordings, the tests on public data, and the harness for `fuzz/` and `benches/`.
+
+#[cfg(test)]
+mod corpus;
+#[cfg(test)]
+pub(crate) mod fixture;
+pub mod fuzzing;
