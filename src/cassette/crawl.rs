@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::meta::is_default;
 use crate::error::Error;
 
 /// No crawl records more.
@@ -52,10 +53,21 @@ impl fmt::Display for PageLimit {
     }
 }
 
+/// Who set the limit on pages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum LimitSource {
+    User,
+    Default,
+}
+
 /// What the user asked of the crawl.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct CrawlOptions {
     pub limit: PageLimit,
+    /// `None` when the cassette doesn't say.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub limit_source: Option<LimitSource>,
     /// Paths that are always recorded.
     #[serde(default)]
     pub named: Vec<String>,
@@ -77,9 +89,28 @@ pub(crate) struct CrawlRecord {
     /// The patterns of the endless spaces that were cut short.
     #[serde(default)]
     pub endless: Vec<String>,
+    /// How many pages were found, and not asked for because robots.txt forbids it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub closed_by_robots: usize,
+    /// See [`Self::is_whole`].
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub whole: bool,
 }
 
 impl CrawlRecord {
+    /// Whether the user chose no limit, and the default one left pages unrecorded.
+    #[allow(dead_code)]
+    pub fn is_cut_by_default_limit(&self) -> bool {
+        self.options.limit_source == Some(LimitSource::Default) && !self.unrecorded.is_empty()
+    }
+
+    /// Whether it has a folder's every page, or every page that a crawl could find. A page that it lacks is then gone
+    /// from the site, unless `options.excluded` covers it.
+    #[allow(dead_code)]
+    pub fn is_whole(&self) -> bool {
+        self.whole
+    }
+
     /// Changes every address in it, as redacting it or moving it to another origin does.
     pub fn rewrite(&mut self, url: impl Fn(&Url) -> Url, text: impl Fn(&str) -> String) {
         for page in &mut self.pages {

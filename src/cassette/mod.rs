@@ -32,7 +32,7 @@ use std::sync::Arc;
 
 pub(crate) use body::{Body, sha256_hex};
 pub use crawl::PageLimit;
-pub(crate) use crawl::{CrawlOptions, CrawlRecord, MAX_PAGES};
+pub(crate) use crawl::{CrawlOptions, CrawlRecord, LimitSource, MAX_PAGES};
 pub(crate) use exchange::{
     Agent, Cut, Exchange, ExchangeResult, Failure, FailureKind, Key, Response,
 };

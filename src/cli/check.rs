@@ -103,7 +103,7 @@ fn check(mut site: SiteConfig, args: &CheckArgs) -> Result<Assessment> {
     let start = Start::choose(&args.start, &site).filter(|_| !args.no_start);
     let record_flags = RecordKeys::from(args.record.clone());
     let server = target::start(&site, &record_flags, start)?;
-    let cassette = target::record(&site, &record_flags)?;
+    let cassette = target::record_for_gate(&site, &record_flags)?;
     drop(server);
     if let Some(path) = output {
         cassette.save(path)?;

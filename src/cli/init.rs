@@ -50,7 +50,7 @@ pub(super) fn run(file: Option<&Path>, args: InitArgs) -> Result<()> {
 
     let site = Config::default().unnamed_site(&args.target);
     let server = target::start(&site, &flags, Start::choose(&args.start, &site))?;
-    let mut cassette = target::record(&site, &flags)?;
+    let mut cassette = target::record_for_gate(&site, &flags)?;
     // Without its public name, a build's sitemap and canonical links would all count as another site's.
     if flags.public_url.is_none()
         && let Some(origin) = Judged::replay(&cassette).site.claimed_origin()
@@ -59,7 +59,7 @@ pub(super) fn run(file: Option<&Path>, args: InitArgs) -> Result<()> {
             "The pages name {origin} as their own, so they are recorded again with --as {origin}"
         ));
         flags.public_url = Some(origin);
-        cassette = target::record(&site, &flags)?;
+        cassette = target::record_for_gate(&site, &flags)?;
     }
     drop(server);
     let report = cassette.score()?;

@@ -32,6 +32,11 @@ pub(super) fn record(site: &SiteConfig, flags: &RecordKeys) -> Result<Cassette> 
     with_progress(recorder(site, flags)?)
 }
 
+/// The same for a baseline, or for a recording that is compared with one.
+pub(super) fn record_for_gate(site: &SiteConfig, flags: &RecordKeys) -> Result<Cassette> {
+    with_progress(recorder(site, flags)?.for_gate())
+}
+
 fn recorder(site: &SiteConfig, flags: &RecordKeys) -> Result<Recorder> {
     flags.clone().apply_to(site.recorder()?)
 }

@@ -14,8 +14,8 @@ use super::visit::{Visitor, declared_twin};
 use super::{outline, sampled_pages};
 use crate::cassette::redact::PLACEHOLDER;
 use crate::cassette::{
-    Agent, Cassette, CrawlOptions, CrawlRecord, Environment, Exchange, Key, MAX_PAGES, Options,
-    PageLimit,
+    Agent, Cassette, CrawlOptions, CrawlRecord, Environment, Exchange, Key, LimitSource, MAX_PAGES,
+    Options, PageLimit,
 };
 use crate::formats::glob::PathGlob;
 use crate::site::crawlers::ASSISTANT;
@@ -81,6 +81,8 @@ pub(crate) async fn discover(
             pages: sample,
             unrecorded: Vec::new(),
             endless: Vec::new(),
+            closed_by_robots: 0,
+            whole: false,
         };
     }
     let earlier = plan
@@ -112,7 +114,12 @@ pub(crate) async fn discover(
         .site
         .named
         .extend(paths.iter().map(|(url, _)| PageId::of(url)));
-    let frontier = Frontier::new(&bounds.base, plan.options.limit, earlier.known);
+    // The user's sample stays the same from one recording to the next. A default limit is only a ceiling.
+    let not_new = match plan.options.limit_source {
+        Some(LimitSource::User) => earlier.known,
+        _ => HashSet::new(),
+    };
+    let frontier = Frontier::new(&bounds.base, plan.options.limit, not_new);
     let mut crawl = Crawl {
         transport,
         bounds: Arc::new(bounds),
@@ -147,6 +154,10 @@ pub(crate) async fn discover(
 
     let harvest = crawl.frontier.finish();
     CrawlRecord {
+        whole: plan.options.limit != PageLimit::Count(0)
+            && harvest.unasked.is_empty()
+            && harvest.endless.is_empty(),
+        closed_by_robots: 0,
         options: plan.options,
         pages: harvest.asked,
         unrecorded: harvest.unasked.iter().map(PageId::to_string).collect(),

@@ -44,6 +44,7 @@ pub struct Recorder {
     journey: bool,
     assets: bool,
     pages: Option<PageLimit>,
+    is_for_gate: bool,
     named_pages: Vec<String>,
     excluded: Vec<String>,
     ucp: bool,

@@ -2,20 +2,35 @@
 
 use super::Recorder;
 use crate::cassette::redact::PLACEHOLDER;
-use crate::cassette::{CrawlOptions, Environment, MAX_PAGES, Options, PageLimit};
+use crate::cassette::{
+    Cassette, CrawlOptions, Environment, LimitSource, MAX_PAGES, Options, PageLimit,
+};
 use crate::checks::rules::Rules;
 use crate::error::{Error, Result};
 use crate::probe::crawl::CrawlPlan;
 use crate::site::{Scope, path_of};
 
-const DEFAULT_PAGES: usize = 50;
+const DEFAULT_PAGES: usize = 1000;
+/// A gate must see the whole site, so its default is only a ceiling against a site without end.
+const DEFAULT_PAGES_FOR_A_GATE: usize = 10_000;
+/// The default of the release whose cassettes don't say who set their limit.
+const FORMER_DEFAULT: PageLimit = PageLimit::Count(50);
 
 impl Recorder {
-    /// How many pages to record beyond the rubrics' sample: a number, or [`PageLimit::All`]. The default is 50 for a
-    /// URL, and all for a folder. The rubrics' scores don't depend on it.
+    /// How many pages to record beyond the rubrics' sample: a number, or [`PageLimit::All`]. The default is all for a
+    /// folder. For a URL it is 1,000, or 10,000 with [`like`](Self::like). The rubrics' scores don't depend on it.
     pub fn pages(self, limit: impl Into<PageLimit>) -> Self {
         Self {
             pages: Some(limit.into()),
+            ..self
+        }
+    }
+
+    /// The recording is a baseline, or is compared with one, so it gets the higher default limit on pages.
+    #[cfg(feature = "cli")]
+    pub(crate) fn for_gate(self) -> Self {
+        Self {
+            is_for_gate: true,
             ..self
         }
     }
@@ -37,15 +52,13 @@ impl Recorder {
 
     /// The options that were given, with those of the `like` cassette.
     pub(super) fn crawl_plan(&self, place: &Options) -> Result<CrawlPlan<'_>> {
-        let earlier = self
-            .like
-            .as_ref()
-            .map(|baseline| baseline.meta.crawl.as_ref().map(|crawl| &crawl.options));
-        let limit = self.pages.unwrap_or(match earlier {
-            Some(Some(options)) => options.limit,
-            Some(None) => PageLimit::Count(0),
-            None if place.environment == Environment::Folder => PageLimit::All,
-            None => PageLimit::Count(DEFAULT_PAGES),
+        let chosen = self.pages.or_else(|| chosen_limit(self.like.as_ref()?));
+        let limit = chosen.unwrap_or(if place.environment == Environment::Folder {
+            PageLimit::All
+        } else if self.is_for_gate || self.like.is_some() {
+            PageLimit::Count(DEFAULT_PAGES_FOR_A_GATE)
+        } else {
+            PageLimit::Count(DEFAULT_PAGES)
         });
         if matches!(limit, PageLimit::Count(count) if count > MAX_PAGES) {
             return Err(Error::invalid(format!(
@@ -59,7 +72,8 @@ impl Recorder {
             .map(|page| path_on(&scope, page))
             .collect::<Result<Vec<_>>>()?;
         let mut excluded = self.excluded.clone();
-        if let Some(earlier) = earlier.flatten() {
+        if let Some(crawl) = self.like.as_ref().and_then(|like| like.meta.crawl.as_ref()) {
+            let earlier = &crawl.options;
             // A redacted address names no page.
             named.extend(
                 earlier
@@ -83,12 +97,25 @@ impl Recorder {
             excluded: globs.collect::<Result<_>>()?,
             options: CrawlOptions {
                 limit,
+                limit_source: Some(chosen.map_or(LimitSource::Default, |_| LimitSource::User)),
                 named,
                 excluded,
             },
             baseline: self.like.as_ref().filter(|_| limit != PageLimit::Count(0)),
         })
     }
+}
+
+/// The limit that the user chose for a recording, if they chose one.
+fn chosen_limit(cassette: &Cassette) -> Option<PageLimit> {
+    let Some(crawl) = &cassette.meta.crawl else {
+        return Some(PageLimit::Count(0));
+    };
+    let is_chosen = match crawl.options.limit_source {
+        Some(source) => source == LimitSource::User,
+        None => crawl.options.limit != FORMER_DEFAULT,
+    };
+    is_chosen.then_some(crawl.options.limit)
 }
 
 /// The error leaves the address out, since it may hold a secret.
