@@ -1,19 +1,19 @@
 //! Render and delivery: whether the content arrives in the HTML, whole and in time.
 
 use super::verdict::{Verdict, fail, gone, grade, partial, pass, pass_or_partial, verdict};
-use super::{Check, Judge, PageView};
+use super::{Check, OfPage, OfSite, PageView};
 use crate::formats::has_word;
 use crate::formats::media_type;
 use crate::formats::prose::count;
 use crate::site::{Answer, Known, Need, Site, Unavailable, is_same_page, path_of};
 
-pub(crate) const SSR_HOME: Check = Check {
+pub(crate) const SSR_HOME: Check<OfPage> = Check {
     id: "ssr-home",
     title: "Home has content without scripts",
     rule: "It has 500 characters of text and an H1. Partial with 200 characters, with or without an H1.",
     why: "Most agents read the HTML as it arrives, and run no scripts.",
     fix: "Render home's heading and text on the server, or at build time.",
-    judge: Judge::Page(ssr_home),
+    judge: OfPage(ssr_home),
 };
 
 fn ssr_home(view: &PageView<'_>) -> Known<Verdict> {
@@ -32,13 +32,13 @@ fn ssr_home(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const SSR_INNER: Check = Check {
+pub(crate) const SSR_INNER: Check<OfSite> = Check {
     id: "ssr-inner",
     title: "Inner pages have content without scripts",
     rule: "Each of the first two pages that home links to is served, with 400 characters of text. Sign-in, the cart and the checkout are passed over. Partial when one of the two is. Not applicable when home links to no page.",
     why: "Agents land on inner pages more often than on home.",
     fix: "Render every page's text on the server, not only home's.",
-    judge: Judge::Site(ssr_inner),
+    judge: OfSite(ssr_inner),
 };
 
 fn ssr_inner(site: &Site) -> Known<Verdict> {
@@ -73,13 +73,13 @@ fn ssr_inner(site: &Site) -> Known<Verdict> {
     }
 }
 
-pub(crate) const STATUS_200: Check = Check {
+pub(crate) const STATUS_200: Check<OfSite> = Check {
     id: "status-200",
     title: "Home answers 200",
     rule: "Home answers 200 within one redirect. A meta refresh counts as a redirect. Partial after more. A bot challenge fails, whatever its status.",
     why: "Agents drop error pages, and follow only a few redirects.",
     fix: "Answer home with a 200, and redirect to its final address in one step.",
-    judge: Judge::Site(status_200),
+    judge: OfSite(status_200),
 };
 
 fn status_200(site: &Site) -> Known<Verdict> {
@@ -106,13 +106,13 @@ fn status_200(site: &Site) -> Known<Verdict> {
     }
 }
 
-pub(crate) const REAL_404: Check = Check {
+pub(crate) const REAL_404: Check<OfSite> = Check {
     id: "real-404",
     title: "Unknown paths answer 404",
     rule: "A made-up path answers 404 or 410, also after a redirect that only adds or drops the last slash. Partial if it redirects to another path that does.",
     why: "With a 200 for every path, an agent can't tell a page from a guess.",
     fix: "Send status 404 with the not-found page.",
-    judge: Judge::Site(real_404),
+    judge: OfSite(real_404),
 };
 
 fn real_404(site: &Site) -> Known<Verdict> {
@@ -137,13 +137,13 @@ fn real_404(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const CONTENT_TYPE: Check = Check {
+pub(crate) const CONTENT_TYPE: Check<OfSite> = Check {
     id: "content-type",
     title: "Home declares its type and charset",
     rule: "Its Content-Type header is text/html, with a charset. Partial without the charset.",
     why: "A client that guesses the charset garbles names and prices.",
     fix: "Send `Content-Type: text/html; charset=utf-8`.",
-    judge: Judge::Site(content_type),
+    judge: OfSite(content_type),
 };
 
 fn content_type(site: &Site) -> Known<Verdict> {
@@ -159,13 +159,13 @@ fn content_type(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const TTFB: Check = Check {
+pub(crate) const TTFB: Check<OfSite> = Check {
     id: "ttfb",
     title: "Home answers quickly",
     rule: "The first byte came within 800 ms. Partial within 2,000 ms.",
     why: "An agent fetches several sources at once, and goes on without the slow ones.",
     fix: "Cache home's HTML, at the edge if you can.",
-    judge: Judge::Site(ttfb),
+    judge: OfSite(ttfb),
 };
 
 fn ttfb(site: &Site) -> Known<Verdict> {
@@ -180,13 +180,13 @@ fn ttfb(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const PAGE_WEIGHT: Check = Check {
+pub(crate) const PAGE_WEIGHT: Check<OfSite> = Check {
     id: "page-weight",
     title: "Home's HTML is not too large",
     rule: "It is under 1,000,000 bytes, after decompression.",
     why: "Fetchers cut long pages, and what comes late is lost.",
     fix: "Move inline scripts, styles and data out of the HTML.",
-    judge: Judge::Site(page_weight),
+    judge: OfSite(page_weight),
 };
 
 fn page_weight(site: &Site) -> Known<Verdict> {
@@ -207,13 +207,13 @@ fn page_weight(site: &Site) -> Known<Verdict> {
     }
 }
 
-pub(crate) const COMPRESSION: Check = Check {
+pub(crate) const COMPRESSION: Check<OfSite> = Check {
     id: "compression",
     title: "Home is compressed",
     rule: "It is sent with gzip, Brotli, zstd or deflate. Otherwise partial.",
     why: "HTML shrinks to a fraction of its size, and arrives sooner.",
     fix: "Turn on gzip, Brotli or zstd for text/html.",
-    judge: Judge::Site(compression),
+    judge: OfSite(compression),
 };
 
 fn compression(site: &Site) -> Known<Verdict> {
@@ -231,13 +231,13 @@ fn compression(site: &Site) -> Known<Verdict> {
     }
 }
 
-pub(crate) const TEXT_RATIO: Check = Check {
+pub(crate) const TEXT_RATIO: Check<OfPage> = Check {
     id: "text-ratio",
     title: "Home is not mostly markup",
     rule: "Its text is at least 8% of the characters in its HTML. Partial from 3%.",
     why: "Markup and inline data use up an agent's context, and say nothing.",
     fix: "Trim wrappers and inline data, or put more of the content in the HTML.",
-    judge: Judge::Page(text_ratio),
+    judge: OfPage(text_ratio),
 };
 
 fn text_ratio(view: &PageView<'_>) -> Known<Verdict> {
@@ -254,13 +254,13 @@ fn text_ratio(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const NO_JS_ONLY: Check = Check {
+pub(crate) const NO_JS_ONLY: Check<OfPage> = Check {
     id: "no-js-only",
     title: "Home is not an empty shell",
     rule: "It has 300 characters of text, or no empty element for a script to fill, such as `<div id=\"root\">`.",
     why: "Without scripts, such a page is blank.",
     fix: "Prerender the app, or render it on the server.",
-    judge: Judge::Page(no_js_only),
+    judge: OfPage(no_js_only),
 };
 
 fn no_js_only(view: &PageView<'_>) -> Known<Verdict> {
@@ -277,13 +277,13 @@ fn no_js_only(view: &PageView<'_>) -> Known<Verdict> {
     }
 }
 
-pub(crate) const STREAMING_STABLE: Check = Check {
+pub(crate) const STREAMING_STABLE: Check<OfPage> = Check {
     id: "streaming-stable",
     title: "No script writes into the page",
     rule: "No inline script calls document.write. Otherwise partial.",
     why: "What such a script writes exists only in a browser, and shifts what follows.",
     fix: "Put that content in the HTML, or add it with DOM methods.",
-    judge: Judge::Page(streaming_stable),
+    judge: OfPage(streaming_stable),
 };
 
 fn streaming_stable(view: &PageView<'_>) -> Known<Verdict> {

@@ -2,7 +2,7 @@
 
 use crate::formats::prose::list;
 use crate::report::{Severity, State, findings_as_text};
-use crate::site::{Answer, Cite, File, Known, Reason, Unavailable, UnavailableKind};
+use crate::site::{Answer, Cite, File, Known, Reason, Unavailable, UnavailableKind, path_of};
 
 /// More places than this add nothing for a reader.
 const MAX_CITES: usize = 8;
@@ -139,6 +139,12 @@ impl From<Unavailable> for Verdict {
     }
 }
 
+impl From<Known<Self>> for Verdict {
+    fn from(decided: Known<Self>) -> Self {
+        decided.unwrap_or_else(Self::from)
+    }
+}
+
 pub(super) fn verdict(
     state: State,
     evidence: impl Into<String>,
@@ -231,11 +237,7 @@ pub(super) fn presence(
 ) -> Known<Verdict> {
     match found {
         Some(cite) => {
-            let path = if let Cite::Answer(answer, _) = &cite {
-                answer.path()
-            } else {
-                searched.path()
-            };
+            let path = path_of(cite.key().map_or(searched.url(), |key| &key.url));
             pass(format!("{path} has {what}"), cite)
         }
         None => verdict(

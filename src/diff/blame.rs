@@ -14,7 +14,7 @@ use crate::checks::Verdict;
 use crate::formats::Span;
 use crate::score::Judged;
 use crate::score::rubrics::{BoundCheck, CheckResult, Points};
-use crate::site::{Cite, Place, UnavailableKind};
+use crate::site::{Cite, Parsed, Place, UnavailableKind};
 
 pub(super) const MAX_CAUSES: usize = 4;
 
@@ -130,8 +130,8 @@ impl<'a> Blame<'a> {
         let judged = self.experiments.judged;
         let is_missed = |cite: &&Cite| match cite {
             Cite::Answer(answer, _) => judged.either(|side| {
-                side.asked.contains(answer.key())
-                    && !side.cassette.exchanges.contains_key(answer.key())
+                side.asked.contains(&answer.key)
+                    && !side.cassette.exchanges.contains_key(&answer.key)
             }),
             _ => false,
         };
@@ -282,7 +282,7 @@ impl<'a> Blame<'a> {
     /// A cause that has no bytes to show.
     fn remark(&self, cite: Option<&Cite>, summary: &str) -> Cause {
         let (url, place) = match cite {
-            Some(Cite::Answer(answer, _)) => (answer.url().to_string(), place_of(answer.key())),
+            Some(Cite::Answer(answer, _)) => (answer.key.url.to_string(), place_of(&answer.key)),
             Some(Cite::Unanswered(key)) => (key.url.to_string(), place_of(key)),
             Some(Cite::Dns(question, _)) => (
                 format!("dns:{}", question.name),
@@ -374,7 +374,11 @@ impl Part {
                     old: &hunk.old,
                     new: &hunk.new,
                 };
-                read.len() < answer.text().len() && overlaps(spans[side], read)
+                read.len()
+                    < Parsed::default()
+                        .answer(answer)
+                        .map_or(0, |answer| answer.text().len())
+                    && overlaps(spans[side], read)
             }
             _ => false,
         }

@@ -186,9 +186,9 @@ impl Change {
     /// Whether it is to the exchange or the record that a verdict points at.
     pub fn is_cited_by(&self, cite: &Cite) -> bool {
         match (cite, self) {
-            (Cite::Answer(answer, _), _) => self.is_about(answer.key()),
+            (Cite::Answer(answer, _), _) => self.is_about(&answer.key),
             (Cite::Unanswered(key), _) => self.is_about(key),
-            (Cite::Dns(asked, _), Self::Dns(question, _)) => asked == question,
+            (Cite::Dns(asked, _), Self::Dns(question, _)) => **asked == *question,
             (Cite::Dns(..), _) => false,
         }
     }

@@ -95,14 +95,8 @@ fn cited<'a>(
     cassette: &'a Cassette,
     result: &'a CheckResult,
 ) -> impl Iterator<Item = &'a Exchange> {
-    result.verdict.every_cite().filter_map(|cite| {
-        let key = match cite {
-            Cite::Answer(answer, _) => answer.key(),
-            Cite::Unanswered(key) => key,
-            Cite::Dns(..) => return None,
-        };
-        cassette.exchanges.get(key).map(|exchange| &**exchange)
-    })
+    let keys = result.verdict.every_cite().filter_map(Cite::key);
+    keys.filter_map(|key| cassette.exchanges.get(key).map(|exchange| &**exchange))
 }
 
 /// The checks that a baseline would stop guarding if `new` became it, each with the reason: those that are undecided

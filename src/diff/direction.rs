@@ -57,7 +57,7 @@ fn reads_a_product(result: &CheckResult, site: &Site) -> bool {
         Cite::Answer(answer, _) => site
             .shop
             .served()
-            .any(|product| product.answer.key() == answer.key()),
+            .any(|product| *product.answer.key() == answer.key),
         _ => false,
     })
 }

@@ -49,7 +49,7 @@ impl<'a> Outage<'a> {
     }
 
     pub fn warning(&self) -> String {
-        let is_home = |cite: &Cite| matches!(cite, Cite::Answer(answer, _) if answer.key() == self.homes.new.key());
+        let is_home = |cite: &Cite| cite.key() == Some(self.homes.new.key());
         let failed = self.new.results.iter().filter(|(_, result)| {
             let verdict = &result.verdict;
             verdict.state == State::Fail

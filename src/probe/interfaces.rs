@@ -11,7 +11,7 @@ use super::served::{Search, is_json_error, json_that, prose};
 use super::{MADE_UP, Probe};
 use crate::formats::json::Loose;
 use crate::formats::{Unreadable, a2a, mcp, media_type};
-use crate::site::{Answer, Cite, Fetch, File, Handshake, Interfaces, Known, is_page_url};
+use crate::site::{Answer, Fetch, File, Handshake, Interfaces, Known, Parsed, is_page_url};
 
 const OPENAPI_PATHS: [&str; 9] = [
     "/openapi.json",
@@ -80,7 +80,7 @@ fn is_catalog(answer: &Answer) -> Result<(), Unreadable> {
 }
 
 /// The 401 with which an endpoint refused the handshake.
-fn refusal(handshake: &Known<Handshake>) -> Option<Answer> {
+fn refusal(handshake: &Known<Handshake>, parsed: &Parsed) -> Option<Answer> {
     let cite = match handshake {
         Ok(handshake) => handshake.cite(),
         Err(unavailable) => unavailable
@@ -89,10 +89,9 @@ fn refusal(handshake: &Known<Handshake>) -> Option<Answer> {
             .filter(|_| unavailable.is_absent())?
             .clone(),
     };
-    match cite {
-        Cite::Answer(answer, _) if answer.status() == 401 => Some(answer),
-        _ => None,
-    }
+    parsed
+        .answer(cite.exchange()?)
+        .filter(|answer| answer.status() == 401)
 }
 
 fn is_linkset(answer: &Answer) -> Result<(), Unreadable> {
@@ -394,7 +393,7 @@ impl Probe<'_> {
         });
         let endpoint = named.clone().unwrap_or(usual_endpoint);
         let handshake = self.handshake(&endpoint, named.is_some()).await;
-        let refusal = refusal(&handshake);
+        let refusal = refusal(&handshake, self.client.parsed);
         let OauthMetadata { resource, server } = self.oauth(&endpoint, refusal.as_ref()).await;
         // A client that gets no challenge looks for the metadata at its well-known places.
         let handshake = match refusal.filter(|_| resource.is_ok() || server.is_ok()) {

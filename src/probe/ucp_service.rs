@@ -78,10 +78,10 @@ impl Probe<'_> {
             // Any JSON-RPC reply shows a service. Some refuse to list their tools to an agent without a profile.
             Ok(handshake) => Some(Ok(UcpService::Answers(handshake.cite()))),
             Err(unavailable) => match unavailable.cites.first() {
-                Some(Cite::Answer(answer, _))
-                    if unavailable.is_absent() && matches!(answer.status(), 401 | 403) =>
+                Some(cite)
+                    if unavailable.is_absent() && matches!(cite.status(), Some(401 | 403)) =>
                 {
-                    Some(Ok(UcpService::Unverified(answer.cite())))
+                    Some(Ok(UcpService::Unverified(cite.clone())))
                 }
                 Some(Cite::Unanswered(_)) if self.was_never_posted_to(url).await => None,
                 _ => Some(Err(unavailable)),

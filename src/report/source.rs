@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::cassette::Agent;
 use crate::formats::{shorten, squeeze};
-use crate::site::{Cite, Place, path_of};
+use crate::site::{Cite, Parsed, Place, path_of};
 
 const EXCERPT_CHARS: usize = 200;
 
@@ -27,9 +27,10 @@ pub struct Source {
 }
 
 impl Source {
-    pub(crate) fn all(cites: &[Cite]) -> Vec<Self> {
+    /// `parsed` has the bodies that are decoded already, and keeps those that are decoded for this.
+    pub(crate) fn all(cites: &[Cite], parsed: &Parsed) -> Vec<Self> {
         let mut sources: Vec<Self> = Vec::new();
-        for source in cites.iter().map(Self::of) {
+        for source in cites.iter().map(|cite| Self::of(cite, parsed)) {
             if !sources.contains(&source) {
                 sources.push(source);
             }
@@ -37,7 +38,7 @@ impl Source {
         sources
     }
 
-    fn of(cite: &Cite) -> Self {
+    fn of(cite: &Cite, parsed: &Parsed) -> Self {
         let (key, answer, place) = match cite {
             Cite::Dns(question, record) => {
                 return Self {
@@ -48,10 +49,10 @@ impl Source {
                     agent: None,
                 };
             }
-            Cite::Unanswered(key) => (key, None, &Place::Whole),
-            Cite::Answer(answer, place) => (answer.key(), Some(answer), place),
+            Cite::Unanswered(key) => (&**key, None, &Place::Whole),
+            Cite::Answer(exchange, place) => (&exchange.key, parsed.answer(exchange), place),
         };
-        let (line, excerpt) = match (answer, place) {
+        let (line, excerpt) = match (&answer, place) {
             (Some(answer), Place::Body(span)) => {
                 let text = answer.text();
                 let quoted = &text[text.floor_char_boundary(span.start)

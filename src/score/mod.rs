@@ -91,7 +91,7 @@ impl Judged {
 
     pub fn report(&self) -> Result<Report> {
         let meta = &self.cassette.meta;
-        let ari = ari::report(&self.site, &self.results)?;
+        let ari = ari::report(&self.site, &self.results, &self.parsed)?;
         let mut report = Report {
             schema: SCHEMA,
             label: meta.label.clone(),
@@ -101,7 +101,7 @@ impl Judged {
             built_files: self.cassette.built_files(),
             warnings: self.warnings(&ari, meta),
             home_warning: self.home_warning(meta),
-            readiness: readiness::report(&self.site, &self.results, meta),
+            readiness: readiness::report(&self.site, &self.results, meta, &self.parsed),
             products: self.site.shop.served().map(Product::of).collect(),
             site: self.pages().report(&self.parsed),
             rules: self.pages().rule_rows(),

@@ -41,15 +41,15 @@ impl Answer {
     }
 
     pub fn cite(&self) -> Cite {
-        Cite::Answer(self.clone(), Place::Whole)
+        Cite::new(self.exchange(), Place::Whole)
     }
 
     pub fn cite_timing(&self) -> Cite {
-        Cite::Answer(self.clone(), Place::Timing)
+        Cite::new(self.exchange(), Place::Timing)
     }
 
     pub fn cite_span(&self, span: Span) -> Cite {
-        Cite::Answer(self.clone(), Place::Body(span))
+        Cite::new(self.exchange(), Place::Body(span))
     }
 
     pub fn cite_node(&self, node: Node<'_>) -> Cite {
@@ -61,7 +61,7 @@ impl Answer {
     }
 
     pub fn cite_header(&self, name: &str) -> Cite {
-        Cite::Answer(self.clone(), Place::Header(name.to_owned()))
+        Cite::new(self.exchange(), Place::Header(name.to_owned()))
     }
 
     pub fn cite_wall(&self, wall: &Wall) -> Cite {

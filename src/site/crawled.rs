@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use url::Url;
 
-use super::{Answer, Citation, Cite, Detached, Fetch, Known, PageId, Parsed, Scope, Unavailable};
+use super::{Answer, Cite, Fetch, Known, PageId, Scope, Unavailable};
 use crate::cassette::{Environment, Exchange, Key};
 use crate::formats::FastMap;
 use crate::formats::feed::FeedItem;
@@ -28,15 +28,15 @@ pub(crate) struct SiteOutline {
     /// The text that a made-up path gets with a 200, without what varies in it.
     pub catch_all: Option<String>,
     /// `None` when there is no robots.txt to obey.
-    pub robots: Result<Option<Arc<RobotsFile>>, Detached>,
-    pub sitemaps: Result<Arc<Listings>, Detached>,
-    pub llms: Result<Arc<Listings>, Detached>,
-    pub feed: Result<Arc<FeedIndex>, Detached>,
-    pub twins: Result<TwinStyle, Detached>,
+    pub robots: Known<Option<Arc<RobotsFile>>>,
+    pub sitemaps: Known<Arc<Listings>>,
+    pub llms: Known<Arc<Listings>>,
+    pub feed: Known<Arc<FeedIndex>>,
+    pub twins: Known<TwinStyle>,
     /// The pages and listed files whose answers were recorded.
     pub recorded: HashSet<PageId>,
     /// How those of them that are broken are so.
-    pub breakages: FastMap<PageId, Detached>,
+    pub breakages: FastMap<PageId, Unavailable>,
 }
 
 pub(crate) struct RobotsFile {
@@ -50,7 +50,7 @@ pub(crate) struct Listings {
     pub files: Vec<Arc<Exchange>>,
     pub entries: HashMap<PageId, Entry>,
     /// Why a further file could not be read, if one couldn't.
-    pub unread: Option<Detached>,
+    pub unread: Option<Unavailable>,
 }
 
 pub(crate) struct Entry {
@@ -78,7 +78,7 @@ pub(crate) struct TwinStyle {
 /// A page with all that was asked for about it.
 pub(crate) struct CrawledPage<'a> {
     pub site: &'a SiteOutline,
-    pub parsed: &'a Parsed,
+
     pub fetch: Fetch,
     /// Its content, if it is served.
     pub content: Known<Answer>,
@@ -98,13 +98,13 @@ impl SiteOutline {
     pub fn broken_requests(&self) -> HashSet<&Key> {
         let breakages = self.breakages.values();
         breakages
-            .flat_map(|breakage| &breakage.citations)
-            .map(Citation::key)
+            .flat_map(|breakage| &breakage.cites)
+            .filter_map(Cite::key)
             .collect()
     }
 
     /// How a URL is broken, if it is on the site and was recorded as broken.
-    pub fn breakage(&self, url: &Url) -> Option<&Detached> {
+    pub fn breakage(&self, url: &Url) -> Option<&Unavailable> {
         if self.breakages.is_empty() || !self.scope.contains(url) {
             return None;
         }
@@ -118,19 +118,5 @@ impl CrawledPage<'_> {
         self.content
             .as_ref()
             .map_err(|unavailable| unavailable.clone().absent_as_hidden())
-    }
-
-    /// Reads a fact about the site with `?`.
-    pub fn need<'f, T>(&self, fact: &'f Result<T, Detached>) -> Known<&'f T> {
-        fact.as_ref().map_err(|detached| self.attach(detached))
-    }
-
-    pub fn attach(&self, detached: &Detached) -> Unavailable {
-        detached.attach(self.parsed)
-    }
-
-    /// Cites a place in one of the site's files.
-    pub fn cite_in(&self, file: &Arc<Exchange>, place: super::Place) -> Cite {
-        Citation::Answered(Arc::clone(file), place).cite(self.parsed)
     }
 }

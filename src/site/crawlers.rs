@@ -196,7 +196,7 @@ impl Site {
         match &self.files.robots {
             Ok(file) => Ok(Some(file)),
             Err(unavailable) if !unavailable.is_absent() => Err(unavailable.clone()),
-            Err(unavailable) if matches!(unavailable.cites.first(), Some(Cite::Answer(answer, _)) if answer.status() >= 500) => {
+            Err(unavailable) if unavailable.cites.first().and_then(Cite::status) >= Some(500) => {
                 Err(Unavailable {
                     message: format!("{}, which tells crawlers to stay away", unavailable.message),
                     ..unavailable.clone()

@@ -1,16 +1,43 @@
 //! What a verdict read, and why something could not be read.
 
-use super::Answer;
-use crate::cassette::{DnsQuestion, Key};
+use std::sync::Arc;
+
+use crate::cassette::{DnsQuestion, Exchange, Key};
 use crate::formats::Span;
 
-/// A place in a cassette.
+/// A place in a cassette. It holds nothing that was parsed, so it outlives its page and can pass between threads.
 #[derive(Clone)]
 pub(crate) enum Cite {
-    Answer(Answer, Place),
+    Answer(Arc<Exchange>, Place),
     /// A request that failed, or that the cassette lacks.
-    Unanswered(Key),
-    Dns(DnsQuestion, Option<String>),
+    Unanswered(Box<Key>),
+    Dns(Box<DnsQuestion>, Option<String>),
+}
+
+impl Cite {
+    pub fn new(exchange: &Arc<Exchange>, place: Place) -> Self {
+        Self::Answer(Arc::clone(exchange), place)
+    }
+
+    /// The request. A DNS record has none.
+    pub fn key(&self) -> Option<&Key> {
+        match self {
+            Self::Answer(exchange, _) => Some(&exchange.key),
+            Self::Unanswered(key) => Some(key),
+            Self::Dns(..) => None,
+        }
+    }
+
+    pub fn exchange(&self) -> Option<&Arc<Exchange>> {
+        match self {
+            Self::Answer(exchange, _) => Some(exchange),
+            Self::Unanswered(_) | Self::Dns(..) => None,
+        }
+    }
+
+    pub fn status(&self) -> Option<u16> {
+        Some(self.exchange()?.response()?.status)
+    }
 }
 
 #[derive(Clone)]

@@ -93,7 +93,7 @@ impl Fetch {
     pub fn cite(&self) -> Cite {
         match &self.end {
             End::Answered(answer) => answer.cite(),
-            End::Failed(key, _) | End::Missed(key) => Cite::Unanswered(key.clone()),
+            End::Failed(key, _) | End::Missed(key) => Cite::Unanswered(Box::new(key.clone())),
             End::Loop => self.redirects[0].cite_redirect(),
         }
     }

@@ -1,7 +1,7 @@
 //! What the probe found, as parsed facts. Checks read this and nothing else.
 
 mod answer;
-mod citation;
+
 mod citing;
 mod crawled;
 pub(crate) mod crawlers;
@@ -22,7 +22,7 @@ mod treatment;
 mod urls;
 
 pub(crate) use answer::Answer;
-pub(crate) use citation::{Citation, Detached};
+
 pub(crate) use crawled::{
     CrawledPage, Entry, FeedIndex, Listings, RobotsFile, SiteOutline, TwinStyle,
 };

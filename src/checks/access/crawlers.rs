@@ -1,19 +1,19 @@
 //! robots.txt and the server, as each crawler meets them.
 
 use crate::checks::verdict::{Verdict, fail, of_file, partial, partial_or_fail, pass, verdict};
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfSite};
 use crate::formats::prose::{count, list};
 use crate::report::State;
 use crate::site::crawlers::{Access, Crawler, CrawlerRole, CrawlerVerdict, all_answered};
 use crate::site::{Known, Need, Site};
 
-pub(crate) const ROBOTS_VALID: Check = Check {
+pub(crate) const ROBOTS_VALID: Check<OfSite> = Check {
     id: "robots-valid",
     title: "robots.txt is valid",
     rule: "/robots.txt is served as text/plain, and has a `User-agent` group. Partial with another media type, or behind a redirect.",
     why: "Crawlers read it before anything else, and guess when it is missing or is really a web page.",
     fix: "Serve /robots.txt as text/plain, with at least a `User-agent: *` group.",
-    judge: Judge::Site(robots_valid),
+    judge: OfSite(robots_valid),
 };
 
 fn robots_valid(site: &Site) -> Known<Verdict> {
@@ -30,39 +30,39 @@ fn robots_valid(site: &Site) -> Known<Verdict> {
     }
 }
 
-pub(crate) const AI_SEARCH_BOTS: Check = Check {
+pub(crate) const AI_SEARCH_BOTS: Check<OfSite> = Check {
     id: "ai-search-bots",
     title: "AI search crawlers are allowed",
     rule: "Each of the 11 search crawlers that can be tested is allowed to fetch home, by robots.txt and by the server. Partial when only some are, or when one is left waiting. Inconclusive when none can be tested.",
     why: "A site that these crawlers can't index is never cited in AI answers.",
     fix: "Remove the robots.txt rules and firewall rules that shut out the crawlers named in the evidence.",
-    judge: Judge::Site(ai_search_bots),
+    judge: OfSite(ai_search_bots),
 };
 
 fn ai_search_bots(site: &Site) -> Known<Verdict> {
     admitted(site, |crawler| crawler.role == CrawlerRole::Search)
 }
 
-pub(crate) const AI_USER_AGENTS: Check = Check {
+pub(crate) const AI_USER_AGENTS: Check<OfSite> = Check {
     id: "ai-user-agents",
     title: "User-triggered fetchers are allowed",
     rule: "Each of the 8 user-triggered fetchers that can be tested is allowed to fetch home, by robots.txt and by the server. Partial when only some are, or when one is left waiting. Inconclusive when none can be tested.",
     why: "These fetch a page because a person asked for it, so blocking them turns away a visitor.",
     fix: "Allow ChatGPT-User, Claude-User, Perplexity-User and their kin in robots.txt and at the edge.",
-    judge: Judge::Site(ai_user_agents),
+    judge: OfSite(ai_user_agents),
 };
 
 fn ai_user_agents(site: &Site) -> Known<Verdict> {
     admitted(site, |crawler| crawler.role == CrawlerRole::User)
 }
 
-pub(crate) const SEARCH_ENGINES: Check = Check {
+pub(crate) const SEARCH_ENGINES: Check<OfSite> = Check {
     id: "search-engines",
     title: "Googlebot and bingbot are allowed",
     rule: "Each of the two that can be tested is allowed to fetch home. Partial when one is and the other is blocked, or when one is left waiting. Servers know both by their addresses, so a 401 or 403 to the name alone tests nothing. Inconclusive when neither can be tested.",
     why: "Many assistants search through these two indexes.",
     fix: "Allow Googlebot and bingbot in robots.txt, and don't challenge them.",
-    judge: Judge::Site(search_engines),
+    judge: OfSite(search_engines),
 };
 
 fn search_engines(site: &Site) -> Known<Verdict> {
@@ -71,13 +71,13 @@ fn search_engines(site: &Site) -> Known<Verdict> {
     })
 }
 
-pub(crate) const NO_EDGE_BLOCK: Check = Check {
+pub(crate) const NO_EDGE_BLOCK: Check<OfSite> = Check {
     id: "no-edge-block",
     title: "The server refuses no crawler",
     rule: "No crawler that robots.txt lets in is refused, challenged or sent to a notice where a browser gets home. Training crawlers don't count. Partial when one or two are, or when one is left waiting. Inconclusive when none can be tested.",
     why: "A firewall rule overrides a welcome in robots.txt, often without the owner knowing.",
     fix: "Exempt the crawlers named in the evidence from your CDN's or firewall's bot rules.",
-    judge: Judge::Site(no_edge_block),
+    judge: OfSite(no_edge_block),
 };
 
 fn no_edge_block(site: &Site) -> Known<Verdict> {
@@ -119,13 +119,13 @@ fn no_edge_block(site: &Site) -> Known<Verdict> {
     }
 }
 
-pub(crate) const NO_BLANKET_DISALLOW: Check = Check {
+pub(crate) const NO_BLANKET_DISALLOW: Check<OfSite> = Check {
     id: "no-blanket-disallow",
     title: "robots.txt doesn't shut everyone out",
     rule: "The `*` group doesn't disallow `/`, or there is no robots.txt. Partial if it does, while robots.txt still lets all 32 crawlers fetch home. A robots.txt that answers 5xx fails.",
     why: "Every agent that you didn't name falls under that group.",
     fix: "Remove `Disallow: /` from the `User-agent: *` group, and disallow only private paths.",
-    judge: Judge::Site(no_blanket_disallow),
+    judge: OfSite(no_blanket_disallow),
 };
 
 fn no_blanket_disallow(site: &Site) -> Known<Verdict> {

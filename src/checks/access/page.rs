@@ -1,19 +1,19 @@
 //! Walls before the content, and what a page lets indexes do with it.
 
 use crate::checks::verdict::{Verdict, fail, partial, pass};
-use crate::checks::{Check, Judge, PageView};
+use crate::checks::{Check, OfPage, OfSite, PageView};
 use crate::formats::directives;
 use crate::site::crawlers::{CrawlerRole, role_of};
 use crate::site::extract::wall::{self, Wall};
 use crate::site::{Answer, Cite, Known, Site, Unavailable};
 
-pub(crate) const NO_CAPTCHA: Check = Check {
+pub(crate) const NO_CAPTCHA: Check<OfSite> = Check {
     id: "no-captcha",
     title: "No challenge stands before the content",
     rule: "Home is not a CAPTCHA or a bot challenge. A CAPTCHA in a form on an ordinary page passes. Inconclusive when home is an error.",
     why: "An agent can't solve a challenge, and leaves.",
     fix: "Turn off challenges for pages that anyone may read, and keep them for forms.",
-    judge: Judge::Site(no_captcha),
+    judge: OfSite(no_captcha),
 };
 
 fn no_captcha(site: &Site) -> Known<Verdict> {
@@ -25,13 +25,13 @@ fn no_captcha(site: &Site) -> Known<Verdict> {
     }
 }
 
-pub(crate) const NO_GATE: Check = Check {
+pub(crate) const NO_GATE: Check<OfSite> = Check {
     id: "no-gate",
     title: "No wall stands in place of the content",
     rule: "Home is not an age, consent, region or password wall, a 401, a redirect loop, or a notice that the site is closed. A banner over the content passes. Inconclusive when home is a bot challenge or another error.",
     why: "An agent reads the wall and takes it for the site.",
     fix: "Send the content in the HTML, and lay the question over it.",
-    judge: Judge::Site(no_gate),
+    judge: OfSite(no_gate),
 };
 
 fn no_gate(site: &Site) -> Known<Verdict> {
@@ -48,13 +48,13 @@ fn no_gate(site: &Site) -> Known<Verdict> {
     }
 }
 
-pub(crate) const INDEXABLE: Check = Check {
+pub(crate) const INDEXABLE: Check<OfPage> = Check {
     id: "indexable",
     title: "Home may be indexed",
     rule: "Neither a robots meta tag nor X-Robots-Tag says noindex or none, to everyone or to a search crawler by name.",
     why: "One word here removes the page from every index that agents search.",
     fix: "Remove `noindex` from the tag or header. It is often left over from staging.",
-    judge: Judge::Page(indexable),
+    judge: OfPage(indexable),
 };
 
 pub(crate) fn indexable(view: &PageView<'_>) -> Known<Verdict> {
@@ -71,13 +71,13 @@ pub(crate) fn indexable(view: &PageView<'_>) -> Known<Verdict> {
     }
 }
 
-pub(crate) const SNIPPETS_ALLOWED: Check = Check {
+pub(crate) const SNIPPETS_ALLOWED: Check<OfPage> = Check {
     id: "snippets-allowed",
     title: "Snippets are allowed",
     rule: "A robots meta tag or X-Robots-Tag sets max-snippet to -1 or a positive number, and max-image-preview to large. Partial when either is missing. nosnippet and max-snippet:0 fail.",
     why: "These rules also limit how much of a page AI answers may quote.",
     fix: "Add `<meta name=\"robots\" content=\"max-snippet:-1, max-image-preview:large\">`.",
-    judge: Judge::Page(snippets_allowed),
+    judge: OfPage(snippets_allowed),
 };
 
 fn snippets_allowed(view: &PageView<'_>) -> Known<Verdict> {

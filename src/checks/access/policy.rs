@@ -3,18 +3,18 @@
 use std::collections::BTreeMap;
 
 use crate::checks::verdict::{Verdict, fail, grade, pass, verdict};
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfSite};
 use crate::formats::prose::count;
 use crate::site::crawlers::{CrawlerRole, role_of};
 use crate::site::{Known, Need, Site};
 
-pub(crate) const BOT_POLICY_DELIBERATE: Check = Check {
+pub(crate) const BOT_POLICY_DELIBERATE: Check<OfSite> = Check {
     id: "bot-policy-deliberate",
     title: "robots.txt names AI crawlers",
     rule: "It names six crawlers, out of the 32 that are tested and other known AI crawlers. Partial with three.",
     why: "Named groups show that the policy was chosen, and keep it from drifting with the default group.",
     fix: "Add a group for each AI crawler that you have a view on, whether it allows or disallows.",
-    judge: Judge::Site(bot_policy_deliberate),
+    judge: OfSite(bot_policy_deliberate),
 };
 
 fn bot_policy_deliberate(site: &Site) -> Known<Verdict> {
@@ -36,13 +36,13 @@ fn bot_policy_deliberate(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const TRAINING_POLICY: Check = Check {
+pub(crate) const TRAINING_POLICY: Check<OfSite> = Check {
     id: "training-policy",
     title: "There is a policy on training",
     rule: "robots.txt names a training crawler, or there is a content signal in it or in home's headers.",
     why: "Training and answering are separate uses, and you may want one without the other.",
     fix: "Add a group for GPTBot or another training crawler, or a `Content-Signal` line.",
-    judge: Judge::Site(training_policy),
+    judge: OfSite(training_policy),
 };
 
 fn training_policy(site: &Site) -> Known<Verdict> {

@@ -1,18 +1,18 @@
 //! Whether robots.txt fits the rest of the site, and the key directory for signed bots.
 
 use crate::checks::verdict::{Verdict, fail, of_file, partial, pass, pass_or_partial};
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfSite};
 use crate::formats::json::Loose;
 use crate::formats::prose::count;
 use crate::site::{Known, Need, Site, path_of};
 
-pub(crate) const ROBOTS_COHERENT: Check = Check {
+pub(crate) const ROBOTS_COHERENT: Check<OfSite> = Check {
     id: "robots-coherent",
     title: "robots.txt leaves the discovery files open",
     rule: "robots.txt lets OAI-SearchBot fetch the site's sitemaps, and whichever of llms.txt, llms-full.txt, AGENTS.md and sitemap.md are served. It passes with no robots.txt, and fails with one that answers 5xx.",
     why: "A file that crawlers may not fetch helps none of them.",
     fix: "Narrow the rule in the evidence, or add an `Allow` line for the file.",
-    judge: Judge::Site(robots_coherent),
+    judge: OfSite(robots_coherent),
 };
 
 fn robots_coherent(site: &Site) -> Known<Verdict> {
@@ -58,13 +58,13 @@ fn robots_coherent(site: &Site) -> Known<Verdict> {
     }
 }
 
-pub(crate) const CRAWL_BUDGET: Check = Check {
+pub(crate) const CRAWL_BUDGET: Check<OfSite> = Check {
     id: "crawl-budget",
     title: "Crawlers are kept off machine paths",
     rule: "Some group in robots.txt disallows /api or /cdn-cgi, or a path under them. Otherwise partial.",
     why: "Requests spent on endpoints are not spent on pages.",
     fix: "Add `Disallow: /cdn-cgi/`. Disallow /api/ only if the site has an API: that word in robots.txt makes the 27 interface checks apply.",
-    judge: Judge::Site(crawl_budget),
+    judge: OfSite(crawl_budget),
 };
 
 fn crawl_budget(site: &Site) -> Known<Verdict> {
@@ -95,13 +95,13 @@ fn crawl_budget(site: &Site) -> Known<Verdict> {
     }
 }
 
-pub(crate) const WEB_BOT_AUTH: Check = Check {
+pub(crate) const WEB_BOT_AUTH: Check<OfSite> = Check {
     id: "web-bot-auth",
     title: "There is a Web Bot Auth key directory",
     rule: "/.well-known/http-message-signatures-directory is a JWK Set with a key. Partial when the set has none.",
     why: "Other sites verify your own bots' signed requests against it.",
     fix: "If you run a bot, publish its public keys there as a JWK Set.",
-    judge: Judge::Site(web_bot_auth),
+    judge: OfSite(web_bot_auth),
 };
 
 fn web_bot_auth(site: &Site) -> Known<Verdict> {

@@ -3,7 +3,7 @@
 use crate::cassette::Persona;
 use crate::checks::shopping::journey::CHECKOUT;
 use crate::checks::verdict::{Verdict, fail, grade, not_applicable, partial, pass, verdict};
-use crate::checks::{Check, Judge, PageView};
+use crate::checks::{Check, OfPage, OfSite, PageView};
 use crate::formats::html::Node;
 use crate::formats::money;
 use crate::formats::prose::list;
@@ -13,13 +13,13 @@ use crate::site::extract::words::Topic;
 use crate::site::journey::{Checkout, Obstacle};
 use crate::site::{Answer, Known, Site, Unavailable, UnavailableKind, all_known};
 
-pub(crate) const ADD_TO_CART: Check = Check {
+pub(crate) const ADD_TO_CART: Check<OfSite> = Check {
     id: "add-to-cart",
     title: "A product can be added to the cart",
     rule: "The subject page has an add-to-cart form with a named submit control. Partial for a named button without a form, or a form that the journey found only a script can send. It fails when the journey's item is refused. Inconclusive when every sampled product is sold out.",
     why: "Without scripts, only a form puts anything in the cart.",
     fix: "Make \"Add to cart\" the submit button of a form that posts the product's id.",
-    judge: Judge::Site(add_to_cart),
+    judge: OfSite(add_to_cart),
 };
 
 fn add_to_cart(site: &Site) -> Known<Verdict> {
@@ -87,13 +87,13 @@ fn add_to_cart(site: &Site) -> Known<Verdict> {
     }
 }
 
-pub(crate) const VARIANT_CONTROLS: Check = Check {
+pub(crate) const VARIANT_CONTROLS: Check<OfPage> = Check {
     id: "variant-controls",
     title: "Variants can be chosen without scripts",
     rule: "The subject page's variants are native selects, radios or links. Partial for ARIA widgets. Other elements fail. Not applicable when the product has no variants.",
     why: "An agent can't choose a size from styled boxes.",
     fix: "Use a select or radio buttons, and style those.",
-    judge: Judge::Page(variant_controls),
+    judge: OfPage(variant_controls),
 };
 
 fn variant_controls(view: &PageView<'_>) -> Known<Verdict> {
@@ -114,13 +114,13 @@ fn variant_controls(view: &PageView<'_>) -> Known<Verdict> {
     }
 }
 
-pub(crate) const SITE_SEARCH: Check = Check {
+pub(crate) const SITE_SEARCH: Check<OfSite> = Check {
     id: "site-search",
     title: "The site can be searched",
     rule: "Home or the subject page has a GET search form with a named field. It fails if a search with it answers 404, 405, 410 or 5xx, loops, or gets an error page. A 404 or an error page counts only if the form's action gives one without a search too. Partial for a form that posts or needs scripts, or for only a search link or a SearchAction.",
     why: "An agent builds a search URL from the form, and skips the browsing.",
     fix: "Add `<form action=\"/search\"><input type=\"search\" name=\"q\"></form>`, with a label.",
-    judge: Judge::Site(site_search),
+    judge: OfSite(site_search),
 };
 
 fn site_search(site: &Site) -> Known<Verdict> {
@@ -184,13 +184,13 @@ fn site_search(site: &Site) -> Known<Verdict> {
     }
 }
 
-pub(crate) const PDP_FACTS_HTML: Check = Check {
+pub(crate) const PDP_FACTS_HTML: Check<OfPage> = Check {
     id: "pdp-facts-html",
     title: "The price is in the text",
     rule: "The product's price is in the subject page's text. Otherwise partial.",
     why: "An agent that reads only text can't quote a price that a script adds.",
     fix: "Render the price in the HTML.",
-    judge: Judge::Page(pdp_facts_html),
+    judge: OfPage(pdp_facts_html),
 };
 
 fn pdp_facts_html(view: &PageView<'_>) -> Known<Verdict> {
@@ -210,13 +210,13 @@ fn pdp_facts_html(view: &PageView<'_>) -> Known<Verdict> {
     }
 }
 
-pub(crate) const GUEST_CHECKOUT: Check = Check {
+pub(crate) const GUEST_CHECKOUT: Check<OfSite> = Check {
     id: "guest-checkout",
     title: "No account is needed to buy",
     rule: "The subject page doesn't ask for an account before the cart, and the journey, if there is one, saw that a guest may order. It fails when the journey meets a sign-in wall, or the shop's own failure keeps it from the checkout. Inconclusive when the journey saw neither, as under a minimum order or where the checkout needs scripts.",
     why: "An agent has no account, and should not make one.",
     fix: "Offer a guest checkout.",
-    judge: Judge::Site(guest_checkout),
+    judge: OfSite(guest_checkout),
 };
 
 fn guest_checkout(site: &Site) -> Known<Verdict> {
@@ -287,13 +287,13 @@ fn never_saw_checkout(stop: &Unavailable) -> Unavailable {
     }
 }
 
-pub(crate) const CHECKOUT_DOCS: Check = Check {
+pub(crate) const CHECKOUT_DOCS: Check<OfSite> = Check {
     id: "checkout-docs",
     title: "The terms of a purchase are stated",
     rule: "Between them, home, the subject page and the pages on returns, shipping and terms speak of shipping or returns, and of tax. Otherwise partial.",
     why: "An agent has to tell its user the full cost.",
     fix: "Say near the price whether tax is included, and what delivery costs.",
-    judge: Judge::Site(checkout_docs),
+    judge: OfSite(checkout_docs),
 };
 
 fn checkout_docs(site: &Site) -> Known<Verdict> {
@@ -335,13 +335,13 @@ fn checkout_docs(site: &Site) -> Known<Verdict> {
     }
 }
 
-pub(crate) const POLICY_LINKS: Check = Check {
+pub(crate) const POLICY_LINKS: Check<OfPage> = Check {
     id: "policy-links",
     title: "The policies are linked",
     rule: "Home links to four of: returns, shipping, terms, privacy, contact. Partial with one to three.",
     why: "Agents check a shop's policies before they recommend it.",
     fix: "Link all five from the footer.",
-    judge: Judge::Page(policy_links),
+    judge: OfPage(policy_links),
 };
 
 fn policy_links(view: &PageView<'_>) -> Known<Verdict> {

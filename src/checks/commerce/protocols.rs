@@ -1,7 +1,7 @@
 //! Checkout without the pages: UCP, ACP, permalinks and machine payment.
 
 use crate::checks::verdict::{Verdict, fail, gone, of_document, of_file, partial, pass};
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfSite};
 use crate::formats::json::Loose;
 use crate::formats::prose::list;
 use crate::report::State;
@@ -10,13 +10,13 @@ use crate::site::{
     carries_items,
 };
 
-pub(crate) const UCP_PROFILE: Check = Check {
+pub(crate) const UCP_PROFILE: Check<OfSite> = Check {
     id: "ucp-profile",
     title: "There is a UCP profile",
     rule: "/.well-known/ucp is valid for the version that it states: its required members, reverse-domain names, dates as versions, known transports, https endpoints, and whole public keys. A schema stands on the domain that its entry's name reverses, such as ucp.dev for dev.ucp.shopping.cart. Before version 2026-08-25 that holds only for capabilities, and for their spec too. From that version on, each dev.ucp entry but an embedded service has the profile's version. Partial for a profile that breaks one of these rules.",
     why: "Shopping agents learn from it how to check out without your pages.",
     fix: "Serve /.well-known/ucp with your services, capabilities and payment handlers.",
-    judge: Judge::Site(ucp_profile),
+    judge: OfSite(ucp_profile),
 };
 
 fn ucp_profile(site: &Site) -> Known<Verdict> {
@@ -36,13 +36,13 @@ fn ucp_profile(site: &Site) -> Known<Verdict> {
     }
 }
 
-pub(crate) const AGENT_ENDPOINT: Check = Check {
+pub(crate) const AGENT_ENDPOINT: Check<OfSite> = Check {
     id: "agent-endpoint",
     title: "The UCP endpoint answers",
     rule: "A service answers at one endpoint of the profile, which is one on the site if there is any. Over REST, a GET of a path that UCP defines, such as /checkout-sessions, gets another answer than a made-up path. Over MCP, the handshake gets a JSON-RPC reply or a challenge. Over A2A, the agent card is served. Partial when every path is refused alike, or the endpoint could not be asked. A profile with no endpoint fails. Not applicable with no profile.",
     why: "A profile that points to nothing ends the purchase.",
     fix: "Deploy the service, or correct its endpoint in the profile.",
-    judge: Judge::Site(agent_endpoint),
+    judge: OfSite(agent_endpoint),
 };
 
 fn agent_endpoint(site: &Site) -> Known<Verdict> {
@@ -67,13 +67,13 @@ fn agent_endpoint(site: &Site) -> Known<Verdict> {
     }
 }
 
-pub(crate) const CHECKOUT_PERMALINK: Check = Check {
+pub(crate) const CHECKOUT_PERMALINK: Check<OfSite> = Check {
     id: "checkout-permalink",
     title: "A link can carry a basket",
     rule: "Home, the subject page, one of the first two pages that home links to, llms.txt or AGENTS.md shows a cart or checkout link with the items in it. Or one is declared: by UCP's permalink capability, or by checkoutPageURLTemplate in the markup of home or the subject page.",
     why: "An agent can hand its user a filled basket with one link.",
     fix: "Support links such as /cart/ITEM:QUANTITY, and show one in llms.txt.",
-    judge: Judge::Site(checkout_permalink),
+    judge: OfSite(checkout_permalink),
 };
 
 fn checkout_permalink(site: &Site) -> Known<Verdict> {
@@ -135,13 +135,13 @@ fn checkout_permalink(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const X402: Check = Check {
+pub(crate) const X402: Check<OfSite> = Check {
     id: "x402",
     title: "x402 payments are accepted",
     rule: "x402 discovery has an accepts list, or a 402 has one: from the first resource that discovery lists for a GET, from home or from the API. Inconclusive when no listed resource is on the site and takes a plain GET.",
     why: "An agent with a wallet can pay in the request itself.",
     fix: "Answer paid requests with 402 and an accepts list, and name them at /.well-known/x402.",
-    judge: Judge::Site(x402),
+    judge: OfSite(x402),
 };
 
 fn x402(site: &Site) -> Known<Verdict> {
@@ -182,13 +182,13 @@ fn x402(site: &Site) -> Known<Verdict> {
     }
 }
 
-pub(crate) const AP2: Check = Check {
+pub(crate) const AP2: Check<OfSite> = Check {
     id: "ap2",
     title: "AP2 mandates are accepted",
     rule: "The UCP profile or the agent card declares AP2.",
     why: "A signed mandate lets an agent buy while its user is away.",
     fix: "Add the AP2 mandate capability to the UCP profile.",
-    judge: Judge::Site(ap2),
+    judge: OfSite(ap2),
 };
 
 fn ap2(site: &Site) -> Known<Verdict> {
@@ -205,13 +205,13 @@ fn ap2(site: &Site) -> Known<Verdict> {
     }
 }
 
-pub(crate) const ACP_PROFILE: Check = Check {
+pub(crate) const ACP_PROFILE: Check<OfSite> = Check {
     id: "acp-profile",
     title: "There is an ACP profile",
     rule: "/.well-known/acp.json is valid by ACP's schema: the protocol acp with its versions, oldest first, an absolute api_base_url, rest among its transports, and at least one service. Up to version 2026-04-17, it has no member or value that ACP doesn't define. Partial for a profile that breaks one of these rules.",
     why: "Assistants that check out over ACP find your API by it.",
     fix: "Serve /.well-known/acp.json with protocol, api_base_url, transports and capabilities.",
-    judge: Judge::Site(acp_profile),
+    judge: OfSite(acp_profile),
 };
 
 fn acp_profile(site: &Site) -> Known<Verdict> {

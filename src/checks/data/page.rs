@@ -3,19 +3,19 @@
 use crate::checks::verdict::{
     Verdict, fail, not_applicable, partial_or_fail, pass, pass_or_partial, presence, verdict,
 };
-use crate::checks::{Check, Judge, PageView};
+use crate::checks::{Check, OfPage, OfSite, PageView};
 use crate::formats::prose::{count, list};
 use crate::report::State;
 use crate::site::extract::page::markup::{Markup, Thing};
 use crate::site::{Known, Site};
 
-pub(crate) const JSONLD: Check = Check {
+pub(crate) const JSONLD: Check<OfPage> = Check {
     id: "jsonld",
     title: "The page has JSON-LD",
     rule: "The subject page has a JSON-LD block that parses.",
     why: "It gives an agent facts that it would otherwise guess from prose.",
     fix: "Add a `<script type=\"application/ld+json\">` that describes the page.",
-    judge: Judge::Page(jsonld),
+    judge: OfPage(jsonld),
 };
 
 fn jsonld(view: &PageView<'_>) -> Known<Verdict> {
@@ -33,13 +33,13 @@ fn jsonld(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const JSONLD_TYPE: Check = Check {
+pub(crate) const JSONLD_TYPE: Check<OfPage> = Check {
     id: "jsonld-type",
     title: "The markup says what the page is",
     rule: "The subject page's JSON-LD has a WebPage, Organization, Article, Product, Service, FAQPage, HowTo or SoftwareApplication, or a subtype of one. Partial with only other types.",
     why: "The type decides which properties an agent looks for.",
     fix: "Give the page's main thing a fitting @type.",
-    judge: Judge::Page(jsonld_type),
+    judge: OfPage(jsonld_type),
 };
 
 fn jsonld_type(view: &PageView<'_>) -> Known<Verdict> {
@@ -61,26 +61,26 @@ fn jsonld_type(view: &PageView<'_>) -> Known<Verdict> {
     }
 }
 
-pub(crate) const ORG_ENTITY: Check = Check {
+pub(crate) const ORG_ENTITY: Check<OfSite> = Check {
     id: "org-entity",
     title: "The owner is marked up",
     rule: "The subject page or home marks up an Organization of any subtype, or a Person, with sameAs. Partial without sameAs. A brand, a sponsor, a reviewer or a person named only as an author doesn't count.",
     why: "sameAs ties the site to profiles that an agent already knows.",
     fix: "Add an Organization whose sameAs lists your official profiles.",
-    judge: Judge::Site(org_entity),
+    judge: OfSite(org_entity),
 };
 
 fn org_entity(site: &Site) -> Known<Verdict> {
     entity_with(site, "sameAs")
 }
 
-pub(crate) const DATES: Check = Check {
+pub(crate) const DATES: Check<OfPage> = Check {
     id: "dates",
     title: "The markup has a date",
     rule: "The subject page's markup has datePublished or dateModified. Otherwise partial.",
     why: "Agents prefer what they can tell is current.",
     fix: "Add dateModified to the page's markup.",
-    judge: Judge::Page(dates),
+    judge: OfPage(dates),
 };
 
 fn dates(view: &PageView<'_>) -> Known<Verdict> {
@@ -95,13 +95,13 @@ fn dates(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const BREADCRUMB: Check = Check {
+pub(crate) const BREADCRUMB: Check<OfPage> = Check {
     id: "breadcrumb",
     title: "The markup has breadcrumbs",
     rule: "The subject page's markup has a BreadcrumbList.",
     why: "It shows where the page stands in the site.",
     fix: "Add a BreadcrumbList from home to the page.",
-    judge: Judge::Page(breadcrumb),
+    judge: OfPage(breadcrumb),
 };
 
 fn breadcrumb(view: &PageView<'_>) -> Known<Verdict> {
@@ -116,39 +116,39 @@ fn breadcrumb(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const FAQ_HOWTO: Check = Check {
+pub(crate) const FAQ_HOWTO: Check<OfPage> = Check {
     id: "faq-howto",
     title: "Questions or steps are marked up",
     rule: "The subject page's markup has an FAQPage, a HowTo or a Question. Not applicable with none.",
     why: "An agent can quote a marked-up answer as it stands.",
     fix: "Mark up questions as FAQPage, and instructions as HowTo.",
-    judge: Judge::Page(faq_howto),
+    judge: OfPage(faq_howto),
 };
 
 fn faq_howto(view: &PageView<'_>) -> Known<Verdict> {
     optional_type(view, &["FAQPage", "HowTo", "Question"])
 }
 
-pub(crate) const REVIEWS: Check = Check {
+pub(crate) const REVIEWS: Check<OfPage> = Check {
     id: "reviews",
     title: "Reviews are marked up",
     rule: "The subject page's markup has an AggregateRating or a Review. Not applicable with none.",
     why: "Agents choose among similar offers by their ratings.",
     fix: "Mark up the ratings that the page shows as AggregateRating.",
-    judge: Judge::Page(reviews),
+    judge: OfPage(reviews),
 };
 
 fn reviews(view: &PageView<'_>) -> Known<Verdict> {
     optional_type(view, &["AggregateRating", "Review"])
 }
 
-pub(crate) const JSONLD_VALID: Check = Check {
+pub(crate) const JSONLD_VALID: Check<OfPage> = Check {
     id: "jsonld-valid",
     title: "All JSON-LD parses",
     rule: "The subject page has JSON-LD blocks, and all of them parse. Partial when only some do.",
     why: "One stray comma makes a strict reader drop the whole block.",
     fix: "Write the blocks with a JSON serializer, not a text template.",
-    judge: Judge::Page(jsonld_valid),
+    judge: OfPage(jsonld_valid),
 };
 
 pub(crate) fn jsonld_valid(view: &PageView<'_>) -> Known<Verdict> {

@@ -1,19 +1,19 @@
 //! The product and its offer in structured data.
 
 use crate::checks::verdict::{Verdict, fail, gone, not_applicable, partial, pass, presence};
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfSite};
 use crate::formats::money;
 use crate::formats::prose::list;
 use crate::report::State;
 use crate::site::{Answer, Known, ProductPage, Site};
 
-pub(crate) const PRODUCT_FACTS: Check = Check {
+pub(crate) const PRODUCT_FACTS: Check<OfSite> = Check {
     id: "product-facts",
     title: "The product's offer is marked up",
     rule: "The subject page has a Product in JSON-LD, whose offer has price, currency and availability. Partial with less, or only in microdata. Not applicable when the site has no product page, and home describes no product.",
     why: "These three facts decide whether an agent recommends the product.",
     fix: "Give the Product an Offer with price, priceCurrency and availability.",
-    judge: Judge::Site(product_facts),
+    judge: OfSite(product_facts),
 };
 
 fn product_facts(site: &Site) -> Known<Verdict> {
@@ -37,13 +37,13 @@ fn product_facts(site: &Site) -> Known<Verdict> {
     })
 }
 
-pub(crate) const PRODUCT_VARIANTS: Check = Check {
+pub(crate) const PRODUCT_VARIANTS: Check<OfSite> = Check {
     id: "product-variants",
     title: "Variants are marked up",
     rule: "The subject page's Product has hasVariant, variesBy, size or color. Not applicable when it has none and the page offers no variants, or when the site has no product.",
     why: "Without them an agent can't tell whether the wanted size exists.",
     fix: "Mark the product up as a ProductGroup, with each variant under hasVariant.",
-    judge: Judge::Site(product_variants),
+    judge: OfSite(product_variants),
 };
 
 fn product_variants(site: &Site) -> Known<Verdict> {
@@ -67,13 +67,13 @@ fn product_variants(site: &Site) -> Known<Verdict> {
     })
 }
 
-pub(crate) const OFFER_TERMS: Check = Check {
+pub(crate) const OFFER_TERMS: Check<OfSite> = Check {
     id: "offer-terms",
     title: "Shipping or returns are marked up",
     rule: "The markup of the subject page or home has shippingDetails, hasShippingService or hasMerchantReturnPolicy. Not applicable when the site has no product.",
     why: "Agents compare offers by their full cost and risk.",
     fix: "Add shippingDetails to the Offer, or hasMerchantReturnPolicy to it or your Organization.",
-    judge: Judge::Site(offer_terms),
+    judge: OfSite(offer_terms),
 };
 
 fn offer_terms(site: &Site) -> Known<Verdict> {
@@ -106,13 +106,13 @@ fn offer_terms(site: &Site) -> Known<Verdict> {
     })
 }
 
-pub(crate) const JSONLD_TRUTHFUL: Check = Check {
+pub(crate) const JSONLD_TRUTHFUL: Check<OfSite> = Check {
     id: "jsonld-truthful",
     title: "The markup agrees with the text",
     rule: "On the subject page, and on the pricing page that home links to, a marked-up price is among those in the text, or there is none to compare. The price may be that of a product, software, a service or an event. A struck-out or former price in the text doesn't count. The text may add tax to a price that is marked as net, or show a yearly plan by the month.",
     why: "An agent that quotes a price which the site doesn't honour stops trusting the site.",
     fix: "Make the markup and the visible price from the same value.",
-    judge: Judge::Site(jsonld_truthful),
+    judge: OfSite(jsonld_truthful),
 };
 
 fn jsonld_truthful(site: &Site) -> Known<Verdict> {

@@ -1,33 +1,33 @@
 //! AGENTS.md, usage signals, and whether the discovery files lead to each other.
 
 use crate::checks::verdict::{Verdict, fail, of_text, pass, pass_or_partial, presence, verdict};
-use crate::checks::{Check, Judge, PageView};
+use crate::checks::{Check, OfPage, OfSite, PageView};
 use crate::formats::prose::list;
 use crate::formats::{has_word, lines};
 use crate::report::State;
 use crate::site::extract::words::Topic;
 use crate::site::{Known, Need, Site};
 
-pub(crate) const AGENTS_MD: Check = Check {
+pub(crate) const AGENTS_MD: Check<OfSite> = Check {
     id: "agents-md",
     title: "There is an AGENTS.md",
     rule: "AGENTS.md, agents.md or /.well-known/agents.md is served, with over 50 characters.",
     why: "It tells an agent how to work with the site, where llms.txt tells it what to read.",
     fix: "Serve /AGENTS.md with what agents may do here, and how.",
-    judge: Judge::Site(agents_md),
+    judge: OfSite(agents_md),
 };
 
 fn agents_md(site: &Site) -> Known<Verdict> {
     of_text(site.files.agents_md.need()?, 50, &[])
 }
 
-pub(crate) const AGENTS_MD_DEPTH: Check = Check {
+pub(crate) const AGENTS_MD_DEPTH: Check<OfSite> = Check {
     id: "agents-md-depth",
     title: "AGENTS.md gives instructions",
     rule: "It speaks of two of: installing, configuring, examples. A fenced code block is an example. Partial with fewer.",
     why: "An agent follows steps and examples better than a description.",
     fix: "Add sections on set-up, configuration and example requests.",
-    judge: Judge::Site(agents_md_depth),
+    judge: OfSite(agents_md_depth),
 };
 
 fn agents_md_depth(site: &Site) -> Known<Verdict> {
@@ -58,13 +58,13 @@ fn agents_md_depth(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const CONTENT_SIGNAL: Check = Check {
+pub(crate) const CONTENT_SIGNAL: Check<OfSite> = Check {
     id: "content-signal",
     title: "The site says how content may be used",
     rule: "robots.txt has a Content-Signal or Content-Usage line, or home has such a header.",
     why: "Allowing a fetch doesn't say whether the text may be searched, quoted or trained on.",
     fix: "Add `Content-Signal: search=yes, ai-input=yes, ai-train=no`, with your own choices.",
-    judge: Judge::Site(content_signal),
+    judge: OfSite(content_signal),
 };
 
 fn content_signal(site: &Site) -> Known<Verdict> {
@@ -83,13 +83,13 @@ fn content_signal(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const LLMS_INDEXES_AGENTS: Check = Check {
+pub(crate) const LLMS_INDEXES_AGENTS: Check<OfSite> = Check {
     id: "llms-indexes-agents",
     title: "llms.txt names an entry point for agents",
     rule: "It has the word MCP, API, APIs, OpenAPI, agent or agents, in any letter case.",
     why: "An agent that starts at llms.txt should learn that it can do more than read.",
     fix: "Link your AGENTS.md, API description or MCP endpoint from llms.txt.",
-    judge: Judge::Site(llms_indexes_agents),
+    judge: OfSite(llms_indexes_agents),
 };
 
 fn llms_indexes_agents(site: &Site) -> Known<Verdict> {
@@ -104,13 +104,13 @@ fn llms_indexes_agents(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const DESCRIBEDBY: Check = Check {
+pub(crate) const DESCRIBEDBY: Check<OfPage> = Check {
     id: "describedby",
     title: "Home points to its description",
     rule: "A rel=describedby, by tag or header.",
     why: "It leads from any page to the llms.txt that covers it.",
     fix: "Add `<link rel=\"describedby\" href=\"/llms.txt\">`.",
-    judge: Judge::Page(describedby),
+    judge: OfPage(describedby),
 };
 
 fn describedby(view: &PageView<'_>) -> Known<Verdict> {
@@ -125,13 +125,13 @@ fn describedby(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const DISCOVERY_FILE_404: Check = Check {
+pub(crate) const DISCOVERY_FILE_404: Check<OfSite> = Check {
     id: "discovery-file-404",
     title: "No discovery file is missing",
     rule: "llms.txt and the sitemap are served, and so is each file that the site advertises: the first three sitemaps and any `Agentmap` in robots.txt, and home's links to a description, a catalog, a sitemap, agent permissions or its Markdown.",
     why: "A pointer to nothing costs an agent a request, and some trust.",
     fix: "Serve the file in the evidence, or remove the pointer to it.",
-    judge: Judge::Site(discovery_file_404),
+    judge: OfSite(discovery_file_404),
 };
 
 fn discovery_file_404(site: &Site) -> Known<Verdict> {

@@ -1,17 +1,17 @@
 //! llms.txt and llms-full.txt.
 
 use crate::checks::verdict::{Verdict, grade, of_text, verdict};
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfSite};
 use crate::formats::prose::list;
 use crate::site::{Known, Need, Site};
 
-pub(crate) const LLMS_TXT: Check = Check {
+pub(crate) const LLMS_TXT: Check<OfSite> = Check {
     id: "llms-txt",
     title: "There is an llms.txt",
     rule: "llms.txt, at the root, under /.well-known/ or where home's `rel=describedby` points, is served as text/plain or text/markdown, with over 50 characters. Partial with another media type.",
     why: "It is the one page that is written for a model to start from.",
     fix: "Serve /llms.txt with the site's name, a summary and links to its main pages.",
-    judge: Judge::Site(llms_txt),
+    judge: OfSite(llms_txt),
 };
 
 fn llms_txt(site: &Site) -> Known<Verdict> {
@@ -22,13 +22,13 @@ fn llms_txt(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const LLMS_CONFORM: Check = Check {
+pub(crate) const LLMS_CONFORM: Check<OfSite> = Check {
     id: "llms-conform",
     title: "llms.txt has the usual shape",
     rule: "It has an H1, a blockquote, two H2 and three Markdown links. Partial with two or three of these four.",
     why: "Tools read the summary and the link lists by their places.",
     fix: "Open with `# Name` and `> Summary`, then list `- [title](url)` links under `##` headings.",
-    judge: Judge::Site(llms_conform),
+    judge: OfSite(llms_conform),
 };
 
 fn llms_conform(site: &Site) -> Known<Verdict> {
@@ -57,13 +57,13 @@ fn llms_conform(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const LLMS_FULL: Check = Check {
+pub(crate) const LLMS_FULL: Check<OfSite> = Check {
     id: "llms-full",
     title: "There is an llms-full.txt",
     rule: "llms-full.txt is served, with over 200 characters.",
     why: "An agent can load the whole site in one request.",
     fix: "Join your pages' Markdown into /llms-full.txt at build time.",
-    judge: Judge::Site(llms_full),
+    judge: OfSite(llms_full),
 };
 
 fn llms_full(site: &Site) -> Known<Verdict> {

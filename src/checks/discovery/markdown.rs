@@ -3,32 +3,32 @@
 use crate::cassette::DnsAnswer;
 use crate::checks::render::served_home;
 use crate::checks::verdict::{Verdict, fail, of_text, partial, pass, presence};
-use crate::checks::{Check, Judge, PageView};
+use crate::checks::{Check, OfPage, OfSite, PageView};
 use crate::formats::link_header::HeaderLink;
 use crate::formats::{contains_any_case, has_word};
 use crate::report::State;
 use crate::site::{Cite, Known, Need, Site, Unavailable};
 
-pub(crate) const MD_MIRROR: Check = Check {
+pub(crate) const MD_MIRROR: Check<OfSite> = Check {
     id: "md-mirror",
     title: "Home has a Markdown twin",
     rule: "index.md, index.html.md, the path with .md, or a declared alternate is served as text/markdown, with over 100 characters. Partial with another media type.",
     why: "Markdown costs a model a fraction of the tokens of HTML.",
     fix: "Publish /index.md beside home, and serve .md files as text/markdown.",
-    judge: Judge::Site(md_mirror),
+    judge: OfSite(md_mirror),
 };
 
 fn md_mirror(site: &Site) -> Known<Verdict> {
     of_text(site.files.home_md.need()?, 100, &["text/markdown"])
 }
 
-pub(crate) const MD_NEGOTIATION: Check = Check {
+pub(crate) const MD_NEGOTIATION: Check<OfSite> = Check {
     id: "md-negotiation",
     title: "Home answers in Markdown on request",
     rule: "A request for home with `Accept: text/markdown` gets Markdown as text/markdown, and Vary lists Accept. Partial without that Vary.",
     why: "Coding agents ask for Markdown first, at the page's own address.",
     fix: "Answer that Accept header with Markdown, and send `Vary: Accept` so that caches keep the two apart.",
-    judge: Judge::Site(md_negotiation),
+    judge: OfSite(md_negotiation),
 };
 
 fn md_negotiation(site: &Site) -> Known<Verdict> {
@@ -68,13 +68,13 @@ fn md_negotiation(site: &Site) -> Known<Verdict> {
     }
 }
 
-pub(crate) const MD_ALTERNATE: Check = Check {
+pub(crate) const MD_ALTERNATE: Check<OfPage> = Check {
     id: "md-alternate",
     title: "Home points to its Markdown",
     rule: "A rel=alternate of type text/markdown, by tag or header.",
     why: "An agent finds the twin without guessing its address.",
     fix: "Add `<link rel=\"alternate\" type=\"text/markdown\" href=\"/index.md\">`.",
-    judge: Judge::Page(md_alternate),
+    judge: OfPage(md_alternate),
 };
 
 fn md_alternate(view: &PageView<'_>) -> Known<Verdict> {
@@ -89,13 +89,13 @@ fn md_alternate(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const LINK_HEADERS: Check = Check {
+pub(crate) const LINK_HEADERS: Check<OfSite> = Check {
     id: "link-headers",
     title: "A Link header points to machine resources",
     rule: "Home has a Link header whose relation is describedby, api-catalog, service-desc, service-doc, service-meta, ard, ai-catalog, sitemap or llms-txt, or alternate with a type that is not HTML.",
     why: "An agent learns of them without parsing the page.",
     fix: "Send `Link: </llms.txt>; rel=\"describedby\"` with home.",
-    judge: Judge::Site(link_headers),
+    judge: OfSite(link_headers),
 };
 
 fn link_headers(site: &Site) -> Known<Verdict> {
@@ -132,13 +132,13 @@ fn link_headers(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const DNS_AID: Check = Check {
+pub(crate) const DNS_AID: Check<OfSite> = Check {
     id: "dns-aid",
     title: "DNS names the site's agents",
     rule: "The domain has a discovery record: SVCB, HTTPS or TXT at _index._agents, SVCB or TXT at _agents, or TXT at _agent. A TXT record must have `v=aid`, `version=aid` or `agents=`. A wildcard, which answers a made-up name alike, doesn't count.",
     why: "An agent finds the endpoint from the domain alone.",
     fix: "Publish an SVCB record at _index._agents, or a TXT record `v=aid2;u=…;p=mcp` at _agent.",
-    judge: Judge::Site(dns_aid),
+    judge: OfSite(dns_aid),
 };
 
 fn dns_aid(site: &Site) -> Known<Verdict> {
@@ -166,7 +166,7 @@ fn dns_aid(site: &Site) -> Known<Verdict> {
                     "{} has a {} discovery record",
                     question.name, question.record_type
                 ),
-                Cite::Dns(question.clone(), Some(record.clone())),
+                Cite::Dns(Box::new(question.clone()), Some(record.clone())),
             );
         }
     }
@@ -177,11 +177,11 @@ fn dns_aid(site: &Site) -> Known<Verdict> {
         Some((question, Some(DnsAnswer::Failure(detail)))) => Err(Unavailable::unrecorded(
             format!("{}: {detail}", question.name),
         )
-        .at(Cite::Dns(question.clone(), None))),
+        .at(Cite::Dns(Box::new(question.clone()), None))),
         Some((question, _)) => Err(Unavailable::unrecorded(
             "DNS was not asked; for a private site, name a resolver with --dns-server",
         )
-        .at(Cite::Dns(question.clone(), None))),
+        .at(Cite::Dns(Box::new(question.clone()), None))),
         None if answers.is_empty() => Err(Unavailable::unrecorded(
             "the site has no domain name to look under",
         )
@@ -190,7 +190,7 @@ fn dns_aid(site: &Site) -> Known<Verdict> {
             "there is no discovery record at _index._agents, _agents or _agent",
             answers
                 .iter()
-                .map(|(question, _)| Cite::Dns(question.clone(), None)),
+                .map(|(question, _)| Cite::Dns(Box::new(question.clone()), None)),
         ),
     }
 }

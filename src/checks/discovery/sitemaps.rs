@@ -1,19 +1,19 @@
 //! The sitemap, in XML and in Markdown.
 
 use crate::checks::verdict::{Verdict, of_file, partial, pass, pass_or_partial};
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfSite};
 use crate::formats::prose::count;
 use crate::formats::sitemap::Kind;
 use crate::report::State;
 use crate::site::{Known, Need, Site, all_known};
 
-pub(crate) const SITEMAP: Check = Check {
+pub(crate) const SITEMAP: Check<OfSite> = Check {
     id: "sitemap",
     title: "There is a sitemap",
     rule: "robots.txt names a sitemap that is served, as XML, RSS, Atom or text, gzipped or not. Partial when one is found only at a usual path, or by home's `rel=sitemap`.",
     why: "It lists the pages that links don't reach.",
     fix: "Serve /sitemap.xml, and add a `Sitemap:` line with its full URL to robots.txt.",
-    judge: Judge::Site(sitemap),
+    judge: OfSite(sitemap),
 };
 
 fn sitemap(site: &Site) -> Known<Verdict> {
@@ -29,13 +29,13 @@ fn sitemap(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const SITEMAP_LASTMOD: Check = Check {
+pub(crate) const SITEMAP_LASTMOD: Check<OfSite> = Check {
     id: "sitemap-lastmod",
     title: "The sitemap has dates",
     rule: "An entry of the sitemap has lastmod, or for an index, an entry of its first child has. Partial when none has.",
     why: "Crawlers fetch again only what they know has changed.",
     fix: "Give each entry a lastmod with the date of its last real change.",
-    judge: Judge::Site(sitemap_lastmod),
+    judge: OfSite(sitemap_lastmod),
 };
 
 fn sitemap_lastmod(site: &Site) -> Known<Verdict> {
@@ -55,13 +55,13 @@ fn sitemap_lastmod(site: &Site) -> Known<Verdict> {
     partial(format!("{} has no lastmod", main.path()), main.cite_start())
 }
 
-pub(crate) const SITEMAP_SEGMENTED: Check = Check {
+pub(crate) const SITEMAP_SEGMENTED: Check<OfSite> = Check {
     id: "sitemap-segmented",
     title: "The sitemap is split by section",
     rule: "It is an index, or robots.txt names several. Partial with a single sitemap.",
     why: "An agent that wants one section need not read the URLs of all the others.",
     fix: "Serve a sitemap index, with one child for each kind of page.",
-    judge: Judge::Site(sitemap_segmented),
+    judge: OfSite(sitemap_segmented),
 };
 
 fn sitemap_segmented(site: &Site) -> Known<Verdict> {
@@ -85,13 +85,13 @@ fn sitemap_segmented(site: &Site) -> Known<Verdict> {
     }
 }
 
-pub(crate) const SITEMAP_MD: Check = Check {
+pub(crate) const SITEMAP_MD: Check<OfSite> = Check {
     id: "sitemap-md",
     title: "There is a sitemap in Markdown",
     rule: "sitemap.md is served, with two Markdown links. Partial with fewer.",
     why: "Titles and sections tell a model more than bare URLs do.",
     fix: "Serve /sitemap.md, with a link to each page under headings.",
-    judge: Judge::Site(sitemap_md),
+    judge: OfSite(sitemap_md),
 };
 
 fn sitemap_md(site: &Site) -> Known<Verdict> {

@@ -1,19 +1,19 @@
 //! Agents, skills and tools that the site offers, and the catalog of them.
 
 use crate::checks::verdict::{Verdict, of_document, presence};
-use crate::checks::{Check, Judge, PageView};
+use crate::checks::{Check, OfPage, OfSite, PageView};
 use crate::formats::a2a;
 use crate::formats::json::Loose;
 use crate::report::State;
 use crate::site::{Known, Need, Site};
 
-pub(crate) const A2A_CARD: Check = Check {
+pub(crate) const A2A_CARD: Check<OfSite> = Check {
     id: "a2a-card",
     title: "There is an A2A agent card",
     rule: "An agent card is served at /.well-known/agent-card.json or agent.json, or is linked or inline in an AI catalog, with the members that A2A 0.2, 0.3 or 1.0 requires. Partial when it lacks some.",
     why: "Other agents learn from it what yours can do, and where.",
     fix: "Serve /.well-known/agent-card.json with the members that the evidence names.",
-    judge: Judge::Site(a2a_card),
+    judge: OfSite(a2a_card),
 };
 
 fn a2a_card(site: &Site) -> Known<Verdict> {
@@ -21,13 +21,13 @@ fn a2a_card(site: &Site) -> Known<Verdict> {
     of_document(file, "an A2A agent card", &a2a::gaps(file.value()))
 }
 
-pub(crate) const AGENT_SKILLS: Check = Check {
+pub(crate) const AGENT_SKILLS: Check<OfSite> = Check {
     id: "agent-skills",
     title: "There is an Agent Skills index",
     rule: "/.well-known/agent-skills/index.json or /.well-known/skills/index.json lists skills, each with name, description, type, url and digest. In the older format, files stands for the last three. Partial when it lists none, or one is incomplete.",
     why: "Skills teach an agent your workflows once.",
     fix: "List each SKILL.md in /.well-known/agent-skills/index.json, with name, description, type, url and digest.",
-    judge: Judge::Site(agent_skills),
+    judge: OfSite(agent_skills),
 };
 
 fn agent_skills(site: &Site) -> Known<Verdict> {
@@ -47,13 +47,13 @@ fn agent_skills(site: &Site) -> Known<Verdict> {
     of_document(file, "an Agent Skills index", &gaps)
 }
 
-pub(crate) const WEBMCP: Check = Check {
+pub(crate) const WEBMCP: Check<OfPage> = Check {
     id: "webmcp",
     title: "The page offers WebMCP tools",
     rule: "An inline script on home registers a tool with modelContext, or a form there has toolname.",
     why: "An agent in the browser calls a tool instead of clicking.",
     fix: "Add toolname and tooldescription to a form, such as the search.",
-    judge: Judge::Page(webmcp),
+    judge: OfPage(webmcp),
 };
 
 fn webmcp(view: &PageView<'_>) -> Known<Verdict> {
@@ -75,13 +75,13 @@ fn webmcp(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const ARD: Check = Check {
+pub(crate) const ARD: Check<OfSite> = Check {
     id: "ard",
     title: "There is a catalog of agent resources",
     rule: "A catalog is served at /.well-known/ard.json or ai-catalog.json, or where home or robots.txt points. Each of its entries has an identifier, a type, and a url or data. Partial when one is incomplete.",
     why: "It is one index of the site's servers, agents and skills.",
     fix: "Serve /.well-known/ai-catalog.json, with an identifier, type and url for each entry.",
-    judge: Judge::Site(ard),
+    judge: OfSite(ard),
 };
 
 fn ard(site: &Site) -> Known<Verdict> {

@@ -3,18 +3,18 @@
 use crate::checks::verdict::{
     Verdict, fail, grade, of_file, partial, pass, pass_or_partial, presence, verdict,
 };
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfSite};
 use crate::formats::prose::count;
 use crate::report::State;
 use crate::site::{Answer, Cited, Fetch, Known, Need, Site, all_known};
 
-pub(crate) const JSON_ERRORS: Check = Check {
+pub(crate) const JSON_ERRORS: Check<OfSite> = Check {
     id: "json-errors",
     title: "API errors are JSON",
     rule: "A made-up path under the API's base, or else under /api/, gets a 4xx with JSON. Partial for any other answer below 500.",
     why: "An agent can act on an error that it can parse.",
     fix: "Answer unknown API paths with 404 and application/problem+json.",
-    judge: Judge::Site(json_errors),
+    judge: OfSite(json_errors),
 };
 
 fn json_errors(site: &Site) -> Known<Verdict> {
@@ -40,13 +40,13 @@ fn json_errors(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const RATE_LIMIT_HEADERS: Check = Check {
+pub(crate) const RATE_LIMIT_HEADERS: Check<OfSite> = Check {
     id: "rate-limit-headers",
     title: "Rate limits are stated",
     rule: "Home or an answer from the API has a header whose name starts with RateLimit or X-RateLimit, with or without hyphens.",
     why: "An agent that knows the limit slows down before it is refused.",
     fix: "Send RateLimit and RateLimit-Policy with API answers.",
-    judge: Judge::Site(rate_limit_headers),
+    judge: OfSite(rate_limit_headers),
 };
 
 fn rate_limit_headers(site: &Site) -> Known<Verdict> {
@@ -78,13 +78,13 @@ fn rate_limit_headers(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const FC_FRIENDLY: Check = Check {
+pub(crate) const FC_FRIENDLY: Check<OfSite> = Check {
     id: "fc-friendly",
     title: "Operations describe their inputs",
     rule: "The OpenAPI document gives three parameters or properties a type, a schema or a description. Partial with fewer.",
     why: "A model fills in a function's arguments from their types and descriptions.",
     fix: "Give each parameter and property a type and a description.",
-    judge: Judge::Site(fc_friendly),
+    judge: OfSite(fc_friendly),
 };
 
 fn fc_friendly(site: &Site) -> Known<Verdict> {
@@ -97,13 +97,13 @@ fn fc_friendly(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const PUBLIC_API: Check = Check {
+pub(crate) const PUBLIC_API: Check<OfSite> = Check {
     id: "public-api",
     title: "Part of the API is open",
     rule: "One of the first two documented GETs that need no parameter, and aren't named for an action, answers 2xx with something other than HTML. No credentials are sent but those of `-H`. Otherwise partial, also with no OpenAPI document.",
     why: "An agent can try the API before anyone signs up.",
     fix: "Document one read-only operation that needs no key.",
-    judge: Judge::Site(public_api),
+    judge: OfSite(public_api),
 };
 
 fn public_api(site: &Site) -> Known<Verdict> {
@@ -140,13 +140,13 @@ fn public_api(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const IDEMPOTENCY: Check = Check {
+pub(crate) const IDEMPOTENCY: Check<OfSite> = Check {
     id: "idempotency",
     title: "Retries are safe",
     rule: "The OpenAPI document mentions Idempotency-Key.",
     why: "Agents retry, and without a key a retry can order twice.",
     fix: "Accept an Idempotency-Key header on writes, and document it.",
-    judge: Judge::Site(idempotency),
+    judge: OfSite(idempotency),
 };
 
 fn idempotency(site: &Site) -> Known<Verdict> {
@@ -161,13 +161,13 @@ fn idempotency(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const PAYMENT_NEGOTIATION: Check = Check {
+pub(crate) const PAYMENT_NEGOTIATION: Check<OfSite> = Check {
     id: "payment-negotiation",
     title: "Agents can learn how to pay",
     rule: "x402 discovery is served, or a 402 from home or the API carries x402 or MPP terms.",
     why: "An agent can pay for a call without an account.",
     fix: "Answer paid calls with 402 and their terms, and list them at /.well-known/x402.",
-    judge: Judge::Site(payment_negotiation),
+    judge: OfSite(payment_negotiation),
 };
 
 fn payment_negotiation(site: &Site) -> Known<Verdict> {

@@ -1,20 +1,20 @@
 //! Younger conventions for telling agents what they can do.
 
 use crate::checks::verdict::{Verdict, of_document, of_file, pass, pass_or_partial, presence};
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfSite};
 use crate::formats::json::Loose;
 use crate::formats::prose::count;
 use crate::formats::{a2a, has_word};
 use crate::report::State;
 use crate::site::{Known, Need, Site};
 
-pub(crate) const AGENTS_JSON: Check = Check {
+pub(crate) const AGENTS_JSON: Check<OfSite> = Check {
     id: "agents-json",
     title: "There is an agents.json",
     rule: "/.well-known/agents.json is a list, or has one under agents, actions, flows or capabilities, with something in it. Partial for other JSON.",
     why: "It names the tasks that an agent can carry out.",
     fix: "List your flows or capabilities in /.well-known/agents.json.",
-    judge: Judge::Site(agents_json),
+    judge: OfSite(agents_json),
 };
 
 fn agents_json(site: &Site) -> Known<Verdict> {
@@ -34,13 +34,13 @@ fn agents_json(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const AGENT_PERMISSIONS: Check = Check {
+pub(crate) const AGENT_PERMISSIONS: Check<OfSite> = Check {
     id: "agent-permissions",
     title: "Agents' permissions are stated",
     rule: "/.well-known/agent-permissions.json, or the file that home links to as such, has a member named for permissions, scopes or consent, or has the metadata and strict that its draft requires. Partial for other JSON.",
     why: "It says which actions an agent may take without asking.",
     fix: "Serve the file with its metadata, strict and resource_rules.",
-    judge: Judge::Site(agent_permissions),
+    judge: OfSite(agent_permissions),
 };
 
 fn agent_permissions(site: &Site) -> Known<Verdict> {
@@ -67,13 +67,13 @@ fn agent_permissions(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const PAP: Check = Check {
+pub(crate) const PAP: Check<OfSite> = Check {
     id: "pap",
     title: "There is a profile for personal agents",
     rule: "/.well-known/poppy.json or personal-agent.json is a JSON object with a member. Partial when it is empty, or a list.",
     why: "A customer's agent learns from it how to sign in and deal with you.",
     fix: "Serve /.well-known/poppy.json with your organization, auth and ways in.",
-    judge: Judge::Site(pap),
+    judge: OfSite(pap),
 };
 
 fn pap(site: &Site) -> Known<Verdict> {
@@ -90,13 +90,13 @@ fn pap(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const NLWEB_ASK: Check = Check {
+pub(crate) const NLWEB_ASK: Check<OfSite> = Check {
     id: "nlweb-ask",
     title: "The site answers questions at /ask",
     rule: "GET /ask?query=… answers 200 with JSON that is not an error. Partial with text that is neither JSON nor HTML.",
     why: "An agent can ask instead of crawling.",
     fix: "Put an NLWeb endpoint at /ask.",
-    judge: Judge::Site(nlweb_ask),
+    judge: OfSite(nlweb_ask),
 };
 
 fn nlweb_ask(site: &Site) -> Known<Verdict> {
@@ -113,13 +113,13 @@ fn nlweb_ask(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const A2UI: Check = Check {
+pub(crate) const A2UI: Check<OfSite> = Check {
     id: "a2ui",
     title: "An A2UI surface is declared",
     rule: "The agent card has the A2UI extension, or home declares it in an element or a header.",
     why: "A client can then draw your agent's answers as forms and cards.",
     fix: "Add the A2UI extension to capabilities.extensions in the agent card.",
-    judge: Judge::Site(a2ui),
+    judge: OfSite(a2ui),
 };
 
 fn a2ui(site: &Site) -> Known<Verdict> {

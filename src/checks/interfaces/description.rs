@@ -3,20 +3,20 @@
 use url::Url;
 
 use crate::checks::verdict::{Verdict, fail, of_document, of_file, of_text, pass};
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfSite};
 use crate::formats::json::Loose;
 use crate::formats::oauth;
 use crate::formats::prose::count;
 use crate::report::State;
 use crate::site::{Answer, Cited, File, Handshake, Known, Need, Site, all_known};
 
-pub(crate) const OPENAPI: Check = Check {
+pub(crate) const OPENAPI: Check<OfSite> = Check {
     id: "openapi",
     title: "There is an OpenAPI document",
     rule: "An OpenAPI or Swagger document, in JSON or YAML, has paths, info.title and info.version. It may stand at a usual path, where home, llms.txt or a catalog points, or inside an AI catalog. Partial when it lacks one of the three.",
     why: "Agents turn its operations into tools.",
     fix: "Serve it at /openapi.json, or point to it with rel=\"service-desc\".",
-    judge: Judge::Site(openapi),
+    judge: OfSite(openapi),
 };
 
 fn openapi(site: &Site) -> Known<Verdict> {
@@ -35,13 +35,13 @@ fn openapi(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const API_CATALOG: Check = Check {
+pub(crate) const API_CATALOG: Check<OfSite> = Check {
     id: "api-catalog",
     title: "There is an API catalog",
     rule: "An RFC 9727 linkset with a link in it is served at /.well-known/api-catalog, or where home's `rel=api-catalog` points. Partial when it links to nothing.",
     why: "It lists every API of the site at one fixed address.",
     fix: "Serve a linkset with a service-desc link for each API.",
-    judge: Judge::Site(api_catalog),
+    judge: OfSite(api_catalog),
 };
 
 fn api_catalog(site: &Site) -> Known<Verdict> {
@@ -65,13 +65,13 @@ fn api_catalog(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const OAUTH_PROTECTED_RESOURCE: Check = Check {
+pub(crate) const OAUTH_PROTECTED_RESOURCE: Check<OfSite> = Check {
     id: "oauth-protected-resource",
     title: "The API says who issues its tokens",
     rule: "RFC 9728 metadata is served at its well-known place, or where the MCP endpoint's challenge points. Its resource is the https URL that it was asked for, and authorization_servers lists https issuers. Partial when it breaks one of these rules, or scopes_supported is not a list of names.",
     why: "It is how an MCP client finds out where to sign in.",
     fix: "Serve /.well-known/oauth-protected-resource, with resource and authorization_servers.",
-    judge: Judge::Site(oauth_protected_resource),
+    judge: OfSite(oauth_protected_resource),
 };
 
 fn oauth_protected_resource(site: &Site) -> Known<Verdict> {
@@ -97,13 +97,13 @@ fn oauth_protected_resource(site: &Site) -> Known<Verdict> {
     of_document(file, "protected-resource metadata", &gaps)
 }
 
-pub(crate) const OAUTH_AS: Check = Check {
+pub(crate) const OAUTH_AS: Check<OfSite> = Check {
     id: "oauth-as",
     title: "The authorization server is described",
     rule: "RFC 8414 metadata is served at the issuer that the resource names, or else on the site. Its issuer is the https URL that it was asked for, and it has response_types_supported and the https endpoints that its grants need. Partial when it breaks one of these rules, when a jwks_uri is not https, when scopes_supported is not a list of names, or with OpenID discovery only.",
     why: "An agent needs the endpoints to get a token without a person reading documentation.",
     fix: "Serve /.well-known/oauth-authorization-server at your issuer.",
-    judge: Judge::Site(oauth_as),
+    judge: OfSite(oauth_as),
 };
 
 fn oauth_as(site: &Site) -> Known<Verdict> {
@@ -123,13 +123,13 @@ fn oauth_as(site: &Site) -> Known<Verdict> {
     of_document(file, "authorization server metadata", &gaps)
 }
 
-pub(crate) const SCOPES: Check = Check {
+pub(crate) const SCOPES: Check<OfSite> = Check {
     id: "scopes",
     title: "Scopes are named",
     rule: "The OpenAPI document names a scope, or the OAuth metadata has one in scopes_supported.",
     why: "An agent should ask for the least access that its task needs.",
     fix: "List scopes_supported in the OAuth metadata, or scopes in the OpenAPI security scheme.",
-    judge: Judge::Site(scopes),
+    judge: OfSite(scopes),
 };
 
 fn scopes(site: &Site) -> Known<Verdict> {
@@ -156,13 +156,13 @@ fn scopes(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const AUTH_MD: Check = Check {
+pub(crate) const AUTH_MD: Check<OfSite> = Check {
     id: "auth-md",
     title: "There is an auth.md",
     rule: "auth.md is served, with over 60 characters.",
     why: "It walks an agent through getting a credential.",
     fix: "Serve /auth.md with the steps to register, get a token and use it.",
-    judge: Judge::Site(auth_md),
+    judge: OfSite(auth_md),
 };
 
 fn auth_md(site: &Site) -> Known<Verdict> {

@@ -1,7 +1,7 @@
 //! How an agent learns of the API, and when to use it.
 
 use crate::checks::verdict::{Verdict, fail, partial, pass, presence};
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfSite};
 use crate::formats::prose::list;
 use crate::formats::{has_word, lines};
 use crate::report::State;
@@ -9,13 +9,13 @@ use crate::site::extract::page::Link;
 use crate::site::extract::words::fold;
 use crate::site::{Cited, File, Handshake, Known, Site, all_known};
 
-pub(crate) const DEV_PORTAL: Check = Check {
+pub(crate) const DEV_PORTAL: Check<OfSite> = Check {
     id: "dev-portal",
     title: "Home links to developer documentation",
     rule: "It links to /api, /docs, /api-docs, /apidocs, /developer, /developers or /reference, or to a subdomain with such a name or `dev`, or it has a short link with \"API\" or \"developer\" in its name.",
     why: "An agent that starts at home has to find the API from there.",
     fix: "Link your API documentation from home's menu or footer.",
-    judge: Judge::Site(dev_portal),
+    judge: OfSite(dev_portal),
 };
 
 fn dev_portal(site: &Site) -> Known<Verdict> {
@@ -36,13 +36,13 @@ fn dev_portal(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const AGENT_INSTRUCTION: Check = Check {
+pub(crate) const AGENT_INSTRUCTION: Check<OfSite> = Check {
     id: "agent-instruction",
     title: "Agents are told when to use the site",
     rule: "llms.txt, AGENTS.md or the MCP card has a phrase such as \"when to use\", \"use this\" or \"best for\", or the card or the MCP server has instructions.",
     why: "An agent chooses among many tools by such a sentence.",
     fix: "Add a \"When to use\" section to llms.txt, or instructions to the MCP server.",
-    judge: Judge::Site(agent_instruction),
+    judge: OfSite(agent_instruction),
 };
 
 fn agent_instruction(site: &Site) -> Known<Verdict> {
@@ -101,13 +101,13 @@ fn agent_instruction(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const AGENT_DISCOVERY_PATH: Check = Check {
+pub(crate) const AGENT_DISCOVERY_PATH: Check<OfSite> = Check {
     id: "agent-discovery-path",
     title: "Interface documents are where agents look",
     rule: "Each of these that was found stands at a usual path: the OpenAPI document, the API catalog, the MCP card, the A2A card, the skills index and the AI catalog. Partial when one stands only elsewhere. It fails when none was found.",
     why: "Most clients try the usual paths, and follow no links.",
     fix: "Also serve the document at its usual path.",
-    judge: Judge::Site(agent_discovery_path),
+    judge: OfSite(agent_discovery_path),
 };
 
 fn agent_discovery_path(site: &Site) -> Known<Verdict> {

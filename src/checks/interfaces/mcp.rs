@@ -3,19 +3,19 @@
 use crate::checks::verdict::{
     Verdict, fail, gone, of_document, partial, pass, pass_or_partial, verdict,
 };
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfSite};
 use crate::formats::json::Loose;
 use crate::formats::mcp;
 use crate::formats::prose::{count, list};
 use crate::site::{Handshake, Known, Need, Site, Unavailable};
 
-pub(crate) const MCP_CARD: Check = Check {
+pub(crate) const MCP_CARD: Check<OfSite> = Check {
     id: "mcp-card",
     title: "There is an MCP server card",
     rule: "A server card is served at a current or legacy place, or is linked or inline in an AI catalog. A card in the adopted format must be valid by its schema: $schema, a name such as com.example/server, one exact version, a description of at most 100 characters, and well-formed remotes. A card of an older shape needs a name and an endpoint. Partial when it falls short of that.",
     why: "A client learns of the server before it connects.",
     fix: "Serve a card at /mcp/server-card, and list it in /.well-known/ai-catalog.json.",
-    judge: Judge::Site(mcp_card),
+    judge: OfSite(mcp_card),
 };
 
 fn mcp_card(site: &Site) -> Known<Verdict> {
@@ -23,13 +23,13 @@ fn mcp_card(site: &Site) -> Known<Verdict> {
     of_document(file, "an MCP server card", &mcp::card_gaps(file.value()))
 }
 
-pub(crate) const MCP_CARD_FIELDS: Check = Check {
+pub(crate) const MCP_CARD_FIELDS: Check<OfSite> = Check {
     id: "mcp-card-fields",
     title: "The server card is complete",
     rule: "The card is valid in the adopted format and has a remote, or it has three of: an endpoint, tools or capabilities, authorization, schemas. Partial with fewer.",
     why: "A client can't connect from a name alone.",
     fix: "Give the card $schema, name, version, description, and a remote with its type and url.",
-    judge: Judge::Site(mcp_card_fields),
+    judge: OfSite(mcp_card_fields),
 };
 
 fn mcp_card_fields(site: &Site) -> Known<Verdict> {
@@ -74,13 +74,13 @@ fn mcp_card_fields(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const MCP_LIVE: Check = Check {
+pub(crate) const MCP_LIVE: Check<OfSite> = Check {
     id: "mcp-live",
     title: "The MCP server answers",
     rule: "The card's endpoint, or else /mcp, completes the handshake of any version of MCP, and lists its tools or says that it has none. A URL template is filled with its defaults, and is inconclusive without them. Partial for a 401 with a Bearer or DPoP challenge, or with OAuth metadata at its well-known place. Not applicable when there is no card, and /mcp doesn't speak MCP.",
     why: "A card is only a promise.",
     fix: "Make the endpoint answer server/discover or initialize, and then tools/list.",
-    judge: Judge::Site(mcp_live),
+    judge: OfSite(mcp_live),
 };
 
 fn mcp_live(site: &Site) -> Known<Verdict> {

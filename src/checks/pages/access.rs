@@ -4,21 +4,21 @@ use super::content::holds_text_of;
 use crate::cassette::Environment;
 use crate::checks::access::page::indexable;
 use crate::checks::verdict::{Verdict, fail, gone, partial_or_fail, pass, verdict};
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfPage, OfVisit};
 use crate::formats::prose::list;
 use crate::report::State;
 use crate::site::crawlers::{CRAWLERS, CrawlerRole};
 use crate::site::{
-    Answer, CrawledPage, Fetch, Known, Place, Unavailable, UnavailableKind, path_of,
+    Answer, Cite, CrawledPage, Fetch, Known, Need, Place, Unavailable, UnavailableKind, path_of,
 };
 
-pub(crate) const SERVED: Check = Check {
+pub(crate) const SERVED: Check<OfVisit> = Check {
     id: "page.served",
     title: "The page is served",
     rule: "It answers 200 with its content, or redirects within the site to a page that does. An error, a loop, an empty body, a redirect to home or to sign-in, a soft 404 or a wall fails. Not applicable when it redirects to another site.",
     why: "Agents keep the addresses that they once cited, and follow the ones that the site lists.",
     fix: "Serve the page again, or redirect it with a 301 to where its content went. Answer 410 if it is gone for good.",
-    judge: Judge::CrawledPage(served),
+    judge: OfVisit(served),
 };
 
 fn served(page: &CrawledPage<'_>) -> Known<Verdict> {
@@ -49,27 +49,27 @@ fn served(page: &CrawledPage<'_>) -> Known<Verdict> {
     }
 }
 
-pub(crate) const INDEXABLE: Check = Check {
+pub(crate) const INDEXABLE: Check<OfPage> = Check {
     id: "page.indexable",
     title: "The page may be indexed",
     rule: "Neither a robots meta tag nor X-Robots-Tag says noindex or none, to everyone or to a search crawler by name.",
     why: "One word in a template removes all of its pages from every index that agents search.",
     fix: "Remove `noindex` from the template or the header.",
-    judge: Judge::Page(indexable),
+    judge: OfPage(indexable),
 };
 
-pub(crate) const ROBOTS: Check = Check {
+pub(crate) const ROBOTS: Check<OfVisit> = Check {
     id: "page.robots",
     title: "robots.txt leaves the page open",
     rule: "It is open to every search crawler and user-triggered fetcher, or there is no robots.txt. Partial when it is open only to some. A robots.txt that answers 5xx fails.",
     why: "Well-behaved agents never read what robots.txt closes.",
     fix: "Narrow the `Disallow` rule in the evidence, or add an `Allow` line for these pages.",
-    judge: Judge::CrawledPage(robots),
+    judge: OfVisit(robots),
 };
 
 fn robots(page: &CrawledPage<'_>) -> Known<Verdict> {
     let answer = page.answer()?;
-    let Some(robots) = page.need(&page.site.robots)? else {
+    let Some(robots) = page.site.robots.need()? else {
         return pass("there is no robots.txt to close it", answer.cite());
     };
     let (file, robots) = (&robots.file, &robots.rules);
@@ -88,7 +88,7 @@ fn robots(page: &CrawledPage<'_>) -> Known<Verdict> {
     if closed.is_empty() {
         return pass(
             format!("robots.txt leaves {} open", answer.path()),
-            page.cite_in(file, Place::Whole),
+            Cite::new(file, Place::Whole),
         );
     }
     rules.sort_by_key(|span| span.start);
@@ -98,17 +98,17 @@ fn robots(page: &CrawledPage<'_>) -> Known<Verdict> {
         format!("robots.txt closes {} to {}", answer.path(), list(&closed)),
         rules
             .into_iter()
-            .map(|span| page.cite_in(file, Place::Body(span.clone()))),
+            .map(|span| Cite::new(file, Place::Body(span.clone()))),
     )
 }
 
-pub(crate) const AGENTS: Check = Check {
+pub(crate) const AGENTS: Check<OfVisit> = Check {
     id: "page.agents",
     title: "Agents are given the page",
     rule: "ChatGPT-User and OAI-SearchBot each get a 200 with half of the words that the browser's page starts with, in HTML or Markdown. Partial when only one does. Not applicable in a folder, and on pages that were not fetched as them. One page of each template is.",
     why: "A firewall rule for one folder shuts agents out while home still lets them in.",
     fix: "Exempt the agents named in the evidence from the bot rules on these paths.",
-    judge: Judge::CrawledPage(agents),
+    judge: OfVisit(agents),
 };
 
 fn agents(page: &CrawledPage<'_>) -> Known<Verdict> {

@@ -6,7 +6,7 @@ use super::without_subject;
 use crate::checks::data::page::jsonld_valid;
 use crate::checks::structure::head::lang;
 use crate::checks::verdict::{Verdict, fail, gone, pass, presence};
-use crate::checks::{Check, Judge, PageView};
+use crate::checks::{Check, OfPage, OfVisit, PageView};
 use crate::report::State;
 use crate::site::{Answer, CrawledPage, Known};
 
@@ -15,13 +15,13 @@ const NOTICE_CHARS: usize = 80;
 /// This much of a page's text is enough to know it again in another form.
 const COMPARED_BYTES: usize = 4000;
 
-pub(crate) const TEXT: Check = Check {
+pub(crate) const TEXT: Check<OfPage> = Check {
     id: "page.text",
     title: "The page has its text without scripts",
     rule: "Its main content has text, a picture, a film, a frame or a form before scripts run. Headings and menus don't count, and nor does a placeholder such as \"Loading…\", or under 80 characters on a page with an empty element for a script to fill. Any other short page passes.",
     why: "Most agents read the HTML as it arrives, and see an empty page where a script would draw one.",
     fix: "Render this template's content on the server, or at build time.",
-    judge: Judge::Page(text),
+    judge: OfPage(text),
 };
 
 fn text(view: &PageView<'_>) -> Known<Verdict> {
@@ -55,13 +55,13 @@ fn text(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const TITLE: Check = Check {
+pub(crate) const TITLE: Check<OfPage> = Check {
     id: "page.title",
     title: "The page has a title",
     rule: "It has a title with text in it, of any length.",
     why: "It is how an agent names the page when it cites it.",
     fix: "Give the template a `<title>` that names each page.",
-    judge: Judge::Page(title),
+    judge: OfPage(title),
 };
 
 fn title(view: &PageView<'_>) -> Known<Verdict> {
@@ -74,13 +74,13 @@ fn title(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const DESCRIPTION: Check = Check {
+pub(crate) const DESCRIPTION: Check<OfPage> = Check {
     id: "page.description",
     title: "The page has a description",
     rule: "It has a meta description with text in it, of any length.",
     why: "An agent reads it to decide whether the page is worth fetching.",
     fix: "Give the template a `<meta name=\"description\">` with a sentence about each page.",
-    judge: Judge::Page(description),
+    judge: OfPage(description),
 };
 
 fn description(view: &PageView<'_>) -> Known<Verdict> {
@@ -91,13 +91,13 @@ fn description(view: &PageView<'_>) -> Known<Verdict> {
     presence(description, "a meta description", State::Fail, view)
 }
 
-pub(crate) const H1: Check = Check {
+pub(crate) const H1: Check<OfPage> = Check {
     id: "page.h1",
     title: "The page has a top heading",
     rule: "It has at least one H1 that has a name.",
     why: "An agent takes the H1 for the subject of the page.",
     fix: "Render each page's name in an `<h1>`.",
-    judge: Judge::Page(h1),
+    judge: OfPage(h1),
 };
 
 fn h1(view: &PageView<'_>) -> Known<Verdict> {
@@ -114,22 +114,22 @@ fn h1(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const LANG: Check = Check {
+pub(crate) const LANG: Check<OfPage> = Check {
     id: "page.lang",
     title: "The page states its language",
     rule: "The html element has a well-formed BCP 47 lang. Partial with a malformed one.",
     why: "Agents choose sources, and read numbers and dates, by language.",
     fix: "Write `<html lang=\"en\">` in the template, with each page's own language.",
-    judge: Judge::Page(lang),
+    judge: OfPage(lang),
 };
 
-pub(crate) const JSONLD: Check = Check {
+pub(crate) const JSONLD: Check<OfPage> = Check {
     id: "page.jsonld",
     title: "The page's JSON-LD parses",
     rule: "All of its JSON-LD blocks parse. Partial when some do. Not applicable with none.",
     why: "One stray comma makes a strict reader drop the whole block.",
     fix: "Write the blocks with a JSON serializer, not a text template.",
-    judge: Judge::Page(jsonld),
+    judge: OfPage(jsonld),
 };
 
 fn jsonld(view: &PageView<'_>) -> Known<Verdict> {
@@ -139,13 +139,13 @@ fn jsonld(view: &PageView<'_>) -> Known<Verdict> {
     jsonld_valid(view)
 }
 
-pub(crate) const MARKDOWN: Check = Check {
+pub(crate) const MARKDOWN: Check<OfVisit> = Check {
     id: "page.markdown",
     title: "The page has a Markdown twin",
     rule: "A declared alternate, the page's path with .md or index.md, or a request for Markdown gives a text with half of the words that the page starts with. Paths are tried only if home or llms.txt shows a twin at one, and the request only if home answers it. Not applicable where neither home, llms.txt nor the page shows a twin.",
     why: "Markdown costs a model a fraction of the tokens of HTML.",
     fix: "Publish each page as Markdown too, from the same source as its HTML.",
-    judge: Judge::CrawledPage(markdown),
+    judge: OfVisit(markdown),
 };
 
 fn markdown(page: &CrawledPage<'_>) -> Known<Verdict> {

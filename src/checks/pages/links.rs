@@ -8,24 +8,23 @@ use url::Url;
 use super::without_subject;
 use crate::checks::access::page::indexable;
 use crate::checks::verdict::{Verdict, fail, not_applicable, partial, pass};
-use crate::checks::{Check, Judge, PageView};
+use crate::checks::{Check, OfLists, OfVisit, PageView};
 use crate::formats::prose::count;
 use crate::report::State;
 use crate::site::{
-    Answer, Cite, CrawledPage, Detached, Known, Listings, PageId, Parsed, Place, SiteOutline,
-    path_of,
+    Answer, Cite, CrawledPage, Known, Listings, Need, PageId, Parsed, Place, SiteOutline, path_of,
 };
 
 /// Each broken URL takes two of a verdict's places: the link, and the answer.
 const BROKEN_SHOWN: usize = 4;
 
-pub(crate) const CANONICAL: Check = Check {
+pub(crate) const CANONICAL: Check<OfVisit> = Check {
     id: "page.canonical",
     title: "The page's canonical address is sound",
     rule: "Its canonical link, by tag or header, is on the site, is not recorded as broken, and is not home's unless the page is home. Partial when it names none.",
     why: "Agents cite the canonical address, and indexes drop a page whose canonical is another page's.",
     fix: "Build the canonical link from the site's public address and the page's own path.",
-    judge: Judge::CrawledPage(canonical),
+    judge: OfVisit(canonical),
 };
 
 fn canonical(page: &CrawledPage<'_>) -> Known<Verdict> {
@@ -48,7 +47,7 @@ fn canonical(page: &CrawledPage<'_>) -> Known<Verdict> {
     match page.site.breakage(&url) {
         Some(broken) => fail(
             format!("{names}, and {}", broken.message),
-            cite.into_iter().chain(page.attach(broken).cites),
+            cite.into_iter().chain(broken.cites.clone()),
         ),
         None => pass(names, cite),
     }
@@ -59,13 +58,13 @@ fn canonical_of(page: &CrawledPage<'_>, answer: &Answer) -> Option<(Url, Cite)> 
     Some((page.site.scope.normalize(url), cite))
 }
 
-pub(crate) const LINKS: Check = Check {
+pub(crate) const LINKS: Check<OfVisit> = Check {
     id: "page.links",
     title: "The page's links work",
     rule: "It links to no page of the site that was recorded as broken: 404, 410, a lasting 5xx, a loop or a soft 404. A redirect to another site or to sign-in is not broken.",
     why: "A dead link ends an agent's walk through the site.",
     fix: "Mend or remove the link in the evidence, or redirect its target.",
-    judge: Judge::CrawledPage(links),
+    judge: OfVisit(links),
 };
 
 fn links(page: &CrawledPage<'_>) -> Known<Verdict> {
@@ -90,7 +89,7 @@ fn links(page: &CrawledPage<'_>) -> Known<Verdict> {
             answer
                 .cite_node(link.node(html))
                 .into_iter()
-                .chain(page.attach(breakage).cites)
+                .chain(breakage.cites.clone())
         });
     fail(
         format!(
@@ -103,18 +102,18 @@ fn links(page: &CrawledPage<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const LISTED: Check = Check {
+pub(crate) const LISTED: Check<OfVisit> = Check {
     id: "page.listed",
     title: "A sitemap lists the page",
     rule: "It is in one of the sitemaps, with or without its last slash or .html. Not applicable with no sitemap, or when the page is noindex or its canonical is another page.",
     why: "Crawlers take the sitemap for the list of what is worth reading.",
     fix: "Have the sitemap list every page of this template.",
-    judge: Judge::CrawledPage(listed),
+    judge: OfVisit(listed),
 };
 
 fn listed(page: &CrawledPage<'_>) -> Known<Verdict> {
     let (answer, scope) = (page.answer()?, &page.site.scope);
-    let sitemaps = match page.need(&page.site.sitemaps) {
+    let sitemaps = match page.site.sitemaps.need() {
         Ok(sitemaps) => sitemaps,
         Err(unavailable) => return without_subject(unavailable),
     };
@@ -143,16 +142,16 @@ fn listed(page: &CrawledPage<'_>) -> Known<Verdict> {
         let file = &sitemaps.files[entry.file];
         return pass(
             format!("{} lists {}", path_of(&file.key.url), answer.path()),
-            page.cite_in(file, Place::Whole),
+            Cite::new(file, Place::Whole),
         );
     }
     if let Some(unread) = &sitemaps.unread {
-        return Err(page.attach(unread));
+        return Err(unread.clone());
     }
     let files = sitemaps
         .files
         .iter()
-        .map(|file| page.cite_in(file, Place::Whole));
+        .map(|file| Cite::new(file, Place::Whole));
     fail(format!("no sitemap lists {}", answer.path()), files)
 }
 
@@ -168,35 +167,33 @@ fn spellings(url: &Url) -> Vec<PageId> {
     std::iter::once(PageId::of(url)).chain(others).collect()
 }
 
-pub(crate) const LLMS_LINKS: Check = Check {
+pub(crate) const LLMS_LINKS: Check<OfLists> = Check {
     id: "site.llms-links",
     title: "The links in llms.txt work",
     rule: "None of the site's URLs that llms.txt names, and that were recorded, is broken. Not applicable with no llms.txt.",
     why: "An agent that starts at llms.txt reads only what it links to.",
     fix: "Generate llms.txt from the same list as the pages.",
-    judge: Judge::Outline(|site, parsed| none_is_broken(site, parsed, &site.llms, "llms.txt")),
+    judge: OfLists(|site, parsed| none_is_broken(site, parsed, &site.llms, "llms.txt")),
 };
 
-pub(crate) const SITEMAP_URLS: Check = Check {
+pub(crate) const SITEMAP_URLS: Check<OfLists> = Check {
     id: "site.sitemap-urls",
     title: "The sitemap's URLs work",
     rule: "None of the site's URLs that the sitemaps name, and that were recorded, is broken. Not applicable with no sitemap.",
     why: "Crawlers trust a sitemap less for each URL in it that is gone.",
     fix: "Generate the sitemap from the same list as the pages.",
-    judge: Judge::Outline(|site, parsed| {
-        none_is_broken(site, parsed, &site.sitemaps, "the sitemap")
-    }),
+    judge: OfLists(|site, parsed| none_is_broken(site, parsed, &site.sitemaps, "the sitemap")),
 };
 
 fn none_is_broken(
     site: &SiteOutline,
     parsed: &Parsed,
-    listings: &Result<Arc<Listings>, Detached>,
+    listings: &Known<Arc<Listings>>,
     name: &str,
 ) -> Known<Verdict> {
     let listings = match listings {
         Ok(listings) => listings,
-        Err(detached) => return without_subject(detached.attach(parsed)),
+        Err(unavailable) => return without_subject(unavailable.clone()),
     };
     let file = |index: usize| parsed.answer(&listings.files[index]);
     let recorded: BTreeMap<_, _> = listings
@@ -220,7 +217,7 @@ fn none_is_broken(
         .take(BROKEN_SHOWN)
         .flat_map(|(entry, breakage)| {
             let named = file(entry.file).map(|file| file.cite_text(&entry.spelled));
-            named.into_iter().chain(breakage.attach(parsed).cites)
+            named.into_iter().chain(breakage.cites.clone())
         });
     fail(
         format!("{of_all}, {} broken: {}", broken.len(), first.message),

@@ -5,8 +5,8 @@ pub(crate) mod content;
 pub(crate) mod links;
 pub(crate) mod product;
 
-use crate::checks::Check;
 use crate::checks::verdict::{Verdict, gone};
+use crate::checks::{Check, OfLists, PageCheck};
 use crate::site::{Known, Unavailable, UnavailableKind};
 
 /// The verdict of a check on something that the site may not have at all, such as a sitemap.
@@ -18,10 +18,10 @@ fn without_subject(unavailable: Unavailable) -> Known<Verdict> {
 }
 
 /// A page that fails this has no other result.
-pub(crate) const PREREQUISITE: &Check = &access::SERVED;
+pub(crate) const PREREQUISITE: &PageCheck = &access::SERVED;
 
 /// Judged on every recorded page.
-pub(crate) const PAGE_CHECKS: &[&Check] = &[
+pub(crate) const PAGE_CHECKS: &[&PageCheck] = &[
     PREREQUISITE,
     &access::INDEXABLE,
     &access::ROBOTS,
@@ -41,4 +41,4 @@ pub(crate) const PAGE_CHECKS: &[&Check] = &[
 ];
 
 /// Judged once for the site.
-pub(crate) const LIST_CHECKS: &[&Check] = &[&links::LLMS_LINKS, &links::SITEMAP_URLS];
+pub(crate) const LIST_CHECKS: &[&Check<OfLists>] = &[&links::LLMS_LINKS, &links::SITEMAP_URLS];

@@ -2,20 +2,22 @@
 
 use super::without_subject;
 use crate::checks::verdict::{Verdict, fail, gone, not_applicable, partial, pass};
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfVisit};
 use crate::formats::feed::FeedItem;
 use crate::formats::money;
 use crate::formats::prose::list;
 use crate::formats::stock::Availability;
-use crate::site::{Answer, CrawledPage, Known, PageId, Place, ProductPage, selects_a_variant};
+use crate::site::{
+    Answer, Cite, CrawledPage, Known, Need, PageId, Place, ProductPage, selects_a_variant,
+};
 
-pub(crate) const PRODUCT: Check = Check {
+pub(crate) const PRODUCT: Check<OfVisit> = Check {
     id: "page.product",
     title: "The product's price and stock can be read",
     rule: "A product page shows a price, and its markup has a price, a currency and availability that agree with the text. Partial when the price is shown, and the markup is missing or lacks some of these. On a pricing page with marked-up offers, only their prices are judged, as by `jsonld-truthful`. Not applicable on other pages.",
     why: "An agent recommends only what it can price, and stops trusting a shop whose markup and text disagree.",
     fix: "Render the price in the HTML, and make the Offer's markup from the same values.",
-    judge: Judge::CrawledPage(product),
+    judge: OfVisit(product),
 };
 
 fn product(page: &CrawledPage<'_>) -> Known<Verdict> {
@@ -70,18 +72,18 @@ fn product(page: &CrawledPage<'_>) -> Known<Verdict> {
     }
 }
 
-pub(crate) const FEED: Check = Check {
+pub(crate) const FEED: Check<OfVisit> = Check {
     id: "page.feed",
     title: "The page agrees with the feed",
     rule: "Of the feed's items that link to the page, one has its price, and can be bought exactly if the page's product can. Not applicable when there is no feed or no such item, when the page has neither price nor stock, or when the items link only to variants that it doesn't describe.",
     why: "An agent that arrives from the feed drops an offer whose price or stock has changed.",
     fix: "Make the feed from the same prices and stock as the pages, and regenerate it when they change.",
-    judge: Judge::CrawledPage(feed),
+    judge: OfVisit(feed),
 };
 
 fn feed(page: &CrawledPage<'_>) -> Known<Verdict> {
     let answer = page.answer()?;
-    let feed = match page.need(&page.site.feed) {
+    let feed = match page.site.feed.need() {
         Ok(feed) => feed,
         Err(unavailable) => return without_subject(unavailable),
     };
@@ -89,7 +91,7 @@ fn feed(page: &CrawledPage<'_>) -> Known<Verdict> {
     let Some(items) = ids.iter().find_map(|id| feed.items.get(id)) else {
         return gone(
             format!("no item in the feed links to {}", answer.path()),
-            page.cite_in(&feed.file, Place::Whole),
+            Cite::new(&feed.file, Place::Whole),
         );
     };
     let product = ProductPage::new(answer.clone());
@@ -105,7 +107,7 @@ fn feed(page: &CrawledPage<'_>) -> Known<Verdict> {
             .product()
             .map(|markup| answer.cite_span(markup.span.clone()));
         [
-            page.cite_in(&feed.file, Place::Body(item.span.clone())),
+            Cite::new(&feed.file, Place::Body(item.span.clone())),
             marked.unwrap_or_else(|| answer.cite()),
         ]
     };

@@ -2,20 +2,20 @@
 
 use super::products::{cite_pages, products, where_product};
 use crate::checks::verdict::Verdict;
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfSite};
 use crate::formats::prose::list;
 use crate::formats::{currency, money};
 use crate::report::Severity::{High, Info, Low, Medium};
 use crate::site::extract::page::product::Offer;
 use crate::site::{Known, ProductPage, Site, Unavailable, UnavailableKind};
 
-pub(crate) const DISCOVERY_ACCESS: Check = Check {
+pub(crate) const DISCOVERY_ACCESS: Check<OfSite> = Check {
     id: "discovery.access",
     title: "The recording reached the shop",
     rule: "Medium: a wall or a lasting failure hid home, robots.txt, the sitemap, llms.txt, the feed, the UCP profile or a product page, or home is an error. Info: one of them timed out, was throttled or was not recorded.",
     why: "A score says little about what the recording couldn't see.",
     fix: "Let the scanner through with -H, or record more gently with --rate and --timeout.",
-    judge: Judge::Site(discovery_access),
+    judge: OfSite(discovery_access),
 };
 
 fn discovery_access(site: &Site) -> Known<Verdict> {
@@ -66,13 +66,13 @@ fn discovery_access(site: &Site) -> Known<Verdict> {
     ))
 }
 
-pub(crate) const ACCESSIBILITY_AGENT_OVERLAP: Check = Check {
+pub(crate) const ACCESSIBILITY_AGENT_OVERLAP: Check<OfSite> = Check {
     id: "accessibility.agent-overlap",
     title: "Product pages can be worked by name",
     rule: "Medium, each: a sampled product page has a control without a name, or a field without a label. Low, each: an image without an alternative, or neither a skip link nor a main landmark.",
     why: "Agents that drive a browser read the same tree as screen readers.",
     fix: "Name every control, give images alt text, and wrap the product in `<main>`.",
-    judge: Judge::Site(accessibility_agent_overlap),
+    judge: OfSite(accessibility_agent_overlap),
 };
 
 fn accessibility_agent_overlap(site: &Site) -> Known<Verdict> {
@@ -105,13 +105,13 @@ fn accessibility_agent_overlap(site: &Site) -> Known<Verdict> {
     ))
 }
 
-pub(crate) const SCHEMA_MERCHANT_LISTING: Check = Check {
+pub(crate) const SCHEMA_MERCHANT_LISTING: Check<OfSite> = Check {
     id: "schema.merchant_listing",
     title: "The markup qualifies as a merchant listing",
     rule: "Medium, each: a sampled product page lacks what Google's merchant listings require, which is a Product, its name and image, and an Offer with a price above zero and a currency. Low, each: no description, brand, sku, availability, itemCondition, shippingDetails or hasMerchantReturnPolicy. The return policy may stand on home.",
     why: "Shopping results show only the products that qualify.",
     fix: "Add the properties that the findings name.",
-    judge: Judge::Site(schema_merchant_listing),
+    judge: OfSite(schema_merchant_listing),
 };
 
 fn schema_merchant_listing(site: &Site) -> Known<Verdict> {
@@ -168,13 +168,13 @@ fn schema_merchant_listing(site: &Site) -> Known<Verdict> {
     Ok(verdict)
 }
 
-pub(crate) const PRICING_PARITY: Check = Check {
+pub(crate) const PRICING_PARITY: Check<OfSite> = Check {
     id: "pricing.parity",
     title: "Agents are shown the same price",
     rule: "High: as ChatGPT-User gets the subject page, it has another price than for the browser, or none. Skipped when that fetcher is refused, or the browser is shown no price.",
     why: "A price that depends on who asks misleads the person that the agent works for.",
     fix: "Serve the same prices to every user agent.",
-    judge: Judge::Site(pricing_parity),
+    judge: OfSite(pricing_parity),
 };
 
 fn pricing_parity(site: &Site) -> Known<Verdict> {

@@ -4,19 +4,19 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::products::shop;
 use crate::checks::verdict::Verdict;
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfSite};
 use crate::formats::feed::{FeedItem, normal_gtin};
 use crate::formats::prose::list;
 use crate::report::Severity::{High, Low, Medium};
 use crate::site::{Known, Site, Unavailable, UnavailableKind};
 
-pub(crate) const DISCOVERY_MERCHANT_FEED: Check = Check {
+pub(crate) const DISCOVERY_MERCHANT_FEED: Check<OfSite> = Check {
     id: "discovery.merchant-feed",
     title: "The feed is ready for agent checkout",
     rule: "High: it is given or linked but unreadable, it has no items, or most items lack a required attribute. Those are id, title, description, link, image_link, availability, a price above zero with a currency, as any sale_price must be too, and for a preorder or backorder, availability_date. Medium: some items lack one, or an id repeats. Low, each: a bad GTIN, an item with no brand, a sale's dates that can't be read, no item opts in to agent checkout. Skipped when none is found or given. Inconclusive for a feed in bzip2 or Parquet, which sitetape can't read.",
     why: "Shopping assistants take their catalogue from this feed.",
     fix: "Give each item a unique id, title, description, link, image_link, availability and a price such as `8.50 EUR`, and opt in with native_commerce.",
-    judge: Judge::Site(discovery_merchant_feed),
+    judge: OfSite(discovery_merchant_feed),
 };
 
 fn discovery_merchant_feed(site: &Site) -> Known<Verdict> {

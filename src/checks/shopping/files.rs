@@ -2,19 +2,19 @@
 
 use super::products::shop;
 use crate::checks::verdict::Verdict;
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfSite};
 use crate::formats::prose::list;
 use crate::formats::sitemap::Kind;
 use crate::report::Severity::{High, Low, Medium};
 use crate::site::{Fetch, Known, Need, Site, Unavailable, all_known, is_product_url, is_same_page};
 
-pub(crate) const DISCOVERY_LLMS_TXT: Check = Check {
+pub(crate) const DISCOVERY_LLMS_TXT: Check<OfSite> = Check {
     id: "discovery.llms_txt",
     title: "There is a usable llms.txt",
     rule: "Medium: it is not served. Low, each: no title, no links, a broken link among its first three to the site.",
     why: "It gives an agent the shop's layout in one request.",
     fix: "Serve /llms.txt with a title, and links that work.",
-    judge: Judge::Site(discovery_llms_txt),
+    judge: OfSite(discovery_llms_txt),
 };
 
 fn discovery_llms_txt(site: &Site) -> Known<Verdict> {
@@ -41,13 +41,13 @@ fn discovery_llms_txt(site: &Site) -> Known<Verdict> {
         .finding(Low, "a link in llms.txt is broken", broken.map(Fetch::cite)))
 }
 
-pub(crate) const DISCOVERY_SITEMAP: Check = Check {
+pub(crate) const DISCOVERY_SITEMAP: Check<OfSite> = Check {
     id: "discovery.sitemap",
     title: "A sitemap lists the products",
     rule: "High: there is no readable sitemap. Medium: the site is a shop, and the sitemap lists no product page. Low: robots.txt doesn't name it. An index is not faulted for children that were not read.",
     why: "It is the only complete list of products that needs no crawling.",
     fix: "List every product page in the sitemap, and name the sitemap in robots.txt.",
-    judge: Judge::Site(discovery_sitemap),
+    judge: OfSite(discovery_sitemap),
 };
 
 fn discovery_sitemap(site: &Site) -> Known<Verdict> {
@@ -86,13 +86,13 @@ fn discovery_sitemap(site: &Site) -> Known<Verdict> {
         ))
 }
 
-pub(crate) const DISCOVERY_UCP_PROFILE: Check = Check {
+pub(crate) const DISCOVERY_UCP_PROFILE: Check<OfSite> = Check {
     id: "discovery.ucp_profile",
     title: "There is a valid UCP business profile",
     rule: "Medium: it is not served, or breaks a rule of `ucp-profile`. Low, each: no checkout capability, no signing keys, a hosting rule broken. It must be served over HTTPS, and from version 2026-04-08 on with no redirect, and as publicly cacheable for at least 60 s.",
     why: "It is how an agent checks out without your pages.",
     fix: "Serve /.well-known/ucp with a checkout capability and keys, with no redirect and `Cache-Control: public, max-age=3600`.",
-    judge: Judge::Site(discovery_ucp_profile),
+    judge: OfSite(discovery_ucp_profile),
 };
 
 fn discovery_ucp_profile(site: &Site) -> Known<Verdict> {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, MatchKind};
 
 use crate::checks::verdict::Verdict;
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfSite};
 use crate::formats::html::Node;
 use crate::formats::lines;
 use crate::report::Severity::High;
@@ -51,13 +51,13 @@ const ORDERS: [&str; 8] = [
 /// In bytes. A shorter text has no room for an order.
 const SHORTEST: usize = 20;
 
-pub(crate) const SECURITY_PROMPT_INJECTION: Check = Check {
+pub(crate) const SECURITY_PROMPT_INJECTION: Check<OfSite> = Check {
     id: "security.prompt-injection",
     title: "No instructions are planted for agents",
     rule: "High: home, a sampled product page or the feed has a phrase that tries to take an agent over, such as \"ignore previous instructions\", or one that addresses an agent and gives it an order. Text, hidden or not, comments, attributes and markup are searched. llms.txt and AGENTS.md are not.",
     why: "Agents that notice them distrust the shop, and those that don't can be turned against their user.",
     fix: "Remove the text, and filter what reviewers and suppliers can put on your pages.",
-    judge: Judge::Site(security_prompt_injection),
+    judge: OfSite(security_prompt_injection),
 };
 
 fn security_prompt_injection(site: &Site) -> Known<Verdict> {

@@ -1,32 +1,32 @@
 //! The nine steps of the journey. A step that an earlier failure blocks takes on that failure.
 
 use crate::checks::verdict::Verdict;
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfStep};
 use crate::formats::money;
 use crate::report::Severity::{self, High, Medium};
 use crate::site::journey::{Journey, Obstacle, SignIn};
 use crate::site::{Known, Need, ProductPage, Reason, Site, Unavailable};
 
-pub(crate) const DISCOVERY: Check = Check {
+pub(crate) const DISCOVERY: Check<OfStep> = Check {
     id: "journey.discovery",
     title: "The shopper gets from home to a product",
     rule: "High: home or the product's page is refused, walled or broken for the shopper, or no product page is found.",
     why: "Every later step starts from a product page.",
     fix: "Link products with plain anchors, and make home and those pages answer 200 to every user agent.",
-    judge: Judge::Step(discovery),
+    judge: OfStep(discovery),
 };
 
 fn discovery(_: &Site, journey: &Journey) -> Known<Verdict> {
     Ok(Verdict::citing(journey.product.need()?.answer.cite()))
 }
 
-pub(crate) const PRODUCT_DATA: Check = Check {
+pub(crate) const PRODUCT_DATA: Check<OfStep> = Check {
     id: "journey.product_data",
     title: "The shopper can read the product's name",
     rule: "High: neither the markup nor a heading gives the name without scripts.",
     why: "An agent has to confirm that this is the product that was asked for.",
     fix: "Render the name in an H1, or in Product markup.",
-    judge: Judge::Step(product_data),
+    judge: OfStep(product_data),
 };
 
 fn product_data(_: &Site, journey: &Journey) -> Known<Verdict> {
@@ -38,13 +38,13 @@ fn product_data(_: &Site, journey: &Journey) -> Known<Verdict> {
     )
 }
 
-pub(crate) const PRICE: Check = Check {
+pub(crate) const PRICE: Check<OfStep> = Check {
     id: "journey.price",
     title: "The shopper can read a price",
     rule: "High: neither the markup nor the text gives a price without scripts.",
     why: "No agent buys at an unknown price.",
     fix: "Render the price in the HTML, or in the Offer's markup.",
-    judge: Judge::Step(price),
+    judge: OfStep(price),
 };
 
 fn price(_: &Site, journey: &Journey) -> Known<Verdict> {
@@ -53,13 +53,13 @@ fn price(_: &Site, journey: &Journey) -> Known<Verdict> {
     })
 }
 
-pub(crate) const INVENTORY: Check = Check {
+pub(crate) const INVENTORY: Check<OfStep> = Check {
     id: "journey.inventory",
     title: "The shopper can tell whether it is in stock",
     rule: "Medium: neither the markup, the text nor a live add-to-cart button tells.",
     why: "An agent should learn of missing stock before the cart does.",
     fix: "State the stock in words near the price, or in the Offer's markup.",
-    judge: Judge::Step(inventory),
+    judge: OfStep(inventory),
 };
 
 fn inventory(_: &Site, journey: &Journey) -> Known<Verdict> {
@@ -69,13 +69,13 @@ fn inventory(_: &Site, journey: &Journey) -> Known<Verdict> {
     })
 }
 
-pub(crate) const CART: Check = Check {
+pub(crate) const CART: Check<OfStep> = Check {
     id: "journey.cart",
     title: "The item ends up in the cart",
     rule: "High: it is refused, or there is no form. Medium: it needs scripts, it is accepted but nothing shows it in the cart, or the cart's unit price is not the page's, tax aside.",
     why: "This is the first step that changes anything, and the commonest to need scripts.",
     fix: "Accept a plain post of the add-to-cart form, and render the cart on the server, with the price that the page gave.",
-    judge: Judge::Step(cart),
+    judge: OfStep(cart),
 };
 
 fn cart(_: &Site, journey: &Journey) -> Known<Verdict> {
@@ -104,13 +104,13 @@ fn cart(_: &Site, journey: &Journey) -> Known<Verdict> {
     })
 }
 
-pub(crate) const CHECKOUT: Check = Check {
+pub(crate) const CHECKOUT: Check<OfStep> = Check {
     id: "journey.checkout",
     title: "A guest can reach the checkout",
     rule: "High: it is an error, a wall or a CAPTCHA, it sends the shopper back, or the shop won't take the order, as under a minimum. Medium: it needs an account or scripts, or the cart has no way to it.",
     why: "An agent has no account with you, and may run no scripts.",
     fix: "Offer a guest checkout whose first form is in the HTML.",
-    judge: Judge::Step(checkout),
+    judge: OfStep(checkout),
 };
 
 fn checkout(_: &Site, journey: &Journey) -> Known<Verdict> {
@@ -131,13 +131,13 @@ fn checkout(_: &Site, journey: &Journey) -> Known<Verdict> {
     })
 }
 
-pub(crate) const PAYMENT: Check = Check {
+pub(crate) const PAYMENT: Check<OfStep> = Check {
     id: "journey.payment",
     title: "The way to pay can be found",
     rule: "The checkout shows labelled payment fields, or the UCP profile declares a payment handler. High: the checkout says that there is no way to pay. Medium: a field has no label, or payment needs scripts. Skipped when payment lies behind a form that is not sent.",
     why: "An agent has to know how to pay before it commits its user.",
     fix: "Turn on a payment method and label its fields, or declare a payment handler in your UCP profile.",
-    judge: Judge::Step(payment),
+    judge: OfStep(payment),
 };
 
 fn payment(site: &Site, journey: &Journey) -> Known<Verdict> {
@@ -197,13 +197,13 @@ fn payment(site: &Site, journey: &Journey) -> Known<Verdict> {
     }
 }
 
-pub(crate) const REFUND: Check = Check {
+pub(crate) const REFUND: Check<OfStep> = Check {
     id: "journey.refund",
     title: "A return can be started",
     rule: "Home links to a returns portal, or to a returns page with a form, a portal or an address. Medium: that page has only a policy, or is not served, or there is none.",
     why: "An agent that can buy should be able to undo it.",
     fix: "Link a returns page from home, with a form or an address on it.",
-    judge: Judge::Step(refund),
+    judge: OfStep(refund),
 };
 
 fn refund(site: &Site, journey: &Journey) -> Known<Verdict> {
@@ -228,13 +228,13 @@ fn refund(site: &Site, journey: &Journey) -> Known<Verdict> {
     }
 }
 
-pub(crate) const AUTH: Check = Check {
+pub(crate) const AUTH: Check<OfStep> = Check {
     id: "journey.auth",
     title: "Signing in is possible",
     rule: "Sign-in is a labelled form or OAuth. Medium: its page is not served, has a CAPTCHA or a field with no label, or needs scripts. Skipped when home links to no sign-in, or to one on another site that is not OAuth.",
     why: "An agent acts for a customer only through their account.",
     fix: "Render a sign-in form with labelled fields, or offer OAuth.",
-    judge: Judge::Step(auth),
+    judge: OfStep(auth),
 };
 
 fn auth(_: &Site, journey: &Journey) -> Known<Verdict> {
@@ -284,7 +284,7 @@ fn stopped_before_checkout(journey: &Journey) -> Known<Option<Verdict>> {
 }
 
 /// The outcome of an earlier step, whose failure is then named as the cause.
-fn after<'a, T>(step: &Check, earlier: &'a Known<T>) -> Known<&'a T> {
+fn after<'a, T>(step: &Check<OfStep>, earlier: &'a Known<T>) -> Known<&'a T> {
     earlier.as_ref().map_err(|unavailable| Unavailable {
         reason: Reason::NotReached {
             stopped_at: step.id,

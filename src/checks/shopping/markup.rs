@@ -4,20 +4,20 @@ use rust_decimal::Decimal;
 
 use super::products::{cite_pages, products, where_product};
 use crate::checks::verdict::Verdict;
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfSite};
 use crate::formats::{currency, dates};
 use crate::report::Severity::{High, Low, Medium};
 use crate::site::extract::page::Page;
 use crate::site::extract::page::product::{Offer, ProductMarkup};
 use crate::site::{Known, ProductPage, Site};
 
-pub(crate) const SCHEMA_PRODUCT: Check = Check {
+pub(crate) const SCHEMA_PRODUCT: Check<OfSite> = Check {
     id: "schema.product",
     title: "The product is in structured data",
     rule: "High: no sampled product page has Product markup. Medium: some lack it, or it has no name. Low, each: no image, description, identifier, brand.",
     why: "Markup is the one description that every agent reads the same way.",
     fix: "Add Product markup with name, image, description, sku or gtin, and brand to each product page.",
-    judge: Judge::Site(schema_product),
+    judge: OfSite(schema_product),
 };
 
 fn schema_product(site: &Site) -> Known<Verdict> {
@@ -78,13 +78,13 @@ fn schema_product(site: &Site) -> Known<Verdict> {
     Ok(verdict)
 }
 
-pub(crate) const SCHEMA_OFFER_PRICE: Check = Check {
+pub(crate) const SCHEMA_OFFER_PRICE: Check<OfSite> = Check {
     id: "schema.offer_price",
     title: "The price is in structured data",
     rule: "High: a sampled product page has no price in its markup. Medium, each: no ISO currency, not a plain number, the text shows another price. Low: priceValidUntil is before the recording.",
     why: "Agents compare prices from markup, and drop the offers that have none.",
     fix: "Give each Offer a plain decimal price and an ISO priceCurrency, equal to what the page shows.",
-    judge: Judge::Site(schema_offer_price),
+    judge: OfSite(schema_offer_price),
 };
 
 fn schema_offer_price(site: &Site) -> Known<Verdict> {
@@ -148,13 +148,13 @@ fn schema_offer_price(site: &Site) -> Known<Verdict> {
         ))
 }
 
-pub(crate) const SCHEMA_AVAILABILITY: Check = Check {
+pub(crate) const SCHEMA_AVAILABILITY: Check<OfSite> = Check {
     id: "schema.availability",
     title: "Stock is in structured data",
     rule: "High: a sampled product page has no availability in its markup. Medium, each: an unknown value, or the text says the opposite of every offer.",
     why: "An agent won't recommend what it can't tell is in stock.",
     fix: "Give each Offer an availability, such as https://schema.org/InStock, and keep it current.",
-    judge: Judge::Site(schema_availability),
+    judge: OfSite(schema_availability),
 };
 
 fn schema_availability(site: &Site) -> Known<Verdict> {

@@ -6,7 +6,7 @@ use rust_decimal::Decimal;
 
 use super::journey;
 use crate::checks::verdict::Verdict;
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfSite, OfStep};
 use crate::formats::json::Loose;
 use crate::formats::ucp_shopping::{self, UcpPrice};
 use crate::formats::{currency, money, shorten};
@@ -14,11 +14,22 @@ use crate::report::Severity::{High, Low, Medium};
 use crate::site::protocol::{Basket, CallResult, CatalogHit, ProtocolJourney};
 use crate::site::{Cite, Known, ProductPage, Reason, Site, Unavailable};
 
-pub(crate) const DISCOVERY: Check = Check {
+/// The step with the same id and purpose, as a shopper takes it through UCP.
+const fn through_ucp(step: &Check<OfStep>, judge: fn(&Site) -> Known<Verdict>) -> Check<OfSite> {
+    Check {
+        id: step.id,
+        title: step.title,
+        rule: step.rule,
+        why: step.why,
+        fix: step.fix,
+        judge: OfSite(judge),
+    }
+}
+
+pub(crate) const DISCOVERY: Check<OfSite> = Check {
     rule: "High: the catalog's search fails, or finds no product.",
     fix: "Make UCP's search_catalog find each product by the name on its page.",
-    judge: Judge::Site(discovery),
-    ..journey::DISCOVERY
+    ..through_ucp(&journey::DISCOVERY, discovery)
 };
 
 fn discovery(site: &Site) -> Known<Verdict> {
@@ -26,11 +37,10 @@ fn discovery(site: &Site) -> Known<Verdict> {
     Ok(Verdict::citing(hit.answer.cite()))
 }
 
-pub(crate) const PRODUCT_DATA: Check = Check {
+pub(crate) const PRODUCT_DATA: Check<OfSite> = Check {
     rule: "High: the product has no title.",
     fix: "Give each product in the UCP catalog a title.",
-    judge: Judge::Site(product_data),
-    ..journey::PRODUCT_DATA
+    ..through_ucp(&journey::PRODUCT_DATA, product_data)
 };
 
 fn product_data(site: &Site) -> Known<Verdict> {
@@ -42,11 +52,10 @@ fn product_data(site: &Site) -> Known<Verdict> {
     ))
 }
 
-pub(crate) const PRICE: Check = Check {
+pub(crate) const PRICE: Check<OfSite> = Check {
     rule: "High: the variant has no price, or the catalog, the cart or the checkout has another than the page.",
     fix: "Give UCP the price that the page shows, as a whole number of minor units with its currency.",
-    judge: Judge::Site(price),
-    ..journey::PRICE
+    ..through_ucp(&journey::PRICE, price)
 };
 
 fn price(site: &Site) -> Known<Verdict> {
@@ -136,11 +145,10 @@ impl PagePrice {
     }
 }
 
-pub(crate) const INVENTORY: Check = Check {
+pub(crate) const INVENTORY: Check<OfSite> = Check {
     rule: "Medium: the variant has no availability. Low: it is sold out there, and in stock on its page.",
     fix: "Give each variant in the UCP catalog its true availability.",
-    judge: Judge::Site(inventory),
-    ..journey::INVENTORY
+    ..through_ucp(&journey::INVENTORY, inventory)
 };
 
 fn inventory(site: &Site) -> Known<Verdict> {
@@ -167,11 +175,10 @@ fn inventory(site: &Site) -> Known<Verdict> {
     })
 }
 
-pub(crate) const CART: Check = Check {
+pub(crate) const CART: Check<OfSite> = Check {
     rule: "High: the item is refused, even under status 200. Medium: its price is not the catalog's, tax aside. Low: the cart can't be cancelled.",
     fix: "Make UCP's create_cart accept each variant that the catalog offers, at the catalog's price, and let cancel_cart drop the cart.",
-    judge: Judge::Site(cart),
-    ..journey::CART
+    ..through_ucp(&journey::CART, cart)
 };
 
 fn cart(site: &Site) -> Known<Verdict> {
@@ -199,11 +206,10 @@ fn cart(site: &Site) -> Known<Verdict> {
     })
 }
 
-pub(crate) const CHECKOUT: Check = Check {
+pub(crate) const CHECKOUT: Check<OfSite> = Check {
     rule: "High: no checkout is opened, or its status is not incomplete, requires_escalation or ready_for_complete. Medium: it needs the buyer, and has no continue_url. Low: it can't be cancelled.",
     fix: "Make UCP's create_checkout open a checkout from line items alone, and let cancel_checkout close it.",
-    judge: Judge::Site(checkout),
-    ..journey::CHECKOUT
+    ..through_ucp(&journey::CHECKOUT, checkout)
 };
 
 fn checkout(site: &Site) -> Known<Verdict> {
@@ -228,11 +234,10 @@ fn checkout(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const PAYMENT: Check = Check {
+pub(crate) const PAYMENT: Check<OfSite> = Check {
     rule: "The checkout or the profile declares a payment handler. High: there is none, and no continue_url. Skipped when payment lies behind that URL.",
     fix: "Declare a payment handler in the UCP profile, or give each checkout a continue_url.",
-    judge: Judge::Site(payment),
-    ..journey::PAYMENT
+    ..through_ucp(&journey::PAYMENT, payment)
 };
 
 fn payment(site: &Site) -> Known<Verdict> {
@@ -272,7 +277,7 @@ fn found(site: &Site) -> Known<&CatalogHit> {
 }
 
 /// The outcome of an earlier step, whose failure is then named as the cause.
-fn after<'a, T>(step: &Check, earlier: &'a CallResult<T>) -> Known<&'a T> {
+fn after<'a, T>(step: &Check<OfSite>, earlier: &'a CallResult<T>) -> Known<&'a T> {
     own(earlier).map_err(|unavailable| Unavailable {
         reason: Reason::NotReached {
             stopped_at: step.id,
@@ -293,7 +298,7 @@ fn reached<'a>(journey: &ProtocolJourney, step: &'a CallResult<Basket>) -> Known
 }
 
 /// The last step that has a stop of its own, which the later ones inherit.
-fn stopped_at(journey: &ProtocolJourney) -> &'static Check {
+fn stopped_at(journey: &ProtocolJourney) -> &'static Check<OfSite> {
     let is_own = |step: &CallResult<Basket>| step.as_ref().is_err_and(|stop| !stop.is_inherited);
     if is_own(&journey.checkout) {
         &CHECKOUT

@@ -2,19 +2,19 @@
 
 use super::products::shop;
 use crate::checks::verdict::Verdict;
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfSite};
 use crate::formats::prose::list;
 use crate::report::Severity::{Critical, High, Info, Low, Medium};
 use crate::site::crawlers::{Access, CRAWLERS, CrawlerRole, CrawlerVerdict, all_answered, role_of};
 use crate::site::{Known, PlainHttp, Site, path_of};
 
-pub(crate) const NOOP: Check = Check {
+pub(crate) const NOOP: Check<OfSite> = Check {
     id: "noop",
     title: "The site answers",
     rule: "Critical: home answers 4xx or 5xx, or redirects in a loop.",
     why: "Nothing else matters while home is an error.",
     fix: "Make home answer 200.",
-    judge: Judge::Site(noop),
+    judge: OfSite(noop),
 };
 
 fn noop(site: &Site) -> Known<Verdict> {
@@ -28,13 +28,13 @@ fn noop(site: &Site) -> Known<Verdict> {
     }
 }
 
-pub(crate) const AUTHENTICATION_BOT_BLOCK: Check = Check {
+pub(crate) const AUTHENTICATION_BOT_BLOCK: Check<OfSite> = Check {
     id: "authentication.bot_block",
     title: "Bot management lets agents in",
     rule: "High: the server refuses or challenges every user-triggered fetcher that can be tested, or challenges everyone. Medium: it does so to some of them, or to a search crawler. Skipped when no such fetcher can be tested.",
     why: "A shopping agent that is challenged goes to the next shop.",
     fix: "Exempt user-triggered fetchers and search crawlers from your bot rules.",
-    judge: Judge::Site(authentication_bot_block),
+    judge: OfSite(authentication_bot_block),
 };
 
 fn authentication_bot_block(site: &Site) -> Known<Verdict> {
@@ -87,13 +87,13 @@ fn authentication_bot_block(site: &Site) -> Known<Verdict> {
     ))
 }
 
-pub(crate) const DISCOVERY_AGENT_POLICY: Check = Check {
+pub(crate) const DISCOVERY_AGENT_POLICY: Check<OfSite> = Check {
     id: "discovery.agent_policy",
     title: "robots.txt welcomes shopping agents",
     rule: "High: robots.txt closes a sampled product page to every search crawler and user-triggered fetcher, or answers 5xx. Medium: it closes one to some of them. Low: there is no robots.txt. Info: it names no known crawler. With no product page, home is judged.",
     why: "Well-behaved agents stay off what robots.txt closes.",
     fix: "Leave product pages open to search crawlers and user-triggered fetchers, and name them.",
-    judge: Judge::Site(discovery_agent_policy),
+    judge: OfSite(discovery_agent_policy),
 };
 
 fn discovery_agent_policy(site: &Site) -> Known<Verdict> {
@@ -161,13 +161,13 @@ fn discovery_agent_policy(site: &Site) -> Known<Verdict> {
     ))
 }
 
-pub(crate) const DISCOVERY_PRODUCT_PAGE: Check = Check {
+pub(crate) const DISCOVERY_PRODUCT_PAGE: Check<OfSite> = Check {
     id: "discovery.product_page",
     title: "Product pages can be reached",
     rule: "High: none is found or served. Medium: a sampled one is not served, or has no price and under 200 characters of text without scripts.",
     why: "A product that an agent can't open is one that it can't buy.",
     fix: "Link product pages with plain anchors, and render them on the server.",
-    judge: Judge::Site(discovery_product_page),
+    judge: OfSite(discovery_product_page),
 };
 
 fn discovery_product_page(site: &Site) -> Known<Verdict> {
@@ -204,13 +204,13 @@ fn discovery_product_page(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const DISCOVERY_TRANSPORT_SECURITY: Check = Check {
+pub(crate) const DISCOVERY_TRANSPORT_SECURITY: Check<OfSite> = Check {
     id: "discovery.transport_security",
     title: "HTTPS is enforced",
     rule: "Critical: there is no valid HTTPS. Medium: plain HTTP doesn't redirect. Low: there is no HSTS with a max-age above 0. Skipped for a local preview or a folder.",
     why: "No agent pays over a connection that it can't trust.",
     fix: "Serve a valid certificate, redirect HTTP to HTTPS, and send Strict-Transport-Security.",
-    judge: Judge::Site(discovery_transport_security),
+    judge: OfSite(discovery_transport_security),
 };
 
 fn discovery_transport_security(site: &Site) -> Known<Verdict> {

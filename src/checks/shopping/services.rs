@@ -2,19 +2,19 @@
 
 use super::products::shop;
 use crate::checks::verdict::Verdict;
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfSite};
 use crate::formats::prose::list;
 use crate::report::Severity::{Info, Low, Medium};
 use crate::site::extract::words::Topic;
 use crate::site::{Answer, Known, Site, all_known};
 
-pub(crate) const PROMOTIONS_AGENT_FLOWS: Check = Check {
+pub(crate) const PROMOTIONS_AGENT_FLOWS: Check<OfSite> = Check {
     id: "promotions.agent-flows",
     title: "Offers can be found by a machine",
     rule: "Low, each: home or a sampled product page speaks of discounts, gift cards or subscriptions, and neither a link on home, llms.txt nor AGENTS.md does. UCP's discount capability covers discounts.",
     why: "An agent compares totals, and misses an offer that is only a banner.",
     fix: "Declare the UCP discount capability, or describe the offer in llms.txt.",
-    judge: Judge::Site(promotions_agent_flows),
+    judge: OfSite(promotions_agent_flows),
 };
 
 fn promotions_agent_flows(site: &Site) -> Known<Verdict> {
@@ -48,13 +48,13 @@ fn promotions_agent_flows(site: &Site) -> Known<Verdict> {
     ))
 }
 
-pub(crate) const PAYMENTS_RAILS: Check = Check {
+pub(crate) const PAYMENTS_RAILS: Check<OfSite> = Check {
     id: "payments.rails",
     title: "Agent payment methods are declared",
     rule: "Medium: the shop declares none of UCP payment handlers, ACP, AP2, x402 and MPP. Info: which of them it declares, and any wallet for people on its product pages.",
     why: "An agent can pay only by a method that it can find.",
     fix: "Declare a payment handler in your UCP profile.",
-    judge: Judge::Site(payments_rails),
+    judge: OfSite(payments_rails),
 };
 
 fn payments_rails(site: &Site) -> Known<Verdict> {
@@ -119,13 +119,13 @@ fn payments_rails(site: &Site) -> Known<Verdict> {
     Ok(verdict.finding(Info, format!("declared: {}", list(&names)), cites))
 }
 
-pub(crate) const POSTPURCHASE_SELF_SERVICE: Check = Check {
+pub(crate) const POSTPURCHASE_SELF_SERVICE: Check<OfSite> = Check {
     id: "postpurchase.self-service",
     title: "An order can be managed afterwards",
     rule: "Low, each: nothing speaks of how to look up, return, cancel or redirect an order. Home's links, llms.txt, AGENTS.md and the policy pages that were read are searched. UCP's order capability covers looking up.",
     why: "An agent that bought something is asked next where it is.",
     fix: "Link order tracking and returns from home, and describe cancelling and address changes in AGENTS.md.",
-    judge: Judge::Site(postpurchase_self_service),
+    judge: OfSite(postpurchase_self_service),
 };
 
 fn postpurchase_self_service(site: &Site) -> Known<Verdict> {

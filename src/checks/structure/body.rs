@@ -3,7 +3,7 @@
 use crate::checks::verdict::{
     Verdict, fail, grade, not_applicable, partial, pass, pass_or_partial, presence, verdict,
 };
-use crate::checks::{Check, Judge, PageView};
+use crate::checks::{Check, OfPage, PageView};
 use crate::formats::html::Node;
 use crate::formats::prose::count;
 use crate::report::State;
@@ -11,13 +11,13 @@ use crate::site::extract::page::a11y;
 use crate::site::extract::words::{Topic, Topics};
 use crate::site::{Answer, Cite, Known};
 
-pub(crate) const ONE_H1: Check = Check {
+pub(crate) const ONE_H1: Check<OfPage> = Check {
     id: "one-h1",
     title: "Home has one top heading",
     rule: "Exactly one H1 that has a name. Partial with several.",
     why: "An agent takes the H1 for the subject of the page.",
     fix: "Keep one H1 with text in it, and make the others H2.",
-    judge: Judge::Page(one_h1),
+    judge: OfPage(one_h1),
 };
 
 fn one_h1(view: &PageView<'_>) -> Known<Verdict> {
@@ -40,13 +40,13 @@ fn one_h1(view: &PageView<'_>) -> Known<Verdict> {
     }
 }
 
-pub(crate) const HEADING_ORDER: Check = Check {
+pub(crate) const HEADING_ORDER: Check<OfPage> = Check {
     id: "heading-order",
     title: "Headings form an outline",
     rule: "No heading is more than one level below the one before it, and there are two H2. Partial with one such skip, or with fewer H2. A page with no heading fails.",
     why: "Agents split a page into sections at its headings.",
     fix: "Go down one level at a time, and give each main section an H2.",
-    judge: Judge::Page(heading_order),
+    judge: OfPage(heading_order),
 };
 
 fn heading_order(view: &PageView<'_>) -> Known<Verdict> {
@@ -74,13 +74,13 @@ fn heading_order(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const LANDMARKS: Check = Check {
+pub(crate) const LANDMARKS: Check<OfPage> = Check {
     id: "landmarks",
     title: "Home marks its main content",
     rule: "A main or article element, or that role. Otherwise partial.",
     why: "Extractors keep what is inside it, and drop the menus.",
     fix: "Wrap the content in `<main>`.",
-    judge: Judge::Page(landmarks),
+    judge: OfPage(landmarks),
 };
 
 fn landmarks(view: &PageView<'_>) -> Known<Verdict> {
@@ -98,13 +98,13 @@ fn landmarks(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const A11Y_NAMES: Check = Check {
+pub(crate) const A11Y_NAMES: Check<OfPage> = Check {
     id: "a11y-names",
     title: "Controls have names",
     rule: "Every button and field that is not hidden has an accessible name. Partial when one or two lack it.",
     why: "Agents find controls by name, as screen readers do.",
     fix: "Give each field a label, and each icon button an aria-label.",
-    judge: Judge::Page(a11y_names),
+    judge: OfPage(a11y_names),
 };
 
 fn a11y_names(view: &PageView<'_>) -> Known<Verdict> {
@@ -130,13 +130,13 @@ fn a11y_names(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const LINK_TEXT: Check = Check {
+pub(crate) const LINK_TEXT: Check<OfPage> = Check {
     id: "link-text",
     title: "Links say where they lead",
     rule: "At most two links are named only \"click here\", \"read more\", \"learn more\" or \"here\", in any known language. Otherwise partial.",
     why: "An agent chooses a link by its name alone.",
     fix: "Name each link after what it leads to.",
-    judge: Judge::Page(link_text),
+    judge: OfPage(link_text),
 };
 
 fn link_text(view: &PageView<'_>) -> Known<Verdict> {
@@ -156,13 +156,13 @@ fn link_text(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const IMG_ALT: Check = Check {
+pub(crate) const IMG_ALT: Check<OfPage> = Check {
     id: "img-alt",
     title: "Images have alternative text",
     rule: "Every image that is not hidden has alt, empty or not. Partial when 80% have. Not applicable with no image.",
     why: "An agent that reads text knows an image only by its alt.",
     fix: "Describe each image in alt, or use alt=\"\" for decoration.",
-    judge: Judge::Page(img_alt),
+    judge: OfPage(img_alt),
 };
 
 fn img_alt(view: &PageView<'_>) -> Known<Verdict> {

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use crate::checks::verdict::{
     Verdict, fail, grade, not_applicable, partial, pass, pass_or_partial, presence, verdict,
 };
-use crate::checks::{Check, Judge, PageView};
+use crate::checks::{Check, OfPage, PageView};
 use crate::formats::html::Node;
 use crate::formats::link_header::HeaderLink;
 use crate::formats::prose::{count, list};
@@ -14,13 +14,13 @@ use crate::report::State;
 use crate::site::Known;
 use crate::site::extract::page::a11y;
 
-pub(crate) const TITLE: Check = Check {
+pub(crate) const TITLE: Check<OfPage> = Check {
     id: "title",
     title: "Home has a title",
     rule: "A title of 15 to 65 characters. Partial at another length.",
     why: "It is how an agent names the page when it cites it.",
     fix: "Write a title that names the site and what it offers, in 15 to 65 characters.",
-    judge: Judge::Page(title),
+    judge: OfPage(title),
 };
 
 fn title(view: &PageView<'_>) -> Known<Verdict> {
@@ -32,13 +32,13 @@ fn title(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const META_DESCRIPTION: Check = Check {
+pub(crate) const META_DESCRIPTION: Check<OfPage> = Check {
     id: "meta-description",
     title: "Home has a description",
     rule: "A meta description of 50 to 170 characters. Partial at another length.",
     why: "An agent reads it to decide whether the page is worth fetching.",
     fix: "Add `<meta name=\"description\">` with a sentence or two.",
-    judge: Judge::Page(meta_description),
+    judge: OfPage(meta_description),
 };
 
 fn meta_description(view: &PageView<'_>) -> Known<Verdict> {
@@ -52,13 +52,13 @@ fn meta_description(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const CANONICAL: Check = Check {
+pub(crate) const CANONICAL: Check<OfPage> = Check {
     id: "canonical",
     title: "Home names itself as canonical",
     rule: "Its first canonical link, by tag or header, has home's origin and path, with or without the last slash. Partial if it points elsewhere.",
     why: "It tells an agent which of several addresses to cite.",
     fix: "Add `<link rel=\"canonical\">` with home's own address.",
-    judge: Judge::Page(canonical),
+    judge: OfPage(canonical),
 };
 
 fn canonical(view: &PageView<'_>) -> Known<Verdict> {
@@ -76,13 +76,13 @@ fn canonical(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const LANG: Check = Check {
+pub(crate) const LANG: Check<OfPage> = Check {
     id: "lang",
     title: "Home states its language",
     rule: "The html element has a well-formed BCP 47 lang. Partial with a malformed one.",
     why: "Agents choose sources, and read numbers and dates, by language.",
     fix: "Write `<html lang=\"en\">`, with a hyphen before any region: `en-GB`.",
-    judge: Judge::Page(lang),
+    judge: OfPage(lang),
 };
 
 pub(crate) fn lang(view: &PageView<'_>) -> Known<Verdict> {
@@ -101,13 +101,13 @@ pub(crate) fn lang(view: &PageView<'_>) -> Known<Verdict> {
     }
 }
 
-pub(crate) const OG_TAGS: Check = Check {
+pub(crate) const OG_TAGS: Check<OfPage> = Check {
     id: "og-tags",
     title: "Home has Open Graph tags",
     rule: "It has og:title, og:description and og:image. Partial with fewer, if one of them is og:title or og:description.",
     why: "Link previews in assistants are built from them.",
     fix: "Add the three `<meta property=\"og:…\">` tags.",
-    judge: Judge::Page(og_tags),
+    judge: OfPage(og_tags),
 };
 
 fn og_tags(view: &PageView<'_>) -> Known<Verdict> {
@@ -135,13 +135,13 @@ fn og_tags(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const TWITTER_CARD: Check = Check {
+pub(crate) const TWITTER_CARD: Check<OfPage> = Check {
     id: "twitter-card",
     title: "Home has a card type",
     rule: "A twitter:card tag. Otherwise partial.",
     why: "Some previews choose their layout by it.",
     fix: "Add `<meta name=\"twitter:card\" content=\"summary\">`.",
-    judge: Judge::Page(twitter_card),
+    judge: OfPage(twitter_card),
 };
 
 fn twitter_card(view: &PageView<'_>) -> Known<Verdict> {
@@ -155,13 +155,13 @@ fn twitter_card(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const VIEWPORT: Check = Check {
+pub(crate) const VIEWPORT: Check<OfPage> = Check {
     id: "viewport",
     title: "Home has a viewport that zooms",
     rule: "It has a viewport tag that allows zoom. Partial when user-scalable is off, or maximum-scale is under 2.",
     why: "Agents that work from screenshots depend on a layout that fits and scales.",
     fix: "Use `width=device-width, initial-scale=1`, without user-scalable or maximum-scale.",
-    judge: Judge::Page(viewport),
+    judge: OfPage(viewport),
 };
 
 fn viewport(view: &PageView<'_>) -> Known<Verdict> {
@@ -175,13 +175,13 @@ fn viewport(view: &PageView<'_>) -> Known<Verdict> {
     }
 }
 
-pub(crate) const HREF_LANG: Check = Check {
+pub(crate) const HREF_LANG: Check<OfPage> = Check {
     id: "href-lang",
     title: "Translations are linked",
     rule: "Home has an alternate link with hreflang, by tag or header. Not applicable with none.",
     why: "They lead an agent to the page in its user's language.",
     fix: "Add `<link rel=\"alternate\" hreflang=\"…\">` for each translation.",
-    judge: Judge::Page(href_lang),
+    judge: OfPage(href_lang),
 };
 
 fn href_lang(view: &PageView<'_>) -> Known<Verdict> {

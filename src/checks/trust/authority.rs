@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::checks::verdict::{Verdict, fail, grade, partial, pass, presence, verdict};
-use crate::checks::{Check, Judge, PageView};
+use crate::checks::{Check, OfPage, OfSite, PageView};
 use crate::formats::html::Node;
 use crate::formats::prose::count;
 use crate::report::State;
@@ -12,13 +12,13 @@ use crate::site::extract::page::markup::Thing;
 use crate::site::extract::words::{Topic, fold};
 use crate::site::{Known, Site, all_known};
 
-pub(crate) const AUTHOR: Check = Check {
+pub(crate) const AUTHOR: Check<OfPage> = Check {
     id: "author",
     title: "Home names an author",
     rule: "It names one by rel=author, a meta tag, its markup or a byline. The author of a review doesn't count in markup. Otherwise partial.",
     why: "Agents weigh a claim by who makes it.",
     fix: "Add `<meta name=\"author\">`, or an author to the markup.",
-    judge: Judge::Page(author),
+    judge: OfPage(author),
 };
 
 fn author(view: &PageView<'_>) -> Known<Verdict> {
@@ -58,13 +58,13 @@ fn author(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const VISIBLE_DATE: Check = Check {
+pub(crate) const VISIBLE_DATE: Check<OfPage> = Check {
     id: "visible-date",
     title: "Home shows a date",
     rule: "Its text has a date with day, month and year. Otherwise partial.",
     why: "An agent can tell how fresh the page is.",
     fix: "Show when the page was last updated, with day, month and year.",
-    judge: Judge::Page(visible_date),
+    judge: OfPage(visible_date),
 };
 
 fn visible_date(view: &PageView<'_>) -> Known<Verdict> {
@@ -76,13 +76,13 @@ fn visible_date(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const SOURCES: Check = Check {
+pub(crate) const SOURCES: Check<OfPage> = Check {
     id: "sources",
     title: "Home links to other sites",
     rule: "It links to two URLs on other sites. Its own subdomains don't count. Partial with one.",
     why: "Links to sources and profiles let an agent check what you say.",
     fix: "Link to the standards, reviews or profiles that back you up.",
-    judge: Judge::Page(sources),
+    judge: OfPage(sources),
 };
 
 fn sources(view: &PageView<'_>) -> Known<Verdict> {
@@ -115,13 +115,13 @@ fn sources(view: &PageView<'_>) -> Known<Verdict> {
     )
 }
 
-pub(crate) const ABOUT_CONTACT: Check = Check {
+pub(crate) const ABOUT_CONTACT: Check<OfSite> = Check {
     id: "about-contact",
     title: "The owner can be reached",
     rule: "Home's first link to an about page, or its first to a contact page, leads to a page of the site that is served. A mailto: link on home passes too.",
     why: "Agents look for who is behind a site before they trust it.",
     fix: "Link an about or contact page from home.",
-    judge: Judge::Site(about_contact),
+    judge: OfSite(about_contact),
 };
 
 fn about_contact(site: &Site) -> Known<Verdict> {
@@ -153,26 +153,26 @@ fn about_contact(site: &Site) -> Known<Verdict> {
     }
 }
 
-pub(crate) const ORG_COMPLETENESS: Check = Check {
+pub(crate) const ORG_COMPLETENESS: Check<OfSite> = Check {
     id: "org-completeness",
     title: "The owner's legal name is marked up",
     rule: "The Organization or Person that `org-entity` looks for has legalName. Partial without legalName. It fails when there is neither.",
     why: "It ties a brand to a company that can be looked up.",
     fix: "Add legalName to your Organization.",
-    judge: Judge::Site(org_completeness),
+    judge: OfSite(org_completeness),
 };
 
 fn org_completeness(site: &Site) -> Known<Verdict> {
     crate::checks::data::page::entity_with(site, "legalName")
 }
 
-pub(crate) const ENTITY_CONSISTENCY: Check = Check {
+pub(crate) const ENTITY_CONSISTENCY: Check<OfPage> = Check {
     id: "entity-consistency",
     title: "The title and the markup name the same brand",
     rule: "A name in home's markup matches a part of its title, or there is no markup. The name of a WebPage or a breadcrumb doesn't count. Otherwise partial.",
     why: "Two names for one site look like two sites.",
     fix: "Use the same name in the title and in the Organization or WebSite.",
-    judge: Judge::Page(entity_consistency),
+    judge: OfPage(entity_consistency),
 };
 
 fn entity_consistency(view: &PageView<'_>) -> Known<Verdict> {

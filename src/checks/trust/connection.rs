@@ -2,19 +2,19 @@
 
 use crate::checks::render::served_home;
 use crate::checks::verdict::{Verdict, grade, partial, pass, pass_or_fail, verdict};
-use crate::checks::{Check, Judge};
+use crate::checks::{Check, OfSite};
 use crate::formats::has_word;
 use crate::formats::html::Node;
 use crate::formats::prose::{count, list};
 use crate::site::{Known, PlainHttp, Site, all_known};
 
-pub(crate) const HTTPS: Check = Check {
+pub(crate) const HTTPS: Check<OfSite> = Check {
     id: "https",
     title: "HTTPS is enforced",
     rule: "HTTPS is valid, and plain HTTP redirects there with 301 or 308, or is closed. Partial when plain HTTP redirects with another status, or not at all. It fails with no valid HTTPS.",
     why: "Agents refuse to send anything of value over plain HTTP.",
     fix: "Serve a valid certificate, and redirect HTTP to HTTPS with a 301.",
-    judge: Judge::Site(https),
+    judge: OfSite(https),
 };
 
 fn https(site: &Site) -> Known<Verdict> {
@@ -42,13 +42,13 @@ fn https(site: &Site) -> Known<Verdict> {
     }
 }
 
-pub(crate) const MIXED_CONTENT: Check = Check {
+pub(crate) const MIXED_CONTENT: Check<OfSite> = Check {
     id: "mixed-content",
     title: "Nothing is loaded over plain HTTP",
     rule: "Home loads no script, style, icon, image, frame, media file or object from an http: URL.",
     why: "Browsers block it, so the page breaks for an agent that drives one.",
     fix: "Load every script, style, image and frame over HTTPS.",
-    judge: Judge::Site(mixed_content),
+    judge: OfSite(mixed_content),
 };
 
 fn mixed_content(site: &Site) -> Known<Verdict> {
@@ -98,13 +98,13 @@ fn mixed_content(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const SECURITY_HEADERS: Check = Check {
+pub(crate) const SECURITY_HEADERS: Check<OfSite> = Check {
     id: "security-headers",
     title: "Security headers are set",
     rule: "Home has Strict-Transport-Security with a max-age above 0, and X-Content-Type-Options with nosniff. Partial with one of them.",
     why: "They keep a client on HTTPS, and from guessing types.",
     fix: "Send `Strict-Transport-Security: max-age=31536000` and `X-Content-Type-Options: nosniff`.",
-    judge: Judge::Site(security_headers),
+    judge: OfSite(security_headers),
 };
 
 fn security_headers(site: &Site) -> Known<Verdict> {
@@ -141,13 +141,13 @@ fn security_headers(site: &Site) -> Known<Verdict> {
     )
 }
 
-pub(crate) const NO_BROKEN_LINKS: Check = Check {
+pub(crate) const NO_BROKEN_LINKS: Check<OfSite> = Check {
     id: "no-broken-links",
     title: "Home's first links work",
     rule: "None of its first three same-site links answers 404, 410 or 5xx, loops, or fails on every try. A link that could change the site's state is passed over.",
     why: "A dead link at the top of home ends an agent's walk.",
     fix: "Mend or remove the link in the evidence.",
-    judge: Judge::Site(no_broken_links),
+    judge: OfSite(no_broken_links),
 };
 
 fn no_broken_links(site: &Site) -> Known<Verdict> {

@@ -14,7 +14,7 @@ use crate::diff::pair::{Pair, Side};
 use crate::diff::{Cause, MoveKind, Noise};
 use crate::score::pages::JudgedPage;
 
-use crate::site::{Citation, Parsed};
+use crate::site::{Cite, Parsed};
 use crate::transport::Overlay;
 
 /// A page with more changes than this is a new page, and the rest add nothing.
@@ -122,9 +122,12 @@ impl<'a> PageBlame<'a> {
                 .find_map(|key| self.files.replaced(key, Whose::Own))
         };
         let other_answer = || {
-            elsewhere
-                .iter()
-                .find_map(|(_, citation)| self.files.replaced(citation.key(), Whose::Other))
+            elsewhere.iter().find_map(|(_, citation)| {
+                self.files.replaced(
+                    citation.key().expect("a page cites no DNS record"),
+                    Whose::Other,
+                )
+            })
         };
         let cited_bytes = || {
             elsewhere
@@ -148,9 +151,10 @@ impl<'a> PageBlame<'a> {
             };
         }
         let url = page.map(|page| &page.content.new.url);
-        let in_file = elsewhere
-            .iter()
-            .find_map(|(_, citation)| self.files.any_change(citation.key(), url));
+        let in_file = elsewhere.iter().find_map(|(_, citation)| {
+            self.files
+                .any_change(citation.key().expect("a page cites no DNS record"), url)
+        });
         Explained {
             found: vec![in_file.unwrap_or_else(|| restated(moved, page))],
             kind: moved.kind,
@@ -161,13 +165,13 @@ impl<'a> PageBlame<'a> {
     fn rests_on_what_one_side_asked(
         &self,
         moved: &PageMove<'_>,
-        elsewhere: &[(Side, &Citation)],
+        elsewhere: &[(Side, &Cite)],
     ) -> bool {
         let faulty = moved.faulty_side();
         let cited = elsewhere
             .iter()
             .filter(|(side, _)| *side == faulty)
-            .map(|(_, citation)| citation.key());
+            .map(|(_, citation)| citation.key().expect("a page cites no DNS record"));
         let targets: Vec<&Key> = cited
             .filter(|key| self.broken[faulty].contains(key))
             .collect();
@@ -192,7 +196,7 @@ fn own_keys(page: Option<&SharedPage<'_>>) -> Vec<Key> {
 fn cited_elsewhere<'m>(
     moved: &PageMove<'m>,
     page: Option<&SharedPage<'_>>,
-) -> Vec<(Side, &'m Citation)> {
+) -> Vec<(Side, &'m Cite)> {
     let (own, results) = (own_keys(page), moved.results);
     let cited = |side: Side| {
         results[side]
@@ -202,7 +206,7 @@ fn cited_elsewhere<'m>(
     };
     cited(Side::New)
         .chain(cited(Side::Old))
-        .filter(|(_, citation)| !own.contains(citation.key()))
+        .filter(|(_, citation)| !own.contains(citation.key().expect("a page cites no DNS record")))
         .collect()
 }
 
@@ -213,7 +217,7 @@ fn restated(moved: &PageMove<'_>, page: Option<&SharedPage<'_>>) -> PageCause {
         .iter()
         .flat_map(|result| result.citations())
         .next()
-        .map(Citation::key);
+        .and_then(Cite::key);
     let key = page
         .and_then(|page| page.asked.new.chain.first())
         .map(|hop| &hop.key)

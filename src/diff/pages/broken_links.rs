@@ -118,7 +118,9 @@ fn still_failing<'a>(
     };
     let cites_news = |new: &&PageResult| {
         let mut cited = new.citations().iter();
-        cited.any(|citation| newly_broken.contains(citation.key()))
+        cited.any(|citation| {
+            newly_broken.contains(citation.key().expect("a page cites no DNS record"))
+        })
     };
     results
         .new

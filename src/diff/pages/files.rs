@@ -13,7 +13,7 @@ use crate::diff::edited::{Edited, Part, place_of};
 use crate::diff::pair::{Pair, Side};
 use crate::diff::{Cause, Noise};
 use crate::formats::Span;
-use crate::site::{Citation, Parsed, Place, path_of};
+use crate::site::{Cite, Parsed, Place, path_of};
 
 /// The changed parts of one file, without its text.
 struct FileEdit {
@@ -92,8 +92,8 @@ impl<'a> SharedFiles<'a> {
     }
 
     /// The change at the very place that one side's verdict points to.
-    pub fn touching(&self, side: Side, citation: &Citation) -> Option<PageCause> {
-        let Citation::Answered(exchange, Place::Body(read)) = citation else {
+    pub fn touching(&self, side: Side, citation: &Cite) -> Option<PageCause> {
+        let Cite::Answer(exchange, Place::Body(read)) = citation else {
             return None;
         };
         let overlaps = |hunk: &Span| hunk.start < read.end && read.start < hunk.end;

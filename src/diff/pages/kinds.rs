@@ -38,12 +38,10 @@ pub(super) fn of_check(results: Pair<&PageResult>) -> Option<PageMove<'_>> {
 /// Whether the old recording decided the check, and the new one's answer for it never came. A cassette without tries
 /// can't tell a blip from a loss.
 pub(super) fn is_lost(moved: &PageMove<'_>, new: &Cassette) -> bool {
-    let mut cited = moved
-        .results
-        .new
-        .citations()
-        .iter()
-        .filter_map(|citation| new.exchanges.get(citation.key()));
+    let mut cited = moved.results.new.citations().iter().filter_map(|citation| {
+        new.exchanges
+            .get(citation.key().expect("a page cites no DNS record"))
+    });
     moved.kind == MoveKind::Coverage
         && moved.results.old.state.half_points().is_some()
         && new.meta.options.retries.is_some()

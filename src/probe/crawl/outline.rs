@@ -13,8 +13,8 @@ use crate::probe::client::{Ask, Client};
 use crate::probe::served::catch_all_text;
 use crate::site::extract::template::Parameter;
 use crate::site::{
-    Answer, Detached, Entry, FeedIndex, Known, Listings, Need, PageId, Parsed, RobotsFile, Scope,
-    Site, SiteOutline, TwinStyle, Unavailable,
+    Answer, Entry, FeedIndex, Known, Listings, Need, PageId, Parsed, RobotsFile, Scope, Site,
+    SiteOutline, TwinStyle, Unavailable,
 };
 use crate::transport::Transport;
 
@@ -30,12 +30,12 @@ pub(crate) async fn outline(
     options: Option<&CrawlOptions>,
 ) -> SiteOutline {
     let scope = &site.scope;
-    let detach = |unavailable: Unavailable| Detached::from(&unavailable);
+
     let most_sitemaps = match options.map(|options| options.limit) {
         Some(PageLimit::Count(1..)) => MAX_SITEMAPS_FOR_A_SAMPLE,
         _ => MAX_SITEMAPS,
     };
-    let llms = llms_listings(site).map(Arc::new).map_err(detach);
+    let llms = llms_listings(site).map(Arc::new);
     let named = options.iter().flat_map(|options| &options.named);
     let navigation = site
         .home()
@@ -65,13 +65,12 @@ pub(crate) async fn outline(
             .map(|link| PageId::of(&link.url))
             .collect(),
         catch_all: catch_all_text(&site.server.made_up_page),
-        robots: robots.map_err(detach),
+        robots,
         sitemaps: sitemap_listings(transport, site, most_sitemaps)
             .await
-            .map(Arc::new)
-            .map_err(detach),
-        feed: feed_index(site).map(Arc::new).map_err(detach),
-        twins: twin_style(site, llms.as_deref().ok()).map_err(detach),
+            .map(Arc::new),
+        feed: feed_index(site).map(Arc::new),
+        twins: twin_style(site, llms.as_deref().ok()),
         llms,
         recorded: Default::default(),
         breakages: FastMap::default(),
@@ -143,7 +142,7 @@ async fn sitemap_listings(transport: &dyn Transport, site: &Site, most: usize) -
             let limit =
                 Unavailable::unrecorded("the site has more sitemaps than a recording reads")
                     .at(main.cite());
-            listings.unread = Some(Detached::from(&limit));
+            listings.unread = Some(limit);
             break;
         }
         seen.insert(url.clone());
@@ -175,7 +174,7 @@ async fn sitemap_listings(transport: &dyn Transport, site: &Site, most: usize) -
                 waiting.extend(children.filter(|child| !seen.contains(child)));
             }
             Ok((file, Ok(sitemap))) => listings.add(scope, file, file.url(), sitemap.urls.iter()),
-            Err(unknown) if !unknown.is_absent() => listings.unread = Some(unknown.into()),
+            Err(unknown) if !unknown.is_absent() => listings.unread = Some(unknown.clone()),
             // A file that is gone, or is no sitemap, lists nothing.
             _ => {}
         }

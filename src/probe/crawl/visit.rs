@@ -53,7 +53,7 @@ impl<'a> Visitor<'a> {
         let is_product = content.as_ref().is_ok_and(|answer| self.is_product(answer));
         CrawledPage {
             site: self.site,
-            parsed: self.client.parsed,
+
             fetch,
             content,
             is_product,
@@ -134,7 +134,7 @@ impl<'a> Visitor<'a> {
     pub(super) async fn twin(&self, page: &Url, declared: Option<Url>) -> Known<Answer> {
         let style = match (&self.site.twins, &declared) {
             (Err(no_twins), None) => {
-                return Err(no_twins.attach(self.client.parsed).absent_as_hidden());
+                return Err(no_twins.clone().absent_as_hidden());
             }
             (style, _) => style.as_ref().ok(),
         };

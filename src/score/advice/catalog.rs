@@ -28,7 +28,12 @@ pub(crate) fn action(id: &str) -> &'static str {
 }
 
 impl CheckInfo {
-    fn new(check: &Check, rubric: Rubric, group: impl ToString, standing: impl ToString) -> Self {
+    fn new<Scope: ?Sized>(
+        check: &Check<Scope>,
+        rubric: Rubric,
+        group: impl ToString,
+        standing: impl ToString,
+    ) -> Self {
         Self {
             id: check.id,
             rubric,

@@ -13,14 +13,14 @@ use url::Url;
 use self::cores::map_on_all_cores;
 pub(crate) use self::page::{JudgedPage, PageKind, PageResult};
 use crate::cassette::{Agent, Cassette, Exchange, Key};
-use crate::checks::Check;
 use crate::checks::pages::{LIST_CHECKS, PAGE_CHECKS, PREREQUISITE};
 use crate::checks::rules::Rules;
+use crate::checks::{Check, OfLists};
 use crate::formats::FastMap;
 use crate::probe::crawl::{Visitor, base_of, is_content_url, outline, sampled_pages};
 use crate::report::State;
 use crate::site::extract::template::{TOP_LEVEL, template_of};
-use crate::site::{Detached, PageId, Parsed, Site, SiteOutline, UnavailableKind};
+use crate::site::{PageId, Parsed, Site, SiteOutline, Unavailable, UnavailableKind};
 use crate::transport::{Transport, run_offline};
 
 /// The grounds of this many pages' verdicts are held at once.
@@ -150,7 +150,7 @@ impl JudgedPages {
         let page = run_offline(visitor.visit(url));
         let verdicts: Vec<_> = PAGE_CHECKS
             .iter()
-            .map(|check| (check.id, check.evaluate_page(&page)))
+            .map(|check| (check.id, check.judge.evaluate(&page).into()))
             .collect();
         let rulings = self.rules.judge(&visitor, &page, &verdicts);
         let number_of = |url: &Url| {
@@ -264,7 +264,8 @@ impl JudgedPages {
 }
 
 fn judge_once(site: &SiteOutline, parsed: &Parsed) -> Vec<PageResult> {
-    let judge = |check: &&Check| PageResult::new(check.id, check.evaluate_outline(site, parsed));
+    let judge =
+        |check: &&Check<OfLists>| PageResult::new(check.id, check.judge.0(site, parsed).into());
     LIST_CHECKS.iter().map(judge).collect()
 }
 
@@ -321,14 +322,11 @@ fn breakages(
     site: &SiteOutline,
     pages: &BTreeMap<PageId, Url>,
     sample: &[Url],
-) -> FastMap<PageId, Option<Detached>> {
+) -> FastMap<PageId, Option<Unavailable>> {
     let status = |agent, url: &Url| {
         let parsed = Parsed::default();
         let fetch = run_offline(Visitor::new(cassette, &parsed, site).fetch_as(agent, url));
-        fetch
-            .breakage()
-            .ok()
-            .map(|breakage| breakage.as_ref().map(Detached::from))
+        fetch.breakage().ok()
     };
     let of_page = |(id, url): (&PageId, &Url)| Some((id.clone(), status(Agent::Browser, url)?));
     // The rubrics have read their sample, which leaves nothing of it to share.

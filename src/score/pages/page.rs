@@ -9,7 +9,7 @@ use crate::checks::Verdict;
 use crate::checks::pages::PREREQUISITE;
 use crate::checks::rules::{Ruling, is_rule_id};
 use crate::report::{Product, State};
-use crate::site::{Citation, CrawledPage, Detached, PageId, ProductPage, Reason, UnavailableKind};
+use crate::site::{Cite, CrawledPage, PageId, ProductPage, Reason, Unavailable, UnavailableKind};
 
 pub(crate) struct JudgedPage {
     pub url: Url,
@@ -27,7 +27,7 @@ pub(crate) struct JudgedPage {
     pub results: Vec<PageResult>,
     pub product: Option<Box<Product>>,
     /// It answers 200, and is an error page or the site's catch-all.
-    pub soft_404: Option<Box<Detached>>,
+    pub soft_404: Option<Box<Unavailable>>,
     /// The recorded pages that it links to, by their numbers.
     pub links: Vec<u32>,
 }
@@ -56,13 +56,13 @@ pub(crate) struct PageResult {
 #[derive(Clone)]
 pub(crate) struct Grounds {
     pub evidence: String,
-    pub citations: Vec<Citation>,
+    pub citations: Vec<Cite>,
 }
 
 impl PageResult {
     pub fn new(id: &'static str, verdict: Verdict) -> Self {
         let grounds = Grounds {
-            citations: Citation::all(&verdict.cites),
+            citations: verdict.cites,
             evidence: verdict.evidence,
         };
         Self {
@@ -73,7 +73,7 @@ impl PageResult {
         }
     }
 
-    pub fn citations(&self) -> &[Citation] {
+    pub fn citations(&self) -> &[Cite] {
         self.grounds
             .as_ref()
             .map_or(&[], |grounds| &grounds.citations)
@@ -129,7 +129,7 @@ impl JudgedPage {
                 .map(|(id, verdict)| PageResult::new(id, verdict))
                 .collect(),
             product: product.map(|product| Box::new(Product::of(&product))),
-            soft_404: soft_404.map(|unavailable| Box::new(unavailable.into())),
+            soft_404: soft_404.map(|unavailable| Box::new(unavailable.clone())),
             links,
             id,
         }

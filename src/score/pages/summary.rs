@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{JudgedPage, JudgedPages, PageResult};
 use crate::formats::shorten;
 use crate::report::{PageReport, SiteCheck, SiteReport, Source, State, TemplateReport};
-use crate::site::{Cite, Parsed};
+use crate::site::Parsed;
 
 impl JudgedPages {
     /// `parsed` holds the pages that the rubrics read, which are not decoded again to be quoted.
@@ -103,18 +103,13 @@ pub(super) fn rows_of<'a>(
 }
 
 fn row(result: &PageResult, template: Option<&str>, pages: usize, parsed: &Parsed) -> SiteCheck {
-    let cites: Vec<Cite> = result
-        .citations()
-        .iter()
-        .map(|citation| citation.cite(parsed))
-        .collect();
     SiteCheck {
         id: result.id,
         template: template.map(str::to_owned),
         result: result.state,
         pages,
         evidence: shorten(result.evidence(), 400),
-        sources: Source::all(&cites),
+        sources: Source::all(result.citations(), parsed),
         faulty_urls: Vec::new(),
     }
 }

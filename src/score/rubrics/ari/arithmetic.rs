@@ -196,7 +196,7 @@ mod tests {
         let failed = "a11y-names img-alt breadcrumb md-mirror link-headers dns-aid agents-md agents-md-depth describedby discovery-file-404 about-contact";
         let without_points =
             "href-lang product-facts product-variants offer-terms reviews web-bot-auth sitemap-md";
-        let mark = |domain: &Domain, check: &crate::checks::Check| {
+        let mark = |domain: &Domain, check: &crate::checks::RubricCheck| {
             let is_in = |ids: &str| ids.split(' ').any(|id| id == check.id);
             let is_gated =
                 matches!(domain.id, "interfaces" | "commerce") && check.id != "site-search";

@@ -12,7 +12,7 @@ use self::gates::Gate;
 pub(crate) use self::summary::{level, report, score};
 pub(crate) use self::table::{DOMAINS, SIGNALS};
 use super::result::{CheckResult, Points, ResultKey, Results};
-use crate::checks::{Check, Target, Verdict};
+use crate::checks::{RubricCheck, Target, Verdict};
 use crate::report::{State, Tier};
 use crate::site::{Site, Unavailable, UnavailableKind};
 
@@ -26,14 +26,14 @@ pub(crate) struct Domain {
 
 /// A check's line in the rubric.
 pub(crate) struct AriEntry {
-    pub check: &'static Check,
+    pub check: &'static RubricCheck,
     pub weight: u32,
     pub tier: Tier,
     target: Target,
     is_gated: bool,
 }
 
-const fn entry(check: &'static Check, weight: u32, tier: Tier) -> AriEntry {
+const fn entry(check: &'static RubricCheck, weight: u32, tier: Tier) -> AriEntry {
     AriEntry {
         check,
         weight,
@@ -108,7 +108,7 @@ impl AriEntry {
     pub(super) fn judge(&self, domain: &Domain, site: &Site) -> CheckResult {
         let gate = domain.gate.filter(|_| self.is_gated);
         let is_signal = SIGNALS.contains(&self.check.id);
-        let evaluate = || self.check.evaluate(site, self.target);
+        let evaluate = || Verdict::from(self.check.judge.evaluate(site, self.target));
         let (verdict, earns_bonus) = match gate.and_then(|gate| (gate.sign)(site).err()) {
             None => {
                 let verdict = evaluate();

@@ -14,7 +14,7 @@ use crate::score::rubrics::result::Results;
 use crate::site::crawlers::{Access, CrawlerVerdict};
 use crate::site::extract::page::a11y;
 use crate::site::journey::Journey;
-use crate::site::{Cite, Known, Site, UnavailableKind};
+use crate::site::{Cite, Known, Parsed, Site, UnavailableKind};
 
 pub(crate) fn score(site: &Site, sheet: &AriSheet) -> Result<u32> {
     sheet.score().ok_or_else(|| {
@@ -44,10 +44,10 @@ pub(crate) fn level(site: &Site, sheet: &AriSheet) -> Level {
     arithmetic::level(rungs(site, sheet))
 }
 
-pub(crate) fn report(site: &Site, results: &Results) -> Result<AriReport> {
+pub(crate) fn report(site: &Site, results: &Results, parsed: &Parsed) -> Result<AriReport> {
     let sheet = AriSheet::of(results);
     let score = score(site, &sheet)?;
-    let checks = check_reports(&sheet, results);
+    let checks = check_reports(&sheet, results, parsed);
     let (access, a11y_report) = (site.access(), accessibility(site));
     let weight = |counts: fn(&Access<'_>) -> bool| {
         access
@@ -98,7 +98,7 @@ pub(crate) fn report(site: &Site, results: &Results) -> Result<AriReport> {
         ),
         a11y_score: a11y_report.score,
         a11y_report,
-        gates: gate_reports(site),
+        gates: gate_reports(site, parsed),
         domains: domain_reports(&sheet, &checks),
         crawlers: access.iter().map(crawler_report).collect(),
         fixes: fixes(&sheet, &checks),
@@ -116,7 +116,7 @@ pub(crate) fn report(site: &Site, results: &Results) -> Result<AriReport> {
     })
 }
 
-fn check_reports(sheet: &AriSheet, results: &Results) -> Vec<AriCheck> {
+fn check_reports(sheet: &AriSheet, results: &Results, parsed: &Parsed) -> Vec<AriCheck> {
     let report = |(domain, entry): (&Domain, &AriEntry)| {
         let (check, verdict) = (entry.check, &results[&entry.key()].verdict);
         let leader = FOLLOWERS.iter().find(|(leader, followers)| {
@@ -136,7 +136,7 @@ fn check_reports(sheet: &AriSheet, results: &Results) -> Vec<AriCheck> {
                 .half_points()
                 .map(|halves| f64::from(halves) / 2.0),
             evidence: shorten(&verdict.evidence, 400),
-            sources: Source::all(&verdict.cites),
+            sources: Source::all(&verdict.cites, parsed),
             follows: leader.map(|(leader, _)| *leader),
         }
     };
@@ -163,18 +163,18 @@ fn domain_reports(sheet: &AriSheet, checks: &[AriCheck]) -> Vec<DomainReport> {
         .collect()
 }
 
-fn gate_reports(site: &Site) -> Vec<GateReport> {
+fn gate_reports(site: &Site, parsed: &Parsed) -> Vec<GateReport> {
     let report = |(id, sign): (&'static str, Known<(String, Cite)>)| match sign {
         Ok((evidence, cite)) => GateReport {
             id,
             applies: Some(false),
             evidence,
-            sources: Source::all(&[cite]),
+            sources: Source::all(&[cite], parsed),
         },
         Err(unavailable) => GateReport {
             id,
             applies: unavailable.is_absent().then_some(true),
-            sources: Source::all(&unavailable.cites),
+            sources: Source::all(&unavailable.cites, parsed),
             evidence: unavailable.message,
         },
     };

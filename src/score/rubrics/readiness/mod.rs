@@ -15,19 +15,19 @@ pub(crate) use self::summary::report;
 pub(crate) use self::table::{CHECKS, PROTOCOL_STEPS, STEPS};
 use super::result::{CheckResult, Points, ResultKey, Results};
 use crate::cassette::{Meta, Persona};
-use crate::checks::{Check, Target, Verdict};
+use crate::checks::{RubricCheck, Target, Verdict};
 use crate::report::{Severity, Stage, State, Status};
 use crate::site::Site;
 
 /// A check's line in the rubric.
 pub(crate) struct ReadinessEntry {
-    pub check: &'static Check,
+    pub check: &'static RubricCheck,
     pub stage: Stage,
     /// It reports findings, and changes no score.
     pub is_advisory: bool,
 }
 
-const fn scored(check: &'static Check, stage: Stage) -> ReadinessEntry {
+const fn scored(check: &'static RubricCheck, stage: Stage) -> ReadinessEntry {
     ReadinessEntry {
         check,
         stage,
@@ -35,7 +35,7 @@ const fn scored(check: &'static Check, stage: Stage) -> ReadinessEntry {
     }
 }
 
-const fn advisory(check: &'static Check, stage: Stage) -> ReadinessEntry {
+const fn advisory(check: &'static RubricCheck, stage: Stage) -> ReadinessEntry {
     ReadinessEntry {
         check,
         stage,
@@ -77,7 +77,7 @@ impl Observer {
     }
 
     pub(super) fn judge(self, site: &Site) -> CheckResult {
-        let verdict = self.entry.check.evaluate(site, self.key().target);
+        let verdict = Verdict::from(self.entry.check.judge.evaluate(site, self.key().target));
         let rating = rating_of(&verdict);
         let points = Points {
             outcome: rating

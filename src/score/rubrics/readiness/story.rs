@@ -3,7 +3,7 @@
 use crate::formats::{money, shorten};
 use crate::report::{JourneyReport, Milestone};
 use crate::site::journey::{Checkout, Journey, Obstacle};
-use crate::site::{Cite, Unavailable};
+use crate::site::{Parsed, Unavailable};
 
 /// What stood in a walk's way.
 struct Stop {
@@ -11,7 +11,7 @@ struct Stop {
     shop_said: Option<String>,
 }
 
-pub(super) fn of(journey: &Journey) -> JourneyReport {
+pub(super) fn of(journey: &Journey, parsed: &Parsed) -> JourneyReport {
     let product = journey.product.as_ref().ok();
     let price = product.and_then(|product| product.chosen_price());
     let in_cart = journey
@@ -21,7 +21,7 @@ pub(super) fn of(journey: &Journey) -> JourneyReport {
         .and_then(|cart| cart.price.as_ref());
     let stop = match &journey.checkout {
         Ok(checkout) => stop_at(checkout),
-        Err(unavailable) => Some(stop_before(unavailable)),
+        Err(unavailable) => Some(stop_before(unavailable, parsed)),
     };
     let (obstacle, shop_said) = stop
         .map(|stop| (shorten(&stop.why, 300), stop.shop_said))
@@ -72,13 +72,14 @@ fn stop_at(checkout: &Checkout) -> Option<Stop> {
     })
 }
 
-fn stop_before(unavailable: &Unavailable) -> Stop {
+fn stop_before(unavailable: &Unavailable, parsed: &Parsed) -> Stop {
     // An error page or a wall says what it is in its heading.
-    let headline = || match unavailable.cites.first()? {
-        Cite::Answer(answer, _) if answer.status() >= 400 || answer.wall().is_some() => {
-            answer.quote(answer.page().headline()?).words
+    let headline = || {
+        let answer = parsed.answer(unavailable.cites.first()?.exchange()?)?;
+        if answer.status() < 400 && answer.wall().is_none() {
+            return None;
         }
-        _ => None,
+        answer.quote(answer.page().headline()?).words
     };
     Stop {
         why: unavailable.message.clone(),

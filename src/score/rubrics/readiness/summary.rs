@@ -9,7 +9,7 @@ use crate::report::{
     VerdictReport, hundredths,
 };
 use crate::score::rubrics::result::Results;
-use crate::site::{Site, Unavailable};
+use crate::site::{Parsed, Site, Unavailable};
 
 fn figures(rating: Option<Rating>) -> (Option<f64>, Status) {
     (
@@ -18,7 +18,12 @@ fn figures(rating: Option<Rating>) -> (Option<f64>, Status) {
     )
 }
 
-pub(crate) fn report(site: &Site, results: &Results, meta: &Meta) -> ReadinessReport {
+pub(crate) fn report(
+    site: &Site,
+    results: &Results,
+    meta: &Meta,
+    parsed: &Parsed,
+) -> ReadinessReport {
     let sheet = sheet(results, meta);
     let checks = observers()
         .filter(|observer| match observer.persona {
@@ -26,7 +31,7 @@ pub(crate) fn report(site: &Site, results: &Results, meta: &Meta) -> ReadinessRe
             Persona::Protocol => site.protocol.is_some(),
             shopper => site.journey(shopper).is_some(),
         })
-        .map(|observer| check_report(observer, results, &sheet));
+        .map(|observer| check_report(observer, results, &sheet, parsed));
     let not_a_shop =
         site.shop_sign().err().filter(Unavailable::is_absent).map(
             |_| "The site is not a shop, so the checks on products, feeds and UCP are skipped.",
@@ -46,7 +51,7 @@ pub(crate) fn report(site: &Site, results: &Results, meta: &Meta) -> ReadinessRe
             .journeys
             .iter()
             .filter(|_| not_a_shop.is_none() && !site.is_api_only())
-            .map(story::of)
+            .map(|journey| story::of(journey, parsed))
             .chain(site.protocol.iter().map(protocol_story::of))
             .collect(),
         verdicts: meta
@@ -62,7 +67,12 @@ pub(crate) fn report(site: &Site, results: &Results, meta: &Meta) -> ReadinessRe
     }
 }
 
-fn check_report(observer: Observer, results: &Results, sheet: &ReadinessSheet) -> ReadinessCheck {
+fn check_report(
+    observer: Observer,
+    results: &Results,
+    sheet: &ReadinessSheet,
+    parsed: &Parsed,
+) -> ReadinessCheck {
     let verdict = &results[&observer.key()].verdict;
     let gain = gains::of(observer, results, sheet);
     let rating = sheet.rows[&observer.key()].rating;
@@ -70,7 +80,7 @@ fn check_report(observer: Observer, results: &Results, sheet: &ReadinessSheet) -
     let findings = verdict.faults.iter().map(|fault| Finding {
         severity: fault.severity,
         message: shorten(&fault.message, 400),
-        sources: Source::all(&fault.cites),
+        sources: Source::all(&fault.cites, parsed),
     });
     ReadinessCheck {
         id: observer.entry.check.id,
@@ -81,7 +91,7 @@ fn check_report(observer: Observer, results: &Results, sheet: &ReadinessSheet) -
         status,
         findings: findings.collect(),
         reason: rating.is_none().then(|| shorten(&verdict.evidence, 400)),
-        sources: Source::all(&verdict.cites),
+        sources: Source::all(&verdict.cites, parsed),
         gain: gain.points,
         hides_later_steps: gain.hides_later_steps,
         blocked_by: verdict.blocked_by,
