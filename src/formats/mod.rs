@@ -33,7 +33,6 @@ pub(crate) mod robots;
 pub(crate) mod schema_org;
 pub(crate) mod script;
 pub(crate) mod sitemap;
-pub(crate) mod spaces;
 pub(crate) mod stock;
 mod text;
 pub(crate) mod toml;
@@ -44,7 +43,6 @@ mod xml;
 pub(crate) mod zip_file;
 
 pub(crate) use lines::{LineIndex, line_number, line_span, lines};
-pub(crate) use spaces::squeeze;
 pub(crate) use text::Text;
 pub(crate) use unreadable::Unreadable;
 
@@ -89,22 +87,15 @@ pub(crate) fn starts_any_case(bytes: &[u8], needle: &[u8]) -> bool {
         .is_some_and(|start| start.eq_ignore_ascii_case(needle))
 }
 
-/// Whether a short text has one of the ASCII `fragments` in any letter case. Each has two bytes or more.
-#[inline]
+/// Whether a text has one of the lower-case ASCII `fragments` in any letter case.
 pub(crate) fn has_fragment(text: &str, fragments: &[&str]) -> bool {
-    // One bit for each pair of opening letters, so that the text is read once for all fragments.
-    // A letter's last five bits are the same in either case.
-    let mut openings = [0_u32; 32];
-    for fragment in fragments.iter().map(|fragment| fragment.as_bytes()) {
-        openings[usize::from(fragment[0] % 32)] |= 1 << (fragment[1] % 32);
-    }
-    let bytes = text.as_bytes();
-    bytes.windows(2).enumerate().any(|(at, pair)| {
-        openings[usize::from(pair[0] % 32)] & (1 << (pair[1] % 32)) != 0
-            && fragments
-                .iter()
-                .any(|fragment| starts_any_case(&bytes[at..], fragment.as_bytes()))
-    })
+    let text = text.to_ascii_lowercase();
+    fragments.iter().any(|fragment| text.contains(fragment))
+}
+
+/// The text with each run of white space as one space, and none at the ends.
+pub(crate) fn squeeze(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
 }
 
 /// Whether a text has only the characters of base64, in its standard or its URL-safe alphabet.
@@ -117,21 +108,4 @@ pub(crate) fn has_only_base64_characters(text: &str) -> bool {
 pub(crate) fn has_word(text: &str, words: &[&str]) -> bool {
     text.split(|c: char| !c.is_alphanumeric())
         .any(|found| words.iter().any(|word| word.eq_ignore_ascii_case(found)))
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(crate::testkit::fixture::seeded(500))]
-
-        #[test]
-        fn fragments_are_found_as_in_the_lower_case_text(text in "[abABé!-]{0,12}", one in "[ab-]{2,4}", other in "[ab!]{2,3}") {
-            let lower = text.to_ascii_lowercase();
-            prop_assert_eq!(has_fragment(&text, &[&one, &other]), lower.contains(&one) || lower.contains(&other));
-        }
-    }
 }

@@ -19,7 +19,7 @@ const SPACES: [char; 4] = [' ', '\u{a0}', '\u{202f}', '\u{2009}'];
 
 /// Every number in the text, with the currency sign that stands beside it. Percentages are left out.
 pub(crate) fn numbers(text: &str) -> Vec<Money> {
-    if !digits::may_have_other_script(text) || text.chars().all(|c| digits::to_ascii(c) == c) {
+    if text.chars().all(|c| digits::to_ascii(c) == c) {
         return ascii_numbers(text);
     }
     let ascii: String = text.chars().map(digits::to_ascii).collect();

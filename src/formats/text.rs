@@ -49,7 +49,6 @@ impl From<&str> for Text {
 impl Deref for Text {
     type Target = str;
 
-    #[inline]
     fn deref(&self) -> &str {
         self.0.borrow_dependent()
     }

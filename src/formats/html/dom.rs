@@ -3,20 +3,15 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::interner::Interner;
-use super::parse::{ParseRoute, build_tree};
-use super::strings::StringStore;
-use super::tree::{Attribute, Linked, NodeContent, ROOT, Tree};
-use crate::formats::{FastMap, Span, Text, has_fragment, spaces};
+use super::parse::build_tree;
+use super::tree::{Linked, NodeContent, ROOT, Tree};
+use crate::formats::{FastMap, Span, Text, has_fragment};
 
 pub(crate) struct Dom {
     nodes: Vec<PlacedNode>,
-    attributes: Vec<Attribute>,
-    names: Interner,
-    strings: StringStore,
     elements: Vec<u32>,
     /// The elements of each name.
-    by_tag: Vec<Vec<u32>>,
+    by_tag: FastMap<String, Vec<u32>>,
     by_id: OnceCell<FastMap<String, usize>>,
     labels: OnceCell<FastMap<String, Vec<usize>>>,
     /// A limit stopped the parse, so the page is not all here.
@@ -30,8 +25,6 @@ struct PlacedNode {
     /// One past its last descendant.
     end: u32,
     form: u32,
-    /// The `name_bit` of each of its attributes. Most lookups are for one that it lacks, and end here.
-    name_bits: u32,
     is_hidden: bool,
     is_aria_hidden: bool,
 }
@@ -56,7 +49,7 @@ impl Dom {
 
     /// The page as a browser has it once it has read the start tags of that many links.
     pub fn parse_start(source: &Text, links: usize) -> Self {
-        Self::flatten(build_tree(source, links, ParseRoute::WithFastPath))
+        Self::flatten(build_tree(source, links))
     }
 
     /// For a page that was rendered from another text: moves each node's place to its source there.
@@ -67,15 +60,12 @@ impl Dom {
         }
     }
 
-    pub(super) fn flatten(tree: Tree) -> Self {
-        let linked = tree.nodes;
+    fn flatten(tree: Tree) -> Self {
+        let mut linked = tree.nodes;
         let mut dom = Self {
             nodes: Vec::with_capacity(linked.len()),
-            attributes: tree.attributes,
             elements: Vec::new(),
-            by_tag: vec![Vec::new(); tree.names.len()],
-            names: tree.names,
-            strings: tree.strings,
+            by_tag: FastMap::default(),
             by_id: OnceCell::new(),
             labels: OnceCell::new(),
             is_cut: tree.is_cut,
@@ -84,11 +74,10 @@ impl Dom {
         let mut places = vec![ROOT; linked.len()];
         let mut current = ROOT as usize;
         loop {
-            let node = &linked[current];
+            let node = &mut linked[current];
             let placed = dom.place(node, &places);
             places[current] = placed.index as u32;
-            // An inert template is hidden, which is the quicker test.
-            if node.first_child != ROOT && !(placed.is_hidden() && placed.is_inert_template()) {
+            if node.first_child != ROOT && !placed.is_inert_template() {
                 current = node.first_child as usize;
                 continue;
             }
@@ -104,38 +93,41 @@ impl Dom {
     }
 
     /// Adds the node that comes next in document order.
-    #[inline]
-    fn place(&mut self, node: &Linked, places: &[u32]) -> Node<'_> {
-        let (index, parent) = (self.nodes.len(), places[node.parent as usize]);
+    fn place(&mut self, node: &mut Linked, places: &[u32]) -> Node<'_> {
+        let index = self.nodes.len();
+        let parent = places[node.parent as usize];
         let outer = self.nodes.get(parent as usize);
         self.nodes.push(PlacedNode {
-            content: node.content,
+            content: std::mem::take(&mut node.content),
             span: node.span.clone(),
             parent,
             end: index as u32 + 1,
             form: places[node.form as usize],
-            name_bits: 0,
             is_hidden: outer.is_some_and(|outer| outer.is_hidden),
             is_aria_hidden: outer.is_some_and(|outer| outer.is_aria_hidden),
         });
-        if let NodeContent::Element { name, .. } = node.content {
+        if let NodeContent::Element { name, .. } = &self.nodes[index].content {
             self.elements.push(index as u32);
-            self.by_tag[name.index()].push(index as u32);
-            let attributes = self.node(index).raw_attributes().iter();
-            let bits = attributes.map(|attribute| name_bit(self.names.name(attribute.name)));
-            self.nodes[index].name_bits = bits.fold(0, |all, bit| all | bit);
+            match self.by_tag.get_mut(&**name) {
+                Some(namesakes) => namesakes.push(index as u32),
+                None => _ = self.by_tag.insert(name.to_string(), vec![index as u32]),
+            }
             self.nodes[index].is_hidden |= self.node(index).hides();
             self.nodes[index].is_aria_hidden |= self.node(index).lists("aria-hidden", "true");
         }
         self.node(index)
     }
 
-    /// How many nodes and attributes it has.
-    pub fn size(&self) -> usize {
-        self.nodes.len() + self.attributes.len()
+    /// About how many bytes it takes, with the facts that are read from it.
+    pub fn weight(&self) -> usize {
+        let of_node = |node: Node<'_>| {
+            let text = node.own_text().or(node.comment()).unwrap_or_default();
+            let attributes = node.attributes().map(|(_, value)| 100 + value.len());
+            100 + text.len() + attributes.sum::<usize>()
+        };
+        self.root().descendants().map(of_node).sum()
     }
 
-    #[inline]
     pub fn node(&self, index: usize) -> Node<'_> {
         Node { dom: self, index }
     }
@@ -161,14 +153,8 @@ impl Dom {
     }
 
     /// The elements that have an attribute, in document order.
-    pub fn with_attribute<'a>(&'a self, name: &str) -> impl Iterator<Item = Node<'a>> + use<'a> {
-        let (bit, id) = (name_bit(name), self.names.find(name.as_bytes()));
-        // Most pages have it nowhere.
-        let count = id.map_or(0, |_| self.elements.len());
-        self.elements().take(count).filter(move |node| {
-            node.entry().name_bits & bit != 0
-                && node.raw_attributes().iter().any(|own| Some(own.name) == id)
-        })
+    pub fn with_attribute(&self, name: &str) -> impl Iterator<Item = Node<'_>> {
+        self.elements().filter(move |node| node.has(name))
     }
 
     pub fn by_id(&self, id: &str) -> Option<Node<'_>> {
@@ -198,19 +184,11 @@ impl Dom {
     }
 }
 
-/// A one-bit hash of an attribute's name. The compiler works it out for a name that the code spells.
-#[inline]
-fn name_bit(name: &str) -> u32 {
-    let first = name.as_bytes().first().copied().unwrap_or_default();
-    1 << ((usize::from(first) + 3 * name.len()) % 32)
-}
-
 fn widen(range: &Range<u32>) -> Range<usize> {
     range.start as usize..range.end as usize
 }
 
 impl<'a> Node<'a> {
-    #[inline]
     fn entry(self) -> &'a PlacedNode {
         &self.dom.nodes[self.index]
     }
@@ -219,16 +197,14 @@ impl<'a> Node<'a> {
         self.dom
     }
 
-    #[inline]
     pub fn is_element(self) -> bool {
         matches!(self.entry().content, NodeContent::Element { .. })
     }
 
     /// Empty for anything but an element.
-    #[inline]
     pub fn tag(self) -> &'a str {
-        match self.entry().content {
-            NodeContent::Element { name, .. } => self.dom.names.name(name),
+        match &self.entry().content {
+            NodeContent::Element { name, .. } => name,
             _ => "",
         }
     }
@@ -240,51 +216,29 @@ impl<'a> Node<'a> {
         )
     }
 
-    #[inline]
-    fn raw_attributes(self) -> &'a [Attribute] {
-        match &self.entry().content {
-            NodeContent::Element { attributes, .. } => &self.dom.attributes[attributes.indices()],
-            _ => &[],
-        }
-    }
-
-    #[inline]
     pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        let Dom { names, strings, .. } = self.dom;
-        let attributes = self.raw_attributes().iter();
-        attributes.map(|own| (names.name(own.name), strings.get(own.value)))
+        let attributes = self.entry().content.attributes().iter();
+        attributes.map(|own| (&*own.name, &*own.value))
     }
 
-    #[inline]
     pub fn attr(self, name: &str) -> Option<&'a str> {
-        if self.entry().name_bits & name_bit(name) == 0 {
-            return None;
-        }
-        self.find_attr(name)
+        let attributes = self.entry().content.attributes();
+        let found = attributes.iter().find(|own| &*own.name == name)?;
+        Some(&found.value)
     }
 
-    #[inline(never)]
-    fn find_attr(self, name: &str) -> Option<&'a str> {
-        let mut attributes = self.raw_attributes().iter();
-        let found = attributes.find(|own| self.dom.names.name(own.name) == name)?;
-        Some(self.dom.strings.get(found.value))
-    }
-
-    #[inline]
     pub fn has(self, name: &str) -> bool {
         self.attr(name).is_some()
     }
 
     /// An attribute's trimmed value, if there is anything in it.
-    #[inline]
     pub fn value(self, name: &str) -> Option<&'a str> {
         self.attr(name)
-            .map(spaces::trim)
+            .map(str::trim)
             .filter(|value| !value.is_empty())
     }
 
     /// Whether a space-separated attribute lists `token`, in any letter case.
-    #[inline]
     pub fn lists(self, name: &str, token: &str) -> bool {
         self.attr(name).is_some_and(|value| {
             value
@@ -302,35 +256,21 @@ impl<'a> Node<'a> {
         has("class") || has("id")
     }
 
-    /// Whether it is a text of one space, which stands for any indentation.
-    #[inline]
-    pub fn is_space(self) -> bool {
-        matches!(self.entry().content, NodeContent::Space)
-    }
-
-    #[inline]
     pub fn own_text(self) -> Option<&'a str> {
-        match self.entry().content {
-            NodeContent::Space => Some(" "),
-            NodeContent::Text(text) => Some(self.dom.strings.get(text)),
+        match &self.entry().content {
+            NodeContent::Text(text) => Some(text),
             _ => None,
         }
     }
 
     /// A text without the white space around it, unless that is all it has.
-    #[inline]
     pub fn trimmed_text(self) -> Option<&'a str> {
-        match self.entry().content {
-            NodeContent::Text(text) => Some(spaces::trim(self.dom.strings.get(text))),
-            _ => None,
-        }
-        .filter(|text| !text.is_empty())
+        Some(self.own_text()?.trim()).filter(|text| !text.is_empty())
     }
 
-    #[inline]
     pub fn comment(self) -> Option<&'a str> {
-        match self.entry().content {
-            NodeContent::Comment(text) => Some(self.dom.strings.get(text)),
+        match &self.entry().content {
+            NodeContent::Comment(text) => Some(text),
             _ => None,
         }
     }
@@ -346,7 +286,6 @@ impl<'a> Node<'a> {
         own.start..own.end.max(self.dom.node(self.end() - 1).tag_span().end)
     }
 
-    #[inline]
     pub fn end(self) -> usize {
         self.entry().end as usize
     }
@@ -355,7 +294,6 @@ impl<'a> Node<'a> {
         (self.index..self.end()).contains(&other.index)
     }
 
-    #[inline]
     pub fn parent(self) -> Option<Self> {
         (self.index != 0).then(|| self.dom.node(self.entry().parent as usize))
     }
@@ -388,8 +326,7 @@ impl<'a> Node<'a> {
 
     /// Its descendants with one tag name.
     pub fn find(self, tag: &str) -> impl Iterator<Item = Self> + use<'a> {
-        let id = self.dom.names.find(tag.as_bytes());
-        let all = id.map_or(&[][..], |id| &self.dom.by_tag[id.index()]);
+        let all = self.dom.by_tag.get(tag).map_or(&[][..], Vec::as_slice);
         let count_before = |end: usize| all.partition_point(|&index| (index as usize) < end);
         all[count_before(self.index + 1)..count_before(self.end())]
             .iter()
@@ -406,7 +343,6 @@ impl<'a> Node<'a> {
     }
 
     /// Whether it or an ancestor is never drawn, as far as markup alone can tell.
-    #[inline]
     pub fn is_hidden(self) -> bool {
         self.entry().is_hidden
     }

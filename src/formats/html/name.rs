@@ -33,19 +33,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn has_name(self) -> bool {
-        // Most links have a text of their own, or in their first element.
-        let shows_text = |node: Self| {
-            let is_spoken = || {
-                node.parent().is_some_and(|parent| {
-                    parent == self
-                        || (parent.parent() == Some(self)
-                            && parent.tag() == "span"
-                            && !parent.has("aria-hidden"))
-                })
-            };
-            !node.is_hidden() && node.trimmed_text().is_some() && is_spoken()
-        };
-        (self.tag() == "a" && self.descendants().take(4).any(shows_text)) || !self.name().is_empty()
+        !self.name().is_empty()
     }
 
     /// Empty when it has none.

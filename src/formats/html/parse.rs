@@ -1,63 +1,225 @@
-//! Takes turns between the standard's parser and the fast path, until a page is read.
+//! Hands html5gum's tokens, which know their offsets, to html5ever's tree builder.
 
+use html5ever::tendril::StrTendril;
+use html5ever::tokenizer::states::RawKind;
+use html5ever::tokenizer::{Doctype, Tag, TagKind, Token, TokenSink, TokenSinkResult};
 use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
-use html5gum::Tokenizer;
-use typed_arena::Arena;
+use html5ever::{Attribute, LocalName, QualName, ns};
+use html5gum::emitters::callback::{Callback, CallbackEmitter, CallbackEvent};
+use html5gum::{Emitter, ForwardingEmitter, State, Tokenizer};
 
-use super::fast_path::FastPath;
-use super::reader::PageReader;
-use super::sink::Sink;
-use super::tokens::Bridge;
-use super::tree::Tree;
-use crate::formats::Text;
-
-/// A heavy page takes a few thousand looks. Each goes through all that the builder holds, and a hostile page can make
-/// that grow with every tag.
-const MAX_LOOKS: usize = 20_000;
-
-/// Both give the same tree.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum ParseRoute {
-    WithFastPath,
-    StandardOnly,
-}
+use super::sink::{Handle, Sink};
+use super::tree::{MAX_ATTRIBUTES, Tree};
+use crate::formats::{FastMap, Span};
 
 /// Builds the tree, and stops early after `max_links` start tags of `a` elements.
-pub(super) fn build_tree(source: &Text, max_links: usize, route: ParseRoute) -> Tree {
+pub(super) fn build_tree(source: &str, max_links: usize) -> Tree {
     let options = TreeBuilderOpts {
         scripting_enabled: false,
         ..TreeBuilderOpts::default()
     };
-    let element_names = Arena::new();
-    let builder = TreeBuilder::new(Sink::new(source, &element_names), options);
-    let reader = PageReader::new(source);
-    let mut bridge = Bridge::new(&builder, source, max_links);
-    if route == ParseRoute::WithFastPath && !reader.has_nul {
-        bridge.looks_left = MAX_LOOKS;
-    }
-    let mut fast_path = FastPath::new(source);
-    loop {
-        // The bridge yields a token only to stop the tokenizer.
-        Tokenizer::new_with_emitter(reader.after(bridge.position), &mut bridge).next();
-        let Some(context) = bridge.paused_in.take() else {
-            break;
-        };
-        let end = fast_path.build(
-            &mut builder.sink.tree.borrow_mut(),
-            context,
-            bridge.position,
-            &mut bridge.links_left,
-        );
-        // An element that the end of the page implies gets the place of the last token.
-        if let Some(span) = fast_path.take_last_markup() {
-            builder.sink.begin_token(span);
-        }
-        bridge.resume(end, fast_path.take_open());
-    }
-    // Whether a frameset replaces the body depends on all that came before it, which the builder must have seen.
-    if bridge.has_frameset && route == ParseRoute::WithFastPath {
-        return build_tree(source, max_links, ParseRoute::StandardOnly);
-    }
-    bridge.finish();
+    let builder = TreeBuilder::new(Sink::new(), options);
+    let bridge = Bridge {
+        builder: &builder,
+        source,
+        names: FastMap::default(),
+        tag: None,
+        tag_start: 0,
+        wants_value: false,
+        markup_end: 0,
+        keeps_white_space: false,
+        next_state: None,
+        links_left: max_links,
+    };
+    // The bridge yields a token only to stop the tokenizer.
+    Tokenizer::new_with_emitter(source, Steered(CallbackEmitter::new(bridge))).next();
+    let _ = builder.process_token(Token::EOFToken, 1);
     builder.sink.tree.into_inner()
+}
+
+struct Bridge<'a> {
+    builder: &'a TreeBuilder<Handle, Sink>,
+    source: &'a str,
+    /// The builder's form of each name. Making one anew may lock a table that all threads share.
+    names: FastMap<Vec<u8>, LocalName>,
+    /// The start tag that is being read.
+    tag: Option<Tag>,
+    tag_start: usize,
+    /// Whether the attribute that is being read was kept.
+    wants_value: bool,
+    /// Where the last tag or comment ended, and so where a text starts.
+    markup_end: usize,
+    /// Inside a script, a style, a title or a textarea, and at the start of a `pre`.
+    keeps_white_space: bool,
+    next_state: Option<State>,
+    links_left: usize,
+}
+
+fn tendril(bytes: &[u8]) -> StrTendril {
+    match str::from_utf8(bytes) {
+        Ok(text) => text.into(),
+        Err(_) => String::from_utf8_lossy(bytes).as_ref().into(),
+    }
+}
+
+impl Bridge<'_> {
+    fn name(&mut self, name: &[u8]) -> LocalName {
+        if let Some(known) = self.names.get(name) {
+            return known.clone();
+        }
+        let new = LocalName::from(String::from_utf8_lossy(name));
+        self.names.insert(name.to_vec(), new.clone());
+        new
+    }
+
+    fn new_tag(&mut self, kind: TagKind, name: &[u8]) -> Tag {
+        Tag {
+            kind,
+            name: self.name(name),
+            attrs: Vec::new(),
+            self_closing: false,
+            had_duplicate_attributes: false,
+        }
+    }
+
+    fn add_attribute(&mut self, name: &[u8]) {
+        let name = self.name(name);
+        // An end tag's attributes mean nothing.
+        let Some(tag) = &mut self.tag else { return };
+        if tag.attrs.len() == MAX_ATTRIBUTES {
+            self.builder.sink.cut();
+        }
+        // Of two attributes with one name, the first counts.
+        self.wants_value = tag.attrs.iter().all(|earlier| earlier.name.local != name);
+        if self.wants_value {
+            tag.attrs.push(Attribute {
+                name: QualName::new(None, ns!(), name),
+                value: StrTendril::new(),
+            });
+        }
+    }
+
+    fn send(&self, token: Token, span: Span) -> TokenSinkResult<Handle> {
+        self.builder.sink.begin_token(span);
+        self.builder.process_token(token, 1)
+    }
+
+    fn send_markup(&mut self, token: Token, span: Span) -> TokenSinkResult<Handle> {
+        self.markup_end = span.end;
+        self.send(token, span)
+    }
+
+    fn send_tag(&mut self, tag: Tag, span: Span) {
+        let is_start = tag.kind == TagKind::StartTag;
+        let opens_pre = is_start && matches!(&*tag.name, "pre" | "listing");
+        if is_start && &*tag.name == "a" {
+            self.links_left = self.links_left.saturating_sub(1);
+        }
+        self.next_state = match self.send_markup(Token::TagToken(tag), span) {
+            TokenSinkResult::Plaintext => Some(State::PlainText),
+            TokenSinkResult::RawData(RawKind::Rcdata) => Some(State::RcData),
+            TokenSinkResult::RawData(RawKind::Rawtext) => Some(State::RawText),
+            TokenSinkResult::RawData(_) => Some(State::ScriptData),
+            _ => None,
+        };
+        self.keeps_white_space = self.next_state.is_some() || opens_pre;
+    }
+
+    /// A NUL is a token of its own, which the builder drops or replaces, depending on where it stands.
+    fn send_characters(&self, mut text: &[u8], mut span: Span) {
+        while let Some(nul) = memchr::memchr(0, text) {
+            let source = &self.source.as_bytes()[span.start..];
+            let place = span.start + memchr::memchr(0, source).unwrap_or_default();
+            self.send_text(&text[..nul], span.start..place);
+            let _ = self.send(Token::NullCharacterToken, place..place + 1);
+            text = &text[nul + 1..];
+            span.start = place + 1;
+        }
+        self.send_text(text, span);
+    }
+
+    fn send_text(&self, text: &[u8], span: Span) {
+        let text = match text {
+            [] => return,
+            // Indentation is much of a page. As one space it builds the same tree, and takes no memory.
+            _ if !self.keeps_white_space && text.trim_ascii_start().is_empty() => " ".into(),
+            _ => tendril(text),
+        };
+        let _ = self.send(Token::CharacterTokens(text), span);
+    }
+}
+
+impl Callback<(), usize> for Bridge<'_> {
+    fn handle_event(&mut self, event: CallbackEvent<'_>, at: html5gum::Span<usize>) -> Option<()> {
+        let span = at.start..at.end;
+        match event {
+            CallbackEvent::OpenStartTag { name } => {
+                self.tag = Some(self.new_tag(TagKind::StartTag, name));
+                self.tag_start = span.start;
+            }
+            CallbackEvent::AttributeName { name } => self.add_attribute(name),
+            CallbackEvent::AttributeValue { value } => {
+                if self.wants_value {
+                    self.tag.as_mut()?.attrs.last_mut()?.value = tendril(value);
+                }
+            }
+            CallbackEvent::CloseStartTag { self_closing } => {
+                let mut tag = self.tag.take()?;
+                tag.self_closing = self_closing;
+                self.send_tag(tag, self.tag_start..span.end);
+            }
+            CallbackEvent::EndTag { name } => {
+                let tag = self.new_tag(TagKind::EndTag, name);
+                self.send_tag(tag, span);
+            }
+            CallbackEvent::String { value } => {
+                self.send_characters(value, self.markup_end..span.end);
+            }
+            CallbackEvent::Comment { value } => {
+                let _ = self.send_markup(Token::CommentToken(tendril(value)), span);
+            }
+            CallbackEvent::Doctype {
+                name,
+                public_identifier,
+                system_identifier,
+                force_quirks,
+            } => {
+                let doctype = Doctype {
+                    name: Some(tendril(name)),
+                    public_id: public_identifier.map(tendril),
+                    system_id: system_identifier.map(tendril),
+                    force_quirks,
+                };
+                let _ = self.send_markup(Token::DoctypeToken(doctype), span);
+            }
+            CallbackEvent::ProcessingInstruction { .. } => self.markup_end = span.end,
+            CallbackEvent::Error(_) => {}
+        }
+        (self.links_left == 0 || self.builder.sink.is_cut()).then_some(())
+    }
+}
+
+/// Lets the tree builder tell the tokenizer how to read what follows a tag, as the standard has it.
+struct Steered<'a>(CallbackEmitter<Bridge<'a>, (), usize>);
+
+impl ForwardingEmitter for Steered<'_> {
+    type Token = ();
+
+    fn inner(&mut self) -> &mut impl Emitter<Token = ()> {
+        &mut self.0
+    }
+
+    fn should_emit_errors(&mut self) -> bool {
+        false
+    }
+
+    fn emit_current_tag(&mut self) -> Option<State> {
+        let _ = self.0.emit_current_tag();
+        self.0.callback_mut().next_state.take()
+    }
+
+    fn adjusted_current_node_present_but_not_in_html_namespace(&mut self) -> bool {
+        let builder = self.0.callback_mut().builder;
+        builder.adjusted_current_node_present_but_not_in_html_namespace()
+    }
 }

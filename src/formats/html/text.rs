@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use super::Node;
-use crate::formats::spaces;
 
 impl<'a> Node<'a> {
     /// Whether it keeps itself, and all that it holds, from being drawn.
@@ -30,7 +29,6 @@ impl<'a> Node<'a> {
     }
 
     /// A template is drawn only if it declares a shadow root, which needs no script.
-    #[inline]
     pub(super) fn is_inert_template(self) -> bool {
         self.tag() == "template"
             && !self.lists("shadowrootmode", "open")
@@ -60,23 +58,17 @@ impl<'a> Node<'a> {
             while blocks.pop_if(|end| *end <= node.index).is_some() {
                 needs_space = true;
             }
-            if node.is_space() {
-                needs_space = true;
-            } else if let Some(words) = node.own_text() {
+            if let Some(words) = node.own_text() {
                 needs_space |= words.starts_with(char::is_whitespace);
-                let fits = text.len() + words.len() < limit;
-                let mut push = |part: &str| {
-                    if text.len() <= limit && !part.is_empty() {
-                        if needs_space && !text.is_empty() {
-                            text.push(' ');
-                        }
-                        text.push_str(part);
-                        needs_space = true;
+                for word in words.split_whitespace() {
+                    if text.len() > limit {
+                        break;
                     }
-                };
-                match fits.then(|| spaces::already_squeezed(words)).flatten() {
-                    Some(whole) => push(whole),
-                    None => spaces::split(words).for_each(push),
+                    if needs_space && !text.is_empty() {
+                        text.push(' ');
+                    }
+                    text.push_str(word);
+                    needs_space = true;
                 }
                 needs_space = words.ends_with(char::is_whitespace);
             } else if !node.is_inline() {
@@ -90,7 +82,6 @@ impl<'a> Node<'a> {
         text
     }
 
-    #[inline]
     fn hides_within(self, outer: Self) -> bool {
         if outer.is_hidden() {
             matches!(self.tag(), "script" | "style")

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::interner::{Interner, NameId};
-use super::strings::{PageString, StringStore};
-use crate::formats::{Span, Text};
+use html5ever::LocalName;
+use html5ever::tendril::StrTendril;
 
 pub(super) const MAX_DEPTH: u32 = 512;
 /// Of nodes and attributes together.
@@ -15,47 +14,45 @@ pub(super) const ROOT: u32 = 0;
 
 pub(super) struct Tree {
     pub nodes: Vec<Linked>,
-    pub attributes: Vec<Attribute>,
-    pub names: Interner,
-    pub strings: StringStore,
     /// A limit stopped the parse.
     pub is_cut: bool,
     size: usize,
 }
 
-#[derive(Clone, Copy)]
 pub(super) struct Attribute {
-    pub name: NameId,
-    pub value: PageString,
+    pub name: LocalName,
+    pub value: StrTendril,
 }
 
-/// An element's part of the list of attributes.
-#[derive(Clone, Copy)]
-pub(super) struct AttributeRange {
-    start: u32,
-    end: u32,
-}
-
-impl AttributeRange {
-    #[inline]
-    pub fn indices(self) -> Range<usize> {
-        self.start as usize..self.end as usize
-    }
-}
-
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub(super) enum NodeContent {
     #[default]
     Root,
     Element {
-        name: NameId,
+        name: LocalName,
         is_svg: bool,
-        attributes: AttributeRange,
+        attributes: Box<[Attribute]>,
     },
-    /// A text of one space, as about a third of a page's nodes are.
-    Space,
-    Text(PageString),
-    Comment(PageString),
+    Text(StrTendril),
+    Comment(StrTendril),
+}
+
+impl NodeContent {
+    pub fn attributes(&self) -> &[Attribute] {
+        match self {
+            Self::Element { attributes, .. } => attributes,
+            _ => &[],
+        }
+    }
+
+    /// What it counts towards the limit. The builder copies unclosed elements with their attributes, so a long
+    /// value counts for more.
+    fn size(&self) -> usize {
+        let attributes = self.attributes().iter();
+        1 + attributes
+            .map(|own| 1 + own.value.len() / 64)
+            .sum::<usize>()
+    }
 }
 
 #[derive(Default)]
@@ -74,21 +71,14 @@ pub(super) struct Linked {
 }
 
 impl Tree {
-    pub fn new(source: &Text) -> Self {
-        let room_for = |bytes_each: usize| (source.len() / bytes_each).min(MAX_SIZE);
-        let mut nodes = Vec::with_capacity(room_for(32));
-        nodes.push(Linked::default());
+    pub fn new() -> Self {
         Self {
-            nodes,
-            attributes: Vec::with_capacity(room_for(64)),
-            names: Interner::default(),
-            strings: StringStore::new(source),
+            nodes: vec![Linked::default()],
             is_cut: false,
             size: 0,
         }
     }
 
-    #[inline]
     pub fn node(&mut self, index: u32) -> &mut Linked {
         &mut self.nodes[index as usize]
     }
@@ -98,62 +88,38 @@ impl Tree {
         (node.depth > 0).then_some(node.parent)
     }
 
-    #[inline]
     fn grow(&mut self, size: usize) {
         self.size += size;
         self.is_cut |= self.size > MAX_SIZE;
     }
 
     /// The new node has no parent yet.
-    #[inline]
     pub fn add(&mut self, content: NodeContent, span: Range<u32>) -> u32 {
+        self.grow(content.size());
         self.nodes.push(Linked {
             content,
             span,
             ..Linked::default()
         });
-        self.grow(1);
         self.nodes.len() as u32 - 1
     }
 
-    /// Adds a node as the last child of one that is in the tree.
-    #[inline]
-    pub fn append_new(&mut self, parent: u32, content: NodeContent, span: Span) -> u32 {
-        let index = self.add(content, span.start as u32..span.end as u32);
-        self.attach(parent, index, ROOT);
-        index
-    }
-
-    /// The builder copies unclosed elements with their attributes, so a long value counts each time.
-    #[inline]
-    pub fn add_attributes(&mut self, more: &[Attribute]) -> AttributeRange {
-        let start = self.attributes.len() as u32;
-        for attribute in more {
-            self.grow(1 + self.strings.len_of(attribute.value) / 64);
-            self.attributes.push(*attribute);
-        }
-        AttributeRange {
-            start,
-            end: self.attributes.len() as u32,
-        }
-    }
-
     /// Gives an element those of `more` whose names it lacks.
-    pub fn merge_attributes(&mut self, element: u32, more: &[Attribute]) {
-        let NodeContent::Element { attributes, .. } = self.node(element).content else {
-            return;
-        };
-        let own = &self.attributes[attributes.indices()];
-        let is_missing = |new: &&Attribute| own.iter().all(|old| old.name != new.name);
-        let all = own.iter().chain(more.iter().filter(is_missing));
-        let all: Vec<Attribute> = all.copied().take(MAX_ATTRIBUTES).collect();
-        let merged = self.add_attributes(&all);
-        if let NodeContent::Element { attributes, .. } = &mut self.node(element).content {
-            *attributes = merged;
+    pub fn merge_attributes(&mut self, element: u32, more: impl Iterator<Item = Attribute>) {
+        let content = &mut self.node(element).content;
+        if let NodeContent::Element { attributes, .. } = content {
+            let mut all = std::mem::take(attributes).into_vec();
+            for new in more {
+                if all.len() < MAX_ATTRIBUTES && all.iter().all(|old| old.name != new.name) {
+                    all.push(new);
+                }
+            }
+            *attributes = all.into();
         }
+        let size = content.size() - 1;
+        self.grow(size);
     }
 
-    #[inline]
     pub fn detach(&mut self, child: u32) {
         let node = self.node(child);
         if std::mem::take(&mut node.depth) > 0 {
@@ -163,7 +129,6 @@ impl Tree {
     }
 
     /// Makes two children neighbours. Either may be none.
-    #[inline]
     fn link(&mut self, parent: u32, previous: u32, next: u32) {
         match previous {
             ROOT => self.node(parent).first_child = next,
@@ -176,7 +141,6 @@ impl Tree {
     }
 
     /// Puts `child` before `next`, or last if that is none.
-    #[inline]
     pub fn attach(&mut self, parent: u32, child: u32, next: u32) {
         self.detach(child);
         let previous = match next {
@@ -194,7 +158,6 @@ impl Tree {
 
     /// To mend misnested tags, the builder puts a branch together apart from the tree, and then attaches it. Only the
     /// last child on each of its levels can still grow.
-    #[inline]
     fn set_depths(&mut self, mut node: u32, mut depth: u32) {
         while node != ROOT {
             self.is_cut |= depth > MAX_DEPTH;

@@ -1,6 +1,5 @@
 //! What a text is about, in any language of `words.tsv`.
 
-use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use icu_normalizer::ComposingNormalizerBorrowed;
@@ -31,9 +30,6 @@ pub(crate) struct Topics(u128);
 
 struct Phrase {
     text: &'static str,
-    /// Its first eight bytes, and the bits that those take. They rule out most phrases in one step.
-    start: u64,
-    start_mask: u64,
     topic: Topic,
     /// Its last word may have an ending.
     may_go_on: bool,
@@ -57,8 +53,6 @@ static PHRASES: LazyLock<FastMap<u16, Vec<Phrase>>> = LazyLock::new(|| {
             if let Some(key) = key(text) {
                 phrases.entry(key).or_default().push(Phrase {
                     text,
-                    start: first_bytes(text),
-                    start_mask: u64::MAX >> (8 * (8 - text.len().min(8))),
                     topic,
                     may_go_on: written.ends_with('*'),
                 });
@@ -75,97 +69,26 @@ fn key(text: &str) -> Option<u16> {
         .map(|start| u16::from_be_bytes(*start))
 }
 
-/// The first eight bytes of a text as one number, with zeros for those that it lacks.
-#[inline]
-fn first_bytes(text: &str) -> u64 {
-    match text.as_bytes().first_chunk() {
-        Some(start) => u64::from_le_bytes(*start),
-        None => text
-            .bytes()
-            .rev()
-            .fold(0, |number, byte| number << 8 | u64::from(byte)),
-    }
-}
-
 /// The phrases that a text starts with.
-#[inline]
 fn opening(text: &str) -> impl Iterator<Item = &'static Phrase> {
     let alike = key(text).and_then(|key| PHRASES.get(&key));
-    let start = first_bytes(text);
-    alike
-        .map_or(&[][..], Vec::as_slice)
-        .iter()
-        .filter(move |phrase| {
-            start & phrase.start_mask == phrase.start && text.starts_with(phrase.text)
-        })
+    let alike = alike.into_iter().flatten();
+    alike.filter(move |phrase| text.starts_with(phrase.text))
 }
-
-/// The standard library searches long tables for each letter, so its answers for the accented Latin,
-/// Greek and Cyrillic letters are kept.
-fn common_letter_in_lower_case(c: char) -> Option<char> {
-    const COMMON: RangeInclusive<char> = '\u{c0}'..='\u{4ff}';
-    static LOWER: LazyLock<Vec<Option<char>>> = LazyLock::new(|| {
-        let lower = |c: char| {
-            let mut lower = c.to_lowercase();
-            lower
-                .next()
-                .filter(|_| c.is_alphanumeric() && lower.len() == 0)
-        };
-        COMMON.map(lower).collect()
-    });
-    COMMON
-        .contains(&c)
-        .then(|| LOWER[c as usize - *COMMON.start() as usize])?
-}
-
-/// Whether all of it lies below the combining marks or in the basic Cyrillic alphabet, by its bytes in UTF-8.
-fn is_surely_composed(text: &str) -> bool {
-    text.is_ascii()
-        || text
-            .bytes()
-            .all(|byte| matches!(byte, 0..=0xcb | 0xd0 | 0xd1))
-}
-
-/// Each ASCII letter and digit in lower case, and a space for the rest.
-const FOLDED_ASCII: [u8; 128] = {
-    let (mut table, mut byte) = ([b' '; 128], 0_u8);
-    while byte < 128 {
-        if byte.is_ascii_alphanumeric() {
-            table[byte as usize] = byte.to_ascii_lowercase();
-        }
-        byte += 1;
-    }
-    table
-};
 
 /// Lower case, with one space for each run of anything but letters and digits.
 pub(crate) fn fold(text: &str) -> String {
     // macOS and some exports spell an accent apart from its letter.
-    let text = if is_surely_composed(text) {
-        text.into()
-    } else {
-        ComposingNormalizerBorrowed::new_nfc().normalize(text)
-    };
+    let text = ComposingNormalizerBorrowed::new_nfc().normalize(text);
     let mut folded = String::with_capacity(text.len());
-    let mut last = b' ';
     for c in text.chars() {
-        if c.is_ascii() {
-            let lower = FOLDED_ASCII[c as usize];
-            // One test, which seldom fails, is much quicker than one for letters and one for spaces.
-            if [last, lower] != *b"  " {
-                folded.push(char::from(lower & 0x7f));
-            }
-            last = lower;
-            continue;
-        }
-        if let Some(lower) = common_letter_in_lower_case(c) {
-            folded.push(lower);
+        if c.is_ascii_alphanumeric() {
+            folded.push(c.to_ascii_lowercase());
         } else if c.is_alphanumeric() {
             folded.extend(c.to_lowercase());
-        } else if last != b' ' {
+        } else if !folded.is_empty() && !folded.ends_with(' ') {
             folded.push(' ');
         }
-        last = folded.as_bytes().last().copied().unwrap_or(b' ');
     }
     folded.truncate(folded.trim_end().len());
     folded
@@ -178,11 +101,6 @@ fn is_spaced(c: char) -> bool {
 
 /// Shows `look` the rest of a folded text from each place where a word may start.
 fn for_each_word_start(text: &str, mut look: impl FnMut(&str)) {
-    // Where no byte starts a character from U+2000 on, only a space ends a word.
-    if text.bytes().fold(0, u8::max) < 0xe2 {
-        look(text);
-        return memchr::memchr_iter(b' ', text.as_bytes()).for_each(|at| look(&text[at + 1..]));
-    }
     let mut is_in_word = false;
     for (at, c) in text.char_indices() {
         if c != ' ' && !(is_in_word && is_spaced(c)) {
@@ -213,7 +131,6 @@ impl Topics {
         Self::of_phrases(opening(&text).filter(|phrase| phrase.text.len() == text.len()))
     }
 
-    #[inline]
     fn of_phrases(phrases: impl Iterator<Item = &'static Phrase>) -> Self {
         Self(phrases.fold(0, |bits, phrase| bits | 1 << phrase.topic as u64))
     }
@@ -262,13 +179,6 @@ mod tests {
     #[test]
     fn an_accent_folds_alike_however_it_is_spelled() {
         assert_eq!(["Thé vert", "THE\u{301} VERT"].map(fold), ["thé vert"; 2]);
-    }
-
-    #[test]
-    fn no_letter_that_is_taken_as_composed_changes_beside_another() {
-        let all = ('\0'..'\u{800}').filter(|c| is_surely_composed(&c.to_string()));
-        let text: String = all.flat_map(|c| ['e', c, 'и', c]).collect();
-        assert!(ComposingNormalizerBorrowed::new_nfc().is_normalized(&text));
     }
 
     #[test]

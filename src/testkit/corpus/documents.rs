@@ -274,15 +274,14 @@ fn product_pages_are_no_walls() {
 #[test]
 #[ignore = "needs SITETAPE_CORPUS"]
 fn real_pages_have_the_tree_that_scraper_builds() {
-    use crate::formats::html::{fast_path, oracle};
+    use crate::formats::html::oracle;
 
     for case in ["product-pages", "structured-data", "bot-challenges"]
         .into_iter()
         .flat_map(super::cases)
     {
         let answer = case.answer("text/html");
-        let difference = oracle::first_difference(answer.text())
-            .or_else(|| fast_path::tests::first_difference(answer.text(), usize::MAX));
+        let difference = oracle::first_difference(answer.text());
         assert_eq!(difference, None, "{}", case.text("file"));
     }
 }

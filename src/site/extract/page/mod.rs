@@ -124,7 +124,7 @@ impl Page {
         let json_ld: usize = markup::json_ld_scripts(self)
             .map(|script| json::weight(&script.raw_text()))
             .sum();
-        100 * self.dom.size()
+        self.dom.weight()
             + urls * (200 + self.base.as_str().len().max(self.url.as_str().len()))
             + json_ld
     }
