@@ -35,7 +35,7 @@ inputs:
 
 outputs:
   result:
-    description: passed, failed, or undecided when the check couldn't be done
+    description: passed, failed, or undecided when the check couldn't be done or couldn't tell
     value: ${{ steps.check.outputs.result }}
   cassette:
     description: The path of the new recording

@@ -5,48 +5,62 @@ use std::path::{Path, PathBuf};
 
 use crate::cassette::Cassette;
 use crate::checks::rules::Rules;
+use crate::config::{Config, Recording, SiteConfig};
 use crate::diff::{Noise, Outcome};
 use crate::error::Result;
-use crate::gate::{Assessment, Baseline, Expectations, Update};
+use crate::gate::{Assessment, Baseline, Expectations};
 #[cfg(feature = "record")]
 use crate::record::recorder::Recorder;
 use crate::render::plain;
-use crate::report::{Grade, Level};
+use crate::report::{Grade, Level, State};
 
 /// What [`assert_site`] can judge: a cassette's path, a [`Cassette`], or a `Recorder` that is yet to record.
-pub struct Subject(SubjectSource);
+pub struct Subject(Result<SubjectSource>);
 
 enum SubjectSource {
-    Path(PathBuf),
-    Cassette(Box<Cassette>),
+    /// With its path, if it was read from a file.
+    Cassette(Option<PathBuf>, Box<Cassette>),
     #[cfg(feature = "record")]
     Recorder(Box<Recorder>),
 }
 
-macro_rules! subject_from {
-    ($($kind:ty => $source:expr),* $(,)?) => {$(
+macro_rules! subject_from_path {
+    ($($kind:ty),*) => {$(
         impl From<$kind> for Subject {
-            fn from(value: $kind) -> Self {
-                Self(($source)(value))
+            fn from(path: $kind) -> Self {
+                let path = PathBuf::from(path);
+                let cassette = Cassette::open(&path).map(Box::new);
+                Self(cassette.map(|cassette| SubjectSource::Cassette(Some(path), cassette)))
             }
         }
     )*};
 }
 
-fn at_path(path: impl AsRef<Path>) -> SubjectSource {
-    SubjectSource::Path(path.as_ref().to_owned())
+subject_from_path!(&str, String, &String, &Path, PathBuf, &PathBuf);
+
+impl From<Cassette> for Subject {
+    fn from(cassette: Cassette) -> Self {
+        Self(Ok(SubjectSource::Cassette(None, Box::new(cassette))))
+    }
 }
 
-subject_from! {
-    &str => at_path, String => at_path, &String => at_path, &Path => at_path, PathBuf => at_path, &PathBuf => at_path,
-    Cassette => |cassette| SubjectSource::Cassette(Box::new(cassette)),
-    &Cassette => |cassette: &Cassette| SubjectSource::Cassette(Box::new(cassette.clone())),
+impl From<&Cassette> for Subject {
+    fn from(cassette: &Cassette) -> Self {
+        cassette.clone().into()
+    }
 }
+
 #[cfg(feature = "record")]
-subject_from!(Recorder => |recorder| SubjectSource::Recorder(Box::new(recorder)));
+impl From<Recorder> for Subject {
+    fn from(recorder: Recorder) -> Self {
+        Self(Ok(SubjectSource::Recorder(Box::new(recorder))))
+    }
+}
 
 /// Starts an assertion on a site. It is judged at the end of the statement, and then panics with
 /// every expectation that isn't met, each with its evidence and fix.
+///
+/// As on the command line, a site of the nearest `sitetape.toml` is also held to what that file says of it.
 ///
 /// ```
 /// use sitetape::Level;
@@ -58,7 +72,7 @@ subject_from!(Recorder => |recorder| SubjectSource::Recorder(Box::new(recorder))
 pub fn assert_site(subject: impl Into<Subject>) -> SiteAssertion {
     SiteAssertion {
         subject: Some(subject.into()),
-        expectations: Expectations::new(),
+        steps: Vec::new(),
         baseline: None,
         caller: Location::caller(),
     }
@@ -67,22 +81,32 @@ pub fn assert_site(subject: impl Into<Subject>) -> SiteAssertion {
 /// The expectations so far. See [`assert_site`].
 pub struct SiteAssertion {
     subject: Option<Subject>,
-    expectations: Expectations,
+    /// They are applied to what `sitetape.toml` expects, once it is known which site this is.
+    steps: Vec<Step>,
     baseline: Option<PathBuf>,
     caller: &'static Location<'static>,
 }
 
+type Step = Box<dyn FnOnce(Expectations) -> Expectations + Send + Sync>;
+
 macro_rules! forward {
-    ($($method:ident($($name:ident: $kind:ty),*);)*) => {$(
+    ($($method:ident($name:ident: $kind:ty);)*) => {$(
         #[doc = concat!("See [`Expectations::", stringify!($method), "`].")]
-        pub fn $method(mut self, $($name: $kind),*) -> Self {
-            self.expectations = std::mem::take(&mut self.expectations).$method($($name),*);
-            self
+        pub fn $method(self, $name: $kind) -> Self {
+            self.then(move |expectations| expectations.$method($name))
         }
     )*};
 }
 
 impl SiteAssertion {
+    fn then(
+        mut self,
+        step: impl FnOnce(Expectations) -> Expectations + Send + Sync + 'static,
+    ) -> Self {
+        self.steps.push(Box::new(step));
+        self
+    }
+
     forward! {
         ari_at_least(score: u32);
         readiness_at_least(score: u32);
@@ -91,10 +115,31 @@ impl SiteAssertion {
         coverage_at_least(percent: u32);
         allow_coverage_loss(is_allowed: bool);
         ignoring(noise: Noise);
-        passes(check: &str);
-        check_is(check: &str, outcome: impl Into<Outcome>);
-        accept(check: &str, reason: &str);
-        rules(rules: &Rules);
+    }
+
+    /// See [`Expectations::passes`].
+    pub fn passes(self, check: &str) -> Self {
+        self.check_is(check, State::Pass)
+    }
+
+    /// See [`Expectations::check_is`].
+    pub fn check_is(self, check: &str, outcome: impl Into<Outcome>) -> Self {
+        let check = check.to_owned();
+        let outcome = outcome.into();
+        self.then(move |expectations| expectations.check_is(&check, outcome))
+    }
+
+    /// See [`Expectations::accept`].
+    pub fn accept(self, check: &str, reason: &str) -> Self {
+        let check = check.to_owned();
+        let reason = reason.to_owned();
+        self.then(move |expectations| expectations.accept(&check, &reason))
+    }
+
+    /// See [`Expectations::rules`].
+    pub fn rules(self, rules: &Rules) -> Self {
+        let rules = rules.clone();
+        self.then(move |expectations| expectations.rules(&rules))
     }
 
     /// No check has regressed since the cassette at this path. A `Recorder` samples the same pages as it did.
@@ -105,39 +150,48 @@ impl SiteAssertion {
         self
     }
 
-    fn assess(&self, subject: Subject) -> Result<Assessment> {
-        let mut baseline = self
-            .baseline
-            .as_ref()
-            .map(|path| Baseline::open(path, Update::IfEnvironmentAsks))
-            .transpose()?;
-        let cassette = match subject.0 {
-            SubjectSource::Path(path) => Cassette::open(path)?,
-            SubjectSource::Cassette(cassette) => *cassette,
-            #[cfg(feature = "record")]
-            SubjectSource::Recorder(recorder) => match baseline
-                .as_ref()
-                .and_then(|baseline| baseline.cassette.as_ref())
-            {
-                Some(old) => recorder
-                    .rules(&self.expectations.rules)
-                    .like(old)
-                    .record()?,
-                None => recorder.rules(&self.expectations.rules).record()?,
-            },
-        };
-        if let Some(baseline) = &mut baseline
-            && let Some(note) = baseline.update(&cassette, &self.expectations)?
-        {
-            eprintln!("{note}");
+    fn assess(&mut self, subject: Subject) -> Result<Assessment> {
+        let config = Config::discover()?;
+        let open = |path: &Path| Baseline::open(path, false);
+        let mut baseline = self.baseline.as_deref().map(open).transpose()?;
+        let source = subject.0?;
+        let site = source.site(&config, baseline.as_ref());
+        let steps = self.steps.drain(..);
+        let expectations = steps.fold(site.stated_expectations()?, |so_far, step| step(so_far));
+        if baseline.is_none() {
+            baseline = site.baseline().map(open).transpose()?;
         }
-        match baseline.and_then(|baseline| baseline.cassette) {
-            Some(old) => self
-                .expectations
-                .clone()
-                .no_regression_from(old)
-                .assess(&cassette),
-            None => self.expectations.assess(&cassette),
+        let earlier = baseline.as_ref().and_then(|file| file.cassette.as_ref());
+        let cassette = source.into_cassette(&expectations.policy.rules, earlier)?;
+        match baseline {
+            Some(baseline) => baseline.assess(&cassette, &expectations, |note| eprintln!("{note}")),
+            None => expectations.assess(&cassette),
+        }
+    }
+}
+
+impl SubjectSource {
+    fn site(&self, config: &Config, baseline: Option<&Baseline>) -> SiteConfig {
+        let own = match self {
+            Self::Cassette(path, cassette) => Recording::new(path.as_deref(), cassette),
+            #[cfg(feature = "record")]
+            Self::Recorder(recorder) => Recording::planned(recorder),
+        };
+        let recordings = [own]
+            .into_iter()
+            .chain(baseline.map(Recording::of_baseline));
+        config.site_or_unnamed(&Vec::from_iter(recordings))
+    }
+
+    #[cfg_attr(not(feature = "record"), expect(unused_variables))]
+    fn into_cassette(self, rules: &Rules, baseline: Option<&Cassette>) -> Result<Cassette> {
+        match self {
+            Self::Cassette(_, cassette) => Ok(*cassette),
+            #[cfg(feature = "record")]
+            Self::Recorder(recorder) => {
+                let like = baseline.into_iter().fold(*recorder, Recorder::like);
+                like.rules(rules).for_gate().record()
+            }
         }
     }
 }

@@ -63,7 +63,7 @@ pub use record::model::ModelJudge;
 #[cfg(feature = "record")]
 pub use record::recorder::Recorder;
 pub use render::TextStyle;
-pub use report::{Grade, Level, Report, State, Status};
+pub use report::{Decision, Grade, Level, Report, State, Status};
 #[cfg(feature = "server")]
 pub use serve::api::Server;
 #[cfg(feature = "mock")]

@@ -12,7 +12,7 @@ const SUMMARY_LIMIT = 1024 * 1024;
 const RESULTS = [
   { result: "passed", heading: "passed" },
   { result: "failed", heading: "failed" },
-  { result: "undecided", heading: "couldn't finish. The job's log says why" },
+  { result: "undecided", heading: "couldn't finish, or couldn't tell. The job's log says why" },
 ];
 
 /** @returns {void} */

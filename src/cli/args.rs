@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use super::{
-    assert, check, compare, describe, explain, files, init, inspect, judge, mock, record, score,
-    serve, verdict,
+    assert, check, compare, describe, explain, files, init, inspect, io, judge, mock, record,
+    score, serve, verdict,
 };
+use crate::config::Config;
 
 /// Record what a website tells AI agents, score it offline, and see which bytes moved the score.
 #[derive(Parser)]
@@ -19,7 +20,7 @@ use super::{
 pub(super) struct Cli {
     #[command(subcommand)]
     pub command: Command,
-    /// The file of named sites and defaults [default: sitetape.toml, if there is one]
+    /// The file of named sites and defaults [default: the nearest sitetape.toml, here or above]
     #[arg(long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
 }
@@ -106,4 +107,24 @@ pub(super) enum Command {
         after_help = "Example: sitetape completions bash > ~/.local/share/bash-completion/completions/sitetape"
     )]
     Completions(describe::CompletionsArgs),
+}
+
+impl Command {
+    /// The files that its arguments tell it to write.
+    pub fn outputs(&self, config: &Config) -> Vec<PathBuf> {
+        let in_place = |name| vec![io::cassette_path(config, name)];
+        match self {
+            Self::Check(args) => (args.output.iter().cloned())
+                .chain(args.report.iter().map(|report| report.path.clone()))
+                .collect(),
+            Self::Record(args) => Vec::from_iter(args.output.clone()),
+            Self::Try(args) => Vec::from_iter(args.output.clone()),
+            Self::Import(args) => vec![args.output.clone()],
+            Self::Export(args) => vec![args.output.clone()],
+            Self::Serve(args) if args.record_missing => in_place(&args.cassette),
+            Self::Judge(args) => in_place(&args.cassette),
+            Self::Verdict(args) => in_place(&args.cassette),
+            _ => Vec::new(),
+        }
+    }
 }

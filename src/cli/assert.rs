@@ -6,9 +6,9 @@ use clap::Args;
 
 use super::flags::{AssertFlags, Format, Show};
 use super::{Exit, io, junit};
-use crate::config::{Apply, AssertKeys, Config, SiteConfig};
+use crate::config::{AssertKeys, Config, Recording, SiteConfig, is_same_path};
 use crate::error::{Error, Result};
-use crate::gate::{Baseline, Update};
+use crate::gate::Baseline;
 use crate::render::plain;
 use crate::{Assessment, Cassette, Expectations, TextStyle};
 
@@ -28,15 +28,9 @@ pub(super) struct AssertArgs {
 }
 
 pub(super) fn run(config: &Config, args: AssertArgs) -> Result<Exit> {
-    let AssertArgs {
-        cassette,
-        flags,
-        update,
-        show,
-    } = args;
-    let (flags, update) = (&AssertKeys::from(flags), update_of(update));
-    show.allow(&FORMATS)?;
-    let names: Vec<PathBuf> = cassette.map_or_else(
+    args.show.allow(&FORMATS)?;
+    let flags = AssertKeys::from(args.flags);
+    let names: Vec<PathBuf> = args.cassette.map_or_else(
         || config.sites.keys().map(PathBuf::from).collect(),
         |name| vec![name],
     );
@@ -45,30 +39,45 @@ pub(super) fn run(config: &Config, args: AssertArgs) -> Result<Exit> {
             "there is nothing to assert on; name a cassette, or list sites in sitetape.toml",
         ));
     }
-    let assessments = names
-        .iter()
-        .map(|name| assess_file(config, name, flags, update))
-        .collect::<Result<Vec<_>>>()?;
-    io::print(&render(
+    if names.len() > 1 && flags.baseline.is_some() {
+        return Err(Error::invalid(
+            "--baseline is for one site, and sitetape.toml has several; name one",
+        ));
+    }
+    let outcomes = names.iter().map(|name| {
+        let assessed = assess_file(config, name, &flags, args.update);
+        (name.to_string_lossy().into_owned(), assessed)
+    });
+    let assessments = gather(outcomes.collect())?;
+    let style = args.show.style();
+    let shown = render(
         &assessments,
-        show.format,
-        show.style(),
+        args.show.format,
+        style,
         DiffShown::WhenFailing,
-    )?)?;
+    )?;
+    io::print(&shown)?;
     Ok(exit(&assessments))
 }
 
-pub(super) fn exit(assessments: &[Assessment]) -> Exit {
-    if assessments.iter().all(Assessment::holds) {
-        Exit::Done
-    } else if assessments
-        .iter()
-        .all(|one| one.holds() || one.is_undecided())
-    {
-        Exit::Failed
-    } else {
-        Exit::Unmet
+/// Takes each site's name and how its assessment went. Among several, an error is told, and leaves its own site
+/// undecided, so that it hides no other's failure.
+pub(super) fn gather(mut outcomes: Vec<(String, Result<Assessment>)>) -> Result<Vec<Assessment>> {
+    if outcomes.len() == 1 {
+        return Ok(vec![outcomes.remove(0).1?]);
     }
+    let assessed = |(name, outcome): (String, Result<Assessment>)| {
+        outcome.unwrap_or_else(|error| {
+            Exit::report(&error.about(format!("site {name}")));
+            Assessment::of_error(&name)
+        })
+    };
+    Ok(outcomes.into_iter().map(assessed).collect())
+}
+
+pub(super) fn exit(assessments: &[Assessment]) -> Exit {
+    let worst = assessments.iter().map(|one| one.result).max();
+    worst.map_or(Exit::Failed, Exit::from)
 }
 
 /// When text and Markdown include the comparison with the baseline.
@@ -125,72 +134,78 @@ fn assess_file(
     config: &Config,
     name: &Path,
     flags: &AssertKeys,
-    update: Update,
+    update: bool,
 ) -> Result<Assessment> {
     let cassette = io::open(config, name)?;
-    let site: SiteConfig = io::site(config, name)
-        .or_else(|| config.sites().find(|site| site.cassette() == name))
-        .cloned()
-        .unwrap_or_else(|| {
-            // Another recording of a site gets that site's rules, and so also its exceptions to them.
-            let mut site = (config.unnamed_site("")).with_rules(io::rules(config, name, &cassette));
-            site.accept.extend(
-                config
-                    .site_of(name, &cassette)
-                    .into_iter()
-                    .flat_map(|own| own.accept.clone()),
-            );
-            site
-        });
-    if site.own_cassette().is_some() && site.url.is_some() {
+    let path = io::cassette_path(config, name);
+    let given = flags.baseline.as_deref();
+    let given = given.map(|path| Baseline::open(path, update)).transpose()?;
+    let site = match io::site(config, name) {
+        Some(site) if site.baseline().is_some_and(|own| is_same_path(own, &path)) => {
+            return Err(Error::invalid(
+                "the site's cassette is its baseline, so there is no new recording; run `sitetape check`",
+            ));
+        }
+        Some(site) => site.clone(),
+        None => {
+            let own = Recording::new(Some(&path), &cassette);
+            let earlier = given.iter().map(Recording::of_baseline);
+            config.site_or_unnamed(&Vec::from_iter([own].into_iter().chain(earlier)))
+        }
+    };
+    if site.url.is_some() && is_same_path(site.cassette(), &path) {
         // With a URL in the file, it is easy to take this for a look at the live site.
         io::tell(format!(
             "Judging {}, recorded at {}",
-            site.cassette().display(),
+            path.display(),
             cassette.recorded_at()
         ));
     }
-    assess(&site, &cassette, flags, update)
+    Gate::new(&site, flags, given, update)?.assess(&cassette)
 }
 
-/// The gate, for `assert` and `check` alike.
-pub(super) fn assess(
-    site: &SiteConfig,
-    cassette: &Cassette,
-    flags: &AssertKeys,
-    update: Update,
-) -> Result<Assessment> {
-    let mut expectations = flags.apply_to(site.expectations()?)?;
-    match flags.baseline.as_ref().or(site.assert.baseline.as_ref()) {
-        Some(path) => {
-            let mut baseline = Baseline::open(path, update)?;
-            if let Some(note) = baseline.update(cassette, &expectations)? {
-                io::tell(note);
+/// What a site is held to, by its keys and the flags together.
+pub(super) struct Gate {
+    expectations: Expectations,
+    pub baseline: Option<Baseline>,
+}
+
+impl Gate {
+    /// `given` is the baseline that the flags name.
+    pub fn new(
+        site: &SiteConfig,
+        flags: &AssertKeys,
+        given: Option<Baseline>,
+        update: bool,
+    ) -> Result<Self> {
+        let expectations = flags.apply_to(site.stated_expectations()?)?;
+        let baseline = match (given, site.baseline()) {
+            (Some(given), _) => Some(given),
+            (None, Some(path)) => Some(Baseline::open(path, update)?),
+            (None, None) if update => {
+                return Err(Error::invalid(
+                    "--update has no baseline to write; name one with --baseline",
+                ));
             }
-            expectations = expectations.apply(baseline.cassette, Expectations::no_regression_from);
-        }
-        None if update == Update::Requested => return Err(no_baseline_to_update()),
-        None => {}
+            (None, None) => None,
+        };
+        Ok(Self {
+            expectations,
+            baseline,
+        })
     }
-    let assessment = expectations.assess(cassette)?;
-    // A diff that fails is shown, with its warnings.
-    if assessment.failing_diff().is_none() {
-        for warning in assessment.diff.iter().flat_map(|diff| &diff.warnings) {
-            io::tell(format!("warning: {warning}"));
-        }
-    }
-    Ok(assessment)
-}
 
-/// What the flag `--update` stands for.
-pub(super) fn update_of(has_flag: bool) -> Update {
-    if has_flag {
-        Update::Requested
-    } else {
-        Update::IfEnvironmentAsks
+    pub fn assess(&self, cassette: &Cassette) -> Result<Assessment> {
+        let assessment = match &self.baseline {
+            Some(baseline) => baseline.assess(cassette, &self.expectations, io::tell)?,
+            None => self.expectations.assess(cassette)?,
+        };
+        // A diff that fails is shown, with its warnings.
+        if assessment.failing_diff().is_none() {
+            for warning in assessment.diff.iter().flat_map(|diff| &diff.warnings) {
+                io::tell(format!("warning: {warning}"));
+            }
+        }
+        Ok(assessment)
     }
-}
-
-pub(super) fn no_baseline_to_update() -> Error {
-    Error::invalid("--update has no baseline to write; name one with --baseline")
 }

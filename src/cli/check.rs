@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
-use super::assert::{self, DiffShown};
+use super::assert::{self, DiffShown, Gate};
 use super::flags::{AssertFlags, Format, RecordFlags, Show};
 use super::start::{Start, StartFlags};
-use super::{Exit, io, target};
-use crate::config::{AssertKeys, Config, RecordKeys, SiteConfig};
+use super::{Exit, io, outputs, public_url, target};
+use crate::config::{AssertKeys, Config, RecordKeys, Recording, SiteConfig, Target, is_same_path};
 use crate::error::{Error, Result};
 use crate::gate::Baseline;
 use crate::{Assessment, TextStyle};
@@ -19,13 +19,13 @@ pub(super) struct CheckArgs {
     target: Option<String>,
     /// Save the new recording here [default: a named site's cassette]
     #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    pub output: Option<PathBuf>,
     /// Make the new recording the baseline, unless only noise changed
     #[arg(long)]
     update: bool,
     /// Also write the result to a file, such as junit=report.xml
     #[arg(long, value_name = "FORMAT=FILE", value_parser = parse_report)]
-    report: Vec<(Format, PathBuf)>,
+    pub report: Vec<ReportFile>,
     #[command(flatten)]
     start: StartFlags,
     /// Leave out the site's start command, since it already runs
@@ -39,7 +39,13 @@ pub(super) struct CheckArgs {
     record: RecordFlags,
 }
 
-fn parse_report(value: &str) -> Result<(Format, PathBuf), String> {
+#[derive(Clone)]
+pub(super) struct ReportFile {
+    format: Format,
+    pub path: PathBuf,
+}
+
+fn parse_report(value: &str) -> Result<ReportFile, String> {
     let (name, path) = value
         .split_once('=')
         .ok_or("write it as junit=report.xml")?;
@@ -50,89 +56,148 @@ fn parse_report(value: &str) -> Result<(Format, PathBuf), String> {
     };
     show.allow(&assert::FORMATS)
         .map_err(|error| error.to_string())?;
-    Ok((format, path.into()))
+    Ok(ReportFile {
+        format,
+        path: path.into(),
+    })
+}
+
+impl CheckArgs {
+    /// Every report is cleared, even if another can't be. `config` is `None` if it has a mistake.
+    pub fn clear_reports(&self, config: Option<&Config>) -> Result<()> {
+        let flags = AssertKeys::from(self.assert.clone());
+        let clear = |report: &ReportFile| {
+            if (flags.baseline.iter()).any(|baseline| is_same_path(baseline, &report.path)) {
+                return Err(outputs::names_the_baseline(&report.path));
+            }
+            if let Some(config) = config {
+                outputs::refuse_baseline(config, &report.path)?;
+            }
+            outputs::clear_report(&report.path)
+        };
+        Vec::from_iter(self.report.iter().map(clear))
+            .into_iter()
+            .collect()
+    }
 }
 
 pub(super) fn run(config: &Config, args: &CheckArgs) -> Result<Exit> {
     args.show.allow(&assert::FORMATS)?;
-    let assessments = sites(config, args)?
-        .into_iter()
-        .map(|site| check(site, args))
-        .collect::<Result<Vec<_>>>()?;
+    let outcomes = (sites(config, args)?.into_iter())
+        .map(|site| (site.name().to_owned(), check(config, site, args)));
+    let assessments = assert::gather(outcomes.collect())?;
     let render = |format, style| assert::render(&assessments, format, style, DiffShown::Always);
+    let mut exit = assert::exit(&assessments);
     io::print(&render(args.show.format, args.show.style())?)?;
-    for (format, path) in &args.report {
-        io::write(
-            path,
-            &render(*format, TextStyle::default().verbose(args.show.verbose))?,
+    for report in &args.report {
+        let text = render(
+            report.format,
+            TextStyle::default().verbose(args.show.verbose),
         )?;
+        if let Err(error) = io::write(&report.path, &text) {
+            exit = Exit::report(&error);
+        }
     }
-    Ok(assert::exit(&assessments))
+    Ok(exit)
 }
 
 fn sites(config: &Config, args: &CheckArgs) -> Result<Vec<SiteConfig>> {
+    let flags = AssertKeys::from(args.assert.clone());
     let sites = match &args.target {
-        Some(name) => vec![target::site(config, name)],
+        Some(text) => match config.sites_named(text) {
+            named if named.is_empty() => {
+                let target = Target::parse(text, args.start.start.is_some());
+                vec![config.unnamed_site(target)]
+            }
+            named => named,
+        },
         None => config.sites().cloned().collect(),
     };
-    let names_one_file =
-        args.output.is_some() || AssertKeys::from(args.assert.clone()).baseline.is_some();
     match sites.len() {
         0 => Err(Error::invalid(
             "there is nothing to check; name a URL or a folder, or run `sitetape init URL`",
         )),
-        2.. if names_one_file => Err(Error::invalid(
+        2.. if args.output.is_some() || flags.baseline.is_some() => Err(Error::invalid(
             "--output and --baseline are for one site, and sitetape.toml has several; name one",
         )),
         _ => Ok(sites),
     }
 }
 
-fn check(mut site: SiteConfig, args: &CheckArgs) -> Result<Assessment> {
+fn check(config: &Config, mut site: SiteConfig, args: &CheckArgs) -> Result<Assessment> {
     let flags = AssertKeys::from(args.assert.clone());
-    site.assert.baseline = flags.baseline.clone().or(site.assert.baseline);
-    // Mistakes that show without a recording come first, since a recording takes time.
-    let expectations = flags.apply_to(site.expectations()?)?;
-    let update = assert::update_of(args.update);
-    let earlier = match site.baseline() {
-        Some(path) => Baseline::open(path, update)?.cassette,
-        None if args.update => return Err(assert::no_baseline_to_update()),
-        None => None,
-    };
-    let output = output(&site, args.output.as_deref())?;
-    let start = Start::choose(&args.start, &site).filter(|_| !args.no_start);
     let record_flags = RecordKeys::from(args.record.clone());
-    let server = target::start(&site, &record_flags, start)?;
-    let cassette = target::record_for_gate(&site, &record_flags)?;
-    drop(server);
-    if let Some(path) = output {
+    let given = flags.baseline.as_deref();
+    let given = given
+        .map(|path| Baseline::open(path, args.update))
+        .transpose()?;
+    let signs = (record_flags
+        .public_url
+        .as_deref()
+        .map(Recording::published_at))
+    .into_iter()
+    .chain(given.iter().map(Recording::of_baseline));
+    site = preview_of(config, &site, &Vec::from_iter(signs))?.unwrap_or(site);
+    site.assert.baseline = flags.baseline.clone().or(site.assert.baseline);
+
+    // Mistakes that show without a recording come first, since a recording takes time.
+    let mut gate = Gate::new(&site, &flags, given, args.update)?;
+    refuse_output(&site, args.output.as_deref())?;
+    let start = Start::choose(&args.start, &site).filter(|_| !args.no_start);
+    let started = target::start(&site, &record_flags, start)?;
+    let mut cassette = target::record_for_gate(&site, &record_flags)?;
+    if gate.baseline.is_none()
+        && !config.sites.is_empty()
+        && let Some(claimed) = public_url::claimed_by(&cassette)
+        && let Some(own) = preview_of(config, &site, &[Recording::published_at(&claimed)])?
+    {
+        io::tell(format!(
+            "The pages name {claimed} as their own, so they are recorded again as the site {}",
+            own.name()
+        ));
+        site = own;
+        gate = Gate::new(&site, &flags, None, args.update)?;
+        cassette = target::record_for_gate(&site, &record_flags)?;
+    }
+    started.stop()?;
+
+    let is_free =
+        |path: &&Path| !is_baseline(&site, path) && config.site_with_baseline(path).is_none();
+    if let Some(path) = args
+        .output
+        .as_deref()
+        .or(site.own_cassette().filter(is_free))
+    {
         cassette.save(path)?;
         io::tell(format!("Recorded {}", path.display()));
     }
-    let mut assessment = assert::assess(&site, &cassette, &flags, update)?;
-    // The baseline is now this very recording, so what was accepted shows only against the earlier one.
-    if let Some(earlier) = earlier.filter(|_| args.update && assessment.holds()) {
-        assessment.diff =
-            Some(earlier.diff_under(&cassette, &expectations.rules, &expectations.noise)?);
-    }
-    Ok(assessment)
+    gate.assess(&cassette)
 }
 
-/// Only `--update` writes the baseline.
-fn output<'a>(site: &'a SiteConfig, given: Option<&'a Path>) -> Result<Option<&'a Path>> {
-    let baseline = site.baseline().and_then(|path| path.canonicalize().ok());
-    let is_baseline = |path: &Path| {
-        Some(path) == site.baseline()
-            || (baseline.is_some() && path.canonicalize().ok() == baseline)
-    };
-    match given {
+/// For a target that sitetape.toml doesn't list: the site that it is a preview or another build of.
+fn preview_of(
+    config: &Config,
+    target: &SiteConfig,
+    signs: &[Recording<'_>],
+) -> Result<Option<SiteConfig>> {
+    match config.site_of(signs) {
+        Some(site) if target.own_cassette().is_none() => {
+            Ok(Some(site.clone().at(target.target()?)))
+        }
+        _ => Ok(None),
+    }
+}
+
+fn is_baseline(site: &SiteConfig, path: &Path) -> bool {
+    (site.baseline()).is_some_and(|baseline| is_same_path(baseline, path))
+}
+
+fn refuse_output(site: &SiteConfig, output: Option<&Path>) -> Result<()> {
+    match output {
         Some(path) if io::is_standard_stream(path) => Err(Error::invalid(
             "check prints its report on standard output; give --output a file",
         )),
-        Some(path) if is_baseline(path) => Err(Error::invalid(
-            "--output names the baseline; name another file, or accept the recording with --update",
-        )),
-        Some(path) => Ok(Some(path)),
-        None => Ok(site.own_cassette().filter(|path| !is_baseline(path))),
+        Some(path) if is_baseline(site, path) => Err(outputs::names_the_baseline(path)),
+        _ => Ok(()),
     }
 }

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::builder::PossibleValue;
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::flags::{Format, Show};
 use super::{Exit, io, junit};
-use crate::config::{Config, FailOn, split};
-use crate::diff::{History, Move, MoveKind};
+use crate::config::{Config, Recording, split};
+use crate::diff::Move;
 use crate::error::{Error, Result};
+use crate::gate::{FailOn, Policy};
 use crate::{Cassette, Diff, Edit};
 
 #[derive(Args)]
@@ -37,7 +37,7 @@ pub(super) struct TryArgs {
     header: Vec<String>,
     /// Save the edited cassette
     #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    pub output: Option<PathBuf>,
     #[command(flatten)]
     verdict: DiffFlags,
 }
@@ -63,82 +63,78 @@ struct DiffFlags {
     show: Show,
 }
 
-impl ValueEnum for FailOn {
-    fn value_variants<'a>() -> &'a [Self] {
-        &[Self::Regression, Self::Change]
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(PossibleValue::new(match self {
-            Self::Regression => "regression",
-            Self::Change => "change",
-        }))
-    }
-}
-
 pub(super) fn diff(config: &Config, args: &DiffArgs) -> Result<Exit> {
     if args.old == args.new && args.old == Path::new("-") {
         return Err(Error::invalid(
             "standard input can be only one side; name a file for the other",
         ));
     }
-    let (old, new) = (io::open(config, &args.old)?, io::open(config, &args.new)?);
-    let paths = [&args.old, &args.new].map(|name| io::cassette_path(config, name));
-    let diff = config.diff((&paths[0], &old), (&paths[1], &new))?;
-    compare(config, &diff, &args.verdict, None)
+    let old = io::open(config, &args.old)?;
+    let new = io::open(config, &args.new)?;
+    let policy = config.policy_of(&[
+        Recording::new(Some(&io::cassette_path(config, &args.new)), &new),
+        Recording::new(Some(&io::cassette_path(config, &args.old)), &old),
+    ]);
+    let diff = policy.diff(&old, &new)?;
+    args.verdict.conclude(config, policy, &diff, None)
 }
 
 pub(super) fn try_edits(config: &Config, args: &TryArgs) -> Result<Exit> {
     let original = io::open(config, &args.cassette)?;
     let edited = original.edited(edits(&args.put, &args.drop, &args.header)?)?;
-    args.output
-        .iter()
-        .try_for_each(|path| io::save(&edited, path))?;
-    let diff = original.diff_under(
-        &edited,
-        io::rules(config, &args.cassette, &original),
-        &config.noise()?,
-    )?;
-    compare(config, &diff, &args.verdict, args.output.as_deref())
+    let saved = args.output.as_deref();
+    if let Some(path) = saved {
+        io::save(&edited, path)?;
+    }
+    let policy = config.policy_at(&io::cassette_path(config, &args.cassette), &original);
+    let diff = policy.diff(&original, &edited)?;
+    args.verdict.conclude(config, policy, &diff, saved)
 }
 
-fn compare(config: &Config, diff: &Diff, flags: &DiffFlags, saved: Option<&Path>) -> Result<Exit> {
-    flags
-        .show
-        .allow(&[Format::Html, Format::Junit, Format::Github])?;
-    let fail_on = flags.fail_on.or(config.fail_on);
-    let counts = |moved: &Move| match fail_on {
-        Some(FailOn::Change) => moved.kind != MoveKind::Timing,
-        _ => moved.kind == MoveKind::Regression,
-    };
-    io::print_beside(
-        saved,
-        &match flags.show.format {
+impl DiffFlags {
+    /// Prints the diff, and with `--fail-on` gives the gate's decision.
+    fn conclude(
+        &self,
+        config: &Config,
+        policy: &Policy,
+        diff: &Diff,
+        saved: Option<&Path>,
+    ) -> Result<Exit> {
+        (self.show).allow(&[Format::Html, Format::Junit, Format::Github])?;
+        let mut policy = policy.clone();
+        policy.allows_coverage_loss |= self.allow_coverage_loss;
+        let fail_on = self.fail_on.or(config.fail_on);
+        let comparison = policy.decide(diff, fail_on.unwrap_or_default())?;
+        let fails = |moved: &Move| comparison.failing.contains(&moved);
+        let shown = match self.show.format {
             Format::Json => io::json(diff),
             Format::Markdown => diff.to_markdown(),
             Format::Html => diff.to_html(),
-            Format::Github => diff.to_github(),
-            Format::Junit => junit::of_diff(diff, counts)?,
-            _ => diff.to_text(flags.show.style()),
-        },
-    )?;
-    if flags.show.format != Format::Text {
-        diff.warnings
-            .iter()
-            .for_each(|warning| io::tell(format!("warning: {warning}")));
+            Format::Github => diff.annotations(fails),
+            Format::Junit => junit::of_diff(diff, fails)?,
+            _ => diff.to_text(self.show.style()),
+        };
+        io::print_beside(saved, &shown)?;
+        if self.show.format != Format::Text {
+            for warning in &diff.warnings {
+                io::tell(format!("warning: {warning}"));
+            }
+        }
+        if fail_on.is_none() {
+            return Ok(Exit::Done);
+        }
+        for accepted in &comparison.accepted {
+            io::tell(format!("accepted: {accepted}"));
+        }
+        for doubt in &comparison.doubts {
+            io::tell(format!(
+                "error: there is no telling whether the site got worse: {}. {}",
+                doubt.found,
+                doubt.details.join(" ")
+            ));
+        }
+        Ok(comparison.decision.into())
     }
-    let fails = fail_on.is_some() && diff.moves.iter().any(counts);
-    if fails {
-        return Ok(Exit::Unmet);
-    }
-    if fail_on.is_some() && !diff.lost_coverage.is_empty() && !flags.allow_coverage_loss {
-        return Err(Error::invalid(format!(
-            "there is no telling whether the site got worse, since the answers for these checks never came: {}; \
-             record again, or give --allow-coverage-loss",
-            diff.lost_coverage.join(", ")
-        )));
-    }
-    Ok(Exit::Done)
 }
 
 fn edits(put: &[String], drop: &[String], headers: &[String]) -> Result<Vec<Edit>> {
@@ -198,19 +194,15 @@ pub(super) fn history(config: &Config, args: &HistoryArgs) -> Result<Exit> {
     show.allow(&[Format::Html])?;
     let mut exit = Exit::Done;
     let mut dated = Vec::new();
-    let mut rules = config.rules();
     for path in in_given_order(config, names)? {
         match Cassette::open(&path) {
-            Ok(cassette) => {
-                rules = io::rules(config, &path, &cassette);
-                dated.push((cassette.meta.recorded_at, path));
-            }
+            Ok(cassette) => dated.push((cassette.meta.recorded_at, path)),
             Err(error) => exit = Exit::report(&error),
         }
     }
     // The sort is stable, so recordings of the same second keep their order.
     dated.sort_by_key(|(recorded_at, _)| *recorded_at);
-    let history = History::with_rules(dated.iter().map(|(_, path)| Cassette::open(path)), rules)?;
+    let history = config.history(dated.iter().map(|(_, path)| path.as_path()))?;
     io::print(&match show.format {
         Format::Json => io::json(&history),
         Format::Markdown => history.to_markdown(),

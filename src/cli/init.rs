@@ -6,10 +6,11 @@ use clap::Args;
 
 use super::flags::RecordFlags;
 use super::start::{Start, StartFlags};
-use super::{io, target};
+use super::{io, public_url, target};
 use crate::TextStyle;
-use crate::config::{Config, Draft, RecordKeys};
+use crate::config::{Config, Draft, RecordKeys, Target};
 use crate::error::{Error, Result};
+use crate::gate::Unhealthy;
 use crate::score::Judged;
 
 #[derive(Args)]
@@ -48,26 +49,34 @@ pub(super) fn run(file: Option<&Path>, args: InitArgs) -> Result<()> {
         .about(taken.display()));
     }
 
-    let site = Config::default().unnamed_site(&args.target);
-    let server = target::start(&site, &flags, Start::choose(&args.start, &site))?;
+    let is_built = args.start.start.is_some();
+    let site = Config::default().unnamed_site(Target::parse(&args.target, is_built));
+    let started = target::start(&site, &flags, Start::choose(&args.start, &site))?;
     let mut cassette = target::record_for_gate(&site, &flags)?;
     // Without its public name, a build's sitemap and canonical links would all count as another site's.
     if flags.public_url.is_none()
-        && let Some(origin) = Judged::replay(&cassette).site.claimed_origin()
+        && let Some(claimed) = public_url::claimed_by(&cassette)
     {
         io::tell(format!(
-            "The pages name {origin} as their own, so they are recorded again with --as {origin}"
+            "The pages name {claimed} as their own, so they are recorded again with --as {claimed}"
         ));
-        flags.public_url = Some(origin);
+        flags.public_url = Some(claimed);
         cassette = target::record_for_gate(&site, &flags)?;
     }
-    drop(server);
-    let report = cassette.score()?;
+    started.stop()?;
+    let judged = Judged::replay(&cassette);
+    if let Some(unhealthy) = Unhealthy::find(&cassette, &judged.site) {
+        return Err(Error::invalid(format!(
+            "this baseline would guard nothing, since {unhealthy}"
+        )));
+    }
+    let report = judged.report()?;
     draft.target(&args.target);
     draft.start(args.start.start.as_deref(), args.start.start_timeout);
     draft.record(flags);
     cassette.save(&baseline)?;
-    io::write(file, &draft.text())?;
+    // A baseline alone would make the next `init` refuse.
+    io::write(file, &draft.text()).inspect_err(|_| drop(std::fs::remove_file(&baseline)))?;
 
     let variables: String = draft
         .variables()

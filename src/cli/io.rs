@@ -3,20 +3,15 @@
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
+use crate::cassette::{Cassette, write_atomically};
 use crate::config::{Config, SiteConfig};
 use crate::error::{Error, Result};
 use crate::formats::prose::list;
 use crate::render::plain;
-use crate::{Cassette, Rules};
 
 /// The site of this name, unless a file has the name.
 pub(super) fn site<'a>(config: &'a Config, name: &Path) -> Option<&'a SiteConfig> {
     config.sites.get(name.to_str()?).filter(|_| !name.is_file())
-}
-
-/// The rules of the site that a cassette belongs to, or else those for every site.
-pub(super) fn rules<'a>(config: &'a Config, name: &Path, cassette: &Cassette) -> &'a Rules {
-    config.rules_of(&cassette_path(config, name), cassette)
 }
 
 pub(super) fn cassette_path(config: &Config, name: &Path) -> PathBuf {
@@ -109,10 +104,19 @@ pub(super) fn refuse_terminal() -> Result<()> {
     Ok(())
 }
 
-/// Writes a text file, and the folders above it.
+/// A name for a stream that this process has open. Whatever file is behind it is not ours to replace.
+pub(super) fn is_open_stream(path: &Path) -> bool {
+    let names = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
+    names.iter().any(|name| path.starts_with(name))
+}
+
+/// Writes a text file whole or not at all, and the folders above it.
 pub(super) fn write(path: &Path, text: &str) -> Result<()> {
-    std::fs::create_dir_all(path.parent().unwrap_or(Path::new("")))
-        .and_then(|()| std::fs::write(path, text))
+    if !is_open_stream(path) {
+        return write_atomically(path, text.as_bytes());
+    }
+    let stream = std::fs::OpenOptions::new().append(true).open(path);
+    (stream.and_then(|mut stream| stream.write_all(text.as_bytes())))
         .map_err(|cause| Error::io("write", path, &cause))
 }
 

@@ -14,7 +14,7 @@ use crate::render::plain;
 #[derive(Args)]
 pub(super) struct JudgeArgs {
     /// The cassette to change
-    cassette: PathBuf,
+    pub cassette: PathBuf,
     /// The model's name, as its server knows it
     #[arg(long, value_name = "NAME")]
     model: String,

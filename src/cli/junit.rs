@@ -5,7 +5,7 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use crate::diff::Move;
 use crate::error::{Error, ErrorKind, Result};
 use crate::render::plain;
-use crate::{Assessment, Diff};
+use crate::{Assessment, Diff, Report};
 
 pub(super) fn of_assessments(assessments: &[Assessment]) -> Result<String> {
     let mut report = quick_junit::Report::new("sitetape");
@@ -33,15 +33,15 @@ pub(super) fn of_assessments(assessments: &[Assessment]) -> Result<String> {
             suite.add_test_case(TestCase::new(result.label(), status));
         }
         report.add_test_suite(suite);
-        report.add_test_suite(checks(assessment));
+        let scores = assessment.report.as_ref();
+        report.add_test_suites(scores.map(|scores| checks(assessment, scores)));
     }
     xml(&report)
 }
 
 /// A case for each check, with the fixes first. Only a regression that fails the assessment is a failure. A fault
 /// that the gate lets through is skipped, with its evidence, so that a green build shows no red test.
-fn checks(assessment: &Assessment) -> TestSuite {
-    let report = &assessment.report;
+fn checks(assessment: &Assessment, report: &Report) -> TestSuite {
     let regressions = &assessment.open_regressions;
     let mut suite = TestSuite::new(format!("{} checks", assessment.url));
     // What shuts agents out, the scores and the journeys are no test cases.

@@ -15,7 +15,7 @@ use crate::{Cassette, MockSite, Recorder};
 #[command(mut_group("ConnectionFlags", |group| group.requires("record_missing")))]
 pub(super) struct ServeArgs {
     /// The cassette to replay, or a site in sitetape.toml
-    cassette: PathBuf,
+    pub cassette: PathBuf,
     /// 0 picks a free port
     #[arg(long, default_value_t = 0)]
     port: u16,
@@ -27,7 +27,7 @@ pub(super) struct ServeArgs {
     strict: bool,
     /// Fetch what the cassette lacks from the site, and save it in the cassette
     #[arg(long)]
-    record_missing: bool,
+    pub record_missing: bool,
     // A cassette can't remember these.
     #[command(flatten, next_help_heading = "With --record-missing")]
     connection: Box<ConnectionFlags>,

@@ -14,7 +14,9 @@ mod io;
 mod judge;
 mod junit;
 mod mock;
+mod outputs;
 mod process;
+mod public_url;
 mod record;
 mod score;
 mod serve;
@@ -22,7 +24,6 @@ mod start;
 mod target;
 mod verdict;
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -30,12 +31,23 @@ use clap::{CommandFactory, Parser};
 use self::args::{Cli, Command};
 use crate::config::Config;
 use crate::error::{Error, Result};
+use crate::report::Decision;
 
 #[derive(Clone, Copy)]
 enum Exit {
     Done = 0,
     Unmet = 1,
     Failed = 2,
+}
+
+impl From<Decision> for Exit {
+    fn from(decision: Decision) -> Self {
+        match decision {
+            Decision::Passed => Self::Done,
+            Decision::Failed => Self::Unmet,
+            Decision::Undecided => Self::Failed,
+        }
+    }
 }
 
 impl Exit {
@@ -54,22 +66,22 @@ pub fn main() -> ExitCode {
         _ => true,
     };
     let config = if needs_config {
-        load_config(cli.config.as_deref())
+        (cli.config.as_ref()).map_or_else(Config::discover, Config::open)
     } else {
         Ok(Config::default())
     };
-    let exit = config.and_then(|config| run(&config, cli));
+    let cleared = match &cli.command {
+        Command::Check(args) => args.clear_reports(config.as_ref().ok()),
+        _ => Ok(()),
+    };
+    let exit = cleared.and(config).and_then(|config| run(&config, cli));
     ExitCode::from(exit.unwrap_or_else(|error| Exit::report(&error)) as u8)
 }
 
-fn load_config(named: Option<&Path>) -> Result<Config> {
-    let nearby = Some(Path::new(Config::FILE_NAME)).filter(|path| path.exists());
-    named
-        .or(nearby)
-        .map_or_else(|| Ok(Config::default()), Config::open)
-}
-
 fn run(config: &Config, cli: Cli) -> Result<Exit> {
+    for path in cli.command.outputs(config) {
+        outputs::refuse_baseline(config, &path)?;
+    }
     let done = match cli.command {
         Command::Init(args) => init::run(cli.config.as_deref(), *args),
         Command::Check(args) => return check::run(config, &args),

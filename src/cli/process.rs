@@ -6,18 +6,19 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 
 /// Reads a process group's id, and ends that group once its input closes. The system closes the
-/// input however this program ends, even by SIGKILL, which no handler of ours could catch.
+/// input however this program ends, even by SIGKILL, which no handler of ours could catch. It fails if it had to kill them.
 #[cfg(unix)]
 const WATCHDOG: &str = r#"
 read -r group || exit
 read -r _
-kill -s TERM -- "-$group" || exit
+kill -s TERM -- "-$group" || exit 0
 tenths=0
 while [ $((tenths += 1)) -le 30 ]; do
-  kill -s 0 -- "-$group" || exit
+  kill -s 0 -- "-$group" || exit 0
   sleep 0.1
 done
 kill -s KILL -- "-$group"
+exit 1
 "#;
 
 /// Dropping it stops them all, and waits for that.
@@ -52,6 +53,17 @@ impl ProcessTree {
         Ok(tree)
     }
 
+    /// Stops them all, and says whether they went when they were asked to.
+    pub fn stop(&mut self) -> bool {
+        drop(self.watchdog.stdin.take());
+        // The root counts as running until it is waited for, so both waits go on at once.
+        let watched = std::thread::scope(|scope| {
+            scope.spawn(|| drop(self.root.wait()));
+            self.watchdog.wait()
+        });
+        watched.is_ok_and(|status| status.success())
+    }
+
     /// Whether any of them still runs.
     pub fn is_running(&mut self) -> bool {
         let probe = quiet_shell(&format!("kill -s 0 -- -{}", self.root.id())).status();
@@ -59,15 +71,9 @@ impl ProcessTree {
     }
 }
 
-#[cfg(unix)]
 impl Drop for ProcessTree {
     fn drop(&mut self) {
-        drop(self.watchdog.stdin.take());
-        // The root counts as running until it is waited for, so both waits go on at once.
-        std::thread::scope(|scope| {
-            scope.spawn(|| drop(self.root.wait()));
-            drop(self.watchdog.wait());
-        });
+        self.stop();
     }
 }
 
@@ -92,16 +98,17 @@ impl ProcessTree {
     pub fn is_running(&mut self) -> bool {
         self.exit_status().is_none()
     }
-}
 
-#[cfg(windows)]
-impl Drop for ProcessTree {
-    fn drop(&mut self) {
-        let _ = Command::new("taskkill")
-            .args(["/T", "/F", "/PID", &self.root.id().to_string()])
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .status();
-        let _ = (self.root.kill(), self.root.wait());
+    /// Kills them all. They are not asked, so it gives `false`.
+    pub fn stop(&mut self) -> bool {
+        if self.is_running() {
+            let _ = Command::new("taskkill")
+                .args(["/T", "/F", "/PID", &self.root.id().to_string()])
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .status();
+            let _ = (self.root.kill(), self.root.wait());
+        }
+        false
     }
 }

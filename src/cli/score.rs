@@ -62,13 +62,13 @@ pub(super) fn run(config: &Config, args: ScoreArgs) -> Result<Exit> {
     let paths = io::expand_folders(config, names)?;
     let score = |path: &Path| {
         let cassette = io::open(config, path)?;
-        let rules = io::rules(config, path, &cassette);
+        let policy = config.policy_at(path, &cassette);
         if via_http {
-            cassette.score_via_http_with(rules)
+            let report = cassette.score_via_http_with(&policy.rules);
+            report.map(|report| report.accepting(&policy.accept))
         } else {
-            cassette.score_with(rules)
+            policy.score(&cassette)
         }
-        .map(|report| config.accepting(report, &io::cassette_path(config, path), &cassette))
         .map_err(|error| error.about(path.display()))
     };
     // A line of JSON names its cassette even when alone, since a share of an archive may be one file.

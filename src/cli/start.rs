@@ -1,5 +1,6 @@
 //! `--start`: running a site's server, or its build, for the time of a recording.
 
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
@@ -9,11 +10,14 @@ use clap::Args;
 use super::io;
 use super::process::ProcessTree;
 use crate::Recorder;
-use crate::config::{SiteConfig, is_folder_name};
+use crate::config::SiteConfig;
 use crate::error::{Error, ErrorKind, Result};
+use crate::formats::host::is_loopback;
 
 const DEFAULT_TIMEOUT_SECS: u64 = 120;
 const PAUSE: Duration = Duration::from_millis(100);
+/// How long a server may go on answering after its command has ended.
+const SHUTDOWN: Duration = Duration::from_secs(3);
 
 #[derive(Args, Clone)]
 pub(super) struct StartFlags {
@@ -43,28 +47,19 @@ impl Start {
         Some(Self {
             script: script.clone(),
             folder: Path::new(".").join(folder),
-            timeout: Duration::from_secs(seconds.unwrap_or(DEFAULT_TIMEOUT_SECS)),
+            timeout: Duration::from_secs(
+                seconds.unwrap_or(DEFAULT_TIMEOUT_SECS).min(u32::MAX.into()),
+            ),
         })
     }
 
-    /// Returns once the target can be recorded. Dropping the result stops what still runs.
-    pub fn run(
-        &self,
-        target: &str,
-        recorder: impl Fn() -> Result<Recorder>,
-    ) -> Result<ProcessTree> {
-        if is_folder_name(target) {
-            self.build()
-        } else {
-            self.serve(&recorder()?)
-        }
-    }
-
-    fn build(&self) -> Result<ProcessTree> {
-        let (mut build, started) = (self.spawn()?, Instant::now());
-        while started.elapsed() < self.timeout {
+    /// Returns once the folder is built.
+    pub fn build(&self) -> Result<Started> {
+        let deadline = Instant::now() + self.timeout;
+        let mut build = self.spawn()?;
+        while Instant::now() < deadline {
             match build.exit_status() {
-                Some(status) if status.success() => return Ok(build),
+                Some(status) if status.success() => return Ok(Started::default()),
                 Some(status) => return Err(ended_early(status, "before it had built the folder")),
                 None => std::thread::sleep(PAUSE),
             }
@@ -72,31 +67,35 @@ impl Start {
         Err(self.timed_out("the build had not ended"))
     }
 
-    fn serve(&self, recorder: &Recorder) -> Result<ProcessTree> {
+    /// Returns once the recorder's target answers.
+    pub fn serve(&self, recorder: Recorder) -> Result<Started> {
+        let deadline = Instant::now() + self.timeout;
+        let time_left = || deadline.saturating_duration_since(Instant::now());
+        let port_lock = lock_port(&recorder)?;
         // Otherwise yesterday's server would be judged in place of this build.
-        if recorder.knock()?.is_some() {
+        if recorder.status_within(time_left())?.is_some() {
             return Err(Error::invalid(
                 "a server already answers at that address; stop it, or use --no-start to check it as it is",
             ));
         }
-        let (mut server, started) = (self.spawn()?, Instant::now());
-        loop {
-            let is_late = started.elapsed() >= self.timeout;
-            match recorder.knock()? {
-                // A server that is still warming up says this. If it lasts, it is the site's answer.
-                Some(502..=504) if !is_late => {}
-                Some(_) => return Ok(server),
-                None if is_late => return Err(self.timed_out("the site had not answered")),
-                None => {}
-            }
-            // A command that succeeds may have left the server in the background.
-            match server.exit_status() {
-                Some(status) if !status.success() || !server.is_running() => {
-                    return Err(ended_early(status, "before the site answered"));
-                }
-                _ => std::thread::sleep(PAUSE),
+        let mut processes = self.spawn()?;
+        let mut status = None;
+        while !is_up(status) && !time_left().is_zero() {
+            std::thread::sleep(PAUSE);
+            status = recorder.status_within(time_left())?.or(status);
+            if let Some(ended) = ended(&mut processes) {
+                return Err(ended_early(ended, "before the site answered"));
             }
         }
+        // A gateway's error that lasts is the site's answer.
+        if status.is_none() {
+            return Err(self.timed_out("the site had not answered"));
+        }
+        Ok(Started(Some(Server {
+            processes,
+            recorder,
+            _port_lock: port_lock,
+        })))
     }
 
     fn spawn(&self) -> Result<ProcessTree> {
@@ -124,6 +123,74 @@ impl Start {
                 "{what} after {seconds} s; check the address and the start command, or raise --start-timeout"
             ),
         )
+    }
+}
+
+/// What a start command left running. Dropping it stops that.
+#[derive(Default)]
+pub(super) struct Started(Option<Server>);
+
+struct Server {
+    processes: ProcessTree,
+    recorder: Recorder,
+    _port_lock: Option<File>,
+}
+
+impl Started {
+    /// Fails if the answers may have come from another server than the command's.
+    pub fn stop(self) -> Result<()> {
+        let Some(mut server) = self.0 else {
+            return Ok(());
+        };
+        if let Some(ended) = ended(&mut server.processes) {
+            let when = "while the site was recorded, so another server may have answered";
+            return Err(ended_early(ended, when));
+        }
+        // A client that had to be killed, such as `docker run`, leaves its own server behind.
+        if !server.processes.stop() {
+            return Ok(());
+        }
+        let deadline = Instant::now() + SHUTDOWN;
+        while is_up(server.recorder.status_within(SHUTDOWN)?) {
+            if Instant::now() >= deadline {
+                return Err(Error::invalid(
+                    "the site still answers after the start command was stopped, so another server may have been \
+                     recorded; run the server in the foreground on a free port, or start it yourself and use --no-start",
+                ));
+            }
+            std::thread::sleep(PAUSE);
+        }
+        Ok(())
+    }
+}
+
+/// A gateway whose server is warming up, or gone, says 502 to 504.
+fn is_up(status: Option<u16>) -> bool {
+    status.is_some_and(|status| !(502..=504).contains(&status))
+}
+
+/// How the command ended, if nothing of it runs. One that succeeds may have left its server in the background.
+fn ended(processes: &mut ProcessTree) -> Option<ExitStatus> {
+    let status = processes.exit_status()?;
+    (!status.success() || !processes.is_running()).then_some(status)
+}
+
+/// Two runs that start at once both find the port free, and one would then record the other's server.
+fn lock_port(recorder: &Recorder) -> Result<Option<File>> {
+    let url = recorder.target_url()?;
+    let Some(port) = url.port_or_known_default().filter(|_| is_loopback(&url)) else {
+        return Ok(None);
+    };
+    let path = std::env::temp_dir().join(format!("sitetape-port-{port}.lock"));
+    // Another user's file can only be read, which is enough for a lock.
+    let Ok(file) = File::create_new(&path).or_else(|_| File::open(&path)) else {
+        return Ok(None);
+    };
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => Err(Error::invalid(format!(
+            "another sitetape is running a server on port {port}; wait for it, or use another port"
+        ))),
+        _ => Ok(Some(file)),
     }
 }
 

@@ -1,30 +1,21 @@
 //! What `record`, `check` and `init` record: a site of sitetape.toml, a URL or a folder.
 
-use std::path::Path;
-
-use super::io;
-use super::process::ProcessTree;
-use super::start::Start;
-use crate::config::{Config, RecordKeys, SiteConfig};
+use super::start::{Start, Started};
+use crate::config::{RecordKeys, SiteConfig, Target};
 use crate::error::Result;
 use crate::{Cassette, Recorder};
 
-/// The site of this name, or else one with nothing but this address.
-pub(super) fn site(config: &Config, target: &str) -> SiteConfig {
-    io::site(config, Path::new(target))
-        .cloned()
-        .unwrap_or_else(|| config.unnamed_site(target))
-}
-
-/// Runs the start command, if there is one. The site can be recorded until the result is dropped.
+/// Runs the start command, if there is one. The site can be recorded until the result is stopped or dropped.
 pub(super) fn start(
     site: &SiteConfig,
     flags: &RecordKeys,
     start: Option<Start>,
-) -> Result<Option<ProcessTree>> {
-    start
-        .map(|start| start.run(&site.target()?, || recorder(site, flags)))
-        .transpose()
+) -> Result<Started> {
+    match (start, site.target()?) {
+        (None, _) => Ok(Started::default()),
+        (Some(start), Target::Folder(_)) => start.build(),
+        (Some(start), Target::Url(_)) => start.serve(recorder(site, flags)?),
+    }
 }
 
 /// Records like the baseline if there is one yet, unless a key or a flag names another cassette.

@@ -12,7 +12,7 @@ use crate::{Cassette, JourneyVerdict, Persona};
 #[derive(Args)]
 pub(super) struct VerdictArgs {
     /// The cassette to change
-    cassette: PathBuf,
+    pub cassette: PathBuf,
     /// achieved, partial or not-achieved
     verdict: JourneyVerdict,
     /// browser, assistant or protocol

@@ -6,7 +6,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::record::RecordKeys;
-use super::site::is_folder_name;
+use super::target::is_folder_name;
 use crate::cassette::secrets::has_secret;
 
 const RULE_EXAMPLE: &str = r#"# Add rules of your own, like this one:

@@ -4,31 +4,32 @@ mod apply;
 mod assert;
 mod draft;
 mod environment;
+mod lookup;
 mod record;
 mod site;
 mod syntax;
+mod target;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use url::Url;
 
 pub(crate) use self::apply::Apply;
 pub(crate) use self::assert::AssertKeys;
 pub(crate) use self::draft::Draft;
+pub(crate) use self::lookup::Recording;
 pub(crate) use self::record::RecordKeys;
 pub use self::site::SiteConfig;
-pub(crate) use self::site::is_folder_name;
 pub(crate) use self::syntax::split;
-use crate::cassette::Cassette;
+pub(crate) use self::target::{Target, is_same_path};
 use crate::checks::rules::Rules;
-use crate::diff::{Diff, Noise};
+use crate::diff::Noise;
 use crate::error::{Error, Result};
 use crate::formats::prose::list;
 use crate::formats::{charset, toml};
-use crate::report::Report;
+use crate::gate::{FailOn, Policy};
 
 /// What a `sitetape.toml` says, so that a test gates a site as the command line does.
 ///
@@ -60,14 +61,9 @@ pub struct Config {
     pub(crate) via: Option<Via>,
     /// Lets `api` and `mcp` scan loopback and private addresses.
     pub(crate) allow_private: bool,
-}
-
-/// The moves that fail a diff.
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum FailOn {
-    Regression,
-    Change,
+    /// What holds for a site that the file doesn't list.
+    #[serde(skip)]
+    common: Policy,
 }
 
 /// A way to replay, other than in process.
@@ -93,25 +89,38 @@ impl Config {
     fn parse(text: &str, folder: &Path) -> Result<Self> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let mut config: Self = toml::parse(&text)?;
+        config.common.rules = config.rules.clone();
+        config.common.noise = Noise::new(&config.noise)?;
         for (name, site) in &mut config.sites {
-            site.settle(name, folder, &config.rules)?;
-            site.noise.extend_from_slice(&config.noise);
+            site.settle(name, folder, &config.rules, &config.noise)?;
         }
-        config.noise()?;
         Ok(config)
     }
 
-    /// A site that the file doesn't list. What the file says of every site holds for it too.
-    pub(crate) fn unnamed_site(&self, target: &str) -> SiteConfig {
-        let mut site = SiteConfig::unnamed(target).with_rules(&self.rules);
-        site.noise.clone_from(&self.noise);
-        site
+    /// Reads the `sitetape.toml` of the working directory, or the nearest above it in the same repository.
+    /// With none, there are no sites.
+    pub(crate) fn discover() -> Result<Self> {
+        let here = std::env::current_dir().unwrap_or_default();
+        let mut relative = PathBuf::new();
+        for folder in here.ancestors() {
+            if folder != here && is_shared(folder) {
+                break;
+            }
+            if folder.join(Self::FILE_NAME).exists() {
+                return Self::open(relative.join(Self::FILE_NAME));
+            }
+            if folder.join(".git").exists() {
+                break;
+            }
+            relative.push("..");
+        }
+        Ok(Self::default())
     }
 
     /// What the file and all of its sites count as noise.
     pub fn noise(&self) -> Result<Noise> {
         let of_sites = self.sites().flat_map(|site| &site.noise);
-        Noise::new(BTreeSet::from_iter(self.noise.iter().chain(of_sites)))
+        Noise::new(self.noise.iter().chain(of_sites))
     }
 
     /// The rules that hold for every site. [`SiteConfig::rules`] adds a site's own.
@@ -119,61 +128,10 @@ impl Config {
         &self.rules
     }
 
-    /// The site whose cassette or baseline is at this path, or else the one site that it is a recording of.
-    pub(crate) fn site_of(&self, path: &Path, cassette: &Cassette) -> Option<&SiteConfig> {
-        let by_path = self
-            .sites()
-            .find(|site| site.cassette() == path || site.baseline() == Some(path));
-        let options = &cassette.meta.options;
-        let is_recorded = |site: &SiteConfig| {
-            site.is_at(&options.url) || options.preview.as_ref().is_some_and(|url| site.is_at(url))
-        };
-        by_path.or_else(|| self.only_site(is_recorded))
-    }
-
-    fn only_site(&self, fits: impl Fn(&SiteConfig) -> bool) -> Option<&SiteConfig> {
-        match Vec::from_iter(self.sites().filter(|site| fits(site)))[..] {
-            [only] => Some(only),
-            _ => None,
-        }
-    }
-
-    /// The rules of the one site at this address, or else those for every site.
-    pub(crate) fn rules_at(&self, url: &Url) -> &Rules {
-        let site = self.only_site(|site| site.is_at(url));
-        site.map_or(&self.rules, SiteConfig::rules)
-    }
-
-    /// The rules of the site that the cassette at this path belongs to, or else those for every site.
-    pub(crate) fn rules_of(&self, path: &Path, cassette: &Cassette) -> &Rules {
-        let site = self.site_of(path, cassette);
-        site.map_or(&self.rules, SiteConfig::rules)
-    }
-
     /// The rules of every site.
     pub(crate) fn all_rules(&self) -> Rules {
         let of_sites = self.sites().map(SiteConfig::rules);
         of_sites.fold(Rules::default(), Rules::and).and(&self.rules)
-    }
-
-    /// Marks the failures that the site of the cassette at this path accepts.
-    pub(crate) fn accepting(&self, report: Report, path: &Path, cassette: &Cassette) -> Report {
-        match self.site_of(path, cassette) {
-            Some(site) => report.accepting(&site.accept),
-            None => report,
-        }
-    }
-
-    /// The report of the cassette at this path, with its site's rules and accepted failures.
-    pub(crate) fn score(&self, path: &Path, cassette: &Cassette) -> Result<Report> {
-        let report = cassette.score_with(self.rules_of(path, cassette))?;
-        Ok(self.accepting(report, path, cassette))
-    }
-
-    /// The diff of two cassettes, each with its path, under the rules of both and the file's noise.
-    pub(crate) fn diff(&self, old: (&Path, &Cassette), new: (&Path, &Cassette)) -> Result<Diff> {
-        let rules = (self.rules_of(old.0, old.1).clone()).and(self.rules_of(new.0, new.1));
-        old.1.diff_under(new.1, &rules, &self.noise()?)
     }
 
     /// Every site, in the order of their names.
@@ -195,6 +153,20 @@ impl Config {
             Error::invalid(format!("there is no site {name}; {next}"))
         })
     }
+}
+
+/// Anyone can leave a file in a folder such as `/tmp`, and its start command would run.
+#[cfg(unix)]
+fn is_shared(folder: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+
+    const STICKY: u32 = 0o1000;
+    (folder.metadata()).is_ok_and(|metadata| metadata.permissions().mode() & STICKY != 0)
+}
+
+#[cfg(not(unix))]
+fn is_shared(_folder: &Path) -> bool {
+    false
 }
 
 #[cfg(test)]

@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use url::Url;
 
 use super::assert::AssertKeys;
 use super::environment::expand;
 use super::record::RecordKeys;
+use super::target::{Target, is_folder_name};
 use crate::checks::rules::Rules;
 use crate::diff::Noise;
 use crate::error::{Error, Result};
-use crate::gate::Expectations;
+use crate::gate::{Baseline, Expectations, Policy};
 #[cfg(feature = "record")]
 use crate::record::recorder::Recorder;
 
@@ -22,12 +22,18 @@ use crate::record::recorder::Recorder;
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct SiteConfig {
     #[serde(skip)]
-    name: String,
+    pub(crate) policy: Policy,
     /// Where the file is.
     #[serde(skip)]
     pub(crate) folder: PathBuf,
     /// The site's URL, or the folder that its build writes.
     pub(crate) url: Option<String>,
+    /// What a command named in place of that.
+    #[serde(skip)]
+    given: Option<Target>,
+    /// That is another place, such as its public URL or a preview.
+    #[serde(skip)]
+    pub(crate) is_elsewhere: bool,
     /// A shell command that `check` runs first: the site's server, or the build of its folder.
     pub(crate) start: Option<String>,
     /// Seconds to wait for that. The default is 120.
@@ -43,20 +49,43 @@ pub struct SiteConfig {
     /// Rules of your own, for this site alone.
     rules: Rules,
     /// The reason for each check whose failure is accepted.
-    pub(crate) accept: BTreeMap<String, String>,
+    accept: BTreeMap<String, String>,
 }
 
 impl SiteConfig {
-    pub(super) fn unnamed(target: &str) -> Self {
+    /// A site that the file doesn't list.
+    pub(super) fn unnamed(policy: &Policy) -> Self {
         Self {
-            url: Some(target.to_owned()),
+            policy: policy.clone(),
             ..Self::default()
         }
     }
 
-    /// Fills in what follows from the site's name and the file's folder.
-    pub(super) fn settle(&mut self, name: &str, folder: &Path, common: &Rules) -> Result<()> {
-        self.rules = common.clone().and(&self.rules);
+    /// The same site at another place. The start command, the credentials and the way to connect were for its own.
+    pub(crate) fn at(mut self, target: Target) -> Self {
+        self.is_elsewhere = true;
+        self.start = None;
+        self.record.header.clear();
+        self.record.connect_to.clear();
+        self.spelled(target)
+    }
+
+    /// The same site at the same place, as a command spells that.
+    pub(super) fn spelled(self, target: Target) -> Self {
+        Self {
+            given: Some(target),
+            ..self
+        }
+    }
+
+    /// Fills in what follows from the site's name, the file's folder, and what the file says of every site.
+    pub(super) fn settle(
+        &mut self,
+        name: &str,
+        folder: &Path,
+        rules: &Rules,
+        noise: &[String],
+    ) -> Result<()> {
         if let Some((check, _)) = self
             .accept
             .iter()
@@ -66,7 +95,13 @@ impl SiteConfig {
                 "give a reason for accepting {check}"
             )));
         }
-        name.clone_into(&mut self.name);
+        self.policy = Policy {
+            site: Some(name.to_owned()),
+            rules: rules.clone().and(&self.rules),
+            noise: Noise::new(noise.iter().chain(&self.noise))?,
+            accept: self.accept.clone(),
+            allows_coverage_loss: self.assert.allow_coverage_loss,
+        };
         folder.clone_into(&mut self.folder);
         if self.cassette.as_os_str().is_empty() {
             self.cassette = format!("cassettes/{name}.cassette").into();
@@ -80,7 +115,7 @@ impl SiteConfig {
 
     /// The `NAME` of `[sites.NAME]`.
     pub fn name(&self) -> &str {
-        &self.name
+        self.policy.site.as_deref().unwrap_or_default()
     }
 
     /// Where the site's recording is kept.
@@ -90,7 +125,7 @@ impl SiteConfig {
 
     /// The same, unless the site has no name.
     pub(crate) fn own_cassette(&self) -> Option<&Path> {
-        (!self.name.is_empty()).then_some(&self.cassette)
+        self.policy.site.is_some().then_some(&self.cassette)
     }
 
     /// The cassette that the site must not fall behind.
@@ -98,84 +133,71 @@ impl SiteConfig {
         self.assert.baseline.as_deref()
     }
 
-    pub(crate) fn with_rules(self, rules: &Rules) -> Self {
-        Self {
-            rules: rules.clone(),
-            ..self
-        }
-    }
-
     /// Its own rules, and those for every site.
     pub fn rules(&self) -> &Rules {
-        &self.rules
+        &self.policy.rules
     }
 
-    /// Whether this is the site's address, or its public one.
-    pub(super) fn is_at(&self, url: &Url) -> bool {
-        let mut addresses = self.url.iter().chain(&self.record.public_url);
-        addresses.any(|own| Url::parse(own).is_ok_and(|own| own == *url))
-    }
-
-    /// The floors, expected states, rules and accepted failures. The [baseline](Self::baseline) is not among them.
+    /// All that `sitetape check` holds the site to: its [baseline](Self::baseline), floors, expected states and
+    /// rules, with its noise and accepted failures.
     pub fn expectations(&self) -> Result<Expectations> {
-        let mut expectations = self.assert.apply_to(
-            Expectations::new()
-                .rules(&self.rules)
-                .ignoring(Noise::new(&self.noise)?),
-        )?;
-        for (check, reason) in &self.accept {
-            expectations = expectations.accept(check, reason);
+        let stated = self.stated_expectations()?;
+        match self.baseline() {
+            Some(path) => Ok(stated.no_regression_from(Baseline::read(path)?)),
+            None => Ok(stated),
         }
-        Ok(expectations)
     }
 
-    /// The URL, or the folder's path from here.
-    pub(crate) fn target(&self) -> Result<String> {
-        let mut target = self.url.clone().ok_or_else(|| {
+    /// The same without the baseline.
+    pub(crate) fn stated_expectations(&self) -> Result<Expectations> {
+        self.assert
+            .apply_to(Expectations::under(self.policy.clone()))
+    }
+
+    /// Where the site is recorded from.
+    pub(crate) fn target(&self) -> Result<Target> {
+        if let Some(given) = &self.given {
+            return Ok(given.clone());
+        }
+        let mut url = self.url.clone().ok_or_else(|| {
             Error::invalid(format!(
                 "the site {} has no url; add one to sitetape.toml",
-                self.name
+                self.name()
             ))
         })?;
-        if self.own_cassette().is_some() {
-            expand(&mut target)?;
-        }
-        let path = self.folder.join(&target);
-        if path.is_dir() || target.starts_with('.') {
-            target = path.to_string_lossy().into_owned();
-        }
-        Ok(target)
+        expand(&mut url)?;
+        let path = self.folder.join(&url);
+        Ok(if is_folder_name(&url) || path.is_dir() {
+            Target::Folder(path)
+        } else {
+            Target::Url(url)
+        })
+    }
+
+    /// The URL that it is published at, if the file names one.
+    pub(super) fn public_url(&self) -> Option<String> {
+        let mut url = self.record.public_url.clone()?;
+        expand(&mut url).ok().map(|()| url)
     }
 
     /// A recorder for the site, with each `${NAME}` put in from the environment.
     /// It samples like the [baseline](Self::baseline), once there is one.
     #[cfg(feature = "record")]
     pub fn recorder(&self) -> Result<Recorder> {
-        let target = self.target()?;
-        let recorder = if Path::new(&target).is_dir() {
-            Recorder::folder(&target)
-        } else if target.starts_with(['.', '/']) || Path::new(&target).is_file() {
-            return Err(Error::invalid(
-                "this is not a folder; name a URL, or the folder that your build writes",
-            )
-            .about(target));
-        } else {
-            Recorder::new(target)
+        let recorder = match self.target()? {
+            Target::Url(url) => Recorder::new(url),
+            Target::Folder(path) if path.is_dir() => Recorder::folder(path),
+            Target::Folder(path) => {
+                return Err(Error::invalid(
+                    "this is not a folder; name the folder that your build writes, or a URL with its http://",
+                )
+                .about(path.display()));
+            }
         };
         let mut keys = self.record.expanded()?;
         keys.like = keys
             .like
             .or(self.assert.baseline.clone().filter(|path| path.exists()));
-        keys.apply_to(recorder.rules(&self.rules))
+        keys.apply_to(recorder.rules(self.rules()))
     }
-}
-
-/// Whether a target names a folder, which a build may be yet to write.
-pub(crate) fn is_folder_name(target: &str) -> bool {
-    let first = target.split(['/', '\\']).next().unwrap_or_default();
-    let is_host = first == "localhost" || first.contains(['.', ':']);
-    Path::new(target).is_dir()
-        || Path::new(target).is_absolute()
-        || target.starts_with('.')
-        || !is_host
 }

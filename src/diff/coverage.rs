@@ -99,30 +99,6 @@ fn cited<'a>(
     keys.filter_map(|key| cassette.exchanges.get(key).map(|exchange| &**exchange))
 }
 
-/// The checks that a baseline would stop guarding if `new` became it, each with the reason: those that are undecided
-/// for want of an answer, whoever is to blame.
-pub(crate) fn blind_spots(old: Option<&Judged>, new: &Judged) -> Vec<(&'static str, String)> {
-    // A first baseline may hold what the site never answers, or there could never be one.
-    let is_missing = |exchange: &Exchange| match old {
-        Some(_) => exchange.is_unanswered() || exchange.is_lasting_failure(),
-        None => exchange.is_unanswered() && exchange.retry.is_some(),
-    };
-    let mut spots: Vec<_> = (new.results.iter())
-        .filter(|(key, result)| {
-            result.verdict.state == State::Inconclusive
-                && old.is_none_or(|old| {
-                    old.results
-                        .get(key)
-                        .is_some_and(|was| was.points.earned.is_some())
-                })
-                && cited(&new.cassette, result).any(is_missing)
-        })
-        .map(|(key, result)| (key.id, result.verdict.evidence.clone()))
-        .collect();
-    spots.dedup_by_key(|(id, _)| *id);
-    spots
-}
-
 #[cfg(test)]
 mod tests {
     use crate::testkit::fixture::{Reply, SampleSite, record};

@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::formats::glob::PathGlob;
 use crate::report::CheckInfo;
 
+#[derive(Default)]
 pub(crate) struct Accepted<'a>(Vec<Acceptance<'a>>);
 
 struct Acceptance<'a> {

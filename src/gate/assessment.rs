@@ -3,8 +3,10 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::policy::{FailOn, Policy};
 use crate::diff::{Diff, Move, Outcome};
-use crate::report::Report;
+use crate::error::Result;
+use crate::report::{Decision, Report};
 
 /// How a site did against each expectation.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -13,13 +15,15 @@ use crate::report::Report;
 pub struct Assessment {
     /// The site.
     pub url: String,
+    /// Whether it passed, failed, or was not seen well enough to tell.
+    pub result: Decision,
     /// One for each expectation.
     pub results: Vec<Expectation>,
     /// The comparison with the baseline, if there is one.
     pub diff: Option<Diff>,
-    /// The scores that it judged, so that JUnit can list every check.
+    /// The scores that it judged, so that JUnit can list every check. A site that couldn't be recorded has none.
     #[serde(skip)]
-    pub(crate) report: Report,
+    pub(crate) report: Option<Report>,
     /// The regressions that nobody has accepted.
     #[serde(skip)]
     pub(crate) open_regressions: Vec<Move>,
@@ -56,24 +60,100 @@ pub(crate) struct ExpectedState {
     pub found: Outcome,
 }
 
+impl Expectation {
+    pub(super) fn met(name: impl Into<String>, found: impl Into<String>) -> Self {
+        Self {
+            met: true,
+            ..Self::failed(name, found, Vec::new())
+        }
+    }
+
+    pub(super) fn failed(
+        name: impl Into<String>,
+        found: impl Into<String>,
+        details: Vec<String>,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            met: false,
+            found: found.into(),
+            accepted: None,
+            details,
+            is_undecided: false,
+            check: None,
+        }
+    }
+
+    pub(super) fn undecided(name: &str, found: impl Into<String>, details: Vec<String>) -> Self {
+        Self {
+            is_undecided: true,
+            ..Self::failed(name, found, details)
+        }
+    }
+}
+
 impl Assessment {
     /// Whether every expectation is met.
     pub fn holds(&self) -> bool {
-        self.results.iter().all(|result| result.met)
+        self.result == Decision::Passed
     }
 
-    /// Whether it fails only because answers that the baseline had never came. The site may be no worse, but nobody
-    /// can say so. The command line then exits with 2.
+    /// Whether too little was seen to tell: answers that the baseline had never came, or there was nothing to hold
+    /// the site to. It may be no worse, but nobody can say so. The command line then exits with 2.
     pub fn is_undecided(&self) -> bool {
-        let has_lost_coverage = self
-            .diff
-            .as_ref()
-            .is_some_and(|diff| !diff.lost_coverage.is_empty());
-        has_lost_coverage
-            && !self.holds()
-            && self
-                .results
-                .iter()
-                .all(|result| result.met || result.is_undecided)
+        self.result == Decision::Undecided
+    }
+
+    /// What is asked of a recording by itself must be shown to hold, so an inconclusive check fails it.
+    pub(super) fn of(report: Report, results: Vec<Expectation>) -> Self {
+        let holds = results.iter().all(|result| result.met);
+        Self {
+            url: report.ari.url.clone(),
+            result: if holds {
+                Decision::Passed
+            } else {
+                Decision::Failed
+            },
+            results,
+            diff: None,
+            report: Some(report),
+            open_regressions: Vec::new(),
+        }
+    }
+
+    /// Stands for a site that met an error, among others that were assessed. The error itself stays out of
+    /// reports, since a CI system masks secrets only in its log.
+    pub(crate) fn of_error(site: &str) -> Self {
+        let found = "an error, which is on standard error";
+        Self {
+            url: site.to_owned(),
+            result: Decision::Undecided,
+            results: vec![Expectation::undecided("a recording", found, Vec::new())],
+            diff: None,
+            report: None,
+            open_regressions: Vec::new(),
+        }
+    }
+
+    /// Adds what a comparison showed. If that can't tell, it also explains the other checks that are undecided.
+    pub(super) fn with(mut self, comparison: Expectation) -> Self {
+        let has_failed = |result: &Expectation| !result.met && !result.is_undecided;
+        let is_met = comparison.met;
+        self.results.push(comparison);
+        if self.results.iter().any(has_failed) {
+            self.result = Decision::Failed;
+        } else if !is_met {
+            self.result = Decision::Undecided;
+        }
+        self
+    }
+
+    pub(super) fn with_comparison(mut self, diff: Option<Diff>, policy: &Policy) -> Result<Self> {
+        if let Some(diff) = &diff {
+            let comparison = policy.decide(diff, FailOn::Regression)?;
+            self = comparison.expectations().into_iter().fold(self, Self::with);
+            self.open_regressions = comparison.failing.into_iter().cloned().collect();
+        }
+        Ok(Self { diff, ..self })
     }
 }

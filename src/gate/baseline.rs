@@ -1,57 +1,144 @@
-//! That nothing got worse since the baseline, and that enough was recorded to tell.
+//! The committed cassette that a new recording is held to.
+
+use std::path::{Path, PathBuf};
 
 use super::accepted::Accepted;
-use super::assessment::Expectation;
+use super::assessment::{Assessment, Expectation};
+use super::decide::doubts;
+use super::expectations::Expectations;
+use super::health::Unhealthy;
+use crate::cassette::{Agent, Cassette, Exchange};
 use crate::diff::Diff;
+use crate::error::{Error, ErrorKind, Result};
 use crate::formats::prose::list;
+use crate::report::State;
+use crate::score::Judged;
+use crate::site::path_of;
 
-pub(super) fn of_lost_coverage(diff: &Diff, accepted: &Accepted<'_>) -> Option<Expectation> {
-    let lost: Vec<&str> = (diff.lost_coverage.iter().copied())
-        .filter(|id| accepted.reason::<&str>(id, &[]).is_none())
-        .collect();
-    let first = diff.moves.iter().find(|moved| lost.contains(&moved.id))?;
-    Some(Expectation {
-            name: "no coverage lost since the baseline".to_owned(),
-            met: false,
-            found: format!("no answers for {}", lost.join(", ")),
-            accepted: None,
-            details: vec![
-                format!("{} ({}): {}.", first.caption.title, first.id, first.evidence),
-                "Record again, with a lower --rate if a limiter is at work. --allow-coverage-loss makes this a warning."
-                    .to_owned(),
-            ],
-            is_undecided: true,
-            check: None,
-        })
+pub(crate) struct Baseline {
+    pub path: PathBuf,
+    /// `None` only when it is about to be written for the first time.
+    pub cassette: Option<Cassette>,
+    is_updating: bool,
 }
 
-pub(super) fn of_regressions(diff: &Diff, accepted: &Accepted<'_>) -> Expectation {
-    let (mut open, mut reasons) = (Vec::new(), Vec::new());
-    for moved in diff.regressions() {
-        match accepted.reason(moved.id, &moved.urls) {
-            Some(reason) => reasons.push(format!("{}: {reason}", moved.id)),
-            None => open.push(moved.id),
+impl Baseline {
+    /// `update` is the flag `--update`. `SITETAPE_UPDATE=1` does the same.
+    pub fn open(path: &Path, update: bool) -> Result<Self> {
+        let is_updating =
+            update || std::env::var_os("SITETAPE_UPDATE").is_some_and(|value| value == "1");
+        let is_first = is_updating && !path.exists();
+        Ok(Self {
+            path: path.to_owned(),
+            cassette: (!is_first).then(|| Self::read(path)).transpose()?,
+            is_updating,
+        })
+    }
+
+    pub fn read(path: &Path) -> Result<Cassette> {
+        if path.exists() {
+            return Cassette::open(path);
+        }
+        let message = "there is no baseline yet; to write it, run once with --update, or in a test with SITETAPE_UPDATE=1";
+        Err(Error::new(ErrorKind::Io, message).about(path.display()))
+    }
+
+    /// Holds `new` to the baseline and to the other expectations. In an update `new` becomes the baseline, if more
+    /// than noise differs and the others hold, and `tell` hears what was done.
+    pub fn assess(
+        &self,
+        new: &Cassette,
+        others: &Expectations,
+        tell: impl FnOnce(String),
+    ) -> Result<Assessment> {
+        let judged = others.policy.judge(new);
+        if self.is_updating {
+            self.refuse_unhealthy(&judged)?;
+        }
+        let diff = others.compare(self.cassette.as_ref(), &judged)?;
+        let stated = others.assess_stated(&judged)?;
+        let path = self.path.display();
+        if !self.is_updating || diff.as_ref().is_some_and(Diff::is_unchanged) {
+            return stated.with_comparison(diff, &others.policy);
+        }
+        if let (Some(old), Some(diff)) = (&self.cassette, &diff) {
+            self.refuse_lost_answers(old, new, diff)?;
+        }
+        if let Some(unmet) = stated.results.iter().find(|result| !result.met) {
+            tell(format!(
+                "{path} is not updated, since the recording fails another expectation: {}",
+                unmet.headline()
+            ));
+            return stated.with_comparison(diff, &others.policy);
+        }
+        new.save(&self.path)?;
+        let regressions = diff.iter().flat_map(Diff::regressions);
+        let mut regressed: Vec<_> = regressions.map(|moved| moved.id).collect();
+        regressed.dedup();
+        tell(match &regressed[..] {
+            [] => format!("Updated {path}"),
+            ids => format!(
+                "Updated {path}, accepting regressions in {}",
+                ids.join(", ")
+            ),
+        });
+        let updated = Expectation::met("no regression from the baseline", "none");
+        Ok(Assessment {
+            diff,
+            ..stated.with(updated)
+        })
+    }
+
+    fn refuse_unhealthy(&self, new: &Judged) -> Result<()> {
+        match Unhealthy::find(&new.cassette, &new.site) {
+            Some(unhealthy) => Err(self.not_updated(&unhealthy.to_string())),
+            None => Ok(()),
         }
     }
-    open.dedup();
-    reasons.dedup();
-    Expectation {
-        name: "no regression from the baseline".to_owned(),
-        met: open.is_empty(),
-        is_undecided: false,
-        check: None,
-        found: if open.is_empty() {
-            "none".to_owned()
+
+    /// What is undecided in a baseline can never regress from it. So no acceptance or flag lets this through.
+    fn refuse_lost_answers(&self, old: &Cassette, new: &Cassette, diff: &Diff) -> Result<()> {
+        let is_newly_lost = |exchange: &Exchange| {
+            let before = old.exchanges.get(&exchange.key);
+            is_lost(exchange) && !before.is_some_and(|before| is_lost(before))
+        };
+        let mut paths: Vec<&str> = (new.exchanges.values())
+            .filter(|exchange| is_newly_lost(exchange))
+            .map(|exchange| path_of(&exchange.key.url))
+            .collect();
+        paths.dedup();
+        let cause = if !paths.is_empty() {
+            format!("no whole answer for {}", list(&paths))
+        } else if let Some(doubt) = doubts(diff, &Accepted::default()).first() {
+            doubt.found.clone()
         } else {
-            list(&open)
-        },
-        accepted: (open.is_empty() && !reasons.is_empty()).then(|| reasons.join("; ")),
-        details: (!open.is_empty())
-            .then(|| {
-                "If the change is meant, update the baseline: run again with --update, or in a test with SITETAPE_UPDATE=1."
-                    .to_owned()
-            })
-            .into_iter()
-            .collect(),
+            return Ok(());
+        };
+        let undecided = (diff.moves.iter())
+            .filter(|moved| moved.after == State::Inconclusive.into())
+            .map(|moved| moved.id);
+        let unguarded = match &Vec::from_iter(undecided)[..] {
+            [] => "all that it did".to_owned(),
+            ids => list(ids),
+        };
+        Err(self.not_updated(&format!(
+            "the recording has lost coverage and could no longer guard {unguarded} ({cause}); \
+             record again, or if the site is meant to answer so, delete the baseline first"
+        )))
     }
+
+    fn not_updated(&self, cause: &str) -> Error {
+        Error::invalid(format!("it is not updated, since {cause}")).about(self.path.display())
+    }
+}
+
+/// A page or a file that timed out, broke off, was throttled or met a gateway's error, on every try. A crawler's
+/// request and a journey's step are left out: for those, that is a result.
+fn is_lost(exchange: &Exchange) -> bool {
+    let key = &exchange.key;
+    let is_read = matches!(key.agent, Agent::Browser | Agent::Scanner) && key.step.is_none();
+    let is_own_error = exchange
+        .response()
+        .is_some_and(|response| response.status == 500);
+    is_read && exchange.is_lasting_failure() && !is_own_error
 }

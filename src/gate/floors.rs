@@ -3,14 +3,17 @@
 use std::fmt::Display;
 
 use super::assessment::Expectation;
+use crate::cassette::Environment;
 use crate::report::{Grade, Level, Report, State};
+use crate::score::Judged;
 use crate::score::advice::readiness_fixes;
+use crate::site::UnavailableKind;
 
 const DEFAULT_MIN_COVERAGE: u32 = 50;
 /// How many fixes or checks explain a floor that is missed.
 const DETAILS_SHOWN: usize = 3;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Floors {
     pub ari: Option<u32>,
     pub readiness: Option<u32>,
@@ -20,9 +23,13 @@ pub(super) struct Floors {
 }
 
 impl Floors {
-    pub fn assess(&self, report: &Report) -> Vec<Expectation> {
+    pub fn assess(&self, judged: &Judged, report: &Report) -> Vec<Expectation> {
         let (ari, readiness) = (&report.ari, &report.readiness);
         let least_coverage = self.coverage.unwrap_or(DEFAULT_MIN_COVERAGE);
+        let coverage = match self.coverage {
+            Some(_) => ari.coverage,
+            None => coverage_within_reach(judged, report),
+        };
         let floors = [
             self.ari.map(|floor| {
                 at_least("ARI-100", floor, Some(ari.score), || best_ari_fixes(report))
@@ -41,7 +48,7 @@ impl Floors {
             }),
             Some(Expectation {
                 is_undecided: true,
-                ..at_least("coverage", least_coverage, Some(ari.coverage), || {
+                ..at_least("coverage", least_coverage, Some(coverage), || {
                     undecided_checks(report)
                 })
             }),
@@ -50,21 +57,41 @@ impl Floors {
     }
 }
 
+/// The coverage without what a folder can never decide. Nothing in a folder goes unanswered, so once home is read,
+/// whatever the recording can't say needs a server or the rest of the host.
+fn coverage_within_reach(judged: &Judged, report: &Report) -> u32 {
+    if judged.site.environment != Environment::Folder || judged.site.home().is_err() {
+        return report.ari.coverage;
+    }
+    let is_out_of_reach = |id: &str| {
+        judged.results.iter().any(|(key, result)| {
+            key.id == id && result.verdict.unavailable == Some(UnavailableKind::Unrecorded)
+        })
+    };
+    let mut decided = 0;
+    let mut undecided = 0;
+    for check in &report.ari.checks {
+        match check.result {
+            State::NotApplicable => {}
+            State::Inconclusive if is_out_of_reach(check.id) => {}
+            State::Inconclusive => undecided += check.weight,
+            _ => decided += check.weight,
+        }
+    }
+    100 * decided / (decided + undecided).max(1)
+}
+
 fn at_least<T: PartialOrd + Display>(
     what: &str,
     floor: T,
     found: Option<T>,
     details: impl FnOnce() -> Vec<String>,
 ) -> Expectation {
-    let met = found.as_ref().is_some_and(|found| *found >= floor);
-    Expectation {
-        name: format!("{what} at least {floor}"),
-        met,
-        found: found.map_or("no score".to_owned(), |found| found.to_string()),
-        accepted: None,
-        is_undecided: false,
-        check: None,
-        details: if met { Vec::new() } else { details() },
+    let name = format!("{what} at least {floor}");
+    match found {
+        Some(found) if found >= floor => Expectation::met(name, found.to_string()),
+        Some(found) => Expectation::failed(name, found.to_string(), details()),
+        None => Expectation::failed(name, "no score", details()),
     }
 }
 

@@ -49,13 +49,21 @@ impl Move {
 impl Diff {
     /// A GitHub Actions annotation for each regression and warning, and a plain line for each other move.
     pub fn to_github(&self) -> String {
+        self.annotations(|moved| moved.kind == MoveKind::Regression)
+    }
+
+    /// The same, with an error for each move that `fails`.
+    pub(crate) fn annotations(&self, fails: impl Fn(&Move) -> bool) -> String {
         let warnings = self
             .warnings
             .iter()
             .map(|warning| annotation("warning", "diff", std::slice::from_ref(warning)));
-        let moves = self.told_moves().map(|moved| match moved.kind {
-            MoveKind::Regression => moved.annotation("error"),
-            _ => format!("ok {}", moved.headline()),
+        let moves = self.told_moves().map(|moved| {
+            if fails(moved) {
+                moved.annotation("error")
+            } else {
+                format!("ok {}", moved.headline())
+            }
         });
         let none = self.moves.is_empty().then(|| "No check moved.".to_owned());
         join(warnings.chain(moves).chain(none).collect())

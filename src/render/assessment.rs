@@ -73,9 +73,7 @@ impl Expectation {
 impl Assessment {
     /// The diff, when it is why the assessment fails.
     pub(crate) fn failing_diff(&self) -> Option<&Diff> {
-        self.diff
-            .as_ref()
-            .filter(|_| self.results.last().is_some_and(|result| !result.met))
+        (self.diff.as_ref()).filter(|_| !self.open_regressions.is_empty())
     }
 
     /// Each expectation, with the evidence and the fix for those that aren't met.
@@ -149,7 +147,7 @@ impl Assessment {
                 )
             }
         });
-        let regressions = self.failing_diff().into_iter().flat_map(Diff::regressions);
+        let regressions = self.open_regressions.iter();
         join(
             results
                 .chain(regressions.map(|moved| moved.annotation("error")))

@@ -6,6 +6,7 @@ use super::view::{self, MoveGroup};
 use super::{TextStyle, Tone, code, join, or_dash, plain};
 use crate::diff::{Diff, History, HistoryStep};
 use crate::formats::prose::count;
+use crate::report::Decision;
 
 const CAUSES_SHOWN: usize = 3;
 const BRIEF: CauseLimits = CauseLimits { lines: 2, moves: 3 };
@@ -53,6 +54,7 @@ impl History {
                     or_dash(step.readiness),
                     plain(at.label.as_deref().unwrap_or_default())
                 ));
+                lines.extend(gate_note(step).map(|note| format!("    {note}")));
                 let moved = step.diff.iter().filter(|diff| !diff.moves.is_empty());
                 let told = moved.flat_map(|diff| causes_as_text(diff, style));
                 lines.extend(told.map(|line| format!("    {line}")));
@@ -74,6 +76,17 @@ impl History {
         }
         join(lines)
     }
+}
+
+/// What the gate says of a step, where its moves alone would suggest otherwise.
+fn gate_note(step: &HistoryStep) -> Option<String> {
+    let has_regressed = step.diff.as_ref()?.regressions().next().is_some();
+    let note = match step.result? {
+        Decision::Passed if has_regressed => "The gate lets this step pass.",
+        Decision::Undecided => "The gate can't tell whether this step is worse.",
+        _ => return None,
+    };
+    Some(note.to_owned())
 }
 
 /// A step shows few of a cause's checks, so the weightiest come first.
@@ -106,7 +119,8 @@ fn causes_as_text(diff: &Diff, style: TextStyle) -> Vec<String> {
 
 fn row_as_markdown(step: &HistoryStep) -> String {
     let told = (step.diff.iter())
-        .flat_map(|diff| std::iter::once(diff.headline()).chain(diff.score_caveats()));
+        .flat_map(|diff| std::iter::once(diff.headline()).chain(diff.score_caveats()))
+        .chain(gate_note(step));
     format!(
         "| {} | {} | {} | {} | {} |",
         step.snapshot.recorded_at,

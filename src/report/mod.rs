@@ -2,6 +2,7 @@
 
 mod ari;
 mod catalog;
+mod decision;
 mod journey;
 pub(crate) mod outcome;
 mod readiness;
@@ -14,6 +15,7 @@ pub use ari::{
     GateReport, Rung,
 };
 pub use catalog::{CheckInfo, Rubric};
+pub use decision::Decision;
 pub use journey::{JourneyReport, Milestone};
 pub(crate) use readiness::findings_as_text;
 pub use readiness::{

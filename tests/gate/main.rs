@@ -13,9 +13,17 @@ mod support;
 mod blips;
 #[cfg(feature = "cli")]
 mod commands;
+#[cfg(feature = "cli")]
+mod entry_points;
 mod lasting;
 mod links;
+#[cfg(feature = "cli")]
+mod looking;
+#[cfg(feature = "cli")]
+mod losses;
 mod noise;
+#[cfg(feature = "cli")]
+mod project;
 mod trying;
 
 use std::sync::LazyLock;

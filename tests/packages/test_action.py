@@ -67,6 +67,12 @@ def test_a_forks_token_costs_only_the_comment(github, workspace, tmp_path):
     assert bad.failed and "llms-txt" in bad.summary and not github.comments
 
 
+def test_a_site_named_by_its_folder_is_held_to_its_baseline(github, workspace, tmp_path):
+    (workspace / "public/llms.txt").unlink()
+    job = Job(github, workspace, tmp_path, binary=SITETAPE, site="public")
+    assert job.outputs["result"] == "failed" and "llms-txt" in job.summary, job.log
+
+
 def test_inputs_arrive_as_they_were_typed(github, workspace, tmp_path):
     label = 'it\'s $(touch ran) `touch ran`; "v2" *'
     job = Job(github, workspace, tmp_path, binary=SITETAPE, site="site", args=f"--min-ari 1\r\n\n--label={label}\n")

@@ -152,7 +152,13 @@ mod start {
         let (url, serve) = server();
         let start = format!("trap '' TERM; echo starting; sleep 0.3; {serve} &");
         let (exit, said, told) = run(&mut sitetape(&[
-            "check", &url, "--start", &start, "--pages", "0", "--format", "json",
+            "check",
+            &url,
+            "--start",
+            &start,
+            "--pages=0",
+            "--min-ari=1",
+            "--format=json",
         ]));
         assert_eq!(exit, 0, "{told}");
         assert!(serde_json::from_str::<serde_json::Value>(&said).is_ok());
@@ -204,7 +210,7 @@ mod start {
             "[sites.tea]\nurl = 'dist'\nstart = \"mkdir dist; echo '{HOME}' > dist/index.html\""
         );
         fs::write(&config, text).unwrap();
-        let (exit, _, told) = run(sitetape(&["check", "--config"]).arg(&config));
+        let (exit, _, told) = run(sitetape(&["check", "--min-ari=1", "--config"]).arg(&config));
         assert_eq!(exit, 0, "{told}");
     }
 }

@@ -7,6 +7,8 @@ import { fileURLToPath } from "node:url";
 
 /** The exit status when an expectation didn't hold. */
 export const UNMET = 1;
+/** The exit status when too little was seen to tell, or after an error, which prints no result. */
+const UNDECIDED = 2;
 
 const FLAG_NAMES: Record<string, string> = { publicUrl: "as", headers: "header", products: "product" };
 const PAIR_SEPARATORS: Record<string, string> = { headers: ": ", expect: "=" };
@@ -64,22 +66,23 @@ function asText(value: unknown): string {
 export function runSync(args: string[]): Ended {
   const ended = spawnSync(findBinary(), args, { encoding: "utf8", env: withoutColour(), maxBuffer: Infinity });
   if (ended.error) throw new SitetapeError(`cannot run sitetape: ${ended.error.message}`);
-  return unlessFailed(ended);
+  return unlessFailed(args, ended);
 }
 
 /** Runs a command, and leaves this process free to serve the site that it records. */
 export async function run(args: string[]): Promise<Ended> {
   const child = spawn(findBinary(), args, { env: withoutColour(), stdio: ["ignore", "pipe", "pipe"] });
   const [[status], stdout, stderr] = await Promise.all([once(child, "close"), text(child.stdout), text(child.stderr)]);
-  return unlessFailed({ status, stdout, stderr });
+  return unlessFailed(args, { status, stdout, stderr });
 }
 
 function withoutColour(): Record<string, string | undefined> {
   return { ...process.env, NO_COLOR: "1" };
 }
 
-/** An unmet expectation is a result, and any other failure an error. */
-function unlessFailed(ended: Ended): Ended {
-  if (ended.status === 0 || ended.status === UNMET) return ended;
+/** An unmet expectation is a result, as is undecided JSON. Any other failure is an error. */
+function unlessFailed(args: string[], ended: Ended): Ended {
+  const isUndecided = ended.status === UNDECIDED && args.includes("--format=json") && ended.stdout !== "";
+  if (ended.status === 0 || ended.status === UNMET || isUndecided) return ended;
   throw new SitetapeError((ended.stdout + ended.stderr).trim() || `sitetape ended with status ${ended.status}`);
 }

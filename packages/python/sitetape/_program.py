@@ -11,6 +11,8 @@ StrPath = str | os.PathLike[str]
 
 # The exit status when an expectation didn't hold.
 UNMET = 1
+# The exit status when too little was seen to tell, or after an error, which prints no result.
+UNDECIDED = 2
 
 _FILE_NAME = "sitetape.exe" if sys.platform == "win32" else "sitetape"
 _FLAG_NAMES = {"public_url": "as", "headers": "header", "products": "product"}
@@ -62,7 +64,7 @@ def _flags(name: str, value: object) -> list[str]:
 
 
 def run(command: str, operands: Sequence[StrPath], options: Mapping[str, object]) -> subprocess.CompletedProcess[str]:
-    """Runs a command to its end. An unmet expectation is a result, and any other failure an error."""
+    """Runs a command to its end. An unmet expectation is a result, as is undecided JSON. Any other is an error."""
     done = subprocess.run(
         command_line(command, operands, options),
         stdin=subprocess.DEVNULL,
@@ -72,6 +74,7 @@ def run(command: str, operands: Sequence[StrPath], options: Mapping[str, object]
         env={**os.environ, "NO_COLOR": "1"},
         check=False,
     )
-    if done.returncode not in (0, UNMET):
+    is_undecided = done.returncode == UNDECIDED and options.get("format") == "json" and done.stdout
+    if done.returncode not in (0, UNMET) and not is_undecided:
         raise SitetapeError((done.stdout + done.stderr).strip() or f"sitetape ended with status {done.returncode}")
     return done

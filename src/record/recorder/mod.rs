@@ -1,6 +1,5 @@
 //! Recording a site, a preview or a built folder.
 
-mod knock;
 #[cfg(feature = "mock")]
 mod link_memory;
 #[cfg(feature = "mock")]
@@ -8,6 +7,7 @@ mod on_demand;
 mod pages;
 mod run;
 mod settings;
+mod status;
 mod ucp;
 
 use std::net::SocketAddr;
@@ -38,9 +38,9 @@ const DEFAULT_RETRIES: u8 = 3;
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Recorder {
-    target: String,
-    folder: Option<PathBuf>,
-    public_url: Option<String>,
+    pub(crate) target: String,
+    pub(crate) folder: Option<PathBuf>,
+    pub(crate) public_url: Option<String>,
     journey: bool,
     assets: bool,
     pages: Option<PageLimit>,

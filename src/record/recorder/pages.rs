@@ -27,7 +27,6 @@ impl Recorder {
     }
 
     /// The recording is a baseline, or is compared with one, so it gets the higher default limit on pages.
-    #[cfg(feature = "cli")]
     pub(crate) fn for_gate(self) -> Self {
         Self {
             is_for_gate: true,

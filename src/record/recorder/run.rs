@@ -27,7 +27,7 @@ impl Recorder {
         if let Some(options) = self.like.as_ref().map(|baseline| &baseline.meta.options) {
             let had_public_name = options.preview.is_some()
                 || (options.environment == Environment::Folder
-                    && options.url.host_str() != Some("localhost"));
+                    && options.url.as_str() != "http://localhost/");
             self.public_url = self
                 .public_url
                 .or(had_public_name.then(|| options.url.to_string()));
@@ -121,7 +121,7 @@ impl Recorder {
             && (is_bare_host || (is_our_limit && has_plain_side))
     }
 
-    pub(super) fn target_url(&self) -> Result<Url> {
+    pub(crate) fn target_url(&self) -> Result<Url> {
         let scheme = if is_local_name(&self.target) {
             "http"
         } else {

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::diff::{Diff, Move, MoveKind};
+use super::folder::Decided;
+use crate::diff::{Move, MoveKind};
 use crate::gate::Accepted;
 use crate::report::{Report, State};
 use crate::score::advice::fixes;
@@ -55,7 +56,8 @@ fn site_faults(report: &Report) -> Value {
         .collect()
 }
 
-pub(super) fn of_diff(mut diff: Diff) -> Value {
+pub(super) fn of_diff(decided: Decided) -> Value {
+    let mut diff = decided.diff;
     let (summary, moved) = (diff.headline(), diff.moves.len());
     // Site checks earn no points, so their moves are ranked by the pages that they touch.
     let weight = |moved: &Move| moved.points.abs() + moved.urls.len() as f64;
@@ -68,6 +70,8 @@ pub(super) fn of_diff(mut diff: Diff) -> Value {
     diff.products.truncate(MAX_ROWS);
     json!({
         "summary": summary,
+        "result": decided.result,
+        "accepted": decided.accepted,
         "ari": diff.ari,
         "readiness": diff.readiness,
         "warnings": diff.warnings,

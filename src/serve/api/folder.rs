@@ -11,7 +11,8 @@ use serde_json::json;
 use url::Url;
 
 use super::problem::Problem;
-use crate::report::Report;
+use crate::config::Recording;
+use crate::report::{Decision, Report};
 use crate::{Cassette, Config, Diff, PageLimit};
 
 /// How many whole reports are kept in memory.
@@ -44,6 +45,14 @@ pub(super) struct Scan {
     pub report: Report,
     /// The `ari` object with `readiness`, `site` and `rules` added, ready to send.
     pub json: Bytes,
+}
+
+/// A diff, with what the gate says of it.
+pub(super) struct Decided {
+    pub diff: Diff,
+    pub result: Decision,
+    /// Each accepted check, with the team's reason.
+    pub accepted: Vec<String>,
 }
 
 #[derive(Default)]
@@ -223,8 +232,30 @@ impl ScanFolder {
         self.back_from(file).nth(1)
     }
 
-    pub fn diff(&self, old: &ScanFile, new: &ScanFile) -> Result<Diff, Problem> {
-        Ok((self.config).diff((&old.path, &old.open()?), (&new.path, &new.open()?))?)
+    pub fn diff(&self, old: &ScanFile, new: &ScanFile) -> Result<Decided, Problem> {
+        self.compare(&old.path, &old.open()?, &new.path, &new.open()?)
+    }
+
+    /// The diff under the policy of its site, and what the gate says of it.
+    pub fn compare(
+        &self,
+        old_path: &Path,
+        old: &Cassette,
+        new_path: &Path,
+        new: &Cassette,
+    ) -> Result<Decided, Problem> {
+        let policy = self.config.policy_of(&[
+            Recording::new(Some(new_path), new),
+            Recording::new(Some(old_path), old),
+        ]);
+        let diff = policy.diff(old, new)?;
+        let fail_on = self.config.fail_on.unwrap_or_default();
+        let comparison = policy.decide(&diff, fail_on)?;
+        Ok(Decided {
+            result: comparison.decision,
+            accepted: comparison.accepted,
+            diff,
+        })
     }
 
     pub fn load(&self, file: &Arc<ScanFile>) -> Scanned {
@@ -260,7 +291,10 @@ impl ScanFolder {
     }
 
     fn score(&self, cassette: &Cassette, file: &Arc<ScanFile>) -> Scanned {
-        let report = self.config.score(&file.path, cassette)?;
+        let report = self
+            .config
+            .policy_at(&file.path, cassette)
+            .score(cassette)?;
         let mut json = json!(report.ari);
         json["readiness"] = json!(report.readiness);
         json["site"] = json!(report.site);

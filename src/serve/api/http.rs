@@ -16,13 +16,11 @@ use url::Url;
 
 use super::access::check_caller;
 use super::app::{self, ScanForm};
-use super::folder::{ScanFile, lock};
+use super::folder::{Decided, ScanFile, lock};
 use super::links;
 use super::mcp::Tools;
 use super::problem::Problem;
 use super::store::{ScanRequest, Store, blocking};
-use crate::Cassette;
-use crate::diff::History;
 use crate::record::recorder::parse_url;
 
 /// A history compares each scan with the one before, so it shows no more than these.
@@ -286,12 +284,13 @@ async fn diff(
 }
 
 fn diff_of(store: &Store, old: &ScanFile, new: &ScanFile, format: ResponseFormat) -> HttpResult {
-    let diff = store.folder.diff(old, new)?;
-    Ok(format.respond(
+    let Decided { diff, result, .. } = store.folder.diff(old, new)?;
+    let response = format.respond(
         || json!(diff).to_string().into(),
         || diff.to_markdown(),
         || diff.to_html_with(&links::of_diff(old, new)),
-    ))
+    );
+    Ok(([("x-sitetape-result", result.to_string())], response).into_response())
 }
 
 /// Any two scans, each as `HOST/NAME`. Without both, the form that picks them.
@@ -333,9 +332,8 @@ async fn history(
             let mut files: Vec<_> = scans.by_ref().take(MAX_STEPS).collect();
             files.reverse();
             let earlier = scans.next();
-            let cassettes = files.iter().map(|file| Cassette::open(&file.path));
-            let history =
-                History::with_rules(cassettes, store.folder.config.rules_at(&latest.url))?;
+            let paths = files.iter().map(|file| file.path.as_path());
+            let history = store.folder.config.history(paths)?;
             Ok(address.format.respond(
                 || json!(history).to_string().into(),
                 || history.to_markdown(),

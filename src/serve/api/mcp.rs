@@ -125,8 +125,8 @@ fn open(store: &Store, path: &str) -> Result<(PathBuf, Cassette), Problem> {
             format!("there is no {path} inside the server's folder"),
         )
     })?;
-    // The path is given back as `sitetape.toml` would spell it.
-    Ok((store.folder.path.join(path), Cassette::open(inside)?))
+    let cassette = Cassette::open(&inside)?;
+    Ok((inside, cassette))
 }
 
 fn reply(result: Result<Value, Problem>) -> CallToolResult {
@@ -184,9 +184,8 @@ impl Tools {
     async fn score_cassette(&self, Parameters(input): Parameters<Score>) -> CallToolResult {
         self.offline(move |store| {
             let (path, cassette) = open(store, &input.path)?;
-            Ok(briefs::of_report(
-                &store.folder.config.score(&path, &cassette)?,
-            ))
+            let policy = store.folder.config.policy_at(&path, &cassette);
+            Ok(briefs::of_report(&policy.score(&cassette)?))
         })
         .await
     }
@@ -199,10 +198,7 @@ impl Tools {
         self.comparing(move |store| {
             let (old_path, old) = open(store, &input.old)?;
             let (new_path, new) = open(store, &input.new)?;
-            let diff = store
-                .folder
-                .config
-                .diff((&old_path, &old), (&new_path, &new))?;
+            let diff = store.folder.compare(&old_path, &old, &new_path, &new)?;
             Ok(briefs::of_diff(diff))
         })
         .await
@@ -216,10 +212,7 @@ impl Tools {
         self.comparing(move |store| {
             let (path, cassette) = open(store, &input.path)?;
             let edited = cassette.edited(input.edits())?;
-            let diff = store
-                .folder
-                .config
-                .diff((&path, &cassette), (&path, &edited))?;
+            let diff = store.folder.compare(&path, &cassette, &path, &edited)?;
             Ok(briefs::of_diff(diff))
         })
         .await

@@ -10,6 +10,7 @@ use url::{Position, Url};
 
 use super::folder::{ScanFile, ScanFolder, Scanned, lock};
 use super::problem::Problem;
+use crate::config::Recording;
 use crate::record::recorder::parse_url;
 use crate::{Cassette, PageLimit, Recorder};
 
@@ -196,10 +197,12 @@ impl Store {
 
     fn record(&self, job: &Arc<ScanJob>) -> Scanned {
         let watched = Arc::clone(job);
-        let mut recorder = Recorder::new(&job.request.target)
+        let recorder = Recorder::new(&job.request.target);
+        let policy = (self.folder.config).policy_of(&[Recording::planned(&recorder)]);
+        let mut recorder = recorder
             .refuse_private(!self.allows_private)
             .pages(job.request.pages)
-            .rules(self.folder.config.rules_at(&job.request.url))
+            .rules(&policy.rules)
             .on_progress(move |answered, made| *lock(&watched.progress) = (answered, made));
         if let Some(earlier) = self.baseline(&job.request) {
             recorder = recorder.like(&earlier);

@@ -11,6 +11,7 @@ SHOP, BAD = "cassettes/shop.cassette", Path("cassettes/shop-bad-deploy.cassette"
 def test_results_are_the_json():
     assert sitetape.score(SHOP)["ari"]["grade"] == "A+"
     assert "indexable" in [move["id"] for move in sitetape.diff(SHOP, BAD)["moves"]]
+    assert sitetape.assess(BAD)["result"] == "undecided"
     assert [result["met"] for result in sitetape.assess(BAD, min_readiness=99)["results"]] == [False, True]
 
 

@@ -10,6 +10,7 @@ const [SHOP, BAD] = ["cassettes/shop.cassette", pathToFileURL("cassettes/shop-ba
 test("results are the JSON", () => {
   assert.equal(sitetape.score(SHOP).ari.grade, "A+");
   assert.ok(sitetape.diff(SHOP, BAD).moves.some((move) => move.id === "indexable"));
+  assert.equal(sitetape.assess(BAD).result, "undecided");
   assert.equal(sitetape.assess(BAD, { minReadiness: 99 }).results[0].met, false);
 });
 

@@ -1,0 +1,85 @@
+//! Telling from a build's own pages where it is published.
+
+use std::path::Path;
+
+use url::Url;
+
+use crate::Cassette;
+use crate::score::replay;
+use crate::site::{Parsed, Site};
+use crate::transport::folder::Folder;
+
+/// This many of each source's URLs show where a folder stands.
+const URLS_WEIGHED: usize = 40;
+
+/// What `--as` should have been for a recording that was made without it, if anything.
+pub(super) fn claimed_by(cassette: &Cassette) -> Option<String> {
+    let site = replay(cassette, &Parsed::default());
+    let origin = site.claimed_origin();
+    let base = (cassette.meta.options.folder.as_ref())
+        .and_then(|folder| base_path(Path::new(folder), &site))
+        .filter(|base| base != "/");
+    match (origin, base) {
+        (origin, None) => origin,
+        (Some(origin), Some(base)) => Some(origin + &base),
+        (None, Some(base)) => Some(site.scope.at(&base).into()),
+    }
+}
+
+/// The path under which most of the site's own URLs name a file of the folder. Of equals, the shortest.
+fn base_path(root: &Path, site: &Site) -> Option<String> {
+    let urls: Vec<Url> = (own_paths(site)?.iter())
+        .map(|path| site.scope.at(path))
+        .collect();
+    let mut bases: Vec<&str> = (urls.iter().map(Url::path))
+        .flat_map(|path| path.match_indices('/').map(|(at, _)| &path[..=at]))
+        .collect();
+    bases.sort_by_key(|base| (base.len(), *base));
+    bases.dedup();
+    let files_found = |base: &&str| {
+        let folder = Folder::laid_at(root, site.scope.at(base));
+        let is_found = |url: &&Url| folder.as_ref().is_ok_and(|at| at.file_for(url).is_some());
+        urls.iter().filter(is_found).count()
+    };
+    let best = bases.into_iter().rev().max_by_key(files_found)?;
+    // Any folder's own URL names home once it is the base, so a lone dead link would make one.
+    let is_canonical = canonical(site).is_some_and(|url| url.path().starts_with(best));
+    (files_found(&best) >= if is_canonical { 1 } else { 2 }).then(|| best.to_owned())
+}
+
+fn canonical(site: &Site) -> Option<Url> {
+    let page = site.home().ok()?.page();
+    let href = page.related("canonical").next()?.attr("href")?;
+    let mut url = page.resolve(href)?;
+    // `/repo` stands for `/repo/`.
+    if !url.path().ends_with('/') && !url.path().contains('.') {
+        url.set_path(&format!("{}/", url.path()));
+    }
+    Some(url)
+}
+
+/// The paths in home's canonical link, its links from the root, and the sitemaps. A relative link works at any base.
+fn own_paths(site: &Site) -> Option<Vec<String>> {
+    let page = site.home().ok()?.page();
+    let claimed = site.claimed_origin();
+    let is_own =
+        |url: &Url| site.scope.contains(url) || claimed == Some(url.origin().ascii_serialization());
+    let linked = (page.dom.all("a").chain(page.dom.all("link")))
+        .filter_map(|link| link.attr("href"))
+        .filter(|href| href.starts_with('/') || href.contains("://"))
+        .filter_map(|href| page.resolve(href))
+        .filter(is_own);
+    let sitemaps = &site.files.sitemaps;
+    let listed = (sitemaps.files())
+        .filter_map(|file| file.sitemap().ok())
+        .flat_map(|sitemap| &sitemap.urls)
+        .filter_map(|url| Url::parse(url).ok());
+    let urls = (canonical(site).into_iter())
+        .chain(sitemaps.named.iter().take(URLS_WEIGHED).cloned())
+        .chain(linked.take(URLS_WEIGHED))
+        .chain(listed.take(URLS_WEIGHED));
+    let mut paths: Vec<String> = urls.map(|url| url.path().to_owned()).collect();
+    paths.sort();
+    paths.dedup();
+    Some(paths)
+}

@@ -1,0 +1,100 @@
+//! The one place where a diff passes, fails, or can't tell.
+
+use super::accepted::Accepted;
+use super::assessment::Expectation;
+use super::policy::{FailOn, Policy};
+use crate::diff::{Diff, Move};
+use crate::error::Result;
+use crate::formats::prose::list;
+use crate::report::Decision;
+
+/// What the gate makes of a diff.
+pub(crate) struct Comparison<'a> {
+    pub decision: Decision,
+    /// The moves that fail it.
+    pub failing: Vec<&'a Move>,
+    /// For the moves that would and are accepted: each one's check, with the team's reason.
+    pub accepted: Vec<String>,
+    /// Why nobody can say that the site is no worse, as unmet expectations.
+    pub doubts: Vec<Expectation>,
+}
+
+impl Policy {
+    /// It fails only if an acceptance is mistyped.
+    pub fn decide<'a>(&self, diff: &'a Diff, fail_on: FailOn) -> Result<Comparison<'a>> {
+        let acceptances = Accepted::parse(&self.accept, &self.rules)?;
+        let mut failing = Vec::new();
+        let mut accepted = Vec::new();
+        for moved in diff.moves.iter().filter(|moved| fail_on.counts(moved)) {
+            match acceptances.reason(moved.id, &moved.urls) {
+                Some(reason) => accepted.push(format!("{}: {reason}", moved.id)),
+                None => failing.push(moved),
+            }
+        }
+        accepted.dedup();
+        let doubts = if self.allows_coverage_loss {
+            Vec::new()
+        } else {
+            doubts(diff, &acceptances)
+        };
+        let decision = if !failing.is_empty() {
+            Decision::Failed
+        } else if !doubts.is_empty() {
+            Decision::Undecided
+        } else {
+            Decision::Passed
+        };
+        Ok(Comparison {
+            decision,
+            failing,
+            accepted,
+            doubts,
+        })
+    }
+}
+
+/// Each reason why the diff can't tell. Any of them also keeps the recording from becoming the baseline.
+pub(super) fn doubts(diff: &Diff, accepted: &Accepted<'_>) -> Vec<Expectation> {
+    lost_coverage(diff, accepted).into_iter().collect()
+}
+
+fn lost_coverage(diff: &Diff, accepted: &Accepted<'_>) -> Option<Expectation> {
+    let lost: Vec<&str> = (diff.lost_coverage.iter().copied())
+        .filter(|id| accepted.reason::<&str>(id, &[]).is_none())
+        .collect();
+    if lost.is_empty() {
+        return None;
+    }
+    let first = diff.moves.iter().find(|moved| lost.contains(&moved.id));
+    let example = first.map(|moved| {
+        format!(
+            "{} ({}): {}.",
+            moved.caption.title, moved.id, moved.evidence
+        )
+    });
+    let advice = "Record again, with a lower --rate if a limiter is at work. --allow-coverage-loss makes this a warning.";
+    Some(Expectation::undecided(
+        "no coverage lost since the baseline",
+        format!("answers that never came for {}", lost.join(", ")),
+        example.into_iter().chain([advice.to_owned()]).collect(),
+    ))
+}
+
+impl Comparison<'_> {
+    /// The doubts, and last the expectation that nothing regressed.
+    pub(super) fn expectations(&self) -> Vec<Expectation> {
+        let mut ids: Vec<&str> = self.failing.iter().map(|moved| moved.id).collect();
+        ids.dedup();
+        let name = "no regression from the baseline";
+        let no_regression = if ids.is_empty() {
+            Expectation {
+                accepted: (!self.accepted.is_empty()).then(|| self.accepted.join("; ")),
+                ..Expectation::met(name, "none")
+            }
+        } else {
+            let advice = "If the change is meant, update the baseline: run again with --update, or in a test with SITETAPE_UPDATE=1.";
+            Expectation::failed(name, list(&ids), vec![advice.to_owned()])
+        };
+        self.doubts.iter().cloned().chain([no_regression]).collect()
+    }
+}

@@ -1,0 +1,166 @@
+//! What a site should score, and whether it does.
+
+use super::accepted::Accepted;
+use super::assessment::{Assessment, Expectation};
+use super::floors::Floors;
+use super::policy::Policy;
+use super::{checks, rules};
+use crate::cassette::Cassette;
+use crate::checks::rules::{Rules, is_rule_id};
+use crate::diff::{Diff, Noise, Outcome};
+use crate::error::Result;
+use crate::report::{Grade, Level, State};
+use crate::score::Judged;
+
+/// Expectations that are judged without panicking. [`assert_site`](crate::assert_site) has the same methods.
+///
+/// ```
+/// let cassette = sitetape::Cassette::open("cassettes/shop.cassette")?;
+/// let assessment = sitetape::Expectations::new().ari_at_least(90).passes("llms-txt").assess(&cassette)?;
+/// assert!(assessment.holds());
+/// # Ok::<(), sitetape::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Expectations {
+    floors: Floors,
+    checks: Vec<(String, Outcome)>,
+    baseline: Option<Cassette>,
+    pub(crate) policy: Policy,
+}
+
+impl Expectations {
+    /// Expects nothing yet. An assessment with no baseline and no other expectation is undecided.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub(crate) fn under(policy: Policy) -> Self {
+        Self {
+            policy,
+            ..Self::default()
+        }
+    }
+
+    /// The ARI-100 score is at least this.
+    pub fn ari_at_least(mut self, score: u32) -> Self {
+        self.floors.ari = Some(score);
+        self
+    }
+
+    /// The readiness-v2 score is at least this.
+    pub fn readiness_at_least(mut self, score: u32) -> Self {
+        self.floors.readiness = Some(score);
+        self
+    }
+
+    /// The ARI-100 grade is at least this.
+    pub fn grade_at_least(mut self, grade: Grade) -> Self {
+        self.floors.grade = Some(grade);
+        self
+    }
+
+    /// The ARI-100 level is at least this.
+    pub fn level_at_least(mut self, level: Level) -> Self {
+        self.floors.level = Some(level);
+        self
+    }
+
+    /// At least this share of the applicable check weight was decided, in percent. The default is 50.
+    pub fn coverage_at_least(mut self, percent: u32) -> Self {
+        self.floors.coverage = Some(percent);
+        self
+    }
+
+    /// A check of either rubric passes. An inconclusive or skipped one doesn't.
+    pub fn passes(self, check: &str) -> Self {
+        self.check_is(check, State::Pass)
+    }
+
+    /// A check has this [`State`] or [`Status`](crate::report::Status). A journey step has its worst persona's.
+    ///
+    /// A site check has a state when some page has it, and none has another but not applicable.
+    pub fn check_is(mut self, check: &str, outcome: impl Into<Outcome>) -> Self {
+        self.checks.push((check.to_owned(), outcome.into()));
+        self
+    }
+
+    /// Neither an expectation on this check nor its regression fails the assessment.
+    ///
+    /// A site check may be followed by a glob, to accept it on those pages alone: `page.indexable /drafts/**`.
+    pub fn accept(mut self, check: &str, reason: &str) -> Self {
+        self.policy
+            .accept
+            .insert(check.to_owned(), reason.to_owned());
+        self
+    }
+
+    /// Every one of these rules passes. An inconclusive one doesn't.
+    pub fn rules(mut self, rules: &Rules) -> Self {
+        self.policy.rules = self.policy.rules.and(rules);
+        self
+    }
+
+    /// No check has regressed since this recording.
+    pub fn no_regression_from(self, baseline: Cassette) -> Self {
+        Self {
+            baseline: Some(baseline),
+            ..self
+        }
+    }
+
+    /// Checks that the baseline decided, and whose answers never came, give a warning and don't fail the assessment.
+    pub fn allow_coverage_loss(mut self, is_allowed: bool) -> Self {
+        self.policy.allows_coverage_loss = is_allowed;
+        self
+    }
+
+    /// More that counts as noise in the comparison with the baseline.
+    pub fn ignoring(mut self, noise: Noise) -> Self {
+        self.policy.noise = noise;
+        self
+    }
+
+    /// Judges a cassette. It fails only if that can't be done, as with a mistyped check id.
+    pub fn assess(&self, cassette: &Cassette) -> Result<Assessment> {
+        let judged = self.policy.judge(cassette);
+        let stated = self.assess_stated(&judged)?;
+        if self.baseline.is_none() && self.states_nothing() {
+            let advice = "Run `sitetape init`, or give --baseline, --min-ari or --expect.";
+            return Ok(stated.with(Expectation::undecided(
+                "a baseline or another expectation",
+                "none, so nothing was checked",
+                vec![advice.to_owned()],
+            )));
+        }
+        stated.with_comparison(self.compare(self.baseline.as_ref(), &judged)?, &self.policy)
+    }
+
+    fn states_nothing(&self) -> bool {
+        self.floors == Floors::default()
+            && self.checks.is_empty()
+            && self.policy.rules.iter().next().is_none()
+    }
+
+    pub(super) fn compare(&self, old: Option<&Cassette>, new: &Judged) -> Result<Option<Diff>> {
+        old.map(|old| self.policy.compare(&self.policy.judge(old), new))
+            .transpose()
+    }
+
+    /// All but the comparison with the baseline.
+    pub(super) fn assess_stated(&self, judged: &Judged) -> Result<Assessment> {
+        let accepted = Accepted::parse(&self.policy.accept, &self.policy.rules)?;
+        let report = self.policy.report(judged)?;
+        let mut results = self.floors.assess(judged, &report);
+        for (id, expected) in self.checks.iter().filter(|(id, _)| !is_rule_id(id)) {
+            results.push(checks::assess(&report, id, *expected, &accepted)?);
+        }
+        results.extend(rules::assess(
+            judged,
+            &report.rules,
+            &self.checks,
+            &accepted,
+        )?);
+        Ok(Assessment::of(report, results))
+    }
+}
