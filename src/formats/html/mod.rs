@@ -1,6 +1,7 @@
 //! HTML as the standard's tree, with the byte offsets of every node.
 
 mod dom;
+mod effort;
 mod name;
 #[cfg(test)]
 pub(crate) mod oracle;

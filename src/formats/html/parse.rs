@@ -8,9 +8,13 @@ use html5ever::{Attribute, LocalName, QualName, ns};
 use html5gum::emitters::callback::{Callback, CallbackEmitter, CallbackEvent};
 use html5gum::{Emitter, ForwardingEmitter, State, Tokenizer};
 
+use super::effort::Effort;
 use super::sink::{Handle, Sink};
 use super::tree::{MAX_ATTRIBUTES, Tree};
 use crate::formats::{FastMap, Span};
+
+/// The builder's table of names has a fixed number of buckets, so it slows down as it fills.
+const MAX_NAMES: usize = 20_000;
 
 /// Builds the tree, and stops early after `max_links` start tags of `a` elements.
 pub(super) fn build_tree(source: &str, max_links: usize) -> Tree {
@@ -22,6 +26,7 @@ pub(super) fn build_tree(source: &str, max_links: usize) -> Tree {
     let bridge = Bridge {
         builder: &builder,
         source,
+        effort: Effort::default(),
         names: FastMap::default(),
         tag: None,
         tag_start: 0,
@@ -40,6 +45,7 @@ pub(super) fn build_tree(source: &str, max_links: usize) -> Tree {
 struct Bridge<'a> {
     builder: &'a TreeBuilder<Handle, Sink>,
     source: &'a str,
+    effort: Effort,
     /// The builder's form of each name. Making one anew may lock a table that all threads share.
     names: FastMap<Vec<u8>, LocalName>,
     /// The start tag that is being read.
@@ -55,6 +61,11 @@ struct Bridge<'a> {
     links_left: usize,
 }
 
+fn send(builder: &TreeBuilder<Handle, Sink>, token: Token, span: Span) -> TokenSinkResult<Handle> {
+    builder.sink.begin_token(span);
+    builder.process_token(token, 1)
+}
+
 fn tendril(bytes: &[u8]) -> StrTendril {
     match str::from_utf8(bytes) {
         Ok(text) => text.into(),
@@ -66,6 +77,9 @@ impl Bridge<'_> {
     fn name(&mut self, name: &[u8]) -> LocalName {
         if let Some(known) = self.names.get(name) {
             return known.clone();
+        }
+        if self.names.len() == MAX_NAMES {
+            self.builder.sink.cut();
         }
         let new = LocalName::from(String::from_utf8_lossy(name));
         self.names.insert(name.to_vec(), new.clone());
@@ -99,14 +113,9 @@ impl Bridge<'_> {
         }
     }
 
-    fn send(&self, token: Token, span: Span) -> TokenSinkResult<Handle> {
-        self.builder.sink.begin_token(span);
-        self.builder.process_token(token, 1)
-    }
-
-    fn send_markup(&mut self, token: Token, span: Span) -> TokenSinkResult<Handle> {
+    fn send_markup(&mut self, token: Token, span: Span) {
         self.markup_end = span.end;
-        self.send(token, span)
+        let _ = send(self.builder, token, span);
     }
 
     fn send_tag(&mut self, tag: Tag, span: Span) {
@@ -115,7 +124,9 @@ impl Bridge<'_> {
         if is_start && &*tag.name == "a" {
             self.links_left = self.links_left.saturating_sub(1);
         }
-        self.next_state = match self.send_markup(Token::TagToken(tag), span) {
+        self.markup_end = span.end;
+        let send = |tag| send(self.builder, Token::TagToken(tag), span);
+        self.next_state = match self.effort.watch(self.builder, tag, send) {
             TokenSinkResult::Plaintext => Some(State::PlainText),
             TokenSinkResult::RawData(RawKind::Rcdata) => Some(State::RcData),
             TokenSinkResult::RawData(RawKind::Rawtext) => Some(State::RawText),
@@ -131,7 +142,7 @@ impl Bridge<'_> {
             let source = &self.source.as_bytes()[span.start..];
             let place = span.start + memchr::memchr(0, source).unwrap_or_default();
             self.send_text(&text[..nul], span.start..place);
-            let _ = self.send(Token::NullCharacterToken, place..place + 1);
+            let _ = send(self.builder, Token::NullCharacterToken, place..place + 1);
             text = &text[nul + 1..];
             span.start = place + 1;
         }
@@ -145,7 +156,7 @@ impl Bridge<'_> {
             _ if !self.keeps_white_space && text.trim_ascii_start().is_empty() => " ".into(),
             _ => tendril(text),
         };
-        let _ = self.send(Token::CharacterTokens(text), span);
+        let _ = send(self.builder, Token::CharacterTokens(text), span);
     }
 }
 
@@ -176,7 +187,7 @@ impl Callback<(), usize> for Bridge<'_> {
                 self.send_characters(value, self.markup_end..span.end);
             }
             CallbackEvent::Comment { value } => {
-                let _ = self.send_markup(Token::CommentToken(tendril(value)), span);
+                self.send_markup(Token::CommentToken(tendril(value)), span);
             }
             CallbackEvent::Doctype {
                 name,
@@ -190,7 +201,7 @@ impl Callback<(), usize> for Bridge<'_> {
                     system_id: system_identifier.map(tendril),
                     force_quirks,
                 };
-                let _ = self.send_markup(Token::DoctypeToken(doctype), span);
+                self.send_markup(Token::DoctypeToken(doctype), span);
             }
             CallbackEvent::ProcessingInstruction { .. } => self.markup_end = span.end,
             CallbackEvent::Error(_) => {}

@@ -1,7 +1,7 @@
 //! What html5ever's tree builder calls to make our tree.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
 use html5ever::interface::{ElementFlags, NodeOrText, QuirksMode, TreeSink};
@@ -11,12 +11,16 @@ use html5ever::{ExpandedName, LocalName, Namespace, QualName, local_name, ns};
 use super::tree::{Attribute, NodeContent, ROOT, Tree};
 use crate::formats::Span;
 
+/// A step is one look at an element. A page may take this many, and then so many more for each byte that is read.
+const FREE_STEPS: usize = 20_000_000;
+const STEPS_FOR_A_BYTE: usize = 32;
+
 /// A node with its name, which the builder asks for at every step.
 #[derive(Clone)]
 pub(super) struct Handle {
-    index: u32,
+    pub index: u32,
     namespace: Namespace,
-    name: LocalName,
+    pub name: LocalName,
 }
 
 impl Handle {
@@ -27,12 +31,17 @@ impl Handle {
             name: local_name!(""),
         }
     }
+
+    pub fn is_html(&self, has_name: impl Fn(&str) -> bool) -> bool {
+        self.namespace == ns!(html) && has_name(&self.name)
+    }
 }
 
 pub(super) struct Sink {
     pub tree: RefCell<Tree>,
     /// The place of the token that is being built.
     span: RefCell<Range<u32>>,
+    steps: Cell<usize>,
 }
 
 impl Sink {
@@ -40,11 +49,27 @@ impl Sink {
         Self {
             tree: Tree::new().into(),
             span: RefCell::default(),
+            steps: Cell::new(0),
         }
     }
 
     pub fn begin_token(&self, span: Span) {
+        if self.steps.get() > FREE_STEPS + STEPS_FOR_A_BYTE * span.end {
+            self.cut();
+        }
         self.span.replace(span.start as u32..span.end as u32);
+    }
+
+    pub fn spend(&self, steps: usize) {
+        self.steps.set(self.steps.get() + steps);
+    }
+
+    pub fn count_attributes(&self, element: &Handle) -> usize {
+        let tree = self.tree.borrow();
+        tree.nodes[element.index as usize]
+            .content
+            .attributes()
+            .len()
     }
 
     pub fn cut(&self) {
@@ -95,6 +120,7 @@ impl TreeSink for Sink {
     }
 
     fn elem_name<'a>(&'a self, target: &'a Handle) -> ExpandedName<'a> {
+        self.spend(1);
         ExpandedName {
             ns: &target.namespace,
             local: &target.name,
@@ -160,6 +186,7 @@ impl TreeSink for Sink {
     }
 
     fn same_node(&self, a: &Handle, b: &Handle) -> bool {
+        self.spend(1);
         a.index == b.index
     }
 
