@@ -73,6 +73,14 @@ pub(crate) struct Key {
 }
 
 impl Key {
+    /// Begins the step of what a mock fetched later. Our probe has no such step, so these move no score.
+    pub const ON_DEMAND: &str = "on-demand";
+
+    pub fn is_on_demand(&self) -> bool {
+        let step = self.step.as_deref();
+        step.is_some_and(|step| step.starts_with(Self::ON_DEMAND))
+    }
+
     pub fn get(agent: Agent, url: Url) -> Self {
         Self {
             url,

@@ -45,6 +45,7 @@ pub use meta::{JourneyVerdict, Persona};
 pub use redact::{ScrubbedSecrets, SecretPlace};
 pub(crate) use retry::{Control, Retry};
 pub(crate) use rewrite::Rewriter;
+pub(crate) use update::CassetteFile;
 pub use view::{RecordedExchange, RecordedResponse};
 
 use crate::error::{Error, Result};
@@ -95,9 +96,10 @@ impl Cassette {
         archive::write(self)
     }
 
-    /// Writes the cassette, creating its folder. The file is replaced whole or not at all.
+    /// Writes the cassette, creating its folder. The file is replaced whole or not at all, after any
+    /// [`update`](Self::update) of it that is under way.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        write_atomically(path.as_ref(), &self.to_bytes()?)
+        CassetteFile::lock(path.as_ref())?.write(self)
     }
 
     /// Checks every body against its SHA-256, and returns how many there are.

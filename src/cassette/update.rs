@@ -1,15 +1,17 @@
 //! Changing a cassette file while other programs may be changing it too.
 
-use std::fs::{File, Metadata};
+use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::Cassette;
+use same_file::Handle;
+
+use super::{Cassette, sha256_hex, write_atomically};
 use crate::error::{Error, Result};
 
 impl Cassette {
     /// Reads a cassette file, changes it and saves it, under a lock. Two updates at once take turns, so neither is
-    /// lost. If `change` fails, the file stays as it was.
+    /// lost. If `change` fails, the file stays as it was. `change` must not itself save to that file.
     ///
     /// ```no_run
     /// use sitetape::{Cassette, JourneyVerdict, Persona};
@@ -28,34 +30,104 @@ impl Cassette {
             // This gives the error that names what is there instead.
             Self::open(path)?;
         }
-        let locked = lock(path).map_err(|cause| Error::io("lock", path, &cause))?;
-        let mut cassette = Self::read(&locked).map_err(|error| error.about(path.display()))?;
+        let file = CassetteFile::lock(path)?;
+        let mut cassette = Self::open(path)?;
         let output = change(&mut cassette)?;
-        cassette.save(path)?;
+        file.write(&cassette)?;
         Ok(output)
+    }
+
+    /// Whether the two differ at most in what is added to a recording later: verdicts, and what a mock fetched.
+    pub(crate) fn is_same_recording(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|cassette| {
+            let exchanges = cassette.exchanges.values();
+            exchanges.filter(|exchange| !exchange.key.is_on_demand())
+        });
+        self.meta.recorded_at == other.meta.recorded_at
+            && self.meta.label == other.meta.label
+            && own.eq(others)
     }
 }
 
-/// Saving puts a new file in the old one's place, so a lock that was waited for may be on a file that is gone.
-fn lock(path: &Path) -> io::Result<File> {
-    loop {
-        let file = File::open(path)?;
-        file.lock()?;
-        if is_same_file(&file.metadata()?, &path.metadata()?) {
-            return Ok(file);
+/// The sole right to write a cassette's file, until this is dropped. Every writer takes it, and readers need none.
+pub(crate) struct CassetteFile<'a> {
+    path: &'a Path,
+    _lock: Option<Lock>,
+}
+
+impl<'a> CassetteFile<'a> {
+    /// Waits for any other writer.
+    pub fn lock(path: &'a Path) -> Result<Self> {
+        // A device or a pipe is written to and not replaced, and its folder is not ours to write in.
+        let is_special = fs::metadata(path).is_ok_and(|found| !found.is_file());
+        let lock = (!is_special).then(|| Lock::beside(path)).transpose();
+        Ok(Self {
+            path,
+            _lock: lock.map_err(|cause| Error::io("write", path, &cause))?,
+        })
+    }
+
+    /// `None` if nothing is stored there.
+    pub fn read(&self) -> Result<Option<Cassette>> {
+        let has_content =
+            fs::metadata(self.path).is_ok_and(|found| found.is_file() && found.len() > 0);
+        has_content.then(|| Cassette::open(self.path)).transpose()
+    }
+
+    pub fn write(&self, cassette: &Cassette) -> Result<()> {
+        write_atomically(self.path, &cassette.to_bytes()?)
+    }
+}
+
+/// A locked, empty file that exists only while it is held. The cassette itself can't be the lock, since saving
+/// replaces it, and Windows replaces no file that is locked.
+struct Lock {
+    path: PathBuf,
+    _held: Handle,
+}
+
+impl Lock {
+    fn beside(cassette: &Path) -> io::Result<Self> {
+        // Through a link, it is the linked file that is written.
+        let cassette = fs::canonicalize(cassette).or_else(|_| std::path::absolute(cassette))?;
+        let name = sha256_hex(cassette.file_name().unwrap_or_default().as_encoded_bytes());
+        let path = cassette.with_file_name(format!(".sitetape-{}.lock", &name[..12]));
+        fs::create_dir_all(path.parent().unwrap_or(&cassette))?;
+        loop {
+            let file = create(&path)?;
+            match file.lock() {
+                // Some network file systems have no locks. A cassette is still replaced whole there.
+                Err(cause) if cause.kind() != io::ErrorKind::Unsupported => return Err(cause),
+                _ => {}
+            }
+            // The writer that we waited for has removed this file, and a third may have made a new one.
+            let held = Handle::from_file(file)?;
+            if Handle::from_path(&path).is_ok_and(|current| current == held) {
+                return Ok(Self { path, _held: held });
+            }
         }
     }
 }
 
-#[cfg(unix)]
-fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    (a.dev(), a.ino()) == (b.dev(), b.ino())
+/// Windows denies access to a file that is removed until all who waited for it have closed it.
+fn create(path: &Path) -> io::Result<File> {
+    let mut tries = if cfg!(windows) { 100 } else { 1 };
+    loop {
+        tries -= 1;
+        match File::create(path) {
+            Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied && tries > 0 => {
+                std::thread::sleep(std::time::Duration::from_millis(20));
+            }
+            opened => return opened,
+        }
+    }
 }
 
-#[cfg(not(unix))]
-fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
-    (a.modified().ok(), a.len()) == (b.modified().ok(), b.len())
+impl Drop for Lock {
+    /// The file goes while it is still locked. If it stays, as after a crash, the next writer takes it over.
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
 }
 
 #[cfg(test)]

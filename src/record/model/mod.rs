@@ -79,7 +79,7 @@ impl ModelJudge {
         let judged = Cassette::open(path)?;
         let verdicts = self.ask_all(&judged)?;
         Cassette::update(path, |current| {
-            if current.exchanges != judged.exchanges {
+            if !current.is_same_recording(&judged) {
                 return Err(Error::invalid(
                     "it was recorded again while the model was judging it; judge it again",
                 )

@@ -6,14 +6,12 @@ use std::time::{Duration, Instant};
 
 use super::MockSite;
 use super::host::Log;
-use crate::cassette::{Agent, Cassette, Exchange, Headers, Key};
-use crate::error::Result;
+use crate::cassette::{Agent, Cassette, CassetteFile, Exchange, Headers, Key};
+use crate::error::{Error, Result};
 use crate::record::recorder::{Fetcher, Recorder, source_of};
 use crate::site::path_of;
 use crate::transport::matcher::{Meaning, MockClient};
 
-/// Our probe has no step of this name, so what is stored under it can't move a score.
-const STEP: &str = "on-demand";
 /// A save that is quicker than this is made before the client gets its answer.
 const QUICK_SAVE: Duration = Duration::from_millis(250);
 /// A slower one waits this many times its own length, to gather what is fetched meanwhile.
@@ -26,7 +24,8 @@ pub(super) struct MissRecorder {
 
 impl MockSite {
     /// Fetches from the site each GET or HEAD that the cassette has no answer of its own for, and saves the
-    /// cassette with it to `path`. That changes none of the cassette's scores.
+    /// cassette with it to `path`. That changes none of the cassette's scores. If `path` holds a cassette, the
+    /// answers are added to that one, which must be of the same site.
     ///
     /// The recorder's scope, guard and redaction apply, and a link that it would never follow stays a miss.
     /// Of a client's headers only `User-Agent` and `Accept` reach the site.
@@ -60,16 +59,11 @@ impl Filler {
     ) -> Result<Self> {
         let recorded = cassette.read().unwrap_or_else(PoisonError::into_inner);
         let fetcher = Fetcher::start(recording.recorder, &recorded)?;
-        let saves = Mutex::new(Saves {
-            exchanges: recorded.exchanges.len(),
-            took: Duration::ZERO,
-            is_scheduled: false,
-        });
         drop(recorded);
         let store = Arc::new(GrowingFile {
             path: recording.path,
             cassette,
-            saves,
+            saves: Mutex::default(),
             log,
         });
         Ok(Self { fetcher, store })
@@ -94,7 +88,7 @@ impl Filler {
         let key = Key {
             method: wanted.method.to_owned(),
             markdown: wanted.markdown,
-            step: Some(STEP.to_owned()),
+            step: Some(Key::ON_DEMAND.to_owned()),
             ..Key::get(agent, url.clone())
         };
         let headers = [("user-agent", user_agent), ("accept", accept)];
@@ -120,41 +114,53 @@ struct GrowingFile {
     log: Log,
 }
 
+#[derive(Default)]
 struct Saves {
-    /// How many the file holds.
-    exchanges: usize,
+    /// What was fetched, and is not in the file yet.
+    pending: Vec<Arc<Exchange>>,
     took: Duration,
     is_scheduled: bool,
 }
 
+/// Returns false if the cassette has an answer to that request already.
+fn add_to(cassette: &mut Cassette, mut exchange: Arc<Exchange>) -> bool {
+    // One URL may answer each `Accept` in another way.
+    let mut variant = 1;
+    while let Some(earlier) = cassette.exchanges.get(&exchange.key) {
+        if earlier.request_headers.get("accept") == exchange.request_headers.get("accept") {
+            return false;
+        }
+        variant += 1;
+        Arc::make_mut(&mut exchange).key.step = Some(format!("{}-{variant}", Key::ON_DEMAND));
+    }
+    cassette.insert(exchange);
+    true
+}
+
+/// Whether an answer that was fetched for one is what the other's recorder would have got.
+fn have_one_source(one: &Cassette, other: &Cassette) -> bool {
+    one.url() == other.url()
+        && source_of(one) == source_of(other)
+        && one.meta.options.header_names == other.meta.options.header_names
+}
+
 impl GrowingFile {
-    fn add(self: &Arc<Self>, mut exchange: Arc<Exchange>) {
+    fn add(self: &Arc<Self>, exchange: Arc<Exchange>) {
         let mut cassette = self
             .cassette
             .write()
             .unwrap_or_else(PoisonError::into_inner);
-        let accept =
-            |exchange: &Exchange| exchange.request_headers.get("accept").map(str::to_owned);
-        // One URL may answer each `Accept` in another way.
-        let mut variant = 1;
-        while let Some(earlier) = cassette.exchanges.get(&exchange.key) {
-            if accept(earlier) == accept(&exchange) {
-                return;
-            }
-            variant += 1;
-            Arc::make_mut(&mut exchange).key.step = Some(format!("{STEP}-{variant}"));
+        if !add_to(&mut cassette, Arc::clone(&exchange)) {
+            return;
         }
-        cassette.insert(Arc::clone(&exchange));
         drop(cassette);
         let key = &exchange.key;
         let status = exchange.response().map_or(0, |response| response.status);
         let (method, path, client) = (&key.method, path_of(&key.url), key.description());
         (self.log)(&format!("recorded: {method} {path} ({client}) → {status}"));
-        self.save_soon();
-    }
 
-    fn save_soon(self: &Arc<Self>) {
         let mut saves = self.saves.lock().unwrap_or_else(PoisonError::into_inner);
+        saves.pending.push(exchange);
         if saves.took < QUICK_SAVE {
             drop(saves);
             self.save_or_warn();
@@ -177,28 +183,35 @@ impl GrowingFile {
     fn save(&self) -> Result<()> {
         let mut saves = self.saves.lock().unwrap_or_else(PoisonError::into_inner);
         saves.is_scheduled = false;
-        let cassette = self.cassette.read().unwrap_or_else(PoisonError::into_inner);
-        if cassette.exchanges.len() == saves.exchanges {
+        if saves.pending.is_empty() {
             return Ok(());
         }
-        let (copy, started) = (cassette.clone(), Instant::now());
-        drop(cassette);
-        // Another command may have stored a verdict since. A file that can't be read has none to keep.
-        let keeping_verdicts = |saved: &mut Cassette| {
-            let earlier = std::mem::replace(saved, copy.clone()).meta;
-            if (earlier.recorded_at, &earlier.options.url)
-                == (copy.meta.recorded_at, &copy.meta.options.url)
-            {
-                saved.meta.verdicts.extend(earlier.verdicts);
-            }
-            Ok(())
-        };
-        let saved =
-            Cassette::update(&self.path, keeping_verdicts).or_else(|_| copy.save(&self.path));
+        let started = Instant::now();
+        let saved = self.add_to_file(&saves.pending);
         saves.took = started.elapsed();
-        saved?;
-        saves.exchanges = copy.exchanges.len();
-        Ok(())
+        saved.inspect(|()| saves.pending.clear())
+    }
+
+    /// Adds to what the file holds now, since other commands may have added to it, or recorded it again.
+    fn add_to_file(&self, fetched: &[Arc<Exchange>]) -> Result<()> {
+        let served = self
+            .cassette
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
+        let file = CassetteFile::lock(&self.path)?;
+        let Some(mut stored) = file.read()? else {
+            return file.write(&served);
+        };
+        if !have_one_source(&stored, &served) {
+            let message = "it now holds a recording of another address, or with other headers, so nothing is \
+                           added to it; start the mock again";
+            return Err(Error::invalid(message).about(self.path.display()));
+        }
+        for exchange in fetched {
+            add_to(&mut stored, Arc::clone(exchange));
+        }
+        file.write(&stored)
     }
 }
 

@@ -7,6 +7,8 @@ mod journeys;
 mod lasting;
 mod matching;
 mod missing;
+#[cfg(all(feature = "cli", unix))]
+mod writers;
 
 use sitetape::{Cassette, MockSite, Recorder, RunningMock};
 
