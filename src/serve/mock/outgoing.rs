@@ -1,8 +1,10 @@
 //! Turning a recorded answer into one that a client of the mock can use.
 
 use std::io::Write;
+use std::sync::LazyLock;
 use std::time::Duration;
 
+use regex::bytes::{Captures, Regex};
 use serde_json::Value;
 use wiremock::http::{HeaderName, HeaderValue};
 use wiremock::{Request, ResponseTemplate};
@@ -73,12 +75,38 @@ pub(super) fn answer(
         .rewriter
         .body(&recorded)
         .unwrap_or_else(|| recorded.into_owned());
+    if headers
+        .get("content-type")
+        .is_some_and(|kind| kind.contains("html"))
+    {
+        body = without_own_hashes(body, &addresses.base);
+    }
     if let Some(id) = rpc_id {
         body = with_id(body, id, &headers);
     }
     headers.remove("content-length");
     let body = encode(body, response, request, &mut headers);
     Some(template(response.status, &headers).set_body_bytes(body))
+}
+
+/// A script or a style that names the site is rewritten, and a browser would then refuse it for its `integrity`
+/// hash. So the hash goes, unless the file is on a host that the mock doesn't serve.
+fn without_own_hashes(page: Vec<u8>, base: &str) -> Vec<u8> {
+    static TAG: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i-u)(<(?:script|link)\b[^<>]*)\sintegrity\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s<>]*)([^<>]*>)"#)
+            .expect("the pattern is valid")
+    });
+    if !TAG.is_match(&page) {
+        return page;
+    }
+    let own_host = base.split_once("//").map_or(base, |(_, host)| host);
+    let replace = |tag: &Captures<'_>| {
+        let bare = [&tag[1], &tag[2]].concat();
+        let text = String::from_utf8_lossy(&bare);
+        let is_elsewhere = text.contains("//") && !text.contains(own_host);
+        if is_elsewhere { tag[0].to_vec() } else { bare }
+    };
+    TAG.replace_all(&page, replace).into_owned()
 }
 
 /// What the site compressed is compressed again, for a client that takes gzip.

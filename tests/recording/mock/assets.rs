@@ -106,3 +106,16 @@ fn a_folders_assets_have_the_types_that_a_browser_demands() {
         );
     }
 }
+
+#[test]
+fn a_rewritten_file_is_not_held_to_its_old_hash() {
+    let tags = r#"<script src=/a.js integrity="sha384-own" defer></script>
+        <link INTEGRITY='sha384-absolute' rel=stylesheet href="{{origin}}/a.css">
+        <script integrity=sha384-foreign src="https://cdn.example/b.js"></script></head>"#;
+    let server = SampleSite::brochure().replace("/", "</head>", tags).serve();
+    let cassette = Recorder::new(server.url()).record().unwrap();
+    let mock = MockSite::new(&cassette).start(0).unwrap();
+    let home = Client::of(mock.url()).get("/");
+    assert!(home.has("<script src=/a.js defer>") && !home.has("sha384-absolute"));
+    assert!(home.has("sha384-foreign"));
+}
