@@ -60,13 +60,10 @@ impl Ask {
             Agent::Persona(_) => Errand::Shopping,
         };
         let request = Request {
-            key: Key::get(agent, url),
             headers,
-            body: None,
             is_vouched_for: false,
-            is_bulk: false,
             session,
-            stream: Stream::ReadAll,
+            ..Request::new(Key::get(agent, url))
         };
         Self {
             request,
@@ -85,7 +82,7 @@ impl Ask {
     pub fn changing_state(self) -> Self {
         Self {
             errand: Errand::Form,
-            ..self
+            ..self.with(|request| request.changes_state = true)
         }
     }
 
@@ -237,6 +234,7 @@ impl Client<'_> {
             }
             if request.key.method == "POST" && !keeps_body {
                 (request.key.method, request.body) = ("GET".to_owned(), None);
+                request.changes_state = false;
                 ["content-type", "referer", "origin"]
                     .iter()
                     .for_each(|name| request.headers.remove(name));

@@ -33,6 +33,12 @@ pub(crate) trait Transport {
 
     /// Raises the limits of a recording for a part of a crawl. A replay has none.
     fn allow(&self, _: Allowance) {}
+
+    /// Whether a form of this session failed, and is owed another try. If so, the session's cookies and answers are
+    /// forgotten, and the caller makes its way to the form again. A replay has only the last try.
+    fn restart(&self, _session: &str) -> bool {
+        false
+    }
 }
 
 /// Replay reads only the key. The rest tells a live transport what to send.
@@ -46,6 +52,8 @@ pub(crate) struct Request {
     pub is_vouched_for: bool,
     /// A sitemap, a feed or llms-full.txt, which may be larger than a page.
     pub is_bulk: bool,
+    /// It may have had its effect even if it failed, so it is never sent twice in one session.
+    pub changes_state: bool,
     /// Requests with the same session share cookies.
     pub session: String,
     pub stream: Stream,
@@ -53,14 +61,14 @@ pub(crate) struct Request {
 
 impl Request {
     pub fn new(key: Key) -> Self {
-        let (headers, session) = Default::default();
         Self {
             key,
-            headers,
+            headers: Headers::default(),
             body: None,
             is_vouched_for: true,
             is_bulk: false,
-            session,
+            changes_state: false,
+            session: String::new(),
             stream: Stream::ReadAll,
         }
     }

@@ -224,6 +224,17 @@ impl Transport for Tape<'_> {
         self.source.allow(allowance);
     }
 
+    fn restart(&self, session: &str) -> bool {
+        let is_owed = self.source.restart(session);
+        if is_owed {
+            self.jars.borrow_mut().remove(session);
+            // Only a persona sends forms, and its session bears its name.
+            let mut slots = self.slots.borrow_mut();
+            slots.retain(|key, _| key.agent.to_string() != session);
+        }
+        is_owed
+    }
+
     fn send<'a>(&'a self, request: &'a Request) -> LocalBoxFuture<'a, Option<Arc<Exchange>>> {
         async move {
             let slot = Rc::clone(

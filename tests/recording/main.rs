@@ -13,6 +13,8 @@ mod elsewhere;
 mod faults;
 mod folder;
 mod har_file;
+#[cfg(feature = "cli")]
+mod harm;
 mod https;
 mod import;
 mod inspect;

@@ -32,11 +32,22 @@ struct Shopper<'a> {
 }
 
 impl Probe<'_> {
+    /// A form that fails is not sent again, since it may have had its effect. The journey starts afresh instead.
     pub(super) async fn journey(&self, persona: Persona) -> Journey {
         let shopper = Shopper {
             probe: self,
             persona,
         };
+        let session = Agent::Persona(persona).to_string();
+        loop {
+            let journey = Box::pin(self.walk(&shopper)).await;
+            if !self.client.transport.restart(&session) {
+                return journey;
+            }
+        }
+    }
+
+    async fn walk(&self, shopper: &Shopper<'_>) -> Journey {
         let (arrival, products) = join!(
             shopper.visit("home", self.scope.home.clone()),
             Box::pin(self.products())
@@ -57,7 +68,7 @@ impl Probe<'_> {
             Box::pin(shopper.sign_in(&home))
         );
         Journey {
-            persona,
+            persona: shopper.persona,
             home,
             product,
             cart,

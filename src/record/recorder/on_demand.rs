@@ -19,10 +19,11 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::score::scope_of;
 use crate::site::{LinkPolicy, Scope};
 use crate::transport::live::{Live, Settings};
-use crate::transport::{Request, Stream, Transport, run_online};
+use crate::transport::{Request, Transport, run_online};
 
 /// A recording has a time limit, where a mock runs until it is stopped.
 const NO_TIME_LIMIT: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
+const MAX_PAUSES: Duration = Duration::from_secs(30);
 
 /// The site's redacted answer, or in words why there is none.
 pub(crate) type Fetched = Result<Arc<Exchange>, String>;
@@ -35,7 +36,7 @@ struct FetchJob {
 
 /// A thread that fetches from a cassette's site, until this is dropped.
 pub(crate) struct Fetcher {
-    orders: UnboundedSender<FetchJob>,
+    jobs: UnboundedSender<FetchJob>,
 }
 
 /// Where the cassette's answers came from.
@@ -48,14 +49,14 @@ impl Fetcher {
     /// `recorder` gives the credentials, the redactions and the way to the site.
     pub fn start(recorder: Recorder, cassette: &Cassette) -> Result<Self> {
         let (settings, secrets) = recorder.for_more_of(cassette)?;
-        let (orders, inbox) = unbounded_channel();
+        let (jobs, inbox) = unbounded_channel();
         let (tell, started) = mpsc::channel();
         let cassette = cassette.clone();
         let failed = tell.clone();
         let work = async move || {
-            let desk = Desk::open(settings, secrets, cassette).await?;
+            let worker = FetchWorker::open(settings, secrets, cassette).await?;
             let _ = tell.send(Ok(()));
-            desk.take_orders(inbox).await;
+            worker.run(inbox).await;
             Ok(())
         };
         std::thread::spawn(move || drop(failed.send(run_online(work))));
@@ -66,13 +67,13 @@ impl Fetcher {
             )
         };
         started.recv().map_err(stopped)??;
-        Ok(Self { orders })
+        Ok(Self { jobs })
     }
 
     /// Sends these headers and no others of the client's. It blocks until the site has answered.
     pub fn fetch(&self, key: Key, headers: Headers) -> Fetched {
         let (reply_to, reply) = mpsc::channel();
-        let _ = self.orders.send(FetchJob {
+        let _ = self.jobs.send(FetchJob {
             key,
             headers,
             reply_to,
@@ -128,15 +129,17 @@ impl Recorder {
 }
 
 /// What the fetching thread works with.
-struct Desk {
+struct FetchWorker {
     live: Live,
+    /// How long a client is kept waiting, through all tries and pauses.
+    patience: Duration,
     scope: Scope,
     secrets: Secrets,
     meta: Meta,
     links: RefCell<LinkMemory>,
 }
 
-impl Desk {
+impl FetchWorker {
     async fn open(settings: Settings, secrets: Secrets, cassette: Cassette) -> Result<Self> {
         let scope = scope_of(&cassette);
         let header_names = settings.credentials.iter().map(|(name, _)| name);
@@ -144,6 +147,7 @@ impl Desk {
         let mut links = LinkMemory::new(policy, scope.clone());
         links.read_cassette(&cassette);
         Ok(Self {
+            patience: settings.timeout * 2 + MAX_PAUSES,
             live: Live::connect(settings).await?,
             scope,
             secrets,
@@ -152,13 +156,13 @@ impl Desk {
         })
     }
 
-    async fn take_orders(&self, mut inbox: UnboundedReceiver<FetchJob>) {
-        let orders = futures_util::stream::poll_fn(|context| inbox.poll_recv(context));
-        let carry_out = async |order: FetchJob| {
-            let fetched = self.fetch(order.key, order.headers).await;
-            let _ = order.reply_to.send(fetched);
+    async fn run(&self, mut inbox: UnboundedReceiver<FetchJob>) {
+        let jobs = futures_util::stream::poll_fn(|context| inbox.poll_recv(context));
+        let carry_out = async |job: FetchJob| {
+            let fetched = self.fetch(job.key, job.headers).await;
+            let _ = job.reply_to.send(fetched);
         };
-        orders.for_each_concurrent(None, carry_out).await;
+        jobs.for_each_concurrent(None, carry_out).await;
     }
 
     async fn fetch(&self, key: Key, headers: Headers) -> Fetched {
@@ -173,14 +177,12 @@ impl Desk {
         }
         let request = Request {
             is_vouched_for: self.scope.contains(&key.url),
-            key,
             headers,
-            body: None,
             is_bulk: true,
-            session: String::new(),
-            stream: Stream::ReadAll,
+            ..Request::new(key)
         };
-        let exchange = self.live.send(&request).await;
+        let exchange = tokio::time::timeout(self.patience, self.live.send(&request)).await;
+        let exchange = exchange.map_err(|_| "the site is slow, or has asked for a long pause")?;
         let exchange = self.redact(exchange.ok_or("not fetched")?)?;
         // A site that is down or busy today must not be so in every replay.
         match &exchange.outcome {
@@ -188,6 +190,14 @@ impl Desk {
             ExchangeResult::Response(response) if response.is_throttled() => {
                 return Err(format!(
                     "the site is throttling, with status {}",
+                    response.status
+                ));
+            }
+            ExchangeResult::Response(response)
+                if response.is_server_fault() || response.status == 408 =>
+            {
+                return Err(format!(
+                    "the site answers {}, which may pass",
                     response.status
                 ));
             }

@@ -18,7 +18,7 @@ pub(super) struct Guard {
 
 /// Why a host outside the site might be asked.
 #[derive(Clone, Copy)]
-pub(super) enum Warrant {
+pub(super) enum Permission {
     /// Nothing: a page only links there.
     None,
     /// The site names it for one of its documents.
@@ -42,19 +42,19 @@ impl Guard {
     }
 
     /// Decides by name, before anything is resolved.
-    pub fn admit(&self, url: &Url, warrant: Warrant) -> Result<(), Failure> {
+    pub fn admit(&self, url: &Url, permission: Permission) -> Result<(), Failure> {
         if !matches!(url.scheme(), "http" | "https") {
             return Err(refusal(format!(
                 "not fetched: {}: is not HTTP",
                 url.scheme()
             )));
         }
-        let is_warranted = match warrant {
-            Warrant::None => false,
-            Warrant::Named => self.is_target_public,
-            Warrant::NamedAndRouted => true,
+        let is_permissioned = match permission {
+            Permission::None => false,
+            Permission::Named => self.is_target_public,
+            Permission::NamedAndRouted => true,
         };
-        if is_warranted || is_same_site(url, &self.target) || self.is_allowed_host(url) {
+        if is_permissioned || is_same_site(url, &self.target) || self.is_allowed_host(url) {
             return Ok(());
         }
         let advice = if self.is_target_public {
@@ -185,19 +185,19 @@ mod tests {
             "http://0x7f.1/",
         ] {
             assert!(
-                guard.admit(&url(place), Warrant::Named).is_ok()
+                guard.admit(&url(place), Permission::Named).is_ok()
                     && guard.vet(&url(place), &loopback).is_err(),
                 "{place}"
             );
         }
         assert!(
             guard
-                .admit(&url("https://maps.example/"), Warrant::None)
+                .admit(&url("https://maps.example/"), Permission::None)
                 .is_err()
         );
         assert!(
             guard
-                .admit(&url("file:///etc/hosts"), Warrant::Named)
+                .admit(&url("file:///etc/hosts"), Permission::Named)
                 .is_err()
         );
     }
@@ -211,7 +211,7 @@ mod tests {
             "https://tea.example/",
             "https://cdn.example/",
         ]
-        .map(|place| guard.admit(&url(place), Warrant::Named).is_ok());
+        .map(|place| guard.admit(&url(place), Permission::Named).is_ok());
         assert_eq!(admitted, [true, false, false, true]);
     }
 

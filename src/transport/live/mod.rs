@@ -29,9 +29,9 @@ use self::attempt::Attempt;
 use self::brake::Brake;
 use self::clients::Clients;
 use self::dns::Dns;
-use self::guard::{Guard, Warrant};
+use self::guard::{Guard, Permission};
 use self::pace::Pace;
-use self::retry::{Controls, Tried};
+use self::retry::{Retries, Tried};
 use super::Allowance;
 use super::{Request, Stream, Transport};
 use crate::cassette::redact::PLACEHOLDER;
@@ -70,7 +70,7 @@ pub(crate) struct Live {
     dns: Dns,
     pace: Arc<Pace>,
     brakes: RefCell<HashMap<String, Arc<Brake>>>,
-    controls: Controls,
+    retries: Retries,
     clients: Clients,
     /// The event stream that each session keeps open.
     held: RefCell<HashMap<String, reqwest::Response>>,
@@ -88,7 +88,7 @@ impl Live {
             dns: Dns::new(settings.dns_server, settings.timeout),
             pace: Arc::new(Pace::new(&settings)),
             brakes: RefCell::default(),
-            controls: Controls::default(),
+            retries: Retries::default(),
             clients: Clients::default(),
             held: RefCell::default(),
             settings,
@@ -213,12 +213,12 @@ impl Live {
     async fn try_once(&self, request: &Request, earlier_tries: u8) -> Tried {
         let mut url = self.url_for(request);
         let headers = self.headers_for(request, &url);
-        let warrant = match self.route(&url) {
-            _ if !request.is_vouched_for => Warrant::None,
-            Some(_) => Warrant::NamedAndRouted,
-            None => Warrant::Named,
+        let permission = match self.route(&url) {
+            _ if !request.is_vouched_for => Permission::None,
+            Some(_) => Permission::NamedAndRouted,
+            None => Permission::Named,
         };
-        self.guard.admit(&url, warrant)?;
+        self.guard.admit(&url, permission)?;
         let client = self.pace.in_time(self.client_for(&url)).await?;
         // The client connects to a port or an IP address that the URL spells out, whatever it was told to resolve.
         let authority = url.authority().to_owned();
@@ -247,12 +247,10 @@ impl Live {
             held: self.held.borrow_mut().remove(&request.session),
         };
         let (pace, brake) = (Arc::clone(&self.pace), self.brake(request));
+        let agent = request.key.agent.clone();
         let task = tokio::spawn(async move {
-            (
-                pace.in_time(pace.send(&mut attempt, builder, &brake, earlier_tries))
-                    .await,
-                attempt.held,
-            )
+            let sent = pace.send(&mut attempt, builder, &brake, &agent, earlier_tries);
+            (pace.in_time(sent).await, attempt.held)
         });
         let (received, held) = task.await.map_err(|cause| Failure {
             kind: FailureKind::Reset,
@@ -271,9 +269,13 @@ impl Transport for Live {
         self.pace.allow(allowance);
     }
 
+    fn restart(&self, session: &str) -> bool {
+        self.retries.to_restart.borrow_mut().remove(session)
+    }
+
     fn send<'a>(&'a self, request: &'a Request) -> LocalBoxFuture<'a, Option<Arc<Exchange>>> {
         async move {
-            let (tried, retry) = self.insist(request).await;
+            let (tried, retry) = self.send_with_retries(request).await;
             let outcome = tried.map_or_else(ExchangeResult::Failure, ExchangeResult::Response);
             let headers = self.headers_for(request, &self.url_for(request));
             let request_headers = headers

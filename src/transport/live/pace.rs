@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use super::Settings;
 use super::attempt::{Attempt, MAX_IN_FLIGHT, Received};
 use super::brake::{Brake, is_throttling};
-use crate::cassette::Failure;
+use crate::cassette::{Agent, Failure, FailureKind};
 use crate::transport::Allowance;
 
 /// What a try needs, at least, after its pause.
@@ -28,6 +28,14 @@ struct Schedule {
     interval: Duration,
     next_start: Instant,
     time_limit: Duration,
+    /// The pauses that hosts asked for. They don't count towards the limit, until they are as long as it is.
+    paused: Duration,
+}
+
+impl Schedule {
+    fn time_allowed(&self) -> Duration {
+        self.time_limit + self.paused.min(self.time_limit)
+    }
 }
 
 impl Pace {
@@ -43,6 +51,7 @@ impl Pace {
                 interval: Duration::from_secs_f64(interval),
                 next_start: Instant::now(),
                 time_limit: settings.time_limit,
+                paused: Duration::ZERO,
             }),
         }
     }
@@ -65,13 +74,19 @@ impl Pace {
         &self,
         work: impl Future<Output = Result<T, Failure>>,
     ) -> Result<T, Failure> {
-        let time_limit = self.schedule().time_limit;
-        let done = tokio::time::timeout_at(self.started + time_limit, work).await;
-        done.unwrap_or_else(|_| Err(Failure::limit(format_args!("{} s", time_limit.as_secs()))))
+        let mut work = std::pin::pin!(work);
+        loop {
+            let allowed = self.schedule().time_allowed();
+            match tokio::time::timeout_at(self.started + allowed, &mut work).await {
+                Ok(done) => return done,
+                Err(_) if self.schedule().time_allowed() > allowed => {}
+                Err(_) => return Err(Failure::limit(format_args!("{} s", allowed.as_secs()))),
+            }
+        }
     }
 
     pub fn has_time_for(&self, pause: Duration) -> bool {
-        self.started.elapsed() + pause + TIME_FOR_A_TRY < self.schedule().time_limit
+        self.started.elapsed() + pause + TIME_FOR_A_TRY < self.schedule().time_allowed()
     }
 
     /// Sends in its turn, and tells the host's brake how that went.
@@ -80,14 +95,32 @@ impl Pace {
         attempt: &mut Attempt,
         request: reqwest::RequestBuilder,
         brake: &Brake,
+        agent: &Agent,
         earlier_tries: u8,
     ) -> Result<Received, Failure> {
-        let _turn = brake.wait(earlier_tries, self.turns.acquire()).await;
-        if let Some(start) = self.take_start() {
-            tokio::time::sleep_until(start).await;
-        }
+        let _turn = loop {
+            let turn = brake.wait(earlier_tries, self.turns.acquire()).await;
+            if brake.is_closed() {
+                return Err(Failure {
+                    kind: FailureKind::Limit,
+                    detail: "not fetched: the site asked to be left alone".to_owned(),
+                });
+            }
+            if let Some(start) = self.take_start() {
+                tokio::time::sleep_until(start).await;
+            }
+            // Another answer may have asked for a pause meanwhile.
+            if brake.pause_left().is_zero() {
+                break turn;
+            }
+        };
         let started = Instant::now();
         let received = attempt.run(request, &self.room).await?;
+        let asked = brake.pause_asked(agent, &received.head);
+        if let Some(pause) = asked.filter(|pause| self.has_time_for(*pause)) {
+            self.schedule().paused += pause.saturating_sub(brake.pause_left());
+            brake.pause_for(pause);
+        }
         if is_throttling(&received.head) {
             brake.on_throttled(started);
         } else {
