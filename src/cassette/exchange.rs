@@ -164,7 +164,6 @@ impl<B> Exchange<B> {
                 ttfb_ms: old.ttfb_ms,
                 cut: old.cut,
                 certificate_sha256: old.certificate_sha256,
-                retried: old.retried,
                 is_revalidated: old.is_revalidated,
             }),
         };
@@ -213,9 +212,6 @@ pub(crate) struct Response<B = Body> {
     /// The leaf certificate, which was valid for the host when it was recorded.
     #[serde(default, skip_serializing_if = "is_default")]
     pub certificate_sha256: Option<String>,
-    /// An earlier try was throttled.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub retried: bool,
     /// A browser got a 304, and took the body from its cache. The headers may be only the few that a 304 repeats.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_revalidated: bool,
@@ -235,7 +231,6 @@ impl Response {
             ttfb_ms: None,
             cut: None,
             certificate_sha256: None,
-            retried: false,
             is_revalidated: false,
         }
     }
