@@ -8,7 +8,7 @@ use crate::checks::rules::Rules;
 use crate::config::{Config, Recording, SiteConfig};
 use crate::diff::{Noise, Outcome};
 use crate::error::Result;
-use crate::gate::{Assessment, Baseline, Expectations};
+use crate::gate::{AssertOptions, Assessment, Baseline, Expectations};
 #[cfg(feature = "record")]
 use crate::record::recorder::Recorder;
 use crate::render::plain;
@@ -157,7 +157,10 @@ impl SiteAssertion {
         let source = subject.0?;
         let site = source.site(&config, baseline.as_ref());
         let steps = self.steps.drain(..);
-        let expectations = steps.fold(site.stated_expectations()?, |so_far, step| step(so_far));
+        let expectations = steps.fold(
+            site.stated_expectations(&AssertOptions::default())?,
+            |so_far, step| step(so_far),
+        );
         if baseline.is_none() {
             baseline = site.baseline().map(open).transpose()?;
         }

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::flags::{AssertFlags, Format, Show};
+use super::show::{Format, Show};
 use super::{Exit, io, junit};
-use crate::config::{AssertKeys, Config, Recording, SiteConfig, is_same_path};
+use crate::config::{Config, Recording, SiteConfig, is_same_path};
 use crate::error::{Error, Result};
+use crate::gate::AssertOptions;
 use crate::gate::Baseline;
 use crate::render::plain;
 use crate::{Assessment, Cassette, Expectations, TextStyle};
@@ -19,7 +20,7 @@ pub(super) struct AssertArgs {
     /// A cassette, or a site in sitetape.toml [default: every site there]
     cassette: Option<PathBuf>,
     #[command(flatten)]
-    flags: AssertFlags,
+    flags: AssertOptions,
     /// Make this cassette the baseline, unless only noise changed
     #[arg(long)]
     update: bool,
@@ -29,7 +30,7 @@ pub(super) struct AssertArgs {
 
 pub(super) fn run(config: &Config, args: AssertArgs) -> Result<Exit> {
     args.show.allow(&FORMATS)?;
-    let flags = AssertKeys::from(args.flags);
+    let flags = &args.flags;
     let names: Vec<PathBuf> = args.cassette.map_or_else(
         || config.sites.keys().map(PathBuf::from).collect(),
         |name| vec![name],
@@ -45,7 +46,7 @@ pub(super) fn run(config: &Config, args: AssertArgs) -> Result<Exit> {
         ));
     }
     let outcomes = names.iter().map(|name| {
-        let assessed = assess_file(config, name, &flags, args.update);
+        let assessed = assess_file(config, name, flags, args.update);
         (name.to_string_lossy().into_owned(), assessed)
     });
     let assessments = gather(outcomes.collect())?;
@@ -133,7 +134,7 @@ pub(super) fn render(
 fn assess_file(
     config: &Config,
     name: &Path,
-    flags: &AssertKeys,
+    flags: &AssertOptions,
     update: bool,
 ) -> Result<Assessment> {
     let cassette = io::open(config, name)?;
@@ -174,11 +175,11 @@ impl Gate {
     /// `given` is the baseline that the flags name.
     pub fn new(
         site: &SiteConfig,
-        flags: &AssertKeys,
+        flags: &AssertOptions,
         given: Option<Baseline>,
         update: bool,
     ) -> Result<Self> {
-        let expectations = flags.apply_to(site.stated_expectations()?)?;
+        let expectations = site.stated_expectations(flags)?;
         let baseline = match (given, site.baseline()) {
             (Some(given), _) => Some(given),
             (None, Some(path)) => Some(Baseline::open(path, update)?),

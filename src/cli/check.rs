@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 
 use super::assert::{self, DiffShown, Gate};
-use super::flags::{AssertFlags, Format, RecordFlags, Show};
+use super::show::{Format, Show};
 use super::start::{Start, StartFlags};
 use super::{Exit, io, outputs, public_url, target};
-use crate::config::{AssertKeys, Config, RecordKeys, Recording, SiteConfig, Target, is_same_path};
+use crate::config::{Config, Recording, SiteConfig, Target, is_same_path};
 use crate::error::{Error, Result};
+use crate::gate::AssertOptions;
 use crate::gate::Baseline;
+use crate::record::options::RecordOptions;
 use crate::{Assessment, TextStyle};
 
 #[derive(Args)]
@@ -34,9 +36,9 @@ pub(super) struct CheckArgs {
     #[command(flatten)]
     show: Show,
     #[command(flatten, next_help_heading = "What must hold")]
-    assert: AssertFlags,
+    assert: AssertOptions,
     #[command(flatten, next_help_heading = "How to record")]
-    record: RecordFlags,
+    record: RecordOptions,
 }
 
 #[derive(Clone)]
@@ -65,7 +67,7 @@ fn parse_report(value: &str) -> Result<ReportFile, String> {
 impl CheckArgs {
     /// Every report is cleared, even if another can't be. `config` is `None` if it has a mistake.
     pub fn clear_reports(&self, config: Option<&Config>) -> Result<()> {
-        let flags = AssertKeys::from(self.assert.clone());
+        let flags = &self.assert;
         let clear = |report: &ReportFile| {
             if (flags.baseline.iter()).any(|baseline| is_same_path(baseline, &report.path)) {
                 return Err(outputs::names_the_baseline(&report.path));
@@ -102,7 +104,7 @@ pub(super) fn run(config: &Config, args: &CheckArgs) -> Result<Exit> {
 }
 
 fn sites(config: &Config, args: &CheckArgs) -> Result<Vec<SiteConfig>> {
-    let flags = AssertKeys::from(args.assert.clone());
+    let flags = &args.assert;
     let sites = match &args.target {
         Some(text) => match config.sites_named(text) {
             named if named.is_empty() => {
@@ -125,8 +127,8 @@ fn sites(config: &Config, args: &CheckArgs) -> Result<Vec<SiteConfig>> {
 }
 
 fn check(config: &Config, mut site: SiteConfig, args: &CheckArgs) -> Result<Assessment> {
-    let flags = AssertKeys::from(args.assert.clone());
-    let record_flags = RecordKeys::from(args.record.clone());
+    let flags = &args.assert;
+    let record_flags = &args.record;
     let given = flags.baseline.as_deref();
     let given = given
         .map(|path| Baseline::open(path, args.update))
@@ -141,11 +143,11 @@ fn check(config: &Config, mut site: SiteConfig, args: &CheckArgs) -> Result<Asse
     site.assert.baseline = flags.baseline.clone().or(site.assert.baseline);
 
     // Mistakes that show without a recording come first, since a recording takes time.
-    let mut gate = Gate::new(&site, &flags, given, args.update)?;
+    let mut gate = Gate::new(&site, flags, given, args.update)?;
     refuse_output(&site, args.output.as_deref())?;
     let start = Start::choose(&args.start, &site).filter(|_| !args.no_start);
-    let started = target::start(&site, &record_flags, start)?;
-    let mut cassette = target::record_for_gate(&site, &record_flags)?;
+    let started = target::start(&site, record_flags, start)?;
+    let mut cassette = target::record_for_gate(&site, record_flags)?;
     if gate.baseline.is_none()
         && !config.sites.is_empty()
         && let Some(claimed) = public_url::claimed_by(&cassette)
@@ -156,8 +158,8 @@ fn check(config: &Config, mut site: SiteConfig, args: &CheckArgs) -> Result<Asse
             own.name()
         ));
         site = own;
-        gate = Gate::new(&site, &flags, None, args.update)?;
-        cassette = target::record_for_gate(&site, &record_flags)?;
+        gate = Gate::new(&site, flags, None, args.update)?;
+        cassette = target::record_for_gate(&site, record_flags)?;
     }
     started.stop()?;
 

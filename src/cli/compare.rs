@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::flags::{Format, Show};
+use super::show::{Format, Show};
 use super::{Exit, io, junit};
-use crate::config::{Config, Recording, split};
+use crate::config::{Config, Recording};
 use crate::diff::Move;
 use crate::error::{Error, Result};
 use crate::gate::{FailOn, Policy};
+use crate::record::options::syntax::split;
 use crate::{Cassette, Diff, Edit};
 
 #[derive(Args)]

@@ -2,8 +2,8 @@
 
 use clap::Args;
 
-use super::flags::{Format, Show};
 use super::io;
+use super::show::{Format, Show};
 use crate::checks::rules::{RuleInfo, Rules, is_rule_id};
 use crate::config::Config;
 use crate::error::Result;

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::{Exit, io};
 use crate::cassette::write_atomically;
-use crate::config::{Apply, Config};
+use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::formats::prose::count;
 use crate::render::plain;
@@ -65,10 +65,9 @@ pub(super) fn verify(config: &Config, names: &[PathBuf]) -> Result<Exit> {
 }
 
 pub(super) fn import(args: ImportArgs) -> Result<()> {
-    let import = Import::new()
-        .apply(args.url, Import::url)
-        .apply(args.allow_host, Import::allow_host)
-        .apply(args.redact.iter().map(String::as_str), Import::redact);
+    let import = args.url.into_iter().fold(Import::new(), Import::url);
+    let import = args.allow_host.into_iter().fold(import, Import::allow_host);
+    let import = (args.redact.iter().map(String::as_str)).fold(import, Import::redact);
     let (cassette, summary) = import.open_with_summary(&args.file)?;
     let output = &args.output;
     io::save(&cassette, output)?;

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use clap::Args;
 
-use super::flags::RecordFlags;
 use super::start::{Start, StartFlags};
 use super::{io, public_url, target};
 use crate::TextStyle;
-use crate::config::{Config, Draft, RecordKeys, Target};
+use crate::config::{Config, Draft, Target};
 use crate::error::{Error, Result};
 use crate::gate::Unhealthy;
+use crate::record::options::RecordOptions;
 use crate::score::Judged;
 
 #[derive(Args)]
@@ -23,7 +23,7 @@ pub(super) struct InitArgs {
     #[command(flatten)]
     start: StartFlags,
     #[command(flatten, next_help_heading = "How to record")]
-    record: RecordFlags,
+    record: RecordOptions,
 }
 
 /// The name is a bare key in TOML, and a part of a file's name.
@@ -39,7 +39,7 @@ fn parse_name(name: &str) -> Result<String, &'static str> {
 pub(super) fn run(file: Option<&Path>, args: InitArgs) -> Result<()> {
     let file = file.unwrap_or(Path::new(Config::FILE_NAME));
     let folder = file.parent().unwrap_or(Path::new(""));
-    let mut flags = RecordKeys::from(args.record);
+    let mut flags = args.record;
     let mut draft = Draft::new(&args.name, folder);
     let baseline = folder.join(draft.baseline());
     if let Some(taken) = [file, &baseline].into_iter().find(|path| path.exists()) {

@@ -2,17 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{Arg, Args};
 
-use super::flags::ConnectionFlags;
 use super::io;
-use crate::config::{Config, RecordKeys};
+use crate::config::Config;
 use crate::error::{Error, ErrorKind, Result};
+use crate::record::options::RecordOptions;
 use crate::record::recorder::source_of;
-use crate::{Cassette, MockSite, Recorder};
+use crate::{MockSite, Recorder};
 
 #[derive(Args)]
-#[command(mut_group("ConnectionFlags", |group| group.requires("record_missing")))]
+#[command(mut_args(for_record_missing))]
 pub(super) struct ServeArgs {
     /// The cassette to replay, or a site in sitetape.toml
     pub cassette: PathBuf,
@@ -28,9 +28,18 @@ pub(super) struct ServeArgs {
     /// Fetch what the cassette lacks from the site, and save it in the cassette
     #[arg(long)]
     pub record_missing: bool,
-    // A cassette can't remember these.
     #[command(flatten, next_help_heading = "With --record-missing")]
-    connection: Box<ConnectionFlags>,
+    connection: Box<RecordOptions>,
+}
+
+/// Of the flags of `record`, `serve` takes those that a cassette can't remember.
+fn for_record_missing(flag: Arg) -> Arg {
+    match flag.get_id().as_str() {
+        _ if flag.get_help_heading().is_none() => flag,
+        "header" | "redact" | "allow_host" | "timeout" | "rate" | "ca_cert" | "connect_to"
+        | "proxy" | "dns_server" => flag.requires("record_missing"),
+        _ => flag.hide(true).conflicts_with("cassette"),
+    }
 }
 
 pub(super) fn run(config: &Config, args: ServeArgs) -> Result<()> {
@@ -45,9 +54,11 @@ pub(super) fn run(config: &Config, args: ServeArgs) -> Result<()> {
         .miss_status(args.miss_status)
         .log(|line| io::tell(line));
     if args.record_missing {
-        let (path, recorder) = where_to_record(config, &args.cassette, &cassette)?;
-        let recorder = RecordKeys::from(*args.connection).apply_to(recorder)?;
-        mock = mock.record_missing_with(path, recorder);
+        let recorder = match io::site(config, &args.cassette) {
+            Some(site) => site.recorder_with(&args.connection)?,
+            None => Recorder::new(source_of(&cassette).as_str()).with_options(*args.connection)?,
+        };
+        mock = mock.record_missing_with(io::cassette_path(config, &args.cassette), recorder);
     }
     drop(cassette);
 
@@ -66,17 +77,6 @@ pub(super) fn run(config: &Config, args: ServeArgs) -> Result<()> {
     runtime.block_on(stop);
     running.stop()?.to_string().lines().for_each(io::tell);
     Ok(())
-}
-
-fn where_to_record(
-    config: &Config,
-    name: &Path,
-    cassette: &Cassette,
-) -> Result<(PathBuf, Recorder)> {
-    Ok(match io::site(config, name) {
-        Some(site) => (site.cassette().to_owned(), site.recorder()?),
-        None => (name.to_owned(), Recorder::new(source_of(cassette).as_str())),
-    })
 }
 
 #[cfg(unix)]

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::flags::{RecordFlags, Show};
+use super::show::Show;
 use super::{Exit, io, outputs, score, target};
 use crate::Cassette;
-use crate::config::{Config, RecordKeys, Recording, SiteConfig, Target, is_same_path};
+use crate::config::{Config, Recording, SiteConfig, Target, is_same_path};
 use crate::error::{Error, Result};
 use crate::gate::Unhealthy;
+use crate::record::options::RecordOptions;
 use crate::score::replay;
 use crate::site::Parsed;
 
@@ -21,7 +22,7 @@ pub(super) struct RecordArgs {
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
-    flags: Box<RecordFlags>,
+    flags: Box<RecordOptions>,
     #[command(flatten)]
     show: Show,
 }
@@ -36,7 +37,7 @@ pub(super) fn run(config: &Config, args: RecordArgs) -> Result<Exit> {
     if let Some(path) = &named {
         outputs::refuse_baseline(config, path)?;
     }
-    let cassette = target::record(&site, &RecordKeys::from(*args.flags))?;
+    let cassette = target::record(&site, &args.flags)?;
     let path = named.unwrap_or_else(|| default_path(config, &cassette));
     keep_healthy_cassette(&path, &cassette)?;
     let report = match site.own_cassette() {

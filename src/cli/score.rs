@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::sync_channel;
 
-use clap::builder::PossibleValue;
-use clap::{Args, ValueEnum};
+use clap::Args;
 
-use super::flags::{Format, Show};
+use super::show::{Format, Show};
 use super::{Exit, io};
+use crate::cassette::built_files::from_working_directory;
 use crate::config::{Config, Via};
 use crate::diff::Outcome;
 use crate::error::{Error, Result};
@@ -26,18 +26,6 @@ pub(super) struct ScoreArgs {
     show: Show,
 }
 
-impl ValueEnum for Via {
-    fn value_variants<'a>() -> &'a [Self] {
-        &[Self::Http]
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(PossibleValue::new(match self {
-            Self::Http => "http",
-        }))
-    }
-}
-
 pub(super) const FORMATS: [Format; 4] =
     [Format::Html, Format::Jsonl, Format::Sarif, Format::Prompt];
 
@@ -47,10 +35,8 @@ pub(super) fn render(report: &Report, path: &Path, show: Show) -> String {
         Format::Jsonl => io::json_line(report),
         Format::Markdown => report.to_markdown(),
         Format::Html => report.to_html(),
-        Format::Sarif if io::is_standard_stream(path) => report.to_sarif(),
-        Format::Sarif => {
-            report.to_sarif_at(crate::cassette::built_files::from_working_directory(path))
-        }
+        Format::Sarif if io::is_standard_stream(path) => report.to_sarif("site.cassette"),
+        Format::Sarif => report.to_sarif(from_working_directory(path)),
         Format::Prompt => report.to_prompt(&path.to_string_lossy()),
         _ => report.to_text(show.style()),
     }

@@ -8,7 +8,7 @@ use clap::Args;
 
 use super::io;
 use crate::Server;
-use crate::config::{Apply, Config};
+use crate::config::Config;
 use crate::error::{Error, ErrorKind, Result};
 
 #[derive(Args)]
@@ -64,7 +64,7 @@ fn server(config: &Config, flags: ServerFlags) -> Result<Server> {
 
 pub(super) fn api(config: &Config, args: ApiArgs) -> Result<()> {
     let address = SocketAddr::from((args.listen, args.port));
-    let server = server(config, args.flags)?.apply(args.token, Server::token);
+    let server = server(config, args.flags)?.token(args.token.unwrap_or_default());
     block_on(server.serve_http(address, |bound| {
         drop(io::print(&format!("http://{bound}\n")))
     }))

@@ -5,9 +5,9 @@ use std::path::{Component, Path, PathBuf};
 use serde_json::Value;
 use url::Url;
 
-use super::record::RecordKeys;
 use super::target::is_folder_name;
 use crate::cassette::secrets::has_secret;
+use crate::record::options::RecordOptions;
 
 const RULE_EXAMPLE: &str = r#"# Add rules of your own, like this one:
 # [rules.price-in-html]
@@ -60,7 +60,7 @@ impl Draft {
         self.site_lines += &line("start-timeout", &timeout.into());
     }
 
-    pub fn record(&mut self, mut keys: RecordKeys) {
+    pub fn record(&mut self, mut keys: RecordOptions) {
         // These two are about one recording, not about the site.
         (keys.label, keys.like) = (None, None);
         for header in &mut keys.header {
@@ -70,14 +70,14 @@ impl Draft {
         for text in &mut keys.redact {
             *text = self.variable("REDACT");
         }
-        for url in keys.urls() {
+        for (_, url) in keys.urls() {
             *url = self.without_secret(url);
         }
         for path in keys.paths() {
             *path = self.seen_from_file(path).into();
         }
         let as_table = |keys| serde_json::to_value(keys).unwrap_or_default();
-        let (given, defaults) = (as_table(keys), as_table(RecordKeys::default()));
+        let (given, defaults) = (as_table(keys), as_table(RecordOptions::default()));
         for (key, value) in given.as_object().into_iter().flatten() {
             if *value != defaults[key] {
                 self.record_lines += &line(key, value);
@@ -177,14 +177,14 @@ mod tests {
         let mut draft = Draft::new("shop", Path::new(""));
         draft.target("https://me:hunter2@tea.example");
         draft.start(Some(r#"sh -c "echo \ 'é'""#), None);
-        draft.record(RecordKeys {
+        draft.record(RecordOptions {
             header: vec!["X-Key: hunter2".to_owned()],
             redact: vec!["hunter2".to_owned(), "hunter2".to_owned()],
             feed: Some("/feed.xml?token=hunter2".to_owned()),
             product: vec!["/products/assam".to_owned()],
             journey: true,
             pages: Some(5.into()),
-            ..RecordKeys::default()
+            ..RecordOptions::default()
         });
         let text = draft.text();
         assert!(!text.contains("hunter2"), "{text}");

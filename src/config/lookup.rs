@@ -63,7 +63,7 @@ impl<'a> Recording<'a> {
             file: None,
             folder: recorder.folder.as_deref(),
             server,
-            public_url: recorder.public_url.as_deref().or(server),
+            public_url: recorder.options.public_url.as_deref().or(server),
         }
     }
 }

@@ -1,28 +1,21 @@
 //! `sitetape.toml`: named sites, and defaults for the commands.
 
-mod apply;
-mod assert;
 mod draft;
 mod environment;
 mod lookup;
-mod record;
 mod site;
-mod syntax;
 mod target;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::de::IntoDeserializer;
+use serde::{Deserialize, Deserializer};
 
-pub(crate) use self::apply::Apply;
-pub(crate) use self::assert::AssertKeys;
 pub(crate) use self::draft::Draft;
 pub(crate) use self::lookup::Recording;
-pub(crate) use self::record::RecordKeys;
 pub use self::site::SiteConfig;
-pub(crate) use self::syntax::split;
 pub(crate) use self::target::{Target, is_same_path};
 use crate::checks::rules::Rules;
 use crate::diff::Noise;
@@ -52,12 +45,12 @@ pub struct Config {
     /// Rules of your own, for every site.
     rules: Rules,
     /// When `diff` and `try` exit with 1.
-    #[serde(deserialize_with = "syntax::in_any_case")]
+    #[serde(deserialize_with = "in_any_case")]
     pub(crate) fail_on: Option<FailOn>,
     /// Regular expressions for what varies on a site and is no change.
     noise: Vec<String>,
     /// How `score` replays a cassette.
-    #[serde(deserialize_with = "syntax::in_any_case")]
+    #[serde(deserialize_with = "in_any_case")]
     pub(crate) via: Option<Via>,
     /// Lets `api` and `mcp` scan loopback and private addresses.
     pub(crate) allow_private: bool,
@@ -68,9 +61,18 @@ pub struct Config {
 
 /// A way to replay, other than in process.
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Via {
     Http,
+}
+
+/// One of an enum's names, in any letter case.
+fn in_any_case<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    let name = String::deserialize(deserializer)?.trim().to_lowercase();
+    T::deserialize(name.into_deserializer()).map(Some)
 }
 
 impl Config {
@@ -115,12 +117,6 @@ impl Config {
             relative.push("..");
         }
         Ok(Self::default())
-    }
-
-    /// What the file and all of its sites count as noise.
-    pub fn noise(&self) -> Result<Noise> {
-        let of_sites = self.sites().flat_map(|site| &site.noise);
-        Noise::new(self.noise.iter().chain(of_sites))
     }
 
     /// The rules that hold for every site. [`SiteConfig::rules`] adds a site's own.
@@ -189,6 +185,8 @@ mod tests {
             "sites.a.record.timeout = 'hunter2'",
             "sites.a.record.concurrency = -20262026",
             "sites.a.record.dns-server = 'hunter2'",
+            "sites.a.record.pages = 'hunter2'",
+            "sites.a.assert.min-level = 'hunter2'",
             "sites.a.record.proxy = hunter2",
             "sites.a.record.proxy = 'hunter2",
             "sites.a = 'https://me:hunter2@tea.example'",

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::assert::AssertKeys;
-use super::environment::expand;
-use super::record::RecordKeys;
+use super::environment::{expand, expanded};
 use super::target::{Target, is_folder_name};
 use crate::checks::rules::Rules;
 use crate::diff::Noise;
 use crate::error::{Error, Result};
-use crate::gate::{Baseline, Expectations, Policy};
+use crate::gate::{AssertOptions, Baseline, Expectations, Policy};
+use crate::record::options::RecordOptions;
+use crate::record::options::syntax::merged;
 #[cfg(feature = "record")]
 use crate::record::recorder::Recorder;
 
@@ -41,11 +41,11 @@ pub struct SiteConfig {
     /// Where its recording is kept. The default is cassettes/NAME.cassette.
     cassette: PathBuf,
     /// The flags of `record`.
-    pub(crate) record: RecordKeys,
+    pub(crate) record: RecordOptions,
     /// The flags of `assert`.
-    pub(crate) assert: AssertKeys,
+    pub(crate) assert: AssertOptions,
     /// Regular expressions for what varies on this site and is no change.
-    pub(super) noise: Vec<String>,
+    noise: Vec<String>,
     /// Rules of your own, for this site alone.
     rules: Rules,
     /// The reason for each check whose failure is accepted.
@@ -141,17 +141,18 @@ impl SiteConfig {
     /// All that `sitetape check` holds the site to: its [baseline](Self::baseline), floors, expected states and
     /// rules, with its noise and accepted failures.
     pub fn expectations(&self) -> Result<Expectations> {
-        let stated = self.stated_expectations()?;
+        let stated = self.stated_expectations(&AssertOptions::default())?;
         match self.baseline() {
             Some(path) => Ok(stated.no_regression_from(Baseline::read(path)?)),
             None => Ok(stated),
         }
     }
 
-    /// The same without the baseline.
-    pub(crate) fn stated_expectations(&self) -> Result<Expectations> {
-        self.assert
-            .apply_to(Expectations::under(self.policy.clone()))
+    /// The same without the baseline, and with a command's flags.
+    pub(crate) fn stated_expectations(&self, flags: &AssertOptions) -> Result<Expectations> {
+        let mut options = merged(&self.assert, flags)?;
+        options.baseline = None;
+        Expectations::of(self.policy.clone(), options)
     }
 
     /// Where the site is recorded from.
@@ -184,6 +185,11 @@ impl SiteConfig {
     /// It samples like the [baseline](Self::baseline), once there is one.
     #[cfg(feature = "record")]
     pub fn recorder(&self) -> Result<Recorder> {
+        self.recorder_with(&RecordOptions::default())
+    }
+
+    #[cfg(feature = "record")]
+    pub(crate) fn recorder_with(&self, flags: &RecordOptions) -> Result<Recorder> {
         let recorder = match self.target()? {
             Target::Url(url) => Recorder::new(url),
             Target::Folder(path) if path.is_dir() => Recorder::folder(path),
@@ -194,10 +200,9 @@ impl SiteConfig {
                 .about(path.display()));
             }
         };
-        let mut keys = self.record.expanded()?;
-        keys.like = keys
-            .like
-            .or(self.assert.baseline.clone().filter(|path| path.exists()));
-        keys.apply_to(recorder.rules(self.rules()))
+        let mut options = merged(&expanded(&self.record)?, flags)?;
+        let baseline = self.assert.baseline.clone().filter(|path| path.exists());
+        options.like = options.like.or(baseline);
+        recorder.rules(self.rules()).with_options(options)
     }
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::policy::{FailOn, Policy};
 use crate::diff::{Diff, Move, Outcome};
 use crate::error::Result;
-use crate::report::{Decision, Report};
+use crate::report::{Decision, Report, State, Status};
 
 /// How a site did against each expectation.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -58,6 +58,23 @@ pub(crate) struct ExpectedState {
     pub title: &'static str,
     pub expected: Outcome,
     pub found: Outcome,
+}
+
+impl ExpectedState {
+    /// `accepted` and `details` are for the case that it is not met.
+    pub(super) fn assess(self, accepted: Option<&str>, details: Vec<String>) -> Expectation {
+        let is_met = self.found == self.expected;
+        Expectation {
+            name: format!("{} is {}", self.id, self.expected),
+            met: is_met || accepted.is_some(),
+            found: self.found.to_string(),
+            accepted: accepted.filter(|_| !is_met).map(str::to_owned),
+            details: if is_met { Vec::new() } else { details },
+            is_undecided: [State::Inconclusive.into(), Status::Skipped.into()]
+                .contains(&self.found),
+            check: Some(self),
+        }
+    }
 }
 
 impl Expectation {

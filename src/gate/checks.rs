@@ -2,105 +2,98 @@
 
 use super::accepted::Accepted;
 use super::assessment::{Expectation, ExpectedState};
-use super::pages;
 use crate::cassette::Persona;
 use crate::diff::Outcome;
-use crate::error::{Error, Result};
-use crate::report::{CheckInfo, Report, Rubric, State, Status};
+use crate::formats::prose::count;
+use crate::report::{Report, SiteCheck, Source, State, Status};
 use crate::score::advice::{self, Wording};
+
+/// What a report says of one check.
+struct Found<'a> {
+    outcome: Outcome,
+    evidence: String,
+    source: Option<&'a Source>,
+    /// The pages on which a site check has another state than the expected one.
+    offenders: Vec<&'a str>,
+}
 
 pub(super) fn assess(
     report: &Report,
     id: &str,
     expected: Outcome,
     accepted: &Accepted<'_>,
-) -> Result<Expectation> {
-    let info = CheckInfo::find(id)?;
+) -> Expectation {
     let wording = Wording::of(id, Persona::Scanner, advice::site_kind(report));
-    let (expected_outcome, expected) = (expected, expected.to_string());
-    let mut offenders = Vec::new();
-    let (found, evidence, source) = if info.rubric == Rubric::Site {
-        let state = expected.parse::<State>().map_err(|error| error.about(id))?;
-        let standing = pages::standing(&report.site, id, state);
-        offenders = standing.offenders;
-        (
-            standing.state.into(),
-            standing.evidence,
-            standing.row.and_then(|row| row.sources.first()),
-        )
-    } else if info.rubric == Rubric::Ari {
-        expected.parse::<State>().map_err(|error| error.about(id))?;
-        let check = report
-            .ari
-            .check(id)
-            .ok_or_else(|| Error::invalid(format!("the report has no check {id}")))?;
-        (
-            Outcome::from(check.result),
-            check.evidence.clone(),
-            check.sources.first(),
-        )
-    } else {
-        expected
-            .parse::<Status>()
-            .map_err(|error| error.about(id))?;
-        // A skip by one persona must not hide behind the other's pass.
-        let worst = report
-            .readiness
-            .checks
-            .iter()
-            .filter(|check| check.id == id)
-            .max_by_key(|check| {
-                (
-                    check.status == Status::Fail,
-                    check.status == Status::Warn,
-                    check.status,
-                )
-            });
-        worst.map_or(
-            (
-                Status::Skipped.into(),
-                "no journey was recorded; record with --journey".to_owned(),
-                None,
-            ),
-            |check| {
-                (
-                    check.status.into(),
-                    check.evidence(),
-                    check.telling_sources().first().copied(),
-                )
-            },
-        )
+    let found = match expected {
+        Outcome::State(state) => of_ari(report, id).unwrap_or_else(|| of_pages(report, id, state)),
+        _ => of_readiness(report, id),
     };
-    let quoted = source.map(|source| format!("at {}", source.quotation()));
-    // By name, so that `State::Pass` also fits a readiness check.
-    let is_undecided = [State::Inconclusive.into(), Status::Skipped.into()].contains(&found);
+    let details = [
+        Some(found.evidence),
+        (found.source).map(|source| format!("at {}", source.quotation())),
+        (found.outcome.is_faulty()).then(|| format!("Fix: {}", wording.action)),
+    ];
     let check = ExpectedState {
         id: id.to_owned(),
         title: wording.title,
-        expected: expected_outcome,
-        found,
+        expected,
+        found: found.outcome,
     };
-    let (is_faulty, found) = (found.is_faulty(), found.to_string());
-    let details = [
-        Some(evidence),
-        quoted,
-        is_faulty.then(|| format!("Fix: {}", wording.action)),
-    ]
-    .into_iter()
-    .flatten()
-    .filter(|_| found != expected)
-    .collect();
-    let accepted = accepted
-        .reason(id, &offenders)
-        .filter(|_| found != expected)
-        .map(str::to_owned);
-    Ok(Expectation {
-        name: format!("{id} is {expected}"),
-        met: found == expected || accepted.is_some(),
-        found,
-        accepted,
-        details,
-        is_undecided,
-        check: Some(check),
+    let details = details.into_iter().flatten().collect();
+    check.assess(accepted.reason(id, &found.offenders), details)
+}
+
+fn of_ari<'a>(report: &'a Report, id: &str) -> Option<Found<'a>> {
+    report.ari.check(id).map(|check| Found {
+        outcome: check.result.into(),
+        evidence: check.evidence.clone(),
+        source: check.sources.first(),
+        offenders: Vec::new(),
     })
+}
+
+/// The worst persona's, since a skip by one must not hide behind the other's pass.
+fn of_readiness<'a>(report: &'a Report, id: &str) -> Found<'a> {
+    let badness = |status| (status == Status::Fail, status == Status::Warn, status);
+    let checks = report.readiness.checks.iter();
+    let worst = (checks.filter(|check| check.id == id)).max_by_key(|check| badness(check.status));
+    let no_journey = || "no journey was recorded; record with --journey".to_owned();
+    Found {
+        outcome: worst.map_or(Status::Skipped, |check| check.status).into(),
+        evidence: worst.map_or_else(no_journey, |check| check.evidence()),
+        source: worst.and_then(|check| check.telling_sources().first().copied()),
+        offenders: Vec::new(),
+    }
+}
+
+/// The expected state if some page has it and none has another but n/a. Otherwise the worst other one.
+fn of_pages<'a>(report: &'a Report, id: &str, expected: State) -> Found<'a> {
+    let offends = |state: State| state != expected && state != State::NotApplicable;
+    let badness = |row: &&SiteCheck| {
+        (
+            row.result == State::Fail,
+            row.result == State::Partial,
+            row.pages,
+        )
+    };
+    let rows = || report.site.checks.iter().filter(|row| row.id == id);
+    let row = (rows().filter(|row| offends(row.result)).max_by_key(badness))
+        .or_else(|| rows().find(|row| row.result == expected))
+        .or_else(|| rows().next());
+    let evidence = |row: &SiteCheck| match &row.template {
+        Some(template) => format!(
+            "{template} ({}): {}",
+            count(row.pages, "page"),
+            row.evidence
+        ),
+        None => row.evidence.clone(),
+    };
+    let offenders = (report.site.pages.iter())
+        .filter(|page| page.checks.get(id).is_some_and(|state| offends(*state)));
+    Found {
+        outcome: row.map_or(State::Inconclusive, |row| row.result).into(),
+        evidence: row.map_or("no page was recorded".to_owned(), evidence),
+        source: row.and_then(|row| row.sources.first()),
+        offenders: offenders.map(|page| page.url.as_str()).collect(),
+    }
 }

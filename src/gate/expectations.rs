@@ -2,14 +2,15 @@
 
 use super::accepted::Accepted;
 use super::assessment::{Assessment, Expectation};
-use super::floors::Floors;
+use super::options::AssertOptions;
 use super::policy::Policy;
 use super::{checks, rules};
 use crate::cassette::Cassette;
 use crate::checks::rules::{Rules, is_rule_id};
 use crate::diff::{Diff, Noise, Outcome};
 use crate::error::Result;
-use crate::report::{Grade, Level, State};
+use crate::record::options::syntax::split;
+use crate::report::{CheckInfo, Grade, Level, Rubric, State};
 use crate::score::Judged;
 
 /// Expectations that are judged without panicking. [`assert_site`](crate::assert_site) has the same methods.
@@ -23,8 +24,7 @@ use crate::score::Judged;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Expectations {
-    floors: Floors,
-    checks: Vec<(String, Outcome)>,
+    options: AssertOptions,
     baseline: Option<Cassette>,
     pub(crate) policy: Policy,
 }
@@ -35,40 +35,45 @@ impl Expectations {
         Self::default()
     }
 
-    pub(crate) fn under(policy: Policy) -> Self {
-        Self {
+    /// All but the baseline, of which the options have only the path.
+    pub(crate) fn of(mut policy: Policy, options: AssertOptions) -> Result<Self> {
+        policy.allows_coverage_loss = options.allow_coverage_loss;
+        let expectations = Self {
+            options,
+            baseline: None,
             policy,
-            ..Self::default()
-        }
+        };
+        expectations.expected_states()?;
+        Ok(expectations)
     }
 
     /// The ARI-100 score is at least this.
     pub fn ari_at_least(mut self, score: u32) -> Self {
-        self.floors.ari = Some(score);
+        self.options.min_ari = Some(score);
         self
     }
 
     /// The readiness-v2 score is at least this.
     pub fn readiness_at_least(mut self, score: u32) -> Self {
-        self.floors.readiness = Some(score);
+        self.options.min_readiness = Some(score);
         self
     }
 
     /// The ARI-100 grade is at least this.
     pub fn grade_at_least(mut self, grade: Grade) -> Self {
-        self.floors.grade = Some(grade);
+        self.options.min_grade = Some(grade);
         self
     }
 
     /// The ARI-100 level is at least this.
     pub fn level_at_least(mut self, level: Level) -> Self {
-        self.floors.level = Some(level);
+        self.options.min_level = Some(level);
         self
     }
 
     /// At least this share of the applicable check weight was decided, in percent. The default is 50.
     pub fn coverage_at_least(mut self, percent: u32) -> Self {
-        self.floors.coverage = Some(percent);
+        self.options.min_coverage = Some(percent);
         self
     }
 
@@ -81,7 +86,8 @@ impl Expectations {
     ///
     /// A site check has a state when some page has it, and none has another but not applicable.
     pub fn check_is(mut self, check: &str, outcome: impl Into<Outcome>) -> Self {
-        self.checks.push((check.to_owned(), outcome.into()));
+        let outcome = outcome.into();
+        self.options.expect.push(format!("{check}={outcome}"));
         self
     }
 
@@ -137,9 +143,29 @@ impl Expectations {
     }
 
     fn states_nothing(&self) -> bool {
-        self.floors == Floors::default()
-            && self.checks.is_empty()
-            && self.policy.rules.iter().next().is_none()
+        let of_comparison = AssertOptions {
+            allow_coverage_loss: self.options.allow_coverage_loss,
+            ..AssertOptions::default()
+        };
+        self.options == of_comparison && self.policy.rules.iter().next().is_none()
+    }
+
+    /// A state goes by its name, so that `State::Pass` also fits a readiness check.
+    fn expected_states(&self) -> Result<Vec<(String, Outcome)>> {
+        let parse = |pair: &String| {
+            let (check, state) = split(pair, '=', "--expect llms-txt=pass")?;
+            let outcome =
+                if is_rule_id(check) || CheckInfo::find(check)?.rubric != Rubric::Readiness {
+                    state.parse().map(Outcome::State)
+                } else {
+                    state.parse().map(Outcome::Status)
+                };
+            Ok((
+                check.to_owned(),
+                outcome.map_err(|error| error.about(check))?,
+            ))
+        };
+        self.options.expect.iter().map(parse).collect()
     }
 
     pub(super) fn compare(&self, old: Option<&Cassette>, new: &Judged) -> Result<Option<Diff>> {
@@ -151,16 +177,12 @@ impl Expectations {
     pub(super) fn assess_stated(&self, judged: &Judged) -> Result<Assessment> {
         let accepted = Accepted::parse(&self.policy.accept, &self.policy.rules)?;
         let report = self.policy.report(judged)?;
-        let mut results = self.floors.assess(judged, &report);
-        for (id, expected) in self.checks.iter().filter(|(id, _)| !is_rule_id(id)) {
-            results.push(checks::assess(&report, id, *expected, &accepted)?);
+        let mut results = self.options.assess_floors(judged, &report);
+        let states = self.expected_states()?;
+        for (id, expected) in states.iter().filter(|(id, _)| !is_rule_id(id)) {
+            results.push(checks::assess(&report, id, *expected, &accepted));
         }
-        results.extend(rules::assess(
-            judged,
-            &report.rules,
-            &self.checks,
-            &accepted,
-        )?);
+        results.extend(rules::assess(judged, &report.rules, &states, &accepted)?);
         Ok(Assessment::of(report, results))
     }
 }

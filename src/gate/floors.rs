@@ -3,8 +3,9 @@
 use std::fmt::Display;
 
 use super::assessment::Expectation;
+use super::options::AssertOptions;
 use crate::cassette::Environment;
-use crate::report::{Grade, Level, Report, State};
+use crate::report::{Level, Report, State};
 use crate::score::Judged;
 use crate::score::advice::readiness_fixes;
 use crate::site::UnavailableKind;
@@ -13,35 +14,26 @@ const DEFAULT_MIN_COVERAGE: u32 = 50;
 /// How many fixes or checks explain a floor that is missed.
 const DETAILS_SHOWN: usize = 3;
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Floors {
-    pub ari: Option<u32>,
-    pub readiness: Option<u32>,
-    pub grade: Option<Grade>,
-    pub level: Option<Level>,
-    pub coverage: Option<u32>,
-}
-
-impl Floors {
-    pub fn assess(&self, judged: &Judged, report: &Report) -> Vec<Expectation> {
+impl AssertOptions {
+    pub(super) fn assess_floors(&self, judged: &Judged, report: &Report) -> Vec<Expectation> {
         let (ari, readiness) = (&report.ari, &report.readiness);
-        let least_coverage = self.coverage.unwrap_or(DEFAULT_MIN_COVERAGE);
-        let coverage = match self.coverage {
+        let least_coverage = self.min_coverage.unwrap_or(DEFAULT_MIN_COVERAGE);
+        let coverage = match self.min_coverage {
             Some(_) => ari.coverage,
             None => coverage_within_reach(judged, report),
         };
         let floors = [
-            self.ari.map(|floor| {
+            self.min_ari.map(|floor| {
                 at_least("ARI-100", floor, Some(ari.score), || best_ari_fixes(report))
             }),
-            self.readiness.map(|floor| {
+            self.min_readiness.map(|floor| {
                 at_least("readiness-v2", floor, readiness.score, || {
                     best_readiness_fixes(report)
                 })
             }),
-            self.grade
+            self.min_grade
                 .map(|floor| at_least("grade", floor, Some(ari.grade), || best_ari_fixes(report))),
-            self.level.map(|floor| {
+            self.min_level.map(|floor| {
                 at_least("level", floor, Some(ari.level), || {
                     unmet_levels(report, floor)
                 })

@@ -12,11 +12,6 @@ use crate::score::Judged;
 impl History {
     /// Compares each recording with the one of the same site before it, in the order that they are given. It
     /// holds only the latest recording of each site.
-    pub fn of(cassettes: impl IntoIterator<Item = Result<Cassette>>) -> Result<Self> {
-        Self::with_rules(cassettes, &Rules::default())
-    }
-
-    /// The same, with the moves of your own rules.
     pub fn with_rules(
         cassettes: impl IntoIterator<Item = Result<Cassette>>,
         rules: &Rules,

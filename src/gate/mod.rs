@@ -13,7 +13,7 @@ mod expectations;
 mod floors;
 mod health;
 mod history;
-mod pages;
+mod options;
 mod policy;
 mod rules;
 
@@ -22,4 +22,5 @@ pub use self::assessment::{Assessment, Expectation};
 pub(crate) use self::baseline::Baseline;
 pub use self::expectations::Expectations;
 pub(crate) use self::health::Unhealthy;
+pub(crate) use self::options::AssertOptions;
 pub(crate) use self::policy::{FailOn, Policy};

@@ -4,5 +4,6 @@ pub(crate) mod edit;
 pub(crate) mod import;
 #[cfg(feature = "record")]
 pub(crate) mod model;
+pub(crate) mod options;
 #[cfg(feature = "record")]
 pub(crate) mod recorder;

@@ -170,7 +170,7 @@ fn a_history_keeps_two_sites_apart_and_gives_each_drop_its_cause() {
         record(SampleSite::shop()),
         brochure(noindex),
     ];
-    let history = History::of(cassettes.map(Ok)).unwrap();
+    let history = History::with_rules(cassettes.map(Ok), &Default::default()).unwrap();
     assert!(history.steps[1].moves.is_empty());
     assert!(
         history.steps[2]
@@ -266,7 +266,7 @@ fn people_read_no_names_from_the_json() {
     let expectations = crate::Expectations::new().check_is("openapi", State::NotApplicable);
     let assessment = expectations.assess(&new).unwrap();
     assert_eq!(assessment.results[1].name, "openapi is not_applicable");
-    let history = History::of([old, new].map(Ok)).unwrap();
+    let history = History::with_rules([old, new].map(Ok), &Default::default()).unwrap();
     let others = [
         report.to_text(TextStyle::default().verbose(true)),
         report.to_markdown(),
@@ -376,7 +376,11 @@ fn a_timeout_in_a_history_is_no_recovery() {
         site.reply(path, Reply::stall())
     });
     let [missing, stalled] = [missing, stalled].map(record);
-    let history = History::of([missing.clone(), stalled, missing].map(Ok)).unwrap();
+    let history = History::with_rules(
+        [missing.clone(), stalled, missing].map(Ok),
+        &Default::default(),
+    )
+    .unwrap();
     assert!(history.steps[1].ari > history.steps[0].ari);
     let html = history.to_html();
     assert!(html.contains("class=\"hollow\""));

@@ -60,16 +60,11 @@ impl<'a> SarifResult<'a> {
 }
 
 impl Report {
-    /// [`to_sarif_at`](Self::to_sarif_at), for a cassette named `site.cassette`.
-    pub fn to_sarif(&self) -> String {
-        self.to_sarif_at("site.cassette")
-    }
-
     /// A SARIF 2.1.0 log, with a result for each check or rule that fails, warns or is partial.
     ///
     /// GitHub takes only locations that are files. So a result points at its file if a folder was recorded, and otherwise
     /// at `cassette`, which should be relative to the repository's root. Its message has the URL.
-    pub fn to_sarif_at(&self, cassette: impl AsRef<Path>) -> String {
+    pub fn to_sarif(&self, cassette: impl AsRef<Path>) -> String {
         let cassette = cassette.as_ref().to_string_lossy();
         let checks = CheckInfo::all();
         let rules: Value = checks.iter().map(rule).collect();

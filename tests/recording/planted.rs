@@ -33,7 +33,7 @@ fn all_that_is_written(cassette: &Cassette) -> String {
         report.to_text(TextStyle::default().verbose(true)),
         report.to_html(),
         report.to_markdown(),
-        report.to_sarif(),
+        report.to_sarif("site.cassette"),
         report.to_prompt("site.cassette"),
     ];
     [unpacked(cassette), exports.concat(), reports.concat()].concat()

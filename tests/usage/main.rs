@@ -10,8 +10,8 @@ mod inspect;
 mod judge;
 mod layers;
 mod library;
-#[path = "../../examples/consumer/tests/release_0_1.rs"]
-mod release_0_1;
+#[path = "../../examples/consumer/tests/manual.rs"]
+mod manual;
 mod site_text;
 mod snapshots;
 

@@ -1,4 +1,1 @@
-//! The README's Rust examples, as tests.
-
-#[cfg(test)]
-include!(concat!(env!("OUT_DIR"), "/readme.rs"));
+//! The tests of this crate run the examples of the manual.

@@ -71,6 +71,10 @@ export type MoveKind = "regression" | "improvement" | "applicability" | "coverag
  * A fact of a product.
  */
 export type ProductField = "name" | "price" | "currency" | "availability";
+/**
+ * What the gate says of a site. Of several decisions, the greatest counts.
+ */
+export type Decision = "passed" | "undecided" | "failed";
 
 /**
  * A cassette's scores on both rubrics. It depends on nothing but the cassette.
@@ -928,6 +932,7 @@ export interface Assessment {
    * The site.
    */
   url: string;
+  result: Decision;
   /**
    * One for each expectation.
    */

@@ -79,6 +79,12 @@ How the site treats a crawler.
 """
 
 
+Decision: TypeAlias = Literal["passed", "undecided", "failed"]
+"""
+What the gate says of a site. Of several decisions, the greatest counts.
+"""
+
+
 class DomainReport(TypedDict):
     """
     One of the eight domains.
@@ -1032,6 +1038,7 @@ class Assessment(TypedDict):
     """
     The site.
     """
+    result: Decision
     results: list[Expectation]
     """
     One for each expectation.

@@ -92,7 +92,7 @@ impl Recorder {
                 "the cassette is of a folder, so there is no site to ask; serve the folder and record its URL",
             ));
         }
-        let mut recorder = self.like(cassette).inherit();
+        let mut recorder = self.like(cassette).inherit()?;
         let mut target = parse_url(&recorder.target, source.scheme())?;
         recorder.take_credentials(&mut target);
         // Credentials that were meant for one host must not go to another.
@@ -115,7 +115,7 @@ impl Recorder {
     /// Without them the site would give other answers, such as 401, and those would be kept.
     fn require_headers_of(&self, options: &Options) -> Result<()> {
         let is_given = |name: &&String| {
-            let mut given = self.headers.iter();
+            let mut given = self.options.headers();
             given.any(|(own, _)| own.eq_ignore_ascii_case(name))
         };
         match options.header_names.iter().find(|name| !is_given(name)) {

@@ -20,10 +20,7 @@ impl Recorder {
     /// How many pages to record beyond the rubrics' sample: a number, or [`PageLimit::All`]. The default is all for a
     /// folder. For a URL it is 1,000, or 10,000 with [`like`](Self::like). The rubrics' scores don't depend on it.
     pub fn pages(self, limit: impl Into<PageLimit>) -> Self {
-        Self {
-            pages: Some(limit.into()),
-            ..self
-        }
+        self.with(|options| options.pages = Some(limit.into()))
     }
 
     /// The recording is a baseline, or is compared with one, so it gets the higher default limit on pages.
@@ -36,22 +33,26 @@ impl Recorder {
 
     /// A page that is always recorded, by URL or path.
     pub fn page(self, path: impl Into<String>) -> Self {
-        self.with(|recorder| recorder.named_pages.push(path.into()))
+        self.with(|options| options.page.push(path.into()))
     }
 
     /// Pages that the crawl never asks for, such as `/archive/**`. `*` is one segment, and `**` any number.
     pub fn exclude(self, glob: impl Into<String>) -> Self {
-        self.with(|recorder| recorder.excluded.push(glob.into()))
+        self.with(|options| options.exclude.push(glob.into()))
     }
 
     /// Also records what these rules need: the paths that they name, as their clients, and pages for each glob.
-    pub fn rules(self, rules: &Rules) -> Self {
-        self.with(|recorder| recorder.rules = recorder.rules.clone().and(rules))
+    pub fn rules(mut self, rules: &Rules) -> Self {
+        self.rules = self.rules.and(rules);
+        self
     }
 
     /// The options that were given, with those of the `like` cassette.
     pub(super) fn crawl_plan(&self, place: &Options) -> Result<CrawlPlan<'_>> {
-        let chosen = self.pages.or_else(|| chosen_limit(self.like.as_ref()?));
+        let chosen = self
+            .options
+            .pages
+            .or_else(|| chosen_limit(self.like.as_ref()?));
         let limit = chosen.unwrap_or(if place.environment == Environment::Folder {
             PageLimit::All
         } else if self.is_for_gate || self.like.is_some() {
@@ -66,11 +67,12 @@ impl Recorder {
         }
         let scope = Scope::new(place);
         let mut named = self
-            .named_pages
+            .options
+            .page
             .iter()
             .map(|page| path_on(&scope, page))
             .collect::<Result<Vec<_>>>()?;
-        let mut excluded = self.excluded.clone();
+        let mut excluded = self.options.exclude.clone();
         if let Some(crawl) = self.like.as_ref().and_then(|like| like.meta.crawl.as_ref()) {
             let earlier = &crawl.options;
             // A redacted address names no page.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{DEFAULT_TIMEOUT, Recorder};
+use super::Recorder;
 use crate::cassette::{Agent, Key};
 use crate::error::Result;
 use crate::transport::live::Live;
@@ -11,7 +11,7 @@ use crate::transport::{Request, Transport, run_online};
 impl Recorder {
     /// The status of one request for the target, if it is answered in time. It takes the recording's own route.
     pub(crate) fn status_within(&self, limit: Duration) -> Result<Option<u16>> {
-        let limit = limit.min(self.timeout.unwrap_or(DEFAULT_TIMEOUT));
+        let limit = limit.min(self.request_timeout());
         let mut recorder = self.clone().retries(0);
         let mut target = recorder.target_url()?;
         recorder.take_credentials(&mut target);

@@ -117,7 +117,8 @@ fn scan_request(query: &Parameters) -> Result<ScanRequest, Problem> {
     let target = text(query, "url")
         .ok_or_else(|| Problem::new(400, "name the site to scan: /api/scan?url=example.com"))?;
     let is_fresh = matches!(text(query, "fresh"), Some("1" | "true"));
-    ScanRequest::new(target.to_owned(), text(query, "pages"), is_fresh)
+    let pages = text(query, "pages").map(str::parse).transpose()?;
+    ScanRequest::new(target.to_owned(), pages, is_fresh)
 }
 
 async fn api_scan(State(store): State<Arc<Store>>, Query(query): Query<Parameters>) -> HttpResult {

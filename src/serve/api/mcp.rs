@@ -16,8 +16,9 @@ use super::folder::Scan;
 use super::problem::Problem;
 use super::store::{ScanRequest, Store, blocking};
 use crate::checks::rules::is_rule_id;
+use crate::record::options::syntax::{NumberOrText, parsed};
 use crate::report::CheckInfo;
-use crate::{Cassette, Edit};
+use crate::{Cassette, Edit, PageLimit};
 
 #[derive(Clone)]
 pub(super) struct Tools {
@@ -32,7 +33,9 @@ struct ScanSite {
     #[serde(default)]
     fresh: bool,
     /// How many pages to crawl and check beyond the few that are scored: a number, or "all". The default is 0.
-    pages: Option<PagesArgument>,
+    #[serde(default, deserialize_with = "parsed")]
+    #[schemars(with = "Option<NumberOrText>")]
+    pages: Option<PageLimit>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -74,25 +77,6 @@ struct TryEdit {
 struct Explain {
     /// A check's id, such as llms-txt, or a rule's, such as rule.one-h1.
     id: String,
-}
-
-/// A number, or `all`.
-#[derive(Deserialize, JsonSchema)]
-#[serde(untagged)]
-#[schemars(inline)]
-enum PagesArgument {
-    Count(usize),
-    Word(String),
-}
-
-impl ScanSite {
-    fn request(self) -> Result<ScanRequest, Problem> {
-        let pages = self.pages.map(|pages| match pages {
-            PagesArgument::Count(count) => count.to_string(),
-            PagesArgument::Word(word) => word,
-        });
-        ScanRequest::new(self.url, pages.as_deref(), self.fresh)
-    }
 }
 
 impl TryEdit {
@@ -161,7 +145,8 @@ impl Tools {
         description = "Record a website, and get its agent-readiness scores and the fixes that gain most"
     )]
     async fn scan_site(&self, Parameters(input): Parameters<ScanSite>) -> CallToolResult {
-        let scan = async { self.store.scan(input.request()?).await };
+        let request = ScanRequest::new(input.url, input.pages, input.fresh);
+        let scan = async { self.store.scan(request?).await };
         reply(scan.await.map(|scan| brief_scan(&self.store, &scan)))
     }
 

@@ -64,7 +64,7 @@ fn too_many(what: &str) -> Problem {
 
 impl ScanRequest {
     /// With no `pages`, only the rubrics' sample is recorded.
-    pub fn new(target: String, pages: Option<&str>, is_fresh: bool) -> Result<Self, Problem> {
+    pub fn new(target: String, pages: Option<PageLimit>, is_fresh: bool) -> Result<Self, Problem> {
         let url = parse_url(&target, "https")?;
         if !url.username().is_empty() || url.password().is_some() {
             return Err(Problem::new(
@@ -72,10 +72,9 @@ impl ScanRequest {
                 "the URL has credentials, and scans here are shared; use `sitetape record`",
             ));
         }
-        let pages = pages.map_or(Ok(PageLimit::Count(0)), str::parse)?;
         Ok(Self {
             target,
-            pages,
+            pages: pages.unwrap_or(PageLimit::Count(0)),
             is_fresh,
             url,
         })

@@ -23,20 +23,25 @@ pub(super) struct UcpAgent {
 impl Recorder {
     /// `None` without `--ucp`.
     pub(super) fn ucp_agent(&self, place: &Options) -> Result<Option<UcpAgent>> {
-        if !self.ucp {
-            return match self.agent_profile {
+        if !self.options.ucp {
+            return match self.options.agent_profile {
                 Some(_) => Err(Error::invalid(
                     "--agent-profile is for the journey through UCP; add --journey --ucp",
                 )),
                 None => Ok(None),
             };
         }
-        if !self.journey {
+        if !self.options.journey {
             return Err(Error::invalid(
                 "--ucp opens a cart and a checkout, so it is a part of the journey; add --journey",
             ));
         }
-        let agent_profile = self.agent_profile.as_deref().map(profile_url).transpose()?;
+        let agent_profile = self
+            .options
+            .agent_profile
+            .as_deref()
+            .map(profile_url)
+            .transpose()?;
         let target = place.preview.as_ref().unwrap_or(&place.url);
         let server = match agent_profile {
             Some(_) => None,

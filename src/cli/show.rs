@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::render::TextStyle;
 
 #[derive(Args, Clone, Copy)]
-pub(in crate::cli) struct Show {
+pub(super) struct Show {
     /// text, json, markdown or html; score adds jsonl, sarif and prompt; assert, check and diff add junit and github
     #[arg(long, default_value = "text", hide_possible_values = true)]
     pub format: Format,
@@ -16,7 +16,7 @@ pub(in crate::cli) struct Show {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(in crate::cli) enum Format {
+pub(super) enum Format {
     Text,
     Json,
     Markdown,
@@ -41,15 +41,10 @@ impl Show {
         {
             return Ok(());
         }
-        let names = extra.iter().filter_map(|format| {
-            Some(format!(
-                ", {}",
-                clap::ValueEnum::to_possible_value(format)?.get_name()
-            ))
-        });
+        let names = extra.iter().filter_map(Format::to_possible_value);
+        let names: String = names.map(|name| format!(", {}", name.get_name())).collect();
         Err(Error::invalid(format!(
-            "that --format is not available here; use text, json, markdown{}",
-            names.collect::<String>()
+            "that --format is not available here; use text, json, markdown{names}"
         )))
     }
 }
