@@ -99,14 +99,12 @@ pub(crate) struct CrawlRecord {
 
 impl CrawlRecord {
     /// Whether the user chose no limit, and the default one left pages unrecorded.
-    #[allow(dead_code)]
     pub fn is_cut_by_default_limit(&self) -> bool {
         self.options.limit_source == Some(LimitSource::Default) && !self.unrecorded.is_empty()
     }
 
     /// Whether it has a folder's every page, or every page that a crawl could find. A page that it lacks is then gone
     /// from the site, unless `options.excluded` covers it.
-    #[allow(dead_code)]
     pub fn is_whole(&self) -> bool {
         self.whole
     }

@@ -19,7 +19,7 @@ mod verdict;
 pub(crate) use self::scope::{
     InRubric, OfLists, OfPage, OfSite, OfStep, OfVisit, OnEveryPage, PageView, Target,
 };
-pub(crate) use self::verdict::Verdict;
+pub(crate) use self::verdict::{Item, Verdict};
 
 /// A check's words, and its function. `Scope` says what that function is given, such as [`OfPage`].
 pub(crate) struct Check<Scope: ?Sized> {

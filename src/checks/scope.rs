@@ -19,7 +19,7 @@ pub(crate) struct OfVisit(pub fn(&CrawledPage<'_>) -> Known<Verdict>);
 /// The site's lists of pages, with which of those are broken.
 pub(crate) struct OfLists(pub fn(&SiteOutline, &Parsed) -> Known<Verdict>);
 
-/// What a rubric applies a check to. It names a role and not a URL, so that two recordings' results line up.
+/// What a check is applied to. It names a role and not a URL, so that two recordings' results line up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Target {
     Site,
@@ -27,6 +27,8 @@ pub(crate) enum Target {
     /// The first product page that is in stock, or else home.
     Subject,
     Journey(Persona),
+    /// The recorded page that holds the result.
+    Page,
 }
 
 /// The page that a page check judges. It dereferences to the page's answer.

@@ -1,5 +1,7 @@
 //! What a check decides, and short ways to say it.
 
+use std::sync::Arc;
+
 use crate::formats::prose::list;
 use crate::report::{Severity, State, findings_as_text};
 use crate::site::{Answer, Cite, File, Known, Reason, Unavailable, UnavailableKind, path_of};
@@ -16,6 +18,10 @@ pub(crate) struct Verdict {
     /// What the check read.
     pub cites: Vec<Cite>,
     pub faults: Vec<Fault>,
+    /// Each thing at fault, for a check that can have many. A diff compares these as sets.
+    pub items: Vec<Item>,
+    /// It is inconclusive because an answer is cut off, or beyond one of our limits.
+    pub is_unreadable: bool,
     /// Why it is inconclusive or not applicable, if it is.
     pub unavailable: Option<UnavailableKind>,
     /// The earlier journey step whose failure this one only passes on.
@@ -30,7 +36,36 @@ pub(crate) struct Fault {
     pub cites: Vec<Cite>,
 }
 
+/// One thing at fault, such as a dead link.
+#[derive(Clone)]
+pub(crate) struct Item {
+    /// What tells it from the check's other items, in any recording.
+    pub name: Box<str>,
+    /// Where it stands.
+    pub at: Cite,
+    /// What is wrong with it. The thousands of links to one dead page share this.
+    pub why: Arc<Unavailable>,
+}
+
+impl Item {
+    /// Where it stands, and then what shows that it is at fault.
+    pub fn cites(&self) -> impl Iterator<Item = &Cite> {
+        std::iter::once(&self.at).chain(&self.why.cites)
+    }
+}
+
 impl Verdict {
+    /// A fault that these items make up.
+    pub fn of_items(state: State, evidence: String, items: Vec<Item>) -> Self {
+        let citing = Self::citing(items.iter().flat_map(Item::cites).cloned());
+        Self {
+            state,
+            evidence,
+            items,
+            ..citing
+        }
+    }
+
     /// A pass that read these places, until a finding lowers it.
     pub fn citing(cites: impl IntoIterator<Item = Cite>) -> Self {
         Self {
@@ -38,6 +73,8 @@ impl Verdict {
             evidence: findings_as_text(std::iter::empty()),
             cites: cites.into_iter().take(MAX_CITES).collect(),
             faults: Vec::new(),
+            items: Vec::new(),
+            is_unreadable: false,
             unavailable: None,
             blocked_by: None,
         }
@@ -134,6 +171,7 @@ impl From<Unavailable> for Verdict {
             evidence: unavailable.message,
             cites: unavailable.cites,
             unavailable: Some(unavailable.kind),
+            is_unreadable: unavailable.reason == Reason::Unreadable,
             ..Self::citing([])
         }
     }

@@ -110,23 +110,14 @@ pub(super) fn excuse_missing_name(judged: Pair<&Judged>, moved: &mut Move) {
     };
     if moved.causes.iter().all(trades_origins) {
         moved.kind = MoveKind::Coverage;
-        moved.causes = vec![Cause {
-            url: cassettes.new.url().to_owned(),
-            place: "the recording".to_owned(),
-            summary: format!(
-                "the pages name {public}, and only one recording was made under that name"
-            ),
-            removed: String::new(),
-            added: String::new(),
-        }];
+        let summary =
+            format!("the pages name {public}, and only one recording was made under that name");
+        moved.causes = vec![Cause::remark(
+            cassettes.new.url(),
+            "the recording",
+            &summary,
+        )];
     }
-}
-
-/// Whether only one recording got past home, and they were made with different `-H` headers.
-pub(super) fn differ_by_credentials(judged: Pair<&Judged>) -> bool {
-    let headers = judged.map(|side| &side.cassette.meta.options.header_names);
-    let reached_home = judged.map(|side| side.site.home().is_ok());
-    headers.differs() && reached_home.differs()
 }
 
 /// With home gone, every other move is a symptom.

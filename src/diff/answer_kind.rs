@@ -9,9 +9,9 @@ use super::noise::mask_opaque;
 use crate::cassette::Response;
 use crate::cassette::{Agent, Cut, Exchange, ExchangeResult, Failure, FailureKind};
 use crate::score::Judged;
-use crate::site::Scope;
+
 use crate::site::extract::wall::Wall;
-use crate::site::{Answer, Site, path_of};
+use crate::site::{Fetch, Scope, path_of};
 
 #[derive(Clone)]
 pub(super) struct AnswerKind {
@@ -36,29 +36,6 @@ enum Shape {
 }
 
 impl AnswerKind {
-    pub fn of(exchange: &Arc<Exchange>, judged: &Judged) -> Option<Self> {
-        let shape = match &exchange.outcome {
-            ExchangeResult::Failure(failure) => Shape::Failed(failure.clone()),
-            ExchangeResult::Response(_) => {
-                Shape::of_answer(&judged.parsed.answer(exchange)?, &judged.site)
-            }
-        };
-        let home = &judged.site.home;
-        let is_outage = home.is_lasting_failure() && *home.final_url() == exchange.key.url;
-        let is_in_doubt = exchange.is_unanswered()
-            || match &shape {
-                Shape::Failed(failure) => {
-                    !matches!(failure.kind, FailureKind::Tls | FailureKind::Closed)
-                }
-                Shape::Answered { cut, .. } => cut.is_some(),
-            };
-        let is_wall = matches!(shape, Shape::Answered { wall: Some(_), .. });
-        Some(Self {
-            is_coverage: is_in_doubt && !(is_wall || is_outage || exchange.is_lasting_failure()),
-            shape,
-        })
-    }
-
     /// The kind as far as it shows without reading the body, which is quick enough for thousands of pages.
     pub fn by_status(exchange: &Exchange, scope: &Scope) -> Self {
         let shape = match &exchange.outcome {
@@ -72,10 +49,49 @@ impl AnswerKind {
                 is_page_for_file: false,
             },
         };
+        let is_in_doubt = exchange.is_unanswered()
+            || match &shape {
+                Shape::Failed(failure) => {
+                    !matches!(failure.kind, FailureKind::Tls | FailureKind::Closed)
+                }
+                Shape::Answered { cut, .. } => cut.is_some(),
+            };
         Self {
             shape,
-            is_coverage: exchange.is_unanswered(),
+            is_coverage: is_in_doubt && !exchange.is_lasting_failure(),
         }
+    }
+
+    /// The kind with what its body shows, for the few answers that the rubrics read.
+    pub fn by_content(exchange: &Arc<Exchange>, judged: &Judged) -> Self {
+        let site = &judged.site;
+        let mut kind = Self::by_status(exchange, &site.scope);
+        kind.is_coverage &=
+            !(site.home.is_lasting_failure() && *site.home.final_url() == exchange.key.url);
+        if let Shape::Answered {
+            wall,
+            is_empty,
+            is_page_for_file,
+            ..
+        } = &mut kind.shape
+            && let Some(answer) = judged.parsed.answer(exchange)
+        {
+            let usual = [&site.home, &site.server.made_up_page]
+                .into_iter()
+                .filter_map(Fetch::answer);
+            let products = site.shop.served().map(|product| &product.answer);
+            *wall = answer.wall_unless_copy_of(&usual.chain(products).collect::<Vec<_>>());
+            kind.is_coverage &= wall.is_none();
+            match answer.key().agent {
+                _ if answer.status() != 200 => {}
+                Agent::Crawler(_) => {
+                    *is_empty = answer.response().body.bytes().trim_ascii().is_empty()
+                }
+                Agent::Scanner => *is_page_for_file = wall.is_none() && answer.is_html(),
+                _ => {}
+            }
+        }
+        kind
     }
 
     /// What it shares with the same kind of answer at other URLs.
@@ -88,35 +104,6 @@ impl AnswerKind {
 
     pub fn is_coverage(&self) -> bool {
         self.is_coverage
-    }
-}
-
-impl Shape {
-    fn of_answer(answer: &Answer, site: &Site) -> Self {
-        let response = answer.response();
-        let products = site.shop.served().map(|product| &product.answer);
-        let known: Vec<&Answer> = site
-            .home
-            .answer()
-            .into_iter()
-            .chain(site.server.made_up_page.answer())
-            .chain(products)
-            .collect();
-        let wall = answer.wall_unless_copy_of(&known);
-        let redirect = redirect_of(response, answer.url(), &site.scope);
-        let is_file =
-            answer.key().agent == Agent::Scanner && response.status == 200 && wall.is_none();
-        let is_crawlers = matches!(answer.key().agent, Agent::Crawler(_));
-        Self::Answered {
-            status: response.status,
-            redirect,
-            cut: response.cut,
-            is_empty: is_crawlers
-                && response.status == 200
-                && response.body.bytes().trim_ascii().is_empty(),
-            is_page_for_file: is_file && answer.is_html(),
-            wall,
-        }
     }
 }
 
@@ -136,7 +123,7 @@ fn redirect_of(response: &Response, from: &Url, scope: &Scope) -> Option<String>
 /// Words play no part in this, so that rewording a message changes no diff.
 impl PartialEq for AnswerKind {
     fn eq(&self, other: &Self) -> bool {
-        let essence = |kind: &Self| match &kind.shape {
+        let compared = |kind: &Self| match &kind.shape {
             Shape::Failed(failure) => Err(failure.kind),
             Shape::Answered {
                 status,
@@ -157,7 +144,7 @@ impl PartialEq for AnswerKind {
                 ))
             }
         };
-        essence(self) == essence(other)
+        compared(self) == compared(other)
     }
 }
 

@@ -1,31 +1,69 @@
-//! Finding the change that moved a check.
+//! Finding the change that moved a check, on any subject.
 //!
-//! Where one change touches the very bytes that the verdict read, that is the cause. Otherwise it
-//! is settled by experiment: apply a change alone, replay, and judge the check again.
+//! The search starts at the changes that touch the very bytes that the verdicts read. It is settled by experiment:
+//! apply a change alone, and judge the subject again.
+
+use std::sync::Arc;
 
 use super::changes::Change;
-use super::edited::{Edited, Part, place_of};
-use super::experiment::{Experiment, Experiments};
-use super::noise::Noise;
-use super::pair::{Pair, Side};
-use super::sample::Sampled;
+use super::compared::{Compared, Standing};
+use super::edited::{Edited, place_of};
+use super::pair::Side;
 use super::types::{Cause, MoveKind};
-use crate::checks::Verdict;
-use crate::formats::Span;
-use crate::score::Judged;
-use crate::score::rubrics::{BoundCheck, CheckResult, Points};
-use crate::site::{Cite, Parsed, Place, UnavailableKind};
+use crate::cassette::Key;
+use crate::score::results::CheckResult;
+use crate::site::{Cite, UnavailableKind};
 
-pub(super) const MAX_CAUSES: usize = 4;
+const MAX_CAUSES: usize = 4;
 
-pub(super) struct Blame<'a> {
-    experiments: Experiments<'a>,
+/// What was judged, as far as the search for a cause needs it: the site as the rubrics see it, or one page.
+pub(super) trait Subject {
+    /// The changes that may have moved its checks.
+    fn changes(&self) -> &[Arc<Change>];
+
+    /// The check's result in an experiment. `None` if the subject can't be judged with that change alone.
+    fn judge_again(&self, check: &CheckResult, experiment: &Experiment) -> Option<CheckResult>;
+
+    /// The sides to experiment on, in order.
+    fn sides(&self, compared: &Compared<'_>) -> Vec<Side>;
+
+    /// Whether a verdict that rests on this answer could have been the same in the recording that lacks it.
+    fn is_asked_by_one_side(&self, key: &Key) -> bool;
+}
+
+/// One side, with a change taken from the other.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Experiment {
+    pub from: Side,
+    /// The change's number. `None` leaves the side as it is.
+    pub change: Option<usize>,
+    /// The parts of an edit to take. With none, it is taken whole.
+    pub parts: Vec<usize>,
+}
+
+/// A change that caused a move, or one part of it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Culprit {
+    pub change: usize,
+    pub part: Option<usize>,
 }
 
 pub(super) struct Explanation {
     pub causes: Vec<Cause>,
+    /// What the causes quote. Empty if they have no bytes to show.
+    pub culprits: Vec<Culprit>,
     /// The kind of the move, if the site didn't make it.
     pub kind: Option<MoveKind>,
+}
+
+impl Explanation {
+    pub fn remark(cause: Cause, kind: Option<MoveKind>) -> Self {
+        Self {
+            causes: vec![cause],
+            culprits: Vec::new(),
+            kind,
+        }
+    }
 }
 
 /// How likely a change is to be the cause. Experiments go in this order, and stop at the first find.
@@ -37,307 +75,243 @@ enum Suspicion {
     Noise,
 }
 
-impl Explanation {
-    fn coverage(causes: Vec<Cause>) -> Self {
-        Self {
-            causes,
-            kind: Some(MoveKind::Coverage),
-        }
-    }
+pub(super) struct Blame<'a> {
+    pub subject: &'a dyn Subject,
+    pub compared: &'a Compared<'a>,
+    /// Where a cause stands that has no place of its own.
+    pub home: &'a str,
 }
 
-impl<'a> Blame<'a> {
-    pub fn new(judged: Pair<&'a Judged>, sampled: &Sampled<'_>, noise: &Noise) -> Self {
-        Self {
-            experiments: Experiments::new(judged, sampled, noise),
-        }
-    }
-
-    pub fn changes(&self) -> &[Change] {
-        &self.experiments.changes
-    }
-
-    /// `reported` are the results that the diff shows. Causes are sought among the results at one origin.
-    pub fn explain(&self, check: BoundCheck, reported: Pair<&CheckResult>) -> Explanation {
-        let verdicts = reported.map(|result| &result.verdict);
-        let aligned = self
-            .experiments
-            .judged
-            .map(|judged| &judged.results[&check.key()]);
-        let restores_old =
-            |experiment| self.experiments.points(check, &experiment) == aligned.old.points;
-        if let Some(explanation) = self
-            .by_missing_answer(verdicts)
-            .or_else(|| self.by_credentials())
-        {
-            return explanation;
-        }
-        if verdicts.both(|verdict| {
-            verdict
-                .cites
-                .iter()
-                .any(|cite| matches!(cite, Cite::Answer(_, Place::Timing)))
-        }) {
-            return Explanation {
-                causes: vec![self.restated(verdicts)],
-                kind: Some(MoveKind::Timing),
-            };
-        }
-        if self.experiments.has_other_setup() && restores_old(Experiment::OldSetup) {
-            let summary = "the recordings sampled other pages, or had other options";
-            return Explanation::coverage(vec![
-                self.remark(verdicts.new.every_cite().next(), summary),
-            ]);
-        }
-        let found = self
-            .by_reading(aligned.map(|result| &result.verdict))
-            .or_else(|| self.by_experiment(check, aligned))
-            .or_else(|| self.by_unasked_answer(aligned.map(|result| &result.verdict)));
-        found.unwrap_or_else(|| {
-            let is_clock =
-                aligned.old.points != aligned.new.points && restores_old(Experiment::OldClock);
-            Explanation {
-                causes: vec![self.restated(verdicts)],
-                kind: is_clock.then_some(MoveKind::Timing),
-            }
-        })
-    }
-
+impl Blame<'_> {
     /// One recording lacks an answer that the check needed.
-    fn by_missing_answer(&self, verdicts: Pair<&Verdict>) -> Option<Explanation> {
+    pub fn by_missing_answer(&self) -> Option<Explanation> {
+        let verdicts = self.compared.verdicts();
         let undecided = verdicts
             .iter()
             .find(|verdict| verdict.unavailable == Some(UnavailableKind::Unrecorded))?;
-        let is_missed = |change: &&Change| {
+        let is_missed = |change: &Change| {
             change.is_coverage() && undecided.cites.iter().any(|cite| change.is_cited_by(cite))
         };
-        let mut causes: Vec<Cause> = self
-            .changes()
-            .iter()
-            .filter(is_missed)
-            .flat_map(Change::causes)
-            .take(MAX_CAUSES)
-            .collect();
-        if causes.is_empty() {
-            causes.push(self.remark(undecided.cites.first(), &undecided.evidence));
-        }
-        Some(Explanation::coverage(causes))
-    }
-
-    /// No change explains the move, and one verdict rests on an answer that the other recording did without. An older
-    /// version of the recorder asks for less.
-    fn by_unasked_answer(&self, verdicts: Pair<&Verdict>) -> Option<Explanation> {
-        let judged = self.experiments.judged;
-        let is_missed = |cite: &&Cite| match cite {
-            Cite::Answer(answer, _) => judged.either(|side| {
-                side.asked.contains(&answer.key)
-                    && !side.cassette.exchanges.contains_key(&answer.key)
-            }),
-            _ => false,
-        };
-        let cite = verdicts
-            .iter()
-            .find_map(|verdict| verdict.every_cite().find(is_missed))?;
-        Some(Explanation::coverage(vec![self.remark(
-            Some(cite),
-            "only one of the recordings asked for it",
-        )]))
-    }
-
-    fn by_credentials(&self) -> Option<Explanation> {
-        let judged = self.experiments.judged;
-
-        let summary =
-            "only one recording got past home, and they were made with different -H headers";
-        super::align::differ_by_credentials(judged).then(|| {
-            Explanation::coverage(vec![
-                self.remark(Some(&judged.new.site.home.cite()), summary),
-            ])
+        let missed = self
+            .numbers_of(is_missed)
+            .into_iter()
+            .map(|change| Culprit { change, part: None });
+        self.accuse(missed.collect()).or_else(|| {
+            let cause = self.remark(undecided.cites.first(), &undecided.evidence);
+            Some(Explanation::remark(cause, Some(MoveKind::Coverage)))
         })
     }
 
-    /// The one change that touches what the verdicts read, if there is exactly one.
-    fn by_reading(&self, verdicts: Pair<&Verdict>) -> Option<Explanation> {
-        // A check without points lost them to a gate, which is about something else than it read.
-        if verdicts.either(|verdict| verdict.unavailable.is_some()) {
-            return None;
-        }
-        let mut touching = Vec::new();
-        for change in self
-            .changes()
-            .iter()
-            .filter(|change| was_read(change, verdicts))
+    /// The changes that moved the check, by the best evidence that there is.
+    pub fn by_changes(&self) -> Option<Explanation> {
+        let touching = self.touching();
+        if let [only] = touching[..]
+            && self.is_confirmed(only)
         {
-            match change {
-                Change::Edited(edited) => {
-                    let is_touched = |part: &&Part| {
-                        Side::BOTH.into_iter().any(|side| {
-                            verdicts[side]
-                                .every_cite()
-                                .any(|cite| change.is_cited_by(cite) && part.touches(side, cite))
-                        })
-                    };
-                    let parts = edited
-                        .parts()
-                        .iter()
-                        .filter(|part| !part.is_noise())
-                        .filter(is_touched);
-                    touching.extend(parts.map(|part| Explanation {
-                        causes: vec![edited.cause(part)],
-                        kind: None,
-                    }));
-                }
-                _ => touching.push(Explanation {
-                    causes: change.causes(),
-                    kind: change.is_coverage().then_some(MoveKind::Coverage),
-                }),
-            }
+            return self.accuse(touching);
         }
-        if touching.len() == 1 {
-            touching.pop()
-        } else {
-            None
-        }
+        self.by_experiment()
+            .or_else(|| self.accuse(touching))
+            .or_else(|| self.by_unasked_answer())
     }
 
-    fn by_experiment(&self, check: BoundCheck, results: Pair<&CheckResult>) -> Option<Explanation> {
-        let verdicts = results.map(|result| &result.verdict);
-        let suspicions: Vec<Suspicion> = self
-            .changes()
-            .iter()
-            .map(|change| suspicion(change, verdicts))
-            .collect();
-        for round in [
+    /// The changes, and the parts of edits, that touch what the verdicts read.
+    fn touching(&self) -> Vec<Culprit> {
+        let mut touching = Vec::new();
+        for side in [Side::New, Side::Old] {
+            for cite in self.compared.cites(side) {
+                for change in self.numbers_of(|change| change.is_cited_by(cite)) {
+                    let parts = match self.subject.changes()[change].as_edit() {
+                        Some(edited) => edited
+                            .touched_by(side, cite)
+                            .into_iter()
+                            .map(Some)
+                            .collect(),
+                        None => vec![None],
+                    };
+                    touching.extend(parts.into_iter().map(|part| Culprit { change, part }));
+                }
+            }
+        }
+        touching.sort_unstable();
+        touching.dedup();
+        touching
+    }
+
+    fn is_confirmed(&self, culprit: Culprit) -> bool {
+        let Some(part) = culprit.part else {
+            // Another kind of answer speaks for itself, unless the check stopped applying for some other reason.
+            return self
+                .compared
+                .verdicts()
+                .both(|verdict| verdict.unavailable.is_none());
+        };
+        self.subject
+            .sides(self.compared)
+            .into_iter()
+            .any(|from| self.standing(from, Some(culprit.change), &[part]) == Some(self.goal(from)))
+    }
+
+    fn by_experiment(&self) -> Option<Explanation> {
+        let cites = self.compared.all_cites();
+        let suspicion = |change: &Change| match (
+            change.is_real(),
+            cites.iter().any(|cite| change.is_cited_by(cite)),
+        ) {
+            (true, true) => Suspicion::RealAndRead,
+            (true, false) => Suspicion::Real,
+            (false, true) => Suspicion::NoiseThatWasRead,
+            (false, false) => Suspicion::Noise,
+        };
+        let rounds = [
             Suspicion::RealAndRead,
             Suspicion::Real,
             Suspicion::NoiseThatWasRead,
             Suspicion::Noise,
-        ] {
-            let suspects: Vec<usize> = (0..suspicions.len())
-                .filter(|&change| suspicions[change] == round)
-                .collect();
-            for from in Side::BOTH {
-                if let Some(found) =
-                    self.try_each(check, &suspects, from, results[from.other()].points)
-                {
-                    return Some(found);
-                }
-            }
-        }
-        None
+        ];
+        rounds.into_iter().find_map(|round| {
+            let suspects = self.numbers_of(|change| suspicion(change) == round);
+            let mut sides = self.subject.sides(self.compared).into_iter();
+            sides.find_map(|from| self.accuse(self.try_each(&suspects, from)))
+        })
     }
 
-    /// Applies each suspect alone to one side. Those that take the check all the way to `goal` outrank those that
-    /// only move it.
-    fn try_each(
-        &self,
-        check: BoundCheck,
-        suspects: &[usize],
-        from: Side,
-        goal: Points,
-    ) -> Option<Explanation> {
-        let with = |change, parts: &[usize]| {
-            self.experiments.points(
-                check,
-                &Experiment::Change {
-                    from,
-                    change,
-                    parts: parts.to_vec(),
-                },
-            )
+    /// Applies each suspect alone to one side. Those that take the check all the way outrank those that only move it.
+    fn try_each(&self, suspects: &[usize], from: Side) -> Vec<Culprit> {
+        let Some(start) = suspects
+            .first()
+            .and_then(|_| self.standing(from, None, &[]))
+        else {
+            return Vec::new();
         };
-        let start = self.experiments.points(check, &Experiment::Untouched(from));
-        let mut movers: Vec<(usize, Points)> = suspects
+        let mut movers: Vec<(usize, Standing)> = suspects
             .iter()
-            .map(|&change| (change, with(change, &[])))
-            .filter(|(_, points)| *points != start)
+            .filter_map(|&change| Some((change, self.standing(from, Some(change), &[])?)))
+            .filter(|(_, end)| *end != start)
             .collect();
-        if movers.iter().any(|(_, points)| *points == goal) {
-            movers.retain(|(_, points)| *points == goal);
+        let goal = self.goal(from);
+        if movers.iter().any(|(_, end)| *end == goal) {
+            movers.retain(|(_, end)| *end == goal);
         }
-        let mut causes = Vec::new();
-        for &(change, end) in &movers {
-            causes.extend(match &self.changes()[change] {
-                Change::Edited(edited) => {
-                    let parts = bisect(edited, &start, &end, |parts| with(change, parts));
-                    parts
-                        .into_iter()
-                        .map(|part| edited.cause(&edited.parts()[part]))
-                        .collect()
-                }
-                whole => whole.causes(),
-            });
+        let mut culprits = Vec::new();
+        for (change, end) in movers {
+            let with = |parts: &[usize]| self.standing(from, Some(change), parts).unwrap_or(start);
+            let parts = match self.subject.changes()[change].as_edit() {
+                Some(edited) => bisect(edited, start, end, with)
+                    .into_iter()
+                    .map(Some)
+                    .collect(),
+                None => vec![None],
+            };
+            culprits.extend(parts.into_iter().map(|part| Culprit { change, part }));
         }
-        causes.dedup();
-        causes.truncate(MAX_CAUSES);
-        let is_coverage = movers
+        culprits
+    }
+
+    /// No change explains the move, and one verdict rests on an answer that the other recording did without.
+    fn by_unasked_answer(&self) -> Option<Explanation> {
+        let is_missed = |cite: &&Cite| {
+            cite.exchange()
+                .is_some_and(|answer| self.subject.is_asked_by_one_side(&answer.key))
+        };
+        let cite = self.compared.all_cites().into_iter().find(is_missed)?;
+        let cause = self.remark(Some(cite), "only one of the recordings asked for it");
+        Some(Explanation::remark(cause, Some(MoveKind::Coverage)))
+    }
+
+    /// `None` if they have nothing to show.
+    pub fn accuse(&self, mut culprits: Vec<Culprit>) -> Option<Explanation> {
+        let changes = self.subject.changes();
+        let is_coverage = culprits
             .iter()
-            .all(|(change, _)| self.changes()[*change].is_coverage());
+            .all(|culprit| changes[culprit.change].is_coverage());
+        let mut causes = Vec::new();
+        culprits.retain(|culprit| {
+            if causes.len() >= MAX_CAUSES {
+                return false;
+            }
+            let change = &changes[culprit.change];
+            match change.as_edit().zip(culprit.part) {
+                Some((edited, part)) => causes.push(edited.cause(&edited.parts()[part])),
+                None => causes.extend(change.causes()),
+            }
+            causes.dedup();
+            true
+        });
         (!causes.is_empty()).then_some(Explanation {
             causes,
+            culprits,
             kind: is_coverage.then_some(MoveKind::Coverage),
         })
     }
 
-    /// A cause that has no bytes to show.
-    fn remark(&self, cite: Option<&Cite>, summary: &str) -> Cause {
-        let (url, place) = match cite {
-            Some(Cite::Answer(answer, _)) => (answer.key.url.to_string(), place_of(&answer.key)),
-            Some(Cite::Unanswered(key)) => (key.url.to_string(), place_of(key)),
-            Some(Cite::Dns(question, _)) => (
-                format!("dns:{}", question.name),
-                format!("DNS {}", question.name),
-            ),
-            None => (
-                self.experiments.judged.new.cassette.url().to_owned(),
-                "the recording".to_owned(),
-            ),
+    fn numbers_of(&self, fits: impl Fn(&Change) -> bool) -> Vec<usize> {
+        let changes = self.subject.changes();
+        (0..changes.len())
+            .filter(|&number| fits(&changes[number]))
+            .collect()
+    }
+
+    fn standing(&self, from: Side, change: Option<usize>, parts: &[usize]) -> Option<Standing> {
+        let experiment = Experiment {
+            from,
+            change,
+            parts: parts.to_vec(),
         };
-        Cause {
-            url,
-            place,
-            summary: summary.to_owned(),
-            removed: String::new(),
-            added: String::new(),
+        let result = self
+            .subject
+            .judge_again(self.compared.results[from], &experiment)?;
+        Some(self.compared.standing_of(&result))
+    }
+
+    /// Where an experiment on this side must take the check.
+    fn goal(&self, from: Side) -> Standing {
+        self.compared
+            .standing_of(self.compared.results[from.other()])
+    }
+
+    /// A cause that has no bytes to show.
+    pub fn remark(&self, cite: Option<&Cite>, summary: &str) -> Cause {
+        match (cite, cite.and_then(Cite::key)) {
+            (_, Some(key)) => Cause::remark(key.url.as_str(), place_of(key), summary),
+            (Some(Cite::Dns(question, _)), _) => Cause::remark(
+                &format!("dns:{}", question.name),
+                format!("DNS {}", question.name),
+                summary,
+            ),
+            _ => Cause::remark(self.home, "the recording", summary),
         }
     }
 
     /// The two verdicts' own words, where no response explains the move.
-    fn restated(&self, verdicts: Pair<&Verdict>) -> Cause {
+    pub fn restated(&self) -> Cause {
+        let words = self.compared.verdicts().map(|verdict| &verdict.evidence);
+        let summary = if words.new.is_empty() {
+            words.old
+        } else {
+            words.new
+        };
         Cause {
-            removed: verdicts.old.evidence.clone(),
-            added: verdicts.new.evidence.clone(),
-            ..self.remark(verdicts.new.every_cite().next(), &verdicts.new.evidence)
+            removed: words.old.clone(),
+            added: words.new.clone(),
+            ..self.remark(self.compared.all_cites().first().copied(), summary)
         }
-    }
-}
-
-fn was_read(change: &Change, verdicts: Pair<&Verdict>) -> bool {
-    verdicts.either(|verdict| verdict.every_cite().any(|cite| change.is_cited_by(cite)))
-}
-
-fn suspicion(change: &Change, verdicts: Pair<&Verdict>) -> Suspicion {
-    match (change.is_real(), was_read(change, verdicts)) {
-        (true, true) => Suspicion::RealAndRead,
-        (true, false) => Suspicion::Real,
-        (false, true) => Suspicion::NoiseThatWasRead,
-        (false, false) => Suspicion::Noise,
     }
 }
 
 /// The parts of an edit that take a check from `start` to `end`. It halves them for as long as a half alone moves
 /// the check. `with` judges the check with only those parts applied.
-pub(super) fn bisect<T: PartialEq>(
+fn bisect(
     edited: &Edited,
-    start: &T,
-    end: &T,
-    with: impl Fn(&[usize]) -> T,
+    start: Standing,
+    end: Standing,
+    with: impl Fn(&[usize]) -> Standing,
 ) -> Vec<usize> {
     let parts = edited.parts();
     let (noise, real): (Vec<usize>, Vec<usize>) =
         (0..parts.len()).partition(|&part| parts[part].is_noise());
     let real_parts_do_it =
-        !real.is_empty() && (noise.is_empty() || real.len() == 1 || with(&real) != *start);
+        !real.is_empty() && (noise.is_empty() || real.len() == 1 || with(&real) != start);
     let mut pending = vec![if real_parts_do_it { real } else { noise }];
     let mut found = Vec::new();
     while let Some(subset) = pending.pop().filter(|_| found.len() < MAX_CAUSES) {
@@ -347,14 +321,14 @@ pub(super) fn bisect<T: PartialEq>(
         }
         let (first, second) = subset.split_at(subset.len() / 2);
         // The first half that does all of it settles the matter, and spares a parse.
-        let movers: Vec<&[usize]> =
-            match [first, second].into_iter().find(|half| with(half) == *end) {
-                Some(half) => vec![half],
-                None => [second, first]
-                    .into_iter()
-                    .filter(|half| with(half) != *start)
-                    .collect(),
-            };
+        let movers: Vec<&[usize]> = match [first, second].into_iter().find(|half| with(half) == end)
+        {
+            Some(half) => vec![half],
+            None => [second, first]
+                .into_iter()
+                .filter(|half| with(half) != start)
+                .collect(),
+        };
         if movers.is_empty() {
             found.extend(&subset);
         }
@@ -362,34 +336,4 @@ pub(super) fn bisect<T: PartialEq>(
     }
     found.truncate(MAX_CAUSES);
     found
-}
-
-impl Part {
-    /// Whether it is at the exact place that one side's verdict points to.
-    pub(super) fn touches(&self, side: Side, cite: &Cite) -> bool {
-        match (self, cite) {
-            (Self::Header { name, .. }, Cite::Answer(_, Place::Header(read))) => name == read,
-            (Self::Body(hunk), Cite::Answer(answer, Place::Body(read))) => {
-                let spans = Pair {
-                    old: &hunk.old,
-                    new: &hunk.new,
-                };
-                read.len()
-                    < Parsed::default()
-                        .answer(answer)
-                        .map_or(0, |answer| answer.text().len())
-                    && overlaps(spans[side], read)
-            }
-            _ => false,
-        }
-    }
-}
-
-/// An empty hunk, which is an insertion on the other side, must lie strictly inside.
-fn overlaps(hunk: &Span, read: &Span) -> bool {
-    if hunk.is_empty() {
-        read.start < hunk.start && hunk.start < read.end
-    } else {
-        hunk.start < read.end && read.start < hunk.end
-    }
 }

@@ -8,7 +8,6 @@ use crate::report::State;
 use crate::report::outcome::Outcome;
 use crate::score::Judged;
 use crate::score::advice::{SiteKind, Wording, is_about_selling};
-use crate::score::rubrics::ResultKey;
 
 pub(super) fn add(moves: &mut [Move], judged: Pair<&Judged>, is_outage: bool) {
     let site = site_kind(judged);
@@ -52,11 +51,9 @@ pub(super) fn add(moves: &mut [Move], judged: Pair<&Judged>, is_outage: bool) {
 
 /// A step that an earlier one blocked has nothing of its own to mend.
 fn was_not_reached(moved: &Move, judged: &Judged) -> bool {
-    let key = moved.persona.map(|persona| ResultKey {
-        id: moved.id,
-        target: Target::Journey(persona),
-    });
-    let result = key.and_then(|key| judged.results.get(&key));
+    let result = moved
+        .persona
+        .and_then(|persona| judged.results.get(moved.id, Target::Journey(persona)));
     result.is_some_and(|result| result.verdict.blocked_by.is_some())
 }
 

@@ -11,15 +11,15 @@ use super::types::Cause;
 use crate::cassette::{Agent, Cassette, DnsAnswer, DnsQuestion, Exchange, Key};
 use crate::formats::prose::list;
 use crate::score::Judged;
-use crate::site::Cite;
 use crate::site::crawlers::role_of;
+use crate::site::{Cite, Parsed};
 
 /// An edit with more parts than this is a new page, and the rest add nothing.
 const MAX_PARTS_TOLD: usize = 20;
 
 pub(super) enum Change {
     Replaced(Replaced),
-    Edited(Edited),
+    Edited(Box<Edited>),
     Dns(DnsQuestion, Pair<DnsAnswer>),
 }
 
@@ -27,28 +27,46 @@ pub(super) enum Change {
 pub(super) struct Replaced {
     /// Crawlers of one role that met the same change share it.
     exchanges: Vec<Pair<Arc<Exchange>>>,
-    kinds: Pair<AnswerKind>,
+    pub kinds: Pair<AnswerKind>,
 }
 
+/// The changes in what the rubrics read.
 pub(super) fn between(
     judged: Pair<&Judged>,
     cassettes: Pair<&Cassette>,
     noise: &Noise,
-) -> Vec<Change> {
+) -> Vec<Arc<Change>> {
     let mut changes = Vec::new();
-    for (key, old) in &cassettes.old.exchanges {
-        if let Some(new) = cassettes
-            .new
-            .exchanges
-            .get(key)
-            .filter(|new| old.outcome != new.outcome)
-        {
-            add(
-                &mut changes,
-                Pair { old, new }.map(Arc::clone),
-                judged,
+    for key in cassettes.old.exchanges.keys() {
+        let Some(exchanges) = differing(cassettes, key) else {
+            continue;
+        };
+        let kinds = Pair::from_fn(|side| AnswerKind::by_content(exchanges[side], judged[side]));
+        // UCP accepts an item under 201 and refuses it under 200, and it is the body that says why.
+        let is_served = |exchange: &&Arc<Exchange>| {
+            exchange
+                .response()
+                .is_some_and(|own| matches!(own.status, 200 | 201) && own.cut.is_none())
+        };
+        // Of a crawler's home, checks read only the kind of answer.
+        let is_crawlers_home = crawler_of(key).is_some() && key.url == judged.new.site.scope.home;
+        if kinds.differs() && !(basket::is_ucp_basket(key) && exchanges.both(is_served)) {
+            let shared = changes.iter_mut().find_map(|change| match change {
+                Change::Replaced(replaced) if replaced.is_shared_with(key, &kinds) => {
+                    Some(replaced)
+                }
+                _ => None,
+            });
+            match shared {
+                Some(replaced) => replaced.exchanges.push(exchanges.map(Arc::clone)),
+                None => changes.push(Change::replaced(exchanges, kinds)),
+            }
+        } else if !is_crawlers_home {
+            changes.extend(Change::edited(
+                exchanges,
+                judged.map(|side| &side.parsed),
                 noise,
-            );
+            ));
         }
     }
     for (question, old) in &cassettes.old.dns {
@@ -59,56 +77,18 @@ pub(super) fn between(
             ));
         }
     }
-    changes
+    changes.into_iter().map(Arc::new).collect()
 }
 
-fn add(
-    changes: &mut Vec<Change>,
-    exchanges: Pair<Arc<Exchange>>,
-    judged: Pair<&Judged>,
-    noise: &Noise,
-) {
-    let Pair {
-        old: Some(old),
-        new: Some(new),
-    } = Pair::from_fn(|side| AnswerKind::of(&exchanges[side], judged[side]))
-    else {
-        return;
-    };
-    let (key, kinds) = (&exchanges.old.key, Pair { old, new });
-    // UCP accepts an item under 201 and refuses it under 200, and it is the body that says why.
-    let is_served = |exchange: &Arc<Exchange>| {
-        exchange
-            .response()
-            .is_some_and(|own| matches!(own.status, 200 | 201) && own.cut.is_none())
-    };
-    if kinds.differs() && !(basket::is_ucp_basket(key) && exchanges.both(is_served)) {
-        let shared = changes.iter_mut().find_map(|change| match change {
-            Change::Replaced(replaced) if replaced.is_shared_with(key, &kinds) => Some(replaced),
-            _ => None,
-        });
-        match shared {
-            Some(replaced) => replaced.exchanges.push(exchanges),
-            None => changes.push(Change::Replaced(Replaced {
-                exchanges: vec![exchanges],
-                kinds,
-            })),
-        }
-        return;
-    }
-    // Of a crawler's home, checks read only the kind of answer.
-    if matches!(key.agent, Agent::Crawler(_)) && key.url == judged.new.site.scope.home {
-        return;
-    }
-    if let Pair {
-        old: Some(old),
-        new: Some(new),
-    } = Pair::from_fn(|side| judged[side].parsed.answer(&exchanges[side]))
-    {
-        changes.push(Change::Edited(
-            Edited::new(exchanges, Pair { old, new }).ignoring(noise),
-        ));
-    }
+/// The two exchanges for a request, if both cassettes have it and they came out differently.
+pub(super) fn differing<'a>(
+    cassettes: Pair<&'a Cassette>,
+    key: &Key,
+) -> Option<Pair<&'a Arc<Exchange>>> {
+    let exchanges = cassettes
+        .map(|cassette| cassette.exchanges.get(key))
+        .transpose()?;
+    (exchanges.old.outcome != exchanges.new.outcome).then_some(exchanges)
 }
 
 fn crawler_of(key: &Key) -> Option<&str> {
@@ -149,7 +129,7 @@ impl Replaced {
     }
 }
 
-pub(super) fn cause_as_a_whole(url: String, place: String, texts: Pair<String>) -> Cause {
+fn cause_as_a_whole(url: String, place: String, texts: Pair<String>) -> Cause {
     let spell = |text: &str| {
         if text.is_empty() {
             "no record".to_owned()
@@ -168,36 +148,64 @@ pub(super) fn cause_as_a_whole(url: String, place: String, texts: Pair<String>) 
 }
 
 impl Change {
-    /// Gives `cassette` the answers of that side.
-    pub fn apply(&self, cassette: &mut Cassette, side: Side) {
+    pub fn replaced(exchanges: Pair<&Arc<Exchange>>, kinds: Pair<AnswerKind>) -> Self {
+        Self::Replaced(Replaced {
+            exchanges: vec![exchanges.map(Arc::clone)],
+            kinds,
+        })
+    }
+
+    /// `None` unless both are responses.
+    pub fn edited(
+        exchanges: Pair<&Arc<Exchange>>,
+        parsed: Pair<&Parsed>,
+        noise: &Noise,
+    ) -> Option<Self> {
+        let answers = Pair::from_fn(|side| parsed[side].answer(exchanges[side])).transpose()?;
+        Some(Self::Edited(Box::new(Edited::new(answers.as_ref(), noise))))
+    }
+
+    pub fn as_edit(&self) -> Option<&Edited> {
         match self {
-            Self::Replaced(replaced) => {
-                for pair in &replaced.exchanges {
-                    cassette.insert(Arc::clone(&pair[side]));
-                }
-            }
-            Self::Edited(edited) => cassette.insert(Arc::clone(&edited.exchanges[side])),
-            Self::Dns(question, answers) => {
-                cassette.dns.insert(question.clone(), answers[side].clone());
-            }
+            Self::Edited(edited) => Some(edited),
+            Self::Replaced(_) | Self::Dns(..) => None,
+        }
+    }
+
+    /// The request that it is about, or the first of them.
+    pub fn key(&self) -> Option<&Key> {
+        match self {
+            Self::Replaced(replaced) => Some(replaced.key()),
+            Self::Edited(edited) => Some(&edited.exchanges.old.key),
+            Self::Dns(..) => None,
+        }
+    }
+
+    /// What it makes of the exchanges of the side `from`: with these parts of an edit, or with all if none is named.
+    pub fn applied(&self, from: Side, parts: &[usize]) -> Vec<Arc<Exchange>> {
+        match self {
+            Self::Replaced(replaced) => replaced
+                .exchanges
+                .iter()
+                .map(|pair| Arc::clone(&pair[from.other()]))
+                .collect(),
+            Self::Edited(edited) if !parts.is_empty() => vec![edited.blend(parts, from)],
+            // A page that moved is compared with the page at its new address.
+            Self::Edited(edited) => vec![Arc::new(Exchange {
+                key: edited.exchanges[from].key.clone(),
+                ..(*edited.exchanges[from.other()]).clone()
+            })],
+            Self::Dns(..) => Vec::new(),
         }
     }
 
     /// Whether it is to the exchange or the record that a verdict points at.
     pub fn is_cited_by(&self, cite: &Cite) -> bool {
-        match (cite, self) {
-            (Cite::Answer(answer, _), _) => self.is_about(&answer.key),
-            (Cite::Unanswered(key), _) => self.is_about(key),
-            (Cite::Dns(asked, _), Self::Dns(question, _)) => **asked == *question,
-            (Cite::Dns(..), _) => false,
-        }
-    }
-
-    fn is_about(&self, key: &Key) -> bool {
+        let is_cited = |pair: &Pair<Arc<Exchange>>| pair.either(|own| Some(&own.key) == cite.key());
         match self {
-            Self::Replaced(replaced) => replaced.exchanges.iter().any(|pair| pair.old.key == *key),
-            Self::Edited(edited) => edited.exchanges.old.key == *key,
-            Self::Dns(..) => false,
+            Self::Replaced(replaced) => replaced.exchanges.iter().any(is_cited),
+            Self::Edited(edited) => is_cited(&edited.exchanges),
+            Self::Dns(question, _) => matches!(cite, Cite::Dns(asked, _) if **asked == *question),
         }
     }
 

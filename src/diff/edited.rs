@@ -1,9 +1,9 @@
 //! A response that both cassettes have, split into changed parts that can be applied alone.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
+
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::basket;
 use super::hunks::{self, Hunk};
@@ -14,17 +14,22 @@ use super::noise::{
 use super::pair::{Pair, Side};
 use super::types::Cause;
 use crate::cassette::{Agent, Exchange, ExchangeResult, Key, Response};
-use crate::formats::line_number;
+use crate::formats::{LineIndex, Span, Text};
 use crate::probe::MADE_UP;
-use crate::site::{Answer, path_of};
+use crate::site::extract::page::Page;
+use crate::site::{Answer, Cite, Place, path_of};
 
+/// It keeps no parsed page, so the threads that compare pages can share the edit of a file that they all cite.
 pub(super) struct Edited {
     pub exchanges: Pair<Arc<Exchange>>,
-    answers: Pair<Answer>,
+    responses: Pair<Response>,
+    texts: Pair<Text>,
+    are_pages: bool,
     /// An error page or a catch-all, which changes with every page and is worth no mention.
     pub is_error_or_catch_all: bool,
     noise: Noise,
-    parts: OnceCell<Vec<Part>>,
+    parts: OnceLock<Vec<Part>>,
+    lines: OnceLock<LineIndex>,
 }
 
 #[derive(Clone)]
@@ -42,13 +47,21 @@ impl Part {
     }
 }
 
-fn header_lines(answer: &Answer, name: &str) -> String {
-    answer
-        .headers()
+impl Hunk {
+    fn spans(&self) -> Pair<&Span> {
+        Pair {
+            old: &self.old,
+            new: &self.new,
+        }
+    }
+}
+
+fn header_lines(response: &Response, name: &str) -> String {
+    let lines = response
+        .headers
         .all(name)
-        .map(|value| format!("{name}: {value}"))
-        .collect::<Vec<_>>()
-        .join("\n")
+        .map(|value| format!("{name}: {value}"));
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 fn has_link(markup: &str) -> bool {
@@ -57,30 +70,26 @@ fn has_link(markup: &str) -> bool {
 }
 
 impl Edited {
-    pub fn new(exchanges: Pair<Arc<Exchange>>, answers: Pair<Answer>) -> Self {
-        let (new, key) = (&answers.new, answers.new.key());
+    /// `noise` has the user's own patterns.
+    pub fn new(answers: Pair<&Answer>, noise: &Noise) -> Self {
+        let new = answers.new;
         let is_error_or_catch_all = !matches!(new.status(), 200 | 201)
-            || (key.agent == Agent::Scanner && new.is_html())
-            || key.url.path().contains(MADE_UP);
+            || (new.key().agent == Agent::Scanner && new.is_html())
+            || new.url().path().contains(MADE_UP);
         Self {
-            exchanges,
-            answers,
+            exchanges: answers.map(|answer| Arc::clone(answer.exchange())),
+            responses: answers.map(|answer| answer.response().clone()),
+            texts: answers.map(|answer| answer.shared_text()),
+            are_pages: answers.both(|answer| answer.is_html()),
             is_error_or_catch_all,
-            noise: Noise::default(),
-            parts: OnceCell::new(),
-        }
-    }
-
-    /// With the user's patterns counting as noise too.
-    pub fn ignoring(self, noise: &Noise) -> Self {
-        Self {
             noise: noise.clone(),
-            ..self
+            parts: OnceLock::new(),
+            lines: OnceLock::new(),
         }
     }
 
     fn hunks(&self) -> Vec<Hunk> {
-        let texts = self.answers.as_ref().map(|answer| answer.text());
+        let texts = self.texts.as_ref().map(|text| &**text);
         let mut hunks = hunks::find(texts.old, texts.new);
         if hunks.iter().all(|hunk| hunk.is_noise) {
             return hunks;
@@ -89,8 +98,9 @@ impl Edited {
         let changes_a_link = |hunk: &Hunk| {
             has_link(&texts.old[hunk.old.clone()]) || has_link(&texts.new[hunk.new.clone()])
         };
-        if self.answers.both(|answer| answer.is_html()) && hunks.iter().any(changes_a_link) {
-            let rotated = blocks::rotated(self.answers.as_ref().map(|answer| answer.page()));
+        if self.are_pages && hunks.iter().any(changes_a_link) {
+            let parse = |side| Page::parse(&self.texts[side], self.exchanges[side].key.url.clone());
+            let rotated = blocks::rotated(Pair::from_fn(parse).as_ref());
             if !rotated.is_empty() {
                 hunks = hunks::find_around(texts.old, texts.new, rotated);
             }
@@ -105,32 +115,33 @@ impl Edited {
         hunks
     }
 
-    fn masked_header(&self, answer: &Answer, name: &str) -> String {
-        mask_opaque(&self.noise.strip(&header_lines(answer, name)))
+    fn masked_header(&self, response: &Response, name: &str) -> String {
+        mask_opaque(&self.noise.strip(&header_lines(response, name)))
     }
 
     /// Headers first, then the body's hunks in order.
     pub fn parts(&self) -> &[Part] {
         self.parts.get_or_init(|| {
-            let Pair { old, new } = &self.answers;
-            let mut body = if old.response().body == new.response().body {
+            let Pair { old, new } = &self.texts;
+            let key = &self.exchanges.new.key;
+            let mut body = if self.responses.old.body == self.responses.new.body {
                 Vec::new()
             } else {
                 self.hunks()
             };
             // Past the product page, hidden fields number this visitor's basket and its lines.
-            if matches!(new.key().agent, Agent::Persona(_))
-                && matches!(new.key().step.as_deref(), Some("add" | "cart" | "checkout"))
+            if matches!(key.agent, Agent::Persona(_))
+                && matches!(key.step.as_deref(), Some("add" | "cart" | "checkout"))
             {
                 for hunk in &mut body {
-                    hunk.is_noise |= is_hidden_fields(&old.text()[hunk.old.clone()])
-                        && is_hidden_fields(&new.text()[hunk.new.clone()]);
+                    hunk.is_noise |= is_hidden_fields(&old[hunk.old.clone()])
+                        && is_hidden_fields(&new[hunk.new.clone()]);
                 }
             }
-            if basket::is_ucp_basket(new.key()) {
+            if basket::is_ucp_basket(key) {
                 for hunk in &mut body {
-                    hunk.is_noise |= basket::without_ids(&old.text()[hunk.old.clone()])
-                        == basket::without_ids(&new.text()[hunk.new.clone()]);
+                    hunk.is_noise |= basket::without_ids(&old[hunk.old.clone()])
+                        == basket::without_ids(&new[hunk.new.clone()]);
                 }
             }
             self.changed_headers()
@@ -141,18 +152,18 @@ impl Edited {
 
     pub fn changed_headers(&self) -> impl Iterator<Item = Part> {
         let names: BTreeSet<&str> = self
-            .answers
+            .responses
             .iter()
-            .flat_map(|answer| answer.headers().iter().map(|(name, _)| name))
+            .flat_map(|response| response.headers.iter().map(|(name, _)| name))
             .collect();
-        let Pair { old, new } = &self.answers;
+        let Pair { old, new } = &self.responses;
         let changed = names
             .into_iter()
-            .filter(|name| !old.headers().all(name).eq(new.headers().all(name)));
+            .filter(|name| !old.headers.all(name).eq(new.headers.all(name)));
         changed.map(|name| Part::Header {
             name: name.to_owned(),
             is_noise: match name {
-                "set-cookie" => !is_cookie_rescoped(old.headers(), new.headers()),
+                "set-cookie" => !is_cookie_rescoped(&old.headers, &new.headers),
                 _ => {
                     is_transient_header(name)
                         || self.masked_header(old, name) == self.masked_header(new, name)
@@ -170,30 +181,60 @@ impl Edited {
         }
     }
 
+    /// The real parts at the exact place that one side's verdict points to.
+    pub fn touched_by(&self, side: Side, cite: &Cite) -> Vec<usize> {
+        let parts = self.parts();
+        let span_of = |part: &Part| match part {
+            Part::Header { .. } => None,
+            Part::Body(hunk) => Some(hunk.spans()[side].clone()),
+        };
+        let touched = match cite {
+            Cite::Answer(_, Place::Header(read)) => {
+                let is_read =
+                    |part: &Part| matches!(part, Part::Header { name, .. } if name == read);
+                parts.iter().position(is_read).map_or(0..0, |at| at..at + 1)
+            }
+            // The parts are in order, and a feed may have as many as it has items.
+            Cite::Answer(_, Place::Body(read)) if read.len() < self.texts[side].len() => {
+                let first = parts.partition_point(|part| {
+                    span_of(part).is_none_or(|span| span.end <= read.start)
+                });
+                first
+                    ..parts.partition_point(|part| {
+                        span_of(part).is_none_or(|span| span.start < read.end)
+                    })
+            }
+            _ => 0..0,
+        };
+        touched.filter(|&part| !parts[part].is_noise()).collect()
+    }
+
+    /// The numbers of the parts that are more than noise.
+    pub fn real_parts(&self) -> impl Iterator<Item = usize> {
+        (0..self.parts().len()).filter(|&part| !self.parts()[part].is_noise())
+    }
+
     /// One side's exchange, with these parts taken from the other.
-    pub fn blend(&self, parts: &[&Part], from: Side) -> Arc<Exchange> {
+    pub fn blend(&self, parts: &[usize], from: Side) -> Arc<Exchange> {
         let to = from.other();
-        let (base, other) = (&self.answers[from], &self.answers[to]);
-        let mut response = base.response().clone();
+        let base = &self.texts[from];
+        let mut response = self.responses[from].clone();
         let (mut text, mut copied) = (String::new(), None);
-        for part in parts {
-            match part {
+        for &part in parts {
+            match &self.parts()[part] {
                 Part::Header { name, .. } => {
                     response.headers.remove(name);
-                    other
-                        .headers()
+                    self.responses[to]
+                        .headers
                         .raw()
                         .filter(|(own, _)| own == name)
                         .for_each(|(name, value)| response.headers.push(name, value));
                 }
                 Part::Body(hunk) => {
-                    let spans = Pair {
-                        old: &hunk.old,
-                        new: &hunk.new,
-                    };
+                    let spans = hunk.spans();
                     text.extend([
-                        &base.text()[copied.unwrap_or(0)..spans[from].start],
-                        &other.text()[spans[to].clone()],
+                        &base[copied.unwrap_or(0)..spans[from].start],
+                        &self.texts[to][spans[to].clone()],
                     ]);
                     copied = Some(spans[from].end);
                 }
@@ -204,7 +245,7 @@ impl Edited {
             let blended = Response::new(
                 response.status,
                 response.headers,
-                ["\u{feff}", &text, &base.text()[copied..]].concat(),
+                ["\u{feff}", &text, &base[copied..]].concat(),
             );
             response = Response {
                 ttfb_ms: response.ttfb_ms,
@@ -219,29 +260,34 @@ impl Edited {
 
     /// What each side has at a part.
     pub fn texts_of(&self, part: &Part) -> Pair<Cow<'_, str>> {
-        let Pair { old, new } = &self.answers;
+        let Pair { old, new } = &self.texts;
         match part {
-            Part::Header { name, .. } => {
-                Pair { old, new }.map(|answer| header_lines(answer, name).into())
-            }
+            Part::Header { name, .. } => self
+                .responses
+                .as_ref()
+                .map(|response| header_lines(response, name).into()),
             Part::Body(hunk) => Pair {
-                old: old.text()[hunk.old.clone()].into(),
-                new: new.text()[hunk.new.clone()].into(),
+                old: old[hunk.old.clone()].into(),
+                new: new[hunk.new.clone()].into(),
             },
         }
     }
 
     pub fn cause(&self, part: &Part) -> Cause {
-        let Pair { old, new } = &self.answers;
+        let Pair { old, new } = &self.texts;
+        let key = &self.exchanges.new.key;
         let (place, (removed, added)) = match part {
             Part::Header { name, .. } => (
-                format!("{} (response headers)", place_of(new.key())),
-                hunks::quote(&header_lines(old, name), &header_lines(new, name)),
+                format!("{} (response headers)", place_of(key)),
+                hunks::quote(
+                    &header_lines(&self.responses.old, name),
+                    &header_lines(&self.responses.new, name),
+                ),
             ),
             Part::Body(hunk) => {
-                let added = &new.text()[hunk.new.clone()];
-                let line = line_number(
-                    new.text(),
+                let added = &new[hunk.new.clone()];
+                let line = self.lines.get_or_init(|| LineIndex::of(new)).line_number(
+                    new,
                     hunk.new.start
                         + if added.trim().is_empty() {
                             0
@@ -249,12 +295,12 @@ impl Edited {
                             added.len() - added.trim_start().len()
                         },
                 );
-                let removed = &old.text()[hunk.old.clone()];
+                let removed = &old[hunk.old.clone()];
                 let replacement = (added.trim().is_empty())
-                    .then(|| line_in_place_of(removed, new.text(), hunk.new.end))
+                    .then(|| line_in_place_of(removed, new, hunk.new.end))
                     .flatten();
                 (
-                    format!("{}, line {line}", place_of(new.key())),
+                    format!("{}, line {line}", place_of(key)),
                     hunks::quote(removed, replacement.unwrap_or(added)),
                 )
             }
@@ -272,7 +318,7 @@ impl Edited {
             "changed"
         };
         Cause {
-            url: new.url().to_string(),
+            url: key.url.to_string(),
             summary: format!("{place}: {what} {how}"),
             place,
             removed,

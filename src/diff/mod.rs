@@ -6,11 +6,11 @@ mod basket;
 mod blame;
 mod captions;
 mod changes;
-pub(crate) mod coverage;
-mod direction;
+mod compared;
+mod coverage;
 mod edited;
 mod edits;
-mod experiment;
+
 mod history;
 pub(crate) mod hunks;
 pub(crate) mod noise;
@@ -18,8 +18,10 @@ mod outage;
 mod pages;
 pub(crate) mod pair;
 mod quiet;
-mod sample;
+mod rubrics;
+mod same_site;
 mod shares;
+mod signature;
 mod types;
 
 #[cfg(test)]
@@ -28,27 +30,29 @@ mod tests;
 pub use history::{History, HistoryStep};
 pub use noise::Noise;
 pub use types::{
-    Adjustment, Cause, Diff, Move, MoveKind, ProductChange, ProductField, QuietChange, ScoreChange,
-    Snapshot,
+    Adjustment, Cause, Diff, Doubt, DoubtReason, Move, MoveKind, PageCounts, ProductChange,
+    ProductField, QuietChange, ScoreChange, Snapshot,
 };
 
-use self::blame::{Blame, Explanation};
+use self::blame::{Explanation, Subject};
+use self::compared::Compared;
 use self::coverage::Coverage;
 use self::outage::Outage;
-use self::pages::RecordedSide;
+use self::pages::Recordings;
 use self::pair::Pair;
-use self::sample::Sampled;
+use self::rubrics::RubricSubject;
 use self::shares::MoveSubject;
-use self::types::Caption;
+
 use crate::cassette::{Cassette, JourneyVerdict, Persona};
 use crate::checks::rules::Rules;
 use crate::error::Result;
-use crate::formats::shorten;
+
 pub use crate::report::outcome::Outcome;
 use crate::report::{Grade, Rubric, SCHEMA, Status};
 use crate::score::Judged;
 use crate::score::rubrics::ari::arithmetic::AriSheet;
 use crate::score::rubrics::{BoundCheck, ari, readiness};
+use crate::site::path_of;
 
 impl Cassette {
     /// Compares this recording with a later one. They may be of different origins, such as staging
@@ -86,15 +90,35 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
         old: rebased.as_ref().unwrap_or(old),
         new,
     };
-    let sampled = Sampled::of(aligned);
-    let blame = Blame::new(aligned, &sampled, noise);
+    let subject = RubricSubject::new(aligned, noise);
     let outage = Outage::between(judged);
+    let mut coverage = Coverage::new(judged, aligned);
 
     let checks = BoundCheck::all().filter_map(|check| {
-        Some((
-            MoveSubject::Check(check.key()),
-            check_move(check, judged, &blame, outage.as_ref())?,
-        ))
+        let compared = Compared::new(judged.map(|side| &side.results[&check.key()]));
+        if !compared.has_moved() {
+            return None;
+        }
+        let mut explanation = match (&outage, coverage.incomparable) {
+            (Some(outage), _) => {
+                Explanation::remark(outage.cause(), Some(Outage::kind(compared.results)))
+            }
+            (None, Some(why)) => Explanation::remark(
+                Cause::remark(new.cassette.url(), path_of(&new.site.scope.home), why),
+                Some(MoveKind::Coverage),
+            ),
+            (None, None) => subject.explain(&compared),
+        };
+        coverage.excuse(&mut explanation);
+        let kind = explanation
+            .kind
+            .unwrap_or_else(|| rubrics::direction(&compared, judged.map(|side| &side.site)));
+        coverage.note(check.rubric(), &compared, kind, &explanation.causes);
+        let moved = Move {
+            persona: check.persona(),
+            ..compared.to_move(check.rubric(), kind, explanation.causes)
+        };
+        Some((MoveSubject::Check(check.key()), moved))
     });
     let verdicts = Persona::WALKERS.into_iter().filter_map(|persona| {
         Some((
@@ -103,12 +127,8 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
         ))
     });
     let mut moves: Vec<(MoveSubject, Move)> = checks.chain(verdicts).collect();
-    for (_, moved) in &mut moves {
-        align::excuse_missing_name(judged, moved);
-    }
-    moves.sort_by_key(|(_, moved)| (moved.rubric, moved.id, moved.persona));
 
-    let mut coverage = Coverage::of(judged, &moves);
+    moves.sort_by_key(|(_, moved)| (moved.rubric, moved.id, moved.persona));
 
     let of_ari = moves.partition_point(|(_, moved)| moved.rubric == Rubric::Ari);
     let (ari_moves, readiness_moves) = moves.split_at_mut(of_ari);
@@ -120,40 +140,36 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
     let mut moves: Vec<Move> = moves.into_iter().map(|(_, moved)| moved).collect();
 
     // In an outage, or without the credentials, no page has anything to add.
-    let recordings = aligned.map(|side| RecordedSide {
-        cassette: &side.cassette,
-        pages: side.pages(),
-    });
-    let mut pages = if outage.is_some() || align::differ_by_credentials(judged) {
-        pages::PageDiff::default()
-    } else {
-        pages::compare(recordings, noise)
-    };
-    for moved in &mut pages.moves {
-        align::excuse_missing_name(judged, moved);
+    let mut pages = pages::PageDiff::default();
+    let recordings = Recordings::new(aligned, noise);
+    if outage.is_none() && coverage.incomparable.is_none() {
+        pages = pages::compare(&recordings, &mut coverage);
     }
     moves.append(&mut pages.moves);
+    for moved in &mut moves {
+        align::excuse_missing_name(judged, moved);
+    }
     captions::add(&mut moves, judged, outage.is_some());
-    coverage.lost.append(&mut pages.lost);
-    let mut quiet = if outage.is_some() {
-        Vec::new()
-    } else {
-        quiet::list(blame.changes(), &moves)
-    };
-    pages.add_quiet(&mut quiet, &moves, |url| sampled.contains(url));
+    // A new page goes before the links to it, since only the first few entries are shown.
+    let mut quiet = pages.new_pages;
+    if outage.is_none() {
+        quiet.extend(quiet::list(subject.changes(), pages.quiet, &moves));
+    }
 
     let mut warnings = align::warnings(judged.map(|side| &side.cassette));
     let lost_home = || align::lost_home(judged.map(|side| &side.site));
     warnings.extend(outage.as_ref().map(Outage::warning).or_else(lost_home));
     warnings.extend(coverage.warnings());
     warnings.extend(edits::warnings(judged));
-    warnings.extend(pages.warnings);
+
     Ok(Diff {
         schema: SCHEMA,
         old: old_snapshot,
         new: new_snapshot,
         warnings,
-        lost_coverage: coverage.lost,
+        lost_coverage: coverage.lost.into_iter().map(|(_, id)| id).collect(),
+        doubts: coverage.doubts,
+        pages: coverage.pages,
         is_outage: outage.is_some(),
         ari,
         readiness,
@@ -171,45 +187,6 @@ fn snapshot(judged: &Judged) -> Result<Snapshot> {
         recorded_at: judged.cassette.recorded_at(),
         grade: Grade::of(ari::score(&judged.site, &sheet)?),
         level: ari::level(&judged.site, &sheet),
-    })
-}
-
-fn check_move(
-    check: BoundCheck,
-    judged: Pair<&Judged>,
-    blame: &Blame<'_>,
-    outage: Option<&Outage<'_>>,
-) -> Option<Move> {
-    let results = judged.map(|side| &side.results[&check.key()]);
-    if results.old.points == results.new.points {
-        return None;
-    }
-    let explanation = match outage {
-        Some(outage) => Explanation {
-            causes: vec![outage.cause()],
-            kind: Some(Outage::kind(results)),
-        },
-        None => blame.explain(check, results),
-    };
-    let sites = judged.map(|side| &side.site);
-    Some(Move {
-        rubric: check.rubric(),
-        id: check.key().id,
-        persona: check.persona(),
-        before: results.old.points.outcome,
-        after: results.new.points.outcome,
-        points: 0.0,
-        template: None,
-        urls: Vec::new(),
-        template_size: 0,
-        cause_signature: String::new(),
-        has_shared_cause: false,
-        caption: Caption::default(),
-        kind: explanation
-            .kind
-            .unwrap_or_else(|| direction::of(results, sites)),
-        evidence: shorten(&results.new.verdict.evidence, 400),
-        causes: explanation.causes,
     })
 }
 
@@ -246,21 +223,14 @@ fn verdict_move(persona: Persona, judged: Pair<&Judged>) -> Option<Move> {
         removed: before.to_string(),
         added: after.to_string(),
     };
+    let outcomes = Pair {
+        old: before,
+        new: after,
+    };
     Some(Move {
-        rubric: Rubric::Readiness,
-        id: "verdict",
         persona: Some(persona),
-        before,
-        after,
-        points: 0.0,
-        template: None,
-        urls: Vec::new(),
-        template_size: 0,
-        cause_signature: String::new(),
-        has_shared_cause: false,
-        caption: Caption::default(),
-        kind,
         evidence,
         causes: vec![cause],
+        ..Move::new(Rubric::Readiness, "verdict", outcomes, kind)
     })
 }

@@ -7,7 +7,7 @@ use crate::formats::prose::list;
 use crate::report::State;
 use crate::score::Judged;
 use crate::score::advice;
-use crate::score::rubrics::CheckResult;
+use crate::score::results::CheckResult;
 use crate::site::{Answer, Cite};
 
 /// Home was served, and now answers 5xx.
@@ -50,13 +50,14 @@ impl<'a> Outage<'a> {
 
     pub fn warning(&self) -> String {
         let is_home = |cite: &Cite| cite.key() == Some(self.homes.new.key());
-        let failed = self.new.results.iter().filter(|(_, result)| {
+        let failed = self.new.results.iter().filter(|result| {
             let verdict = &result.verdict;
             verdict.state == State::Fail
                 && verdict.blocked_by.is_none()
                 && verdict.every_cite().any(is_home)
         });
-        let mut ids: Vec<&str> = failed.map(|(key, _)| key.id).collect();
+        let mut ids: Vec<&str> = failed.map(|result| result.id).collect();
+        ids.sort_unstable();
         ids.dedup();
         let named = |id: &&str| format!("\"{}\" ({id})", advice::title(id));
         format!(

@@ -60,6 +60,16 @@ impl<T> Pair<T> {
     }
 }
 
+impl<T> Pair<Option<T>> {
+    /// Both, if both are there.
+    pub fn transpose(self) -> Option<Pair<T>> {
+        Some(Pair {
+            old: self.old?,
+            new: self.new?,
+        })
+    }
+}
+
 impl<T: PartialEq> Pair<T> {
     pub fn differs(&self) -> bool {
         self.old != self.new

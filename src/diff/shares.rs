@@ -4,7 +4,7 @@ use super::pair::Pair;
 use super::{Adjustment, Move, ScoreChange};
 use crate::cassette::{JourneyVerdict, Persona};
 use crate::report::hundredths;
-use crate::score::rubrics::ResultKey;
+use crate::score::results::ResultKey;
 use crate::score::rubrics::ari::GateStep;
 use crate::score::rubrics::ari::arithmetic::AriSheet;
 use crate::score::rubrics::readiness::arithmetic::{ReadinessSheet, as_float};

@@ -5,7 +5,9 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::pair::Pair;
 use crate::cassette::Persona;
+use crate::formats::prose::count;
 use crate::report::outcome::Outcome;
 use crate::report::{Grade, Level, Rubric, display_as_json};
 
@@ -26,6 +28,11 @@ pub struct Diff {
     /// let up, or the time ran out. With any, nobody can say that the site is no worse.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lost_coverage: Vec<&'static str>,
+    /// What else keeps anyone from saying that the site is no worse. Each message is among the warnings too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub doubts: Vec<Doubt>,
+    /// How many pages were compared.
+    pub pages: PageCounts,
     /// The site is down in the second recording, and every move follows from that.
     #[serde(skip)]
     pub(crate) is_outage: bool,
@@ -52,12 +59,50 @@ impl Diff {
     /// Whether nothing differs but noise and timing.
     pub fn is_unchanged(&self) -> bool {
         self.quiet.is_empty()
+            && self.doubts.is_empty()
             && self.products.is_empty()
             && self
                 .moves
                 .iter()
                 .all(|moved| moved.kind == MoveKind::Timing)
     }
+}
+
+/// A reason why a comparison can't clear a site, though no check regressed.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Doubt {
+    /// Which reason it is.
+    pub reason: DoubtReason,
+    /// What happened, and what to do.
+    pub message: String,
+}
+
+/// Why a comparison can't clear a site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum DoubtReason {
+    /// The two recordings are of different sites.
+    OtherSite,
+    /// The first was made with a header that the second lacks.
+    MissingCredential,
+    /// The second didn't ask for pages of the first, and can't show that they are gone.
+    PagesNotAsked,
+    /// The site has more pages than the default limit, and nobody chose a sample.
+    CutByDefaultLimit,
+}
+
+/// How much of a site a comparison looked at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct PageCounts {
+    /// The pages of the first recording whose fate the second shows.
+    pub compared: usize,
+    /// The pages that either recording found.
+    pub total: usize,
 }
 
 /// One recording, in brief.
@@ -146,6 +191,33 @@ pub struct Move {
     pub(crate) caption: Caption,
 }
 
+impl Move {
+    pub(super) fn new(
+        rubric: Rubric,
+        id: &'static str,
+        outcomes: Pair<Outcome>,
+        kind: MoveKind,
+    ) -> Self {
+        Self {
+            rubric,
+            id,
+            persona: None,
+            before: outcomes.old,
+            after: outcomes.new,
+            points: 0.0,
+            kind,
+            evidence: String::new(),
+            causes: Vec::new(),
+            template: None,
+            urls: Vec::new(),
+            template_size: 0,
+            cause_signature: String::new(),
+            has_shared_cause: false,
+            caption: Caption::default(),
+        }
+    }
+}
+
 /// How a move is presented to people.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Caption {
@@ -191,6 +263,19 @@ pub struct Cause {
     pub removed: String,
     /// What the second has.
     pub added: String,
+}
+
+impl Cause {
+    /// A cause that has no bytes to show.
+    pub(super) fn remark(url: &str, place: impl Into<String>, summary: &str) -> Self {
+        Self {
+            url: url.to_owned(),
+            place: place.into(),
+            summary: summary.to_owned(),
+            removed: String::new(),
+            added: String::new(),
+        }
+    }
 }
 
 /// A response that changed without moving a check.
@@ -245,6 +330,17 @@ pub enum ProductField {
 }
 
 display_as_json!(MoveKind, ProductField);
+
+impl fmt::Display for PageCounts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{} of {} compared",
+            self.compared,
+            count(self.total, "page")
+        )
+    }
+}
 
 impl fmt::Display for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Deref;
-use std::rc::Rc;
+
 use std::sync::Arc;
 
 use self_cell::self_cell;
@@ -21,13 +21,13 @@ self_cell!(
 
 /// Decoded text. A clone is no copy, and nor is the text of bytes that are UTF-8 already.
 #[derive(Clone)]
-pub(crate) struct Text(Rc<Decoded>);
+pub(crate) struct Text(Arc<Decoded>);
 
 impl Text {
     pub fn decode(bytes: Arc<Vec<u8>>, content_type: &str) -> Self {
         let decoded = Decoded::new(bytes, |bytes| charset::decode(bytes, content_type));
         match decoded.borrow_dependent() {
-            Cow::Borrowed(_) => Self(Rc::new(decoded)),
+            Cow::Borrowed(_) => Self(Arc::new(decoded)),
             // Converted text has no more use for its bytes, nor for the spare room in the decoder's buffer.
             Cow::Owned(text) => text.as_str().into(),
         }
@@ -36,7 +36,7 @@ impl Text {
 
 impl From<String> for Text {
     fn from(text: String) -> Self {
-        Self(Rc::new(Decoded::new(Arc::default(), |_| text.into())))
+        Self(Arc::new(Decoded::new(Arc::default(), |_| text.into())))
     }
 }
 

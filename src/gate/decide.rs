@@ -3,7 +3,7 @@
 use super::accepted::Accepted;
 use super::assessment::Expectation;
 use super::policy::{FailOn, Policy};
-use crate::diff::{Diff, Move};
+use crate::diff::{Diff, Doubt, DoubtReason, Move, PageCounts};
 use crate::error::Result;
 use crate::formats::prose::list;
 use crate::report::Decision;
@@ -17,6 +17,7 @@ pub(crate) struct Comparison<'a> {
     pub accepted: Vec<String>,
     /// Why nobody can say that the site is no worse, as unmet expectations.
     pub doubts: Vec<Expectation>,
+    pub pages: PageCounts,
 }
 
 impl Policy {
@@ -49,13 +50,31 @@ impl Policy {
             failing,
             accepted,
             doubts,
+            pages: diff.pages,
         })
     }
 }
 
 /// Each reason why the diff can't tell. Any of them also keeps the recording from becoming the baseline.
 pub(super) fn doubts(diff: &Diff, accepted: &Accepted<'_>) -> Vec<Expectation> {
-    lost_coverage(diff, accepted).into_iter().collect()
+    let unmet = |doubt: &Doubt| {
+        let found = match doubt.reason {
+            DoubtReason::OtherSite => "a baseline of another site",
+            DoubtReason::MissingCredential => "a missing credential",
+            DoubtReason::PagesNotAsked => "pages that were not asked for again",
+            DoubtReason::CutByDefaultLimit => "pages beyond the default limit",
+        };
+        Expectation::undecided(
+            "a look at the whole site",
+            found,
+            vec![doubt.message.clone()],
+        )
+    };
+    diff.doubts
+        .iter()
+        .map(unmet)
+        .chain(lost_coverage(diff, accepted))
+        .collect()
 }
 
 fn lost_coverage(diff: &Diff, accepted: &Accepted<'_>) -> Option<Expectation> {
@@ -75,7 +94,7 @@ fn lost_coverage(diff: &Diff, accepted: &Accepted<'_>) -> Option<Expectation> {
     let advice = "Record again, with a lower --rate if a limiter is at work. --allow-coverage-loss makes this a warning.";
     Some(Expectation::undecided(
         "no coverage lost since the baseline",
-        format!("answers that never came for {}", lost.join(", ")),
+        format!("no readable answers for {}", lost.join(", ")),
         example.into_iter().chain([advice.to_owned()]).collect(),
     ))
 }
@@ -89,7 +108,7 @@ impl Comparison<'_> {
         let no_regression = if ids.is_empty() {
             Expectation {
                 accepted: (!self.accepted.is_empty()).then(|| self.accepted.join("; ")),
-                ..Expectation::met(name, "none")
+                ..Expectation::met(name, format!("none, with {}", self.pages))
             }
         } else {
             let advice = "If the change is meant, update the baseline: run again with --update, or in a test with SITETAPE_UPDATE=1.";

@@ -56,8 +56,8 @@ fn coverage_within_reach(judged: &Judged, report: &Report) -> u32 {
         return report.ari.coverage;
     }
     let is_out_of_reach = |id: &str| {
-        judged.results.iter().any(|(key, result)| {
-            key.id == id && result.verdict.unavailable == Some(UnavailableKind::Unrecorded)
+        judged.results.iter().any(|result| {
+            result.id == id && result.verdict.unavailable == Some(UnavailableKind::Unrecorded)
         })
     };
     let mut decided = 0;

@@ -36,7 +36,7 @@ pub(super) fn assess(
         let found = wrong.first().map_or(expected, |row| row.result);
         let offends = |page: &&JudgedPage| {
             page.result(id)
-                .is_some_and(|result| result.state != expected)
+                .is_some_and(|result| result.state() != expected)
         };
         let offenders: Vec<&str> = judged
             .pages()

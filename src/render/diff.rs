@@ -60,6 +60,7 @@ impl Diff {
             format!("readiness-v2   {}", self.readiness.arrow()),
         ];
         lines.extend(scores.map(|line| style.paint(Tone::Title, line)));
+        lines.push(style.paint(Tone::Quiet, self.pages.to_string()));
         let warned = |caution: &String| style.paint(Tone::Fair, format!("! {}", plain(caution)));
         lines.extend(self.cautions().iter().map(warned));
         lines

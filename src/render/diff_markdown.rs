@@ -18,10 +18,11 @@ impl Diff {
             format!("## {}", prose(self.headline().trim_end_matches('.'))),
             String::new(),
             format!(
-                "ARI-100 {} ({}) · readiness-v2 {} · from {} to {}",
+                "ARI-100 {} ({}) · readiness-v2 {} · {} · from {} to {}",
                 self.ari.arrow(),
                 self.grades_and_levels(),
                 self.readiness.arrow(),
+                self.pages,
                 code(&self.old.to_string()),
                 code(&self.new.to_string())
             ),

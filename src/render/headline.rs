@@ -32,9 +32,11 @@ impl Diff {
                 self.after_what(MoveKind::Regression),
                 also.unwrap_or_default()
             )
+        } else if !self.doubts.is_empty() {
+            "There is no telling whether the site got worse.".to_owned()
         } else if !self.lost_coverage.is_empty() {
             format!(
-                "There is no telling whether the site got worse: the answers for {} never came.",
+                "There is no telling whether the site got worse: the answers for {} never came or can't be read.",
                 count(self.lost_coverage.len(), "check")
             )
         } else if has(MoveKind::Improvement) {
@@ -126,7 +128,9 @@ impl Diff {
         let has = |kind| self.checks_of(kind) > 0;
         if has(MoveKind::Regression) {
             ("Worse", Tone::Bad)
-        } else if has(MoveKind::Improvement) && self.lost_coverage.is_empty() {
+        } else if !self.doubts.is_empty() || !self.lost_coverage.is_empty() {
+            ("Not comparable", Tone::Fair)
+        } else if has(MoveKind::Improvement) {
             ("Better", Tone::Good)
         } else if has(MoveKind::Coverage) {
             ("Not comparable", Tone::Fair)

@@ -2,6 +2,7 @@
 
 pub(crate) mod advice;
 pub(crate) mod pages;
+pub(crate) mod results;
 pub(crate) mod rubrics;
 
 use crate::cassette::Key;
@@ -17,7 +18,8 @@ use crate::formats::prose::list;
 use crate::probe;
 use crate::report::{AriReport, Product, Report, SCHEMA};
 use crate::score::pages::JudgedPages;
-use crate::score::rubrics::{Results, ari, readiness};
+use crate::score::results::Results;
+use crate::score::rubrics::{ari, readiness};
 use crate::site::{Parsed, Scope, Site, UnavailableKind, path_of};
 use crate::transport::{Transport, run_offline};
 

@@ -2,17 +2,20 @@
 
 use std::borrow::Borrow;
 
+use aho_corasick::AhoCorasick;
 use memchr::memmem;
 use url::Url;
 
-use super::{Answer, Cite, Known, Place, Unavailable};
+use super::{Answer, Cite, Known, Place, Reason, Unavailable};
 use crate::formats::html::Node;
 use crate::formats::{Span, Unreadable, line_span, media_type};
 use crate::site::extract::wall::{self, Wall};
 
 impl Answer {
     fn unknown(&self, why: impl std::fmt::Display) -> Unavailable {
-        Unavailable::unrecorded(format!("{}: {why}", self.path())).at(self.cite())
+        Unavailable::unrecorded(format!("{}: {why}", self.path()))
+            .because(Reason::Unreadable)
+            .at(self.cite())
     }
 
     /// Itself, unless the recording has only a part of its body.
@@ -80,6 +83,28 @@ impl Answer {
         let found =
             memmem::find(self.text().as_bytes(), text.as_bytes()).filter(|_| !text.is_empty());
         self.cite_span(found.map_or(0..self.text().len(), |start| start..start + text.len()))
+    }
+
+    /// Cites the first place of each URL in a list of them. One pass finds them all, since there may be thousands.
+    pub fn cite_urls(&self, urls: &[&str]) -> Vec<Cite> {
+        let text = self.text();
+        let mut places = vec![None; urls.len()];
+        let spellings = urls
+            .iter()
+            .flat_map(|url| [(*url).to_owned(), url.replace('&', "&amp;")]);
+        let finder = AhoCorasick::new(spellings);
+        for found in finder
+            .iter()
+            .flat_map(|finder| finder.find_overlapping_iter(text))
+        {
+            let goes_on = text[found.end()..]
+                .starts_with(|c: char| c.is_alphanumeric() || "/-_?%".contains(c));
+            if !goes_on {
+                places[found.pattern().as_usize() / 2].get_or_insert(found.range());
+            }
+        }
+        let cite = |place: Option<Span>| self.cite_span(place.unwrap_or(0..text.len()));
+        places.into_iter().map(cite).collect()
     }
 
     /// What a page points to with this relation, by tag or by header.

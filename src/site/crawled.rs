@@ -36,7 +36,7 @@ pub(crate) struct SiteOutline {
     /// The pages and listed files whose answers were recorded.
     pub recorded: HashSet<PageId>,
     /// How those of them that are broken are so.
-    pub breakages: FastMap<PageId, Unavailable>,
+    pub breakages: FastMap<PageId, Arc<Unavailable>>,
 }
 
 pub(crate) struct RobotsFile {
@@ -90,10 +90,6 @@ pub(crate) struct CrawledPage<'a> {
 }
 
 impl SiteOutline {
-    pub fn broken_pages(&self) -> impl Iterator<Item = &PageId> {
-        self.breakages.keys()
-    }
-
     /// The requests whose answers show that a page or a listed file is broken.
     pub fn broken_requests(&self) -> HashSet<&Key> {
         let breakages = self.breakages.values();
@@ -104,7 +100,7 @@ impl SiteOutline {
     }
 
     /// How a URL is broken, if it is on the site and was recorded as broken.
-    pub fn breakage(&self, url: &Url) -> Option<&Unavailable> {
+    pub fn breakage(&self, url: &Url) -> Option<&Arc<Unavailable>> {
         if self.breakages.is_empty() || !self.scope.contains(url) {
             return None;
         }

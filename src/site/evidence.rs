@@ -85,6 +85,8 @@ pub(crate) enum Reason {
     SoftNotFound,
     /// It stalled, broke off or was throttled on every try, while the site answered others.
     LastingFailure,
+    /// It was answered, and the answer is cut off or beyond one of our limits.
+    Unreadable,
     /// The shop wants an account before it takes an item.
     SignInFirst,
     /// The shop didn't take the item, or the order.

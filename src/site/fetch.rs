@@ -172,7 +172,9 @@ impl Fetch {
                 "{} is beyond the limits on a page's depth and size",
                 answer.path()
             );
-            return Err(Unavailable::unrecorded(why).at(answer.cite()));
+            return Err(Unavailable::unrecorded(why)
+                .because(Reason::Unreadable)
+                .at(answer.cite()));
         }
         Ok(answer)
     }

@@ -209,6 +209,11 @@ impl Document {
         self.decoded().map_or("", |text| text)
     }
 
+    /// The same, for a reader who outlives the document.
+    pub fn shared_text(&self) -> Text {
+        self.decoded().map_or_else(|_| "".into(), Text::clone)
+    }
+
     /// The number of the line that an offset in its text is on, from 1.
     pub fn line_number(&self, offset: usize) -> usize {
         let lines = self.facts.lines.get_or_init(|| LineIndex::of(self.text()));

@@ -25,6 +25,8 @@ mod noise;
 #[cfg(feature = "cli")]
 mod project;
 mod trying;
+#[cfg(feature = "cli")]
+mod unseen;
 
 use std::sync::LazyLock;
 

@@ -8,15 +8,14 @@ use url::Url;
 use super::without_subject;
 use crate::checks::access::page::indexable;
 use crate::checks::verdict::{Verdict, fail, not_applicable, partial, pass};
-use crate::checks::{Check, OfLists, OfVisit, PageView};
+use crate::checks::{Check, Item, OfLists, OfVisit, PageView};
 use crate::formats::prose::count;
 use crate::report::State;
+use crate::site::extract::page::Link;
 use crate::site::{
-    Answer, Cite, CrawledPage, Known, Listings, Need, PageId, Parsed, Place, SiteOutline, path_of,
+    Answer, Cite, CrawledPage, Known, Listings, Need, PageId, Parsed, Place, SiteOutline,
+    Unavailable, path_of,
 };
-
-/// Each broken URL takes two of a verdict's places: the link, and the answer.
-const BROKEN_SHOWN: usize = 4;
 
 pub(crate) const CANONICAL: Check<OfVisit> = Check {
     id: "page.canonical",
@@ -76,30 +75,21 @@ fn links(page: &CrawledPage<'_>) -> Known<Verdict> {
             broken.entry(path_of(&link.url)).or_insert((link, breakage));
         }
     }
-    let Some((_, first)) = broken.values().next() else {
+    let item = |(path, (link, why)): (&str, (&Link, &Arc<Unavailable>))| Item {
+        name: path.into(),
+        at: answer.cite_node(link.node(html)),
+        why: Arc::clone(why),
+    };
+    let items: Vec<Item> = broken.into_iter().map(item).collect();
+    let Some(first) = items.first() else {
         return pass(
             format!("{} links to no page that is broken", answer.path()),
             answer.cite(),
         );
     };
-    let cites = broken
-        .values()
-        .take(BROKEN_SHOWN)
-        .flat_map(|(link, breakage)| {
-            answer
-                .cite_node(link.node(html))
-                .into_iter()
-                .chain(breakage.cites.clone())
-        });
-    fail(
-        format!(
-            "{} has {}: {}",
-            answer.path(),
-            count(broken.len(), "broken link"),
-            first.message
-        ),
-        cites,
-    )
+    let links = count(items.len(), "broken link");
+    let evidence = format!("{} has {links}: {}", answer.path(), first.why.message);
+    Ok(Verdict::of_items(State::Fail, evidence, items))
 }
 
 pub(crate) const LISTED: Check<OfVisit> = Check {
@@ -195,32 +185,31 @@ fn none_is_broken(
         Ok(listings) => listings,
         Err(unavailable) => return without_subject(unavailable.clone()),
     };
-    let file = |index: usize| parsed.answer(&listings.files[index]);
-    let recorded: BTreeMap<_, _> = listings
-        .entries
-        .iter()
-        .filter(|(id, _)| site.recorded.contains(id))
-        .collect();
-    let broken: Vec<_> = recorded
-        .iter()
-        .filter_map(|(id, entry)| Some((entry, site.breakages.get(id)?)))
-        .collect();
+    let recorded = (listings.entries.iter()).filter(|(id, _)| site.recorded.contains(id));
+    let recorded: BTreeMap<_, _> = recorded.collect();
+    let mut items = Vec::new();
+    for (index, file) in listings.files.iter().enumerate() {
+        let broken: Vec<_> = (recorded.iter())
+            .filter(|(_, entry)| entry.file == index)
+            .filter_map(|(id, entry)| Some((id, entry, site.breakages.get(id)?)))
+            .collect();
+        let Some(file) = parsed.answer(file).filter(|_| !broken.is_empty()) else {
+            continue;
+        };
+        let urls: Vec<&str> = broken.iter().map(|(_, entry, _)| &*entry.spelled).collect();
+        for ((id, _, why), at) in broken.iter().zip(file.cite_urls(&urls)) {
+            items.push(Item {
+                name: id.as_str().into(),
+                at,
+                why: Arc::clone(why),
+            });
+        }
+    }
     let of_all = format!("of {} in {name}", count(recorded.len(), "recorded URL"));
-    let Some((_, first)) = broken.first() else {
-        return pass(
-            format!("{of_all}, none is broken"),
-            file(0).map(|file| file.cite()),
-        );
+    let Some(first) = items.first() else {
+        let file = Cite::new(&listings.files[0], Place::Whole);
+        return pass(format!("{of_all}, none is broken"), file);
     };
-    let cites = broken
-        .iter()
-        .take(BROKEN_SHOWN)
-        .flat_map(|(entry, breakage)| {
-            let named = file(entry.file).map(|file| file.cite_text(&entry.spelled));
-            named.into_iter().chain(breakage.cites.clone())
-        });
-    fail(
-        format!("{of_all}, {} broken: {}", broken.len(), first.message),
-        cites,
-    )
+    let evidence = format!("{of_all}, {} broken: {}", items.len(), first.why.message);
+    Ok(Verdict::of_items(State::Fail, evidence, items))
 }

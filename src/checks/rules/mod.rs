@@ -25,10 +25,10 @@ use url::Url;
 
 pub(crate) use self::info::RuleInfo;
 use self::keys::{CheckedRule, RuleKeys};
-use self::rule::Redirects;
+
 pub(crate) use self::rule::Rule;
 use self::visits::Visits;
-use crate::cassette::Exchange;
+
 use crate::checks::Verdict;
 use crate::error::{Error, Result};
 use crate::formats::prose::list;
@@ -54,14 +54,6 @@ const ID_PREFIX: &str = "rule.";
 #[derive(Clone, Default)]
 pub struct Rules {
     by_id: BTreeMap<&'static str, Arc<Rule>>,
-}
-
-/// What one rule made of one page.
-pub(crate) struct Ruling {
-    pub id: &'static str,
-    pub verdict: Verdict,
-    /// The answers on the way to what it read, and that one.
-    pub chain: Vec<Arc<Exchange>>,
 }
 
 /// Whether an id is a rule's, and not that of a check of ours.
@@ -116,16 +108,9 @@ impl Rules {
         visitor: &Visitor<'_>,
         page: &CrawledPage<'_>,
         checks: &[(&str, Verdict)],
-    ) -> Vec<Ruling> {
+    ) -> Vec<(&'static str, Verdict)> {
         let mut visits = Visits::new(visitor, page);
-        let judge = |(id, rule): (&'static str, &Rule)| {
-            let verdict = rule.judge(page, checks, &mut visits)?;
-            let mut chain = visits.chain(&rule.agent);
-            if rule.redirects == Redirects::Read {
-                chain.truncate(1);
-            }
-            Some(Ruling { id, verdict, chain })
-        };
+        let judge = |(id, rule): (_, &Rule)| Some((id, rule.judge(page, checks, &mut visits)?));
         self.iter().filter_map(judge).collect()
     }
 }

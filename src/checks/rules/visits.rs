@@ -1,9 +1,7 @@
 //! One page as each client of the rules got it. Each is read once, however many rules ask.
 
-use std::sync::Arc;
-
 use super::query::Reading;
-use crate::cassette::{Agent, Exchange};
+use crate::cassette::Agent;
 use crate::probe::crawl::Visitor;
 use crate::site::{CrawledPage, End, Fetch, Known, Need};
 use crate::transport::run_offline;
@@ -44,11 +42,6 @@ impl<'a> Visits<'a> {
             Some(redirect) => Ok(Reading::of(redirect.clone())),
             None => self.last_answer(agent),
         }
-    }
-
-    /// The answers on the way to it, and the last one.
-    pub fn chain(&mut self, agent: &Agent) -> Vec<Arc<Exchange>> {
-        self.visit(agent).fetch.exchanges()
     }
 
     fn visit(&mut self, agent: &Agent) -> &Visit {

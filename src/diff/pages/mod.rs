@@ -1,291 +1,278 @@
 //! Comparing every page that both recordings have. Pages that moved alike, for the same cause, make one move.
 
-mod blame;
-mod broken_links;
-mod files;
-mod kinds;
 mod news;
-mod rules;
-mod signature;
+mod retirement;
+mod subject;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use self::blame::{Explained, Hints, PageBlame};
-use self::kinds::Retirement;
-use self::signature::{PageCause, Signature};
-use super::pair::{Pair, Side};
-use super::types::Caption;
-use super::{Move, MoveKind, Noise, ProductChange, QuietChange};
-use crate::cassette::Cassette;
+use self::retirement::Retirement;
+pub(super) use self::subject::Recordings;
+use self::subject::{PageSubject, SharedPage};
+use super::blame::{Explanation, Subject};
+use super::changes::Change;
+use super::compared::Compared;
+use super::coverage::Coverage;
+use super::pair::Pair;
+use super::quiet::QuietPart;
+use super::signature::Signature;
+use super::{Move, MoveKind, ProductChange, QuietChange};
 use crate::checks::pages::PREREQUISITE;
 use crate::checks::rules::is_rule_id;
-use crate::formats::shorten;
-use crate::report::{CheckInfo, Rubric, State};
-use crate::score::pages::{JudgedPage, JudgedPages, PageResult};
+use crate::report::Rubric;
+use crate::score::pages::{JudgedPage, JudgedPages};
+use crate::score::results::Results;
 
-/// One side of the comparison. Unlike a `Judged`, threads can share it.
-#[derive(Clone, Copy)]
-pub(super) struct RecordedSide<'a> {
-    pub cassette: &'a Cassette,
-    pub pages: &'a JudgedPages,
-}
-
-/// A page that both recordings have.
-struct SharedPage<'a> {
-    /// As it was asked for.
-    asked: Pair<&'a JudgedPage>,
-    /// Where its content is, after any redirect.
-    content: Pair<&'a JudgedPage>,
-    moves: Vec<PageMove<'a>>,
-}
-
-/// A check whose state differs on one page.
-#[derive(Clone, Copy)]
-struct PageMove<'a> {
-    results: Pair<&'a PageResult>,
-    kind: MoveKind,
-}
+/// A page with more changes than this is a new page, and the rest add nothing.
+const MAX_QUIET_CHANGES: usize = 20;
 
 #[derive(Default)]
 pub(super) struct PageDiff {
     pub moves: Vec<Move>,
     pub products: Vec<ProductChange>,
-    pub warnings: Vec<String>,
-    /// The checks that are undecided now because their answers never came.
-    pub lost: Vec<&'static str>,
-    /// The changes that moved nothing, each with the pages that have it.
-    unexplained: Vec<(PageCause, Vec<String>)>,
-    new_pages: Vec<QuietChange>,
+    /// The URL of each page whose content was compared, with its real changes that caused nothing.
+    pub quiet: Vec<(String, Vec<QuietPart>)>,
+    pub new_pages: Vec<QuietChange>,
 }
 
-pub(super) fn compare(sides: Pair<RecordedSide<'_>>, noise: &Noise) -> PageDiff {
-    let retirement = Retirement::new(sides.map(|side| side.pages));
-    let ruled = rules::moved(sides.map(|side| side.pages));
-    let shared: Vec<SharedPage<'_>> = sides
-        .old
-        .pages
-        .covered()
-        .filter_map(|old| SharedPage::of(old, sides, &retirement))
-        .chain(ruled.iter().map(rules::shared))
-        .collect();
-    let blame = PageBlame::new(sides, noise);
-    let explained = explain_all(&shared, &blame);
+/// A check that moved on one page, or on the site's lists.
+struct PageMove<'a> {
+    page: Option<SharedPage<'a>>,
+    compared: Compared<'a>,
+    explanation: Explanation,
+    signatures: Vec<Signature>,
+}
 
-    let mut moves = group(&shared, &explained, sides.old.pages);
-    let once = sides
-        .old
-        .pages
-        .once
+pub(super) fn compare(recordings: &Recordings<'_>, coverage: &mut Coverage<'_>) -> PageDiff {
+    let Pair { old, new } = recordings.pages;
+    let vanished: Vec<JudgedPage> = coverage
+        .vanished
         .iter()
-        .zip(&sides.new.pages.once)
-        .map(|(old, new)| Pair { old, new });
-    for moved in once.filter_map(kinds::of_check) {
-        let explained = blame.explain_once(moved);
-        moves.push(new_move(moved, &explained));
-    }
-    moves.extend(broken_links::moves(sides, noise));
-    moves.sort_by(|a, b| (a.rubric, a.id, &a.template).cmp(&(b.rubric, b.id, &b.template)));
-
-    let page_moves = || shared.iter().flat_map(|page| &page.moves);
-    let mut lost: Vec<_> = page_moves()
-        .filter(|moved| kinds::is_lost(moved, sides.new.cassette))
-        .map(PageMove::id)
+        .map(|page| page.vanished())
         .collect();
-    lost.sort_unstable();
-    lost.dedup();
-    PageDiff {
-        moves,
-        products: shared.iter().flat_map(news::product_changes).collect(),
-        warnings: news::warnings(sides, page_moves()),
-        lost,
-        new_pages: news::new_pages(sides, &shared),
-        unexplained: news::by_change(&shared, explained),
-    }
-}
-
-impl PageMove<'_> {
-    fn id(&self) -> &'static str {
-        self.results.new.id
-    }
-
-    /// The side whose verdict has something to point at.
-    fn faulty_side(&self) -> Side {
-        if self.results.new.state == State::Pass {
-            Side::Old
-        } else {
-            Side::New
-        }
-    }
-}
-
-impl<'a> SharedPage<'a> {
-    fn of(
-        old: &'a JudgedPage,
-        sides: Pair<RecordedSide<'a>>,
-        retirement: &Retirement<'_>,
-    ) -> Option<Self> {
+    let pair = |old_page, new_page| {
         let asked = Pair {
-            old,
-            new: sides.new.pages.page(&old.id)?,
+            old: old_page,
+            new: new_page,
         };
-        let content = Pair::from_fn(|side| sides[side].pages.target_of(asked[side]));
-        let mut page = Self {
+        SharedPage {
             asked,
-            content,
-            moves: Vec::new(),
-        };
-        let served = Pair {
-            old: old.result(PREREQUISITE.id)?,
-            new: asked.new.result(PREREQUISITE.id)?,
-        };
-        page.moves
-            .extend(kinds::of_check(served).map(|moved| retirement.excuse(moved, asked)));
-        if page.is_compared() {
-            let results = content
-                .old
-                .site_results()
-                .filter(|result| result.id != PREREQUISITE.id);
-            let results = results.filter_map(|old| {
-                Some(Pair {
-                    old,
-                    new: content.new.result(old.id)?,
-                })
-            });
-            page.moves.extend(results.filter_map(kinds::of_check));
+            content: Pair::from_fn(|side| recordings.pages[side].target_of(asked[side])),
         }
-        Some(page)
-    }
+    };
+    let kept = old
+        .covered()
+        .filter_map(|page| Some(pair(page, new.page(&page.id)?)));
+    let gone = coverage
+        .vanished
+        .iter()
+        .zip(&vanished)
+        .map(|(page, gone)| pair(page, gone));
+    let shared: Vec<SharedPage<'_>> = kept.chain(gone).collect();
+    let named = old.named.iter().filter_map(|(path, page)| {
+        let asked = Pair {
+            old: page,
+            new: new.named.get(path)?,
+        };
+        Some(SharedPage {
+            asked,
+            content: asked,
+        })
+    });
 
-    /// Whether its content is compared here. That of a page which already redirected is compared at its target.
-    fn is_compared(&self) -> bool {
-        self.asked.both(|page| page.is_served()) && self.content.old.id == self.asked.old.id
+    let (moves, quiet): (Vec<_>, Vec<_>) = shared
+        .par_iter()
+        .map(|page| compare_page(recordings, *page))
+        .unzip();
+    let mut moves: Vec<PageMove<'_>> = moves.into_iter().flatten().collect();
+    for page in named {
+        let moved = moved(page.asked.map(|page| &page.results), |_| true);
+        moves.extend(explain(
+            &PageSubject::new(recordings, Some(page), &moved),
+            Some(page),
+            moved,
+        ));
+    }
+    let of_lists = moved(recordings.pages.map(|pages| &pages.once), |_| true);
+    moves.extend(explain(
+        &PageSubject::new(recordings, None, &of_lists),
+        None,
+        of_lists,
+    ));
+
+    let retirement = Retirement::new(recordings.pages);
+    for moved in &mut moves {
+        coverage.excuse(&mut moved.explanation);
+        let is_retired = moved.compared.id() == PREREQUISITE.id
+            && moved
+                .page
+                .is_some_and(|page| retirement.is_retired(page.asked));
+        if is_retired && moved.kind() == MoveKind::Regression {
+            moved.explanation.kind = Some(MoveKind::Applicability);
+        }
+        coverage.note(
+            moved.rubric(),
+            &moved.compared,
+            moved.kind(),
+            &moved.explanation.causes,
+        );
+    }
+    PageDiff {
+        moves: group(moves, old),
+        products: shared.iter().flat_map(news::product_changes).collect(),
+        new_pages: news::new_pages(recordings, &shared),
+        quiet: quiet.into_iter().flatten().collect(),
     }
 }
 
-/// Finds the causes on the first page of each kind of move, and then only confirms them on the others.
-fn explain_all(shared: &[SharedPage<'_>], blame: &PageBlame<'_>) -> Vec<blame::PageCauses> {
-    let mut seen = HashSet::new();
-    let mut is_example = |page: &SharedPage<'_>| {
-        let kinds = page.moves.iter().map(|moved| {
-            (
-                moved.id(),
-                page.asked.old.template.clone(),
-                moved.results.new.state,
-            )
-        });
-        kinds.filter(|kind| seen.insert(kind.clone())).count() > 0
+type QuietOfPage = Option<(String, Vec<QuietPart>)>;
+
+fn compare_page<'a>(
+    recordings: &'a Recordings<'a>,
+    page: SharedPage<'a>,
+) -> (Vec<PageMove<'a>>, QuietOfPage) {
+    let mut compared = moved(page.asked.map(|page| &page.results), |id| {
+        id == PREREQUISITE.id
+    });
+    // A rule fails on a page that is not served, where a check of ours has nothing more to say.
+    let is_on_content = |id: &str| id != PREREQUISITE.id && (page.is_compared() || is_rule_id(id));
+    let contents = Pair {
+        old: &page.asked.old.results,
+        new: &page.content.new.results,
     };
-    let examples: Vec<bool> = shared.iter().map(&mut is_example).collect();
-    let first_round = shared.par_iter().zip(&examples);
-    let first: Vec<_> = first_round
-        .map(|(page, is_example)| is_example.then(|| blame.explain(page, &Hints::new())))
-        .collect();
-    let mut hints = Hints::new();
-    for (page, causes) in shared.iter().zip(&first) {
-        for (moved, explained) in page
-            .moves
-            .iter()
-            .zip(causes.iter().flat_map(|causes| &causes.of_moves))
-        {
-            hints
-                .entry(moved.id())
-                .or_default()
-                .extend(explained.found.iter().map(|found| found.signature.clone()));
-        }
+    compared.extend(moved(contents, is_on_content));
+    if compared.is_empty() && !page.is_compared() {
+        return (Vec::new(), None);
     }
-    let second_round = shared.par_iter().zip(first);
-    second_round
-        .map(|(page, first)| first.unwrap_or_else(|| blame.explain(page, &hints)))
+    let subject = PageSubject::new(recordings, Some(page), &compared);
+    let moves = explain(&subject, Some(page), compared);
+    let quiet = || {
+        (
+            page.content.new.url.to_string(),
+            quiet_parts(recordings, &subject, page, &moves),
+        )
+    };
+    let quiet = page.is_compared().then(quiet);
+    (moves, quiet)
+}
+
+/// Those of the chosen checks that moved.
+fn moved<'a>(results: Pair<&'a Results>, is_chosen: impl Fn(&str) -> bool) -> Vec<Compared<'a>> {
+    let chosen = results.old.iter().filter(|old| is_chosen(old.id));
+    let pairs = chosen.filter_map(|old| {
+        Some(Pair {
+            old,
+            new: results.new.get(old.id, old.target)?,
+        })
+    });
+    pairs
+        .map(Compared::new)
+        .filter(Compared::has_moved)
         .collect()
 }
 
+fn explain<'a>(
+    subject: &PageSubject<'_>,
+    page: Option<SharedPage<'a>>,
+    moved: Vec<Compared<'a>>,
+) -> Vec<PageMove<'a>> {
+    let explain = |compared| {
+        let explanation = subject.explain(&compared);
+        let culprits = explanation.culprits.iter();
+        let mut signatures: Vec<_> = culprits
+            .map(|culprit| subject.signature(*culprit))
+            .collect();
+        signatures.dedup();
+        PageMove {
+            page,
+            compared,
+            explanation,
+            signatures,
+        }
+    };
+    moved.into_iter().map(explain).collect()
+}
+
+/// The page's real changes that caused nothing. With none at all, its twin's: those mostly repeat the page's.
+fn quiet_parts(
+    recordings: &Recordings<'_>,
+    subject: &PageSubject<'_>,
+    page: SharedPage<'_>,
+    moves: &[PageMove<'_>],
+) -> Vec<QuietPart> {
+    let own = subject
+        .own_edit()
+        .filter(|&own| subject.changes()[own].is_real());
+    let twins = page.content.map(|page| page.twin.as_ref()).transpose();
+    let twin = twins
+        .filter(|_| own.is_none() && moves.is_empty())
+        .and_then(|twins| recordings.edited(twins));
+    let change = own.map(|own| &*subject.changes()[own]).or(twin.as_ref());
+    let Some(edited) = change.and_then(Change::as_edit) else {
+        return Vec::new();
+    };
+    let culprits = moves.iter().flat_map(|moved| &moved.explanation.culprits);
+    let guilty: Vec<usize> = culprits
+        .filter(|culprit| Some(culprit.change) == own)
+        .filter_map(|culprit| culprit.part)
+        .collect();
+    let innocent = edited.real_parts().filter(|part| !guilty.contains(part));
+    let quiet = |part: usize| QuietPart::of(edited, &edited.parts()[part], !guilty.is_empty());
+    innocent.take(MAX_QUIET_CHANGES).map(quiet).collect()
+}
+
+impl PageMove<'_> {
+    fn rubric(&self) -> Rubric {
+        if is_rule_id(self.compared.id()) {
+            Rubric::Rules
+        } else {
+            Rubric::Site
+        }
+    }
+
+    fn kind(&self) -> MoveKind {
+        self.explanation
+            .kind
+            .unwrap_or_else(|| self.compared.direction())
+    }
+}
+
 /// One move for each check, template, change of state and cause.
-fn group(
-    shared: &[SharedPage<'_>],
-    explained: &[blame::PageCauses],
-    old: &JudgedPages,
-) -> Vec<Move> {
+fn group(moves: Vec<PageMove<'_>>, old: &JudgedPages) -> Vec<Move> {
     let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
     for page in old.covered() {
         *sizes.entry(&page.template).or_default() += 1;
     }
     let mut groups = BTreeMap::new();
-    for (page, causes) in shared.iter().zip(explained) {
-        let template = page.asked.old.template.as_str();
-        for (moved, explained) in page.moves.iter().zip(&causes.of_moves) {
-            let signatures: Vec<&Signature> = explained
-                .found
-                .iter()
-                .map(|found| &found.signature)
-                .collect();
-            let states = (moved.results.old.state, moved.results.new.state);
-            let group = groups
-                .entry((moved.id(), template, states, explained.kind, signatures))
-                .or_insert_with(|| Move {
-                    template: Some(template.to_owned()),
-                    template_size: sizes.get(template).copied().unwrap_or(1),
-                    ..new_move(*moved, explained)
-                });
-            group.urls.push(page.asked.new.url.to_string());
-        }
+    for moved in moves {
+        let id = moved.compared.id();
+        let rubric = moved.rubric();
+        let template = moved.page.map(|page| page.asked.old.template.as_str());
+        let states = moved.compared.results.map(|result| result.state());
+        let kind = moved.kind();
+        let key = (
+            rubric,
+            id,
+            template,
+            states.old,
+            states.new,
+            kind,
+            moved.signatures.clone(),
+        );
+        let group = groups.entry(key).or_insert_with(|| Move {
+            template: template.map(str::to_owned),
+            template_size: template.map_or(0, |template| sizes.get(template).copied().unwrap_or(1)),
+            cause_signature: format!("{:?}", moved.signatures),
+            has_shared_cause: matches!(moved.signatures[..], [Signature::File(_), ..]),
+            ..moved
+                .compared
+                .to_move(rubric, kind, moved.explanation.causes)
+        });
+        group
+            .urls
+            .extend(moved.page.map(|page| page.asked.new.url.to_string()));
     }
     groups.into_values().collect()
-}
-
-fn new_move(moved: PageMove<'_>, explained: &Explained) -> Move {
-    let signatures: Vec<_> = explained
-        .found
-        .iter()
-        .map(|found| &found.signature)
-        .collect();
-    let evidence = match moved.results.new.evidence() {
-        "" => CheckInfo::find(moved.id()).map_or("the rule holds", |info| info.title),
-        evidence => evidence,
-    };
-    Move {
-        rubric: if is_rule_id(moved.id()) {
-            Rubric::Rules
-        } else {
-            Rubric::Site
-        },
-        id: moved.id(),
-        persona: None,
-        before: moved.results.old.state.into(),
-        after: moved.results.new.state.into(),
-        points: 0.0,
-        kind: explained.kind,
-        evidence: shorten(evidence, 400),
-        causes: explained
-            .found
-            .iter()
-            .map(|found| found.cause.clone())
-            .collect(),
-        template: None,
-        urls: Vec::new(),
-        template_size: 0,
-        cause_signature: format!("{signatures:?}"),
-        has_shared_cause: matches!(signatures[..], [Signature::File { .. }, ..]),
-        caption: Caption::default(),
-    }
-}
-
-impl PageDiff {
-    /// Adds the pages' quiet changes to those of the rubrics' sample. `is_sampled` says which URLs those cover.
-    pub fn add_quiet(
-        &mut self,
-        quiet: &mut Vec<QuietChange>,
-        moves: &[Move],
-        is_sampled: impl Fn(&str) -> bool,
-    ) {
-        news::add_quiet(
-            quiet,
-            std::mem::take(&mut self.unexplained),
-            moves,
-            is_sampled,
-        );
-        // A new page goes before the links to it, since only the first few entries are shown.
-        quiet.splice(0..0, self.new_pages.drain(..));
-    }
 }

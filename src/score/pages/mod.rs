@@ -8,17 +8,20 @@ mod summary;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use std::sync::Arc;
+
 use url::Url;
 
 use self::cores::map_on_all_cores;
-pub(crate) use self::page::{JudgedPage, PageKind, PageResult};
-use crate::cassette::{Agent, Cassette, Exchange, Key};
+pub(crate) use self::page::{JudgedPage, PageKind};
+use crate::cassette::{Agent, Cassette, Exchange, Key, PageLimit};
 use crate::checks::pages::{LIST_CHECKS, PAGE_CHECKS, PREREQUISITE};
 use crate::checks::rules::Rules;
-use crate::checks::{Check, OfLists};
+use crate::checks::{Check, OfLists, Target};
 use crate::formats::FastMap;
 use crate::probe::crawl::{Visitor, base_of, is_content_url, outline, sampled_pages};
 use crate::report::State;
+use crate::score::results::{CheckResult, Results};
 use crate::site::extract::template::{TOP_LEVEL, template_of};
 use crate::site::{PageId, Parsed, Site, SiteOutline, Unavailable, UnavailableKind};
 use crate::transport::{Transport, run_offline};
@@ -34,11 +37,13 @@ pub(crate) struct JudgedPages {
     /// In the order of their ids. A page's number is its place here.
     pub pages: Vec<JudgedPage>,
     /// The checks that are judged once for the site.
-    pub once: Vec<PageResult>,
+    pub once: Results,
     /// The pages that were found and not recorded, with their templates.
     pub unrecorded: BTreeMap<PageId, String>,
     /// The paths that rules name, with those rules' results.
     pub named: BTreeMap<String, JudgedPage>,
+    /// The recording looked for pages beyond the rubrics' sample.
+    pub is_crawl: bool,
     rules: Rules,
     endless: Vec<String>,
     base: String,
@@ -66,8 +71,9 @@ impl JudgedPages {
                 record.map(|record| &record.options),
             )),
             pages: Vec::new(),
-            once: Vec::new(),
+            once: Results::default(),
             named: BTreeMap::new(),
+            is_crawl: record.is_some_and(|record| record.options.limit != PageLimit::Count(0)),
             rules: rules.clone(),
             unrecorded: unrecorded
                 .map(|url| (PageId::of(&url), template_of(&url, &base)))
@@ -87,7 +93,10 @@ impl JudgedPages {
         let sample = sampled_pages(site);
         for (id, breakage) in breakages(cassette, &judged.site, &urls, &sample) {
             judged.site.recorded.insert(id.clone());
-            judged.site.breakages.extend(breakage.map(|how| (id, how)));
+            judged
+                .site
+                .breakages
+                .extend(breakage.map(|how| (id, Arc::new(how))));
         }
         let sampled = urls.values().filter(|url| sample.contains(url));
         let mut ready: HashMap<&Url, JudgedPage> = sampled
@@ -99,26 +108,6 @@ impl JudgedPages {
         judged.named = judged.judge_named(cassette);
         judged.once = judge_once(&judged.site, parsed);
         judged
-    }
-
-    /// A judge for the same site, as if the `excused` pages were not broken. It holds no pages of its own.
-    pub fn excusing(&self, excused: impl Fn(&PageId) -> bool) -> Self {
-        let mut site = self.site.clone();
-        for id in self.site.broken_pages().filter(|id| excused(id)) {
-            site.recorded.remove(id);
-            site.breakages.remove(id);
-        }
-        Self {
-            once: judge_once(&site, &Parsed::default()),
-            site,
-            pages: Vec::new(),
-            unrecorded: BTreeMap::new(),
-            named: BTreeMap::new(),
-            rules: Rules::default(),
-            endless: Vec::new(),
-            base: self.base.clone(),
-            numbers: self.numbers.clone(),
-        }
     }
 
     pub fn number_of(&self, id: &PageId) -> Option<u32> {
@@ -148,26 +137,33 @@ impl JudgedPages {
     pub fn judge(&self, transport: &dyn Transport, url: &Url, parsed: &Parsed) -> JudgedPage {
         let visitor = Visitor::new(transport, parsed, &self.site);
         let page = run_offline(visitor.visit(url));
-        let verdicts: Vec<_> = PAGE_CHECKS
+        let mut verdicts: Vec<_> = PAGE_CHECKS
             .iter()
             .map(|check| (check.id, check.judge.evaluate(&page).into()))
             .collect();
-        let rulings = self.rules.judge(&visitor, &page, &verdicts);
+        verdicts.extend(self.rules.judge(&visitor, &page, &verdicts));
+        let results = verdicts
+            .into_iter()
+            .map(|(id, verdict)| CheckResult::unweighted(id, Target::Page, verdict));
         let number_of = |url: &Url| {
             self.site
                 .scope
                 .contains(url)
                 .then(|| self.number_of(&PageId::of(url)))?
         };
-        let mut judged = JudgedPage::of(&page, verdicts, template_of(url, &self.base), number_of);
-        judged.add_rulings(rulings);
-        judged
+        JudgedPage::of(
+            &page,
+            results.collect(),
+            template_of(url, &self.base),
+            number_of,
+        )
     }
 
     fn judge_listed(&self, cassette: &Cassette, url: &Url, parsed: &Parsed) -> JudgedPage {
         let mut page = self.judge(cassette, url, parsed);
         // A rule that names this path has its result in `named`.
         page.results
+            .0
             .retain(|result| !self.rules.names(result.id, url));
         // Its target is judged under its own address, and would count twice.
         if page
@@ -175,7 +171,7 @@ impl JudgedPages {
             .as_ref()
             .is_some_and(|target| self.numbers.contains_key(target))
         {
-            page.results.retain(|result| result.id == PREREQUISITE.id);
+            page.results.0.retain(|result| result.id == PREREQUISITE.id);
             page.product = None;
             page.links.clear();
         }
@@ -196,18 +192,18 @@ impl JudgedPages {
             let judged = map_on_all_cores(waiting, judge);
             ready.extend(judged);
             for mut page in batch.iter().filter_map(|url| ready.remove(url)) {
-                for result in &mut page.results {
+                for result in &mut page.results.0 {
                     let is_first = rows.insert((
                         result.id,
-                        result.state,
+                        result.state(),
                         page.template.clone(),
                         page.kind as u8,
                     ));
-                    let is_fine = result.state == State::Pass
-                        || (result.state == State::NotApplicable
-                            && result.unavailable == Some(UnavailableKind::Unrecorded));
+                    let is_fine = result.state() == State::Pass
+                        || (result.state() == State::NotApplicable
+                            && result.verdict.unavailable == Some(UnavailableKind::Unrecorded));
                     if is_fine && !is_first {
-                        result.grounds = None;
+                        result.forget_words();
                     }
                 }
                 self.pages.push(page);
@@ -223,7 +219,7 @@ impl JudgedPages {
                 self.site.recorded.insert(page.id.clone());
                 self.site
                     .breakages
-                    .insert(page.id.clone(), (**breakage).clone());
+                    .insert(page.id.clone(), Arc::clone(breakage));
                 soft.insert(number);
             }
         }
@@ -263,9 +259,10 @@ impl JudgedPages {
     }
 }
 
-fn judge_once(site: &SiteOutline, parsed: &Parsed) -> Vec<PageResult> {
-    let judge =
-        |check: &&Check<OfLists>| PageResult::new(check.id, check.judge.0(site, parsed).into());
+fn judge_once(site: &SiteOutline, parsed: &Parsed) -> Results {
+    let judge = |check: &&Check<OfLists>| {
+        CheckResult::unweighted(check.id, Target::Site, check.judge.0(site, parsed).into())
+    };
     LIST_CHECKS.iter().map(judge).collect()
 }
 

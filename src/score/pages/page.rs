@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use url::Url;
 
-use crate::cassette::Exchange;
-use crate::checks::Verdict;
+use crate::cassette::{Agent, Exchange, Key};
+use crate::checks::Target;
 use crate::checks::pages::PREREQUISITE;
-use crate::checks::rules::{Ruling, is_rule_id};
+use crate::checks::rules::is_rule_id;
 use crate::report::{Product, State};
-use crate::site::{Cite, CrawledPage, PageId, ProductPage, Reason, Unavailable, UnavailableKind};
+use crate::score::results::{CheckResult, Results};
+use crate::site::{Cite, CrawledPage, PageId, ProductPage, Reason, Unavailable, path_of};
 
+#[derive(Clone)]
 pub(crate) struct JudgedPage {
     pub url: Url,
     pub id: PageId,
@@ -18,16 +20,14 @@ pub(crate) struct JudgedPage {
     pub kind: PageKind,
     /// The answers on the way to it, and the last one.
     pub chain: Vec<Arc<Exchange>>,
-    /// The same for each rule that read other answers, such as those to its own client.
-    rule_chains: Vec<(&'static str, Vec<Arc<Exchange>>)>,
     pub twin: Option<Arc<Exchange>>,
     /// The page that it redirects to, if that one is served.
     pub redirects_to: Option<PageId>,
     /// Those of the site checks, and then those of the rules.
-    pub results: Vec<PageResult>,
+    pub results: Results,
     pub product: Option<Box<Product>>,
     /// It answers 200, and is an error page or the site's catch-all.
-    pub soft_404: Option<Box<Unavailable>>,
+    pub soft_404: Option<Arc<Unavailable>>,
     /// The recorded pages that it links to, by their numbers.
     pub links: Vec<u32>,
 }
@@ -43,53 +43,10 @@ pub(crate) enum PageKind {
     NoPage,
 }
 
-/// A check's verdict, without the parsed page.
-#[derive(Clone)]
-pub(crate) struct PageResult {
-    pub id: &'static str,
-    pub state: State,
-    pub unavailable: Option<UnavailableKind>,
-    /// Kept for every fault, and otherwise for the first page of each template that has this state.
-    pub grounds: Option<Box<Grounds>>,
-}
-
-#[derive(Clone)]
-pub(crate) struct Grounds {
-    pub evidence: String,
-    pub citations: Vec<Cite>,
-}
-
-impl PageResult {
-    pub fn new(id: &'static str, verdict: Verdict) -> Self {
-        let grounds = Grounds {
-            citations: verdict.cites,
-            evidence: verdict.evidence,
-        };
-        Self {
-            id,
-            state: verdict.state,
-            unavailable: verdict.unavailable,
-            grounds: Some(Box::new(grounds)),
-        }
-    }
-
-    pub fn citations(&self) -> &[Cite] {
-        self.grounds
-            .as_ref()
-            .map_or(&[], |grounds| &grounds.citations)
-    }
-
-    pub fn evidence(&self) -> &str {
-        self.grounds
-            .as_ref()
-            .map_or("", |grounds| &grounds.evidence)
-    }
-}
-
 impl JudgedPage {
     pub(super) fn of(
         page: &CrawledPage<'_>,
-        verdicts: Vec<(&'static str, Verdict)>,
+        results: Results,
         template: String,
         number_of: impl Fn(&Url) -> Option<u32>,
     ) -> Self {
@@ -115,7 +72,7 @@ impl JudgedPage {
             template,
             kind: kind_of(page),
             chain: page.fetch.exchanges(),
-            rule_chains: Vec::new(),
+
             twin: page
                 .twin
                 .as_ref()
@@ -124,61 +81,53 @@ impl JudgedPage {
             redirects_to: served
                 .map(|answer| PageId::of(answer.url()))
                 .filter(|target| *target != id),
-            results: verdicts
-                .into_iter()
-                .map(|(id, verdict)| PageResult::new(id, verdict))
-                .collect(),
+            results,
             product: product.map(|product| Box::new(Product::of(&product))),
-            soft_404: soft_404.map(|unavailable| Box::new(unavailable.clone())),
+            soft_404: soft_404.map(|unavailable| Arc::new(unavailable.clone())),
             links,
             id,
         }
     }
 
-    pub(super) fn add_rulings(&mut self, rulings: Vec<Ruling>) {
-        for Ruling { id, verdict, chain } in rulings {
-            self.results.push(PageResult::new(id, verdict));
-            if !chain
-                .iter()
-                .map(|hop| &hop.key)
-                .eq(self.chain.iter().map(|hop| &hop.key))
-            {
-                self.rule_chains.push((id, chain));
-            }
-        }
-    }
-
-    /// The page as one rule read it, with that rule's result alone.
-    pub fn as_ruled(&self, result: &PageResult) -> Self {
-        let own_chain = self.rule_chains.iter().find(|(id, _)| *id == result.id);
+    /// The page in a later recording that has every page of the site, and not this one.
+    pub fn vanished(&self) -> Self {
+        let why = format!(
+            "{} is gone: the site neither has nor links it any more",
+            path_of(&self.url)
+        );
+        let cite = Cite::Unanswered(Box::new(Key::get(Agent::Browser, self.url.clone())));
+        let verdict = Unavailable::absent(why).at(cite).into();
         Self {
-            url: self.url.clone(),
-            id: self.id.clone(),
-            template: self.template.clone(),
-            kind: self.kind,
-            chain: own_chain.map_or(&self.chain, |(_, chain)| chain).clone(),
-            rule_chains: Vec::new(),
+            results: Results(vec![CheckResult::unweighted(
+                PREREQUISITE.id,
+                Target::Page,
+                verdict,
+            )]),
+            chain: Vec::new(),
             twin: None,
             redirects_to: None,
-            results: vec![result.clone()],
             product: None,
-            soft_404: None,
-            links: Vec::new(),
+            ..self.clone()
         }
     }
 
     /// Its results without the rules'.
-    pub fn site_results(&self) -> impl Iterator<Item = &PageResult> {
+    pub fn site_results(&self) -> impl Iterator<Item = &CheckResult> {
         self.results.iter().filter(|result| !is_rule_id(result.id))
     }
 
-    pub fn result(&self, id: &str) -> Option<&PageResult> {
-        self.results.iter().find(|result| result.id == id)
+    pub fn result(&self, id: &str) -> Option<&CheckResult> {
+        self.results.get(id, Target::Page)
     }
 
     pub fn is_served(&self) -> bool {
         self.result(PREREQUISITE.id)
-            .is_some_and(|result| result.state == State::Pass)
+            .is_some_and(|result| result.state() == State::Pass)
+    }
+
+    /// Whether it is served at its own address.
+    pub fn has_content(&self) -> bool {
+        self.is_served() && self.redirects_to.is_none()
     }
 
     /// Its template by its URL alone, without what the page is.

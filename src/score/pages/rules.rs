@@ -27,7 +27,7 @@ impl JudgedPages {
                     .find(id)
                     .is_ok_and(|rule| rule.paths().any(|own| own == path))
             };
-            page.results.retain(|result| names_it(result.id));
+            page.results.0.retain(|result| names_it(result.id));
             page.template = self
                 .page(&page.id)
                 .map_or(&path, |recorded| &recorded.template)

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{JudgedPage, JudgedPages, PageResult};
+use super::{JudgedPage, JudgedPages};
 use crate::formats::shorten;
 use crate::report::{PageReport, SiteCheck, SiteReport, Source, State, TemplateReport};
+use crate::score::results::CheckResult;
 use crate::site::Parsed;
 
 impl JudgedPages {
@@ -16,7 +17,7 @@ impl JudgedPages {
             template: page.template.clone(),
             checks: page
                 .site_results()
-                .map(|result| (result.id, result.state))
+                .map(|result| (result.id, result.state()))
                 .collect(),
         };
         SiteReport {
@@ -61,30 +62,30 @@ impl JudgedPages {
 
 /// The pages of one template on which a check has one state.
 struct RowOfPages<'a> {
-    example: &'a PageResult,
+    example: &'a CheckResult,
     pages: usize,
     faulty_urls: Vec<String>,
 }
 
 /// One row for each check, template and state. Each result comes with its check's place and its page.
 pub(super) fn rows_of<'a>(
-    results: impl Iterator<Item = (usize, &'a JudgedPage, &'a PageResult)>,
+    results: impl Iterator<Item = (usize, &'a JudgedPage, &'a CheckResult)>,
     mut parsed: Parsed,
 ) -> Vec<SiteCheck> {
     let mut groups = BTreeMap::new();
     for (place, page, result) in results {
         let group = groups
-            .entry((place, page.template.as_str(), result.state))
+            .entry((place, page.template.as_str(), result.state()))
             .or_insert(RowOfPages {
                 example: result,
                 pages: 0,
                 faulty_urls: Vec::new(),
             });
         group.pages += 1;
-        if matches!(result.state, State::Fail | State::Partial) {
+        if matches!(result.state(), State::Fail | State::Partial) {
             group.faulty_urls.push(page.url.to_string());
         }
-        if group.example.grounds.is_none() {
+        if group.example.verdict.evidence.is_empty() {
             group.example = result;
         }
     }
@@ -102,14 +103,14 @@ pub(super) fn rows_of<'a>(
     rows
 }
 
-fn row(result: &PageResult, template: Option<&str>, pages: usize, parsed: &Parsed) -> SiteCheck {
+fn row(result: &CheckResult, template: Option<&str>, pages: usize, parsed: &Parsed) -> SiteCheck {
     SiteCheck {
         id: result.id,
         template: template.map(str::to_owned),
-        result: result.state,
+        result: result.state(),
         pages,
-        evidence: shorten(result.evidence(), 400),
-        sources: Source::all(result.citations(), parsed),
+        evidence: shorten(&result.verdict.evidence, 400),
+        sources: Source::all(&result.verdict.cites, parsed),
         faulty_urls: Vec::new(),
     }
 }

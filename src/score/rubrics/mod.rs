@@ -2,11 +2,10 @@
 
 pub(crate) mod ari;
 pub(crate) mod readiness;
-mod result;
 
 use self::ari::{AriEntry, Domain};
 use self::readiness::Observer;
-pub(crate) use self::result::{CheckResult, Points, ResultKey, Results};
+use super::results::{CheckResult, ResultKey, Results};
 use crate::cassette::Persona;
 use crate::report::Rubric;
 use crate::site::Site;
@@ -55,9 +54,7 @@ impl BoundCheck {
 }
 
 pub(crate) fn judge(site: &Site) -> Results {
-    BoundCheck::all()
-        .map(|check| (check.key(), check.judge(site)))
-        .collect()
+    BoundCheck::all().map(|check| check.judge(site)).collect()
 }
 
 #[cfg(test)]

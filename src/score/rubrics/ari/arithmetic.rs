@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{AriEntry, DOMAINS, Domain, entries};
 use crate::report::{Level, State};
-use crate::score::rubrics::result::Results;
+use crate::score::results::Results;
 
 const MAX_BONUS: u32 = 5;
 

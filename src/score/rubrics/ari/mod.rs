@@ -11,9 +11,9 @@ mod tests;
 use self::gates::Gate;
 pub(crate) use self::summary::{level, report, score};
 pub(crate) use self::table::{DOMAINS, SIGNALS};
-use super::result::{CheckResult, Points, ResultKey, Results};
 use crate::checks::{RubricCheck, Target, Verdict};
 use crate::report::{State, Tier};
+use crate::score::results::{CheckResult, Points, ResultKey, Results};
 use crate::site::{Site, Unavailable, UnavailableKind};
 
 pub(crate) struct Domain {
@@ -124,15 +124,15 @@ impl AriEntry {
                 (gated(no_sign, signal), earns_bonus)
             }
         };
-        let earned = verdict.state.half_points().map(u64::from);
         CheckResult {
+            id: self.check.id,
+            target: self.target,
             points: Points {
-                outcome: verdict.state.into(),
-                earned,
                 earns_bonus,
+                ..Points::of(verdict.state)
             },
-            gate_guards_nothing: gate.is_some_and(|gate| !(gate.has_substance)(site)),
-            verdict,
+            has_nothing_to_lose: gate.is_some_and(|gate| !(gate.has_substance)(site)),
+            verdict: verdict.into(),
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::report::{
     A11yCheck, A11yReport, AriCheck, AriReport, Counts, CrawlerReport, DomainReport, Fix,
     GateReport, Grade, Level, Rung, Source, State, hundredths,
 };
-use crate::score::rubrics::result::Results;
+use crate::score::results::Results;
 use crate::site::crawlers::{Access, CrawlerVerdict};
 use crate::site::extract::page::a11y;
 use crate::site::journey::Journey;

@@ -6,7 +6,7 @@ use num_rational::Ratio;
 
 use crate::cassette::{JourneyVerdict, Persona};
 use crate::report::{Severity, Stage, Status};
-use crate::score::rubrics::result::ResultKey;
+use crate::score::results::ResultKey;
 
 pub(crate) type Fraction = Ratio<u64>;
 

@@ -4,7 +4,7 @@ use super::arithmetic::{Rating, ReadinessSheet, as_float};
 use super::{Observer, observers};
 use crate::cassette::Persona;
 use crate::report::hundredths;
-use crate::score::rubrics::result::Results;
+use crate::score::results::Results;
 
 #[derive(Default)]
 pub(super) struct Gain {

@@ -13,10 +13,10 @@ mod tests;
 use self::arithmetic::{Observation, Rating, ReadinessSheet};
 pub(crate) use self::summary::report;
 pub(crate) use self::table::{CHECKS, PROTOCOL_STEPS, STEPS};
-use super::result::{CheckResult, Points, ResultKey, Results};
 use crate::cassette::{Meta, Persona};
 use crate::checks::{RubricCheck, Target, Verdict};
 use crate::report::{Severity, Stage, State, Status};
+use crate::score::results::{CheckResult, Points, ResultKey, Results};
 use crate::site::Site;
 
 /// A check's line in the rubric.
@@ -87,9 +87,11 @@ impl Observer {
             earns_bonus: false,
         };
         CheckResult {
-            verdict,
+            id: self.entry.check.id,
+            target: self.key().target,
+            verdict: verdict.into(),
             points,
-            gate_guards_nothing: false,
+            has_nothing_to_lose: false,
         }
     }
 }

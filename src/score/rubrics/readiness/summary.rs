@@ -8,7 +8,7 @@ use crate::report::{
     Finding, PersonaStage, ReadinessCheck, ReadinessReport, Source, Stage, StageReport, Status,
     VerdictReport, hundredths,
 };
-use crate::score::rubrics::result::Results;
+use crate::score::results::Results;
 use crate::site::{Parsed, Site, Unavailable};
 
 fn figures(rating: Option<Rating>) -> (Option<f64>, Status) {

@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::diff::Cause;
 use crate::diff::edited::{Edited, Part};
 use crate::diff::noise::mask;
 use crate::diff::pair::Pair;
@@ -36,25 +35,16 @@ pub(super) enum Signature {
         old: String,
         new: String,
     },
-    /// A change in a file that many pages share.
-    File {
-        url: String,
-    },
-    /// No bytes explain it.
-    None,
+    /// A change in a file that many pages share, by its URL.
+    File(String),
+    /// A change in the page's twin or in an agent's copy, by who asked for it.
+    Copy(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Whose {
     Own,
     Other,
-}
-
-/// A cause, and what it shares with the same cause on other pages.
-#[derive(Clone)]
-pub(super) struct PageCause {
-    pub cause: Cause,
-    pub signature: Signature,
 }
 
 impl Signature {

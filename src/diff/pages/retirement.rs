@@ -1,52 +1,10 @@
-//! What a change of state on a page means.
+//! Telling a page that was taken down on purpose from one that was lost.
 
 use std::collections::{HashMap, HashSet};
 
-use super::PageMove;
-use crate::cassette::Cassette;
-use crate::diff::MoveKind;
 use crate::diff::pair::Pair;
-use crate::report::State;
-use crate::score::pages::{JudgedPage, JudgedPages, PageResult};
-use crate::site::{PageId, UnavailableKind};
-
-/// `None` when nothing moved.
-pub(super) fn of_check(results: Pair<&PageResult>) -> Option<PageMove<'_>> {
-    let is_unrecorded =
-        |result: &&PageResult| result.unavailable == Some(UnavailableKind::Unrecorded);
-    // Only some pages are fetched as agents, and which ones is the recorder's choice.
-    let was_not_asked =
-        results.either(|result| is_unrecorded(result) && result.state == State::NotApplicable);
-    if results.old.state == results.new.state || was_not_asked {
-        return None;
-    }
-    let is_out_of_reach = |result: &PageResult| result.unavailable == Some(UnavailableKind::Hidden);
-    let kind = match (
-        results.old.state.half_points(),
-        results.new.state.half_points(),
-    ) {
-        _ if results.either(is_unrecorded) => MoveKind::Coverage,
-        (Some(old), Some(new)) if new < old => MoveKind::Regression,
-        (Some(_), Some(_)) => MoveKind::Improvement,
-        (Some(1..), None) if is_out_of_reach(results.new) => MoveKind::Regression,
-        (None, Some(1..)) if is_out_of_reach(results.old) => MoveKind::Improvement,
-        _ => MoveKind::Applicability,
-    };
-    Some(PageMove { results, kind })
-}
-
-/// Whether the old recording decided the check, and the new one's answer for it never came. A cassette without tries
-/// can't tell a blip from a loss.
-pub(super) fn is_lost(moved: &PageMove<'_>, new: &Cassette) -> bool {
-    let mut cited = moved.results.new.citations().iter().filter_map(|citation| {
-        new.exchanges
-            .get(citation.key().expect("a page cites no DNS record"))
-    });
-    moved.kind == MoveKind::Coverage
-        && moved.results.old.state.half_points().is_some()
-        && new.meta.options.retries.is_some()
-        && cited.any(|exchange| exchange.is_unanswered())
-}
+use crate::score::pages::{JudgedPage, JudgedPages};
+use crate::site::PageId;
 
 /// The pages that are served, or found and not known to be gone, with their templates.
 fn alive_pages(pages: &JudgedPages) -> impl Iterator<Item = (&PageId, &str)> {
@@ -90,19 +48,7 @@ impl<'a> Retirement<'a> {
         }
     }
 
-    /// The move of a page that is no longer served, which is no regression if the page was retired.
-    pub fn excuse<'m>(&self, moved: PageMove<'m>, page: Pair<&JudgedPage>) -> PageMove<'m> {
-        if moved.kind == MoveKind::Regression && self.is_retired(page) {
-            PageMove {
-                kind: MoveKind::Applicability,
-                ..moved
-            }
-        } else {
-            moved
-        }
-    }
-
-    fn is_retired(&self, Pair { old, new }: Pair<&JudgedPage>) -> bool {
+    pub fn is_retired(&self, Pair { old, new }: Pair<&JudgedPage>) -> bool {
         let scope = &self.pages.new.site.scope;
         if scope.is_home(&new.url) {
             return false;

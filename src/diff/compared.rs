@@ -1,0 +1,184 @@
+//! One check's two results, on whatever subject: whether it moved, and which way.
+
+use std::cmp::Ordering;
+use std::collections::HashSet;
+
+use super::noise::mask_opaque;
+use super::pair::{Pair, Side};
+use super::types::{Cause, Move, MoveKind};
+use crate::checks::{Item, Verdict};
+use crate::formats::prose::list;
+use crate::formats::shorten;
+use crate::report::{Rubric, State};
+use crate::score::advice;
+use crate::score::results::{CheckResult, Points};
+use crate::site::{Cite, UnavailableKind};
+
+/// The search for a cause starts from this many of the new items.
+const ITEMS_READ: usize = 8;
+
+#[derive(Clone)]
+pub(super) struct Compared<'a> {
+    pub results: Pair<&'a CheckResult>,
+    /// What is at fault now, and was not before.
+    pub new_items: Vec<&'a Item>,
+}
+
+/// As much of a result as an experiment must reproduce.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Standing {
+    points: Points,
+    new_items: usize,
+}
+
+/// How much of a check's subject the site leaves within an agent's reach, from least to most.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Reach {
+    /// A wall, an error or an earlier failure stands before it.
+    Blocked,
+    /// The site has no such part.
+    Gone,
+    Open,
+}
+
+/// The items that `new` has and `old` lacks.
+fn added<'a>(old: &Verdict, new: &'a Verdict) -> Vec<&'a Item> {
+    let mut items = Vec::from_iter(&new.items);
+    let known: HashSet<&str> = old.items.iter().map(|item| &*item.name).collect();
+    items.retain(|item| !known.contains(&*item.name));
+    if !items.is_empty() && !known.is_empty() {
+        // A dead link may hold a token that differs in each recording.
+        let masked: HashSet<String> = known.into_iter().map(mask_opaque).collect();
+        items.retain(|item| !masked.contains(&mask_opaque(&item.name)));
+    }
+    items
+}
+
+impl<'a> Compared<'a> {
+    pub fn new(results: Pair<&'a CheckResult>) -> Self {
+        Self {
+            results,
+            new_items: added(&results.old.verdict, &results.new.verdict),
+        }
+    }
+
+    pub fn id(&self) -> &'static str {
+        self.results.new.id
+    }
+
+    pub fn verdicts(&self) -> Pair<&'a Verdict> {
+        self.results.map(|result| &*result.verdict)
+    }
+
+    pub fn has_moved(&self) -> bool {
+        // Only some pages are fetched as agents, and which ones is the recorder's choice.
+        let was_not_asked = |verdict: &&Verdict| {
+            verdict.state == State::NotApplicable
+                && verdict.unavailable == Some(UnavailableKind::Unrecorded)
+        };
+        (self.results.old.points != self.results.new.points || !self.new_items.is_empty())
+            && !self.verdicts().either(was_not_asked)
+    }
+
+    /// It was at fault already, and only has more items at fault.
+    pub fn is_deeper_fault(&self) -> bool {
+        self.results.old.points == self.results.new.points && !self.new_items.is_empty()
+    }
+
+    /// The side whose verdict has something to point at.
+    pub fn faulty_side(&self) -> Side {
+        if self.results.new.state() == State::Pass {
+            Side::Old
+        } else {
+            Side::New
+        }
+    }
+
+    /// What one side's verdict read, but for the faults that both sides have.
+    pub fn cites(&self, side: Side) -> Vec<&'a Cite> {
+        match side {
+            Side::New if !self.new_items.is_empty() => self
+                .new_items
+                .iter()
+                .take(ITEMS_READ)
+                .flat_map(|item| item.cites())
+                .collect(),
+            Side::Old if self.is_deeper_fault() => Vec::new(),
+            _ => self.verdicts()[side].every_cite().collect(),
+        }
+    }
+
+    /// The same for both sides, the new one first.
+    pub fn all_cites(&self) -> Vec<&'a Cite> {
+        [self.cites(Side::New), self.cites(Side::Old)].concat()
+    }
+
+    pub fn standing_of(&self, result: &CheckResult) -> Standing {
+        Standing {
+            points: result.points,
+            new_items: added(&self.results.old.verdict, &result.verdict).len(),
+        }
+    }
+
+    pub fn to_move(&self, rubric: Rubric, kind: MoveKind, causes: Vec<Cause>) -> Move {
+        let evidence = match &self.results.new.verdict.evidence[..] {
+            _ if self.is_deeper_fault() => {
+                let faults: Vec<_> = self
+                    .new_items
+                    .iter()
+                    .map(|item| &item.why.message)
+                    .collect();
+                format!("besides what was wrong before, {}", list(&faults))
+            }
+            "" if rubric == Rubric::Rules => "the rule holds".to_owned(),
+            "" => advice::title(self.id()).to_owned(),
+            evidence => evidence.to_owned(),
+        };
+        let outcomes = self.results.map(|result| result.points.outcome);
+        Move {
+            evidence: shorten(&evidence, 400),
+            causes,
+            ..Move::new(rubric, self.id(), outcomes, kind)
+        }
+    }
+
+    /// Whether it is for the better or the worse, if the site made the move.
+    pub fn direction(&self) -> MoveKind {
+        let earned = self.results.map(|result| result.points.earned).transpose();
+        let nothing_to_lose = self.results.both(|result| result.has_nothing_to_lose);
+        let rank = |result: &CheckResult| {
+            let reach = match reach(result) {
+                Reach::Gone if nothing_to_lose => Reach::Open,
+                reach => reach,
+            };
+            (reach, result.points.earns_bonus)
+        };
+        MoveKind::of(match earned {
+            _ if self.is_deeper_fault() => Ordering::Less,
+            Some(earned) => earned.new.cmp(&earned.old),
+            None => rank(self.results.new).cmp(&rank(self.results.old)),
+        })
+    }
+}
+
+impl MoveKind {
+    /// By how the new result stands to the old one.
+    pub(super) fn of(order: Ordering) -> Self {
+        match order {
+            Ordering::Less => Self::Regression,
+            Ordering::Equal => Self::Applicability,
+            Ordering::Greater => Self::Improvement,
+        }
+    }
+}
+
+fn reach(result: &CheckResult) -> Reach {
+    match result.verdict.unavailable {
+        Some(UnavailableKind::Hidden) if result.points.outcome == State::NotApplicable.into() => {
+            Reach::Gone
+        }
+        Some(UnavailableKind::Hidden) => Reach::Blocked,
+        None if result.verdict.blocked_by.is_some() => Reach::Blocked,
+        _ => Reach::Open,
+    }
+}

@@ -1,0 +1,296 @@
+//! One page as a subject of the diff. An experiment judges that page again, and never the site.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use url::Url;
+
+use crate::cassette::{Agent, Cassette, Exchange, Key};
+use crate::diff::answer_kind::AnswerKind;
+use crate::diff::blame::{Blame, Culprit, Experiment, Explanation, Subject};
+use crate::diff::changes::{Change, differing};
+use crate::diff::compared::Compared;
+use crate::diff::edited::Part;
+use crate::diff::noise::Noise;
+use crate::diff::pair::{Pair, Side};
+use crate::diff::signature::{Signature, Whose};
+use crate::score::Judged;
+use crate::score::pages::{JudgedPage, JudgedPages};
+use crate::score::results::{CheckResult, Results};
+use crate::site::{Parsed, path_of};
+use crate::transport::Overlay;
+
+/// The change that names a page is sought among this many of a file's.
+const PARTS_SEARCHED: usize = 1000;
+
+type SharedChange = Arc<OnceLock<Option<Arc<Change>>>>;
+
+/// The two recordings. Unlike a `Judged`, threads can share this.
+pub(in crate::diff) struct Recordings<'a> {
+    pub cassettes: Pair<&'a Cassette>,
+    pub pages: Pair<&'a JudgedPages>,
+    noise: &'a Noise,
+    /// The requests whose answers show that a page or a listed file is broken.
+    broken: Pair<HashSet<&'a Key>>,
+    /// Thousands of pages cite one robots.txt or sitemap, which is compared once.
+    shared_files: Mutex<HashMap<Key, SharedChange>>,
+}
+
+impl<'a> Recordings<'a> {
+    pub fn new(judged: Pair<&'a Judged>, noise: &'a Noise) -> Self {
+        Self {
+            cassettes: judged.map(|side| &side.cassette),
+            pages: judged.map(Judged::pages),
+            noise,
+            broken: judged.map(|side| side.pages().site.broken_requests()),
+            shared_files: Mutex::default(),
+        }
+    }
+
+    /// The change, if the request got another kind of answer: a status, a redirect, a failure.
+    fn replaced(&self, exchanges: Pair<&Arc<Exchange>>) -> Option<Change> {
+        let kinds = Pair::from_fn(|side| {
+            AnswerKind::by_status(exchanges[side], &self.pages[side].site.scope)
+        });
+        kinds.differs().then(|| Change::replaced(exchanges, kinds))
+    }
+
+    pub fn edited(&self, exchanges: Pair<&Arc<Exchange>>) -> Option<Change> {
+        let parsed = Parsed::default();
+        let differ = exchanges.old.outcome != exchanges.new.outcome;
+        differ.then(|| Change::edited(exchanges, Pair::from_fn(|_| &parsed), self.noise))?
+    }
+
+    fn change_at(&self, key: &Key) -> Option<Arc<Change>> {
+        let exchanges = differing(self.cassettes, key)?;
+        let compare = || {
+            self.replaced(exchanges)
+                .or_else(|| self.edited(exchanges))
+                .map(Arc::new)
+        };
+        if is_of_one_page(key) {
+            return compare();
+        }
+        let mut files = self
+            .shared_files
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let shared = Arc::clone(files.entry(key.clone()).or_default());
+        drop(files);
+        shared.get_or_init(compare).clone()
+    }
+}
+
+/// Whether it is a page, its twin or an agent's copy, and not a file of the whole site.
+fn is_of_one_page(key: &Key) -> bool {
+    key.agent != Agent::Scanner || key.markdown || key.url.path().ends_with(".md")
+}
+
+/// A page that both recordings have.
+#[derive(Clone, Copy)]
+pub(super) struct SharedPage<'a> {
+    /// As it was asked for.
+    pub asked: Pair<&'a JudgedPage>,
+    /// Where its content is, after any redirect.
+    pub content: Pair<&'a JudgedPage>,
+}
+
+impl SharedPage<'_> {
+    /// Whether its content is compared here. That of a page which already redirected is compared at its target.
+    pub fn is_compared(&self) -> bool {
+        self.asked.both(|page| page.is_served()) && self.content.old.id == self.asked.old.id
+    }
+
+    /// The requests on the way to it, on either side.
+    fn keys(&self) -> Vec<Key> {
+        let pages = self.asked.iter().chain(self.content.iter());
+        let hops = pages.flat_map(|page| &page.chain);
+        hops.map(|hop| hop.key.clone()).collect()
+    }
+}
+
+pub(super) struct PageSubject<'a> {
+    recordings: &'a Recordings<'a>,
+    /// `None` for the checks that are judged once for the site.
+    page: Option<SharedPage<'a>>,
+    changes: Vec<Arc<Change>>,
+    /// This many of the changes, at the start, are to the page's own answers.
+    own_changes: usize,
+    tried: RefCell<HashMap<Experiment, Results>>,
+}
+
+impl Subject for PageSubject<'_> {
+    fn changes(&self) -> &[Arc<Change>] {
+        &self.changes
+    }
+
+    fn judge_again(&self, check: &CheckResult, experiment: &Experiment) -> Option<CheckResult> {
+        let Some(number) = experiment.change else {
+            return Some(check.clone());
+        };
+        let from = experiment.from;
+        let url = &self.page?.content[from].url;
+        let change = &self.changes[number];
+        // What is known of other pages and of the site's files is worked out once, and no experiment changes it.
+        let key = change.key()?;
+        let is_other_page =
+            key.agent == Agent::Browser || self.recordings.broken.either(|keys| keys.contains(key));
+        if number >= self.own_changes && key.url != *url && (is_other_page || !is_of_one_page(key))
+        {
+            return None;
+        }
+        let judge = || {
+            let cassettes = self.recordings.cassettes;
+            let transport = Overlay {
+                exchanges: &change.applied(from, &experiment.parts),
+                under: &[cassettes[from], cassettes[from.other()]],
+            };
+            self.recordings.pages[from]
+                .judge(&transport, url, &Parsed::default())
+                .results
+        };
+        let mut tried = self.tried.borrow_mut();
+        let results = tried.entry(experiment.clone()).or_insert_with(judge);
+        results.get(check.id, check.target).cloned()
+    }
+
+    /// The side with the fault knows what it read: a broken link's target may be in that recording alone.
+    fn sides(&self, compared: &Compared<'_>) -> Vec<Side> {
+        vec![compared.faulty_side()]
+    }
+
+    fn is_asked_by_one_side(&self, key: &Key) -> bool {
+        let Recordings {
+            broken, cassettes, ..
+        } = self.recordings;
+        broken.either(|keys| keys.contains(key))
+            && cassettes.either(|cassette| !cassette.exchanges.contains_key(key))
+    }
+}
+
+impl<'a> PageSubject<'a> {
+    /// It gathers the page's own changes, and those of all else that the checks which `moved` have read.
+    pub fn new(
+        recordings: &'a Recordings<'a>,
+        page: Option<SharedPage<'a>>,
+        moved: &[Compared<'_>],
+    ) -> Self {
+        let mut keys = page.iter().flat_map(SharedPage::keys).collect::<Vec<_>>();
+        let mut changes = page
+            .map(|page| own_changes(recordings, page, &keys))
+            .unwrap_or_default();
+        let own_changes = changes.len();
+        // A passing verdict may have dropped its places, so the twin is not left to the cites.
+        let twin = page
+            .filter(|_| !moved.is_empty())
+            .and_then(|page| page.content.old.twin.as_ref());
+        let cites = moved.iter().flat_map(Compared::all_cites);
+        for key in cites
+            .filter_map(|cite| cite.key())
+            .chain(twin.map(|twin| &twin.key))
+        {
+            if !keys.contains(key) {
+                keys.push(key.clone());
+                changes.extend(recordings.change_at(key));
+            }
+        }
+        Self {
+            recordings,
+            page,
+            changes,
+            own_changes,
+            tried: RefCell::default(),
+        }
+    }
+
+    /// The number of the edit of its own content.
+    pub fn own_edit(&self) -> Option<usize> {
+        (0..self.own_changes).find(|&number| self.changes[number].as_edit().is_some())
+    }
+
+    pub fn explain(&self, compared: &Compared<'_>) -> Explanation {
+        let url = self.page.map(|page| &page.content.new.url);
+        let home = url.map_or(self.recordings.cassettes.new.url(), Url::as_str);
+        let blame = Blame {
+            subject: self,
+            compared,
+            home,
+        };
+        // Whatever a check read of a page that is no longer served, the page's own answer is the cause.
+        let own_answer =
+            (0..self.own_changes).find(|&number| self.changes[number].as_edit().is_none());
+        (blame.by_missing_answer())
+            .or_else(|| {
+                blame.accuse(vec![Culprit {
+                    change: own_answer?,
+                    part: None,
+                }])
+            })
+            .or_else(|| blame.by_changes())
+            .or_else(|| blame.accuse(vec![self.likeliest_in_a_file(compared, url)?]))
+            .unwrap_or_else(|| Explanation::remark(blame.restated(), None))
+    }
+
+    /// In a file that a verdict read as a whole, the change that names the page, or else the first.
+    fn likeliest_in_a_file(&self, compared: &Compared<'_>, page: Option<&Url>) -> Option<Culprit> {
+        let cites = compared.all_cites();
+        (self.own_changes..self.changes.len()).find_map(|change| {
+            let is_read = cites
+                .iter()
+                .any(|cite| self.changes[change].is_cited_by(cite));
+            let edited = self.changes[change].as_edit().filter(|_| is_read)?;
+            let names_page = |&part: &usize| {
+                let texts = edited.texts_of(&edited.parts()[part]);
+                page.is_some_and(|page| texts.either(|text| text.contains(path_of(page))))
+            };
+            let named = edited.real_parts().take(PARTS_SEARCHED).find(names_page);
+            let in_body = || {
+                edited
+                    .real_parts()
+                    .find(|&part| matches!(edited.parts()[part], Part::Body(_)))
+            };
+            let part = Some(
+                named
+                    .or_else(in_body)
+                    .or_else(|| edited.real_parts().next())?,
+            );
+            Some(Culprit { change, part })
+        })
+    }
+
+    /// What a culprit shares with the same cause on other pages.
+    pub fn signature(&self, culprit: Culprit) -> Signature {
+        let is_own = culprit.change < self.own_changes;
+        match (&*self.changes[culprit.change], culprit.part) {
+            (Change::Replaced(replaced), _) => Signature::Answer {
+                whose: if is_own { Whose::Own } else { Whose::Other },
+                old: replaced.kinds.old.in_general(),
+                new: replaced.kinds.new.in_general(),
+            },
+            (Change::Edited(edited), Some(part)) if is_own => {
+                Signature::of_cause(edited, &edited.parts()[part])
+            }
+            (change, _) => match change.key() {
+                Some(key) if is_of_one_page(key) => Signature::Copy(key.agent.to_string()),
+                key => Signature::File(key.map(|key| key.url.to_string()).unwrap_or_default()),
+            },
+        }
+    }
+}
+
+/// The answers on the way that became another kind, and the edit of its content.
+fn own_changes(
+    recordings: &Recordings<'_>,
+    page: SharedPage<'_>,
+    keys: &[Key],
+) -> Vec<Arc<Change>> {
+    // A redirect that leads to the content is no reason for what the content says.
+    let mut on_the_way = keys.iter().filter(|_| !page.is_compared());
+    let replaced =
+        on_the_way.find_map(|key| recordings.replaced(differing(recordings.cassettes, key)?));
+    let ends = page.content.map(|page| page.chain.last()).transpose();
+    let ends = ends.filter(|_| !page.content.map(JudgedPage::status).differs());
+    let edited = ends.and_then(|ends| recordings.edited(ends));
+    replaced.into_iter().chain(edited).map(Arc::new).collect()
+}
