@@ -88,7 +88,7 @@ fn offline(c: &mut Criterion) {
     ] {
         let [old, new] = [SampleSite::shop(), with_twenty_moves()]
             .map(|site| record_sample(weigh(site)).to_bytes().unwrap());
-        // Kept for measuring the whole process.
+        // For timing `sitetape score` as a whole process.
         std::fs::write(
             format!("{}/{name}.cassette", env!("CARGO_TARGET_TMPDIR")),
             &old,

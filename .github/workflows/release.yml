@@ -30,7 +30,7 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup update stable --no-self-update
-      - run: cargo install --locked --no-track --path . --root "$NAME" --target-dir target
+      - run: cargo install --locked --no-track --profile dist --path . --root "$NAME" --target-dir target
       - name: Try the binary, and check that it has the tag's version
         run: |
           "$NAME/bin/sitetape" assert cassettes/shop.cassette --min-ari 100
@@ -45,7 +45,7 @@ jobs:
           tar -czf "$NAME.tar.gz" "$NAME"
       - name: Build the wheel and the npm packages around the same build
         run: |
-          pipx run --spec "$(grep '^maturin==' packages/requirements.txt)" maturin build --release --out dist
+          pipx run --spec "$(grep '^maturin==' packages/requirements.txt)" maturin build --profile dist --out dist
           npm ci --prefix packages --ignore-scripts
           node packages/npm/pack.mjs "$(echo "$NAME"/bin/sitetape*)" dist
           mv "$NAME.tar.gz" dist
