@@ -315,3 +315,6 @@ pub(super) fn served_home<'a>(site: &'a Site, what: &str) -> Known<&'a Answer> {
     }
     Ok(home)
 }
+
+#[cfg(test)]
+pub(crate) mod cases;

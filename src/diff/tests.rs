@@ -1,16 +1,11 @@
 mod identity;
 
-use std::sync::LazyLock;
-
 use proptest::prelude::*;
 
 use super::{Diff, MoveKind};
-use crate::report::Rubric;
-use crate::testkit::fixture::deploys::{self, Deploy};
+use crate::testkit::fixture::deploys::{self, Deploy, SHOP, assert_adds_up, mistakes};
 use crate::testkit::fixture::{Reply, SampleSite, record, record_at, seeded};
-use crate::{Cassette, Edit, JourneyVerdict, Persona};
-
-static SHOP: LazyLock<Cassette> = LazyLock::new(|| record(SampleSite::shop()));
+use crate::{Edit, JourneyVerdict, Persona};
 
 fn after(site: SampleSite) -> Diff {
     SHOP.diff(&record(site)).unwrap()
@@ -22,84 +17,6 @@ fn kind(diff: &Diff, id: &str) -> MoveKind {
         .find(|moved| moved.id == id)
         .unwrap_or_else(|| panic!("{id} didn't move in\n{diff}"))
         .kind
-}
-
-/// What the diff gets wrong about a deploy.
-fn mistakes(diff: &Diff, deploy: &Deploy) -> Vec<String> {
-    let mistake = |(id, state): (&str, &str)| {
-        let Some(moved) = diff
-            .moves
-            .iter()
-            .find(|moved| moved.id == id && moved.after.to_string() == state)
-        else {
-            return Some(format!("{id} didn't move to {state}"));
-        };
-        let is_there = moved
-            .causes
-            .iter()
-            .all(|cause| deploy.url.split(' ').any(|end| cause.url.ends_with(end)));
-        let is_quoted = moved.causes.iter().any(|cause| {
-            cause.removed.contains(deploy.bytes) || cause.added.contains(deploy.bytes)
-        });
-        (!is_there || !is_quoted).then(|| {
-            format!(
-                "{id} should blame {:?} at {}, not {:?}",
-                deploy.bytes, deploy.url, moved.causes
-            )
-        })
-    };
-    deploy
-        .moves
-        .split_whitespace()
-        .filter_map(|pair| pair.split_once('='))
-        .filter_map(mistake)
-        .collect()
-}
-
-fn assert_adds_up(diff: &Diff) {
-    for (rubric, change) in [
-        (Rubric::Ari, &diff.ari),
-        (Rubric::Readiness, &diff.readiness),
-    ] {
-        let moved: Vec<f64> = diff
-            .moves
-            .iter()
-            .filter(|moved| moved.rubric == rubric)
-            .map(|moved| moved.points)
-            .collect();
-        let total = moved.iter().sum::<f64>()
-            + change
-                .adjustments
-                .iter()
-                .map(|adjustment| adjustment.points)
-                .sum::<f64>();
-        assert!(
-            (total - f64::from(change.delta.unwrap())).abs() < 1e-6,
-            "{diff}"
-        );
-        // Rounding must not hide a move: each score is within one point of its exact value.
-        assert!(
-            change
-                .adjustments
-                .iter()
-                .all(|adjustment| adjustment.reason != "rounding"
-                    || adjustment.points.abs() < 1.2 + 0.005 * moved.len() as f64),
-            "{diff}"
-        );
-    }
-}
-
-#[test]
-fn each_single_fault_is_traced_to_its_bytes() {
-    let check = |deploy: &Deploy| {
-        let diff = after((deploy.apply)(SampleSite::shop()));
-        assert_adds_up(&diff);
-        mistakes(&diff, deploy)
-    };
-    assert_eq!(
-        deploys::all().iter().flat_map(check).collect::<Vec<_>>(),
-        Vec::<String>::new()
-    );
 }
 
 /// Deploys that move different checks, though several edit the same page.

@@ -31,6 +31,7 @@ fn read_folder(folder: &Path, parent: &[String], modules: &mut BTreeMap<ModulePa
         let name = file.file_stem().unwrap().to_str().unwrap();
         let path = match name {
             "main" | "tests" | "testkit" | "oracle" => continue,
+            "cases" if parent.first().is_some_and(|part| part == "checks") => continue,
             "lib" | "mod" => parent.to_vec(),
             _ => [parent, &[name.to_owned()]].concat(),
         };

@@ -2,3 +2,6 @@
 
 pub(crate) mod buying;
 pub(crate) mod protocols;
+
+#[cfg(test)]
+pub(crate) mod cases;

@@ -2,3 +2,6 @@
 
 pub(crate) mod page;
 pub(crate) mod product;
+
+#[cfg(test)]
+pub(crate) mod cases;

@@ -4,3 +4,6 @@ pub(crate) mod guides;
 pub(crate) mod llms;
 pub(crate) mod markdown;
 pub(crate) mod sitemaps;
+
+#[cfg(test)]
+pub(crate) mod cases;

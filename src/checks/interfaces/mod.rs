@@ -91,3 +91,6 @@ pub(crate) fn developer_sign(site: &Site) -> Known<(String, Cite)> {
     Err(Unavailable::absent("the site shows no developer surface: no OpenAPI, MCP, A2A card, API catalog, developer link, or \"api\" in robots.txt")
         .at(home.cite()))
 }
+
+#[cfg(test)]
+pub(crate) mod cases;

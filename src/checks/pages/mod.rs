@@ -42,3 +42,6 @@ pub(crate) const PAGE_CHECKS: &[&PageCheck] = &[
 
 /// Judged once for the site.
 pub(crate) const LIST_CHECKS: &[&Check<OfLists>] = &[&links::LLMS_LINKS, &links::SITEMAP_URLS];
+
+#[cfg(test)]
+mod cases;

@@ -11,3 +11,6 @@ pub(crate) mod protocol;
 pub(crate) mod reach;
 pub(crate) mod services;
 pub(crate) mod truth;
+
+#[cfg(test)]
+pub(crate) mod cases;

@@ -2,3 +2,6 @@
 
 pub(crate) mod body;
 pub(crate) mod head;
+
+#[cfg(test)]
+pub(crate) mod cases;

@@ -2,3 +2,6 @@
 
 pub(crate) mod authority;
 pub(crate) mod connection;
+
+#[cfg(test)]
+pub(crate) mod cases;

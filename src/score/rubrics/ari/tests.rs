@@ -44,23 +44,7 @@ fn the_samples_score_100_and_a_broken_cart_does_not() {
 fn every_check_takes_each_state_that_its_rule_names() {
     let mut reports = vec![score(SampleSite::shop()), score(SampleSite::brochure())];
     let mut wrong = Vec::new();
-    for deploy in deploys::all() {
-        let report = score((deploy.apply)(SampleSite::shop()));
-        for (check, state) in deploy
-            .moves
-            .split_whitespace()
-            .filter_map(|pair| pair.split_once('='))
-            .filter_map(|(id, state)| Some((report.check(id)?, state)))
-        {
-            wrong.extend((check.result.to_string() != state).then(|| {
-                format!(
-                    "{} is {}, not {state}: {}",
-                    check.id, check.result, check.evidence
-                )
-            }));
-        }
-        reports.push(report);
-    }
+    reports.extend(deploys::all().iter().map(deploys::Deploy::report));
     // With plain HTTP alone, and with nothing but a walled or a missing home.
     let plain = SampleSite::shop()
         .put("/plain-http", "<h1>Tea</h1>")
