@@ -7,7 +7,7 @@ use super::assessment::{Assessment, Expectation};
 use super::decide::doubts;
 use super::expectations::Expectations;
 use super::health::Unhealthy;
-use crate::cassette::{Agent, Cassette, Exchange};
+use crate::cassette::{Agent, Cassette, CassetteFile, Exchange};
 use crate::diff::Diff;
 use crate::error::{Error, ErrorKind, Result};
 use crate::formats::prose::list;
@@ -71,7 +71,7 @@ impl Baseline {
             ));
             return stated.with_comparison(diff, &others.policy);
         }
-        new.save(&self.path)?;
+        self.replace_with(new, others)?;
         let regressions = diff.iter().flat_map(Diff::regressions);
         let mut regressed: Vec<_> = regressions.map(|moved| moved.id).collect();
         regressed.dedup();
@@ -87,6 +87,27 @@ impl Baseline {
             diff,
             ..stated.with(updated)
         })
+    }
+
+    /// Another command may have written the file since it was read. Its recording stays, which is an error unless
+    /// `new` says the same.
+    fn replace_with(&self, new: &Cassette, others: &Expectations) -> Result<()> {
+        let file = CassetteFile::lock(&self.path)?;
+        let was_read = |stored: &Cassette| {
+            self.cassette
+                .iter()
+                .any(|old| old.is_same_recording(stored))
+        };
+        let Some(stored) = file.read()?.filter(|stored| !was_read(stored)) else {
+            return file.write(new);
+        };
+        let diff = others.compare(Some(&stored), &others.policy.judge(new))?;
+        if diff.as_ref().is_some_and(Diff::is_unchanged) {
+            return Ok(());
+        }
+        let message =
+            "it is not updated, since another command has written it meanwhile; run this again";
+        Err(Error::invalid(message).about(self.path.display()))
     }
 
     fn refuse_unhealthy(&self, new: &Judged) -> Result<()> {

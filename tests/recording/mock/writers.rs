@@ -3,8 +3,8 @@
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use sitetape::Cassette;
 use tempfile::TempDir;
@@ -156,4 +156,32 @@ fn a_passing_error_is_not_kept() {
             .iter()
             .all(|path| mock.client.get(path).has("Back again"))
     );
+}
+
+#[test]
+fn an_update_does_not_overwrite_what_was_written_while_it_recorded() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(FILE);
+    let meanwhile = Arc::new(OnceLock::<Cassette>::new());
+    let in_site = Arc::clone(&meanwhile);
+    let site = SampleSite::shop().rule(move |request, reply| match in_site.get() {
+        Some(other) if request.path() == "/llms-full.txt" => {
+            other.save(&path).unwrap();
+            Reply::html(404, "Gone")
+        }
+        _ => reply,
+    });
+    let site = site.serve();
+    record(folder.path(), &site, "other");
+    let other = stored(&folder);
+    record(folder.path(), &site, "first");
+    meanwhile.set(other).unwrap();
+    let args = ["check", &site.url(), "--baseline", FILE, "--update"];
+    let output = sitetape(folder.path(), &args).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        output.status.code() == Some(2) && said.contains("meanwhile"),
+        "{output:?}"
+    );
+    assert_eq!(stored(&folder).label(), Some("other"));
 }
