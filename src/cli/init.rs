@@ -54,9 +54,13 @@ pub(super) fn run(file: Option<&Path>, args: InitArgs) -> Result<()> {
     let started = target::start(&site, &flags, Start::choose(&args.start, &site))?;
     let mut cassette = target::record_for_gate(&site, &flags)?;
     // Without its public name, a build's sitemap and canonical links would all count as another site's.
-    if flags.public_url.is_none()
-        && let Some(claimed) = public_url::claimed_by(&cassette)
-    {
+    // The origin may show only once the path is right, so that can take two more recordings.
+    let guesses = if flags.public_url.is_none() { 2 } else { 0 };
+    for _ in 0..guesses {
+        let claimed = public_url::claimed_by(&cassette);
+        let Some(claimed) = claimed.filter(|url| Some(url) != flags.public_url.as_ref()) else {
+            break;
+        };
         io::tell(format!(
             "The pages name {claimed} as their own, so they are recorded again with --as {claimed}"
         ));

@@ -6,7 +6,7 @@ use url::Url;
 
 use crate::Cassette;
 use crate::score::replay;
-use crate::site::{Parsed, Site};
+use crate::site::{Answer, Parsed, Site};
 use crate::transport::folder::Folder;
 
 /// This many of each source's URLs show where a folder stands.
@@ -43,12 +43,18 @@ fn base_path(root: &Path, site: &Site) -> Option<String> {
     };
     let best = bases.into_iter().rev().max_by_key(files_found)?;
     // Any folder's own URL names home once it is the base, so a lone dead link would make one.
-    let is_canonical = canonical(site).is_some_and(|url| url.path().starts_with(best));
-    (files_found(&best) >= if is_canonical { 1 } else { 2 }).then(|| best.to_owned())
+    let is_claimed =
+        site.home().is_err() || canonical(site).is_some_and(|url| url.path().starts_with(best));
+    (files_found(&best) >= if is_claimed { 1 } else { 2 }).then(|| best.to_owned())
+}
+
+/// Home, or the page that sends a visitor on to a home that isn't there.
+fn first_page(site: &Site) -> Option<&Answer> {
+    (site.home().ok()).or_else(|| site.home.redirects.iter().find(|hop| hop.is_success()))
 }
 
 fn canonical(site: &Site) -> Option<Url> {
-    let page = site.home().ok()?.page();
+    let page = first_page(site)?.page();
     let href = page.related("canonical").next()?.attr("href")?;
     let mut url = page.resolve(href)?;
     // `/repo` stands for `/repo/`.
@@ -60,7 +66,7 @@ fn canonical(site: &Site) -> Option<Url> {
 
 /// The paths in home's canonical link, its links from the root, and the sitemaps. A relative link works at any base.
 fn own_paths(site: &Site) -> Option<Vec<String>> {
-    let page = site.home().ok()?.page();
+    let page = first_page(site)?.page();
     let claimed = site.claimed_origin();
     let is_own =
         |url: &Url| site.scope.contains(url) || claimed == Some(url.origin().ascii_serialization());
@@ -74,11 +80,15 @@ fn own_paths(site: &Site) -> Option<Vec<String>> {
         .filter_map(|file| file.sitemap().ok())
         .flat_map(|sitemap| &sitemap.urls)
         .filter_map(|url| Url::parse(url).ok());
+    let dead_home = site.home().is_err().then(|| site.home.final_url());
     let urls = (canonical(site).into_iter())
+        .chain(dead_home.cloned())
         .chain(sitemaps.named.iter().take(URLS_WEIGHED).cloned())
         .chain(linked.take(URLS_WEIGHED))
         .chain(listed.take(URLS_WEIGHED));
-    let mut paths: Vec<String> = urls.map(|url| url.path().to_owned()).collect();
+    let mut paths: Vec<String> = urls
+        .map(|url| url.path().trim_end_matches("index.html").to_owned())
+        .collect();
     paths.sort();
     paths.dedup();
     Some(paths)

@@ -123,7 +123,7 @@ impl Expectations {
 
     /// More that counts as noise in the comparison with the baseline.
     pub fn ignoring(mut self, noise: Noise) -> Self {
-        self.policy.noise = noise;
+        self.policy.noise = self.policy.noise.and(&noise);
         self
     }
 

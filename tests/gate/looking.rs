@@ -108,6 +108,16 @@ fn a_build_for_a_sub_path_is_guarded_there() {
 }
 
 #[test]
+fn the_sub_path_is_found_behind_a_root_page_that_only_sends_on() {
+    let project = Project::new();
+    project.build("dist/en", "https://tea.example", "/repo/en/");
+    let refresh = "<!doctype html><meta http-equiv=refresh content='0;url=/repo/en/'>";
+    project.write("dist/index.html", refresh);
+    let said = project.expect(0, "init dist");
+    assert!(said.contains("--as https://tea.example/repo/\n"), "{said}");
+}
+
+#[test]
 fn no_first_baseline_is_made_of_an_outage_or_a_sign_in() {
     let (project, site) = (Project::new(), Deployment::new());
     let url = site.server.url();

@@ -37,6 +37,10 @@ impl Noise {
         compiled.collect::<Result<_>>().map(Self)
     }
 
+    pub(crate) fn and(&self, more: &Self) -> Self {
+        Self(self.0.iter().chain(&*more.0).cloned().collect())
+    }
+
     /// Where the patterns match, in order of their starts.
     pub(crate) fn places(&self, text: &str) -> Vec<Span> {
         let found = self.0.iter().flat_map(|pattern| pattern.find_iter(text));
