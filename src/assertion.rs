@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use crate::cassette::Cassette;
 use crate::checks::rules::Rules;
-use crate::config::{Config, Recording, SiteConfig};
+use crate::config::{Config, Recording};
 use crate::diff::{Noise, Outcome};
 use crate::error::Result;
-use crate::gate::{AssertOptions, Assessment, Baseline, Expectations};
+use crate::gate::{Assessment, Baseline, Expectations};
 #[cfg(feature = "record")]
 use crate::record::recorder::Recorder;
 use crate::render::plain;
-use crate::report::{Grade, Level, State};
+use crate::report::{Grade, Level};
 
 /// What [`assert_site`] can judge: a cassette's path, a [`Cassette`], or a `Recorder` that is yet to record.
 pub struct Subject(Result<SubjectSource>);
@@ -72,7 +72,7 @@ impl From<Recorder> for Subject {
 pub fn assert_site(subject: impl Into<Subject>) -> SiteAssertion {
     SiteAssertion {
         subject: Some(subject.into()),
-        steps: Vec::new(),
+        expectations: Expectations::new(),
         baseline: None,
         caller: Location::caller(),
     }
@@ -81,32 +81,22 @@ pub fn assert_site(subject: impl Into<Subject>) -> SiteAssertion {
 /// The expectations so far. See [`assert_site`].
 pub struct SiteAssertion {
     subject: Option<Subject>,
-    /// They are applied to what `sitetape.toml` expects, once it is known which site this is.
-    steps: Vec<Step>,
+    expectations: Expectations,
     baseline: Option<PathBuf>,
     caller: &'static Location<'static>,
 }
 
-type Step = Box<dyn FnOnce(Expectations) -> Expectations + Send + Sync>;
-
 macro_rules! forward {
-    ($($method:ident($name:ident: $kind:ty);)*) => {$(
+    ($($method:ident($($name:ident: $kind:ty),*);)*) => {$(
         #[doc = concat!("See [`Expectations::", stringify!($method), "`].")]
-        pub fn $method(self, $name: $kind) -> Self {
-            self.then(move |expectations| expectations.$method($name))
+        pub fn $method(mut self, $($name: $kind),*) -> Self {
+            self.expectations = std::mem::take(&mut self.expectations).$method($($name),*);
+            self
         }
     )*};
 }
 
 impl SiteAssertion {
-    fn then(
-        mut self,
-        step: impl FnOnce(Expectations) -> Expectations + Send + Sync + 'static,
-    ) -> Self {
-        self.steps.push(Box::new(step));
-        self
-    }
-
     forward! {
         ari_at_least(score: u32);
         readiness_at_least(score: u32);
@@ -115,31 +105,10 @@ impl SiteAssertion {
         coverage_at_least(percent: u32);
         allow_coverage_loss(is_allowed: bool);
         ignoring(noise: Noise);
-    }
-
-    /// See [`Expectations::passes`].
-    pub fn passes(self, check: &str) -> Self {
-        self.check_is(check, State::Pass)
-    }
-
-    /// See [`Expectations::check_is`].
-    pub fn check_is(self, check: &str, outcome: impl Into<Outcome>) -> Self {
-        let check = check.to_owned();
-        let outcome = outcome.into();
-        self.then(move |expectations| expectations.check_is(&check, outcome))
-    }
-
-    /// See [`Expectations::accept`].
-    pub fn accept(self, check: &str, reason: &str) -> Self {
-        let check = check.to_owned();
-        let reason = reason.to_owned();
-        self.then(move |expectations| expectations.accept(&check, &reason))
-    }
-
-    /// See [`Expectations::rules`].
-    pub fn rules(self, rules: &Rules) -> Self {
-        let rules = rules.clone();
-        self.then(move |expectations| expectations.rules(&rules))
+        passes(check: &str);
+        check_is(check: &str, outcome: impl Into<Outcome>);
+        accept(check: &str, reason: &str);
+        rules(rules: &Rules);
     }
 
     /// No check has regressed since the cassette at this path. A `Recorder` samples the same pages as it did.
@@ -150,52 +119,30 @@ impl SiteAssertion {
         self
     }
 
-    fn assess(&mut self, subject: Subject) -> Result<Assessment> {
+    fn assess(&self, subject: Subject) -> Result<Assessment> {
         let config = Config::discover()?;
-        let open = |path: &Path| Baseline::open(path, false);
-        let mut baseline = self.baseline.as_deref().map(open).transpose()?;
+        let given = Baseline::open(self.baseline.as_deref(), false)?;
         let source = subject.0?;
-        let site = source.site(&config, baseline.as_ref());
-        let steps = self.steps.drain(..);
-        let expectations = steps.fold(
-            site.stated_expectations(&AssertOptions::default())?,
-            |so_far, step| step(so_far),
-        );
-        if baseline.is_none() {
-            baseline = site.baseline().map(open).transpose()?;
-        }
-        let earlier = baseline.as_ref().and_then(|file| file.cassette.as_ref());
-        let cassette = source.into_cassette(&expectations.policy.rules, earlier)?;
-        match baseline {
-            Some(baseline) => baseline.assess(&cassette, &expectations, |note| eprintln!("{note}")),
-            None => expectations.assess(&cassette),
-        }
-    }
-}
-
-impl SubjectSource {
-    fn site(&self, config: &Config, baseline: Option<&Baseline>) -> SiteConfig {
-        let own = match self {
-            Self::Cassette(path, cassette) => Recording::new(path.as_deref(), cassette),
+        let recording = match &source {
+            SubjectSource::Cassette(path, cassette) => Recording::new(path.as_deref(), cassette),
             #[cfg(feature = "record")]
-            Self::Recorder(recorder) => Recording::planned(recorder),
+            SubjectSource::Recorder(recorder) => Recording::planned(recorder),
         };
-        let recordings = [own]
-            .into_iter()
-            .chain(baseline.map(Recording::of_baseline));
-        config.site_or_unnamed(&Vec::from_iter(recordings))
-    }
-
-    #[cfg_attr(not(feature = "record"), expect(unused_variables))]
-    fn into_cassette(self, rules: &Rules, baseline: Option<&Cassette>) -> Result<Cassette> {
-        match self {
-            Self::Cassette(_, cassette) => Ok(*cassette),
+        let site = config.site_or_unnamed(recording, given.as_ref());
+        let gate = site.gate(&self.expectations, given, false)?;
+        let cassette = match source {
+            SubjectSource::Cassette(_, cassette) => *cassette,
             #[cfg(feature = "record")]
-            Self::Recorder(recorder) => {
-                let like = baseline.into_iter().fold(*recorder, Recorder::like);
-                like.rules(rules).for_gate().record()
+            SubjectSource::Recorder(recorder) => {
+                let baseline = gate.baseline.iter().flat_map(|file| &file.cassette);
+                let recorder = baseline.fold(*recorder, Recorder::like);
+                recorder
+                    .rules(&gate.expectations.policy.rules)
+                    .for_gate()
+                    .record()?
             }
-        }
+        };
+        gate.assess(&cassette, |note| eprintln!("{note}"))
     }
 }
 

@@ -110,13 +110,10 @@ pub(super) enum Command {
 }
 
 impl Command {
-    /// The files that its arguments tell it to write.
+    /// The files that its arguments tell it to write. `check` guards its own, since a flag may name its baseline.
     pub fn outputs(&self, config: &Config) -> Vec<PathBuf> {
         let in_place = |name| vec![io::cassette_path(config, name)];
         match self {
-            Self::Check(args) => (args.output.iter().cloned())
-                .chain(args.report.iter().map(|report| report.path.clone()))
-                .collect(),
             Self::Record(args) => Vec::from_iter(args.output.clone()),
             Self::Try(args) => Vec::from_iter(args.output.clone()),
             Self::Import(args) => vec![args.output.clone()],

@@ -8,8 +8,7 @@ use super::show::{Format, Show};
 use super::{Exit, io, junit};
 use crate::config::{Config, Recording, SiteConfig, is_same_path};
 use crate::error::{Error, Result};
-use crate::gate::AssertOptions;
-use crate::gate::Baseline;
+use crate::gate::{AssertOptions, Baseline, Gate, Policy};
 use crate::render::plain;
 use crate::{Assessment, Cassette, Expectations, TextStyle};
 
@@ -29,7 +28,7 @@ pub(super) struct AssertArgs {
 }
 
 pub(super) fn run(config: &Config, args: AssertArgs) -> Result<Exit> {
-    args.show.allow(&FORMATS)?;
+    args.show.format.allow(&FORMATS)?;
     let flags = &args.flags;
     let names: Vec<PathBuf> = args.cassette.map_or_else(
         || config.sites.keys().map(PathBuf::from).collect(),
@@ -139,8 +138,7 @@ fn assess_file(
 ) -> Result<Assessment> {
     let cassette = io::open(config, name)?;
     let path = io::cassette_path(config, name);
-    let given = flags.baseline.as_deref();
-    let given = given.map(|path| Baseline::open(path, update)).transpose()?;
+    let given = Baseline::open(flags.baseline.as_deref(), update)?;
     let site = match io::site(config, name) {
         Some(site) if site.baseline().is_some_and(|own| is_same_path(own, &path)) => {
             return Err(Error::invalid(
@@ -148,11 +146,7 @@ fn assess_file(
             ));
         }
         Some(site) => site.clone(),
-        None => {
-            let own = Recording::new(Some(&path), &cassette);
-            let earlier = given.iter().map(Recording::of_baseline);
-            config.site_or_unnamed(&Vec::from_iter([own].into_iter().chain(earlier)))
-        }
+        None => config.site_or_unnamed(Recording::new(Some(&path), &cassette), given.as_ref()),
     };
     if site.url.is_some() && is_same_path(site.cassette(), &path) {
         // With a URL in the file, it is easy to take this for a look at the live site.
@@ -162,51 +156,29 @@ fn assess_file(
             cassette.recorded_at()
         ));
     }
-    Gate::new(&site, flags, given, update)?.assess(&cassette)
+    assess(&gate(&site, flags, given, update)?, &cassette)
 }
 
-/// What a site is held to, by its keys and the flags together.
-pub(super) struct Gate {
-    expectations: Expectations,
-    pub baseline: Option<Baseline>,
+pub(super) fn gate(
+    site: &SiteConfig,
+    flags: &AssertOptions,
+    given: Option<Baseline>,
+    update: bool,
+) -> Result<Gate> {
+    site.gate(
+        &Expectations::of(Policy::default(), flags.clone()),
+        given,
+        update,
+    )
 }
 
-impl Gate {
-    /// `given` is the baseline that the flags name.
-    pub fn new(
-        site: &SiteConfig,
-        flags: &AssertOptions,
-        given: Option<Baseline>,
-        update: bool,
-    ) -> Result<Self> {
-        let expectations = site.stated_expectations(flags)?;
-        let baseline = match (given, site.baseline()) {
-            (Some(given), _) => Some(given),
-            (None, Some(path)) => Some(Baseline::open(path, update)?),
-            (None, None) if update => {
-                return Err(Error::invalid(
-                    "--update has no baseline to write; name one with --baseline",
-                ));
-            }
-            (None, None) => None,
-        };
-        Ok(Self {
-            expectations,
-            baseline,
-        })
-    }
-
-    pub fn assess(&self, cassette: &Cassette) -> Result<Assessment> {
-        let assessment = match &self.baseline {
-            Some(baseline) => baseline.assess(cassette, &self.expectations, io::tell)?,
-            None => self.expectations.assess(cassette)?,
-        };
-        // A diff that fails is shown, with its warnings.
-        if assessment.failing_diff().is_none() {
-            for warning in assessment.diff.iter().flat_map(|diff| &diff.warnings) {
-                io::tell(format!("warning: {warning}"));
-            }
+pub(super) fn assess(gate: &Gate, cassette: &Cassette) -> Result<Assessment> {
+    let assessment = gate.assess(cassette, io::tell)?;
+    // A diff that fails is shown, with its warnings.
+    if assessment.failing_diff().is_none() {
+        for warning in assessment.diff.iter().flat_map(|diff| &diff.warnings) {
+            io::tell(format!("warning: {warning}"));
         }
-        Ok(assessment)
     }
+    Ok(assessment)
 }

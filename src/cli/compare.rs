@@ -101,7 +101,9 @@ impl DiffFlags {
         diff: &Diff,
         saved: Option<&Path>,
     ) -> Result<Exit> {
-        (self.show).allow(&[Format::Html, Format::Junit, Format::Github])?;
+        self.show
+            .format
+            .allow(&[Format::Html, Format::Junit, Format::Github])?;
         let mut policy = policy.clone();
         policy.allows_coverage_loss |= self.allow_coverage_loss;
         let fail_on = self.fail_on.or(config.fail_on);
@@ -191,11 +193,18 @@ fn header_edit(text: &str) -> Result<Edit> {
 }
 
 pub(super) fn history(config: &Config, args: &HistoryArgs) -> Result<Exit> {
-    let (names, show) = (&args.cassettes, args.show);
-    show.allow(&[Format::Html])?;
+    let names = &args.cassettes;
+    let show = args.show;
+    show.format.allow(&[Format::Html])?;
     let mut exit = Exit::Done;
     let mut dated = Vec::new();
-    for path in in_given_order(config, names)? {
+    let mut paths = Vec::new();
+    for name in names.chunks(1) {
+        let mut found = io::expand_folders(config, name)?;
+        found.sort_by_cached_key(|path| natural_key(path));
+        paths.extend(found);
+    }
+    for path in paths {
         match Cassette::open(&path) {
             Ok(cassette) => dated.push((cassette.meta.recorded_at, path)),
             Err(error) => exit = Exit::report(&error),
@@ -211,17 +220,6 @@ pub(super) fn history(config: &Config, args: &HistoryArgs) -> Result<Exit> {
         _ => history.to_text(show.style()),
     })?;
     Ok(exit)
-}
-
-/// The names, with each folder's cassettes in its place, in the order in which a person would list them.
-fn in_given_order(config: &Config, names: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let mut paths = Vec::new();
-    for name in names {
-        let mut found = io::expand_folders(config, std::slice::from_ref(name))?;
-        found.sort_by_cached_key(|path| natural_key(path));
-        paths.extend(found);
-    }
-    Ok(paths)
 }
 
 /// By this key `v9` comes before `v10`, and `shop.cassette` before `shop-after.cassette`.

@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::io;
-use super::show::{Format, Show};
+use super::show::Format;
 use crate::checks::rules::{RuleInfo, Rules, is_rule_id};
 use crate::config::Config;
 use crate::error::Result;
@@ -31,11 +31,7 @@ impl ExplainArgs {
 }
 
 pub(super) fn run(config: &Config, args: &ExplainArgs) -> Result<()> {
-    let show = Show {
-        format: args.format,
-        verbose: false,
-    };
-    show.allow(&[])?;
+    args.format.allow(&[])?;
     let rules = config.all_rules();
     let text = match args.check.as_deref() {
         Some(id) if is_rule_id(id) => one_rule(&rules.explain(id)?, args.format),

@@ -71,7 +71,7 @@ pub fn main() -> ExitCode {
         Ok(Config::default())
     };
     let cleared = match &cli.command {
-        Command::Check(args) => args.clear_reports(config.as_ref().ok()),
+        Command::Check(args) => args.clear_reports(config.as_ref().unwrap_or(&Config::default())),
         _ => Ok(()),
     };
     let exit = cleared.and(config).and_then(|config| run(&config, cli));
@@ -80,7 +80,7 @@ pub fn main() -> ExitCode {
 
 fn run(config: &Config, cli: Cli) -> Result<Exit> {
     for path in cli.command.outputs(config) {
-        outputs::refuse_baseline(config, &path)?;
+        outputs::refuse_baseline(config, None, &path)?;
     }
     let done = match cli.command {
         Command::Init(args) => init::run(cli.config.as_deref(), *args),

@@ -4,19 +4,20 @@ use std::path::Path;
 
 use super::io;
 use crate::Cassette;
-use crate::config::Config;
+use crate::config::{Config, SiteConfig, is_same_path};
 use crate::error::{Error, Result};
 
-pub(super) fn refuse_baseline(config: &Config, path: &Path) -> Result<()> {
-    match config.site_with_baseline(path) {
-        Some(_) => Err(names_the_baseline(path)),
-        None => Ok(()),
+/// `given` is the baseline that a flag names.
+pub(super) fn refuse_baseline(config: &Config, given: Option<&Path>, path: &Path) -> Result<()> {
+    let configured = config.sites().filter_map(SiteConfig::baseline);
+    if !configured
+        .chain(given)
+        .any(|baseline| is_same_path(baseline, path))
+    {
+        return Ok(());
     }
-}
-
-pub(super) fn names_the_baseline(path: &Path) -> Error {
     let message = "this is the baseline, which only --update writes; name another file, or run `sitetape check --update`";
-    Error::invalid(message).about(path.display())
+    Err(Error::invalid(message).about(path.display()))
 }
 
 /// Removes an older run's report, which would be taken for this run's if this one fails.

@@ -28,14 +28,14 @@ pub(super) struct RecordArgs {
 }
 
 pub(super) fn run(config: &Config, args: RecordArgs) -> Result<Exit> {
-    args.show.allow(&score::FORMATS)?;
+    args.show.format.allow(&score::FORMATS)?;
     if args.output.as_deref().is_some_and(io::is_standard_stream) {
         io::refuse_terminal()?;
     }
     let site = site(config, &args.target)?;
     let named = args.output.or(site.own_cassette().map(Path::to_owned));
     if let Some(path) = &named {
-        outputs::refuse_baseline(config, path)?;
+        outputs::refuse_baseline(config, None, path)?;
     }
     let cassette = target::record(&site, &args.flags)?;
     let path = named.unwrap_or_else(|| default_path(config, &cassette));

@@ -62,11 +62,12 @@ pub(super) fn run(config: &Config, args: ScoreArgs) -> Result<Exit> {
         && !names[0].is_dir()
         && show.format != Format::Jsonl
     {
-        show.allow(&FORMATS)?;
+        show.format.allow(&FORMATS)?;
         io::print(&render(&score(path)?, path, show))?;
         return Ok(Exit::Done);
     }
-    show.allow(&[Format::Jsonl])
+    show.format
+        .allow(&[Format::Jsonl])
         .map_err(|error| Error::invalid(format!("with several cassettes, {error}")))?;
     io::print(match show.format {
         Format::Text => "ARI-100     readiness-v2  coverage  cassette\n",

@@ -33,15 +33,15 @@ impl Show {
     pub fn style(self) -> TextStyle {
         TextStyle::default().colour(true).verbose(self.verbose)
     }
+}
 
+impl Format {
     /// Fails before any work is done, if the command has no such format.
-    pub fn allow(self, extra: &[Format]) -> Result<()> {
-        if matches!(self.format, Format::Text | Format::Json | Format::Markdown)
-            || extra.contains(&self.format)
-        {
+    pub fn allow(self, extra: &[Self]) -> Result<()> {
+        if matches!(self, Self::Text | Self::Json | Self::Markdown) || extra.contains(&self) {
             return Ok(());
         }
-        let names = extra.iter().filter_map(Format::to_possible_value);
+        let names = extra.iter().filter_map(Self::to_possible_value);
         let names: String = names.map(|name| format!(", {}", name.get_name())).collect();
         Err(Error::invalid(format!(
             "that --format is not available here; use text, json, markdown{names}"

@@ -34,13 +34,6 @@ impl<'a> Recording<'a> {
         }
     }
 
-    pub fn of_baseline(baseline: &'a Baseline) -> Self {
-        match &baseline.cassette {
-            Some(cassette) => Self::new(Some(&baseline.path), cassette),
-            None => Self::in_file(&baseline.path),
-        }
-    }
-
     pub fn in_file(path: &'a Path) -> Self {
         Self {
             file: Some(path),
@@ -48,9 +41,9 @@ impl<'a> Recording<'a> {
         }
     }
 
-    pub fn published_at(url: &'a str) -> Self {
+    pub fn published_at(public_url: Option<&'a str>) -> Self {
         Self {
-            public_url: Some(url),
+            public_url,
             ..Self::default()
         }
     }
@@ -153,9 +146,17 @@ impl Config {
         }
     }
 
-    /// The same, or else a site that has only what the file says of all.
-    pub(crate) fn site_or_unnamed(&self, recordings: &[Recording<'_>]) -> SiteConfig {
-        let site = self.site_of(recordings).cloned();
+    /// The site of a recording or of its baseline, or else one that has only what the file says of all.
+    pub(crate) fn site_or_unnamed(
+        &self,
+        new: Recording<'_>,
+        baseline: Option<&Baseline>,
+    ) -> SiteConfig {
+        let old = baseline.map_or_else(Recording::default, |baseline| match &baseline.cassette {
+            Some(cassette) => Recording::new(Some(&baseline.path), cassette),
+            None => Recording::in_file(&baseline.path),
+        });
+        let site = self.site_of(&[new, old]).cloned();
         site.unwrap_or_else(|| SiteConfig::unnamed(&self.common))
     }
 
@@ -194,7 +195,7 @@ impl Config {
         }
         let at_url = self.sites_of(&[Recording {
             server: Some(text),
-            ..Recording::published_at(text)
+            ..Recording::published_at(Some(text))
         }]);
         (at_url.into_iter())
             .map(|site| site.clone().at_url(text))
@@ -204,11 +205,5 @@ impl Config {
     /// A site that the file doesn't list.
     pub(crate) fn unnamed_site(&self, target: Target) -> SiteConfig {
         SiteConfig::unnamed(&self.common).spelled(target)
-    }
-
-    /// The site that has its baseline at this path.
-    pub(crate) fn site_with_baseline(&self, path: &Path) -> Option<&SiteConfig> {
-        let is_at = |baseline| is_same_path(baseline, path);
-        self.sites().find(|site| site.baseline().is_some_and(is_at))
     }
 }

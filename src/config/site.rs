@@ -11,7 +11,7 @@ use super::target::{Target, is_folder_name};
 use crate::checks::rules::Rules;
 use crate::diff::Noise;
 use crate::error::{Error, Result};
-use crate::gate::{AssertOptions, Baseline, Expectations, Policy};
+use crate::gate::{AssertOptions, Baseline, Expectations, Gate, Policy};
 use crate::record::options::RecordOptions;
 use crate::record::options::syntax::merged;
 #[cfg(feature = "record")]
@@ -141,18 +141,31 @@ impl SiteConfig {
     /// All that `sitetape check` holds the site to: its [baseline](Self::baseline), floors, expected states and
     /// rules, with its noise and accepted failures.
     pub fn expectations(&self) -> Result<Expectations> {
-        let stated = self.stated_expectations(&AssertOptions::default())?;
+        let stated = Expectations::of(self.policy.clone(), self.assert.clone());
         match self.baseline() {
             Some(path) => Ok(stated.no_regression_from(Baseline::read(path)?)),
             None => Ok(stated),
         }
     }
 
-    /// The same without the baseline, and with a command's flags.
-    pub(crate) fn stated_expectations(&self, flags: &AssertOptions) -> Result<Expectations> {
-        let mut options = merged(&self.assert, flags)?;
-        options.baseline = None;
-        Expectations::of(self.policy.clone(), options)
+    /// The same with what a command or a test adds. A baseline that is `given` takes the place of the site's.
+    pub(crate) fn gate(
+        &self,
+        more: &Expectations,
+        given: Option<Baseline>,
+        update: bool,
+    ) -> Result<Gate> {
+        let own = self.baseline().filter(|_| given.is_none());
+        let baseline = given.or(Baseline::open(own, update)?);
+        if update && baseline.is_none() {
+            return Err(Error::invalid(
+                "--update has no baseline to write; name one with --baseline",
+            ));
+        }
+        Ok(Gate {
+            expectations: Expectations::of(self.policy.clone(), self.assert.clone()).and(more)?,
+            baseline,
+        })
     }
 
     /// Where the site is recorded from.

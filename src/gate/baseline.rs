@@ -15,6 +15,22 @@ use crate::report::State;
 use crate::score::Judged;
 use crate::site::path_of;
 
+/// All that a site is held to.
+pub(crate) struct Gate {
+    pub expectations: Expectations,
+    pub baseline: Option<Baseline>,
+}
+
+impl Gate {
+    /// `tell` hears what an update did.
+    pub fn assess(&self, cassette: &Cassette, tell: impl FnOnce(String)) -> Result<Assessment> {
+        match &self.baseline {
+            Some(baseline) => baseline.assess(cassette, &self.expectations, tell),
+            None => self.expectations.assess(cassette),
+        }
+    }
+}
+
 pub(crate) struct Baseline {
     pub path: PathBuf,
     /// `None` only when it is about to be written for the first time.
@@ -24,15 +40,18 @@ pub(crate) struct Baseline {
 
 impl Baseline {
     /// `update` is the flag `--update`. `SITETAPE_UPDATE=1` does the same.
-    pub fn open(path: &Path, update: bool) -> Result<Self> {
+    pub fn open(path: Option<&Path>, update: bool) -> Result<Option<Self>> {
+        let Some(path) = path else {
+            return Ok(None);
+        };
         let is_updating =
             update || std::env::var_os("SITETAPE_UPDATE").is_some_and(|value| value == "1");
         let is_first = is_updating && !path.exists();
-        Ok(Self {
+        Ok(Some(Self {
             path: path.to_owned(),
             cassette: (!is_first).then(|| Self::read(path)).transpose()?,
             is_updating,
-        })
+        }))
     }
 
     pub fn read(path: &Path) -> Result<Cassette> {
@@ -45,7 +64,7 @@ impl Baseline {
 
     /// Holds `new` to the baseline and to the other expectations. In an update `new` becomes the baseline, if more
     /// than noise differs and the others hold, and `tell` hears what was done.
-    pub fn assess(
+    fn assess(
         &self,
         new: &Cassette,
         others: &Expectations,

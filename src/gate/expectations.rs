@@ -9,7 +9,7 @@ use crate::cassette::Cassette;
 use crate::checks::rules::{Rules, is_rule_id};
 use crate::diff::{Diff, Noise, Outcome};
 use crate::error::Result;
-use crate::record::options::syntax::split;
+use crate::record::options::syntax::{merged, split};
 use crate::report::{CheckInfo, Grade, Level, Rubric, State};
 use crate::score::Judged;
 
@@ -36,15 +36,25 @@ impl Expectations {
     }
 
     /// All but the baseline, of which the options have only the path.
-    pub(crate) fn of(mut policy: Policy, options: AssertOptions) -> Result<Self> {
-        policy.allows_coverage_loss = options.allow_coverage_loss;
-        let expectations = Self {
+    pub(crate) fn of(mut policy: Policy, mut options: AssertOptions) -> Self {
+        options.baseline = None;
+        policy.allows_coverage_loss = std::mem::take(&mut options.allow_coverage_loss);
+        Self {
             options,
             baseline: None,
             policy,
-        };
-        expectations.expected_states()?;
-        Ok(expectations)
+        }
+    }
+
+    /// These with what a command or a test adds. It fails on a mistyped check or state.
+    pub(crate) fn and(mut self, more: &Self) -> Result<Self> {
+        self.options = merged(&self.options, &more.options)?;
+        self.expected_states()?;
+        self.policy.accept.extend(more.policy.accept.clone());
+        self.policy.allows_coverage_loss |= more.policy.allows_coverage_loss;
+        Ok(self
+            .rules(&more.policy.rules)
+            .ignoring(more.policy.noise.clone()))
     }
 
     /// The ARI-100 score is at least this.
@@ -143,11 +153,7 @@ impl Expectations {
     }
 
     fn states_nothing(&self) -> bool {
-        let of_comparison = AssertOptions {
-            allow_coverage_loss: self.options.allow_coverage_loss,
-            ..AssertOptions::default()
-        };
-        self.options == of_comparison && self.policy.rules.iter().next().is_none()
+        self.options == AssertOptions::default() && self.policy.rules.iter().next().is_none()
     }
 
     /// A state goes by its name, so that `State::Pass` also fits a readiness check.

@@ -19,7 +19,7 @@ mod rules;
 
 pub(crate) use self::accepted::Accepted;
 pub use self::assessment::{Assessment, Expectation};
-pub(crate) use self::baseline::Baseline;
+pub(crate) use self::baseline::{Baseline, Gate};
 pub use self::expectations::Expectations;
 pub(crate) use self::health::Unhealthy;
 pub(crate) use self::options::AssertOptions;

@@ -25,8 +25,8 @@ pub(super) fn assess(
     }
     let assess = |(id, rule): (&str, &Rule)| {
         let expected = match stated.iter().rfind(|(own, _)| own == id) {
-            Some((_, outcome)) => outcome.to_string().parse()?,
-            None => State::Pass,
+            Some((_, Outcome::State(state))) => *state,
+            _ => State::Pass,
         };
         let mut wrong: Vec<_> = rows
             .iter()
@@ -44,25 +44,15 @@ pub(super) fn assess(
             .filter(offends)
             .map(|page| page.url.as_str())
             .collect();
-        let accepted = accepted
-            .reason(id, &offenders)
-            .filter(|_| found != expected);
-        Ok(Expectation {
-            name: format!("{id} is {expected}"),
-            met: found == expected || accepted.is_some(),
-            found: found.to_string(),
-            accepted: accepted.map(str::to_owned),
-            details: details(rule, &wrong),
-            check: Some(ExpectedState {
-                id: id.to_owned(),
-                title: advice::title(id),
-                expected: expected.into(),
-                found: found.into(),
-            }),
-            is_undecided: found == State::Inconclusive,
-        })
+        let check = ExpectedState {
+            id: id.to_owned(),
+            title: advice::title(id),
+            expected: expected.into(),
+            found: found.into(),
+        };
+        check.assess(accepted.reason(id, &offenders), details(rule, &wrong))
     };
-    judged.rules.iter().map(assess).collect()
+    Ok(judged.rules.iter().map(assess).collect())
 }
 
 fn details(rule: &Rule, wrong: &[&SiteCheck]) -> Vec<String> {
@@ -76,18 +66,12 @@ fn details(rule: &Rule, wrong: &[&SiteCheck]) -> Vec<String> {
             ),
             None => row.evidence.clone(),
         });
-        details.extend(
-            row.sources
-                .first()
-                .filter(|source| source.excerpt.is_some())
-                .map(|source| format!("at {}", source.quotation())),
-        );
+        let quoted = row
+            .sources
+            .first()
+            .filter(|source| source.excerpt.is_some());
+        details.extend(quoted.map(|source| format!("at {}", source.quotation())));
     }
-    details.extend(
-        rule.why
-            .iter()
-            .filter(|_| !wrong.is_empty())
-            .map(|why| format!("Why: {why}")),
-    );
+    details.extend(rule.why.iter().map(|why| format!("Why: {why}")));
     details
 }

@@ -2,9 +2,12 @@
 
 use axum::extract::Request;
 use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use url::Url;
 
 use super::problem::Problem;
 use crate::cassette::sha256_hex;
+use crate::formats::host::is_loopback;
 
 /// Keeps out other sites' pages, which a browser would let call a loopback server.
 pub(super) fn check_caller(request: &Request, token: Option<String>) -> Result<(), Problem> {
@@ -15,15 +18,7 @@ pub(super) fn check_caller(request: &Request, token: Option<String>) -> Result<(
             .map(|value| value.to_str().unwrap_or("?"))
     };
     let host = header("host").unwrap_or_default();
-    let is_loopback = url::Url::parse(&format!("http://{host}")).is_ok_and(|url| {
-        url.host_str().is_some_and(|name| {
-            name == "localhost"
-                || name
-                    .trim_matches(['[', ']'])
-                    .parse::<std::net::IpAddr>()
-                    .is_ok_and(|address| address.is_loopback())
-        })
-    });
+    let is_loopback = Url::parse(&format!("http://{host}")).is_ok_and(|url| is_loopback(&url));
     let is_foreign_origin = header("origin").is_some_and(|origin| {
         origin
             .split_once("://")
@@ -37,20 +32,7 @@ pub(super) fn check_caller(request: &Request, token: Option<String>) -> Result<(
             "the request is from another host or origin; use the address that the server printed",
         ));
     }
-    let offered = header("authorization").and_then(|value| match value.split_once(' ')? {
-        (scheme, pair) if scheme.eq_ignore_ascii_case("basic") => Some(
-            String::from_utf8(
-                base64::engine::general_purpose::STANDARD
-                    .decode(pair)
-                    .ok()?,
-            )
-            .ok()?
-            .split_once(':')?
-            .1
-            .to_owned(),
-        ),
-        (_, bearer) => Some(bearer.to_owned()),
-    });
+    let offered = header("authorization").and_then(offered_token);
     // Comparing hashes tells an attacker nothing by its timing.
     if token.is_some_and(|token| {
         offered.is_none_or(|offered| sha256_hex(offered.as_bytes()) != sha256_hex(token.as_bytes()))
@@ -61,4 +43,14 @@ pub(super) fn check_caller(request: &Request, token: Option<String>) -> Result<(
         ));
     }
     Ok(())
+}
+
+/// A bearer token, or the password of Basic authentication.
+fn offered_token(authorization: &str) -> Option<String> {
+    let (scheme, value) = authorization.split_once(' ')?;
+    if !scheme.eq_ignore_ascii_case("basic") {
+        return Some(value.to_owned());
+    }
+    let pair = String::from_utf8(STANDARD.decode(value).ok()?).ok()?;
+    Some(pair.split_once(':')?.1.to_owned())
 }

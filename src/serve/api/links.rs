@@ -19,25 +19,20 @@ impl ScanFile {
         format!("{}/{}", self.host(), self.name)
     }
 
+    fn link(&self, route: &str, query: (&str, &str)) -> String {
+        address(&format!("/{route}/{}.html", self.host()), &[query])
+    }
+
     pub fn report_link(&self) -> String {
-        address(
-            &format!("/report/{}.html", self.host()),
-            &[("at", &self.name)],
-        )
+        self.link("report", ("at", &self.name))
     }
 
     pub fn diff_link(&self) -> String {
-        address(
-            &format!("/diff/{}.html", self.host()),
-            &[("at", &self.name)],
-        )
+        self.link("diff", ("at", &self.name))
     }
 
     pub fn history_link(&self) -> String {
-        address(
-            &format!("/history/{}.html", self.host()),
-            &[("url", self.url.as_str())],
-        )
+        self.link("history", ("url", self.url.as_str()))
     }
 
     pub fn rescan_link(&self) -> String {
