@@ -206,14 +206,13 @@ impl<'a> HomeLinks<'a> {
             }
         }
         let (folder, dead) = by_folder.iter().max_by_key(|(_, dead)| dead.len())?;
-        // Without its only folder any link names home, which proves nothing alone.
+        // Without its folder `/repo/` names home, but so does any dead link of one segment.
         let is_elsewhere = |rest: &&str| {
             let tails = rest.match_indices('/').map(|(at, _)| &rest[at + 1..]);
-            let mut tails = tails.filter(|tail| !tail.is_empty());
-            (self.is_served_below_base(rest) && (!rest.is_empty() || dead.len() > 1))
-                || tails.any(|tail| self.is_served_below_base(tail))
+            (tails.chain([*rest])).any(|tail| !tail.is_empty() && self.is_served_below_base(tail))
         };
-        let is_all_dead = dead.len() >= MIN_FAILING_LINKS && self.with(Fate::Served).is_empty();
+        let is_enough = dead.len() >= MIN_FAILING_LINKS || (dead.len() > 1 && dead.contains(""));
+        let is_all_dead = is_enough && self.with(Fate::Served).is_empty();
         (self.is_most(dead.len()) && (is_all_dead || dead.iter().any(is_elsewhere)))
             .then(|| format!("most of home's links are dead, and start with /{folder}/"))
     }

@@ -118,6 +118,15 @@ fn the_sub_path_is_found_behind_a_root_page_that_only_sends_on() {
 }
 
 #[test]
+fn a_dead_section_is_no_wrong_base_path() {
+    let project = Project::new();
+    project.build("dist", "", "/");
+    let links = "<a href=/old/>Old</a><a href=/old/a/>A</a><a href=/docs/page-1/>One</a>";
+    project.write("dist/index.html", format!("<!doctype html>{links}"));
+    assert!(!project.expect(0, "init dist").contains("--as"));
+}
+
+#[test]
 fn no_first_baseline_is_made_of_an_outage_or_a_sign_in() {
     let (project, site) = (Project::new(), Deployment::new());
     let url = site.server.url();
