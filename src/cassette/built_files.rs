@@ -8,13 +8,17 @@ use url::Url;
 
 use super::{Cassette, Response};
 
-/// A path as a repository knows it: relative to the working directory, if it lies inside that.
+/// A folder's path as a repository knows it: from the working directory, or else from the root of its repository. The
+/// rest of an absolute path would name a user or a client, so any other folder keeps only its own name.
 pub(crate) fn from_working_directory(path: &Path) -> String {
     let working = std::env::current_dir().unwrap_or_default();
-    path.strip_prefix(working)
-        .unwrap_or(path)
-        .to_string_lossy()
-        .into_owned()
+    let repository = path.ancestors().find(|folder| folder.join(".git").exists());
+    let roots = [Some(&*working), repository, path.parent()]
+        .into_iter()
+        .flatten();
+    let mut relative = roots.filter_map(|root| path.strip_prefix(root).ok());
+    let known = relative.next().filter(|_| path.is_absolute());
+    known.unwrap_or(path).to_string_lossy().into_owned()
 }
 
 /// What is most often added to a URL's path to name the file that was served for it.

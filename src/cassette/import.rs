@@ -6,7 +6,8 @@ use std::path::Path;
 use url::Url;
 
 use super::capture::{Capture, MAX_FILE};
-use super::redact::{Findings, Harvest, Secrets};
+use super::redact::{Findings, Found, PLACEHOLDER, SecretPlace, Secrets, find_in_exchanges};
+use super::secrets::{PathRule, is_distinctive};
 use super::{Cassette, Cut, Environment, Exchange, Key, Meta, Options, coding, har, warc};
 use crate::error::{Error, Result};
 
@@ -23,12 +24,12 @@ pub(crate) struct Unredacted {
     pub repeats: usize,
 }
 
-/// Reads a HAR or WARC file, and finds its secrets beyond the `named` ones. `folder` is where a HAR may keep its bodies.
+/// Reads a HAR or WARC file, and finds its secrets beyond the named ones. `folder` is where a HAR may keep its bodies.
 pub(crate) fn read(
     bytes: &[u8],
     folder: Option<&Path>,
     home: Option<Url>,
-    named: Secrets,
+    mut secrets: Secrets,
 ) -> Result<Unredacted> {
     let (format, capture) = read_capture(bytes, folder)?;
     let is_own = capture.own.is_some();
@@ -60,22 +61,27 @@ pub(crate) fn read(
     for exchange in capture.own_exchanges {
         cassette.insert(exchange);
     }
-    let mut harvest = Harvest::new(named, &cassette.meta.options.url);
     if !is_own {
-        harvest.search_home();
+        // Home is held to the same rules as the target of a recording.
+        secrets.add_query(&cassette.meta.options.url);
+        secrets.add_path(&cassette.meta.options.url, PathRule::AnyKey);
     }
+    let mut findings = Findings::default();
+    findings.add(&secrets.to_found(), None);
     let captured = cassette.exchanges.len() + capture.exchanges.len();
     let (mut foreign, mut request_bodies) = (HashSet::new(), 0);
-    for mut exchange in capture.exchanges {
-        request_bodies += usize::from(exchange.request_body.is_some());
-        // An exchange that is left out may still have issued a secret that another one echoes.
-        harvest.search(&mut exchange);
+    // An exchange that is left out may still have issued a secret that another one echoes.
+    let found = find_in_exchanges(&capture.exchanges);
+    for (mut exchange, found) in capture.exchanges.into_iter().zip(found) {
+        request_bodies += usize::from(exchange.request_body.take().is_some());
+        secrets.add_found(&found);
+        findings.add(&found, Some(host_of(&exchange.key)));
+        let mut exchange = without_plain_passwords(exchange, &found);
         if place(&cassette, &mut exchange) {
             foreign.insert(exchange.key.clone());
             cassette.insert(exchange);
         }
     }
-    let (secrets, findings) = harvest.finish()?;
     Ok(Unredacted {
         repeats: captured - cassette.exchanges.len(),
         cassette,
@@ -84,6 +90,26 @@ pub(crate) fn read(
         findings,
         request_bodies,
     })
+}
+
+pub(crate) fn host_of(key: &Key) -> &str {
+    &key.url[url::Position::BeforeHost..url::Position::AfterPort]
+}
+
+/// A password that is a plain word can't be searched for in every page, only in the answer to its own request.
+fn without_plain_passwords(exchange: Exchange, found: &[Found]) -> Exchange {
+    let is_plain =
+        |own: &&Found| own.place == SecretPlace::PostedField && !is_distinctive(&own.value);
+    let mut plain = found.iter().filter(is_plain).peekable();
+    if plain.peek().is_none() {
+        return exchange;
+    }
+    let mut passwords = Secrets::default();
+    plain.for_each(|password| passwords.add_as(&password.value, PLACEHOLDER));
+    Exchange {
+        key: exchange.key.clone(),
+        ..passwords.scrubber().known_in_exchange(&exchange)
+    }
 }
 
 fn environment_of(home: &Url) -> Environment {

@@ -34,6 +34,9 @@ pub(crate) struct Meta {
     pub edits: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub verdicts: BTreeMap<Persona, StoredVerdict>,
+    /// The version of the finder of secrets that it has been through.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub scrubbed: u32,
 }
 
 impl Meta {
@@ -46,6 +49,7 @@ impl Meta {
             imported_from: None,
             edits: Vec::new(),
             verdicts: BTreeMap::new(),
+            scrubbed: super::secrets::FINDER_VERSION,
         }
     }
 }

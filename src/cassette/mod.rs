@@ -86,9 +86,16 @@ impl Cassette {
         Self::read(file).map_err(|error| error.about(path.display()))
     }
 
-    /// Reads a cassette from a stream, or from bytes.
+    /// Reads a cassette from a stream, or from bytes. One that an older release wrote may hold secrets, which are
+    /// scrubbed from this copy.
     pub fn read(reader: impl Read) -> Result<Self> {
-        archive::read(reader)
+        let stored = archive::read(reader)?;
+        if stored.meta.scrubbed >= secrets::FINDER_VERSION {
+            return Ok(stored);
+        }
+        // A scrubbed body gets a new hash, which would hide damage.
+        stored.verify()?;
+        Ok(redact::Secrets::default().redact(stored))
     }
 
     /// The cassette as the bytes of its file.

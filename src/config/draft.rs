@@ -56,6 +56,15 @@ impl Draft {
     }
 
     pub fn start(&mut self, command: Option<&str>, timeout: Option<u64>) {
+        let command = command.map(|command| {
+            super::shell::without_secrets(command, |assigned| match assigned {
+                Some(name) => {
+                    self.variables.push(name.to_owned());
+                    name.to_owned()
+                }
+                None => self.new_variable("START"),
+            })
+        });
         self.site_lines += &line("start", &command.into());
         self.site_lines += &line("start-timeout", &timeout.into());
     }
@@ -101,6 +110,10 @@ impl Draft {
 
     /// A reference to a new environment variable.
     fn variable(&mut self, purpose: &str) -> String {
+        format!("${{{}}}", self.new_variable(purpose))
+    }
+
+    fn new_variable(&mut self, purpose: &str) -> String {
         let stem = format!(
             "SITE_{}",
             purpose
@@ -117,7 +130,7 @@ impl Draft {
             earlier => format!("{stem}_{}", earlier + 1),
         };
         self.variables.push(name.clone());
-        format!("${{{name}}}")
+        name
     }
 
     fn without_secret(&mut self, address: &str) -> String {

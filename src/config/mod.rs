@@ -3,6 +3,7 @@
 mod draft;
 mod environment;
 mod lookup;
+mod shell;
 mod site;
 mod target;
 

@@ -17,10 +17,10 @@ pub(crate) fn unzip(bytes: &[u8], limit: usize) -> io::Result<Option<Vec<u8>>> {
         .take(limit as u64 + 1)
         .read_to_end(&mut content)?;
     if content.len() > limit {
-        return Err(io::Error::other(format!(
-            "it unpacks to over {} MiB",
-            limit >> 20
-        )));
+        return Err(io::Error::new(
+            io::ErrorKind::FileTooLarge,
+            format!("it unpacks to over {} MiB", limit >> 20),
+        ));
     }
     Ok(Some(content))
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use futures_util::future::LocalBoxFuture;
 use url::Url;
 
-use crate::cassette::import::{self, Unredacted};
+use crate::cassette::import::{self, Unredacted, host_of};
 use crate::cassette::redact::{ScrubbedSecrets, Secrets};
 use crate::cassette::{Cassette, DnsAnswer, DnsQuestion, Environment, Exchange, Key};
 use crate::error::{Error, Result};
@@ -102,15 +102,12 @@ impl Import {
         let Unredacted {
             mut cassette,
             foreign,
-            secrets,
+            mut secrets,
             findings,
             request_bodies,
             repeats,
         } = import::read(bytes, folder, self.given_home()?, self.secrets.clone())?;
         let is_own_export = foreign.is_empty() && !cassette.exchanges.is_empty();
-        if is_own_export && secrets.count() == 0 {
-            return Ok((cassette, ImportSummary::default()));
-        }
         let dropped = if is_own_export {
             BTreeMap::new()
         } else {
@@ -180,10 +177,6 @@ impl Import {
         options.allow_hosts.extend_from_slice(&self.allow_hosts);
         dropped
     }
-}
-
-fn host_of(key: &Key) -> &str {
-    &key.url[url::Position::BeforeHost..url::Position::AfterPort]
 }
 
 /// A cassette that notes which of its exchanges the recorder would have been allowed to make.

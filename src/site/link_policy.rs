@@ -5,7 +5,7 @@ use url::Url;
 
 use super::urls::{changes_state, is_cart_action, is_product_url};
 use crate::cassette::Options;
-use crate::formats::has_word;
+use crate::cassette::secrets::is_token_parameter;
 use crate::formats::html::Node;
 use crate::site::extract::page::{Link, Page};
 use crate::site::extract::words::{Topic, Topics};
@@ -359,24 +359,8 @@ fn has_command_in_query(url: &Url, provenance: Provenance) -> bool {
 
 /// A link with a nonce or a token is made for one visitor to do one thing.
 fn has_token(url: &Url) -> bool {
-    const PARTS: [&str; 7] = [
-        "token",
-        "nonce",
-        "csrf",
-        "xsrf",
-        "sesskey",
-        "form_key",
-        "signature",
-    ];
-    const OF_LONG_VALUES: [&str; 8] = [
-        "key", "code", "sig", "hash", "hmac", "auth", "otp", "secret",
-    ];
     url.path().contains("/form_key/")
-        || url.query_pairs().any(|(name, value)| {
-            let name = name.to_ascii_lowercase();
-            PARTS.iter().any(|part| name.contains(part))
-                || (value.len() >= 16 && has_word(&name, &OF_LONG_VALUES))
-        })
+        || (url.query_pairs()).any(|(name, value)| is_token_parameter(&name, &value))
 }
 
 /// Whether a script would turn a click on it into another method, or ask before it goes.

@@ -18,6 +18,8 @@ mod harm;
 mod https;
 mod import;
 mod inspect;
+#[cfg(feature = "cli")]
+mod leaks;
 mod mock;
 mod options;
 mod planted;

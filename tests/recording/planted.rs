@@ -13,7 +13,7 @@ use crate::support::{Reply, SampleSite};
 /// As generators make them: long, with letters of both cases and digits throughout.
 const SECRET: &str = "([a-z][0-9][A-Z]{1,2}){7,9}";
 
-fn seeded(cases: u32) -> Cases {
+pub fn seeded(cases: u32) -> Cases {
     Cases {
         cases,
         rng_seed: RngSeed::Fixed(2026),

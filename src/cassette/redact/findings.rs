@@ -3,45 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use super::found::{Found, SecretPlace};
 use super::scrubber::Scrubber;
-
-/// The kind of place in which an import found a secret.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum SecretPlace {
-    /// A header that the browser sent.
-    RequestHeader,
-    /// A header that the site sent.
-    ResponseHeader,
-    /// A cookie, sent or received.
-    Cookie,
-    /// A parameter of a URL's query or fragment, wherever the URL stands.
-    UrlParameter,
-    /// A segment of a URL's path.
-    UrlPath,
-    /// The password in a URL.
-    UrlPassword,
-    /// A field of a request's body.
-    PostedField,
-    /// A member of JSON, or a variable of a script.
-    JsonKey,
-    /// A form's field or a meta tag in a page.
-    HtmlField,
-    /// An element of XML.
-    XmlElement,
-    /// A JSON Web Token, known by its shape.
-    WebToken,
-    /// The key of a cart or an order.
-    BasketKey,
-    /// Text that was named with [`Import::redact`](crate::Import::redact).
-    NamedText,
-    /// Anywhere in the exchanges with a host that was dropped.
-    DroppedHost,
-    /// Other text that has the secret's name beside it, such as YAML or a command for a shell.
-    Text,
-    /// A private key, a bearer token or a vendor's API key, known by its shape.
-    KnownShape,
-}
 
 /// The secrets that an import found in one place. It holds none of their values.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,28 +47,19 @@ impl fmt::Display for ScrubbedSecrets {
     }
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct FoundSecret {
-    pub place: SecretPlace,
-    /// Empty if the place has none.
-    pub name: String,
-    pub value: String,
-    /// The host and port of the exchange. `None` for what the user named.
-    pub host: Option<String>,
-}
-
-/// Each secret, with each place that it was seen in.
+/// Each secret of an import, with the host and port of its exchange. What the user named has none.
 #[derive(Default)]
-pub(crate) struct Findings(BTreeSet<FoundSecret>);
+pub(crate) struct Findings(Vec<(Found, Option<String>)>);
 
 impl Findings {
-    pub(super) fn insert(&mut self, found: FoundSecret) {
-        self.0.insert(found);
+    pub fn add(&mut self, found: &[Found], host: Option<&str>) {
+        let with_host = |found: &Found| (found.clone(), host.map(str::to_owned));
+        self.0.extend(found.iter().map(with_host));
     }
 
     /// How many distinct values there are.
     pub fn count(&self) -> usize {
-        BTreeSet::from_iter(self.0.iter().map(|found| &found.value)).len()
+        BTreeSet::from_iter(self.0.iter().map(|(found, _)| &found.value)).len()
     }
 
     /// The hosts that are not kept share one entry, since a session has hundreds of their cookies. A name may itself
@@ -113,11 +67,11 @@ impl Findings {
     pub fn by_place(
         &self,
         kept_hosts: &BTreeSet<&str>,
-        scrubber: &Scrubber,
+        scrubber: &Scrubber<'_>,
     ) -> Vec<ScrubbedSecrets> {
         let mut values = BTreeMap::<_, BTreeSet<&str>>::new();
-        for found in &self.0 {
-            let is_kept = (found.host.as_deref()).is_none_or(|host| kept_hosts.contains(host));
+        for (found, host) in &self.0 {
+            let is_kept = host.as_deref().is_none_or(|host| kept_hosts.contains(host));
             let place = if is_kept {
                 (found.place, scrubber.text(&found.name))
             } else {

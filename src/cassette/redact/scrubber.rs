@@ -1,119 +1,134 @@
-//! Replacing known secrets, in each of their spellings.
+//! Replacing secrets: those that the finder sees in a text, and the echoes of those that were seen elsewhere.
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Bound;
+
+use aho_corasick::{AhoCorasick, Input, MatchKind};
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 use url::Url;
 
-use super::PLACEHOLDER;
-use super::collect::{Secrets, set_cookies};
-use super::spellings::{forms, in_each_encoding};
-use crate::cassette::{
-    Body, DnsAnswer, DnsQuestion, Exchange, ExchangeResult, Headers, Meta, coding,
-};
+use super::escapes::Unescaped;
+use super::finder;
+use super::found::{Author, Found};
+use super::messages::set_cookies;
+use crate::cassette::secrets::{FINDER_VERSION, PLACEHOLDER, is_secret_name};
+use crate::cassette::{DnsAnswer, DnsQuestion, Exchange, ExchangeResult, Headers, Meta};
+use crate::formats::Span;
 
-pub(crate) struct Scrubber {
-    finder: AhoCorasick,
-    placeholders: Vec<String>,
-    body_finder: AhoCorasick,
-    body_placeholders: Vec<Vec<u8>>,
+/// The automaton holds only this many bytes of each secret, so it stays small when each page of a crawl has its own.
+const START: usize = 6;
+
+pub(crate) struct Scrubber<'a> {
+    /// Each form of each secret, with its placeholder.
+    forms: BTreeMap<Vec<u8>, &'a str>,
+    starts: AhoCorasick,
 }
 
-impl Scrubber {
-    pub(super) fn new(secrets: &Secrets) -> Self {
-        let patterns = secrets.iter().flat_map(|(secret, placeholder)| {
-            forms(secret)
-                .into_iter()
-                .map(move |form| (form, placeholder.to_owned()))
-        });
-        let (patterns, placeholders): (Vec<_>, Vec<_>) = patterns.unzip();
-        let encoded = |texts: &[String]| -> Vec<Vec<u8>> {
-            texts
-                .iter()
-                .flat_map(|text| in_each_encoding(text))
-                .collect()
-        };
-        Self {
-            finder: finder(&patterns),
-            body_finder: finder(&encoded(&patterns)),
-            body_placeholders: encoded(&placeholders),
-            placeholders,
+struct Replacement<'a> {
+    span: Span,
+    placeholder: &'a str,
+}
+
+impl<'a> Scrubber<'a> {
+    /// Each secret comes with its placeholder.
+    pub(super) fn new(secrets: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+        let mut forms = BTreeMap::new();
+        for (secret, placeholder) in secrets {
+            forms.extend(forms_of(secret).into_iter().map(|form| (form, placeholder)));
         }
+        let mut starts = Vec::from_iter(forms.keys().map(|form| &form[..form.len().min(START)]));
+        starts.dedup();
+        let starts = AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostFirst)
+            .build(starts)
+            .expect("memory ends before the automaton's limit of 2^31 states");
+        Self { forms, starts }
+    }
+
+    /// The longest form that the text starts with.
+    fn form_at(&self, mut text: &[u8]) -> Option<(usize, &'a str)> {
+        loop {
+            let up_to_text = (Bound::Unbounded, Bound::Included(text));
+            let (form, placeholder) = self.forms.range::<[u8], _>(up_to_text).next_back()?;
+            let shared = form.iter().zip(text).take_while(|(a, b)| a == b).count();
+            if shared == form.len() {
+                return Some((shared, placeholder));
+            }
+            text = &text[..shared];
+        }
+    }
+
+    fn echoes(&self, text: &[u8]) -> Vec<Replacement<'a>> {
+        let mut echoes = Vec::new();
+        let mut from = 0;
+        while let Some(start) = self.starts.find(Input::new(text).range(from..)) {
+            from = start.start() + 1;
+            if let Some((len, placeholder)) = self.form_at(&text[start.start()..]) {
+                from = start.start() + len;
+                let span = start.start()..from;
+                echoes.push(Replacement { span, placeholder });
+            }
+        }
+        echoes
+    }
+
+    /// The text without what was `found` in it, nor any known secret. `None` if it has neither.
+    pub(crate) fn replace(&self, text: &[u8], found: &[Found]) -> Option<Vec<u8>> {
+        let mut replacements = Vec::new();
+        if !self.forms.is_empty() {
+            replacements = self.echoes(text);
+            let plain = Unescaped::new(text);
+            if plain.text.len() != text.len() {
+                replacements.extend(self.echoes(&plain.text).into_iter().map(|echo| {
+                    let span = plain.as_written(echo.span);
+                    Replacement { span, ..echo }
+                }));
+            }
+        }
+        replacements.extend(found.iter().map(|found| Replacement {
+            span: found.span.clone(),
+            placeholder: found.placeholder,
+        }));
+        if replacements.is_empty() {
+            return None;
+        }
+        // The sort is stable, so a known secret keeps its own placeholder.
+        replacements.sort_by_key(|own| (own.span.start, std::cmp::Reverse(own.span.end)));
+        let mut clean = Vec::with_capacity(text.len());
+        let mut copied = 0;
+        for Replacement { span, placeholder } in replacements {
+            if span.start >= copied {
+                clean.extend_from_slice(&text[copied..span.start]);
+                clean.extend_from_slice(placeholder.as_bytes());
+            }
+            copied = copied.max(span.end);
+        }
+        clean.extend_from_slice(&text[copied..]);
+        Some(clean)
+    }
+
+    fn bytes(&self, text: &[u8]) -> Option<Vec<u8>> {
+        self.replace(text, &finder::find(text, Author::Site))
     }
 
     pub fn text(&self, text: &str) -> String {
-        self.finder.replace_all(text, &self.placeholders)
+        map_text(text, &|text| self.bytes(text))
     }
 
-    fn bytes(&self, bytes: &[u8]) -> Vec<u8> {
-        self.finder.replace_all_bytes(bytes, &self.placeholders)
-    }
-
-    pub(super) fn body(&self, body: &Body) -> Body {
-        // Parsers know gzip and zip by their first bytes, so a file that hides a secret can be kept inflated.
-        let stored = body.read();
-        let unzipped = || crate::formats::zip_file::unzip(&stored, coding::BULK_LIMIT).ok()?;
-        let inflated = coding::gunzip(&stored, coding::BULK_LIMIT)
-            .unwrap_or_default()
-            .or_else(unzipped);
-        let bytes = inflated.as_deref().unwrap_or(&stored);
-        if self.placeholders.is_empty() || !self.body_finder.is_match(bytes) {
-            body.clone()
-        } else {
-            Body::new(
-                self.body_finder
-                    .replace_all_bytes(bytes, &self.body_placeholders),
-            )
-        }
-    }
-
-    fn url(&self, url: &Url) -> Url {
-        let mut clean = Url::parse(&self.text(url.as_str()))
-            .ok()
-            .filter(|clean| clean.scheme() == url.scheme())
-            .unwrap_or_else(|| {
-                // The secret is part of the scheme or the port, which must stay.
-                let mut clean = url.clone();
-                clean.set_path(&self.text(url.path()));
-                clean.set_query(url.query().map(|query| self.text(query)).as_deref());
-                clean
-            });
-        let _ = (clean.set_username(""), clean.set_password(None));
-        clean
-    }
-
-    fn headers(&self, headers: &Headers) -> Headers {
-        let clean = headers.raw().map(|(name, value)| {
-            let blank = |pair: &str| {
-                pair.split_once('=')
-                    .map_or(PLACEHOLDER.to_owned(), |(name, _)| {
-                        format!("{name}={PLACEHOLDER}")
-                    })
-            };
-            let text = String::from_utf8_lossy(&value);
-            let value = match name {
-                "authorization" | "proxy-authorization" => PLACEHOLDER.into(),
-                "cookie" => text
-                    .split(';')
-                    .map(blank)
-                    .collect::<Vec<_>>()
-                    .join(";")
-                    .into(),
-                "set-cookie" => set_cookies(&text)
-                    .into_iter()
-                    .map(|(pair, attributes)| blank(pair) + attributes)
-                    .collect::<String>()
-                    .into(),
-                _ => value,
-            };
-            (name, self.bytes(&value))
-        });
-        clean.collect()
+    pub fn url(&self, url: &Url) -> Url {
+        map_url(url, &|text| self.bytes(text))
     }
 
     pub(super) fn meta(&self, meta: &Meta) -> Meta {
         let mut clean = meta.clone();
         if let Some(crawl) = &mut clean.crawl {
             crawl.rewrite(|url| self.url(url), |text| self.text(text));
+            // One page may have been asked for with several tokens.
+            let mut seen = HashSet::new();
+            crawl.pages.retain(|page| seen.insert(page.clone()));
         }
+        clean.scrubbed = FINDER_VERSION;
         let options = &mut clean.options;
         let agent_profile = options
             .ucp
@@ -140,6 +155,7 @@ impl Scrubber {
             .chain(&mut options.checkout)
             .chain(&mut options.allow_hosts)
             .chain(&mut clean.label)
+            .chain(&mut clean.edits)
             .chain(sampled)
         {
             *text = self.text(text);
@@ -161,27 +177,111 @@ impl Scrubber {
         (question, answer)
     }
 
-    /// `body` is the response's, already scrubbed, since many exchanges share one.
-    pub(super) fn exchange(&self, exchange: &Exchange, body: Option<Body>) -> Exchange {
+    /// All of it but the response's body, which many exchanges share.
+    pub(super) fn exchange(&self, exchange: &Exchange) -> Exchange {
         let mut clean = exchange.clone();
-        clean.key.url = self.url(&exchange.key.url);
-        clean.request_headers = self.headers(&exchange.request_headers);
-        clean.request_body = exchange.request_body.as_deref().map(|body| self.text(body));
-        match (&mut clean.outcome, body) {
-            (ExchangeResult::Response(response), Some(body)) => {
-                response.headers = self.headers(&response.headers);
-                response.body = body;
-            }
-            (ExchangeResult::Failure(failure), _) => failure.detail = self.text(&failure.detail),
-            (ExchangeResult::Response(_), None) => {}
+        clean.request_headers = blank_credentials(&clean.request_headers, is_secret_name);
+        if let ExchangeResult::Response(response) = &mut clean.outcome {
+            let is_credential = |name: &str| name.ends_with("authorization");
+            response.headers = blank_credentials(&response.headers, is_credential);
+        }
+        map_exchange(clean, &|text| self.bytes(text))
+    }
+
+    /// The exchange without the known secrets. Those that the finder would see are left.
+    pub fn known_in_exchange(&self, exchange: &Exchange) -> Exchange {
+        let mut clean = map_exchange(exchange.clone(), &|text| self.replace(text, &[]));
+        if let ExchangeResult::Response(response) = &mut clean.outcome
+            && let Some(body) = self.replace(&response.body.read(), &[])
+        {
+            response.body = crate::cassette::Body::new(body);
         }
         clean
     }
 }
 
-fn finder<P: AsRef<[u8]>>(patterns: &[P]) -> AhoCorasick {
-    AhoCorasick::builder()
-        .match_kind(MatchKind::LeftmostLongest)
-        .build(patterns)
-        .expect("header values are far below the automaton's limit of 2^31 states")
+/// Gives a text's replacement, or `None` to keep it.
+type Change<'a> = &'a dyn Fn(&[u8]) -> Option<Vec<u8>>;
+
+fn map_text(text: &str, change: Change<'_>) -> String {
+    match change(text.as_bytes()) {
+        Some(changed) => String::from_utf8_lossy(&changed).into_owned(),
+        None => text.to_owned(),
+    }
+}
+
+fn map_url(url: &Url, change: Change<'_>) -> Url {
+    let mut clean = Url::parse(&map_text(url.as_str(), change))
+        .ok()
+        .filter(|clean| clean.scheme() == url.scheme())
+        .unwrap_or_else(|| {
+            // The secret is part of the scheme or the port, which must stay.
+            let mut clean = url.clone();
+            clean.set_path(&map_text(url.path(), change));
+            clean.set_query(url.query().map(|query| map_text(query, change)).as_deref());
+            clean
+        });
+    let _ = (clean.set_username(""), clean.set_password(None));
+    clean
+}
+
+fn map_exchange(mut exchange: Exchange, change: Change<'_>) -> Exchange {
+    let map_headers = |headers: &Headers| -> Headers {
+        let pairs = headers.raw();
+        (pairs.map(|(name, value)| (name, change(&value).unwrap_or(value)))).collect()
+    };
+    exchange.key.url = map_url(&exchange.key.url, change);
+    exchange.request_headers = map_headers(&exchange.request_headers);
+    exchange.request_body = exchange.request_body.map(|body| map_text(&body, change));
+    match &mut exchange.outcome {
+        ExchangeResult::Response(response) => response.headers = map_headers(&response.headers),
+        ExchangeResult::Failure(failure) => failure.detail = map_text(&failure.detail, change),
+    }
+    exchange
+}
+
+/// No cookie keeps its value, whatever that looks like.
+fn blank_credentials(headers: &Headers, is_credential: fn(&str) -> bool) -> Headers {
+    let blank = |pair: &str| match pair.split_once('=') {
+        Some((name, _)) => format!("{name}={PLACEHOLDER}"),
+        None => PLACEHOLDER.to_owned(),
+    };
+    let clean = headers.raw().map(|(name, value)| {
+        let text = String::from_utf8_lossy(&value);
+        let value = match name {
+            "cookie" => Vec::from_iter(text.split(';').map(blank)).join(";").into(),
+            "set-cookie" => {
+                let cookies = set_cookies(&text).into_iter();
+                String::from_iter(cookies.map(|(pair, attributes)| blank(pair) + attributes)).into()
+            }
+            _ if is_credential(name) => PLACEHOLDER.into(),
+            _ => value,
+        };
+        (name, value)
+    });
+    clean.collect()
+}
+
+/// The ways to write a secret that undoing a text's escapes doesn't bring back to it.
+fn forms_of(secret: &str) -> Vec<Vec<u8>> {
+    let bytes = secret.as_bytes();
+    let mut forms = vec![
+        bytes.to_owned(),
+        Unescaped::new(bytes).text.into_owned(),
+        secret.replace(' ', "+").into(),
+        encoding_rs::WINDOWS_1252.encode(secret).0.into_owned(),
+    ];
+    if bytes.len() >= 3 {
+        forms.extend(
+            [STANDARD, STANDARD_NO_PAD, URL_SAFE_NO_PAD].map(|code| code.encode(bytes).into()),
+        );
+    }
+    // Inside longer base64 a secret falls on one of three alignments, and its edges mix with its neighbours.
+    for rest in (0..3).filter_map(|skip| bytes.get(skip..)) {
+        let core = &rest[..rest.len() / 3 * 3];
+        if core.len() >= 6 {
+            forms.extend([STANDARD, URL_SAFE_NO_PAD].map(|code| code.encode(core).into()));
+        }
+    }
+    forms
 }

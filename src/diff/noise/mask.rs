@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::rules::{Extent, NoiseRule, RULES};
-use crate::cassette::secrets::{is_jumbled, looks_random};
+use crate::cassette::secrets::{PLACEHOLDER, is_jumbled, looks_random};
 use crate::formats::Span;
 
 /// How far before a place a rule's `unless` words count: about one attribute.
@@ -120,7 +120,9 @@ fn is_in_word(c: char) -> bool {
 }
 
 fn is_random(word: &str) -> bool {
-    looks_random(word)
+    // One recording may know a value for a secret where another sees only a random word.
+    word == PLACEHOLDER
+        || looks_random(word)
         || (word.len() >= 10 && is_jumbled(word) && word.contains(|c: char| c.is_ascii_digit()))
 }
 

@@ -3,11 +3,13 @@
 mod deploy;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use url::Url;
 
 use self::deploy::{EditedSite, Step, is_dropped};
-use crate::cassette::Cassette;
+use crate::cassette::redact::Secrets;
+use crate::cassette::{Cassette, Exchange, Key};
 use crate::error::{Error, Result};
 use crate::formats::glob::PathGlob;
 use crate::score::scope_of;
@@ -106,6 +108,15 @@ impl Cassette {
         }
         let mut edited = EditedSite::new(self, &scope, steps).record();
         edited.meta.edits.extend(notes);
+        // A file that was put may have the keys that the recorded one was scrubbed of.
+        let mut new = Self::new(edited.meta.clone());
+        let is_new = |key: &Key, exchange: &mut Arc<Exchange>| {
+            (self.exchanges.get(key)).is_none_or(|own| !Arc::ptr_eq(own, exchange))
+        };
+        new.exchanges = edited.exchanges.extract_if(.., is_new).collect();
+        let new = Secrets::default().redact(new);
+        edited.exchanges.extend(new.exchanges);
+        edited.meta = new.meta;
         Ok(edited)
     }
 

@@ -48,11 +48,8 @@ impl Recorder {
         if self.options.assets {
             probe::assets::record(&tape, &scope, &tape.exchanges()).await;
         }
-        let cassette = self
-            .secrets
-            .clone()
-            .redact(tape.into_cassette(meta.clone()));
-        Ok(hide_ids(cassette))
+        let cassette = hide_ids(tape.into_cassette(meta.clone()));
+        Ok(self.secrets.clone().redact(cassette))
     }
 
     fn stored_options(&self, place: Options) -> Options {

@@ -134,7 +134,7 @@ struct FetchWorker {
     /// How long a client is kept waiting, through all tries and pauses.
     patience: Duration,
     scope: Scope,
-    secrets: Secrets,
+    secrets: RefCell<Secrets>,
     meta: Meta,
     links: RefCell<LinkMemory>,
 }
@@ -150,7 +150,7 @@ impl FetchWorker {
             patience: settings.timeout * 2 + MAX_PAUSES,
             live: Live::connect(settings).await?,
             scope,
-            secrets,
+            secrets: RefCell::new(secrets),
             meta: cassette.meta,
             links: RefCell::new(links),
         })
@@ -214,7 +214,7 @@ impl FetchWorker {
     fn redact(&self, exchange: Arc<Exchange>) -> Fetched {
         let mut alone = Cassette::new(self.meta.clone());
         alone.insert(exchange);
-        let redacted = self.secrets.clone().redact(alone);
+        let redacted = self.secrets.borrow_mut().redact(alone);
         let exchange = redacted.exchanges.into_values().next();
         exchange.ok_or_else(|| "not kept".to_owned())
     }

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use url::{Position, Url};
 
-use crate::cassette::redact::PLACEHOLDER;
-use crate::cassette::secrets::secret_parameters;
+use crate::cassette::redact::scrubbed_forms;
 use crate::cassette::{Cassette, Rewriter};
 use crate::formats::host::without_www;
 use crate::score::scope_of;
@@ -95,7 +94,7 @@ impl Addresses {
         let parsed = spelled.iter().filter_map(|url| Url::parse(url).ok());
         let urls = Vec::from_iter(parsed.map(|url| self.scope.normalize(url)));
         // A secret was redacted before its URL was stored.
-        let redacted = Vec::from_iter(urls.iter().filter_map(without_secrets));
+        let redacted = Vec::from_iter(urls.iter().flat_map(scrubbed_forms));
         [urls, redacted].concat()
     }
 
@@ -115,17 +114,4 @@ impl Addresses {
         }
         vec![plain, twin]
     }
-}
-
-/// The URL with a placeholder for each secret in its query, if it has any.
-pub(super) fn without_secrets(url: &Url) -> Option<Url> {
-    let secrets = Vec::from_iter(secret_parameters(url));
-    let blank = |pair: &str| match pair.split_once('=') {
-        Some((name, _)) if secrets.contains(&pair) => format!("{name}={PLACEHOLDER}"),
-        _ => pair.to_owned(),
-    };
-    let query = url.query().filter(|_| !secrets.is_empty())?;
-    let mut clean = url.clone();
-    clean.set_query(Some(&Vec::from_iter(query.split('&').map(blank)).join("&")));
-    Some(clean)
 }

@@ -4,12 +4,13 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
 
 use wiremock::{Request, ResponseTemplate};
 
-use super::addresses::{Addresses, without_secrets};
+use super::addresses::Addresses;
 use super::host::{Log, Responder};
 use super::misses::{MISS_HEADER, Miss, Misses, nearest};
 #[cfg(feature = "record")]
 use super::missing::{Filler, MissRecorder};
 use super::{outgoing, visitor};
+use crate::cassette::redact::scrubbed_forms;
 use crate::cassette::{Cassette, Exchange};
 use crate::error::Result;
 use crate::formats::shorten;
@@ -249,7 +250,7 @@ impl Replay {
 }
 
 fn describe(wanted: &Meaning<'_>, visitor: &MockClient<'_>, request: &Request) -> Miss {
-    let clean = without_secrets(&request.url);
+    let clean = scrubbed_forms(&request.url).pop();
     let agent = visitor.agents.first().map(ToString::to_string);
     let markdown = wanted.markdown.then(|| "markdown".to_owned());
     let rpc = wanted.rpc.map(|method| shorten(method, 100));

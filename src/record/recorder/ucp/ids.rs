@@ -18,17 +18,20 @@ pub(in crate::record::recorder) fn hide_ids(mut cassette: Cassette) -> Cassette 
         return cassette;
     };
     ucp.run = UcpRun::default();
-    let mut baskets = Cassette::new(cassette.meta.clone());
+    let mut baskets = Vec::new();
     let mut secrets = Secrets::default();
     cassette.exchanges.retain(|_, exchange| {
         let Some(name) = basket_name(exchange) else {
             return true;
         };
         add_secrets(&mut secrets, exchange, name);
-        baskets.insert(exchange.clone());
+        baskets.push(exchange.clone());
         false
     });
-    cassette.exchanges.extend(secrets.redact(baskets).exchanges);
+    let scrubber = secrets.scrubber();
+    for exchange in baskets {
+        cassette.insert(scrubber.known_in_exchange(&exchange));
+    }
     cassette
 }
 
