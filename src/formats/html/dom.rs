@@ -1,6 +1,6 @@
 //! A parsed page in document order, so that a subtree is a range and nothing needs recursion.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 
 use super::parse::build_tree;
@@ -14,6 +14,8 @@ pub(crate) struct Dom {
     by_tag: FastMap<String, Vec<u32>>,
     by_id: OnceCell<FastMap<String, usize>>,
     labels: OnceCell<FastMap<String, Vec<usize>>>,
+    /// The text of each element that names another, by its index. Thousands of controls may share one.
+    pub(super) label_texts: RefCell<FastMap<usize, String>>,
     /// A limit stopped the parse, so the page is not all here.
     pub is_cut: bool,
 }
@@ -68,6 +70,7 @@ impl Dom {
             by_tag: FastMap::default(),
             by_id: OnceCell::new(),
             labels: OnceCell::new(),
+            label_texts: RefCell::default(),
             is_cut: tree.is_cut,
         };
         // Where each node of the tree went.

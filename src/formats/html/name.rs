@@ -45,7 +45,7 @@ impl<'a> Node<'a> {
                     .take(16)
                     .filter_map(|id| self.dom().by_id(id));
                 labels
-                    .map(Self::name_from_content)
+                    .map(Self::text_as_label)
                     .collect::<Vec<_>>()
                     .join(" ")
             }
@@ -87,7 +87,7 @@ impl<'a> Node<'a> {
             ("input", "button") => self.attr("value").unwrap_or_default().to_owned(),
             ("input" | "select" | "textarea" | "button", _) => self
                 .labels()
-                .map(Self::name_from_content)
+                .map(Self::text_as_label)
                 .collect::<Vec<_>>()
                 .join(" "),
             ("svg", _) => self
@@ -107,6 +107,16 @@ impl<'a> Node<'a> {
             .labels_for(self.attr("id").unwrap_or(" "))
             .take(8)
             .chain(wrapping)
+    }
+
+    fn text_as_label(self) -> String {
+        let known = &self.dom().label_texts;
+        if let Some(text) = known.borrow().get(&self.index) {
+            return text.clone();
+        }
+        let text = squeeze(&self.name_from_content());
+        known.borrow_mut().insert(self.index, text.clone());
+        text
     }
 
     fn name_from_content(self) -> String {
