@@ -200,9 +200,9 @@ fn init_keeps_no_key_of_the_home_page_and_the_next_check_sees_no_change() {
         project.run(&["inspect", baseline]),
         project.run(&["inspect", "cassettes/site.cassette"])
     );
-    // The redirect still leads to the file that was fetched.
+    // The redirect still leads to the file that was fetched. The check gives part of its points after any redirect.
     assert!(project.written().contains("/llms.txt?Signature=REDACTED"));
-    assert_eq!(states(&project.open(baseline))["llms-txt"], State::Pass);
+    assert_eq!(states(&project.open(baseline))["llms-txt"], State::Partial);
 }
 
 #[test]
