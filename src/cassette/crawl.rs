@@ -1,5 +1,6 @@
 //! The list of a recording's pages. Scoring reads it, so every release finds the same pages in a cassette.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
@@ -76,6 +77,13 @@ pub(crate) struct CrawlOptions {
     pub excluded: Vec<String>,
 }
 
+impl CrawlOptions {
+    /// Whether a part of the site is all that the user wants. A default limit is only a ceiling.
+    pub fn is_sample(&self) -> bool {
+        self.limit != PageLimit::All && self.limit_source != Some(LimitSource::Default)
+    }
+}
+
 /// What the crawl was asked for, and what it found.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct CrawlRecord {
@@ -92,12 +100,29 @@ pub(crate) struct CrawlRecord {
     /// How many pages were found, and not asked for because robots.txt forbids it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub closed_by_robots: usize,
+    /// The parameters in which the site's links carry a session id.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub session_parameters: BTreeSet<String>,
     /// See [`Self::is_whole`].
     #[serde(default, skip_serializing_if = "is_default")]
     pub whole: bool,
 }
 
 impl CrawlRecord {
+    /// The record of a recording that went no further than these pages.
+    #[cfg(feature = "record")]
+    pub fn of_pages(options: CrawlOptions, pages: Vec<Url>) -> Self {
+        Self {
+            options,
+            pages,
+            unrecorded: Vec::new(),
+            endless: Vec::new(),
+            closed_by_robots: 0,
+            session_parameters: BTreeSet::new(),
+            whole: false,
+        }
+    }
+
     /// Whether the user chose no limit, and the default one left pages unrecorded.
     pub fn is_cut_by_default_limit(&self) -> bool {
         self.options.limit_source == Some(LimitSource::Default) && !self.unrecorded.is_empty()

@@ -125,13 +125,21 @@ impl<'a> Coverage<'a> {
         let excluded: Vec<PathGlob> = excluded.filter_map(|glob| glob.parse().ok()).collect();
         let is_whole = crawls.new.is_some_and(|crawl| crawl.is_whole());
         let mut unasked = Vec::new();
-        let lacking = old
-            .covered()
-            .filter(|page| old.is_crawl && page.has_content() && new.page(&page.id).is_none());
+        let lacking = old.covered().filter(|page| {
+            old.is_crawl
+                && page.has_content()
+                && page.is_counted()
+                && new.counterpart(page).is_none()
+        });
         for page in lacking {
             if !self.is_full_recording() || excluded.iter().any(|glob| glob.matches(&page.url)) {
                 self.left_out.push(path_of(&page.url));
-            } else if is_whole && !new.unrecorded.contains_key(&page.id) {
+            } else if is_whole
+                && !page
+                    .id
+                    .spellings()
+                    .any(|id| new.unrecorded.contains_key(&id))
+            {
                 self.vanished.push(page);
             } else {
                 unasked.push(path_of(&page.url));
@@ -235,26 +243,27 @@ fn not_asked(paths: &[&str]) -> String {
 
 impl PageCounts {
     fn of(sides: Pair<&JudgedPages>) -> Self {
-        let served = sides.map(|side| {
-            side.covered()
-                .filter(|page| page.has_content())
-                .map(|page| &page.id)
-        });
-        let mut known: HashSet<&PageId> = served.old.collect();
-        let compared = known
-            .iter()
-            .filter(|id| sides.new.page(id).is_some())
-            .count();
+        let old = Vec::from_iter(sides.old.counted().filter(|page| page.is_served()));
+        let kept = Vec::from_iter(old.iter().filter_map(|page| sides.new.counterpart(page)));
         // A page that moved is one page, at two addresses.
-        let moved_to = known
-            .iter()
-            .filter_map(|id| sides.new.page(id)?.redirects_to.as_ref());
-        let moved_to: HashSet<&PageId> = moved_to.collect();
-        known.extend(served.new.filter(|id| !moved_to.contains(id)));
-        known.extend(sides.new.unrecorded.keys());
+        let known: HashSet<&PageId> = (kept.iter())
+            .flat_map(|page| {
+                [
+                    Some(&page.id),
+                    page.redirects_to.as_ref(),
+                    page.duplicate_of.as_ref(),
+                ]
+            })
+            .flatten()
+            .chain(old.iter().map(|page| &page.id))
+            .collect();
+        let served = sides.new.counted().filter(|page| page.is_served());
+        let ids = served
+            .map(|page| &page.id)
+            .chain(sides.new.unrecorded.keys());
         Self {
-            compared,
-            total: known.len(),
+            compared: kept.len(),
+            total: old.len() + ids.filter(|id| !known.contains(id)).count(),
         }
     }
 }

@@ -55,7 +55,7 @@ fn keeps_most_pages(judged: Pair<&Judged>) -> bool {
         .filter(|page| page.has_content() && !old.site.scope.is_home(&page.url));
     let (kept, gone): (Vec<_>, Vec<_>) = inner.partition(|page| {
         new.unrecorded.contains_key(&page.id)
-            || new.page(&page.id).is_some_and(|page| page.is_served())
+            || new.counterpart(page).is_some_and(|page| page.is_served())
     });
     kept.len() > gone.len()
 }

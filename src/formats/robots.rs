@@ -1,5 +1,6 @@
 //! robots.txt, by RFC 9309, keeping the line of every rule.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use super::{Span, lines};
@@ -15,6 +16,8 @@ pub(crate) struct Robots {
     pub agent_maps: Vec<String>,
     /// `Content-Signal` and `Content-Usage` lines.
     pub signals: Vec<Span>,
+    /// Each token's `Crawl-delay`.
+    delays: HashMap<String, Duration>,
 }
 
 #[derive(Debug, Default)]
@@ -22,7 +25,6 @@ pub(crate) struct Group {
     /// Lower-case tokens.
     pub agents: Vec<(String, Span)>,
     pub rules: Vec<RobotsRule>,
-    crawl_delay: Option<Duration>,
 }
 
 #[derive(Debug)]
@@ -36,6 +38,9 @@ impl Robots {
     pub fn parse(text: &str) -> Self {
         let mut robots = Self::default();
         let mut group_has_rules = true;
+        // A `Crawl-delay` ends no group under RFC 9309, but is meant only for the agents named just above it.
+        let mut latest_agents = Vec::new();
+        let mut is_after_agent = false;
         for (line, span) in lines(text).take_while(|(_, span)| span.end <= MAX_TEXT) {
             let line = without_leading_markup(line);
             let Some((field, value)) = line.split('#').next().and_then(|line| line.split_once(':'))
@@ -50,6 +55,10 @@ impl Robots {
             let value = value.trim();
             match field.as_str() {
                 "useragent" => {
+                    if !is_after_agent {
+                        latest_agents.clear();
+                    }
+                    latest_agents.push(token(value));
                     if std::mem::take(&mut group_has_rules) {
                         robots.groups.push(Group::default());
                     }
@@ -74,8 +83,9 @@ impl Robots {
                         .parse()
                         .ok()
                         .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-                    if let Some(group) = robots.groups.last_mut() {
-                        group.crawl_delay = seconds.map(|delay| delay.min(MAX_CRAWL_DELAY));
+                    if let Some(delay) = seconds.map(|delay| delay.min(MAX_CRAWL_DELAY)) {
+                        let agents = latest_agents.drain(..);
+                        robots.delays.extend(agents.map(|agent| (agent, delay)));
                     }
                 }
                 "sitemap" if !value.is_empty() => robots.sitemaps.push((value.to_owned(), span)),
@@ -85,17 +95,21 @@ impl Robots {
                 }
                 _ => {}
             }
+            is_after_agent = field == "useragent";
         }
         robots
     }
 
-    /// The pause between requests that the `*` group asks for. It is no part of RFC 9309.
-    pub fn crawl_delay(&self) -> Option<Duration> {
-        let for_everyone = self
-            .groups
-            .iter()
-            .filter(|group| group.agents.iter().any(|(token, _)| token == "*"));
-        for_everyone.filter_map(|group| group.crawl_delay).max()
+    /// The pause between requests that is asked of the crawler with this lower-case token. It is no part of RFC 9309.
+    pub fn crawl_delay(&self, token: &str) -> Option<Duration> {
+        let token = if self.names(token) { token } else { "*" };
+        self.delays.get(token).copied()
+    }
+
+    /// Whether a group is for this crawler by name. The `*` group then isn't.
+    pub fn names(&self, token: &str) -> bool {
+        self.agents()
+            .any(|(agent, _)| agent.eq_ignore_ascii_case(token))
     }
 
     pub fn agents(&self) -> impl Iterator<Item = &(String, Span)> {
@@ -110,10 +124,7 @@ impl Robots {
         }
         let token = tokens
             .iter()
-            .find(|token| {
-                self.agents()
-                    .any(|(agent, _)| agent.eq_ignore_ascii_case(token))
-            })
+            .find(|token| self.names(token))
             .unwrap_or(&"*");
         let groups = self.groups.iter().filter(|group| {
             group
@@ -234,6 +245,35 @@ mod tests {
             ["GPTBot", "CCBot", "GPT"].map(|token| allows(text, token, "/")),
             [false, false, true]
         );
+    }
+
+    #[test]
+    fn a_crawl_delay_is_for_the_agents_just_above_it() {
+        for (text, seconds) in [
+            (
+                "User-agent: bingbot\nCrawl-delay: 5\nUser-agent: *\nDisallow:",
+                None,
+            ),
+            (
+                "User-agent: *\nCrawl-delay: 1\n\nUser-agent: bingbot\nCrawl-delay: 5",
+                Some(1),
+            ),
+            (
+                "User-agent: *\nUser-agent: bingbot\nDisallow: /a\nCrawl-delay: 2",
+                Some(2),
+            ),
+            (
+                "User-agent: *\nCrawl-delay: 5\nUser-agent: SiteTape\nCrawl-delay: 3",
+                Some(3),
+            ),
+            (
+                "User-agent: *\nCrawl-delay: 5\nUser-agent: sitetape\nAllow: /",
+                None,
+            ),
+        ] {
+            let delay = Robots::parse(text).crawl_delay("sitetape");
+            assert_eq!(delay, seconds.map(Duration::from_secs), "{text}");
+        }
     }
 
     #[test]

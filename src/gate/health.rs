@@ -1,6 +1,6 @@
 //! Whether a recording shows the site, and so can guard it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt;
 
 use url::Url;
@@ -8,8 +8,9 @@ use url::Url;
 use crate::cassette::{Agent, Cassette, Environment, Key};
 use crate::formats::host::is_same_site;
 use crate::formats::prose::count;
+use crate::probe::crawl::{ROBOTS_TOKEN, sampled_pages};
 use crate::site::extract::words::Topic;
-use crate::site::{Answer, Site, path_of};
+use crate::site::{Answer, PageId, Site, path_of};
 
 /// Fewer failing links than this are faults of the site, and no sign that it can't be seen.
 const MIN_FAILING_LINKS: usize = 3;
@@ -20,6 +21,7 @@ pub(crate) enum Unhealthy {
     Outage(String),
     SignIn(String),
     WrongBasePath(String),
+    ClosedByRobots(String),
 }
 
 impl fmt::Display for Unhealthy {
@@ -32,6 +34,10 @@ impl fmt::Display for Unhealthy {
             Self::SignIn(evidence) => write!(
                 f,
                 "the site is behind a sign-in ({evidence}); give credentials with -H, or --exclude the private pages"
+            ),
+            Self::ClosedByRobots(evidence) => write!(
+                f,
+                "robots.txt closes the site to the crawl ({evidence}); if the site is yours, say so with --as and its public URL, or give credentials with -H"
             ),
             Self::WrongBasePath(evidence) => write!(
                 f,
@@ -58,7 +64,37 @@ impl Unhealthy {
         (links.mostly(Fate::Down, "fail").map(Self::Outage))
             .or_else(|| links.mostly(Fate::SignIn, "ask for one").map(Self::SignIn))
             .or_else(|| links.wrong_base_path().map(Self::WrongBasePath))
+            .or_else(|| closed_by_robots(cassette, site).map(Self::ClosedByRobots))
     }
+}
+
+/// Many sites close a section on purpose, so it takes nine pages in ten. The rubrics' sample is recorded in any case.
+fn closed_by_robots(cassette: &Cassette, site: &Site) -> Option<String> {
+    let crawl = cassette.meta.crawl.as_ref()?;
+    let sample = HashSet::<PageId>::from_iter(
+        sampled_pages(site)
+            .iter()
+            .map(|url| site.scope.page_id(url)),
+    );
+    let crawled = crawl
+        .pages
+        .iter()
+        .filter(|url| !sample.contains(&PageId::of(url)));
+    let open = crawled.count() + crawl.unrecorded.len();
+    let closed = crawl.closed_by_robots;
+    let is_home_closed = site.robots_rules().map_or(true, |file| {
+        file.is_some_and(|file| {
+            file.robots()
+                .blocking_rule(&[ROBOTS_TOKEN], path_of(&site.scope.home))
+                .is_some()
+        })
+    });
+    let open = if is_home_closed {
+        open
+    } else {
+        open + sample.len()
+    };
+    (closed > 9 * open).then(|| format!("{} may not be asked for", count(closed, "page")))
 }
 
 fn sign_in_at_home(site: &Site) -> Option<String> {

@@ -100,6 +100,9 @@ pub(crate) async fn run(transport: &dyn Transport, meta: &Meta, parsed: &Parsed)
         .or(home.redirects.last())
         .map_or(&options.url, Answer::url)
         .clone();
+    if let Some(crawl) = &meta.crawl {
+        scope.session_parameters = crawl.session_parameters.clone();
+    }
     let probe = Probe {
         client: Client {
             transport,

@@ -128,7 +128,14 @@ impl<'a> PagesView<'a> {
             "{} found and {} recorded, in {}.",
             count(self.site.found, "page"),
             self.site.recorded,
-            count(self.site.templates.len(), "template")
+            count(
+                self.site
+                    .templates
+                    .iter()
+                    .filter(|template| template.found > 0)
+                    .count(),
+                "template"
+            )
         )
     }
 

@@ -12,7 +12,7 @@ use super::{Source, State};
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct SiteReport {
-    /// How many pages the recording found, with those that it recorded.
+    /// How many pages the recording found, with those that it recorded. A dead link or a redirect is none.
     pub found: usize,
     /// How many it recorded.
     pub recorded: usize,
@@ -20,7 +20,7 @@ pub struct SiteReport {
     pub endless: Vec<String>,
     /// The templates, in the order of their ids.
     pub templates: Vec<TemplateReport>,
-    /// The recorded pages, in the order of their paths.
+    /// The recorded pages, dead links and redirects, in the order of their paths.
     pub pages: Vec<PageReport>,
     /// One row for each check, template and state that was met.
     pub checks: Vec<SiteCheck>,

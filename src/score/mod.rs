@@ -40,6 +40,9 @@ pub(crate) fn scope_of(cassette: &Cassette) -> Scope {
     ))
     .final_url()
     .clone();
+    if let Some(crawl) = &cassette.meta.crawl {
+        scope.session_parameters = crawl.session_parameters.clone();
+    }
     scope
 }
 

@@ -141,6 +141,11 @@ impl Answer {
         self.is_html() || self.media_type().contains("html")
     }
 
+    /// Whether it is a file that is no page, and whose body was not kept whole.
+    pub fn is_download(&self) -> bool {
+        self.status() == 200 && self.response().cut.is_some() && !self.is_page()
+    }
+
     /// How messages name it.
     pub fn path(&self) -> &str {
         super::path_of(self.url())

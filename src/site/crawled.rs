@@ -104,7 +104,7 @@ impl SiteOutline {
         if self.breakages.is_empty() || !self.scope.contains(url) {
             return None;
         }
-        self.breakages.get(&PageId::of(url))
+        self.breakages.get(&self.scope.page_id(url))
     }
 }
 

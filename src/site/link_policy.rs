@@ -4,8 +4,8 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::urls::{changes_state, is_cart_action, is_product_url};
-use crate::cassette::Options;
 use crate::cassette::secrets::is_token_parameter;
+use crate::cassette::{Environment, Options};
 use crate::formats::html::Node;
 use crate::site::extract::page::{Link, Page};
 use crate::site::extract::words::{Topic, Topics};
@@ -30,6 +30,8 @@ pub(crate) struct LinkPolicy {
     has_credentials: bool,
     /// The folder that the user named. What its own name suggests doesn't count.
     root: String,
+    /// The site is a folder of files, which no request can change.
+    is_folder: bool,
     /// A cassette of format 1 was made under a shorter rule, and holds the pages which that rule chose.
     is_short_rule: bool,
 }
@@ -43,6 +45,7 @@ impl LinkPolicy {
         Self {
             has_credentials: header_names.into_iter().any(is_credential),
             root: start.path().trim_end_matches('/').to_owned(),
+            is_folder: false,
             is_short_rule: false,
         }
     }
@@ -50,6 +53,7 @@ impl LinkPolicy {
     /// The policy that a cassette is recorded and replayed under.
     pub fn of_recording(options: &Options) -> Self {
         Self {
+            is_folder: options.environment == Environment::Folder,
             is_short_rule: options.retries.is_none(),
             ..Self::new(
                 &options.url,
@@ -83,8 +87,18 @@ impl LinkPolicy {
                 || (!is_listed && is_named_as_command(link.name(page), &link.url)))
     }
 
+    /// Whether a crawl may follow a link.
+    pub fn allows_crawling_link(&self, link: &Link, page: &Page) -> bool {
+        self.is_folder
+            || (self.allows_crawling(&link.url, Provenance::Linked)
+                && self.allows_link(link, page, Provenance::Linked))
+    }
+
     /// Whether a crawl may ask for it. It also leaves checkouts and wish lists alone, listed or not.
     pub fn allows_crawling(&self, url: &Url, provenance: Provenance) -> bool {
+        if self.is_folder {
+            return true;
+        }
         let segments = self.segments(url);
         let is_till = |segment: &String| {
             Topics::of_whole(segment).has_any(&[Topic::Checkout, Topic::AddToCart, Topic::Notify])
@@ -112,11 +126,14 @@ impl LinkPolicy {
         if self.is_short_rule {
             return !changes_state(url);
         }
-        !self.is_action(url, Provenance::Listed)
+        self.is_folder || !self.is_action(url, Provenance::Listed)
     }
 
     /// Whether a redirect may be followed. `errand` says what the chain is for.
     pub fn allows_redirect(&self, from: &Url, to: &Url, errand: Errand) -> bool {
+        if self.is_folder {
+            return true;
+        }
         if self.is_short_rule {
             return errand == Errand::Form || !changes_state(to);
         }

@@ -33,14 +33,14 @@ pub(crate) use fetch::{Cited, End, Fetch, File};
 pub(crate) use https::PlainHttp;
 use jiff::Timestamp;
 pub(crate) use link_policy::{Errand, LinkPolicy, Provenance};
-pub(crate) use page_id::PageId;
+pub(crate) use page_id::{MIN_SESSION_ID, PageId, is_same_page, stem};
 pub(crate) use parsed::Parsed;
 pub(crate) use scope::Scope;
 pub(crate) use shop::{Listing, ProductPage, Shop, UcpService};
 use url::Url;
 pub(crate) use urls::{
-    carries_items, changes_state, is_document_url, is_page_url, is_product_url, is_same_page,
-    leads_to_product, market_of, path_of, selects_a_variant,
+    carries_items, changes_state, is_document_url, is_page_url, is_product_url, leads_to_product,
+    market_of, path_of, selects_a_variant,
 };
 
 use crate::cassette::{DnsAnswer, DnsQuestion, Environment, Sample};

@@ -1,30 +1,23 @@
-//! One name for a page, however its URL is spelled.
+//! The identity of a page, apart from the URL that is requested for it.
+//!
+//! Some spellings of a URL are the same to every server, and have one [`PageId`]. Others, such as `/x` and `/x/`, have
+//! one [`stem`] and an id each. They are one page where both are served, but either may be dead while the other works.
 
 use std::fmt;
 
 use url::Url;
 
 use super::Scope;
+use crate::formats::host::is_same_site;
 
-const TRACKING: [&str; 22] = [
-    "gclid", "gbraid", "wbraid", "dclid", "fbclid", "msclkid", "yclid", "ttclid", "twclid",
-    "igshid", "srsltid", "mc_cid", "mc_eid", "mkt_tok", "_ga", "_gl", "_hsenc", "_hsmi", "ref",
-    "ref_src", "referrer", "trk",
-];
-const TRACKING_PREFIXES: [&str; 4] = ["utm_", "mtm_", "pk_", "hsa_"];
-const SESSION: [&str; 11] = [
-    "sid",
-    "session",
-    "sessid",
-    "sessionid",
-    "session_id",
-    "phpsessid",
-    "jsessionid",
-    "zenid",
-    "oscsid",
-    "cfid",
-    "cftoken",
-];
+/// The names that analytics products and web frameworks give to their own parameters. A name that a site could also
+/// choose for a page, such as `ref` or `sid`, doesn't belong here.
+const VISIT_PARAMETERS: &str = "gclid gbraid wbraid dclid fbclid msclkid yclid ttclid twclid igshid srsltid mc_cid \
+    mc_eid mkt_tok _ga _gl _hsenc _hsmi ref_src pk_campaign pk_kwd pk_source pk_medium pk_content pk_cid \
+    phpsessid jsessionid zenid oscsid cfid cftoken";
+const VISIT_PREFIXES: [&str; 3] = ["utm_", "mtm_", "hsa_"];
+/// A shorter value is a page's number or name, whatever its parameter is called.
+pub(crate) const MIN_SESSION_ID: usize = 8;
 
 /// A page's path and query in a normal form. It has no origin, so it is the same on staging and in production.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,22 +25,37 @@ pub(crate) struct PageId(String);
 
 impl PageId {
     pub fn of(url: &Url) -> Self {
-        let mut id = normal_path(url);
-        if let Some(folder) = ["/index.html", "/index.htm"]
-            .iter()
-            .find_map(|file| id.strip_suffix(file))
-        {
-            id.truncate(folder.len() + 1);
+        let path = normal_escapes(&path_without_session(url));
+        let mut parameters: Vec<String> = own_parameters(url).map(normal_escapes).collect();
+        if parameters.is_empty() {
+            return Self(path);
         }
-        if url.query().is_none() {
-            return Self(id);
-        }
-        let mut parameters = own_parameters(url);
         parameters.sort();
-        if !parameters.is_empty() {
-            id = format!("{id}?{}", parameters.join("&"));
-        }
-        Self(id)
+        Self(format!("{path}?{}", parameters.join("&")))
+    }
+
+    pub fn path(&self) -> &str {
+        self.0.split_once('?').map_or(&self.0, |(path, _)| path)
+    }
+
+    /// This id, and then the others under which a server may have the same page.
+    pub fn spellings(&self) -> impl Iterator<Item = Self> {
+        const ENDINGS: [&str; 7] = [
+            "/",
+            "",
+            ".html",
+            "/index.html",
+            ".htm",
+            "/index.htm",
+            "/index.php",
+        ];
+        let stem = stem(self.path());
+        let query = &self.0[self.path().len()..];
+        let others = ENDINGS
+            .iter()
+            .map(move |ending| Self(format!("{stem}{ending}{query}")));
+        let others = others.filter(move |other| other != self && other.0.starts_with('/'));
+        std::iter::once(self.clone()).chain(others)
     }
 
     pub fn as_str(&self) -> &str {
@@ -69,14 +77,64 @@ impl fmt::Display for PageId {
     }
 }
 
+/// A path without the ending that servers add or leave out: `/docs` for `/docs/`, `/docs.html` and `/docs/index.html`.
+pub(crate) fn stem(path: &str) -> &str {
+    const ENDINGS: [&str; 6] = [
+        "/index.html",
+        "/index.htm",
+        "/index.php",
+        ".html",
+        ".htm",
+        "/",
+    ];
+    let mut stems = ENDINGS
+        .iter()
+        .filter_map(|ending| path.strip_suffix(ending));
+    stems.next().unwrap_or(path)
+}
+
+/// Whether two URLs have one stem on one site, whatever their queries.
+pub(crate) fn is_same_page(a: &Url, b: &Url) -> bool {
+    is_same_site(a, b) && is_same_path(a.path(), b.path())
+}
+
+/// Whether two paths have one stem, however they are escaped.
+pub(crate) fn is_same_path(a: &str, b: &str) -> bool {
+    let decoded = |path| percent_encoding::percent_decode_str(stem(path));
+    decoded(a).eq(decoded(b))
+}
+
+/// Whether a parameter's name shows that it tracks a visit or holds a session, and so chooses no page.
+pub(crate) fn is_visit_parameter(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    VISIT_PARAMETERS.split(' ').any(|known| known == name)
+        || VISIT_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+}
+
 impl Scope {
-    /// The URL to ask for a page of the site: at home's origin, without tracking parameters or a session id.
+    /// The URL to ask for a page of the site: as it was linked, but at home's origin, and without the parameters that
+    /// are known to be about the visit.
     pub fn page_url(&self, url: &Url) -> Url {
+        let is_session_id = |pair: &str| {
+            pair.split_once('=').is_some_and(|(name, value)| {
+                value.len() >= MIN_SESSION_ID && self.session_parameters.contains(name)
+            })
+        };
+        let query =
+            Vec::from_iter(own_parameters(url).filter(|pair| !is_session_id(pair))).join("&");
         let mut page = self.home.clone();
-        page.set_path(&normal_path(url));
-        let query = own_parameters(url).join("&");
+        page.set_path(&path_without_session(url));
         page.set_query((!query.is_empty()).then_some(&query));
         page
+    }
+
+    /// The id of the page that a link on this site leads to.
+    pub fn page_id(&self, link: &Url) -> PageId {
+        if self.session_parameters.is_empty() {
+            PageId::of(link)
+        } else {
+            PageId::of(&self.page_url(link))
+        }
     }
 
     /// The URL that a page's id stands for.
@@ -92,41 +150,29 @@ impl Scope {
 }
 
 /// Java's servers put the session id after a semicolon, and ASP.NET in a segment such as `(S(…))`.
-fn normal_path(url: &Url) -> String {
+fn path_without_session(url: &Url) -> String {
     let path = url.path();
-    if memchr::memchr3(b'%', b';', b'(', path.as_bytes()).is_none() {
+    if !path.contains([';', '(']) {
         return path.to_owned();
     }
     let without_session = |segment| match str::split_once(segment, ';') {
-        Some((name, parameter)) if is_foreign(parameter) => name,
+        Some((name, pair)) if is_visit_parameter(name_of(pair)) => name,
         _ => segment,
     };
     let segments = path
         .split('/')
         .filter(|segment| !(segment.starts_with("(S(") && segment.ends_with("))")));
-    normal_escapes(&segments.map(without_session).collect::<Vec<_>>().join("/"))
+    segments.map(without_session).collect::<Vec<_>>().join("/")
 }
 
-fn own_parameters(url: &Url) -> Vec<String> {
+/// Each is `name=value`, as it is written.
+fn own_parameters(url: &Url) -> impl Iterator<Item = &str> {
     let pairs = url.query().unwrap_or_default().split('&');
-    pairs
-        .filter(|pair| !pair.is_empty() && !is_foreign(pair))
-        .map(normal_escapes)
-        .collect()
+    pairs.filter(|pair| !pair.is_empty() && !is_visit_parameter(name_of(pair)))
 }
 
-/// Whether `name=value` is about the visit, and not about the page.
-fn is_foreign(pair: &str) -> bool {
-    let name = pair
-        .split('=')
-        .next()
-        .unwrap_or_default()
-        .to_ascii_lowercase();
-    TRACKING.contains(&name.as_str())
-        || SESSION.contains(&name.as_str())
-        || TRACKING_PREFIXES
-            .iter()
-            .any(|prefix| name.starts_with(prefix))
+fn name_of(pair: &str) -> &str {
+    pair.split_once('=').map_or(pair, |(name, _)| name)
 }
 
 /// RFC 3986, section 6.2.2: escapes are upper case, and unreserved characters are not escaped.
@@ -160,7 +206,10 @@ mod tests {
             ("/tea?utm_source=mail&fbclid=1", "/tea"),
             ("/caf%c3%a9/%7Eold", "/caf%C3%A9/~old"),
             ("/café/100%", "/caf%C3%A9/100%"),
-            ("/docs/index.html", "/docs/"),
+            (
+                "/story.php?sid=3&ref=A1&pk_id=2",
+                "/story.php?pk_id=2&ref=A1&sid=3",
+            ),
             ("/shop;jsessionid=A1B2?b=2&PHPSESSID=x&a=1", "/shop?a=1&b=2"),
             ("/(S(lit3py55t21z5v55vlm25s55))/about.aspx?", "/about.aspx"),
             ("/map;lat=1", "/map;lat=1"),

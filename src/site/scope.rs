@@ -1,5 +1,7 @@
 //! Which URLs are the site's own.
 
+use std::collections::BTreeSet;
+
 use url::Url;
 
 use super::{LinkPolicy, is_same_page, path_of};
@@ -13,6 +15,8 @@ pub(crate) struct Scope {
     /// The start URL after its redirects.
     pub home: Url,
     pub links: LinkPolicy,
+    /// The parameters in which a crawl saw the site carry a session id.
+    pub session_parameters: BTreeSet<String>,
     /// The start, and the other URLs that the user gave.
     named: Vec<Url>,
 }
@@ -49,6 +53,7 @@ impl Scope {
         Self {
             links: LinkPolicy::of_recording(options),
             named: given.chain([options.url.clone()]).collect(),
+            session_parameters: BTreeSet::new(),
             start: options.url.clone(),
             preview: options.preview.clone(),
             home: options.url.clone(),
@@ -96,10 +101,7 @@ impl Scope {
     }
 
     pub fn is_home(&self, url: &Url) -> bool {
-        let is_root = self.contains(url)
-            && matches!(url.path(), "/index.html" | "/index.php")
-            && self.home.path() == "/";
-        (is_root || is_same_page(url, &self.home) || is_same_page(url, &self.start))
+        (is_same_page(url, &self.home) || is_same_page(url, &self.start))
             && (url.query().is_none() || url.query() == self.home.query())
     }
 

@@ -2,23 +2,12 @@
 
 use url::Url;
 
+use super::page_id::{is_same_page, is_same_path, is_visit_parameter};
 use crate::formats::has_word;
-use crate::formats::host::is_same_site;
 use crate::site::extract::words::Topic;
 
 pub(crate) fn path_of(url: &Url) -> &str {
     &url[url::Position::BeforePath..url::Position::AfterQuery]
-}
-
-/// Whether two URLs differ at most by a last slash and a query.
-pub(crate) fn is_same_page(a: &Url, b: &Url) -> bool {
-    is_same_site(a, b) && is_same_path(a.path(), b.path())
-}
-
-/// Whether two paths differ at most by a last slash, and in how they are escaped.
-pub(crate) fn is_same_path(a: &str, b: &str) -> bool {
-    let plain = |path| percent_encoding::percent_decode_str(path);
-    plain(a.trim_end_matches('/')).eq(plain(b.trim_end_matches('/')))
 }
 
 /// Whether a URL could be a page, by its extension.
@@ -94,12 +83,8 @@ pub(crate) fn leads_to_product(link: &Url, page: &Url) -> bool {
 
 /// Whether a link says more than the page's own URL does, as `?variant=7` does.
 pub(crate) fn selects_a_variant(link: &Url, page: &Url) -> bool {
-    let is_for_tracking = |parameter: &str| {
-        parameter.starts_with("utm_")
-            || ["gclid", "srsltid", "fbclid", "ref", "source", "campaign"].contains(&parameter)
-    };
     link.query_pairs()
-        .any(|pair| !is_for_tracking(&pair.0) && !page.query_pairs().any(|own| own == pair))
+        .any(|pair| !is_visit_parameter(&pair.0) && !page.query_pairs().any(|own| own == pair))
 }
 
 /// The market that a URL is for, as the prefix that Shopify gives it: a language, and any suffix that the shop chose.

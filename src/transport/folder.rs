@@ -8,6 +8,7 @@ use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use url::Url;
 
+use super::private_files::is_private_path;
 use super::{Request, Transport};
 use crate::cassette::{
     Agent, DnsAnswer, DnsQuestion, Exchange, ExchangeResult, FailureKind, Headers, Key, Response,
@@ -70,13 +71,43 @@ impl Folder {
         (last.status == 200).then_some(last)
     }
 
-    /// Neither `..` nor a link may lead out of the folder.
+    /// Neither `..` nor a symbolic link may lead out of the folder, nor give a private file a harmless name.
     fn file(&self, relative: &str) -> Option<PathBuf> {
-        self.root
-            .join(relative)
-            .canonicalize()
-            .ok()
-            .filter(|path| path.starts_with(&self.root) && path.is_file())
+        let path = self.root.join(relative).canonicalize().ok()?;
+        let real = path.strip_prefix(&self.root).ok()?.to_string_lossy();
+        let is_disguised = is_private_path(&real.replace('\\', "/"))
+            && !is_private_path(relative)
+            && !is_html_file(&real);
+        (path.is_file() && !is_disguised).then_some(path)
+    }
+
+    /// The URLs of the HTML files, outside hidden folders. A symbolic link to a folder is not entered, since it may loop.
+    #[cfg(feature = "record")]
+    fn html_files(&self) -> Vec<Url> {
+        let mut files = Vec::new();
+        let mut folders = vec![String::new()];
+        while let Some(folder) = folders.pop() {
+            for entry in std::fs::read_dir(self.root.join(&folder))
+                .into_iter()
+                .flatten()
+                .flatten()
+            {
+                let name = entry.file_name().to_string_lossy().into_owned();
+                let relative = format!("{folder}{name}");
+                if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                    folders
+                        .extend((!super::private_files::is_hidden(&name)).then(|| relative + "/"));
+                } else if is_html_file(&name) && self.file(&relative).is_some() {
+                    let mut url = self.url.clone();
+                    if let Ok(mut segments) = url.path_segments_mut() {
+                        segments.pop_if_empty().extend(relative.split('/'));
+                    }
+                    files.push(url);
+                }
+            }
+        }
+        files.sort();
+        files
     }
 
     fn answer(&self, request: &Request) -> ExchangeResult {
@@ -133,6 +164,10 @@ impl Folder {
     }
 }
 
+fn is_html_file(name: &str) -> bool {
+    media_type_of_file(name, b"") == "text/html"
+}
+
 fn read(path: &Path, limit: usize) -> ExchangeResult {
     let mut bytes = Vec::new();
     if let Err(cause) = std::fs::File::open(path)
@@ -153,6 +188,16 @@ fn read(path: &Path, limit: usize) -> ExchangeResult {
 }
 
 impl Transport for Folder {
+    #[cfg(feature = "record")]
+    fn is_private(&self) -> bool {
+        true
+    }
+
+    #[cfg(feature = "record")]
+    fn list_pages(&self) -> Vec<Url> {
+        self.html_files()
+    }
+
     fn send<'a>(&'a self, request: &'a Request) -> LocalBoxFuture<'a, Option<Arc<Exchange>>> {
         std::future::ready(Some(Arc::new(Exchange::new(
             request.key.clone(),

@@ -10,6 +10,7 @@ pub(crate) mod folder;
 pub(crate) mod live;
 pub(crate) mod matcher;
 mod overlay;
+mod private_files;
 #[cfg(feature = "record")]
 pub(crate) mod tape;
 mod watcher;
@@ -38,6 +39,18 @@ pub(crate) trait Transport {
     /// forgotten, and the caller makes its way to the form again. A replay has only the last try.
     fn restart(&self, _session: &str) -> bool {
         false
+    }
+
+    /// Whether the site is on the user's own machine or network.
+    #[cfg(feature = "record")]
+    fn is_private(&self) -> bool {
+        false
+    }
+
+    /// The site's pages, where they are known without a crawl.
+    #[cfg(feature = "record")]
+    fn list_pages(&self) -> Vec<url::Url> {
+        Vec::new()
     }
 }
 

@@ -11,6 +11,7 @@ use futures_util::future::LocalBoxFuture;
 use tokio::sync::OnceCell;
 use url::Url;
 
+use super::private_files::drop_private_body;
 use super::{Allowance, Request, Transport};
 use crate::cassette::store::BodyStore;
 use crate::cassette::{
@@ -140,10 +141,11 @@ impl<'a> Tape<'a> {
             self.answered.get(),
             self.slots.borrow().len().max(self.expected.get()),
         );
-        if let ExchangeResult::Response(response) = &mut Arc::make_mut(&mut exchange).outcome
-            && let Err(limit) = self.keep(response)
-        {
-            return beyond(limit);
+        if let ExchangeResult::Response(response) = &mut Arc::make_mut(&mut exchange).outcome {
+            drop_private_body(&request.key, response);
+            if let Err(limit) = self.keep(response) {
+                return beyond(limit);
+            }
         }
         Some(exchange)
     }
@@ -204,6 +206,14 @@ impl<'a> Tape<'a> {
 }
 
 impl Transport for Tape<'_> {
+    fn is_private(&self) -> bool {
+        self.source.is_private()
+    }
+
+    fn list_pages(&self) -> Vec<Url> {
+        self.source.list_pages()
+    }
+
     fn allow(&self, allowance: Allowance) {
         let pages = allowance.pages;
         self.expected.set(self.slots.borrow().len() + pages);

@@ -76,7 +76,7 @@ fn a_site_with_flat_urls_is_split_by_what_its_pages_are() {
         split,
         [
             ("/", 1),
-            ("/*", 2),
+            ("/*", 1),
             ("/* (article)", 8),
             ("/* (product)", 8)
         ]

@@ -122,7 +122,7 @@ fn endless_spaces_end_and_the_report_says_where() {
     let site = Site::new();
     let server = Server::start(move |request| {
         let link = |target: String| format!("<a href=\"{target}\">More</a>");
-        let session = format!("sid={:x}", request.target.len() * 7919);
+        let session = format!("PHPSESSID={:x}", request.target.len() * 7919);
         let main = match request.path() {
             "/story" => ["/calendar/2026/12", "/teas", "/loop", "/nest/"]
                 .map(|target| link(target.into()))
@@ -167,9 +167,12 @@ fn endless_spaces_end_and_the_report_says_where() {
         .score()
         .unwrap()
         .site;
-    assert_eq!(site.endless, ["/calendar/*/*", "/nest/**", "/teas?*"]);
+    assert_eq!(
+        site.endless,
+        ["/calendar/*/*", "/nest/**", "/teas with several filters"]
+    );
     assert!(
-        (45..55).contains(&site.recorded) && site.found == site.recorded,
+        (45..70).contains(&site.recorded) && site.found == site.recorded,
         "{}",
         site.recorded
     );

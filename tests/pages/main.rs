@@ -6,6 +6,8 @@ mod support;
 
 mod checks;
 mod crawl;
+#[cfg(feature = "cli")]
+mod defaults;
 mod moves;
 
 use std::collections::BTreeMap;

@@ -101,7 +101,7 @@ fn the_frozen_cassette_with_a_crawl_opens_whole() {
     assert!(cassette.verify().unwrap() > 30);
     assert_eq!(
         (cassette.label(), report.site.found, report.site.recorded),
-        (Some("format 2"), 9, 8)
+        (Some("format 2"), 8, 7)
     );
     assert_eq!(report.readiness.journeys.len(), 2);
 }

@@ -646,7 +646,7 @@ export interface Product {
  */
 export interface SiteReport {
   /**
-   * How many pages the recording found, with those that it recorded.
+   * How many pages the recording found, with those that it recorded. A dead link or a redirect is none.
    */
   found: number;
   /**
@@ -662,7 +662,7 @@ export interface SiteReport {
    */
   templates: TemplateReport[];
   /**
-   * The recorded pages, in the order of their paths.
+   * The recorded pages, dead links and redirects, in the order of their paths.
    */
   pages: PageReport[];
   /**

@@ -760,7 +760,7 @@ class SiteReport(TypedDict):
 
     found: int
     """
-    How many pages the recording found, with those that it recorded.
+    How many pages the recording found, with those that it recorded. A dead link or a redirect is none.
     """
     recorded: int
     """
@@ -776,7 +776,7 @@ class SiteReport(TypedDict):
     """
     pages: list[PageReport]
     """
-    The recorded pages, in the order of their paths.
+    The recorded pages, dead links and redirects, in the order of their paths.
     """
     checks: list[SiteCheck]
     """

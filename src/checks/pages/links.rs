@@ -111,15 +111,7 @@ fn listed(page: &CrawledPage<'_>) -> Known<Verdict> {
     if indexing.state == State::Fail {
         return not_applicable(indexing.evidence, indexing.cites);
     }
-    let mut own = spellings(answer.url());
-    if scope.is_home(answer.url()) {
-        own.extend(
-            [scope.at("/")]
-                .iter()
-                .filter(|root| scope.is_home(root))
-                .map(PageId::of),
-        );
-    }
+    let own = Vec::from_iter(PageId::of(answer.url()).spellings());
     let is_elsewhere =
         |(url, _): &(Url, Cite)| !scope.contains(url) || !own.contains(&PageId::of(url));
     if let Some((url, cite)) = canonical_of(page, answer).filter(is_elsewhere) {
@@ -143,18 +135,6 @@ fn listed(page: &CrawledPage<'_>) -> Known<Verdict> {
         .iter()
         .map(|file| Cite::new(file, Place::Whole));
     fail(format!("no sitemap lists {}", answer.path()), files)
-}
-
-/// With and without a last slash, and for a built folder, `.html`.
-fn spellings(url: &Url) -> Vec<PageId> {
-    let stem = url.path().trim_end_matches('/').trim_end_matches(".html");
-    let with_path = |path: String| {
-        let mut url = url.clone();
-        url.set_path(&path);
-        PageId::of(&url)
-    };
-    let others = ["", "/", ".html"].map(|ending| with_path(format!("{stem}{ending}")));
-    std::iter::once(PageId::of(url)).chain(others).collect()
 }
 
 pub(crate) const LLMS_LINKS: Check<OfLists> = Check {

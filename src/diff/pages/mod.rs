@@ -64,7 +64,12 @@ pub(super) fn compare(recordings: &Recordings<'_>, coverage: &mut Coverage<'_>) 
     };
     let kept = old
         .covered()
-        .filter_map(|page| Some(pair(page, new.page(&page.id)?)));
+        .filter_map(|page| Some(pair(page, new.counterpart(page)?)))
+        // What is another spelling of one page on both sides moves with that page.
+        .filter(|page| {
+            let Pair { old, new } = page.asked;
+            old.duplicate_of.is_none() || old.duplicate_of != new.duplicate_of
+        });
     let gone = coverage
         .vanished
         .iter()
@@ -242,7 +247,7 @@ impl PageMove<'_> {
 /// One move for each check, template, change of state and cause.
 fn group(moves: Vec<PageMove<'_>>, old: &JudgedPages) -> Vec<Move> {
     let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
-    for page in old.covered() {
+    for page in old.counted() {
         *sizes.entry(&page.template).or_default() += 1;
     }
     let mut groups = BTreeMap::new();

@@ -71,7 +71,7 @@ pub(super) fn new_pages(
         page.has_content() && !was_known && (old_knew_all || is_edited || is_newly_listed(&page.id))
     };
     let mut by_template: BTreeMap<&str, Vec<&JudgedPage>> = BTreeMap::new();
-    for page in new.covered().filter(is_new) {
+    for page in new.distinct().filter(is_new) {
         by_template.entry(&page.template).or_default().push(page);
     }
     let entry = |(template, pages): (&str, Vec<&JudgedPage>)| {

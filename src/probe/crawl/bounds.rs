@@ -12,7 +12,7 @@ use crate::formats::glob::PathGlob;
 use crate::probe::MADE_UP;
 use crate::site::extract::template::{Parameter, is_language};
 use crate::site::extract::words::{Topic, Topics};
-use crate::site::{PageId, Provenance, SiteOutline, is_page_url, path_of};
+use crate::site::{PageId, SiteOutline, is_page_url, path_of};
 use crate::transport::{Request, Transport};
 
 /// Whether the site checks cover a URL. The cart, the checkout and sign-in are the journey's.
@@ -28,7 +28,8 @@ pub(crate) fn is_content_url(url: &Url) -> bool {
     let mut routes = url
         .query_pairs()
         .filter(|(name, value)| Parameter::of(name, value) == Parameter::Route);
-    is_page_url(url)
+    // Manuals have pages such as `/docs/node.js`, and a link seldom leads to a script.
+    (is_page_url(url) || url.path().ends_with(".js"))
         && !url.path().ends_with("/mcp")
         && !url.path().contains(MADE_UP)
         && !is_for_one_visitor(&section)
@@ -48,46 +49,65 @@ pub(crate) fn base_of(start: &Url) -> String {
     }
 }
 
+/// The name that sitetape answers to in robots.txt.
+pub(crate) const ROBOTS_TOKEN: &str = "sitetape";
+
+#[derive(Clone)]
 pub(super) struct Bounds {
     pub site: SiteOutline,
     pub base: String,
     pub excluded: Vec<PathGlob>,
-    /// A preview or a folder is the user's own, so its robots.txt is judged and not obeyed.
+    /// The user's own site has its robots.txt judged, and not obeyed.
     pub obeys_robots: bool,
-    /// The baseline's pages, which are asked for again whatever robots.txt says now.
-    pub pinned: HashSet<PageId>,
+    /// The pages of the baseline, and a folder's HTML files.
+    pub known_pages: HashSet<PageId>,
 }
 
 impl Bounds {
-    /// Whether a URL that the site leads to is a page for the crawl.
-    pub fn admits(&self, url: &Url, provenance: Provenance) -> bool {
-        is_content_url(url) && self.admits_file(url, provenance)
+    /// Whether a URL that the site leads to is a page for the crawl, robots.txt aside.
+    pub fn has_page(&self, url: &Url) -> bool {
+        let is_known = || {
+            PageId::of(url)
+                .spellings()
+                .any(|id| self.known_pages.contains(&id))
+        };
+        self.contains(url) && (is_content_url(url) || is_known())
     }
 
-    pub fn admits_file(&self, url: &Url, provenance: Provenance) -> bool {
+    pub fn contains(&self, url: &Url) -> bool {
         self.site.scope.contains(url)
             && url.path().starts_with(&self.base)
-            && self.allows(url)
-            && self.site.scope.links.allows_crawling(url, provenance)
+            && !self.is_excluded(url)
     }
 
     pub fn is_excluded(&self, url: &Url) -> bool {
         self.excluded.iter().any(|glob| glob.matches(url))
     }
 
-    /// Whether `--exclude` and robots.txt leave it open.
-    fn allows(&self, url: &Url) -> bool {
-        let is_closed = || match &self.site.robots {
-            Ok(robots) => robots
-                .iter()
-                .any(|robots| robots.rules.blocking_rule(&[], path_of(url)).is_some()),
+    pub fn is_closed_by_robots(&self, url: &Url) -> bool {
+        if !self.obeys_robots {
+            return false;
+        }
+        // A rule for all crawlers that newly closes a page of the baseline is a change to report, so that page is asked
+        // for again. A rule that names sitetape is the site's wish not to be recorded.
+        let is_known = self.known_pages.contains(&PageId::of(url));
+        match &self.site.robots {
+            Ok(None) => false,
+            Ok(Some(robots)) if is_known && !robots.rules.names(ROBOTS_TOKEN) => false,
+            Ok(Some(robots)) => robots
+                .rules
+                .blocking_rule(&[ROBOTS_TOKEN], path_of(url))
+                .is_some(),
             // RFC 9309: a robots.txt that can't be reached closes the whole site.
-            Err(_) => true,
-        };
-        let id = PageId::of(url);
-        self.site.named.contains(&id)
-            || !(self.is_excluded(url)
-                || (self.obeys_robots && !self.pinned.contains(&id) && is_closed()))
+            Err(_) => !is_known,
+        }
+    }
+
+    /// Whether the user named it, or else `--exclude` and robots.txt leave it open.
+    pub fn allows(&self, url: &Url) -> bool {
+        self.site.scope.is_home(url)
+            || self.site.named.contains(&PageId::of(url))
+            || !(self.is_excluded(url) || self.is_closed_by_robots(url))
     }
 }
 
@@ -99,8 +119,8 @@ pub(super) struct Bounded<'a> {
 
 impl Transport for Bounded<'_> {
     fn send<'a>(&'a self, request: &'a Request) -> LocalBoxFuture<'a, Option<Arc<Exchange>>> {
-        let (url, scope) = (&request.key.url, &self.bounds.site.scope);
-        if !scope.contains(url) || scope.is_home(url) || self.bounds.allows(url) {
+        let url = &request.key.url;
+        if !self.bounds.site.scope.contains(url) || self.bounds.allows(url) {
             self.transport.send(request)
         } else {
             std::future::ready(None).boxed_local()

@@ -1,27 +1,29 @@
 //! Recording the site's pages. Each is fetched, read for its links on another thread, and dropped.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::stream::{self, StreamExt};
 use url::Url;
 
-use super::bounds::{Bounded, Bounds, base_of, is_content_url};
+use super::baseline::BaselinePages;
+use super::bounds::{Bounded, Bounds, ROBOTS_TOKEN, base_of, is_content_url};
 use super::demand::{Demand, Demanded};
+use super::endless::{is_within_a_space, may_be_endless};
+use super::folder::unlinked_pages;
 use super::frontier::{Frontier, Lead};
-use super::visit::{Visitor, declared_twin};
+use super::links::{Finds, read_page, session_parameters};
+use super::visit::Visitor;
 use super::{outline, sampled_pages};
-use crate::cassette::redact::PLACEHOLDER;
 use crate::cassette::{
-    Agent, Cassette, CrawlOptions, CrawlRecord, Environment, Exchange, Key, LimitSource, MAX_PAGES,
-    Options, PageLimit,
+    Agent, Cassette, CrawlOptions, CrawlRecord, Environment, Exchange, MAX_PAGES, Options,
+    PageLimit,
 };
 use crate::formats::glob::PathGlob;
-use crate::site::crawlers::ASSISTANT;
 use crate::site::extract::template::template_of;
-use crate::site::{PageId, Parsed, Provenance, Site, is_page_url, path_of};
-use crate::transport::{Allowance, Overlay, Transport, run_offline};
+use crate::site::{PageId, Parsed, Provenance, Site, is_page_url};
+use crate::transport::{Allowance, Transport};
 
 /// Enough to keep every connection and every core busy, and few enough that their bodies take little memory.
 const PAGES_AT_ONCE: usize = 24;
@@ -35,24 +37,8 @@ pub(crate) struct CrawlPlan<'a> {
     /// The recording whose pages are asked for again.
     pub baseline: Option<&'a Cassette>,
     pub demands: Vec<Demand>,
-}
-
-/// What the baseline had.
-#[derive(Default)]
-struct Earlier {
-    pages: Vec<Url>,
-    /// Its pages that were not gone, and those that it found and didn't record.
-    known: HashSet<PageId>,
-    asked_as_agents: HashSet<PageId>,
-}
-
-/// What one page led to.
-#[derive(Default)]
-struct PageFinds {
-    /// Where it is served, if it is.
-    served_at: Option<Url>,
-    twin: Option<Url>,
-    links: Vec<Url>,
+    /// The user gave credentials or a public name for the site, which shows that it is theirs.
+    pub is_users_site: bool,
 }
 
 struct Crawl<'a> {
@@ -60,6 +46,11 @@ struct Crawl<'a> {
     bounds: Arc<Bounds>,
     frontier: Frontier,
     delay: Duration,
+    /// The URLs at which pages were served.
+    served: Vec<Url>,
+    closed_by_robots: HashSet<PageId>,
+    /// A page or a sitemap was closed or couldn't be read, so there may be pages that were not found.
+    has_gaps: bool,
 }
 
 /// Records the pages beyond the rubrics' sample, and returns the list of them all.
@@ -69,137 +60,114 @@ pub(crate) async fn discover(
     options: &Options,
     plan: CrawlPlan<'_>,
 ) -> CrawlRecord {
-    let sample = sampled_pages(site);
-    let is_sample_alone = plan.options.limit == PageLimit::Count(0)
-        && plan.options.named.is_empty()
-        && plan.demands.is_empty();
+    let is_off = plan.options.limit == PageLimit::Count(0);
     // In an outage every page would only fail, slowly.
     let is_down = site.home.last().map_or(true, |home| home.status() >= 500);
-    if is_sample_alone || is_down {
-        return CrawlRecord {
-            options: plan.options,
-            pages: sample,
-            unrecorded: Vec::new(),
-            endless: Vec::new(),
-            closed_by_robots: 0,
-            whole: false,
-        };
+    if is_down || (is_off && plan.options.named.is_empty() && plan.demands.is_empty()) {
+        return CrawlRecord::of_pages(plan.options, sampled_pages(site));
     }
-    let earlier = plan
-        .baseline
-        .map(|baseline| Earlier::of(baseline, site))
-        .unwrap_or_default();
-    let obeys_robots = options.environment == Environment::Deployed && options.preview.is_none();
+    let obeys_robots = !(plan.is_users_site || transport.is_private());
     let robots = site.robots_rules().ok().flatten().filter(|_| obeys_robots);
     let delay = robots
-        .and_then(|file| file.robots().crawl_delay())
+        .and_then(|file| file.robots().crawl_delay(ROBOTS_TOKEN))
         .unwrap_or_default();
     transport.allow(Allowance::for_sitemaps(delay));
-    let mut bounds = Bounds {
-        site: outline(transport, site, Some(&plan.options)).await,
-        base: base_of(&options.url),
-        excluded: plan.excluded,
-        obeys_robots,
-        pinned: earlier.pages.iter().map(PageId::of).collect(),
-    };
+    let mut index = outline(transport, site, Some(&plan.options)).await;
+    index.scope.session_parameters = session_parameters(&site.home, &site.scope);
+    let scope = index.scope.clone();
+    let baseline = BaselinePages::of(plan.baseline, &scope);
     let (globs, paths): (Vec<_>, Vec<_>) = plan
         .demands
         .iter()
         .partition(|demand| demand.pattern.has_wildcard());
     let paths: Vec<_> = paths
         .into_iter()
-        .map(|demand| (site.scope.url_of(&demand.pattern.to_string()), demand))
+        .map(|demand| (scope.url_of(&demand.pattern.to_string()), demand))
         .collect();
-    bounds
-        .site
+    index
         .named
         .extend(paths.iter().map(|(url, _)| PageId::of(url)));
-    // The user's sample stays the same from one recording to the next. A default limit is only a ceiling.
-    let not_new = match plan.options.limit_source {
-        Some(LimitSource::User) => earlier.known,
-        _ => HashSet::new(),
+    let base = base_of(&options.url);
+    let files = transport.list_pages();
+    // The user's sample stays the same from one recording to the next.
+    let not_new = if plan.options.is_sample() {
+        baseline.found
+    } else {
+        HashSet::new()
     };
-    let frontier = Frontier::new(&bounds.base, plan.options.limit, not_new);
     let mut crawl = Crawl {
         transport,
-        bounds: Arc::new(bounds),
-        frontier,
+        frontier: Frontier::new(&base, plan.options.limit, not_new),
         delay,
+        served: Vec::new(),
+        closed_by_robots: HashSet::new(),
+        has_gaps: index
+            .sitemaps
+            .as_ref()
+            .map_or_else(|why| !why.is_absent(), |listed| listed.unread.is_some()),
+        bounds: Arc::new(Bounds {
+            site: index,
+            base,
+            excluded: plan.excluded,
+            obeys_robots,
+            known_pages: baseline
+                .recorded
+                .iter()
+                .chain(&files)
+                .map(PageId::of)
+                .collect(),
+        }),
     };
 
     crawl.add_listed();
     crawl.add_navigation(site);
-    for url in sample.into_iter().chain(earlier.pages) {
-        if site.scope.is_home(&url) || !crawl.bounds.is_excluded(&url) {
+    crawl.frontier.force(scope.home.clone(), 0);
+    for url in sampled_pages(site)
+        .iter()
+        .skip(1)
+        .map(|url| scope.page_url(url))
+    {
+        if !crawl.bounds.is_excluded(&url) {
+            crawl.frontier.force(url, 1);
+        }
+    }
+    for url in baseline.recorded {
+        if !crawl.bounds.is_excluded(&url) && crawl.is_open(&url) {
             crawl.frontier.force(url, 1);
         }
     }
     for path in &plan.options.named {
+        crawl.frontier.force(scope.page_url(&scope.at(path)), 0);
+    }
+    crawl.walk().await;
+    crawl.add_files(&files);
+    crawl.walk().await;
+    for demand in &globs {
         crawl
             .frontier
-            .force(site.scope.page_url(&site.scope.at(path)), 0);
-    }
-    let mut served = crawl.walk().await;
-    for demand in &globs {
-        if crawl
-            .frontier
-            .ensure(PAGES_PER_GLOB, |url| demand.covers(url))
-        {
-            served.extend(crawl.walk().await);
-        }
+            .ensure(PAGES_PER_GLOB, |url| demand.covers(url));
+        crawl.walk().await;
     }
     crawl.meet_demands(paths, &globs).await;
-    crawl.ask_as_agents(served, &earlier.asked_as_agents).await;
+    crawl.ask_as_agents(&baseline.asked_as_agents).await;
     crawl.fetch_listed_files(plan.options.limit).await;
 
+    let closed_by_robots = crawl
+        .closed_by_robots
+        .difference(&crawl.frontier.known())
+        .count();
     let harvest = crawl.frontier.finish();
+    let has_found_all = options.environment == Environment::Folder
+        || (!crawl.has_gaps && harvest.endless.is_empty());
     CrawlRecord {
-        whole: plan.options.limit != PageLimit::Count(0)
-            && harvest.unasked.is_empty()
-            && harvest.endless.is_empty(),
-        closed_by_robots: 0,
+        whole: has_found_all && !is_off && harvest.unasked.is_empty(),
+        closed_by_robots,
+        session_parameters: crawl.bounds.site.scope.session_parameters.clone(),
         options: plan.options,
         pages: harvest.asked,
         unrecorded: harvest.unasked.iter().map(PageId::to_string).collect(),
         endless: harvest.endless,
     }
-}
-
-impl Earlier {
-    fn of(baseline: &Cassette, site: &Site) -> Self {
-        let Some(record) = &baseline.meta.crawl else {
-            return Self::default();
-        };
-        let mut earlier = Self::default();
-        for url in record.pages.iter().filter(|url| !was_gone(baseline, url)) {
-            let id = PageId::of(url);
-            let asked_as_agent = Key::get(Agent::Crawler(ASSISTANT.to_owned()), url.clone());
-            if baseline.exchanges.contains_key(&asked_as_agent) {
-                earlier.asked_as_agents.insert(id.clone());
-            }
-            earlier.known.insert(id);
-            // A redacted address names no page.
-            if !url.as_str().contains(PLACEHOLDER) {
-                earlier.pages.push(site.scope.url_of(path_of(url)));
-            }
-        }
-        earlier.known.extend(
-            record
-                .unrecorded
-                .iter()
-                .map(|path| PageId::of(&site.scope.url_of(path))),
-        );
-        earlier
-    }
-}
-
-fn was_gone(baseline: &Cassette, url: &Url) -> bool {
-    let exchange = baseline
-        .exchanges
-        .get(&Key::get(Agent::Browser, url.clone()));
-    exchange
-        .and_then(|exchange| exchange.response())
-        .is_some_and(|response| matches!(response.status, 404 | 410))
 }
 
 impl Crawl<'_> {
@@ -210,9 +178,27 @@ impl Crawl<'_> {
         }
     }
 
+    /// Whether robots.txt lets the crawl ask for a page. If not, the page is counted.
+    fn is_open(&mut self, url: &Url) -> bool {
+        let is_open = self.bounds.allows(url);
+        // Most of what sites close are filters and searches, which are no pages to count.
+        if !is_open && !may_be_endless(url, 0) {
+            self.closed_by_robots.insert(PageId::of(url));
+        }
+        self.has_gaps |= !is_open;
+        is_open
+    }
+
+    fn add(&mut self, lead: Lead) {
+        if self.is_open(&lead.url) {
+            self.frontier.add(lead);
+        }
+    }
+
     /// The pages that the sitemaps, llms.txt and the feed name.
     fn add_listed(&mut self) {
-        let site = &self.bounds.site;
+        let bounds = Arc::clone(&self.bounds);
+        let site = &bounds.site;
         let in_sitemaps = site.sitemaps.iter().flat_map(|listings| {
             listings
                 .entries
@@ -229,10 +215,9 @@ impl Crawl<'_> {
             .iter()
             .flat_map(|feed| feed.items.keys().map(|id| (id, Some(&feed.file))));
         for (id, list) in in_sitemaps.chain(in_llms).chain(in_feed) {
-            let url = listed_url(&self.bounds, id);
-            if self.bounds.admits(&url, Provenance::Listed) {
-                self.frontier
-                    .add(Lead::listed(url, list.map(|file| kind_of_list(file))));
+            let url = listed_url(&bounds, id);
+            if bounds.has_page(&url) && site.scope.links.allows_crawling(&url, Provenance::Listed) {
+                self.add(Lead::listed(url, list.map(|file| kind_of_list(file))));
             }
         }
     }
@@ -244,67 +229,82 @@ impl Crawl<'_> {
             .navigation_links()
             .filter(|link| site.scope.contains(&link.url))
         {
-            let url = site.scope.page_url(&link.url);
-            if self.bounds.admits(&url, Provenance::Linked)
-                && site.scope.links.allows_link(link, page, Provenance::Linked)
-            {
-                self.frontier.add(Lead {
-                    url,
+            let url = self.bounds.site.scope.page_url(&link.url);
+            if self.bounds.has_page(&url) && site.scope.links.allows_crawling_link(link, page) {
+                self.add(Lead {
                     depth: 1,
                     is_in_navigation: true,
-                    list: None,
+                    ..Lead::listed(url, None)
                 });
             }
         }
     }
 
-    /// Asks for one wave after another, and returns the URLs at which pages were served.
-    async fn walk(&mut self) -> Vec<Url> {
-        let mut served = Vec::new();
+    /// A folder's files come after its links, so that each is asked for once, and as it is linked.
+    fn add_files(&mut self, files: &[Url]) {
+        let found = self.frontier.known();
+        for url in unlinked_pages(files, &self.bounds.base, |id| found.contains(id)) {
+            if !self.bounds.is_excluded(&url) {
+                self.add(Lead::listed(url, None));
+            }
+        }
+    }
+
+    /// Asks for one wave after another, until none is left.
+    async fn walk(&mut self) {
         loop {
             let wave = self.frontier.next_wave();
             if wave.is_empty() {
-                return served;
+                return;
             }
             self.transport
                 .allow(Allowance::for_pages(wave.len(), self.delay));
             let known = Arc::new(self.frontier.known());
+            let bounds = Arc::clone(&self.bounds);
             let bounded = Bounded {
                 transport: self.transport,
-                bounds: &self.bounds,
+                bounds: &bounds,
             };
-            let visit = async |lead: Lead| {
-                (
-                    record_page(&bounded, &self.bounds, &known, &lead.url).await,
-                    lead,
-                )
-            };
-            let mut readings = stream::iter(wave)
-                .map(visit)
+            let mut visits = stream::iter(wave)
+                .map(|lead| record_page(&bounded, &bounds, &known, lead))
                 .buffer_unordered(PAGES_AT_ONCE);
-            // Two pages may redirect to one, so the targets are taken in an order of their own.
-            let mut targets = Vec::new();
-            while let Some((reading, lead)) = readings.next().await {
-                for url in reading.links {
-                    self.frontier.add(Lead {
+            let mut visited = Vec::new();
+            while let Some((lead, mut finds)) = visits.next().await {
+                for url in std::mem::take(&mut finds.links) {
+                    self.add(Lead {
                         depth: lead.depth + 1,
+                        is_within_a_space: is_within_a_space(&lead.url, &url),
                         ..Lead::listed(url, None)
                     });
                 }
-                targets.extend(
-                    reading
-                        .served_at
-                        .clone()
-                        .filter(|url| *url != lead.url)
-                        .map(|url| (url, lead.depth)),
-                );
-                served.extend(reading.served_at);
+                visited.push((lead, finds));
             }
-            targets.sort();
-            for (url, depth) in targets.into_iter().filter(|(url, _)| is_content_url(url)) {
-                self.frontier.force(url, depth);
+            // The order of the answers must not change the result.
+            visited.sort_by(|(one, _), (other, _)| one.url.cmp(&other.url));
+            for (lead, finds) in visited {
+                self.note(&lead, finds);
             }
         }
+    }
+
+    fn note(&mut self, lead: &Lead, finds: Finds) {
+        self.has_gaps |= finds.is_unread;
+        self.frontier
+            .settle(&PageId::of(&lead.url), finds.content.as_ref());
+        if !finds
+            .session_parameters
+            .is_subset(&self.bounds.site.scope.session_parameters)
+        {
+            let scope = &mut Arc::make_mut(&mut self.bounds).site.scope;
+            scope.session_parameters.extend(finds.session_parameters);
+        }
+        let Some(url) = finds.served_at else { return };
+        // Where a page redirects to is a page too, unless the redirect only starts a session.
+        let is_elsewhere = self.bounds.site.scope.page_id(&url) != PageId::of(&lead.url);
+        if is_elsewhere && (is_content_url(&url) || self.bounds.has_page(&url)) {
+            self.frontier.force(url.clone(), lead.depth);
+        }
+        self.served.push(url);
     }
 
     /// Asks for the paths that rules name, and for the pages of their globs as their clients. These are not added to the
@@ -338,17 +338,19 @@ impl Crawl<'_> {
     }
 
     /// One page of each template, and each that the baseline asked for so.
-    async fn ask_as_agents(&self, served: Vec<Url>, asked_before: &HashSet<PageId>) {
-        let mut by_template: BTreeMap<String, Vec<(PageId, Url)>> = BTreeMap::new();
-        for url in served {
+    async fn ask_as_agents(&self, asked_before: &HashSet<PageId>) {
+        let mut by_template: BTreeMap<String, Vec<(PageId, &Url)>> = BTreeMap::new();
+        for url in &self.served {
             by_template
-                .entry(template_of(&url, &self.bounds.base))
+                .entry(template_of(url, &self.bounds.base))
                 .or_default()
-                .push((PageId::of(&url), url));
+                .push((PageId::of(url), url));
         }
         let mut chosen = HashSet::new();
         for pages in by_template.values() {
-            let first = pages.iter().min_by_key(|(id, url)| (id.rank(), url));
+            let first = pages
+                .iter()
+                .min_by_key(|(id, url)| (url.query().is_some(), id.rank(), url));
             let again: Vec<_> = pages
                 .iter()
                 .filter(|(id, _)| asked_before.contains(id))
@@ -358,7 +360,7 @@ impl Crawl<'_> {
                     .filter(|_| again.is_empty())
                     .into_iter()
                     .chain(again)
-                    .map(|(_, url)| url),
+                    .map(|(_, url)| *url),
             );
         }
         self.transport
@@ -388,7 +390,10 @@ impl Crawl<'_> {
                 && [".md", ".txt"]
                     .iter()
                     .any(|ending| url.path().ends_with(ending));
-            is_text && self.bounds.admits_file(url, Provenance::Listed)
+            is_text
+                && self.bounds.contains(url)
+                && self.bounds.allows(url)
+                && site.scope.links.allows_crawling(url, Provenance::Listed)
         });
         files.sort();
         files.truncate(match limit {
@@ -409,7 +414,7 @@ impl Crawl<'_> {
     }
 }
 
-/// A listed page's URL. An id drops `index.html`, which a server may need, so the list's own spelling decides.
+/// A listed page's URL. An id is in a normal form, so the list's own spelling decides.
 fn listed_url(bounds: &Bounds, id: &PageId) -> Url {
     let (site, scope) = (&bounds.site, &bounds.site.scope);
     let entry = [&site.sitemaps, &site.llms]
@@ -428,62 +433,30 @@ fn kind_of_list(file: &Exchange) -> String {
         .replace(|c: char| c.is_ascii_digit(), "")
 }
 
+/// Records a page and its twin. The page is parsed on a thread of the pool.
 async fn record_page(
     transport: &dyn Transport,
     bounds: &Arc<Bounds>,
     known: &Arc<HashSet<PageId>>,
-    url: &Url,
-) -> PageFinds {
+    lead: Lead,
+) -> (Lead, Finds) {
     let parsed = Parsed::default();
     let visitor = Visitor::new(transport, &parsed, &bounds.site);
-    let fetch = visitor.fetch_as(Agent::Browser, url).await;
-    let chain = fetch.exchanges();
+    let chain = visitor
+        .fetch_as(Agent::Browser, &lead.url)
+        .await
+        .exchanges();
     let (sender, receiver) = tokio::sync::oneshot::channel();
-    let (shared_bounds, known, url) = (Arc::clone(bounds), Arc::clone(known), url.clone());
-    rayon::spawn(move || drop(sender.send(read_page(&chain, &shared_bounds, &known, &url))));
-    let reading = receiver.await.unwrap_or_default();
-    if let Some(page) = &reading.served_at {
+    rayon::spawn({
+        let bounds = Arc::clone(bounds);
+        let known = Arc::clone(known);
+        let lead = lead.clone();
+        move || drop(sender.send(read_page(&chain, &bounds, &known, &lead)))
+    });
+    let finds = receiver.await.unwrap_or_default();
+    if let Some(page) = &finds.served_at {
         // The twin is judged when the cassette is scored.
-        drop(visitor.twin(page, reading.twin.clone()).await);
+        drop(visitor.twin(page, finds.twin.clone()).await);
     }
-    reading
-}
-
-/// Runs on a thread of the pool, where the page is parsed.
-fn read_page(
-    chain: &[Arc<Exchange>],
-    bounds: &Bounds,
-    known: &HashSet<PageId>,
-    url: &Url,
-) -> PageFinds {
-    let (parsed, scope) = (Parsed::default(), &bounds.site.scope);
-    let replay = Overlay {
-        exchanges: chain,
-        under: &[],
-    };
-    let visitor = Visitor::new(&replay, &parsed, &bounds.site);
-    let content = visitor.content(&run_offline(visitor.fetch_as(Agent::Browser, url)));
-    let Some(answer) = content.ok().filter(|answer| answer.is_page()) else {
-        return PageFinds::default();
-    };
-    let page = answer.page();
-    let mut links: HashMap<PageId, Url> = HashMap::new();
-    for link in page.links().iter().filter(|link| scope.contains(&link.url)) {
-        // Most links are a menu's. Judging a link costs more than looking it up.
-        let id = PageId::of(&link.url);
-        if known.contains(&id) || links.contains_key(&id) {
-            continue;
-        }
-        let url = scope.page_url(&link.url);
-        if bounds.admits(&url, Provenance::Linked)
-            && scope.links.allows_link(link, page, Provenance::Linked)
-        {
-            links.insert(id, url);
-        }
-    }
-    PageFinds {
-        served_at: Some(answer.url().clone()),
-        twin: declared_twin(&answer, &bounds.site),
-        links: links.into_values().collect(),
-    }
+    (lead, finds)
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use url::Url;
 
-use super::endless::EndlessSpaces;
+use super::endless::{Approach, Budgets, Content, Space, spaces_of};
 use crate::cassette::{MAX_PAGES, PageLimit};
 use crate::site::PageId;
 use crate::site::extract::template::{TOP_LEVEL, template_of};
@@ -24,6 +24,8 @@ pub(super) struct Lead {
     /// How many links it is from home or from a listed page. A listed page has 0.
     pub depth: u32,
     pub is_in_navigation: bool,
+    /// Only pages of an endless space that it may belong to link to it.
+    pub is_within_a_space: bool,
     /// The sitemap or feed that lists it. With flat URLs that is the only sign of what the page is.
     pub list: Option<String>,
 }
@@ -57,7 +59,9 @@ pub(super) struct Frontier {
     asked: HashSet<PageId>,
     counted: usize,
     strata: BTreeMap<String, Stratum>,
-    endless: EndlessSpaces,
+    budgets: Budgets,
+    /// The leads that wait for a space to earn more budget, by its pattern.
+    held: BTreeMap<String, HashMap<PageId, Lead>>,
 }
 
 /// What a crawl came to.
@@ -73,6 +77,7 @@ impl Lead {
             url,
             depth: 0,
             is_in_navigation: false,
+            is_within_a_space: false,
             list,
         }
     }
@@ -81,6 +86,7 @@ impl Lead {
     fn merge(&mut self, other: Self) {
         self.depth = self.depth.min(other.depth);
         self.is_in_navigation |= other.is_in_navigation;
+        self.is_within_a_space &= other.is_within_a_space;
         self.list = self.list.take().into_iter().chain(other.list).min();
         if other.url < self.url {
             self.url = other.url;
@@ -100,7 +106,8 @@ impl Frontier {
             asked: HashSet::new(),
             counted: 0,
             strata: BTreeMap::new(),
-            endless: EndlessSpaces::default(),
+            budgets: Budgets::default(),
+            held: BTreeMap::new(),
         }
     }
 
@@ -119,6 +126,7 @@ impl Frontier {
         if self.asked.len() >= MAX_PAGES || !self.asked.insert(id.clone()) {
             return;
         }
+        let was_admitted = self.found.contains_key(&id);
         let known = self.arrivals.remove(&id).or_else(|| self.found.remove(&id));
         let lead = Lead {
             url: url.clone(),
@@ -127,12 +135,15 @@ impl Frontier {
                 ..Lead::listed(url, None)
             })
         };
+        if !was_admitted {
+            self.budgets.spend(&id, self.spaces_of(&lead));
+        }
         self.enqueue(id.clone(), lead).is_sampled = true;
         self.forced.push(id);
     }
 
-    /// Has at least `count` of the wanted pages recorded, if that many are found. It says whether that takes a new wave.
-    pub fn ensure(&mut self, count: usize, is_wanted: impl Fn(&Url) -> bool) -> bool {
+    /// Has at least `count` of the wanted pages recorded, if that many are found.
+    pub fn ensure(&mut self, count: usize, is_wanted: impl Fn(&Url) -> bool) {
         let wanted = self.found.iter().filter(|(_, lead)| is_wanted(&lead.url));
         let (asked, mut waiting): (Vec<_>, Vec<_>) =
             wanted.partition(|(id, _)| self.asked.contains(id));
@@ -141,7 +152,6 @@ impl Frontier {
         for lead in Vec::from_iter(lacking.map(|(_, lead)| lead.clone())) {
             self.force(lead.url, lead.depth);
         }
-        !self.forced.is_empty()
     }
 
     pub fn asked(&self) -> impl Iterator<Item = &Url> {
@@ -149,6 +159,11 @@ impl Frontier {
             .iter()
             .filter(|(id, _)| self.asked.contains(id))
             .map(|(_, lead)| &lead.url)
+    }
+
+    /// Notes what a page of the last wave held.
+    pub fn settle(&mut self, id: &PageId, content: Option<&Content>) {
+        self.budgets.settle(id, content);
     }
 
     pub fn known(&self) -> HashSet<PageId> {
@@ -172,17 +187,50 @@ impl Frontier {
     }
 
     fn admit_arrivals(&mut self) {
+        let released = self
+            .held
+            .extract_if(.., |pattern, _| !self.budgets.is_used_up(pattern));
+        for lead in Vec::from_iter(released.flat_map(|(_, leads)| leads.into_values())) {
+            self.add(lead);
+        }
         let mut arrivals: Vec<(PageId, Lead)> = self.arrivals.drain().collect();
-        arrivals.sort_by_cached_key(|(id, lead)| (!lead.is_in_navigation, id.rank(), id.clone()));
+        // A page goes before its variants.
+        arrivals.sort_by_cached_key(|(id, lead)| {
+            (
+                lead.url.query_pairs().count(),
+                !lead.is_in_navigation,
+                id.rank(),
+                id.clone(),
+            )
+        });
         for (id, lead) in arrivals {
-            let is_finite = lead.depth == 0
-                || self
-                    .endless
-                    .admit(&lead.url, &template_of(&lead.url, &self.base), lead.depth);
-            if is_finite && self.found.len() < MAX_FOUND {
+            let spaces = self.spaces_of(&lead);
+            if let Some(space) = spaces
+                .iter()
+                .find(|space| self.budgets.is_used_up(&space.pattern))
+            {
+                self.held
+                    .entry(space.pattern.clone())
+                    .or_default()
+                    .insert(id, lead);
+            } else if self.found.len() < MAX_FOUND {
+                self.budgets.spend(&id, spaces);
                 self.enqueue(id, lead);
             }
         }
+    }
+
+    fn spaces_of(&self, lead: &Lead) -> Vec<Space> {
+        if lead.depth == 0 {
+            return Vec::new();
+        }
+        let approach = Approach {
+            depth: lead.depth,
+            is_within_a_space: lead.is_within_a_space,
+            varies_a_page: lead.url.query().is_some()
+                && self.found.contains_key(&PageId::of_any_variant(&lead.url)),
+        };
+        spaces_of(&lead.url, &self.base, approach)
     }
 
     fn enqueue(&mut self, id: PageId, lead: Lead) -> &mut Stratum {
@@ -223,7 +271,9 @@ impl Frontier {
         wave
     }
 
-    pub fn finish(self) -> Harvest {
+    pub fn finish(mut self) -> Harvest {
+        self.held
+            .retain(|_, leads| leads.keys().any(|id| !self.found.contains_key(id)));
         let (asked, unasked): (BTreeMap<_, _>, BTreeMap<_, _>) = self
             .found
             .into_iter()
@@ -231,7 +281,7 @@ impl Frontier {
         Harvest {
             asked: asked.into_values().map(|lead| lead.url).collect(),
             unasked: unasked.into_keys().collect(),
-            endless: self.endless.into_cut(),
+            endless: self.held.into_keys().collect(),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The whole site: finding its pages while recording, and asking about each one.
 
+#[cfg(feature = "record")]
+mod baseline;
 mod bounds;
 mod demand;
 #[cfg(feature = "record")]
@@ -7,13 +9,17 @@ mod discovery;
 #[cfg(feature = "record")]
 mod endless;
 #[cfg(feature = "record")]
+mod folder;
+#[cfg(feature = "record")]
 mod frontier;
+#[cfg(feature = "record")]
+mod links;
 mod outline;
 mod visit;
 
 use url::Url;
 
-pub(crate) use self::bounds::{base_of, is_content_url};
+pub(crate) use self::bounds::{ROBOTS_TOKEN, base_of, is_content_url};
 pub(crate) use self::demand::{Demand, Demanded};
 #[cfg(feature = "record")]
 pub(crate) use self::discovery::{CrawlPlan, discover};

@@ -30,10 +30,12 @@ pub(crate) async fn outline(
     options: Option<&CrawlOptions>,
 ) -> SiteOutline {
     let scope = &site.scope;
-
-    let most_sitemaps = match options.map(|options| options.limit) {
-        Some(PageLimit::Count(1..)) => MAX_SITEMAPS_FOR_A_SAMPLE,
-        _ => MAX_SITEMAPS,
+    let is_sample =
+        |options: &CrawlOptions| options.is_sample() && options.limit != PageLimit::Count(0);
+    let most_sitemaps = if options.is_some_and(is_sample) {
+        MAX_SITEMAPS_FOR_A_SAMPLE
+    } else {
+        MAX_SITEMAPS
     };
     let llms = llms_listings(site).map(Arc::new);
     let named = options.iter().flat_map(|options| &options.named);
@@ -58,11 +60,11 @@ pub(crate) async fn outline(
         sampled_products: site
             .shop
             .served()
-            .map(|product| PageId::of(product.answer.url()))
+            .map(|product| scope.page_id(product.answer.url()))
             .collect(),
         navigation: navigation
             .filter(|link| scope.contains(&link.url))
-            .map(|link| PageId::of(&link.url))
+            .map(|link| scope.page_id(&link.url))
             .collect(),
         catch_all: catch_all_text(&site.server.made_up_page),
         robots,

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use url::Url;
 
 use crate::cassette::{Agent, Cassette, Exchange};
-use crate::site::{Answer, LinkPolicy, Parsed, Provenance, Scope, is_page_url, path_of};
+use crate::site::{Answer, LinkPolicy, Parsed, Provenance, Scope, is_page_url, path_of, stem};
 use crate::transport::matcher::was_asked;
 
 /// URLs are kept as paths, since the site's origins are one on the mock.
@@ -107,7 +107,6 @@ impl LinkMemory {
 
 /// A page and its Markdown twin are listed together.
 fn page_of(path: &str) -> &str {
-    let page = path.strip_suffix(".md").unwrap_or(path);
-    let page = page.strip_suffix("/index").unwrap_or(page);
-    page.trim_end_matches('/')
+    let page = stem(path.strip_suffix(".md").unwrap_or(path));
+    page.strip_suffix("/index").unwrap_or(page)
 }

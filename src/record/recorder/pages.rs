@@ -94,6 +94,7 @@ impl Recorder {
                 .map_err(|error: Error| error.about("--exclude"))
         });
         Ok(CrawlPlan {
+            is_users_site: place.preview.is_some() || self.has_credentials(),
             demands: self.rules.demands(),
             excluded: globs.collect::<Result<_>>()?,
             options: CrawlOptions {
@@ -103,6 +104,24 @@ impl Recorder {
                 excluded,
             },
             baseline: self.like.as_ref().filter(|_| limit != PageLimit::Count(0)),
+        })
+    }
+
+    /// Any header may open a staging host, but for those that only describe a browser.
+    fn has_credentials(&self) -> bool {
+        const ORDINARY: [&str; 8] = [
+            "accept",
+            "user-agent",
+            "from",
+            "referer",
+            "cache-control",
+            "pragma",
+            "dnt",
+            "sec-",
+        ];
+        self.options.headers().any(|(name, _)| {
+            let name = name.to_ascii_lowercase();
+            !ORDINARY.iter().any(|start| name.starts_with(start))
         })
     }
 }
@@ -128,4 +147,38 @@ fn path_on(scope: &Scope, page: &str) -> Result<String> {
         Error::invalid("--page is not on the site; name a path such as /pricing/")
     })?;
     Ok(path_of(&url).to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cassette::{CrawlRecord, Meta};
+
+    #[test]
+    fn only_a_limit_that_the_user_chose_is_inherited() {
+        let place = Options::new(
+            "https://tea.example/".parse().unwrap(),
+            Environment::Deployed,
+        );
+        for (count, limit_source, inherited) in [
+            (50, None, DEFAULT_PAGES_FOR_A_GATE),
+            (1000, Some(LimitSource::Default), DEFAULT_PAGES_FOR_A_GATE),
+            (50, Some(LimitSource::User), 50),
+            (20, None, 20),
+        ] {
+            let options = CrawlOptions {
+                limit: PageLimit::Count(count),
+                limit_source,
+                named: Vec::new(),
+                excluded: Vec::new(),
+            };
+            let baseline = Cassette::new(Meta {
+                crawl: Some(CrawlRecord::of_pages(options, Vec::new())),
+                ..Meta::new(place.clone(), Default::default())
+            });
+            let recorder = Recorder::new("tea.example").like(&baseline);
+            let limit = recorder.crawl_plan(&place).unwrap().options.limit;
+            assert_eq!(limit, PageLimit::Count(inherited));
+        }
+    }
 }

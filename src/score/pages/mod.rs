@@ -2,6 +2,7 @@
 //! in the order of the pages' ids whatever the number of cores.
 
 mod cores;
+mod duplicates;
 mod page;
 mod rules;
 mod summary;
@@ -84,7 +85,14 @@ impl JudgedPages {
             numbers: urls.keys().cloned().zip(0..).collect(),
             base,
         };
-        judged.unrecorded.retain(|id, _| !urls.contains_key(id));
+        let mut seen = HashSet::new();
+        judged.unrecorded.retain(|id, _| {
+            let is_known = id
+                .spellings()
+                .any(|id| urls.contains_key(&id) || seen.contains(&id));
+            seen.insert(id.clone());
+            !is_known
+        });
         let ruled_paths = rules.iter().flat_map(|(_, rule)| rule.paths());
         judged
             .site
@@ -104,6 +112,7 @@ impl JudgedPages {
             .collect();
         judged.judge_all(cassette, &Vec::from_iter(urls.values()), &mut ready);
         judged.account_for_soft_404s(cassette);
+        duplicates::mark_duplicates(&mut judged.pages);
         judged.split_flat_urls();
         judged.named = judged.judge_named(cassette);
         judged.once = judge_once(&judged.site, parsed);
@@ -116,6 +125,25 @@ impl JudgedPages {
 
     pub fn page(&self, id: &PageId) -> Option<&JudgedPage> {
         self.pages.get(self.number_of(id)? as usize)
+    }
+
+    /// This recording's page for one of another recording. A page that was served is also sought under the other
+    /// spellings of its URL, since the site's links may have changed their style.
+    pub fn counterpart(&self, other: &JudgedPage) -> Option<&JudgedPage> {
+        let respelled = || other.id.spellings().find_map(|id| self.page(&id));
+        self.page(&other.id)
+            .or_else(|| other.is_served().then(respelled)?)
+    }
+
+    /// The covered addresses, without those that are only another spelling of one of them.
+    pub fn distinct(&self) -> impl Iterator<Item = &JudgedPage> {
+        self.covered().filter(|page| page.duplicate_of.is_none())
+    }
+
+    /// The site's real pages among those that were recorded: no dead link, and no redirect to another of them.
+    pub fn counted(&self) -> impl Iterator<Item = &JudgedPage> {
+        self.covered()
+            .filter(|page| page.is_counted() && self.target_of(page).id == page.id)
     }
 
     /// The page itself, or the recorded one that it redirects to.
@@ -149,7 +177,7 @@ impl JudgedPages {
             self.site
                 .scope
                 .contains(url)
-                .then(|| self.number_of(&PageId::of(url)))?
+                .then(|| self.number_of(&self.site.scope.page_id(url)))?
         };
         JudgedPage::of(
             &page,

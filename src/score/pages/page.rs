@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use url::Url;
 
+use super::duplicates::Fingerprint;
 use crate::cassette::{Agent, Exchange, Key};
 use crate::checks::Target;
 use crate::checks::pages::PREREQUISITE;
 use crate::checks::rules::is_rule_id;
 use crate::report::{Product, State};
 use crate::score::results::{CheckResult, Results};
-use crate::site::{Cite, CrawledPage, PageId, ProductPage, Reason, Unavailable, path_of};
+use crate::site::{Answer, Cite, CrawledPage, PageId, ProductPage, Reason, Unavailable, path_of};
 
 #[derive(Clone)]
 pub(crate) struct JudgedPage {
@@ -23,6 +24,9 @@ pub(crate) struct JudgedPage {
     pub twin: Option<Arc<Exchange>>,
     /// The page that it redirects to, if that one is served.
     pub redirects_to: Option<PageId>,
+    /// The recorded page of which it is only another spelling, as `/x` may be of `/x/`.
+    pub duplicate_of: Option<PageId>,
+    pub(super) fingerprint: Option<Fingerprint>,
     /// Those of the site checks, and then those of the rules.
     pub results: Results,
     pub product: Option<Box<Product>>,
@@ -80,7 +84,9 @@ impl JudgedPage {
                 .map(|twin| Arc::clone(twin.exchange())),
             redirects_to: served
                 .map(|answer| PageId::of(answer.url()))
-                .filter(|target| *target != id),
+                .filter(|target| *target != id && !only_gains_a_session(page)),
+            duplicate_of: None,
+            fingerprint: served.map(|answer| Fingerprint::of(page, answer)),
             results,
             product: product.map(|product| Box::new(Product::of(&product))),
             soft_404: soft_404.map(|unavailable| Arc::new(unavailable.clone())),
@@ -130,6 +136,12 @@ impl JudgedPage {
         self.is_served() && self.redirects_to.is_none()
     }
 
+    /// Whether it counts as one of the site's pages. A dead link doesn't, nor does another spelling of a page.
+    pub fn is_counted(&self) -> bool {
+        let state = self.result(PREREQUISITE.id).map(CheckResult::state);
+        matches!(state, Some(State::Pass | State::Inconclusive)) && self.duplicate_of.is_none()
+    }
+
     /// Its template by its URL alone, without what the page is.
     pub fn pattern(&self) -> &str {
         self.template.split(' ').next().unwrap_or_default()
@@ -141,7 +153,14 @@ impl JudgedPage {
     }
 }
 
+fn only_gains_a_session(page: &CrawledPage<'_>) -> bool {
+    page.site.scope.page_id(page.fetch.final_url()) == PageId::of(&page.fetch.url)
+}
+
 fn kind_of(page: &CrawledPage<'_>) -> PageKind {
+    if page.fetch.answer().is_some_and(Answer::is_download) {
+        return PageKind::NoPage;
+    }
     let Ok(answer) = &page.content else {
         return PageKind::Other;
     };

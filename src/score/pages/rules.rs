@@ -42,7 +42,7 @@ impl JudgedPages {
         self.pages
             .iter()
             .chain(self.named.values())
-            .filter(move |page| page.result(id).is_some())
+            .filter(move |page| page.duplicate_of.is_none() && page.result(id).is_some())
     }
 
     /// In the order of the rules, then of the templates, then of the states.

@@ -11,7 +11,7 @@ use crate::site::Parsed;
 impl JudgedPages {
     /// `parsed` holds the pages that the rubrics read, which are not decoded again to be quoted.
     pub fn report(&self, parsed: &Parsed) -> SiteReport {
-        let recorded = self.covered().count();
+        let recorded = self.counted().count();
         let page_report = |page: &JudgedPage| PageReport {
             url: page.url.to_string(),
             template: page.template.clone(),
@@ -25,30 +25,36 @@ impl JudgedPages {
             recorded,
             endless: self.endless.clone(),
             templates: self.templates(),
-            pages: self.covered().map(page_report).collect(),
+            pages: self.distinct().map(page_report).collect(),
             checks: self.rows(parsed),
         }
     }
 
     fn templates(&self) -> Vec<TemplateReport> {
-        let recorded = self.covered().map(|page| (&page.template, 1));
-        let unrecorded = self.unrecorded.values().map(|template| (template, 0));
+        // A template with only dead links still has its rows.
+        let ids = self.distinct().map(|page| &page.template);
         let mut templates = BTreeMap::new();
-        for (id, recorded) in recorded.chain(unrecorded) {
-            let template = templates.entry(id).or_insert_with(|| TemplateReport {
+        for id in ids.chain(self.unrecorded.values()) {
+            templates.entry(id).or_insert_with(|| TemplateReport {
                 id: id.clone(),
                 found: 0,
                 recorded: 0,
             });
-            template.found += 1;
-            template.recorded += recorded;
+        }
+        let recorded = self.counted().map(|page| (&page.template, 1));
+        let unrecorded = self.unrecorded.values().map(|template| (template, 0));
+        for (id, recorded) in recorded.chain(unrecorded) {
+            templates.entry(id).and_modify(|template| {
+                template.found += 1;
+                template.recorded += recorded;
+            });
         }
         templates.into_values().collect()
     }
 
     /// In the order of the checks, then of the templates, then of the states.
     fn rows(&self, parsed: &Parsed) -> Vec<SiteCheck> {
-        let results = self.covered().flat_map(|page| {
+        let results = self.distinct().flat_map(|page| {
             page.site_results()
                 .enumerate()
                 .map(move |(place, result)| (place, page, result))

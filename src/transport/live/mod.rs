@@ -265,6 +265,10 @@ impl Live {
 }
 
 impl Transport for Live {
+    fn is_private(&self) -> bool {
+        self.is_local()
+    }
+
     fn allow(&self, allowance: Allowance) {
         self.pace.allow(allowance);
     }

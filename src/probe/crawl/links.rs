@@ -1,0 +1,128 @@
+//! Reading a page that was just recorded, for where the crawl goes next.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use url::Url;
+
+use super::bounds::Bounds;
+use super::endless::{self, Content};
+use super::frontier::Lead;
+use super::visit::{Visitor, declared_twin};
+use crate::cassette::secrets::looks_random;
+use crate::cassette::{Agent, Exchange};
+use crate::site::{Answer, Fetch, MIN_SESSION_ID, PageId, Parsed, Scope, UnavailableKind};
+use crate::transport::{Overlay, run_offline};
+
+/// An id that fewer paths carry may name a thing that those pages show.
+const MIN_PATHS_OF_A_SESSION: usize = 3;
+
+/// What one page led to.
+#[derive(Default)]
+pub(super) struct Finds {
+    /// Where it is served, if it is.
+    pub served_at: Option<Url>,
+    /// It gave no answer that can be read, so its links are unknown.
+    pub is_unread: bool,
+    pub twin: Option<Url>,
+    /// Those that were not known yet.
+    pub links: Vec<Url>,
+    pub session_parameters: BTreeSet<String>,
+    /// Only for a served page that may be one of an endless space.
+    pub content: Option<Content>,
+}
+
+/// `chain` has the answers to the lead. `known` has the pages that the crawl has found so far.
+pub(super) fn read_page(
+    chain: &[Arc<Exchange>],
+    bounds: &Bounds,
+    known: &HashSet<PageId>,
+    lead: &Lead,
+) -> Finds {
+    let parsed = Parsed::default();
+    let replay = Overlay {
+        exchanges: chain,
+        under: &[],
+    };
+    let visitor = Visitor::new(&replay, &parsed, &bounds.site);
+    let fetch = run_offline(visitor.fetch_as(Agent::Browser, &lead.url));
+    let answer = match visitor.content(&fetch) {
+        Ok(answer) if answer.is_page() => answer,
+        Err(why)
+            if why.kind == UnavailableKind::Unrecorded
+                && !fetch.answer().is_some_and(Answer::is_download) =>
+        {
+            return Finds {
+                is_unread: true,
+                ..Finds::default()
+            };
+        }
+        _ => return Finds::default(),
+    };
+    let page = answer.page();
+    let mut scope = bounds.site.scope.clone();
+    scope
+        .session_parameters
+        .extend(session_parameters(&fetch, &scope));
+    let mut links: HashMap<PageId, Url> = HashMap::new();
+    for link in page.links().iter().filter(|link| scope.contains(&link.url)) {
+        // Most links are a menu's. Judging a link costs more than looking it up.
+        let id = scope.page_id(&link.url);
+        if known.contains(&id) || links.contains_key(&id) {
+            continue;
+        }
+        let url = scope.page_url(&link.url);
+        if bounds.has_page(&url) && scope.links.allows_crawling_link(link, page) {
+            links.insert(id, url);
+        }
+    }
+    let links: Vec<Url> = links.into_values().collect();
+    Finds {
+        served_at: Some(answer.url().clone()),
+        is_unread: false,
+        twin: declared_twin(&answer, &bounds.site),
+        content: endless::may_be_endless(&lead.url, lead.depth)
+            .then(|| Content::of(&answer, &links, lead.depth)),
+        links,
+        session_parameters: scope.session_parameters,
+    }
+}
+
+/// The parameters in which a page's links carry a session id. Its value is that of a cookie which came with the page,
+/// or else it is random and most of the links have it.
+pub(super) fn session_parameters(fetch: &Fetch, scope: &Scope) -> BTreeSet<String> {
+    let Some(answer) = fetch.answer().filter(|answer| answer.is_page()) else {
+        return BTreeSet::new();
+    };
+    let links = answer.page().links().iter().map(|link| &link.url);
+    let links: Vec<&Url> = links.filter(|url| scope.contains(url)).collect();
+    let mut paths_by_pair: HashMap<&str, HashSet<&str>> = HashMap::new();
+    for url in &links {
+        for pair in url.query().into_iter().flat_map(|query| query.split('&')) {
+            paths_by_pair.entry(pair).or_default().insert(url.path());
+        }
+    }
+    let all_paths = HashSet::<&str>::from_iter(links.iter().map(|url| url.path())).len();
+    let hops = fetch.redirects.iter().chain([answer]);
+    let cookies: Vec<(&str, &str)> = hops
+        .flat_map(|hop| hop.headers().all("set-cookie"))
+        .filter_map(|line| line.split(';').next()?.trim().split_once('='))
+        .collect();
+    let mut names = BTreeSet::new();
+    for (pair, paths) in paths_by_pair {
+        let (name, value) = pair.split_once('=').unwrap_or_default();
+        // What was asked for is what the page is about, even if a cookie remembers it.
+        if value.len() < MIN_SESSION_ID || fetch.url.as_str().contains(value) {
+            continue;
+        }
+        let is_random = looks_random(value);
+        let is_cookie = cookies.iter().any(|(own_name, own_value)| {
+            *own_value == value && (is_random || own_name.eq_ignore_ascii_case(name))
+        });
+        let is_on_most_links = paths.len() >= MIN_PATHS_OF_A_SESSION && 2 * paths.len() > all_paths;
+        if is_cookie || (is_random && is_on_most_links) {
+            names.insert(name.to_owned());
+        }
+    }
+    names
+}
