@@ -127,6 +127,15 @@ fn a_dead_section_is_no_wrong_base_path() {
 }
 
 #[test]
+fn a_baseline_that_guards_nothing_passes_nothing() {
+    let project = Project::new();
+    project.build("dist", "", "/repo/");
+    project.expect(0, "record dist -o old.cassette");
+    let said = project.expect(2, "check dist --baseline old.cassette");
+    assert!(said.contains("base path"), "{said}");
+}
+
+#[test]
 fn no_first_baseline_is_made_of_an_outage_or_a_sign_in() {
     let (project, site) = (Project::new(), Deployment::new());
     let url = site.server.url();
