@@ -136,6 +136,14 @@ fn a_baseline_that_guards_nothing_passes_nothing() {
 }
 
 #[test]
+fn a_build_for_the_root_is_not_guarded_under_a_path() {
+    let project = Project::new();
+    project.build("dist", "", "/");
+    let said = project.expect(2, "init dist --as https://tea.example/repo/");
+    assert!(said.contains("base path"), "{said}");
+}
+
+#[test]
 fn no_first_baseline_is_made_of_an_outage_or_a_sign_in() {
     let (project, site) = (Project::new(), Deployment::new());
     let url = site.server.url();
