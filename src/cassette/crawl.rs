@@ -7,7 +7,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::meta::is_default;
+use super::is_default;
 use crate::error::Error;
 
 /// No crawl records more.

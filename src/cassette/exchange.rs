@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::meta::is_default;
+use super::is_default;
 use super::{Body, Headers, Persona, Retry};
 
 /// Who asks.

@@ -9,13 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::CrawlRecord;
+use super::{CrawlRecord, is_default};
 use crate::error::Error;
-
-/// Fields with their default value are left out of the manifest.
-pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Meta {

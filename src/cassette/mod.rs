@@ -50,6 +50,11 @@ pub use view::{RecordedExchange, RecordedResponse};
 
 use crate::error::{Error, Result};
 
+/// Fields with their default value are left out of the manifest.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
 /// One recording of a site: every request, every answer and every failure.
 ///
 /// Cloning is cheap, since bodies are shared.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::meta::is_default;
+use super::is_default;
 
 /// The story of a request whose first try failed. The exchange holds the last try.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
