@@ -10,7 +10,7 @@ use url::Url;
 use super::client::{Ask, Client};
 use crate::cassette::{Agent, Exchange};
 use crate::formats::{css, script};
-use crate::site::{Answer, Parsed, Scope};
+use crate::site::{Answer, Parsed, Purpose, Scope};
 use crate::transport::{Allowance, Transport};
 
 const STEP: &str = "asset";
@@ -67,13 +67,10 @@ pub(crate) async fn record(transport: &dyn Transport, scope: &Scope, recorded: &
 
 /// Gives what the asset loads in its turn.
 async fn fetch(transport: &dyn Transport, scope: &Scope, url: Url) -> Vec<Url> {
-    let client = Client {
-        transport,
-        parsed: &Parsed::default(),
-        scope: scope.clone(),
-    };
-    let ask = Ask::get(Agent::Browser, url).asset().step(STEP);
-    let fetch = client.follow(ask).await;
+    let parsed = Parsed::default();
+    let client = Client::new(transport, &parsed, scope);
+    let ask = Ask::get(Agent::Browser, url).purpose(Purpose::Asset);
+    let fetch = client.follow(ask.header("accept", "*/*").step(STEP)).await;
     // A page in an asset's place is an error page or a catch-all, and no browser draws it.
     let asset = fetch
         .answer()

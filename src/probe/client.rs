@@ -4,7 +4,7 @@ use url::Url;
 
 use crate::cassette::{Agent, ExchangeResult, Failure, FailureKind, Headers, Key, Persona, Retry};
 use crate::site::crawlers::{ASSISTANT, CRAWLERS};
-use crate::site::{Answer, End, Errand, Fetch, Parsed, Scope};
+use crate::site::{Answer, End, Fetch, Parsed, Purpose, Scope};
 use crate::transport::{Request, Stream, Transport};
 
 const MAX_REDIRECTS: usize = 10;
@@ -35,7 +35,7 @@ pub(super) struct Ask {
     request: Request,
     /// It may lead to a public host outside the site.
     is_named: bool,
-    errand: Errand,
+    purpose: Purpose,
 }
 
 impl Ask {
@@ -54,59 +54,36 @@ impl Ask {
         } else {
             format!("{agent} {url}")
         };
-        let errand = match agent {
-            Agent::Browser | Agent::Crawler(_) => Errand::Page,
-            Agent::Scanner => Errand::Document,
-            Agent::Persona(_) => Errand::Shopping,
+        let purpose = match agent {
+            Agent::Browser | Agent::Crawler(_) => Purpose::Page,
+            Agent::Scanner => Purpose::Document,
+            Agent::Persona(_) => Purpose::Shopping,
         };
         let request = Request {
             headers,
-            is_vouched_for: false,
             session,
             ..Request::new(Key::get(agent, url))
         };
         Self {
             request,
             is_named: false,
-            errand,
+            purpose,
         }
     }
 
-    pub fn named(self) -> Self {
-        Self {
-            is_named: true,
-            ..self
-        }
+    /// The site names this URL, so it may be on another public host.
+    pub fn named(mut self) -> Self {
+        self.is_named = true;
+        self
+    }
+
+    pub fn purpose(self, purpose: Purpose) -> Self {
+        Self { purpose, ..self }
     }
 
     pub fn changing_state(self) -> Self {
-        Self {
-            errand: Errand::Form,
-            ..self.with(|request| request.changes_state = true)
-        }
-    }
-
-    pub fn api_call(self) -> Self {
-        Self {
-            errand: Errand::ApiCall,
-            ..self
-        }
-    }
-
-    /// The user named this URL, so it is fetched whatever it looks like.
-    pub fn given_by_user(self) -> Self {
-        Self {
-            errand: Errand::Named,
-            ..self
-        }
-    }
-
-    /// A file that a page loads.
-    pub fn asset(self) -> Self {
-        Self {
-            errand: Errand::Asset,
-            ..self.header("accept", "*/*")
-        }
+        let ask = self.purpose(Purpose::Form);
+        ask.with(|request| request.changes_state = true)
     }
 
     fn with(mut self, change: impl FnOnce(&mut Request)) -> Self {
@@ -156,17 +133,25 @@ pub(super) struct Client<'a> {
     pub scope: Scope,
 }
 
-impl Client<'_> {
+impl<'a> Client<'a> {
+    pub fn new(transport: &'a dyn Transport, parsed: &'a Parsed, scope: &Scope) -> Self {
+        Self {
+            transport,
+            parsed,
+            scope: scope.clone(),
+        }
+    }
+
     pub async fn follow(&self, ask: Ask) -> Fetch {
         let Ask {
             mut request,
             mut is_named,
-            mut errand,
+            mut purpose,
         } = ask;
         let url = self.scope.normalize(request.key.url.clone());
         request.key.url = url.clone();
-        if !matches!(errand, Errand::Form | Errand::ApiCall) && self.scope.is_named(&url) {
-            errand = Errand::Named;
+        if !matches!(purpose, Purpose::Form | Purpose::ApiCall) && self.scope.is_named(&url) {
+            purpose = Purpose::GivenByUser;
         }
         let mut fetch = Fetch {
             url,
@@ -186,28 +171,26 @@ impl Client<'_> {
                 break;
             }
             request.is_vouched_for = is_named || self.scope.contains(&request.key.url);
-            let (end, retry) = if !self.may_ask(&fetch, &request.key.url, errand) {
+            if !self.may_ask(&fetch, &request.key.url, purpose) {
                 let refusal = Failure {
                     kind: FailureKind::OutOfScope,
                     detail: "not fetched: it could change the site's state".to_owned(),
                 };
-                (End::Failed(request.key.clone(), refusal), None)
-            } else {
-                self.send(&request).await
+                fetch.end = End::Failed(request.key, refusal);
+                return fetch;
+            }
+            let (end, retry) = self.send(&request).await;
+            let End::Answered(answer) = &end else {
+                return Fetch {
+                    end,
+                    retry,
+                    ..fetch
+                };
             };
-            let next = if let End::Answered(answer) = &end {
-                // Only what reads pages obeys a refresh.
-                let refresh =
-                    || (request.key.agent != Agent::Scanner).then(|| answer.refresh_target())?;
-                answer
-                    .response()
-                    .redirect(answer.url())
-                    .or_else(refresh)
-                    .map(|next| (answer.clone(), next))
-            } else {
-                None
-            };
-            let Some((answer, next)) = next else {
+            // Only what reads pages obeys a refresh.
+            let refresh =
+                || (request.key.agent != Agent::Scanner).then(|| answer.refresh_target())?;
+            let Some(next) = answer.response().redirect(answer.url()).or_else(refresh) else {
                 return Fetch {
                     end,
                     retry,
@@ -216,54 +199,48 @@ impl Client<'_> {
             };
             let next = self.scope.normalize(next);
             // The handshake carries nothing of the user's, so it may follow its endpoint to a subdomain.
-            let is_handshake = errand == Errand::Document && request.key.rpc.is_some();
+            let is_handshake = purpose == Purpose::Document && request.key.rpc.is_some();
             let has_moved = is_handshake
                 && matches!(answer.status(), 307 | 308)
                 && self.scope.subdomain_of(&next).is_some();
             is_named |= has_moved;
-            let keeps_body = has_moved || self.may_post_again(&fetch.url, &answer, &next, errand);
-            if errand == Errand::ApiCall && !keeps_body {
-                let is_missed = matches!(end, End::Missed(_));
-                let fetch = Fetch { end, ..fetch };
-                // An older cassette ends at the page that refreshes.
-                return if is_missed {
-                    fetch.until_refresh()
-                } else {
-                    fetch
-                };
+            let keeps_body = has_moved || self.may_post_again(&fetch.url, answer, &next);
+            if purpose == Purpose::ApiCall && !keeps_body {
+                return Fetch { end, ..fetch };
             }
             if request.key.method == "POST" && !keeps_body {
-                (request.key.method, request.body) = ("GET".to_owned(), None);
+                request.key.method = "GET".to_owned();
+                request.body = None;
                 request.changes_state = false;
-                ["content-type", "referer", "origin"]
-                    .iter()
-                    .for_each(|name| request.headers.remove(name));
+                for name in ["content-type", "referer", "origin"] {
+                    request.headers.remove(name);
+                }
             }
             request.key.url = next;
-            fetch.redirects.push(answer);
+            fetch.redirects.push(answer.clone());
         }
         fetch
     }
 
     /// Whether the chain so far may go on to `url`.
-    fn may_ask(&self, fetch: &Fetch, url: &Url, errand: Errand) -> bool {
+    fn may_ask(&self, fetch: &Fetch, url: &Url, purpose: Purpose) -> bool {
         let links = &self.scope.links;
-        self.scope.is_home(url)
-            || match fetch.redirects.last() {
-                Some(hop) => links.allows_redirect(hop.url(), url, errand),
-                None if errand == Errand::Asset => links.allows_asset(url),
-                None => {
-                    matches!(errand, Errand::Named | Errand::Form | Errand::ApiCall)
-                        || links.allows_request(url)
-                }
+        match (fetch.redirects.last(), purpose) {
+            _ if self.scope.is_home(url) => true,
+            (Some(hop), _) => links.allows_redirect(hop.url(), url, purpose),
+            (None, Purpose::Asset) => links.allows_asset(url),
+            (None, Purpose::GivenByUser | Purpose::Form | Purpose::ApiCall) => true,
+            (None, Purpose::Page | Purpose::Document | Purpose::Shopping) => {
+                links.allows_request(url)
             }
+        }
     }
 
     /// A body is sent on only within the site, or the origin that it was first meant for.
-    fn may_post_again(&self, first: &Url, hop: &Answer, next: &Url, errand: Errand) -> bool {
+    fn may_post_again(&self, first: &Url, hop: &Answer, next: &Url) -> bool {
         matches!(hop.status(), 307 | 308)
             && (self.scope.contains(next) || next.origin() == first.origin())
-            && self.scope.links.allows_repost(hop.url(), next, errand)
+            && self.scope.links.allows_repost(hop.url(), next)
     }
 
     async fn send(&self, request: &Request) -> (End, Option<Retry>) {

@@ -33,11 +33,8 @@ pub(crate) async fn record(transport: &dyn Transport, scope: &Scope, recorded: &
             && scope.links.allows_url(url, Provenance::Linked)
             && !pages().any(|(other, leg)| leg == Leg::Browsing && other.key.url == *url)
     });
-    let client = Client {
-        transport,
-        parsed: &Parsed::default(),
-        scope: scope.clone(),
-    };
+    let parsed = Parsed::default();
+    let client = Client::new(transport, &parsed, scope);
     join_all(filled.map(|(exchange, _)| {
         let accept = exchange.request_headers.get("accept").unwrap_or("*/*");
         let ask = Ask::get(Agent::Browser, exchange.key.url.clone());

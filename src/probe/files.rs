@@ -8,9 +8,10 @@ use super::concurrently::concurrently;
 use super::served::{any_text, json_that, prose};
 use super::{Probe, distinct};
 use crate::cassette::{Agent, Environment};
-use crate::formats::{Unreadable, sitemap};
+use crate::formats::{Unreadable, has_fragment, sitemap};
 use crate::site::{
-    Answer, Fetch, File, Files, Known, Need, Provenance, Sitemaps, is_page_url, path_of,
+    Answer, Fetch, File, Files, Known, Need, Provenance, Sitemaps, Unavailable, is_page_url,
+    path_of,
 };
 
 const SITEMAP_PATHS: [&str; 6] = [
@@ -37,13 +38,15 @@ fn is_sitemap(answer: &Answer) -> Result<(), Unreadable> {
 }
 
 pub(super) fn lists_products(sitemap: &Url) -> bool {
-    let name = path_of(sitemap).to_ascii_lowercase();
-    ["product", "produkt", "produit", "prodott", "produto"]
-        .iter()
-        .any(|word| name.contains(word))
-        && !["_cat", "-cat", "tag", "image"]
-            .iter()
-            .any(|word| name.contains(word))
+    const PRODUCTS: [&str; 5] = ["product", "produkt", "produit", "prodott", "produto"];
+    let name = path_of(sitemap);
+    has_fragment(name, &PRODUCTS) && !has_fragment(name, &["_cat", "-cat", "tag", "image"])
+}
+
+/// What the links of an llms.txt are relative to.
+pub(super) fn llms_base(llms: &Answer) -> Url {
+    let stated = llms.outline().base.as_deref().unwrap_or_default();
+    llms.url().join(stated).unwrap_or(llms.url().clone())
 }
 
 impl Probe<'_> {
@@ -136,18 +139,21 @@ impl Probe<'_> {
         let Ok(llms) = self.llms().await else {
             return Vec::new();
         };
-        let base = llms
-            .outline()
-            .base
-            .as_ref()
-            .and_then(|base| llms.url().join(base).ok())
-            .unwrap_or_else(|| llms.url().clone());
-        llms.outline()
-            .links
-            .iter()
-            .take(500)
-            .filter_map(|(target, _)| self.scope.resolve(&base, target))
-            .collect()
+        let links = llms.outline().links.iter().take(500);
+        self.scope
+            .resolve_all(&llms_base(&llms), links.map(|(target, _)| target))
+    }
+
+    /// The sitemaps that robots.txt names.
+    fn sitemaps_in(&self, robots: &File) -> Vec<Url> {
+        let urls = robots.robots().sitemaps.iter().map(|(url, _)| url);
+        self.scope.resolve_all(robots.url(), urls)
+    }
+
+    /// The catalogs that robots.txt names.
+    pub(super) fn agent_maps_in(&self, robots: &File) -> Vec<Url> {
+        self.scope
+            .resolve_all(robots.url(), &robots.robots().agent_maps)
     }
 
     /// The first three of its links. An MCP endpoint is not for a GET, so it is left out.
@@ -201,68 +207,31 @@ impl Probe<'_> {
                 .bulk()
         };
         let (robots, _) = join!(self.robots(), self.find(usual()));
-        let named = distinct(
-            robots.iter().flat_map(|file| {
-                file.robots()
-                    .sitemaps
-                    .iter()
-                    .filter_map(|(url, _)| self.scope.resolve(file.url(), url))
-            }),
-            50,
-        );
+        let named = distinct(robots.iter().flat_map(|file| self.sitemaps_in(file)), 50);
         let mut main = self.find(at(named.clone())).await;
         if main.is_err() {
-            main = self
-                .find(
-                    usual()
-                        .also(self.related("sitemap", None))
-                        .declared(named.clone()),
-                )
-                .await;
+            let search = usual().also(self.related("sitemap", None));
+            main = self.find(search.declared(named.clone())).await;
         }
         // Without robots.txt there is no knowing whether it names one somewhere else.
-        if let (Err(unavailable), Err(unknown)) = (&mut main, robots.optional())
+        if let Err(unknown) = robots.optional()
+            && main.as_ref().is_err_and(Unavailable::is_absent)
             && self.options.environment != Environment::Folder
         {
-            *unavailable = if unavailable.is_absent() {
-                unknown
-            } else {
-                unavailable.clone()
-            };
+            main = Err(unknown);
         }
-        let index = main.as_ref().ok().and_then(|file| {
-            Some((
-                file,
-                file.sitemap()
-                    .ok()
-                    .filter(|sitemap| sitemap.kind == sitemap::Kind::Index)?,
-            ))
-        });
-        let others: Vec<Url> = match index {
-            Some((file, index)) => index
-                .urls
-                .iter()
-                .filter_map(|child| self.scope.resolve(file.url(), child))
-                .collect(),
-            None => named
-                .iter()
-                .filter(|url| main.as_ref().is_ok_and(|file| file.asked != **url))
-                .cloned()
-                .collect(),
+        let others = main
+            .as_ref()
+            .map_or(Vec::new(), |file| match file.sitemap() {
+                Ok(index) if index.kind == sitemap::Kind::Index => {
+                    self.scope.resolve_all(file.url(), &index.urls)
+                }
+                _ => Vec::from_iter(named.iter().filter(|url| **url != file.asked).cloned()),
+            });
+        let picked = match others.iter().find(|url| lists_products(url)) {
+            Some(of_products) => distinct([others[0].clone(), of_products.clone()], 2),
+            None => distinct(others.iter().take(3).cloned(), 3),
         };
-        let of_products: Vec<&Url> = others
-            .iter()
-            .filter(|url| lists_products(url))
-            .take(1)
-            .collect();
-        let picked = distinct(
-            others
-                .iter()
-                .take(if of_products.is_empty() { 3 } else { 1 })
-                .chain(of_products)
-                .cloned(),
-            3,
-        );
         let is_sampled = picked.len() < others.len();
         Sitemaps {
             more: self.try_each(&at(picked)).await,
@@ -273,27 +242,15 @@ impl Probe<'_> {
     }
 
     async fn advertised(&self) -> Vec<Known<File>> {
-        let relations = [
-            "describedby",
-            "api-catalog",
-            "service-desc",
-            "ard",
-            "ai-catalog",
-            "sitemap",
-            "agent-permissions",
-        ];
+        const RELATIONS: &str =
+            "describedby api-catalog service-desc ard ai-catalog sitemap agent-permissions";
         let robots = self.robots().await;
         let in_robots = robots.iter().flat_map(|file| {
-            file.robots()
-                .sitemaps
-                .iter()
-                .map(|(url, _)| url)
-                .take(3)
-                .chain(&file.robots().agent_maps)
-                .filter_map(|url| self.scope.resolve(file.url(), url))
+            let sitemaps = self.sitemaps_in(file).into_iter().take(3);
+            sitemaps.chain(self.agent_maps_in(file))
         });
-        let urls = relations
-            .iter()
+        let urls = RELATIONS
+            .split(' ')
             .flat_map(|relation| self.related(relation, None))
             .chain(self.related("alternate", MARKDOWN))
             .chain(in_robots);

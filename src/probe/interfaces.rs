@@ -7,7 +7,7 @@ use url::Url;
 
 use super::concurrently::concurrently;
 use super::oauth::OauthMetadata;
-use super::served::{Search, is_json_error, json_that, prose};
+use super::served::{Search, is_json_error, is_out_of_reach, json_that, prose};
 use super::{MADE_UP, Probe};
 use crate::formats::json::Loose;
 use crate::formats::{Unreadable, a2a, mcp, media_type};
@@ -195,12 +195,7 @@ impl Probe<'_> {
             .declared(on_home.chain(in_robots))
         };
         let (robots, _) = join!(self.robots(), self.find(search(Vec::new())));
-        let in_robots = robots.iter().flat_map(|file| {
-            file.robots()
-                .agent_maps
-                .iter()
-                .filter_map(|url| self.scope.resolve(file.url(), url))
-        });
+        let in_robots = robots.iter().flat_map(|file| self.agent_maps_in(file));
         search(in_robots.collect())
     }
 
@@ -278,7 +273,7 @@ impl Probe<'_> {
         let url =
             url.filter(|url| !self.scope.contains(url) || url.path().matches('/').count() > 1)?;
         let fetch = self.scan_named(url).await;
-        (self.scope.contains(&fetch.url) || !fetch.was_not_asked()).then_some(fetch)
+        (self.scope.contains(&fetch.url) || !is_out_of_reach(&fetch)).then_some(fetch)
     }
 
     /// Looks at the usual places, and wherever a catalog, home or llms.txt points.
@@ -294,12 +289,8 @@ impl Probe<'_> {
             self.llms_targets(),
             self.try_each(&search)
         );
-        let on_home = self
-            .home_page()
-            .into_iter()
-            .flat_map(|home| home.page().links());
-        let (linked, on_subdomains): (Vec<Url>, Vec<Url>) = on_home
-            .map(|link| &link.url)
+        let (linked, on_subdomains): (Vec<Url>, Vec<Url>) = self
+            .links_of_home()
             .chain(&in_llms)
             .filter(|url| self.may_be_own_openapi(url))
             .map(|url| self.scope.normalize(url.clone()))
@@ -328,9 +319,7 @@ impl Probe<'_> {
     }
 
     fn may_be_own_openapi(&self, url: &Url) -> bool {
-        ["openapi", "swagger"]
-            .iter()
-            .any(|name| url.path().contains(name))
+        (url.path().contains("openapi") || url.path().contains("swagger"))
             && !is_page_url(url)
             && (self.scope.contains(url) || self.scope.subdomain_of(url).is_some())
     }
@@ -362,18 +351,15 @@ impl Probe<'_> {
             own.is_some_and(|own| OPENAPI_TYPES.contains(&own.as_str()))
         };
         let links = catalog.value()["linkset"].walk().filter(is_openapi);
-        links
-            .filter_map(|link| self.scope.resolve(catalog.url(), link["href"].text()?))
-            .collect()
+        let targets = links.filter_map(|link| link["href"].text());
+        self.scope.resolve_all(catalog.url(), targets)
     }
 
     fn linked_in(&self, catalog: &File, relation: &str) -> Vec<Url> {
         let entries = catalog.value()["linkset"].list().iter();
-        entries
-            .flat_map(|entry| entry[relation].list())
-            .filter_map(|link| link["href"].text().or(link.text()))
-            .filter_map(|href| self.scope.resolve(catalog.url(), href))
-            .collect()
+        let links = entries.flat_map(|entry| entry[relation].list());
+        let targets = links.filter_map(|link| link["href"].text().or(link.text()));
+        self.scope.resolve_all(catalog.url(), targets)
     }
 
     async fn mcp_and_oauth(&self) -> (Known<File>, Known<Handshake>, Known<File>, Known<File>) {

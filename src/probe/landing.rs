@@ -7,9 +7,7 @@ use url::Url;
 
 use super::{Probe, distinct};
 use crate::formats::feed::FeedItem;
-use crate::site::{
-    File, Known, ProductPage, Provenance, leads_to_product, market_of, selects_a_variant,
-};
+use crate::site::{ProductPage, Provenance, leads_to_product, market_of, selects_a_variant};
 
 const MAX_VARIANTS_OF_A_PRODUCT: usize = 3;
 /// For a feed that has none of the sampled products.
@@ -34,29 +32,20 @@ impl Probe<'_> {
     }
 
     /// An agent that comes from the feed sees the page behind the item's own link.
-    pub(super) async fn landing_pages(
-        &self,
-        feed: &Known<File>,
-        sampled: &[&ProductPage],
-    ) -> Vec<(Url, ProductPage)> {
-        let items: &[FeedItem] = feed
-            .as_ref()
-            .ok()
-            .and_then(|file| file.feed().ok())
-            .map_or(&[], Vec::as_slice);
+    pub(super) async fn landing_pages(&self, sampled: &[&ProductPage]) -> Vec<(Url, ProductPage)> {
+        let feed = self.feed().await;
+        let items = feed.as_ref().ok().and_then(|file| file.feed().ok());
+        let items = items.map_or(&[][..], Vec::as_slice);
         let may_fetch = |url: &Url| {
             self.scope.contains(url) && self.scope.links.allows_url(url, Provenance::Listed)
         };
-        let (mut urls, mut has_sampled) = (Vec::new(), false);
+        let mut urls = Vec::new();
+        let mut has_sampled = false;
         for product in sampled {
             let page = product.answer.url();
-            let links = product
-                .links_among(items.iter(), &self.scope)
-                .into_iter()
-                .flatten();
-            let links: Vec<Url> = links
-                .filter(|link| market_of(link) == market_of(page))
-                .collect();
+            let links = product.links_among(items.iter(), &self.scope);
+            let mut links = Vec::from_iter(links.into_iter().flatten());
+            links.retain(|link| market_of(link) == market_of(page));
             has_sampled |= !links.is_empty();
             let variants = links
                 .into_iter()
@@ -73,15 +62,10 @@ impl Probe<'_> {
             urls = distinct(links.filter(may_fetch), MAX_OTHER_ITEMS);
         }
         let visit = async |url: Url| {
-            Some((
-                url.clone(),
-                ProductPage::new(self.served_page(url).await.ok()?),
-            ))
+            let answer = self.served_page(url.clone()).await.ok()?;
+            Some((url, ProductPage::new(answer)))
         };
-        join_all(urls.into_iter().map(visit))
-            .await
-            .into_iter()
-            .flatten()
-            .collect()
+        let pages = join_all(urls.into_iter().map(visit)).await;
+        pages.into_iter().flatten().collect()
     }
 }

@@ -12,14 +12,19 @@ use crate::site::{Answer, Fetch, Handshake, Known, Unavailable, path_of};
 use crate::transport::Stream;
 
 pub(super) const MODERN: &str = "2026-07-28";
-pub(super) const LEGACY: &str = "2025-11-25";
+const LEGACY: &str = "2025-11-25";
+const REFUSED: &str = "the MCP server refuses to open a session";
 
 pub(super) fn has_reply(text: &str) -> bool {
     mcp::reply(text).is_some()
 }
 
-pub(super) fn client_info() -> Value {
+fn client_info() -> Value {
     json!({"name": "sitetape", "version": env!("CARGO_PKG_VERSION")})
+}
+
+pub(super) fn initialize_params() -> Value {
+    json!({"protocolVersion": LEGACY, "capabilities": {}, "clientInfo": client_info()})
 }
 
 /// What each request carries in the era that has no handshake.
@@ -68,39 +73,28 @@ impl Session<'_> {
         } else {
             Stream::ReadUntil(has_reply)
         };
-        let ask = self
-            .ask()
-            .post("application/json", message.to_string())
-            .rpc(method)
-            .stream(self.step, stream);
-        self.probe
-            .client
-            .follow(if self.step == "modern" {
-                ask.header("mcp-method", method)
-            } else {
-                ask
-            })
-            .await
+        let mut ask = self.ask().post("application/json", message.to_string());
+        if self.step == "modern" {
+            ask = ask.header("mcp-method", method);
+        }
+        let ask = ask.rpc(method).stream(self.step, stream);
+        self.probe.client.follow(ask).await
     }
 
     /// Absent when the answer isn't JSON-RPC.
     fn reply(&self, fetch: &Fetch) -> Known<Reply> {
         let answer = fetch.unwalled(self.probe.home.answer().as_slice())?;
-        match (!answer.is_html())
-            .then(|| mcp::reply(answer.text()))
-            .flatten()
-        {
-            Some(message) => Ok(Reply {
-                answer: answer.clone(),
-                message,
-            }),
-            None => Err(Unavailable::absent(format!(
-                "{} answers {} with no JSON-RPC reply",
-                path_of(&fetch.url),
-                answer.whole()?.status()
-            ))
-            .at(answer.cite())),
-        }
+        let reply = (!answer.is_html()).then(|| mcp::reply(answer.text()));
+        let Some(message) = reply.flatten() else {
+            let status = answer.whole()?.status();
+            let why = format!(
+                "{} answers {status} with no JSON-RPC reply",
+                path_of(&fetch.url)
+            );
+            return Err(Unavailable::absent(why).at(answer.cite()));
+        };
+        let answer = answer.clone();
+        Ok(Reply { answer, message })
     }
 
     async fn list_tools(&self, opening: Reply, params: Value) -> Known<Handshake> {
@@ -156,26 +150,16 @@ impl Session<'_> {
         {
             return self.list_tools(reply, params).await;
         }
-        Ok(Handshake::Broken(
-            reply.answer,
-            "the MCP server refuses to open a session",
-        ))
+        Ok(Handshake::Broken(reply.answer, REFUSED))
     }
 
     async fn initialize(&self) -> Fetch {
-        self.post(
-            "initialize",
-            json!({"protocolVersion": LEGACY, "capabilities": {}, "clientInfo": client_info()}),
-        )
-        .await
+        self.post("initialize", initialize_params()).await
     }
 
     async fn finish_legacy(mut self, opening: Reply) -> Known<Handshake> {
         let Some(version) = opening.message["result"]["protocolVersion"].text() else {
-            return Ok(Handshake::Broken(
-                opening.answer,
-                "the MCP server refuses to open a session",
-            ));
+            return Ok(Handshake::Broken(opening.answer, REFUSED));
         };
         let id = opening
             .answer
@@ -208,13 +192,7 @@ fn challenge(fetch: &Fetch) -> Option<Handshake> {
 impl Probe<'_> {
     /// Tries both eras, so that a replay can serve a client of either, and keeps the better outcome.
     pub(super) async fn handshake(&self, url: &Url, is_named: bool) -> Known<Handshake> {
-        let session = |step| Session {
-            probe: self,
-            url: url.clone(),
-            is_named,
-            step,
-            headers: Vec::new(),
-        };
+        let session = |step| self.session(url, is_named, step);
         let (modern, legacy) = futures_util::join!(
             Box::pin(session("modern").discover()),
             Box::pin(self.legacy(session("legacy"), session("sse")))
@@ -235,14 +213,17 @@ impl Probe<'_> {
 
     /// The first request of the legacy handshake.
     pub(super) async fn open_session(&self, url: &Url) -> Fetch {
-        let session = Session {
+        self.session(url, true, "legacy").initialize().await
+    }
+
+    fn session(&self, url: &Url, is_named: bool, step: &'static str) -> Session<'_> {
+        Session {
             probe: self,
             url: url.clone(),
-            is_named: true,
-            step: "legacy",
+            is_named,
+            step,
             headers: Vec::new(),
-        };
-        session.initialize().await
+        }
     }
 
     async fn legacy(&self, session: Session<'_>, held: Session<'_>) -> Known<Handshake> {

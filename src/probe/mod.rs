@@ -41,7 +41,7 @@ use crate::cassette::{
 use crate::site::Shop;
 use crate::site::crawlers::CRAWLERS;
 use crate::site::protocol::ProtocolJourney;
-use crate::site::{Answer, Fetch, Parsed, Scope, ServerAnswers, Site};
+use crate::site::{Answer, Fetch, Parsed, Scope, ServerAnswers, Site, is_document_url};
 use crate::transport::Transport;
 
 /// A name that no site has.
@@ -56,25 +56,10 @@ struct Probe<'a> {
 
 /// Home after its redirects.
 pub(crate) async fn home(transport: &dyn Transport, options: &Options, parsed: &Parsed) -> Fetch {
-    let client = Client {
-        transport,
-        parsed,
-        scope: Scope::new(options),
-    };
+    let client = Client::new(transport, parsed, &Scope::new(options));
     let mut home = client
         .follow(Ask::get(Agent::Browser, options.url.clone()).named())
         .await;
-    // An older cassette may have a refresh's target as an inner page, but was recorded with the stub as home.
-    let is_recorded_as_home = async |url: &Url| {
-        let ask = Ask::get(Agent::Scanner, url.clone()).markdown().named();
-        !matches!(client.follow(ask).await.end, crate::site::End::Missed(_))
-    };
-    if let Some(stub) = home.redirects.iter().find(|hop| hop.is_success())
-        && !is_recorded_as_home(home.final_url()).await
-        && is_recorded_as_home(stub.url()).await
-    {
-        home = home.until_refresh();
-    }
     // With no tries to go by, a site that says it is away for minutes is taken at its word.
     if home.retry.is_none() && home.answer().is_some_and(announces_outage) {
         home.retry = Some(Retry {
@@ -104,11 +89,7 @@ pub(crate) async fn run(transport: &dyn Transport, meta: &Meta, parsed: &Parsed)
         scope.session_parameters = crawl.session_parameters.clone();
     }
     let probe = Probe {
-        client: Client {
-            transport,
-            parsed,
-            scope: scope.clone(),
-        },
+        client: Client::new(transport, parsed, &scope),
         options,
         scope,
         home,
@@ -153,6 +134,12 @@ impl Probe<'_> {
         self.home.page().ok()
     }
 
+    /// Where home links to.
+    fn links_of_home(&self) -> impl Iterator<Item = &Url> {
+        let links = self.home_page().map(|home| home.page().links());
+        links.into_iter().flatten().map(|link| &link.url)
+    }
+
     /// The journey through UCP starts from the shop's profile and product pages.
     async fn shop_and_protocol(&self) -> (Shop, Option<ProtocolJourney>) {
         let shop = self.shop().await;
@@ -169,7 +156,7 @@ impl Probe<'_> {
 
     async fn scan(&self, url: Url) -> Fetch {
         // Another probe may look for the same document, and both must be told the same about where it redirects.
-        if self.scope.contains(&url) && crate::site::is_document_url(&url) {
+        if self.scope.contains(&url) && is_document_url(&url) {
             return self.scan_named(url).await;
         }
         self.client.follow(Ask::get(Agent::Scanner, url)).await

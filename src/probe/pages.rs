@@ -1,13 +1,13 @@
 //! The pages that home links to.
 
 use futures_util::future::join_all;
-use futures_util::join;
 use url::Url;
 
+use super::concurrently::concurrently;
 use super::{Probe, distinct};
 use crate::site::extract::page::{Link, Page, is_pricing_url};
 use crate::site::extract::words::{Topic, Topics};
-use crate::site::{Answer, Known, Pages, Provenance, is_page_url, is_product_url};
+use crate::site::{Answer, Known, Pages, Provenance, Unavailable, is_page_url, is_product_url};
 
 impl Probe<'_> {
     /// A page's links that stay on the site and are safe to follow, with their URLs as the cassette knows them.
@@ -56,27 +56,19 @@ impl Probe<'_> {
                     }
                 });
         let on_topics = |topics: &[Topic]| {
-            distinct(
-                topics
-                    .iter()
-                    .flat_map(|topic| self.linked_from_home(*topic, 1)),
-                3,
-            )
+            let links = topics.iter().map(|topic| self.linked_from_home(*topic, 1));
+            distinct(links.flatten(), 3)
         };
-        let (broken_search, pricing, inner, first_links, about, policies) = join!(
-            self.broken_search(),
-            self.pricing_page(page),
-            self.inner_pages(),
-            join_all(first_links),
-            self.until(on_topics(&[Topic::About, Topic::Contact]), |found| !found
-                .is_empty()),
-            self.until(
-                on_topics(&[Topic::Returns, Topic::Shipping, Topic::Terms]),
-                |found| found
-                    .iter()
-                    .any(|policy| policy.page().topics().has(Topic::Tax))
-            ),
-        );
+        let about = on_topics(&[Topic::About, Topic::Contact]);
+        let policies = on_topics(&[Topic::Returns, Topic::Shipping, Topic::Terms]);
+        concurrently! {
+            let broken_search = self.broken_search();
+            let pricing = self.pricing_page(page);
+            let inner = self.inner_pages();
+            let first_links = join_all(first_links);
+            let about = self.read_until(about, |_| true);
+            let policies = self.read_until(policies, |page| page.topics().has(Topic::Tax));
+        }
         Pages {
             inner,
             first_links,
@@ -99,16 +91,12 @@ impl Probe<'_> {
         self.served_page(url).await.ok()
     }
 
-    /// Fetches all of the pages, and reads them in turn until those that are served are enough.
-    async fn until(
-        &self,
-        urls: Vec<Url>,
-        is_enough: impl Fn(&[&Answer]) -> bool,
-    ) -> Vec<Known<Answer>> {
+    /// Fetches all of the pages, and reads them in turn until one is served and is the wanted one.
+    async fn read_until(&self, urls: Vec<Url>, is_wanted: fn(&Page) -> bool) -> Vec<Known<Answer>> {
         join_all(urls.iter().map(|url| self.browse(url.clone()))).await;
         let mut pages: Vec<Known<Answer>> = Vec::new();
         for url in urls {
-            if !is_enough(&pages.iter().flatten().collect::<Vec<_>>()) {
+            if !pages.iter().flatten().any(|read| is_wanted(read.page())) {
                 pages.push(self.served_page(url).await);
             }
         }
@@ -148,14 +136,10 @@ impl Probe<'_> {
 
     /// Whether a page that an earlier recording sampled is gone, along with home's link to it.
     pub(super) fn was_retired<T>(&self, url: &Url, page: &Known<T>) -> bool {
-        let is_linked = |home: &Answer| {
-            home.page()
-                .links()
-                .iter()
-                .any(|link| self.scope.normalize(link.url.clone()) == *url)
-        };
-        page.as_ref()
-            .is_err_and(|unavailable| unavailable.is_absent())
-            && !self.home_page().is_some_and(is_linked)
+        let is_gone = page.as_ref().is_err_and(Unavailable::is_absent);
+        is_gone
+            && !self
+                .links_of_home()
+                .any(|link| self.scope.normalize(link.clone()) == *url)
     }
 }

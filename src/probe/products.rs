@@ -10,9 +10,7 @@ use self::leads::{MAX_TRIED, ProductLead, WANTED, is_same_product};
 use super::{Probe, distinct};
 use crate::site::extract::page::{Page, Variants};
 use crate::site::extract::words::Topic;
-use crate::site::{
-    Answer, Known, ProductPage, Shop, UnavailableKind, changes_state, is_product_url,
-};
+use crate::site::{Answer, Known, ProductPage, Shop, changes_state, is_product_url};
 
 type ProductSample = Vec<(Url, Known<ProductPage>)>;
 
@@ -25,20 +23,6 @@ fn has_variant_of(sampled: &ProductSample, product: &ProductPage) -> bool {
         .iter()
         .flat_map(|(_, other)| other)
         .any(|other| other.is_variant_of(product))
-}
-
-/// An older baseline may have sampled two variants of one product.
-fn without_variants(pinned: ProductSample) -> ProductSample {
-    let mut kept = ProductSample::new();
-    for (url, product) in pinned {
-        if !product
-            .as_ref()
-            .is_ok_and(|product| has_variant_of(&kept, product))
-        {
-            kept.push((url, product));
-        }
-    }
-    kept
 }
 
 /// The working pages come first, but the first broken one keeps its place however many there are.
@@ -105,8 +89,6 @@ struct ProductSearch {
     listings: Vec<Answer>,
     /// How many pages turned out to be variants of a sampled product.
     variants: usize,
-    /// This round may be making up for a variant that an earlier one met.
-    is_after_variant: bool,
 }
 
 impl ProductSearch {
@@ -125,7 +107,6 @@ impl ProductSearch {
 
     /// As many new leads as pages are still wanted, and at least one.
     fn next_round(&mut self, leads: &mut impl Iterator<Item = ProductLead>) -> Vec<ProductLead> {
-        self.is_after_variant = self.variants > 0;
         let size = WANTED.saturating_sub(self.sampled.len()).max(1);
         let mut round = Vec::new();
         while round.len() < size
@@ -145,8 +126,6 @@ impl ProductSearch {
             Ok(product) if has_variant_of(&self.sampled, &product) => self.variants += 1,
             // A guess that leads nowhere is not the shop's fault.
             Err(why) if why.is_absent() && !lead.is_sure => {}
-            // An older recording sampled the variant, and lacks the page that takes its place.
-            Err(why) if self.is_after_variant && why.kind == UnavailableKind::Unrecorded => {}
             found => self.sampled.push((lead.url, found)),
         }
     }
@@ -162,7 +141,7 @@ impl Probe<'_> {
             let mut pinned = self.products_at(&baseline.products).await;
             pinned.retain(|(url, product)| !self.was_retired(url, product));
             if has_working_page(&pinned) {
-                return without_variants(pinned);
+                return pinned;
             }
         }
         best_of(Box::pin(self.discover()).await)

@@ -13,7 +13,7 @@ use crate::formats::html::Node;
 use crate::formats::json::Loose;
 use crate::site::extract::page::Page;
 use crate::site::extract::words::Topic;
-use crate::site::{Answer, Fetch, File, Known, Reason, Scope, Unavailable, path_of};
+use crate::site::{Answer, Fetch, File, Known, Reason, Scope, Unavailable, path_of, segments_of};
 
 /// A catch-all that isn't HTML is a short notice.
 const MAX_NOTICE: usize = 64 << 10;
@@ -26,13 +26,13 @@ pub(super) struct Search {
     /// What the site points to, then the usual places.
     places: Vec<Url>,
     usual: Vec<Url>,
-    /// Places that don't count if they could not be asked: in an older cassette, or from a preview.
+    /// Places that don't count if the recorder may not go there, as from a preview.
     extra: Vec<Url>,
     kind: BodyTest,
     /// An HTML answer counts if it passes this.
     in_html: fn(&Answer) -> bool,
     is_bulk: bool,
-    accept: Option<&'static str>,
+    accept: &'static str,
 }
 
 impl Search {
@@ -61,19 +61,19 @@ impl Search {
         Self { in_html, ..self }
     }
 
-    pub fn bulk(self) -> Self {
-        Self {
-            is_bulk: true,
-            ..self
-        }
+    pub fn bulk(mut self) -> Self {
+        self.is_bulk = true;
+        self
     }
 
-    pub fn accept(self, media_types: &'static str) -> Self {
-        Self {
-            accept: Some(media_types),
-            ..self
-        }
+    pub fn accept(self, accept: &'static str) -> Self {
+        Self { accept, ..self }
     }
+}
+
+/// Whether it was never sent, because it lay beyond where the recorder may go.
+pub(super) fn is_out_of_reach(fetch: &Fetch) -> bool {
+    fetch.redirects.is_empty() && fetch.failure_kind() == Some(FailureKind::OutOfScope)
 }
 
 pub(super) fn any_text(_: &Answer) -> Result<(), Unreadable> {
@@ -117,11 +117,7 @@ pub(super) fn is_json_error(value: &Value) -> bool {
 
 /// The text without what a catch-all varies: the path that it echoes, and ids and times.
 pub(super) fn skeleton(text: &str, url: &Url) -> String {
-    let name = url
-        .path()
-        .rsplit('/')
-        .find(|segment| !segment.is_empty())
-        .unwrap_or("/");
+    let name = segments_of(url.path()).next_back().unwrap_or("/");
     let text = text
         .replace(url.path(), "")
         .replace(url.path().trim_start_matches('/'), "")
@@ -189,7 +185,7 @@ impl Probe<'_> {
             kind,
             in_html: |_| false,
             is_bulk: false,
-            accept: None,
+            accept: "*/*",
         }
     }
 
@@ -255,14 +251,9 @@ impl Probe<'_> {
 
     pub(super) async fn try_each(&self, search: &Search) -> Vec<Known<File>> {
         let fetches = join_all(search.places.iter().map(|url| {
-            let mut ask = Ask::get(Agent::Scanner, url.clone()).named();
-            ask = if search.is_bulk { ask.bulk() } else { ask };
-            self.client.follow(
-                search
-                    .accept
-                    .iter()
-                    .fold(ask, |ask, accept| ask.header("accept", accept)),
-            )
+            let ask = Ask::get(Agent::Scanner, url.clone()).named();
+            let ask = if search.is_bulk { ask.bulk() } else { ask };
+            self.client.follow(ask.header("accept", search.accept))
         }));
         let (fetches, made_up) = join!(fetches, self.made_up_files());
         let is_in_own_folder =
@@ -271,7 +262,7 @@ impl Probe<'_> {
         let counts = |fetch: &&Fetch| match fetch.failure_kind() {
             // A built folder that stands under a path can't speak for the root, and has spoken for itself.
             Some(FailureKind::NoServer) => !has_own_folder,
-            _ => !(search.extra.contains(&fetch.url) && fetch.was_not_asked()),
+            _ => !(search.extra.contains(&fetch.url) && is_out_of_reach(fetch)),
         };
         let mut files = Vec::new();
         for fetch in fetches.iter().filter(counts) {
@@ -307,17 +298,9 @@ impl Probe<'_> {
     ) -> Known<Answer> {
         let kind = search.kind;
         let path = path_of(&fetch.url);
-        let catch_alls: Vec<&Answer> = made_up
-            .iter()
-            .filter_map(Fetch::answer)
-            .filter(|answer| answer.status() == 200)
-            .collect();
-        let known: Vec<&Answer> = self
-            .home
-            .answer()
-            .into_iter()
-            .chain(made_up.iter().filter_map(Fetch::answer))
-            .collect();
+        let made_up = made_up.iter().filter_map(Fetch::answer);
+        let mut catch_alls = made_up.clone().filter(|answer| answer.status() == 200);
+        let known = Vec::from_iter(self.home.answer().into_iter().chain(made_up));
         // Object stores answer 403 for what they lack, so a refusal hides a file only if it hides home too.
         if let Some(answer) = fetch
             .answer()
@@ -347,18 +330,15 @@ impl Probe<'_> {
         {
             answer.whole()?;
         }
-        let is_catch_all = |other: &&Answer| {
-            other
-                .response()
-                .body
-                .len()
-                .max(answer.response().body.len())
-                <= MAX_NOTICE
+        let is_short = |answer: &Answer| answer.response().body.len() <= MAX_NOTICE;
+        let is_catch_all = |other: &Answer| {
+            is_short(answer)
+                && is_short(other)
                 && skeleton(answer.text(), answer.url()) == skeleton(other.text(), other.url())
         };
         if answer.text().trim().is_empty() {
             absent("the body is empty")
-        } else if catch_alls.iter().any(is_catch_all) {
+        } else if catch_alls.any(is_catch_all) {
             absent("a made-up path gets the same answer")
         } else {
             answer

@@ -6,9 +6,10 @@ use futures_util::future::{OptionFuture, join_all};
 use futures_util::join;
 use url::Url;
 
+use super::Probe;
 use super::client::Ask;
+use super::concurrently::concurrently;
 use super::served::{any_text, json_that};
-use super::{Probe, distinct};
 use crate::cassette::Agent;
 use crate::formats::json::Loose;
 use crate::formats::ucp::Profile;
@@ -17,8 +18,8 @@ use crate::site::crawlers::ASSISTANT;
 use crate::site::extract::page::Link;
 use crate::site::extract::words::{Topic, Topics};
 use crate::site::{
-    Answer, Cite, Fetch, File, Known, Listing, Shop, UcpService, Unavailable, changes_state,
-    market_of,
+    Answer, Cite, Fetch, File, Known, Listing, ProductPage, Shop, UcpService, Unavailable,
+    changes_state, has_ending, market_of, slug_of,
 };
 
 const FEED_PATHS: [&str; 6] = [
@@ -41,6 +42,26 @@ fn is_merchant_feed(answer: &Answer) -> Result<(), Unreadable> {
     } else {
         Err(Unreadable::because("it is not a product feed"))
     }
+}
+
+fn may_be_feed(url: &Url) -> bool {
+    const ENDINGS: [&str; 7] = [".xml", ".tsv", ".csv", ".rss", ".gz", ".jsonl", ".ndjson"];
+    // Most archives that a site links to are downloads.
+    let is_zipped_feed = has_ending(url, &[".zip"]) && has_word(url.path(), &["feed", "feeds"]);
+    is_zipped_feed || (has_ending(url, &ENDINGS) && !url.path().contains("sitemap"))
+}
+
+/// Where Shopify or WooCommerce has a product's entry in its public catalogue.
+fn catalogue_entry(product: &Answer) -> Option<String> {
+    let url = product.url();
+    let (folder, slug) = url.path().trim_end_matches('/').rsplit_once('/')?;
+    if folder.ends_with("/products") {
+        return Some(format!("{}/products/{slug}.js", market_of(url)));
+    }
+    let is_woocommerce =
+        product.text().contains("woocommerce") || url.path().starts_with("/product/");
+    let root = is_woocommerce.then(|| wordpress_api_root(product))?;
+    Some(format!("{root}/wc/store/v1/products?slug={slug}"))
 }
 
 /// The URL of a resource in x402 discovery, if it takes a GET as it stands. An entry is a URL, `METHOD URL`, or an object.
@@ -68,51 +89,29 @@ fn wordpress_api_root(page: &Answer) -> String {
 
 impl Probe<'_> {
     pub(super) async fn shop(&self) -> Shop {
-        let products = async {
+        let about_products = async {
             let products = self.products().await;
-            let subject = Shop::best(products.iter().flat_map(|(_, product)| product))
-                .map(|product| product.answer.url().clone());
-            let assistant_view = OptionFuture::from(subject.map(|url| {
+            let served = Vec::from_iter(products.iter().flat_map(|(_, product)| product));
+            let as_assistant = Shop::best(served.iter().copied()).map(|subject| {
+                let agent = Agent::Crawler(ASSISTANT.to_owned());
                 self.client
-                    .follow(Ask::get(Agent::Crawler(ASSISTANT.to_owned()), url))
-            }));
-            let landing_pages = async {
-                let sampled: Vec<_> = products.iter().flat_map(|(_, product)| product).collect();
-                self.landing_pages(&self.feed().await, &sampled).await
-            };
-            let (landing_pages, assistant_view, catalogue) = join!(
-                Box::pin(landing_pages),
-                assistant_view,
-                self.catalogue(
-                    products
-                        .iter()
-                        .flat_map(|(_, product)| product)
-                        .map(|product| &product.answer)
-                        .collect()
-                )
-            );
+                    .follow(Ask::get(agent, subject.answer.url().clone()))
+            });
+            concurrently! {
+                let landing_pages = Box::pin(self.landing_pages(&served));
+                let assistant_view = OptionFuture::from(as_assistant);
+                let catalogue = self.catalogue(&served);
+            }
             (products, landing_pages, assistant_view, catalogue)
         };
-        let acp = self.find_at(&["/.well-known/acp.json"], |answer| {
-            json_that(answer, "an ACP profile", |profile| {
-                !profile["protocol"].is_null() || !profile["api_base_url"].is_null()
-            })
-        });
-        let (
-            (products, landing_pages, assistant_view, catalogue),
-            cart,
-            feed,
-            (ucp, ucp_service),
-            acp,
-            (x402, paid_resources),
-        ) = join!(
-            Box::pin(products),
-            self.cart(),
-            self.feed(),
-            self.ucp(),
-            acp,
-            self.x402()
-        );
+        concurrently! {
+            let (products, landing_pages, assistant_view, catalogue) = Box::pin(about_products);
+            let cart = self.cart();
+            let feed = self.feed();
+            let (ucp, ucp_service) = self.ucp();
+            let acp = self.acp();
+            let (x402, paid_resources) = self.x402();
+        }
         Shop {
             products,
             cart,
@@ -135,12 +134,7 @@ impl Probe<'_> {
             Topics::of_whole(text.trim_matches(|c: char| !c.is_alphabetic())).has(Topic::Cart)
         };
         let leads_to_cart = |link: &&Link| {
-            let last = link
-                .url
-                .path()
-                .rsplit('/')
-                .find(|segment| !segment.is_empty())
-                .unwrap_or_default();
+            let last = slug_of(&link.url);
             let by_url = is_cart(last.split('.').next().unwrap_or_default())
                 || has_word(last, &["shopping", "view"]) && Topic::Cart.is_in(last)
                 || link
@@ -215,22 +209,11 @@ impl Probe<'_> {
                 ))
             })
         });
-        let anchors = page
-            .into_iter()
-            .flat_map(|page| page.links())
-            .map(|link| (link.url.clone(), ""));
-        let is_feed = |url: &Url| {
-            [".xml", ".tsv", ".csv", ".rss", ".gz", ".jsonl", ".ndjson"]
-                .iter()
-                .any(|ending| url.path().ends_with(ending))
-                && !url.path().contains("sitemap")
-                // Most archives that a site links to are downloads.
-                || (url.path().ends_with(".zip") && has_word(url.path(), &["feed", "feeds"]))
-        };
+        let anchors = self.links_of_home().map(|url| (url.clone(), ""));
         let candidates: Vec<_> = tags
             .chain(anchors)
             .chain(in_llms.into_iter().map(|url| (url, "")))
-            .filter(|(url, _)| is_feed(url))
+            .filter(|(url, _)| may_be_feed(url))
             .map(|(url, title)| (self.scope.normalize(url), title))
             .collect();
         let is_for_merchants = |(url, title): &&(Url, &str)| {
@@ -275,56 +258,39 @@ impl Probe<'_> {
     }
 
     /// Asks for each sampled product by name, since a catalogue's first page may not have it.
-    async fn catalogue(&self, products: Vec<&Answer>) -> Option<Listing> {
-        let entry = |product: &Answer| match product
-            .url()
-            .path()
-            .trim_end_matches('/')
-            .rsplit_once('/')?
+    async fn catalogue(&self, products: &[&ProductPage]) -> Option<Listing> {
+        let entries = products.iter().map(|own| catalogue_entry(&own.answer));
+        let mut paths = Vec::from_iter(entries.flatten());
+        if paths
+            .first()
+            .is_some_and(|path| path.starts_with("/products/"))
         {
-            (folder, handle) if folder.ends_with("/products") => {
-                Some(format!("{}/products/{handle}.js", market_of(product.url())))
-            }
-            (_, slug)
-                if product.text().contains("woocommerce")
-                    || product.url().path().starts_with("/product/") =>
-            {
-                let root = wordpress_api_root(product);
-                Some(format!("{root}/wc/store/v1/products?slug={slug}"))
-            }
-            _ => None,
-        };
-        let mut paths: Vec<String> = products.into_iter().filter_map(entry).collect();
-        paths.extend(
-            paths
-                .first()
-                .filter(|path| path.starts_with("/products/"))
-                .map(|_| "/products.json?limit=250".to_owned()),
-        );
+            paths.push("/products.json?limit=250".to_owned());
+        }
         let fetches = join_all(paths.iter().map(|path| self.scan(self.scope.at(path)))).await;
-        let answers = fetches.iter().filter_map(|fetch| {
-            fetch
-                .answer()
-                .filter(|answer| answer.status() == 200 && !answer.is_html())
-        });
-        let mut items: Vec<_> = answers
-            .flat_map(|answer| {
-                answer
-                    .json()
-                    .ok()
-                    .and_then(catalogue::parse)
-                    .into_iter()
-                    .flatten()
-                    .map(|mut item| {
-                        // Shopify's links are made from handles, and hold in the market that was asked.
-                        item.link.insert_str(0, market_of(answer.url()));
-                        (answer.clone(), item)
-                    })
-            })
-            .collect();
+        let answers = fetches.iter().filter_map(Fetch::answer);
+        let mut items = Vec::new();
         let mut seen = HashSet::new();
-        items.retain(|(_, item)| seen.insert(item.link.clone()));
+        for answer in answers.filter(|answer| answer.status() == 200 && !answer.is_html()) {
+            let listed = answer.json().ok().and_then(catalogue::parse);
+            for mut item in listed.into_iter().flatten() {
+                // Shopify's links are made from handles, and hold in the market that was asked.
+                item.link.insert_str(0, market_of(answer.url()));
+                if seen.insert(item.link.clone()) {
+                    items.push((answer.clone(), item));
+                }
+            }
+        }
         (!items.is_empty()).then_some(Listing { items })
+    }
+
+    async fn acp(&self) -> Known<File> {
+        self.find_at(&["/.well-known/acp.json"], |answer| {
+            json_that(answer, "an ACP profile", |profile| {
+                !profile["protocol"].is_null() || !profile["api_base_url"].is_null()
+            })
+        })
+        .await
     }
 
     async fn ucp(&self) -> (Known<File>, Known<UcpService>) {
@@ -347,22 +313,15 @@ impl Probe<'_> {
                     .any(|key| !document[key].is_null())
             })
         };
-        let file = self
-            .find_at(
-                &["/.well-known/x402", "/.well-known/x402.json"],
-                is_discovery,
-            )
-            .await;
-        let listed = file.iter().flat_map(|file| {
+        let paths = ["/.well-known/x402", "/.well-known/x402.json"];
+        let file = self.find_at(&paths, is_discovery).await;
+        let mut listed = file.iter().flat_map(|file| {
             let resources = file.value()["resources"].list().iter();
-            resources.filter_map(|entry| self.scope.resolve(file.url(), url_to_get(entry)?))
+            self.scope
+                .resolve_all(file.url(), resources.filter_map(url_to_get))
         });
-        let resources = join_all(
-            distinct(listed.filter(|url| self.scope.contains(url)), 1)
-                .into_iter()
-                .map(|url| self.scan(url)),
-        )
-        .await;
+        let first = listed.find(|url| self.scope.contains(url));
+        let resources = join_all(first.map(|url| self.scan(url))).await;
         (file, resources)
     }
 }

@@ -5,11 +5,11 @@ use futures_util::join;
 use url::Url;
 
 use super::client::Ask;
-use super::served::skeleton;
+use super::served::{is_out_of_reach, skeleton};
 use super::{MADE_UP, Probe};
 use crate::cassette::Agent;
 use crate::formats::ucp::Profile;
-use crate::site::{Answer, Cite, End, Fetch, File, Known, Need, UcpService, Unavailable};
+use crate::site::{Answer, Cite, End, Fetch, File, Known, Need, Purpose, UcpService, Unavailable};
 
 /// The first path of each capability in the REST binding.
 const REST_PATHS: [(&str, &str); 5] = [
@@ -21,7 +21,7 @@ const REST_PATHS: [(&str, &str); 5] = [
 ];
 
 impl Probe<'_> {
-    /// Tries one endpoint: one on the site, if there is one.
+    /// Tries one endpoint: one on the site, if there is one. A service that the recorder may not go to is unverified.
     pub(super) async fn ucp_service(&self, file: &Known<File>) -> Known<UcpService> {
         let file = file.need()?;
         let profile = Profile::read(file.value());
@@ -43,14 +43,7 @@ impl Probe<'_> {
             "a2a" => self.a2a_service(&url).await,
             _ => None,
         };
-        match service {
-            Some(service) => service,
-            // An older cassette has only the endpoint's answer to a plain GET.
-            None if self.scope.contains(&url) && ["rest", "mcp"].contains(&transport) => {
-                self.by_base_alone(transport, url).await
-            }
-            None => Ok(UcpService::Unverified(file.cite_text("endpoint"))),
-        }
+        service.unwrap_or_else(|| Ok(UcpService::Unverified(file.cite_text("endpoint"))))
     }
 
     /// A REST endpoint is only a base, and the recorder posts nothing to it. A service shows itself by answering a GET of
@@ -63,14 +56,17 @@ impl Probe<'_> {
         let get = |path: String| {
             let mut url = base.clone();
             url.set_path(&format!("{}/{path}", base.path().trim_end_matches('/')));
-            self.client
-                .follow(Ask::get(Agent::Scanner, url).named().given_by_user())
+            self.client.follow(
+                Ask::get(Agent::Scanner, url)
+                    .named()
+                    .purpose(Purpose::GivenByUser),
+            )
         };
         let (defined, control) = join!(
             join_all([get((*path).to_owned()), get(format!("{path}/{MADE_UP}"))]),
             get(MADE_UP.to_owned())
         );
-        (!defined[0].was_not_asked()).then(|| compare_with_control(&defined, &control))
+        (!is_out_of_reach(&defined[0])).then(|| compare_with_control(&defined, &control))
     }
 
     async fn mcp_service(&self, url: &Url) -> Option<Known<UcpService>> {
@@ -83,14 +79,10 @@ impl Probe<'_> {
                 {
                     Some(Ok(UcpService::Unverified(cite.clone())))
                 }
-                Some(Cite::Unanswered(_)) if self.was_never_posted_to(url).await => None,
+                Some(Cite::Unanswered(_)) if is_out_of_reach(&self.open_session(url).await) => None,
                 _ => Some(Err(unavailable)),
             },
         }
-    }
-
-    async fn was_never_posted_to(&self, url: &Url) -> bool {
-        self.open_session(url).await.was_not_asked()
     }
 
     /// The endpoint of this binding is an agent card.
@@ -100,24 +92,6 @@ impl Probe<'_> {
         });
         let card = self.try_each(&search.also([url.clone()])).await.pop()?;
         Some(card.map(|card| UcpService::Answers(card.cite())))
-    }
-
-    async fn by_base_alone(&self, transport: &str, url: Url) -> Known<UcpService> {
-        let fetch = self.scan(url).await;
-        // A REST service need have nothing at its base, and may share that with the home page.
-        let says_nothing = |answer: &&Answer| answer.status() == 404 || is_page(answer);
-        if let Some(answer) = fetch.answer().filter(says_nothing)
-            && transport == "rest"
-        {
-            return Ok(UcpService::Unverified(answer.cite()));
-        }
-        if let Some(broken) = fetch.breakage()? {
-            return Err(broken);
-        }
-        match fetch.unwalled(&[])? {
-            answer if is_page(answer) => Err(no_service(answer)),
-            answer => Ok(UcpService::Answers(answer.cite())),
-        }
     }
 }
 

@@ -64,23 +64,6 @@ impl Fetch {
         })
     }
 
-    /// Whether it never left: the cassette lacks it, or it lay beyond where the recorder may go.
-    pub fn was_not_asked(&self) -> bool {
-        self.redirects.is_empty()
-            && (matches!(self.end, End::Missed(_))
-                || self.failure_kind() == Some(FailureKind::OutOfScope))
-    }
-
-    /// The same request, ended at the first page that sent it on by a refresh.
-    #[must_use]
-    pub fn until_refresh(mut self) -> Self {
-        if let Some(index) = self.redirects.iter().position(Answer::is_success) {
-            self.end = End::Answered(self.redirects[index].clone());
-            self.redirects.truncate(index);
-        }
-        self
-    }
-
     /// The last URL that was asked for.
     pub fn final_url(&self) -> &Url {
         match &self.end {

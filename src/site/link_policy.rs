@@ -3,7 +3,10 @@
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::urls::{changes_state, is_cart_action, is_product_url};
+use super::page_id::is_visit_parameter;
+use super::urls::{
+    changes_state, extension_of, is_among, is_cart_action, is_product_url, segments_of,
+};
 use crate::cassette::secrets::is_token_parameter;
 use crate::cassette::{Environment, Options};
 use crate::formats::html::Node;
@@ -13,6 +16,7 @@ use crate::site::extract::words::{Topic, Topics};
 /// A longer slug or name is a headline, which only happens to use a verb.
 const MAX_COMMAND_WORDS: usize = 5;
 const MAX_COMMAND_CHARS: usize = 48;
+const PAGE_EXTENSIONS: &str = "html htm php asp aspx jsp do cgi md json";
 
 /// How the recorder came by a URL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,8 +36,6 @@ pub(crate) struct LinkPolicy {
     root: String,
     /// The site is a folder of files, which no request can change.
     is_folder: bool,
-    /// A cassette of format 1 was made under a shorter rule, and holds the pages which that rule chose.
-    is_short_rule: bool,
 }
 
 impl LinkPolicy {
@@ -46,7 +48,6 @@ impl LinkPolicy {
             has_credentials: header_names.into_iter().any(is_credential),
             root: start.path().trim_end_matches('/').to_owned(),
             is_folder: false,
-            is_short_rule: false,
         }
     }
 
@@ -54,7 +55,6 @@ impl LinkPolicy {
     pub fn of_recording(options: &Options) -> Self {
         Self {
             is_folder: options.environment == Environment::Folder,
-            is_short_rule: options.retries.is_none(),
             ..Self::new(
                 &options.url,
                 options.header_names.iter().map(String::as_str),
@@ -63,28 +63,22 @@ impl LinkPolicy {
     }
 
     pub fn allows_url(&self, url: &Url, provenance: Provenance) -> bool {
-        if self.is_short_rule {
-            return !changes_state(url);
-        }
         !(self.is_action(url, provenance) || has_token(url) || self.is_private(url))
     }
 
     /// The same for a link, whose name and attributes count too.
     pub fn allows_link(&self, link: &Link, page: &Page, provenance: Provenance) -> bool {
-        let is_listed = provenance == Provenance::Listed;
-        let is_for_a_list = link
-            .topics(page)
-            .has_any(&[Topic::AddToCart, Topic::Notify]);
-        if (!is_listed && (is_for_a_list || link.topics(page).has(Topic::ChangesState)))
-            || !self.allows_url(&link.url, provenance)
-        {
+        let node = link.node(page);
+        let is_nofollow_when_signed_in = self.has_credentials && node.lists("rel", "nofollow");
+        let reads_as_command = || {
+            let topics = [Topic::AddToCart, Topic::Notify, Topic::ChangesState];
+            link.topics(page).has_any(&topics) || is_named_as_command(link.name(page), &link.url)
+        };
+        if sends_a_command(node) || is_nofollow_when_signed_in {
             return false;
         }
-        let node = link.node(page);
-        self.is_short_rule
-            || !(sends_a_command(node)
-                || (self.has_credentials && node.lists("rel", "nofollow"))
-                || (!is_listed && is_named_as_command(link.name(page), &link.url)))
+        self.allows_url(&link.url, provenance)
+            && (provenance == Provenance::Listed || !reads_as_command())
     }
 
     /// Whether a crawl may follow a link.
@@ -96,19 +90,14 @@ impl LinkPolicy {
 
     /// Whether a crawl may ask for it. It also leaves checkouts and wish lists alone, listed or not.
     pub fn allows_crawling(&self, url: &Url, provenance: Provenance) -> bool {
-        if self.is_folder {
-            return true;
-        }
-        let segments = self.segments(url);
-        let is_till = |segment: &String| {
-            Topics::of_whole(segment).has_any(&[Topic::Checkout, Topic::AddToCart, Topic::Notify])
-                || segment == "checkouts"
+        let is_checkout_or_list = |segment: &String| {
+            let topics = [Topic::Checkout, Topic::AddToCart, Topic::Notify];
+            Topics::of_whole(segment).has_any(&topics) || segment == "checkouts"
         };
-        self.allows_url(url, provenance)
-            && !segments
-                .iter()
-                .take_while(|segment| !is_reading_folder(segment))
-                .any(is_till)
+        let segments = self.segments(url);
+        self.is_folder
+            || (self.allows_url(url, provenance)
+                && !outside_docs(&segments).any(is_checkout_or_list))
     }
 
     /// Whether a file that a page loads may be asked for. In a folder of static files its name doesn't count:
@@ -123,49 +112,42 @@ impl LinkPolicy {
 
     /// The last guard on any request, whoever chose its URL.
     pub fn allows_request(&self, url: &Url) -> bool {
-        if self.is_short_rule {
-            return !changes_state(url);
-        }
         self.is_folder || !self.is_action(url, Provenance::Listed)
     }
 
-    /// Whether a redirect may be followed. `errand` says what the chain is for.
-    pub fn allows_redirect(&self, from: &Url, to: &Url, errand: Errand) -> bool {
-        if self.is_folder {
-            return true;
-        }
-        if self.is_short_rule {
-            return errand == Errand::Form || !changes_state(to);
-        }
-        let (old, new) = (self.segments(from), self.segments(to));
-        let is_reading = |path: &[String]| path.iter().any(|segment| is_reading_folder(segment));
+    /// Whether a redirect may be followed, in a chain that has this purpose.
+    pub fn allows_redirect(&self, from: &Url, to: &Url, purpose: Purpose) -> bool {
+        let old = self.segments(from);
+        let new = self.segments(to);
         // A page that was fit to ask for stays so under a new folder, and anywhere within the docs.
-        let has_moved = old.last() == new.last() || (is_reading(&old) && is_reading(&new));
+        let has_moved = old.last() == new.last() || (is_in_docs(&old) && is_in_docs(&new));
         let provenance = if has_moved {
             Provenance::Listed
         } else {
             Provenance::Linked
         };
-        let is_action = self.is_action(to, provenance);
-        let is_on_the_way = || Topics::of(&new.join(" ")).has_any(&[Topic::Cart, Topic::Checkout]);
-        match errand {
-            Errand::Page => !(is_action || (has_token(to) && !has_moved) || self.is_private(to)),
-            Errand::Document => !(is_action || self.is_private(to)),
-            Errand::Asset => self.allows_asset(to),
-            Errand::Named => !is_action,
+        let is_harmless = !self.is_action(to, provenance);
+        let is_public = !self.is_private(to);
+        let gains_a_token = has_token(to) && !has_moved;
+        let is_cart_or_checkout =
+            || Topics::of(&new.join(" ")).has_any(&[Topic::Cart, Topic::Checkout]);
+        match purpose {
+            _ if self.is_folder => true,
+            Purpose::Page => is_harmless && is_public && !gains_a_token,
+            Purpose::Document => is_harmless && is_public,
+            Purpose::Asset => self.allows_asset(to),
+            Purpose::GivenByUser => is_harmless,
             // It is followed only where `allows_repost` holds.
-            Errand::ApiCall => true,
-            Errand::Shopping => !is_action || (is_on_the_way() && !changes_state(to)),
-            Errand::Form => !is_action || is_on_the_way() || !has_verb(&new),
+            Purpose::ApiCall => true,
+            Purpose::Shopping => is_harmless || (is_cart_or_checkout() && !changes_state(to)),
+            Purpose::Form => is_harmless || is_cart_or_checkout() || !has_verb(&new),
         }
     }
 
     /// Whether a POST that a 307 or 308 sends on may be repeated there. The caller keeps it within the site.
-    pub fn allows_repost(&self, from: &Url, to: &Url, errand: Errand) -> bool {
-        let (old, new) = (self.segments(from), self.segments(to));
-        if self.is_short_rule {
-            return errand != Errand::Form || old == new;
-        }
+    pub fn allows_repost(&self, from: &Url, to: &Url) -> bool {
+        let old = self.segments(from);
+        let new = self.segments(to);
         // Magento adds to its cart under /checkout, so only what the redirect brings in counts.
         let is_language = |segment: &str| segment.split(['-', '_']).all(|part| part.len() == 2);
         let action = match &old[..] {
@@ -188,58 +170,23 @@ impl LinkPolicy {
             .path()
             .strip_prefix(&self.root)
             .filter(|rest| rest.is_empty() || rest.starts_with('/'));
-        let segments = below.unwrap_or(url.path()).split('/');
-        segments
-            .filter(|segment| !segment.is_empty())
-            .map(|segment| {
-                let segment = percent_decode_str(segment).decode_utf8_lossy();
-                let is_extension = |end: &str| {
-                    [
-                        "html", "htm", "php", "asp", "aspx", "jsp", "do", "cgi", "md", "json",
-                    ]
-                    .contains(&end)
-                };
-                let stem = segment
-                    .rsplit_once('.')
-                    .filter(|(_, end)| is_extension(end));
-                split_camel_case(stem.map_or(&segment, |(stem, _)| stem))
-            })
-            .collect()
+        let words = |segment| {
+            let segment = percent_decode_str(segment).decode_utf8_lossy();
+            let split = segment.rsplit_once('.');
+            let split = split.filter(|(_, extension)| is_among(PAGE_EXTENSIONS, extension));
+            split_camel_case(split.map_or(&segment, |(stem, _)| stem))
+        };
+        Vec::from_iter(segments_of(below.unwrap_or(url.path())).map(words))
     }
 
+    /// Whether a GET of it may make the site do something.
     fn is_action(&self, url: &Url, provenance: Provenance) -> bool {
         if is_cart_action(url) || has_command_in_query(url, provenance) {
             return true;
         }
-        let segments = self.segments(url);
         match provenance {
-            Provenance::Linked => {
-                // A product may be a "clear vase", so in a catalogue only a bare verb counts.
-                let is_in_catalogue = is_product_url(url)
-                    || segments
-                        .iter()
-                        .rev()
-                        .skip(1)
-                        .any(|folder| is(Topic::Shop, folder));
-                changes_state(url)
-                    || segments.iter().any(|segment| {
-                        is(Topic::Action, segment) || (!is_in_catalogue && is_command(segment))
-                    })
-            }
-            // A listed `/cli/delete` is a manual's page, where `/orders/5/cancel` is the deed itself.
-            Provenance::Listed => {
-                let topics = (segments.iter().map(|segment| Topics::of_whole(segment)))
-                    .fold(Topics::default(), Topics::with);
-                let is_number =
-                    |segment: &String| segment.bytes().all(|byte| byte.is_ascii_digit());
-                let is_of_one_record =
-                    topics.has(Topic::PrivateArea) || segments.iter().any(is_number);
-                let is_deed = topics.has(Topic::ChangesState)
-                    || (topics.has(Topic::Action) && is_of_one_record);
-                let is_cart_verb = Topic::Cart.is_in(&segments.join(" ")) && changes_state(url);
-                (is_deed || is_cart_verb)
-                    && !segments.iter().any(|segment| is_reading_folder(segment))
-            }
+            Provenance::Linked => is_linked_action(url, &self.segments(url)),
+            Provenance::Listed => is_listed_action(url, &self.segments(url)),
         }
     }
 
@@ -249,32 +196,47 @@ impl LinkPolicy {
             return false;
         }
         let segments = self.segments(url);
-        let is_door = segments
-            .last()
-            .is_some_and(|last| is(Topic::SignIn, last) && !is(Topic::PrivateArea, last));
-        let routes = url
-            .query_pairs()
-            .filter(|(name, _)| ["route", "controller", "page", "action"].contains(&&**name))
-            .filter_map(|(_, route)| route.split('/').next().map(str::to_owned));
-        !is_door
-            && segments
-                .into_iter()
-                .take_while(|segment| !is_reading_folder(segment))
-                .chain(routes)
-                .any(|segment| is(Topic::PrivateArea, &segment))
+        let last = segments.last().map_or("", String::as_str);
+        let is_sign_in = is(Topic::SignIn, last) && !is(Topic::PrivateArea, last);
+        let is_private_route = url.query_pairs().any(|(name, route)| {
+            let area = route.split('/').next().unwrap_or_default();
+            is_among("route controller page action", &name) && is(Topic::PrivateArea, area)
+        });
+        let is_private_path =
+            outside_docs(&segments).any(|segment| is(Topic::PrivateArea, segment));
+        (is_private_path || is_private_route) && !is_sign_in
     }
+}
+
+/// A product may be a "clear vase", so in a catalogue only a bare verb counts.
+fn is_linked_action(url: &Url, segments: &[String]) -> bool {
+    let mut folders = segments.iter().rev().skip(1);
+    let is_in_catalogue = is_product_url(url) || folders.any(|folder| is(Topic::Shop, folder));
+    let is_verb =
+        |segment: &String| is(Topic::Action, segment) || (!is_in_catalogue && is_command(segment));
+    changes_state(url) || segments.iter().any(is_verb)
+}
+
+/// A listed `/cli/delete` is a manual's page, where `/orders/5/cancel` is the action itself.
+fn is_listed_action(url: &Url, segments: &[String]) -> bool {
+    let has = |topic| segments.iter().any(|segment| is(topic, segment));
+    let is_number = |segment: &String| segment.bytes().all(|byte| byte.is_ascii_digit());
+    let acts_on_a_record =
+        has(Topic::Action) && (has(Topic::PrivateArea) || segments.iter().any(is_number));
+    let acts_on_the_cart = Topic::Cart.is_in(&segments.join(" ")) && changes_state(url);
+    (has(Topic::ChangesState) || acts_on_a_record || acts_on_the_cart) && !is_in_docs(segments)
 }
 
 /// What a chain of redirects is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Errand {
+pub(crate) enum Purpose {
     Page,
     /// A file or an endpoint, whose redirect may carry a token: a signed URL.
     Document,
     /// A style sheet, script, font or image.
     Asset,
-    /// A URL that the user named.
-    Named,
+    /// A URL that the user named, which is fetched whatever it looks like.
+    GivenByUser,
     /// A shopper's visit, which may lead to the checkout.
     Shopping,
     /// A form that the journey sends.
@@ -294,13 +256,17 @@ fn has_verb(segments: &[String]) -> bool {
         .any(|segment| is_command(segment) || is(Topic::ChangesState, segment))
 }
 
-/// Whether a folder holds things to read, such as a manual or a blog.
-fn is_reading_folder(segment: &str) -> bool {
+/// The segments before any folder that holds things to read, such as a manual or a blog.
+fn outside_docs(segments: &[String]) -> impl Iterator<Item = &String> {
     const FOLDERS: &str = "docs doc documentation help hilfe aide ayuda support guide guides manual reference \
         kb faq blog news articles learn tutorials wiki";
-    FOLDERS
-        .split(' ')
-        .any(|folder| folder.eq_ignore_ascii_case(segment))
+    segments
+        .iter()
+        .take_while(|segment| !is_among(FOLDERS, segment))
+}
+
+fn is_in_docs(segments: &[String]) -> bool {
+    outside_docs(segments).count() < segments.len()
 }
 
 /// The folder of a file whose extension and place both say that it is served as it is.
@@ -308,10 +274,8 @@ fn static_folder(url: &Url) -> Option<&str> {
     const EXTENSIONS: &str = "css js mjs png jpg jpeg gif svg webp avif ico woff woff2 ttf otf";
     const FOLDERS: &str = "assets static js css scripts styles img images icons fonts media dist build themes \
         vendor cdn _next _nuxt _astro wp-content wp-includes";
-    let is_among =
-        |words: &str, text: &str| words.split(' ').any(|word| word.eq_ignore_ascii_case(text));
     let (folder, name) = url.path().rsplit_once('/')?;
-    let is_static = is_among(EXTENSIONS, name.rsplit_once('.')?.1)
+    let is_static = is_among(EXTENSIONS, extension_of(name))
         && folder.split('/').any(|segment| is_among(FOLDERS, segment));
     is_static.then_some(folder)
 }
@@ -343,15 +307,14 @@ fn is_command(text: &str) -> bool {
 
 /// "Cancel or return an order" may lead to a policy, and "Clear vase" to a product.
 fn is_named_as_command(name: &str, url: &Url) -> bool {
-    let is_about_something_else = || {
-        let policies = [
-            Topic::Returns,
-            Topic::Shipping,
-            Topic::Terms,
-            Topic::Privacy,
-        ];
-        is_product_url(url) || Topics::of(url.path()).has_any(&policies)
-    };
+    const POLICIES: [Topic; 4] = [
+        Topic::Returns,
+        Topic::Shipping,
+        Topic::Terms,
+        Topic::Privacy,
+    ];
+    let is_about_something_else =
+        || is_product_url(url) || Topics::of(url.path()).has_any(&POLICIES);
     is(Topic::Action, name) || (is_command(name) && !is_about_something_else())
 }
 
@@ -368,7 +331,7 @@ fn has_command_in_query(url: &Url, provenance: Provenance) -> bool {
     url.query_pairs().any(|(name, value)| {
         // A colour may be "clear", and anything may be searched for.
         let is_free_text = Topics::of(&name).has_any(&[Topic::Variant, Topic::Search])
-            || name.starts_with("utm_")
+            || is_visit_parameter(&name)
             || ["q", "s"].contains(&&*name);
         is_verb(&name) || (!is_free_text && value.split(['/', '.']).any(is_verb))
     })
@@ -409,7 +372,7 @@ mod tests {
     }
 
     #[test]
-    fn a_deed_is_left_alone_even_when_it_is_listed() {
+    fn an_action_is_left_alone_even_when_it_is_listed() {
         for path in [
             "/account/delete",
             "/orders/5/cancel",
@@ -427,7 +390,7 @@ mod tests {
     }
 
     #[test]
-    fn a_page_about_a_deed_is_ordinary_when_it_is_listed() {
+    fn a_page_about_an_action_is_ordinary_when_it_is_listed() {
         for path in [
             "/docs/delete-a-project",
             "/cli/remove",
@@ -455,7 +418,7 @@ mod tests {
     }
 
     #[test]
-    fn credentials_close_the_account_area_but_not_its_door() {
+    fn credentials_close_the_account_area_but_not_its_sign_in() {
         let paths = [
             "/my-account/",
             "/de/admin/users",
@@ -495,7 +458,7 @@ mod tests {
             ("/en/checkout/cart/add", "/en/checkout", false),
         ] {
             assert_eq!(
-                policy(&[]).allows_repost(&url(from), &url(to), Errand::Form),
+                policy(&[]).allows_repost(&url(from), &url(to)),
                 is_repeated,
                 "{from} to {to}"
             );

@@ -32,15 +32,15 @@ pub(crate) use evidence::{
 pub(crate) use fetch::{Cited, End, Fetch, File};
 pub(crate) use https::PlainHttp;
 use jiff::Timestamp;
-pub(crate) use link_policy::{Errand, LinkPolicy, Provenance};
+pub(crate) use link_policy::{LinkPolicy, Provenance, Purpose};
 pub(crate) use page_id::{MIN_SESSION_ID, PageId, is_same_page, stem};
 pub(crate) use parsed::Parsed;
 pub(crate) use scope::Scope;
 pub(crate) use shop::{Listing, ProductPage, Shop, UcpService};
 use url::Url;
 pub(crate) use urls::{
-    carries_items, changes_state, is_document_url, is_page_url, is_product_url, leads_to_product,
-    market_of, path_of, selects_a_variant,
+    base_of, carries_items, changes_state, has_ending, is_among, is_document_url, is_page_url,
+    is_product_url, leads_to_product, market_of, path_of, segments_of, selects_a_variant, slug_of,
 };
 
 use crate::cassette::{DnsAnswer, DnsQuestion, Environment, Sample};

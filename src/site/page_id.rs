@@ -7,7 +7,8 @@ use std::fmt;
 
 use url::Url;
 
-use super::Scope;
+use super::extract::template::Parameter;
+use super::{Scope, is_among};
 use crate::formats::host::is_same_site;
 
 /// The names that analytics products and web frameworks give to their own parameters. A name that a site could also
@@ -32,6 +33,18 @@ impl PageId {
         }
         parameters.sort();
         Self(format!("{path}?{}", parameters.join("&")))
+    }
+
+    /// The id without the parameters that filter a page, or choose a variant of a product.
+    pub fn of_any_variant(url: &Url) -> Self {
+        let is_own = |pair: &&str| {
+            let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
+            Parameter::of(name, value) != Parameter::Facet
+        };
+        let query = Vec::from_iter(own_parameters(url).filter(is_own)).join("&");
+        let mut page = url.clone();
+        page.set_query(Some(&query));
+        Self::of(&page)
     }
 
     pub fn path(&self) -> &str {
@@ -107,7 +120,7 @@ pub(crate) fn is_same_path(a: &str, b: &str) -> bool {
 /// Whether a parameter's name shows that it tracks a visit or holds a session, and so chooses no page.
 pub(crate) fn is_visit_parameter(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
-    VISIT_PARAMETERS.split(' ').any(|known| known == name)
+    is_among(VISIT_PARAMETERS, &name)
         || VISIT_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 

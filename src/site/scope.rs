@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use url::Url;
 
-use super::{LinkPolicy, is_same_page, path_of};
+use super::{LinkPolicy, base_of, is_same_page, path_of};
 use crate::cassette::Options;
 use crate::formats::host::{is_same_site, without_www};
 
@@ -19,26 +19,6 @@ pub(crate) struct Scope {
     pub session_parameters: BTreeSet<String>,
     /// The start, and the other URLs that the user gave.
     named: Vec<Url>,
-}
-
-/// The folder that a page stands for: `/docs/` for `/docs` and for `/docs/index.html`.
-fn folder_of(url: &Url) -> Url {
-    let path = url.path();
-    let (parent, name) = path.rsplit_once('/').unwrap_or_default();
-    let is_file = name
-        .rsplit_once('.')
-        .is_some_and(|(_, ending)| ["html", "htm", "php", "asp", "aspx", "jsp"].contains(&ending));
-    let mut folder = url.clone();
-    folder.set_path(&format!(
-        "{}/",
-        if is_file || name.is_empty() {
-            parent
-        } else {
-            path
-        }
-    ));
-    folder.set_query(None);
-    folder
 }
 
 impl Scope {
@@ -88,6 +68,20 @@ impl Scope {
         Some(self.normalize(base.join(reference.trim()).ok()?))
     }
 
+    /// The URLs of those references that are valid.
+    pub fn resolve_all(
+        &self,
+        base: &Url,
+        references: impl IntoIterator<Item: AsRef<str>>,
+    ) -> Vec<Url> {
+        let resolve = |reference: &str| self.resolve(base, reference);
+        Vec::from_iter(
+            references
+                .into_iter()
+                .filter_map(|text| resolve(text.as_ref())),
+        )
+    }
+
     /// A path on the site.
     pub fn at(&self, path: &str) -> Url {
         self.resolve(&self.home, path)
@@ -107,14 +101,14 @@ impl Scope {
 
     /// Whether the user named a folder of the host, such as `/project/`, and not the whole of it.
     pub fn is_under_a_path(&self) -> bool {
-        folder_of(&self.start).path() != "/"
+        base_of(&self.start) != "/"
     }
 
     /// The folders of the start URL and of home, unless they are the root.
     pub fn own_folders(&self) -> Vec<Url> {
-        let start =
-            is_same_site(&self.start, &self.home).then(|| self.at(folder_of(&self.start).path()));
-        let mut folders: Vec<Url> = start.into_iter().chain([folder_of(&self.home)]).collect();
+        let start = Some(&self.start).filter(|start| is_same_site(start, &self.home));
+        let pages = start.into_iter().chain([&self.home]);
+        let mut folders = Vec::from_iter(pages.map(|page| self.url_of(&base_of(page))));
         folders.dedup();
         folders.retain(|folder| folder.path() != "/");
         folders

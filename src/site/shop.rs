@@ -70,13 +70,7 @@ impl ProductPage {
     ) -> Vec<Option<Url>> {
         let url = self.answer.url();
         let plain = |text| percent_encoding::percent_decode_str(text).decode_utf8_lossy();
-        let slug = url
-            .path()
-            .trim_end_matches('/')
-            .rsplit('/')
-            .next()
-            .unwrap_or_default();
-        let slug = percent_encoding::percent_decode_str(slug).decode_utf8_lossy();
+        let slug = plain(super::slug_of(url));
         // Resolving every link of a large feed would take longer than all the rest.
         let links = items.map(|item| {
             Some(item.link.as_str()).filter(|link| !link.is_empty() && plain(link).contains(&*slug))

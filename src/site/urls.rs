@@ -10,16 +10,50 @@ pub(crate) fn path_of(url: &Url) -> &str {
     &url[url::Position::BeforePath..url::Position::AfterQuery]
 }
 
+/// The segments of a path that are not empty.
+pub(crate) fn segments_of(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
+    path.split('/').filter(|segment| !segment.is_empty())
+}
+
+/// The last segment that is not empty.
+pub(crate) fn slug_of(url: &Url) -> &str {
+    segments_of(url.path()).next_back().unwrap_or_default()
+}
+
+pub(crate) fn has_ending(url: &Url, endings: &[&str]) -> bool {
+    endings.iter().any(|ending| url.path().ends_with(ending))
+}
+
+/// The path of the folder that a page stands for: `/docs/` for `/docs` and for `/docs/index.html`.
+pub(crate) fn base_of(url: &Url) -> String {
+    let (parent, name) = url.path().rsplit_once('/').unwrap_or_default();
+    let is_file = is_among(
+        "html htm shtml xhtml php asp aspx jsp cfm cgi do",
+        extension_of(name),
+    );
+    let folder = if is_file || name.is_empty() {
+        parent
+    } else {
+        url.path()
+    };
+    format!("{folder}/")
+}
+
+pub(super) fn extension_of(path: &str) -> &str {
+    path.rsplit_once('.').map_or("", |(_, extension)| extension)
+}
+
+/// Whether a word is in a list that spaces separate, in any letter case.
+pub(crate) fn is_among(list: &str, word: &str) -> bool {
+    list.split(' ')
+        .any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
 /// Whether a URL could be a page, by its extension.
 pub(crate) fn is_page_url(url: &Url) -> bool {
     const FILES: &str = "json xml txt md yaml yml rss atom pdf zip gz csv tsv jpg jpeg png gif webp avif svg ico mp3 \
         mp4 webm css js doc docx xls xlsx ics dmg exe apk";
-    let is_file = |(_, extension): (&str, &str)| {
-        FILES
-            .split(' ')
-            .any(|file| file.eq_ignore_ascii_case(extension))
-    };
-    !url.path().rsplit_once('.').is_some_and(is_file)
+    !is_among(FILES, extension_of(url.path()))
         && !url.path().starts_with("/cdn-cgi/")
         && !url.path().starts_with("/.well-known/")
 }
@@ -29,8 +63,7 @@ pub(crate) fn is_document_url(url: &Url) -> bool {
     const ENDINGS: [&str; 9] = [
         ".txt", ".md", ".json", ".yaml", ".yml", ".xml", ".tsv", ".csv", ".gz",
     ];
-    url.path().starts_with("/.well-known/")
-        || ENDINGS.iter().any(|ending| url.path().ends_with(ending))
+    url.path().starts_with("/.well-known/") || has_ending(url, &ENDINGS)
 }
 
 /// Whether a URL has the shape that shop platforms give to product pages.
@@ -38,29 +71,19 @@ pub(crate) fn is_product_url(url: &Url) -> bool {
     const FOLDERS: &str = "product products p dp pd item detail produkt produkte produit produits producto productos \
         prodotto prodotti produto artikel";
     let path = url.path().to_ascii_lowercase();
-    let segments: Vec<&str> = path
-        .split('/')
-        .filter(|segment| !segment.is_empty())
-        .collect();
+    let segments = Vec::from_iter(segments_of(&path));
     let is_listing = segments
         .iter()
-        .any(|segment| ["category", "categories", "tag", "page", "compare"].contains(segment));
-    let in_folder = segments
-        .iter()
-        .rev()
-        .skip(1)
-        .any(|segment| FOLDERS.split(' ').any(|folder| folder == *segment));
+        .any(|segment| is_among("category categories tag page compare", segment));
+    let mut folders = segments.iter().rev().skip(1);
+    let in_folder = folders.any(|folder| is_among(FOLDERS, folder));
     let ends_in_id = |slug: &str| {
         slug.rsplit_once('_')
             .is_some_and(|(_, id)| id.parse::<u32>().is_ok())
     };
     let is_numbered = matches!(segments[..], [.., "catalogue", last] if ends_in_id(last));
-    let in_query = url.query_pairs().any(|(name, _)| {
-        matches!(
-            &*name,
-            "product" | "product_id" | "products_id" | "id_product"
-        )
-    });
+    let names_a_product = |name: &str| is_among("product product_id products_id id_product", name);
+    let in_query = url.query_pairs().any(|(name, _)| names_a_product(&name));
     !is_listing && is_page_url(url) && (in_folder || is_numbered || in_query)
 }
 
@@ -129,22 +152,20 @@ pub(super) fn is_cart_action(url: &Url) -> bool {
 /// A verb counts only as a whole segment or in a parameter's name, since a product may be a "clear basket".
 fn edits_a_list(url: &Url) -> bool {
     const VERBS: [&str; 6] = ["add", "remove", "delete", "clear", "empty", "update"];
-    has_word(
-        path_of(url),
-        &[
-            "cart",
-            "basket",
-            "bag",
-            "checkout",
-            "wishlist",
-            "compare",
-            "favorites",
-            "favourites",
-        ],
-    ) && (path_of(url)
-        .split(['/', '?', '&', '=', '.'])
-        .any(|segment| VERBS.contains(&segment))
-        || url.query_pairs().any(|(name, _)| has_word(&name, &VERBS)))
+    const LISTS: [&str; 8] = [
+        "cart",
+        "basket",
+        "bag",
+        "checkout",
+        "wishlist",
+        "compare",
+        "favorites",
+        "favourites",
+    ];
+    let mut parts = path_of(url).split(['/', '?', '&', '=', '.']);
+    has_word(path_of(url), &LISTS)
+        && (parts.any(|part| VERBS.contains(&part))
+            || url.query_pairs().any(|(name, _)| has_word(&name, &VERBS)))
 }
 
 /// Whether a link is a cart or a checkout with its items in it, such as `/cart/123:1`.
@@ -161,26 +182,16 @@ pub(crate) fn carries_items(link: &str) -> bool {
         .filter_map(|folder| link.split_once(folder))
         .any(|(_, rest)| is_item(rest.split(['/', '?']).next().unwrap_or_default()));
     let (path, query) = link.split_once('?').unwrap_or((link, ""));
-    let names = |names: &[&str]| {
-        query
-            .split('&')
-            .filter_map(|pair| pair.split_once('='))
-            .any(|(name, _)| names.contains(&name))
+    let has_parameter = |names: &str| {
+        let mut pairs = query.split('&').filter_map(|pair| pair.split_once('='));
+        pairs.any(|(name, _)| is_among(names, name))
     };
+    let is_cart = ["cart", "basket", "checkout"]
+        .iter()
+        .any(|word| path.contains(word));
     in_path
-        || names(&["add-to-cart"])
-        || (["cart", "basket", "checkout"]
-            .iter()
-            .any(|word| path.contains(word))
-            && names(&[
-                "products",
-                "items",
-                "product_id",
-                "id_product",
-                "sku",
-                "variant",
-                "id",
-            ]))
+        || has_parameter("add-to-cart")
+        || (is_cart && has_parameter("products items product_id id_product sku variant id"))
 }
 
 #[cfg(test)]

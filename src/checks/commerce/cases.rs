@@ -57,7 +57,7 @@ fn a_ucp_endpoint_is_asked_for_what_ucp_defines() {
         (guarded, "agent-endpoint=partial"),
         (shop().replace(UCP, "/mcp", "/about"), "agent-endpoint=fail"),
     ]);
-    // An older cassette has only the 404 at the base.
+    // A cassette that lacks the calls can't say, whatever it has at the base.
     let asking_for_the_base = rest()
         .replace("/llms.txt", "# ", "[Base](/api/ucp.json)\n# ")
         .replace(UCP, "/api/ucp", "/api/ucp.json");
@@ -65,7 +65,7 @@ fn a_ucp_endpoint_is_asked_for_what_ucp_defines() {
     older
         .exchanges
         .retain(|key, _| !key.url.path().starts_with("/api/ucp.json/"));
-    assert_report(&older.score().unwrap(), "agent-endpoint=partial");
+    assert_report(&older.score().unwrap(), "agent-endpoint=inconclusive");
 }
 
 #[test]

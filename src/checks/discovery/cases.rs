@@ -124,11 +124,11 @@ fn a_site_under_a_path_keeps_its_files_there() {
     .reply("/robots.txt", not_found());
     let mut cassette = record_from("/project/", site, Recorder::default());
     assert_report(&cassette.score().unwrap(), "llms-txt=pass sitemap=partial");
-    // An older cassette never asked there, and keeps the verdict that it had.
+    // A cassette that never asked there can't say.
     cassette
         .exchanges
         .retain(|key, _| !key.url.path().ends_with("/project/llms.txt"));
-    assert_report(&cassette.score().unwrap(), "llms-txt=fail");
+    assert_report(&cassette.score().unwrap(), "llms-txt=inconclusive");
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::formats::glob::PathGlob;
 use crate::probe::MADE_UP;
 use crate::site::extract::template::{Parameter, is_language};
 use crate::site::extract::words::{Topic, Topics};
-use crate::site::{PageId, SiteOutline, is_page_url, path_of};
+use crate::site::{PageId, SiteOutline, is_page_url, path_of, segments_of};
 use crate::transport::{Request, Transport};
 
 /// Whether the site checks cover a URL. The cart, the checkout and sign-in are the journey's.
@@ -21,8 +21,7 @@ pub(crate) fn is_content_url(url: &Url) -> bool {
         let stem = name.split('.').next().unwrap_or_default();
         Topics::of_whole(stem).has_any(&[Topic::Cart, Topic::Checkout, Topic::SignIn])
     };
-    let segments = url.path().split('/').filter(|segment| !segment.is_empty());
-    let section = segments.into_iter().find(|segment| !is_language(segment));
+    let section = segments_of(url.path()).find(|segment| !is_language(segment));
     let section =
         percent_encoding::percent_decode_str(section.unwrap_or_default()).decode_utf8_lossy();
     let mut routes = url
@@ -34,19 +33,6 @@ pub(crate) fn is_content_url(url: &Url) -> bool {
         && !url.path().contains(MADE_UP)
         && !is_for_one_visitor(&section)
         && !routes.any(|(_, route)| route.split(['/', '_']).any(is_for_one_visitor))
-}
-
-/// The folder that a site stands in, with its last slash: `/sdk/` for a start at `/sdk` or `/sdk/index.html`.
-pub(crate) fn base_of(start: &Url) -> String {
-    let (folder, last) = start.path().rsplit_once('/').unwrap_or_default();
-    let is_file = last
-        .rsplit_once('.')
-        .is_some_and(|(_, ending)| ending.bytes().all(|byte| byte.is_ascii_alphabetic()));
-    if last.is_empty() || is_file {
-        format!("{folder}/")
-    } else {
-        format!("{folder}/{last}/")
-    }
 }
 
 /// The name that sitetape answers to in robots.txt.

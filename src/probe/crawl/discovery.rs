@@ -8,7 +8,7 @@ use futures_util::stream::{self, StreamExt};
 use url::Url;
 
 use super::baseline::BaselinePages;
-use super::bounds::{Bounded, Bounds, ROBOTS_TOKEN, base_of, is_content_url};
+use super::bounds::{Bounded, Bounds, ROBOTS_TOKEN, is_content_url};
 use super::demand::{Demand, Demanded};
 use super::endless::{is_within_a_space, may_be_endless};
 use super::folder::unlinked_pages;
@@ -22,7 +22,7 @@ use crate::cassette::{
 };
 use crate::formats::glob::PathGlob;
 use crate::site::extract::template::template_of;
-use crate::site::{PageId, Parsed, Provenance, Site, is_page_url};
+use crate::site::{PageId, Parsed, Provenance, Site, base_of, has_ending};
 use crate::transport::{Allowance, Transport};
 
 /// Enough to keep every connection and every core busy, and few enough that their bodies take little memory.
@@ -156,17 +156,17 @@ pub(crate) async fn discover(
         .closed_by_robots
         .difference(&crawl.frontier.known())
         .count();
-    let harvest = crawl.frontier.finish();
-    let has_found_all = options.environment == Environment::Folder
-        || (!crawl.has_gaps && harvest.endless.is_empty());
+    let found = crawl.frontier.finish();
+    let has_found_all =
+        options.environment == Environment::Folder || (!crawl.has_gaps && found.endless.is_empty());
     CrawlRecord {
-        whole: has_found_all && !is_off && harvest.unasked.is_empty(),
+        whole: has_found_all && !is_off && found.unasked.is_empty(),
         closed_by_robots,
         session_parameters: crawl.bounds.site.scope.session_parameters.clone(),
         options: plan.options,
-        pages: harvest.asked,
-        unrecorded: harvest.unasked.iter().map(PageId::to_string).collect(),
-        endless: harvest.endless,
+        pages: found.asked,
+        unrecorded: found.unasked.iter().map(PageId::to_string).collect(),
+        endless: found.endless,
     }
 }
 
@@ -386,11 +386,7 @@ impl Crawl<'_> {
             .map(|id| (id.rank(), listed_url(&self.bounds, id)))
             .collect();
         files.retain(|(_, url)| {
-            let is_text = !is_page_url(url)
-                && [".md", ".txt"]
-                    .iter()
-                    .any(|ending| url.path().ends_with(ending));
-            is_text
+            has_ending(url, &[".md", ".txt"])
                 && self.bounds.contains(url)
                 && self.bounds.allows(url)
                 && site.scope.links.allows_crawling(url, Provenance::Listed)

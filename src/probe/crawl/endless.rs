@@ -12,7 +12,7 @@ use url::Url;
 
 use crate::cassette::secrets::looks_random;
 use crate::site::extract::template::{Parameter, template_of};
-use crate::site::{Answer, PageId, path_of};
+use crate::site::{Answer, PageId, path_of, segments_of};
 
 /// Two years of months.
 const BUDGET_FOR_DATES: isize = 24;
@@ -45,11 +45,7 @@ enum Sign {
 }
 
 fn signs_of(url: &Url, depth: u32) -> Vec<Sign> {
-    let segments: Vec<&str> = url
-        .path()
-        .split('/')
-        .filter(|segment| !segment.is_empty())
-        .collect();
+    let segments = Vec::from_iter(segments_of(url.path()));
     let repeats = |segment: &&str| {
         segment.parse::<u32>().is_err()
             && segments.iter().filter(|other| *other == segment).count() >= 3

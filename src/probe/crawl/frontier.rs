@@ -65,7 +65,7 @@ pub(super) struct Frontier {
 }
 
 /// What a crawl came to.
-pub(super) struct Harvest {
+pub(super) struct FoundPages {
     pub asked: Vec<Url>,
     pub unasked: Vec<PageId>,
     pub endless: Vec<String>,
@@ -271,14 +271,14 @@ impl Frontier {
         wave
     }
 
-    pub fn finish(mut self) -> Harvest {
+    pub fn finish(mut self) -> FoundPages {
         self.held
             .retain(|_, leads| leads.keys().any(|id| !self.found.contains_key(id)));
         let (asked, unasked): (BTreeMap<_, _>, BTreeMap<_, _>) = self
             .found
             .into_iter()
             .partition(|(id, _)| self.asked.contains(id));
-        Harvest {
+        FoundPages {
             asked: asked.into_values().map(|lead| lead.url).collect(),
             unasked: unasked.into_keys().collect(),
             endless: self.held.into_keys().collect(),

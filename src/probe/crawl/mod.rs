@@ -19,7 +19,7 @@ mod visit;
 
 use url::Url;
 
-pub(crate) use self::bounds::{ROBOTS_TOKEN, base_of, is_content_url};
+pub(crate) use self::bounds::{ROBOTS_TOKEN, is_content_url};
 pub(crate) use self::demand::{Demand, Demanded};
 #[cfg(feature = "record")]
 pub(crate) use self::discovery::{CrawlPlan, discover};

@@ -10,11 +10,11 @@ use crate::formats::FastMap;
 use crate::formats::robots::Robots;
 use crate::formats::sitemap::Kind;
 use crate::probe::client::{Ask, Client};
+use crate::probe::files::llms_base;
 use crate::probe::served::catch_all_text;
-use crate::site::extract::template::Parameter;
 use crate::site::{
     Answer, Entry, FeedIndex, Known, Listings, Need, PageId, Parsed, RobotsFile, Scope, Site,
-    SiteOutline, TwinStyle, Unavailable,
+    SiteOutline, TwinStyle, Unavailable, is_among,
 };
 use crate::transport::Transport;
 
@@ -107,36 +107,23 @@ impl Listings {
 
 fn llms_listings(site: &Site) -> Known<Listings> {
     let file = site.files.llms.need()?;
-    let outline = file.outline();
-    let base = outline
-        .base
-        .as_ref()
-        .and_then(|base| file.url().join(base).ok());
+    let links = file.outline().links.iter().take(MAX_LISTED);
     let mut listings = Listings::default();
-    let links = outline
-        .links
-        .iter()
-        .take(MAX_LISTED)
-        .map(|(target, _)| target);
     listings.add(
         &site.scope,
         file,
-        base.as_ref().unwrap_or(file.url()),
-        links,
+        &llms_base(file),
+        links.map(|(target, _)| target),
     );
     Ok(listings)
 }
 
 /// The files are read in the order of their URLs, and each is dropped before the next is parsed.
 async fn sitemap_listings(transport: &dyn Transport, site: &Site, most: usize) -> Known<Listings> {
-    let (scope, sitemaps) = (&site.scope, &site.files.sitemaps);
+    let scope = &site.scope;
+    let sitemaps = &site.files.sitemaps;
     let main = sitemaps.main.need()?;
-    let mut waiting: BTreeSet<Url> = sitemaps
-        .named
-        .iter()
-        .chain([&main.asked])
-        .cloned()
-        .collect();
+    let mut waiting = BTreeSet::from_iter(sitemaps.named.iter().chain([&main.asked]).cloned());
     let mut seen = HashSet::new();
     let mut listings = Listings::default();
     while let Some(url) = waiting.pop_first() {
@@ -155,24 +142,11 @@ async fn sitemap_listings(transport: &dyn Transport, site: &Site, most: usize) -
             .map(|file| file.answer.clone());
         let file = match known {
             Some(file) => Ok(file),
-            None => {
-                fetch_sitemap(
-                    Client {
-                        transport,
-                        parsed: &parsed,
-                        scope: scope.clone(),
-                    },
-                    url,
-                )
-                .await
-            }
+            None => fetch_sitemap(Client::new(transport, &parsed, scope), url).await,
         };
         match file.as_ref().map(|file| (file, file.sitemap())) {
             Ok((file, Ok(index))) if index.kind == Kind::Index => {
-                let children = index
-                    .urls
-                    .iter()
-                    .filter_map(|child| scope.resolve(file.url(), child));
+                let children = scope.resolve_all(file.url(), &index.urls).into_iter();
                 waiting.extend(children.filter(|child| !seen.contains(child)));
             }
             Ok((file, Ok(sitemap))) => listings.add(scope, file, file.url(), sitemap.urls.iter()),
@@ -216,44 +190,15 @@ fn feed_index(site: &Site) -> Known<FeedIndex> {
     })
 }
 
-impl PageId {
-    /// The id without the parameters that choose a variant of a product.
-    pub(crate) fn of_any_variant(url: &Url) -> Self {
-        let is_own = |pair: &&str| {
-            let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
-            Parameter::of(name, value) != Parameter::Facet
-        };
-        let kept: Vec<&str> = url
-            .query()
-            .unwrap_or_default()
-            .split('&')
-            .filter(is_own)
-            .collect();
-        let mut page = url.clone();
-        page.set_query(Some(&kept.join("&")));
-        Self::of(&page)
-    }
-}
-
 /// Absent when neither home nor llms.txt shows that the site has twins.
 fn twin_style(site: &Site, llms: Option<&Listings>) -> Known<TwinStyle> {
-    const GUIDES: [&str; 5] = [
-        "agents.md",
-        "auth.md",
-        "sitemap.md",
-        "skill.md",
-        "readme.md",
-    ];
+    const GUIDES: &str = "agents.md auth.md sitemap.md skill.md readme.md";
     let is_twin = |id: &PageId| {
-        let name = id
-            .as_str()
-            .rsplit('/')
-            .next()
-            .unwrap_or_default()
-            .to_ascii_lowercase();
-        name.ends_with(".md") && !GUIDES.contains(&name.as_str())
+        let name = id.as_str().rsplit('/').next().unwrap_or_default();
+        name.to_ascii_lowercase().ends_with(".md") && !is_among(GUIDES, name)
     };
-    let (home_twin, negotiated) = (&site.files.home_md, &site.server.negotiated);
+    let home_twin = &site.files.home_md;
+    let negotiated = &site.server.negotiated;
     let style = TwinStyle {
         by_path: home_twin.is_ok() || llms.is_some_and(|llms| llms.entries.keys().any(is_twin)),
         keeps_html_ending: home_twin
@@ -267,14 +212,9 @@ fn twin_style(site: &Site, llms: Option<&Listings>) -> Known<TwinStyle> {
         return Ok(style);
     }
     home_twin.optional()?;
-    let mut cites = home_twin
-        .as_ref()
-        .err()
-        .map(|absent| absent.cites.clone())
-        .unwrap_or_default();
-    cites.push(negotiated.cite());
-    Err(Unavailable {
-        cites,
-        ..Unavailable::absent("the site has no Markdown twins")
-    })
+    let mut absent = Unavailable::absent("the site has no Markdown twins");
+    if let Err(unavailable) = home_twin {
+        absent.cites.clone_from(&unavailable.cites);
+    }
+    Err(absent.at(negotiated.cite()))
 }

@@ -10,8 +10,8 @@ use crate::probe::served::served_page;
 use crate::site::crawlers::ASSISTANT;
 use crate::site::extract::words::Topic;
 use crate::site::{
-    Answer, CrawledPage, End, Fetch, Known, PageId, Parsed, SiteOutline, TwinStyle, Unavailable,
-    path_of,
+    Answer, CrawledPage, End, Fetch, Known, PageId, Parsed, Purpose, SiteOutline, TwinStyle,
+    Unavailable, path_of,
 };
 use crate::transport::Transport;
 
@@ -26,14 +26,8 @@ pub(crate) struct Visitor<'a> {
 
 impl<'a> Visitor<'a> {
     pub fn new(transport: &'a dyn Transport, parsed: &'a Parsed, site: &'a SiteOutline) -> Self {
-        Self {
-            client: Client {
-                transport,
-                parsed,
-                scope: site.scope.clone(),
-            },
-            site,
-        }
+        let client = Client::new(transport, parsed, &site.scope);
+        Self { client, site }
     }
 
     pub async fn visit(&self, url: &Url) -> CrawledPage<'a> {
@@ -53,7 +47,6 @@ impl<'a> Visitor<'a> {
         let is_product = content.as_ref().is_ok_and(|answer| self.is_product(answer));
         CrawledPage {
             site: self.site,
-
             fetch,
             content,
             is_product,
@@ -63,19 +56,18 @@ impl<'a> Visitor<'a> {
     }
 
     pub async fn fetch_as(&self, agent: Agent, url: &Url) -> Fetch {
-        let (ask, is_named) = (
-            Ask::get(agent, url.clone()),
-            self.site.named.contains(&PageId::of(url)),
-        );
-        self.client
-            .follow(if is_named { ask.given_by_user() } else { ask })
-            .await
+        let mut ask = Ask::get(agent, url.clone());
+        if self.site.named.contains(&PageId::of(url)) {
+            ask = ask.purpose(Purpose::GivenByUser);
+        }
+        self.client.follow(ask).await
     }
 
     /// The page's own content. Absent when an error, home, a sign-in form or a catch-all stands in its place.
     pub fn content(&self, fetch: &Fetch) -> Known<Answer> {
         let scope = &self.site.scope;
-        let (path, end) = (path_of(&fetch.url), fetch.final_url());
+        let path = path_of(&fetch.url);
+        let end = fetch.final_url();
         if let Some(hop) = fetch.redirects.last() {
             let redirect = hop.cite_header("location");
             if Topic::SignIn.is_in(end.path())
@@ -104,28 +96,25 @@ impl<'a> Visitor<'a> {
     }
 
     fn is_product(&self, answer: &Answer) -> bool {
-        let page = answer.page();
-        let is_marked_up = || {
-            page.product()
-                .is_some_and(|product| !product.offers.is_empty())
-        };
-        self.site
+        if self
+            .site
             .sampled_products
             .contains(&PageId::of(answer.url()))
-            || (!self.site.scope.is_home(answer.url())
-                && if self.site.is_shop {
-                    is_product_page(page)
-                } else {
-                    is_marked_up()
-                })
+        {
+            return true;
+        }
+        let page = answer.page();
+        match self.site.is_shop {
+            _ if self.site.scope.is_home(answer.url()) => false,
+            true => is_product_page(page),
+            false => page.product().is_some_and(|own| !own.offers.is_empty()),
+        }
     }
 
     pub(super) async fn as_agents(&self, url: &Url) -> Vec<(&'static str, Fetch)> {
         let ask = async |token: &'static str| {
-            (
-                token,
-                self.fetch_as(Agent::Crawler(token.to_owned()), url).await,
-            )
+            let agent = Agent::Crawler(token.to_owned());
+            (token, self.fetch_as(agent, url).await)
         };
         join_all(AGENTS.map(ask)).await
     }
@@ -142,12 +131,9 @@ impl<'a> Visitor<'a> {
             .filter(|style| style.by_path)
             .map(|style| twin_paths(page, style))
             .unwrap_or_default();
-        let is_listed = |url: &Url| {
-            self.site
-                .llms
-                .as_ref()
-                .is_ok_and(|llms| llms.entries.contains_key(&PageId::of(url)))
-        };
+        let llms = self.site.llms.as_ref();
+        let is_listed =
+            |url: &Url| llms.is_ok_and(|llms| llms.entries.contains_key(&PageId::of(url)));
         paths.retain(|url| Some(url) != declared.as_ref());
         paths.sort_by_key(|url| !is_listed(url));
         let by_url = declared

@@ -6,7 +6,7 @@ use crate::site::extract::page::{CheckoutPage, WayToCheckout};
 use crate::site::extract::route::{is_same_route, route};
 use crate::site::extract::words::Topic;
 use crate::site::journey::{Cart, Checkout, Obstacle, Quote};
-use crate::site::{Answer, Fetch, Known, Reason, Unavailable};
+use crate::site::{Answer, Fetch, Known, Reason, Unavailable, segments_of};
 
 /// Where the cart leads.
 enum Onward {
@@ -30,7 +30,7 @@ impl Shopper<'_> {
         };
         let fetch = match self.leave(cart).await? {
             Onward::To(fetch) => *fetch,
-            Onward::Here => return judge(on, cart),
+            Onward::Here => return read_checkout(on, cart),
             Onward::Nowhere => {
                 return Ok(match guest_setting(on).filter(|(is_on, _)| !is_on) {
                     Some((_, quote)) => Checkout {
@@ -57,7 +57,7 @@ impl Shopper<'_> {
                 None => stop,
             });
         }
-        judge(answer, cart)
+        read_checkout(answer, cart)
     }
 
     async fn leave(&self, cart: &Cart) -> Known<Onward> {
@@ -135,11 +135,12 @@ fn refusal_in(cart: &Cart) -> Option<Unavailable> {
         .find(explains)
         .or_else(|| control.and(page.sentence_on(Topic::MinimumOrder)));
     let words = words.filter(|_| is_closed_off)?;
-    Some(refusal(
-        Unavailable::absent(why_refused(&words.text())),
-        on,
-        words,
-    ))
+    Some(refused_with(on, words))
+}
+
+fn refused_with(answer: &Answer, words: Node<'_>) -> Unavailable {
+    let stop = Unavailable::absent(why_refused(&words.text()));
+    refusal(stop, answer, words)
 }
 
 fn refusal(stop: Unavailable, answer: &Answer, words: Node<'_>) -> Unavailable {
@@ -163,7 +164,7 @@ fn why_refused(words: &str) -> &'static str {
 }
 
 /// What a guest without scripts finds on the checkout's page.
-fn judge(answer: &Answer, cart: &Cart) -> Known<Checkout> {
+fn read_checkout(answer: &Answer, cart: &Cart) -> Known<Checkout> {
     let page = answer.page();
     if let Some(captcha) = page.content_captcha() {
         return Err(Unavailable::hidden("the checkout has a CAPTCHA").at(answer.cite_node(captcha)));
@@ -237,11 +238,7 @@ fn error_instead_of_form(answer: &Answer, cart: &Cart) -> Option<Unavailable> {
         .next()
         .map(|words| (answer, words))
         .or(in_cart)?;
-    Some(refusal(
-        Unavailable::absent(why_refused(&words.text())),
-        source,
-        words,
-    ))
+    Some(refused_with(source, words))
 }
 
 fn no_payment_in_state(cart: &Cart) -> Option<Quote> {
@@ -254,18 +251,9 @@ fn no_payment_in_state(cart: &Cart) -> Option<Quote> {
 /// Where the checkout stands when only a script leads to it: under the cart's locale or folder.
 fn usual_checkout(cart: &str) -> String {
     let ends_prefix = |segment: &str| Topic::Cart.is_in(segment) || Topic::Checkout.is_in(segment);
-    let segments: Vec<&str> = cart
-        .split('/')
-        .filter(|segment| !segment.is_empty())
-        .collect();
-    let prefix = &segments[..segments
-        .iter()
-        .position(|segment| ends_prefix(segment))
-        .unwrap_or(0)];
-    prefix
-        .iter()
-        .chain(&["checkout"])
-        .fold("/".to_owned(), |path, segment| path + segment + "/")
+    let prefix_len = segments_of(cart).position(ends_prefix).unwrap_or(0);
+    let prefix = segments_of(cart).take(prefix_len);
+    String::from_iter(prefix.flat_map(|segment| ["/", segment])) + "/checkout/"
 }
 
 #[cfg(test)]

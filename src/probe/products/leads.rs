@@ -59,9 +59,9 @@ impl Probe<'_> {
     /// The feed's first items, without those that only repeat a product for its variants.
     pub(super) fn leads_in_feed(&self, feed: &File) -> Vec<ProductLead> {
         let items = feed.feed().into_iter().flatten().take(50);
-        let mut urls: Vec<Url> = items
-            .filter_map(|item| self.scope.resolve(&self.scope.home, &item.link))
-            .collect();
+        let mut urls = self
+            .scope
+            .resolve_all(&self.scope.home, items.map(|item| &item.link));
         urls.dedup_by(|next, earlier| is_same_product(next, earlier));
         urls.into_iter()
             .map(|url| ProductLead { url, is_sure: true })
@@ -71,10 +71,8 @@ impl Probe<'_> {
     /// Where no URL has a product's shape, products are likeliest to have the longest.
     pub(super) fn deepest_pages(&self, sitemaps: &Sitemaps) -> Vec<ProductLead> {
         let listed = sitemaps.files().flat_map(listed_pages).take(MAX_LISTED);
-        let mut urls: Vec<Url> = listed
-            .filter_map(|url| self.scope.resolve(&self.scope.home, url))
-            .filter(is_page_url)
-            .collect();
+        let mut urls = self.scope.resolve_all(&self.scope.home, listed);
+        urls.retain(is_page_url);
         urls.sort_by_key(|url| std::cmp::Reverse(url.path().len()));
         urls.into_iter().map(ProductLead::guess).collect()
     }

@@ -11,9 +11,9 @@ use crate::formats::mcp;
 use crate::formats::ucp::Profile;
 use crate::formats::ucp_shopping::{Binding, ShoppingService, UcpCall};
 use crate::probe::client::{Ask, Client};
-use crate::probe::mcp::{LEGACY, MODERN, client_info, has_reply, modern_meta};
+use crate::probe::mcp::{MODERN, has_reply, initialize_params, modern_meta};
 use crate::site::protocol::CallResult;
-use crate::site::{Fetch, File, Known, Need, Unavailable};
+use crate::site::{Fetch, File, Known, Need, Purpose, Unavailable};
 use crate::transport::Stream;
 
 /// All but RFC 3986's unreserved characters, so that an id is one segment whatever it holds.
@@ -159,8 +159,7 @@ impl<'a> Caller<'a> {
         if self.service.binding != Binding::Mcp {
             return;
         }
-        let params =
-            json!({"protocolVersion": LEGACY, "capabilities": {}, "clientInfo": client_info()});
+        let params = initialize_params();
         let ask = self.ask_mcp(SESSION_STEP);
         let fetch = self
             .post_rpc(ask, "initialize", Some(SESSION_STEP), params)
@@ -202,7 +201,7 @@ impl<'a> Caller<'a> {
         Ask::get(Agent::Persona(Persona::Protocol), url)
             .step(step)
             .named()
-            .api_call()
+            .purpose(Purpose::ApiCall)
             .header("ucp-agent", &format!("profile={:?}", self.agent_profile()))
     }
 

@@ -20,11 +20,11 @@ use crate::checks::pages::{LIST_CHECKS, PAGE_CHECKS, PREREQUISITE};
 use crate::checks::rules::Rules;
 use crate::checks::{Check, OfLists, Target};
 use crate::formats::FastMap;
-use crate::probe::crawl::{Visitor, base_of, is_content_url, outline, sampled_pages};
+use crate::probe::crawl::{Visitor, is_content_url, outline, sampled_pages};
 use crate::report::State;
 use crate::score::results::{CheckResult, Results};
 use crate::site::extract::template::{TOP_LEVEL, template_of};
-use crate::site::{PageId, Parsed, Site, SiteOutline, Unavailable, UnavailableKind};
+use crate::site::{PageId, Parsed, Site, SiteOutline, Unavailable, UnavailableKind, base_of};
 use crate::transport::{Transport, run_offline};
 
 /// The grounds of this many pages' verdicts are held at once.

@@ -3,32 +3,18 @@
 use percent_encoding::percent_decode_str;
 use url::Url;
 
+use crate::site::is_among;
+
 /// The parameters with which shop software and content managers choose a page.
-const ROUTING: [&str; 16] = [
-    "main_page",
-    "route",
-    "controller",
-    "page_id",
-    "page",
-    "pagename",
-    "p",
-    "dispatch",
-    "cl",
-    "rt",
-    "view",
-    "target",
-    "product",
-    "product_id",
-    "products_id",
-    "id_product",
-];
+const ROUTING: &str = "main_page route controller page_id page pagename p dispatch cl rt view target product \
+    product_id products_id id_product";
 
 /// The path, and then the parameters that choose a page. Tracking, language and session parameters are left out.
 pub(crate) fn route(url: &Url) -> String {
     let path = percent_decode_str(url.path().trim_end_matches('/')).decode_utf8_lossy();
     let chosen = url
         .query_pairs()
-        .filter(|(name, _)| ROUTING.contains(&name.as_ref()));
+        .filter(|(name, _)| is_among(ROUTING, name));
     chosen.fold(path.into_owned(), |route, (name, value)| {
         format!("{route} {name}={value}")
     })

@@ -2,28 +2,14 @@
 
 use url::Url;
 
+use crate::site::{is_among, segments_of};
+
 /// The pages at the top level, which have nothing else in common.
 pub(crate) const TOP_LEVEL: &str = "/*";
 
 /// Deeper folders with these names hold another kind of page than their parent.
-const SECTIONS: [&str; 16] = [
-    "product",
-    "products",
-    "category",
-    "categories",
-    "collections",
-    "tag",
-    "tags",
-    "author",
-    "authors",
-    "page",
-    "blog",
-    "news",
-    "docs",
-    "api",
-    "reference",
-    "reviews",
-];
+const SECTIONS: &str = "product products category categories collections tag tags author authors page blog news \
+    docs api reference reviews";
 
 const LANGUAGES: &str = "ar bg ca cs da de el en es et fa fi fr he hi hr hu id it ja ko lt lv ms nb nl no pl pt ro ru \
     sk sl sr sv th tr uk vi zh";
@@ -65,10 +51,7 @@ pub(crate) fn template_of(url: &Url, base: &str) -> String {
         None => ("/", url.path()),
     };
     let route = route_of(url);
-    let mut segments: Vec<&str> = rest
-        .split('/')
-        .filter(|segment| !segment.is_empty())
-        .collect();
+    let mut segments = Vec::from_iter(segments_of(rest));
     let is_script = segments.last().is_none_or(|last| last.contains('.'));
     if is_script && !route.is_empty() {
         return format!("{}?{route}", url.path());
@@ -84,7 +67,7 @@ pub(crate) fn template_of(url: &Url, base: &str) -> String {
         .unwrap_or(folders.len());
     let mut template = base.to_owned();
     for (depth, folder) in folders.iter().enumerate() {
-        let is_named = depth <= section || SECTIONS.contains(folder);
+        let is_named = depth <= section || is_among(SECTIONS, folder);
         let is_number = folder.bytes().all(|byte| byte.is_ascii_digit());
         template.extend([if is_named && !is_number { folder } else { "*" }, "/"]);
     }
@@ -110,10 +93,7 @@ fn route_of(url: &Url) -> String {
 /// Whether a segment is a language, with or without a region: `de`, `pt-br`, `en_US`.
 pub(crate) fn is_language(segment: &str) -> bool {
     let (language, region) = segment.split_once(['-', '_']).unwrap_or((segment, ""));
-    matches!(region.len(), 0 | 2 | 4)
-        && LANGUAGES
-            .split_whitespace()
-            .any(|known| known.eq_ignore_ascii_case(language))
+    matches!(region.len(), 0 | 2 | 4) && is_among(LANGUAGES, language)
 }
 
 #[cfg(test)]
