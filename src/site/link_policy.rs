@@ -4,9 +4,8 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::page_id::is_visit_parameter;
-use super::urls::{
-    changes_state, extension_of, is_among, is_cart_action, is_product_url, segments_of,
-};
+use super::paths::{extension_of, is_among, segments_of};
+use super::urls::{changes_state, is_cart_action, is_product_url};
 use crate::cassette::secrets::is_token_parameter;
 use crate::cassette::{Environment, Options};
 use crate::formats::html::Node;

@@ -13,6 +13,7 @@ pub(crate) mod journey;
 mod link_policy;
 mod page_id;
 mod parsed;
+mod paths;
 mod price;
 pub(crate) mod protocol;
 mod refresh;
@@ -35,12 +36,13 @@ use jiff::Timestamp;
 pub(crate) use link_policy::{LinkPolicy, Provenance, Purpose};
 pub(crate) use page_id::{MIN_SESSION_ID, PageId, is_same_page, stem};
 pub(crate) use parsed::Parsed;
+pub(crate) use paths::{base_of, has_ending, is_among, path_of, segments_of, slug_of};
 pub(crate) use scope::Scope;
 pub(crate) use shop::{Listing, ProductPage, Shop, UcpService};
 use url::Url;
 pub(crate) use urls::{
-    base_of, carries_items, changes_state, has_ending, is_among, is_document_url, is_page_url,
-    is_product_url, leads_to_product, market_of, path_of, segments_of, selects_a_variant, slug_of,
+    carries_items, changes_state, is_document_url, is_page_url, is_product_url, leads_to_product,
+    market_of, selects_a_variant,
 };
 
 use crate::cassette::{DnsAnswer, DnsQuestion, Environment, Sample};

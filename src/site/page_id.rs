@@ -8,7 +8,7 @@ use std::fmt;
 use url::Url;
 
 use super::extract::template::Parameter;
-use super::{Scope, is_among};
+use super::is_among;
 use crate::formats::host::is_same_site;
 
 /// The names that analytics products and web frameworks give to their own parameters. A name that a site could also
@@ -124,46 +124,8 @@ pub(crate) fn is_visit_parameter(name: &str) -> bool {
         || VISIT_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
-impl Scope {
-    /// The URL to ask for a page of the site: as it was linked, but at home's origin, and without the parameters that
-    /// are known to be about the visit.
-    pub fn page_url(&self, url: &Url) -> Url {
-        let is_session_id = |pair: &str| {
-            pair.split_once('=').is_some_and(|(name, value)| {
-                value.len() >= MIN_SESSION_ID && self.session_parameters.contains(name)
-            })
-        };
-        let query =
-            Vec::from_iter(own_parameters(url).filter(|pair| !is_session_id(pair))).join("&");
-        let mut page = self.home.clone();
-        page.set_path(&path_without_session(url));
-        page.set_query((!query.is_empty()).then_some(&query));
-        page
-    }
-
-    /// The id of the page that a link on this site leads to.
-    pub fn page_id(&self, link: &Url) -> PageId {
-        if self.session_parameters.is_empty() {
-            PageId::of(link)
-        } else {
-            PageId::of(&self.page_url(link))
-        }
-    }
-
-    /// The URL that a page's id stands for.
-    pub fn url_of(&self, id: &str) -> Url {
-        let (path, query) = id
-            .split_once('?')
-            .map_or((id, None), |(path, query)| (path, Some(query)));
-        let mut url = self.home.clone();
-        url.set_path(path);
-        url.set_query(query);
-        url
-    }
-}
-
 /// Java's servers put the session id after a semicolon, and ASP.NET in a segment such as `(S(…))`.
-fn path_without_session(url: &Url) -> String {
+pub(super) fn path_without_session(url: &Url) -> String {
     let path = url.path();
     if !path.contains([';', '(']) {
         return path.to_owned();
@@ -179,7 +141,7 @@ fn path_without_session(url: &Url) -> String {
 }
 
 /// Each is `name=value`, as it is written.
-fn own_parameters(url: &Url) -> impl Iterator<Item = &str> {
+pub(super) fn own_parameters(url: &Url) -> impl Iterator<Item = &str> {
     let pairs = url.query().unwrap_or_default().split('&');
     pairs.filter(|pair| !pair.is_empty() && !is_visit_parameter(name_of(pair)))
 }

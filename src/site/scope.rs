@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use url::Url;
 
-use super::{LinkPolicy, base_of, is_same_page, path_of};
+use super::page_id::{own_parameters, path_without_session};
+use super::{LinkPolicy, MIN_SESSION_ID, PageId, base_of, is_same_page, path_of};
 use crate::cassette::Options;
 use crate::formats::host::{is_same_site, without_www};
 
@@ -86,6 +87,42 @@ impl Scope {
     pub fn at(&self, path: &str) -> Url {
         self.resolve(&self.home, path)
             .unwrap_or_else(|| self.home.clone())
+    }
+
+    /// The URL to ask for a page of the site: as it was linked, but at home's origin, and without the parameters that
+    /// are known to be about the visit.
+    pub fn page_url(&self, url: &Url) -> Url {
+        let is_session_id = |pair: &str| {
+            pair.split_once('=').is_some_and(|(name, value)| {
+                value.len() >= MIN_SESSION_ID && self.session_parameters.contains(name)
+            })
+        };
+        let query =
+            Vec::from_iter(own_parameters(url).filter(|pair| !is_session_id(pair))).join("&");
+        let mut page = self.home.clone();
+        page.set_path(&path_without_session(url));
+        page.set_query((!query.is_empty()).then_some(&query));
+        page
+    }
+
+    /// The id of the page that a link on this site leads to.
+    pub fn page_id(&self, link: &Url) -> PageId {
+        if self.session_parameters.is_empty() {
+            PageId::of(link)
+        } else {
+            PageId::of(&self.page_url(link))
+        }
+    }
+
+    /// The URL that a page's id stands for.
+    pub fn url_of(&self, id: &str) -> Url {
+        let (path, query) = id
+            .split_once('?')
+            .map_or((id, None), |(path, query)| (path, Some(query)));
+        let mut url = self.home.clone();
+        url.set_path(path);
+        url.set_query(query);
+        url
     }
 
     /// Whether the user named it, so that no rule on links binds it.

@@ -1,38 +1,11 @@
 //! Finding the addresses that are only another spelling of a recorded page, so that each page counts once.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::JudgedPage;
+use super::fingerprint::Fingerprint;
 use crate::checks::pages::access::INDEXABLE;
-use crate::site::{Answer, CrawledPage, PageId, stem};
-
-/// What tells two served addresses with one stem apart.
-#[derive(Clone, Copy)]
-pub(super) struct Fingerprint {
-    title: u64,
-    /// Of its words in any order, which sorting a list doesn't change.
-    words: u64,
-    was_asked_as_agents: bool,
-}
-
-impl Fingerprint {
-    pub fn of(page: &CrawledPage<'_>, answer: &Answer) -> Self {
-        let html = answer.page();
-        let words = html.text().split_whitespace().map(hash);
-        Self {
-            title: hash(html.title().map(|title| title.text())),
-            words: words.fold(0, u64::wrapping_add),
-            was_asked_as_agents: !page.as_agents.is_empty(),
-        }
-    }
-}
-
-fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
-}
+use crate::site::{PageId, stem};
 
 /// Sets `duplicate_of`. `/x` and `/x/` are one page if one redirects to the other, or both have one title. With
 /// different queries they must have the same words too. An address that alone is `noindex` stays apart.

@@ -3,6 +3,7 @@
 
 mod cores;
 mod duplicates;
+mod fingerprint;
 mod page;
 mod rules;
 mod summary;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use url::Url;
 
-use super::duplicates::Fingerprint;
+use super::fingerprint::Fingerprint;
 use crate::cassette::{Agent, Exchange, Key};
 use crate::checks::Target;
 use crate::checks::pages::PREREQUISITE;
