@@ -13,7 +13,6 @@ use crate::formats::{shorten, squeeze};
 use crate::report::State;
 use crate::site::Known;
 use crate::site::extract::page::a11y;
-use crate::site::is_same_page;
 
 pub(crate) const TITLE: Check<OfPage> = Check {
     id: "title",
@@ -68,7 +67,8 @@ fn canonical(view: &PageView<'_>) -> Known<Verdict> {
         return fail(format!("{name} has no canonical link"), view.cite());
     };
     let url = view.scope.normalize(url);
-    let is_own = url.origin() == view.url().origin() && is_same_page(&url, view.url());
+    let is_own = url.origin() == view.url().origin()
+        && url.path().trim_end_matches('/') == view.url().path().trim_end_matches('/');
     verdict(
         pass_or_partial(is_own),
         format!("the canonical link points to {url}"),
