@@ -338,8 +338,16 @@ fn has_command_in_query(url: &Url, provenance: Provenance) -> bool {
 
 /// A link with a nonce or a token is made for one visitor to do one thing.
 fn has_token(url: &Url) -> bool {
+    // A site may put its session id on every link. Moodle's `sesskey` is a form's token, despite its name.
+    let is_session_id = |name: &str| {
+        let name = name.to_ascii_lowercase();
+        is_visit_parameter(&name)
+            || (name.contains("sess") && (name.ends_with("id") || name.ends_with("session")))
+    };
+    let is_token =
+        |name: &str, value: &str| is_token_parameter(name, value) && !is_session_id(name);
     url.path().contains("/form_key/")
-        || (url.query_pairs()).any(|(name, value)| is_token_parameter(&name, &value))
+        || (url.query_pairs()).any(|(name, value)| is_token(&name, &value))
 }
 
 /// Whether a script would turn a click on it into another method, or ask before it goes.
@@ -381,6 +389,7 @@ mod tests {
             "/?add-to-cart=7",
             "/posts?action=delete",
             "/welcome?token=1",
+            "/course?sesskey=9f3c7ab1e5",
             "/konto/l%C3%B6schen",
         ] {
             assert!(!policy(&[]).allows_url(&url(path), Listed), "{path}");
@@ -410,6 +419,8 @@ mod tests {
             "/products/vase?color=clear",
             "/blog/why-we-will-never-delete-your-data",
             "/clearance",
+            "/about?PHPSESSID=9f3c7ab1e5d2c4a8",
+            "/talks?session_id=4",
             "/account",
         ] {
             assert!(policy(&[]).allows_url(&url(path), Linked), "{path}");
