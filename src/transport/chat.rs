@@ -10,9 +10,13 @@ use crate::formats::host::is_loopback;
 /// A verdict is a few hundred bytes.
 const MAX_ANSWER: usize = 4 << 20;
 
+/// The pauses before each new try, where a busy server names none.
+const PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(4)];
+
 pub(crate) struct ChatAnswer {
     pub status: u16,
     pub body: Vec<u8>,
+    retry_after: Option<Duration>,
 }
 
 pub(crate) enum ChatFailure {
@@ -34,11 +38,29 @@ impl From<reqwest::Error> for ChatFailure {
     }
 }
 
-/// It follows no redirect, so the key goes to this URL alone.
+/// A server that is busy is asked again, unless it wants a pause that is longer than `timeout`.
 pub(crate) async fn post(
     url: &Url,
     key: Option<&str>,
-    json: String,
+    json: &str,
+    timeout: Duration,
+) -> Result<ChatAnswer, ChatFailure> {
+    for usual_pause in PAUSES {
+        let answer = post_once(url, key, json, timeout).await?;
+        let pause = answer.retry_after.unwrap_or(usual_pause);
+        if !matches!(answer.status, 429 | 502..=504 | 529) || pause > timeout {
+            return Ok(answer);
+        }
+        tokio::time::sleep(pause).await;
+    }
+    post_once(url, key, json, timeout).await
+}
+
+/// It follows no redirect, so the key goes to this URL alone.
+async fn post_once(
+    url: &Url,
+    key: Option<&str>,
+    json: &str,
     timeout: Duration,
 ) -> Result<ChatAnswer, ChatFailure> {
     let is_local = is_loopback(url);
@@ -61,7 +83,7 @@ pub(crate) async fn post(
             "user-agent",
             concat!("sitetape/", env!("CARGO_PKG_VERSION")),
         )
-        .body(json);
+        .body(json.to_owned());
     if let Some(key) = key {
         request = request.bearer_auth(key);
     }
@@ -73,7 +95,10 @@ pub(crate) async fn post(
             return Err(ChatFailure::TooLarge);
         }
     }
+    let retry_after = response.headers().get("retry-after");
+    let seconds = retry_after.and_then(|value| value.to_str().ok()?.trim().parse().ok());
     Ok(ChatAnswer {
+        retry_after: seconds.map(Duration::from_secs),
         status: response.status().as_u16(),
         body,
     })

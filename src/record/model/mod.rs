@@ -6,6 +6,7 @@ mod prompt;
 use std::path::Path;
 use std::time::Duration;
 
+use serde_json::Value;
 use url::{Position, Url};
 
 use self::completion::ModelVerdict;
@@ -109,11 +110,11 @@ impl ModelJudge {
         run_online(async || {
             let mut verdicts = Vec::new();
             for journey in journeys {
-                let ruling = self.ask(&url, journey, &readiness).await?;
+                let given = self.ask(&url, journey, &readiness).await?;
                 verdicts.push(VerdictReport {
                     persona: journey.persona,
-                    verdict: ruling.verdict,
-                    reason: Some(self.quotable(&ruling.reason, MAX_REASON)),
+                    verdict: given.verdict,
+                    reason: Some(self.quotable(&given.reason, MAX_REASON)),
                     model: Some(self.model.clone()),
                 });
             }
@@ -165,10 +166,17 @@ impl ModelJudge {
                 format!("no verdict for the {persona} from {place}, so none is stored: {why}");
             Error::new(kind, message)
         };
-        let request = prompt::request(&self.model, journey, readiness).to_string();
-        let answer = chat::post(url, self.key.as_deref(), request, self.timeout)
-            .await
-            .map_err(|failure| failed(ErrorKind::Unreachable, self.describe(&failure)))?;
+        let post = async |request: &Value| {
+            chat::post(url, self.key.as_deref(), &request.to_string(), self.timeout)
+                .await
+                .map_err(|failure| failed(ErrorKind::Unreachable, self.describe(&failure)))
+        };
+        let plain = prompt::request(&self.model, journey, readiness);
+        let mut answer = post(&prompt::with_schema(plain.clone())).await?;
+        // Servers that lack `response_format` refuse it in many ways, and the instructions ask for the same JSON.
+        if matches!(answer.status, 400 | 415 | 422 | 500 | 501) {
+            answer = post(&plain).await?;
+        }
         completion::read(answer.status, &answer.body).map_err(|no| {
             let quote = no.quote.map_or(String::new(), |quote| {
                 format!(" ({:?})", self.quotable(&quote, 200))
