@@ -205,6 +205,8 @@ pub(crate) struct CatalogVariant {
     pub sku: Option<String>,
     pub price: Option<UcpPrice>,
     pub is_available: Option<bool>,
+    /// The least that can be ordered, in steps of its unit: 25 for a quarter of a pound that is counted in hundredths.
+    pub increment: u64,
 }
 
 fn owned(value: &Value) -> Option<String> {
@@ -247,6 +249,7 @@ fn variant(variant: &Value) -> Option<CatalogVariant> {
         sku: owned(&variant["sku"]),
         price: UcpPrice::read(&variant["price"]["amount"], &variant["price"]["currency"]),
         is_available: availability["available"].as_bool().or_else(by_status),
+        increment: (variant["quantity_unit"]["increment"].as_u64()).map_or(1, |steps| steps.max(1)),
     })
 }
 
@@ -263,8 +266,13 @@ pub(crate) fn unit_prices(resource: &Value, item_id: &str) -> Option<[UcpPrice; 
         .iter()
         .filter(|total| total["type"] == "tax")
         .filter_map(|total| total["amount"].as_i64());
+    // The price is for a whole unit, and the tax for the part of it that the line holds.
+    let scale = line["item"]["quantity_unit"]["scale"].as_u64().unwrap_or(0);
+    let steps_in_unit = 10_i64.saturating_pow(scale.try_into().unwrap_or(u32::MAX));
+    let steps = line["quantity"].as_i64().unwrap_or(1).max(1);
+    let tax = taxes.fold(0, i64::saturating_add);
     let gross = UcpPrice {
-        minor_units: taxes.fold(net.minor_units, i64::saturating_add),
+        minor_units: (tax.saturating_mul(steps_in_unit) / steps).saturating_add(net.minor_units),
         ..net.clone()
     };
     Some([net, gross])

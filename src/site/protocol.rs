@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{Answer, Cite, Known, ProductPage, Site, Unavailable};
+use crate::formats::feed::FeedItem;
 use crate::formats::ucp_shopping::{
     self, Binding, CatalogProduct, CatalogVariant, ShoppingService, UcpPrice,
 };
@@ -64,6 +65,9 @@ pub(crate) struct WantedItem {
     pub title: Option<String>,
     pub currency: Option<String>,
     pub page: Option<ProductPage>,
+    /// The feed's item, where that gave the id.
+    pub in_feed: Option<FeedItem>,
+    pub quantity: u64,
     /// No catalog gave the id: it is the feed's, or the page's SKU.
     pub is_guessed: bool,
 }

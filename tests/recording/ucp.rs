@@ -33,6 +33,7 @@ fn basket(id: &str, price: u32) -> Value {
 fn healthy(operation: &str) -> Value {
     match operation {
         "/catalog/search" | "search_catalog" => catalog(&json!([variant("v", 850, true)])),
+        _ if operation.contains("cancel") => json!({"id": "7", "status": "canceled"}),
         _ => basket("7", 850),
     }
 }
@@ -117,7 +118,7 @@ fn each_fault_lowers_its_own_step() {
         (
             search,
             json_reply(200, &catalog(&dollars)),
-            "100 100 0 100 50 100 100",
+            "100 100 0 100 50 50 100",
         ),
         (
             carts,
@@ -138,6 +139,16 @@ fn each_fault_lowers_its_own_step() {
             checkouts,
             with(basket("7", 850), "status", json!("requires_escalation")),
             "100 100 100 100 100 50 100",
+        ),
+        (
+            "/checkout-sessions/7/cancel",
+            json_reply(200, &basket("7", 850)),
+            "100 100 100 100 100 90 100",
+        ),
+        (
+            "/checkout-sessions/7/cancel",
+            json_reply(409, &basket("7", 850)),
+            "100 100 100 100 100 90 100",
         ),
         (
             "/carts/7/cancel",
@@ -169,6 +180,7 @@ fn it_buys_the_first_variant_in_stock_at_that_variants_price() {
     let variants = json!([variant("small", 850, false), variant("v", 1200, true)]);
     let server = shop("rest", &ALL, move |route, _| match route {
         "/catalog/search" => Some(json_reply(200, &catalog(&variants))),
+        _ if route.ends_with("cancel") => None,
         _ => Some(json_reply(200, &basket("7", 1200))),
     });
     assert_eq!(scores(&record(&server)), "100 100 100 100 100 100 100");
@@ -176,6 +188,19 @@ fn it_buys_the_first_variant_in_stock_at_that_variants_price() {
         calls(&server)[1].body,
         r#"{"line_items":[{"item":{"id":"v"},"quantity":1}]}"#
     );
+}
+
+#[test]
+fn it_asks_for_the_quantity_that_a_variant_is_sold_in() {
+    let mut loose = variant("v", 850, true);
+    loose["quantity_unit"] = json!({"unit": "LBR", "scale": 2, "increment": 25});
+    let server = shop("rest", &ALL, move |route, request| match route {
+        "/catalog/search" => Some(json_reply(200, &catalog(&json!([loose])))),
+        _ if request.body.contains(r#""quantity":1}"#) => Some(json_reply(422, &json!({}))),
+        _ => None,
+    });
+    assert_eq!(scores(&record(&server)), "100 100 100 100 100 100 100");
+    assert!(calls(&server)[2].body.contains(r#""quantity":25"#));
 }
 
 #[test]
@@ -299,9 +324,9 @@ fn a_secret_in_the_profiles_url_reaches_the_shop_and_is_not_stored() {
     assert!(error.contains("give --agent-profile again"), "{error}");
 }
 
-#[test]
-fn a_first_version_api_with_no_pages_is_asked_for_the_feeds_item() {
-    let server = Server::start(|request| match request.path() {
+/// It has no pages and no catalog, and its feed offers `v` at 8.50.
+fn first_version_api(checkout: Reply) -> Server {
+    Server::start(move |request| match request.path() {
         "/.well-known/ucp" => {
             let ucp = json!({
                 "version": "2026-01-11",
@@ -317,11 +342,40 @@ fn a_first_version_api_with_no_pages_is_asked_for_the_feeds_item() {
             let rows = "id\ttitle\tprice\tavailability\ngone\tMug\t4.00 EUR\tout_of_stock\nv\tOolong\t8.50 EUR\tin_stock\n";
             Reply::new(200, "text/tab-separated-values", rows)
         }
-        _ if request.method == "POST" => json_reply(201, &basket("7", 850)),
+        "/checkout-sessions" => checkout.clone(),
+        "/checkout-sessions/7/cancel" => json_reply(200, &healthy("cancel")),
         _ => json_reply(404, &json!({})),
-    });
+    })
+}
+
+fn record_with_feed(server: &Server) -> Cassette {
     let recorder = Recorder::new(server.url()).journey(true).ucp(true);
-    let cassette = recorder.feed("/items.tsv").record().unwrap();
+    recorder.feed("/items.tsv").record().unwrap()
+}
+
+#[test]
+fn the_feeds_item_that_is_newly_refused_or_dearer_is_a_regression() {
+    let with = |checkout| record_with_feed(&first_version_api(checkout));
+    let baseline = with(json_reply(201, &basket("7", 850)));
+    let refusal = |words: &str| json_reply(400, &json!({"detail": words}));
+    for (checkout, told) in [
+        (refusal("Insufficient stock"), "Insufficient stock"),
+        (refusal("Product v not found"), "not found"),
+        (
+            json_reply(201, &basket("7", 950)),
+            "asks 9.50 EUR, but the feed says 8.50 EUR",
+        ),
+    ] {
+        let diff = baseline.diff(&with(checkout)).unwrap();
+        let moved = diff.regressions().find(|own| own.id == "journey.checkout");
+        assert!(moved.unwrap().evidence.contains(told), "{:#?}", diff.moves);
+    }
+}
+
+#[test]
+fn a_first_version_api_with_no_pages_is_asked_for_the_feeds_item() {
+    let server = first_version_api(json_reply(201, &basket("7", 850)));
+    let cassette = record_with_feed(&server);
     assert_eq!(scores(&cassette), "- - - - - 100 100");
     assert_eq!(cassette.score().unwrap().readiness.journeys.len(), 1);
     assert_eq!(

@@ -176,38 +176,23 @@ fn inventory(site: &Site) -> Known<Verdict> {
 }
 
 pub(crate) const CART: Check<OfSite> = Check {
-    rule: "High: the item is refused, even under status 200. Medium: its price is not the catalog's, tax aside. Low: the cart can't be cancelled.",
+    rule: "High: the item is refused, even under status 200. Medium: its price is not that of the catalog, or without one of the feed or the page, tax aside. Low: the cart can't be cancelled.",
     fix: "Make UCP's create_cart accept each variant that the catalog offers, at the catalog's price, and let cancel_cart drop the cart.",
     ..through_ucp(&journey::CART, cart)
 };
 
 fn cart(site: &Site) -> Known<Verdict> {
     let journey = walk(site)?;
-    let cart = reached(journey, &journey.cart)?;
-    let verdict = opened(cart, "cart");
-    let listed = journey
-        .found
-        .iter()
-        .find_map(|hit| hit.variant.price.as_ref());
-    let charged = journey
-        .item
-        .as_ref()
-        .and_then(|item| cart.unit_prices(item));
-    Ok(match listed.zip(charged) {
-        Some((listed, charged)) if !charged.contains(listed) => {
-            let fault = format!(
-                "the cart asks {}, but the catalog says {}",
-                spell(&charged[0]),
-                spell(listed)
-            );
-            verdict.finding(Medium, fault, cite_line(cart))
-        }
-        _ => verdict,
-    })
+    Ok(opened(
+        site,
+        journey,
+        reached(journey, &journey.cart)?,
+        "cart",
+    ))
 }
 
 pub(crate) const CHECKOUT: Check<OfSite> = Check {
-    rule: "High: no checkout is opened, or its status is not incomplete, requires_escalation or ready_for_complete. Medium: it needs the buyer, and has no continue_url. Low: it can't be cancelled.",
+    rule: "High: no checkout is opened, or its status is not incomplete, requires_escalation or ready_for_complete. Medium: it needs the buyer and has no continue_url, or its price differs as the cart's may. Low: it can't be cancelled.",
     fix: "Make UCP's create_checkout open a checkout from line items alone, and let cancel_checkout close it.",
     ..through_ucp(&journey::CHECKOUT, checkout)
 };
@@ -215,10 +200,8 @@ pub(crate) const CHECKOUT: Check<OfSite> = Check {
 fn checkout(site: &Site) -> Known<Verdict> {
     let journey = walk(site)?;
     let checkout = reached(journey, &journey.checkout)?;
-    let (verdict, cite) = (
-        opened(checkout, "checkout"),
-        checkout.answer.cite_text("\"status\""),
-    );
+    let verdict = opened(site, journey, checkout, "checkout");
+    let cite = checkout.answer.cite_text("\"status\"");
     Ok(
         match checkout.payload["status"].text().unwrap_or_default() {
             "requires_escalation" if checkout.payload["continue_url"].text().is_none() => {
@@ -309,8 +292,52 @@ fn stopped_at(journey: &ProtocolJourney) -> &'static Check<OfSite> {
     }
 }
 
-fn opened(basket: &Basket, name: &str) -> Verdict {
-    let verdict = Verdict::citing(basket.answer.cite());
+/// What the item was offered at, by the source that gave its id.
+struct Offered {
+    source: &'static str,
+    /// Each with its currency, if that is known. A sale may leave two.
+    prices: Vec<(Decimal, Option<&'static str>)>,
+}
+
+impl Offered {
+    fn of(site: &Site, journey: &ProtocolJourney) -> Option<Self> {
+        let item = journey.item.as_ref()?;
+        let (source, prices) = match (&journey.found, &item.in_feed) {
+            (Ok(hit), _) => {
+                let price = hit.variant.price.as_ref()?;
+                let code = currency::code_of(&price.currency);
+                ("catalog", vec![(price.amount(), code)])
+            }
+            (Err(_), Some(in_feed)) => ("feed", in_feed.prices_at(site.recorded_at)),
+            (Err(_), None) => ("page", vec![(item.page.as_ref()?.price()?.0, None)]),
+        };
+        Some(Self { source, prices })
+    }
+
+    fn admits(&self, charged: &UcpPrice) -> bool {
+        self.prices.iter().any(|(amount, code)| {
+            currency::round(*amount, Some(&charged.currency)) == charged.amount()
+                && code.is_none_or(|code| code == charged.currency)
+        })
+    }
+}
+
+/// The findings that a cart and a checkout share.
+fn opened(site: &Site, journey: &ProtocolJourney, basket: &Basket, name: &str) -> Verdict {
+    let mut verdict = Verdict::citing(basket.answer.cite());
+    if let Some(offered) = Offered::of(site, journey)
+        && let Some(&(amount, code)) = offered.prices.first()
+        && let Some(charged) = (journey.item.as_ref()).and_then(|item| basket.unit_prices(item))
+        && !charged.iter().any(|price| offered.admits(price))
+    {
+        let fault = format!(
+            "the {name} asks {}, but the {} says {}",
+            spell(&charged[0]),
+            offered.source,
+            money::spell(amount, code)
+        );
+        verdict = verdict.finding(Medium, fault, cite_line(basket));
+    }
     match &basket.cancelled {
         Err(unavailable) if unavailable.is_absent() => verdict.finding(
             Low,

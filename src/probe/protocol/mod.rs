@@ -11,9 +11,9 @@ use self::reply::UcpReply;
 use super::Probe;
 use crate::cassette::UcpOptions;
 use crate::formats::json::Loose;
-use crate::formats::money;
 use crate::formats::stock::Availability;
 use crate::formats::ucp_shopping::{UcpCall, id_of};
+use crate::formats::{money, shorten};
 use crate::site::protocol::{
     Basket, CallResult, CallStop, CatalogHit, ProtocolJourney, WantedItem,
 };
@@ -58,6 +58,7 @@ impl Probe<'_> {
                 let is_said_to_be_in_stock = found
                     .as_ref()
                     .is_ok_and(|hit| hit.variant.is_available == Some(true))
+                    || item.in_feed.is_some()
                     || item.page.as_ref().is_some_and(|page| {
                         page.availability()
                             .is_some_and(|stock| stock.can_be_bought())
@@ -116,6 +117,8 @@ fn wanted_item(found: &CallResult<CatalogHit>, shop: &Shop) -> CallResult<Wanted
                 .as_ref()
                 .map(|price| price.currency.clone()),
             page: hit.page.clone(),
+            in_feed: None,
+            quantity: hit.variant.increment,
             is_guessed: false,
         }),
         Err(stop) if is_withheld(stop) => guessed_item(shop).ok_or_else(|| {
@@ -143,6 +146,8 @@ fn guessed_item(shop: &Shop) -> Option<WantedItem> {
             title: Some(item.title.clone()),
             currency: money::read(&item.price).and_then(|price| price.sign),
             page: None,
+            in_feed: Some(item.clone()),
+            quantity: 1,
             is_guessed: true,
         });
     };
@@ -158,11 +163,13 @@ fn guessed_item(shop: &Shop) -> Option<WantedItem> {
         title: page.name(),
         currency: page.price().and_then(|(_, code)| code).map(str::to_owned),
         page: Some(page.clone()),
+        in_feed: in_feed.cloned(),
+        quantity: 1,
         is_guessed: true,
     })
 }
 
-/// One unit of one item, with nothing about a buyer or a payment.
+/// The least quantity of one item, with nothing about a buyer or a payment.
 struct BasketRequest<'a> {
     caller: &'a Caller<'a>,
     item: &'a WantedItem,
@@ -187,7 +194,7 @@ impl BasketRequest<'_> {
     }
 
     fn body(&self) -> Value {
-        json!({"line_items": [{"item": {"id": self.item.id}, "quantity": 1}]})
+        json!({"line_items": [{"item": {"id": self.item.id}, "quantity": self.item.quantity}]})
     }
 
     fn checkout_body(&self, cart_id: Option<&str>) -> Value {
@@ -227,15 +234,17 @@ impl BasketRequest<'_> {
             return Err(Unavailable::absent(why).at(reply.answer.cite()).into());
         };
         let mut stop = reply.stop(error);
-        let excuse = if error.is_about_stock() && !self.is_said_to_be_in_stock {
-            Some("the item is sold out")
+        let (kind, excuse) = if error.is_about_stock() && !self.is_said_to_be_in_stock {
+            (UnavailableKind::NotApplicable, "the item is sold out")
         } else if self.item.is_guessed && !error.is_about_stock() && reply.answer.status() < 500 {
-            Some("with no catalog to search, the item's id was a guess")
+            // The API may have ids of its own, so this costs no points. Where the id used to work, it is a loss.
+            let excuse = "the shop refuses the id that its feed or page offers, and has no catalog to give another";
+            (UnavailableKind::Hidden, excuse)
         } else {
-            None
+            return Err(stop);
         };
-        if let Some(excuse) = excuse.filter(|_| stop.unavailable.is_absent()) {
-            stop.unavailable.kind = UnavailableKind::NotApplicable;
+        if stop.unavailable.is_absent() {
+            stop.unavailable.kind = kind;
             stop.unavailable.message = format!("{excuse}: {}", stop.unavailable.message);
         }
         Err(stop)
@@ -256,12 +265,20 @@ impl BasketRequest<'_> {
 
 fn was_cancelled(reply: CallResult<UcpReply>) -> Known<()> {
     let reply = reply.map_err(|stop| stop.unavailable)?;
-    // A cart that became a checkout may be gone already.
-    let is_gone = reply.operation == UcpCall::CancelCart && reply.answer.status() == 404;
-    match &reply.error {
-        Some(error) if !is_gone && !error.is_not_found() && id_of(&reply.payload).is_none() => {
-            Err(reply.stop(error).unavailable)
+    let is_cart = reply.operation == UcpCall::CancelCart;
+    if let Some(error) = &reply.error {
+        // A cart that became a checkout may be gone already, and one that is dropped comes back with its messages.
+        let is_gone = error.is_not_found() || (is_cart && reply.answer.status() == 404);
+        let came_back = reply.answer.is_success() && id_of(&reply.payload).is_some();
+        if !is_gone && !came_back {
+            return Err(reply.stop(error).unavailable);
         }
-        _ => Ok(()),
+    }
+    match reply.payload["status"].text().filter(|_| !is_cart) {
+        None | Some("canceled" | "cancelled") => Ok(()),
+        Some(status) => {
+            let why = format!("its status is still {:?}", shorten(status, 40));
+            Err(Unavailable::absent(why).at(reply.answer.cite_text("\"status\"")))
+        }
     }
 }
