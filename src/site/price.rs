@@ -26,20 +26,20 @@ impl ProductPage {
 
     /// The price, given what the page's text shows.
     pub fn price_beside(&self, visible: &VisibleOffer) -> Option<Price> {
-        let shown = visible.price.as_ref().map(|own| (own.amount, own.currency));
+        let shown = visible.clear_price().map(|own| (own.amount, own.currency));
         let stated = self
             .price_in_markup(visible)
             .or_else(|| self.price_in_meta(visible));
-        let (amount, code) = match (stated, shown) {
-            (Some((stated, code)), Some((shown, shown_code))) => {
-                let amount = if visible.disowns(stated) {
-                    shown
-                } else {
-                    stated
-                };
-                (amount, code.or(shown_code))
+        let (amount, code) = match stated {
+            Some((amount, code)) => {
+                let is_disowned = visible.disowns(amount);
+                let shown_code = || visible.price.as_ref()?.currency;
+                (
+                    if is_disowned { shown?.0 } else { amount },
+                    code.or_else(shown_code),
+                )
             }
-            _ => stated.or(shown)?,
+            None => shown?,
         };
         Some((of_variant(self.page().cheapest_choice(), amount), code))
     }
@@ -105,15 +105,19 @@ impl ProductPage {
         let product = self.page().product()?;
         let offer = product.offer()?;
         let first = offer.price.filter(|price| !price.is_zero())?;
-        // Two offers of the very same item are its list price and its sale price, and the text says which holds.
+        // Two prices of the very same item are its list price and its sale price, and the text says which holds.
         let on_sale = || {
-            let shown = visible.price.as_ref()?.amount;
-            let is_offered = product.offers.iter().any(|other| {
-                other.price == Some(shown)
-                    && (&other.sku, &other.url) == (&offer.sku, &offer.url)
+            let same_item = product.offers.iter().filter(|other| {
+                (&other.sku, &other.url) == (&offer.sku, &offer.url)
                     && other.availability != Some(Availability::OutOfStock)
             });
-            (is_offered && shown < first).then_some(shown)
+            let marked = same_item.flat_map(|other| {
+                let written = self.page().markup().thing(other.thing).each_text("price");
+                written.filter_map(money::read_field).chain(other.price)
+            });
+            marked
+                .filter(|price| *price < first)
+                .find(|price| visible.asks(*price))
         };
         let amount = self
             .price_with_tax(visible)
@@ -142,8 +146,7 @@ impl ProductPage {
             amount("sale_price:amount").filter(|sale| is_shown(sale) || visible.price.is_none());
         let stated = sale.or_else(|| amount("price:amount"))?;
         let named = visible
-            .price
-            .as_ref()
+            .clear_price()
             .filter(|own| own.is_named && !is_shown(&stated));
         Some(match named {
             Some(own) => (own.amount, own.currency),

@@ -195,7 +195,9 @@ fn pricing_parity(site: &Site) -> Known<Verdict> {
         seen
     };
     let as_seen = ProductPage::new(page.clone());
-    let shown = as_seen.price();
+    // An amount that is too doubtful to quote still shows that the price is the same.
+    let likeliest = as_seen.page().visible_offer().price.as_ref();
+    let shown = (as_seen.price()).or(likeliest.map(|price| (price.amount, price.currency)));
     let spell = |price: Option<_>| {
         price.map_or("no price".to_owned(), |(amount, code)| {
             money::spell(amount, code)

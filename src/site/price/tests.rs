@@ -6,14 +6,19 @@ use crate::site::{Parsed, ProductPage};
 
 const BUY: &str = "<form action=/cart/add method=post><button>Add to cart</button></form>";
 
-fn price(body: &str) -> Option<String> {
+fn product(body: &str) -> ProductPage {
     let html = format!("<title>Oolong</title><main><h1>Oolong</h1>{body}");
     let headers = [("content-type", "text/html; charset=utf-8")];
     let response = Response::new(200, headers.into_iter().collect(), html);
     let key = Key::get(Agent::Browser, "https://tea.example/p/1".parse().unwrap());
     let exchange = Arc::new(Exchange::new(key, ExchangeResult::Response(response)));
-    let page = ProductPage::new(Parsed::default().answer(&exchange).unwrap());
-    page.price().map(|(amount, _)| money::display(amount))
+    ProductPage::new(Parsed::default().answer(&exchange).unwrap())
+}
+
+fn price(body: &str) -> Option<String> {
+    product(body)
+        .price()
+        .map(|(amount, _)| money::display(amount))
 }
 
 #[track_caller]
@@ -183,5 +188,58 @@ fn a_from_price_is_read_in_chinese_japanese_and_korean() {
             "<p>50,000원 이상 무료배송</p><p>￦12,000~</p>",
             "<p>배송비 3,000원</p><p>1만 2,000원부터</p>",
         ],
+    );
+}
+
+#[test]
+fn a_marked_up_price_that_the_page_shows_stands() {
+    let markup = offers(r#"{"price": 41.30}"#);
+    let own = "<span class='x1 y2'>€41.30</span>";
+    let former = "<span class='x1 z9'>€49.10</span>";
+    let scope = "<div itemscope itemtype=https://schema.org/Product>";
+    let barred = "<b class=barred itemprop=price content=49.10>€49.10</b> <i>-16%</i>";
+    let current = "<b itemprop=price content=41.30>€41.30</b>";
+    let offer = "<p itemprop=offers itemscope>";
+    assert_all(
+        Some("41.30"),
+        &[
+            &format!("{markup}<p>{own}{former}"),
+            &format!("{markup}<p>{former}{own}"),
+            &format!("{markup}<p>{own}{former} <small>incl. VAT</small>"),
+            &format!("{scope}{barred}{current}"),
+            &format!("{scope}{offer}{barred}{current}"),
+            &format!("{scope}{offer}{barred}{offer}{current}"),
+        ],
+    );
+}
+
+#[test]
+fn amounts_that_come_close_give_no_price() {
+    assert_all(
+        None,
+        &[
+            "<p>12,50 €</p><p class=price>10,00 € <small>be PVM</small></p>",
+            "<p class=price>12,50 €</p><p class=price>ilma käibemaksuta 10,00 €</p>",
+            "<p class=price>£12.99</p><p>Tin</p><p class=price>£4.00</p>",
+            "<p class=price>Späť na vašu vernostnú kartu <b>0,27 €</b></p>",
+            "<p class=hidden><b class=price>£12.99</b></p>",
+            &format!(
+                "{}<p class=price>£4.00</p>",
+                "<p>Rolled leaves</p>".repeat(90)
+            ),
+        ],
+    );
+}
+
+#[test]
+fn a_price_with_three_decimals_agrees_with_its_markup() {
+    let is_contradicted = |shown: &str| {
+        let markup = offers(r#"{"price": "1.459", "priceCurrency": "EUR"}"#);
+        let page = product(&format!("{markup}<p class=price>{shown}"));
+        page.price_contradiction().is_some()
+    };
+    assert_eq!(
+        ["€1.459", "1,459 €", "€1.659"].map(is_contradicted),
+        [false, false, true]
     );
 }

@@ -103,7 +103,10 @@ fn silent_without_the_price(pages: &[(Case, ProductPage)]) -> usize {
         let labels = labelled_prices(case);
         let mut others = page.page().visible_offer().candidates.clone();
         others.retain(|own| !labels.contains(&own.amount));
-        let stray = rank::best(&others, &WEIGHTS).map(|at| others[at].amount);
+        let best = rank::best(&others, &WEIGHTS);
+        let stray = best
+            .filter(|at| rank::wins_clearly(&others, &WEIGHTS, *at))
+            .map(|at| others[at].amount);
         if let Some(amount) = stray {
             println!("without its price, {} gives {amount}", case.text("file"));
         }
@@ -178,7 +181,7 @@ fn product_pages() {
     let pages: Vec<_> = cases("product-pages").into_iter().map(with_page).collect();
     let price = price_f1("markup or text", &pages, |page| Some(page.price()?.0));
     let shown_price = price_f1("text alone", &pages, |page| {
-        Some(page.page().visible_offer().price.as_ref()?.amount)
+        Some(page.page().visible_offer().clear_price()?.amount)
     });
     let weights = weights_without_each_shop(&pages);
     println!(
@@ -190,17 +193,18 @@ fn product_pages() {
         Some(page.price_beside(&held_out(page))?.0)
     });
     let shown_cross_validated = price_f1("text alone, cross-validated", &pages, |page| {
-        Some(held_out(page).price?.amount)
+        Some(held_out(page).clear_price()?.amount)
     });
     let silent = silent_without_the_price(&pages);
     println!("product-pages: {silent} give no price once their own is taken away");
-    assert!(cross_validated >= 0.9 && shown_cross_validated >= 0.85);
+    assert!(pages.len() - silent <= 8);
+    assert!(cross_validated >= 0.85 && shown_cross_validated >= 0.7);
     let stock = stock_accuracy("markup or text", &pages, ProductPage::availability);
     let shown_stock = stock_accuracy("text alone", &pages, |page| {
         Some(page.page().visible_offer().stock.as_ref()?.0)
     });
     // Four labels read the thousands point of Chilean pesos as a decimal one, and two name the price before tax.
-    assert!(price >= 0.9 && shown_price >= 0.88);
+    assert!(price >= 0.88 && shown_price >= 0.75);
     // On three pages the markup itself says the opposite of the label.
     assert!(stock >= 0.95 && shown_stock >= 0.95);
 }

@@ -198,9 +198,10 @@ pub(crate) fn is_pricing_url(url: &Url) -> bool {
         .has(Topic::Pricing)
 }
 
-/// In a currency with thousandths, `24,500` in the text may be either 24.5 or 24,500.
+/// Where the currency or the markup has thousandths, `24,500` in the text may be either 24.5 or 24,500.
 fn is_spelling_of(amount: Decimal, offer: &Offer) -> bool {
-    let has_thousandths = currency::minor_digits(offer.currency.as_deref()) == 3;
+    let has_thousandths = currency::minor_digits(offer.currency.as_deref()) == 3
+        || offer.price.is_some_and(|price| price.scale() == 3);
     offer.covers(amount) || (has_thousandths && offer.covers(amount / Decimal::ONE_THOUSAND))
 }
 

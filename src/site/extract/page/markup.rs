@@ -338,6 +338,10 @@ impl<'a> Thing<'a> {
         self.data(name).find_map(Datum::text)
     }
 
+    pub fn each_text(self, name: &str) -> impl Iterator<Item = &'a str> {
+        self.data(name).filter_map(Datum::text)
+    }
+
     /// Every text value that it has.
     pub fn texts(self) -> impl Iterator<Item = &'a str> {
         self.record()

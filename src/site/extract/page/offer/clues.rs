@@ -21,7 +21,7 @@ const STRUCK: &[&str] = &[
     "through",
     "linethrough",
 ];
-const FORMER: &[&str] = &[
+const FORMER_NAMES: &[&str] = &[
     "old", "was", "compare", "before", "rrp", "msrp", "uvp", "original", "previous", "prev",
     "retail",
 ];
@@ -108,7 +108,19 @@ pub(crate) enum Clue {
     OfSoldOutVariant,
     /// The page says that the product can't be bought, or gives its price only on request.
     NothingOnSale,
+    /// It has words beside it, and none that we know.
+    UnknownCaption,
+    /// A whole phrase leads up to it, and doesn't call it a price.
+    UnknownPurpose,
 }
+
+/// The clues that an amount is no longer asked.
+pub(super) const FORMER: [Clue; 4] = [
+    Clue::StruckOut,
+    Clue::NamedAsStruck,
+    Clue::NamedAsFormer,
+    Clue::LabelledAsFormer,
+];
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Clues(u32);
@@ -181,10 +193,20 @@ fn of_one<'a>(landmarks: &Landmarks<'a>, tag: &Tag<'a>) -> Clues {
     let is_choice =
         |node: Node<'_>| matches!(node.tag(), "button" | "label") && Some(node) != landmarks.button;
     let is_former = |node| {
-        is_named(node, FORMER) || node.is_styled_as(&["list-price", "listprice", "list_price"])
+        is_named(node, FORMER_NAMES)
+            || node.is_styled_as(&["list-price", "listprice", "list_price"])
     };
     let is_extra = |node: Node<'_>| {
         is_named(node, EXTRA) && landmarks.button.is_none_or(|button| !node.contains(button))
+    };
+    let caption = format!("{words_before} {suffix}");
+    let is_explained =
+        Topics::of(&caption).has_any(&[Topic::PriceLabel, Topic::WithTax, Topic::AddToCart]);
+    let count_words = |text: &str| {
+        let words = text.split_whitespace();
+        words
+            .filter(|word| word.contains(char::is_alphabetic))
+            .count()
     };
     let mut clues = Clues::default();
     for (holds, clue) in [
@@ -199,6 +221,14 @@ fn of_one<'a>(landmarks: &Landmarks<'a>, tag: &Tag<'a>) -> Clues {
         ),
         (tag.money.sign.is_none(), Clue::NoSign),
         (is_long, Clue::LongText),
+        (
+            !is_explained && count_words(&caption) > 0,
+            Clue::UnknownCaption,
+        ),
+        (
+            !is_explained && count_words(words_before) > 3,
+            Clue::UnknownPurpose,
+        ),
         (
             !is_styled && !is_labelled && (is_concealed || is_in_reading()),
             Clue::Stray,

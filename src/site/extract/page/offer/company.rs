@@ -1,15 +1,13 @@
 //! What the amounts around one say about it.
 
 use super::landmarks::Landmarks;
-use super::tags::Tag;
+use super::tags::{NEAR, Tag};
 use super::{caption, hints};
 use crate::formats::digits::is_digit;
 use crate::formats::html::Node;
 use crate::site::extract::tax;
 use crate::site::extract::words::{Topic, Topics};
 
-/// A price and its twin with tax are at most this many texts apart.
-const TAX_REACH: usize = 5;
 /// In nodes. A larger block is a section of the page, and not one product's tile or one variant's row.
 const MAX_BLOCK: usize = 250;
 
@@ -24,7 +22,7 @@ pub(super) fn is_net<'a>(landmarks: &Landmarks<'a>, tags: &[Tag<'a>], at: usize)
     let tag = &tags[at];
     let is_twin = |other: &usize| {
         let other = &tags[*other];
-        other.first.abs_diff(tag.first) <= TAX_REACH
+        other.first.abs_diff(tag.first) <= NEAR
             && other.money.amount > tag.money.amount
             && tax::could_part(tag.money.amount, other.money.amount)
             && !landmarks.apart(other.node).any(hints::is_struck)
@@ -33,14 +31,17 @@ pub(super) fn is_net<'a>(landmarks: &Landmarks<'a>, tags: &[Tag<'a>], at: usize)
     near.filter(is_twin).any(|higher| {
         match (taxed(landmarks, tags, at), taxed(landmarks, tags, higher)) {
             (Some(Taxed::Net), other) => other != Some(Taxed::Net),
-            (None, Some(Taxed::Gross)) => !is_labelled_as_former(landmarks, &tags[higher]),
+            (None, Some(Taxed::Gross)) => is_labelled_apart(landmarks, &tags[higher]),
             _ => false,
         }
     })
 }
 
-fn is_labelled_as_former<'a>(landmarks: &Landmarks<'a>, tag: &Tag<'a>) -> bool {
-    Topic::FormerPrice.is_in(caption::before(landmarks, tag))
+/// Whether the note on tax is this amount's alone. One that follows a price and its former price speaks of both.
+fn is_labelled_apart<'a>(landmarks: &Landmarks<'a>, tag: &Tag<'a>) -> bool {
+    let is_trailing_note =
+        tag.after().is_empty() && Topic::WithTax.is_in(caption::after(landmarks, tag));
+    !is_trailing_note && !Topic::FormerPrice.is_in(caption::before(landmarks, tag))
 }
 
 fn taxed<'a>(landmarks: &Landmarks<'a>, tags: &[Tag<'a>], at: usize) -> Option<Taxed> {

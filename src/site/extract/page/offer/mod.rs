@@ -9,7 +9,7 @@ mod notice;
 pub(crate) mod rank;
 mod tags;
 
-use clues::Clue;
+use clues::{Clue, FORMER};
 use landmarks::Landmarks;
 use rank::{Candidate, Weights};
 use rust_decimal::Decimal;
@@ -24,6 +24,7 @@ const MAX_TAGS: usize = 3000;
 const MAX_OWN_TAGS: usize = 400;
 
 pub(crate) struct VisibleOffer {
+    /// The amount that is likeliest to be the price.
     pub price: Option<ShownPrice>,
     /// Every amount that may be the product's own, former prices and other variants included.
     pub own_amounts: Vec<Decimal>,
@@ -40,6 +41,8 @@ pub(crate) struct ShownPrice {
     pub span: Span,
     /// The page itself calls it a price, in a class or the like.
     pub is_named: bool,
+    /// No other amount comes close, so it can be given as the price.
+    pub is_clear: bool,
 }
 
 impl VisibleOffer {
@@ -70,6 +73,7 @@ impl VisibleOffer {
                     .is_some_and(|sign| currency::code_of(sign).is_none()),
                 span: tags[at].node.span(),
                 is_named: candidates[at].clues.has(Clue::NamedAsPrice),
+                is_clear: rank::wins_clearly(&candidates, weights, at),
             }),
             own_amounts: tags.iter().map(|tag| tag.money.amount).collect(),
             stock,
@@ -77,15 +81,18 @@ impl VisibleOffer {
         }
     }
 
+    pub fn clear_price(&self) -> Option<&ShownPrice> {
+        self.price.as_ref().filter(|price| price.is_clear)
+    }
+
+    /// Whether the page shows this amount, with nothing against it.
+    pub fn asks(&self, amount: Decimal) -> bool {
+        (self.candidates.iter()).any(|own| own.amount == amount && own.is_asked())
+    }
+
     /// Whether the page shows this amount only as one that a buyer doesn't pay: a former price, a net one, or that of
     /// a variant which is sold out.
     pub fn disowns(&self, amount: Decimal) -> bool {
-        const FORMER: [Clue; 4] = [
-            Clue::StruckOut,
-            Clue::NamedAsStruck,
-            Clue::NamedAsFormer,
-            Clue::LabelledAsFormer,
-        ];
         let Some(price) = &self.price else {
             return false;
         };

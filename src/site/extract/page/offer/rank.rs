@@ -2,13 +2,15 @@
 //!
 //! A page shows many: the basket's, a former one, a threshold for free delivery, the neighbours'.
 //! Each is scored by where it stands and by its clues. The best one wins, if it scores enough.
+//! It is given as the price only if it wins clearly, since a wrong price is worse than none.
 
 use rust_decimal::Decimal;
 
-use super::clues::{self, Clue, Clues};
+use super::clues::{self, Clue, Clues, FORMER};
 use super::landmarks::Landmarks;
-use super::tags::Tag;
+use super::tags::{NEAR, Tag};
 use crate::formats::html::Node;
+use crate::site::extract::tax;
 
 /// What each clue adds to a score.
 pub(crate) type Weights = [(Clue, isize); 25];
@@ -56,6 +58,9 @@ const DOUBTS: [Clue; 11] = [
     Clue::NothingOnSale,
 ];
 const LEAST_DESPITE_DOUBT: isize = 20;
+/// What an amount earns by standing within ten texts of the name, or by being named as a price and not far off.
+const LEAST_FOR_CLEAR_WIN: isize = 28;
+const LEAST_LEAD: isize = 8;
 
 /// An amount, with all that ranking reads.
 #[derive(Clone)]
@@ -99,6 +104,43 @@ pub(crate) fn best(candidates: &[Candidate], weights: &Weights) -> Option<usize>
         .filter(|(at, score)| *score >= least(*at))
         .min_by_key(|(_, score)| -score)
         .map(|(at, _)| at)
+}
+
+/// Whether nothing speaks against the best amount, and no other comes close.
+pub(crate) fn wins_clearly(candidates: &[Candidate], weights: &Weights, best: usize) -> bool {
+    let scores = scores(candidates, weights);
+    let own = &candidates[best];
+    let is_rival = |(other, score): (&Candidate, &isize)| {
+        let is_higher = other.amount > own.amount;
+        let is_top_of_range = is_higher && other.first == own.first;
+        // A caption that we can't read may say "now" as well as "before tax".
+        let may_be_its_gross = own.clues.has(Clue::UnknownCaption)
+            && tax::could_part(own.amount, other.amount)
+            && other.first.abs_diff(own.first) <= NEAR
+            && !other.clues.has_any(&FORMER);
+        let is_close =
+            scores[best] - score < LEAST_LEAD && !is_top_of_range && !other.may_be_for_anything();
+        other.amount != own.amount && (is_close || (is_higher && may_be_its_gross))
+    };
+    let is_alone = candidates.iter().all(|other| other.amount == own.amount);
+    (scores[best] >= LEAST_FOR_CLEAR_WIN || (is_alone && own.place >= LEAST_FOR_CLEAR_WIN))
+        && !own.clues.has_any(&DOUBTS)
+        && !own.may_be_for_anything()
+        && !candidates.iter().zip(&scores).any(is_rival)
+}
+
+impl Candidate {
+    /// A phrase that we can't read leads up to it, and the page gives the amount nowhere else.
+    fn may_be_for_anything(&self) -> bool {
+        self.clues.has(Clue::UnknownPurpose) && !self.clues.has(Clue::Recurs)
+    }
+
+    /// Whether the page shows it as an amount that a buyer pays for this product.
+    pub(super) fn is_asked(&self) -> bool {
+        !self.clues.has_any(&DOUBTS)
+            && !self.clues.has_any(&FORMER)
+            && !(self.clues).has_any(&[Clue::NetBesideGross, Clue::OfSoldOutVariant])
+    }
 }
 
 pub(crate) fn scores(candidates: &[Candidate], weights: &Weights) -> Vec<isize> {

@@ -9,6 +9,9 @@ use crate::formats::{currency, money, squeeze};
 /// A longer text, in bytes, is prose.
 const MAX_TEXT: usize = 400;
 
+/// Amounts that are at most this many texts apart may be two prices of one thing.
+pub(super) const NEAR: usize = 5;
+
 const FROM_MARKS: [char; 4] = ['起', '~', '～', '〜'];
 
 pub(super) struct Tag<'a> {
