@@ -171,6 +171,24 @@ mod tests {
                 "<input type=\"hidden\" name=\"redirect\" value=\"/account\" />",
                 "",
             ),
+            (
+                "<div class=\"session_token hide\">4d3dce2cd4789009d478d0345727ce7a",
+                "<div class=\"session_token hide\">8eec7e3ab496af86aca76414309d0a66",
+            ),
+            (
+                "<div hidden>k3J9xQ2mZ8pL5vB7nW4r",
+                "<div hidden>0aB9xQ2mZ8pL5v11Zt6y",
+            ),
+            (
+                "<input type=\"hidden\" name=\"timestamp\" value=\"1798221762\">",
+                "<input type=\"hidden\" name=\"timestamp\" value=\"1798222094\">",
+            ),
+            ("<a href=/cart/delete/id/5/>", "<a href=/cart/delete/id/7/>"),
+            (
+                "<input name=\"cart[5][qty]\">",
+                "<input name=\"cart[7][qty]\">",
+            ),
+            ("<li data-item-id=\"5\">", "<li data-item-id=\"7\">"),
             ("\"requestId\": \"a\",", "\"requestId\": \"b\","),
             ("<p>Request ID: 7f3a", "<p>Request ID: 99c1"),
             ("script-src 'nonce-ab'", "script-src 'nonce-cd'"),

@@ -76,14 +76,18 @@ const ASSETS: &[&str] = &[".js", ".mjs", ".css", ".woff"];
 const IMAGES: &[&str] = &[".png", ".jpg", ".jpeg", ".svg", ".webp", ".avif", ".ico"];
 
 #[rustfmt::skip]
-pub(super) static RULES: [NoiseRule; 23] = {
+pub(super) static RULES: [NoiseRule; 25] = {
     use Extent::{All, Hash, Order, RandomWords, WordsWithDigits};
     [
         rule("nonce", &["nonce"], All, r#"'nonce-([^']*)|nonce"?\s*(?:=\s*["']?|:\s*["'])([^"'&<>\s]*)"#, &[]),
         rule("token", &["token", "srf", "form_key", "sesskey", "integrity", "uenc"], All,
             r#"(?:token|[cx]srf|form_key|sesskey|integrity|uenc)(?:[-_]?(?:value|id|key|hash))?["']?\s*(?:=\s*["']?|:\s*["'])([^"'&<>\s]*)|/(?:form_key|uenc)/([^/"]*)"#, &[]),
         rule("token field", &["<input", "<meta"], All,
-            r#"^<(?:input|meta)\b(?:[^>]*?\b(?:name|id)=["']?[\w:-]*(?:token|nonce|[cx]srf|form_key|sesskey|viewstate|request.?id|trace|baggage|session)[^>]*?\b(?:value|content)=("[^"]*"|'[^']*'|[^\s>]*)|[^>]*?\b(?:value|content)=("[^"]*"|'[^']*')[^>]*?\b(?:name|id)=["']?[\w:-]*(?:token|nonce|[cx]srf|form_key|sesskey|viewstate|request.?id|trace|baggage|session))"#, &[]),
+            r#"^<(?:input|meta)\b(?:[^>]*?\b(?:name|id)=["']?[\w:-]*(?:token|nonce|[cx]srf|form_key|sesskey|viewstate|time.?stamp|request.?id|trace|baggage|session)[^>]*?\b(?:value|content)=("[^"]*"|'[^']*'|[^\s>]*)|[^>]*?\b(?:value|content)=("[^"]*"|'[^']*')[^>]*?\b(?:name|id)=["']?[\w:-]*(?:token|nonce|[cx]srf|form_key|sesskey|viewstate|time.?stamp|request.?id|trace|baggage|session))"#, &[]),
+        rule("token in a hidden element", &["token", "srf", "hid", "none"], RandomWords,
+            r"^<(?:div|span|p)\b[^>]*(?:token|[cx]srf|\bhid(?:e|den)\b|none)[^>]*>\s*([\w+/=-]{16,})\s*$", PRODUCT_CODES),
+        rule("line of a cart", &["cart", "basket", "qty", "quan", "item", "line", "address_id"], All,
+            r#"(?:cart|basket)/[\w/-]*?\b(?:id|item|line)[/=](\d+)|\bname=["']?(?:cart|basket|qty|quan\w*|lines?|items?)\[([\w:]+)\]|\bdata-(?:cart-?)?(?:item|line)-?(?:id|key)=["']?([\w:]+)|address_id\]?["'][^>]*\bvalue=["']?(\d+)"#, &[]),
         rule("hidden return address", &["hidden"], All,
             r#"^(<input\b(?:[^>]*hidden[^>]*\bname=["']?(?:redirect|return|back|next|continue|_?(?:wp_http_)?referr?er)(?:[-_]?(?:to|ur[li]|path))?["'\s][^>]*|[^>]*\bname=["']?(?:redirect|return|back|next|continue|_?(?:wp_http_)?referr?er)(?:[-_]?(?:to|ur[li]|path))?["'\s][^>]*hidden[^>]*)>)"#, &[]),
         rule("request id", &["request", "trace", "ray", "correlation", "build"], All,
