@@ -232,9 +232,11 @@ fn items(site: &Site) -> Known<Vec<(&Answer, &FeedItem)>> {
     })
 }
 
+/// `arrived_by` is a feed's link that led to the page, through whatever redirects.
 fn pairs<'a>(
     site: &Site,
     page: &'a ProductPage,
+    arrived_by: Option<&url::Url>,
     items: &[(&'a Answer, &'a FeedItem)],
 ) -> Vec<Listed<'a>> {
     let url = page.answer.url();
@@ -281,7 +283,11 @@ fn pairs<'a>(
                         })
                 })
             };
-            ((link.is_some() || by_id.is_some()) && is_for_its_market(item)).then(|| Listed {
+            let is_about_it = match arrived_by {
+                Some(own) => site.scope.resolve(own, &item.link).as_ref() == Some(own),
+                None => (link.is_some() || by_id.is_some()) && is_for_its_market(item),
+            };
+            is_about_it.then(|| Listed {
                 is_landing_page: false,
                 page,
                 source,
@@ -301,12 +307,7 @@ fn pairs<'a>(
 /// Each item whose own link was fetched, with the page that it leads to.
 fn landing_pairs<'a>(site: &'a Site, items: &[(&'a Answer, &'a FeedItem)]) -> Vec<Listed<'a>> {
     let on_landing_page = |(link, page): &'a (url::Url, ProductPage)| {
-        let has_this_link =
-            |pair: &Listed<'_>| site.scope.resolve(link, &pair.item.link).as_ref() == Some(link);
-        let mut own: Vec<_> = pairs(site, page, items)
-            .into_iter()
-            .filter(has_this_link)
-            .collect();
+        let mut own = pairs(site, page, Some(link), items);
         // Variants that share one link share its page too.
         let is_landing_page = own.len() == 1;
         for pair in &mut own {
@@ -333,7 +334,7 @@ fn compare(site: &Site, differ: impl Fn(&Listed<'_>) -> Option<Difference>) -> K
     let mut by_page: Vec<Vec<Listed<'_>>> = pages
         .into_iter()
         .map(|page| {
-            pairs(site, page, &items)
+            pairs(site, page, None, &items)
                 .into_iter()
                 .filter(has_no_landing_page)
                 .collect()
