@@ -128,6 +128,11 @@ impl ProductPage {
     pub fn stock_contradiction(&self) -> Option<[Cite; 2]> {
         let product = self.page().product()?;
         let (shown, span) = self.page().visible_offer().stock.clone()?;
+        // A button is no word on stock: shops keep it for what they will deliver later.
+        let button = self.page().buying().control(self.page());
+        if shown.can_be_bought() && button.is_some_and(|button| button.span() == span) {
+            return None;
+        }
         // With variants, the text may speak of another one than the markup's first.
         let mut marked = product
             .offers

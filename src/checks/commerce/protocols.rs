@@ -70,7 +70,7 @@ fn agent_endpoint(site: &Site) -> Known<Verdict> {
 pub(crate) const CHECKOUT_PERMALINK: Check<OfSite> = Check {
     id: "checkout-permalink",
     title: "A link can carry a basket",
-    rule: "Home, the subject page, one of the first two pages that home links to, llms.txt or AGENTS.md shows a cart or checkout link with the items in it. Or one is declared: by UCP's permalink capability, or by checkoutPageURLTemplate in the markup of home or the subject page.",
+    rule: "Home, a sampled product page, one of the first two pages that home links to, llms.txt or AGENTS.md shows a cart or checkout link with the items in it. Or one is declared: by UCP's permalink capability, or by checkoutPageURLTemplate in the markup of home or the subject page.",
     why: "An agent can hand its user a filled basket with one link.",
     fix: "Support links such as /cart/ITEM:QUANTITY, and show one in llms.txt.",
     judge: OfSite(checkout_permalink),
@@ -98,6 +98,7 @@ fn checkout_permalink(site: &Site) -> Known<Verdict> {
             .iter()
             .flatten()
             .copied()
+            .chain(site.shop.served().map(|product| &product.answer))
             .chain(site.pages.inner.iter().flat_map(|(_, page)| page))
             .find_map(on_page)
     }) {
