@@ -153,9 +153,12 @@ impl<'a> Compared<'a> {
             };
             (reach, result.points.earns_bonus)
         };
+        let rungs = self.results.map(|result| result.points.rungs).transpose();
+        let by_rungs = rungs.map_or(Ordering::Equal, |rungs| rungs.new.cmp(&rungs.old));
         MoveKind::of(match earned {
+            _ if by_rungs == Ordering::Less => Ordering::Less,
             _ if self.is_deeper_fault() => Ordering::Less,
-            Some(earned) => earned.new.cmp(&earned.old),
+            Some(earned) => earned.new.cmp(&earned.old).then(by_rungs),
             None => rank(self.results.new).cmp(&rank(self.results.old)),
         })
     }

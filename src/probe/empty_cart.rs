@@ -1,4 +1,4 @@
-//! The cart as it is before anything is added. No check reads it: it is recorded for the mock.
+//! The cart as it is before anything is added. The mock serves it.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use crate::site::{Parsed, Provenance, Scope};
 use crate::transport::Transport;
 use crate::transport::matcher::{Itinerary, Leg};
 
-const STEP: &str = "empty-cart";
+pub(super) const STEP: &str = "empty-cart";
 
 /// Asks, with no cookies, for each page among `recorded` that the journey saw only with its item in the cart.
 pub(crate) async fn record(transport: &dyn Transport, scope: &Scope, recorded: &[Arc<Exchange>]) {

@@ -10,7 +10,7 @@ use self::leads::{MAX_TRIED, ProductLead, WANTED, is_same_product};
 use super::{Probe, distinct};
 use crate::site::extract::page::{Page, Variants};
 use crate::site::extract::words::Topic;
-use crate::site::{Answer, Known, ProductPage, Shop, changes_state, is_product_url};
+use crate::site::{Answer, Known, ProductPage, Shop, changes_state, is_page_url, is_product_url};
 
 type ProductSample = Vec<(Url, Known<ProductPage>)>;
 
@@ -57,8 +57,13 @@ fn declares_product(page: &Page) -> bool {
 /// A listing has a form for each of its many tiles.
 fn sells_one_product(page: &Page) -> bool {
     let buying = page.buying();
+    if page.sells_from_a_tile() {
+        return false;
+    }
+    // A poll has a form with an id too, and no price.
     if buying.form_count > 0 {
-        return buying.form_count <= 3;
+        return buying.form_count <= 3
+            && (buying.has_named_form() || page.visible_offer().price.is_some());
     }
     let offer = page.visible_offer();
     offer.price.is_some()
@@ -264,7 +269,7 @@ impl Probe<'_> {
 pub(super) fn variant_links(page: &Page) -> Vec<Url> {
     match page.buying().variants(page) {
         Some(Variants::Links(_, urls)) if page.buying().form(page).is_none() => {
-            distinct(urls.iter().cloned(), 2)
+            distinct(urls.iter().filter(|url| is_page_url(url)).cloned(), 2)
         }
         _ => Vec::new(),
     }

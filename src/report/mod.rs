@@ -16,7 +16,7 @@ pub use ari::{
 };
 pub use catalog::{CheckInfo, Rubric};
 pub use decision::Decision;
-pub use journey::{JourneyReport, Milestone};
+pub use journey::{JourneyReport, Ladder, Milestone, RungState};
 pub(crate) use readiness::findings_as_text;
 pub use readiness::{
     Finding, PersonaStage, ReadinessCheck, ReadinessReport, StageReport, VerdictReport,

@@ -4,8 +4,8 @@ use std::ops::Index;
 use std::sync::{Arc, LazyLock};
 
 use crate::checks::{Target, Verdict};
-use crate::report::State;
 use crate::report::outcome::Outcome;
+use crate::report::{RungState, State};
 use crate::site::{Cite, Place};
 
 /// Results in the order of their checks' lists. The rubrics have one of these, and so has each page.
@@ -35,6 +35,8 @@ pub(crate) struct Points {
     /// Half points, or on readiness-v2 the score. `None` when it is left out.
     pub earned: Option<u64>,
     pub earns_bonus: bool,
+    /// For a journey's step, what is known of its rungs. To get less far is worse, whatever it earns.
+    pub rungs: Option<[RungState; 2]>,
 }
 
 impl Points {
@@ -43,6 +45,7 @@ impl Points {
             outcome: state.into(),
             earned: state.half_points().map(u64::from),
             earns_bonus: false,
+            rungs: None,
         }
     }
 }

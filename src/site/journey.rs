@@ -26,8 +26,16 @@ pub(crate) struct Journey {
 pub(crate) struct Cart {
     /// The cart's page, or else the answer to the form.
     pub answer: Answer,
-    /// Where the item shows in the cart. `None` when it was accepted, and nothing shows it.
+    /// Where the answer to the form, or else the cart, shows the item. `None` when nothing shows that the add worked.
+    pub added: Option<Cite>,
+    /// Where the item shows in the cart.
     pub item: Option<Cite>,
+    /// Why the cart's page is not known, where the journey went on without it.
+    pub unread: Option<Unavailable>,
+    /// The form's button, where only a script makes it send the form.
+    pub script_button: Option<Cite>,
+    /// What the shop said to the add.
+    pub said: Option<Quote>,
     pub price: Option<CartPrice>,
     /// The cart as JSON, and the answer that has it: the page, or the platform's API.
     pub state: Option<(CartState, Answer)>,
@@ -83,6 +91,17 @@ impl Obstacle {
     }
 }
 
+impl Cart {
+    /// What is missing, where the cart doesn't show the item.
+    pub fn doubt(&self) -> &'static str {
+        if self.added.is_some() {
+            "the item was added, but no cart shows it without scripts; name the cart with --cart"
+        } else {
+            "the form was accepted, but nothing shows the item without scripts; name the cart with --cart"
+        }
+    }
+}
+
 impl From<Cite> for Quote {
     fn from(cite: Cite) -> Self {
         Self { cite, words: None }
@@ -100,9 +119,10 @@ impl Answer {
     pub fn quote(&self, node: Node<'_>) -> Quote {
         // A dismissible alert has a button, whose cross is no word of it.
         let words = node.text_where(|inner| inner.tag() != "button", 4 * MAX_QUOTE);
+        let words = words.trim_matches([' ', '×']);
         Quote {
             cite: self.cite_node(node),
-            words: Some(shorten(&words, MAX_QUOTE)).filter(|words| !words.is_empty()),
+            words: Some(shorten(words, MAX_QUOTE)).filter(|words| !words.is_empty()),
         }
     }
 }

@@ -5,6 +5,7 @@
 mod support;
 
 mod deploys;
+mod ladder;
 mod platforms;
 mod reading;
 mod real;

@@ -48,6 +48,10 @@ export type Severity = "critical" | "high" | "medium" | "low" | "info";
  */
 export type Milestone = "nowhere" | "home" | "product" | "cart" | "checkout";
 /**
+ * What is known of a rung. They are ordered from the worst to the best.
+ */
+export type RungState = "refused" | "unknown" | "confirmed";
+/**
  * A model's judgement of whether a persona's journey reached its goal.
  */
 export type JourneyVerdict = "achieved" | "partial" | "not_achieved";
@@ -55,6 +59,10 @@ export type JourneyVerdict = "achieved" | "partial" | "not_achieved";
  * A product's stock, in the four values of a Merchant Center feed.
  */
 export type Availability = "in_stock" | "out_of_stock" | "preorder" | "backorder";
+/**
+ * Why a comparison can't clear a site.
+ */
+export type DoubtReason = "other_site" | "missing_credential" | "pages_not_asked" | "cut_by_default_limit";
 /**
  * A set of checks: one of the two ways of scoring, or the checks that stand beside them.
  */
@@ -593,6 +601,10 @@ export interface JourneyReport {
   currency: string | null;
   reached: Milestone;
   /**
+   * What is known of each step. `None` for the `protocol` persona.
+   */
+  ladder: Ladder | null;
+  /**
    * Why it got no further, or what a guest without scripts can't do there. `None` when nothing stood in its way.
    */
   obstacle: string | null;
@@ -600,6 +612,17 @@ export interface JourneyReport {
    * The shop's own words where it stopped.
    */
   shopSaid: string | null;
+}
+/**
+ * The rungs of a walk. To get less far than in the baseline is a regression, whatever the steps' statuses.
+ */
+export interface Ladder {
+  found: RungState;
+  added: RungState;
+  inCart: RungState;
+  atCheckout: RungState;
+  asGuest: RungState;
+  wayToPay: RungState;
 }
 /**
  * A model's verdict on one persona's journey.
@@ -751,6 +774,11 @@ export interface Diff {
    * let up, or the time ran out. With any, nobody can say that the site is no worse.
    */
   lostCoverage?: string[];
+  /**
+   * What else keeps anyone from saying that the site is no worse. Each message is among the warnings too.
+   */
+  doubts?: Doubt[];
+  pages: PageCounts;
   ari: ScoreChange;
   readiness: ScoreChange;
   /**
@@ -784,6 +812,29 @@ export interface Snapshot {
   recordedAt: string;
   grade: Grade;
   level: Level;
+}
+/**
+ * A reason why a comparison can't clear a site, though no check regressed.
+ */
+export interface Doubt {
+  reason: DoubtReason;
+  /**
+   * What happened, and what to do.
+   */
+  message: string;
+}
+/**
+ * How much of a site a comparison looked at.
+ */
+export interface PageCounts {
+  /**
+   * The pages of the first recording whose fate the second shows.
+   */
+  compared: number;
+  /**
+   * The pages that either recording found.
+   */
+  total: number;
 }
 /**
  * One rubric's scores. Its moves' points and its adjustments add up to `delta`.

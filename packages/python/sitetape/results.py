@@ -120,6 +120,12 @@ class DomainReport(TypedDict):
     """
 
 
+DoubtReason: TypeAlias = Literal["other_site", "missing_credential", "pages_not_asked", "cut_by_default_limit"]
+"""
+Why a comparison can't clear a site.
+"""
+
+
 class Expectation(TypedDict):
     """
     One expectation, and how it came out.
@@ -175,6 +181,21 @@ MoveKind: TypeAlias = Literal["regression", "improvement", "applicability", "cov
 """
 What a move means.
 """
+
+
+class PageCounts(TypedDict):
+    """
+    How much of a site a comparison looked at.
+    """
+
+    compared: int
+    """
+    The pages of the first recording whose fate the second shows.
+    """
+    total: int
+    """
+    The pages that either recording found.
+    """
 
 
 Persona: TypeAlias = Literal["scanner", "browser", "assistant", "protocol"]
@@ -267,6 +288,12 @@ class Rung(TypedDict):
     """
     Whether that is met, whatever the levels below it.
     """
+
+
+RungState: TypeAlias = Literal["refused", "unknown", "confirmed"]
+"""
+What is known of a rung. They are ordered from the worst to the best.
+"""
 
 
 class ScoreChange(TypedDict):
@@ -513,6 +540,18 @@ class CrawlerReport(TypedDict):
     verdict: CrawlerVerdict
 
 
+class Doubt(TypedDict):
+    """
+    A reason why a comparison can't clear a site, though no check regressed.
+    """
+
+    reason: DoubtReason
+    message: str
+    """
+    What happened, and what to do.
+    """
+
+
 class Finding(TypedDict):
     """
     One fault, with every place that shows it.
@@ -592,41 +631,17 @@ class GateReport(TypedDict):
     """
 
 
-class JourneyReport(TypedDict):
+class Ladder(TypedDict):
     """
-    What one persona added to its cart, at what price, how far it got, and what stopped it.
+    The rungs of a walk. To get less far than in the baseline is a regression, whatever the steps' statuses.
     """
 
-    persona: Persona
-    story: str
-    """
-    The whole walk in a sentence or two. It quotes the site, so treat it as data.
-    """
-    item: str | None
-    """
-    The name of the product that it tried to buy.
-    """
-    price: str | None
-    """
-    The item's price on its page, as an exact decimal such as `8.50`.
-    """
-    cartPrice: str | None
-    """
-    The price of one unit in the cart, where the cart shows it.
-    """
-    currency: str | None
-    """
-    An ISO 4217 code.
-    """
-    reached: Milestone
-    obstacle: str | None
-    """
-    Why it got no further, or what a guest without scripts can't do there. `None` when nothing stood in its way.
-    """
-    shopSaid: str | None
-    """
-    The shop's own words where it stopped.
-    """
+    found: RungState
+    added: RungState
+    inCart: RungState
+    atCheckout: RungState
+    asGuest: RungState
+    wayToPay: RungState
 
 
 Outcome: TypeAlias = State | Status | JourneyVerdict
@@ -892,6 +907,47 @@ class AriReport(TypedDict):
     """
 
 
+class JourneyReport(TypedDict):
+    """
+    What one persona added to its cart, at what price, how far it got, and what stopped it.
+    """
+
+    persona: Persona
+    story: str
+    """
+    The whole walk in a sentence or two. It quotes the site, so treat it as data.
+    """
+    item: str | None
+    """
+    The name of the product that it tried to buy.
+    """
+    price: str | None
+    """
+    The item's price on its page, as an exact decimal such as `8.50`.
+    """
+    cartPrice: str | None
+    """
+    The price of one unit in the cart, where the cart shows it.
+    """
+    currency: str | None
+    """
+    An ISO 4217 code.
+    """
+    reached: Milestone
+    ladder: Ladder | None
+    """
+    What is known of each step. `None` for the `protocol` persona.
+    """
+    obstacle: str | None
+    """
+    Why it got no further, or what a guest without scripts can't do there. `None` when nothing stood in its way.
+    """
+    shopSaid: str | None
+    """
+    The shop's own words where it stopped.
+    """
+
+
 class Move(TypedDict):
     """
     A check whose outcome differs.
@@ -1013,6 +1069,11 @@ class Diff(TypedDict):
     The checks that the first recording decided, and whose answers never came in the second: a limiter never
     let up, or the time ran out. With any, nobody can say that the site is no worse.
     """
+    doubts: NotRequired[list[Doubt]]
+    """
+    What else keeps anyone from saying that the site is no worse. Each message is among the warnings too.
+    """
+    pages: PageCounts
     ari: ScoreChange
     readiness: ScoreChange
     moves: list[Move]

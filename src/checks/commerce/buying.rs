@@ -16,7 +16,7 @@ use crate::site::{Answer, Known, Site, Unavailable, UnavailableKind, all_known};
 pub(crate) const ADD_TO_CART: Check<OfSite> = Check {
     id: "add-to-cart",
     title: "A product can be added to the cart",
-    rule: "The subject page has an add-to-cart form with a named submit control. Partial for a named button without a form, or a form that the journey found only a script can send. It fails when the journey's item is refused. Inconclusive when every sampled product is sold out.",
+    rule: "The subject page has an add-to-cart form with a named submit control. Partial for a named button without a form, or a form that the journey found only a script can send. It fails when the journey's item is refused. Inconclusive when every sampled product is sold out, or no control is sure to add.",
     why: "Without scripts, only a form puts anything in the cart.",
     fix: "Make \"Add to cart\" the submit button of a form that posts the product's id.",
     judge: OfSite(add_to_cart),
@@ -69,6 +69,9 @@ fn add_to_cart(site: &Site) -> Known<Verdict> {
             ),
             answer.cite_node(control),
         ),
+        (None, Some(control)) if control.is_submit() && control.form().is_some() => {
+            Err(unrecognised(answer, control))
+        }
         (_, Some(control)) => partial(
             format!(
                 "{} has an add-to-cart button, but no form that it submits",
@@ -80,11 +83,20 @@ fn add_to_cart(site: &Site) -> Known<Verdict> {
             "the add-to-cart form has no named submit control",
             answer.cite_node(form.node(page)),
         ),
+        (None, None) if let Some(control) = page.unknown_way_to_buy() => {
+            Err(unrecognised(answer, control))
+        }
         (None, None) => fail(
             format!("{} has no add-to-cart control", answer.path()),
             answer.cite(),
         ),
     }
+}
+
+/// It is hidden and not moot, so that losing a form that we knew is a regression.
+fn unrecognised(answer: &Answer, control: Node<'_>) -> Unavailable {
+    let why = format!("no control on {} is sure to add to the cart", answer.path());
+    Unavailable::hidden(why).at(answer.cite_node(control))
 }
 
 pub(crate) const VARIANT_CONTROLS: Check<OfPage> = Check {

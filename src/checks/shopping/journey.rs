@@ -41,13 +41,23 @@ fn product_data(_: &Site, journey: &Journey) -> Known<Verdict> {
 pub(crate) const PRICE: Check<OfStep> = Check {
     id: "journey.price",
     title: "The shopper can read a price",
-    rule: "High: neither the markup nor the text gives a price without scripts.",
+    rule: "High: neither the markup nor the text gives a price without scripts. Skipped when the text has amounts, and none is clearly the price.",
     why: "No agent buys at an unknown price.",
     fix: "Render the price in the HTML, or in the Offer's markup.",
     judge: OfStep(price),
 };
 
 fn price(_: &Site, journey: &Journey) -> Known<Verdict> {
+    if let Ok(product) = &journey.product
+        && product.price().is_none()
+        && let Some(shown) = &product.page().visible_offer().price
+    {
+        let why =
+            "the page shows amounts, but none is clearly the price; state it in the Offer's markup";
+        return Err(
+            Unavailable::not_applicable(why).at(product.answer.cite_span(shown.span.clone()))
+        );
+    }
     read(journey, High, "no price can be read", |product| {
         product.price().is_some()
     })
@@ -72,7 +82,7 @@ fn inventory(_: &Site, journey: &Journey) -> Known<Verdict> {
 pub(crate) const CART: Check<OfStep> = Check {
     id: "journey.cart",
     title: "The item ends up in the cart",
-    rule: "High: it is refused, or there is no form. Medium: it needs scripts, it is accepted but nothing shows it in the cart, or the cart's unit price is not the page's, tax aside.",
+    rule: "High: it is refused, or the page plainly offers no way to buy. Medium: it or its button needs scripts, it is accepted but nothing shows it in the cart, or the cart's unit price is not the page's, tax aside. Skipped when no form is sure to do no more than add.",
     why: "This is the first step that changes anything, and the commonest to need scripts.",
     fix: "Accept a plain post of the add-to-cart form, and render the cart on the server, with the price that the page gave.",
     judge: OfStep(cart),
@@ -84,11 +94,19 @@ fn cart(_: &Site, journey: &Journey) -> Known<Verdict> {
         Ok(cart) => cart,
         Err(stop) => return Verdict::stopped(severity_of(stop), stop),
     };
+    if let Some(why) = &cart.unread {
+        return Err(why.clone());
+    }
     let Some(item) = &cart.item else {
-        let fault = "the item was accepted, but the cart doesn't show it without scripts";
+        let fault =
+            (cart.said.as_ref()).map_or(cart.doubt().to_owned(), |it| it.after(cart.doubt()));
         return Ok(Verdict::citing(cart.answer.cite()).finding(Medium, fault, cart.answer.cite()));
     };
-    let verdict = Verdict::citing(item.clone());
+    let verdict = Verdict::citing(item.clone()).finding(
+        Medium,
+        "posting the form works, but its button needs a script",
+        cart.script_button.clone(),
+    );
     let other_price = cart.price.as_ref().filter(|price| price.differs);
     Ok(match other_price.zip(product.chosen_price()) {
         Some((in_cart, (on_page, code))) => verdict.finding(

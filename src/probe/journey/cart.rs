@@ -2,16 +2,18 @@
 
 use url::Url;
 
+use super::find_cart::Add;
 use super::{Shopper, price};
 use crate::formats::cart::{CartItem, CartState};
+use crate::formats::has_word;
 use crate::formats::html::Node;
 use crate::formats::json::Loose;
 use crate::probe::platform;
-use crate::site::extract::page::{CartContents, Form, Wanted};
+use crate::site::extract::page::{CartContents, Form, Link, Page, Wanted};
 use crate::site::extract::route::{is_same_route, route};
 use crate::site::extract::words::Topic;
 use crate::site::journey::Cart;
-use crate::site::{Answer, Cite, Fetch, Known, ProductPage, Reason, Unavailable};
+use crate::site::{Answer, Cite, Known, ProductPage, Reason, Unavailable};
 
 impl Shopper<'_> {
     pub(super) async fn add_to_cart(&self, product: &ProductPage) -> Known<Cart> {
@@ -23,22 +25,32 @@ impl Shopper<'_> {
             );
         }
         let (form, submitter) = page.buying().form(page).ok_or_else(|| why_no_form(on))?;
-        if form.could_place_an_order(page) {
-            let why = "the add-to-cart form asks about the buyer, so it is not sent";
+        if let Some(why) = self.why_not_to_send(page, form) {
+            let why = format!("the add-to-cart form is not sent, since {why}");
             return Err(Unavailable::not_applicable(why).at(on.cite_node(form.node(page))));
         }
         let values = platform::form_values(page, form, submitter);
         let sent = self.submit("add", on, form, submitter, &values).await;
         let reply = sent.unwalled(&[on])?;
-        let cart = match refusal_in(reply, on) {
-            Some(refusal) => Err(refusal),
-            None => self.look_in_cart(product, form, &sent, reply).await,
+        let add = Add {
+            on,
+            sent: &sent,
+            reply,
+            wanted: wanted(product),
         };
+        let mut cart = match refusal_in(reply, on) {
+            Some(refusal) => Err(refusal),
+            None => self.look_in_cart(product, form, &add).await,
+        };
+        if let (Ok(cart), None) = (&mut cart, submitter) {
+            let button = page.buying().control(page).unwrap_or(form.node(page));
+            cart.script_button = Some(on.cite_node(button));
+        }
         cart.map_err(|stop| {
             // What a script would have sent may well be accepted. A server's error is a fault either way.
             let is_incomplete = form.leaves_a_variant_blank(page, &values)
                 || (form.is_for_a_script(page, submitter, reply.status())
-                    && new_error(reply, on).is_none());
+                    && words_of_refusal(&add).is_none());
             if stop.reason == Reason::Refused && is_incomplete && reply.status() < 500 {
                 needs_scripts("its form doesn't work as it is served", on, form.node(page))
             } else {
@@ -47,104 +59,103 @@ impl Shopper<'_> {
         })
     }
 
-    async fn look_in_cart(
-        &self,
-        product: &ProductPage,
-        form: &Form,
-        sent: &Fetch,
-        reply: &Answer,
-    ) -> Known<Cart> {
-        let on = product.buying_page();
-        let wanted = wanted(product);
-        let shown = self.cart_page(on, sent, reply).await?;
+    fn why_not_to_send(&self, page: &Page, form: &Form) -> Option<&'static str> {
+        let is_named = page.buying().has_named_form();
+        if form.could_place_an_order(page) {
+            Some("it asks about the buyer")
+        } else if form.takes_free_text(page, is_named) {
+            Some("it takes free text; name a product without that with --product")
+        } else if self.is_signed_in() && !is_named {
+            Some(
+                "none of its words says that it adds to a cart; record without the credentials of -H",
+            )
+        } else {
+            None
+        }
+    }
+
+    async fn look_in_cart(&self, product: &ProductPage, form: &Form, add: &Add<'_>) -> Known<Cart> {
+        let reply = add.reply;
+        let refusal = words_of_refusal(add);
+        let mut cart = Cart {
+            answer: reply.clone(),
+            added: (line_in_reply(add).or_else(|| success_in_reply(add)))
+                .filter(|_| new_error(reply, add.on).is_none()),
+            item: None,
+            unread: None,
+            price: None,
+            state: None,
+            script_button: None,
+            said: news_in(add).first().map(|words| reply.quote(*words)),
+        };
+        let shown = match self.find_cart(add).await {
+            // The answer has shown the item or refused it, so the journey needn't end here.
+            Err(why) if !why.is_shops_failure() && (cart.added.is_some() || refusal.is_some()) => {
+                cart.unread = Some(why);
+                None
+            }
+            found => found?,
+        };
+        let contents = match &shown {
+            Some(shown) => self.contents_of(shown, &add.wanted).await,
+            None => CartContents::Unknown,
+        };
         let answer = shown.as_ref().unwrap_or(reply);
-        let contents = shown.as_ref().map_or(CartContents::Unknown, |shown| {
-            shown.page().cart_contents(&wanted)
-        });
+        cart.answer = answer.clone();
         let preloaded = shown
             .as_ref()
             .and_then(|shown| Some((shown.page().preloaded().cart.clone()?, shown.clone())));
-        let state = match (&contents, preloaded) {
+        cart.state = match (&contents, preloaded) {
             (CartContents::Empty | CartContents::Unknown, None) => {
-                self.cart_from_api(on, form).await
+                self.cart_from_api(add.on, form).await
             }
             (_, preloaded) => preloaded,
         };
-        let mut cart = Cart {
-            answer: answer.clone(),
-            item: None,
-            price: None,
-            state: state.clone(),
-        };
-        let error = new_error(reply, on);
         let still_empty = |cite| {
-            let refusal = refused("the cart is still empty");
-            match error {
-                Some(error) => refusal.quoting(reply, error).at(cite),
-                None => saying_in_json(refusal.at(cite), reply),
+            let stop = refused("the cart is still empty");
+            match refusal.or(news_in(add).first().copied()) {
+                Some(words) => stop.quoting(reply, words).at(cite),
+                None => saying_in_json(stop.at(cite), reply),
             }
         };
-        match (contents, state) {
+        match (contents, &cart.state) {
             (CartContents::Item(line), _) => {
-                cart.item = Some(
-                    line.as_ref()
-                        .map_or(answer.cite(), |line| answer.cite_node(line.node)),
-                );
+                let cite = line.as_ref().map(|line| answer.cite_node(line.node));
+                cart.item = Some(cite.unwrap_or_else(|| answer.cite()));
                 cart.price = line.and_then(|line| price::of_line(product, &line, answer.page()));
             }
             (_, Some((state, source))) => {
                 // The persona's cart was empty before, so what is in it now came from the form.
-                let is_wanted = |item: &&_| is_wanted(item, &wanted, &source);
+                let is_wanted = |item: &&_| is_wanted(item, &add.wanted, source);
                 let Some(item) = state.items.iter().find(is_wanted).or(state.items.first()) else {
-                    return Err(still_empty(cite_count(&source)));
+                    return Err(still_empty(cite_count(source)));
                 };
-                cart.item = Some(cite_count(&source));
+                cart.item = Some(cite_count(source));
                 cart.price = price::of_item(product, item);
             }
             (CartContents::Empty, None) => return Err(still_empty(answer.cite())),
             (CartContents::Unknown, None) => {
-                if let Some(error) = error {
-                    return Err(refused("the shop answers with an error").quoting(reply, error));
+                if let Some(words) = refusal.filter(|_| cart.added.is_none()) {
+                    return Err(refused("the shop answers with an error").quoting(reply, words));
                 }
             }
         }
+        cart.added = cart.added.or(cart.item.clone());
         Ok(cart)
     }
 
-    /// `None` when the shop names no cart, and the usual address has none.
-    async fn cart_page(&self, on: &Answer, sent: &Fetch, reply: &Answer) -> Known<Option<Answer>> {
-        let scope = &self.probe.scope;
-        if let Some(named) = &self.probe.options.cart {
-            return self
-                .visit("cart", scope.at(named))
-                .await
-                .page()
-                .cloned()
-                .map(Some);
-        }
-        let was_sent_to_cart = !sent.redirects.is_empty()
-            && !is_same_route(reply.url(), on.url())
-            && (Topic::Cart.is_in(reply.path()) || reply.page().is_checkout());
-        if was_sent_to_cart {
-            return sent.page().cloned().map(Some);
-        }
-        let pages = [Some(on), Some(reply), self.probe.home_page()];
-        match pages
-            .into_iter()
-            .flatten()
-            .find_map(|page| self.probe.cart_link(page))
+    /// A cart's page may name the item among its best sellers, so a mention without a quantity must be new.
+    async fn contents_of<'a>(&self, cart: &'a Answer, wanted: &Wanted) -> CartContents<'a> {
+        let contents = cart.page().cart_contents(wanted);
+        let count = |answer: &Answer| answer.page().mentions(wanted).len();
+        if matches!(contents, CartContents::Item(_))
+            && cart.page().counted_lines(wanted).is_empty()
+            && let Some(bare) = self.for_a_newcomer(cart).await
+            && (1..=count(&bare)).contains(&count(cart))
         {
-            Some((url, _)) => self.visit("cart", url).await.page().cloned().map(Some),
-            None => {
-                // A guess that leads nowhere is no fault of the shop's.
-                let guessed = self.visit("cart", scope.at("/cart")).await;
-                Ok(guessed
-                    .page()
-                    .ok()
-                    .filter(|page| !scope.is_home(page.url()))
-                    .cloned())
-            }
+            return CartContents::Unknown;
         }
+        contents
     }
 
     /// Reads the platform's own account of the cart. Without an answer, the page's is all there is.
@@ -208,14 +219,67 @@ fn why_no_form(on: &Answer) -> Unavailable {
         ))
         .at(on.cite_node(control));
     }
-    match page
-        .buying()
-        .control(page)
-        .filter(|control| control.runs_a_script())
+    let control = page.buying().control(page);
+    if let Some(button) =
+        control.filter(|it| it.runs_a_script() && !(it.is_submit() && it.form().is_some()))
     {
-        Some(button) => needs_scripts("its button sends no form", on, button),
+        return needs_scripts("its button sends no form", on, button);
+    }
+    match (control.filter(|it| !it.is_disabled())).or_else(|| page.unknown_way_to_buy()) {
+        Some(control) => {
+            let why = format!(
+                "no form on {} is sure to do no more than add to the cart, so none is sent; name another product with --product",
+                on.path()
+            );
+            Unavailable::not_applicable(why).at(on.cite_node(control))
+        }
         None => Unavailable::absent(format!("{} has no add-to-cart form", on.path())).at(on.cite()),
     }
+}
+
+/// A line for the item that the product's page has gained, as in a basket in its header.
+fn line_in_reply(add: &Add<'_>) -> Option<Cite> {
+    let before = add.on.page().priced_lines(&add.wanted);
+    let after = add.reply.page().priced_lines(&add.wanted);
+    let is_new = |line: &&Node<'_>| before.iter().all(|old| old.text() != line.text());
+    let line = after.iter().find(is_new).or(after.first())?;
+    (add.came_back() && after.len() > before.len()).then(|| add.reply.cite_node(*line))
+}
+
+/// Where the product's page, without naming the item, has gained a message of success or another count on its cart's link.
+fn success_in_reply(add: &Add<'_>) -> Option<Cite> {
+    let page = add.reply.page();
+    let is_success = |words: &Node<'_>| {
+        let mut around = std::iter::once(*words).chain(words.ancestors()).take(3);
+        around.any(|node| node.is_styled_as(&["success"]))
+    };
+    let new_count = || {
+        let gained = add.came_back().then(|| page.links_gained(add.on.page()))?;
+        let mut links = gained
+            .into_iter()
+            .filter(|link| link.topics(page).has(Topic::Cart));
+        let counts_one = |link: &&Link| has_word(link.name(page), &["1"]);
+        Some(links.find(counts_one)?.node(page))
+    };
+    let shown_by = news_in(add)
+        .into_iter()
+        .find(is_success)
+        .or_else(new_count)?;
+    Some(add.reply.cite_node(shown_by))
+}
+
+/// What the product's page says after the add, and didn't before.
+fn news_in<'a>(add: &Add<'a>) -> Vec<Node<'a>> {
+    if add.came_back() {
+        add.reply.page().new_sentences(add.on.page())
+    } else {
+        Vec::new()
+    }
+}
+
+fn words_of_refusal<'a>(add: &Add<'a>) -> Option<Node<'a>> {
+    let is_about_stock = |words: &Node<'_>| Topic::OutOfStock.is_in(&words.text());
+    new_error(add.reply, add.on).or_else(|| news_in(add).into_iter().find(is_about_stock))
 }
 
 /// The refusal that the answer to the form is, whatever the cart holds.
@@ -263,9 +327,5 @@ fn saying_in_json(refusal: Unavailable, reply: &Answer) -> Unavailable {
 
 /// An error that the answer to the form shows, and that the product's page didn't.
 fn new_error<'a>(reply: &'a Answer, on: &Answer) -> Option<Node<'a>> {
-    let standing: Vec<String> = on.page().errors().map(Node::text).collect();
-    reply
-        .page()
-        .errors()
-        .find(|error| !standing.contains(&error.text()))
+    reply.page().new_error(on.page())
 }

@@ -6,7 +6,12 @@ use crate::site::extract::page::{CheckoutPage, WayToCheckout};
 use crate::site::extract::route::{is_same_route, route};
 use crate::site::extract::words::Topic;
 use crate::site::journey::{Cart, Checkout, Obstacle, Quote};
-use crate::site::{Answer, Fetch, Known, Reason, Unavailable, segments_of};
+use crate::site::{
+    Answer, Fetch, Known, ProductPage, Reason, Unavailable, is_product_url, segments_of,
+};
+
+/// How many of the cart's links are tried where none is named as the checkout.
+const MAX_TRIED_LINKS: usize = 4;
 
 /// Where the cart leads.
 enum Onward {
@@ -17,7 +22,7 @@ enum Onward {
 }
 
 impl Shopper<'_> {
-    pub(super) async fn checkout(&self, cart: &Cart) -> Known<Checkout> {
+    pub(super) async fn checkout(&self, cart: &Cart, product: &ProductPage) -> Known<Checkout> {
         let on = &cart.answer;
         if let Some(refusal) = refusal_in(cart) {
             return Err(refusal);
@@ -28,7 +33,7 @@ impl Shopper<'_> {
             guest_evidence: None,
             no_payment: no_payment_in_state(cart),
         };
-        let fetch = match self.leave(cart).await? {
+        let fetch = match self.leave(cart, product).await? {
             Onward::To(fetch) => *fetch,
             Onward::Here => return read_checkout(on, cart),
             Onward::Nowhere => {
@@ -52,15 +57,42 @@ impl Shopper<'_> {
                 answer.path()
             ))
             .at(answer.cite());
-            return Err(match answer.page().complaints().next() {
-                Some(words) => refusal(stop, answer, words),
-                None => stop,
-            });
+            let said = answer.page().new_error(on.page());
+            return Err(
+                match said
+                    .or(answer.page().complaints().next())
+                    .or_else(|| news_on(answer, on))
+                {
+                    Some(words) => refusal(stop, answer, words),
+                    None => stop,
+                },
+            );
         }
-        read_checkout(answer, cart)
+        let checkout = read_checkout(answer, cart)?;
+        if checkout.needs == Some(Obstacle::Account)
+            && let Some(next) = self.past_sign_in(answer, on).await
+        {
+            return read_checkout(&next, cart);
+        }
+        Ok(checkout)
     }
 
-    async fn leave(&self, cart: &Cart) -> Known<Onward> {
+    /// A sign-in page may let a guest go on by a link that doesn't say so. It is one to the checkout that the cart lacks.
+    async fn past_sign_in(&self, wall: &Answer, cart: &Answer) -> Option<Answer> {
+        let page = wall.page();
+        let mut links = page.links_gained(cart.page());
+        links.retain(|link| {
+            let topics = link.topics(page);
+            topics.has(Topic::Checkout)
+                && !topics.has(Topic::SignIn)
+                && link.node(page).is_content()
+        });
+        let url = self.safe_to_try(page, links, 1).pop()?;
+        let next = self.visit("checkout", url).await.page().ok()?.clone();
+        (next.page().is_checkout() && next.page().admits_guests()).then_some(next)
+    }
+
+    async fn leave(&self, cart: &Cart, product: &ProductPage) -> Known<Onward> {
         let (on, page) = (&cart.answer, cart.answer.page());
         let visit = async |url| Ok(Onward::To(Box::new(self.visit("checkout", url).await)));
         if let Some(named) = &self.probe.options.checkout {
@@ -82,17 +114,58 @@ impl Shopper<'_> {
                 "the shop's settings name no checkout page",
             )
             .at(on.cite_text("storePages"))),
-            (None, None) => Ok(self.guess(on).await),
+            (None, None) => match &cart.unread {
+                Some(why) => Err(why.clone()),
+                None => Ok(match self.find_checkout(cart, product).await {
+                    Some(fetch) => Onward::To(Box::new(fetch)),
+                    None => self.guess(on).await,
+                }),
+            },
         }
+    }
+
+    /// Tries the links that the filled cart has and the product's page lacked, for one that asks about the buyer.
+    async fn find_checkout(&self, cart: &Cart, product: &ProductPage) -> Option<Fetch> {
+        cart.item.as_ref()?;
+        let page = cart.answer.page();
+        let before = product.buying_page();
+        let mut links = page.links_gained(before.page());
+        // The cart's own address with something more is a command on it.
+        links.retain(|link| {
+            let edits_cart = link.url.path() == page.url.path()
+                && (page.url.query_pairs()).all(|pair| link.url.query_pairs().any(|it| it == pair));
+            let topics = link.topics(page);
+            !edits_cart
+                && link.url != *before.url()
+                && !is_product_url(&link.url)
+                && !topics.has_any(&[Topic::Contact, Topic::SignIn])
+        });
+        // The way on comes after the lines and their links.
+        links.reverse();
+        let mut sign_in_wall = None;
+        for url in self.safe_to_try(page, links, MAX_TRIED_LINKS) {
+            let fetch = self.visit("checkout", url).await;
+            let Ok(next) = fetch.page().map(|answer| answer.page()) else {
+                continue;
+            };
+            if next.is_checkout() {
+                return Some(fetch);
+            }
+            if next.asks_for_password() && !page.asks_for_password() {
+                sign_in_wall.get_or_insert(fetch);
+            }
+        }
+        sign_in_wall
     }
 
     /// A guess that leads nowhere is no fault of the shop's.
     async fn guess(&self, cart: &Answer) -> Onward {
         let usual = self.probe.scope.at(&usual_checkout(cart.url().path()));
         let fetch = self.visit("checkout", usual).await;
-        let leads_on = fetch
-            .page()
-            .is_ok_and(|answer| !self.is_sent_back(answer, cart));
+        let leads_on = fetch.page().is_ok_and(|answer| {
+            // To be sent back with a new error is the shop's own answer.
+            !self.is_sent_back(answer, cart) || answer.page().new_error(cart.page()).is_some()
+        });
         if leads_on || redirect_to_oauth(&fetch).is_some() {
             Onward::To(Box::new(fetch))
         } else {
@@ -109,6 +182,12 @@ impl Shopper<'_> {
             && may_send_a_form(cart)
             && !answer.page().is_checkout()
     }
+}
+
+/// What the cart says on the way back, and didn't before.
+fn news_on<'a>(answer: &'a Answer, cart: &Answer) -> Option<Node<'a>> {
+    let news = answer.page().new_sentences(cart.page());
+    (news.first().copied()).filter(|_| is_same_route(answer.url(), cart.url()))
 }
 
 /// No form is sent from a checkout or a sign-in page.
@@ -169,8 +248,17 @@ fn read_checkout(answer: &Answer, cart: &Cart) -> Known<Checkout> {
     if let Some(captcha) = page.content_captcha() {
         return Err(Unavailable::hidden("the checkout has a CAPTCHA").at(answer.cite_node(captcha)));
     }
+    if let Some(words) = page.sentence_on(Topic::NoShipping) {
+        let stop = Unavailable::absent("the shop has no way to deliver the order");
+        return Err(refusal(stop, answer, words));
+    }
+    let in_hidden_steps = || {
+        let admits = page.hidden_steps_admit_guests()?;
+        (!page.is_checkout() && !page.admits_guests()).then(|| (admits, answer.cite().into()))
+    };
     let (admits_guests, in_setting) = guest_setting(answer)
         .or_else(|| guest_setting(&cart.answer))
+        .or_else(in_hidden_steps)
         .unzip();
     let in_words = || {
         page.sentence_on(Topic::AccountRequired)

@@ -5,6 +5,7 @@
 
 mod cart;
 mod checkout;
+mod find_cart;
 mod price;
 #[cfg(test)]
 mod tests;
@@ -15,14 +16,16 @@ use url::Url;
 
 use super::client::Ask;
 use super::products::{buyable, variant_links};
-use super::{Probe, platform};
+use super::{Probe, distinct, platform};
 use crate::cassette::{Agent, Persona};
 use crate::formats::has_word;
 use crate::formats::html::Node;
-use crate::site::extract::page::{Form, Link, is_oauth};
+use crate::site::extract::page::{Form, Link, Page, is_oauth};
 use crate::site::extract::words::Topic;
 use crate::site::journey::{Journey, SignIn};
-use crate::site::{Answer, Fetch, Known, Need, ProductPage, Shop, Unavailable, path_of};
+use crate::site::{
+    Answer, Fetch, Known, Need, ProductPage, Provenance, Shop, Unavailable, is_page_url, path_of,
+};
 
 const BOUNDARY: &str = "----sitetape-form-boundary";
 
@@ -62,7 +65,8 @@ impl Probe<'_> {
         // Each step waits for the one before: they share cookies.
         let product = Box::pin(shopper.product(&home, &products)).await;
         let cart = Box::pin(async { shopper.add_to_cart(product.need()?).await }).await;
-        let checkout = Box::pin(async { shopper.checkout(cart.need()?).await }).await;
+        let checkout =
+            Box::pin(async { shopper.checkout(cart.need()?, product.need()?).await }).await;
         let (returns, sign_in) = join!(
             Box::pin(shopper.returns(&home)),
             Box::pin(shopper.sign_in(&home))
@@ -88,6 +92,31 @@ impl Shopper<'_> {
         self.probe.client.follow(self.ask(step, url)).await
     }
 
+    /// Whether the user's cookie or `Authorization` goes with its requests. It then does only what the shop's words vouch for.
+    fn is_signed_in(&self) -> bool {
+        let mut names = self.probe.options.header_names.iter();
+        names.any(|name| has_word(name, &["cookie", "authorization"]))
+    }
+
+    /// Of these links, the pages that may be tried without a word to say where they lead.
+    fn safe_to_try(&self, page: &Page, links: Vec<&Link>, limit: usize) -> Vec<Url> {
+        const COMMITTING: [Topic; 3] = [Topic::Ordering, Topic::Payment, Topic::NotACart];
+        let scope = &self.probe.scope;
+        let is_safe = |link: &&Link| {
+            scope.contains(&link.url)
+                && !scope.is_home(&link.url)
+                && link.url != page.url
+                && is_page_url(&link.url)
+                && !link.node(page).leads_nowhere()
+                && !link.is_side_exit(page)
+                && !link.topics(page).has_any(&COMMITTING)
+                && scope.links.allows_link(link, page, Provenance::Linked)
+                && (!self.is_signed_in() || link.topics(page).has(Topic::Cart))
+        };
+        let safe = links.into_iter().filter(is_safe);
+        distinct(safe.map(|link| scope.normalize(link.url.clone())), limit)
+    }
+
     async fn submit(
         &self,
         step: &str,
@@ -97,9 +126,7 @@ impl Shopper<'_> {
         values: &[(String, String)],
     ) -> Fetch {
         let page = on.page();
-        let mut action = submitter
-            .and_then(|button| page.resolve(button.value("formaction")?))
-            .unwrap_or_else(|| form.action.clone());
+        let mut action = form.target(page, submitter);
         let encoded = url::form_urlencoded::Serializer::new(String::new())
             .extend_pairs(values)
             .finish();

@@ -44,7 +44,15 @@ fn page(main: &str) -> Reply {
 
 /// The oolong's page says €8.50.
 fn with_cart(line: &str) -> SampleSite {
-    SampleSite::shop().replace("/cart", "{{cart}}", line)
+    let line = line.to_owned();
+    SampleSite::shop().rule(move |request, reply| {
+        let is_filled_cart = request.path() == "/cart" && !request.header("cookie").is_empty();
+        if is_filled_cart && request.method == "GET" {
+            page(&format!("{line}{GO_ON}"))
+        } else {
+            reply
+        }
+    })
 }
 
 #[test]

@@ -22,6 +22,7 @@ topics! {
     AccountRequired AgeGate ConsentGate Consent Accept RegionGate PasswordGate HumanCheck NotFound EmptyCart Payment StartReturn
     OrderLookup Cancel Redirect Discount GiftCard Subscription Month Installing Configuring Example GoToCart
     NoPayment Closed MinimumOrder SessionLost Preorder BeforeTax WithTax Bundle Included NoPrice PriceLabel Pricing Backorder
+    Buy NotACart NoShipping
 }
 
 /// The topics that a text touches.
@@ -146,6 +147,11 @@ impl Topics {
 
     pub fn has_any(self, topics: &[Topic]) -> bool {
         topics.iter().any(|&topic| self.has(topic))
+    }
+
+    #[must_use]
+    pub fn with_if(self, holds: bool, topic: Topic) -> Self {
+        Self(self.0 | u128::from(holds) << topic as u64)
     }
 
     #[must_use]

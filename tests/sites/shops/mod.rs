@@ -3,6 +3,7 @@
 
 pub mod bigcommerce;
 pub mod magento;
+pub mod plain;
 pub mod prestashop;
 pub mod shopify;
 pub mod shopware;

@@ -2,6 +2,7 @@
 
 pub(crate) mod arithmetic;
 mod gains;
+mod ladder;
 mod protocol_story;
 mod story;
 mod summary;
@@ -85,6 +86,8 @@ impl Observer {
                 .into(),
             earned: rating.map(|rating| rating.score.to_integer()),
             earns_bonus: false,
+            rungs: (site.journey(self.persona))
+                .and_then(|journey| ladder::of_stage(journey, self.entry.stage)),
         };
         CheckResult {
             id: self.entry.check.id,

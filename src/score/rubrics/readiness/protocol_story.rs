@@ -56,6 +56,7 @@ pub(super) fn of(journey: &ProtocolJourney) -> JourneyReport {
         cart_price: charged.as_ref().map(|price| money::display(price.amount())),
         currency,
         reached,
+        ladder: None,
         obstacle,
         shop_said: stop.and_then(|stop| stop.shop_said.clone()),
     }

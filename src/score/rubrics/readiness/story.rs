@@ -1,7 +1,8 @@
 //! Telling a persona's walk in a sentence or two.
 
+use super::ladder;
 use crate::formats::{money, shorten};
-use crate::report::{JourneyReport, Milestone};
+use crate::report::{JourneyReport, Milestone, RungState};
 use crate::site::journey::{Checkout, Journey, Obstacle};
 use crate::site::{Parsed, Unavailable};
 
@@ -19,7 +20,14 @@ pub(super) fn of(journey: &Journey, parsed: &Parsed) -> JourneyReport {
         .as_ref()
         .ok()
         .and_then(|cart| cart.price.as_ref());
+    let unconfirmed = (journey.cart.as_ref().ok()).filter(|cart| cart.added.is_none());
     let stop = match &journey.checkout {
+        _ if let Some(cart) = unconfirmed.filter(|_| milestone(journey) < Milestone::Cart) => {
+            Some(Stop {
+                why: cart.doubt().to_owned(),
+                shop_said: cart.said.as_ref().and_then(|quote| quote.words.clone()),
+            })
+        }
         Ok(checkout) => stop_at(checkout),
         Err(unavailable) => Some(stop_before(unavailable, parsed)),
     };
@@ -36,6 +44,7 @@ pub(super) fn of(journey: &Journey, parsed: &Parsed) -> JourneyReport {
         cart_price: in_cart.map(|price| money::display(price.amount)),
         currency: price.and_then(|(_, code)| code).map(str::to_owned),
         reached: milestone(journey),
+        ladder: Some(ladder::of(journey)),
         obstacle,
         shop_said: shop_said.flatten(),
     };
@@ -50,7 +59,7 @@ fn milestone(journey: &Journey) -> Milestone {
     let is_at_checkout = |checkout: &Checkout| checkout.needs != Some(Obstacle::NoWayOn);
     if journey.checkout.as_ref().is_ok_and(is_at_checkout) {
         Milestone::Checkout
-    } else if journey.cart.is_ok() {
+    } else if (journey.cart.as_ref()).is_ok_and(|cart| cart.added.is_some()) {
         Milestone::Cart
     } else if journey.product.is_ok() {
         Milestone::Product
@@ -99,14 +108,22 @@ fn tell(walk: &JourneyReport, is_repriced: bool) -> String {
     if let Some(in_cart) = walk.cart_price.as_ref().filter(|_| is_repriced) {
         item = format!("{item} ({in_cart} in the cart)");
     }
+    let added = walk.ladder.map(|ladder| ladder.added);
+    let tried = match added {
+        Some(RungState::Confirmed) => format!("added {item}"),
+        _ => format!("tried to add {item}"),
+    };
     let done = match (walk.reached, &walk.obstacle) {
         (Milestone::Nowhere, _) => "didn't get into the shop".to_owned(),
         (Milestone::Home, _) => "got no further than home".to_owned(),
-        (Milestone::Product, _) => format!("found {item}, and couldn't add it"),
-        (Milestone::Cart, _) => format!("added {item}, and got no further than the cart"),
-        (Milestone::Checkout, Some(_)) => format!("added {item}, and went to the checkout"),
+        (Milestone::Product, _) if added == Some(RungState::Refused) => {
+            format!("found {item}, and couldn't add it")
+        }
+        (Milestone::Product, _) => format!("found {item}, and can't tell whether it can be added"),
+        (Milestone::Cart, _) => format!("{tried}, and got no further than the cart"),
+        (Milestone::Checkout, Some(_)) => format!("{tried}, and went to the checkout"),
         (Milestone::Checkout, None) => {
-            format!("added {item}, and reached a checkout that a guest can use")
+            format!("{tried}, and reached a checkout that a guest can use")
         }
     };
     let why = match &walk.obstacle {

@@ -1,5 +1,7 @@
 //! A shop's own words on why something can't be done.
 
+use std::collections::HashSet;
+
 use super::Page;
 use crate::formats::html::Node;
 use crate::site::extract::words::Topic;
@@ -30,17 +32,39 @@ impl Page {
             .filter(|node| node.is_shown_message())
     }
 
+    /// An error that it shows, and an earlier page didn't. Being new, it needn't look like an alert.
+    pub fn new_error(&self, before: &Self) -> Option<Node<'_>> {
+        fn styled(page: &Page) -> impl Iterator<Item = Node<'_>> {
+            let elements = page.dom.elements();
+            elements
+                .filter(|node| node.is_styled_as(&["error", "danger"]) && node.is_shown_message())
+        }
+        let standing = HashSet::<String>::from_iter(styled(before).map(Node::text));
+        let is_control = |node: &Node<'_>| node.is_button() || node.tag() == "a";
+        styled(self).find(|error| !is_control(error) && !standing.contains(&error.text()))
+    }
+
+    /// What it says that the same page didn't say before.
+    pub fn new_sentences<'a>(&'a self, before: &Self) -> Vec<Node<'a>> {
+        let texts = before.dom.root().descendants();
+        let standing = HashSet::<&str>::from_iter(texts.filter_map(Node::trimmed_text));
+        let is_new = |text: &str| text.split(' ').count() > 2 && !standing.contains(text);
+        self.sentences(is_new).collect()
+    }
+
     /// The first sentence of the page's own content that speaks of this.
     pub fn sentence_on(&self, topic: Topic) -> Option<Node<'_>> {
-        self.dom
-            .root()
-            .descendants()
-            .filter(|node| {
-                node.own_text()
-                    .is_some_and(|text| text.len() >= 8 && topic.is_in(text))
-            })
+        self.sentences(|text| topic.is_in(text)).next()
+    }
+
+    fn sentences(&self, keep: impl Fn(&str) -> bool) -> impl Iterator<Item = Node<'_>> {
+        let is_kept = move |node: &Node<'_>| {
+            (node.trimmed_text()).is_some_and(|text| text.len() >= 8 && keep(text))
+        };
+        let texts = self.dom.root().descendants().filter(is_kept);
+        texts
             .filter_map(Node::parent)
-            .find(|node| node.is_content() && node.is_shown_message())
+            .filter(|node| node.is_content() && node.is_shown_message())
     }
 
     /// What the page calls itself: its first heading, or else its title.

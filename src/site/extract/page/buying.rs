@@ -1,11 +1,14 @@
 //! The controls that a product page offers for buying: add to cart, and the choice of variant.
 
+mod add_form;
 mod variants;
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use url::Url;
 
+use self::add_form::AddForm;
 pub(crate) use self::variants::Variants;
 use super::{Form, Page};
 use crate::formats::has_fragment;
@@ -13,9 +16,8 @@ use crate::formats::html::Node;
 use crate::site::extract::words::{Topic, Topics, fold};
 
 pub(crate) struct Buying {
-    /// The index of the product's add-to-cart form, and the node of its submit control.
-    form: Option<(usize, Option<usize>)>,
-    /// The form's submit control, or else a control that says "add to cart", in a form or not.
+    form: Option<AddForm>,
+    /// The form's button, or else a control that says "add to cart", in a form or not.
     control: Option<usize>,
     /// How many add-to-cart forms stand outside tiles. Many of them make a listing.
     pub form_count: usize,
@@ -24,34 +26,26 @@ pub(crate) struct Buying {
 
 impl Buying {
     pub(super) fn read(page: &Page) -> Self {
-        let heading = page.product_heading();
-        let forms: Vec<_> = page
-            .forms()
-            .iter()
-            .enumerate()
-            .filter(|(_, form)| adds_to_cart(form, page))
-            .map(|(index, form)| (index, form.node(page), submitter(form, page)))
-            .collect();
-        let own: Vec<_> = forms
-            .iter()
-            .filter(|(_, node, _)| !node.is_in_neighbour(heading))
-            .collect();
-        // Themes add a second form without a button, for instalments.
-        let form = own.iter().min_by_key(|(_, node, submitter)| {
-            (
-                submitter.is_none(),
-                node.is_hidden(),
-                heading.is_some_and(|heading| node.end() < heading.index),
-            )
-        });
-        let submitter = form.and_then(|(_, _, submitter)| *submitter);
-        let control = submitter.or_else(|| add_button(page, heading));
+        let mut candidates = add_form::candidates(page);
+        let named_button = add_button(page, page.product_heading());
+        // Where a control says "add to cart", a form that says nothing is for something else.
+        if named_button.is_some_and(|button| !Topic::Buy.is_in(&button.name())) {
+            candidates.retain(|candidate| candidate.is_named);
+        }
+        let is_ambiguous = add_form::is_ambiguous(page, &candidates);
+        let form = candidates.first().copied().filter(|_| !is_ambiguous);
+        let control = form.and_then(|form| form.button);
         Self {
-            form: form.map(|(index, ..)| (*index, submitter.map(|node| node.index))),
-            control: control.map(|node| node.index),
-            form_count: own.len(),
+            form,
+            control: control.or(named_button.map(|button| button.index)),
+            form_count: BTreeSet::from_iter(candidates.iter().map(|own| own.index)).len(),
             variants: OnceCell::new(),
         }
+    }
+
+    /// Whether the form's own words say that it adds to a cart.
+    pub fn has_named_form(&self) -> bool {
+        self.form.is_some_and(|form| form.is_named)
     }
 
     /// How the buyer chooses among the product's variants, if it has any.
@@ -62,16 +56,13 @@ impl Buying {
             .as_ref()
     }
 
+    /// The add-to-cart form, and its submit control unless only a script sends it.
     pub fn form<'a>(&self, page: &'a Page) -> Option<(&'a Form, Option<Node<'a>>)> {
-        self.form.map(|(index, submitter)| {
-            (
-                &page.forms()[index],
-                submitter.map(|node| page.dom.node(node)),
-            )
-        })
+        let form = self.form?;
+        Some((&page.forms()[form.index], form.submitter(page)))
     }
 
-    /// The form's submit control, or else a button without a form.
+    /// The form's button, or else a button without a form.
     pub fn control<'a>(&self, page: &'a Page) -> Option<Node<'a>> {
         self.control.map(|node| page.dom.node(node))
     }
@@ -90,40 +81,69 @@ fn says_add(control: Node<'_>) -> bool {
     topics.says_add_to_cart() && !topics.has(Topic::Notify)
 }
 
-fn adds_to_cart(form: &Form, page: &Page) -> bool {
-    let action = fold(&form.action[url::Position::BeforePath..]);
-    let topics = Topics::of(&action);
-    let by_action = topics.has(Topic::AddToCart)
-        || (topics.has_any(&[Topic::Cart, Topic::Checkout])
-            && action.split(' ').any(|word| word == "add"));
-    let by_control = |control: Node<'_>| {
-        control.attr("name") == Some("add-to-cart")
-            || control.attr("data-button-action") == Some("add-to-cart")
-            || (control.is_submit() && says_add(control))
-    };
-    // A form around a whole page, or one that signs in, does more than add an item.
-    !topics.has(Topic::Notify)
-        && !form.has_password(page)
-        && form.action.scheme().starts_with("http")
-        && (by_action || form.controls(page).any(by_control))
-}
-
-fn submitter<'a>(form: &'a Form, page: &'a Page) -> Option<Node<'a>> {
-    // "Buy now" skips the cart, so it is the last choice.
-    let rank = |control: &Node<'_>| {
-        let name = control.name();
-        (
-            !matches!(control.attr("name"), Some("add" | "add-to-cart")),
-            !Topic::AddToCart.is_in(&name),
-            !Topic::Cart.is_in(&name),
-        )
-    };
-    form.controls(page)
-        .filter(|control| control.is_submit() && !Topic::Notify.is_in(&control.name()))
-        .min_by_key(rank)
-}
-
 impl Page {
+    /// On a page without a form that we know, a button under the product's name that may yet be a way to buy it.
+    pub fn unknown_way_to_buy(&self) -> Option<Node<'_>> {
+        const MAX_TEXTS_AWAY: usize = 20;
+        let heading = self.product_heading()?;
+        let below = self
+            .dom
+            .root()
+            .descendants()
+            .skip_while(|node| node.index < heading.end());
+        let mut texts = below.filter(|node| node.trimmed_text().is_some() && !node.is_hidden());
+        let end = texts
+            .nth(MAX_TEXTS_AWAY)
+            .map_or(usize::MAX, |text| text.index);
+        let is_own = |button: Node<'_>| match button.form() {
+            Some(node) => (self.forms().iter()).any(|form| {
+                form.node(self) == node
+                    && form.is_for_the_product(self)
+                    && !form.takes_free_text(self, false)
+            }),
+            // One that opens or closes a part of the page says so.
+            None => !button.attributes().any(|(name, _)| {
+                has_fragment(name, &["toggle", "dismiss", "slide", "expanded", "role"])
+            }),
+        };
+        let may_buy = |button: &Node<'_>| {
+            let label = format!(
+                "{} {}",
+                button.text(),
+                button.attr("value").unwrap_or_default()
+            );
+            label.contains(char::is_alphabetic)
+                && (Topic::Buy.is_in(&label) || !add_form::is_about_something_else(&label))
+                && button.is_content()
+                && !button.is_disabled()
+                && !button.is_in_neighbour(Some(heading))
+                && is_own(*button)
+        };
+        let controls = self.dom.all_of(&["button", "input"]).into_iter();
+        let near = controls.filter(|it| it.is_button() && (heading.index..end).contains(&it.index));
+        near.take(50).find(may_buy)
+    }
+
+    /// Whether its way to buy stands in a block that links twice to another page, by a picture and by a name.
+    pub fn sells_from_a_tile(&self) -> bool {
+        let heading = self.product_heading();
+        let is_tile = |block: Node<'_>| {
+            let links = || block.find("a").filter(|link| !link.runs_a_script());
+            let mut pictures = links().filter(|link| link.find("img").next().is_some());
+            pictures.any(|picture| {
+                links().any(|name| {
+                    name.attr("href") == picture.attr("href") && !name.text().is_empty()
+                })
+            })
+        };
+        self.buying().control(self).is_some_and(|control| {
+            let is_apart = |block: &Node<'_>| {
+                block.end() - block.index < 250 && heading.is_none_or(|own| !block.contains(own))
+            };
+            control.ancestors().take_while(is_apart).any(is_tile)
+        })
+    }
+
     /// The control with which a product that has no form of its own sends its buyer to another site.
     pub fn sold_elsewhere(&self) -> Option<Node<'_>> {
         if self.buying().form(self).is_some() {
@@ -187,10 +207,16 @@ impl Page {
 impl<'a> Node<'a> {
     /// Whether it is a live control that only a script can give an effect, when no form holds it.
     pub fn runs_a_script(self) -> bool {
-        let leads_nowhere = self
-            .value("href")
-            .is_none_or(|href| href.starts_with('#') || href.starts_with("javascript"));
-        leads_nowhere && !self.is_disabled()
+        self.leads_nowhere() && !self.is_disabled()
+    }
+
+    /// Whether it names no other page. Under a `base` element, even `#` resolves to one.
+    pub fn leads_nowhere(self) -> bool {
+        let is_script = |href: &str| {
+            (href.split_once(':'))
+                .is_some_and(|(scheme, _)| scheme.eq_ignore_ascii_case("javascript"))
+        };
+        (self.value("href")).is_none_or(|href| href.starts_with('#') || is_script(href))
     }
 
     /// Whether it belongs to another product: a tile, or a strip of suggestions.
@@ -224,8 +250,8 @@ impl<'a> Node<'a> {
         const IMAGES: [&str; 5] = [".jpg", ".jpeg", ".png", ".webp", ".gif"];
         let leads_away = |link: &Node<'_>| {
             link.value("href").is_some_and(|href| {
-                !href.starts_with(['#', '?'])
-                    && !href.starts_with("javascript")
+                !href.starts_with('?')
+                    && !link.leads_nowhere()
                     && !has_fragment(href, &IMAGES)
                     // A share button carries this page's address in its query.
                     && !href.contains("=http")

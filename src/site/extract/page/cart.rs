@@ -6,11 +6,13 @@ use url::Url;
 use super::Page;
 use crate::formats::html::Node;
 use crate::formats::money;
-use crate::site::extract::route::is_same_route;
+use crate::site::extract::route::{is_same_route, route};
 use crate::site::extract::words::{Topic, fold};
 
 /// A block with more nodes than this is no single line.
 const MAX_LINE_NODES: usize = 400;
+/// The same where nothing but its size says that a block is a line.
+const MAX_BARE_LINE_NODES: usize = 120;
 const MAX_MENTIONS: usize = 20;
 
 /// The names and pages by which a cart may show what was added.
@@ -34,7 +36,13 @@ impl Wanted {
     }
 
     pub fn is_at(&self, url: &Url) -> bool {
-        self.pages.iter().any(|page| is_same_route(page, url))
+        // Where one script serves every page, a parameter that we don't know may choose among them.
+        let has_its_query = |page: &Url| {
+            route(page) != page.path().trim_end_matches('/')
+                || !(page.path().ends_with(".php") || page.path() == "/")
+                || (page.query_pairs()).all(|pair| url.query_pairs().any(|own| own == pair))
+        };
+        (self.pages.iter()).any(|page| is_same_route(page, url) && has_its_query(page))
     }
 }
 
@@ -55,7 +63,7 @@ pub(crate) struct CartLine<'a> {
 impl Page {
     pub fn cart_contents(&self, wanted: &Wanted) -> CartContents<'_> {
         // Themes keep "your cart is empty" in every cart, and show it by style.
-        let has_quantity = self.content_fields().any(|field| {
+        let has_field = self.content_fields().any(|field| {
             field.is_quantity_field()
                 && !field
                     .form()
@@ -65,28 +73,64 @@ impl Page {
             .dom
             .elements()
             .any(|element| element.lists("class", "is-loading"));
-        if !has_quantity && is_placeholder {
+        if !has_field && is_placeholder {
             return CartContents::Unknown;
         }
-        if !has_quantity && self.topics().has(Topic::EmptyCart) {
+        if !has_field && self.topics().has(Topic::EmptyCart) {
             return CartContents::Empty;
         }
-        let links = self.links().iter().filter(|link| wanted.is_at(&link.url));
-        let texts = self.dom.root().descendants().filter(|node| {
-            node.own_text()
-                .is_some_and(|text| text.len() < 300 && wanted.is_named_in(text))
-        });
-        let mentions: Vec<Node<'_>> = links
-            .map(|link| link.node(self))
-            .chain(texts.filter_map(Node::parent))
-            .filter(|node| node.is_content())
-            .take(MAX_MENTIONS)
-            .collect();
+        let mut mentions = self.mentions(wanted);
+        mentions.retain(|node| node.is_content());
         if mentions.is_empty() && !wanted.is_named_in(self.text()) {
             return CartContents::Unknown;
         }
         let lines = mentions.into_iter().filter_map(line_around);
         CartContents::Item(lines.min_by_key(|line| quantity_field(line.node).is_none()))
+    }
+
+    /// The links to the item, and the elements that name it.
+    pub fn mentions(&self, wanted: &Wanted) -> Vec<Node<'_>> {
+        let links = self.links().iter().filter(|link| wanted.is_at(&link.url));
+        let links = links
+            .map(|link| link.node(self))
+            .filter(|link| !link.leads_nowhere());
+        let texts = self.dom.root().descendants().filter(|node| {
+            node.own_text()
+                .is_some_and(|text| text.len() < 300 && wanted.is_named_in(text))
+        });
+        let names = texts.filter_map(Node::parent).take(MAX_MENTIONS);
+        links.take(MAX_MENTIONS).chain(names).collect()
+    }
+
+    /// The small blocks that have the item with a quantity, as a cart's line has, even in a drawer that is shut.
+    pub fn counted_lines(&self, wanted: &Wanted) -> Vec<Node<'_>> {
+        self.blocks_with(wanted, has_quantity)
+    }
+
+    /// The same, where a price will do for a quantity.
+    pub fn priced_lines(&self, wanted: &Wanted) -> Vec<Node<'_>> {
+        self.blocks_with(wanted, |block| {
+            has_quantity(block) || !money::prices(&whole_text(block)).is_empty()
+        })
+    }
+
+    fn blocks_with(&self, wanted: &Wanted, holds: fn(Node<'_>) -> bool) -> Vec<Node<'_>> {
+        let is_small = |block: &Node<'_>| {
+            block.end() - block.index < MAX_BARE_LINE_NODES
+                && !matches!(
+                    block.tag(),
+                    "body" | "main" | "head" | "title" | "script" | "h1"
+                )
+                && block.find("h1").next().is_none()
+        };
+        let around = self.mentions(wanted).into_iter().filter_map(|mention| {
+            let blocks = std::iter::once(mention).chain(mention.ancestors());
+            blocks.take_while(is_small).find(|block| holds(*block))
+        });
+        let mut blocks = Vec::from_iter(around);
+        blocks.sort_by_key(|block| block.index);
+        blocks.dedup();
+        blocks
     }
 
     /// Every amount in the page's text.
@@ -100,8 +144,33 @@ impl Page {
 
 impl Node<'_> {
     pub(super) fn is_quantity_field(self) -> bool {
-        self.is_field_about(&["qty", "quantity", "updates"])
+        let counts_one = matches!(self.control_type().as_str(), "text" | "number" | "tel")
+            && self.attr("value") == Some("1");
+        counts_one || self.is_field_about(&["qty", "quantity", "updates"])
     }
+}
+
+/// With what is hidden.
+fn whole_text(block: Node<'_>) -> String {
+    Vec::from_iter(block.descendants().filter_map(Node::trimmed_text)).join(" ")
+}
+
+fn has_quantity(block: Node<'_>) -> bool {
+    quantity_field(block).is_some()
+        || block
+            .descendants()
+            .any(|node| node.trimmed_text() == Some("1"))
+        || quantity_in(&whole_text(block)).is_some()
+}
+
+/// As in "2 × Mug" or "Qty: 2".
+fn quantity_in(text: &str) -> Option<u32> {
+    let words: Vec<&str> = text.split_whitespace().collect();
+    words.windows(2).find_map(|pair| match pair {
+        [count, "×" | "x"] if count.parse::<u32>().is_ok() => count.parse().ok(),
+        ["×" | "x" | "Qty" | "Qty:" | "Quantity:", count] => count.parse().ok(),
+        _ => None,
+    })
 }
 
 fn quantity_field(line: Node<'_>) -> Option<Node<'_>> {
@@ -150,15 +219,7 @@ fn unit_prices(line: Node<'_>) -> Vec<Decimal> {
     let mut amounts: Vec<Decimal> = amounts.collect();
     // An add that was tried twice leaves two units, and some lines show only their total.
     let in_field = quantity_field(line).and_then(|field| field.value("value")?.parse::<u32>().ok());
-    let in_text = || {
-        let words: Vec<&str> = text.split(' ').collect();
-        words.windows(2).find_map(|pair| match pair {
-            [count, "×" | "x"] | ["×" | "x" | "Qty" | "Qty:" | "Quantity:", count] => {
-                count.parse().ok()
-            }
-            _ => None,
-        })
-    };
+    let in_text = || quantity_in(&text);
     if let Some(quantity) = in_field.or_else(in_text).filter(|quantity| *quantity > 1) {
         let shares = amounts
             .iter()

@@ -1,4 +1,4 @@
-//! What cart, checkout, sign-in and returns pages offer to a visitor without scripts.
+//! What a cart and a checkout offer to a visitor without scripts.
 
 use url::Url;
 
@@ -34,12 +34,16 @@ const SIDE_EXITS: [&str; 7] = [
 
 impl Node<'_> {
     /// Whether it is part of the page's own content, and not of the header or footer on every page.
-    pub(super) fn is_content(self) -> bool {
-        !self.is_hidden()
-            && !self.ancestors().any(|outer| {
-                matches!(outer.tag(), "nav" | "footer")
-                    || (outer.tag() == "header" && !outer.is_inside("main"))
-            })
+    pub fn is_content(self) -> bool {
+        !self.is_hidden() && !self.is_in_frame()
+    }
+
+    /// Whether it is in the header, the footer or a menu.
+    pub fn is_in_frame(self) -> bool {
+        self.ancestors().any(|outer| {
+            matches!(outer.tag(), "nav" | "footer")
+                || (outer.tag() == "header" && !outer.is_inside("main"))
+        })
     }
 
     pub(super) fn is_field_about(self, fragments: &[&str]) -> bool {
@@ -52,16 +56,6 @@ impl Node<'_> {
                         .iter()
                         .any(|fragment| contains_any_case(value, fragment))
                 })
-    }
-
-    /// Themes name the way on by its class in any language.
-    fn is_styled_as_exit(self) -> bool {
-        self.is_styled_as(&[
-            "checkout-button",
-            "checkout-btn",
-            "btn-checkout",
-            "proceed-to-checkout",
-        ])
     }
 
     fn is_address_field(self) -> bool {
@@ -110,9 +104,15 @@ impl Form {
         })
     }
 
-    fn is_newsletter(&self, page: &Page) -> bool {
+    pub(super) fn is_newsletter(&self, page: &Page) -> bool {
         self.node(page).is_styled_as(&["newsletter", "subscribe"])
             || contains_any_case(self.action.as_str(), "newsletter")
+    }
+}
+
+impl super::Link {
+    pub fn is_side_exit(&self, page: &Page) -> bool {
+        has_word(self.name(page), &SIDE_EXITS) || has_word(self.url.path(), &SIDE_EXITS)
     }
 }
 
@@ -148,13 +148,11 @@ impl Page {
         let is_exit = |link: &&super::Link| {
             link.url != self.url
                 && link.url.scheme().starts_with("http")
-                && (link.topics(self).has(Topic::Checkout) || link.node(self).is_styled_as_exit())
+                && !link.node(self).leads_nowhere()
+                && link.topics(self).has(Topic::Checkout)
                 && !is_a_cart(link, self)
                 && !link.topics(self).has(Topic::ChangesState)
-                && !has_word(
-                    &format!("{} {}", link.name(self), link.url.path()),
-                    &SIDE_EXITS,
-                )
+                && !link.is_side_exit(self)
         };
         let link = self.links().iter().filter(is_exit).min_by_key(|link| {
             (
@@ -211,40 +209,47 @@ impl Page {
 
     /// Whether a checkout lets someone without an account go on.
     pub fn admits_guests(&self) -> bool {
-        let choices = self
-            .dom
-            .all_of(&["a", "button", "input", "option"])
+        let is_open = |form: &Form| self.is_open_to_guests(form, Node::is_content);
+        self.offers_a_guests_choice(Node::is_content) || self.forms().iter().any(is_open)
+    }
+
+    /// The same for a checkout whose steps are in its HTML, and hidden until a script shows them.
+    pub fn hidden_steps_admit_guests(&self) -> Option<bool> {
+        let is_step = |node: Node<'_>| !node.is_in_frame();
+        let asks_for_address =
+            |form: &&Form| (form.controls(self)).any(|it| it.is_address_field() && is_step(it));
+        // The later steps come after an account is made, and say nothing of it.
+        let first = self.forms().iter().find(asks_for_address)?;
+        Some(self.offers_a_guests_choice(is_step) || self.is_open_to_guests(first, is_step))
+    }
+
+    fn offers_a_guests_choice<'a>(&'a self, counts: impl Fn(Node<'a>) -> bool) -> bool {
+        let choices = self.dom.all_of(&["a", "button", "input", "option"]);
+        choices
             .into_iter()
-            .filter(|node| node.is_content());
-        let offers_guest = choices.into_iter().any(|node| {
-            Topic::Guest.is_in(&format!(
-                "{} {}",
-                node.name(),
-                node.attr("value").unwrap_or_default()
-            )) && !Topics::of(&node.name()).has_any(&[Topic::Returns, Topic::OrderLookup])
+            .filter(|node| counts(*node))
+            .any(|node| {
+                let words = format!("{} {}", node.name(), node.attr("value").unwrap_or_default());
+                Topic::Guest.is_in(&words)
+                    && !Topics::of(&node.name()).has_any(&[Topic::Returns, Topic::OrderLookup])
+            })
+    }
+
+    fn is_open_to_guests<'a>(&'a self, form: &'a Form, counts: impl Fn(Node<'a>) -> bool) -> bool {
+        let fields = Vec::from_iter(
+            form.controls(self)
+                .filter(|it| it.is_field() && counts(*it)),
+        );
+        let asks_for_address = fields.iter().any(|field| {
+            field.is_address_field()
+                || field.is_payment_field()
+                || (field.is_field_about(&["address"]) && !field.is_field_about(&["email"]))
         });
-        let is_open = |form: &Form| {
-            let has = |test: &dyn Fn(Node<'_>) -> bool| {
-                form.controls(self)
-                    .any(|control| control.is_content() && test(control))
-            };
-            let account_is_optional = has(&|control| {
-                control.lists("type", "checkbox") && control.is_field_about(&["account"])
-            });
-            let is_sign_up = form.has_password(self) && !account_is_optional;
-            let asks_only_for_email = has(&|control| control.is_field_about(&["email"]))
-                && !self.asks_for_password()
-                && !Topic::SignIn.is_in(&route(&self.url));
-            !is_sign_up
-                && !form.is_newsletter(self)
-                && (has(&|control| {
-                    control.is_address_field()
-                        || control.is_payment_field()
-                        || control.is_field_about(&["address"])
-                            && !control.is_field_about(&["email"])
-                }) || asks_only_for_email)
-        };
-        offers_guest || self.forms().iter().any(is_open)
+        let asks_only_for_email = fields.iter().any(|field| field.is_field_about(&["email"]))
+            && !self.asks_for_password()
+            && !Topic::SignIn.is_in(&route(&self.url));
+        let makes_an_account = form.has_password(self) && !is_account_optional(&fields);
+        (asks_for_address || asks_only_for_email) && !makes_an_account && !form.is_newsletter(self)
     }
 
     pub fn content_captcha(&self) -> Option<Node<'_>> {
@@ -278,113 +283,29 @@ impl Page {
                     ])
             })
     }
-
-    /// The fields of the form that signs a visitor in, with a password or without.
-    pub fn sign_in_fields(&self) -> Vec<Node<'_>> {
-        let fields = |form: &'_ Form| -> Vec<usize> {
-            form.controls(self)
-                .filter(|control| control.is_field() && control.is_content())
-                .map(|field| field.index)
-                .collect()
-        };
-        let asks = |form: &Form, fragments: &[&str]| {
-            form.controls(self)
-                .any(|control| control.is_content() && control.is_field_about(fragments))
-        };
-        let form = self
-            .forms()
-            .iter()
-            .find(|form| asks(form, &["password"]))
-            .or_else(|| {
-                self.forms()
-                    .iter()
-                    .find(|form| asks(form, &["email", "username"]) && !form.is_newsletter(self))
-            });
-        form.map(fields)
-            .unwrap_or_default()
-            .into_iter()
-            .map(|index| self.dom.node(index))
-            .collect()
-    }
-
-    pub fn oauth_link(&self) -> Option<Node<'_>> {
-        self.links()
-            .iter()
-            .find(|link| is_oauth(&link.url))
-            .map(|link| link.node(self))
-    }
-
-    /// A link to a service that takes returns for the shop. A help centre's article on returns is none.
-    pub fn returns_portal(&self, is_elsewhere: impl Fn(&Url) -> bool) -> Option<Node<'_>> {
-        let is_portal = |link: &&super::Link| {
-            let is_for_returns =
-                |host: &str| Topic::Returns.is_in(host) && Topic::Returns.is_in(link.name(self));
-            is_elsewhere(&link.url)
-                && link.url.host_str().is_some_and(|host| {
-                    is_for_returns(host) || Topic::StartReturn.is_in(link.name(self))
-                })
-        };
-        self.links()
-            .iter()
-            .find(is_portal)
-            .map(|link| link.node(self))
-    }
-
-    /// A form, a portal or an address with which a return can be started.
-    pub fn way_to_return(&self) -> Option<Node<'_>> {
-        // Pickers for a currency or for cookies take no words, and a cart drawer's note is about the next order.
-        let takes_words = |control: Node<'_>| {
-            control.tag() == "textarea"
-                || matches!(control.control_type().as_str(), "text" | "email" | "number")
-        };
-        let is_request = |form: &&Form| {
-            form.search_field(self).is_none()
-                && !form.is_newsletter(self)
-                && !form.has_password(self)
-                && !Topic::Cart.is_in(&route(&form.action))
-                && form
-                    .controls(self)
-                    .any(|control| takes_words(control) && control.is_content())
-        };
-        let is_portal = |link: &&super::Link| {
-            let is_elsewhere_on_returns =
-                link.url.host() != self.url.host() && Topic::Returns.is_in(link.url.as_str());
-            link.url != self.url
-                && link.node(self).is_content()
-                && (link.url.scheme() == "mailto"
-                    || Topics::of(link.name(self)).has(Topic::StartReturn)
-                    || is_elsewhere_on_returns)
-        };
-        let is_email = |word: &str| {
-            word.split_once('@').is_some_and(|(user, domain)| {
-                !user.is_empty() && domain.trim_end_matches('.').contains('.')
-            })
-        };
-        let is_address = |node: &Node<'_>| {
-            (node.tag() == "address"
-                || node.own_text().is_some_and(|text| {
-                    text.contains('@') && text.split_whitespace().any(is_email)
-                }))
-                && node.is_content()
-        };
-        let form = self
-            .forms()
-            .iter()
-            .find(is_request)
-            .map(|form| form.node(self));
-        form.or_else(|| {
-            self.links()
-                .iter()
-                .find(is_portal)
-                .map(|link| link.node(self))
-        })
-        .or_else(|| self.dom.root().descendants().find(is_address))
-    }
 }
 
-pub(crate) fn is_oauth(url: &Url) -> bool {
-    url.query_pairs().any(|(name, _)| name == "client_id")
-        || has_word(url.path(), &["oauth", "oauth2", "oidc", "openid"])
+/// Whether a form with a password can be sent without one: a box turns the account off, or only other fields are required.
+fn is_account_optional(fields: &[Node<'_>]) -> bool {
+    let is_password = |field: &Node<'_>| field.lists("type", "password");
+    let is_free_box = |field: &Node<'_>| field.lists("type", "checkbox") && !field.has("required");
+    let leads_to_password = |pair: &[Node<'_>]| {
+        let words = format!(
+            "{} {}",
+            pair[0].name(),
+            pair[0].attr("name").unwrap_or_default()
+        );
+        is_free_box(&pair[0])
+            && is_password(&pair[1])
+            && Topic::SignIn.is_in(&words)
+            && !contains_any_case(&words, "newsletter")
+    };
+    let required = Vec::from_iter(fields.iter().filter(|field| field.has("required")));
+    fields.windows(2).any(leads_to_password)
+        || (fields.iter()).any(|field| is_free_box(field) && field.is_field_about(&["account"]))
+        || (required.iter().any(|field| field.is_address_field())
+            && fields.iter().any(is_password)
+            && !required.into_iter().any(is_password))
 }
 
 #[cfg(test)]

@@ -72,6 +72,12 @@ impl Form {
         self.controls.iter().map(|&index| page.dom.node(index))
     }
 
+    /// Where it goes when `submitter` is pressed.
+    pub fn target(&self, page: &Page, submitter: Option<Node<'_>>) -> Url {
+        let own = submitter.and_then(|button| page.resolve(button.value("formaction")?));
+        own.unwrap_or_else(|| self.action.clone())
+    }
+
     pub fn has_password(&self, page: &Page) -> bool {
         self.controls(page)
             .any(|control| control.lists("type", "password"))

@@ -1,6 +1,7 @@
 //! An HTML page, and the facts that checks ask of it.
 
 pub(crate) mod a11y;
+mod account;
 mod alerts;
 mod assets;
 mod buying;
@@ -14,12 +15,14 @@ pub(crate) mod markup;
 pub(crate) mod offer;
 mod preloaded;
 pub(crate) mod product;
+mod switches;
 
 use std::cell::OnceCell;
 
+pub(crate) use account::is_oauth;
 pub(crate) use buying::{Buying, Variants};
 pub(crate) use cart::{CartContents, CartLine, Wanted};
-pub(crate) use checkout::{WayToCheckout, is_oauth};
+pub(crate) use checkout::WayToCheckout;
 pub(crate) use claims::is_pricing_url;
 pub(crate) use form::Form;
 pub(crate) use offer::VisibleOffer;
@@ -28,7 +31,7 @@ use url::Url;
 
 use self::markup::Markup;
 use self::product::ProductMarkup;
-use super::words::Topics;
+use super::words::{Topic, Topics};
 use crate::formats::html::{Dom, Node};
 use crate::formats::{FastMap, Text, contains_any_case, json};
 
@@ -70,9 +73,10 @@ impl Link {
 
     /// What its name and its path say that it leads to.
     pub fn topics(&self, page: &Page) -> Topics {
-        *self
-            .topics
-            .get_or_init(|| topics_of_link(&self.url, self.name(page)))
+        *self.topics.get_or_init(|| {
+            let topics = topics_of_link(&self.url, self.name(page));
+            topics.with_if(self.switches_a_setting(page), Topic::ChangesState)
+        })
     }
 }
 
@@ -199,6 +203,23 @@ impl Page {
                 })
                 .collect()
         })
+    }
+
+    /// The links that it has beyond those of an earlier page. One whose name has changed counts too.
+    pub fn links_gained<'a>(&'a self, before: &Self) -> Vec<&'a Link> {
+        let mut standing = FastMap::<_, usize>::default();
+        for link in before.links() {
+            let identity = (link.url.clone(), link.name(before).to_owned());
+            *standing.entry(identity).or_default() += 1;
+        }
+        let mut gained = Vec::new();
+        for link in self.links() {
+            match standing.get_mut(&(link.url.clone(), link.name(self).to_owned())) {
+                Some(count) if *count > 0 => *count -= 1,
+                _ => gained.push(link),
+            }
+        }
+        gained
     }
 
     pub fn forms(&self) -> &[Form] {
@@ -330,9 +351,15 @@ impl Page {
 
 impl Node<'_> {
     pub fn is_captcha(self) -> bool {
-        ["g-recaptcha", "h-captcha", "cf-turnstile", "frc-captcha"]
+        let has_class = ["g-recaptcha", "h-captcha", "cf-turnstile", "frc-captcha"]
             .iter()
-            .any(|class| self.lists("class", class))
+            .any(|class| self.lists("class", class));
+        // Themes keep the class on their buttons, where it does nothing without a key or the vendor's script.
+        let is_live = || {
+            let mut sources = self.dom().all("script").filter_map(|it| it.attr("src"));
+            self.has("data-sitekey") || sources.any(|source| source.contains("captcha"))
+        };
+        (has_class && (!self.is_button() || is_live()))
             || (matches!(self.tag(), "iframe" | "img")
                 && self
                     .attr("src")

@@ -85,8 +85,5 @@ pub(super) fn is_overlay(node: Node<'_>) -> bool {
 }
 
 pub(super) fn leads_away(node: Node<'_>) -> bool {
-    node.tag() == "a"
-        && node
-            .value("href")
-            .is_some_and(|to| !to.starts_with('#') && !to.starts_with("javascript:"))
+    node.tag() == "a" && !node.leads_nowhere()
 }
