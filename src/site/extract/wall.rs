@@ -1,6 +1,7 @@
 //! Pages that stand in place of the content: bot challenges, closing notices, and age, consent, region and password walls.
 
 use memchr::memmem;
+use rust_decimal::Decimal;
 use url::Url;
 
 use super::page::Page;
@@ -128,6 +129,9 @@ pub(crate) fn in_page(source: &str, page: &Page) -> Option<Wall> {
     if let Some((marker, _)) = page.meta(COMING_SOON) {
         return Some(Wall::closing_notice(Some(marker.span())));
     }
+    if let Some(notice) = notice_within_menus(page) {
+        return Some(Wall::closing_notice(Some(notice.span())));
+    }
     if has_many_links(&page.dom) {
         return None;
     }
@@ -161,6 +165,19 @@ pub(crate) fn in_page(source: &str, page: &Page) -> Option<Wall> {
         return Some(Wall::challenge(vendor, title.map(|title| title.span())));
     }
     gate(page, &title_text)
+}
+
+/// A heading that says that the site is closed, with the site's menus around it and nothing under it.
+fn notice_within_menus(page: &Page) -> Option<Node<'_>> {
+    let heading = page.dom.all("h1").next()?;
+    let text = heading.text_where(|_| true, 300);
+    // On an inner page, a bare "Coming soon" speaks of that page.
+    let is_of_the_site = page.url.path() == "/" || text.split(' ').count() >= 8;
+    if !is_of_the_site || !Topic::Closed.is_in(&text) {
+        return None;
+    }
+    let (_, below) = page.text().split_once(&text)?;
+    (below.len() < 200 && page.amounts().iter().all(Decimal::is_zero)).then_some(heading)
 }
 
 /// A banner asks the same questions, but over content: a page with a menu, or with text of its own.
@@ -219,22 +236,44 @@ fn long_consent_wall(page: &Page) -> Option<Wall> {
     if !(has_way_back(&page.url) || page.links().len() <= 5) {
         return None;
     }
-    consent_page(page)
+    headed_consent_page(page).map(consent_wall)
 }
 
 /// A page for giving consent, however much of the site's menu stands around it. It is a wall only to a visitor who
-/// was sent there.
+/// was sent there, so its address is enough where it has a control that gives consent.
 pub(crate) fn consent_page(page: &Page) -> Option<Wall> {
+    let by_address = || {
+        let controls = page.dom.all_of(&["button", "input", "a"]).into_iter();
+        let mut own = controls.filter(|control| !control.is_in_frame());
+        own.find(|control| control.is_button() || Topic::Accept.is_in(&control.name()))
+    };
+    let last = page.url.path().trim_end_matches('/').rsplit('/').next()?;
+    let is_headed_so =
+        |h1: Node<'_>| is_about_consent(&h1.text()) || Topic::ConsentGate.is_in(&h1.text());
+    let has_no_other_subject =
+        !page.has_more_text_than(LITTLE_TEXT) || page.dom.all("h1").any(is_headed_so);
+    // A bakery's home may lead to /cookies.
+    let is_at_consent = Topic::Consent.is_in(last)
+        && has_no_other_subject
+        && page.amounts().iter().all(Decimal::is_zero);
+    (headed_consent_page(page).or_else(|| by_address().filter(|_| is_at_consent))).map(consent_wall)
+}
+
+fn headed_consent_page(page: &Page) -> Option<Node<'_>> {
     if !(has_way_back(&page.url) || has_wall_path(&page.url)) {
         return None;
     }
     let heading = page.dom.all("h1").next()?;
     let text = heading.text();
-    (is_about_consent(&text) && asks_only_for_consent(page, &text)).then(|| Wall {
+    (is_about_consent(&text) && asks_only_for_consent(page, &text)).then_some(heading)
+}
+
+fn consent_wall(shown_by: Node<'_>) -> Wall {
+    Wall {
         kind: WallKind::Gate,
         name: "a consent wall".to_owned(),
-        span: Some(heading.span()),
-    })
+        span: Some(shown_by.span()),
+    }
 }
 
 fn has_wall_path(url: &Url) -> bool {
