@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use crate::cassette::redact::Secrets;
 use crate::cassette::{Cassette, Persona};
 use crate::report::Availability::{InStock, OutOfStock, Preorder};
 use crate::report::Status::{Fail, Pass, Skipped, Warn};
@@ -328,16 +327,12 @@ fn a_draft_orders_key_and_a_carts_token_are_not_stored() {
             .filter(|response| String::from_utf8_lossy(response.body.bytes()).contains(start))
             .count()
     };
-    let recorded = open("woo-block");
-    let clean = Secrets::default().redact(recorded.clone());
+    // The file has both, and is scrubbed as it is opened.
+    let opened = open("woo-block");
+    assert_ne!(count(&opened, "order_key"), 0);
     for start in ["wc_order_5kcM", "Cart-Token%22%3A%22eyJ"] {
-        assert_ne!(count(&recorded, start), 0);
-        assert_eq!(count(&clean, start), 0, "{start}");
+        assert_eq!(count(&opened, start), 0, "{start}");
     }
-    assert_eq!(
-        clean.score().unwrap().readiness.journeys,
-        report("woo-block").readiness.journeys
-    );
 }
 
 #[test]
@@ -386,4 +381,108 @@ fn a_merchant_without_a_home_page_is_credited_for_its_profile() {
     );
     let (status, evidence) = step("ucp", Persona::Scanner, "payments.rails");
     assert_eq!(status, Pass, "{evidence}");
+}
+
+/// Whether the gate would fail, and on which checks.
+fn regressions(old: &str, new: &str) -> Vec<&'static str> {
+    let diff = open(old).diff(&open(new)).unwrap();
+    diff.regressions().map(|moved| moved.id).collect()
+}
+
+/// Each of `changes` is the end of a recording's name.
+#[track_caller]
+fn assert_gate(baseline: &str, shop: &str, red: &str, green: &str) {
+    let wrong = |(changes, is_red): (&str, bool)| {
+        let verdicts = changes.split_whitespace().map(|change| {
+            let name = format!("{shop}-{change}");
+            (regressions(baseline, &name), name)
+        });
+        Vec::from_iter(verdicts.filter(|(moved, _)| moved.is_empty() == is_red))
+    };
+    assert_eq!([(red, true), (green, false)].map(wrong).concat(), []);
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn cubecart_is_red_and_green_as_labelled() {
+    let red = "offline catalog addnoop stalestock captcha noship";
+    assert_gate("cube-again", "cube", red, "soldout price text newdoc");
+    // `cube-fresh` holds the `noindex` that its own recorder brought about, by switching the currency.
+    assert_eq!(
+        regressions("cube-again", "cube-fresh"),
+        ["page.indexable"; 2]
+    );
+    assert_gate("cube-noclass-again", "cube-noclass", "addnoop noship", "");
+    // Only this recording holds the cart that the shop links to.
+    assert_buying("cube-namedcart", [Pass, Pass, Skipped], [State::Pass; 2]);
+    for name in ["cube", "cube-noclass"] {
+        assert_buying(name, [Skipped, Pass, Skipped], [State::Pass; 2]);
+        let (_, why) = step(name, Persona::Browser, "journey.cart");
+        assert!(why.contains("_a=basket is not recorded"), "{why}");
+    }
+    assert_told("cube-stalestock", "Sorry but that product is out of stock.");
+    assert_told("cube-noship", "no suitable shipping methods");
+    assert!(!walk("cube-addnoop").story.contains("browser added"));
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn phoenix_is_red_and_green_as_labelled() {
+    let green = "again stay newproduct retired spiders soldout";
+    assert_gate("phoenix", "phoenix", "add500 noindex", green);
+    // The baseline lacks the address that answers 500. That clears nothing.
+    let diff = open("phoenix").diff(&open("phoenix-page500")).unwrap();
+    assert!(!diff.doubts.is_empty());
+    assert_buying("phoenix", [Pass, Warn, Warn], [State::Pass, State::Fail]);
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn openmage_is_red_and_green_as_labelled() {
+    let red = "minimum maint refused noguest nocheckout";
+    assert_gate("mage", "mage", red, "again price soldout text");
+    assert_buying("mage", [Warn; 3], [State::Partial, State::Pass]);
+    assert_told("mage-refused", "is not available.");
+    assert_told("mage-noguest", "requires an account");
+    assert_told("mage-nocheckout", "The onepage checkout is disabled.");
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn abantecart_is_red_and_green_as_labelled() {
+    assert_gate("abante", "abante", "loginprice maint", "again price");
+    // The release that made these sent no form, and took `#` for the checkout.
+    assert_told("abante", "rt=checkout/cart is not recorded");
+    assert_told("abante-button", "rt=checkout/fast_checkout is not recorded");
+    assert_told("abante-maint", "closed");
+    assert!(report("abante-maint").readiness.score < report("abante").readiness.score);
+    let diff = open("abante").diff(&open("abante-price")).unwrap();
+    let urls = Vec::from_iter(diff.products.iter().map(|change| &change.url));
+    let is_the_product = |url: &&String| url.contains("product_id=116");
+    assert!(
+        !urls.is_empty() && urls.iter().all(is_the_product),
+        "{urls:?}"
+    );
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn the_ucp_sample_is_red_and_green_as_labelled() {
+    assert_gate("ucpnode", "ucpnode", "soldout gone price", "again");
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn tokens_and_the_ids_of_cart_lines_are_noise() {
+    for shop in ["cube", "mage"] {
+        let diff = open(shop).diff(&open(&format!("{shop}-again"))).unwrap();
+        let quiet = format!("{:#?}", diff.quiet);
+        let is_listed = |noise: &str| quiet.contains(noise);
+        assert!(
+            !["session_token", "item-id", "/id/"]
+                .into_iter()
+                .any(is_listed),
+            "{quiet}"
+        );
+    }
 }
