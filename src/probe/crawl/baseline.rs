@@ -6,6 +6,7 @@ use url::Url;
 
 use crate::cassette::redact::PLACEHOLDER;
 use crate::cassette::{Agent, Cassette, Key};
+use crate::formats::contains_any_case;
 use crate::site::crawlers::ASSISTANT;
 use crate::site::{PageId, Scope};
 
@@ -30,6 +31,10 @@ impl BaselinePages {
         for url in &record.pages {
             let response = answer_to(Agent::Browser, url).and_then(|exchange| exchange.response());
             if response.is_some_and(|response| matches!(response.status, 404 | 410)) {
+                continue;
+            }
+            // Earlier releases followed switches of currency. One that is a page of its own is found again.
+            if (url.query_pairs()).any(|(name, _)| contains_any_case(&name, "currenc")) {
                 continue;
             }
             let page = scope.page_url(url);
