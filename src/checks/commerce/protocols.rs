@@ -70,7 +70,7 @@ fn agent_endpoint(site: &Site) -> Known<Verdict> {
 pub(crate) const CHECKOUT_PERMALINK: Check<OfSite> = Check {
     id: "checkout-permalink",
     title: "A link can carry a basket",
-    rule: "Home, a sampled product page, one of the first two pages that home links to, llms.txt or AGENTS.md shows a cart or checkout link with the items in it. Or one is declared: by UCP's permalink capability, or by checkoutPageURLTemplate in the markup of home or the subject page.",
+    rule: "Home, a sampled product page, one of the first two pages that home links to, llms.txt or AGENTS.md shows a cart or checkout link with the items in it. Or one is declared: by UCP's permalink capability, or by checkoutPageURLTemplate in the markup of home or a sampled product page.",
     why: "An agent can hand its user a filled basket with one link.",
     fix: "Support links such as /cart/ITEM:QUANTITY, and show one in llms.txt.",
     judge: OfSite(checkout_permalink),
@@ -93,12 +93,11 @@ fn checkout_permalink(site: &Site) -> Known<Verdict> {
             .map(|link| answer.cite_node(link.node(answer.page())))
     };
     let pages = [site.subject(), site.home()];
+    // Which product is the subject depends on the stock.
+    let products = || site.shop.served().map(|product| &product.answer);
+    let sampled = || pages.iter().flatten().copied().chain(products());
     if let Some(cite) = guides.into_iter().flatten().find_map(in_text).or_else(|| {
-        pages
-            .iter()
-            .flatten()
-            .copied()
-            .chain(site.shop.served().map(|product| &product.answer))
+        sampled()
             .chain(site.pages.inner.iter().flat_map(|(_, page)| page))
             .find_map(on_page)
     }) {
@@ -115,7 +114,7 @@ fn checkout_permalink(site: &Site) -> Known<Verdict> {
             file.cite_text("permalink"),
         );
     }
-    let in_markup = |answer: &&Answer| {
+    let in_markup = |answer: &Answer| {
         Some(
             answer.cite_span(
                 answer
@@ -126,7 +125,7 @@ fn checkout_permalink(site: &Site) -> Known<Verdict> {
             ),
         )
     };
-    if let Some(cite) = pages.iter().flatten().find_map(in_markup) {
+    if let Some(cite) = sampled().find_map(in_markup) {
         return pass("the markup has a checkoutPageURLTemplate", cite);
     }
     all_known(guides).and(all_known(&pages))?;
