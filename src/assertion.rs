@@ -104,6 +104,7 @@ impl SiteAssertion {
         level_at_least(level: Level);
         coverage_at_least(percent: u32);
         allow_coverage_loss(is_allowed: bool);
+        fail_on_warnings(fails: bool);
         ignoring(noise: Noise);
         passes(check: &str);
         check_is(check: &str, outcome: impl Into<Outcome>);

@@ -24,7 +24,12 @@ pub(crate) fn decode_response(
         .map(|name| name.trim().to_ascii_lowercase())
         .collect();
     let (mut body, mut cut) = (wire, cut);
-    for coding in codings.iter().rev().take(4) {
+    // The answer to a HEAD names the coding of a body that it doesn't have.
+    for coding in codings
+        .iter()
+        .rev()
+        .take(if wire_size == 0 { 0 } else { 4 })
+    {
         let mut decoded = Vec::new();
         match undo(coding, &body)
             .map(|reader| reader.take(limit as u64 + 1).read_to_end(&mut decoded))

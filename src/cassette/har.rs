@@ -213,8 +213,14 @@ fn read_response(entry: &Value, status: u16, folder: Option<&Path>) -> Response 
             headers.push(name, value);
         }
     }
+    // A browser that dropped a body from its log may give its size as 0 all the same.
+    let has_length = headers
+        .get("content-length")
+        .is_some_and(|length| length.trim() != "0");
     let is_empty = status != 304
-        && (number(&content["size"]) == Some(0.0) || status == 204 || (300..400).contains(&status));
+        && ((number(&content["size"]) == Some(0.0) && !has_length)
+            || status == 204
+            || (300..400).contains(&status));
     let mut body = read_content(content, folder)
         .map(|content| content.into_body(&headers))
         .filter(|body| !body.is_empty());

@@ -177,6 +177,7 @@ fn place(cassette: &Cassette, exchange: &mut Exchange) -> bool {
         let response = exchange.response();
         (
             response.is_some_and(|response| response.cut != Some(Cut::NotCaptured)),
+            response.is_some_and(|response| response.status != 206),
             response.is_some_and(|response| !response.is_revalidated),
         )
     };

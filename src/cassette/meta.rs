@@ -80,6 +80,9 @@ pub(crate) struct Options {
     pub allow_hosts: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub header_names: Vec<String>,
+    /// How many texts `--redact` named.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub redactions: usize,
     #[serde(default, skip_serializing_if = "is_default")]
     pub timeout_ms: Option<u64>,
     /// How often a failure could be asked again. An import and a cassette of format 1 have no tries.
@@ -106,6 +109,7 @@ impl Options {
             checkout: None,
             allow_hosts: Vec::new(),
             header_names: Vec::new(),
+            redactions: 0,
             timeout_ms: None,
             retries: None,
             like: None,

@@ -20,6 +20,7 @@ pub(crate) use self::scope::{
     InRubric, OfLists, OfPage, OfSite, OfStep, OfVisit, OnEveryPage, PageView, Target,
 };
 pub(crate) use self::verdict::{Item, Verdict};
+pub(crate) use crate::report::Harm;
 
 /// A check's words, and its function. `Scope` says what that function is given, such as [`OfPage`].
 pub(crate) struct Check<Scope: ?Sized> {
@@ -30,6 +31,7 @@ pub(crate) struct Check<Scope: ?Sized> {
     pub rule: &'static str,
     pub why: &'static str,
     pub fix: &'static str,
+    pub severity: Harm,
     /// In it, `?` on something absent fails the check, and on something unknown makes it inconclusive.
     pub judge: Scope,
 }

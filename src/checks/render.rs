@@ -1,7 +1,7 @@
 //! Render and delivery: whether the content arrives in the HTML, whole and in time.
 
 use super::verdict::{Verdict, fail, gone, grade, partial, pass, pass_or_partial, verdict};
-use super::{Check, OfPage, OfSite, PageView};
+use super::{Check, Harm, OfPage, OfSite, PageView};
 use crate::formats::has_word;
 use crate::formats::media_type;
 use crate::formats::prose::count;
@@ -13,6 +13,7 @@ pub(crate) const SSR_HOME: Check<OfPage> = Check {
     rule: "It has 500 characters of text and an H1. Partial with 200 characters, with or without an H1.",
     why: "Most agents read the HTML as it arrives, and run no scripts.",
     fix: "Render home's heading and text on the server, or at build time.",
+    severity: Harm::ErrorIfFailed,
     judge: OfPage(ssr_home),
 };
 
@@ -38,6 +39,7 @@ pub(crate) const SSR_INNER: Check<OfSite> = Check {
     rule: "Each of the first two pages that home links to is served, with 400 characters of text. Sign-in, the cart and the checkout are passed over. Partial when one of the two is. Not applicable when home links to no page.",
     why: "Agents land on inner pages more often than on home.",
     fix: "Render every page's text on the server, not only home's.",
+    severity: Harm::ErrorIfFailed,
     judge: OfSite(ssr_inner),
 };
 
@@ -79,6 +81,7 @@ pub(crate) const STATUS_200: Check<OfSite> = Check {
     rule: "Home answers 200 within one redirect. A meta refresh counts as a redirect. Partial after more. A bot challenge fails, whatever its status.",
     why: "Agents drop error pages, and follow only a few redirects.",
     fix: "Answer home with a 200, and redirect to its final address in one step.",
+    severity: Harm::Error,
     judge: OfSite(status_200),
 };
 
@@ -112,6 +115,7 @@ pub(crate) const REAL_404: Check<OfSite> = Check {
     rule: "A made-up path answers 404 or 410, also after a redirect that only adds or drops the last slash. Partial if it redirects to another path that does.",
     why: "With a 200 for every path, an agent can't tell a page from a guess.",
     fix: "Send status 404 with the not-found page.",
+    severity: Harm::Error,
     judge: OfSite(real_404),
 };
 
@@ -143,6 +147,7 @@ pub(crate) const CONTENT_TYPE: Check<OfSite> = Check {
     rule: "Its Content-Type header is text/html, with a charset. Partial without the charset.",
     why: "A client that guesses the charset garbles names and prices.",
     fix: "Send `Content-Type: text/html; charset=utf-8`.",
+    severity: Harm::Error,
     judge: OfSite(content_type),
 };
 
@@ -165,6 +170,7 @@ pub(crate) const TTFB: Check<OfSite> = Check {
     rule: "The first byte came within 800 ms. Partial within 2,000 ms.",
     why: "An agent fetches several sources at once, and goes on without the slow ones.",
     fix: "Cache home's HTML, at the edge if you can.",
+    severity: Harm::Warning,
     judge: OfSite(ttfb),
 };
 
@@ -186,6 +192,7 @@ pub(crate) const PAGE_WEIGHT: Check<OfSite> = Check {
     rule: "It is under 1,000,000 bytes, after decompression.",
     why: "Fetchers cut long pages, and what comes late is lost.",
     fix: "Move inline scripts, styles and data out of the HTML.",
+    severity: Harm::Warning,
     judge: OfSite(page_weight),
 };
 
@@ -213,6 +220,7 @@ pub(crate) const COMPRESSION: Check<OfSite> = Check {
     rule: "It is sent with gzip, Brotli, zstd or deflate. Otherwise partial.",
     why: "HTML shrinks to a fraction of its size, and arrives sooner.",
     fix: "Turn on gzip, Brotli or zstd for text/html.",
+    severity: Harm::Warning,
     judge: OfSite(compression),
 };
 
@@ -237,6 +245,7 @@ pub(crate) const TEXT_RATIO: Check<OfPage> = Check {
     rule: "Its text is at least 8% of the characters in its HTML. Partial from 3%.",
     why: "Markup and inline data use up an agent's context, and say nothing.",
     fix: "Trim wrappers and inline data, or put more of the content in the HTML.",
+    severity: Harm::Warning,
     judge: OfPage(text_ratio),
 };
 
@@ -260,6 +269,7 @@ pub(crate) const NO_JS_ONLY: Check<OfPage> = Check {
     rule: "It has 300 characters of text, or no empty element for a script to fill, such as `<div id=\"root\">`.",
     why: "Without scripts, such a page is blank.",
     fix: "Prerender the app, or render it on the server.",
+    severity: Harm::Error,
     judge: OfPage(no_js_only),
 };
 
@@ -283,6 +293,7 @@ pub(crate) const STREAMING_STABLE: Check<OfPage> = Check {
     rule: "No inline script calls document.write. Otherwise partial.",
     why: "What such a script writes exists only in a browser, and shifts what follows.",
     fix: "Put that content in the HTML, or add it with DOM methods.",
+    severity: Harm::Warning,
     judge: OfPage(streaming_stable),
 };
 

@@ -45,9 +45,44 @@ pub(crate) struct Item {
     pub at: Cite,
     /// What is wrong with it. The thousands of links to one dead page share this.
     pub why: Arc<Unavailable>,
+    /// What it shares with like items, such as all the code blocks that a twin lacks.
+    pub kind: &'static str,
+    /// A new one only warns.
+    pub is_minor: bool,
 }
 
 impl Item {
+    pub fn new(name: impl Into<Box<str>>, at: Cite, message: impl Into<String>) -> Self {
+        Self::because(name, at, &Arc::new(Unavailable::absent(message)))
+    }
+
+    pub fn because(name: impl Into<Box<str>>, at: Cite, why: &Arc<Unavailable>) -> Self {
+        Self {
+            name: name.into(),
+            at,
+            why: Arc::clone(why),
+            kind: "",
+            is_minor: false,
+        }
+    }
+
+    #[must_use]
+    pub fn minor(self) -> Self {
+        Self {
+            is_minor: true,
+            ..self
+        }
+    }
+
+    /// The same, with one more place that shows the fault.
+    #[must_use]
+    pub fn shown_by(self, cite: Cite) -> Self {
+        Self {
+            why: Arc::new(Arc::unwrap_or_clone(self.why).at(cite)),
+            ..self
+        }
+    }
+
     /// Where it stands, and then what shows that it is at fault.
     pub fn cites(&self) -> impl Iterator<Item = &Cite> {
         std::iter::once(&self.at).chain(&self.why.cites)

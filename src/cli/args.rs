@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use super::{
-    assert, check, compare, describe, explain, files, init, inspect, io, judge, mock, record,
+    assert, check, compare, describe, explain, files, init, inspect, io, judge, mock, read, record,
     score, serve, verdict,
 };
 use crate::config::Config;
@@ -68,6 +68,9 @@ pub(super) enum Command {
     /// Replay a cassette over HTTP on loopback; the first line printed is its URL
     #[command(after_help = "Example: sitetape serve shop.cassette --port 8080")]
     Serve(mock::ServeArgs),
+    /// Print what an agent reads of a page, or list the pages with their sizes
+    #[command(after_help = "Example: sitetape read shop.cassette /products/oolong")]
+    Read(read::ReadArgs),
     /// List a cassette's exchanges, or show those of one URL
     #[command(after_help = "Example: sitetape inspect shop.cassette /robots.txt")]
     Inspect(inspect::InspectArgs),

@@ -54,7 +54,7 @@ pub(super) struct HistoryArgs {
 
 #[derive(Args)]
 struct DiffFlags {
-    /// Exit with 1 on a regression, or on any move but timing
+    /// Exit with 1 on these moves
     #[arg(long)]
     fail_on: Option<FailOn>,
     /// With --fail-on, only warn when answers that the earlier recording had never came
@@ -77,7 +77,7 @@ pub(super) fn diff(config: &Config, args: &DiffArgs) -> Result<Exit> {
         Recording::new(Some(&io::cassette_path(config, &args.old)), &old),
     ]);
     let diff = policy.diff(&old, &new)?;
-    args.verdict.conclude(config, policy, &diff, None)
+    args.verdict.conclude(policy, &diff, None)
 }
 
 pub(super) fn try_edits(config: &Config, args: &TryArgs) -> Result<Exit> {
@@ -89,25 +89,19 @@ pub(super) fn try_edits(config: &Config, args: &TryArgs) -> Result<Exit> {
     }
     let policy = config.policy_at(&io::cassette_path(config, &args.cassette), &original);
     let diff = policy.diff(&original, &edited)?;
-    args.verdict.conclude(config, policy, &diff, saved)
+    args.verdict.conclude(policy, &diff, saved)
 }
 
 impl DiffFlags {
     /// Prints the diff, and with `--fail-on` gives the gate's decision.
-    fn conclude(
-        &self,
-        config: &Config,
-        policy: &Policy,
-        diff: &Diff,
-        saved: Option<&Path>,
-    ) -> Result<Exit> {
+    fn conclude(&self, policy: &Policy, diff: &Diff, saved: Option<&Path>) -> Result<Exit> {
         self.show
             .format
             .allow(&[Format::Html, Format::Junit, Format::Github])?;
         let mut policy = policy.clone();
         policy.allows_coverage_loss |= self.allow_coverage_loss;
-        let fail_on = self.fail_on.or(config.fail_on);
-        let comparison = policy.decide(diff, fail_on.unwrap_or_default())?;
+        policy.fail_on = self.fail_on.or(policy.fail_on);
+        let comparison = policy.decide(diff)?;
         let fails = |moved: &Move| comparison.failing.contains(&moved);
         let shown = match self.show.format {
             Format::Json => io::json(diff),
@@ -123,7 +117,7 @@ impl DiffFlags {
                 io::tell(format!("warning: {warning}"));
             }
         }
-        if fail_on.is_none() {
+        if policy.fail_on.is_none() {
             return Ok(Exit::Done);
         }
         for accepted in &comparison.accepted {

@@ -92,9 +92,10 @@ pub(super) fn render(check: Option<&str>, format: Format) -> Result<String> {
     let section = |group: &[CheckInfo]| {
         let rows = group.iter().map(|info| {
             format!(
-                "| `{}` ({}) | **{}.** {} | {} | {} |\n",
+                "| `{}` ({}; {}) | **{}.** {} | {} | {} |\n",
                 info.id,
                 info.standing,
+                info.severity.in_words(),
                 info.title,
                 with_rule_through_ucp(info),
                 info.why,
@@ -119,12 +120,13 @@ pub(super) fn render(check: Option<&str>, format: Format) -> Result<String> {
             format!("{INTRODUCTION}{sections}")
         }
         (_, [one]) => format!(
-            "{}: {}\n{}, {}, {}\n\nRule: {}\nWhy:  {}\nFix:  {}\n{}",
+            "{}: {}\n{}, {}, {}\nA regression: {}\n\nRule: {}\nWhy:  {}\nFix:  {}\n{}",
             one.id,
             one.title,
             one.rubric.title(),
             one.group,
             one.standing,
+            one.severity.in_words(),
             one.rule,
             one.why,
             one.fix,

@@ -16,6 +16,7 @@ mod mock;
 mod outputs;
 mod process;
 mod public_url;
+mod read;
 mod record;
 mod score;
 mod serve;
@@ -93,6 +94,7 @@ fn run(config: &Config, cli: Cli) -> Result<Exit> {
         Command::Assert(args) => return assert::run(config, args),
         Command::Verify(args) => return files::verify(config, &args.cassettes),
         Command::Serve(args) => mock::run(config, args),
+        Command::Read(args) => read::run(config, &args),
         Command::Inspect(args) => inspect::run(config, &args),
         Command::Explain(args) => explain::run(config, &args),
         Command::Judge(args) => judge::run(config, &args),

@@ -45,9 +45,9 @@ pub struct Config {
     pub(crate) sites: BTreeMap<String, SiteConfig>,
     /// Rules of your own, for every site.
     rules: Rules,
-    /// When `diff` and `try` exit with 1.
+    /// The moves that fail a site. With it, `diff` and `try` exit with 1 too.
     #[serde(deserialize_with = "in_any_case")]
-    pub(crate) fail_on: Option<FailOn>,
+    fail_on: Option<FailOn>,
     /// Regular expressions for what varies on a site and is no change.
     noise: Vec<String>,
     /// How `score` replays a cassette.
@@ -92,9 +92,11 @@ impl Config {
     fn parse(text: &str, folder: &Path) -> Result<Self> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let mut config: Self = toml::parse(&text)?;
+        config.common.fail_on = config.fail_on;
         config.common.rules = config.rules.clone();
         config.common.noise = Noise::new(&config.noise)?;
         for (name, site) in &mut config.sites {
+            site.assert.fail_on = site.assert.fail_on.or(config.fail_on);
             site.settle(name, folder, &config.rules, &config.noise)?;
         }
         Ok(config)

@@ -101,6 +101,7 @@ impl SiteConfig {
             noise: Noise::new(noise.iter().chain(&self.noise))?,
             accept: self.accept.clone(),
             allows_coverage_loss: self.assert.allow_coverage_loss,
+            fail_on: self.assert.fail_on,
         };
         folder.clone_into(&mut self.folder);
         if self.cassette.as_os_str().is_empty() {

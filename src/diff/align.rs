@@ -120,6 +120,25 @@ pub(super) fn excuse_missing_name(judged: Pair<&Judged>, moved: &mut Move) {
     }
 }
 
+/// A host's preview says noindex in a header on every answer, even on a 404, and production doesn't.
+pub(super) fn excuse_previews_header(judged: Pair<&Judged>, moved: &mut Move) {
+    const HEADER: &str = "x-robots-tag";
+    let Pair { old, new } = judged.map(|side| &side.cassette.meta.options);
+    let is_other_host = new.environment != Environment::Folder
+        && old.preview.is_none()
+        && (new.preview.is_some() || old.url.host() != new.url.host());
+    let site = &judged.new.site;
+    let is_everywhere = [&site.home, &site.server.made_up_page].iter().all(|fetch| {
+        fetch
+            .answer()
+            .is_some_and(|answer| answer.headers().has(HEADER))
+    });
+    let is_header = |cause: &Cause| cause.removed.is_empty() && cause.added.starts_with(HEADER);
+    if is_other_host && is_everywhere && moved.causes.iter().all(is_header) {
+        moved.kind = MoveKind::Coverage;
+    }
+}
+
 /// With home gone, every other move is a symptom.
 pub(super) fn lost_home(sites: Pair<&Site>) -> Option<String> {
     let unavailable = sites

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::changes::Change;
-use super::compared::{Compared, Standing};
+use super::compared::{Basis, Compared, Standing};
 use super::edited::{Edited, place_of};
 use super::pair::Side;
 use super::types::{Cause, MoveKind};
@@ -105,6 +105,10 @@ impl Blame<'_> {
     /// The changes that moved the check, by the best evidence that there is.
     pub fn by_changes(&self) -> Option<Explanation> {
         let touching = self.touching();
+        // A loss is no result of either side alone, so no experiment can judge it. Its items point at its very bytes.
+        if self.compared.basis == Basis::Loss {
+            return self.accuse(touching);
+        }
         if let [only] = touching[..]
             && self.is_confirmed(only)
         {
@@ -118,19 +122,13 @@ impl Blame<'_> {
     /// The changes, and the parts of edits, that touch what the verdicts read.
     fn touching(&self) -> Vec<Culprit> {
         let mut touching = Vec::new();
-        for side in [Side::New, Side::Old] {
-            for cite in self.compared.cites(side) {
-                for change in self.numbers_of(|change| change.is_cited_by(cite)) {
-                    let parts = match self.subject.changes()[change].as_edit() {
-                        Some(edited) => edited
-                            .touched_by(side, cite)
-                            .into_iter()
-                            .map(Some)
-                            .collect(),
-                        None => vec![None],
-                    };
-                    touching.extend(parts.into_iter().map(|part| Culprit { change, part }));
-                }
+        for cite in self.compared.all_cites() {
+            for change in self.numbers_of(|change| change.is_cited_by(cite)) {
+                let parts = match self.subject.changes()[change].as_edit() {
+                    Some(edited) => edited.touched_by(cite).into_iter().map(Some).collect(),
+                    None => vec![None],
+                };
+                touching.extend(parts.into_iter().map(|part| Culprit { change, part }));
             }
         }
         touching.sort_unstable();

@@ -5,14 +5,14 @@ use std::collections::HashSet;
 
 use super::noise::mask_opaque;
 use super::pair::{Pair, Side};
-use super::types::{Cause, Move, MoveKind};
-use crate::checks::{Item, Verdict};
+use super::types::{Cause, FaultItem, Move, MoveKind, Severity};
+use crate::checks::{Harm, Item, Verdict};
 use crate::formats::prose::list;
 use crate::formats::shorten;
-use crate::report::{Rubric, State};
+use crate::report::{Rubric, Source, State};
 use crate::score::advice;
 use crate::score::results::{CheckResult, Points};
-use crate::site::{Cite, UnavailableKind};
+use crate::site::{Cite, Parsed, UnavailableKind};
 
 /// The search for a cause starts from this many of the new items.
 const ITEMS_READ: usize = 8;
@@ -22,6 +22,18 @@ pub(super) struct Compared<'a> {
     pub results: Pair<&'a CheckResult>,
     /// What is at fault now, and was not before.
     pub new_items: Vec<&'a Item>,
+    pub basis: Basis,
+}
+
+/// Where two results come from.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Basis {
+    /// Each side was judged alone.
+    BothSides,
+    /// The new side lacks something that the old one had, which only comparing them shows.
+    Loss,
+    /// The page is new, and the old result is what its siblings have.
+    NewPage,
 }
 
 /// As much of a result as an experiment must reproduce.
@@ -59,6 +71,7 @@ impl<'a> Compared<'a> {
         Self {
             results,
             new_items: added(&results.old.verdict, &results.new.verdict),
+            basis: Basis::BothSides,
         }
     }
 
@@ -120,6 +133,34 @@ impl<'a> Compared<'a> {
         }
     }
 
+    /// What the check and its new items say, before anything is known of the page.
+    pub fn severity(&self) -> Severity {
+        let is_minor = match advice::severity(self.id()) {
+            _ if !self.new_items.is_empty() && self.new_items.iter().all(|item| item.is_minor) => {
+                true
+            }
+            _ if self.basis == Basis::Loss => false,
+            Harm::Warning => true,
+            Harm::ErrorIfFailed => self.results.new.state() == State::Partial,
+            Harm::Error | Harm::ErrorAcrossTemplate | Harm::ErrorIfHad => false,
+        };
+        if is_minor {
+            Severity::Warning
+        } else {
+            Severity::Error
+        }
+    }
+
+    /// Its new items, each with its place.
+    pub fn quoted_items(&self, most: usize) -> Vec<FaultItem> {
+        let parsed = Parsed::default();
+        let quoted = |item: &&Item| FaultItem {
+            message: shorten(&item.why.message, 400),
+            at: Source::of(&item.at, &parsed),
+        };
+        self.new_items.iter().take(most).map(quoted).collect()
+    }
+
     pub fn to_move(&self, rubric: Rubric, kind: MoveKind, causes: Vec<Cause>) -> Move {
         let evidence = match &self.results.new.verdict.evidence[..] {
             _ if self.is_deeper_fault() => {
@@ -138,6 +179,7 @@ impl<'a> Compared<'a> {
         Move {
             evidence: shorten(&evidence, 400),
             causes,
+            severity: (kind == MoveKind::Regression).then(|| self.severity()),
             ..Move::new(rubric, self.id(), outcomes, kind)
         }
     }

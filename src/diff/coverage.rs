@@ -258,12 +258,13 @@ impl PageCounts {
             .chain(old.iter().map(|page| &page.id))
             .collect();
         let served = sides.new.counted().filter(|page| page.is_served());
-        let ids = served
-            .map(|page| &page.id)
-            .chain(sides.new.unrecorded.keys());
+        let more = served.filter(|page| !known.contains(&page.id)).count();
+        let unrecorded = sides.new.unrecorded.keys().filter(|id| !known.contains(id));
+        // If the old recording had every page, those are new, and are compared with their siblings.
+        let are_new = sides.old.is_crawl && sides.old.unrecorded.is_empty();
         Self {
-            compared: kept.len(),
-            total: old.len() + ids.filter(|id| !known.contains(id)).count(),
+            compared: kept.len() + if are_new { more } else { 0 },
+            total: old.len() + more + unrecorded.count(),
         }
     }
 }

@@ -181,8 +181,12 @@ impl Edited {
         }
     }
 
-    /// The real parts at the exact place that one side's verdict points to.
-    pub fn touched_by(&self, side: Side, cite: &Cite) -> Vec<usize> {
+    /// The real parts at the exact place that a verdict points to.
+    pub fn touched_by(&self, cite: &Cite) -> Vec<usize> {
+        let is_old = cite
+            .exchange()
+            .is_some_and(|cited| Arc::ptr_eq(cited, &self.exchanges.old));
+        let side = if is_old { Side::Old } else { Side::New };
         let parts = self.parts();
         let span_of = |part: &Part| match part {
             Part::Header { .. } => None,

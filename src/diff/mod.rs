@@ -30,8 +30,8 @@ mod tests;
 pub use history::{History, HistoryStep};
 pub use noise::Noise;
 pub use types::{
-    Adjustment, Cause, Diff, Doubt, DoubtReason, Move, MoveKind, PageCounts, ProductChange,
-    ProductField, QuietChange, ScoreChange, Snapshot,
+    Adjustment, Cause, Diff, Doubt, DoubtReason, FaultItem, Move, MoveKind, PageCounts, PageEdit,
+    ProductChange, ProductField, QuietChange, ScoreChange, Severity, Snapshot,
 };
 
 use self::blame::{Explanation, Subject};
@@ -58,25 +58,13 @@ impl Cassette {
     /// Compares this recording with a later one. They may be of different origins, such as staging
     /// and production, and are then compared by path.
     pub fn diff(&self, new: &Self) -> Result<Diff> {
-        self.diff_ignoring(new, &Noise::default())
-    }
-
-    /// The same, with more that counts as noise.
-    pub fn diff_ignoring(&self, new: &Self, noise: &Noise) -> Result<Diff> {
-        self.diff_under(new, &Rules::default(), noise)
+        self.diff_with(new, &Rules::default())
     }
 
     /// The same, with the moves of your own rules.
     pub fn diff_with(&self, new: &Self, rules: &Rules) -> Result<Diff> {
-        self.diff_under(new, rules, &Noise::default())
-    }
-
-    pub(crate) fn diff_under(&self, new: &Self, rules: &Rules, noise: &Noise) -> Result<Diff> {
-        compare(
-            &Judged::replay(self).with_rules(rules),
-            &Judged::replay(new).with_rules(rules),
-            noise,
-        )
+        let judge = |cassette| Judged::replay(cassette).with_rules(rules);
+        compare(&judge(self), &judge(new), &Noise::default())
     }
 }
 
@@ -143,11 +131,15 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
     let mut pages = pages::PageDiff::default();
     let recordings = Recordings::new(aligned, noise);
     if outage.is_none() && coverage.incomparable.is_none() {
-        pages = pages::compare(&recordings, &mut coverage);
+        pages = pages::compare(&recordings, &pages::losses_of_site(aligned), &mut coverage);
     }
     moves.append(&mut pages.moves);
     for moved in &mut moves {
         align::excuse_missing_name(judged, moved);
+        align::excuse_previews_header(judged, moved);
+        moved.severity = moved
+            .severity
+            .filter(|_| moved.kind == MoveKind::Regression);
     }
     captions::add(&mut moves, judged, outage.is_some());
     // A new page goes before the links to it, since only the first few entries are shown.
@@ -155,6 +147,9 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
     if outage.is_none() {
         quiet.extend(quiet::list(subject.changes(), pages.quiet, &moves));
     }
+
+    let markup_changes =
+        quiet::mark_as_told(&mut quiet, &pages.edits, &pages.with_same_text, &moves);
 
     let mut warnings = align::warnings(judged.map(|side| &side.cassette));
     let lost_home = || align::lost_home(judged.map(|side| &side.site));
@@ -175,6 +170,8 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
         readiness,
         quiet,
         products: pages.products,
+        edits: pages.edits,
+        markup_changes,
         moves,
     })
 }

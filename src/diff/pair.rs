@@ -1,6 +1,6 @@
 //! The old and the new of anything that a diff compares.
 
-use std::ops::Index;
+use std::ops::{Index, IndexMut};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Pair<T> {
@@ -83,6 +83,15 @@ impl<T> Index<Side> for Pair<T> {
         match side {
             Side::Old => &self.old,
             Side::New => &self.new,
+        }
+    }
+}
+
+impl<T> IndexMut<Side> for Pair<T> {
+    fn index_mut(&mut self, side: Side) -> &mut T {
+        match side {
+            Side::Old => &mut self.old,
+            Side::New => &mut self.new,
         }
     }
 }

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::changes::Change;
 use super::edited::{Edited, Part};
 use super::signature::Signature;
-use super::{Cause, Move, QuietChange, noise};
+use super::{Cause, Move, PageEdit, QuietChange, noise};
 use crate::cassette::{Agent, Key};
+use crate::checks::pages::content::CONTENT;
 use crate::formats::prose::count;
 
 /// A real change of one page that caused nothing.
@@ -96,6 +97,45 @@ pub(super) fn list(
         });
     }
     quiet
+}
+
+/// Marks what the pages' edits and losses tell already: the pages' own changes, and the copies of those in twins and
+/// in llms-full.txt. It also marks the changes of markup alone, and gives the number of pages that have those.
+pub(super) fn mark_as_told(
+    quiet: &mut [QuietChange],
+    edits: &[PageEdit],
+    with_same_text: &HashSet<String>,
+    moves: &[Move],
+) -> usize {
+    let lost = moves
+        .iter()
+        .filter(|moved| moved.id == CONTENT.id)
+        .flat_map(|moved| &moved.urls);
+    let edited: HashSet<&String> = edits.iter().map(|edit| &edit.url).chain(lost).collect();
+    let is_copy =
+        |url: &str| url.ends_with(".md") || (url.contains("/llms-") && url.ends_with(".txt"));
+    let has_new_pages = quiet
+        .iter()
+        .any(|change| !change.is_edit && !change.urls.is_empty());
+    let mut with_other_markup = HashSet::new();
+    for change in quiet.iter_mut().filter(|change| change.is_edit) {
+        if is_copy(&change.url) {
+            change.is_told = !edited.is_empty() || has_new_pages;
+        } else if !change.urls.is_empty() {
+            change.is_told = change
+                .urls
+                .iter()
+                .all(|url| edited.contains(url) || with_same_text.contains(url));
+            with_other_markup.extend(
+                change
+                    .urls
+                    .iter()
+                    .filter(|url| change.is_told && !edited.contains(url))
+                    .cloned(),
+            );
+        }
+    }
+    with_other_markup.len()
 }
 
 /// One entry for each URL, with those of its changes that are not told yet.
@@ -189,5 +229,6 @@ fn entry(causes: &[Cause], is_edit: bool) -> QuietChange {
         added: joined(|cause| &cause.added),
         urls: Vec::new(),
         is_edit,
+        is_told: false,
     }
 }

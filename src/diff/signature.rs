@@ -39,6 +39,8 @@ pub(super) enum Signature {
     File(String),
     /// A change in the page's twin or in an agent's copy, by who asked for it.
     Copy(String),
+    /// The page is new, and fails this check.
+    NewPage(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -9,7 +9,7 @@ use super::pair::Pair;
 use crate::cassette::Persona;
 use crate::formats::prose::count;
 use crate::report::outcome::Outcome;
-use crate::report::{Grade, Level, Rubric, display_as_json};
+use crate::report::{Grade, Level, Rubric, Source, display_as_json};
 
 /// Which checks moved between two cassettes, by how many points, and why.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -42,6 +42,10 @@ pub struct Diff {
     pub readiness: ScoreChange,
     /// The checks that moved, by rubric and id.
     pub moves: Vec<Move>,
+    /// The pages whose content an author edited, those with the most change first.
+    pub edits: Vec<PageEdit>,
+    /// On how many pages only the markup or the headers changed.
+    pub markup_changes: usize,
     /// Responses that really changed, and moved nothing.
     pub quiet: Vec<QuietChange>,
     /// What changed in each product that both recordings have. That is news, and no regression.
@@ -54,6 +58,13 @@ impl Diff {
         self.moves
             .iter()
             .filter(|moved| moved.kind == MoveKind::Regression)
+    }
+
+    /// The regressions that fail a build.
+    pub fn errors(&self) -> impl Iterator<Item = &Move> {
+        self.moves
+            .iter()
+            .filter(|moved| moved.severity == Some(Severity::Error))
     }
 
     /// Whether nothing differs but noise and timing.
@@ -92,6 +103,8 @@ pub enum DoubtReason {
     PagesNotAsked,
     /// The site has more pages than the default limit, and nobody chose a sample.
     CutByDefaultLimit,
+    /// Both recordings are of an outage, a sign-in or a wrong base path.
+    SiteNotShown,
 }
 
 /// How much of a site a comparison looked at.
@@ -99,7 +112,7 @@ pub enum DoubtReason {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct PageCounts {
-    /// The pages of the first recording whose fate the second shows.
+    /// The pages of the first recording whose fate the second shows, and the pages that are new.
     pub compared: usize,
     /// The pages that either recording found.
     pub total: usize,
@@ -168,10 +181,19 @@ pub struct Move {
     pub points: f64,
     /// Whether the site got worse, or something else happened.
     pub kind: MoveKind,
+    /// For a regression: whether it fails a build.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub severity: Option<Severity>,
     /// Why it has its new outcome.
     pub evidence: String,
     /// The changes that moved it.
     pub causes: Vec<Cause>,
+    /// What is newly at fault on its pages, such as each dead link or lost block, up to 2,000.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<FaultItem>,
+    /// Its pages are new, and fail what their siblings pass.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub on_new_pages: bool,
     /// For a check on pages: the template whose pages moved.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub template: Option<String>,
@@ -208,6 +230,9 @@ impl Move {
             kind,
             evidence: String::new(),
             causes: Vec::new(),
+            severity: (kind == MoveKind::Regression).then_some(Severity::Error),
+            items: Vec::new(),
+            on_new_pages: false,
             template: None,
             urls: Vec::new(),
             template_size: 0,
@@ -216,6 +241,43 @@ impl Move {
             caption: Caption::default(),
         }
     }
+}
+
+/// Whether a regression fails a build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Severity {
+    /// An agent lost something, or something new is broken.
+    Error,
+    /// A page only scores less. It fails a build with `--fail-on warning`.
+    Warning,
+}
+
+/// One thing that is newly at fault. Its text is the site's own, so escape it before showing it.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct FaultItem {
+    /// What is wrong with it.
+    pub message: String,
+    /// Where it stands, or for a loss, where it stood.
+    pub at: Source,
+}
+
+/// A page whose reading changed, with no loss. Its text is the site's own, so escape it before showing it.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct PageEdit {
+    /// The page.
+    pub url: String,
+    /// Its path, and which blocks went and came.
+    pub summary: String,
+    /// The text of the blocks that went. Only the first 50 pages have it.
+    pub removed: String,
+    /// The text of those that came.
+    pub added: String,
 }
 
 /// How a move is presented to people.
@@ -297,6 +359,9 @@ pub struct QuietChange {
     /// Lines of the response changed. Otherwise it was replaced, and the summary says it all.
     #[serde(skip)]
     pub(crate) is_edit: bool,
+    /// The diff's edits or its count of markup changes tell it already.
+    #[serde(skip)]
+    pub(crate) is_told: bool,
 }
 
 /// One fact of one product that differs. Its text is the site's own, so escape it before showing it.

@@ -10,8 +10,9 @@ const RULES_WITH_VALUES: [&str; 4] = [
 /// Lower-case rules without spaces, such as `max-snippet:-1`. Rules that follow an agent's name
 /// are kept only if `applies_to` accepts that agent.
 pub(crate) fn parse(value: &str, applies_to: impl Fn(&str) -> bool) -> Vec<String> {
-    let mut rules = Vec::new();
+    let mut rules: Vec<String> = Vec::new();
     let mut applies = true;
+    let mut is_before_date = false;
     for item in value.to_ascii_lowercase().split([',', ';']) {
         let mut item = item.trim();
         // The tail of a date after `unavailable_after` has a colon too, but also spaces.
@@ -20,7 +21,23 @@ pub(crate) fn parse(value: &str, applies_to: impl Fn(&str) -> bool) -> Vec<Strin
         }) {
             (applies, item) = (applies_to(agent.trim()), rest.trim());
         }
-        if applies {
+        if applies && let Some((_, date)) = item.split_once("unavailable_after") {
+            // A date may have spaces, and a comma after its weekday.
+            let date = date.trim_start_matches([':', ' ']);
+            is_before_date = date.chars().all(|c| c.is_ascii_alphabetic());
+            rules.push(format!(
+                "unavailable_after:{}",
+                if is_before_date {
+                    String::new()
+                } else {
+                    date.to_uppercase()
+                }
+            ));
+        } else if std::mem::take(&mut is_before_date)
+            && let Some(rule) = rules.last_mut()
+        {
+            rule.push_str(&item.to_uppercase());
+        } else if applies {
             rules.extend(
                 item.replace(": ", ":")
                     .replace(" :", ":")

@@ -14,6 +14,8 @@ pub(crate) struct Outline {
     pub has_quote: bool,
     pub h2_count: usize,
     pub links: Vec<(String, Span)>,
+    /// The URLs that stand in its prose without being links.
+    pub bare_urls: Vec<String>,
     /// What a `Base URL:` line says that relative links resolve against.
     pub base: Option<String>,
 }
@@ -52,6 +54,20 @@ impl Outline {
                 _ => {}
             }
         }
+        let mut end_of_skipped = 0;
+        for (event, span) in Parser::new_ext(&text, Options::empty()).into_offset_iter() {
+            match event {
+                Event::Start(Tag::Link { .. } | Tag::CodeBlock(_)) => end_of_skipped = span.end,
+                // The parser parts a text at an underscore, so the URL is read from the source.
+                Event::Text(_) if span.start >= end_of_skipped => {
+                    let starts = text[span.clone()]
+                        .match_indices("http")
+                        .map(|(at, _)| &text[span.start + at..]);
+                    outline.bare_urls.extend(starts.filter_map(bare_url));
+                }
+                _ => {}
+            }
+        }
         let base = text
             .lines()
             .take_while(|line| !line.starts_with("## "))
@@ -64,6 +80,16 @@ impl Outline {
         });
         outline
     }
+}
+
+/// The URL that a text starts with, unless it is a pattern such as `https://tea.example/{slug}`.
+fn bare_url(text: &str) -> Option<String> {
+    let word = text
+        .split(|c: char| c.is_whitespace() || "\"'`)]|".contains(c))
+        .next()?;
+    let url = word.trim_end_matches(['.', ',', ';', ':', '!', '?', '*']);
+    (url.contains("://") && !url.contains(['{', '<', '[', '*']) && !url.contains("/:"))
+        .then(|| url.to_owned())
 }
 
 #[cfg(test)]

@@ -1,8 +1,10 @@
 //! Markdown as the HTML page that it stands for, so that all that is read from pages is read from it too.
 
 use std::fmt::Write;
+use std::sync::LazyLock;
 
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use regex::Regex;
 
 use super::{Span, media_type};
 
@@ -20,6 +22,54 @@ pub(crate) fn is_markdown(text: &str, content_type: &str) -> bool {
     }
 }
 
+/// What is wrong with some Markdown as a text for agents.
+pub(crate) enum Flaw {
+    /// A code fence is never closed, so all that follows it reads as code.
+    UnclosedFence,
+    /// A component or a shortcode was copied from the page's source, and not rendered. It has the name's start.
+    Component(String),
+}
+
+pub(crate) fn flaws(markdown: &str) -> Vec<(Flaw, Span)> {
+    static COMPONENT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"<[A-Z][a-z]\w*|\{\{[<%] */?\w+|\{% *\w+|(?m)^import .+ from ['"]"#)
+            .expect("the pattern is valid")
+    });
+    let markdown = &markdown[..markdown.floor_char_boundary(MAX_TEXT)];
+    let mut flaws = Vec::new();
+    let mut prose_start = 0;
+    let mut search_prose = |flaws: &mut Vec<_>, code: Span| {
+        for found in COMPONENT.find_iter(markdown.get(prose_start..code.start).unwrap_or_default())
+        {
+            let span = prose_start + found.start()..prose_start + found.end();
+            if !markdown[..span.start].ends_with('\\') {
+                flaws.push((Flaw::Component(found.as_str().to_owned()), span));
+            }
+        }
+        prose_start = code.end;
+    };
+    for (event, span) in
+        Parser::new_ext(markdown, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter()
+    {
+        if let Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) = event {
+            let block = markdown[span.clone()].trim();
+            let is_closed =
+                block.contains('\n') && (block.ends_with("```") || block.ends_with("~~~"));
+            if !is_closed && markdown[span.end..].trim().is_empty() {
+                flaws.push((Flaw::UnclosedFence, span.clone()));
+            }
+        }
+        if matches!(
+            event,
+            Event::Code(_) | Event::Start(Tag::CodeBlock(_) | Tag::MetadataBlock(_))
+        ) {
+            search_prose(&mut flaws, span);
+        }
+    }
+    search_prose(&mut flaws, markdown.len()..markdown.len());
+    flaws
+}
+
 #[derive(Default)]
 pub(crate) struct MarkdownPage {
     pub html: String,
@@ -34,10 +84,24 @@ impl MarkdownPage {
             | Options::ENABLE_STRIKETHROUGH
             | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
         let mut page = Self::default();
+        let mut is_in_image = false;
         let mut open: Vec<&str> = Vec::new();
         for (event, span) in Parser::new_ext(markdown, options).into_offset_iter() {
             page.pieces.push((page.html.len(), span.clone()));
             match event {
+                // An image's text goes into its tag, where no other element can stand.
+                Event::Start(Tag::Image { .. }) if !is_in_image => {
+                    is_in_image = true;
+                    page.html.push_str("<img alt=\"");
+                }
+                Event::End(TagEnd::Image) if is_in_image => {
+                    is_in_image = false;
+                    page.html.push_str("\">");
+                }
+                Event::Text(text) | Event::Code(text) if is_in_image => {
+                    page.html.push_str(&htmlize_text(&text))
+                }
+                _ if is_in_image => {}
                 Event::Start(tag) => {
                     let (name, attributes) = element_for(&tag, &markdown[span]);
                     let _ = write!(page.html, "<{name}{attributes}>");
@@ -101,7 +165,7 @@ fn element_for(tag: &Tag<'_>, source: &str) -> (&'static str, String) {
         Tag::CodeBlock(_) => "pre",
         Tag::Heading { level, .. } => ["h1", "h2", "h3", "h4", "h5", "h6"][*level as usize - 1],
         Tag::Paragraph => "p",
-        Tag::MetadataBlock(_) => "section",
+        Tag::MetadataBlock(_) => return ("section", " data-front-matter".to_owned()),
         Tag::List(_) => "ul",
         Tag::Item => "li",
         Tag::Table(_) => "table",

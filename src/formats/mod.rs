@@ -14,6 +14,7 @@ pub(crate) mod feed;
 mod feed_table;
 pub(crate) mod glob;
 pub(crate) mod host;
+pub(crate) mod host_files;
 pub(crate) mod hsts;
 pub(crate) mod html;
 pub(crate) mod json;

@@ -88,7 +88,7 @@ impl OpenApi {
     }
 
     /// Follows `$ref` inside the document. A cycle ends at the last step allowed.
-    fn resolve<'a>(&'a self, value: &'a Value) -> &'a Value {
+    pub fn resolve<'a>(&'a self, value: &'a Value) -> &'a Value {
         let steps = std::iter::successors(Some(value), |value| {
             self.root
                 .pointer(value["$ref"].as_str()?.strip_prefix('#')?)
@@ -195,12 +195,21 @@ impl OpenApi {
         gets.into_iter().map(|operation| operation.path).collect()
     }
 
-    fn needs_input(&self, operation: &Operation<'_>) -> bool {
-        let mut parameters = operation.item["parameters"]
-            .list()
-            .iter()
-            .chain(operation.body["parameters"].list());
-        parameters.any(|parameter| self.resolve(parameter)["required"] == true)
+    /// Its own parameters, and those of its path.
+    pub fn parameters<'a>(
+        &'a self,
+        operation: &Operation<'a>,
+    ) -> impl Iterator<Item = &'a Value> + use<'a> {
+        let lists = [operation.item, operation.body].map(|owner| owner["parameters"].list());
+        lists
+            .into_iter()
+            .flatten()
+            .map(|parameter| self.resolve(parameter))
+    }
+
+    fn needs_input<'a>(&'a self, operation: &Operation<'a>) -> bool {
+        self.parameters(operation)
+            .any(|parameter| parameter["required"] == true)
     }
 }
 

@@ -43,8 +43,7 @@ impl Robots {
         let mut is_after_agent = false;
         for (line, span) in lines(text).take_while(|(_, span)| span.end <= MAX_TEXT) {
             let line = without_leading_markup(line);
-            let Some((field, value)) = line.split('#').next().and_then(|line| line.split_once(':'))
-            else {
+            let Some((field, value)) = line.split('#').next().and_then(field_and_value) else {
                 continue;
             };
             let field: String = field
@@ -68,7 +67,8 @@ impl Robots {
                         .into_iter()
                         .for_each(|group| group.agents.push((token(value), span.clone())));
                 }
-                "allow" | "disallow" | "dissallow" | "disalow" => {
+                "allow" | "disallow" | "dissallow" | "dissalow" | "disalow" | "diasllow"
+                | "disallaw" => {
                     group_has_rules = true;
                     if let Some(group) = robots.groups.last_mut().filter(|_| !value.is_empty()) {
                         group.rules.push(RobotsRule {
@@ -142,6 +142,16 @@ impl Robots {
     pub fn blocking_rule(&self, tokens: &[&str], path: &str) -> Option<&RobotsRule> {
         self.rule_for(tokens, path).filter(|rule| !rule.allow)
     }
+}
+
+/// Google also takes two words without a colon. A line that starts as another language's comment does is none.
+fn field_and_value(line: &str) -> Option<(&str, &str)> {
+    let line = Some(line.trim()).filter(|line| !line.starts_with(['/', ';']))?;
+    let two_words = || {
+        line.split_once([' ', '\t'])
+            .filter(|_| line.split_whitespace().count() == 2)
+    };
+    line.split_once(':').or_else(two_words)
 }
 
 /// A server's warning or a template may leave markup on the first rule's line, as in `…<br />User-agent: *`.

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::policy::{FailOn, Policy};
+use super::policy::Policy;
 use crate::diff::{Diff, Move, Outcome};
 use crate::error::Result;
 use crate::report::{Decision, Report, State, Status};
@@ -167,7 +167,7 @@ impl Assessment {
 
     pub(super) fn with_comparison(mut self, diff: Option<Diff>, policy: &Policy) -> Result<Self> {
         if let Some(diff) = &diff {
-            let comparison = policy.decide(diff, FailOn::Regression)?;
+            let comparison = policy.decide(diff)?;
             self = comparison.expectations().into_iter().fold(self, Self::with);
             self.open_regressions = comparison.failing.into_iter().cloned().collect();
         }

@@ -12,8 +12,8 @@ use crate::diff::Diff;
 use crate::error::{Error, ErrorKind, Result};
 use crate::formats::prose::list;
 use crate::report::State;
-use crate::score::{Judged, replay};
-use crate::site::{Parsed, path_of};
+use crate::score::Judged;
+use crate::site::path_of;
 
 /// All that a site is held to.
 pub(crate) struct Gate {
@@ -75,10 +75,7 @@ impl Baseline {
             self.refuse_unhealthy(&judged)?;
         }
         let diff = others.compare(self.cassette.as_ref(), &judged)?;
-        let mut stated = others.assess_stated(&judged)?;
-        if let Some(unseen) = self.shows_nothing(&judged, others) {
-            stated = stated.with(unseen);
-        }
+        let stated = others.assess_stated(&judged)?;
         let path = self.path.display();
         if !self.is_updating || diff.as_ref().is_some_and(Diff::is_unchanged) {
             return stated.with_comparison(diff, &others.policy);
@@ -130,21 +127,6 @@ impl Baseline {
         let message =
             "it is not updated, since another command has written it meanwhile; run this again";
         Err(Error::invalid(message).about(self.path.display()))
-    }
-
-    /// A baseline that an older release wrote, or that was copied, may not show the site. If `new` doesn't either,
-    /// the two agree without a look.
-    fn shows_nothing(&self, new: &Judged, others: &Expectations) -> Option<Expectation> {
-        let old = (self.cassette.as_ref()).filter(|_| !others.policy.allows_coverage_loss)?;
-        let unhealthy = Unhealthy::find(&new.cassette, &new.site)?;
-        Unhealthy::find(old, &replay(old, &Parsed::default()))?;
-        Some(Expectation::undecided(
-            "a baseline that shows the site",
-            "that neither recording does",
-            vec![format!(
-                "In the new one {unhealthy}. Then run again with --update."
-            )],
-        ))
     }
 
     fn refuse_unhealthy(&self, new: &Judged) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use super::accepted::Accepted;
 use super::assessment::Expectation;
-use super::policy::{FailOn, Policy};
+use super::policy::Policy;
 use crate::diff::{Diff, Doubt, DoubtReason, Move, PageCounts};
 use crate::error::Result;
 use crate::formats::prose::list;
@@ -22,8 +22,9 @@ pub(crate) struct Comparison<'a> {
 
 impl Policy {
     /// It fails only if an acceptance is mistyped.
-    pub fn decide<'a>(&self, diff: &'a Diff, fail_on: FailOn) -> Result<Comparison<'a>> {
+    pub fn decide<'a>(&self, diff: &'a Diff) -> Result<Comparison<'a>> {
         let acceptances = Accepted::parse(&self.accept, &self.rules)?;
+        let fail_on = self.fail_on.unwrap_or_default();
         let mut failing = Vec::new();
         let mut accepted = Vec::new();
         for moved in diff.moves.iter().filter(|moved| fail_on.counts(moved)) {
@@ -59,6 +60,7 @@ impl Policy {
 pub(super) fn doubts(diff: &Diff, accepted: &Accepted<'_>) -> Vec<Expectation> {
     let unmet = |doubt: &Doubt| {
         let found = match doubt.reason {
+            DoubtReason::SiteNotShown => "that neither recording shows the site",
             DoubtReason::OtherSite => "a baseline of another site",
             DoubtReason::MissingCredential => "a missing credential",
             DoubtReason::PagesNotAsked => "pages that were not asked for again",

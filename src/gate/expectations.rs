@@ -3,7 +3,7 @@
 use super::accepted::Accepted;
 use super::assessment::{Assessment, Expectation};
 use super::options::AssertOptions;
-use super::policy::Policy;
+use super::policy::{FailOn, Policy};
 use super::{checks, rules};
 use crate::cassette::Cassette;
 use crate::checks::rules::{Rules, is_rule_id};
@@ -39,6 +39,7 @@ impl Expectations {
     pub(crate) fn of(mut policy: Policy, mut options: AssertOptions) -> Self {
         options.baseline = None;
         policy.allows_coverage_loss = std::mem::take(&mut options.allow_coverage_loss);
+        policy.fail_on = options.fail_on.take().or(policy.fail_on);
         Self {
             options,
             baseline: None,
@@ -128,6 +129,12 @@ impl Expectations {
     /// Checks that the baseline decided, and whose answers never came, give a warning and don't fail the assessment.
     pub fn allow_coverage_loss(mut self, is_allowed: bool) -> Self {
         self.policy.allows_coverage_loss = is_allowed;
+        self
+    }
+
+    /// A regression that would only warn, such as a lost `alt` text, fails too.
+    pub fn fail_on_warnings(mut self, fails: bool) -> Self {
+        self.policy.fail_on = fails.then_some(FailOn::Warning);
         self
     }
 

@@ -1,6 +1,6 @@
 //! Putting a series of recordings through the gate, each against the one of its site before it.
 
-use super::policy::{FailOn, Policy};
+use super::policy::Policy;
 use crate::cassette::{Cassette, Environment};
 use crate::checks::rules::Rules;
 use crate::diff::{History, HistoryStep};
@@ -41,7 +41,7 @@ impl History {
                 _ => policy.judge(&sites[place].cassette),
             });
             let diff = policy.compare(previous.as_ref().unwrap_or(&judged), &judged)?;
-            let decision = policy.decide(&diff, FailOn::Regression)?.decision;
+            let decision = policy.decide(&diff)?.decision;
             match known {
                 Some(place) => latest.label.clone_from(&sites[place].label),
                 None => latest.tell_apart_from(&sites),

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::policy::FailOn;
 use crate::record::options::syntax::{NumberOrText, parsed};
 use crate::report::{Grade, Level};
 
@@ -39,6 +40,9 @@ pub(crate) struct AssertOptions {
     /// Fail on any regression since this cassette
     #[cfg_attr(feature = "cli", arg(long, value_name = "OLD"))]
     pub baseline: Option<PathBuf>,
+    /// The moves that fail against the baseline (default: regression)
+    #[cfg_attr(feature = "cli", arg(long, value_name = "MOVES"))]
+    pub fail_on: Option<FailOn>,
     /// Only warn when answers that the baseline had never came
     #[cfg_attr(feature = "cli", arg(long))]
     pub allow_coverage_loss: bool,

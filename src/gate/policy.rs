@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+use super::health::Unhealthy;
 use crate::cassette::Cassette;
 use crate::checks::rules::Rules;
-use crate::diff::{self, Diff, Move, MoveKind, Noise};
+use crate::diff::{self, Diff, Doubt, DoubtReason, Move, MoveKind, Noise, Severity};
 use crate::error::Result;
 use crate::report::Report;
 use crate::score::Judged;
@@ -23,6 +24,8 @@ pub(crate) struct Policy {
     pub accept: BTreeMap<String, String>,
     /// What the diff can't tell only warns.
     pub allows_coverage_loss: bool,
+    /// `None` fails a baseline on errors, and a plain diff on nothing.
+    pub fail_on: Option<FailOn>,
 }
 
 impl Policy {
@@ -39,7 +42,20 @@ impl Policy {
     }
 
     pub fn compare(&self, old: &Judged, new: &Judged) -> Result<Diff> {
-        diff::compare(old, new, &self.noise)
+        let mut diff = diff::compare(old, new, &self.noise)?;
+        // If neither recording shows the site, the two agree without a look.
+        let unhealthy = |side: &Judged| Unhealthy::find(&side.cassette, &side.site);
+        if let Some(cause) = unhealthy(new).filter(|_| unhealthy(old).is_some()) {
+            let message = format!(
+                "Neither recording shows the site. In the new one {cause}. Then make that the baseline."
+            );
+            diff.warnings.push(message.clone());
+            diff.doubts.push(Doubt {
+                reason: DoubtReason::SiteNotShown,
+                message,
+            });
+        }
+        Ok(diff)
     }
 
     pub fn diff(&self, old: &Cassette, new: &Cassette) -> Result<Diff> {
@@ -48,19 +64,24 @@ impl Policy {
 }
 
 /// The moves that fail a diff.
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum FailOn {
+    /// An error: an agent lost something, or something new is broken
     #[default]
     Regression,
+    /// An error or a warning
+    Warning,
+    /// Any move but timing
     Change,
 }
 
 impl FailOn {
     pub(super) fn counts(self, moved: &Move) -> bool {
         match self {
-            Self::Regression => moved.kind == MoveKind::Regression,
+            Self::Regression => moved.severity == Some(Severity::Error),
+            Self::Warning => moved.kind == MoveKind::Regression,
             Self::Change => moved.kind != MoveKind::Timing,
         }
     }

@@ -95,8 +95,9 @@ impl Ask {
         self.with(|request| request.headers.set(name, value))
     }
 
+    /// As a coding agent's fetch tool asks. None sends a bare `text/markdown`.
     pub fn markdown(self) -> Self {
-        self.header("accept", "text/markdown")
+        self.header("accept", "text/markdown, text/html, */*")
             .with(|request| request.key.markdown = true)
     }
 

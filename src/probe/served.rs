@@ -169,8 +169,20 @@ pub(super) fn is_error_page(answer: &Answer) -> bool {
 fn says_not_found(page: &Page) -> bool {
     const MAX_APOLOGY: usize = 600;
     let says_so = |node: Node<'_>| Topic::NotFound.is_in(&node.text());
+    // An error's heading is a label, or says which page it is about. A longer one only has the error as its topic.
+    let is_apology = |heading: Node<'_>| {
+        let text = heading.text().to_lowercase();
+        let words = text
+            .split_whitespace()
+            .filter(|word| word.contains(char::is_alphanumeric));
+        says_so(heading)
+            && (words.count() <= 5
+                || ["page", "seite", "página", "pagina"]
+                    .iter()
+                    .any(|word| text.contains(word)))
+    };
     page.title().is_some_and(says_so)
-        && page.dom.all("h1").all(says_so)
+        && page.dom.all("h1").all(is_apology)
         && page.product().is_none()
         && page.body_text(2 * MAX_APOLOGY).len() < MAX_APOLOGY
 }

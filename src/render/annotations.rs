@@ -1,8 +1,8 @@
 //! GitHub Actions' annotations, and the account of a move that CI formats share.
 
 use super::diff::LINES_SHOWN;
-use super::{join, page_moves, plain, words};
-use crate::diff::{Diff, Move, MoveKind};
+use super::{join, page_moves, plain};
+use crate::diff::{Diff, Move, Severity};
 
 /// A workflow command. Nothing in the text can end it, or start another.
 pub(super) fn annotation(level: &str, title: &str, lines: &[String]) -> String {
@@ -21,7 +21,7 @@ impl Move {
             self.title(),
             self.name(),
             self.states(),
-            words::move_kind(self.kind)
+            self.kind_in_words()
         ))
     }
 
@@ -47,9 +47,9 @@ impl Move {
 }
 
 impl Diff {
-    /// A GitHub Actions annotation for each regression and warning, and a plain line for each other move.
+    /// A GitHub Actions annotation for each error and warning, and a plain line for each other move.
     pub fn to_github(&self) -> String {
-        self.annotations(|moved| moved.kind == MoveKind::Regression)
+        self.annotations(|moved| moved.severity == Some(Severity::Error))
     }
 
     /// The same, with an error for each move that `fails`.
@@ -61,6 +61,8 @@ impl Diff {
         let moves = self.told_moves().map(|moved| {
             if fails(moved) {
                 moved.annotation("error")
+            } else if moved.severity == Some(Severity::Warning) {
+                moved.annotation("warning")
             } else {
                 format!("ok {}", moved.headline())
             }

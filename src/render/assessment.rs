@@ -9,7 +9,7 @@ use super::diff_page::Causes;
 use super::html::page;
 use super::markdown::prose;
 use super::{TextStyle, Tone, join, plain};
-use crate::diff::Diff;
+use crate::diff::{Diff, Severity};
 use crate::formats::prose::count;
 use crate::gate::{Assessment, Expectation};
 
@@ -148,9 +148,14 @@ impl Assessment {
             }
         });
         let regressions = self.open_regressions.iter();
+        let moves = self.diff.iter().flat_map(Diff::told_moves);
+        let warnings = moves.filter(|moved| {
+            moved.severity == Some(Severity::Warning) && !self.open_regressions.contains(moved)
+        });
         join(
             results
                 .chain(regressions.map(|moved| moved.annotation("error")))
+                .chain(warnings.map(|moved| moved.annotation("warning")))
                 .collect(),
         )
     }

@@ -116,15 +116,34 @@ impl Diff {
         let products = self.products.iter().take(shown);
         lines.extend(products.map(|change| format!("  {}", plain(&change.summary()))));
         lines.extend(and_more(self.products.len(), shown));
-        if !self.quiet.is_empty() {
+        if !self.edits.is_empty() {
+            lines.extend([String::new(), format!("{}:", self.edits_heading())]);
+        }
+        for edit in self.edits.iter().take(shown) {
+            lines.push(format!("  {}", plain(&edit.summary)));
+            let changed = lines_shown.into_iter().flat_map(|most| edit.lines(most));
+            lines.extend(changed.map(|line| style.paint(Tone::Quiet, format!("    {line}"))));
+        }
+        lines.extend(and_more(self.edits.len(), shown));
+        let quiet: Vec<_> = if style.is_verbose {
+            self.quiet.iter().collect()
+        } else {
+            self.untold().collect()
+        };
+        if !quiet.is_empty() {
             lines.extend([String::new(), "Changed, and moved nothing:".to_owned()]);
         }
-        for change in self.quiet.iter().take(shown) {
+        for change in quiet.iter().take(shown) {
             lines.push(format!("  {}", plain(&change.summary)));
             let changed = lines_shown.into_iter().flat_map(|most| change.lines(most));
             lines.extend(changed.map(|line| style.paint(Tone::Quiet, format!("    {line}"))));
         }
-        lines.extend(and_more(self.quiet.len(), shown));
+        lines.extend(and_more(quiet.len(), shown));
+        lines.extend(
+            self.markup_note()
+                .filter(|_| !style.is_verbose)
+                .map(|note| style.paint(Tone::Quiet, format!("{note} --verbose shows how."))),
+        );
         lines
     }
 }
@@ -154,7 +173,7 @@ impl MoveGroup<'_> {
 }
 
 /// A row for each move, in columns: its id, its states, its effect and its title.
-fn moves_as_text(moves: &[&Move], style: TextStyle) -> Vec<String> {
+fn moves_as_text(moves: &[Move], style: TextStyle) -> Vec<String> {
     let width = |cell: fn(&Move) -> String| {
         let widths = moves.iter().map(|moved| cell(moved).chars().count());
         widths.max().unwrap_or(0)
@@ -166,7 +185,7 @@ fn moves_as_text(moves: &[&Move], style: TextStyle) -> Vec<String> {
             "  {:<names$}   {:<states$}   {}   {}",
             moved.name(),
             moved.states(),
-            style.paint(moved.kind, format!("{:<effects$}", moved.effect())),
+            style.paint(moved.tone(), format!("{:<effects$}", moved.effect())),
             moved.title()
         ));
         let notes = if style.is_verbose {

@@ -44,8 +44,11 @@ impl Diff {
         lines.extend(self.adjustments().map(|told| format!("\n{told}")));
         let products = self.products.iter().map(ProductChange::summary);
         lines.extend(news("Products:", products.collect()));
-        let quiet = self.quiet.iter().map(|change| change.summary.clone());
+        let edits = self.edits.iter().map(|edit| edit.summary.clone());
+        lines.extend(news(&format!("{}:", self.edits_heading()), edits.collect()));
+        let quiet = self.untold().map(|change| change.summary.clone());
         lines.extend(news("Changed, and moved nothing:", quiet.collect()));
+        lines.extend(self.markup_note().map(|note| format!("\n{note}")));
         join(lines)
     }
 }
@@ -65,7 +68,7 @@ impl MoveGroup<'_> {
         }
         lines.push("\n| Check | Change | Effect |\n|---|---|---|".to_owned());
         let moves = self.distinct_moves();
-        lines.extend(moves.iter().take(limits.moves).map(|moved| row(moved)));
+        lines.extend(moves.iter().take(limits.moves).map(row));
         let rest = moves.len().saturating_sub(limits.moves);
         lines.extend((rest > 0).then(|| format!("| and {rest} more | | |")));
         lines

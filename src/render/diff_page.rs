@@ -5,7 +5,7 @@ use askama::Template;
 use super::html::{page, time_in_words};
 use super::navigation::Navigation;
 use super::view::{self, MoveGroup};
-use super::{Tone, or_dash, words};
+use super::{or_dash, words};
 use crate::diff::{Diff, ScoreChange, Snapshot};
 use crate::formats::prose::count;
 use crate::formats::shorten;

@@ -23,7 +23,7 @@ impl Diff {
         let has = |kind| self.checks_of(kind) > 0;
         if self.is_outage {
             "The site is down, and every move follows from that.".to_owned()
-        } else if has(MoveKind::Regression) {
+        } else if self.errors().next().is_some() {
             let also = has(MoveKind::Improvement)
                 .then(|| format!(", and {} improved", checks(MoveKind::Improvement)));
             format!(
@@ -38,6 +38,12 @@ impl Diff {
             format!(
                 "There is no telling whether the site got worse: the answers for {} never came or can't be read.",
                 count(self.lost_coverage.len(), "check")
+            )
+        } else if has(MoveKind::Regression) {
+            format!(
+                "Agents lost nothing, with warnings on {}{}.",
+                checks(MoveKind::Regression),
+                self.after_what(MoveKind::Regression)
             )
         } else if has(MoveKind::Improvement) {
             format!(
@@ -126,10 +132,12 @@ impl Diff {
     /// The headline's verdict in a word or two.
     pub(super) fn standing(&self) -> (&'static str, Tone) {
         let has = |kind| self.checks_of(kind) > 0;
-        if has(MoveKind::Regression) {
+        if self.errors().next().is_some() {
             ("Worse", Tone::Bad)
         } else if !self.doubts.is_empty() || !self.lost_coverage.is_empty() {
             ("Not comparable", Tone::Fair)
+        } else if has(MoveKind::Regression) {
+            ("Warnings", Tone::Fair)
         } else if has(MoveKind::Improvement) {
             ("Better", Tone::Good)
         } else if has(MoveKind::Coverage) {

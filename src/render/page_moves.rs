@@ -18,6 +18,11 @@ pub(super) fn reach(moves: &[&Move]) -> Option<String> {
             urls.extend(&moved.urls);
         }
     }
+    let noun = if moves.iter().all(|moved| moved.on_new_pages) {
+        "new page"
+    } else {
+        "page"
+    };
     let mut largest_first: Vec<_> = templates.into_iter().collect();
     largest_first.sort_by_key(|(_, (urls, _))| std::cmp::Reverse(urls.len()));
     let others = largest_first.len().saturating_sub(TEMPLATES_NAMED);
@@ -28,7 +33,7 @@ pub(super) fn reach(moves: &[&Move]) -> Option<String> {
     });
     let mut parts: Vec<String> = named
         .map(|(template, (urls, size))| {
-            format!("{template} ({} of {})", urls.len(), count(*size, "page"))
+            format!("{template} ({} of {})", urls.len(), count(*size, noun))
         })
         .collect();
     parts.extend((others > 1).then(|| format!("{others} more templates")));

@@ -5,13 +5,15 @@ use std::fmt;
 
 use super::{Tone, or_dash, page_moves, pages, plain, words};
 use crate::cassette::Persona;
-use crate::diff::{Cause, Diff, Move, MoveKind, QuietChange, ScoreChange};
+use crate::diff::{Cause, Diff, Move, MoveKind, PageEdit, QuietChange, ScoreChange, Severity};
 use crate::formats::prose::count;
 use crate::formats::shorten;
 use crate::report::{Rubric, State, findings_as_text};
 
 /// With more moves than this, a group lists its weightiest first.
 const MANY_MOVES: usize = 16;
+const ITEMS_SHOWN: usize = 7;
+const PLACES_SHOWN: usize = 3;
 const SUBJECT_CHARS: usize = 60;
 const REPLACED_LINES_SHOWN: usize = 2;
 
@@ -124,31 +126,37 @@ impl<'a> MoveGroup<'a> {
         self.moves.iter().any(|moved| moved.template.is_none())
     }
 
-    /// The moves, with a check that moved alike in several templates once.
-    pub fn distinct_moves(&self) -> Vec<&'a Move> {
-        let mut distinct: Vec<&Move> = Vec::new();
+    /// The moves, with a check that moved alike in several templates once, and with all of its items.
+    pub fn distinct_moves(&self) -> Vec<Move> {
+        let row = |moved: &Move| {
+            (
+                moved.name(),
+                moved.before,
+                moved.after,
+                moved.kind,
+                moved.severity,
+            )
+        };
+        let mut distinct: Vec<Move> = Vec::new();
         for &moved in &self.moves {
-            let essence = |moved: &Move| {
-                (
-                    moved.id,
-                    moved.persona,
-                    moved.before,
-                    moved.after,
-                    moved.kind,
-                )
-            };
-            if !distinct
-                .iter()
-                .any(|earlier| essence(earlier) == essence(moved))
+            match distinct
+                .iter_mut()
+                .find(|earlier| row(earlier) == row(moved))
             {
-                distinct.push(moved);
+                Some(earlier) => earlier.items.extend_from_slice(&moved.items),
+                None => distinct.push(moved.clone()),
             }
         }
         distinct
     }
+
+    /// That of its worst regression.
+    fn severity(&self) -> Option<Severity> {
+        self.moves.iter().filter_map(|moved| moved.severity).min()
+    }
 }
 
-/// The regressions come first, from the costliest, and then the other groups, from the weightiest.
+/// Errors come first and then warnings, each from the costliest, and then the other groups, from the weightiest.
 pub(super) fn groups(diff: &Diff) -> Vec<MoveGroup<'_>> {
     let mut groups: Vec<MoveGroup<'_>> = Vec::new();
     for moved in diff.told_moves() {
@@ -180,6 +188,7 @@ pub(super) fn groups(diff: &Diff) -> Vec<MoveGroup<'_>> {
     groups.sort_by(|a, b| {
         is_harmless(a)
             .cmp(&is_harmless(b))
+            .then(a.severity().cmp(&b.severity()))
             .then(rank(a).total_cmp(&rank(b)))
     });
     groups
@@ -194,6 +203,22 @@ impl Move {
             })
     }
 
+    pub(super) fn kind_in_words(&self) -> &'static str {
+        if self.severity == Some(Severity::Warning) {
+            "warning"
+        } else {
+            words::move_kind(self.kind)
+        }
+    }
+
+    pub(super) fn tone(&self) -> Tone {
+        if self.severity == Some(Severity::Warning) {
+            Tone::Fair
+        } else {
+            self.kind.into()
+        }
+    }
+
     pub(super) fn title(&self) -> &'static str {
         self.caption.title
     }
@@ -201,7 +226,9 @@ impl Move {
     /// As in `pass → fail`. A check can also move within one state, by its findings.
     pub(super) fn states(&self) -> String {
         let (before, after) = (self.before.in_words(), self.after.in_words());
-        if self.deepens_a_fault() {
+        if self.on_new_pages {
+            format!("new page → {after}")
+        } else if self.deepens_a_fault() {
             format!("{before} → worse")
         } else if self.before == self.after {
             format!("still {after}")
@@ -228,31 +255,71 @@ impl Move {
 
     /// Its notes where its title and states don't tell what happened.
     pub(super) fn needed_notes(&self) -> Vec<String> {
-        let is_riddle = self.before == self.after || self.is_retirement();
-        if is_riddle || self.rubric == Rubric::Rules {
-            self.notes()
-        } else {
-            Vec::new()
+        let is_riddle = self.before == self.after || self.rubric == Rubric::Rules;
+        // One item, at the very place that the cause quotes, would only say it again.
+        let is_quoted = self.items.first().is_none_or(|first| {
+            self.causes.first().is_some_and(|cause| {
+                cause.url == first.at.url && first.at.excerpt.as_ref() == Some(&cause.added)
+            }) && self
+                .items
+                .iter()
+                .all(|item| item.message == first.message && !self.evidence.contains(&item.message))
+        });
+        if !is_riddle && is_quoted {
+            return Vec::new();
         }
+        let mut notes = self.notes();
+        // A finding that sums up its items needs only a few of them beside it.
+        let is_summed_up = self
+            .items
+            .first()
+            .is_some_and(|item| !self.evidence.contains(&item.message));
+        let shown = if is_summed_up {
+            ITEMS_SHOWN / 2
+        } else {
+            ITEMS_SHOWN
+        };
+        if notes.len() > shown + 1 {
+            let rest = notes.split_off(shown).len();
+            notes.push(format!("… and {rest} more (--verbose)"));
+        }
+        notes
     }
 
+    /// What it found, and each item at fault with its places.
     pub(super) fn notes(&self) -> Vec<String> {
-        let excuse = (self.is_retirement())
-            .then(|| "It looks removed on purpose, so that is no regression.".to_owned());
-        (self
-            .finding()
+        let mut places: Vec<(&str, Vec<String>)> = Vec::new();
+        for item in &self.items {
+            match places
+                .iter_mut()
+                .find(|(message, _)| *message == item.message)
+            {
+                Some((_, own)) => own.push(item.at.place()),
+                None => places.push((&item.message, vec![item.at.place()])),
+            }
+        }
+        // The finding often only restates its first item.
+        let is_restated = places
+            .first()
+            .is_some_and(|(message, _)| self.evidence.contains(message));
+        let finding = self.finding().filter(|_| !is_restated);
+        let item = |(message, mut own): (&str, Vec<String>)| {
+            if own.len() > PLACES_SHOWN {
+                let rest = own.split_off(PLACES_SHOWN).len();
+                own.push(format!("and {rest} more"));
+            }
+            let mut sentence = words::sentence(message);
+            // A page that is gone is its own place.
+            if own.len() > 1 || self.items.iter().any(|item| item.at.line.is_some()) {
+                sentence += &format!(" At {}.", own.join("; "));
+            }
+            sentence
+        };
+        finding
             .into_iter()
-            .chain(excuse)
-            .chain(self.reason()))
-        .collect()
-    }
-
-    /// A page is gone, and the diff took that for intended.
-    fn is_retirement(&self) -> bool {
-        self.id == "page.served"
-            && self.kind == MoveKind::Applicability
-            && self.before == State::Pass.into()
-            && self.after.is_failure()
+            .chain(places.into_iter().map(item))
+            .chain(self.reason())
+            .collect()
     }
 
     fn reason(&self) -> Option<String> {
@@ -261,11 +328,12 @@ impl Move {
 
     /// Its points, and its kind wherever their sign doesn't say it.
     pub(super) fn effect(&self) -> String {
-        let kind = words::move_kind(self.kind);
+        let is_warning = self.severity == Some(Severity::Warning);
+        let kind = self.kind_in_words();
         let points = format!("{:+.2} on {}", self.points, self.rubric.title());
         if self.points.abs() < 0.005 {
             kind.to_owned()
-        } else if self.is_told_by_points() {
+        } else if self.is_told_by_points() && !is_warning {
             points
         } else {
             format!("{points}, {kind}")
@@ -294,6 +362,21 @@ impl Diff {
     /// The moves that people are shown.
     pub(crate) fn told_moves(&self) -> impl Iterator<Item = &Move> {
         self.moves.iter().filter(|moved| !moved.caption.is_left_out)
+    }
+
+    pub(super) fn edits_heading(&self) -> String {
+        let verb = if self.edits.len() == 1 { "was" } else { "were" };
+        format!("{} {verb} edited", count(self.edits.len(), "page"))
+    }
+
+    pub(super) fn markup_note(&self) -> Option<String> {
+        let pages = count(self.markup_changes, "page");
+        (self.markup_changes > 0).then(|| format!("Only markup or headers changed on {pages}."))
+    }
+
+    /// The quiet changes that neither the edits nor the note on markup tell.
+    pub(super) fn untold(&self) -> impl Iterator<Item = &QuietChange> {
+        self.quiet.iter().filter(|change| !change.is_told)
     }
 
     /// The points that belong to no check, as a sentence.
@@ -385,6 +468,16 @@ impl Cause {
         } else {
             sides(&[('-', &self.removed), ('+', &self.added)])
         }
+    }
+
+    pub(super) fn lines(&self, most: usize) -> Vec<ChangedLine> {
+        abridged(self.sides(), most)
+    }
+}
+
+impl PageEdit {
+    pub(super) fn sides(&self) -> Vec<Vec<ChangedLine>> {
+        sides(&[('-', &self.removed), ('+', &self.added)])
     }
 
     pub(super) fn lines(&self, most: usize) -> Vec<ChangedLine> {

@@ -18,6 +18,20 @@ pub enum Rubric {
     Rules,
 }
 
+/// Whether a check's regression is an error, which fails a build, or only a warning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Harm {
+    Error,
+    /// It is polish: the page scores less, and an agent loses nothing.
+    Warning,
+    /// An error if the check now fails. Falling to partial warns.
+    ErrorIfFailed,
+    /// An error on more than a page or two of a template.
+    ErrorAcrossTemplate,
+    /// An error where agents had the thing, and on a new section. A few pages that never had it warn.
+    ErrorIfHad,
+}
+
 /// What a check asks, why, and how to pass it.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -39,6 +53,21 @@ pub struct CheckInfo {
     pub why: &'static str,
     /// What to do.
     pub fix: &'static str,
+    #[serde(skip)]
+    pub(crate) severity: Harm,
+}
+
+impl Harm {
+    /// What a regression of the check does to a build.
+    pub(crate) fn in_words(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::ErrorIfFailed => "error if it fails, warning if partial",
+            Self::ErrorAcrossTemplate => "warning on a page or two, error on more",
+            Self::ErrorIfHad => "error, but a warning on a few pages that never had it",
+        }
+    }
 }
 
 impl Rubric {

@@ -6,6 +6,7 @@ mod decision;
 mod journey;
 pub(crate) mod outcome;
 mod readiness;
+mod reading;
 mod scale;
 mod site;
 mod source;
@@ -14,6 +15,7 @@ pub use ari::{
     A11yCheck, A11yReport, AriCheck, AriReport, Counts, CrawlerReport, DomainReport, Fix,
     GateReport, Rung,
 };
+pub(crate) use catalog::Harm;
 pub use catalog::{CheckInfo, Rubric};
 pub use decision::Decision;
 pub use journey::{JourneyReport, Ladder, Milestone, RungState};
@@ -21,6 +23,7 @@ pub(crate) use readiness::findings_as_text;
 pub use readiness::{
     Finding, PersonaStage, ReadinessCheck, ReadinessReport, StageReport, VerdictReport,
 };
+pub use reading::{Length, PageReading, PageSize, ReadBlock};
 pub(crate) use scale::display_as_json;
 pub use scale::{Grade, Level, Severity, Stage, State, Status, Tier};
 use schemars::JsonSchema;

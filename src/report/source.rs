@@ -38,7 +38,7 @@ impl Source {
         sources
     }
 
-    fn of(cite: &Cite, parsed: &Parsed) -> Self {
+    pub(crate) fn of(cite: &Cite, parsed: &Parsed) -> Self {
         let (key, answer, place) = match cite {
             Cite::Dns(question, record) => {
                 return Self {

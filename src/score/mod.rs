@@ -2,6 +2,7 @@
 
 pub(crate) mod advice;
 pub(crate) mod pages;
+mod read;
 pub(crate) mod results;
 pub(crate) mod rubrics;
 

@@ -76,7 +76,10 @@ impl CheckResult {
             })
         });
         let is_exact = |cite: &Cite| matches!(cite, Cite::Answer(_, Place::Body(_)));
-        if self.state() == State::Pass && !self.verdict.cites.iter().any(is_exact) {
+        if self.state() == State::Pass
+            && self.verdict.items.is_empty()
+            && !self.verdict.cites.iter().any(is_exact)
+        {
             self.verdict = Arc::clone(&BARE_PASS);
         } else {
             Arc::make_mut(&mut self.verdict).evidence = String::new();

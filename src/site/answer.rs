@@ -8,6 +8,7 @@ use url::Url;
 
 use super::parsed::{Document, Parsed};
 use crate::cassette::{Exchange, Headers, Key, Response};
+use crate::formats::html::Node;
 use crate::formats::{link_header, media_type};
 use crate::site::extract::wall;
 use crate::site::extract::wall::Wall;
@@ -144,6 +145,33 @@ impl Answer {
     /// Whether it is a file that is no page, and whose body was not kept whole.
     pub fn is_download(&self) -> bool {
         self.status() == 200 && self.response().cut.is_some() && !self.is_page()
+    }
+
+    /// About how long a fetch tool's Markdown of it is. Such tools convert the whole page, with its menus.
+    pub fn fetched_characters(&self) -> usize {
+        if !self.is_html() {
+            return self.text().chars().count();
+        }
+        let is_converted = |node: Node<'_>| {
+            !matches!(node.tag(), "head" | "script" | "style" | "svg" | "template")
+        };
+        let size = |node: Node<'_>| match (node.own_text(), node.tag()) {
+            (Some(text), _) => text
+                .split_whitespace()
+                .map(|word| word.chars().count() + 1)
+                .sum(),
+            (_, "a") => node
+                .attr("href")
+                .map_or(0, |href| "[]()".len() + href.len()),
+            (_, "img") => ["src", "alt"]
+                .iter()
+                .filter_map(|name| node.attr(name))
+                .map(str::len)
+                .sum(),
+            (_, "li") => "*   ".len(),
+            _ => 0,
+        };
+        self.page().dom.root().walk(is_converted).map(size).sum()
     }
 
     /// How messages name it.

@@ -107,6 +107,16 @@ impl Answer {
         places.into_iter().map(cite).collect()
     }
 
+    /// The page in other languages, as its `hreflang` links name it.
+    pub fn translations(&self) -> Vec<(Url, Cite)> {
+        let page = self.page();
+        let tags = page
+            .related("alternate")
+            .filter(|link| link.has("hreflang"));
+        tags.filter_map(|link| Some((page.resolve(link.attr("href")?)?, self.cite_node(link))))
+            .collect()
+    }
+
     /// What a page points to with this relation, by tag or by header.
     pub fn related(&self, relation: &str, media_type: Option<&str>) -> Vec<(Url, Cite)> {
         let has_type = |own: Option<&str>| {

@@ -1,12 +1,12 @@
 //! One recorded page, and what its checks need to know of the rest of the site.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use url::Url;
 
-use super::{Answer, Cite, Fetch, Known, PageId, Scope, Unavailable};
+use super::{Anchors, Answer, Cite, Fetch, Known, PageId, Scope, Unavailable};
 use crate::cassette::{Environment, Exchange, Key};
 use crate::formats::FastMap;
 use crate::formats::feed::FeedItem;
@@ -23,8 +23,8 @@ pub(crate) struct SiteOutline {
     pub named: HashSet<PageId>,
     /// The product pages of the rubrics' sample.
     pub sampled_products: HashSet<PageId>,
-    /// The links in home's header, navigation and footer.
-    pub navigation: HashSet<PageId>,
+    /// The reading of home, squashed.
+    pub home_text: Arc<str>,
     /// The text that a made-up path gets with a 200, without what varies in it.
     pub catch_all: Option<String>,
     /// `None` when there is no robots.txt to obey.
@@ -37,6 +37,18 @@ pub(crate) struct SiteOutline {
     pub recorded: HashSet<PageId>,
     /// How those of them that are broken are so.
     pub breakages: FastMap<PageId, Arc<Unavailable>>,
+    /// The anchors of each page, once all have been read.
+    pub anchors: FastMap<PageId, Arc<Anchors>>,
+    /// The pages that belong in an index, once all have been read.
+    pub indexed: BTreeMap<PageId, Indexed>,
+}
+
+/// Which of the indexes for agents have a page.
+#[derive(Clone, Copy)]
+pub(crate) struct Indexed {
+    pub is_in_llms: bool,
+    /// `None` if there is no llms-full.txt, or the page has too little prose to be sought in it.
+    pub is_in_llms_full: Option<bool>,
 }
 
 pub(crate) struct RobotsFile {
@@ -49,6 +61,8 @@ pub(crate) struct RobotsFile {
 pub(crate) struct Listings {
     pub files: Vec<Arc<Exchange>>,
     pub entries: HashMap<PageId, Entry>,
+    /// The URLs that name the machine which built the site, each with its file's index.
+    pub local: Vec<(usize, String)>,
     /// Why a further file could not be read, if one couldn't.
     pub unread: Option<Unavailable>,
 }
@@ -58,6 +72,8 @@ pub(crate) struct Entry {
     pub file: usize,
     /// The URL as the file spells it.
     pub spelled: String,
+    /// Why crawlers ignore it, if they do.
+    pub flaw: Option<&'static str>,
 }
 
 pub(crate) struct FeedIndex {
@@ -85,8 +101,20 @@ pub(crate) struct CrawledPage<'a> {
     pub is_product: bool,
     /// Its Markdown twin. Not applicable when the site has none.
     pub twin: Known<Answer>,
-    /// What the assistant and the search crawler were given, if they asked.
-    pub as_agents: Vec<(&'static str, Fetch)>,
+    pub as_agents: AgentVisits,
+}
+
+/// What is asked about one page of each template. For other pages it is empty.
+#[derive(Default)]
+pub(crate) struct AgentVisits {
+    /// What each agent was given for the page.
+    pub of_page: Vec<(&'static str, Fetch)>,
+    /// The same for its twin, and with home, for llms.txt.
+    pub of_files: Vec<(&'static str, Fetch)>,
+    /// The page as a browser got it after a request for Markdown.
+    pub browser_again: Option<Fetch>,
+    /// A path beside the page that can't exist.
+    pub made_up_sibling: Option<Fetch>,
 }
 
 impl SiteOutline {

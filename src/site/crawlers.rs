@@ -46,7 +46,7 @@ pub(crate) struct Crawler {
     pub role: CrawlerRole,
     pub weight: u32,
     /// Servers know it by its address, so refusing its name proves nothing.
-    is_verified: bool,
+    pub is_verified: bool,
     pub user_agent: &'static str,
 }
 
@@ -119,6 +119,11 @@ pub(crate) fn role_of(token: &str) -> Option<CrawlerRole> {
 }
 
 impl Crawler {
+    /// Whether it fetches pages for a search or for a user, and not for training.
+    pub fn is_answer_engine(&self) -> bool {
+        matches!(self.role, CrawlerRole::Search | CrawlerRole::User)
+    }
+
     /// The robots.txt tokens that it obeys, in order of preference.
     pub fn tokens(&self) -> Vec<&'static str> {
         match self.token {

@@ -1,5 +1,6 @@
 //! What the probe found, as parsed facts. Checks read this and nothing else.
 
+mod anchors;
 mod answer;
 
 mod citing;
@@ -11,21 +12,27 @@ mod fetch;
 mod https;
 pub(crate) mod journey;
 mod link_policy;
+pub(crate) mod offers;
 mod page_id;
 mod parsed;
 mod paths;
 mod price;
 pub(crate) mod protocol;
+pub(crate) mod reading;
 mod refresh;
 mod scope;
 mod shop;
+
+mod summary;
 mod treatment;
 mod urls;
 
+pub(crate) use anchors::Anchors;
 pub(crate) use answer::Answer;
 
 pub(crate) use crawled::{
-    CrawledPage, Entry, FeedIndex, Listings, RobotsFile, SiteOutline, TwinStyle,
+    AgentVisits, CrawledPage, Entry, FeedIndex, Indexed, Listings, RobotsFile, SiteOutline,
+    TwinStyle,
 };
 pub(crate) use evidence::{
     Cite, Known, Need, Place, Reason, Unavailable, UnavailableKind, all_known,
@@ -39,6 +46,7 @@ pub(crate) use parsed::Parsed;
 pub(crate) use paths::{base_of, has_ending, is_among, path_of, segments_of, slug_of};
 pub(crate) use scope::Scope;
 pub(crate) use shop::{Listing, ProductPage, Shop, UcpService};
+pub(crate) use summary::{Mark, PageSummary};
 use url::Url;
 pub(crate) use urls::{
     carries_items, changes_state, is_document_url, is_page_url, is_product_url, leads_to_product,

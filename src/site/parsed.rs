@@ -9,7 +9,7 @@ use url::Url;
 
 use crate::cassette::{Body, Response, coding};
 use crate::formats::markdown::Outline;
-use crate::formats::markdown_page::{self, MarkdownPage};
+use crate::formats::markdown_page;
 use crate::formats::openapi::OpenApi;
 use crate::formats::robots::Robots;
 use crate::formats::sitemap::Sitemap;
@@ -19,6 +19,7 @@ use crate::site::extract::page::Page;
 use crate::site::extract::wall::Wall;
 use crate::site::extract::words::Topics;
 use crate::site::extract::{refresh, wall};
+use crate::site::reading::Reading;
 
 const PARSE_BUDGET: usize = 640 << 20;
 /// Heavy documents leave this much to the others, so that one bad file can't crowd out a sound one.
@@ -145,6 +146,7 @@ struct Facts {
     lines: OnceCell<LineIndex>,
     is_html: OnceCell<bool>,
     page: OnceCell<Page>,
+    reading: OnceCell<Reading>,
     wall: OnceCell<Option<Wall>>,
     refresh: OnceCell<Option<(Url, Span)>>,
     json: ParseCell<Value>,
@@ -238,13 +240,22 @@ impl Document {
     }
 
     fn parse_page(&self, text: &Text) -> Page {
-        if !self.is_markdown() {
-            return Page::parse(text, self.url.clone());
+        if self.is_markdown() {
+            Page::parse_markdown(text, self.url.clone())
+        } else {
+            Page::parse(text, self.url.clone())
         }
-        let rendered = MarkdownPage::render(text);
-        let mut page = Page::parse(&rendered.html.as_str().into(), self.url.clone());
-        page.dom.relocate(|span| rendered.source_of(span));
-        page
+    }
+
+    /// Its main content. Any text that is not HTML is read as Markdown, as an agent would read it.
+    pub fn reading(&self) -> &Reading {
+        self.facts.reading.get_or_init(|| {
+            if self.is_html() || self.is_markdown() || self.content_type.contains("html") {
+                Reading::of(self.page())
+            } else {
+                Reading::of(&Page::parse_markdown(self.text(), self.url.clone()))
+            }
+        })
     }
 
     pub fn page(&self) -> &Page {

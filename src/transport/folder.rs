@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
-use url::Url;
+use url::{Position, Url};
 
 use super::private_files::is_private_path;
 use super::{Request, Transport};
@@ -15,11 +15,17 @@ use crate::cassette::{
     built_files, coding, media_type_of_file,
 };
 use crate::error::{Error, Result};
+use crate::formats::charset;
 use crate::formats::host::is_same_site;
+use crate::formats::host_files::{HeaderBlock, Redirect};
 
 pub(crate) struct Folder {
     root: PathBuf,
     url: Url,
+    redirects: Vec<Redirect>,
+    headers: Vec<HeaderBlock>,
+    /// On Netlify a file wins over a redirect that is not forced. On Cloudflare the redirect wins.
+    is_for_netlify: bool,
 }
 
 impl Folder {
@@ -40,7 +46,26 @@ impl Folder {
         let root = root
             .canonicalize()
             .map_err(|cause| Error::io("read", root, &cause))?;
-        Ok(Self { root, url })
+        let text_of = |name: &str| {
+            charset::decode(
+                &std::fs::read(root.join(name)).unwrap_or_default(),
+                "text/plain",
+            )
+            .into_owned()
+        };
+        let redirects = Redirect::parse_all(&text_of("_redirects"));
+        let is_for_netlify = redirects.iter().any(|rule| rule.is_forced)
+            || root
+                .ancestors()
+                .take(3)
+                .any(|folder| folder.join("netlify.toml").is_file());
+        Ok(Self {
+            headers: HeaderBlock::parse_all(&text_of("_headers")),
+            redirects,
+            is_for_netlify,
+            root,
+            url,
+        })
     }
 
     fn has_index(&self) -> bool {
@@ -78,7 +103,10 @@ impl Folder {
         let is_disguised = is_private_path(&real.replace('\\', "/"))
             && !is_private_path(relative)
             && !is_html_file(&real);
-        (path.is_file() && !is_disguised).then_some(path)
+        // Some file systems ignore letter case, and no host does.
+        let is_other_case = real.replace('\\', "/") != relative
+            && real.replace('\\', "/").eq_ignore_ascii_case(relative);
+        (path.is_file() && !is_disguised && !is_other_case).then_some(path)
     }
 
     /// The URLs of the HTML files, outside hidden folders. A symbolic link to a folder is not entered, since it may loop.
@@ -118,13 +146,71 @@ impl Folder {
                 "not fetched: it is outside the folder; --as names the site that the folder is a build of",
             );
         }
-        if request.key.method != "GET" || request.key.markdown {
+        if !matches!(&*request.key.method, "GET" | "HEAD") || request.key.markdown {
             return ExchangeResult::failure(FailureKind::NoServer, "a folder has no server to ask");
         }
+        let limit = if request.key.method == "HEAD" {
+            0
+        } else {
+            request.body_limit()
+        };
+        let mut outcome = self.static_answer(url, limit);
+        let has_file =
+            matches!(&outcome, ExchangeResult::Response(response) if response.status != 404);
+        let applies = |rule: &&Redirect| {
+            rule.is_forced || !has_file || (is_redirect(rule) && !self.is_for_netlify)
+        };
+        match self
+            .redirects
+            .iter()
+            .filter(applies)
+            .find_map(|rule| Some((rule, rule.target_for(url)?)))
+        {
+            Some((rule, target)) if is_redirect(rule) => {
+                let location = if target.origin() == url.origin() {
+                    &target[Position::BeforePath..]
+                } else {
+                    target.as_str()
+                };
+                outcome = redirect(rule.status, location);
+            }
+            Some((_, target)) if !is_same_site(&target, url) => {
+                outcome = ExchangeResult::failure(
+                    FailureKind::NoServer,
+                    "_redirects has another server answer for it",
+                );
+            }
+            Some((rule, target)) => {
+                outcome = self.static_answer(&target, limit);
+                if let ExchangeResult::Response(response) = &mut outcome
+                    && response.status == 200
+                {
+                    response.status = rule.status;
+                }
+            }
+            None => {}
+        }
+        if let ExchangeResult::Response(response) = &mut outcome {
+            self.add_headers(url, &mut response.headers);
+        }
+        outcome
+    }
+
+    fn add_headers(&self, url: &Url, headers: &mut Headers) {
+        for (name, value) in self.headers.iter().flat_map(|block| block.headers_for(url)) {
+            match value {
+                Some(value) if name == "content-type" => headers.set(name, value),
+                Some(value) => headers.push(name, value),
+                None => headers.remove(name),
+            }
+        }
+    }
+
+    /// What the files alone make of a URL.
+    fn static_answer(&self, url: &Url, limit: usize) -> ExchangeResult {
         let Some(relative) = url.path().strip_prefix(self.url.path()) else {
             if format!("{}/", url.path()) == self.url.path() {
-                let headers = [("location", self.url.path())].into_iter().collect();
-                return ExchangeResult::Response(Response::new(301, headers, ""));
+                return redirect(301, self.url.path());
             }
             let detail = format!(
                 "the folder stands at {}, and says nothing about the rest of its host",
@@ -144,35 +230,49 @@ impl Folder {
             .find_map(|ending| Some((*ending, self.file(&format!("{relative}{ending}"))?)))
         {
             Some((ending, path)) => {
-                let mut outcome = read(&path, request.body_limit());
+                let mut outcome = read(&path, limit);
                 if let ExchangeResult::Response(response) = &mut outcome {
                     built_files::note_ending(response, url, ending);
                 }
                 outcome
             }
             None if self.file(&format!("{relative}/index.html")).is_some() => {
-                ExchangeResult::Response(Response::new(
-                    301,
-                    [("location", format!("{}/", url.path()))]
-                        .into_iter()
-                        .collect(),
-                    "",
-                ))
+                redirect(301, &format!("{}/", url.path()))
+            }
+            None if self
+                .file(&format!("{}.html", relative.trim_end_matches('/')))
+                .is_some() =>
+            {
+                redirect(301, url.path().trim_end_matches('/'))
             }
             None => ExchangeResult::Response(Response::new(404, Headers::default(), "")),
         }
     }
 }
 
+fn is_redirect(rule: &Redirect) -> bool {
+    (300..400).contains(&rule.status)
+}
+
+fn redirect(status: u16, location: &str) -> ExchangeResult {
+    ExchangeResult::Response(Response::new(
+        status,
+        [("location", location)].into_iter().collect(),
+        "",
+    ))
+}
+
 fn is_html_file(name: &str) -> bool {
     media_type_of_file(name, b"") == "text/html"
 }
 
+/// A limit of 0 gives the answer to a HEAD.
 fn read(path: &Path, limit: usize) -> ExchangeResult {
     let mut bytes = Vec::new();
-    if let Err(cause) = std::fs::File::open(path)
-        .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
-    {
+    if let Err(cause) = std::fs::File::open(path).and_then(|file| {
+        file.take(if limit == 0 { 0 } else { limit as u64 + 1 })
+            .read_to_end(&mut bytes)
+    }) {
         return ExchangeResult::failure(
             FailureKind::Reset,
             format!("the file can't be read: {cause}"),

@@ -188,15 +188,18 @@ impl<'a> Tape<'a> {
     fn with_cookies(&self, request: &Request) -> Request {
         let own = request.headers.get("cookie");
         let jars = self.jars.borrow();
-        let kept = jars
-            .get(&request.session)
-            .into_iter()
-            .flat_map(|jar| jar.get_request_values(&request.key.url));
+        let mut kept = Vec::from_iter(
+            jars.get(&request.session)
+                .into_iter()
+                .flat_map(|jar| jar.matches(&request.key.url)),
+        );
+        kept.retain(|cookie| own.is_none_or(|own| own.split('=').next() != Some(cookie.name())));
+        // RFC 6265 puts the longer path first, and many servers take the first cookie of a name.
+        kept.sort_by_key(|cookie| (std::cmp::Reverse(cookie.path.len()), cookie.name_value()));
         let kept = kept
-            .filter(|(name, _)| own.is_none_or(|own| own.split('=').next() != Some(name)))
-            .map(|(name, value)| format!("{name}={value}"));
-        let mut cookies: Vec<String> = kept.chain(own.map(str::to_owned)).collect();
-        cookies.sort();
+            .iter()
+            .map(|cookie| format!("{}={}", cookie.name(), cookie.value()));
+        let cookies: Vec<String> = kept.chain(own.map(str::to_owned)).collect();
         let mut request = request.clone();
         if !cookies.is_empty() {
             request.headers.set("cookie", cookies.join("; "));

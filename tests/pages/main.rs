@@ -8,6 +8,7 @@ mod checks;
 mod crawl;
 #[cfg(feature = "cli")]
 mod defaults;
+mod losses;
 mod moves;
 
 use std::collections::BTreeMap;

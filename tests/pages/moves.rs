@@ -111,7 +111,7 @@ fn a_cause_with_each_pages_own_url_is_still_one_cause_at_any_origin() {
 }
 
 #[test]
-fn a_page_that_is_gone_is_a_regression_unless_it_was_retired() {
+fn a_page_that_is_gone_is_an_error_unless_it_moved_or_answers_410() {
     let linked = |site: Site| {
         site.replace(
             "/docs/assam",
@@ -128,7 +128,7 @@ fn a_page_that_is_gone_is_a_regression_unless_it_was_retired() {
     #[rustfmt::skip]
     let rows = [
         ("renamed with all its like", under_new_names.with_sitemap(), true),
-        ("retired", Site::new().without("/blog/sencha").with_sitemap(), false),
+        ("unlisted and unlinked", Site::new().without("/blog/sencha").with_sitemap(), true),
         ("answers 410", Site::new().with("/blog/sencha", Reply::html(410, "Gone")), false),
         ("moved", Site::new().with("/blog/sencha", Reply::redirect(301, "/blog/green")).with("/blog/green", page("/blog/green", "<p>Tea.")).with_sitemap(), false),
         ("sent to another site", Site::new().with("/blog/sencha", Reply::redirect(302, "https://staging.example/blog/sencha")), true),
@@ -137,19 +137,11 @@ fn a_page_that_is_gone_is_a_regression_unless_it_was_retired() {
         ("with its template", Site::new().without("/blog/").with_sitemap(), true),
         ("from the menu", Site::new().without("/story").replace("/", "<a href=\"/story\">Story</a>", "").with("/a", page("/a", "<p>A.")).with_sitemap(), true),
     ];
-    for (name, site, is_regression) in rows {
+    for (name, site, is_error) in rows {
         let diff = after(site);
-        let is_excused = diff.to_string().contains("removed on purpose");
         assert_eq!(
-            is_excused,
-            ["retired", "answers 410"].contains(&name),
-            "{name}: {diff}"
-        );
-        assert_eq!(
-            regressions(&diff)
-                .iter()
-                .any(|(id, ..)| *id == "page.served"),
-            is_regression,
+            diff.errors().any(|moved| moved.id == "page.served"),
+            is_error,
             "{name}\n{diff}"
         );
         assert!(
@@ -160,13 +152,15 @@ fn a_page_that_is_gone_is_a_regression_unless_it_was_retired() {
 }
 
 #[test]
-fn a_retired_page_is_told_apart_from_the_lost_ones() {
-    let site = Site::new().without("/blog/").without("/docs/assam");
+fn a_page_that_answers_410_is_told_apart_from_the_lost_ones() {
+    let site = Site::new()
+        .without("/blog/")
+        .with("/docs/assam", Reply::html(410, "Gone"));
     let text = after(site.with_sitemap()).to_string();
     let (lost, retired) = text.split_once("/docs/* (1 of 6 pages)").expect(&text);
     assert!(lost.contains("/blog/* (6 of 6 pages), e.g."), "{text}");
     assert!(
-        !lost.contains("harmless") && retired.contains("harmless"),
+        !lost.contains("warning") && retired.contains("warning"),
         "{text}"
     );
 }
@@ -178,12 +172,12 @@ fn a_page_that_redirects_is_compared_with_its_target() {
         .with("/blog/green", page("/blog/green", ""));
     assert_eq!(
         regressions(&after(moved.with_sitemap())),
-        [("page.text", "/blog/*", 1)]
+        [("page.content", "/blog/*", 1), ("page.text", "/blog/*", 1)]
     );
 }
 
 #[test]
-fn losing_a_checks_subject_is_a_regression_and_a_new_page_never_is() {
+fn losing_a_checks_subject_is_a_regression_and_so_is_a_broken_new_page() {
     assert!(
         regressions(&after(Site::new().without("/sitemap.xml"))).contains(&(
             "page.listed",
@@ -208,7 +202,11 @@ fn losing_a_checks_subject_is_a_regression_and_a_new_page_never_is() {
             .with("/blog/draft", Reply::html(200, "<html><div id=app></div>"))
             .with_sitemap(),
     );
-    assert_eq!(diff.regressions().count(), 0, "{diff}");
+    assert!(
+        diff.errors()
+            .any(|moved| moved.id == "page.text" && moved.on_new_pages),
+        "{diff}"
+    );
     assert!(
         diff.quiet
             .iter()
@@ -305,6 +303,7 @@ fn try_predicts_a_change_to_any_recorded_page_and_lists_a_new_one() {
         regressions(&diff),
         [
             ("page.indexable", "/blog/*", 1),
+            ("page.listed", "/blog/*", 1),
             ("page.served", "/docs/*", 1),
             ("site.sitemap-urls", "", 0)
         ]

@@ -287,10 +287,7 @@ fn throttling_is_asked_again() {
             .count()
     };
     assert_eq!(["/robots.txt", "/llms.txt", "/about"].map(count), [2, 4, 4]);
-    assert_eq!(
-        outcome(&cassette, "/robots.txt")["response"]["retried"],
-        true
-    );
+    assert_eq!(outcome(&cassette, "/robots.txt")["response"]["status"], 200);
     let states = states(&cassette);
     assert_eq!(
         (states["robots-valid"], states["llms-txt"]),

@@ -40,17 +40,13 @@ export type Stage =
  */
 export type Persona = "scanner" | "browser" | "assistant" | "protocol";
 /**
- * How much a readiness-v2 finding costs.
+ * Whether a regression fails a build.
  */
-export type Severity = "critical" | "high" | "medium" | "low" | "info";
+export type Severity = "error" | "warning";
 /**
  * How far a walk got. They are ordered from the least to the furthest.
  */
 export type Milestone = "nowhere" | "home" | "product" | "cart" | "checkout";
-/**
- * What is known of a rung. They are ordered from the worst to the best.
- */
-export type RungState = "refused" | "unknown" | "confirmed";
 /**
  * A model's judgement of whether a persona's journey reached its goal.
  */
@@ -62,7 +58,8 @@ export type Availability = "in_stock" | "out_of_stock" | "preorder" | "backorder
 /**
  * Why a comparison can't clear a site.
  */
-export type DoubtReason = "other_site" | "missing_credential" | "pages_not_asked" | "cut_by_default_limit";
+export type DoubtReason =
+  "other_site" | "missing_credential" | "pages_not_asked" | "cut_by_default_limit" | "site_not_shown";
 /**
  * A set of checks: one of the two ways of scoring, or the checks that stand beside them.
  */
@@ -601,10 +598,6 @@ export interface JourneyReport {
   currency: string | null;
   reached: Milestone;
   /**
-   * What is known of each step. `None` for the `protocol` persona.
-   */
-  ladder: Ladder | null;
-  /**
    * Why it got no further, or what a guest without scripts can't do there. `None` when nothing stood in its way.
    */
   obstacle: string | null;
@@ -612,17 +605,6 @@ export interface JourneyReport {
    * The shop's own words where it stopped.
    */
   shopSaid: string | null;
-}
-/**
- * The rungs of a walk. To get less far than in the baseline is a regression, whatever the steps' statuses.
- */
-export interface Ladder {
-  found: RungState;
-  added: RungState;
-  inCart: RungState;
-  atCheckout: RungState;
-  asGuest: RungState;
-  wayToPay: RungState;
 }
 /**
  * A model's verdict on one persona's journey.
@@ -786,6 +768,14 @@ export interface Diff {
    */
   moves: Move[];
   /**
+   * The pages whose content an author edited, those with the most change first.
+   */
+  edits: PageEdit[];
+  /**
+   * On how many pages only the markup or the headers changed.
+   */
+  markupChanges: number;
+  /**
    * Responses that really changed, and moved nothing.
    */
   quiet: QuietChange[];
@@ -828,7 +818,7 @@ export interface Doubt {
  */
 export interface PageCounts {
   /**
-   * The pages of the first recording whose fate the second shows.
+   * The pages of the first recording whose fate the second shows, and the pages that are new.
    */
   compared: number;
   /**
@@ -891,6 +881,10 @@ export interface Move {
   points: number;
   kind: MoveKind;
   /**
+   * For a regression: whether it fails a build.
+   */
+  severity?: Severity | null;
+  /**
    * Why it has its new outcome.
    */
   evidence: string;
@@ -898,6 +892,14 @@ export interface Move {
    * The changes that moved it.
    */
   causes: Cause[];
+  /**
+   * What is newly at fault on its pages, such as each dead link or lost block, up to 2,000.
+   */
+  items?: FaultItem[];
+  /**
+   * Its pages are new, and fail what their siblings pass.
+   */
+  onNewPages?: boolean;
   /**
    * For a check on pages: the template whose pages moved.
    */
@@ -929,6 +931,37 @@ export interface Cause {
   removed: string;
   /**
    * What the second has.
+   */
+  added: string;
+}
+/**
+ * One thing that is newly at fault. Its text is the site's own, so escape it before showing it.
+ */
+export interface FaultItem {
+  /**
+   * What is wrong with it.
+   */
+  message: string;
+  at: Source;
+}
+/**
+ * A page whose reading changed, with no loss. Its text is the site's own, so escape it before showing it.
+ */
+export interface PageEdit {
+  /**
+   * The page.
+   */
+  url: string;
+  /**
+   * Its path, and which blocks went and came.
+   */
+  summary: string;
+  /**
+   * The text of the blocks that went. Only the first 50 pages have it.
+   */
+  removed: string;
+  /**
+   * The text of those that came.
    */
   added: string;
 }

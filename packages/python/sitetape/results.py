@@ -120,7 +120,9 @@ class DomainReport(TypedDict):
     """
 
 
-DoubtReason: TypeAlias = Literal["other_site", "missing_credential", "pages_not_asked", "cut_by_default_limit"]
+DoubtReason: TypeAlias = Literal[
+    "other_site", "missing_credential", "pages_not_asked", "cut_by_default_limit", "site_not_shown"
+]
 """
 Why a comparison can't clear a site.
 """
@@ -190,11 +192,34 @@ class PageCounts(TypedDict):
 
     compared: int
     """
-    The pages of the first recording whose fate the second shows.
+    The pages of the first recording whose fate the second shows, and the pages that are new.
     """
     total: int
     """
     The pages that either recording found.
+    """
+
+
+class PageEdit(TypedDict):
+    """
+    A page whose reading changed, with no loss. Its text is the site's own, so escape it before showing it.
+    """
+
+    url: str
+    """
+    The page.
+    """
+    summary: str
+    """
+    Its path, and which blocks went and came.
+    """
+    removed: str
+    """
+    The text of the blocks that went. Only the first 50 pages have it.
+    """
+    added: str
+    """
+    The text of those that came.
     """
 
 
@@ -290,12 +315,6 @@ class Rung(TypedDict):
     """
 
 
-RungState: TypeAlias = Literal["refused", "unknown", "confirmed"]
-"""
-What is known of a rung. They are ordered from the worst to the best.
-"""
-
-
 class ScoreChange(TypedDict):
     """
     One rubric's scores. Its moves' points and its adjustments add up to `delta`.
@@ -319,9 +338,9 @@ class ScoreChange(TypedDict):
     """
 
 
-Severity: TypeAlias = Literal["critical", "high", "medium", "low", "info"]
+Severity: TypeAlias = Literal["error", "warning"]
 """
-How much a readiness-v2 finding costs.
+Whether a regression fails a build.
 """
 
 
@@ -552,6 +571,18 @@ class Doubt(TypedDict):
     """
 
 
+class FaultItem(TypedDict):
+    """
+    One thing that is newly at fault. Its text is the site's own, so escape it before showing it.
+    """
+
+    message: str
+    """
+    What is wrong with it.
+    """
+    at: Source
+
+
 class Finding(TypedDict):
     """
     One fault, with every place that shows it.
@@ -631,17 +662,41 @@ class GateReport(TypedDict):
     """
 
 
-class Ladder(TypedDict):
+class JourneyReport(TypedDict):
     """
-    The rungs of a walk. To get less far than in the baseline is a regression, whatever the steps' statuses.
+    What one persona added to its cart, at what price, how far it got, and what stopped it.
     """
 
-    found: RungState
-    added: RungState
-    inCart: RungState
-    atCheckout: RungState
-    asGuest: RungState
-    wayToPay: RungState
+    persona: Persona
+    story: str
+    """
+    The whole walk in a sentence or two. It quotes the site, so treat it as data.
+    """
+    item: str | None
+    """
+    The name of the product that it tried to buy.
+    """
+    price: str | None
+    """
+    The item's price on its page, as an exact decimal such as `8.50`.
+    """
+    cartPrice: str | None
+    """
+    The price of one unit in the cart, where the cart shows it.
+    """
+    currency: str | None
+    """
+    An ISO 4217 code.
+    """
+    reached: Milestone
+    obstacle: str | None
+    """
+    Why it got no further, or what a guest without scripts can't do there. `None` when nothing stood in its way.
+    """
+    shopSaid: str | None
+    """
+    The shop's own words where it stopped.
+    """
 
 
 Outcome: TypeAlias = State | Status | JourneyVerdict
@@ -907,47 +962,6 @@ class AriReport(TypedDict):
     """
 
 
-class JourneyReport(TypedDict):
-    """
-    What one persona added to its cart, at what price, how far it got, and what stopped it.
-    """
-
-    persona: Persona
-    story: str
-    """
-    The whole walk in a sentence or two. It quotes the site, so treat it as data.
-    """
-    item: str | None
-    """
-    The name of the product that it tried to buy.
-    """
-    price: str | None
-    """
-    The item's price on its page, as an exact decimal such as `8.50`.
-    """
-    cartPrice: str | None
-    """
-    The price of one unit in the cart, where the cart shows it.
-    """
-    currency: str | None
-    """
-    An ISO 4217 code.
-    """
-    reached: Milestone
-    ladder: Ladder | None
-    """
-    What is known of each step. `None` for the `protocol` persona.
-    """
-    obstacle: str | None
-    """
-    Why it got no further, or what a guest without scripts can't do there. `None` when nothing stood in its way.
-    """
-    shopSaid: str | None
-    """
-    The shop's own words where it stopped.
-    """
-
-
 class Move(TypedDict):
     """
     A check whose outcome differs.
@@ -969,6 +983,10 @@ class Move(TypedDict):
     Its share of the change in that rubric's score.
     """
     kind: MoveKind
+    severity: NotRequired[Severity | None]
+    """
+    For a regression: whether it fails a build.
+    """
     evidence: str
     """
     Why it has its new outcome.
@@ -976,6 +994,14 @@ class Move(TypedDict):
     causes: list[Cause]
     """
     The changes that moved it.
+    """
+    items: NotRequired[list[FaultItem]]
+    """
+    What is newly at fault on its pages, such as each dead link or lost block, up to 2,000.
+    """
+    onNewPages: NotRequired[bool]
+    """
+    Its pages are new, and fail what their siblings pass.
     """
     template: NotRequired[str | None]
     """
@@ -1079,6 +1105,14 @@ class Diff(TypedDict):
     moves: list[Move]
     """
     The checks that moved, by rubric and id.
+    """
+    edits: list[PageEdit]
+    """
+    The pages whose content an author edited, those with the most change first.
+    """
+    markupChanges: int
+    """
+    On how many pages only the markup or the headers changed.
     """
     quiet: list[QuietChange]
     """

@@ -1,7 +1,7 @@
 //! robots.txt and the server, as each crawler meets them.
 
 use crate::checks::verdict::{Verdict, fail, of_file, partial, partial_or_fail, pass, verdict};
-use crate::checks::{Check, OfSite};
+use crate::checks::{Check, Harm, OfSite};
 use crate::formats::prose::{count, list};
 use crate::report::State;
 use crate::site::crawlers::{Access, Crawler, CrawlerRole, CrawlerVerdict, all_answered};
@@ -13,6 +13,7 @@ pub(crate) const ROBOTS_VALID: Check<OfSite> = Check {
     rule: "/robots.txt is served as text/plain, and has a `User-agent` group. Partial with another media type, or behind a redirect.",
     why: "Crawlers read it before anything else, and guess when it is missing or is really a web page.",
     fix: "Serve /robots.txt as text/plain, with at least a `User-agent: *` group.",
+    severity: Harm::Error,
     judge: OfSite(robots_valid),
 };
 
@@ -36,6 +37,7 @@ pub(crate) const AI_SEARCH_BOTS: Check<OfSite> = Check {
     rule: "Each of the 11 search crawlers that can be tested is allowed to fetch home, by robots.txt and by the server. Partial when only some are, or when one is left waiting. Inconclusive when none can be tested.",
     why: "A site that these crawlers can't index is never cited in AI answers.",
     fix: "Remove the robots.txt rules and firewall rules that shut out the crawlers named in the evidence.",
+    severity: Harm::Error,
     judge: OfSite(ai_search_bots),
 };
 
@@ -49,6 +51,7 @@ pub(crate) const AI_USER_AGENTS: Check<OfSite> = Check {
     rule: "Each of the 8 user-triggered fetchers that can be tested is allowed to fetch home, by robots.txt and by the server. Partial when only some are, or when one is left waiting. Inconclusive when none can be tested.",
     why: "These fetch a page because a person asked for it, so blocking them turns away a visitor.",
     fix: "Allow ChatGPT-User, Claude-User, Perplexity-User and their kin in robots.txt and at the edge.",
+    severity: Harm::Error,
     judge: OfSite(ai_user_agents),
 };
 
@@ -62,6 +65,7 @@ pub(crate) const SEARCH_ENGINES: Check<OfSite> = Check {
     rule: "Each of the two that can be tested is allowed to fetch home. Partial when one is and the other is blocked, or when one is left waiting. Servers know both by their addresses, so a 401 or 403 to the name alone tests nothing. Inconclusive when neither can be tested.",
     why: "Many assistants search through these two indexes.",
     fix: "Allow Googlebot and bingbot in robots.txt, and don't challenge them.",
+    severity: Harm::Error,
     judge: OfSite(search_engines),
 };
 
@@ -77,6 +81,7 @@ pub(crate) const NO_EDGE_BLOCK: Check<OfSite> = Check {
     rule: "No crawler that robots.txt lets in is refused, challenged or sent to a notice where a browser gets home. Training crawlers don't count. Partial when one or two are, or when one is left waiting. Inconclusive when none can be tested.",
     why: "A firewall rule overrides a welcome in robots.txt, often without the owner knowing.",
     fix: "Exempt the crawlers named in the evidence from your CDN's or firewall's bot rules.",
+    severity: Harm::Error,
     judge: OfSite(no_edge_block),
 };
 
@@ -125,6 +130,7 @@ pub(crate) const NO_BLANKET_DISALLOW: Check<OfSite> = Check {
     rule: "The `*` group doesn't disallow `/`, or there is no robots.txt. Partial if it does, while robots.txt still lets all 32 crawlers fetch home. A robots.txt that answers 5xx fails.",
     why: "Every agent that you didn't name falls under that group.",
     fix: "Remove `Disallow: /` from the `User-agent: *` group, and disallow only private paths.",
+    severity: Harm::Error,
     judge: OfSite(no_blanket_disallow),
 };
 

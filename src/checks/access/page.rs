@@ -1,7 +1,7 @@
 //! Walls before the content, and what a page lets indexes do with it.
 
 use crate::checks::verdict::{Verdict, fail, partial, pass};
-use crate::checks::{Check, OfPage, OfSite, PageView};
+use crate::checks::{Check, Harm, OfPage, OfSite, PageView};
 use crate::formats::directives;
 use crate::site::crawlers::{CrawlerRole, role_of};
 use crate::site::extract::wall::{self, Wall};
@@ -13,6 +13,7 @@ pub(crate) const NO_CAPTCHA: Check<OfSite> = Check {
     rule: "Home is not a CAPTCHA or a bot challenge. A CAPTCHA in a form on an ordinary page passes. Inconclusive when home is an error.",
     why: "An agent can't solve a challenge, and leaves.",
     fix: "Turn off challenges for pages that anyone may read, and keep them for forms.",
+    severity: Harm::Error,
     judge: OfSite(no_captcha),
 };
 
@@ -31,6 +32,7 @@ pub(crate) const NO_GATE: Check<OfSite> = Check {
     rule: "Home is not an age, consent, region or password wall, a 401, a redirect loop, or a notice that the site is closed. A banner over the content passes. Inconclusive when home is a bot challenge or another error.",
     why: "An agent reads the wall and takes it for the site.",
     fix: "Send the content in the HTML, and lay the question over it.",
+    severity: Harm::Error,
     judge: OfSite(no_gate),
 };
 
@@ -54,6 +56,7 @@ pub(crate) const INDEXABLE: Check<OfPage> = Check {
     rule: "Neither a robots meta tag nor X-Robots-Tag says noindex or none, to everyone or to a search crawler by name.",
     why: "One word here removes the page from every index that agents search.",
     fix: "Remove `noindex` from the tag or header. It is often left over from staging.",
+    severity: Harm::Error,
     judge: OfPage(indexable),
 };
 
@@ -77,6 +80,7 @@ pub(crate) const SNIPPETS_ALLOWED: Check<OfPage> = Check {
     rule: "A robots meta tag or X-Robots-Tag sets max-snippet to -1 or a positive number, and max-image-preview to large. Partial when either is missing. nosnippet and max-snippet:0 fail.",
     why: "These rules also limit how much of a page AI answers may quote.",
     fix: "Add `<meta name=\"robots\" content=\"max-snippet:-1, max-image-preview:large\">`.",
+    severity: Harm::ErrorIfFailed,
     judge: OfPage(snippets_allowed),
 };
 
@@ -121,7 +125,7 @@ fn pass_if_content(site: &Site) -> Known<Verdict> {
 }
 
 /// The rules for everyone, and for search crawlers by name.
-fn robots_rules(home: &Answer) -> Vec<(String, Cite)> {
+pub(crate) fn robots_rules(home: &Answer) -> Vec<(String, Cite)> {
     let applies_to = |agent: &str| agent == "robots" || role_of(agent) == Some(CrawlerRole::Search);
     let tags = home.page().dom.all("meta").filter(|meta| {
         meta.value("name")

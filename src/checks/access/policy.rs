@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::checks::verdict::{Verdict, fail, grade, pass, verdict};
-use crate::checks::{Check, OfSite};
+use crate::checks::{Check, Harm, OfSite};
 use crate::formats::prose::count;
 use crate::site::crawlers::{CrawlerRole, role_of};
 use crate::site::{Known, Need, Site};
@@ -14,6 +14,7 @@ pub(crate) const BOT_POLICY_DELIBERATE: Check<OfSite> = Check {
     rule: "It names six crawlers, out of the 32 that are tested and other known AI crawlers. Partial with three.",
     why: "Named groups show that the policy was chosen, and keep it from drifting with the default group.",
     fix: "Add a group for each AI crawler that you have a view on, whether it allows or disallows.",
+    severity: Harm::Error,
     judge: OfSite(bot_policy_deliberate),
 };
 
@@ -42,6 +43,7 @@ pub(crate) const TRAINING_POLICY: Check<OfSite> = Check {
     rule: "robots.txt names a training crawler, or there is a content signal in it or in home's headers.",
     why: "Training and answering are separate uses, and you may want one without the other.",
     fix: "Add a group for GPTBot or another training crawler, or a `Content-Signal` line.",
+    severity: Harm::Error,
     judge: OfSite(training_policy),
 };
 

@@ -1,7 +1,7 @@
 //! Whether robots.txt fits the rest of the site, and the key directory for signed bots.
 
 use crate::checks::verdict::{Verdict, fail, of_file, partial, pass, pass_or_partial};
-use crate::checks::{Check, OfSite};
+use crate::checks::{Check, Harm, OfSite};
 use crate::formats::json::Loose;
 use crate::formats::prose::count;
 use crate::site::{Known, Need, Site, path_of};
@@ -12,6 +12,7 @@ pub(crate) const ROBOTS_COHERENT: Check<OfSite> = Check {
     rule: "robots.txt lets OAI-SearchBot fetch the site's sitemaps, and whichever of llms.txt, llms-full.txt, AGENTS.md and sitemap.md are served. It passes with no robots.txt, and fails with one that answers 5xx.",
     why: "A file that crawlers may not fetch helps none of them.",
     fix: "Narrow the rule in the evidence, or add an `Allow` line for the file.",
+    severity: Harm::Error,
     judge: OfSite(robots_coherent),
 };
 
@@ -64,6 +65,7 @@ pub(crate) const CRAWL_BUDGET: Check<OfSite> = Check {
     rule: "Some group in robots.txt disallows /api or /cdn-cgi, or a path under them. Otherwise partial.",
     why: "Requests spent on endpoints are not spent on pages.",
     fix: "Add `Disallow: /cdn-cgi/`. Disallow /api/ only if the site has an API: that word in robots.txt makes the 27 interface checks apply.",
+    severity: Harm::Error,
     judge: OfSite(crawl_budget),
 };
 
@@ -101,6 +103,7 @@ pub(crate) const WEB_BOT_AUTH: Check<OfSite> = Check {
     rule: "/.well-known/http-message-signatures-directory is a JWK Set with a key. Partial when the set has none.",
     why: "Other sites verify your own bots' signed requests against it.",
     fix: "If you run a bot, publish its public keys there as a JWK Set.",
+    severity: Harm::Error,
     judge: OfSite(web_bot_auth),
 };
 

@@ -3,7 +3,7 @@
 use crate::cassette::Persona;
 use crate::checks::shopping::journey::CHECKOUT;
 use crate::checks::verdict::{Verdict, fail, grade, not_applicable, partial, pass, verdict};
-use crate::checks::{Check, OfPage, OfSite, PageView};
+use crate::checks::{Check, Harm, OfPage, OfSite, PageView};
 use crate::formats::html::Node;
 use crate::formats::money;
 use crate::formats::prose::list;
@@ -19,6 +19,7 @@ pub(crate) const ADD_TO_CART: Check<OfSite> = Check {
     rule: "The subject page has an add-to-cart form with a named submit control. Partial for a named button without a form, or a form that the journey found only a script can send. It fails when the journey's item is refused. Inconclusive when every sampled product is sold out, or no control is sure to add.",
     why: "Without scripts, only a form puts anything in the cart.",
     fix: "Make \"Add to cart\" the submit button of a form that posts the product's id.",
+    severity: Harm::Error,
     judge: OfSite(add_to_cart),
 };
 
@@ -105,6 +106,7 @@ pub(crate) const VARIANT_CONTROLS: Check<OfPage> = Check {
     rule: "The subject page's variants are native selects, radios or links. Partial for ARIA widgets. Other elements fail. Not applicable when the product has no variants.",
     why: "An agent can't choose a size from styled boxes.",
     fix: "Use a select or radio buttons, and style those.",
+    severity: Harm::Error,
     judge: OfPage(variant_controls),
 };
 
@@ -132,6 +134,7 @@ pub(crate) const SITE_SEARCH: Check<OfSite> = Check {
     rule: "Home or the subject page has a GET search form with a named field. It fails if a search with it answers 404, 405, 410 or 5xx, loops, or gets an error page. A 404 or an error page counts only if the form's action gives one without a search too. Partial for a form that posts or needs scripts, or for only a search link or a SearchAction.",
     why: "An agent builds a search URL from the form, and skips the browsing.",
     fix: "Add `<form action=\"/search\"><input type=\"search\" name=\"q\"></form>`, with a label.",
+    severity: Harm::Error,
     judge: OfSite(site_search),
 };
 
@@ -202,6 +205,7 @@ pub(crate) const PDP_FACTS_HTML: Check<OfPage> = Check {
     rule: "The product's price is in the subject page's text. Otherwise partial.",
     why: "An agent that reads only text can't quote a price that a script adds.",
     fix: "Render the price in the HTML.",
+    severity: Harm::Error,
     judge: OfPage(pdp_facts_html),
 };
 
@@ -228,6 +232,7 @@ pub(crate) const GUEST_CHECKOUT: Check<OfSite> = Check {
     rule: "The subject page doesn't ask for an account before the cart, and the journey, if there is one, saw that a guest may order. It fails when the journey meets a sign-in wall, or the shop's own failure keeps it from the checkout. Inconclusive when the journey saw neither, as under a minimum order or where the checkout needs scripts.",
     why: "An agent has no account, and should not make one.",
     fix: "Offer a guest checkout.",
+    severity: Harm::Error,
     judge: OfSite(guest_checkout),
 };
 
@@ -305,6 +310,7 @@ pub(crate) const CHECKOUT_DOCS: Check<OfSite> = Check {
     rule: "Between them, home, the subject page and the pages on returns, shipping and terms speak of shipping or returns, and of tax. Otherwise partial.",
     why: "An agent has to tell its user the full cost.",
     fix: "Say near the price whether tax is included, and what delivery costs.",
+    severity: Harm::Error,
     judge: OfSite(checkout_docs),
 };
 
@@ -353,6 +359,7 @@ pub(crate) const POLICY_LINKS: Check<OfPage> = Check {
     rule: "Home links to four of: returns, shipping, terms, privacy, contact. Partial with one to three.",
     why: "Agents check a shop's policies before they recommend it.",
     fix: "Link all five from the footer.",
+    severity: Harm::Error,
     judge: OfPage(policy_links),
 };
 

@@ -1,7 +1,7 @@
 //! Checkout without the pages: UCP, ACP, permalinks and machine payment.
 
 use crate::checks::verdict::{Verdict, fail, gone, of_document, of_file, partial, pass};
-use crate::checks::{Check, OfSite};
+use crate::checks::{Check, Harm, OfSite};
 use crate::formats::json::Loose;
 use crate::formats::prose::list;
 use crate::report::State;
@@ -16,6 +16,7 @@ pub(crate) const UCP_PROFILE: Check<OfSite> = Check {
     rule: "/.well-known/ucp is valid for the version that it states: its required members, reverse-domain names, dates as versions, known transports, https endpoints, and whole public keys. A schema stands on the domain that its entry's name reverses, such as ucp.dev for dev.ucp.shopping.cart. Before version 2026-08-25 that holds only for capabilities, and for their spec too. From that version on, each dev.ucp entry but an embedded service has the profile's version. Partial for a profile that breaks one of these rules.",
     why: "Shopping agents learn from it how to check out without your pages.",
     fix: "Serve /.well-known/ucp with your services, capabilities and payment handlers.",
+    severity: Harm::Error,
     judge: OfSite(ucp_profile),
 };
 
@@ -42,6 +43,7 @@ pub(crate) const AGENT_ENDPOINT: Check<OfSite> = Check {
     rule: "A service answers at one endpoint of the profile, which is one on the site if there is any. Over REST, a GET of a path that UCP defines, such as /checkout-sessions, gets another answer than a made-up path. Over MCP, the handshake gets a JSON-RPC reply or a challenge. Over A2A, the agent card is served. Partial when every path is refused alike, or the endpoint could not be asked. A profile with no endpoint fails. Not applicable with no profile.",
     why: "A profile that points to nothing ends the purchase.",
     fix: "Deploy the service, or correct its endpoint in the profile.",
+    severity: Harm::Error,
     judge: OfSite(agent_endpoint),
 };
 
@@ -73,6 +75,7 @@ pub(crate) const CHECKOUT_PERMALINK: Check<OfSite> = Check {
     rule: "Home, a sampled product page, one of the first two pages that home links to, llms.txt or AGENTS.md shows a cart or checkout link with the items in it. Or one is declared: by UCP's permalink capability, or by checkoutPageURLTemplate in the markup of home or a sampled product page.",
     why: "An agent can hand its user a filled basket with one link.",
     fix: "Support links such as /cart/ITEM:QUANTITY, and show one in llms.txt.",
+    severity: Harm::Error,
     judge: OfSite(checkout_permalink),
 };
 
@@ -141,6 +144,7 @@ pub(crate) const X402: Check<OfSite> = Check {
     rule: "x402 discovery has an accepts list, or a 402 has one: from the first resource that discovery lists for a GET, from home or from the API. Inconclusive when no listed resource is on the site and takes a plain GET.",
     why: "An agent with a wallet can pay in the request itself.",
     fix: "Answer paid requests with 402 and an accepts list, and name them at /.well-known/x402.",
+    severity: Harm::Error,
     judge: OfSite(x402),
 };
 
@@ -188,6 +192,7 @@ pub(crate) const AP2: Check<OfSite> = Check {
     rule: "The UCP profile or the agent card declares AP2.",
     why: "A signed mandate lets an agent buy while its user is away.",
     fix: "Add the AP2 mandate capability to the UCP profile.",
+    severity: Harm::Error,
     judge: OfSite(ap2),
 };
 
@@ -211,6 +216,7 @@ pub(crate) const ACP_PROFILE: Check<OfSite> = Check {
     rule: "/.well-known/acp.json is valid by ACP's schema: the protocol acp with its versions, oldest first, an absolute api_base_url, rest among its transports, and at least one service. Up to version 2026-04-17, it has no member or value that ACP doesn't define. Partial for a profile that breaks one of these rules.",
     why: "Assistants that check out over ACP find your API by it.",
     fix: "Serve /.well-known/acp.json with protocol, api_base_url, transports and capabilities.",
+    severity: Harm::Error,
     judge: OfSite(acp_profile),
 };
 

@@ -3,7 +3,7 @@
 use crate::checks::verdict::{
     Verdict, fail, not_applicable, partial_or_fail, pass, pass_or_partial, presence, verdict,
 };
-use crate::checks::{Check, OfPage, OfSite, PageView};
+use crate::checks::{Check, Harm, OfPage, OfSite, PageView};
 use crate::formats::prose::{count, list};
 use crate::report::State;
 use crate::site::extract::page::markup::{Markup, Thing};
@@ -15,6 +15,7 @@ pub(crate) const JSONLD: Check<OfPage> = Check {
     rule: "The subject page has a JSON-LD block that parses.",
     why: "It gives an agent facts that it would otherwise guess from prose.",
     fix: "Add a `<script type=\"application/ld+json\">` that describes the page.",
+    severity: Harm::Error,
     judge: OfPage(jsonld),
 };
 
@@ -39,6 +40,7 @@ pub(crate) const JSONLD_TYPE: Check<OfPage> = Check {
     rule: "The subject page's JSON-LD has a WebPage, Organization, Article, Product, Service, FAQPage, HowTo or SoftwareApplication, or a subtype of one. Partial with only other types.",
     why: "The type decides which properties an agent looks for.",
     fix: "Give the page's main thing a fitting @type.",
+    severity: Harm::Error,
     judge: OfPage(jsonld_type),
 };
 
@@ -67,6 +69,7 @@ pub(crate) const ORG_ENTITY: Check<OfSite> = Check {
     rule: "The subject page or home marks up an Organization of any subtype, or a Person, with sameAs. Partial without sameAs. A brand, a sponsor, a reviewer or a person named only as an author doesn't count.",
     why: "sameAs ties the site to profiles that an agent already knows.",
     fix: "Add an Organization whose sameAs lists your official profiles.",
+    severity: Harm::Error,
     judge: OfSite(org_entity),
 };
 
@@ -80,6 +83,7 @@ pub(crate) const DATES: Check<OfPage> = Check {
     rule: "The subject page's markup has datePublished or dateModified. Otherwise partial.",
     why: "Agents prefer what they can tell is current.",
     fix: "Add dateModified to the page's markup.",
+    severity: Harm::Warning,
     judge: OfPage(dates),
 };
 
@@ -101,6 +105,7 @@ pub(crate) const BREADCRUMB: Check<OfPage> = Check {
     rule: "The subject page's markup has a BreadcrumbList.",
     why: "It shows where the page stands in the site.",
     fix: "Add a BreadcrumbList from home to the page.",
+    severity: Harm::Warning,
     judge: OfPage(breadcrumb),
 };
 
@@ -122,6 +127,7 @@ pub(crate) const FAQ_HOWTO: Check<OfPage> = Check {
     rule: "The subject page's markup has an FAQPage, a HowTo or a Question. Not applicable with none.",
     why: "An agent can quote a marked-up answer as it stands.",
     fix: "Mark up questions as FAQPage, and instructions as HowTo.",
+    severity: Harm::Warning,
     judge: OfPage(faq_howto),
 };
 
@@ -135,6 +141,7 @@ pub(crate) const REVIEWS: Check<OfPage> = Check {
     rule: "The subject page's markup has an AggregateRating or a Review. Not applicable with none.",
     why: "Agents choose among similar offers by their ratings.",
     fix: "Mark up the ratings that the page shows as AggregateRating.",
+    severity: Harm::Warning,
     judge: OfPage(reviews),
 };
 
@@ -148,6 +155,7 @@ pub(crate) const JSONLD_VALID: Check<OfPage> = Check {
     rule: "The subject page has JSON-LD blocks, and all of them parse. Partial when only some do.",
     why: "One stray comma makes a strict reader drop the whole block.",
     fix: "Write the blocks with a JSON serializer, not a text template.",
+    severity: Harm::Error,
     judge: OfPage(jsonld_valid),
 };
 

@@ -1,7 +1,7 @@
 //! The product and its offer in structured data.
 
 use crate::checks::verdict::{Verdict, fail, gone, not_applicable, partial, pass, presence};
-use crate::checks::{Check, OfSite};
+use crate::checks::{Check, Harm, OfSite};
 use crate::formats::money;
 use crate::formats::prose::list;
 use crate::report::State;
@@ -13,6 +13,7 @@ pub(crate) const PRODUCT_FACTS: Check<OfSite> = Check {
     rule: "The subject page has a Product in JSON-LD, whose offer has price, currency and availability. Partial with less, or only in microdata. Not applicable when the site has no product page, and home describes no product.",
     why: "These three facts decide whether an agent recommends the product.",
     fix: "Give the Product an Offer with price, priceCurrency and availability.",
+    severity: Harm::Error,
     judge: OfSite(product_facts),
 };
 
@@ -43,6 +44,7 @@ pub(crate) const PRODUCT_VARIANTS: Check<OfSite> = Check {
     rule: "The subject page's Product has hasVariant, variesBy, size or color. Not applicable when it has none and the page offers no variants, or when the site has no product.",
     why: "Without them an agent can't tell whether the wanted size exists.",
     fix: "Mark the product up as a ProductGroup, with each variant under hasVariant.",
+    severity: Harm::Error,
     judge: OfSite(product_variants),
 };
 
@@ -73,6 +75,7 @@ pub(crate) const OFFER_TERMS: Check<OfSite> = Check {
     rule: "The markup of the subject page or home has shippingDetails, hasShippingService or hasMerchantReturnPolicy. Not applicable when the site has no product.",
     why: "Agents compare offers by their full cost and risk.",
     fix: "Add shippingDetails to the Offer, or hasMerchantReturnPolicy to it or your Organization.",
+    severity: Harm::Error,
     judge: OfSite(offer_terms),
 };
 
@@ -112,6 +115,7 @@ pub(crate) const JSONLD_TRUTHFUL: Check<OfSite> = Check {
     rule: "On the subject page, and on the pricing page that home links to, a marked-up price is among those in the text, or there is none to compare. The price may be that of a product, software, a service or an event. A struck-out or former price in the text doesn't count. The text may add tax to a price that is marked as net, or show a yearly plan by the month.",
     why: "An agent that quotes a price which the site doesn't honour stops trusting the site.",
     fix: "Make the markup and the visible price from the same value.",
+    severity: Harm::Error,
     judge: OfSite(jsonld_truthful),
 };
 

@@ -1,7 +1,7 @@
 //! AGENTS.md, usage signals, and whether the discovery files lead to each other.
 
 use crate::checks::verdict::{Verdict, fail, of_text, pass, pass_or_partial, presence, verdict};
-use crate::checks::{Check, OfPage, OfSite, PageView};
+use crate::checks::{Check, Harm, OfPage, OfSite, PageView};
 use crate::formats::prose::list;
 use crate::formats::{has_word, lines};
 use crate::report::State;
@@ -14,6 +14,7 @@ pub(crate) const AGENTS_MD: Check<OfSite> = Check {
     rule: "AGENTS.md, agents.md or /.well-known/agents.md is served, with over 50 characters.",
     why: "It tells an agent how to work with the site, where llms.txt tells it what to read.",
     fix: "Serve /AGENTS.md with what agents may do here, and how.",
+    severity: Harm::Error,
     judge: OfSite(agents_md),
 };
 
@@ -27,6 +28,7 @@ pub(crate) const AGENTS_MD_DEPTH: Check<OfSite> = Check {
     rule: "It speaks of two of: installing, configuring, examples. A fenced code block is an example. Partial with fewer.",
     why: "An agent follows steps and examples better than a description.",
     fix: "Add sections on set-up, configuration and example requests.",
+    severity: Harm::Warning,
     judge: OfSite(agents_md_depth),
 };
 
@@ -64,6 +66,7 @@ pub(crate) const CONTENT_SIGNAL: Check<OfSite> = Check {
     rule: "robots.txt has a Content-Signal or Content-Usage line, or home has such a header.",
     why: "Allowing a fetch doesn't say whether the text may be searched, quoted or trained on.",
     fix: "Add `Content-Signal: search=yes, ai-input=yes, ai-train=no`, with your own choices.",
+    severity: Harm::Error,
     judge: OfSite(content_signal),
 };
 
@@ -89,6 +92,7 @@ pub(crate) const LLMS_INDEXES_AGENTS: Check<OfSite> = Check {
     rule: "It has the word MCP, API, APIs, OpenAPI, agent or agents, in any letter case.",
     why: "An agent that starts at llms.txt should learn that it can do more than read.",
     fix: "Link your AGENTS.md, API description or MCP endpoint from llms.txt.",
+    severity: Harm::Error,
     judge: OfSite(llms_indexes_agents),
 };
 
@@ -110,6 +114,7 @@ pub(crate) const DESCRIBEDBY: Check<OfPage> = Check {
     rule: "A rel=describedby, by tag or header.",
     why: "It leads from any page to the llms.txt that covers it.",
     fix: "Add `<link rel=\"describedby\" href=\"/llms.txt\">`.",
+    severity: Harm::Error,
     judge: OfPage(describedby),
 };
 
@@ -131,6 +136,7 @@ pub(crate) const DISCOVERY_FILE_404: Check<OfSite> = Check {
     rule: "llms.txt and the sitemap are served, and so is each file that the site advertises: the first three sitemaps and any `Agentmap` in robots.txt, and home's links to a description, a catalog, a sitemap, agent permissions or its Markdown.",
     why: "A pointer to nothing costs an agent a request, and some trust.",
     fix: "Serve the file in the evidence, or remove the pointer to it.",
+    severity: Harm::Error,
     judge: OfSite(discovery_file_404),
 };
 

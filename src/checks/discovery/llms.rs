@@ -1,7 +1,7 @@
 //! llms.txt and llms-full.txt.
 
 use crate::checks::verdict::{Verdict, grade, of_text, verdict};
-use crate::checks::{Check, OfSite};
+use crate::checks::{Check, Harm, OfSite};
 use crate::formats::prose::list;
 use crate::site::{Known, Need, Site};
 
@@ -11,6 +11,7 @@ pub(crate) const LLMS_TXT: Check<OfSite> = Check {
     rule: "llms.txt, at the root, under /.well-known/ or where home's `rel=describedby` points, is served as text/plain or text/markdown, with over 50 characters. Partial with another media type.",
     why: "It is the one page that is written for a model to start from.",
     fix: "Serve /llms.txt with the site's name, a summary and links to its main pages.",
+    severity: Harm::Error,
     judge: OfSite(llms_txt),
 };
 
@@ -28,6 +29,7 @@ pub(crate) const LLMS_CONFORM: Check<OfSite> = Check {
     rule: "It has an H1, a blockquote, two H2 and three Markdown links. Partial with two or three of these four.",
     why: "Tools read the summary and the link lists by their places.",
     fix: "Open with `# Name` and `> Summary`, then list `- [title](url)` links under `##` headings.",
+    severity: Harm::Error,
     judge: OfSite(llms_conform),
 };
 
@@ -63,6 +65,7 @@ pub(crate) const LLMS_FULL: Check<OfSite> = Check {
     rule: "llms-full.txt is served, with over 200 characters.",
     why: "An agent can load the whole site in one request.",
     fix: "Join your pages' Markdown into /llms-full.txt at build time.",
+    severity: Harm::Error,
     judge: OfSite(llms_full),
 };
 

@@ -3,7 +3,7 @@
 use crate::cassette::DnsAnswer;
 use crate::checks::render::served_home;
 use crate::checks::verdict::{Verdict, fail, of_text, partial, pass, presence};
-use crate::checks::{Check, OfPage, OfSite, PageView};
+use crate::checks::{Check, Harm, OfPage, OfSite, PageView};
 use crate::formats::link_header::HeaderLink;
 use crate::formats::{contains_any_case, has_word};
 use crate::report::State;
@@ -15,6 +15,7 @@ pub(crate) const MD_MIRROR: Check<OfSite> = Check {
     rule: "index.md, index.html.md, the path with .md, or a declared alternate is served as text/markdown, with over 100 characters. Partial with another media type.",
     why: "Markdown costs a model a fraction of the tokens of HTML.",
     fix: "Publish /index.md beside home, and serve .md files as text/markdown.",
+    severity: Harm::Error,
     judge: OfSite(md_mirror),
 };
 
@@ -28,6 +29,7 @@ pub(crate) const MD_NEGOTIATION: Check<OfSite> = Check {
     rule: "A request for home with `Accept: text/markdown` gets Markdown as text/markdown, and Vary lists Accept. Partial without that Vary.",
     why: "Coding agents ask for Markdown first, at the page's own address.",
     fix: "Answer that Accept header with Markdown, and send `Vary: Accept` so that caches keep the two apart.",
+    severity: Harm::Error,
     judge: OfSite(md_negotiation),
 };
 
@@ -74,6 +76,7 @@ pub(crate) const MD_ALTERNATE: Check<OfPage> = Check {
     rule: "A rel=alternate of type text/markdown, by tag or header.",
     why: "An agent finds the twin without guessing its address.",
     fix: "Add `<link rel=\"alternate\" type=\"text/markdown\" href=\"/index.md\">`.",
+    severity: Harm::Error,
     judge: OfPage(md_alternate),
 };
 
@@ -95,6 +98,7 @@ pub(crate) const LINK_HEADERS: Check<OfSite> = Check {
     rule: "Home has a Link header whose relation is describedby, api-catalog, service-desc, service-doc, service-meta, ard, ai-catalog, sitemap or llms-txt, or alternate with a type that is not HTML.",
     why: "An agent learns of them without parsing the page.",
     fix: "Send `Link: </llms.txt>; rel=\"describedby\"` with home.",
+    severity: Harm::Error,
     judge: OfSite(link_headers),
 };
 
@@ -138,6 +142,7 @@ pub(crate) const DNS_AID: Check<OfSite> = Check {
     rule: "The domain has a discovery record: SVCB, HTTPS or TXT at _index._agents, SVCB or TXT at _agents, or TXT at _agent. A TXT record must have `v=aid`, `version=aid` or `agents=`. A wildcard, which answers a made-up name alike, doesn't count.",
     why: "An agent finds the endpoint from the domain alone.",
     fix: "Publish an SVCB record at _index._agents, or a TXT record `v=aid2;u=…;p=mcp` at _agent.",
+    severity: Harm::Error,
     judge: OfSite(dns_aid),
 };
 

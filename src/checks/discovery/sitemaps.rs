@@ -1,7 +1,7 @@
 //! The sitemap, in XML and in Markdown.
 
 use crate::checks::verdict::{Verdict, of_file, partial, pass, pass_or_partial};
-use crate::checks::{Check, OfSite};
+use crate::checks::{Check, Harm, OfSite};
 use crate::formats::prose::count;
 use crate::formats::sitemap::Kind;
 use crate::report::State;
@@ -13,6 +13,7 @@ pub(crate) const SITEMAP: Check<OfSite> = Check {
     rule: "robots.txt names a sitemap that is served, as XML, RSS, Atom or text, gzipped or not. Partial when one is found only at a usual path, or by home's `rel=sitemap`.",
     why: "It lists the pages that links don't reach.",
     fix: "Serve /sitemap.xml, and add a `Sitemap:` line with its full URL to robots.txt.",
+    severity: Harm::Error,
     judge: OfSite(sitemap),
 };
 
@@ -35,6 +36,7 @@ pub(crate) const SITEMAP_LASTMOD: Check<OfSite> = Check {
     rule: "An entry of the sitemap has lastmod, or for an index, an entry of its first child has. Partial when none has.",
     why: "Crawlers fetch again only what they know has changed.",
     fix: "Give each entry a lastmod with the date of its last real change.",
+    severity: Harm::Warning,
     judge: OfSite(sitemap_lastmod),
 };
 
@@ -61,6 +63,7 @@ pub(crate) const SITEMAP_SEGMENTED: Check<OfSite> = Check {
     rule: "It is an index, or robots.txt names several. Partial with a single sitemap.",
     why: "An agent that wants one section need not read the URLs of all the others.",
     fix: "Serve a sitemap index, with one child for each kind of page.",
+    severity: Harm::Warning,
     judge: OfSite(sitemap_segmented),
 };
 
@@ -91,6 +94,7 @@ pub(crate) const SITEMAP_MD: Check<OfSite> = Check {
     rule: "sitemap.md is served, with two Markdown links. Partial with fewer.",
     why: "Titles and sections tell a model more than bare URLs do.",
     fix: "Serve /sitemap.md, with a link to each page under headings.",
+    severity: Harm::Error,
     judge: OfSite(sitemap_md),
 };
 

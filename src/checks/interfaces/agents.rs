@@ -1,7 +1,7 @@
 //! Agents, skills and tools that the site offers, and the catalog of them.
 
 use crate::checks::verdict::{Verdict, of_document, presence};
-use crate::checks::{Check, OfPage, OfSite, PageView};
+use crate::checks::{Check, Harm, OfPage, OfSite, PageView};
 use crate::formats::a2a;
 use crate::formats::json::Loose;
 use crate::report::State;
@@ -13,6 +13,7 @@ pub(crate) const A2A_CARD: Check<OfSite> = Check {
     rule: "An agent card is served at /.well-known/agent-card.json or agent.json, or is linked or inline in an AI catalog, with the members that A2A 0.2, 0.3 or 1.0 requires. Partial when it lacks some.",
     why: "Other agents learn from it what yours can do, and where.",
     fix: "Serve /.well-known/agent-card.json with the members that the evidence names.",
+    severity: Harm::Error,
     judge: OfSite(a2a_card),
 };
 
@@ -27,6 +28,7 @@ pub(crate) const AGENT_SKILLS: Check<OfSite> = Check {
     rule: "/.well-known/agent-skills/index.json or /.well-known/skills/index.json lists skills, each with name, description, type, url and digest. In the older format, files stands for the last three. Partial when it lists none, or one is incomplete.",
     why: "Skills teach an agent your workflows once.",
     fix: "List each SKILL.md in /.well-known/agent-skills/index.json, with name, description, type, url and digest.",
+    severity: Harm::Error,
     judge: OfSite(agent_skills),
 };
 
@@ -53,6 +55,7 @@ pub(crate) const WEBMCP: Check<OfPage> = Check {
     rule: "An inline script on home registers a tool with modelContext, or a form there has toolname.",
     why: "An agent in the browser calls a tool instead of clicking.",
     fix: "Add toolname and tooldescription to a form, such as the search.",
+    severity: Harm::Error,
     judge: OfPage(webmcp),
 };
 
@@ -81,6 +84,7 @@ pub(crate) const ARD: Check<OfSite> = Check {
     rule: "A catalog is served at /.well-known/ard.json or ai-catalog.json, or where home or robots.txt points. Each of its entries has an identifier, a type, and a url or data. Partial when one is incomplete.",
     why: "It is one index of the site's servers, agents and skills.",
     fix: "Serve /.well-known/ai-catalog.json, with an identifier, type and url for each entry.",
+    severity: Harm::Error,
     judge: OfSite(ard),
 };
 

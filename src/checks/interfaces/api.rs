@@ -3,7 +3,7 @@
 use crate::checks::verdict::{
     Verdict, fail, grade, of_file, partial, pass, pass_or_partial, presence, verdict,
 };
-use crate::checks::{Check, OfSite};
+use crate::checks::{Check, Harm, OfSite};
 use crate::formats::prose::count;
 use crate::report::State;
 use crate::site::{Answer, Cited, Fetch, Known, Need, Site, all_known};
@@ -14,6 +14,7 @@ pub(crate) const JSON_ERRORS: Check<OfSite> = Check {
     rule: "A made-up path under the API's base, or else under /api/, gets a 4xx with JSON. Partial for any other answer below 500.",
     why: "An agent can act on an error that it can parse.",
     fix: "Answer unknown API paths with 404 and application/problem+json.",
+    severity: Harm::Error,
     judge: OfSite(json_errors),
 };
 
@@ -46,6 +47,7 @@ pub(crate) const RATE_LIMIT_HEADERS: Check<OfSite> = Check {
     rule: "Home or an answer from the API has a header whose name starts with RateLimit or X-RateLimit, with or without hyphens.",
     why: "An agent that knows the limit slows down before it is refused.",
     fix: "Send RateLimit and RateLimit-Policy with API answers.",
+    severity: Harm::Error,
     judge: OfSite(rate_limit_headers),
 };
 
@@ -84,6 +86,7 @@ pub(crate) const FC_FRIENDLY: Check<OfSite> = Check {
     rule: "The OpenAPI document gives three parameters or properties a type, a schema or a description. Partial with fewer.",
     why: "A model fills in a function's arguments from their types and descriptions.",
     fix: "Give each parameter and property a type and a description.",
+    severity: Harm::Error,
     judge: OfSite(fc_friendly),
 };
 
@@ -103,6 +106,7 @@ pub(crate) const PUBLIC_API: Check<OfSite> = Check {
     rule: "One of the first two documented GETs that need no parameter, and aren't named for an action, answers 2xx with something other than HTML. No credentials are sent but those of `-H`. Otherwise partial, also with no OpenAPI document.",
     why: "An agent can try the API before anyone signs up.",
     fix: "Document one read-only operation that needs no key.",
+    severity: Harm::Error,
     judge: OfSite(public_api),
 };
 
@@ -146,6 +150,7 @@ pub(crate) const IDEMPOTENCY: Check<OfSite> = Check {
     rule: "The OpenAPI document mentions Idempotency-Key.",
     why: "Agents retry, and without a key a retry can order twice.",
     fix: "Accept an Idempotency-Key header on writes, and document it.",
+    severity: Harm::Error,
     judge: OfSite(idempotency),
 };
 
@@ -167,6 +172,7 @@ pub(crate) const PAYMENT_NEGOTIATION: Check<OfSite> = Check {
     rule: "x402 discovery is served, or a 402 from home or the API carries x402 or MPP terms.",
     why: "An agent can pay for a call without an account.",
     fix: "Answer paid calls with 402 and their terms, and list them at /.well-known/x402.",
+    severity: Harm::Error,
     judge: OfSite(payment_negotiation),
 };
 

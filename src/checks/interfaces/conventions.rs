@@ -1,7 +1,7 @@
 //! Younger conventions for telling agents what they can do.
 
 use crate::checks::verdict::{Verdict, of_document, of_file, pass, pass_or_partial, presence};
-use crate::checks::{Check, OfSite};
+use crate::checks::{Check, Harm, OfSite};
 use crate::formats::json::Loose;
 use crate::formats::prose::count;
 use crate::formats::{a2a, has_word};
@@ -14,6 +14,7 @@ pub(crate) const AGENTS_JSON: Check<OfSite> = Check {
     rule: "/.well-known/agents.json is a list, or has one under agents, actions, flows or capabilities, with something in it. Partial for other JSON.",
     why: "It names the tasks that an agent can carry out.",
     fix: "List your flows or capabilities in /.well-known/agents.json.",
+    severity: Harm::Error,
     judge: OfSite(agents_json),
 };
 
@@ -40,6 +41,7 @@ pub(crate) const AGENT_PERMISSIONS: Check<OfSite> = Check {
     rule: "/.well-known/agent-permissions.json, or the file that home links to as such, has a member named for permissions, scopes or consent, or has the metadata and strict that its draft requires. Partial for other JSON.",
     why: "It says which actions an agent may take without asking.",
     fix: "Serve the file with its metadata, strict and resource_rules.",
+    severity: Harm::Error,
     judge: OfSite(agent_permissions),
 };
 
@@ -73,6 +75,7 @@ pub(crate) const PAP: Check<OfSite> = Check {
     rule: "/.well-known/poppy.json or personal-agent.json is a JSON object with a member. Partial when it is empty, or a list.",
     why: "A customer's agent learns from it how to sign in and deal with you.",
     fix: "Serve /.well-known/poppy.json with your organization, auth and ways in.",
+    severity: Harm::Error,
     judge: OfSite(pap),
 };
 
@@ -96,6 +99,7 @@ pub(crate) const NLWEB_ASK: Check<OfSite> = Check {
     rule: "GET /ask?query=… answers 200 with JSON that is not an error. Partial with text that is neither JSON nor HTML.",
     why: "An agent can ask instead of crawling.",
     fix: "Put an NLWeb endpoint at /ask.",
+    severity: Harm::Error,
     judge: OfSite(nlweb_ask),
 };
 
@@ -119,6 +123,7 @@ pub(crate) const A2UI: Check<OfSite> = Check {
     rule: "The agent card has the A2UI extension, or home declares it in an element or a header.",
     why: "A client can then draw your agent's answers as forms and cards.",
     fix: "Add the A2UI extension to capabilities.extensions in the agent card.",
+    severity: Harm::Error,
     judge: OfSite(a2ui),
 };
 

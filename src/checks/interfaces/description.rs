@@ -3,7 +3,7 @@
 use url::Url;
 
 use crate::checks::verdict::{Verdict, fail, of_document, of_file, of_text, pass};
-use crate::checks::{Check, OfSite};
+use crate::checks::{Check, Harm, OfSite};
 use crate::formats::json::Loose;
 use crate::formats::oauth;
 use crate::formats::prose::count;
@@ -16,6 +16,7 @@ pub(crate) const OPENAPI: Check<OfSite> = Check {
     rule: "An OpenAPI or Swagger document, in JSON or YAML, has paths, info.title and info.version. It may stand at a usual path, where home, llms.txt or a catalog points, or inside an AI catalog. Partial when it lacks one of the three.",
     why: "Agents turn its operations into tools.",
     fix: "Serve it at /openapi.json, or point to it with rel=\"service-desc\".",
+    severity: Harm::Error,
     judge: OfSite(openapi),
 };
 
@@ -41,6 +42,7 @@ pub(crate) const API_CATALOG: Check<OfSite> = Check {
     rule: "An RFC 9727 linkset with a link in it is served at /.well-known/api-catalog, or where home's `rel=api-catalog` points. Partial when it links to nothing.",
     why: "It lists every API of the site at one fixed address.",
     fix: "Serve a linkset with a service-desc link for each API.",
+    severity: Harm::Error,
     judge: OfSite(api_catalog),
 };
 
@@ -71,6 +73,7 @@ pub(crate) const OAUTH_PROTECTED_RESOURCE: Check<OfSite> = Check {
     rule: "RFC 9728 metadata is served at its well-known place, or where the MCP endpoint's challenge points. Its resource is the https URL that it was asked for, and authorization_servers lists https issuers. Partial when it breaks one of these rules, or scopes_supported is not a list of names.",
     why: "It is how an MCP client finds out where to sign in.",
     fix: "Serve /.well-known/oauth-protected-resource, with resource and authorization_servers.",
+    severity: Harm::Error,
     judge: OfSite(oauth_protected_resource),
 };
 
@@ -103,6 +106,7 @@ pub(crate) const OAUTH_AS: Check<OfSite> = Check {
     rule: "RFC 8414 metadata is served at the issuer that the resource names, or else on the site. Its issuer is the https URL that it was asked for, and it has response_types_supported and the https endpoints that its grants need. Partial when it breaks one of these rules, when a jwks_uri is not https, when scopes_supported is not a list of names, or with OpenID discovery only.",
     why: "An agent needs the endpoints to get a token without a person reading documentation.",
     fix: "Serve /.well-known/oauth-authorization-server at your issuer.",
+    severity: Harm::Error,
     judge: OfSite(oauth_as),
 };
 
@@ -129,6 +133,7 @@ pub(crate) const SCOPES: Check<OfSite> = Check {
     rule: "The OpenAPI document names a scope, or the OAuth metadata has one in scopes_supported.",
     why: "An agent should ask for the least access that its task needs.",
     fix: "List scopes_supported in the OAuth metadata, or scopes in the OpenAPI security scheme.",
+    severity: Harm::Error,
     judge: OfSite(scopes),
 };
 
@@ -162,6 +167,7 @@ pub(crate) const AUTH_MD: Check<OfSite> = Check {
     rule: "auth.md is served, with over 60 characters.",
     why: "It walks an agent through getting a credential.",
     fix: "Serve /auth.md with the steps to register, get a token and use it.",
+    severity: Harm::Error,
     judge: OfSite(auth_md),
 };
 

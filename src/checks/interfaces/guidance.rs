@@ -1,7 +1,7 @@
 //! How an agent learns of the API, and when to use it.
 
 use crate::checks::verdict::{Verdict, fail, partial, pass, presence};
-use crate::checks::{Check, OfSite};
+use crate::checks::{Check, Harm, OfSite};
 use crate::formats::prose::list;
 use crate::formats::{has_word, lines};
 use crate::report::State;
@@ -15,6 +15,7 @@ pub(crate) const DEV_PORTAL: Check<OfSite> = Check {
     rule: "It links to /api, /docs, /api-docs, /apidocs, /developer, /developers or /reference, or to a subdomain with such a name or `dev`, or it has a short link with \"API\" or \"developer\" in its name.",
     why: "An agent that starts at home has to find the API from there.",
     fix: "Link your API documentation from home's menu or footer.",
+    severity: Harm::Error,
     judge: OfSite(dev_portal),
 };
 
@@ -42,6 +43,7 @@ pub(crate) const AGENT_INSTRUCTION: Check<OfSite> = Check {
     rule: "llms.txt, AGENTS.md or the MCP card has a phrase such as \"when to use\", \"use this\" or \"best for\", or the card or the MCP server has instructions.",
     why: "An agent chooses among many tools by such a sentence.",
     fix: "Add a \"When to use\" section to llms.txt, or instructions to the MCP server.",
+    severity: Harm::Error,
     judge: OfSite(agent_instruction),
 };
 
@@ -107,6 +109,7 @@ pub(crate) const AGENT_DISCOVERY_PATH: Check<OfSite> = Check {
     rule: "Each of these that was found stands at a usual path: the OpenAPI document, the API catalog, the MCP card, the A2A card, the skills index and the AI catalog. Partial when one stands only elsewhere. It fails when none was found.",
     why: "Most clients try the usual paths, and follow no links.",
     fix: "Also serve the document at its usual path.",
+    severity: Harm::Error,
     judge: OfSite(agent_discovery_path),
 };
 

@@ -3,7 +3,7 @@
 use crate::checks::verdict::{
     Verdict, fail, gone, of_document, partial, pass, pass_or_partial, verdict,
 };
-use crate::checks::{Check, OfSite};
+use crate::checks::{Check, Harm, OfSite};
 use crate::formats::json::Loose;
 use crate::formats::mcp;
 use crate::formats::prose::{count, list};
@@ -15,6 +15,7 @@ pub(crate) const MCP_CARD: Check<OfSite> = Check {
     rule: "A server card is served at a current or legacy place, or is linked or inline in an AI catalog. A card in the adopted format must be valid by its schema: $schema, a name such as com.example/server, one exact version, a description of at most 100 characters, and well-formed remotes. A card of an older shape needs a name and an endpoint. Partial when it falls short of that.",
     why: "A client learns of the server before it connects.",
     fix: "Serve a card at /mcp/server-card, and list it in /.well-known/ai-catalog.json.",
+    severity: Harm::Error,
     judge: OfSite(mcp_card),
 };
 
@@ -29,6 +30,7 @@ pub(crate) const MCP_CARD_FIELDS: Check<OfSite> = Check {
     rule: "The card is valid in the adopted format and has a remote, or it has three of: an endpoint, tools or capabilities, authorization, schemas. Partial with fewer.",
     why: "A client can't connect from a name alone.",
     fix: "Give the card $schema, name, version, description, and a remote with its type and url.",
+    severity: Harm::Error,
     judge: OfSite(mcp_card_fields),
 };
 
@@ -80,6 +82,7 @@ pub(crate) const MCP_LIVE: Check<OfSite> = Check {
     rule: "The card's endpoint, or else /mcp, completes the handshake of any version of MCP, and lists its tools or says that it has none. A URL template is filled with its defaults, and is inconclusive without them. Partial for a 401 with a Bearer or DPoP challenge, or with OAuth metadata at its well-known place. Not applicable when there is no card, and /mcp doesn't speak MCP.",
     why: "A card is only a promise.",
     fix: "Make the endpoint answer server/discover or initialize, and then tools/list.",
+    severity: Harm::Error,
     judge: OfSite(mcp_live),
 };
 

@@ -76,6 +76,14 @@ fn each_check_takes_the_states_that_its_rule_names() {
         ("/t/to-gone", "page.links=fail", with_main("/t/to-gone", "<a href=/t/gone>Tea</a>")),
         ("/t/to-soft", "page.links=fail", with_main("/t/to-soft", "<a href=/t/soft>Tea</a>")),
         ("/t/to-others", "page.links=pass", with_main("/t/to-others", "<a href=/t/away>A</a><a href=/t/members>B</a><a href=/t/unlisted>C</a>")),
+        ("/t/undefined", "page.content=fail page.text=fail", with_main("/t/undefined", "<p>undefined")),
+        ("/t/views", "page.text=fail", with_main("/t/views", "<p>null views")),
+        ("/t/long", "page.size=partial", with_main("/t/long", &"Tea leaves. ".repeat(5000))),
+        ("/t/endless", "page.size=fail", with_main("/t/endless", &"Tea leaves. ".repeat(9000))),
+        ("/t/misread", "page.charset=fail", with_main("/t/misread", "<p>GrÃ¼ner Tee fÃ¼r KÃ¶nige")),
+        ("/t/to-nowhere", "page.anchors=fail", with_main("/t/to-nowhere", "<p>Tea <a href=/t/fine#brewing>brewed</a>")),
+        ("/t/to-top", "page.anchors=pass", with_main("/t/to-top", "<p id=ü>Tea <a href=#top>up</a> <a href=#%C3%BC>here</a> <a href=#/cart>cart</a>")),
+        ("/t/fenced", "page.markdown=partial", page("/t/fenced", &text)),
         ("/t/unlisted", "page.listed=fail", page("/t/unlisted", &text)),
         ("/guarded/one", "page.agents=partial", page("/guarded/one", &text)),
         ("/cloaked/one", "page.agents=fail", page("/cloaked/one", &text)),
@@ -107,6 +115,7 @@ fn each_check_takes_the_states_that_its_rule_names() {
         ("/robots.txt", plain("User-agent: *\nDisallow: /t/closed\nUser-agent: Claude-User\nDisallow: /t/closed\nDisallow: /t/ajar\n")),
         ("/llms.txt", plain("# Tea\n\n- [Fine](/t/fine.md)\n- [Stale](/old/fine.md)\n")),
         ("/t/fine.md", plain(&prose("tea"))),
+        ("/t/fenced.md", plain(&format!("# Tea\n\n{}\n\n```sh\nbrew", prose("tea")))),
         ("/t/ajar.md", plain("Something entirely different.")),
         ("/login", Reply::html(200, "<form><input type=password></form>")),
     ];
@@ -157,8 +166,9 @@ fn each_check_takes_the_states_that_its_rule_names() {
         .filter(|info| info.rubric == Rubric::Site)
         .map(|info| info.id)
         .collect();
-    assert_eq!(ids.len(), 18);
-    for id in ids {
+    assert_eq!(ids.len(), 24);
+    // Only a diff can fail `site.interfaces`.
+    for id in ids.into_iter().filter(|id| *id != "site.interfaces") {
         let failing = site
             .checks
             .iter()

@@ -1,13 +1,18 @@
 //! Whether a page says what it is, and has its text without scripts.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
-use super::without_subject;
+use regex::Regex;
+
 use crate::checks::data::page::jsonld_valid;
 use crate::checks::structure::head::lang;
-use crate::checks::verdict::{Verdict, fail, gone, pass, presence};
-use crate::checks::{Check, OfPage, OfVisit, PageView};
+use crate::checks::verdict::{Verdict, fail, gone, partial, pass, presence};
+use crate::checks::{Check, Harm, Item, OfPage, OfVisit, PageView};
+use crate::formats::charset;
+use crate::formats::prose::count;
 use crate::report::State;
+use crate::site::reading::{Block, BlockKind};
 use crate::site::{Answer, CrawledPage, Known};
 
 /// Less text than this beside an empty mount node is a notice, such as "Loading".
@@ -21,6 +26,7 @@ pub(crate) const TEXT: Check<OfPage> = Check {
     rule: "Its main content has text, a picture, a film, a frame or a form before scripts run. Headings and menus don't count, and nor does a placeholder such as \"Loading…\", or under 80 characters on a page with an empty element for a script to fill. Any other short page passes.",
     why: "Most agents read the HTML as it arrives, and see an empty page where a script would draw one.",
     fix: "Render this template's content on the server, or at build time.",
+    severity: Harm::Error,
     judge: OfPage(text),
 };
 
@@ -39,10 +45,12 @@ fn text(view: &PageView<'_>) -> Known<Verdict> {
     let cite = page
         .content_start()
         .map_or_else(|| view.cite(), |start| view.cite_span(start.tag_span()));
-    let is_placeholder = chars < 20
-        && ["…", "..."]
-            .iter()
-            .any(|dots| page.body_text(NOTICE_CHARS).ends_with(dots));
+    let mut body = view
+        .reading()
+        .content()
+        .filter(|block| !matches!(block.kind, BlockKind::Heading(_)))
+        .peekable();
+    let is_placeholder = chars < 30 && body.peek().is_some() && body.all(Block::is_placeholder);
     if (chars == 0 && !page.has_wordless_content()) || is_placeholder {
         return fail(
             format!("{} has no text of its own before scripts run", view.name()),
@@ -61,6 +69,7 @@ pub(crate) const TITLE: Check<OfPage> = Check {
     rule: "It has a title with text in it, of any length.",
     why: "It is how an agent names the page when it cites it.",
     fix: "Give the template a `<title>` that names each page.",
+    severity: Harm::Error,
     judge: OfPage(title),
 };
 
@@ -80,6 +89,7 @@ pub(crate) const DESCRIPTION: Check<OfPage> = Check {
     rule: "It has a meta description with text in it, of any length.",
     why: "An agent reads it to decide whether the page is worth fetching.",
     fix: "Give the template a `<meta name=\"description\">` with a sentence about each page.",
+    severity: Harm::ErrorAcrossTemplate,
     judge: OfPage(description),
 };
 
@@ -97,6 +107,7 @@ pub(crate) const H1: Check<OfPage> = Check {
     rule: "It has at least one H1 that has a name.",
     why: "An agent takes the H1 for the subject of the page.",
     fix: "Render each page's name in an `<h1>`.",
+    severity: Harm::ErrorAcrossTemplate,
     judge: OfPage(h1),
 };
 
@@ -120,6 +131,7 @@ pub(crate) const LANG: Check<OfPage> = Check {
     rule: "The html element has a well-formed BCP 47 lang. Partial with a malformed one.",
     why: "Agents choose sources, and read numbers and dates, by language.",
     fix: "Write `<html lang=\"en\">` in the template, with each page's own language.",
+    severity: Harm::Error,
     judge: OfPage(lang),
 };
 
@@ -129,6 +141,7 @@ pub(crate) const JSONLD: Check<OfPage> = Check {
     rule: "All of its JSON-LD blocks parse. Partial when some do. Not applicable with none.",
     why: "One stray comma makes a strict reader drop the whole block.",
     fix: "Write the blocks with a JSON serializer, not a text template.",
+    severity: Harm::Error,
     judge: OfPage(jsonld),
 };
 
@@ -139,29 +152,119 @@ fn jsonld(view: &PageView<'_>) -> Known<Verdict> {
     jsonld_valid(view)
 }
 
-pub(crate) const MARKDOWN: Check<OfVisit> = Check {
-    id: "page.markdown",
-    title: "The page has a Markdown twin",
-    rule: "A declared alternate, the page's path with .md or index.md, or a request for Markdown gives a text with half of the words that the page starts with. Paths are tried only if home or llms.txt shows a twin at one, and the request only if home answers it. Not applicable where neither home, llms.txt nor the page shows a twin.",
-    why: "Markdown costs a model a fraction of the tokens of HTML.",
-    fix: "Publish each page as Markdown too, from the same source as its HTML.",
-    judge: OfVisit(markdown),
+pub(crate) const CONTENT: Check<OfPage> = Check {
+    id: "page.content",
+    title: "The page keeps its content",
+    rule: "Its reading is more than a script's leftovers, such as `undefined`. In a diff it also fails when most of the reading is gone and is on no other page; when code, tables or prices go from across a template; or when a block gave way to a script's placeholder, or is still in the twin, a script or an attribute. An author's edit is no loss.",
+    why: "An agent comes for the content, and reads only what the HTML holds.",
+    fix: "Render the lost blocks in the HTML again. If you removed them on purpose, accept this check for the page.",
+    severity: Harm::Error,
+    judge: OfPage(content),
 };
 
-fn markdown(page: &CrawledPage<'_>) -> Known<Verdict> {
-    let answer = page.answer()?;
-    match &page.twin {
-        Ok(twin) if holds_text_of(twin.text(), answer) => pass(
-            format!("{} holds the text of {}", twin.path(), answer.path()),
-            twin.cite(),
+fn content(view: &PageView<'_>) -> Known<Verdict> {
+    let body = view
+        .reading()
+        .content()
+        .filter(|block| !matches!(block.kind, BlockKind::Heading(_)));
+    let body: Vec<&Block> = body.collect();
+    match body
+        .first()
+        .filter(|_| body.iter().all(|block| block.is_placeholder()))
+    {
+        Some(first) => fail(
+            format!("{} says only {:?}", view.name(), first.text),
+            view.cite_span(first.span.clone()),
         ),
-        Ok(twin) => fail(
-            format!("{} doesn't hold the text of {}", twin.path(), answer.path()),
-            twin.cite_text(""),
+        None => pass(
+            format!("{} has {} to read", view.name(), count(body.len(), "block")),
+            view.cite(),
         ),
-        Err(absent) if absent.is_absent() => Err(absent.clone()),
-        Err(unavailable) => without_subject(unavailable.clone()),
     }
+}
+
+pub(crate) const SIZE: Check<OfVisit> = Check {
+    id: "page.size",
+    title: "The page fits in one fetch",
+    rule: "The whole page as Markdown, or else its twin, has at most 50,000 characters. Partial up to 100,000, which only warns in a diff.",
+    why: "Fetch tools keep about 100,000 characters, and don't tell the model what they cut.",
+    fix: "Split the page, shorten its menus, or publish a Markdown twin that fits.",
+    severity: Harm::Error,
+    judge: OfVisit(size),
+};
+
+fn size(page: &CrawledPage<'_>) -> Known<Verdict> {
+    const ROOMY: usize = 50_000;
+    const KEPT: usize = 100_000;
+    let answer = page.answer()?;
+    let mut smallest = (answer, answer.fetched_characters());
+    if let Ok(twin) = &page.twin {
+        smallest =
+            std::cmp::min_by_key(smallest, (twin, twin.fetched_characters()), |(_, size)| {
+                *size
+            });
+    }
+    let (form, size) = smallest;
+    let evidence = format!(
+        "{} comes to about {size} characters in a fetch tool",
+        form.path()
+    );
+    let over = |limit: usize| {
+        Item::new(
+            limit.to_string(),
+            form.cite(),
+            format!("{evidence}, which is over {limit}"),
+        )
+    };
+    let (state, items) = match size {
+        ..=ROOMY => return pass(evidence, form.cite()),
+        _ if size <= KEPT => (State::Partial, vec![over(ROOMY).minor()]),
+        _ => (State::Fail, vec![over(KEPT)]),
+    };
+    Ok(Verdict::of_items(state, evidence, items))
+}
+
+pub(crate) const CHARSET: Check<OfPage> = Check {
+    id: "page.charset",
+    title: "The page's text is not garbled",
+    rule: "Its prose has under three marks of a wrong encoding, such as `Ã¤` or `�`. If it has characters beyond ASCII, a header, a tag or a byte-order mark names its encoding; without one it is partial.",
+    why: "Without a label, many clients read UTF-8 as Latin-1, and names and prices come out garbled.",
+    fix: "Save the page as UTF-8, and put `<meta charset=\"utf-8\">` first in its head.",
+    severity: Harm::Error,
+    judge: OfPage(charset),
+};
+
+fn charset(view: &PageView<'_>) -> Known<Verdict> {
+    /// UTF-8 that was read as Windows-1252, or bytes that are no UTF-8.
+    static GARBLE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new("\u{fffd}|[ÃÂÐÑ][\u{80}-\u{bf}ŸœŒ€‚„–—]|â€|[ã-é][\u{80}-\u{bf}€‚ƒ„…†‡ˆ‰Š‹ŒŽ•˜™š›œžŸ]{2}").expect("the pattern is valid")
+    });
+    const MARKS: usize = 3;
+    let prose = view
+        .reading()
+        .content()
+        .filter(|block| block.kind != BlockKind::Code && !block.text.is_ascii());
+    let prose: Vec<&Block> = prose.collect();
+    let mut garbled = prose
+        .iter()
+        .flat_map(|block| GARBLE.find_iter(&block.text).map(move |mark| (block, mark)));
+    if let Some((block, mark)) = garbled.nth(MARKS - 1) {
+        let evidence = format!(
+            "{} has garbled text, such as {:?}",
+            view.name(),
+            mark.as_str()
+        );
+        return fail(evidence, view.cite_span(block.span.clone()));
+    }
+    let label = || charset::label(&view.response().body.read(), view.content_type());
+    if !prose.is_empty() && view.is_html() && label().is_none() {
+        let evidence = format!(
+            "{} has characters beyond ASCII, and names no encoding",
+            view.name()
+        );
+        return partial(evidence, view.cite_header("content-type"));
+    }
+    pass(format!("the text of {} is sound", view.name()), view.cite())
 }
 
 /// Whether `text` has half of the words that the page's main text starts with.

@@ -8,39 +8,54 @@ use url::Url;
 use super::without_subject;
 use crate::checks::access::page::indexable;
 use crate::checks::verdict::{Verdict, fail, not_applicable, partial, pass};
-use crate::checks::{Check, Item, OfLists, OfVisit, PageView};
+use crate::checks::{Check, Harm, Item, OfLists, OfVisit, PageView};
+use crate::formats::host::is_loopback;
 use crate::formats::prose::count;
 use crate::report::State;
-use crate::site::extract::page::Link;
+use crate::site::reading::Haystack;
 use crate::site::{
-    Answer, Cite, CrawledPage, Known, Listings, Need, PageId, Parsed, Place, SiteOutline,
-    Unavailable, path_of,
+    Answer, Cite, CrawledPage, Known, Listings, Need, PageId, Parsed, Place, SiteOutline, path_of,
 };
+
+/// Finding a place takes a search of its file.
+const MAX_PLACED: usize = 100;
 
 pub(crate) const CANONICAL: Check<OfVisit> = Check {
     id: "page.canonical",
     title: "The page's canonical address is sound",
-    rule: "Its canonical link, by tag or header, is on the site, is not recorded as broken, and is not home's unless the page is home. Partial when it names none.",
+    rule: "Its canonical link, by tag or header, is on the site, is not recorded as broken, and is not home's unless the page is home or a copy of it. A second one agrees with it. Partial when it names none, or only in its body. In a diff it also fails when it newly names a page with other content.",
     why: "Agents cite the canonical address, and indexes drop a page whose canonical is another page's.",
     fix: "Build the canonical link from the site's public address and the page's own path.",
+    severity: Harm::Error,
     judge: OfVisit(canonical),
 };
 
 fn canonical(page: &CrawledPage<'_>) -> Known<Verdict> {
     let (answer, scope) = (page.answer()?, &page.site.scope);
-    let Some((url, cite)) = canonical_of(page, answer) else {
+    let Some((url, cite)) = canonicals(page, answer).next() else {
         return partial(
             format!("{} names no canonical address", answer.path()),
             answer.cite(),
         );
     };
     let names = format!("the canonical address of {} is {url}", answer.path());
+    if let Some((other, second)) = canonicals(page, answer).find(|(other, _)| *other != url) {
+        return fail(
+            format!("{names}, and a second one is {other}"),
+            [second, cite],
+        );
+    }
     if !scope.contains(&url) {
         return fail(format!("{names}, on another site"), cite);
     }
     // Home may also be reached with a query that only filters it.
     let is_home = |url: &Url| scope.is_home(&scope.url_of(PageId::of_any_variant(url).as_str()));
-    if scope.is_home(&url) && !is_home(answer.url()) {
+    let is_copy_of_home =
+        || Haystack::new(page.site.home_text.to_string()).has_most_of(&answer.reading().squashed());
+    if scope.is_home(&url)
+        && !is_home(answer.url())
+        && !(answer.reading().content().next().is_some() && is_copy_of_home())
+    {
         return fail(format!("{names}, which is home"), cite);
     }
     match page.site.breakage(&url) {
@@ -52,17 +67,28 @@ fn canonical(page: &CrawledPage<'_>) -> Known<Verdict> {
     }
 }
 
-fn canonical_of(page: &CrawledPage<'_>, answer: &Answer) -> Option<(Url, Cite)> {
-    let (url, cite) = answer.related("canonical", None).into_iter().next()?;
-    Some((page.site.scope.normalize(url), cite))
+/// Those that crawlers obey: in its head or its headers, and not in its body.
+fn canonicals(page: &CrawledPage<'_>, answer: &Answer) -> impl Iterator<Item = (Url, Cite)> {
+    let in_body = answer
+        .page()
+        .related("canonical")
+        .filter(|link| link.is_inside("body"));
+    let in_body = Vec::from_iter(in_body.map(|link| link.span()));
+    let is_obeyed = move |(_, cite): &(Url, Cite)| !matches!(cite, Cite::Answer(_, Place::Body(span)) if in_body.contains(span));
+    let all = answer
+        .related("canonical", None)
+        .into_iter()
+        .filter(is_obeyed);
+    all.map(|(url, cite)| (page.site.scope.normalize(url), cite))
 }
 
 pub(crate) const LINKS: Check<OfVisit> = Check {
     id: "page.links",
     title: "The page's links work",
-    rule: "It links to no page of the site that was recorded as broken: 404, 410, a lasting 5xx, a loop or a soft 404. A redirect to another site or to sign-in is not broken.",
+    rule: "It links to no page, file or translation on the site's host that was recorded as broken: 404, 410, a lasting 5xx, a loop or a soft 404. Nor does it link to localhost, unless the link's text shows that address. A redirect to another site or to sign-in is not broken.",
     why: "A dead link ends an agent's walk through the site.",
     fix: "Mend or remove the link in the evidence, or redirect its target.",
+    severity: Harm::Error,
     judge: OfVisit(links),
 };
 
@@ -70,17 +96,41 @@ fn links(page: &CrawledPage<'_>) -> Known<Verdict> {
     let answer = page.answer()?;
     let html = answer.page();
     let mut broken = BTreeMap::new();
-    for link in html.links() {
-        if let Some(breakage) = page.site.breakage(&link.url) {
-            broken.entry(path_of(&link.url)).or_insert((link, breakage));
+    let mut note = |url: &Url, at: &dyn Fn() -> Cite| {
+        if let Some(why) = page.site.breakage(url) {
+            broken
+                .entry(path_of(url).to_owned())
+                .or_insert_with_key(|name| Item::because(&**name, at(), why));
         }
-    }
-    let item = |(path, (link, why)): (&str, (&Link, &Arc<Unavailable>))| Item {
-        name: path.into(),
-        at: answer.cite_node(link.node(html)),
-        why: Arc::clone(why),
     };
-    let items: Vec<Item> = broken.into_iter().map(item).collect();
+    for link in html.links() {
+        note(&link.url, &|| answer.cite_node(link.node(html)));
+    }
+    for (url, cite) in answer.translations() {
+        note(&url, &|| cite.clone());
+    }
+    // A tutorial may well send its reader to their own machine, and then says so.
+    let local = html
+        .links()
+        .iter()
+        .filter(|link| is_loopback(&link.url) && !page.site.scope.contains(&link.url));
+    for link in local.filter(|link| {
+        !link
+            .url
+            .host_str()
+            .is_some_and(|host| link.name(html).contains(host))
+    }) {
+        let message = format!("{} is on the machine that built the site", link.url);
+        broken.insert(
+            link.url.to_string(),
+            Item::new(
+                link.url.as_str(),
+                answer.cite_node(link.node(html)),
+                message,
+            ),
+        );
+    }
+    let items: Vec<Item> = broken.into_values().collect();
     let Some(first) = items.first() else {
         return pass(
             format!("{} links to no page that is broken", answer.path()),
@@ -95,9 +145,10 @@ fn links(page: &CrawledPage<'_>) -> Known<Verdict> {
 pub(crate) const LISTED: Check<OfVisit> = Check {
     id: "page.listed",
     title: "A sitemap lists the page",
-    rule: "It is in one of the sitemaps, with or without its last slash or .html. Not applicable with no sitemap, or when the page is noindex or its canonical is another page.",
+    rule: "It is in one of the sitemaps, by an absolute URL, with or without its last slash or .html, and that sitemap has at most 50,000 URLs. Not applicable with no sitemap, or when the page is noindex or its canonical is another page.",
     why: "Crawlers take the sitemap for the list of what is worth reading.",
     fix: "Have the sitemap list every page of this template.",
+    severity: Harm::ErrorIfHad,
     judge: OfVisit(listed),
 };
 
@@ -114,7 +165,7 @@ fn listed(page: &CrawledPage<'_>) -> Known<Verdict> {
     let own = Vec::from_iter(PageId::of(answer.url()).spellings());
     let is_elsewhere =
         |(url, _): &(Url, Cite)| !scope.contains(url) || !own.contains(&PageId::of(url));
-    if let Some((url, cite)) = canonical_of(page, answer).filter(is_elsewhere) {
+    if let Some((url, cite)) = canonicals(page, answer).next().filter(is_elsewhere) {
         return not_applicable(
             format!("the canonical address of {} is {url}", answer.path()),
             cite,
@@ -122,6 +173,16 @@ fn listed(page: &CrawledPage<'_>) -> Known<Verdict> {
     }
     if let Some(entry) = own.iter().find_map(|id| sitemaps.entries.get(id)) {
         let file = &sitemaps.files[entry.file];
+        if let Some(flaw) = entry.flaw {
+            return fail(
+                format!(
+                    "{} lists {}, but {flaw}",
+                    path_of(&file.key.url),
+                    answer.path()
+                ),
+                Cite::new(file, Place::Whole),
+            );
+        }
         return pass(
             format!("{} lists {}", path_of(&file.key.url), answer.path()),
             Cite::new(file, Place::Whole),
@@ -140,9 +201,10 @@ fn listed(page: &CrawledPage<'_>) -> Known<Verdict> {
 pub(crate) const LLMS_LINKS: Check<OfLists> = Check {
     id: "site.llms-links",
     title: "The links in llms.txt work",
-    rule: "None of the site's URLs that llms.txt names, and that were recorded, is broken. Not applicable with no llms.txt.",
+    rule: "None of the site's URLs that llms.txt and its nested indexes name, as a link or bare, is broken or empty, and none of its links is to localhost. Not applicable with no llms.txt.",
     why: "An agent that starts at llms.txt reads only what it links to.",
     fix: "Generate llms.txt from the same list as the pages.",
+    severity: Harm::Error,
     judge: OfLists(|site, parsed| none_is_broken(site, parsed, &site.llms, "llms.txt")),
 };
 
@@ -152,6 +214,7 @@ pub(crate) const SITEMAP_URLS: Check<OfLists> = Check {
     rule: "None of the site's URLs that the sitemaps name, and that were recorded, is broken. Not applicable with no sitemap.",
     why: "Crawlers trust a sitemap less for each URL in it that is gone.",
     fix: "Generate the sitemap from the same list as the pages.",
+    severity: Harm::Error,
     judge: OfLists(|site, parsed| none_is_broken(site, parsed, &site.sitemaps, "the sitemap")),
 };
 
@@ -178,12 +241,22 @@ fn none_is_broken(
         };
         let urls: Vec<&str> = broken.iter().map(|(_, entry, _)| &*entry.spelled).collect();
         for ((id, _, why), at) in broken.iter().zip(file.cite_urls(&urls)) {
-            items.push(Item {
-                name: id.as_str().into(),
-                at,
-                why: Arc::clone(why),
-            });
+            items.push(Item::because(id.as_str(), at, why));
         }
+    }
+    for (file, url) in &listings.local {
+        let at = parsed
+            .answer(&listings.files[*file])
+            .filter(|_| items.len() < MAX_PLACED);
+        let at = at.map_or_else(
+            || Cite::new(&listings.files[*file], Place::Whole),
+            |file| file.cite_text(url),
+        );
+        items.push(Item::new(
+            &**url,
+            at,
+            format!("{url} is on the machine that built the site"),
+        ));
     }
     let of_all = format!("of {} in {name}", count(recorded.len(), "recorded URL"));
     let Some(first) = items.first() else {

@@ -1,12 +1,15 @@
 //! The checks on every recorded page, and on the files that list pages. They earn no points, and can fail a build.
 
 pub(crate) mod access;
+pub(crate) mod anchors;
 pub(crate) mod content;
+pub(crate) mod indexes;
 pub(crate) mod links;
 pub(crate) mod product;
+pub(crate) mod twin;
 
 use crate::checks::verdict::{Verdict, gone};
-use crate::checks::{Check, OfLists, PageCheck};
+use crate::checks::{Check, OfLists, OfSite, PageCheck};
 use crate::site::{Known, Unavailable, UnavailableKind};
 
 /// The verdict of a check on something that the site may not have at all, such as a sitemap.
@@ -27,21 +30,32 @@ pub(crate) const PAGE_CHECKS: &[&PageCheck] = &[
     &access::ROBOTS,
     &access::AGENTS,
     &content::TEXT,
+    &content::CONTENT,
+    &content::SIZE,
+    &content::CHARSET,
     &content::TITLE,
     &content::DESCRIPTION,
     &content::H1,
     &content::LANG,
     &links::CANONICAL,
     &content::JSONLD,
-    &content::MARKDOWN,
+    &twin::MARKDOWN,
     &links::LINKS,
+    &anchors::ANCHORS,
     &links::LISTED,
     &product::PRODUCT,
     &product::FEED,
 ];
 
 /// Judged once for the site.
-pub(crate) const LIST_CHECKS: &[&Check<OfLists>] = &[&links::LLMS_LINKS, &links::SITEMAP_URLS];
+pub(crate) const LIST_CHECKS: &[&Check<OfLists>] = &[
+    &links::LLMS_LINKS,
+    &links::SITEMAP_URLS,
+    &indexes::LLMS_COVERAGE,
+];
+
+/// The same, from what the rubrics' probe found.
+pub(crate) const SITE_CHECKS: &[&Check<OfSite>] = &[&indexes::INTERFACES];
 
 #[cfg(test)]
 mod cases;

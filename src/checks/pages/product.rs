@@ -2,7 +2,7 @@
 
 use super::without_subject;
 use crate::checks::verdict::{Verdict, fail, gone, not_applicable, partial, pass};
-use crate::checks::{Check, OfVisit};
+use crate::checks::{Check, Harm, OfVisit};
 use crate::formats::feed::FeedItem;
 use crate::formats::money;
 use crate::formats::prose::list;
@@ -17,6 +17,7 @@ pub(crate) const PRODUCT: Check<OfVisit> = Check {
     rule: "A product page shows a price, and its markup has a price, a currency and availability that agree with the text. Partial when the price is shown, and the markup is missing or lacks some of these. On a pricing page with marked-up offers, only their prices are judged, as by `jsonld-truthful`. Not applicable on other pages.",
     why: "An agent recommends only what it can price, and stops trusting a shop whose markup and text disagree.",
     fix: "Render the price in the HTML, and make the Offer's markup from the same values.",
+    severity: Harm::Error,
     judge: OfVisit(product),
 };
 
@@ -78,6 +79,7 @@ pub(crate) const FEED: Check<OfVisit> = Check {
     rule: "Of the feed's items that link to the page, one has its price, and can be bought exactly if the page's product can. Not applicable when there is no feed or no such item, when the page has neither price nor stock, or when the items link only to variants that it doesn't describe.",
     why: "An agent that arrives from the feed drops an offer whose price or stock has changed.",
     fix: "Make the feed from the same prices and stock as the pages, and regenerate it when they change.",
+    severity: Harm::Error,
     judge: OfVisit(feed),
 };
 

@@ -2,7 +2,7 @@
 
 use super::products::{cite_pages, products, where_product};
 use crate::checks::verdict::Verdict;
-use crate::checks::{Check, OfSite};
+use crate::checks::{Check, Harm, OfSite};
 use crate::formats::prose::list;
 use crate::formats::{currency, money};
 use crate::report::Severity::{High, Info, Low, Medium};
@@ -15,6 +15,7 @@ pub(crate) const DISCOVERY_ACCESS: Check<OfSite> = Check {
     rule: "Medium: a wall or a lasting failure hid home, robots.txt, the sitemap, llms.txt, the feed, the UCP profile or a product page, or home is an error. Info: one of them timed out, was throttled or was not recorded.",
     why: "A score says little about what the recording couldn't see.",
     fix: "Let the scanner through with -H, or record more gently with --rate and --timeout.",
+    severity: Harm::Error,
     judge: OfSite(discovery_access),
 };
 
@@ -72,6 +73,7 @@ pub(crate) const ACCESSIBILITY_AGENT_OVERLAP: Check<OfSite> = Check {
     rule: "Medium, each: a sampled product page has a control without a name, or a field without a label. Low, each: an image without an alternative, or neither a skip link nor a main landmark.",
     why: "Agents that drive a browser read the same tree as screen readers.",
     fix: "Name every control, give images alt text, and wrap the product in `<main>`.",
+    severity: Harm::Warning,
     judge: OfSite(accessibility_agent_overlap),
 };
 
@@ -111,6 +113,7 @@ pub(crate) const SCHEMA_MERCHANT_LISTING: Check<OfSite> = Check {
     rule: "Medium, each: a sampled product page lacks what Google's merchant listings require, which is a Product, its name and image, and an Offer with a price above zero and a currency. Low, each: no description, brand, sku, availability, itemCondition, shippingDetails or hasMerchantReturnPolicy. The return policy may stand on home.",
     why: "Shopping results show only the products that qualify.",
     fix: "Add the properties that the findings name.",
+    severity: Harm::Error,
     judge: OfSite(schema_merchant_listing),
 };
 
@@ -174,6 +177,7 @@ pub(crate) const PRICING_PARITY: Check<OfSite> = Check {
     rule: "High: as ChatGPT-User gets the subject page, it has another price than for the browser, or none. Skipped when that fetcher is refused, or the browser is shown no price.",
     why: "A price that depends on who asks misleads the person that the agent works for.",
     fix: "Serve the same prices to every user agent.",
+    severity: Harm::Error,
     judge: OfSite(pricing_parity),
 };
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::products::shop;
 use crate::checks::verdict::Verdict;
-use crate::checks::{Check, OfSite};
+use crate::checks::{Check, Harm, OfSite};
 use crate::formats::feed::{FeedItem, normal_gtin};
 use crate::formats::prose::list;
 use crate::report::Severity::{High, Low, Medium};
@@ -16,6 +16,7 @@ pub(crate) const DISCOVERY_MERCHANT_FEED: Check<OfSite> = Check {
     rule: "High: it is given or linked but unreadable, it has no items, or most items lack a required attribute. Those are id, title, description, link, image_link, availability, a price above zero with a currency, as any sale_price must be too, and for a preorder or backorder, availability_date. Medium: some items lack one, or an id repeats. Low, each: a bad GTIN, an item with no brand, a sale's dates that can't be read, no item opts in to agent checkout. Skipped when none is found or given. Inconclusive for a feed in bzip2 or Parquet, which sitetape can't read.",
     why: "Shopping assistants take their catalogue from this feed.",
     fix: "Give each item a unique id, title, description, link, image_link, availability and a price such as `8.50 EUR`, and opt in with native_commerce.",
+    severity: Harm::Error,
     judge: OfSite(discovery_merchant_feed),
 };
 

@@ -2,7 +2,7 @@
 
 use super::products::shop;
 use crate::checks::verdict::Verdict;
-use crate::checks::{Check, OfSite};
+use crate::checks::{Check, Harm, OfSite};
 use crate::formats::prose::list;
 use crate::formats::sitemap::Kind;
 use crate::report::Severity::{High, Low, Medium};
@@ -14,6 +14,7 @@ pub(crate) const DISCOVERY_LLMS_TXT: Check<OfSite> = Check {
     rule: "Medium: it is not served. Low, each: no title, no links, a broken link among its first three to the site.",
     why: "It gives an agent the shop's layout in one request.",
     fix: "Serve /llms.txt with a title, and links that work.",
+    severity: Harm::Error,
     judge: OfSite(discovery_llms_txt),
 };
 
@@ -47,6 +48,7 @@ pub(crate) const DISCOVERY_SITEMAP: Check<OfSite> = Check {
     rule: "High: there is no readable sitemap. Medium: the site is a shop, and the sitemap lists no product page. Low: robots.txt doesn't name it. An index is not faulted for children that were not read.",
     why: "It is the only complete list of products that needs no crawling.",
     fix: "List every product page in the sitemap, and name the sitemap in robots.txt.",
+    severity: Harm::Error,
     judge: OfSite(discovery_sitemap),
 };
 
@@ -92,6 +94,7 @@ pub(crate) const DISCOVERY_UCP_PROFILE: Check<OfSite> = Check {
     rule: "Medium: it is not served, or breaks a rule of `ucp-profile`. Low, each: no checkout capability, no signing keys, a hosting rule broken. It must be served over HTTPS, and from version 2026-04-08 on with no redirect, and as publicly cacheable for at least 60 s.",
     why: "It is how an agent checks out without your pages.",
     fix: "Serve /.well-known/ucp with a checkout capability and keys, with no redirect and `Cache-Control: public, max-age=3600`.",
+    severity: Harm::Error,
     judge: OfSite(discovery_ucp_profile),
 };
 

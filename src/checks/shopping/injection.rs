@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, MatchKind};
 
 use crate::checks::verdict::Verdict;
-use crate::checks::{Check, OfSite};
+use crate::checks::{Check, Harm, OfSite};
 use crate::formats::html::Node;
 use crate::formats::lines;
 use crate::report::Severity::High;
@@ -57,6 +57,7 @@ pub(crate) const SECURITY_PROMPT_INJECTION: Check<OfSite> = Check {
     rule: "High: home, a sampled product page or the feed has a phrase that tries to take an agent over, such as \"ignore previous instructions\", or one that addresses an agent and gives it an order. Text, hidden or not, comments, attributes and markup are searched. llms.txt and AGENTS.md are not.",
     why: "Agents that notice them distrust the shop, and those that don't can be turned against their user.",
     fix: "Remove the text, and filter what reviewers and suppliers can put on your pages.",
+    severity: Harm::Error,
     judge: OfSite(security_prompt_injection),
 };
 

@@ -1,7 +1,7 @@
 //! The nine steps of the journey. A step that an earlier failure blocks takes on that failure.
 
 use crate::checks::verdict::Verdict;
-use crate::checks::{Check, OfStep};
+use crate::checks::{Check, Harm, OfStep};
 use crate::formats::money;
 use crate::report::Severity::{self, High, Medium};
 use crate::site::journey::{Journey, Obstacle, SignIn};
@@ -13,6 +13,7 @@ pub(crate) const DISCOVERY: Check<OfStep> = Check {
     rule: "High: home or the product's page is refused, walled or broken for the shopper, or no product page is found.",
     why: "Every later step starts from a product page.",
     fix: "Link products with plain anchors, and make home and those pages answer 200 to every user agent.",
+    severity: Harm::Error,
     judge: OfStep(discovery),
 };
 
@@ -26,6 +27,7 @@ pub(crate) const PRODUCT_DATA: Check<OfStep> = Check {
     rule: "High: neither the markup nor a heading gives the name without scripts.",
     why: "An agent has to confirm that this is the product that was asked for.",
     fix: "Render the name in an H1, or in Product markup.",
+    severity: Harm::Error,
     judge: OfStep(product_data),
 };
 
@@ -44,6 +46,7 @@ pub(crate) const PRICE: Check<OfStep> = Check {
     rule: "High: neither the markup nor the text gives a price without scripts. Skipped when the text has amounts, and none is clearly the price.",
     why: "No agent buys at an unknown price.",
     fix: "Render the price in the HTML, or in the Offer's markup.",
+    severity: Harm::Error,
     judge: OfStep(price),
 };
 
@@ -69,6 +72,7 @@ pub(crate) const INVENTORY: Check<OfStep> = Check {
     rule: "Medium: neither the markup, the text nor a live add-to-cart button tells.",
     why: "An agent should learn of missing stock before the cart does.",
     fix: "State the stock in words near the price, or in the Offer's markup.",
+    severity: Harm::Error,
     judge: OfStep(inventory),
 };
 
@@ -85,6 +89,7 @@ pub(crate) const CART: Check<OfStep> = Check {
     rule: "High: it is refused, or the page plainly offers no way to buy. Medium: it or its button needs scripts, it is accepted but nothing shows it in the cart, or the cart's unit price is not the page's, tax aside. Skipped when no form is sure to do no more than add.",
     why: "This is the first step that changes anything, and the commonest to need scripts.",
     fix: "Accept a plain post of the add-to-cart form, and render the cart on the server, with the price that the page gave.",
+    severity: Harm::Error,
     judge: OfStep(cart),
 };
 
@@ -128,6 +133,7 @@ pub(crate) const CHECKOUT: Check<OfStep> = Check {
     rule: "High: it is an error, a wall or a CAPTCHA, it sends the shopper back, or the shop won't take the order, as under a minimum. Medium: it needs an account or scripts, or the cart has no way to it.",
     why: "An agent has no account with you, and may run no scripts.",
     fix: "Offer a guest checkout whose first form is in the HTML.",
+    severity: Harm::Error,
     judge: OfStep(checkout),
 };
 
@@ -155,6 +161,7 @@ pub(crate) const PAYMENT: Check<OfStep> = Check {
     rule: "The checkout shows labelled payment fields, or the UCP profile declares a payment handler. High: the checkout says that there is no way to pay. Medium: a field has no label, or payment needs scripts. Skipped when payment lies behind a form that is not sent.",
     why: "An agent has to know how to pay before it commits its user.",
     fix: "Turn on a payment method and label its fields, or declare a payment handler in your UCP profile.",
+    severity: Harm::Error,
     judge: OfStep(payment),
 };
 
@@ -221,6 +228,7 @@ pub(crate) const REFUND: Check<OfStep> = Check {
     rule: "Home links to a returns portal, or to a returns page with a form, a portal or an address. Medium: that page has only a policy, or is not served, or there is none.",
     why: "An agent that can buy should be able to undo it.",
     fix: "Link a returns page from home, with a form or an address on it.",
+    severity: Harm::Error,
     judge: OfStep(refund),
 };
 
@@ -252,6 +260,7 @@ pub(crate) const AUTH: Check<OfStep> = Check {
     rule: "Sign-in is a labelled form or OAuth. Medium: its page is not served, has a CAPTCHA or a field with no label, or needs scripts. Skipped when home links to no sign-in, or to one on another site that is not OAuth.",
     why: "An agent acts for a customer only through their account.",
     fix: "Render a sign-in form with labelled fields, or offer OAuth.",
+    severity: Harm::Error,
     judge: OfStep(auth),
 };
 

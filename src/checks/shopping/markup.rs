@@ -4,7 +4,7 @@ use rust_decimal::Decimal;
 
 use super::products::{cite_pages, products, where_product};
 use crate::checks::verdict::Verdict;
-use crate::checks::{Check, OfSite};
+use crate::checks::{Check, Harm, OfSite};
 use crate::formats::{currency, dates};
 use crate::report::Severity::{High, Low, Medium};
 use crate::site::extract::page::Page;
@@ -17,6 +17,7 @@ pub(crate) const SCHEMA_PRODUCT: Check<OfSite> = Check {
     rule: "High: no sampled product page has Product markup. Medium: some lack it, or it has no name. Low, each: no image, description, identifier, brand.",
     why: "Markup is the one description that every agent reads the same way.",
     fix: "Add Product markup with name, image, description, sku or gtin, and brand to each product page.",
+    severity: Harm::Error,
     judge: OfSite(schema_product),
 };
 
@@ -84,6 +85,7 @@ pub(crate) const SCHEMA_OFFER_PRICE: Check<OfSite> = Check {
     rule: "High: a sampled product page has no price in its markup. Medium, each: no ISO currency, not a plain number, the text shows another price. Low: priceValidUntil is before the recording.",
     why: "Agents compare prices from markup, and drop the offers that have none.",
     fix: "Give each Offer a plain decimal price and an ISO priceCurrency, equal to what the page shows.",
+    severity: Harm::Error,
     judge: OfSite(schema_offer_price),
 };
 
@@ -154,6 +156,7 @@ pub(crate) const SCHEMA_AVAILABILITY: Check<OfSite> = Check {
     rule: "High: a sampled product page has no availability in its markup. Medium, each: an unknown value, or the text says the opposite of every offer.",
     why: "An agent won't recommend what it can't tell is in stock.",
     fix: "Give each Offer an availability, such as https://schema.org/InStock, and keep it current.",
+    severity: Harm::Error,
     judge: OfSite(schema_availability),
 };
 

@@ -22,6 +22,7 @@ const fn through_ucp(step: &Check<OfStep>, judge: fn(&Site) -> Known<Verdict>) -
         rule: step.rule,
         why: step.why,
         fix: step.fix,
+        severity: step.severity,
         judge: OfSite(judge),
     }
 }

@@ -2,7 +2,7 @@
 
 use super::products::shop;
 use crate::checks::verdict::Verdict;
-use crate::checks::{Check, OfSite};
+use crate::checks::{Check, Harm, OfSite};
 use crate::formats::prose::list;
 use crate::report::Severity::{Critical, High, Info, Low, Medium};
 use crate::site::crawlers::{Access, CRAWLERS, CrawlerRole, CrawlerVerdict, all_answered, role_of};
@@ -14,6 +14,7 @@ pub(crate) const NOOP: Check<OfSite> = Check {
     rule: "Critical: home answers 4xx or 5xx, or redirects in a loop.",
     why: "Nothing else matters while home is an error.",
     fix: "Make home answer 200.",
+    severity: Harm::Error,
     judge: OfSite(noop),
 };
 
@@ -34,6 +35,7 @@ pub(crate) const AUTHENTICATION_BOT_BLOCK: Check<OfSite> = Check {
     rule: "High: the server refuses or challenges every user-triggered fetcher that can be tested, or challenges everyone. Medium: it does so to some of them, or to a search crawler. Skipped when no such fetcher can be tested.",
     why: "A shopping agent that is challenged goes to the next shop.",
     fix: "Exempt user-triggered fetchers and search crawlers from your bot rules.",
+    severity: Harm::Error,
     judge: OfSite(authentication_bot_block),
 };
 
@@ -93,6 +95,7 @@ pub(crate) const DISCOVERY_AGENT_POLICY: Check<OfSite> = Check {
     rule: "High: robots.txt closes a sampled product page to every search crawler and user-triggered fetcher, or answers 5xx. Medium: it closes one to some of them. Low: there is no robots.txt. Info: it names no known crawler. With no product page, home is judged.",
     why: "Well-behaved agents stay off what robots.txt closes.",
     fix: "Leave product pages open to search crawlers and user-triggered fetchers, and name them.",
+    severity: Harm::Error,
     judge: OfSite(discovery_agent_policy),
 };
 
@@ -167,6 +170,7 @@ pub(crate) const DISCOVERY_PRODUCT_PAGE: Check<OfSite> = Check {
     rule: "High: none is found or served. Medium: a sampled one is not served, or has no price and under 200 characters of text without scripts.",
     why: "A product that an agent can't open is one that it can't buy.",
     fix: "Link product pages with plain anchors, and render them on the server.",
+    severity: Harm::Error,
     judge: OfSite(discovery_product_page),
 };
 
@@ -210,6 +214,7 @@ pub(crate) const DISCOVERY_TRANSPORT_SECURITY: Check<OfSite> = Check {
     rule: "Critical: there is no valid HTTPS. Medium: plain HTTP doesn't redirect. Low: there is no HSTS with a max-age above 0. Skipped for a local preview or a folder.",
     why: "No agent pays over a connection that it can't trust.",
     fix: "Serve a valid certificate, redirect HTTP to HTTPS, and send Strict-Transport-Security.",
+    severity: Harm::Error,
     judge: OfSite(discovery_transport_security),
 };
 

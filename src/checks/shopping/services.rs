@@ -2,7 +2,7 @@
 
 use super::products::shop;
 use crate::checks::verdict::Verdict;
-use crate::checks::{Check, OfSite};
+use crate::checks::{Check, Harm, OfSite};
 use crate::formats::prose::list;
 use crate::report::Severity::{Info, Low, Medium};
 use crate::site::extract::words::Topic;
@@ -14,6 +14,7 @@ pub(crate) const PROMOTIONS_AGENT_FLOWS: Check<OfSite> = Check {
     rule: "Low, each: home or a sampled product page speaks of discounts, gift cards or subscriptions, and neither a link on home, llms.txt nor AGENTS.md does. UCP's discount capability covers discounts.",
     why: "An agent compares totals, and misses an offer that is only a banner.",
     fix: "Declare the UCP discount capability, or describe the offer in llms.txt.",
+    severity: Harm::Error,
     judge: OfSite(promotions_agent_flows),
 };
 
@@ -54,6 +55,7 @@ pub(crate) const PAYMENTS_RAILS: Check<OfSite> = Check {
     rule: "Medium: the shop declares none of UCP payment handlers, ACP, AP2, x402 and MPP. Info: which of them it declares, and any wallet for people on its product pages.",
     why: "An agent can pay only by a method that it can find.",
     fix: "Declare a payment handler in your UCP profile.",
+    severity: Harm::Error,
     judge: OfSite(payments_rails),
 };
 
@@ -125,6 +127,7 @@ pub(crate) const POSTPURCHASE_SELF_SERVICE: Check<OfSite> = Check {
     rule: "Low, each: nothing speaks of how to look up, return, cancel or redirect an order. Home's links, llms.txt, AGENTS.md and the policy pages that were read are searched. UCP's order capability covers looking up.",
     why: "An agent that bought something is asked next where it is.",
     fix: "Link order tracking and returns from home, and describe cancelling and address changes in AGENTS.md.",
+    severity: Harm::Error,
     judge: OfSite(postpurchase_self_service),
 };
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::feed::missing_feed_as_loss;
 use super::products::products;
 use crate::checks::verdict::Verdict;
-use crate::checks::{Check, OfSite};
+use crate::checks::{Check, Harm, OfSite};
 use crate::formats::feed::{FeedItem, normal_gtin};
 use crate::formats::stock::Availability;
 use crate::formats::{currency, money};
@@ -23,6 +23,7 @@ pub(crate) const TRUTH_TITLE: Check<OfSite> = Check {
     rule: "High: the feed's title shares under half of its words and spelling with the page's name, so it is another product. Low: they differ, and neither has all of the other's words, case and brand aside. Skipped when no item can be compared with a sampled page.",
     why: "An agent that arrives from the feed checks that it is in the right place.",
     fix: "Make the feed's title and the page's name from the same field.",
+    severity: Harm::Error,
     judge: OfSite(truth_title),
 };
 
@@ -69,6 +70,7 @@ pub(crate) const TRUTH_PRICE: Check<OfSite> = Check {
     rule: "High: the amount, at the currency's smallest unit, or the currency differs. An item is compared with the page behind its own link, in its own market. A sale price counts inside its dates. A bare sign such as `$` fits any currency that uses it. A price inside the page's range is no mismatch, and nor is a net price with tax added at the rate that the page shows. Skipped when no item can be compared with a sampled page.",
     why: "A price that changes on arrival makes an agent drop the offer.",
     fix: "Make the feed from the same prices as the pages, and regenerate it when they change.",
+    severity: Harm::Error,
     judge: OfSite(truth_price),
 };
 
@@ -112,6 +114,7 @@ pub(crate) const TRUTH_AVAILABILITY: Check<OfSite> = Check {
     rule: "High: one can be bought, and the other not. Low: another difference, such as preorder against in stock. A platform's \"in stock\" agrees with all that can be bought, and a preorder or backorder in the page's text agrees with the same in the feed. Skipped when no item can be compared with a sampled page.",
     why: "An agent that is sent to a sold-out product fails its task.",
     fix: "Update the feed whenever stock changes.",
+    severity: Harm::Error,
     judge: OfSite(truth_availability),
 };
 

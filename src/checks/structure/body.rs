@@ -3,7 +3,7 @@
 use crate::checks::verdict::{
     Verdict, fail, grade, not_applicable, partial, pass, pass_or_partial, presence, verdict,
 };
-use crate::checks::{Check, OfPage, PageView};
+use crate::checks::{Check, Harm, OfPage, PageView};
 use crate::formats::html::Node;
 use crate::formats::prose::count;
 use crate::report::State;
@@ -17,6 +17,7 @@ pub(crate) const ONE_H1: Check<OfPage> = Check {
     rule: "Exactly one H1 that has a name. Partial with several.",
     why: "An agent takes the H1 for the subject of the page.",
     fix: "Keep one H1 with text in it, and make the others H2.",
+    severity: Harm::Warning,
     judge: OfPage(one_h1),
 };
 
@@ -46,6 +47,7 @@ pub(crate) const HEADING_ORDER: Check<OfPage> = Check {
     rule: "No heading is more than one level below the one before it, and there are two H2. Partial with one such skip, or with fewer H2. A page with no heading fails.",
     why: "Agents split a page into sections at its headings.",
     fix: "Go down one level at a time, and give each main section an H2.",
+    severity: Harm::Warning,
     judge: OfPage(heading_order),
 };
 
@@ -80,6 +82,7 @@ pub(crate) const LANDMARKS: Check<OfPage> = Check {
     rule: "A main or article element, or that role. Otherwise partial.",
     why: "Extractors keep what is inside it, and drop the menus.",
     fix: "Wrap the content in `<main>`.",
+    severity: Harm::Warning,
     judge: OfPage(landmarks),
 };
 
@@ -104,6 +107,7 @@ pub(crate) const A11Y_NAMES: Check<OfPage> = Check {
     rule: "Every button and field that is not hidden has an accessible name. Partial when one or two lack it.",
     why: "Agents find controls by name, as screen readers do.",
     fix: "Give each field a label, and each icon button an aria-label.",
+    severity: Harm::Warning,
     judge: OfPage(a11y_names),
 };
 
@@ -136,6 +140,7 @@ pub(crate) const LINK_TEXT: Check<OfPage> = Check {
     rule: "At most two links are named only \"click here\", \"read more\", \"learn more\" or \"here\", in any known language. Otherwise partial.",
     why: "An agent chooses a link by its name alone.",
     fix: "Name each link after what it leads to.",
+    severity: Harm::Warning,
     judge: OfPage(link_text),
 };
 
@@ -162,6 +167,7 @@ pub(crate) const IMG_ALT: Check<OfPage> = Check {
     rule: "Every image that is not hidden has alt, empty or not. Partial when 80% have. Not applicable with no image.",
     why: "An agent that reads text knows an image only by its alt.",
     fix: "Describe each image in alt, or use alt=\"\" for decoration.",
+    severity: Harm::Warning,
     judge: OfPage(img_alt),
 };
 

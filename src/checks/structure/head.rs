@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use crate::checks::verdict::{
     Verdict, fail, grade, not_applicable, partial, pass, pass_or_partial, presence, verdict,
 };
-use crate::checks::{Check, OfPage, PageView};
+use crate::checks::{Check, Harm, OfPage, PageView};
 use crate::formats::html::Node;
 use crate::formats::link_header::HeaderLink;
 use crate::formats::prose::{count, list};
@@ -20,6 +20,7 @@ pub(crate) const TITLE: Check<OfPage> = Check {
     rule: "A title of 15 to 65 characters. Partial at another length.",
     why: "It is how an agent names the page when it cites it.",
     fix: "Write a title that names the site and what it offers, in 15 to 65 characters.",
+    severity: Harm::ErrorIfFailed,
     judge: OfPage(title),
 };
 
@@ -38,6 +39,7 @@ pub(crate) const META_DESCRIPTION: Check<OfPage> = Check {
     rule: "A meta description of 50 to 170 characters. Partial at another length.",
     why: "An agent reads it to decide whether the page is worth fetching.",
     fix: "Add `<meta name=\"description\">` with a sentence or two.",
+    severity: Harm::Warning,
     judge: OfPage(meta_description),
 };
 
@@ -58,6 +60,7 @@ pub(crate) const CANONICAL: Check<OfPage> = Check {
     rule: "Its first canonical link, by tag or header, has home's origin and path, with or without the last slash. Partial if it points elsewhere.",
     why: "It tells an agent which of several addresses to cite.",
     fix: "Add `<link rel=\"canonical\">` with home's own address.",
+    severity: Harm::Error,
     judge: OfPage(canonical),
 };
 
@@ -82,6 +85,7 @@ pub(crate) const LANG: Check<OfPage> = Check {
     rule: "The html element has a well-formed BCP 47 lang. Partial with a malformed one.",
     why: "Agents choose sources, and read numbers and dates, by language.",
     fix: "Write `<html lang=\"en\">`, with a hyphen before any region: `en-GB`.",
+    severity: Harm::Error,
     judge: OfPage(lang),
 };
 
@@ -107,6 +111,7 @@ pub(crate) const OG_TAGS: Check<OfPage> = Check {
     rule: "It has og:title, og:description and og:image. Partial with fewer, if one of them is og:title or og:description.",
     why: "Link previews in assistants are built from them.",
     fix: "Add the three `<meta property=\"og:…\">` tags.",
+    severity: Harm::Warning,
     judge: OfPage(og_tags),
 };
 
@@ -141,6 +146,7 @@ pub(crate) const TWITTER_CARD: Check<OfPage> = Check {
     rule: "A twitter:card tag. Otherwise partial.",
     why: "Some previews choose their layout by it.",
     fix: "Add `<meta name=\"twitter:card\" content=\"summary\">`.",
+    severity: Harm::Warning,
     judge: OfPage(twitter_card),
 };
 
@@ -161,6 +167,7 @@ pub(crate) const VIEWPORT: Check<OfPage> = Check {
     rule: "It has a viewport tag that allows zoom. Partial when user-scalable is off, or maximum-scale is under 2.",
     why: "Agents that work from screenshots depend on a layout that fits and scales.",
     fix: "Use `width=device-width, initial-scale=1`, without user-scalable or maximum-scale.",
+    severity: Harm::Warning,
     judge: OfPage(viewport),
 };
 
@@ -181,6 +188,7 @@ pub(crate) const HREF_LANG: Check<OfPage> = Check {
     rule: "Home has an alternate link with hreflang, by tag or header. Not applicable with none.",
     why: "They lead an agent to the page in its user's language.",
     fix: "Add `<link rel=\"alternate\" hreflang=\"…\">` for each translation.",
+    severity: Harm::Error,
     judge: OfPage(href_lang),
 };
 

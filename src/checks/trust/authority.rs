@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::checks::verdict::{Verdict, fail, grade, partial, pass, presence, verdict};
-use crate::checks::{Check, OfPage, OfSite, PageView};
+use crate::checks::{Check, Harm, OfPage, OfSite, PageView};
 use crate::formats::html::Node;
 use crate::formats::prose::count;
 use crate::report::State;
@@ -18,6 +18,7 @@ pub(crate) const AUTHOR: Check<OfPage> = Check {
     rule: "It names one by rel=author, a meta tag, its markup or a byline. The author of a review doesn't count in markup. Otherwise partial.",
     why: "Agents weigh a claim by who makes it.",
     fix: "Add `<meta name=\"author\">`, or an author to the markup.",
+    severity: Harm::Warning,
     judge: OfPage(author),
 };
 
@@ -41,7 +42,11 @@ fn author(view: &PageView<'_>) -> Known<Verdict> {
                 || node.lists("class", "author")
                 || node
                     .own_text()
-                    .is_some_and(|text| text.len() < 80 && Topic::Byline.is_in(text)))
+                    .filter(|text| text.len() < 80 && Topic::Byline.is_in(text))
+                    // In code the word is a command or a key.
+                    .is_some_and(|text| {
+                        !text.contains('\\') && !node.is_inside("code") && !node.is_inside("pre")
+                    }))
     };
     let found = declared.map(Node::span).or_else(in_markup).or_else(|| {
         page.dom
@@ -64,6 +69,7 @@ pub(crate) const VISIBLE_DATE: Check<OfPage> = Check {
     rule: "Its text has a date with day, month and year. Otherwise partial.",
     why: "An agent can tell how fresh the page is.",
     fix: "Show when the page was last updated, with day, month and year.",
+    severity: Harm::Warning,
     judge: OfPage(visible_date),
 };
 
@@ -82,6 +88,7 @@ pub(crate) const SOURCES: Check<OfPage> = Check {
     rule: "It links to two URLs on other sites. Its own subdomains don't count. Partial with one.",
     why: "Links to sources and profiles let an agent check what you say.",
     fix: "Link to the standards, reviews or profiles that back you up.",
+    severity: Harm::Warning,
     judge: OfPage(sources),
 };
 
@@ -121,6 +128,7 @@ pub(crate) const ABOUT_CONTACT: Check<OfSite> = Check {
     rule: "Home's first link to an about page, or its first to a contact page, leads to a page of the site that is served. A mailto: link on home passes too.",
     why: "Agents look for who is behind a site before they trust it.",
     fix: "Link an about or contact page from home.",
+    severity: Harm::Warning,
     judge: OfSite(about_contact),
 };
 
@@ -159,6 +167,7 @@ pub(crate) const ORG_COMPLETENESS: Check<OfSite> = Check {
     rule: "The Organization or Person that `org-entity` looks for has legalName. Partial without legalName. It fails when there is neither.",
     why: "It ties a brand to a company that can be looked up.",
     fix: "Add legalName to your Organization.",
+    severity: Harm::Warning,
     judge: OfSite(org_completeness),
 };
 
@@ -172,6 +181,7 @@ pub(crate) const ENTITY_CONSISTENCY: Check<OfPage> = Check {
     rule: "A name in home's markup matches a part of its title, or there is no markup. The name of a WebPage or a breadcrumb doesn't count. Otherwise partial.",
     why: "Two names for one site look like two sites.",
     fix: "Use the same name in the title and in the Organization or WebSite.",
+    severity: Harm::Warning,
     judge: OfPage(entity_consistency),
 };
 

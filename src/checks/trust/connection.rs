@@ -2,7 +2,7 @@
 
 use crate::checks::render::served_home;
 use crate::checks::verdict::{Verdict, grade, partial, pass, pass_or_fail, verdict};
-use crate::checks::{Check, OfSite};
+use crate::checks::{Check, Harm, OfSite};
 use crate::formats::has_word;
 use crate::formats::html::Node;
 use crate::formats::prose::{count, list};
@@ -14,6 +14,7 @@ pub(crate) const HTTPS: Check<OfSite> = Check {
     rule: "HTTPS is valid, and plain HTTP redirects there with 301 or 308, or is closed. Partial when plain HTTP redirects with another status, or not at all. It fails with no valid HTTPS.",
     why: "Agents refuse to send anything of value over plain HTTP.",
     fix: "Serve a valid certificate, and redirect HTTP to HTTPS with a 301.",
+    severity: Harm::Error,
     judge: OfSite(https),
 };
 
@@ -48,6 +49,7 @@ pub(crate) const MIXED_CONTENT: Check<OfSite> = Check {
     rule: "Home loads no script, style, icon, image, frame, media file or object from an http: URL.",
     why: "Browsers block it, so the page breaks for an agent that drives one.",
     fix: "Load every script, style, image and frame over HTTPS.",
+    severity: Harm::Error,
     judge: OfSite(mixed_content),
 };
 
@@ -104,6 +106,7 @@ pub(crate) const SECURITY_HEADERS: Check<OfSite> = Check {
     rule: "Home has Strict-Transport-Security with a max-age above 0, and X-Content-Type-Options with nosniff. Partial with one of them.",
     why: "They keep a client on HTTPS, and from guessing types.",
     fix: "Send `Strict-Transport-Security: max-age=31536000` and `X-Content-Type-Options: nosniff`.",
+    severity: Harm::Warning,
     judge: OfSite(security_headers),
 };
 
@@ -147,6 +150,7 @@ pub(crate) const NO_BROKEN_LINKS: Check<OfSite> = Check {
     rule: "None of its first three same-site links answers 404, 410 or 5xx, loops, or fails on every try. A link that could change the site's state is passed over.",
     why: "A dead link at the top of home ends an agent's walk.",
     fix: "Mend or remove the link in the evidence.",
+    severity: Harm::Error,
     judge: OfSite(no_broken_links),
 };
 

@@ -13,7 +13,8 @@ use crate::formats::Span;
 /// ```
 /// let noise = sitetape::diff::Noise::new([r"\d+ people are viewing this"])?;
 /// let shop = sitetape::Cassette::open("cassettes/shop.cassette")?;
-/// assert!(shop.diff_ignoring(&shop, &noise)?.is_unchanged());
+/// let expectations = sitetape::Expectations::new().ignoring(noise).no_regression_from(shop.clone());
+/// assert!(expectations.assess(&shop)?.holds());
 /// # Ok::<(), sitetape::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]

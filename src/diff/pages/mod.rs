@@ -1,32 +1,40 @@
 //! Comparing every page that both recordings have. Pages that moved alike, for the same cause, make one move.
 
+mod losses;
 mod news;
-mod retirement;
+mod severity;
+mod siblings;
 mod subject;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
 
-use self::retirement::Retirement;
+pub(super) use self::losses::of_site as losses_of_site;
+use self::losses::{Loss, LossFinder};
+use self::siblings::Siblings;
 pub(super) use self::subject::Recordings;
 use self::subject::{PageSubject, SharedPage};
 use super::blame::{Explanation, Subject};
 use super::changes::Change;
-use super::compared::Compared;
+use super::compared::{Basis, Compared};
 use super::coverage::Coverage;
 use super::pair::Pair;
 use super::quiet::QuietPart;
 use super::signature::Signature;
-use super::{Move, MoveKind, ProductChange, QuietChange};
+use super::{Cause, Move, MoveKind, PageEdit, ProductChange, QuietChange, Severity};
 use crate::checks::pages::PREREQUISITE;
+use crate::checks::pages::content::CONTENT;
 use crate::checks::rules::is_rule_id;
-use crate::report::Rubric;
+use crate::report::{Rubric, Source, State};
 use crate::score::pages::{JudgedPage, JudgedPages};
 use crate::score::results::Results;
+use crate::site::{Parsed, path_of};
 
 /// A page with more changes than this is a new page, and the rest add nothing.
 const MAX_QUIET_CHANGES: usize = 20;
+/// A dead link in a menu is an item on every page.
+const MAX_ITEMS: usize = 2000;
 
 #[derive(Default)]
 pub(super) struct PageDiff {
@@ -35,6 +43,9 @@ pub(super) struct PageDiff {
     /// The URL of each page whose content was compared, with its real changes that caused nothing.
     pub quiet: Vec<(String, Vec<QuietPart>)>,
     pub new_pages: Vec<QuietChange>,
+    pub edits: Vec<PageEdit>,
+    /// The URLs of the pages whose text is all as it was.
+    pub with_same_text: HashSet<String>,
 }
 
 /// A check that moved on one page, or on the site's lists.
@@ -43,56 +54,69 @@ struct PageMove<'a> {
     compared: Compared<'a>,
     explanation: Explanation,
     signatures: Vec<Signature>,
+    /// If it is a regression.
+    severity: Severity,
 }
 
-pub(super) fn compare(recordings: &Recordings<'_>, coverage: &mut Coverage<'_>) -> PageDiff {
+pub(super) fn compare(
+    recordings: &Recordings<'_>,
+    site_losses: &[Loss],
+    coverage: &mut Coverage<'_>,
+) -> PageDiff {
     let Pair { old, new } = recordings.pages;
     let vanished: Vec<JudgedPage> = coverage
         .vanished
         .iter()
         .map(|page| page.vanished())
         .collect();
-    let pair = |old_page, new_page| {
-        let asked = Pair {
-            old: old_page,
-            new: new_page,
-        };
-        SharedPage {
-            asked,
-            content: Pair::from_fn(|side| recordings.pages[side].target_of(asked[side])),
-        }
-    };
     let kept = old
         .covered()
-        .filter_map(|page| Some(pair(page, new.counterpart(page)?)))
+        .filter_map(|page| {
+            Some(Pair {
+                old: page,
+                new: new.counterpart(page)?,
+            })
+        })
         // What is another spelling of one page on both sides moves with that page.
-        .filter(|page| {
-            let Pair { old, new } = page.asked;
+        .filter(|Pair { old, new }| {
             old.duplicate_of.is_none() || old.duplicate_of != new.duplicate_of
         });
     let gone = coverage
         .vanished
         .iter()
         .zip(&vanished)
-        .map(|(page, gone)| pair(page, gone));
-    let shared: Vec<SharedPage<'_>> = kept.chain(gone).collect();
-    let named = old.named.iter().filter_map(|(path, page)| {
-        let asked = Pair {
-            old: page,
-            new: new.named.get(path)?,
-        };
-        Some(SharedPage {
-            asked,
-            content: asked,
-        })
-    });
+        .map(|(&old, new)| Pair { old, new });
+    let shared: Vec<SharedPage<'_>> = kept
+        .chain(gone)
+        .map(|asked| SharedPage::new(asked, recordings.pages))
+        .collect();
+    let finder = LossFinder::new(recordings.pages, &shared);
+    let losses: Vec<Vec<Loss>> = shared
+        .par_iter()
+        .map(|page| finder.of_page(*page))
+        .collect();
+    let new_pages = news::new_pages(recordings, &shared);
+    let new_faults = faults_of_new_pages(
+        recordings.pages,
+        new_pages.values().flatten().copied().collect(),
+    );
 
+    let compare = |(page, losses)| compare_page(recordings, page, losses);
     let (moves, quiet): (Vec<_>, Vec<_>) = shared
         .par_iter()
-        .map(|page| compare_page(recordings, *page))
+        .copied()
+        .zip(losses.par_iter().map(Vec::as_slice))
+        .map(compare)
         .unzip();
     let mut moves: Vec<PageMove<'_>> = moves.into_iter().flatten().collect();
-    for page in named {
+    for (path, old) in &old.named {
+        let Some(page) = new
+            .named
+            .get(path)
+            .map(|new| SharedPage::as_asked(Pair { old, new }))
+        else {
+            continue;
+        };
         let moved = moved(page.asked.map(|page| &page.results), |_| true);
         moves.extend(explain(
             &PageSubject::new(recordings, Some(page), &moved),
@@ -100,23 +124,22 @@ pub(super) fn compare(recordings: &Recordings<'_>, coverage: &mut Coverage<'_>) 
             moved,
         ));
     }
-    let of_lists = moved(recordings.pages.map(|pages| &pages.once), |_| true);
+    let of_site = with_losses(
+        moved(recordings.pages.map(|pages| &pages.once), |_| true),
+        site_losses,
+    );
     moves.extend(explain(
-        &PageSubject::new(recordings, None, &of_lists),
+        &PageSubject::new(recordings, None, &of_site),
         None,
-        of_lists,
+        of_site,
     ));
-
-    let retirement = Retirement::new(recordings.pages);
+    moves.extend(
+        new_faults
+            .iter()
+            .map(|(page, fault)| PageMove::on_new_page(page, fault)),
+    );
     for moved in &mut moves {
         coverage.excuse(&mut moved.explanation);
-        let is_retired = moved.compared.id() == PREREQUISITE.id
-            && moved
-                .page
-                .is_some_and(|page| retirement.is_retired(page.asked));
-        if is_retired && moved.kind() == MoveKind::Regression {
-            moved.explanation.kind = Some(MoveKind::Applicability);
-        }
         coverage.note(
             moved.rubric(),
             &moved.compared,
@@ -124,12 +147,64 @@ pub(super) fn compare(recordings: &Recordings<'_>, coverage: &mut Coverage<'_>) 
             &moved.explanation.causes,
         );
     }
+    severity::weigh(&mut moves, recordings.pages);
+
+    let has_lost_content = |losses: &[Loss]| {
+        losses
+            .iter()
+            .any(|loss| loss.compared(Basis::Loss).id() == CONTENT.id)
+    };
+    let compared = shared
+        .iter()
+        .zip(&losses)
+        .filter(|(page, _)| page.is_compared());
+    let edited = compared
+        .clone()
+        .filter(|(page, losses)| page.is_edited() && !has_lost_content(losses));
+    let same_text = compared.filter(|(page, _)| {
+        !page.is_edited() && !page.content.map(|side| side.summary.shown_hash).differs()
+    });
     PageDiff {
-        moves: group(moves, old),
+        moves: group(moves, old, &new_pages),
         products: shared.iter().flat_map(news::product_changes).collect(),
-        new_pages: news::new_pages(recordings, &shared),
+        new_pages: new_pages
+            .iter()
+            .map(|(template, pages)| news::of_new_pages(template, pages))
+            .collect(),
+        edits: news::edits(edited.map(|(page, _)| page.content)),
+        with_same_text: same_text
+            .map(|(page, _)| page.content.new.url.to_string())
+            .collect(),
         quiet: quiet.into_iter().flatten().collect(),
     }
+}
+
+fn faults_of_new_pages<'a>(
+    sides: Pair<&JudgedPages>,
+    mut pages: Vec<&'a JudgedPage>,
+) -> Vec<(&'a JudgedPage, Loss)> {
+    // A page that is noindex and in no index is meant to stay out of sight.
+    pages.retain(|page| !page.is_noindex || sides.new.is_listed(page));
+    if pages.is_empty() {
+        return Vec::new();
+    }
+    let siblings = Siblings::of(sides.old);
+    let faults = |page| {
+        siblings
+            .faults_of(page)
+            .into_iter()
+            .map(move |fault| (page, fault))
+    };
+    pages.into_iter().flat_map(faults).collect()
+}
+
+/// A loss says more than its check's own two results do.
+fn with_losses<'a>(mut moved: Vec<Compared<'a>>, losses: &'a [Loss]) -> Vec<Compared<'a>> {
+    for loss in losses.iter().map(|loss| loss.compared(Basis::Loss)) {
+        moved.retain(|own| own.id() != loss.id());
+        moved.push(loss);
+    }
+    moved
 }
 
 type QuietOfPage = Option<(String, Vec<QuietPart>)>;
@@ -137,6 +212,7 @@ type QuietOfPage = Option<(String, Vec<QuietPart>)>;
 fn compare_page<'a>(
     recordings: &'a Recordings<'a>,
     page: SharedPage<'a>,
+    losses: &'a [Loss],
 ) -> (Vec<PageMove<'a>>, QuietOfPage) {
     let mut compared = moved(page.asked.map(|page| &page.results), |id| {
         id == PREREQUISITE.id
@@ -148,6 +224,7 @@ fn compare_page<'a>(
         new: &page.content.new.results,
     };
     compared.extend(moved(contents, is_on_content));
+    let compared = with_losses(compared, losses);
     if compared.is_empty() && !page.is_compared() {
         return (Vec::new(), None);
     }
@@ -192,6 +269,7 @@ fn explain<'a>(
         signatures.dedup();
         PageMove {
             page,
+            severity: compared.severity(),
             compared,
             explanation,
             signatures,
@@ -228,7 +306,35 @@ fn quiet_parts(
     innocent.take(MAX_QUIET_CHANGES).map(quiet).collect()
 }
 
-impl PageMove<'_> {
+impl<'a> PageMove<'a> {
+    /// The whole page is new, so its cause is the place that the verdict points at.
+    fn on_new_page(page: &'a JudgedPage, fault: &'a Loss) -> Self {
+        let compared = fault.compared(Basis::NewPage);
+        let verdict = compared.verdicts().new;
+        let own = verdict
+            .cites
+            .iter()
+            .find(|cite| cite.key().is_some_and(|key| key.url == page.url));
+        let source = own.map(|cite| Source::of(cite, &Parsed::default()));
+        let place = source
+            .as_ref()
+            .map_or_else(|| path_of(&page.url).to_owned(), Source::place);
+        let cause = Cause {
+            added: source.and_then(|source| source.excerpt).unwrap_or_default(),
+            ..Cause::remark(page.url.as_str(), place, &verdict.evidence)
+        };
+        Self {
+            page: Some(SharedPage::as_asked(Pair {
+                old: page,
+                new: page,
+            })),
+            explanation: Explanation::remark(cause, Some(MoveKind::Regression)),
+            signatures: vec![Signature::NewPage(compared.id().to_owned())],
+            severity: compared.severity(),
+            compared,
+        }
+    }
+
     fn rubric(&self) -> Rubric {
         if is_rule_id(self.compared.id()) {
             Rubric::Rules
@@ -238,46 +344,85 @@ impl PageMove<'_> {
     }
 
     fn kind(&self) -> MoveKind {
-        self.explanation
-            .kind
-            .unwrap_or_else(|| self.compared.direction())
+        let states = self.compared.results.map(|result| result.state());
+        // Unlike a rubric's check, one that starts to apply and fails shows something new that is broken.
+        let starts_to_fail = states
+            == Pair {
+                old: State::NotApplicable,
+                new: State::Fail,
+            };
+        self.explanation.kind.unwrap_or_else(|| {
+            if starts_to_fail {
+                MoveKind::Regression
+            } else {
+                self.compared.direction()
+            }
+        })
     }
 }
 
 /// One move for each check, template, change of state and cause.
-fn group(moves: Vec<PageMove<'_>>, old: &JudgedPages) -> Vec<Move> {
+fn group(
+    moves: Vec<PageMove<'_>>,
+    old: &JudgedPages,
+    new_pages: &BTreeMap<&str, Vec<&JudgedPage>>,
+) -> Vec<Move> {
     let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
     for page in old.counted() {
         *sizes.entry(&page.template).or_default() += 1;
     }
     let mut groups = BTreeMap::new();
     for moved in moves {
-        let id = moved.compared.id();
         let rubric = moved.rubric();
-        let template = moved.page.map(|page| page.asked.old.template.as_str());
-        let states = moved.compared.results.map(|result| result.state());
         let kind = moved.kind();
+        let PageMove {
+            page,
+            compared,
+            explanation,
+            signatures,
+            severity,
+        } = moved;
+        let template = page.map(|page| page.asked.old.template.as_str());
+        let states = compared.results.map(|result| result.state());
+        let severity = (kind == MoveKind::Regression).then_some(severity);
+        let on_new_pages = compared.basis == Basis::NewPage;
+        let size_of = |template| match on_new_pages {
+            true => new_pages.get(template).map(Vec::len),
+            false => sizes.get(template).copied(),
+        };
         let key = (
             rubric,
-            id,
+            compared.id(),
             template,
             states.old,
             states.new,
             kind,
-            moved.signatures.clone(),
+            severity,
+            signatures.clone(),
         );
-        let group = groups.entry(key).or_insert_with(|| Move {
-            template: template.map(str::to_owned),
-            template_size: template.map_or(0, |template| sizes.get(template).copied().unwrap_or(1)),
-            cause_signature: format!("{:?}", moved.signatures),
-            has_shared_cause: matches!(moved.signatures[..], [Signature::File(_), ..]),
-            ..moved
-                .compared
-                .to_move(rubric, kind, moved.explanation.causes)
+        let group = groups.entry(key).or_insert_with(|| {
+            let moved = compared.to_move(rubric, kind, explanation.causes);
+            Move {
+                before: if on_new_pages {
+                    State::NotApplicable.into()
+                } else {
+                    moved.before
+                },
+                severity,
+                on_new_pages,
+                template: template.map(str::to_owned),
+                template_size: template.map_or(0, |template| size_of(template).unwrap_or(1)),
+                cause_signature: format!("{signatures:?}"),
+                has_shared_cause: matches!(signatures[..], [Signature::File(_), ..]),
+                ..moved
+            }
         });
         group
             .urls
-            .extend(moved.page.map(|page| page.asked.new.url.to_string()));
+            .extend(page.map(|page| page.asked.new.url.to_string()));
+        group
+            .items
+            .extend(compared.quoted_items(MAX_ITEMS - group.items.len()));
     }
     groups.into_values().collect()
 }

@@ -94,12 +94,54 @@ pub(super) struct SharedPage<'a> {
     pub asked: Pair<&'a JudgedPage>,
     /// Where its content is, after any redirect.
     pub content: Pair<&'a JudgedPage>,
+    /// It now redirects to a page that was there before, and has its own past.
+    pub is_merged: bool,
 }
 
-impl SharedPage<'_> {
+impl<'a> SharedPage<'a> {
+    pub fn new(asked: Pair<&'a JudgedPage>, sites: Pair<&'a JudgedPages>) -> Self {
+        let content = Pair::from_fn(|side| sites[side].target_of(asked[side]));
+        let earlier_target = sites
+            .old
+            .page(&content.new.id)
+            .filter(|_| content.new.id != asked.new.id);
+        Self {
+            asked,
+            content,
+            is_merged: earlier_target.is_some_and(JudgedPage::has_content),
+        }
+    }
+
+    pub fn as_asked(asked: Pair<&'a JudgedPage>) -> Self {
+        Self {
+            asked,
+            content: asked,
+            is_merged: false,
+        }
+    }
+
     /// Whether its content is compared here. That of a page which already redirected is compared at its target.
     pub fn is_compared(&self) -> bool {
-        self.asked.both(|page| page.is_served()) && self.content.old.id == self.asked.old.id
+        self.asked.both(|page| page.is_served())
+            && self.content.old.id == self.asked.old.id
+            && !self.is_merged
+            && !self.is_now_markdown()
+    }
+
+    /// Whether a browser got HTML, and now gets Markdown.
+    pub fn is_now_markdown(&self) -> bool {
+        let is_markdown = self.content.map(|page| {
+            let response = page.chain.last().and_then(|last| last.response());
+            response
+                .and_then(|own| own.headers.get("content-type"))
+                .is_some_and(|kind| kind.contains("markdown"))
+        });
+        is_markdown.new && !is_markdown.old && self.asked.both(|page| page.is_served())
+    }
+
+    /// Whether its reading changed.
+    pub fn is_edited(&self) -> bool {
+        self.content.map(|side| side.summary.text_hash).differs()
     }
 
     /// The requests on the way to it, on either side.
@@ -164,7 +206,7 @@ impl Subject for PageSubject<'_> {
         let Recordings {
             broken, cassettes, ..
         } = self.recordings;
-        broken.either(|keys| keys.contains(key))
+        (key.agent != Agent::Scanner || broken.either(|keys| keys.contains(key)))
             && cassettes.either(|cassette| !cassette.exchanges.contains_key(key))
     }
 }
@@ -232,9 +274,16 @@ impl<'a> PageSubject<'a> {
             .unwrap_or_else(|| Explanation::remark(blame.restated(), None))
     }
 
-    /// In a file that a verdict read as a whole, the change that names the page, or else the first.
+    /// In a file that a verdict read as a whole, the change that names the item or the page, or else the first.
     fn likeliest_in_a_file(&self, compared: &Compared<'_>, page: Option<&Url>) -> Option<Culprit> {
         let cites = compared.all_cites();
+        // An item's name ends with what the file would spell, such as a path or an anchor. A link to that
+        // anchor is not the anchor.
+        let of_item = compared
+            .new_items
+            .first()
+            .and_then(|item| item.name.rsplit([' ', '#']).next());
+        let clues = Vec::from_iter(of_item.or(page.map(path_of)));
         (self.own_changes..self.changes.len()).find_map(|change| {
             let is_read = cites
                 .iter()
@@ -242,7 +291,12 @@ impl<'a> PageSubject<'a> {
             let edited = self.changes[change].as_edit().filter(|_| is_read)?;
             let names_page = |&part: &usize| {
                 let texts = edited.texts_of(&edited.parts()[part]);
-                page.is_some_and(|page| texts.either(|text| text.contains(path_of(page))))
+                clues.iter().any(|clue| {
+                    texts.either(|text| {
+                        text.match_indices(clue)
+                            .any(|(at, _)| !text[..at].ends_with('#'))
+                    })
+                })
             };
             let named = edited.real_parts().take(PARTS_SEARCHED).find(names_page);
             let in_body = || {

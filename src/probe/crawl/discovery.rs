@@ -22,11 +22,13 @@ use crate::cassette::{
 };
 use crate::formats::glob::PathGlob;
 use crate::site::extract::template::template_of;
-use crate::site::{PageId, Parsed, Provenance, Site, base_of, has_ending};
+use crate::site::{PageId, Parsed, Provenance, Site, base_of, is_page_url};
 use crate::transport::{Allowance, Transport};
 
 /// Enough to keep every connection and every core busy, and few enough that their bodies take little memory.
 const PAGES_AT_ONCE: usize = 24;
+/// Asking for a page and its twin as every agent takes as many requests as this many pages may.
+const PAGES_FOR_AGENTS: usize = 6;
 /// A sample has at least this many pages for each glob of a rule.
 const PAGES_PER_GLOB: usize = 3;
 
@@ -48,6 +50,8 @@ struct Crawl<'a> {
     delay: Duration,
     /// The URLs at which pages were served.
     served: Vec<Url>,
+    /// What those link that is no page of the site.
+    linked_files: HashSet<Url>,
     closed_by_robots: HashSet<PageId>,
     /// A page or a sitemap was closed or couldn't be read, so there may be pages that were not found.
     has_gaps: bool,
@@ -100,6 +104,7 @@ pub(crate) async fn discover(
         frontier: Frontier::new(&base, plan.options.limit, not_new),
         delay,
         served: Vec::new(),
+        linked_files: HashSet::new(),
         closed_by_robots: HashSet::new(),
         has_gaps: index
             .sitemaps
@@ -149,8 +154,10 @@ pub(crate) async fn discover(
         crawl.walk().await;
     }
     crawl.meet_demands(paths, &globs).await;
-    crawl.ask_as_agents(&baseline.asked_as_agents).await;
-    crawl.fetch_listed_files(plan.options.limit).await;
+    if options.environment != Environment::Folder {
+        crawl.ask_as_agents(&baseline.asked_as_agents).await;
+    }
+    crawl.fetch_linked_files(plan.options.limit).await;
 
     let closed_by_robots = crawl
         .closed_by_robots
@@ -289,6 +296,7 @@ impl Crawl<'_> {
 
     fn note(&mut self, lead: &Lead, finds: Finds) {
         self.has_gaps |= finds.is_unread;
+        self.linked_files.extend(finds.files);
         self.frontier
             .settle(&PageId::of(&lead.url), finds.content.as_ref());
         if !finds
@@ -363,13 +371,15 @@ impl Crawl<'_> {
                     .map(|(_, url)| *url),
             );
         }
-        self.transport
-            .allow(Allowance::for_pages(chosen.len(), self.delay));
+        self.transport.allow(Allowance::for_pages(
+            chosen.len() * PAGES_FOR_AGENTS,
+            self.delay,
+        ));
         let bounded = self.bounded();
         let ask = async |url| {
             drop(
                 Visitor::new(&bounded, &Parsed::default(), &self.bounds.site)
-                    .as_agents(url)
+                    .visit(url)
                     .await,
             )
         };
@@ -378,20 +388,23 @@ impl Crawl<'_> {
             .await;
     }
 
-    /// The Markdown and text files that llms.txt links to, so that a stale link shows. Most are twins, and recorded.
-    async fn fetch_listed_files(&self, limit: PageLimit) {
+    /// The files that the pages and llms.txt link, so that a dead link shows. Many are twins, and recorded.
+    async fn fetch_linked_files(&self, limit: PageLimit) {
         let site = &self.bounds.site;
         let listed = site.llms.iter().flat_map(|llms| llms.entries.keys());
         let mut files: Vec<(u64, Url)> = listed
-            .map(|id| (id.rank(), listed_url(&self.bounds, id)))
+            .map(|id| listed_url(&self.bounds, id))
+            .filter(|url| !is_page_url(url) || !self.bounds.contains(url))
+            .chain(self.linked_files.iter().cloned())
+            .map(|url| (PageId::of(&url).rank(), url))
             .collect();
         files.retain(|(_, url)| {
-            has_ending(url, &[".md", ".txt"])
-                && self.bounds.contains(url)
+            !url.path().starts_with("/cdn-cgi/")
                 && self.bounds.allows(url)
                 && site.scope.links.allows_crawling(url, Provenance::Listed)
         });
         files.sort();
+        files.dedup();
         files.truncate(match limit {
             PageLimit::All => MAX_PAGES,
             PageLimit::Count(count) => count,
@@ -401,7 +414,7 @@ impl Crawl<'_> {
         let bounded = self.bounded();
         let ask = async |(_, url): (u64, Url)| {
             Visitor::new(&bounded, &Parsed::default(), site)
-                .fetch_as(Agent::Scanner, &url)
+                .fetch_file(&url)
                 .await;
         };
         stream::iter(files)

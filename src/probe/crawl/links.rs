@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use url::Url;
 
-use super::bounds::Bounds;
+use super::bounds::{Bounds, is_content_url};
 use super::endless::{self, Content};
 use super::frontier::Lead;
 use super::visit::{Visitor, declared_twin};
 use crate::cassette::secrets::looks_random;
 use crate::cassette::{Agent, Exchange};
-use crate::site::{Answer, Fetch, MIN_SESSION_ID, PageId, Parsed, Scope, UnavailableKind};
+use crate::site::{
+    Answer, Fetch, MIN_SESSION_ID, PageId, Parsed, Provenance, Scope, UnavailableKind, is_page_url,
+};
 use crate::transport::{Overlay, run_offline};
 
 /// An id that fewer paths carry may name a thing that those pages show.
@@ -27,6 +29,8 @@ pub(super) struct Finds {
     pub twin: Option<Url>,
     /// Those that were not known yet.
     pub links: Vec<Url>,
+    /// What else it links on the site's host: files, and pages outside the site's path.
+    pub files: HashSet<Url>,
     pub session_parameters: BTreeSet<String>,
     /// Only for a served page that may be one of an endless space.
     pub content: Option<Content>,
@@ -65,6 +69,7 @@ pub(super) fn read_page(
         .session_parameters
         .extend(session_parameters(&fetch, &scope));
     let mut links: HashMap<PageId, Url> = HashMap::new();
+    let mut files = HashSet::new();
     for link in page.links().iter().filter(|link| scope.contains(&link.url)) {
         // Most links are a menu's. Judging a link costs more than looking it up.
         let id = scope.page_id(&link.url);
@@ -72,8 +77,22 @@ pub(super) fn read_page(
             continue;
         }
         let url = scope.page_url(&link.url);
-        if bounds.has_page(&url) && scope.links.allows_crawling_link(link, page) {
+        if !scope.links.allows_crawling_link(link, page) {
+            continue;
+        }
+        if bounds.has_page(&url) {
             links.insert(id, url);
+        } else if is_content_url(&url) || !is_page_url(&url) {
+            files.insert(url);
+        }
+    }
+    for (url, _) in answer.translations() {
+        let url = scope.page_url(&url);
+        if bounds.has_page(&url)
+            && !known.contains(&scope.page_id(&url))
+            && scope.links.allows_crawling(&url, Provenance::Listed)
+        {
+            links.insert(scope.page_id(&url), url);
         }
     }
     let links: Vec<Url> = links.into_values().collect();
@@ -84,6 +103,7 @@ pub(super) fn read_page(
         content: endless::may_be_endless(&lead.url, lead.depth)
             .then(|| Content::of(&answer, &links, lead.depth)),
         links,
+        files,
         session_parameters: scope.session_parameters,
     }
 }

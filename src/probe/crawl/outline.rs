@@ -7,6 +7,7 @@ use url::Url;
 
 use crate::cassette::{Agent, CrawlOptions, PageLimit};
 use crate::formats::FastMap;
+use crate::formats::host::is_loopback;
 use crate::formats::robots::Robots;
 use crate::formats::sitemap::Kind;
 use crate::probe::client::{Ask, Client};
@@ -21,6 +22,8 @@ use crate::transport::Transport;
 /// A sample needs only enough of a large site's sitemaps to know its templates.
 const MAX_SITEMAPS_FOR_A_SAMPLE: usize = 30;
 const MAX_SITEMAPS: usize = 1000;
+const MAX_IN_A_SITEMAP: usize = 50_000;
+const MAX_LLMS_FILES: usize = 100;
 const MAX_LISTED: usize = 200_000;
 
 /// `recorded` and `breakages` are left empty, for whoever knows the recorded pages to fill.
@@ -37,12 +40,8 @@ pub(crate) async fn outline(
     } else {
         MAX_SITEMAPS
     };
-    let llms = llms_listings(site).map(Arc::new);
+    let llms = llms_listings(transport, site).await.map(Arc::new);
     let named = options.iter().flat_map(|options| &options.named);
-    let navigation = site
-        .home()
-        .into_iter()
-        .flat_map(|home| home.page().navigation_links());
     let robots = site.robots_rules().map(|file| {
         file.map(|file| {
             Arc::new(RobotsFile {
@@ -62,10 +61,11 @@ pub(crate) async fn outline(
             .served()
             .map(|product| scope.page_id(product.answer.url()))
             .collect(),
-        navigation: navigation
-            .filter(|link| scope.contains(&link.url))
-            .map(|link| scope.page_id(&link.url))
-            .collect(),
+        home_text: site
+            .home()
+            .map(|home| home.reading().squashed())
+            .unwrap_or_default()
+            .into(),
         catch_all: catch_all_text(&site.server.made_up_page),
         robots,
         sitemaps: sitemap_listings(transport, site, most_sitemaps)
@@ -76,6 +76,8 @@ pub(crate) async fn outline(
         llms,
         recorded: Default::default(),
         breakages: FastMap::default(),
+        anchors: FastMap::default(),
+        indexed: Default::default(),
     }
 }
 
@@ -86,6 +88,7 @@ impl Listings {
         file: &Answer,
         base: &Url,
         urls: impl Iterator<Item = &'a String>,
+        flaw_of: impl Fn(&str) -> Option<&'static str>,
     ) {
         let index = self.files.len();
         self.files.push(Arc::clone(file.exchange()));
@@ -99,22 +102,49 @@ impl Listings {
                     .or_insert_with(|| Entry {
                         file: index,
                         spelled: spelled.clone(),
+                        flaw: flaw_of(spelled),
                     });
+            } else if Url::parse(spelled).is_ok_and(|url| is_loopback(&url)) {
+                self.local.push((index, spelled.clone()));
             }
         }
     }
 }
 
-fn llms_listings(site: &Site) -> Known<Listings> {
-    let file = site.files.llms.need()?;
-    let links = file.outline().links.iter().take(MAX_LISTED);
+/// llms.txt, and the further indexes of that name that it links.
+async fn llms_listings(transport: &dyn Transport, site: &Site) -> Known<Listings> {
+    let scope = &site.scope;
+    let main = site.files.llms.need()?;
+    let mut seen = HashSet::from([main.url().clone()]);
+    let mut waiting = vec![main.answer.clone()];
     let mut listings = Listings::default();
-    listings.add(
-        &site.scope,
-        file,
-        &llms_base(file),
-        links.map(|(target, _)| target),
-    );
+    let parsed = Parsed::default();
+    while let Some(file) = waiting.pop() {
+        let base = llms_base(&file);
+        let outline = file.outline();
+        let targets = outline
+            .links
+            .iter()
+            .map(|(target, _)| target)
+            .chain(&outline.bare_urls)
+            .take(MAX_LISTED);
+        listings.add(scope, &file, &base, targets.clone(), |_| None);
+        for url in targets.filter_map(|target| scope.resolve(&base, target)) {
+            let is_index = url.path().ends_with("/llms.txt") && scope.contains(&url);
+            if is_index && seen.len() < MAX_LLMS_FILES && seen.insert(url.clone()) {
+                let fetch = Client::new(transport, &parsed, scope)
+                    .follow(Ask::get(Agent::Scanner, url))
+                    .await;
+                waiting.extend(
+                    fetch
+                        .ok(&[])
+                        .ok()
+                        .filter(|nested| !nested.is_html())
+                        .cloned(),
+                );
+            }
+        }
+    }
     Ok(listings)
 }
 
@@ -149,7 +179,16 @@ async fn sitemap_listings(transport: &dyn Transport, site: &Site, most: usize) -
                 let children = scope.resolve_all(file.url(), &index.urls).into_iter();
                 waiting.extend(children.filter(|child| !seen.contains(child)));
             }
-            Ok((file, Ok(sitemap))) => listings.add(scope, file, file.url(), sitemap.urls.iter()),
+            Ok((file, Ok(sitemap))) => {
+                let flaw_of = |url: &str| match Url::parse(url) {
+                    _ if sitemap.urls.len() > MAX_IN_A_SITEMAP => {
+                        Some("has over 50,000 URLs, so crawlers refuse it")
+                    }
+                    Err(_) => Some("gives a relative URL, which crawlers ignore"),
+                    Ok(_) => None,
+                };
+                listings.add(scope, file, file.url(), sitemap.urls.iter(), flaw_of);
+            }
             Err(unknown) if !unknown.is_absent() => listings.unread = Some(unknown.clone()),
             // A file that is gone, or is no sitemap, lists nothing.
             _ => {}

@@ -3,20 +3,18 @@
 use futures_util::future::join_all;
 use url::Url;
 
-use crate::cassette::Agent;
+use crate::cassette::{Agent, Environment};
+use crate::probe::MADE_UP;
 use crate::probe::client::{Ask, Client};
 use crate::probe::products::is_product_page;
 use crate::probe::served::served_page;
-use crate::site::crawlers::ASSISTANT;
+use crate::site::crawlers::{ASSISTANT, CRAWLERS};
 use crate::site::extract::words::Topic;
 use crate::site::{
-    Answer, CrawledPage, End, Fetch, Known, PageId, Parsed, Purpose, SiteOutline, TwinStyle,
-    Unavailable, path_of,
+    AgentVisits, Answer, CrawledPage, End, Fetch, Known, PageId, Parsed, Purpose, SiteOutline,
+    TwinStyle, Unavailable, has_ending, path_of,
 };
 use crate::transport::Transport;
-
-/// A user-triggered fetcher, and a search crawler that servers don't verify by address.
-const AGENTS: [&str; 2] = [ASSISTANT, "OAI-SearchBot"];
 
 /// Asks about pages. Recording and scoring share it, so both ask the same.
 pub(crate) struct Visitor<'a> {
@@ -40,10 +38,7 @@ impl<'a> Visitor<'a> {
             }
             Err(unavailable) => Err(unavailable.clone()),
         };
-        let mut as_agents = self.as_agents(fetch.final_url()).await;
-        as_agents.retain(|(_, fetch)| {
-            !(fetch.redirects.is_empty() && matches!(fetch.end, End::Missed(_)))
-        });
+        let as_agents = self.as_agents(fetch.final_url(), twin.as_ref().ok()).await;
         let is_product = content.as_ref().is_ok_and(|answer| self.is_product(answer));
         CrawledPage {
             site: self.site,
@@ -111,12 +106,89 @@ impl<'a> Visitor<'a> {
         }
     }
 
-    pub(super) async fn as_agents(&self, url: &Url) -> Vec<(&'static str, Fetch)> {
-        let ask = async |token: &'static str| {
-            let agent = Agent::Crawler(token.to_owned());
-            (token, self.fetch_as(agent, url).await)
+    /// Whether a file is there. A text that agents read is fetched, and any other is only asked about.
+    pub async fn fetch_file(&self, url: &Url) -> Fetch {
+        if !has_ending(url, &[".md", ".txt"]) {
+            let head = self
+                .client
+                .follow(Ask::get(Agent::Scanner, url.clone()).method("HEAD"))
+                .await;
+            // Some servers refuse every HEAD, so only a GET can show that a file is gone.
+            if head.answer().is_some_and(Answer::is_success) {
+                return head;
+            }
+        }
+        self.fetch_as(Agent::Scanner, url).await
+    }
+
+    /// What each vendor's search crawler and user-triggered agent gets: the page, its twin, and with home, llms.txt.
+    async fn as_agents(&self, page: &Url, twin: Option<&Answer>) -> AgentVisits {
+        let site = self.site;
+        let was_asked =
+            |fetch: &Fetch| !(fetch.redirects.is_empty() && matches!(fetch.end, End::Missed(_)));
+        // Most pages are not asked for so, and a folder answers all clients alike.
+        let first = async || {
+            self.fetch_as(Agent::Crawler(ASSISTANT.to_owned()), page)
+                .await
         };
-        join_all(AGENTS.map(ask)).await
+        if site.environment == Environment::Folder || !was_asked(&first().await) {
+            return AgentVisits::default();
+        }
+        let of_all = async |url: &Url| {
+            let agents = CRAWLERS
+                .iter()
+                .filter(|crawler| crawler.is_answer_engine() && !crawler.is_verified);
+            let ask = async |token: &'static str| {
+                (
+                    token,
+                    self.fetch_as(Agent::Crawler(token.to_owned()), url).await,
+                )
+            };
+            let mut fetches = join_all(agents.map(|crawler| ask(crawler.token))).await;
+            fetches.retain(|(_, fetch)| was_asked(fetch));
+            fetches
+        };
+        let llms = site
+            .llms
+            .iter()
+            .filter(|_| site.scope.is_home(page))
+            .map(|llms| &llms.files[0].key.url);
+        let mut visits = AgentVisits {
+            of_page: of_all(page).await,
+            ..AgentVisits::default()
+        };
+        for file in twin
+            .map(Answer::url)
+            .filter(|url| *url != page)
+            .into_iter()
+            .chain(llms)
+        {
+            visits.of_files.extend(of_all(file).await);
+        }
+        // A cache that ignores `Vary` now gives a browser what the request for Markdown got.
+        if site.twins.as_ref().is_ok_and(|style| style.by_negotiation) {
+            self.client
+                .follow(Ask::get(Agent::Scanner, page.clone()).markdown())
+                .await;
+            let again = Ask::get(Agent::Browser, page.clone()).step("after-markdown");
+            visits.browser_again = Some(self.client.follow(again).await);
+        }
+        let sibling = page.join(&format!(
+            "{}{MADE_UP}",
+            if page.path().ends_with('/') {
+                "../"
+            } else {
+                ""
+            }
+        ));
+        if let Some(sibling) = sibling.ok().filter(|url| {
+            site.catch_all.is_none()
+                && !site.scope.is_home(page)
+                && url.path().matches('/').count() > 1
+        }) {
+            visits.made_up_sibling = Some(self.fetch_as(Agent::Browser, &sibling).await);
+        }
+        visits
     }
 
     /// Tries the declared twin, the usual paths and negotiation in turn, as far as the site has twins of that kind.
@@ -134,6 +206,11 @@ impl<'a> Visitor<'a> {
         let llms = self.site.llms.as_ref();
         let is_listed =
             |url: &Url| llms.is_ok_and(|llms| llms.entries.contains_key(&PageId::of(url)));
+        // Quarto names a twin `x.llms.md`, which only llms.txt tells.
+        let of_quarto = paths.iter().filter_map(|url| {
+            Url::parse(&format!("{}.llms.md", url.as_str().strip_suffix(".md")?)).ok()
+        });
+        paths.extend(Vec::from_iter(of_quarto.filter(is_listed)));
         paths.retain(|url| Some(url) != declared.as_ref());
         paths.sort_by_key(|url| !is_listed(url));
         let by_url = declared

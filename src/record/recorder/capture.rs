@@ -64,6 +64,7 @@ impl Recorder {
         }
         let timeout = self.request_timeout();
         Options {
+            redactions: given.redact.len(),
             header_names: (given.headers().map(|(name, _)| name.to_ascii_lowercase())).collect(),
             journey: given.journey,
             assets: given.assets,

@@ -4,7 +4,7 @@ use url::Url;
 
 use super::Recorder;
 use crate::cassette::redact::PLACEHOLDER;
-use crate::cassette::{Cassette, Environment, Sample};
+use crate::cassette::{Cassette, Environment, Options, Sample};
 use crate::error::{Error, Result};
 use crate::record::options::RecordOptions;
 use crate::record::options::syntax::merged;
@@ -17,6 +17,7 @@ impl Recorder {
         let Some(stored) = self.like.as_ref().map(|baseline| &baseline.meta.options) else {
             return Ok(self);
         };
+        self.require_redactions_of(stored)?;
         let had_public_name = stored.preview.is_some()
             || (stored.environment == Environment::Folder
                 && stored.url.as_str() != "http://localhost/");
@@ -42,6 +43,16 @@ impl Recorder {
         }
         self.options = merged(&earlier, &self.options)?;
         Ok(self)
+    }
+
+    /// Without them, the new answers would hold the very text that the cassette was kept clear of.
+    pub(super) fn require_redactions_of(&self, earlier: &Options) -> Result<()> {
+        if earlier.redactions > 0 && self.options.redact.is_empty() {
+            return Err(Error::invalid(
+                "the cassette was recorded with --redact, whose text is never stored; give --redact again",
+            ));
+        }
+        Ok(())
     }
 
     /// Fails if an address to ask came from a cassette that keeps only a placeholder for its secret.

@@ -114,6 +114,7 @@ impl Recorder {
 
     /// Without them the site would give other answers, such as 401, and those would be kept.
     fn require_headers_of(&self, options: &Options) -> Result<()> {
+        self.require_redactions_of(options)?;
         let is_given = |name: &&String| {
             let mut given = self.options.headers();
             given.any(|(own, _)| own.eq_ignore_ascii_case(name))

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use crate::checks::Check;
 use crate::checks::pages;
+use crate::checks::{Check, Harm};
 use crate::error::{Error, Result};
 use crate::report::{CheckInfo, Rubric};
 use crate::score::rubrics::{ari, readiness};
@@ -17,6 +17,11 @@ pub(super) fn known(id: &str) -> Option<&'static CheckInfo> {
 /// What holds when a check passes. A team's rule has no title of its own.
 pub(crate) fn title(id: &str) -> &'static str {
     known(id).map_or("Your rule", |info| info.title)
+}
+
+/// A team's rule and a model's verdict are errors.
+pub(crate) fn severity(id: &str) -> Harm {
+    known(id).map_or(Harm::Error, |info| info.severity)
 }
 
 pub(super) fn why(id: &str) -> &'static str {
@@ -43,6 +48,7 @@ impl CheckInfo {
             rule: check.rule,
             why: check.why,
             fix: check.fix,
+            severity: check.severity,
         }
     }
 
@@ -82,6 +88,11 @@ impl CheckInfo {
             .chain(of_readiness)
             .chain(of_pages)
             .chain(of_lists)
+            .chain(
+                pages::SITE_CHECKS
+                    .iter()
+                    .map(|check| Self::new(check, Rubric::Site, "lists", "once for the site")),
+            )
             .collect()
     }
 

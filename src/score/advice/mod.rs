@@ -7,6 +7,6 @@ mod wording;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use catalog::{action, title};
+pub(crate) use catalog::{action, severity, title};
 pub(crate) use fixes::{Row, fixes, readiness_fixes, rows, shut_outs, site_kind};
 pub(crate) use wording::{SiteKind, Wording, domain_name, is_about_selling};

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::JudgedPage;
-use super::fingerprint::Fingerprint;
-use crate::checks::pages::access::INDEXABLE;
+use crate::checks::pages::access::{AGENTS, INDEXABLE};
+use crate::report::State;
 use crate::site::{PageId, stem};
 
 /// Sets `duplicate_of`. `/x` and `/x/` are one page if one redirects to the other, or both have one title. With
@@ -20,7 +20,9 @@ pub(super) fn mark_duplicates(pages: &mut [JudgedPage]) {
     for mut spellings in by_stem.into_values().filter(|pages| pages.len() > 1) {
         // The first stands for the others, so it is the one with the most checks decided.
         spellings.sort_by_key(|page| {
-            let was_asked_as_agents = page.fingerprint.is_some_and(|own| own.was_asked_as_agents);
+            let was_asked_as_agents = page
+                .result(AGENTS.id)
+                .is_some_and(|result| result.state() != State::NotApplicable);
             (
                 page.url.query().is_some(),
                 !was_asked_as_agents,
@@ -33,11 +35,19 @@ pub(super) fn mark_duplicates(pages: &mut [JudgedPage]) {
         for page in spellings {
             if let Some(target) = &page.redirects_to {
                 page.duplicate_of = ids.contains(target).then(|| target.clone());
-            } else if let Some(Fingerprint { title, words, .. }) = page.fingerprint {
+            } else if page.is_served() {
+                let title = page.summary.title.clone();
+                // Of its blocks in any order, which sorting a list doesn't change.
+                let words = page
+                    .summary
+                    .marks
+                    .iter()
+                    .map(|mark| mark.hash)
+                    .fold(0, u64::wrapping_add);
                 let indexable = page.result(INDEXABLE.id).map(|result| result.state());
                 let query = page.id.as_str()[page.id.path().len()..].to_owned();
                 let first = by_words
-                    .entry((title, indexable, words))
+                    .entry((title.clone(), indexable, words))
                     .or_insert(page.id.clone());
                 let first = by_query
                     .entry((title, indexable, query))

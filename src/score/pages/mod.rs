@@ -1,9 +1,10 @@
 //! Judging every recorded page. Pages are parsed, judged and dropped as a stream, on all cores, and the results are
 //! in the order of the pages' ids whatever the number of cores.
 
+mod breakages;
 mod cores;
 mod duplicates;
-mod fingerprint;
+mod indexes;
 mod page;
 mod rules;
 mod summary;
@@ -14,18 +15,21 @@ use std::sync::Arc;
 
 use url::Url;
 
+use self::breakages::breakages;
 use self::cores::map_on_all_cores;
 pub(crate) use self::page::{JudgedPage, PageKind};
 use crate::cassette::{Agent, Cassette, Exchange, Key, PageLimit};
-use crate::checks::pages::{LIST_CHECKS, PAGE_CHECKS, PREREQUISITE};
+use crate::checks::pages::{
+    LIST_CHECKS, PAGE_CHECKS, PREREQUISITE, SITE_CHECKS, access::INDEXABLE,
+};
 use crate::checks::rules::Rules;
-use crate::checks::{Check, OfLists, Target};
+use crate::checks::{Check, OfLists, OfSite, Target};
 use crate::formats::FastMap;
 use crate::probe::crawl::{Visitor, is_content_url, outline, sampled_pages};
 use crate::report::State;
 use crate::score::results::{CheckResult, Results};
 use crate::site::extract::template::{TOP_LEVEL, template_of};
-use crate::site::{PageId, Parsed, Site, SiteOutline, Unavailable, UnavailableKind, base_of};
+use crate::site::{PageId, Parsed, Site, SiteOutline, UnavailableKind, base_of};
 use crate::transport::{Transport, run_offline};
 
 /// The grounds of this many pages' verdicts are held at once.
@@ -100,7 +104,7 @@ impl JudgedPages {
             .named
             .extend(ruled_paths.map(|path| PageId::of(&site.scope.url_of(&path))));
         let sample = sampled_pages(site);
-        for (id, breakage) in breakages(cassette, &judged.site, &urls, &sample) {
+        for (id, breakage) in breakages(cassette, &judged.site, &urls) {
             judged.site.recorded.insert(id.clone());
             judged
                 .site
@@ -112,11 +116,13 @@ impl JudgedPages {
             .map(|url| (url, judged.judge_listed(cassette, url, parsed)))
             .collect();
         judged.judge_all(cassette, &Vec::from_iter(urls.values()), &mut ready);
-        judged.account_for_soft_404s(cassette);
+        judged.account_for_other_pages(cassette);
         duplicates::mark_duplicates(&mut judged.pages);
+        judged.mark_noindex();
+        judged.site.indexed = judged.indexed(site);
         judged.split_flat_urls();
         judged.named = judged.judge_named(cassette);
-        judged.once = judge_once(&judged.site, parsed);
+        judged.once = judge_once(&judged.site, site, parsed);
         judged
     }
 
@@ -156,7 +162,7 @@ impl JudgedPages {
     }
 
     /// The pages that the checks cover.
-    pub fn covered(&self) -> impl Iterator<Item = &JudgedPage> {
+    pub fn covered(&self) -> impl Iterator<Item = &JudgedPage> + Clone {
         self.pages
             .iter()
             .filter(|page| page.kind != PageKind::NoPage)
@@ -203,6 +209,7 @@ impl JudgedPages {
             page.results.0.retain(|result| result.id == PREREQUISITE.id);
             page.product = None;
             page.links.clear();
+            page.anchor_links.clear();
         }
         page
     }
@@ -240,8 +247,27 @@ impl JudgedPages {
         }
     }
 
-    /// A soft 404 shows only once its page is parsed, so the pages that link to one are judged again.
-    fn account_for_soft_404s(&mut self, cassette: &Cassette) {
+    /// Where most pages are noindex, as on a staging host, that says nothing about any one of them.
+    fn mark_noindex(&mut self) {
+        let is_noindex = |page: &JudgedPage| {
+            page.result(INDEXABLE.id)
+                .is_some_and(|result| result.state() == State::Fail)
+        };
+        let served = self.pages.iter().filter(|page| page.has_content());
+        if 2 * served.clone().filter(|page| is_noindex(page)).count() <= served.count() {
+            for page in &mut self.pages {
+                page.is_noindex = is_noindex(page);
+            }
+        }
+    }
+
+    /// A soft 404 and a missing anchor show only once their page is parsed, so the pages that link to one are judged again.
+    fn account_for_other_pages(&mut self, cassette: &Cassette) {
+        let anchors = self
+            .pages
+            .iter()
+            .filter_map(|page| Some((page.id.clone(), page.anchors.clone()?)));
+        self.site.anchors = anchors.collect();
         let mut soft = HashSet::new();
         for (number, page) in (0..).zip(&self.pages) {
             if let Some(breakage) = &page.soft_404 {
@@ -252,8 +278,14 @@ impl JudgedPages {
                 soft.insert(number);
             }
         }
-        let linking = (self.pages.iter().enumerate())
-            .filter(|(_, page)| page.links.iter().any(|link| soft.contains(link)));
+        let is_dead = |own: usize, &(number, anchor): &(u32, u64)| {
+            let anchors = self.pages[number as usize].anchors.as_ref();
+            number as usize != own && anchors.is_some_and(|anchors| !anchors.has_hash(anchor))
+        };
+        let linking = self.pages.iter().enumerate().filter(|(own, page)| {
+            page.links.iter().any(|link| soft.contains(link))
+                || page.anchor_links.iter().any(|link| is_dead(*own, link))
+        });
         let judge = |url| self.judge_listed(cassette, url, &Parsed::default());
         let again = map_on_all_cores(linking, |(number, page)| (number, judge(&page.url)));
         for (number, page) in again {
@@ -288,11 +320,16 @@ impl JudgedPages {
     }
 }
 
-fn judge_once(site: &SiteOutline, parsed: &Parsed) -> Results {
-    let judge = |check: &&Check<OfLists>| {
-        CheckResult::unweighted(check.id, Target::Site, check.judge.0(site, parsed).into())
-    };
-    LIST_CHECKS.iter().map(judge).collect()
+fn judge_once(outline: &SiteOutline, site: &Site, parsed: &Parsed) -> Results {
+    let of_lists = |check: &&Check<OfLists>| (check.id, check.judge.0(outline, parsed));
+    let of_site = |check: &&Check<OfSite>| (check.id, check.judge.0(site));
+    let verdicts = LIST_CHECKS
+        .iter()
+        .map(of_lists)
+        .chain(SITE_CHECKS.iter().map(of_site));
+    verdicts
+        .map(|(id, verdict)| CheckResult::unweighted(id, Target::Site, verdict.into()))
+        .collect()
 }
 
 /// The stored list, with the rubrics' sample. An import has no list, and brings every page that was captured.
@@ -340,35 +377,4 @@ fn was_navigation(exchange: &Exchange) -> bool {
         .is_none_or(|destination| destination == "document")
         && !headers.has("x-requested-with")
         && (is_redirect || !is_data)
-}
-
-/// Which of the pages, and of the files that llms.txt names, are broken by their status alone.
-fn breakages(
-    cassette: &Cassette,
-    site: &SiteOutline,
-    pages: &BTreeMap<PageId, Url>,
-    sample: &[Url],
-) -> FastMap<PageId, Option<Unavailable>> {
-    let status = |agent, url: &Url| {
-        let parsed = Parsed::default();
-        let fetch = run_offline(Visitor::new(cassette, &parsed, site).fetch_as(agent, url));
-        fetch.breakage().ok()
-    };
-    let of_page = |(id, url): (&PageId, &Url)| Some((id.clone(), status(Agent::Browser, url)?));
-    // The rubrics have read their sample, which leaves nothing of it to share.
-    let (sampled, others): (Vec<_>, Vec<_>) =
-        pages.iter().partition(|(_, url)| sample.contains(url));
-    let of_pages = (sampled.into_iter().map(of_page)).chain(map_on_all_cores(others, of_page));
-    let mut breakages: FastMap<_, _> = of_pages.flatten().collect();
-    for id in site
-        .llms
-        .iter()
-        .flat_map(|llms| llms.entries.keys())
-        .filter(|id| !pages.contains_key(id))
-    {
-        let url = site.scope.url_of(id.as_str());
-        let known = status(Agent::Scanner, &url).or_else(|| status(Agent::Browser, &url));
-        breakages.extend(known.map(|breakage| (id.clone(), breakage)));
-    }
-    breakages
 }

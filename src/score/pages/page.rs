@@ -4,14 +4,18 @@ use std::sync::Arc;
 
 use url::Url;
 
-use super::fingerprint::Fingerprint;
 use crate::cassette::{Agent, Exchange, Key};
 use crate::checks::Target;
 use crate::checks::pages::PREREQUISITE;
 use crate::checks::rules::is_rule_id;
 use crate::report::{Product, State};
 use crate::score::results::{CheckResult, Results};
-use crate::site::{Answer, Cite, CrawledPage, PageId, ProductPage, Reason, Unavailable, path_of};
+use crate::site::extract::page::Link;
+use crate::site::reading::hash_of;
+use crate::site::{
+    Anchors, Answer, Cite, CrawledPage, PageId, PageSummary, Parsed, ProductPage, Reason,
+    Unavailable, path_of,
+};
 
 #[derive(Clone)]
 pub(crate) struct JudgedPage {
@@ -26,7 +30,7 @@ pub(crate) struct JudgedPage {
     pub redirects_to: Option<PageId>,
     /// The recorded page of which it is only another spelling, as `/x` may be of `/x/`.
     pub duplicate_of: Option<PageId>,
-    pub(super) fingerprint: Option<Fingerprint>,
+
     /// Those of the site checks, and then those of the rules.
     pub results: Results,
     pub product: Option<Box<Product>>,
@@ -34,6 +38,12 @@ pub(crate) struct JudgedPage {
     pub soft_404: Option<Arc<Unavailable>>,
     /// The recorded pages that it links to, by their numbers.
     pub links: Vec<u32>,
+    pub summary: PageSummary,
+    /// It is noindex, and most of the site is not.
+    pub is_noindex: bool,
+    pub anchors: Option<Arc<Anchors>>,
+    /// The anchors that it links on other pages: each page's number, and the hash of the anchor.
+    pub anchor_links: Vec<(u32, u64)>,
 }
 
 /// What a page is, which splits the top level of a site with flat URLs.
@@ -63,6 +73,16 @@ impl JudgedPage {
         links.extend(canonical.filter_map(|(url, _)| number_of(&url)));
         links.sort_unstable();
         links.dedup();
+        let mut anchor_links = Vec::new();
+        if let Some(html) = served.map(|answer| answer.page()) {
+            let linked = |link: &Link| Some((hash_of(link.anchor(html)?), number_of(&link.url)?));
+            anchor_links.extend(
+                html.links()
+                    .iter()
+                    .filter_map(linked)
+                    .map(|(anchor, page)| (page, anchor)),
+            );
+        }
         let product = served
             .filter(|_| page.is_product)
             .map(|answer| ProductPage::new(answer.clone()));
@@ -86,10 +106,19 @@ impl JudgedPage {
                 .map(|answer| PageId::of(answer.url()))
                 .filter(|target| *target != id && !only_gains_a_session(page)),
             duplicate_of: None,
-            fingerprint: served.map(|answer| Fingerprint::of(page, answer)),
+
             results,
             product: product.map(|product| Box::new(Product::of(&product))),
             soft_404: soft_404.map(|unavailable| Arc::new(unavailable.clone())),
+            summary: served
+                .filter(|answer| answer.is_page() || answer.is_markdown())
+                .map(PageSummary::of)
+                .unwrap_or_default(),
+            anchors: served
+                .filter(|answer| answer.is_html())
+                .map(|answer| Arc::new(Anchors::of(answer))),
+            is_noindex: false,
+            anchor_links,
             links,
             id,
         }
@@ -145,6 +174,11 @@ impl JudgedPage {
     /// Its template by its URL alone, without what the page is.
     pub fn pattern(&self) -> &str {
         self.template.split(' ').next().unwrap_or_default()
+    }
+
+    /// Its last answer, to be parsed again.
+    pub fn answer(&self) -> Option<Answer> {
+        Parsed::default().answer(self.chain.last()?)
     }
 
     /// The status of the last answer.

@@ -4,8 +4,9 @@ use serde_json::{Value, json};
 
 use super::folder::Decided;
 use crate::diff::{Move, MoveKind};
+use crate::formats::shorten;
 use crate::gate::Accepted;
-use crate::report::{Report, State};
+use crate::report::{PageReading, PageSize, Report, State};
 use crate::score::advice::fixes;
 
 const MAX_FIXES: usize = 10;
@@ -56,6 +57,22 @@ fn site_faults(report: &Report) -> Value {
         .collect()
 }
 
+pub(super) fn of_reading(reading: &PageReading) -> Value {
+    /// As much as a fetch tool keeps.
+    const MAX_CHARACTERS: usize = 100_000;
+    let characters = reading.markdown.chars().count();
+    json!({"url": reading.url, "characters": characters, "markdown": shorten(&reading.markdown, MAX_CHARACTERS)})
+}
+
+/// The longest pages, and how many there are.
+pub(super) fn of_sizes(mut pages: Vec<PageSize>) -> Value {
+    const MAX_PAGES: usize = 200;
+    let total = pages.len();
+    pages.sort_by_key(|page| std::cmp::Reverse(page.reading.characters));
+    pages.truncate(MAX_PAGES);
+    json!({"total": total, "pages": pages})
+}
+
 pub(super) fn of_diff(decided: Decided) -> Value {
     let mut diff = decided.diff;
     let (summary, moved) = (diff.headline(), diff.moves.len());
@@ -65,6 +82,7 @@ pub(super) fn of_diff(decided: Decided) -> Value {
     diff.moves.sort_by(|a, b| {
         is_regression(b)
             .cmp(&is_regression(a))
+            .then(a.severity.cmp(&b.severity))
             .then(weight(b).total_cmp(&weight(a)))
     });
     diff.products.truncate(MAX_ROWS);
@@ -75,6 +93,8 @@ pub(super) fn of_diff(decided: Decided) -> Value {
         "ari": diff.ari,
         "readiness": diff.readiness,
         "warnings": diff.warnings,
+        "pages": diff.pages,
+        "edits": diff.edits.iter().take(MAX_ROWS).map(|edit| &*edit.summary).collect::<Value>(),
         "moved": moved,
         "moves": diff.moves.into_iter().take(MAX_ROWS).map(of_move).collect::<Value>(),
         "products": diff.products,
@@ -84,6 +104,7 @@ pub(super) fn of_diff(decided: Decided) -> Value {
 fn of_move(mut moved: Move) -> Value {
     let pages = moved.urls.len();
     moved.urls.truncate(MAX_URLS);
+    moved.items.truncate(MAX_ROWS);
     let mut brief = json!(moved);
     if pages > 0 {
         brief["pages"] = json!(pages);

@@ -249,8 +249,8 @@ impl ScanFolder {
             Recording::new(Some(old_path), old),
         ]);
         let diff = policy.diff(old, new)?;
-        let fail_on = self.config.fail_on.unwrap_or_default();
-        let comparison = policy.decide(&diff, fail_on)?;
+
+        let comparison = policy.decide(&diff)?;
         Ok(Decided {
             result: comparison.decision,
             accepted: comparison.accepted,

@@ -51,6 +51,14 @@ struct Score {
 }
 
 #[derive(Deserialize, JsonSchema)]
+struct ReadPage {
+    /// A cassette, relative to the server's folder.
+    path: String,
+    /// The page's path, such as /pricing/.
+    page: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
 struct Compare {
     /// The earlier cassette, relative to the server's folder.
     old: String,
@@ -171,6 +179,21 @@ impl Tools {
             let (path, cassette) = open(store, &input.path)?;
             let policy = store.folder.config.policy_at(&path, &cassette);
             Ok(briefs::of_report(&policy.score(&cassette)?))
+        })
+        .await
+    }
+
+    #[tool(
+        description = "Give a recorded page's main content as Markdown, as an agent reads it. Without a page, list the pages with their sizes",
+        annotations(read_only_hint = true)
+    )]
+    async fn read_page(&self, Parameters(input): Parameters<ReadPage>) -> CallToolResult {
+        self.offline(move |store| {
+            let (_, cassette) = open(store, &input.path)?;
+            Ok(match input.page {
+                Some(page) => briefs::of_reading(&cassette.read_page(&page)?),
+                None => briefs::of_sizes(cassette.page_sizes()),
+            })
         })
         .await
     }

@@ -164,6 +164,21 @@ impl Replay {
         wanted: &Meaning<'_>,
         policy: MatchPolicy,
     ) -> Option<Arc<Exchange>> {
+        let with_same_query = || {
+            let urls = Vec::from_iter(
+                wanted
+                    .urls
+                    .iter()
+                    .filter_map(|url| cassette.spelling_of_query(url)),
+            );
+            cassette.best_match(
+                &Meaning {
+                    urls: &urls,
+                    ..*wanted
+                },
+                policy,
+            )
+        };
         let respelled = || {
             let url = wanted
                 .urls
@@ -184,6 +199,7 @@ impl Replay {
         };
         cassette
             .best_match(wanted, policy)
+            .or_else(with_same_query)
             .or_else(respelled)
             .cloned()
     }

@@ -119,6 +119,27 @@ impl Cassette {
             .map(|(_, exchange)| exchange)
     }
 
+    /// The recorded URL with the same parameters, whatever their order and their escapes.
+    pub(crate) fn spelling_of_query(&self, url: &Url) -> Option<Url> {
+        let parameters = |url: &Url| {
+            let mut pairs = Vec::from_iter(url.query_pairs().into_owned());
+            // The values of one name keep their order, which may mean something.
+            pairs.sort_by(|(one, _), (other, _)| one.cmp(other));
+            pairs
+        };
+        let wanted = url.query().map(|_| parameters(url))?;
+        let mut first = url.clone();
+        first.set_query(Some(""));
+        let at_path = self
+            .exchanges
+            .range(first_key_at(&first)..)
+            .map(|(key, _)| &key.url);
+        at_path
+            .take_while(|own| own.as_str().starts_with(first.as_str()))
+            .find(|own| parameters(own) == wanted)
+            .cloned()
+    }
+
     /// Keys sort by their URL first, so this takes no longer in a large cassette than a look-up does.
     pub(crate) fn exchanges_at<'a>(&'a self, url: &Url) -> impl Iterator<Item = &'a Arc<Exchange>> {
         let from_there = self.exchanges.range(first_key_at(url)..);

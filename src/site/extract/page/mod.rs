@@ -33,6 +33,7 @@ use self::markup::Markup;
 use self::product::ProductMarkup;
 use super::words::{Topic, Topics};
 use crate::formats::html::{Dom, Node};
+use crate::formats::markdown_page::MarkdownPage;
 use crate::formats::{FastMap, Text, contains_any_case, json};
 
 /// A page. Each fact is worked out when it is first asked for, and only once.
@@ -87,7 +88,19 @@ fn topics_of_link(url: &Url, name: &str) -> Topics {
     let target =
         percent_encoding::percent_decode_str(&url[url::Position::BeforePath..]).decode_utf8_lossy();
     let parts = target.split(['/', '?', '&']).chain([name]).filter(is_short);
-    parts.map(Topics::of).fold(Topics::default(), Topics::with)
+    // "About" in a phrase, as in "Learn about filtering", is only a preposition.
+    let topics_of = |text: &str| {
+        let words = Vec::from_iter(text.split([' ', '-', '_']));
+        let is_phrase = words.len() > 2
+            && words[1..words.len() - 1].contains(&"about")
+            && words.last() != Some(&"us");
+        Topics::of(&if is_phrase {
+            text.replace("about", "")
+        } else {
+            text.to_owned()
+        })
+    };
+    parts.map(topics_of).fold(Topics::default(), Topics::with)
 }
 
 impl Page {
@@ -113,6 +126,14 @@ impl Page {
             visible_offer: OnceCell::new(),
             audits: Default::default(),
         }
+    }
+
+    /// The page that some Markdown stands for. Its places are places in the Markdown.
+    pub fn parse_markdown(source: &str, url: Url) -> Self {
+        let rendered = MarkdownPage::render(source);
+        let mut page = Self::parse(&rendered.html.as_str().into(), url);
+        page.dom.relocate(|span| rendered.source_of(span));
+        page
     }
 
     /// Stands for a page that is beyond the limits.

@@ -1,0 +1,284 @@
+//! Whether a page's Markdown twin says what the page says.
+
+use std::cell::LazyCell;
+use std::collections::HashSet;
+
+use super::without_subject;
+use crate::checks::{Check, Harm, Item, OfVisit, Verdict};
+use crate::formats::markdown_page::{self, Flaw};
+use crate::formats::shorten;
+use crate::report::State;
+use crate::site::reading::{Block, BlockKind, Haystack, describe, squash};
+use crate::site::{Answer, CrawledPage, Known};
+
+/// A twin that lacks these shares of its page's text, in percent, is partial, fails, and is ever worse.
+const SHARES: [usize; 4] = [5, 20, 50, 90];
+/// Less than this many bytes of text are a theme's furniture, such as "Edit this page", whatever their share.
+const FURNITURE: usize = 100;
+/// This many bytes tell one block from another.
+const SHORT_BLOCK: usize = 24;
+/// Each block is sought in all of the twin, so those of an enormous page are sampled from its start.
+const MAX_BLOCKS: usize = 5000;
+
+pub(crate) const MARKDOWN: Check<OfVisit> = Check {
+    id: "page.markdown",
+    title: "The page has a faithful Markdown twin",
+    rule: "A declared alternate, the page's path with .md or index.md, or a request for Markdown gives a text with the page's blocks. It fails if it lacks a code block, a table row or a fifth of the text, or gives another number. Partial if it lacks a twentieth, holds raw components or leaves a fence open. In a diff, a reworded phrase or a missing link warns. Paths are tried only if home or llms.txt shows a twin at one, and the request only if home answers it. Not applicable where neither home, llms.txt nor the page shows a twin.",
+    why: "Agents prefer the twin, since it costs a fraction of the tokens, and never see what it leaves out.",
+    fix: "Publish each page as Markdown too, from the same rendered content as its HTML.",
+    severity: Harm::ErrorIfHad,
+    judge: OfVisit(markdown),
+};
+
+fn markdown(page: &CrawledPage<'_>) -> Known<Verdict> {
+    let answer = page.answer()?;
+    match &page.twin {
+        Ok(twin) => Ok(compare(answer, twin)),
+        Err(absent) if absent.is_absent() => Err(absent.clone()),
+        Err(unavailable) => without_subject(unavailable.clone()),
+    }
+}
+
+/// How a block of the page fares in the twin, if it is not there as it is.
+#[derive(Clone, Copy, PartialEq)]
+enum Gap {
+    Reworded,
+    OtherNumber,
+    Missing,
+}
+
+/// With each run of digits as one zero.
+fn without_numbers(squashed: &str) -> String {
+    let mut characters: Vec<char> = squashed
+        .chars()
+        .map(|c| if c.is_ascii_digit() { '0' } else { c })
+        .collect();
+    characters.dedup_by(|a, b| *a == '0' && *b == '0');
+    String::from_iter(characters)
+}
+
+fn gaps<'a>(page: &'a Answer, twin: &Answer) -> Vec<(&'a Block, String, Gap)> {
+    let twin_text = twin.reading().squashed();
+    let read = Haystack::new(twin_text.clone());
+    // Front matter and a component's attributes hold text that is in no block.
+    let source = LazyCell::new(|| Haystack::new(squash(twin.text())));
+    let numberless = LazyCell::new(|| Haystack::new(without_numbers(&twin_text)));
+    let gap_of = |block: &'a Block| {
+        let text = squash(&block.text);
+        if block.kind == BlockKind::Image || read.has(&text) || source.has(&text) {
+            return None;
+        }
+        let pattern = without_numbers(&text);
+        let is_telling = pattern.len() >= SHORT_BLOCK / 2
+            || block.kind == BlockKind::TableRow
+            || block.prices().next().is_some();
+        let gap = if pattern.contains('0') && is_telling && numberless.has(&pattern) {
+            Gap::OtherNumber
+        } else if read.has_most_of(&text) {
+            Gap::Reworded
+        } else {
+            Gap::Missing
+        };
+        Some((block, text, gap))
+    };
+    page.reading()
+        .content()
+        .take(MAX_BLOCKS)
+        .filter_map(gap_of)
+        .collect()
+}
+
+fn compare(page: &Answer, twin: &Answer) -> Verdict {
+    let gaps = gaps(page, twin);
+    let mut failures = Vec::new();
+    let mut trifles = Vec::new();
+    for (block, text, gap) in &gaps {
+        let (noun, quote) = (block.kind.noun(), shorten(&block.text, 60));
+        let (kind, message) = match gap {
+            Gap::OtherNumber => (
+                "number",
+                format!("the twin gives another number in the {noun} {quote:?}"),
+            ),
+            Gap::Reworded => ("wording", format!("the twin rewords the {noun} {quote:?}")),
+            Gap::Missing => (noun, format!("the twin lacks the {noun} {quote:?}")),
+        };
+        // Its start names a block through most of an author's edits.
+        let name = format!(
+            "{kind} {}",
+            without_numbers(&text[..text.floor_char_boundary(SHORT_BLOCK)])
+        );
+        let item = Item {
+            kind,
+            ..Item::new(name, page.cite_span(block.span.clone()), message).shown_by(twin.cite())
+        };
+        let is_fact = matches!(block.kind, BlockKind::Code | BlockKind::TableRow)
+            || block.prices().next().is_some();
+        if *gap == Gap::OtherNumber || (*gap == Gap::Missing && is_fact) {
+            failures.push(item);
+        } else {
+            trifles.push(item.minor());
+        }
+    }
+
+    let missing: Vec<_> = gaps
+        .iter()
+        .filter(|(.., gap)| *gap == Gap::Missing)
+        .collect();
+    let lacking: usize = missing.iter().map(|(_, text, _)| text.len()).sum();
+    let share = if lacking == 0 {
+        0
+    } else {
+        100 * lacking / page.reading().squashed().len()
+    };
+    let is_whole_page = share >= SHARES[2];
+    let mut flaws = flaws(page, twin);
+    for limit in SHARES
+        .into_iter()
+        .filter(|limit| share >= *limit && (lacking >= FURNITURE || is_whole_page))
+    {
+        let item = Item::new(
+            format!("text {limit}"),
+            twin.cite(),
+            format!("the twin lacks {share}% of the page's text"),
+        );
+        if limit == SHARES[0] {
+            flaws.push(item.minor())
+        } else {
+            failures.push(item)
+        }
+    }
+
+    let state = match (&failures[..], &flaws[..]) {
+        ([], []) => State::Pass,
+        ([], _) => State::Partial,
+        _ => State::Fail,
+    };
+    let evidence = match failures.first().or(flaws.first()) {
+        None => format!("{} holds the text of {}", twin.path(), page.path()),
+        Some(_) if state == State::Fail && !missing.is_empty() => {
+            let blocks: Vec<&Block> = missing.iter().map(|(block, ..)| *block).collect();
+            format!(
+                "{} lacks {share}% of {}: {}",
+                twin.path(),
+                page.path(),
+                describe(&blocks)
+            )
+        }
+        Some(first) => format!("for {}, {}", page.path(), first.why.message),
+    };
+    if missing.is_empty() {
+        trifles.extend(missing_links(page, twin));
+    }
+    let mut verdict = Verdict::of_items(state, evidence, [failures, flaws, trifles].concat());
+    verdict.cites.insert(0, twin.cite());
+    verdict
+}
+
+fn flaws(page: &Answer, twin: &Answer) -> Vec<Item> {
+    let is_on_page = |text: &str| {
+        page.reading()
+            .content()
+            .any(|block| block.text.contains(text))
+    };
+    let mut items: Vec<Item> = Vec::new();
+    for (flaw, span) in markdown_page::flaws(twin.text())
+        .into_iter()
+        .take(MAX_BLOCKS / 50)
+    {
+        let (name, message) = match flaw {
+            Flaw::UnclosedFence => ("fence", "the twin never closes a code fence".to_owned()),
+            Flaw::Component(start) if is_on_page(&start) => continue,
+            Flaw::Component(start) => (
+                "components",
+                format!("the twin holds raw components, such as {start:?}"),
+            ),
+        };
+        if items.iter().all(|item| &*item.name != name) {
+            items.push(Item::new(name, twin.cite_span(span), message));
+        }
+    }
+    items
+}
+
+fn missing_links(page: &Answer, twin: &Answer) -> Vec<Item> {
+    let linked: HashSet<String> = twin
+        .reading()
+        .links
+        .iter()
+        .map(|(name, _)| squash(name))
+        .collect();
+    let is_missing = |name: &str| {
+        !name.is_empty() && !linked.contains(&squash(name)) && twin.text().contains(name)
+    };
+    let links = page.reading().links.iter().take(MAX_BLOCKS / 50);
+    let item = |(name, span): &(String, _)| {
+        let item = Item::new(
+            format!("link {name}"),
+            page.cite_span(Clone::clone(span)),
+            format!("the twin doesn't link {name:?}"),
+        );
+        item.shown_by(twin.cite()).minor()
+    };
+    links
+        .filter(|(name, _)| is_missing(name))
+        .map(item)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::cassette::{Agent, Exchange, ExchangeResult, Key, Response};
+    use crate::site::Parsed;
+    use crate::testkit::fixture::seeded;
+
+    fn answer(content_type: &str, body: String) -> Answer {
+        let key = Key::get(Agent::Browser, "https://tea.example/a".parse().unwrap());
+        let response = Response::new(
+            200,
+            [("content-type", content_type)].into_iter().collect(),
+            body,
+        );
+        let exchange = Arc::new(Exchange::new(key, ExchangeResult::Response(response)));
+        Parsed::default().answer(&exchange).unwrap()
+    }
+
+    /// A block as HTML, and as Markdown.
+    fn forms((kind, words): &(u8, Vec<String>)) -> [String; 2] {
+        let text = words.join(" ");
+        match kind {
+            0 => [format!("<h2>{text}</h2>"), format!("## {text}")],
+            1 => [format!("<p>{text}</p>"), text],
+            2 => [format!("<ul><li>{text}</ul>"), format!("- {text}")],
+            3 => [format!("<pre>{text}</pre>"), format!("```\n{text}\n```")],
+            _ => [
+                format!("<table><tr><td>{}</table>", words.join("<td>")),
+                format!("| {} |\n|{}", words.join(" | "), "---|".repeat(words.len())),
+            ],
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(128))]
+
+        #[test]
+        fn any_block_taken_out_of_a_twin_is_found(
+            blocks in prop::collection::vec((0..5u8, prop::collection::vec("[a-z]{6,9}", 1..8)), 2..10),
+            taken: prop::sample::Index,
+        ) {
+            let (html, mut markdown): (String, Vec<String>) = blocks.iter().map(|block| forms(block).into()).unzip();
+            let page = answer("text/html", format!("<main>{html}</main>"));
+            let whole = compare(&page, &answer("text/markdown", markdown.join("\n\n")));
+            prop_assert!(whole.state == State::Pass && whole.items.is_empty(), "{}", whole.evidence);
+
+            let taken = taken.index(blocks.len());
+            markdown.remove(taken);
+            let lacking = compare(&page, &answer("text/markdown", markdown.join("\n\n")));
+            prop_assert!(lacking.items.iter().any(|item| item.why.message.contains(&blocks[taken].1[0])));
+        }
+    }
+}

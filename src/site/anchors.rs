@@ -1,0 +1,57 @@
+//! The places within a page that a link's `#fragment` can name.
+
+use std::sync::Arc;
+
+use percent_encoding::percent_decode_str;
+
+use super::Answer;
+use super::extract::page::{Link, Page};
+use super::reading::hash_of;
+use crate::cassette::Exchange;
+
+pub(crate) struct Anchors {
+    pub page: Arc<Exchange>,
+    /// The hashes of its ids, in order. A site's pages can have millions of those.
+    ids: Vec<u64>,
+}
+
+impl Anchors {
+    pub fn of(answer: &Answer) -> Self {
+        let dom = &answer.page().dom;
+        let ids = dom.with_attribute("id").filter_map(|node| node.attr("id"));
+        let names = dom.all("a").filter_map(|link| link.attr("name"));
+        // GitHub's renderer adds a prefix, and a script leaves it out again.
+        let spellings = ids
+            .chain(names)
+            .flat_map(|id| [Some(id), id.strip_prefix("user-content-")]);
+        let mut ids: Vec<u64> = spellings.flatten().map(|id| hash_of(decoded(id))).collect();
+        ids.sort_unstable();
+        Self {
+            page: Arc::clone(answer.exchange()),
+            ids,
+        }
+    }
+
+    pub fn has(&self, fragment: &str) -> bool {
+        self.has_hash(hash_of(fragment))
+    }
+
+    pub fn has_hash(&self, hash: u64) -> bool {
+        self.ids.binary_search(&hash).is_ok()
+    }
+}
+
+fn decoded(text: &str) -> String {
+    percent_decode_str(text).decode_utf8_lossy().into_owned()
+}
+
+impl Link {
+    /// The anchor that it names. `#top` needs none, and nor do a script's routes and a browser's text fragments.
+    pub fn anchor(&self, page: &Page) -> Option<String> {
+        let (_, fragment) = self.node(page).attr("href")?.trim().split_once('#')?;
+        let fragment = fragment.split(":~:").next()?;
+        let is_route = fragment.starts_with(['/', '!']) || fragment.contains('=');
+        (!fragment.is_empty() && !is_route && !fragment.eq_ignore_ascii_case("top"))
+            .then(|| decoded(fragment))
+    }
+}

@@ -1,0 +1,84 @@
+//! What is kept of a page's content once the page is dropped: enough to compare it with every other page.
+
+use super::reading::{Block, BlockKind, hash_of, squash};
+use crate::site::{Answer, PageId};
+
+/// A page is sought in llms-full.txt by this many bytes of each of its longest few paragraphs.
+const SAMPLE_BYTES: usize = 40;
+const SAMPLES: usize = 3;
+
+/// A block without its text.
+#[derive(Clone, Copy)]
+pub(crate) struct Mark {
+    /// Of its squashed text, so its kind and its markup make no difference.
+    pub hash: u64,
+    /// The bytes of that text.
+    pub size: u32,
+    pub kind: BlockKind,
+    pub has_price: bool,
+    pub is_hidden: bool,
+    pub is_placeholder: bool,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct PageSummary {
+    /// One for each block of its reading, in order.
+    pub marks: Box<[Mark]>,
+    /// Of the reading's exact text.
+    pub text_hash: u64,
+    /// Of all the text that it shows, with its menus and its footer.
+    pub shown_hash: u64,
+    pub title: String,
+    /// Its language, without a region or a script.
+    pub lang: Option<String>,
+    /// The page that it names as canonical, if that is another.
+    pub canonical: Option<PageId>,
+    pub has_password_field: bool,
+    pub samples: Vec<String>,
+}
+
+impl Mark {
+    pub fn of(block: &Block) -> Self {
+        let squashed = squash(&block.text);
+        Self {
+            hash: hash_of(&squashed),
+            size: squashed.len().try_into().unwrap_or(u32::MAX),
+            kind: block.kind,
+            has_price: block.prices().next().is_some(),
+            is_hidden: block.is_hidden,
+            is_placeholder: block.is_placeholder(),
+        }
+    }
+}
+
+impl PageSummary {
+    pub fn of(answer: &Answer) -> Self {
+        let (page, reading) = (answer.page(), answer.reading());
+        let canonical = answer.related("canonical", None).into_iter().next();
+        let mut prose: Vec<&Block> = reading
+            .content()
+            .filter(|block| matches!(block.kind, BlockKind::Paragraph | BlockKind::ListItem))
+            .collect();
+        prose.sort_by_key(|block| std::cmp::Reverse(block.text.len()));
+        let sample = |block: &&Block| {
+            let text = squash(&block.text);
+            (text.len() >= SAMPLE_BYTES)
+                .then(|| text[..text.floor_char_boundary(SAMPLE_BYTES)].to_owned())
+        };
+        Self {
+            marks: reading.blocks.iter().map(Mark::of).collect(),
+            text_hash: hash_of(Vec::from_iter(reading.content().map(|block| &block.text))),
+            shown_hash: hash_of(page.dom.root().text()),
+            title: page.title().map(|title| title.text()).unwrap_or_default(),
+            lang: page
+                .lang()
+                .and_then(|tag| tag.split(['-', '_']).next())
+                .map(str::to_lowercase),
+            canonical: canonical
+                .map(|(url, _)| PageId::of(&url))
+                .filter(|id| *id != PageId::of(answer.url())),
+            has_password_field: page.password_field().is_some(),
+            samples: prose.iter().take(SAMPLES).filter_map(sample).collect(),
+        }
+    }
+}
