@@ -55,6 +55,10 @@ enum Reach {
 
 /// The items that `new` has and `old` lacks.
 fn added<'a>(old: &Verdict, new: &'a Verdict) -> Vec<&'a Item> {
+    // With its whole subject missing, the old side lacked each of these too.
+    if old.state == State::Fail && old.unavailable.is_some() {
+        return Vec::new();
+    }
     let mut items = Vec::from_iter(&new.items);
     let known: HashSet<&str> = old.items.iter().map(|item| &*item.name).collect();
     items.retain(|item| !known.contains(&*item.name));

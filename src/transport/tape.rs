@@ -291,6 +291,33 @@ mod tests {
     use crate::transport::run_offline;
 
     #[test]
+    fn the_cookie_of_the_longer_path_comes_first() {
+        let url: Url = "https://tea.example/deep/".parse().unwrap();
+        let options = Options::new(url.clone(), Environment::Deployed);
+        let mut site = Cassette::new(Meta::new(options, Default::default()));
+        let request = Request::new(Key::get(Agent::Browser, url));
+        let headers = [
+            ("set-cookie", "a=1; Path=/"),
+            ("set-cookie", "b=2; Path=/deep"),
+        ];
+        let response = Response::new(200, headers.into_iter().collect(), "");
+        site.insert(Exchange::new(
+            request.key.clone(),
+            ExchangeResult::Response(response),
+        ));
+        let tape = Tape::new(&site, &|_, _| {});
+        let request = Request {
+            session: "shopper".to_owned(),
+            ..request
+        };
+        run_offline(tape.send(&request));
+        assert_eq!(
+            tape.with_cookies(&request).headers.get("cookie"),
+            Some("b=2; a=1")
+        );
+    }
+
+    #[test]
     fn a_request_beyond_the_limit_is_recorded_as_such() {
         let url: Url = "https://tea.example/".parse().unwrap();
         let meta = Meta::new(

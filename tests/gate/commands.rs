@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use sitetape::Cassette;
 
 use super::{BASELINE, record, recorder, shop};
+use crate::project::Project;
 use crate::raw_server::serve;
 use crate::support::Reply;
 
@@ -132,4 +133,12 @@ fn the_config_adds_to_the_noise() {
         code == 2 && said.contains("not a regular expression"),
         "{said}"
     );
+}
+
+#[test]
+fn a_warning_fails_only_when_asked_to() {
+    let project = Project::of_folder();
+    project.append("dist/docs/page-5/index.html", "<a href=#nowhere>Up</a>");
+    assert!(project.expect(0, "check").contains("page.anchors"));
+    project.expect(1, "check --fail-on warning");
 }

@@ -259,6 +259,7 @@ errors! {
     guides_redirect_to_the_index: each_guide(docs(), |site, path, _| site.with(path, Reply::redirect(301, "/docs/"))) => "page.served", "301";
     guides_become_a_sign_in_form: guides_become("<form><p>Sign in to read on.<input type=password></form>") => "page.content", "picked by hand";
     guides_say_undefined: guides_become("undefined") => "page.content", "undefined";
+        a_page_says_null_views: docs().with("/story", page("/story", "<p>null views")) => "page.text", "null views";
     guides_are_copies_of_one: each_guide(docs(), |site, path, _| site.with(path, guide(path, "assam"))) => "page.content", "picked by hand";
     guides_lose_their_code: each_guide(in_pages(sample, |_| String::new()), |site, path, topic| site.replace(path, &format!("kettle.brew(\"{topic}\", minutes=3)"), "")) => "page.content", "kettle.brew";
     a_table_gives_way_to_a_script: docs().replace("/docs/assam", &table("assam"), "<price-table></price-table>\n") => "page.content", "$490";
@@ -316,6 +317,33 @@ fn polish_warns() {
     let expected =
         ["page.anchors", "page.description"].map(|id| (id.to_owned(), Some(Severity::Warning)));
     assert_eq!(Vec::from_iter(warnings), expected, "{diff}");
+}
+
+#[test]
+fn an_edit_that_takes_a_long_page_past_one_fetch_only_warns() {
+    let long = |words| {
+        docs().replace(
+            "/story",
+            "</main>",
+            &format!("<p>{}</main>", "More tea. ".repeat(words)),
+        )
+    };
+    let diff = between(&record(long(9_000)), long(11_000));
+    assert_green(&diff);
+    assert!(
+        diff.regressions().any(|moved| moved.id == "page.size"),
+        "{diff}"
+    );
+}
+
+#[test]
+fn a_first_twin_is_no_loss_whatever_it_lacks() {
+    let lacking = docs().replace("/docs/assam.md", "| A chest of assam | $490 |\n", "");
+    let diff = between(&record(docs().without("/docs/assam.md")), lacking);
+    assert!(
+        diff.regressions().all(|moved| moved.id != "page.markdown"),
+        "{diff}"
+    );
 }
 
 #[test]

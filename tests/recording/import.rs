@@ -266,3 +266,29 @@ fn a_reload_says_nothing_about_compression_and_mislabelled_text_is_read() {
         (State::Inconclusive, State::Pass)
     );
 }
+
+#[test]
+fn a_body_that_the_browser_left_out_is_not_an_empty_file() {
+    let left_out = json!({
+        "request": {"method": "GET", "url": "https://tea.example/robots.txt", "headers": []},
+        "response": {
+            "status": 200,
+            "headers": [{"name": "Content-Length", "value": "16681"}],
+            "content": {"mimeType": "text/plain", "size": 0},
+        },
+    });
+    let cassette = Import::new().read(&har([left_out])).unwrap();
+    assert_eq!(
+        states(&cassette)["no-blanket-disallow"],
+        State::Inconclusive
+    );
+}
+
+#[test]
+fn a_whole_answer_outranks_an_earlier_part() {
+    let robots = |text| entry("https://tea.example/robots.txt", "text/plain", text);
+    let part = with(robots("User-agent: *\n"), "response", "status", json!(206));
+    let whole = robots("User-agent: *\nDisallow: /\n");
+    let cassette = Import::new().read(&har([part, whole])).unwrap();
+    assert_eq!(states(&cassette)["no-blanket-disallow"], State::Fail);
+}

@@ -12,6 +12,7 @@ mod layers;
 mod library;
 #[path = "../../examples/consumer/tests/manual.rs"]
 mod manual;
+mod read;
 mod site_text;
 mod snapshots;
 

@@ -186,7 +186,7 @@ fn content(view: &PageView<'_>) -> Known<Verdict> {
 pub(crate) const SIZE: Check<OfVisit> = Check {
     id: "page.size",
     title: "The page fits in one fetch",
-    rule: "The whole page as Markdown, or else its twin, has at most 50,000 characters. Partial up to 100,000, which only warns in a diff.",
+    rule: "The whole page as Markdown, or else its twin, has at most 50,000 characters. Partial up to 100,000. In a diff that only warns, and so does an edit that takes a partial page past 100,000.",
     why: "Fetch tools keep about 100,000 characters, and don't tell the model what they cut.",
     fix: "Split the page, shorten its menus, or publish a Markdown twin that fits.",
     severity: Harm::Error,
@@ -210,11 +210,11 @@ fn size(page: &CrawledPage<'_>) -> Known<Verdict> {
         form.path()
     );
     let over = |limit: usize| {
-        Item::new(
-            limit.to_string(),
-            form.cite(),
-            format!("{evidence}, which is over {limit}"),
-        )
+        let message = format!("the limit is {limit}");
+        Item {
+            kind: "size",
+            ..Item::new(limit.to_string(), form.cite(), message)
+        }
     };
     let (state, items) = match size {
         ..=ROOMY => return pass(evidence, form.cite()),

@@ -136,11 +136,12 @@ fn compare(page: &Answer, twin: &Answer) -> Verdict {
         .into_iter()
         .filter(|limit| share >= *limit && (lacking >= FURNITURE || is_whole_page))
     {
-        let item = Item::new(
-            format!("text {limit}"),
-            twin.cite(),
-            format!("the twin lacks {share}% of the page's text"),
-        );
+        let message = format!("the twin lacks {share}% of the page's text");
+        let item = Item {
+            // An author's edit can widen a gap that was there, but it doesn't take half of the page.
+            kind: if limit < SHARES[2] { "text" } else { "" },
+            ..Item::new(format!("text {limit}"), twin.cite(), message)
+        };
         if limit == SHARES[0] {
             flaws.push(item.minor())
         } else {

@@ -20,3 +20,22 @@ fn any_candidate_of_an_image_can_be_mixed_content() {
         "mixed-content=fail",
     )]);
 }
+
+#[test]
+fn a_word_in_passing_names_no_author_and_no_about_page() {
+    let no_author = brochure().replace("/", "name=\"author\"", "name=\"generator\"");
+    let no_about = brochure()
+        .replace("/", "<a href=\"/about\">About</a>", "")
+        .replace("/", "<a href=\"/contact\">Contact</a>", "");
+    let guide = "<a href=\"/services\">Learn about file filtering</a></main>";
+    assert_each([
+        (
+            no_author.replace("/", "</main>", "<p>\\author</p></main>"),
+            "author=partial",
+        ),
+        (
+            no_about.replace("/", "</main>", guide),
+            "about-contact=fail",
+        ),
+    ]);
+}

@@ -420,9 +420,10 @@ fn group(
         group
             .urls
             .extend(page.map(|page| page.asked.new.url.to_string()));
-        group
-            .items
-            .extend(compared.quoted_items(MAX_ITEMS - group.items.len()));
+        if kind == MoveKind::Regression {
+            let room = MAX_ITEMS - group.items.len();
+            group.items.extend(compared.quoted_items(room));
+        }
     }
     groups.into_values().collect()
 }

@@ -30,7 +30,12 @@ pub(super) fn weigh(moves: &mut [PageMove<'_>], pages: Pair<&JudgedPages>) {
     let reachable = pages.map(JudgedPages::reachable);
     let served = pages.old.covered().filter(|page| page.has_content());
     let templates: HashSet<&str> = served.clone().map(|page| page.template.as_str()).collect();
-    let site_size = served.count();
+    let site_size = served.clone().count();
+    // Where scripts draw the menus, hardly a page can be reached, and that says nothing about any one of them.
+    let is_linked_up = 4 * served
+        .filter(|page| reachable.old.contains(&page.id))
+        .count()
+        >= site_size;
     // How many pages each check regressed on: in each template, and under `None` on the whole site.
     let mut reach: HashMap<(&str, Option<&str>), usize> = HashMap::new();
     for moved in moves.iter().filter(|moved| is_error(moved)) {
@@ -65,9 +70,10 @@ pub(super) fn weigh(moves: &mut [PageMove<'_>], pages: Pair<&JudgedPages>) {
             true => reachable.old.contains(&page.asked.old.id),
             false => reachable.new.contains(&page.content.new.id),
         };
+        let was_never_reached = is_linked_up && !reachable.old.contains(&page.asked.old.id);
         let is_out_of_the_way = (page.asked.old.is_noindex && !is_new)
-            || (!is_reached && 2 * reach[&(id, None)] <= site_size);
-        // An anchor that never worked is no loss. Nor is one more block of a kind that the twin never had.
+            || (!is_reached && (was_never_reached || 2 * reach[&(id, None)] <= site_size));
+        // An anchor that never worked is no loss. Nor is an author's edit that adds to a kind of fault which the page had.
         let is_old_news = |item: &&Item| {
             item.is_minor
                 || (id == ANCHORS.id && !worked(item, pages.old))

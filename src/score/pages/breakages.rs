@@ -68,7 +68,7 @@ fn of_file(
     let empty = fetch
         .ok(&[])
         .ok()
-        .filter(|_| is_listed && has_ending(url, &[".md", ".txt"]))
+        .filter(|_| is_listed && has_ending(url, &[".txt"]))
         .filter(is_empty);
     let empty =
         empty.map(|file| Unavailable::absent(format!("{} is empty", file.path())).at(file.cite()));

@@ -2,10 +2,11 @@
 
 use std::io::Read;
 
-use sitetape::ErrorKind;
+use sitetape::{ErrorKind, Import, MockSite};
 
 use super::client::Client;
 use super::shop;
+use crate::har_file::{entry, har};
 
 #[test]
 fn stand_ins_are_given_unless_strict() {
@@ -117,4 +118,27 @@ async fn a_mounted_cassette_tells_its_misses_and_yields_to_other_mocks() {
 fn a_status_that_cannot_be_sent_is_refused() {
     let error = shop().miss_status(99).start(0).err().unwrap();
     assert_eq!(error.kind(), ErrorKind::InvalidInput);
+}
+
+#[test]
+fn a_query_matches_in_any_order_and_with_any_escapes() {
+    let search = entry(
+        "https://tea.example/search?q=green%20tea&in=a,b",
+        "text/html",
+        "Sencha",
+    );
+    let cassette = Import::new().read(&har([search])).unwrap();
+    let mock = MockSite::new(&cassette).start(0).unwrap();
+    let mut client = Client::of(mock.url());
+    for query in [
+        "in=a,b&q=green%20tea",
+        "q=green+tea&in=a,b",
+        "q=green%20tea&in=a%2Cb",
+    ] {
+        assert!(
+            client.get(&format!("/search?{query}")).has("Sencha"),
+            "{query}"
+        );
+    }
+    assert!(client.get("/search?q=green&in=a,b").is_miss());
 }

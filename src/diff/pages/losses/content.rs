@@ -25,6 +25,9 @@ const ACROSS: usize = 80;
 /// Aligning two readings takes time by their length times their difference.
 const MAX_ALIGNED: usize = 10_000;
 
+/// These attributes name a thing, and so repeat the words of headings and links without holding content.
+const NAMING_ATTRIBUTES: [&str; 5] = ["href", "src", "id", "class", "title"];
+
 /// The kinds of block that a build can drop as a whole.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Feature {
@@ -286,7 +289,8 @@ impl NewPage {
         let attributes = dom
             .elements()
             .filter(|element| element.tag() != "meta")
-            .flat_map(|element| element.attributes());
+            .flat_map(|element| element.attributes())
+            .filter(|(name, _)| !NAMING_ATTRIBUTES.contains(name) && !name.starts_with("aria-"));
         unread.extend(attributes.map(|(_, value)| squash(value)));
         unread.extend(dom.all("template").map(|template| squash(&template.text())));
         let twin = page
