@@ -163,7 +163,7 @@ impl SampleSite {
             ("GET", "/checkout") if is_shop && item.is_none() => Reply::redirect(302, "/cart"),
             ("POST", "/mcp") if is_shop => mcp(&request.body),
             ("GET", "/mcp") if is_shop => Reply::new(405, "text/plain", "Use POST."),
-            ("GET", "/") if request.header("accept") == "text/markdown" => self
+            ("GET", "/") if request.header("accept").starts_with("text/markdown") => self
                 .file("/index.md", request, item)
                 .header("vary", "Accept"),
             ("GET", path) => self.file(path, request, item),

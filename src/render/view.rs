@@ -304,6 +304,7 @@ impl Move {
             .is_some_and(|(message, _)| self.evidence.contains(message));
         let finding = self.finding().filter(|_| !is_restated);
         let item = |(message, mut own): (&str, Vec<String>)| {
+            own.dedup();
             if own.len() > PLACES_SHOWN {
                 let rest = own.split_off(PLACES_SHOWN).len();
                 own.push(format!("and {rest} more"));

@@ -70,7 +70,7 @@ fn each_check_takes_the_states_that_its_rule_names() {
         ("/t/headless", "page.h1=fail", edited("/t/headless", "h1>", "b>")),
         ("/t/tongueless", "page.lang=fail", edited("/t/tongueless", " lang=\"en\"", "")),
         ("/t/nameless", "page.canonical=partial", edited("/t/nameless", "canonical", "help")),
-        ("/t/as-home", "page.canonical=fail page.listed=not_applicable", edited("/t/as-home", &own("/t/as-home"), &own("/"))),
+        ("/t/as-home", "page.canonical=fail page.listed=not_applicable", Reply::html(200, format!("<link rel=canonical href={PUBLIC}/><main><p>Kettles are sold out until spring.</main>"))),
         ("/t/as-gone", "page.canonical=fail", edited("/t/as-gone", &own("/t/as-gone"), &own("/t/gone"))),
         ("/t/garbled", "page.jsonld=fail", with_main("/t/garbled", "<p>Tea<script type=application/ld+json>{]</script>")),
         ("/t/to-gone", "page.links=fail", with_main("/t/to-gone", "<a href=/t/gone>Tea</a>")),
@@ -126,7 +126,7 @@ fn each_check_takes_the_states_that_its_rule_names() {
         let agent = request.header("user-agent");
         match request.path() {
             "/guarded/one" if agent.contains("ChatGPT-User") => Reply::html(403, "No"),
-            "/cloaked/one" if agent.contains("openai") => {
+            "/cloaked/one" if !agent.ends_with("Safari/537.36") => {
                 Reply::html(200, "<h1>License our content</h1>")
             }
             "/converted/one" if agent.contains("openai") => {

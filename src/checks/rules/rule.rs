@@ -154,9 +154,17 @@ fn of_site_check(page: &CrawledPage<'_>, (id, verdict): &(&str, Verdict)) -> Kno
         }
         _ => (State::Fail, None),
     };
-    Ok(Verdict {
+    let mut verdict = Verdict {
         state,
         unavailable,
         ..verdict.clone()
-    })
+    };
+    // A trifle is the site check's to warn of. It breaks no rule.
+    verdict.items = verdict
+        .items
+        .iter()
+        .filter(|item| !item.is_minor)
+        .cloned()
+        .collect();
+    Ok(verdict)
 }
