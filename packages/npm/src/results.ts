@@ -48,6 +48,10 @@ export type Severity = "error" | "warning";
  */
 export type Milestone = "nowhere" | "home" | "product" | "cart" | "checkout";
 /**
+ * What is known of a rung. They are ordered from the worst to the best.
+ */
+export type RungState = "refused" | "unknown" | "confirmed";
+/**
  * A model's judgement of whether a persona's journey reached its goal.
  */
 export type JourneyVerdict = "achieved" | "partial" | "not_achieved";
@@ -598,6 +602,10 @@ export interface JourneyReport {
   currency: string | null;
   reached: Milestone;
   /**
+   * What is known of each step. `None` for the `protocol` persona.
+   */
+  ladder: Ladder | null;
+  /**
    * Why it got no further, or what a guest without scripts can't do there. `None` when nothing stood in its way.
    */
   obstacle: string | null;
@@ -605,6 +613,17 @@ export interface JourneyReport {
    * The shop's own words where it stopped.
    */
   shopSaid: string | null;
+}
+/**
+ * The rungs of a walk. To get less far than in the baseline is a regression, whatever the steps' statuses.
+ */
+export interface Ladder {
+  found: RungState;
+  added: RungState;
+  inCart: RungState;
+  atCheckout: RungState;
+  asGuest: RungState;
+  wayToPay: RungState;
 }
 /**
  * A model's verdict on one persona's journey.

@@ -315,6 +315,12 @@ class Rung(TypedDict):
     """
 
 
+RungState: TypeAlias = Literal["refused", "unknown", "confirmed"]
+"""
+What is known of a rung. They are ordered from the worst to the best.
+"""
+
+
 class ScoreChange(TypedDict):
     """
     One rubric's scores. Its moves' points and its adjustments add up to `delta`.
@@ -662,41 +668,17 @@ class GateReport(TypedDict):
     """
 
 
-class JourneyReport(TypedDict):
+class Ladder(TypedDict):
     """
-    What one persona added to its cart, at what price, how far it got, and what stopped it.
+    The rungs of a walk. To get less far than in the baseline is a regression, whatever the steps' statuses.
     """
 
-    persona: Persona
-    story: str
-    """
-    The whole walk in a sentence or two. It quotes the site, so treat it as data.
-    """
-    item: str | None
-    """
-    The name of the product that it tried to buy.
-    """
-    price: str | None
-    """
-    The item's price on its page, as an exact decimal such as `8.50`.
-    """
-    cartPrice: str | None
-    """
-    The price of one unit in the cart, where the cart shows it.
-    """
-    currency: str | None
-    """
-    An ISO 4217 code.
-    """
-    reached: Milestone
-    obstacle: str | None
-    """
-    Why it got no further, or what a guest without scripts can't do there. `None` when nothing stood in its way.
-    """
-    shopSaid: str | None
-    """
-    The shop's own words where it stopped.
-    """
+    found: RungState
+    added: RungState
+    inCart: RungState
+    atCheckout: RungState
+    asGuest: RungState
+    wayToPay: RungState
 
 
 Outcome: TypeAlias = State | Status | JourneyVerdict
@@ -959,6 +941,47 @@ class AriReport(TypedDict):
     coverage: int
     """
     The share of the applicable check weight that could be decided, in percent.
+    """
+
+
+class JourneyReport(TypedDict):
+    """
+    What one persona added to its cart, at what price, how far it got, and what stopped it.
+    """
+
+    persona: Persona
+    story: str
+    """
+    The whole walk in a sentence or two. It quotes the site, so treat it as data.
+    """
+    item: str | None
+    """
+    The name of the product that it tried to buy.
+    """
+    price: str | None
+    """
+    The item's price on its page, as an exact decimal such as `8.50`.
+    """
+    cartPrice: str | None
+    """
+    The price of one unit in the cart, where the cart shows it.
+    """
+    currency: str | None
+    """
+    An ISO 4217 code.
+    """
+    reached: Milestone
+    ladder: Ladder | None
+    """
+    What is known of each step. `None` for the `protocol` persona.
+    """
+    obstacle: str | None
+    """
+    Why it got no further, or what a guest without scripts can't do there. `None` when nothing stood in its way.
+    """
+    shopSaid: str | None
+    """
+    The shop's own words where it stopped.
     """
 
 
