@@ -206,7 +206,10 @@ mod tests {
 
     #[test]
     fn an_error_says_what_belongs_there() {
-        assert!(error("fail-on = 'worse'").ends_with("expected `regression` or `change`"));
+        assert!(
+            error("fail-on = 'worse'")
+                .ends_with("expected one of `regression`, `warning`, `change`")
+        );
         assert!(error("[sites.a]\nurll = 'x'").starts_with("line 2: unknown field `urll`"));
     }
 

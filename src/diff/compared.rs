@@ -5,11 +5,11 @@ use std::collections::HashSet;
 
 use super::noise::mask_opaque;
 use super::pair::{Pair, Side};
-use super::types::{Cause, FaultItem, Move, MoveKind, Severity};
+use super::types::{Cause, Move, MoveKind, Severity};
 use crate::checks::{Harm, Item, Verdict};
 use crate::formats::prose::list;
 use crate::formats::shorten;
-use crate::report::{Rubric, Source, State};
+use crate::report::{FaultItem, Rubric, State};
 use crate::score::advice;
 use crate::score::results::{CheckResult, Points};
 use crate::site::{Cite, Parsed, UnavailableKind};
@@ -55,8 +55,8 @@ enum Reach {
 
 /// The items that `new` has and `old` lacks.
 fn added<'a>(old: &Verdict, new: &'a Verdict) -> Vec<&'a Item> {
-    // With its whole subject missing, the old side lacked each of these too.
-    if old.state == State::Fail && old.unavailable.is_some() {
+    // The old side failed as a whole, such as for want of a twin, so it lacked each of these too.
+    if old.state == State::Fail && old.items.is_empty() {
         return Vec::new();
     }
     let mut items = Vec::from_iter(&new.items);
@@ -158,10 +158,7 @@ impl<'a> Compared<'a> {
     /// Its new items, each with its place.
     pub fn quoted_items(&self, most: usize) -> Vec<FaultItem> {
         let parsed = Parsed::default();
-        let quoted = |item: &&Item| FaultItem {
-            message: shorten(&item.why.message, 400),
-            at: Source::of(&item.at, &parsed),
-        };
+        let quoted = |item: &&Item| FaultItem::of(&item.why.message, &item.at, &parsed);
         self.new_items.iter().take(most).map(quoted).collect()
     }
 

@@ -30,7 +30,7 @@ mod tests;
 pub use history::{History, HistoryStep};
 pub use noise::Noise;
 pub use types::{
-    Adjustment, Cause, Diff, Doubt, DoubtReason, FaultItem, Move, MoveKind, PageCounts, PageEdit,
+    Adjustment, Cause, Diff, Doubt, DoubtReason, Move, MoveKind, PageCounts, PageEdit,
     ProductChange, ProductField, QuietChange, ScoreChange, Severity, Snapshot,
 };
 

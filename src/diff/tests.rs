@@ -3,6 +3,7 @@ mod identity;
 use proptest::prelude::*;
 
 use super::{Diff, MoveKind};
+use crate::report::Rubric;
 use crate::testkit::fixture::deploys::{self, Deploy, SHOP, assert_adds_up, mistakes};
 use crate::testkit::fixture::{Reply, SampleSite, record, record_at, seeded};
 use crate::{Edit, JourneyVerdict, Persona};
@@ -44,7 +45,9 @@ proptest! {
         prop_assert_eq!(picked.iter().flat_map(|&index| mistakes(&diff, &deploys[index])).collect::<Vec<_>>(), Vec::<String>::new());
         prop_assert!(diff.moves.iter().all(|moved| moved.causes.len() == 1), "{}", diff);
         assert_adds_up(&diff);
-        prop_assert!(diff.moves.iter().map(|moved| (moved.id, moved.points)).eq(back.moves.iter().map(|moved| (moved.id, -moved.points))));
+        // Points come back with the old site. A loss has none, and no opposite.
+        let earning = |diff: &Diff, sign: f64| Vec::from_iter(diff.moves.iter().filter(|moved| moved.rubric != Rubric::Site).map(|moved| (moved.id, sign * moved.points)));
+        prop_assert_eq!(earning(&diff, 1.0), earning(&back, -1.0));
         prop_assert_eq!(&diff, &SHOP.diff(&new).unwrap());
         prop_assert!(new.diff(&new).unwrap().is_unchanged());
     }
@@ -115,7 +118,7 @@ fn a_page_that_is_put_is_there_for_the_journey_too() {
 
 #[test]
 fn a_change_that_moves_nothing_is_listed_once() {
-    let diff = after(SampleSite::shop().replace("/", "This season", "This winter"));
+    let diff = after(SampleSite::shop().replace("/", "<h1>", "<h1 class=big>"));
     assert_eq!(
         (
             diff.moves.len(),

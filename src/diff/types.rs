@@ -9,7 +9,7 @@ use super::pair::Pair;
 use crate::cassette::Persona;
 use crate::formats::prose::count;
 use crate::report::outcome::Outcome;
-use crate::report::{Grade, Level, Rubric, Source, display_as_json};
+use crate::report::{FaultItem, Grade, Level, Rubric, display_as_json};
 
 /// Which checks moved between two cassettes, by how many points, and why.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -252,17 +252,6 @@ pub enum Severity {
     Error,
     /// A page only scores less. It fails a build with `--fail-on warning`.
     Warning,
-}
-
-/// One thing that is newly at fault. Its text is the site's own, so escape it before showing it.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct FaultItem {
-    /// What is wrong with it.
-    pub message: String,
-    /// Where it stands, or for a loss, where it stood.
-    pub at: Source,
 }
 
 /// A page whose reading changed, with no loss. Its text is the site's own, so escape it before showing it.

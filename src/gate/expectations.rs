@@ -53,6 +53,7 @@ impl Expectations {
         self.expected_states()?;
         self.policy.accept.extend(more.policy.accept.clone());
         self.policy.allows_coverage_loss |= more.policy.allows_coverage_loss;
+        self.policy.fail_on = more.policy.fail_on.or(self.policy.fail_on);
         Ok(self
             .rules(&more.policy.rules)
             .ignoring(more.policy.noise.clone()))

@@ -9,7 +9,7 @@ use super::words::{self, sentence};
 use super::{TextStyle, Tone, join, or_dash, plain};
 use crate::diff::Outcome;
 use crate::formats::shorten;
-use crate::report::{Report, Source, State};
+use crate::report::{FaultItem, Report, Source, State};
 use crate::score::advice;
 
 const FIXES_SHOWN: usize = 3;
@@ -225,6 +225,12 @@ fn fault_as_text(fault: &FailingCheck<'_>, style: TextStyle) -> Vec<String> {
         lines.push(format!("     {state} on {}", plain(&spot.place())));
         let quotation = spot.row.sources.first().map(Source::quotation);
         lines.extend(advice_as_text(&spot.row.evidence, quotation, &[], style));
+        // The evidence names a lone item already.
+        if let items @ [_, _, ..] = &spot.row.items[..] {
+            let line =
+                |item: &FaultItem| format!("       - {} (at {})", item.message, item.at.place());
+            lines.extend(items.iter().map(|item| plain(&line(item))));
+        }
     }
     let remarks = fault.remarks();
     lines.extend(

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Source, State};
+use super::{FaultItem, Source, State};
 
 /// The site's pages and templates, and the checks on them. They earn no points.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -69,6 +69,9 @@ pub struct SiteCheck {
     pub evidence: String,
     /// What the check read on that page.
     pub sources: Vec<Source>,
+    /// What is at fault on these pages, such as each dead link, with the first place that has it. Up to 500.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<FaultItem>,
     /// The pages that have it, if it is a fault.
     #[serde(skip)]
     pub(crate) faulty_urls: Vec<String>,

@@ -26,6 +26,26 @@ pub struct Source {
     pub agent: Option<String>,
 }
 
+/// One thing at fault, such as a dead link. Its text is the site's own, so escape it before showing it.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct FaultItem {
+    /// What is wrong with it.
+    pub message: String,
+    /// Where it stands, or for a loss, where it stood.
+    pub at: Source,
+}
+
+impl FaultItem {
+    pub(crate) fn of(message: &str, at: &Cite, parsed: &Parsed) -> Self {
+        Self {
+            message: shorten(message, 400),
+            at: Source::of(at, parsed),
+        }
+    }
+}
+
 impl Source {
     /// `parsed` has the bodies that are decoded already, and keeps those that are decoded for this.
     pub(crate) fn all(cites: &[Cite], parsed: &Parsed) -> Vec<Self> {

@@ -1,5 +1,7 @@
 //! What is listed as changed, and what is not.
 
+use sitetape::TextStyle;
+
 use super::{record, shop};
 use crate::support::SampleSite;
 
@@ -34,7 +36,10 @@ fn every_change_of_a_page_is_listed_even_beside_a_move() {
     assert_eq!(diff.quiet.len(), 1, "{diff}");
     for change in after.iter().chain(&["no-store"]) {
         assert!(
-            diff.quiet[0].added.contains(change) && diff.to_string().contains(change),
+            diff.quiet[0].added.contains(change)
+                && diff
+                    .to_text(TextStyle::default().verbose(true))
+                    .contains(change),
             "{change}: {diff}"
         );
     }

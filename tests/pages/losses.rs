@@ -373,6 +373,25 @@ fn a_deleted_page_names_each_link_to_it() {
 }
 
 #[test]
+fn a_first_score_lists_each_dead_link_once() {
+    let link = |site: Site, path, to| {
+        site.replace(path, "</main>", &format!("<a href={to}>More</a></main>"))
+    };
+    let site = link(link(docs(), "/blog/", "/old"), "/blog/oolong", "/older");
+    let rows = record(site).score().unwrap().site.checks;
+    let rows = rows
+        .iter()
+        .filter(|row| row.id == "page.links" && row.template.as_deref() == Some("/blog/*"));
+    let items = rows
+        .flat_map(|row| &row.items)
+        .map(|item| item.message.as_str());
+    assert_eq!(
+        Vec::from_iter(items),
+        ["/old answers 404", "/older answers 404"]
+    );
+}
+
+#[test]
 fn an_edit_is_told_once_in_terms_of_content() {
     let diff = after(docs().replace("/", "assam wants softer", "assam needs softer"));
     let text = diff.to_string();
@@ -531,11 +550,11 @@ const HARMS: [(&str, &str); 6] = [
         "\"canonical\" href=\"https://staging.",
     ),
 ];
-const TRIFLES: [(&str, &str); 4] = [
+/// None is on the line next to a harm, since a cause is a run of changed lines.
+const TRIFLES: [(&str, &str); 3] = [
     ("Kettle Ltd", "Kettle GmbH"),
     ("<nav>", "<nav class=menu>"),
     ("<h1>", "<h1 class=big>"),
-    ("About /docs", "All about /docs"),
 ];
 
 proptest! {
@@ -544,7 +563,7 @@ proptest! {
     #[test]
     fn a_cause_alone_makes_its_move(
         harm in prop::sample::select(&HARMS[..]),
-        trifles in prop::sample::subsequence(&TRIFLES[..], 1..=4),
+        trifles in prop::sample::subsequence(&TRIFLES[..], 1..=3),
     ) {
         let old = String::from_utf8(docs().answer("/docs/assam").body).unwrap();
         let diff_to = |page: String| BASELINE.diff(&BASELINE.edited([Edit::put("/docs/assam", page)]).unwrap()).unwrap();

@@ -169,7 +169,8 @@ fn a_round_trip_for_a_cookie_is_three_hops_and_no_loop() {
         .filter(is_browser_at_home)
         .map(|entry| &entry["response"]["status"])
         .collect();
-    assert_eq!(statuses, [302, 200]);
+    // The last is the visit that shows whether a cache now gives a browser the Markdown.
+    assert_eq!(statuses, [302, 200, 200]);
     let states = states(&cassette);
     assert_eq!(
         ["title", "md-negotiation", "no-edge-block"].map(|id| states[id]),

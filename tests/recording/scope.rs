@@ -109,15 +109,14 @@ fn nothing_is_fetched_twice_and_all_that_was_sent_is_stored() {
         .concurrency(100)
         .record()
         .unwrap();
-    let mut seen = HashSet::new();
-    for request in server.log() {
-        assert!(seen.insert(format!("{request:?}")), "{request:?}");
-    }
-    let answered = entries(&cassette)
-        .iter()
-        .filter(|entry| entry["response"]["status"] != 0)
-        .count();
-    assert_eq!(answered, seen.len());
+    let log = server.log();
+    let distinct: HashSet<String> = log.iter().map(|request| format!("{request:?}")).collect();
+    let mut answered = entries(&cassette);
+    answered.retain(|entry| entry["response"]["status"] != 0);
+    assert_eq!(answered.len(), log.len());
+    // A browser asks again on purpose after a request for Markdown, to see what a cache kept.
+    answered.retain(|entry| entry["_sitetape"]["request"]["step"] != "after-markdown");
+    assert_eq!(answered.len(), distinct.len());
 }
 
 #[test]
@@ -130,7 +129,7 @@ fn without_a_journey_no_state_is_changed() {
     let cassette = Recorder::new(server.url()).record().unwrap();
     for request in server.log() {
         assert!(
-            request.method == "GET" || request.path() == "/mcp",
+            matches!(&*request.method, "GET" | "HEAD") || request.path() == "/mcp",
             "{request:?}"
         );
         assert!(

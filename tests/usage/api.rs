@@ -279,7 +279,7 @@ fn the_mcp_tools_take_a_number_of_pages_and_know_the_teams_rules() {
     assert_eq!(wrong["isError"], true, "{wrong}");
     assert!(all.to_string().contains("We like pairs."), "{all}");
 
-    std::fs::copy(crate::SHOP, folder.path().join("shop.cassette")).unwrap();
+    std::fs::copy(crate::SHOP, folder.path().join("cassettes/shop.cassette")).unwrap();
     let read = call(
         "read_page",
         json!({"path": "shop.cassette", "page": "/about"}),

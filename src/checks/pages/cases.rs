@@ -126,7 +126,7 @@ fn each_check_takes_the_states_that_its_rule_names() {
         let agent = request.header("user-agent");
         match request.path() {
             "/guarded/one" if agent.contains("ChatGPT-User") => Reply::html(403, "No"),
-            "/cloaked/one" if !agent.ends_with("Safari/537.36") => {
+            "/cloaked/one" if !agent.contains("Windows NT 10.0") => {
                 Reply::html(200, "<h1>License our content</h1>")
             }
             "/converted/one" if agent.contains("openai") => {

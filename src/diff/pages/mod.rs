@@ -102,11 +102,12 @@ pub(super) fn compare(
     );
 
     let compare = |(page, losses)| compare_page(recordings, page, losses);
-    let (moves, quiet): (Vec<_>, Vec<_>) = shared
+    let (moves, (quiet, is_all_noise)): (Vec<_>, (Vec<_>, Vec<_>)) = shared
         .par_iter()
         .copied()
         .zip(losses.par_iter().map(Vec::as_slice))
         .map(compare)
+        .map(|page| (page.moves, (page.quiet, page.is_all_noise)))
         .unzip();
     let mut moves: Vec<PageMove<'_>> = moves.into_iter().flatten().collect();
     for (path, old) in &old.named {
@@ -154,10 +155,8 @@ pub(super) fn compare(
             .iter()
             .any(|loss| loss.compared(Basis::Loss).id() == CONTENT.id)
     };
-    let compared = shared
-        .iter()
-        .zip(&losses)
-        .filter(|(page, _)| page.is_compared());
+    let compared = (shared.iter().zip(&losses).zip(is_all_noise))
+        .filter_map(|(page, is_all_noise)| (page.0.is_compared() && !is_all_noise).then_some(page));
     let edited = compared
         .clone()
         .filter(|(page, losses)| page.is_edited() && !has_lost_content(losses));
@@ -207,13 +206,20 @@ fn with_losses<'a>(mut moved: Vec<Compared<'a>>, losses: &'a [Loss]) -> Vec<Comp
     moved
 }
 
-type QuietOfPage = Option<(String, Vec<QuietPart>)>;
+#[derive(Default)]
+struct ComparedPage<'a> {
+    moves: Vec<PageMove<'a>>,
+    /// Its URL and its real changes that caused nothing, if its content was compared.
+    quiet: Option<(String, Vec<QuietPart>)>,
+    /// Its text differs, but only in noise.
+    is_all_noise: bool,
+}
 
 fn compare_page<'a>(
     recordings: &'a Recordings<'a>,
     page: SharedPage<'a>,
     losses: &'a [Loss],
-) -> (Vec<PageMove<'a>>, QuietOfPage) {
+) -> ComparedPage<'a> {
     let mut compared = moved(page.asked.map(|page| &page.results), |id| {
         id == PREREQUISITE.id
     });
@@ -226,7 +232,7 @@ fn compare_page<'a>(
     compared.extend(moved(contents, is_on_content));
     let compared = with_losses(compared, losses);
     if compared.is_empty() && !page.is_compared() {
-        return (Vec::new(), None);
+        return ComparedPage::default();
     }
     let subject = PageSubject::new(recordings, Some(page), &compared);
     let moves = explain(&subject, Some(page), compared);
@@ -237,7 +243,13 @@ fn compare_page<'a>(
         )
     };
     let quiet = page.is_compared().then(quiet);
-    (moves, quiet)
+    let is_noise = |own: usize| !subject.changes()[own].is_real();
+    let is_all_noise = page.is_edited() && subject.own_edit().is_some_and(is_noise);
+    ComparedPage {
+        moves,
+        quiet,
+        is_all_noise,
+    }
 }
 
 /// Those of the chosen checks that moved.

@@ -64,6 +64,7 @@ impl JudgedPages {
                 result: State::Inconclusive,
                 pages: 0,
                 sources: Vec::new(),
+                items: Vec::new(),
                 faulty_urls: Vec::new(),
             }));
             rows.extend(own);

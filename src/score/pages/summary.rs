@@ -1,10 +1,11 @@
 //! The pages' results as a report.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::{JudgedPage, JudgedPages};
+use crate::checks::Item;
 use crate::formats::shorten;
-use crate::report::{PageReport, SiteCheck, SiteReport, Source, State, TemplateReport};
+use crate::report::{FaultItem, PageReport, SiteCheck, SiteReport, Source, State, TemplateReport};
 use crate::score::results::CheckResult;
 use crate::site::Parsed;
 
@@ -61,7 +62,10 @@ impl JudgedPages {
         });
         let mut rows = rows_of(results, parsed.for_quoting());
         let parsed = parsed.for_quoting();
-        rows.extend(self.once.iter().map(|result| row(result, None, 0, &parsed)));
+        rows.extend(self.once.iter().map(|result| SiteCheck {
+            items: quoted(&result.verdict.items),
+            ..row(result, None, 0, &parsed)
+        }));
         rows
     }
 }
@@ -71,7 +75,11 @@ struct RowOfPages<'a> {
     example: &'a CheckResult,
     pages: usize,
     faulty_urls: Vec<String>,
+    items: Vec<&'a Item>,
 }
+
+/// A dead link in a menu is one item, however many pages have it, so few sites come near this.
+const MAX_ITEMS: usize = 500;
 
 /// One row for each check, template and state. Each result comes with its check's place and its page.
 pub(super) fn rows_of<'a>(
@@ -86,10 +94,12 @@ pub(super) fn rows_of<'a>(
                 example: result,
                 pages: 0,
                 faulty_urls: Vec::new(),
+                items: Vec::new(),
             });
         group.pages += 1;
         if matches!(result.state(), State::Fail | State::Partial) {
             group.faulty_urls.push(page.url.to_string());
+            group.items.extend(&result.verdict.items);
         }
         if group.example.verdict.evidence.is_empty() {
             group.example = result;
@@ -103,10 +113,27 @@ pub(super) fn rows_of<'a>(
         }
         rows.push(SiteCheck {
             faulty_urls: group.faulty_urls,
+            items: quoted(group.items),
             ..row(group.example, Some(template), group.pages, &parsed)
         });
     }
     rows
+}
+
+/// Each fault once, without the trifles.
+fn quoted<'a>(items: impl IntoIterator<Item = &'a Item>) -> Vec<FaultItem> {
+    let mut seen = HashSet::new();
+    let mut parsed = Parsed::default();
+    let faults = items
+        .into_iter()
+        .filter(|item| !item.is_minor && seen.insert(&item.why.message));
+    let quote = |item: &Item| {
+        if parsed.holds_much() {
+            parsed = Parsed::default();
+        }
+        FaultItem::of(&item.why.message, &item.at, &parsed)
+    };
+    faults.take(MAX_ITEMS).map(quote).collect()
 }
 
 fn row(result: &CheckResult, template: Option<&str>, pages: usize, parsed: &Parsed) -> SiteCheck {
@@ -117,6 +144,7 @@ fn row(result: &CheckResult, template: Option<&str>, pages: usize, parsed: &Pars
         pages,
         evidence: shorten(&result.verdict.evidence, 400),
         sources: Source::all(&result.verdict.cites, parsed),
+        items: Vec::new(),
         faulty_urls: Vec::new(),
     }
 }

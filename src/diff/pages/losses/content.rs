@@ -214,15 +214,20 @@ fn holes(sides: Pair<&JudgedPage>, holders: &Holders) -> Vec<Hole> {
     changes.iter().filter_map(hole).collect()
 }
 
-/// The blocks of that kind in the holes, if the page has none of the kind left.
+/// The blocks of that kind in the holes, if the page has none of the kind left and most of them fell into holes.
+/// A table that became a list leaves only its head in one.
 fn dropped_blocks(sides: Pair<&JudgedPage>, holes: &[Hole], feature: Feature) -> Vec<usize> {
     if holes.is_empty() || sides.new.summary.marks.iter().any(|mark| feature.has(mark)) {
         return Vec::new();
     }
-    let blocks = holes.iter().flat_map(|hole| &hole.blocks).copied();
+    let marks = &sides.old.summary.marks;
+    let mut blocks = Vec::from_iter(holes.iter().flat_map(|hole| &hole.blocks).copied());
+    blocks.retain(|&block| feature.has(&marks[block]));
+    let had = size(marks.iter().filter(|mark| feature.has(mark)));
+    if 2 * size(blocks.iter().map(|&block| &marks[block])) < had {
+        blocks.clear();
+    }
     blocks
-        .filter(|&block| feature.has(&sides.old.summary.marks[block]))
-        .collect()
 }
 
 /// The blocks that are gone, if what is left and what was written make up little of what was there.
