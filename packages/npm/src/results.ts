@@ -755,6 +755,20 @@ export interface SiteCheck {
    * What the check read on that page.
    */
   sources: Source[];
+  /**
+   * What is at fault on these pages, such as each dead link, with the first place that has it. Up to 500.
+   */
+  items?: FaultItem[];
+}
+/**
+ * One thing at fault, such as a dead link. Its text is the site's own, so escape it before showing it.
+ */
+export interface FaultItem {
+  /**
+   * What is wrong with it.
+   */
+  message: string;
+  at: Source;
 }
 /**
  * Which checks moved between two cassettes, by how many points, and why.
@@ -952,16 +966,6 @@ export interface Cause {
    * What the second has.
    */
   added: string;
-}
-/**
- * One thing that is newly at fault. Its text is the site's own, so escape it before showing it.
- */
-export interface FaultItem {
-  /**
-   * What is wrong with it.
-   */
-  message: string;
-  at: Source;
 }
 /**
  * A page whose reading changed, with no loss. Its text is the site's own, so escape it before showing it.

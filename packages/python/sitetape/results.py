@@ -579,7 +579,7 @@ class Doubt(TypedDict):
 
 class FaultItem(TypedDict):
     """
-    One thing that is newly at fault. Its text is the site's own, so escape it before showing it.
+    One thing at fault, such as a dead link. Its text is the site's own, so escape it before showing it.
     """
 
     message: str
@@ -802,6 +802,10 @@ class SiteCheck(TypedDict):
     sources: list[Source]
     """
     What the check read on that page.
+    """
+    items: NotRequired[list[FaultItem]]
+    """
+    What is at fault on these pages, such as each dead link, with the first place that has it. Up to 500.
     """
 
 
