@@ -31,7 +31,7 @@ def test_curl_and_an_mcp_client_of_each_era_get_the_recorded_answers():
 def test_an_mcp_client_scans_a_site_over_stdio_and_http(tmp_path):
     async def session(server, site):
         async with Client(server) as client:
-            assert len((await client.list_tools()).tools) == 6
+            assert len((await client.list_tools()).tools) == 7
             scan = (await client.call_tool("scan_site", {"url": site})).structured_content
             assert scan["score"] >= 90
             assert (
