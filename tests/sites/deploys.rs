@@ -46,6 +46,7 @@ fn each_harmful_deploy_is_a_regression_with_its_template_and_its_bytes() {
         (r#"echo '{{ if eq .Section "blog" }}<meta name="robots" content="noindex">{{ end }}' >> layouts/partials/head-extra.html"#, "page.indexable", Some("/blog/*"), "noindex"),
         (r#"echo '{{ define "canonical" }}<link rel="canonical" href="http://localhost:1313/">{{ end }}' >> layouts/docs/single.html"#, "page.canonical", Some("/docs/*"), "localhost:1313"),
         (r#"echo '{{ define "main" }}<div id="root"></div><script src="/app.js"></script>{{ end }}' > layouts/docs/single.html"#, "page.text", Some("/docs/*"), "id=\"root\""),
+        ("rm content/blog/why-alerts-matter.md", "page.served", Some("/blog/*"), "404"),
         ("rm -r content/docs", "page.served", Some("/docs/*"), "404"),
         ("mv content/docs content/guides; sed -i s,/docs/,/guides/, hugo.toml", "page.served", Some("/docs/*"), "404"),
         ("mv content/features.md content/product.md; sed -i s,/features/,/product/, hugo.toml", "page.served", Some("/*"), "404"),
@@ -87,13 +88,13 @@ fn a_harmless_deploy_is_no_regression() {
         "echo 'a{color:red}' >> assets/css/main.css",
         r"printf '[minify]\nminifyOutput = true\n' >> hugo.toml",
         "sed s/agents/tea/g content/blog/why-agents-matter.md > content/blog/why-tea-matters.md",
-        "rm content/blog/why-alerts-matter.md",
+        "rm content/blog/why-alerts-matter.md; echo 'location /blog/why-alerts-matter { return 410; }' >> server.conf",
         r##"printf -- '---\ntitle: Status\n---\nAll systems work.\n' > content/status.md; sed -i 's#^ {name="Features"# {name="Status", url="/status/", weight=1},&#' hugo.toml"##,
         "mv content/blog content/articles; mv layouts/blog layouts/articles; sed -i s,/blog/,/articles/, hugo.toml; echo 'rewrite ^/blog/(.*)$ /articles/$1 permanent;' >> server.conf",
         r#"sed -i 's,"/docs/","https://docs.acme.example/",' hugo.toml"#,
     ] {
         let diff = deploy(edit);
-        assert_eq!(diff.regressions().count(), 0, "{edit}\n{diff}");
+        assert_eq!(diff.errors().count(), 0, "{edit}\n{diff}");
     }
 }
 

@@ -84,7 +84,9 @@ fn verdicts(place: &str, value: &Value, found: &mut BTreeMap<String, Value>) {
         }
         Value::Array(items) => {
             for (index, item) in items.iter().enumerate() {
-                verdicts(&format!("{place}/{index}"), item, found);
+                let url = item["url"].as_str().filter(|_| place.ends_with("/pages"));
+                let name = url.map_or_else(|| index.to_string(), str::to_owned);
+                verdicts(&format!("{place}/{name}"), item, found);
             }
         }
         _ if ["/result", "/status", "/score", "/recorded"]

@@ -227,8 +227,9 @@ fn prices_are_what_a_shopper_pays() {
         ("woo-block-variable", "20.00"),
         ("woo-classic-vat", "21.60 66.00 21.60"),
         ("ps", "19.12 28.72"),
-        ("ps-noguest", "19.12 28.72"),
-        ("ps-catalog", "- -"),
+        // These two were recorded like a baseline that had sampled two variants of one product.
+        ("ps-noguest", "19.12 19.12 28.72"),
+        ("ps-catalog", "- - -"),
         ("zen", "25.00 45.00 10.00"),
         ("zen-loginprice", "- - -"),
         ("zen-showcase", "- - -"),
@@ -262,7 +263,7 @@ fn stock_is_what_the_page_says() {
             .collect()
     };
     assert_eq!(stock("woo-classic-soldout"), [OutOfStock, InStock, InStock]);
-    assert_eq!(stock("ps-soldout"), [OutOfStock, InStock]);
+    assert_eq!(stock("ps-soldout"), [OutOfStock, OutOfStock, InStock]);
     assert_eq!(stock("zen"), [InStock; 3]);
     assert_eq!(stock("zen-soldout"), [OutOfStock; 3]);
     assert_eq!([stock("oc3")[0], stock("oc4")[0]], [Preorder; 2]);
