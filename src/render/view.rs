@@ -43,6 +43,14 @@ impl<'a> MoveGroup<'a> {
         if self.moves.iter().any(is_judged_otherwise) {
             return false;
         }
+        // A loss quotes all that went, and a check of the same pages often only its start.
+        let is_quoted = !moved.causes.is_empty() && self.causes.starts_with(&moved.causes);
+        if is_quoted
+            && moved.template.is_some()
+            && self.moves.iter().any(|other| other.urls == moved.urls)
+        {
+            return true;
+        }
         let of_pages = self.moves.iter().find(|other| other.template.is_some());
         match of_pages.filter(|_| moved.template.is_some()) {
             // The pages that are gone stay apart from those that link to them, though both quote one 404.

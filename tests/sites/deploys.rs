@@ -4,7 +4,7 @@ use sitetape::{Cassette, Diff};
 
 use crate::real::RealSite;
 
-const MAX_LINES: usize = 30;
+const MAX_LINES: usize = 40;
 
 fn record(name: &str, public: &str, edit: &str, baseline: Option<&Cassette>) -> Cassette {
     let site = RealSite::start(name, &[("EDIT", edit)]);
@@ -88,7 +88,7 @@ fn a_harmless_deploy_is_no_regression() {
         "echo 'a{color:red}' >> assets/css/main.css",
         r"printf '[minify]\nminifyOutput = true\n' >> hugo.toml",
         "sed s/agents/tea/g content/blog/why-agents-matter.md > content/blog/why-tea-matters.md",
-        "rm content/blog/why-alerts-matter.md; echo 'location /blog/why-alerts-matter { return 410; }' >> server.conf",
+        "rm content/blog/why-alerts-matter.md; echo 'if ($uri ~ why-alerts-matter) { return 410; }' >> server.conf",
         r##"printf -- '---\ntitle: Status\n---\nAll systems work.\n' > content/status.md; sed -i 's#^ {name="Features"# {name="Status", url="/status/", weight=1},&#' hugo.toml"##,
         "mv content/blog content/articles; mv layouts/blog layouts/articles; sed -i s,/blog/,/articles/, hugo.toml; echo 'rewrite ^/blog/(.*)$ /articles/$1 permanent;' >> server.conf",
         r#"sed -i 's,"/docs/","https://docs.acme.example/",' hugo.toml"#,

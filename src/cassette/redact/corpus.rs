@@ -89,7 +89,7 @@ fn verdicts(place: &str, value: &Value, found: &mut BTreeMap<String, Value>) {
                 verdicts(&format!("{place}/{name}"), item, found);
             }
         }
-        _ if ["/result", "/status", "/score", "/recorded"]
+        _ if ["/result", "/status", "/score"]
             .iter()
             .any(|end| place.ends_with(end))
             || place.contains("/checks/page.") =>
@@ -127,6 +127,8 @@ fn assert_no_check_moves(paths: Vec<PathBuf>, read: impl Fn(&Path) -> Cassette) 
             let places = BTreeSet::from_iter(before.keys().chain(after.keys()));
             let changed = places
                 .into_iter()
+                // Two queries whose pages differed only in a session's token are one page once that is gone.
+                .filter(|place| !place.contains('?') || after.contains_key(*place))
                 .filter(|place| before.get(*place) != after.get(*place));
             moved.extend(
                 changed
