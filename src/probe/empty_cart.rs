@@ -5,12 +5,11 @@ use std::sync::Arc;
 use futures_util::future::join_all;
 
 use super::client::{Ask, Client};
+use super::journey::EMPTY_CART_STEP;
 use crate::cassette::{Agent, Exchange, Persona};
 use crate::site::{Parsed, Provenance, Scope};
 use crate::transport::Transport;
 use crate::transport::matcher::{Itinerary, Leg};
-
-pub(super) const STEP: &str = "empty-cart";
 
 /// Asks, with no cookies, for each page among `recorded` that the journey saw only with its item in the cart.
 pub(crate) async fn record(transport: &dyn Transport, scope: &Scope, recorded: &[Arc<Exchange>]) {
@@ -38,7 +37,7 @@ pub(crate) async fn record(transport: &dyn Transport, scope: &Scope, recorded: &
     join_all(filled.map(|(exchange, _)| {
         let accept = exchange.request_headers.get("accept").unwrap_or("*/*");
         let ask = Ask::get(Agent::Browser, exchange.key.url.clone());
-        client.follow(ask.header("accept", accept).step(STEP))
+        client.follow(ask.header("accept", accept).step(EMPTY_CART_STEP))
     }))
     .await;
 }

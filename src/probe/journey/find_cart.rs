@@ -1,9 +1,9 @@
 //! Finding the cart after an add: by the shop's words where it has them, and otherwise by where the item shows up.
 
+use super::EMPTY_CART_STEP;
 use super::Shopper;
 use crate::cassette::Agent;
 use crate::probe::client::Ask;
-use crate::probe::empty_cart;
 use crate::site::extract::page::{CartContents, Link, Wanted};
 use crate::site::extract::route::is_same_route;
 use crate::site::extract::words::Topic;
@@ -132,7 +132,7 @@ impl Shopper<'_> {
 
     /// The same page as it is before anything is added. `None` when that is not known.
     pub(super) async fn for_a_newcomer(&self, answer: &Answer) -> Option<Answer> {
-        let ask = Ask::get(Agent::Browser, answer.url().clone()).step(empty_cart::STEP);
+        let ask = Ask::get(Agent::Browser, answer.url().clone()).step(EMPTY_CART_STEP);
         self.probe.client.follow(ask).await.last().ok().cloned()
     }
 }

@@ -27,6 +27,9 @@ use crate::site::{
     Answer, Fetch, Known, Need, ProductPage, Provenance, Shop, Unavailable, is_page_url, path_of,
 };
 
+/// Names the request for a cart before anything is added to it.
+pub(super) const EMPTY_CART_STEP: &str = "empty-cart";
+
 const BOUNDARY: &str = "----sitetape-form-boundary";
 
 struct Shopper<'a> {
