@@ -65,12 +65,13 @@ pub(super) fn weigh(moves: &mut [PageMove<'_>], pages: Pair<&JudgedPages>) {
             Harm::ErrorIfHad => never_had,
             _ => false,
         };
+        let was_reached = reachable.old.contains(&page.asked.old.id);
         // A page that is gone is linked no more, so it counts as it was.
         let is_reached = match id == PREREQUISITE.id {
-            true => reachable.old.contains(&page.asked.old.id),
+            true => was_reached,
             false => reachable.new.contains(&page.content.new.id),
         };
-        let was_never_reached = is_linked_up && !reachable.old.contains(&page.asked.old.id);
+        let was_never_reached = is_linked_up && !was_reached;
         let is_out_of_the_way = (page.asked.old.is_noindex && !is_new)
             || (!is_reached && (was_never_reached || 2 * reach[&(id, None)] <= site_size));
         // An anchor that never worked is no loss. Nor is an author's edit that adds to a kind of fault which the page had.
