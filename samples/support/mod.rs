@@ -3,6 +3,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod http;
+pub mod pages;
 mod server;
 mod site;
 

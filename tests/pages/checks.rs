@@ -2,20 +2,8 @@
 
 use sitetape::Expectations;
 
-use crate::support::Reply;
+use crate::support::pages::product;
 use crate::{Site, page};
-
-fn product(path: &str, shown: &str, offer: &str) -> Reply {
-    let markup = format!(
-        r#"<script type="application/ld+json">{{"@type":"Product","name":"Tea","offers":{{{offer}}}}}</script>"#
-    );
-    page(
-        path,
-        &format!(
-            "{markup}<p class=price>{shown}</p><p>In stock</p><form method=post action=/cart/add><button>Add to cart</button></form>"
-        ),
-    )
-}
 
 #[test]
 fn an_expectation_holds_on_every_page_but_those_that_are_accepted() {

@@ -14,9 +14,9 @@ mod moves;
 use std::collections::BTreeMap;
 
 use sitetape::{Cassette, PageLimit, Recorder};
+use support::pages::{PUBLIC, page, prose};
 use support::{Reply, Server};
 
-const PUBLIC: &str = "https://tea.example";
 const TOPICS: [&str; 6] = [
     "oolong",
     "sencha",
@@ -29,19 +29,6 @@ const TOPICS: [&str; 6] = [
 /// A site as its files, by path.
 #[derive(Clone)]
 struct Site(BTreeMap<String, Reply>);
-
-fn page(path: &str, main: &str) -> Reply {
-    let html = format!(
-        "<!doctype html>\n<html lang=\"en\">\n<head>\n<title>Tea at {path}</title>\n<meta name=\"description\" content=\"About {path}\">\n\
-         <link rel=\"canonical\" href=\"{PUBLIC}{path}\">\n</head>\n<body>\n<nav><a href=\"/\">Home</a> <a href=\"/story\">Story</a> \
-         <a href=\"/docs/\">Docs</a></nav>\n<main>\n<h1>Tea</h1>\n{main}\n</main>\n<footer>Kettle Ltd</footer>\n</body>\n</html>\n"
-    );
-    Reply::html(200, html)
-}
-
-fn prose(topic: &str) -> String {
-    format!("Brewing {topic} takes water, leaves and patience.")
-}
 
 impl Site {
     /// Home, two pages at the top level, six docs pages, six posts, and a sitemap of them all.

@@ -3,36 +3,10 @@
 use std::collections::HashMap;
 
 use crate::report::{CheckInfo, Rubric};
+use crate::testkit::fixture::pages::{PUBLIC, page, product, prose};
 use crate::testkit::fixture::verdicts::not_found;
 use crate::testkit::fixture::{Reply, Server};
 use crate::{PageLimit, Recorder, State};
-
-const PUBLIC: &str = "https://tea.example";
-
-fn page(path: &str, main: &str) -> Reply {
-    let html = format!(
-        "<!doctype html>\n<html lang=\"en\">\n<head>\n<title>Tea at {path}</title>\n<meta name=\"description\" content=\"About {path}\">\n\
-         <link rel=\"canonical\" href=\"{PUBLIC}{path}\">\n</head>\n<body>\n<nav><a href=\"/\">Home</a> <a href=\"/story\">Story</a> \
-         <a href=\"/docs/\">Docs</a></nav>\n<main>\n<h1>Tea</h1>\n{main}\n</main>\n<footer>Kettle Ltd</footer>\n</body>\n</html>\n"
-    );
-    Reply::html(200, html)
-}
-
-fn prose(topic: &str) -> String {
-    format!("Brewing {topic} takes water, leaves and patience.")
-}
-
-fn product(path: &str, shown: &str, offer: &str) -> Reply {
-    let markup = format!(
-        r#"<script type="application/ld+json">{{"@type":"Product","name":"Tea","offers":{{{offer}}}}}</script>"#
-    );
-    page(
-        path,
-        &format!(
-            "{markup}<p class=price>{shown}</p><p>In stock</p><form method=post action=/cart/add><button>Add to cart</button></form>"
-        ),
-    )
-}
 
 #[test]
 fn each_check_takes_the_states_that_its_rule_names() {
