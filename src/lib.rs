@@ -55,7 +55,7 @@ pub use checks::rules::Rules;
 pub use config::{Config, SiteConfig};
 pub use diff::Diff;
 pub use error::{Error, ErrorKind, Result};
-pub use gate::{Assessment, Expectation, Expectations};
+pub use gate::{Alert, Alerts, Assessment, Expectation, Expectations};
 pub use record::edit::Edit;
 pub use record::import::{Import, ImportSummary};
 #[cfg(feature = "record")]

@@ -144,6 +144,7 @@ fn cause_as_a_whole(url: String, place: String, texts: Pair<String>) -> Cause {
         place,
         removed: texts.old,
         added: texts.new,
+        source: None,
     }
 }
 

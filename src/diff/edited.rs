@@ -327,6 +327,7 @@ impl Edited {
             place,
             removed,
             added,
+            source: None,
         }
     }
 }

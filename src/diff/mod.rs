@@ -219,6 +219,7 @@ fn verdict_move(persona: Persona, judged: Pair<&Judged>) -> Option<Move> {
         summary,
         removed: before.to_string(),
         added: after.to_string(),
+        source: None,
     };
     let outcomes = Pair {
         old: before,

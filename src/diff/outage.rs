@@ -35,6 +35,7 @@ impl<'a> Outage<'a> {
             place,
             removed: statuses.old,
             added: statuses.new,
+            source: None,
         }
     }
 

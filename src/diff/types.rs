@@ -9,7 +9,7 @@ use super::pair::Pair;
 use crate::cassette::Persona;
 use crate::formats::prose::count;
 use crate::report::outcome::Outcome;
-use crate::report::{FaultItem, Grade, Level, Rubric, display_as_json};
+use crate::report::{FaultItem, Grade, Level, Rubric, SourceLine, display_as_json};
 
 /// Which checks moved between two cassettes, by how many points, and why.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -314,6 +314,9 @@ pub struct Cause {
     pub removed: String,
     /// What the second has.
     pub added: String,
+    /// The place to edit, if `check` ran in a git repository and could tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<SourceLine>,
 }
 
 impl Cause {
@@ -325,6 +328,7 @@ impl Cause {
             summary: summary.to_owned(),
             removed: String::new(),
             added: String::new(),
+            source: None,
         }
     }
 }

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::alerts::Alerts;
 use super::policy::Policy;
 use crate::diff::{Diff, Move, Outcome};
 use crate::error::Result;
@@ -21,6 +22,9 @@ pub struct Assessment {
     pub results: Vec<Expectation>,
     /// The comparison with the baseline, if there is one.
     pub diff: Option<Diff>,
+    /// With `check --history`: each error, as new, still there or resolved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alerts: Option<Alerts>,
     /// The scores that it judged, so that JUnit can list every check. A site that couldn't be recorded has none.
     #[serde(skip)]
     pub(crate) report: Option<Report>,
@@ -133,6 +137,7 @@ impl Assessment {
             },
             results,
             diff: None,
+            alerts: None,
             report: Some(report),
             open_regressions: Vec::new(),
         }
@@ -147,6 +152,7 @@ impl Assessment {
             result: Decision::Undecided,
             results: vec![Expectation::undecided("a recording", found, Vec::new())],
             diff: None,
+            alerts: None,
             report: None,
             open_regressions: Vec::new(),
         }

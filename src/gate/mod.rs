@@ -5,6 +5,7 @@
 //! compared with.
 
 mod accepted;
+mod alerts;
 mod assessment;
 mod baseline;
 mod checks;
@@ -18,6 +19,7 @@ mod policy;
 mod rules;
 
 pub(crate) use self::accepted::Accepted;
+pub use self::alerts::{Alert, Alerts};
 pub use self::assessment::{Assessment, Expectation};
 pub(crate) use self::baseline::{Baseline, Gate};
 pub use self::expectations::Expectations;

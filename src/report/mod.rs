@@ -29,7 +29,7 @@ pub use scale::{Grade, Level, Severity, Stage, State, Status, Tier};
 use schemars::JsonSchema;
 use serde::Serialize;
 pub use site::{PageReport, SiteCheck, SiteReport, TemplateReport};
-pub use source::{FaultItem, Source};
+pub use source::{FaultItem, Source, SourceLine};
 
 pub use crate::formats::stock::Availability;
 use crate::formats::{money, shorten};

@@ -35,6 +35,25 @@ pub struct FaultItem {
     pub message: String,
     /// Where it stands, or for a loss, where it stood.
     pub at: Source,
+    /// The place to edit, if `check` ran in a git repository and could tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<SourceLine>,
+}
+
+/// A line of a file in the site's repository.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct SourceLine {
+    /// The file's path from the repository's root, with forward slashes.
+    pub file: String,
+    /// From 1. For lines that were deleted, it is where they stood.
+    pub line: usize,
+}
+
+impl std::fmt::Display for SourceLine {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
 }
 
 impl FaultItem {
@@ -42,6 +61,7 @@ impl FaultItem {
         Self {
             message: shorten(message, 400),
             at: Source::of(at, parsed),
+            source: None,
         }
     }
 }
