@@ -769,6 +769,23 @@ export interface FaultItem {
    */
   message: string;
   at: Source;
+  /**
+   * The place to edit, if `check` ran in a git repository and could tell.
+   */
+  source?: SourceLine | null;
+}
+/**
+ * A line of a file in the site's repository.
+ */
+export interface SourceLine {
+  /**
+   * The file's path from the repository's root, with forward slashes.
+   */
+  file: string;
+  /**
+   * From 1. For lines that were deleted, it is where they stood.
+   */
+  line: number;
 }
 /**
  * Which checks moved between two cassettes, by how many points, and why.
@@ -966,6 +983,10 @@ export interface Cause {
    * What the second has.
    */
   added: string;
+  /**
+   * The place to edit, if `check` ran in a git repository and could tell.
+   */
+  source?: SourceLine | null;
 }
 /**
  * A page whose reading changed, with no loss. Its text is the site's own, so escape it before showing it.
@@ -1048,6 +1069,10 @@ export interface Assessment {
    * The comparison with the baseline, if there is one.
    */
   diff: Diff | null;
+  /**
+   * With `check --history`: each error, as new, still there or resolved.
+   */
+  alerts?: Alerts | null;
 }
 /**
  * One expectation, and how it came out.
@@ -1073,4 +1098,38 @@ export interface Expectation {
    * For one that is not met: the evidence, and what to do.
    */
   details: string[];
+}
+/**
+ * The errors of `check --history`, by whether the run before had them too.
+ */
+export interface Alerts {
+  /**
+   * Errors that the run before didn't have.
+   */
+  new: Alert[];
+  /**
+   * Errors that both runs have.
+   */
+  still: Alert[];
+  /**
+   * Errors of the run before that are gone.
+   */
+  resolved: Alert[];
+}
+/**
+ * One error on a watched site. Its text may be the site's own, so escape it before showing it.
+ */
+export interface Alert {
+  /**
+   * The check's id, `outage` when the site is down, or the name of another expectation.
+   */
+  check: string;
+  /**
+   * The page, unless the error is about the site as a whole.
+   */
+  page: string | null;
+  /**
+   * What is wrong.
+   */
+  message: string;
 }

@@ -20,37 +20,48 @@ class Adjustment(TypedDict):
     """
 
 
+class Alert(TypedDict):
+    """
+    One error on a watched site. Its text may be the site's own, so escape it before showing it.
+    """
+
+    check: str
+    """
+    The check's id, `outage` when the site is down, or the name of another expectation.
+    """
+    page: str | None
+    """
+    The page, unless the error is about the site as a whole.
+    """
+    message: str
+    """
+    What is wrong.
+    """
+
+
+class Alerts(TypedDict):
+    """
+    The errors of `check --history`, by whether the run before had them too.
+    """
+
+    new: list[Alert]
+    """
+    Errors that the run before didn't have.
+    """
+    still: list[Alert]
+    """
+    Errors that both runs have.
+    """
+    resolved: list[Alert]
+    """
+    Errors of the run before that are gone.
+    """
+
+
 Availability: TypeAlias = Literal["in_stock", "out_of_stock", "preorder", "backorder"]
 """
 A product's stock, in the four values of a Merchant Center feed.
 """
-
-
-class Cause(TypedDict):
-    """
-    One change in one response. Its text is the site's own, so escape it before showing it.
-    """
-
-    url: str
-    """
-    The response's URL, or `dns:NAME`.
-    """
-    place: str
-    """
-    Its path, with the line or the part that changed.
-    """
-    summary: str
-    """
-    The change in a few words.
-    """
-    removed: str
-    """
-    What the first cassette had there.
-    """
-    added: str
-    """
-    What the second has.
-    """
 
 
 Counts = TypedDict(
@@ -398,6 +409,21 @@ class Source(TypedDict):
     """
 
 
+class SourceLine(TypedDict):
+    """
+    A line of a file in the site's repository.
+    """
+
+    file: str
+    """
+    The file's path from the repository's root, with forward slashes.
+    """
+    line: int
+    """
+    From 1. For lines that were deleted, it is where they stood.
+    """
+
+
 Stage: TypeAlias = Literal[
     "discovery", "product_data", "price", "inventory", "cart", "checkout", "payment", "refund", "auth"
 ]
@@ -536,6 +562,37 @@ class AriCheck(TypedDict):
     """
 
 
+class Cause(TypedDict):
+    """
+    One change in one response. Its text is the site's own, so escape it before showing it.
+    """
+
+    url: str
+    """
+    The response's URL, or `dns:NAME`.
+    """
+    place: str
+    """
+    Its path, with the line or the part that changed.
+    """
+    summary: str
+    """
+    The change in a few words.
+    """
+    removed: str
+    """
+    What the first cassette had there.
+    """
+    added: str
+    """
+    What the second has.
+    """
+    source: NotRequired[SourceLine | None]
+    """
+    The place to edit, if `check` ran in a git repository and could tell.
+    """
+
+
 class CrawlerReport(TypedDict):
     """
     How the site treats one crawler.
@@ -587,6 +644,10 @@ class FaultItem(TypedDict):
     What is wrong with it.
     """
     at: Source
+    source: NotRequired[SourceLine | None]
+    """
+    The place to edit, if `check` ran in a git repository and could tell.
+    """
 
 
 class Finding(TypedDict):
@@ -1168,4 +1229,8 @@ class Assessment(TypedDict):
     diff: Diff | None
     """
     The comparison with the baseline, if there is one.
+    """
+    alerts: NotRequired[Alerts | None]
+    """
+    With `check --history`: each error, as new, still there or resolved.
     """
