@@ -6,6 +6,7 @@ mod json_path;
 mod keys;
 mod pages;
 mod predicate;
+mod pseudo_class;
 mod query;
 mod rule;
 mod selector;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::num::NonZero;
 use std::ptr::NonNull;
 
-use cssparser::ToCss;
+use cssparser::{ParseError, ToCss};
 use html5ever::LocalName;
 use precomputed_hash::PrecomputedHash;
 use selectors::attr::{AttrSelectorOperation, CaseSensitivity, NamespaceConstraint};
@@ -13,12 +13,11 @@ use selectors::matching::{
     ElementSelectorFlags, MatchingContext, MatchingForInvalidation, MatchingMode,
     NeedsSelectorFlags, QuirksMode, SelectorCaches, matches_selector_list,
 };
-use selectors::parser::{
-    Component, NonTSPseudoClass, ParseRelative, PseudoElement, SelectorParseErrorKind,
-};
+use selectors::parser::{Component, ParseRelative, PseudoElement, SelectorParseErrorKind};
 use selectors::{Element, OpaqueElement, SelectorImpl, SelectorList};
 use serde::Deserialize;
 
+use super::pseudo_class::{PseudoClass, default_language};
 use crate::formats::html::{Dom, Node};
 
 #[derive(Clone, Deserialize)]
@@ -49,7 +48,7 @@ impl Selector {
     /// The elements that match, in document order.
     pub fn select<'a>(&self, dom: &'a Dom) -> Vec<Node<'a>> {
         let mut caches = SelectorCaches::default();
-        let mut context = MatchingContext::new(
+        let mut context = MatchingContext::<Dialect>::new(
             MatchingMode::Normal,
             None,
             &mut caches,
@@ -57,6 +56,7 @@ impl Selector {
             NeedsSelectorFlags::No,
             MatchingForInvalidation::No,
         );
+        context.extra_data = default_language(dom);
         let mut nodes: Vec<_> = self
             .list
             .slice()
@@ -90,12 +90,13 @@ fn candidates<'a>(selector: &selectors::parser::Selector<Dialect>, dom: &'a Dom)
     narrowed.unwrap_or_else(|| dom.elements().collect())
 }
 
-/// The selectors of `querySelectorAll`, without namespaces and without a browser's states.
+/// The selectors of `querySelectorAll`, without namespaces and without the states that a user or a script brings about.
 #[derive(Clone, Debug)]
 struct Dialect;
 
 impl SelectorImpl for Dialect {
-    type ExtraMatchingData<'a> = ();
+    /// The page's default language.
+    type ExtraMatchingData<'a> = &'a str;
     type AttrValue = Word;
     type Identifier = Word;
     type LocalName = Word;
@@ -103,11 +104,11 @@ impl SelectorImpl for Dialect {
     type NamespacePrefix = Word;
     type BorrowedNamespaceUrl = Word;
     type BorrowedLocalName = Word;
-    type NonTSPseudoClass = Unsupported;
+    type NonTSPseudoClass = PseudoClass;
     type PseudoElement = Unsupported;
 }
 
-impl selectors::Parser<'_> for Dialect {
+impl<'i> selectors::Parser<'i> for Dialect {
     type Impl = Self;
     type Error = SelectorParseErrorKind;
 
@@ -123,10 +124,36 @@ impl selectors::Parser<'_> for Dialect {
         true
     }
 
+    fn parse_non_ts_pseudo_class(
+        &self,
+        name: &str,
+    ) -> Result<PseudoClass, ParseError<Self::Error>> {
+        PseudoClass::named(name).ok_or_else(unsupported)
+    }
+
+    fn parse_non_ts_functional_pseudo_class(
+        &self,
+        name: &str,
+        arguments: &mut cssparser::Parser<'i>,
+        _: bool,
+    ) -> Result<PseudoClass, ParseError<Self::Error>> {
+        if !name.eq_ignore_ascii_case("lang") {
+            return Err(unsupported());
+        }
+        let ranges = arguments.parse_comma_separated(|range| {
+            Ok(range.expect_ident_or_string()?.to_ascii_lowercase())
+        });
+        ranges.map(PseudoClass::Lang)
+    }
+
     /// A mistake inside `:is()` would otherwise match nothing in silence.
     fn allow_forgiving_selectors(&self) -> bool {
         false
     }
+}
+
+fn unsupported() -> ParseError<SelectorParseErrorKind> {
+    ParseError::custom(SelectorParseErrorKind::UnsupportedPseudoClassOrElement)
 }
 
 /// A name or a value in a selector.
@@ -157,7 +184,7 @@ impl ToCss for Word {
     }
 }
 
-/// Pseudo-elements, and the pseudo-classes that the tree alone can't decide. None parses.
+/// Pseudo-elements. None parses.
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Unsupported {}
 
@@ -168,16 +195,6 @@ impl ToCss for Unsupported {
 }
 
 impl PseudoElement for Unsupported {}
-
-impl NonTSPseudoClass for Unsupported {
-    fn is_active_or_hover(&self) -> bool {
-        match *self {}
-    }
-
-    fn is_user_action_state(&self) -> bool {
-        match *self {}
-    }
-}
 
 /// An element, as the engine sees it.
 #[derive(Clone, Copy)]
@@ -272,7 +289,15 @@ impl Element for Matched<'_> {
     }
 
     fn is_link(&self) -> bool {
-        matches!(self.0.tag(), "a" | "area") && self.0.has("href")
+        PseudoClass::AnyLink.matches(self.0, "")
+    }
+
+    fn match_non_ts_pseudo_class(
+        &self,
+        class: &PseudoClass,
+        context: &mut MatchingContext<Dialect>,
+    ) -> bool {
+        class.matches(self.0, context.extra_data)
     }
 
     fn is_empty(&self) -> bool {
@@ -299,14 +324,6 @@ impl Element for Matched<'_> {
 
     fn is_pseudo_element(&self) -> bool {
         false
-    }
-
-    fn match_non_ts_pseudo_class(
-        &self,
-        class: &Unsupported,
-        _: &mut MatchingContext<Dialect>,
-    ) -> bool {
-        match *class {}
     }
 
     fn match_pseudo_element(
@@ -392,6 +409,43 @@ mod tests {
                 .collect();
             assert!(!expected.is_empty(), "{text}");
             assert_eq!(found, expected, "{text}");
+        }
+    }
+
+    const FORM: &str = "<!doctype html><meta http-equiv=Content-Language content=fr><body><p id=french>\
+        <div id=swiss lang=de-Latn-CH><b id=inner></b><i id=unknown lang=''></i></div><p id=dee lang=dee></p>\
+        <a id=link href=''></a><a id=anchor></a><details id=open open></details><details id=shut></details>\
+        <input id=box type=CHECKBOX checked required><input id=text checked disabled>\
+        <input id=r1 type=radio name=r checked><input id=r2 type=radio name=r checked>\
+        <form><input id=r3 type=radio name=r checked></form>\
+        <select><optgroup id=group disabled><option id=sold></optgroup><option id=first><option id=second></select>\
+        <select><option selected id=early><option selected id=late></select><select size=3><option id=row></select>\
+        <select multiple><option selected id=m1><option selected id=m2></select>\
+        <fieldset id=set disabled><legend><button id=free></button></legend><button id=held></button></fieldset>";
+
+    #[test]
+    fn states_that_the_markup_decides_are_matched() {
+        let dom = Dom::parse(&FORM.into());
+        for (text, expected) in [
+            (":lang(de)", "swiss inner"),
+            (":lang(DE-ch)", "swiss inner"),
+            (":lang('*-CH', dee)", "swiss inner dee"),
+            ("p:lang(fr), i:lang(fr)", "french"),
+            (":any-link", "link"),
+            ("a:not(:link)", "anchor"),
+            (":open", "open"),
+            (":checked", "box r2 r3 first late m1 m2"),
+            (":disabled", "text group sold set held"),
+            ("button:enabled, p:enabled", "free"),
+            (":required", "box"),
+            ("input:optional", "text r1 r2 r3"),
+        ] {
+            let found = Selector::try_from(text.to_owned()).unwrap().select(&dom);
+            let ids = Vec::from_iter(found.iter().filter_map(|node| node.attr("id")));
+            assert_eq!(ids.join(" "), expected, "{text}");
+        }
+        for text in [":hover", ":visited", ":lang()", ":lang(1)", ":state(a)"] {
+            assert!(Selector::try_from(text.to_owned()).is_err(), "{text}");
         }
     }
 }
