@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
-RESULTS = ["report", "diff", "assessment"]
+RESULTS = ["report", "diff", "assessment", "reading", "page-size"]
 NOTICE = "The results of sitetape. `packages/tools types` generates this file from the schemas."
 
 Schema = dict[str, Any]

@@ -5,6 +5,7 @@ use schemars::generate::SchemaSettings;
 
 use super::io;
 use crate::error::Result;
+use crate::report::{PageReading, PageSize};
 use crate::{Assessment, Config, Diff, Report};
 
 #[derive(Args)]
@@ -21,6 +22,10 @@ enum Described {
     Diff,
     /// What assert and check print
     Assessment,
+    /// What read prints for a page
+    Reading,
+    /// Each item of the list that read prints without one
+    PageSize,
     /// sitetape.toml
     Config,
 }
@@ -38,6 +43,8 @@ pub(super) fn schema(args: &SchemaArgs) -> Result<()> {
         Described::Report => written.into_root_schema_for::<Report>(),
         Described::Diff => written.into_root_schema_for::<Diff>(),
         Described::Assessment => written.into_root_schema_for::<Assessment>(),
+        Described::Reading => written.into_root_schema_for::<PageReading>(),
+        Described::PageSize => written.into_root_schema_for::<PageSize>(),
         Described::Config => settings.into_generator().into_root_schema_for::<Config>(),
     };
     io::print(&io::json(&schema)).map(drop)

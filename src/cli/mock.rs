@@ -1,5 +1,7 @@
 //! `serve`.
 
+use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, Args};
@@ -9,7 +11,7 @@ use crate::config::Config;
 use crate::error::{Error, ErrorKind, Result};
 use crate::record::options::RecordOptions;
 use crate::record::recorder::source_of;
-use crate::{MockSite, Recorder};
+use crate::{Miss, MockSite, Recorder};
 
 #[derive(Args)]
 #[command(mut_args(for_record_missing))]
@@ -22,6 +24,9 @@ pub(super) struct ServeArgs {
     /// The status of a request that the cassette lacks
     #[arg(long, default_value_t = 502, value_name = "STATUS")]
     miss_status: u16,
+    /// Write each miss to a new file as it happens, as a line of JSON
+    #[arg(long, value_name = "FILE")]
+    misses: Option<PathBuf>,
     /// Give no stand-in for a client or a form that wasn't recorded
     #[arg(long)]
     strict: bool,
@@ -53,6 +58,9 @@ pub(super) fn run(config: &Config, args: ServeArgs) -> Result<()> {
         .strict(args.strict)
         .miss_status(args.miss_status)
         .log(|line| io::tell(line));
+    if let Some(path) = &args.misses {
+        mock = mock.on_miss(miss_writer(path)?);
+    }
     if args.record_missing {
         let recorder = match io::site(config, &args.cassette) {
             Some(site) => site.recorder_with(&args.connection)?,
@@ -77,6 +85,23 @@ pub(super) fn run(config: &Config, args: ServeArgs) -> Result<()> {
     runtime.block_on(stop);
     running.stop()?.to_string().lines().for_each(io::tell);
     Ok(())
+}
+
+/// The file must be new, so that a slip can't overwrite a cassette, and an earlier run's misses can't count.
+fn miss_writer(path: &Path) -> Result<impl Fn(&Miss) + use<>> {
+    let opened = File::options().append(true).create_new(true).open(path);
+    let file = opened.map_err(|cause| {
+        let message = format!(
+            "cannot create {}: {cause}; give --misses a new file",
+            path.display()
+        );
+        Error::new(ErrorKind::Io, message).caused_by(cause)
+    })?;
+    Ok(move |miss: &Miss| {
+        if let Err(cause) = (&file).write_all(io::json_line(miss).as_bytes()) {
+            io::tell(format!("warning: a miss is not in the file: {cause}"));
+        }
+    })
 }
 
 #[cfg(unix)]

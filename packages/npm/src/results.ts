@@ -1,7 +1,7 @@
 // biome-ignore-all format: generated
 // The results of sitetape. `packages/tools types` generates this file from the schemas.
 
-export type Result = Report | Diff | Assessment;
+export type Result = Report | Diff | Assessment | PageReading | PageSize;
 /**
  * An ARI-100 grade. A better grade is greater.
  */
@@ -1132,4 +1132,74 @@ export interface Alert {
    * What is wrong.
    */
   message: string;
+}
+/**
+ * A page's main content. Its text is the site's own, so escape it before showing it.
+ */
+export interface PageReading {
+  /**
+   * The page, after any redirect.
+   */
+  url: string;
+  /**
+   * All its blocks as Markdown.
+   */
+  markdown: string;
+  /**
+   * Its blocks, in order.
+   */
+  blocks: ReadBlock[];
+}
+/**
+ * One block of a page's reading.
+ */
+export interface ReadBlock {
+  /**
+   * `heading`, `paragraph`, `list item`, `code block`, `table row` or `image`.
+   */
+  kind: string;
+  /**
+   * With white space collapsed, except in code.
+   */
+  text: string;
+  /**
+   * The line of the response that it starts on, from 1.
+   */
+  line: number;
+  /**
+   * Where it starts in the decoded body, in bytes.
+   */
+  start: number;
+  /**
+   * Where it ends there.
+   */
+  end: number;
+}
+/**
+ * How long each form of a page is.
+ */
+export interface PageSize {
+  /**
+   * The page.
+   */
+  url: string;
+  html: Length;
+  reading: Length;
+  /**
+   * Null if it has no twin.
+   */
+  twin: Length | null;
+}
+/**
+ * The length of a text.
+ */
+export interface Length {
+  /**
+   * Its characters.
+   */
+  characters: number;
+  /**
+   * An estimate: a token for four bytes of UTF-8.
+   */
+  tokens: number;
 }

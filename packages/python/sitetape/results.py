@@ -178,6 +178,21 @@ A model's judgement of whether a persona's journey reached its goal.
 """
 
 
+class Length(TypedDict):
+    """
+    The length of a text.
+    """
+
+    characters: int
+    """
+    Its characters.
+    """
+    tokens: int
+    """
+    An estimate: a token for four bytes of UTF-8.
+    """
+
+
 Level: TypeAlias = int
 """
 An ARI-100 level. It comes from checks, never from the score. In JSON it is its number.
@@ -231,6 +246,23 @@ class PageEdit(TypedDict):
     added: str
     """
     The text of those that came.
+    """
+
+
+class PageSize(TypedDict):
+    """
+    How long each form of a page is.
+    """
+
+    url: str
+    """
+    The page.
+    """
+    html: Length
+    reading: Length
+    twin: Length | None
+    """
+    Null if it has no twin.
     """
 
 
@@ -297,6 +329,33 @@ class QuietChange(TypedDict):
     urls: NotRequired[list[str]]
     """
     The recorded pages that it is about, if it is about pages.
+    """
+
+
+class ReadBlock(TypedDict):
+    """
+    One block of a page's reading.
+    """
+
+    kind: str
+    """
+    `heading`, `paragraph`, `list item`, `code block`, `table row` or `image`.
+    """
+    text: str
+    """
+    With white space collapsed, except in code.
+    """
+    line: int
+    """
+    The line of the response that it starts on, from 1.
+    """
+    start: int
+    """
+    Where it starts in the decoded body, in bytes.
+    """
+    end: int
+    """
+    Where it ends there.
     """
 
 
@@ -746,6 +805,25 @@ Outcome: TypeAlias = State | Status | JourneyVerdict
 """
 A check's outcome on either rubric.
 """
+
+
+class PageReading(TypedDict):
+    """
+    A page's main content. Its text is the site's own, so escape it before showing it.
+    """
+
+    url: str
+    """
+    The page, after any redirect.
+    """
+    markdown: str
+    """
+    All its blocks as Markdown.
+    """
+    blocks: list[ReadBlock]
+    """
+    Its blocks, in order.
+    """
 
 
 class PageReport(TypedDict):

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
 
+use serde::Serialize;
 use url::Url;
 
 use crate::cassette::{Cassette, Key};
@@ -20,7 +21,7 @@ const MAX_SHOWN: usize = 20;
 const NEIGHBOURS: usize = 64;
 
 /// A request that the cassette had no answer for.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[non_exhaustive]
 pub struct Miss {
     /// Its path on the mock, with the query. A value there that looks like a secret is redacted.

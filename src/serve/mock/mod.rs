@@ -23,6 +23,8 @@ use crate::cassette::Cassette;
 use crate::error::{Error, Result};
 use crate::transport::matcher::MatchPolicy;
 
+type OnMiss = Box<dyn Fn(&Miss) + Send + Sync>;
+
 /// A cassette to be served, and how.
 ///
 /// Each crawler's user agent gets its own recorded answer, and any other client the browser's or the
@@ -46,6 +48,7 @@ pub struct MockSite {
     policy: MatchPolicy,
     miss_status: u16,
     log: Log,
+    on_miss: OnMiss,
     #[cfg(feature = "record")]
     recording: Option<missing::MissRecorder>,
 }
@@ -58,6 +61,7 @@ impl MockSite {
             policy: MatchPolicy::StandIns,
             miss_status: 502,
             log: Arc::new(|_| {}),
+            on_miss: Box::new(|_| {}),
             #[cfg(feature = "record")]
             recording: None,
         }
@@ -92,6 +96,14 @@ impl MockSite {
         }
     }
 
+    /// Calls `note` with each miss, before its client has the answer.
+    pub fn on_miss(self, note: impl Fn(&Miss) + Send + Sync + 'static) -> Self {
+        Self {
+            on_miss: Box::new(note),
+            ..self
+        }
+    }
+
     /// Listens on loopback, on a wiremock server of its own. Port 0 picks a free one.
     ///
     /// Its memory stays flat however many requests come. It needs no async runtime, and also works inside one.
@@ -121,7 +133,10 @@ impl MockSite {
             return Err(Error::invalid("--miss-status must be from 200 to 599"));
         }
         let mut replay = Replay::new(self.cassette, base);
-        (replay.policy, replay.miss_status, replay.log) = (self.policy, self.miss_status, self.log);
+        replay.policy = self.policy;
+        replay.miss_status = self.miss_status;
+        replay.log = self.log;
+        replay.on_miss = self.on_miss;
         #[cfg(feature = "record")]
         if let Some(recording) = self.recording {
             replay.record_missing(recording)?;

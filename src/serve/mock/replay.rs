@@ -26,6 +26,7 @@ pub(super) struct Replay {
     pub policy: MatchPolicy,
     pub miss_status: u16,
     pub log: Log,
+    pub on_miss: super::OnMiss,
     /// It grows while what is missing is recorded.
     cassette: Arc<RwLock<Cassette>>,
     addresses: Addresses,
@@ -45,6 +46,7 @@ impl Replay {
             policy: MatchPolicy::StandIns,
             miss_status: 502,
             log: Arc::new(|_| {}),
+            on_miss: Box::new(|_| {}),
             cookie: visitor::cookie_name(&base),
             addresses: Addresses::new(&cassette, base),
             itinerary: Itinerary::of(cassette.exchanges.values()),
@@ -244,6 +246,7 @@ impl Replay {
         let remark = remark.map_or(String::new(), |remark| format!(": {remark}"));
         let miss = describe(wanted, visitor, request);
         (self.log)(&format!("miss: {miss}{remark}"));
+        (self.on_miss)(&miss);
         let mut misses = self.misses.lock().unwrap_or_else(PoisonError::into_inner);
         misses.add(miss);
         let with_body = if request.body.is_empty() {
