@@ -57,6 +57,10 @@ impl Error {
         Self::new(ErrorKind::InvalidInput, message)
     }
 
+    pub(crate) fn cancelled() -> Self {
+        Self::new(ErrorKind::Io, "the work was cancelled")
+    }
+
     pub(crate) fn io(action: &str, path: &Path, cause: &std::io::Error) -> Self {
         let next = match cause.kind() {
             std::io::ErrorKind::NotFound => "check the path",

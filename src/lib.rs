@@ -36,6 +36,8 @@ mod error;
 mod formats;
 mod gate;
 mod probe;
+#[cfg(feature = "record")]
+mod project;
 mod record;
 mod render;
 pub mod report;

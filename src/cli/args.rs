@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use super::{
-    assert, check, compare, describe, explain, files, init, inspect, io, judge, mock, read, record,
-    score, serve, verdict,
+    accept, assert, check, compare, describe, explain, files, init, inspect, io, judge, mock, read,
+    record, score, serve, verdict,
 };
 use crate::config::Config;
 
@@ -27,16 +27,19 @@ pub(super) struct Cli {
 
 #[derive(Subcommand)]
 pub(super) enum Command {
-    /// Write a first sitetape.toml and a first baseline
+    /// Set the gate up: write a first sitetape.toml
     #[command(
         after_help = "Example: sitetape init http://localhost:3000 --as https://tea.example --start 'npm start'"
     )]
     Init(Box<init::InitArgs>),
-    /// Record a site like its baseline, fail if it got worse, and show what changed
+    /// Build and record a site, fail if agents lost something, and show the line that did it
     #[command(
-        after_help = "Example: sitetape check http://localhost:3000 --start 'npm start' --baseline main.cassette"
+        after_help = "Example: sitetape check dist --start 'npm run build' --setup 'npm ci' --base origin/main"
     )]
     Check(Box<check::CheckArgs>),
+    /// Accept the last check's errors in sitetape.toml, and drop the acceptances that match nothing
+    #[command(after_help = "Example: sitetape accept page.served --reason 'The beta has ended'")]
+    Accept(accept::AcceptArgs),
     /// Probe a site, write a cassette, and print its scores
     #[command(
         after_help = "Example: sitetape record http://127.0.0.1:8001 --as https://tea.example --journey -o shop.cassette"

@@ -6,11 +6,11 @@ use clap::Args;
 
 use super::show::{Format, Show};
 use super::{Exit, io, junit};
-use crate::config::{Config, Recording, SiteConfig, is_same_path};
+use crate::config::{Config, Recording, is_same_path};
 use crate::error::{Error, Result};
-use crate::gate::{AssertOptions, Baseline, Gate, Policy};
+use crate::gate::{AssertOptions, Baseline, Policy};
 use crate::render::plain;
-use crate::{Assessment, Cassette, Expectations, TextStyle};
+use crate::{Assessment, Expectations, TextStyle};
 
 pub(super) const FORMATS: [Format; 3] = [Format::Html, Format::Junit, Format::Github];
 
@@ -156,29 +156,16 @@ fn assess_file(
             cassette.recorded_at()
         ));
     }
-    assess(&gate(&site, flags, given, update)?, &cassette)
+    let more = Expectations::of(Policy::default(), flags.clone());
+    let gate = site.gate(&more, given, update)?;
+    gate.assess(&cassette, io::tell).inspect(tell_warnings)
 }
 
-pub(super) fn gate(
-    site: &SiteConfig,
-    flags: &AssertOptions,
-    given: Option<Baseline>,
-    update: bool,
-) -> Result<Gate> {
-    site.gate(
-        &Expectations::of(Policy::default(), flags.clone()),
-        given,
-        update,
-    )
-}
-
-pub(super) fn assess(gate: &Gate, cassette: &Cassette) -> Result<Assessment> {
-    let assessment = gate.assess(cassette, io::tell)?;
+pub(super) fn tell_warnings(assessment: &Assessment) {
     // A diff that fails is shown, with its warnings.
     if assessment.failing_diff().is_none() {
         for warning in assessment.diff.iter().flat_map(|diff| &diff.warnings) {
             io::tell(format!("warning: {warning}"));
         }
     }
-    Ok(assessment)
 }

@@ -7,6 +7,7 @@ use crate::cassette::{Cassette, write_atomically};
 use crate::config::{Config, SiteConfig};
 use crate::error::{Error, Result};
 use crate::formats::prose::list;
+use crate::project::keep_out_of_git;
 use crate::render::plain;
 
 /// The site of this name, unless a file has the name.
@@ -89,6 +90,7 @@ pub(super) fn is_standard_stream(path: &Path) -> bool {
 /// Writes a cassette to a file, or for `-` to standard output.
 pub(super) fn save(cassette: &Cassette, path: &Path) -> Result<()> {
     if !is_standard_stream(path) {
+        keep_out_of_git(path)?;
         return cassette.save(path);
     }
     refuse_terminal()?;

@@ -1,5 +1,6 @@
 //! The commands. Only this module prints.
 
+mod accept;
 mod args;
 mod assert;
 mod check;
@@ -14,15 +15,13 @@ mod judge;
 mod junit;
 mod mock;
 mod outputs;
-mod process;
-mod public_url;
+
 mod read;
 mod record;
 mod score;
 mod serve;
 mod show;
-mod start;
-mod target;
+mod terminal;
 mod verdict;
 
 use std::process::ExitCode;
@@ -86,6 +85,7 @@ fn run(config: &Config, cli: Cli) -> Result<Exit> {
     let done = match cli.command {
         Command::Init(args) => init::run(cli.config.as_deref(), *args),
         Command::Check(args) => return check::run(config, &args),
+        Command::Accept(args) => accept::run(config, &args),
         Command::Record(args) => return record::run(config, args),
         Command::Score(args) => return score::run(config, args),
         Command::Diff(args) => return compare::diff(config, &args),

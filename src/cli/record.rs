@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::show::Show;
-use super::{Exit, io, outputs, score, target};
+use super::terminal::Terminal;
+use super::{Exit, io, outputs, score};
 use crate::Cassette;
 use crate::config::{Config, Recording, SiteConfig, Target, is_same_path};
 use crate::error::{Error, Result};
 use crate::gate::Unhealthy;
+use crate::project::Monitor;
 use crate::record::options::RecordOptions;
 use crate::score::replay;
 use crate::site::Parsed;
@@ -37,7 +39,7 @@ pub(super) fn run(config: &Config, args: RecordArgs) -> Result<Exit> {
     if let Some(path) = &named {
         outputs::refuse_baseline(config, None, path)?;
     }
-    let cassette = target::record(&site, &args.flags)?;
+    let cassette = Terminal.record(site.recorder_with(&args.flags)?)?;
     let path = named.unwrap_or_else(|| default_path(config, &cassette));
     keep_healthy_cassette(&path, &cassette)?;
     let report = match site.own_cassette() {

@@ -21,6 +21,7 @@ pub(crate) struct Draft {
     folder: PathBuf,
     site_lines: String,
     record_lines: String,
+    assert_lines: String,
     variables: Vec<String>,
 }
 
@@ -32,13 +33,9 @@ impl Draft {
             folder: folder.to_owned(),
             site_lines: String::new(),
             record_lines: String::new(),
+            assert_lines: String::new(),
             variables: Vec::new(),
         }
-    }
-
-    /// The baseline's path, from the file's folder.
-    pub fn baseline(&self) -> String {
-        format!("cassettes/{}.baseline.cassette", self.name)
     }
 
     /// The environment variables that stand for secrets.
@@ -56,17 +53,34 @@ impl Draft {
     }
 
     pub fn start(&mut self, command: Option<&str>, timeout: Option<u64>) {
+        self.command("start", command);
+        self.site_lines += &line("start-timeout", &timeout.into());
+    }
+
+    /// Compares with a branch. `cassette` is a place that git ignores, from the file's folder.
+    pub fn base(&mut self, branch: &str, setup: Option<&str>, cassette: &str) {
+        self.command("setup", setup);
+        self.site_lines += &line("base", &branch.into());
+        self.site_lines += &line("cassette", &cassette.into());
+    }
+
+    /// Compares with a file, which exists.
+    pub fn baseline(&mut self, path: &Path) {
+        let path = self.seen_from_file(path);
+        self.assert_lines += &line("baseline", &path.trim_start_matches("./").into());
+    }
+
+    fn command(&mut self, key: &str, command: Option<&str>) {
         let command = command.map(|command| {
             super::shell::without_secrets(command, |assigned| match assigned {
                 Some(name) => {
                     self.variables.push(name.to_owned());
                     name.to_owned()
                 }
-                None => self.new_variable("START"),
+                None => self.new_variable(key),
             })
         });
-        self.site_lines += &line("start", &command.into());
-        self.site_lines += &line("start-timeout", &timeout.into());
+        self.site_lines += &line(key, &command.into());
     }
 
     pub fn record(&mut self, mut keys: RecordOptions) {
@@ -100,10 +114,9 @@ impl Draft {
         if !self.record_lines.is_empty() {
             tables.push(format!("[sites.{name}.record]\n{}", self.record_lines));
         }
-        tables.push(format!(
-            "[sites.{name}.assert]\n{}",
-            line("baseline", &self.baseline().into())
-        ));
+        if !self.assert_lines.is_empty() {
+            tables.push(format!("[sites.{name}.assert]\n{}", self.assert_lines));
+        }
         tables.push(RULE_EXAMPLE.to_owned());
         tables.join("\n")
     }

@@ -17,7 +17,7 @@ use serde::{Deserialize, Deserializer};
 pub(crate) use self::draft::Draft;
 pub(crate) use self::lookup::Recording;
 pub use self::site::SiteConfig;
-pub(crate) use self::target::{Target, is_same_path};
+pub(crate) use self::target::{Target, is_same_path, resolved};
 use crate::checks::rules::Rules;
 use crate::diff::Noise;
 use crate::error::{Error, Result};
@@ -50,6 +50,8 @@ pub struct Config {
     fail_on: Option<FailOn>,
     /// Regular expressions for what varies on a site and is no change.
     noise: Vec<String>,
+    /// The branch that `check` compares every site with, unless the site names another or a baseline.
+    base: Option<String>,
     /// How `score` replays a cassette.
     #[serde(deserialize_with = "in_any_case")]
     pub(crate) via: Option<Via>,
@@ -58,6 +60,9 @@ pub struct Config {
     /// What holds for a site that the file doesn't list.
     #[serde(skip)]
     common: Policy,
+    /// The file, unless there is none.
+    #[serde(skip)]
+    pub(crate) file: Option<PathBuf>,
 }
 
 /// A way to replay, other than in process.
@@ -85,8 +90,12 @@ impl Config {
         let path = path.as_ref();
         let bytes = std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        Self::parse(&charset::decode(&bytes, ""), folder)
-            .map_err(|error| error.about(path.display()))
+        let config = Self::parse(&charset::decode(&bytes, ""), folder)
+            .map_err(|error| error.about(path.display()))?;
+        Ok(Self {
+            file: Some(path.to_owned()),
+            ..config
+        })
     }
 
     fn parse(text: &str, folder: &Path) -> Result<Self> {
@@ -97,6 +106,9 @@ impl Config {
         config.common.noise = Noise::new(&config.noise)?;
         for (name, site) in &mut config.sites {
             site.assert.fail_on = site.assert.fail_on.or(config.fail_on);
+            if site.base.is_none() && site.baseline().is_none() {
+                site.base.clone_from(&config.base);
+            }
             site.settle(name, folder, &config.rules, &config.noise)?;
         }
         Ok(config)

@@ -38,6 +38,10 @@ pub struct SiteConfig {
     pub(crate) start: Option<String>,
     /// Seconds to wait for that. The default is 120.
     pub(crate) start_timeout: Option<u64>,
+    /// The branch that `check` compares with, such as origin/main. It builds the merge base with the same start command.
+    pub(crate) base: Option<String>,
+    /// A shell command that prepares a fresh checkout of the merge base for the start command, such as `npm ci`.
+    pub(crate) setup: Option<String>,
     /// Where its recording is kept. The default is cassettes/NAME.cassette.
     cassette: PathBuf,
     /// The flags of `record`.
@@ -71,7 +75,7 @@ impl SiteConfig {
     }
 
     /// The same site at the same place, as a command spells that.
-    pub(super) fn spelled(self, target: Target) -> Self {
+    pub(crate) fn spelled(self, target: Target) -> Self {
         Self {
             given: Some(target),
             ..self
@@ -195,6 +199,11 @@ impl SiteConfig {
         expand(&mut url).ok().map(|()| url)
     }
 
+    /// How the site is recorded, with what a command adds.
+    pub(crate) fn options_with(&self, flags: &RecordOptions) -> Result<RecordOptions> {
+        merged(&expanded(&self.record)?, flags)
+    }
+
     /// A recorder for the site, with each `${NAME}` put in from the environment.
     /// It samples like the [baseline](Self::baseline), once there is one.
     #[cfg(feature = "record")]
@@ -214,7 +223,7 @@ impl SiteConfig {
                 .about(path.display()));
             }
         };
-        let mut options = merged(&expanded(&self.record)?, flags)?;
+        let mut options = self.options_with(flags)?;
         let baseline = self.assert.baseline.clone().filter(|path| path.exists());
         options.like = options.like.or(baseline);
         recorder.rules(self.rules()).with_options(options)

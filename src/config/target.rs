@@ -43,7 +43,7 @@ pub(crate) fn is_same_path(a: &Path, b: &Path) -> bool {
 }
 
 /// The absolute path, with links followed as far as it exists.
-fn resolved(path: &Path) -> PathBuf {
+pub(crate) fn resolved(path: &Path) -> PathBuf {
     let mut resolved = std::env::current_dir().unwrap_or_default();
     for component in path.components() {
         if component == Component::ParentDir {

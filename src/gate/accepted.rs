@@ -20,7 +20,7 @@ struct Acceptance<'a> {
 }
 
 /// The check and the glob in `page.indexable /drafts/**`. A colon or an `@` may stand between them too.
-fn split(key: &str) -> (&str, Option<&str>) {
+pub(crate) fn split(key: &str) -> (&str, Option<&str>) {
     match key.trim().split_once([' ', ':', '@']) {
         Some((check, pages)) => (check, Some(pages.trim_start_matches([' ', ':', '@']))),
         None => (key.trim(), None),

@@ -1,5 +1,7 @@
 //! What is wrong on a watched site, set against the run before.
 
+use std::collections::HashSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -25,4 +27,38 @@ pub struct Alert {
     pub page: Option<String>,
     /// What is wrong.
     pub message: String,
+}
+
+impl Alert {
+    /// A message may hold a count or a time, so it doesn't make an error another one.
+    fn identity(&self) -> (String, Option<String>) {
+        (self.check.clone(), self.page.clone())
+    }
+}
+
+impl Alerts {
+    /// `is_unseen` tells an earlier error that this run couldn't look for.
+    pub(crate) fn between(
+        earlier: Vec<Alert>,
+        now: Vec<Alert>,
+        is_unseen: impl Fn(&Alert) -> bool,
+    ) -> Self {
+        let known: HashSet<_> = earlier.iter().map(Alert::identity).collect();
+        let mut seen = HashSet::new();
+        let current = now
+            .into_iter()
+            .filter(|error| seen.insert(error.identity()));
+        let (mut still, new): (Vec<_>, Vec<_>) =
+            current.partition(|error| known.contains(&error.identity()));
+        let gone = earlier
+            .into_iter()
+            .filter(|error| !seen.contains(&error.identity()));
+        let (unseen, resolved): (Vec<_>, Vec<_>) = gone.partition(is_unseen);
+        still.extend(unseen);
+        Self {
+            new,
+            still,
+            resolved,
+        }
+    }
 }

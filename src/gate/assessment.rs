@@ -82,14 +82,14 @@ impl ExpectedState {
 }
 
 impl Expectation {
-    pub(super) fn met(name: impl Into<String>, found: impl Into<String>) -> Self {
+    pub(crate) fn met(name: impl Into<String>, found: impl Into<String>) -> Self {
         Self {
             met: true,
             ..Self::failed(name, found, Vec::new())
         }
     }
 
-    pub(super) fn failed(
+    pub(crate) fn failed(
         name: impl Into<String>,
         found: impl Into<String>,
         details: Vec<String>,
@@ -105,7 +105,7 @@ impl Expectation {
         }
     }
 
-    pub(super) fn undecided(name: &str, found: impl Into<String>, details: Vec<String>) -> Self {
+    pub(crate) fn undecided(name: &str, found: impl Into<String>, details: Vec<String>) -> Self {
         Self {
             is_undecided: true,
             ..Self::failed(name, found, details)
@@ -147,19 +147,33 @@ impl Assessment {
     /// reports, since a CI system masks secrets only in its log.
     pub(crate) fn of_error(site: &str) -> Self {
         let found = "an error, which is on standard error";
-        Self {
+        Self::unrecorded(
+            site,
+            Expectation::undecided("a recording", found, Vec::new()),
+        )
+    }
+
+    /// Stands for a site that gave no recording to judge.
+    pub(crate) fn unrecorded(site: &str, unmet: Expectation) -> Self {
+        let empty = Self {
             url: site.to_owned(),
             result: Decision::Undecided,
-            results: vec![Expectation::undecided("a recording", found, Vec::new())],
+            results: Vec::new(),
             diff: None,
             alerts: None,
             report: None,
             open_regressions: Vec::new(),
-        }
+        };
+        empty.with(unmet)
+    }
+
+    /// The expectation that nothing regressed, if there was a comparison.
+    pub(crate) fn comparison_mut(&mut self) -> Option<&mut Expectation> {
+        self.results.last_mut().filter(|_| self.diff.is_some())
     }
 
     /// Adds what a comparison showed. If that can't tell, it also explains the other checks that are undecided.
-    pub(super) fn with(mut self, comparison: Expectation) -> Self {
+    pub(crate) fn with(mut self, comparison: Expectation) -> Self {
         let has_failed = |result: &Expectation| !result.met && !result.is_undecided;
         let is_met = comparison.met;
         self.results.push(comparison);

@@ -54,6 +54,15 @@ impl Baseline {
         }))
     }
 
+    /// A recording that sitetape itself keeps, and that `SITETAPE_UPDATE` doesn't replace.
+    pub fn kept(path: PathBuf, cassette: Option<Cassette>, is_updating: bool) -> Self {
+        Self {
+            path,
+            cassette,
+            is_updating,
+        }
+    }
+
     pub fn read(path: &Path) -> Result<Cassette> {
         if path.exists() {
             return Cassette::open(path);

@@ -11,6 +11,7 @@ mod baseline;
 mod checks;
 mod decide;
 mod expectations;
+mod faults;
 mod floors;
 mod health;
 mod history;
@@ -18,7 +19,7 @@ mod options;
 mod policy;
 mod rules;
 
-pub(crate) use self::accepted::Accepted;
+pub(crate) use self::accepted::{Accepted, split as split_acceptance};
 pub use self::alerts::{Alert, Alerts};
 pub use self::assessment::{Assessment, Expectation};
 pub(crate) use self::baseline::{Baseline, Gate};

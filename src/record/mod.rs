@@ -6,4 +6,6 @@ pub(crate) mod import;
 pub(crate) mod model;
 pub(crate) mod options;
 #[cfg(feature = "record")]
+pub(crate) mod public_url;
+#[cfg(feature = "record")]
 pub(crate) mod recorder;

@@ -24,9 +24,13 @@ mod losses;
 mod noise;
 #[cfg(feature = "cli")]
 mod project;
+#[cfg(feature = "cli")]
+mod repository;
 mod trying;
 #[cfg(feature = "cli")]
 mod unseen;
+#[cfg(feature = "cli")]
+mod watching;
 
 use std::sync::LazyLock;
 

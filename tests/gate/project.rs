@@ -77,6 +77,17 @@ impl Project {
     }
 
     #[track_caller]
+    pub fn json(&self, code: i32, args: &[&str]) -> serde_json::Value {
+        let output = self
+            .command("", args)
+            .args(["--format", "json"])
+            .output()
+            .unwrap();
+        assert_eq!(output.status.code(), Some(code), "{output:?}");
+        serde_json::from_slice(&output.stdout).unwrap()
+    }
+
+    #[track_caller]
     pub fn expect_in(&self, folder: &str, code: i32, args: &[&str]) -> String {
         let output = self.command(folder, args).output().unwrap();
         let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();

@@ -12,6 +12,7 @@ pub(crate) struct Demand {
     pub what: Demanded,
 }
 
+#[derive(Debug)]
 pub(crate) enum Demanded {
     AnswerTo(Agent),
     /// All that the site checks read: the page, its twin, and its copies for agents.

@@ -18,6 +18,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio_util::sync::CancellationToken;
+
 #[cfg(feature = "mock")]
 pub(crate) use self::on_demand::{Fetcher, source_of};
 pub(crate) use self::settings::parse_url;
@@ -49,6 +51,7 @@ pub struct Recorder {
     secrets: Secrets,
     rules: Rules,
     refuses_private: bool,
+    cancellation: CancellationToken,
     on_progress: Option<Arc<dyn Fn(usize, usize) + Send + Sync>>,
 }
 
@@ -208,10 +211,22 @@ impl Recorder {
         self
     }
 
+    /// Once the token is cancelled, no more is asked of the site, and the recording ends with an error.
+    pub(crate) fn until(mut self, cancellation: CancellationToken) -> Self {
+        self.cancellation = cancellation;
+        self
+    }
+
     /// Records the site, and returns the redacted cassette. It blocks this thread, so in async code
     /// use [`record_async`](Self::record_async).
     pub fn record(self) -> Result<Cassette> {
-        run_online(async move || self.inherit()?.run().await)
+        run_online(async move || {
+            let cancellation = self.cancellation.clone();
+            let recorded = cancellation
+                .run_until_cancelled(self.inherit()?.run())
+                .await;
+            recorded.unwrap_or_else(|| Err(Error::cancelled()))
+        })
     }
 
     /// The same, leaving the caller's runtime free to run the site that is recorded.

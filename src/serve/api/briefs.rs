@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::folder::Decided;
 use crate::diff::{Move, MoveKind};
 use crate::formats::shorten;
-use crate::gate::Accepted;
+use crate::gate::{Accepted, Assessment};
 use crate::report::{PageReading, PageSize, Report, State};
 use crate::score::advice::fixes;
 
@@ -71,6 +71,34 @@ pub(super) fn of_sizes(mut pages: Vec<PageSize>) -> Value {
     pages.sort_by_key(|page| std::cmp::Reverse(page.reading.characters));
     pages.truncate(MAX_PAGES);
     json!({"total": total, "pages": pages})
+}
+
+/// With no baseline there is no diff, and the site's standing faults take its place.
+pub(super) fn of_assessment(assessment: Assessment) -> Value {
+    let result = assessment.result;
+    let mut brief = match (assessment.diff, &assessment.report) {
+        (Some(diff), _) => of_diff(Decided {
+            diff,
+            result,
+            accepted: Vec::new(),
+        }),
+        (None, Some(report)) => of_report(report),
+        (None, None) => json!({}),
+    };
+    brief["result"] = json!(result);
+    brief["accepted"] = assessment
+        .results
+        .iter()
+        .filter_map(|own| own.accepted.as_deref())
+        .collect();
+    brief["unmet"] = json!(Vec::from_iter(
+        assessment
+            .results
+            .iter()
+            .filter(|own| !own.met)
+            .take(MAX_ROWS)
+    ));
+    brief
 }
 
 pub(super) fn of_diff(decided: Decided) -> Value {

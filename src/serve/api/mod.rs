@@ -8,7 +8,9 @@ mod http;
 mod links;
 mod mcp;
 mod problem;
+mod progress;
 mod store;
+mod workspace;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -71,7 +73,7 @@ impl Server {
     }
 
     /// Applies the rules, the accepted failures and the noise patterns of a `sitetape.toml` to every report and diff.
-    /// The file's options for recording, such as its headers, are never used.
+    /// The file's options for recording, such as its headers, are never used for a scan.
     pub fn config(self, config: Config) -> Self {
         Self { config, ..self }
     }
@@ -109,9 +111,10 @@ impl Server {
             .map_err(stopped)
     }
 
-    /// Serves MCP over standard input and output, until the input ends.
+    /// Serves MCP over standard input and output, until the input ends. That client may also record the project's
+    /// folders, and check the configured sites with their start commands and options.
     pub async fn serve_stdio(self) -> Result<()> {
-        let session = mcp::Tools::new(self.into_store())
+        let session = mcp::Tools::in_project(self.into_store())
             .serve(rmcp::transport::stdio())
             .await
             .map_err(stopped)?;

@@ -1,11 +1,13 @@
 //! A server's work in flight: recordings and comparisons, each bounded.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use jiff::Timestamp;
 use tokio::sync::{Semaphore, SetOnce};
+use tokio_util::sync::CancellationToken;
 use url::{Position, Url};
 
 use super::folder::{ScanFile, ScanFolder, Scanned, lock};
@@ -36,12 +38,15 @@ pub(super) struct ScanJob {
     /// The requests that were answered, and those that were made.
     pub progress: Mutex<(usize, usize)>,
     pub outcome: SetOnce<Scanned>,
+    /// The clients that have asked for it, and have not cancelled.
+    clients: AtomicUsize,
+    cancellation: CancellationToken,
 }
 
 pub(super) struct Store {
     pub folder: ScanFolder,
     ttl: Duration,
-    allows_private: bool,
+    pub allows_private: bool,
     jobs: Mutex<VecDeque<Arc<ScanJob>>>,
     comparisons: Arc<Semaphore>,
 }
@@ -95,6 +100,13 @@ impl ScanJob {
     pub fn is_running(&self) -> bool {
         self.outcome.get().is_none()
     }
+
+    /// One client no longer wants it. It stops once none does.
+    pub fn withdraw(&self) {
+        if self.clients.fetch_sub(1, Ordering::Relaxed) == 1 {
+            self.cancellation.cancel();
+        }
+    }
 }
 
 impl Store {
@@ -136,13 +148,17 @@ impl Store {
         lock(&self.jobs).iter().cloned().collect()
     }
 
-    /// Starts a scan, or joins the same one in flight. It runs to its end even if every client hangs up.
+    /// Starts a scan, or joins the same one in flight. It runs to its end even if every client hangs up, unless
+    /// they all [withdraw](ScanJob::withdraw).
     pub fn start(self: &Arc<Self>, request: ScanRequest) -> Result<Arc<ScanJob>, Problem> {
         let mut jobs = lock(&self.jobs);
         let running: Vec<_> = jobs.iter().filter(|job| job.is_running()).collect();
         let is_same =
             |other: &ScanRequest| other.url == request.url && other.pages == request.pages;
-        if let Some(job) = running.iter().find(|job| is_same(&job.request)) {
+        let is_joinable =
+            |job: &&&Arc<ScanJob>| is_same(&job.request) && !job.cancellation.is_cancelled();
+        if let Some(job) = running.iter().find(is_joinable) {
+            job.clients.fetch_add(1, Ordering::Relaxed);
             return Ok(Arc::clone(job));
         }
         if running.len() >= MAX_IN_FLIGHT {
@@ -155,6 +171,8 @@ impl Store {
             request,
             progress: Mutex::default(),
             outcome: SetOnce::new(),
+            clients: AtomicUsize::new(1),
+            cancellation: CancellationToken::new(),
         });
         let oldest_ended = jobs.iter().position(|job| !job.is_running());
         if let Some(place) = oldest_ended.filter(|_| jobs.len() >= MAX_JOBS) {
@@ -202,6 +220,7 @@ impl Store {
             .refuse_private(!self.allows_private)
             .pages(job.request.pages)
             .rules(&policy.rules)
+            .until(job.cancellation.clone())
             .on_progress(move |answered, made| *lock(&watched.progress) = (answered, made));
         if let Some(earlier) = self.baseline(&job.request) {
             recorder = recorder.like(&earlier);

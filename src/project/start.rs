@@ -5,70 +5,155 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use clap::Args;
-
-use super::io;
+use super::Monitor;
+use super::git::without_repository;
 use super::process::ProcessTree;
+use super::worktree::Worktree;
 use crate::Recorder;
-use crate::config::SiteConfig;
+use crate::config::{SiteConfig, Target};
 use crate::error::{Error, ErrorKind, Result};
 use crate::formats::host::is_loopback;
+use crate::record::options::RecordOptions;
 
 const DEFAULT_TIMEOUT_SECS: u64 = 120;
-const PAUSE: Duration = Duration::from_millis(100);
+const PAUSE: Duration = Duration::from_millis(50);
 /// How long a server may go on answering after its command has ended.
 const SHUTDOWN: Duration = Duration::from_secs(3);
 
-#[derive(Args, Clone)]
-pub(super) struct StartFlags {
+/// How long `setup` may take at least, since it often downloads.
+const SETUP_TIMEOUT: Duration = Duration::from_secs(600);
+
+#[derive(Clone, Default)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+pub(crate) struct StartFlags {
     /// Run this server, wait until the site answers, and stop it afterwards; for a folder, its build
-    #[arg(long, value_name = "COMMAND")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COMMAND"))]
     pub start: Option<String>,
     /// Seconds to wait for it [default: 120]
-    #[arg(long, value_name = "SECS")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SECS"))]
     pub start_timeout: Option<u64>,
+    /// Prepare the checkout of the merge base with this, such as 'npm ci'
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COMMAND"))]
+    pub setup: Option<String>,
 }
 
 /// A shell command that brings a site into being.
-pub(super) struct Start {
-    script: String,
-    folder: PathBuf,
+#[derive(Clone)]
+pub(crate) struct Start<'a> {
+    /// What `sitetape.toml` calls it.
+    key: &'static str,
+    pub(super) script: String,
+    pub(super) folder: PathBuf,
     timeout: Duration,
+    worktree: Option<&'a Worktree>,
+    monitor: &'a dyn Monitor,
 }
 
-impl Start {
+impl<'a> Start<'a> {
     /// The flag's command runs here. The file's runs in the file's folder.
-    pub fn choose(flags: &StartFlags, site: &SiteConfig) -> Option<Self> {
-        let (script, folder) = match &flags.start {
+    pub fn choose(flags: &StartFlags, site: &SiteConfig, monitor: &'a dyn Monitor) -> Option<Self> {
+        Self::of(
+            "start",
+            flags.start.as_ref(),
+            site.start.as_ref(),
+            flags,
+            site,
+            monitor,
+        )
+    }
+
+    /// The command that prepares a checkout, chosen in the same way.
+    pub(super) fn setup(
+        flags: &StartFlags,
+        site: &SiteConfig,
+        monitor: &'a dyn Monitor,
+    ) -> Option<Self> {
+        let setup = Self::of(
+            "setup",
+            flags.setup.as_ref(),
+            site.setup.as_ref(),
+            flags,
+            site,
+            monitor,
+        )?;
+        Some(Self {
+            timeout: setup.timeout.max(SETUP_TIMEOUT),
+            ..setup
+        })
+    }
+
+    fn of(
+        key: &'static str,
+        given: Option<&String>,
+        configured: Option<&String>,
+        flags: &StartFlags,
+        site: &SiteConfig,
+        monitor: &'a dyn Monitor,
+    ) -> Option<Self> {
+        let (script, folder) = match given {
             Some(script) => (script, Path::new("")),
-            None => (site.start.as_ref()?, site.folder.as_path()),
+            None => (configured?, site.folder.as_path()),
         };
         let seconds = flags.start_timeout.or(site.start_timeout);
         Some(Self {
+            key,
             script: script.clone(),
             folder: Path::new(".").join(folder),
             timeout: Duration::from_secs(
                 seconds.unwrap_or(DEFAULT_TIMEOUT_SECS).min(u32::MAX.into()),
             ),
+            worktree: None,
+            monitor,
         })
     }
 
-    /// Returns once the folder is built.
-    pub fn build(&self) -> Result<Started> {
+    /// The same command, in this folder of another checkout.
+    pub(super) fn in_worktree(self, worktree: &'a Worktree, folder: PathBuf) -> Self {
+        Self {
+            folder,
+            worktree: Some(worktree),
+            ..self
+        }
+    }
+
+    /// Runs the command. The site can be recorded until the result is stopped or dropped.
+    pub fn run(&self, site: &SiteConfig, flags: &RecordOptions) -> Result<Started> {
+        match site.target()? {
+            Target::Folder(_) => self.run_to_end().map(|()| Started::default()),
+            Target::Url(_) => self.serve(site.recorder_with(flags)?),
+        }
+    }
+
+    pub(super) fn run_to_end(&self) -> Result<()> {
         let deadline = Instant::now() + self.timeout;
-        let mut build = self.spawn()?;
+        let mut processes = self.spawn()?;
         while Instant::now() < deadline {
-            match build.exit_status() {
-                Some(status) if status.success() => return Ok(Started::default()),
-                Some(status) => return Err(ended_early(status, "before it had built the folder")),
-                None => std::thread::sleep(PAUSE),
+            match processes.exit_status() {
+                Some(status) if status.success() => return Ok(()),
+                Some(status) => {
+                    return Err(ended_early(
+                        self.key,
+                        status,
+                        "before it had built the folder",
+                    ));
+                }
+                None => self.pause()?,
             }
         }
         Err(self.timed_out("the build had not ended"))
     }
 
+    fn pause(&self) -> Result<()> {
+        std::thread::sleep(PAUSE);
+        if self.monitor.is_cancelled() {
+            Err(Error::cancelled())
+        } else {
+            Ok(())
+        }
+    }
+
     /// Returns once the recorder's target answers.
-    pub fn serve(&self, recorder: Recorder) -> Result<Started> {
+    fn serve(&self, recorder: Recorder) -> Result<Started> {
         let deadline = Instant::now() + self.timeout;
         let time_left = || deadline.saturating_duration_since(Instant::now());
         let port_lock = lock_port(&recorder)?;
@@ -81,10 +166,10 @@ impl Start {
         let mut processes = self.spawn()?;
         let mut status = None;
         while !is_up(status) && !time_left().is_zero() {
-            std::thread::sleep(PAUSE);
+            self.pause()?;
             status = recorder.status_within(time_left())?.or(status);
             if let Some(ended) = ended(&mut processes) {
-                return Err(ended_early(ended, "before the site answered"));
+                return Err(ended_early(self.key, ended, "before the site answered"));
             }
         }
         // A gateway's error that lasts is the site's answer.
@@ -99,17 +184,21 @@ impl Start {
     }
 
     fn spawn(&self) -> Result<ProcessTree> {
-        io::tell("Running the start command");
+        self.monitor
+            .tell(&format!("Running the {} command", self.key));
         let mut command = shell(&self.script);
         // Standard output is for the report.
         command
             .current_dir(&self.folder)
             .stdin(Stdio::null())
             .stdout(std::io::stderr());
-        ProcessTree::spawn(command).map_err(|cause| {
+        if self.worktree.is_some() {
+            without_repository(&mut command);
+        }
+        ProcessTree::spawn(command, self.worktree.and_then(Worktree::lease)).map_err(|cause| {
             Error::new(
                 ErrorKind::Io,
-                format!("cannot run the start command: {cause}"),
+                format!("cannot run the {} command: {cause}", self.key),
             )
             .caused_by(cause)
         })
@@ -128,7 +217,7 @@ impl Start {
 
 /// What a start command left running. Dropping it stops that.
 #[derive(Default)]
-pub(super) struct Started(Option<Server>);
+pub(crate) struct Started(Option<Server>);
 
 struct Server {
     processes: ProcessTree,
@@ -144,7 +233,7 @@ impl Started {
         };
         if let Some(ended) = ended(&mut server.processes) {
             let when = "while the site was recorded, so another server may have answered";
-            return Err(ended_early(ended, when));
+            return Err(ended_early("start", ended, when));
         }
         // A client that had to be killed, such as `docker run`, leaves its own server behind.
         if !server.processes.stop() {
@@ -194,10 +283,10 @@ fn lock_port(recorder: &Recorder) -> Result<Option<File>> {
     }
 }
 
-fn ended_early(status: ExitStatus, when: &str) -> Error {
+fn ended_early(key: &str, status: ExitStatus, when: &str) -> Error {
     Error::new(
         ErrorKind::Unreachable,
-        format!("the start command ended ({status}) {when}; run it by hand to see why"),
+        format!("the {key} command ended ({status}) {when}; run it by hand to see why"),
     )
 }
 

@@ -1,6 +1,6 @@
 //! A process and its children, which don't outlive this program.
 
-use std::io;
+use std::io::{self, PipeWriter};
 #[cfg(unix)]
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -37,12 +37,14 @@ impl ProcessTree {
 
 #[cfg(unix)]
 impl ProcessTree {
-    pub fn spawn(mut command: Command) -> io::Result<Self> {
+    /// `lease` stays open until they have all ended.
+    pub fn spawn(mut command: Command, lease: Option<PipeWriter>) -> io::Result<Self> {
         use std::io::Write;
 
         // In a group of its own, the watchdog is spared the Ctrl-C that ends this program.
         let watchdog = quiet_shell(WATCHDOG)
             .stdin(Stdio::piped())
+            .stdout(lease.map_or_else(Stdio::null, Stdio::from))
             .process_group(0)
             .spawn()?;
         let root = command.process_group(0).spawn()?;
@@ -78,7 +80,7 @@ impl Drop for ProcessTree {
 }
 
 #[cfg(unix)]
-fn quiet_shell(script: &str) -> Command {
+pub(super) fn quiet_shell(script: &str) -> Command {
     let mut command = Command::new("/bin/sh");
     command
         .args(["-c", script])
@@ -90,7 +92,7 @@ fn quiet_shell(script: &str) -> Command {
 #[cfg(windows)]
 impl ProcessTree {
     /// The processes share this program's console, so a Ctrl-C reaches them too.
-    pub fn spawn(mut command: Command) -> io::Result<Self> {
+    pub fn spawn(mut command: Command, _lease: Option<PipeWriter>) -> io::Result<Self> {
         command.spawn().map(|root| Self { root })
     }
 

@@ -13,7 +13,7 @@ use crate::transport::folder::Folder;
 const URLS_WEIGHED: usize = 40;
 
 /// What `--as` should have been for a recording that was made without it, if anything.
-pub(super) fn claimed_by(cassette: &Cassette) -> Option<String> {
+pub(crate) fn claimed_by(cassette: &Cassette) -> Option<String> {
     let site = replay(cassette, &Parsed::default());
     let origin = site.claimed_origin();
     let base = (cassette.meta.options.folder.as_ref())
