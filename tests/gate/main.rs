@@ -10,6 +10,8 @@ mod raw_server;
 #[path = "../../samples/support/mod.rs"]
 mod support;
 
+#[cfg(feature = "cli")]
+mod agent;
 mod blips;
 #[cfg(feature = "cli")]
 mod commands;
@@ -31,6 +33,8 @@ mod trying;
 mod unseen;
 #[cfg(feature = "cli")]
 mod watching;
+#[cfg(feature = "cli")]
+mod week;
 
 use std::sync::LazyLock;
 

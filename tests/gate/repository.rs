@@ -43,11 +43,11 @@ impl Project {
         project
     }
 
-    fn builds(&self) -> usize {
+    pub fn builds(&self) -> usize {
         self.read(".git/builds").len()
     }
 
-    fn config(&self) -> String {
+    pub fn config(&self) -> String {
         String::from_utf8(self.read("sitetape.toml")).unwrap()
     }
 

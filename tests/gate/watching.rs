@@ -26,11 +26,11 @@ fn each_night_is_compared_with_the_last_green_one() {
             .concat(),
         )
     };
-    let go_down = || site.answer(|_, _| Reply::status(503));
+    let go_down = || site.answer(|_, _| Reply::html(503, "No"));
     let shut_agents_out = || {
         site.answer(|request, reply| {
             if crate::is_ai_agent(request) {
-                Reply::status(403)
+                Reply::html(403, "No")
             } else {
                 reply
             }

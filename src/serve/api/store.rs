@@ -209,7 +209,10 @@ impl Store {
         let file = self
             .latest(request)
             .filter(|file| !request.is_fresh && age(file) < self.ttl)?;
-        self.folder.load(&file).ok().map(Ok)
+        let scan = self.folder.load(&file).ok()?;
+        // A build or a preview is kept under the site's name, and says nothing about what is deployed.
+        let options = &scan.report.options;
+        (options.folder.is_none() && options.preview.is_none()).then_some(Ok(scan))
     }
 
     fn record(&self, job: &Arc<ScanJob>) -> Scanned {
