@@ -3,8 +3,11 @@
 use std::sync::Arc;
 
 use crate::formats::prose::list;
-use crate::report::{Severity, State, findings_as_text};
-use crate::site::{Answer, Cite, File, Known, Reason, Unavailable, UnavailableKind, path_of};
+use crate::formats::shorten;
+use crate::report::{FaultItem, Severity, Source, State, findings_as_text};
+use crate::site::{
+    Answer, Cite, File, Known, Parsed, Reason, Unavailable, UnavailableKind, path_of,
+};
 
 /// More places than this add nothing for a reader.
 const MAX_CITES: usize = 8;
@@ -49,6 +52,8 @@ pub(crate) struct Item {
     pub kind: &'static str,
     /// A new one only warns.
     pub is_minor: bool,
+    /// For a page that is gone: the path that has its content now.
+    pub moved_to: Option<Box<str>>,
 }
 
 impl Item {
@@ -63,6 +68,7 @@ impl Item {
             why: Arc::clone(why),
             kind: "",
             is_minor: false,
+            moved_to: None,
         }
     }
 
@@ -80,6 +86,17 @@ impl Item {
         Self {
             why: Arc::new(Arc::unwrap_or_clone(self.why).at(cite)),
             ..self
+        }
+    }
+
+    /// As a report gives it, with the bytes at its place.
+    pub fn quoted(&self, parsed: &Parsed) -> FaultItem {
+        FaultItem {
+            message: shorten(&self.why.message, 400),
+            at: Source::of(&self.at, parsed),
+            moved_to: self.moved_to.as_deref().map(str::to_owned),
+            name: self.name.to_string(),
+            source: None,
         }
     }
 

@@ -96,22 +96,16 @@ pub(super) fn render(
     let is_alone = assessments.len() == 1;
     let for_people = |one: &Assessment| {
         let heading = (!is_alone).then(|| format!("\nSite {}\n", plain(&one.url)));
-        let passing_diff = one
-            .diff
-            .as_ref()
-            .filter(|_| shown == DiffShown::Always && one.failing_diff().is_none());
-        let (results, diff) = match format {
-            Format::Markdown => (
-                one.to_markdown(),
-                passing_diff.map(|diff| format!("\n{}", diff.to_markdown())),
-            ),
-            Format::Github => (one.to_github(), None),
-            _ => (
-                one.to_text(style),
-                passing_diff.map(|diff| format!("\n{}", diff.to_text(style))),
-            ),
+        let diff = match shown {
+            DiffShown::Always => one.diff.as_ref(),
+            DiffShown::WhenFailing => one.failing_diff(),
         };
-        heading.unwrap_or_default() + &results + &diff.unwrap_or_default()
+        let told = match format {
+            Format::Markdown => one.markdown_with(diff),
+            Format::Github => one.to_github(),
+            _ => one.text_with(diff, style),
+        };
+        heading.unwrap_or_default() + &told
     };
     Ok(match format {
         Format::Json => assessments

@@ -9,8 +9,7 @@ use crate::report::outcome::Outcome;
 use crate::score::Judged;
 use crate::score::advice::{SiteKind, Wording, is_about_selling};
 
-pub(super) fn add(moves: &mut [Move], judged: Pair<&Judged>, is_outage: bool) {
-    let site = site_kind(judged);
+pub(super) fn add(moves: &mut [Move], judged: Pair<&Judged>, site: SiteKind, is_outage: bool) {
     let reasons = judged.new.rules.reasons();
     let is_beside_the_point =
         |moved: &Move| site == SiteKind::NoShop && only_a_shop_would_care(moved);
@@ -45,6 +44,7 @@ pub(super) fn add(moves: &mut [Move], judged: Pair<&Judged>, is_outage: bool) {
             fix: Some(wording.action).filter(|action| needs_fix && !action.is_empty()),
             is_left_out: (is_beside_the_point(moved) && kinds_told.contains(&moved.kind))
                 || is_drowned_out(moved),
+            accepted: None,
         };
     }
 }
@@ -58,7 +58,7 @@ fn was_not_reached(moved: &Move, judged: &Judged) -> bool {
 }
 
 /// A site that was no shop is still none when it goes down.
-fn site_kind(judged: Pair<&Judged>) -> SiteKind {
+pub(super) fn site_kind(judged: Pair<&Judged>) -> SiteKind {
     let signs = [judged.old, judged.new].map(|side| side.site.shop_sign());
     let sells_nothing = signs.iter().all(Result::is_err)
         && (signs.iter().filter_map(|sign| sign.as_ref().err())).any(|why| why.is_absent());

@@ -158,7 +158,7 @@ impl<'a> Compared<'a> {
     /// Its new items, each with its place.
     pub fn quoted_items(&self, most: usize) -> Vec<FaultItem> {
         let parsed = Parsed::default();
-        let quoted = |item: &&Item| FaultItem::of(&item.why.message, &item.at, &parsed);
+        let quoted = |item: &&Item| item.quoted(&parsed);
         self.new_items.iter().take(most).map(quoted).collect()
     }
 

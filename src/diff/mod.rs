@@ -18,6 +18,7 @@ mod outage;
 mod pages;
 pub(crate) mod pair;
 mod quiet;
+mod renames;
 mod rubrics;
 mod same_site;
 mod shares;
@@ -29,6 +30,7 @@ mod tests;
 
 pub use history::{History, HistoryStep};
 pub use noise::Noise;
+pub(crate) use types::Rename;
 pub use types::{
     Adjustment, Cause, Diff, Doubt, DoubtReason, Move, MoveKind, PageCounts, PageEdit,
     ProductChange, ProductField, QuietChange, ScoreChange, Severity, Snapshot,
@@ -50,6 +52,7 @@ use crate::error::Result;
 pub use crate::report::outcome::Outcome;
 use crate::report::{Grade, Rubric, SCHEMA, Status};
 use crate::score::Judged;
+use crate::score::advice::SiteKind;
 use crate::score::rubrics::ari::arithmetic::AriSheet;
 use crate::score::rubrics::{BoundCheck, ari, readiness};
 use crate::site::path_of;
@@ -141,7 +144,8 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
             .severity
             .filter(|_| moved.kind == MoveKind::Regression);
     }
-    captions::add(&mut moves, judged, outage.is_some());
+    let site_kind = captions::site_kind(judged);
+    captions::add(&mut moves, judged, site_kind, outage.is_some());
     // A new page goes before the links to it, since only the first few entries are shown.
     let mut quiet = pages.new_pages;
     if outage.is_none() {
@@ -166,6 +170,9 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
         doubts: coverage.doubts,
         pages: coverage.pages,
         is_outage: outage.is_some(),
+        may_be_shop: site_kind == SiteKind::MaybeShop,
+        renames: renames::find(&moves, recordings.pages.new),
+        changed_pages: pages.changed,
         ari,
         readiness,
         quiet,

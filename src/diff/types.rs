@@ -1,12 +1,13 @@
 //! What comparing two cassettes gives. These types are the JSON of `sitetape diff`.
 
 use std::fmt;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::pair::Pair;
-use crate::cassette::Persona;
+use crate::cassette::{Exchange, Persona};
 use crate::formats::prose::count;
 use crate::report::outcome::Outcome;
 use crate::report::{FaultItem, Grade, Level, Rubric, SourceLine, display_as_json};
@@ -36,6 +37,15 @@ pub struct Diff {
     /// The site is down in the second recording, and every move follows from that.
     #[serde(skip)]
     pub(crate) is_outage: bool,
+    /// It is false only when the recordings show that the site sells nothing.
+    #[serde(skip)]
+    pub(crate) may_be_shop: bool,
+    /// The folders whose pages all moved, with no redirect.
+    #[serde(skip)]
+    pub(crate) renames: Vec<Rename>,
+    /// The answers of the first few pages that lost content or were edited, to be read if an output asks.
+    #[serde(skip)]
+    pub(crate) changed_pages: Vec<Pair<Arc<Exchange>>>,
     /// The change on ARI-100.
     pub ari: ScoreChange,
     /// The change on readiness-v2.
@@ -269,6 +279,31 @@ pub struct PageEdit {
     pub added: String,
 }
 
+/// A folder whose pages are now in another, so that one redirect serves them all.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Rename {
+    /// Both have their last slash.
+    pub from: String,
+    pub to: String,
+    /// The old paths of the pages that moved with it, sorted.
+    pub paths: Vec<String>,
+}
+
+impl Rename {
+    pub fn has(&self, old_path: &str) -> bool {
+        self.paths
+            .binary_search_by(|path| path.as_str().cmp(old_path))
+            .is_ok()
+    }
+
+    pub fn has_moved_to(&self, path: &str) -> bool {
+        let old_path = path
+            .strip_prefix(&self.to)
+            .map(|rest| format!("{}{rest}", self.from));
+        old_path.is_some_and(|path| self.has(&path))
+    }
+}
+
 /// How a move is presented to people.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Caption {
@@ -280,6 +315,8 @@ pub(crate) struct Caption {
     pub fix: Option<&'static str>,
     /// It says nothing to a site that is no shop, so only the JSON has it.
     pub is_left_out: bool,
+    /// Why the team accepts it, if it is a regression that they accept.
+    pub accepted: Option<String>,
 }
 
 /// What a move means.

@@ -8,7 +8,7 @@ use super::decide::doubts;
 use super::expectations::Expectations;
 use super::health::Unhealthy;
 use crate::cassette::{Agent, Cassette, CassetteFile, Exchange};
-use crate::diff::Diff;
+use crate::diff::{Diff, MoveKind};
 use crate::error::{Error, ErrorKind, Result};
 use crate::formats::prose::list;
 use crate::report::State;
@@ -83,7 +83,7 @@ impl Baseline {
         if self.is_updating {
             self.refuse_unhealthy(&judged)?;
         }
-        let diff = others.compare(self.cassette.as_ref(), &judged)?;
+        let mut diff = others.compare(self.cassette.as_ref(), &judged)?;
         let stated = others.assess_stated(&judged)?;
         let path = self.path.display();
         if !self.is_updating || diff.as_ref().is_some_and(Diff::is_unchanged) {
@@ -110,7 +110,22 @@ impl Baseline {
                 ids.join(", ")
             ),
         });
-        let updated = Expectation::met("no regression from the baseline", "none");
+        let reason = "the baseline was updated";
+        let name = "no regression from the baseline";
+        let updated = match &regressed[..] {
+            [] => Expectation::met(name, "none"),
+            ids => Expectation {
+                accepted: Some(reason.to_owned()),
+                ..Expectation::met(name, list(ids))
+            },
+        };
+        let moves = diff.iter_mut().flat_map(|diff| &mut diff.moves);
+        for moved in moves.filter(|moved| moved.kind == MoveKind::Regression) {
+            moved
+                .caption
+                .accepted
+                .get_or_insert_with(|| reason.to_owned());
+        }
         Ok(Assessment {
             diff,
             ..stated.with(updated)

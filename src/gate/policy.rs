@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::accepted::Accepted;
 use super::health::Unhealthy;
 use crate::cassette::Cassette;
 use crate::checks::rules::Rules;
@@ -54,6 +55,10 @@ impl Policy {
                 reason: DoubtReason::SiteNotShown,
                 message,
             });
+        }
+        let accepted = Accepted::of(&self.accept);
+        for moved in (diff.moves.iter_mut()).filter(|moved| moved.kind == MoveKind::Regression) {
+            moved.caption.accepted = accepted.reason(moved.id, &moved.urls).map(str::to_owned);
         }
         Ok(diff)
     }

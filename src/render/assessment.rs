@@ -5,13 +5,14 @@ use std::fmt;
 use askama::Template;
 
 use super::annotations::annotation;
-use super::diff_page::Causes;
+use super::diff::page::Changes;
+use super::diff::text::SCREEN_LINES;
 use super::html::page;
 use super::markdown::prose;
-use super::{TextStyle, Tone, join, plain};
+use super::{TextStyle, Tone, join, pages, plain};
 use crate::diff::{Diff, Severity};
-use crate::formats::prose::count;
-use crate::gate::{Assessment, Expectation};
+use crate::formats::prose::{count, list};
+use crate::gate::{Alert, Assessment, Expectation};
 
 #[derive(Template)]
 #[template(path = "assessment.html")]
@@ -76,57 +77,92 @@ impl Assessment {
         (self.diff.as_ref()).filter(|_| !self.open_regressions.is_empty())
     }
 
-    /// Each expectation, with the evidence and the fix for those that aren't met.
-    pub fn to_text(&self, style: TextStyle) -> String {
-        let mut lines = Vec::new();
-        for result in &self.results {
-            lines.push(format!(
-                "{} {}",
-                if result.met {
-                    style.paint(Tone::Good, "ok    ")
-                } else {
-                    style.paint(Tone::Bad, "FAILED")
-                },
-                result.headline()
-            ));
-            lines.extend(
-                result
-                    .details_shown()
-                    .iter()
-                    .map(|detail| format!("       · {}", plain(detail))),
-            );
+    /// Beside a diff, whose verdict says as much, the comparison needs no line when it is met.
+    fn results_beside(&self, diff: Option<&Diff>) -> &[Expectation] {
+        match self.results.split_last() {
+            Some((comparison, others)) if diff.is_some() && comparison.met => others,
+            _ => &self.results,
         }
-        lines.extend(
-            self.failing_diff()
-                .map(|diff| format!("\n{}", diff.to_text(style))),
-        );
-        join(lines)
     }
 
-    /// The same as a Markdown list.
+    /// The diff if it fails, and then each expectation, with the evidence and the fix for those that aren't met.
+    pub fn to_text(&self, style: TextStyle) -> String {
+        self.text_with(self.failing_diff(), style)
+    }
+
+    pub(crate) fn text_with(&self, diff: Option<&Diff>, style: TextStyle) -> String {
+        let mut results = Vec::new();
+        for result in self.results_beside(diff) {
+            let mark = if result.met {
+                style.paint(Tone::Good, "ok    ")
+            } else {
+                style.paint(Tone::Bad, "FAILED")
+            };
+            results.push(format!("{mark} {}", result.headline()));
+            let details = result.details_shown().iter();
+            results.extend(details.map(|detail| format!("       · {}", plain(detail))));
+        }
+        results.extend(self.alerts_in_words().iter().map(|told| plain(told)));
+        let room = SCREEN_LINES
+            .saturating_sub(results.len() + 1)
+            .max(SCREEN_LINES / 2);
+        let mut parts = vec![
+            diff.map(|diff| diff.text_within(room, style))
+                .unwrap_or_default(),
+            results,
+        ];
+        parts.retain(|part| !part.is_empty());
+        join(parts.join(&String::new()))
+    }
+
+    /// The same as Markdown.
     pub fn to_markdown(&self) -> String {
-        let item = |result: &Expectation| {
-            let details: String = result
-                .details_shown()
+        self.markdown_with(self.failing_diff())
+    }
+
+    pub(crate) fn markdown_with(&self, diff: Option<&Diff>) -> String {
+        let mut results = Vec::new();
+        for result in self.results_beside(diff) {
+            let mark = if result.met { 'x' } else { ' ' };
+            results.push(format!("- [{mark}] {}", prose(&result.headline())));
+            let details = result.details_shown().iter();
+            results.extend(details.map(|detail| format!("  - {}", prose(detail))));
+        }
+        results.extend(
+            self.alerts_in_words()
                 .iter()
-                .flat_map(|detail| ["\n  - ".to_owned(), prose(detail)])
-                .collect();
-            format!(
-                "- [{}] {}{details}",
-                if result.met { 'x' } else { ' ' },
-                prose(&result.headline())
-            )
+                .map(|told| format!("- {}", prose(told))),
+        );
+        let mut parts = vec![
+            diff.map(Diff::to_markdown).unwrap_or_default(),
+            join(results),
+        ];
+        parts.retain(|part| !part.is_empty());
+        parts.join("\n")
+    }
+
+    /// On a watched site: how its errors stand to those of the run before.
+    fn alerts_in_words(&self) -> Vec<String> {
+        let Some(alerts) = &self.alerts else {
+            return Vec::new();
         };
-        join(
-            self.results
-                .iter()
-                .map(item)
-                .chain(
-                    self.failing_diff()
-                        .map(|diff| format!("\n{}", diff.to_markdown())),
+        let kinds = [
+            ("New since the last run", &alerts.new),
+            ("Still failing", &alerts.still),
+            ("Resolved", &alerts.resolved),
+        ];
+        let name = |alert: &Alert| match &alert.page {
+            Some(page) => format!("{} on {}", alert.check, pages::path(page)),
+            None => alert.check.clone(),
+        };
+        (kinds.into_iter().filter(|(_, alerts)| !alerts.is_empty()))
+            .map(|(kind, alerts)| {
+                format!(
+                    "{kind}: {}.",
+                    list(&Vec::from_iter(alerts.iter().map(name)))
                 )
-                .collect(),
-        )
+            })
+            .collect()
     }
 
     /// Assessments as one HTML file that needs no network.

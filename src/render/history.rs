@@ -1,15 +1,16 @@
 //! A history for the terminal, and as Markdown.
 
-use super::diff::CauseLimits;
+use super::diff::markdown::as_markdown;
+use super::diff::outline::{Line, Room};
+use super::diff::text::as_text;
 use super::markdown::prose;
-use super::view::{self, MoveGroup};
+
 use super::{TextStyle, Tone, code, join, or_dash, plain};
 use crate::diff::{Diff, History, HistoryStep};
-use crate::formats::prose::count;
+
 use crate::report::Decision;
 
-const CAUSES_SHOWN: usize = 3;
-const BRIEF: CauseLimits = CauseLimits { lines: 2, moves: 3 };
+const STEP_LINES: usize = 24;
 
 /// One site's steps, each with its place in `History::steps`.
 pub(super) struct SiteSteps<'a> {
@@ -56,8 +57,7 @@ impl History {
                 ));
                 lines.extend(gate_note(step).map(|note| format!("    {note}")));
                 let moved = step.diff.iter().filter(|diff| !diff.moves.is_empty());
-                let told = moved.flat_map(|diff| causes_as_text(diff, style));
-                lines.extend(told.map(|line| format!("    {line}")));
+                lines.extend(moved.flat_map(|diff| events_as_text(diff, style)));
             }
         }
         join(lines)
@@ -72,7 +72,7 @@ impl History {
             lines.push("\n| Recorded | Label | ARI-100 | readiness-v2 | What happened |\n|---|---|--:|--:|---|".to_owned());
             lines.extend(steps.iter().map(|(_, step)| row_as_markdown(step)));
             let moved = steps.iter().filter_map(|(_, step)| step.diff.as_ref());
-            lines.extend(moved.flat_map(causes_as_markdown));
+            lines.extend(moved.flat_map(events_as_markdown));
         }
         join(lines)
     }
@@ -89,32 +89,18 @@ fn gate_note(step: &HistoryStep) -> Option<String> {
     Some(note.to_owned())
 }
 
-/// A step shows few of a cause's checks, so the weightiest come first.
-fn weighed_groups(diff: &Diff) -> Vec<MoveGroup<'_>> {
-    let mut groups = view::groups(diff);
-    groups.iter_mut().for_each(MoveGroup::put_weightiest_first);
-    groups
-}
-
-fn causes_as_text(diff: &Diff, style: TextStyle) -> Vec<String> {
-    let mut lines = vec![style.paint(diff.standing().1, plain(&diff.headline()))];
-    lines.extend(
-        diff.score_caveats()
-            .iter()
-            .map(|told| style.paint(Tone::Fair, format!("! {told}"))),
-    );
-    let (groups, shown) = (weighed_groups(diff), style.limit(CAUSES_SHOWN));
-    lines.extend(
-        groups
-            .iter()
-            .take(shown)
-            .flat_map(|group| group.to_text(BRIEF, style)),
-    );
-    let rest = groups.len().saturating_sub(shown);
-    lines.extend(
-        (rest > 0).then(|| format!("and {}; --verbose lists them", count(rest, "more cause"))),
-    );
+fn events_as_text(diff: &Diff, style: TextStyle) -> Vec<String> {
+    let caveats = diff.score_caveats().into_iter().map(Line::Caution);
+    let mut outline: Vec<_> = caveats
+        .chain(diff.regressions_outline(style.room(STEP_LINES)))
+        .collect();
+    outline.retain(|line| !matches!(line, Line::Blank));
+    let mut lines = vec![style.paint(diff.badge().1, plain(&diff.headline()))];
+    lines.extend(as_text(&outline, style));
     lines
+        .iter()
+        .map(|line| format!("    {}", line.replace('\n', "\n    ")))
+        .collect()
 }
 
 fn row_as_markdown(step: &HistoryStep) -> String {
@@ -131,22 +117,13 @@ fn row_as_markdown(step: &HistoryStep) -> String {
     )
 }
 
-fn causes_as_markdown(diff: &Diff) -> Vec<String> {
-    let groups = weighed_groups(diff);
-    if groups.is_empty() {
-        return Vec::new();
-    }
-    let (old, new) = (code(&diff.old.to_string()), code(&diff.new.to_string()));
-    let mut lines = vec![format!("\n### From {old} to {new}")];
-    lines.extend(
-        groups
-            .iter()
-            .take(CAUSES_SHOWN)
-            .flat_map(|group| group.to_markdown("####", BRIEF)),
+fn events_as_markdown(diff: &Diff) -> Vec<String> {
+    let events = as_markdown(&diff.regressions_outline(Room::Lines(STEP_LINES)), "####");
+    let heading = format!(
+        "\n### From {} to {}",
+        code(&diff.old.to_string()),
+        code(&diff.new.to_string())
     );
-    let rest = groups.len().saturating_sub(CAUSES_SHOWN);
-    lines.extend(
-        (rest > 0).then(|| format!("\nThe step's diff has {}.", count(rest, "more cause"))),
-    );
-    lines
+    let heading = (!events.is_empty()).then_some(heading);
+    heading.into_iter().chain(events).collect()
 }

@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::diff_page::Causes;
+use super::diff::page::Events;
 use super::history::SiteSteps;
 use super::html::{page, time_in_words};
 use super::navigation::Navigation;

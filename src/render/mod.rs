@@ -7,9 +7,7 @@ mod assessment;
 #[cfg(feature = "cli")]
 mod cases;
 mod diff;
-mod diff_markdown;
-mod diff_page;
-mod headline;
+
 mod history;
 mod history_page;
 mod html;
@@ -25,7 +23,8 @@ mod report;
 mod report_markdown;
 mod report_page;
 mod sarif;
-mod view;
+mod sections;
+
 pub(crate) mod words;
 
 #[cfg(test)]
@@ -39,7 +38,7 @@ pub(crate) use html::{page, time_in_words};
 pub(crate) use markdown::code;
 
 use crate::cassette::JourneyVerdict;
-use crate::diff::{MoveKind, Outcome};
+use crate::diff::Outcome;
 use crate::report::{State, Status};
 
 /// How much terminal text says, and whether it has colour.
@@ -80,7 +79,7 @@ impl TextStyle {
 }
 
 #[derive(Clone, Copy)]
-enum Tone {
+pub(crate) enum Tone {
     Good,
     Fair,
     Bad,
@@ -99,7 +98,7 @@ impl Tone {
     }
 
     /// Its class in the style sheet.
-    fn class(self) -> &'static str {
+    pub(crate) fn class(self) -> &'static str {
         match self {
             Self::Good => "pass",
             Self::Fair => "warn",
@@ -117,16 +116,6 @@ impl From<Outcome> for Tone {
             Outcome::Verdict(_) => Self::Fair,
             _ if outcome.is_failure() => Self::Bad,
             _ if outcome.is_faulty() => Self::Fair,
-            _ => Self::Quiet,
-        }
-    }
-}
-
-impl From<MoveKind> for Tone {
-    fn from(kind: MoveKind) -> Self {
-        match kind {
-            MoveKind::Improvement => Self::Good,
-            MoveKind::Regression => Self::Bad,
             _ => Self::Quiet,
         }
     }

@@ -277,7 +277,7 @@ fn people_read_no_names_from_the_json() {
         history.to_text(TextStyle::default()),
         history.to_markdown(),
     ];
-    assert!(diff.to_string().contains("pass → not applicable"), "{diff}");
+    assert!(diff_formats(&diff)[0].contains("pass → not applicable"));
     for text in diff_formats(&diff).into_iter().chain(others) {
         for name in ["not_applicable", "persona:", "crawler:", "applicability"] {
             assert!(!text.contains(name), "{name} in {text}");
@@ -306,10 +306,7 @@ fn a_diff_of_a_site_that_is_no_shop_sees_no_shop() {
     let diff = record(SampleSite::shop())
         .diff(&record(closed_shop))
         .unwrap();
-    assert!(
-        diff.to_string().contains("A sitemap lists the products"),
-        "{diff}"
-    );
+    assert!(diff_formats(&diff)[0].contains("A sitemap lists the products"));
 }
 
 #[test]

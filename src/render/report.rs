@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use super::diff::and_more;
 use super::outline::{Meter, ReportOutline, Walk};
 use super::pages::{FailingCheck, FaultRemark, first_quotation};
 use super::words::{self, sentence};
@@ -239,6 +238,10 @@ fn fault_as_text(fault: &FailingCheck<'_>, style: TextStyle) -> Vec<String> {
             .map(|remark| format!("     {}", plain(&remark.to_string()))),
     );
     lines
+}
+
+fn and_more(all: usize, shown: usize) -> Option<String> {
+    (all > shown).then(|| format!("  and {} more; --verbose lists them", all - shown))
 }
 
 impl fmt::Display for Report {

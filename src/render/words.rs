@@ -69,13 +69,19 @@ pub(super) fn adjustment(reason: &'static str) -> &'static str {
     }
 }
 
-/// A clause as a sentence. A path, an id or a file's name at its start keeps its case.
-pub(crate) fn sentence(clause: &str) -> String {
+/// A path, an id or a file's name at the start of a clause keeps its case.
+pub(super) fn capitalized_clause(clause: &str) -> String {
     let first_word = clause.split([' ', '\'', ',']).next().unwrap_or_default();
-    let mut sentence = clause.to_owned();
+
     if !first_word.is_empty() && first_word.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        sentence[..1].make_ascii_uppercase();
+        capitalized(clause)
+    } else {
+        clause.to_owned()
     }
+}
+
+pub(crate) fn sentence(clause: &str) -> String {
+    let mut sentence = capitalized_clause(clause);
     if !sentence.is_empty()
         && !sentence
             .trim_end_matches('"')

@@ -35,6 +35,12 @@ pub struct FaultItem {
     pub message: String,
     /// Where it stands, or for a loss, where it stood.
     pub at: Source,
+    /// For a page that is gone: the path that has its content now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved_to: Option<String>,
+    /// What tells it from its check's other items, such as a dead link's target.
+    #[serde(skip)]
+    pub(crate) name: String,
     /// The place to edit, if `check` ran in a git repository and could tell.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<SourceLine>,
@@ -53,16 +59,6 @@ pub struct SourceLine {
 impl std::fmt::Display for SourceLine {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}:{}", self.file, self.line)
-    }
-}
-
-impl FaultItem {
-    pub(crate) fn of(message: &str, at: &Cite, parsed: &Parsed) -> Self {
-        Self {
-            message: shorten(message, 400),
-            at: Source::of(at, parsed),
-            source: None,
-        }
     }
 }
 

@@ -26,7 +26,7 @@ fn pages_that_a_whole_recording_lacks_are_gone_and_those_that_a_sample_lacks_are
     fs::remove_dir_all(project.path("dist/notes")).unwrap();
     project.expect(0, &format!("{record} -o new.cassette"));
     let said = project.expect(1, GATE);
-    assert!(said.contains("/notes/* (24 of 24 pages)"), "{said}");
+    assert!(said.contains("24 pages in /notes/"), "{said}");
     assert!(said.contains("31 of 31 pages compared"), "{said}");
 }
 

@@ -135,7 +135,7 @@ def test_a_rescan_leads_to_the_line_that_changed(page, site, tmp_path):
 
     follow(page, "What changed")
     expect(page.locator("h1")).to_contain_text("worse")
-    expect(page.locator(".cause").first).to_contain_text(NOINDEX)
+    expect(page.locator(".event").first).to_contain_text(NOINDEX)
     assert_usable(page)
 
     follow(page, "History")

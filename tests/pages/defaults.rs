@@ -277,7 +277,7 @@ fn a_page_counts_once_however_it_is_spelled_and_a_dead_link_not_at_all() {
     }
     let said = project.run(1, "check");
     assert!(
-        said.contains("(12 of 12 pages)") && said.contains("13 of 13 pages"),
+        said.contains("error: 12 pages") && said.contains("13 of 13 pages"),
         "{said}"
     );
 }
@@ -342,7 +342,7 @@ fn links_that_carry_a_session_lead_to_the_same_pages_every_time() {
         assert_eq!(paths(&cassette).len(), 24);
         let said = project.run(1, "diff old.cassette new.cassette --fail-on regression");
         assert!(
-            said.contains("(1 of 20 pages): /tea/17") && said.contains("page.links"),
+            said.contains("error: /tea/17 has") && said.contains("page.links"),
             "{said}"
         );
     }

@@ -367,7 +367,7 @@ fn a_deleted_page_names_each_link_to_it() {
     let linked = link(link(docs(), "/blog/matcha"), "/blog/oolong");
     let text = between(&record(linked.clone()), linked.without("/blog/sencha")).to_string();
     assert!(
-        text.contains("At /blog/matcha, line 13; /blog/oolong, line 13."),
+        text.contains("Still linked at /blog/matcha, line 13; /blog/oolong, line 13;"),
         "{text}"
     );
 }
@@ -396,7 +396,7 @@ fn an_edit_is_told_once_in_terms_of_content() {
     let diff = after(docs().replace("/", "assam wants softer", "assam needs softer"));
     let text = diff.to_string();
     assert!(
-        text.contains("1 page was edited:\n  /docs/assam changed 1 paragraph\n"),
+        text.contains("1 page was edited: /docs/assam changed 1 paragraph\n"),
         "{text}"
     );
     assert!(

@@ -8,6 +8,7 @@ mod checks;
 mod crawl;
 #[cfg(feature = "cli")]
 mod defaults;
+mod events;
 mod losses;
 mod moves;
 

@@ -42,7 +42,7 @@ fn one_line_of_a_template_is_one_move_with_no_points() {
         "{diff}"
     );
     let text = diff.to_string();
-    assert!(text.contains("/blog/* (6 of 6 pages), e.g. /blog/assam, line 7\n  + <meta name=\"robots\" content=\"noindex\">\n"), "{text}");
+    assert!(text.contains("error: 6 pages in /blog/ are noindex (page.indexable)\n  /blog/assam, line 7\n  + <meta name=\"robots\" content=\"noindex\">\n"), "{text}");
 }
 
 #[test]
@@ -157,10 +157,13 @@ fn a_page_that_answers_410_is_told_apart_from_the_lost_ones() {
         .without("/blog/")
         .with("/docs/assam", Reply::html(410, "Gone"));
     let text = after(site.with_sitemap()).to_string();
-    let (lost, retired) = text.split_once("/docs/* (1 of 6 pages)").expect(&text);
-    assert!(lost.contains("/blog/* (6 of 6 pages), e.g."), "{text}");
+    let (lost, retired) = text.split_once("warning: /docs/assam is").expect(&text);
     assert!(
-        !lost.contains("warning") && retired.contains("warning"),
+        lost.contains("error: 6 pages in /blog/ are no longer served"),
+        "{text}"
+    );
+    assert!(
+        !lost.contains("410.") && retired.contains("answers 410"),
         "{text}"
     );
 }
@@ -270,11 +273,11 @@ fn a_dead_link_in_the_footer_hides_no_later_one() {
     }
     for text in [diff.to_string(), diff.to_markdown(), diff.to_github()] {
         assert!(
-            text.contains("fail → worse") && !text.contains("/old/tea"),
+            text.contains("/dcos/") && !text.contains("/old/tea"),
             "{text}"
         );
     }
-    assert!(diff.to_html().contains(">Worse<"));
+    assert!(diff.to_html().contains("fail → worse"));
 
     let diff = after(listing(flawed(), "/new/pot"));
     assert_eq!(regressions(&diff), [("site.sitemap-urls", "", 0)], "{diff}");

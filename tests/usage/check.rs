@@ -52,6 +52,10 @@ fn a_team_goes_from_nothing_to_a_gate_and_accepts_a_change() {
     assert_eq!(baseline(), first);
 
     let (exit, accepted, _) = check(&["--update"]);
+    assert!(
+        accepted.contains("accepted: The home page is noindex") && !accepted.contains("got worse"),
+        "{accepted}"
+    );
     assert!(accepted.contains(NOINDEX), "{accepted}");
     assert_eq!((exit, check(&[]).0), (0, 0));
     assert_ne!(baseline(), first);

@@ -134,7 +134,7 @@ fn a_bad_file_is_reported_and_does_not_stop_the_rest() {
     assert!(
         run_in(folder.path(), &["history", "c.cassette", "a.cassette"])
             .1
-            .contains("pass → fail   -7.50 on readiness-v2")
+            .contains("error: The item was refused")
     );
 }
 
@@ -179,7 +179,7 @@ fn try_verdict_export_and_import_write_cassettes_that_score() {
     };
     assert!(
         output(&["try", BAD, "--header", "X-Robots-Tag:", "-o", "e.cassette"])
-            .contains("indexable   fail → pass")
+            .contains("1 improvement: The page may be indexed")
     );
     assert!(output(&["inspect", "e.cassette"]).contains("Edited: header X-Robots-Tag"));
     assert!(

@@ -87,7 +87,7 @@ pub(crate) const LINKS: Check<OfVisit> = Check {
     title: "The page's links work",
     rule: "It links to no page, file or translation on the site's host that was recorded as broken: 404, 410, a lasting 5xx, a loop or a soft 404. Nor does it link to localhost, unless the link's text shows that address. A redirect to another site or to sign-in is not broken.",
     why: "A dead link ends an agent's walk through the site.",
-    fix: "Mend or remove the link in the evidence, or redirect its target.",
+    fix: "Mend or remove each dead link, or redirect its target.",
     severity: Harm::Error,
     judge: OfVisit(links),
 };

@@ -7,6 +7,7 @@ mod siblings;
 mod subject;
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -23,6 +24,7 @@ use super::pair::Pair;
 use super::quiet::QuietPart;
 use super::signature::Signature;
 use super::{Cause, Move, MoveKind, PageEdit, ProductChange, QuietChange, Severity};
+use crate::cassette::Exchange;
 use crate::checks::pages::PREREQUISITE;
 use crate::checks::pages::content::CONTENT;
 use crate::checks::rules::is_rule_id;
@@ -44,6 +46,8 @@ pub(super) struct PageDiff {
     pub quiet: Vec<(String, Vec<QuietPart>)>,
     pub new_pages: Vec<QuietChange>,
     pub edits: Vec<PageEdit>,
+    /// The answers of the first few pages that lost content, and then of those that were edited.
+    pub changed: Vec<Pair<Arc<Exchange>>>,
     /// The URLs of the pages whose text is all as it was.
     pub with_same_text: HashSet<String>,
 }
@@ -160,6 +164,11 @@ pub(super) fn compare(
     let edited = compared
         .clone()
         .filter(|(page, losses)| page.is_edited() && !has_lost_content(losses));
+    let edits = news::edits(edited.map(|(page, _)| page.content));
+    let lost = compared
+        .clone()
+        .filter(|(_, losses)| has_lost_content(losses));
+    let changed = news::changed_answers(lost.map(|(page, _)| page), &edits, &shared);
     let same_text = compared.filter(|(page, _)| {
         !page.is_edited() && !page.content.map(|side| side.summary.shown_hash).differs()
     });
@@ -170,7 +179,8 @@ pub(super) fn compare(
             .iter()
             .map(|(template, pages)| news::of_new_pages(template, pages))
             .collect(),
-        edits: news::edits(edited.map(|(page, _)| page.content)),
+        edits,
+        changed,
         with_same_text: same_text
             .map(|(page, _)| page.content.new.url.to_string())
             .collect(),

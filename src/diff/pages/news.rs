@@ -1,10 +1,12 @@
 //! What a diff tells of pages beside their moves: changed products, new pages, and edits.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::{Recordings, SharedPage};
+use crate::cassette::Exchange;
 use crate::diff::pair::Pair;
 use crate::diff::{PageEdit, ProductChange, ProductField, QuietChange, hunks};
 use crate::formats::prose::{count, list};
@@ -132,6 +134,25 @@ pub(super) fn edits<'a>(pages: impl Iterator<Item = Pair<&'a JudgedPage>>) -> Ve
         edit
     };
     pages.par_iter().enumerate().map(edit).collect()
+}
+
+/// The answers of the first few pages that lost content, and then of the most edited.
+pub(super) fn changed_answers<'a>(
+    lost: impl Iterator<Item = &'a SharedPage<'a>>,
+    edits: &[PageEdit],
+    shared: &'a [SharedPage<'a>],
+) -> Vec<Pair<Arc<Exchange>>> {
+    const KEPT: usize = 10;
+    let page_of = |edit: &PageEdit| {
+        let mut pages = shared.iter();
+        pages.find(|page| page.content.new.url.as_str() == edit.url)
+    };
+    let edited = edits.iter().take(KEPT).filter_map(page_of);
+    let answers = |page: &SharedPage<'_>| {
+        let answers = page.content.map(|side| side.chain.last().cloned());
+        answers.transpose()
+    };
+    lost.take(KEPT).chain(edited).filter_map(answers).collect()
 }
 
 fn quote(edit: &mut PageEdit, answers: Pair<&Answer>) {

@@ -9,4 +9,4 @@ mod tests;
 
 pub(crate) use catalog::{action, severity, title};
 pub(crate) use fixes::{Row, fixes, readiness_fixes, rows, shut_outs, site_kind};
-pub(crate) use wording::{SiteKind, Wording, domain_name, is_about_selling};
+pub(crate) use wording::{SiteKind, Wording, domain_name, gravity, is_about_selling, page_harm};

@@ -29,6 +29,102 @@ const WITHOUT_A_SHOP: [(&str, &str, Option<&str>); 3] = [
     ),
 ];
 
+/// What is wrong with one page and with several, for each check on pages. The gravest comes first.
+const PAGE_HARMS: [(&str, &str, &str); 20] = [
+    ("page.served", "is not served", "are not served"),
+    (
+        "page.robots",
+        "is closed to agents by robots.txt",
+        "are closed to agents by robots.txt",
+    ),
+    (
+        "page.agents",
+        "is refused to agents",
+        "are refused to agents",
+    ),
+    ("page.indexable", "is noindex", "are noindex"),
+    ("page.content", "lost content", "lost content"),
+    (
+        "page.text",
+        "is empty without scripts",
+        "are empty without scripts",
+    ),
+    ("page.links", "has dead links", "have dead links"),
+    (
+        "page.product",
+        "has no clear price or stock",
+        "have no clear price or stock",
+    ),
+    (
+        "page.feed",
+        "disagrees with the feed",
+        "disagree with the feed",
+    ),
+    (
+        "page.markdown",
+        "has no faithful twin",
+        "have no faithful twin",
+    ),
+    (
+        "page.size",
+        "is too long for one fetch",
+        "are too long for one fetch",
+    ),
+    (
+        "page.charset",
+        "has a wrong or missing encoding",
+        "have a wrong or missing encoding",
+    ),
+    (
+        "page.title",
+        "has no title of its own",
+        "have no title of their own",
+    ),
+    (
+        "page.canonical",
+        "has no sound canonical",
+        "have no sound canonical",
+    ),
+    (
+        "page.anchors",
+        "links to a missing anchor",
+        "link to missing anchors",
+    ),
+    (
+        "page.listed",
+        "is not in the sitemap",
+        "are not in the sitemap",
+    ),
+    (
+        "page.lang",
+        "has a wrong or missing language",
+        "have a wrong or missing language",
+    ),
+    ("page.jsonld", "has broken JSON-LD", "have broken JSON-LD"),
+    (
+        "page.description",
+        "has no description",
+        "have no description",
+    ),
+    ("page.h1", "has no top heading", "have no top heading"),
+];
+
+/// What is wrong with so many pages that fail a check, as in `are noindex`.
+pub(crate) fn page_harm(id: &str, pages: usize) -> String {
+    match PAGE_HARMS.get(gravity(id)) {
+        Some((_, one, _)) if pages == 1 => (*one).to_owned(),
+        Some((_, _, several)) => (*several).to_owned(),
+        None if pages == 1 => format!("fails {id}"),
+        None => format!("fail {id}"),
+    }
+}
+
+/// The place of a check among those on pages, from the gravest. Every other check comes after them.
+pub(crate) fn gravity(id: &str) -> usize {
+    let place = PAGE_HARMS.iter().position(|(own, ..)| *own == id);
+    place.unwrap_or(PAGE_HARMS.len())
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum SiteKind {
     /// It sells, or the recording can't tell.

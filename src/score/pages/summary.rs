@@ -131,7 +131,7 @@ fn quoted<'a>(items: impl IntoIterator<Item = &'a Item>) -> Vec<FaultItem> {
         if parsed.holds_much() {
             parsed = Parsed::default();
         }
-        FaultItem::of(&item.why.message, &item.at, &parsed)
+        item.quoted(&parsed)
     };
     faults.take(MAX_ITEMS).map(quote).collect()
 }

@@ -14,6 +14,9 @@ const SECTIONS: &str = "product products category categories collections tag tag
 const LANGUAGES: &str = "ar bg ca cs da de el en es et fa fi fr he hi hr hu id it ja ko lt lv ms nb nl no pl pt ro ru \
     sk sl sr sv th tr uk vi zh";
 
+/// Versions that have a name, and countries that sites use for their languages.
+const EDITIONS: &str = "latest stable current next nightly dev devel main master cn tw jp kr br";
+
 /// What a parameter of a query does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Parameter {
@@ -94,6 +97,26 @@ fn route_of(url: &Url) -> String {
 pub(crate) fn is_language(segment: &str) -> bool {
     let (language, region) = segment.split_once(['-', '_']).unwrap_or((segment, ""));
     matches!(region.len(), 0 | 2 | 4) && is_among(LANGUAGES, language)
+}
+
+/// The folders of a path that say what its page is about: those that name no language, version or date.
+pub(crate) fn named_folders(path: &str) -> Vec<&str> {
+    let path = path.split('?').next().unwrap_or_default();
+    let mut segments = Vec::from_iter(segments_of(path));
+    segments.pop_if(|last| last.starts_with("index."));
+    segments.pop();
+    segments.retain(|folder| !is_edition(folder));
+    segments
+}
+
+/// Whether a folder holds one language or version of a section, as `fr`, `v2`, `3.1.x` and `latest` do.
+pub(crate) fn is_edition(folder: &str) -> bool {
+    let number = folder
+        .trim_start_matches("version-")
+        .trim_start_matches('v');
+    let is_number = number.starts_with(|c: char| c.is_ascii_digit())
+        && (number.contains('.') || number.bytes().all(|byte| byte.is_ascii_digit()));
+    is_number || is_language(folder) || is_among(EDITIONS, folder)
 }
 
 #[cfg(test)]

@@ -79,15 +79,17 @@ impl<'a> Addresses<'a> {
         let mut item = if served.points.outcome.is_failure() {
             let verdict = &served.verdict;
             let mut message = verdict.evidence.clone();
-            if let Some(target) = self
-                .moved_to(page.content.old, holders)
-                .map(|page| path_of(&page.url))
-            {
+            let moved_to = self.moved_to(page.content.old, holders);
+            let moved_to = moved_to.map(|page| path_of(&page.url));
+            if let Some(target) = moved_to {
                 message += &format!(
                     ", and its content moved to {target}; add the redirect `{path} {target} 301`"
                 );
             }
-            Item::new(path, verdict.cites.first()?.clone(), message)
+            Item {
+                moved_to: moved_to.map(Box::from),
+                ..Item::new(path, verdict.cites.first()?.clone(), message)
+            }
         } else {
             let target = new.redirects_to.as_ref().filter(|_| old.has_content())?;
             // A page may be rewritten as it moves to a new address. One that many pages lead to is an index.

@@ -1,0 +1,187 @@
+//! Which moves make one event. An event stands once, however many checks and pages it moved.
+
+use std::collections::HashSet;
+
+use indexmap::IndexSet;
+
+use super::addresses::address;
+pub(in crate::render) use super::moves::Standing;
+use crate::checks::pages::PREREQUISITE;
+use crate::checks::pages::links::LINKS;
+use crate::diff::{Cause, Diff, Move};
+use crate::render::pages;
+use crate::score::advice;
+
+pub(in crate::render) struct Event<'a> {
+    pub diff: &'a Diff,
+    /// The first one leads: the event has its standing, its name and its fix.
+    pub moves: Vec<&'a Move>,
+    /// The addresses that are no longer served, if that is the event.
+    gone: HashSet<String>,
+}
+
+impl Diff {
+    /// Errors come first, then warnings, what was accepted, and the rest. Of each, the costliest comes first.
+    pub(in crate::render) fn events(&self) -> Vec<Event<'_>> {
+        let mut moves: Vec<&Move> = self.told_moves().collect();
+        // A check with no fix of its own only passes on another's fault, so it shouldn't lead.
+        let rank = |moved: &Move| {
+            (
+                moved.standing(),
+                moved.caption.fix.is_none(),
+                advice::gravity(moved.id),
+            )
+        };
+        moves.sort_by(|a, b| {
+            let by_points = b.points.abs().total_cmp(&a.points.abs());
+            rank(a)
+                .cmp(&rank(b))
+                .then(by_points)
+                .then(b.urls.len().cmp(&a.urls.len()))
+        });
+        let mut events: Vec<Event<'_>> = Vec::new();
+        for moved in moves {
+            let place = events.iter().position(|event| event.takes(moved));
+            let place = place.unwrap_or_else(|| {
+                events.push(Event {
+                    diff: self,
+                    moves: Vec::new(),
+                    gone: HashSet::new(),
+                });
+                events.len() - 1
+            });
+            events[place].add(moved);
+        }
+        events.sort_by(|a, b| {
+            (a.standing().cmp(&b.standing())).then(b.weight().total_cmp(&a.weight()))
+        });
+        events
+    }
+}
+
+impl<'a> Event<'a> {
+    pub fn lead(&self) -> &'a Move {
+        self.moves[0]
+    }
+
+    pub fn standing(&self) -> Standing {
+        self.lead().standing()
+    }
+
+    /// The moves that tell what happened. The others follow from that.
+    pub(super) fn leading(&self) -> impl Iterator<Item = &'a Move> + Clone {
+        let moves = self.moves.iter().copied();
+        moves.filter(|moved| self.is_like_lead(moved))
+    }
+
+    /// The paths of the pages that it happened to.
+    pub fn paths(&self) -> Vec<String> {
+        let urls = self.leading().flat_map(|moved| &moved.urls);
+        let paths: IndexSet<String> = urls.map(|url| pages::path(url)).collect();
+        paths.into_iter().collect()
+    }
+
+    /// Pages that changed in the same way need one example, though each template's move quotes its own.
+    pub(super) fn examples(&self) -> impl Iterator<Item = &'a Move> {
+        let mut seen = HashSet::new();
+        self.leading()
+            .filter(move |moved| seen.insert(&moved.cause_signature))
+    }
+
+    pub fn causes(&self) -> Vec<&'a Cause> {
+        self.examples().flat_map(|moved| &moved.causes).collect()
+    }
+
+    /// The checks that moved as the event did, each once.
+    pub fn check_ids(&self) -> Vec<&'static str> {
+        let is_alike = |moved: &&&Move| moved.kind == self.lead().kind;
+        let ids: IndexSet<_> = self
+            .moves
+            .iter()
+            .filter(is_alike)
+            .map(|moved| moved.id)
+            .collect();
+        ids.into_iter().collect()
+    }
+
+    /// A row for each check and change of state.
+    pub fn distinct_moves(&self) -> Vec<&'a Move> {
+        let mut seen = HashSet::new();
+        let moves = self.moves.iter().copied();
+        moves
+            .filter(|moved| seen.insert((moved.name(), moved.states(), moved.effect())))
+            .collect()
+    }
+
+    /// The points that it cost, or for an event that is no regression, that it moved.
+    fn weight(&self) -> f64 {
+        let points = self.moves.iter().map(|moved| moved.points);
+        if self.standing().is_regression() {
+            -points.map(|points| points.min(0.0)).sum::<f64>()
+        } else {
+            points.sum::<f64>().abs()
+        }
+    }
+
+    fn add(&mut self, moved: &'a Move) {
+        self.moves.push(moved);
+        if moved.id == PREREQUISITE.id && self.is_like_lead(moved) {
+            self.gone.extend(moved.urls.iter().map(|url| address(url)));
+        }
+    }
+
+    fn is_like_lead(&self, moved: &Move) -> bool {
+        let lead = self.lead();
+        moved.id == lead.id
+            && moved.kind == lead.kind
+            && moved.caption.accepted == lead.caption.accepted
+    }
+
+    fn takes(&self, moved: &Move) -> bool {
+        let is_regression = moved.standing().is_regression();
+        if is_regression && moved.caption.accepted != self.lead().caption.accepted {
+            return false;
+        }
+        if self.diff.is_outage || self.is_same_harm(moved) || self.follows_from_gone_pages(moved) {
+            return true;
+        }
+        // One edit may add a dead link and do other harm too, and each then needs its own fix.
+        let is_of_links = [moved.id, self.lead().id].contains(&LINKS.id);
+        if is_of_links && is_regression && moved.template.is_some() {
+            return false;
+        }
+        self.moves.iter().any(|other| share_a_cause(other, moved))
+    }
+
+    /// Whether the lead's check found the same on other pages. A folder's move is one event, even where it only warns.
+    fn is_same_harm(&self, moved: &Move) -> bool {
+        let is_renamed = |moved: &Move| {
+            let renames = &self.diff.renames;
+            (moved.items.first())
+                .is_some_and(|item| renames.iter().any(|rename| rename.has(&item.name)))
+        };
+        moved.template.is_some()
+            && self.is_like_lead(moved)
+            && (moved.standing() == self.standing()
+                || (is_renamed(moved) && self.leading().any(is_renamed)))
+    }
+
+    /// Whether the move is only about the pages that are gone, as the links to them are.
+    fn follows_from_gone_pages(&self, moved: &Move) -> bool {
+        let is_gone = |url: &str| self.gone.contains(&address(url));
+        if self.gone.is_empty() || !self.standing().is_regression() {
+            false
+        } else if moved.items.is_empty() {
+            moved.causes.iter().any(|cause| is_gone(&cause.url))
+        } else {
+            moved.items.iter().all(|item| is_gone(&item.name))
+        }
+    }
+}
+
+fn share_a_cause(one: &Move, other: &Move) -> bool {
+    // Moves on pages each quote their own first page, so their causes may differ and still be alike.
+    let changed_alike = one.cause_signature == other.cause_signature
+        && other.urls.first().is_some_and(|url| one.urls.contains(url));
+    changed_alike || one.causes.iter().any(|cause| other.causes.contains(cause))
+}
