@@ -293,7 +293,8 @@ fn a_dead_spelling_shows_though_another_is_served() {
         host.deploy(|site| site.with(dead, Reply::html(404, "")));
         let said = project.run(1, "check");
         assert!(
-            said.contains(&format!("e.g. {dead}\n")) && said.contains("page.links"),
+            said.contains(&format!("error: {dead} is no longer served"))
+                && said.contains("page.links"),
             "{said}"
         );
     }
@@ -342,7 +343,7 @@ fn links_that_carry_a_session_lead_to_the_same_pages_every_time() {
         assert_eq!(paths(&cassette).len(), 24);
         let said = project.run(1, "diff old.cassette new.cassette --fail-on regression");
         assert!(
-            said.contains("error: /tea/17 has") && said.contains("page.links"),
+            said.contains("error: /tea/17 is no longer served") && said.contains("page.links"),
             "{said}"
         );
     }

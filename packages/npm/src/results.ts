@@ -770,6 +770,10 @@ export interface FaultItem {
   message: string;
   at: Source;
   /**
+   * For a page that is gone: the path that has its content now.
+   */
+  movedTo?: string | null;
+  /**
    * The place to edit, if `check` ran in a git repository and could tell.
    */
   source?: SourceLine | null;

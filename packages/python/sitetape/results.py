@@ -703,6 +703,10 @@ class FaultItem(TypedDict):
     What is wrong with it.
     """
     at: Source
+    movedTo: NotRequired[str | None]
+    """
+    For a page that is gone: the path that has its content now.
+    """
     source: NotRequired[SourceLine | None]
     """
     The place to edit, if `check` ran in a git repository and could tell.
