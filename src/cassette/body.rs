@@ -1,5 +1,6 @@
 //! A response body, shared between exchanges and rebuilt or read from disk only when something reads it.
 
+use std::any::Any;
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 use std::fs::File;
@@ -21,6 +22,8 @@ struct Stored {
     /// For a loaded body this is the manifest's claim, which `verify` tests.
     sha256: OnceLock<String>,
     may_refresh: OnceLock<bool>,
+    /// What one reader made of it, for the next.
+    left: Mutex<Option<Box<dyn Any + Send>>>,
 }
 
 enum Content {
@@ -56,6 +59,7 @@ impl Body {
             kept: OnceLock::new(),
             sha256: OnceLock::new(),
             may_refresh: OnceLock::new(),
+            left: Mutex::default(),
         }))
     }
 
@@ -148,6 +152,16 @@ impl Body {
             let found = search();
             *self.0.may_refresh.get_or_init(|| found)
         })
+    }
+
+    /// Keeps what was parsed from it until someone takes that. A body never changes, so that is never stale.
+    pub fn leave(&self, parsed: impl Any + Send) {
+        *self.0.left.lock().unwrap_or_else(PoisonError::into_inner) = Some(Box::new(parsed));
+    }
+
+    pub fn take_left<T: Any>(&self) -> Option<T> {
+        let mut left = self.0.left.lock().unwrap_or_else(PoisonError::into_inner);
+        Some(*left.take()?.downcast().ok()?)
     }
 
     /// Whether it has a living clone.

@@ -1,9 +1,11 @@
 //! HAR 1.2. Reading is lenient, since every tool leaves out something that the format requires.
 
+use std::io::{self, Write};
 use std::path::Path;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -20,18 +22,40 @@ use crate::formats::charset;
 
 const OWN: &str = "_sitetape";
 
-pub(super) fn write(cassette: &Cassette) -> Vec<u8> {
-    let entries: Vec<Value> = cassette
-        .exchanges
-        .values()
-        .map(|exchange| entry(exchange, &cassette.recorded_at()))
-        .collect();
-    let creator = json!({"name": "sitetape", "version": env!("CARGO_PKG_VERSION")});
-    format!(
-        "{:#}\n",
-        json!({"log": {"version": "1.2", "creator": creator, OWN: OwnCassette::of(cassette), "entries": entries}})
-    )
-    .into_bytes()
+#[derive(Serialize)]
+struct Har<'a> {
+    log: Log<'a>,
+}
+
+#[derive(Serialize)]
+struct Log<'a> {
+    version: &'static str,
+    creator: Value,
+    #[serde(rename = "_sitetape")]
+    own: OwnCassette,
+    #[serde(serialize_with = "entries")]
+    entries: &'a Cassette,
+}
+
+pub(super) fn write(cassette: &Cassette, output: &mut dyn Write) -> io::Result<()> {
+    let log = Log {
+        version: "1.2",
+        creator: json!({"name": "sitetape", "version": env!("CARGO_PKG_VERSION")}),
+        own: OwnCassette::of(cassette),
+        entries: cassette,
+    };
+    // Each escape in a body is a write of its own.
+    let mut output = io::BufWriter::new(output);
+    serde_json::to_writer_pretty(&mut output, &Har { log })?;
+    output.write_all(b"\n")?;
+    output.flush()
+}
+
+/// Only one entry is in memory at a time.
+fn entries<S: Serializer>(cassette: &&Cassette, serializer: S) -> Result<S::Ok, S::Error> {
+    let started = cassette.recorded_at();
+    let exchanges = cassette.exchanges.values();
+    serializer.collect_seq(exchanges.map(|exchange| entry(exchange, &started)))
 }
 
 fn entry(exchange: &Exchange, started: &str) -> Value {
@@ -63,13 +87,12 @@ fn entry(exchange: &Exchange, started: &str) -> Value {
         request["postData"] = json!({"mimeType": exchange.request_headers.get("content-type").unwrap_or_default(), "text": text});
     }
     let mut content = json!({"size": response.body.len(), "mimeType": response.headers.get("content-type").unwrap_or("x-unknown")});
-    match str::from_utf8(response.body.bytes()) {
+    let body = response.body.read();
+    match str::from_utf8(&body) {
         Ok(text) => content["text"] = text.into(),
         Err(_) => {
-            (content["text"], content["encoding"]) = (
-                STANDARD.encode(response.body.bytes()).into(),
-                "base64".into(),
-            )
+            content["text"] = STANDARD.encode(&body).into();
+            content["encoding"] = "base64".into();
         }
     }
     let wait = response.ttfb_ms.unwrap_or_default();

@@ -55,6 +55,13 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
+#[derive(Clone, Copy)]
+pub(crate) enum ExportFormat {
+    Har,
+    Warc,
+    WarcGz,
+}
+
 /// One recording of a site: every request, every answer and every failure.
 ///
 /// Cloning is cheap, since bodies are shared.
@@ -121,20 +128,38 @@ impl Cassette {
 
     /// The cassette as a HAR 1.2 document.
     pub fn to_har(&self) -> Vec<u8> {
-        har::write(self)
+        self.exported(ExportFormat::Har)
     }
 
     /// The cassette as an uncompressed WARC 1.1 file.
     pub fn to_warc(&self) -> Vec<u8> {
-        warc::write(self).concat()
+        self.exported(ExportFormat::Warc)
     }
 
     /// The cassette as a `.warc.gz` file. Readers seek to a record, so each is compressed on its own.
     pub fn to_warc_gz(&self) -> Vec<u8> {
-        warc::write(self)
-            .iter()
-            .flat_map(|record| coding::gzip(record))
-            .collect()
+        self.exported(ExportFormat::WarcGz)
+    }
+
+    fn exported(&self, format: ExportFormat) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        (self.export(format, &mut bytes)).expect("a vector takes any bytes");
+        bytes
+    }
+
+    /// Writes it an exchange at a time.
+    pub(crate) fn export(
+        &self,
+        format: ExportFormat,
+        output: &mut dyn Write,
+    ) -> std::io::Result<()> {
+        match format {
+            ExportFormat::Har => har::write(self, output),
+            ExportFormat::Warc => warc::write(self, &mut |record| output.write_all(record)),
+            ExportFormat::WarcGz => {
+                warc::write(self, &mut |record| output.write_all(&coding::gzip(record)))
+            }
+        }
     }
 
     /// The address that the recording started from.
@@ -187,13 +212,21 @@ impl Cassette {
 
 /// Replaces `path` by way of a synced file beside it, so a crash leaves the old one whole.
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    stream_atomically(path, |file| file.write_all(bytes))
+}
+
+/// The same, with whatever `write` writes.
+pub(crate) fn stream_atomically(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
+) -> Result<()> {
     let attempt = || -> std::io::Result<()> {
         // Through a link, it is the linked file that is replaced.
         let path = std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let existing = std::fs::metadata(&path).ok();
         if existing.as_ref().is_some_and(|old| !old.is_file()) {
             // A device or a pipe can't be replaced, only written to.
-            return std::fs::write(&path, bytes);
+            return write(&mut std::fs::File::create(&path)?);
         }
         let folder = path
             .parent()
@@ -204,7 +237,7 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
         let mut file = tempfile::Builder::new()
             .prefix(".sitetape-")
             .make_in(folder, |name| std::fs::File::create_new(name))?;
-        file.write_all(bytes)?;
+        write(&mut file)?;
         if let Some(old) = existing {
             file.as_file().set_permissions(old.permissions())?;
         }

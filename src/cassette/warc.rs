@@ -1,6 +1,7 @@
 //! WARC: we write 1.1, and read 1.0 too.
 
 use std::collections::HashMap;
+use std::io;
 
 use url::Url;
 
@@ -15,17 +16,18 @@ const MAX_RECORDS: usize = 100_000;
 /// In a record or in a message.
 const MAX_HEADERS: usize = 1000;
 
-/// The file's records.
-pub(super) fn write(cassette: &Cassette) -> Vec<Vec<u8>> {
+/// `output` gets the file's records one at a time.
+pub(super) fn write(cassette: &Cassette, output: Output<'_>) -> io::Result<()> {
     let mut file = Writer {
-        records: Vec::new(),
+        output,
+        written: 0,
         date: cassette.recorded_at(),
     };
     let info = format!(
         "software: sitetape/{}\r\nformat: WARC File Format 1.1\r\n",
         env!("CARGO_PKG_VERSION")
     );
-    file.record("warcinfo", "application/warc-fields", "", info.as_bytes());
+    file.record("warcinfo", "application/warc-fields", "", info.as_bytes())?;
     file.record(
         "metadata",
         OWN,
@@ -33,7 +35,7 @@ pub(super) fn write(cassette: &Cassette) -> Vec<Vec<u8>> {
         serde_json::json!(OwnCassette::of(cassette))
             .to_string()
             .as_bytes(),
-    );
+    )?;
     for exchange in cassette.exchanges.values() {
         let url = &exchange.key.url;
         let mut fields = format!("WARC-Target-URI: {url}\r\n");
@@ -47,7 +49,7 @@ pub(super) fn write(cassette: &Cassette) -> Vec<Vec<u8>> {
             let block = message(
                 &format!("HTTP/1.1 {} ", response.status),
                 &headers,
-                response.body.bytes(),
+                &response.body.read(),
             );
             let truncated = if response.cut.is_some() {
                 "WARC-Truncated: unspecified\r\n"
@@ -59,7 +61,7 @@ pub(super) fn write(cassette: &Cassette) -> Vec<Vec<u8>> {
                 "application/http;msgtype=response",
                 &format!("{fields}{truncated}"),
                 &block,
-            );
+            )?;
             fields.push_str(&format!("WARC-Concurrent-To: {id}\r\n"));
         }
         let mut headers = exchange.request_headers.clone();
@@ -82,15 +84,15 @@ pub(super) fn write(cassette: &Cassette) -> Vec<Vec<u8>> {
                     .unwrap_or_default()
                     .as_bytes(),
             ),
-        );
+        )?;
         file.record(
             "metadata",
             OWN,
             &fields,
             serde_json::json!(exchange.outline()).to_string().as_bytes(),
-        );
+        )?;
     }
-    file.records
+    Ok(())
 }
 
 fn message(first_line: &str, headers: &Headers, body: &[u8]) -> Vec<u8> {
@@ -108,16 +110,25 @@ fn message(first_line: &str, headers: &Headers, body: &[u8]) -> Vec<u8> {
     [&bytes, &b"\r\n"[..], body].concat()
 }
 
-struct Writer {
-    records: Vec<Vec<u8>>,
+type Output<'a> = &'a mut dyn FnMut(&[u8]) -> io::Result<()>;
+
+struct Writer<'a> {
+    output: Output<'a>,
+    written: usize,
     date: String,
 }
 
-impl Writer {
+impl Writer<'_> {
     /// Appends a record, and returns its id. Ids come from the content, so an export is repeatable.
-    fn record(&mut self, kind: &str, media_type: &str, fields: &str, block: &[u8]) -> String {
+    fn record(
+        &mut self,
+        kind: &str,
+        media_type: &str,
+        fields: &str,
+        block: &[u8],
+    ) -> io::Result<String> {
         let digest = sha256_hex(block);
-        let hex = sha256_hex(format!("{} {} {digest}", self.date, self.records.len()).as_bytes());
+        let hex = sha256_hex(format!("{} {} {digest}", self.date, self.written).as_bytes());
         let id = format!(
             "<urn:uuid:{}-{}-8{}-8{}-{}>",
             &hex[..8],
@@ -132,9 +143,9 @@ impl Writer {
             self.date,
             block.len()
         );
-        self.records
-            .push([head.as_bytes(), block, b"\r\n\r\n"].concat());
-        id
+        (self.output)(&[head.as_bytes(), block, b"\r\n\r\n"].concat())?;
+        self.written += 1;
+        Ok(id)
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::{Exit, io};
-use crate::cassette::write_atomically;
+use crate::cassette::{ExportFormat, stream_atomically};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::formats::prose::count;
@@ -83,13 +83,13 @@ pub(super) fn import(args: ImportArgs) -> Result<()> {
 
 pub(super) fn export(cassette: &Cassette, output: &Path) -> Result<()> {
     if io::is_standard_stream(output) {
-        return io::print(&String::from_utf8_lossy(&cassette.to_har())).map(drop);
+        return io::stream(|output| cassette.export(ExportFormat::Har, output));
     }
     let name = output.to_string_lossy().to_ascii_lowercase();
-    let bytes = match name.rsplit('.').collect::<Vec<_>>()[..] {
-        ["har", ..] => cassette.to_har(),
-        ["warc", ..] => cassette.to_warc(),
-        ["gz", "warc", ..] => cassette.to_warc_gz(),
+    let format = match name.rsplit('.').collect::<Vec<_>>()[..] {
+        ["har", ..] => ExportFormat::Har,
+        ["warc", ..] => ExportFormat::Warc,
+        ["gz", "warc", ..] => ExportFormat::WarcGz,
         _ => {
             return Err(Error::invalid(
                 "the format goes by the name; end it in .har, .warc or .warc.gz",
@@ -97,5 +97,5 @@ pub(super) fn export(cassette: &Cassette, output: &Path) -> Result<()> {
             .about(output.display()));
         }
     };
-    write_atomically(output, &bytes)
+    stream_atomically(output, |file| cassette.export(format, file))
 }

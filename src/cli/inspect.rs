@@ -7,11 +7,11 @@ use std::sync::Arc;
 use clap::Args;
 
 use super::io;
-use crate::cassette::{Cassette, DnsAnswer, Exchange, ExchangeResult, sha256_hex};
+use crate::cassette::{Cassette, DnsAnswer, Exchange, ExchangeResult, Headers, sha256_hex};
 use crate::config::Config;
 use crate::diff::noise::{is_transient_header, mask};
 use crate::error::{Error, Result};
-use crate::formats::media_type;
+use crate::formats::{FastMap, Text, media_type};
 use crate::render::plain;
 use crate::site::{Parsed, path_of};
 
@@ -62,11 +62,46 @@ fn headline(exchange: &Exchange) -> String {
     )
 }
 
-fn body_text(exchange: &Arc<Exchange>) -> String {
+fn body_text(exchange: &Arc<Exchange>) -> Text {
     Parsed::default()
         .answer(exchange)
-        .map(|answer| answer.text().to_owned())
-        .unwrap_or_default()
+        .map_or_else(|| "".into(), |answer| answer.shared_text())
+}
+
+/// Hashes answers without their noise. Masking is slow, and most pieces of a page are its template's.
+#[derive(Default)]
+struct Digests {
+    masked: FastMap<String, String>,
+    bytes_held: usize,
+}
+
+impl Digests {
+    const MAX_BYTES_HELD: usize = 32 << 20;
+
+    fn of(&mut self, headers: &Headers, body: &str) -> String {
+        let lasting = headers
+            .iter()
+            .filter(|(name, _)| !is_transient_header(name));
+        let mut steady: String = lasting
+            .map(|(name, value)| mask(&format!("{name}: {value}")))
+            .collect();
+        for piece in body.split('<') {
+            match self.masked.get(piece) {
+                Some(masked) => steady += masked,
+                None => steady += self.learn(piece),
+            }
+        }
+        sha256_hex(steady.as_bytes())
+    }
+
+    fn learn(&mut self, piece: &str) -> &str {
+        if self.bytes_held > Self::MAX_BYTES_HELD {
+            *self = Self::default();
+        }
+        self.bytes_held += 2 * (size_of::<String>() + piece.len());
+        let entry = self.masked.entry(piece.to_owned());
+        entry.or_insert(mask(&format!("<{piece}")))
+    }
 }
 
 /// Leaves out timing and noise, so that two recordings of an unchanged site list alike.
@@ -83,25 +118,12 @@ pub(super) fn list(cassette: &Cassette) -> Vec<String> {
             .iter()
             .map(|edit| format!("Edited: {edit}")),
     );
+    let mut digests = Digests::default();
     for exchange in cassette.exchanges.values() {
         let content = exchange.response().map(|response| {
-            let headers = response
-                .headers
-                .iter()
-                .filter(|(name, _)| !is_transient_header(name))
-                .map(|(name, value)| mask(&format!("{name}: {value}")));
-            let steady: String = headers
-                .chain(
-                    body_text(exchange)
-                        .split('<')
-                        .map(|piece| mask(&format!("<{piece}"))),
-                )
-                .collect();
-            format!(
-                "  {}  {}",
-                media_type::essence(response.headers.get("content-type").unwrap_or_default()),
-                &sha256_hex(steady.as_bytes())[..8]
-            )
+            let content_type = response.headers.get("content-type").unwrap_or_default();
+            let digest = digests.of(&response.headers, &body_text(exchange));
+            format!("  {}  {}", media_type::essence(content_type), &digest[..8])
         });
         lines.push(headline(exchange) + &content.unwrap_or_default());
     }
@@ -181,7 +203,7 @@ fn in_full(exchanges: &[&Arc<Exchange>]) -> Vec<String> {
             .into_iter()
             .flat_map(|response| response.headers.iter());
         lines.extend(headers.map(|(name, value)| format!("{name}: {value}")));
-        let body = body_text(exchange);
+        let body = body_text(exchange).to_string();
         if body.is_empty() {
             continue;
         }

@@ -136,8 +136,17 @@ pub(super) fn print_beside(cassette: Option<&Path>, report: &str) -> Result<bool
     }
 }
 
+/// Prints whatever `write` writes, as it comes.
+pub(super) fn stream(write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
+    is_still_read(write(&mut std::io::stdout().lock())).map(drop)
+}
+
 fn write_out(mut stream: impl Write, bytes: &[u8]) -> Result<bool> {
-    match stream.write_all(bytes).and_then(|()| stream.flush()) {
+    is_still_read(stream.write_all(bytes).and_then(|()| stream.flush()))
+}
+
+fn is_still_read(written: std::io::Result<()>) -> Result<bool> {
+    match written {
         Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
             Err(Error::io("write", Path::new("standard output"), &cause))
         }

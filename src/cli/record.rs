@@ -39,7 +39,7 @@ pub(super) fn run(config: &Config, args: RecordArgs) -> Result<Exit> {
     if let Some(path) = &named {
         outputs::refuse_baseline(config, None, path)?;
     }
-    let cassette = Terminal.record(site.recorder_with(&args.flags)?)?;
+    let cassette = Terminal.record(site.recorder_with(&args.flags)?.for_scoring())?;
     let path = named.unwrap_or_else(|| default_path(config, &cassette));
     keep_healthy_cassette(&path, &cassette)?;
     let report = match site.own_cassette() {

@@ -81,6 +81,7 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
         old: rebased.as_ref().unwrap_or(old),
         new,
     };
+    new.judge_pages_with(aligned.old);
     let subject = RubricSubject::new(aligned, noise);
     let outage = Outage::between(judged);
     let mut coverage = Coverage::new(judged, aligned);

@@ -1,4 +1,5 @@
 mod identity;
+mod reuse;
 
 use proptest::prelude::*;
 

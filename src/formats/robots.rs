@@ -1,7 +1,10 @@
 //! robots.txt, by RFC 9309, keeping the line of every rule.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::OnceLock;
 use std::time::Duration;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use super::{Span, lines};
 
@@ -18,6 +21,47 @@ pub(crate) struct Robots {
     pub signals: Vec<Span>,
     /// Each token's `Crawl-delay`.
     delays: HashMap<String, Duration>,
+    index: OnceLock<RuleIndex>,
+}
+
+/// Finds the few rules that may match a path, among thousands: those whose longest literal piece is in it.
+#[derive(Debug)]
+struct RuleIndex {
+    pieces: AhoCorasick,
+    /// For each piece, the numbers of its rules' groups and of the rules there.
+    rules: Vec<Vec<(usize, usize)>>,
+}
+
+impl RuleIndex {
+    fn of(groups: &[Group]) -> Self {
+        let mut by_piece: HashMap<&str, Vec<(usize, usize)>> = HashMap::new();
+        for (group_number, group) in groups.iter().enumerate() {
+            for (number, rule) in group.rules.iter().enumerate() {
+                let piece = rule
+                    .pattern
+                    .split(['*', '$'])
+                    .max_by_key(|piece| piece.len());
+                let rules = by_piece.entry(piece.unwrap_or_default()).or_default();
+                rules.push((group_number, number));
+            }
+        }
+        let (pieces, rules): (Vec<_>, Vec<_>) = by_piece.into_iter().unzip();
+        let pieces = AhoCorasick::builder()
+            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+            .prefilter(false)
+            .build(pieces)
+            .expect("the text that is read is far within the automaton's limits");
+        Self { pieces, rules }
+    }
+
+    fn candidates(&self, path: &str) -> impl Iterator<Item = (usize, usize)> + use<'_> {
+        let found = self.pieces.find_overlapping_iter(path);
+        let pieces = BTreeSet::from_iter(found.map(|found| found.pattern().as_usize()));
+        pieces
+            .into_iter()
+            .flat_map(|piece| &self.rules[piece])
+            .copied()
+    }
 }
 
 #[derive(Debug, Default)]
@@ -126,17 +170,19 @@ impl Robots {
             .iter()
             .find(|token| self.names(token))
             .unwrap_or(&"*");
-        let groups = self.groups.iter().filter(|group| {
-            group
-                .agents
-                .iter()
-                .any(|(agent, _)| agent.eq_ignore_ascii_case(token))
-        });
+        let applies = |group: &Group| {
+            let mut agents = group.agents.iter();
+            agents.any(|(agent, _)| agent.eq_ignore_ascii_case(token))
+        };
+        let applying = Vec::from_iter(self.groups.iter().map(applies));
         let path = normalize(path, Wildcards::Literal);
-        groups
-            .flat_map(|group| &group.rules)
+        let index = self.index.get_or_init(|| RuleIndex::of(&self.groups));
+        index
+            .candidates(&path)
+            .filter(|&(group, _)| applying[group])
+            .map(|(group, rule)| &self.groups[group].rules[rule])
             .filter(|rule| matches(&rule.pattern, &path))
-            .max_by_key(|rule| (rule.pattern.len(), rule.allow))
+            .max_by_key(|rule| (rule.pattern.len(), rule.allow, rule.span.start))
     }
 
     pub fn blocking_rule(&self, tokens: &[&str], path: &str) -> Option<&RobotsRule> {
@@ -246,6 +292,23 @@ mod tests {
                 .map(|path| allows(text, "x", path)),
             [true, true, false, false]
         );
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::testkit::fixture::seeded(300))]
+
+        #[test]
+        fn the_index_finds_the_rule_that_trying_each_does(
+            lines in "((Allow|Disallow): [/ab*$]{1,5}\n){0,8}",
+            path in "/[/ab$]{0,6}",
+        ) {
+            let robots = Robots::parse(&format!("User-agent: *\n{lines}"));
+            let normal = normalize(&path, Wildcards::Literal);
+            let matching = robots.groups[0].rules.iter().filter(|rule| matches(&rule.pattern, &normal));
+            let longest = matching.max_by_key(|rule| (rule.pattern.len(), rule.allow));
+            let found = robots.rule_for(&[], &path);
+            proptest::prop_assert_eq!(found.map(|rule| &rule.span), longest.map(|rule| &rule.span));
+        }
     }
 
     #[test]

@@ -148,6 +148,8 @@ impl Expectations {
     /// Judges a cassette. It fails only if that can't be done, as with a mistyped check id.
     pub fn assess(&self, cassette: &Cassette) -> Result<Assessment> {
         let judged = self.policy.judge(cassette);
+        // The comparison comes first, since it judges both sides' pages at little more than the cost of one.
+        let diff = self.compare(self.baseline.as_ref(), &judged)?;
         let stated = self.assess_stated(&judged)?;
         if self.baseline.is_none() && self.states_nothing() {
             let advice = "Run `sitetape init`, or give --baseline, --min-ari or --expect.";
@@ -157,7 +159,7 @@ impl Expectations {
                 vec![advice.to_owned()],
             )));
         }
-        stated.with_comparison(self.compare(self.baseline.as_ref(), &judged)?, &self.policy)
+        stated.with_comparison(diff, &self.policy)
     }
 
     fn states_nothing(&self) -> bool {

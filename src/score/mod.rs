@@ -18,7 +18,7 @@ use crate::error::Result;
 use crate::formats::prose::list;
 use crate::probe;
 use crate::report::{AriReport, Product, Report, SCHEMA};
-use crate::score::pages::JudgedPages;
+use crate::score::pages::{JudgedPages, Replayed, judge_together};
 use crate::score::results::Results;
 use crate::score::rubrics::{ari, readiness};
 use crate::site::{Parsed, Scope, Site, UnavailableKind, path_of};
@@ -92,7 +92,27 @@ impl Judged {
     /// Every recorded page, with the site checks' results. They are judged when they are first asked for.
     pub fn pages(&self) -> &JudgedPages {
         self.pages
-            .get_or_init(|| JudgedPages::of(&self.cassette, &self.site, &self.parsed, &self.rules))
+            .get_or_init(|| judge_together(&[self.replayed()]).remove(0))
+    }
+
+    /// Judges the pages of both, so that what they have in common is parsed once. The results are the same as apart.
+    pub fn judge_pages_with(&self, earlier: &Self) {
+        let is_waiting = |side: &Self| side.pages.get().is_none();
+        if is_waiting(self) && is_waiting(earlier) && !std::ptr::eq(self, earlier) {
+            let judged = judge_together(&[self.replayed(), earlier.replayed()]);
+            for (side, pages) in [self, earlier].into_iter().zip(judged) {
+                side.pages.get_or_init(|| pages);
+            }
+        }
+    }
+
+    fn replayed(&self) -> Replayed<'_> {
+        Replayed {
+            cassette: &self.cassette,
+            site: &self.site,
+            parsed: &self.parsed,
+            rules: &self.rules,
+        }
     }
 
     pub fn report(&self) -> Result<Report> {

@@ -9,6 +9,7 @@ pub(crate) mod crawlers;
 mod evidence;
 pub(crate) mod extract;
 mod fetch;
+mod handover;
 mod https;
 pub(crate) mod journey;
 mod link_policy;
@@ -38,6 +39,7 @@ pub(crate) use evidence::{
     Cite, Known, Need, Place, Reason, Unavailable, UnavailableKind, all_known,
 };
 pub(crate) use fetch::{Cited, End, Fetch, File};
+pub(crate) use handover::Handover;
 pub(crate) use https::PlainHttp;
 use jiff::Timestamp;
 pub(crate) use link_policy::{LinkPolicy, Provenance, Purpose};

@@ -19,6 +19,7 @@ use crate::site::extract::page::Page;
 use crate::site::extract::wall::Wall;
 use crate::site::extract::words::Topics;
 use crate::site::extract::{refresh, wall};
+use crate::site::handover::{self, Handover};
 use crate::site::reading::Reading;
 
 const PARSE_BUDGET: usize = 640 << 20;
@@ -33,17 +34,31 @@ pub(crate) struct Parsed {
     /// The first document at each URL and of each length. A later one is mostly that page with fresh nonces.
     firsts: RefCell<FastMap<(Url, usize), Weak<Document>>>,
     budget: Rc<ParseBudget>,
+    handover: Option<Handover>,
 }
 
 impl Parsed {
+    /// Its pages are kept for their next reader, as far as there is room.
+    #[cfg_attr(not(feature = "record"), expect(dead_code))]
+    pub fn handing_over(handover: &Handover) -> Self {
+        Self {
+            handover: Some(handover.clone()),
+            ..Self::default()
+        }
+    }
+
     pub(super) fn document(&self, url: &Url, response: &Response) -> Rc<Document> {
         let content_type = response.headers.get("content-type").unwrap_or_default();
+        if let Some(equal) = self.equal_document(url, &response.body, content_type) {
+            return equal;
+        }
         let new = |itself: &Weak<Document>| Document {
             body: response.body.clone(),
             url: url.clone(),
             content_type: content_type.to_owned(),
             likely_original: self.earlier_than(itself, url, response.body.len()),
             budget: Rc::clone(&self.budget),
+            handover: self.handover.clone(),
             weight: Cell::new(0),
             facts: Facts::default(),
         };
@@ -58,6 +73,16 @@ impl Parsed {
                 .entry(identity)
                 .or_insert_with(|| Rc::new_cyclic(new)),
         )
+    }
+
+    /// The document of an equal body, which may be another cassette's.
+    fn equal_document(&self, url: &Url, body: &Body, content_type: &str) -> Option<Rc<Document>> {
+        let first = self
+            .firsts
+            .borrow()
+            .get(&(url.clone(), body.len()))?
+            .upgrade()?;
+        (first.content_type == content_type && first.body == *body).then_some(first)
     }
 
     /// The first document with this URL and length, if `document` is not that itself.
@@ -86,6 +111,11 @@ impl Parsed {
         self.budget.used.get() > 16 * HEAVY
     }
 
+    /// Whether all that was asked of it fits together. If so, no reader was refused for what another had taken.
+    pub fn had_room_for_all(&self) -> bool {
+        self.budget.asked.get() <= PARSE_BUDGET - RESERVE
+    }
+
     pub fn is_crowded(&self) -> bool {
         self.budget.used.get() > PARSE_BUDGET / 3
     }
@@ -105,10 +135,13 @@ impl Parsed {
 #[derive(Default)]
 struct ParseBudget {
     used: Cell<usize>,
+    /// With what was refused, or is free again.
+    asked: Cell<usize>,
 }
 
 impl ParseBudget {
     fn take(&self, weight: usize) -> Result<(), Unreadable> {
+        self.asked.update(|asked| asked.saturating_add(weight));
         let used = self.used.get().saturating_add(weight);
         if used
             > if weight > HEAVY {
@@ -134,6 +167,7 @@ pub(crate) struct Document {
     content_type: String,
     likely_original: Weak<Document>,
     budget: Rc<ParseBudget>,
+    handover: Option<Handover>,
     weight: Cell<usize>,
     facts: Facts,
 }
@@ -161,6 +195,9 @@ struct Facts {
 impl Drop for Document {
     fn drop(&mut self) {
         self.budget.used.update(|used| used - self.weight.get());
+        if let Some((handover, page)) = self.handover.as_ref().zip(self.facts.page.take()) {
+            handover.leave(page, &self.body, &self.content_type);
+        }
     }
 }
 
@@ -240,7 +277,9 @@ impl Document {
     }
 
     fn parse_page(&self, text: &Text) -> Page {
-        if self.is_markdown() {
+        if let Some(page) = handover::take(&self.body, &self.url, &self.content_type) {
+            page
+        } else if self.is_markdown() {
             Page::parse_markdown(text, self.url.clone())
         } else {
             Page::parse(text, self.url.clone())

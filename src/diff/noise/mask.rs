@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::rules::{Extent, NoiseRule, RULES};
+use super::rules::{Extent, NoiseRule, cued_by};
 use crate::cassette::secrets::{PLACEHOLDER, is_jumbled, looks_random};
 use crate::formats::Span;
 
@@ -13,9 +13,7 @@ const CONTEXT: usize = 32;
 pub(crate) fn mask(text: &str) -> String {
     let text = unescaped(text);
     let lower = text.to_ascii_lowercase();
-    let mut places: Vec<(Span, Extent)> = RULES
-        .iter()
-        .filter(|rule| rule.cues.iter().any(|cue| lower.contains(cue)))
+    let mut places: Vec<(Span, Extent)> = cued_by(&lower)
         .flat_map(|rule| places(rule, &text, &lower))
         .collect();
     // Of two that overlap, the one that blanks more wins.

@@ -3,14 +3,15 @@
 //! A rule sees one piece of a text at a time: a tag with the words after it, a line, or a JSON member. Escaped
 //! quotes have been undone, so JSON in an attribute or a script reads like any other.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use regex::bytes::{Regex, RegexBuilder};
 
 pub(super) struct NoiseRule {
     pub name: &'static str,
     /// The pattern is tried only on a piece that has one of these, which spares compiling most of them.
-    pub cues: &'static [&'static str],
+    cues: &'static [&'static str],
     /// Its groups are the place. Case plays no part.
     pattern: &'static str,
     pub extent: Extent,
@@ -60,6 +61,28 @@ impl NoiseRule {
     }
 }
 
+/// The rules that have a cue in a text in lower case, in the table's order.
+pub(super) fn cued_by(lower: &str) -> impl Iterator<Item = &'static NoiseRule> {
+    static CUES: LazyLock<(AhoCorasick, Vec<usize>)> = LazyLock::new(|| {
+        let rows = RULES.iter().enumerate();
+        let cues = rows.flat_map(|(row, rule)| rule.cues.iter().map(move |cue| (cue, row)));
+        let (cues, rows): (Vec<&&str>, Vec<usize>) = cues.unzip();
+        let automaton = AhoCorasick::builder()
+            .kind(Some(AhoCorasickKind::DFA))
+            .build(cues);
+        (automaton.expect("the cues are few and short"), rows)
+    });
+    let (automaton, rows) = &*CUES;
+    let mut is_cued = [false; RULES.len()];
+    for found in automaton.find_overlapping_iter(lower) {
+        is_cued[rows[found.pattern()]] = true;
+    }
+    RULES
+        .iter()
+        .zip(is_cued)
+        .filter_map(|(rule, is_cued)| is_cued.then_some(rule))
+}
+
 /// What names a product, and so is content however random it looks.
 const PRODUCT_CODES: &[&str] = &[
     "sku",
@@ -76,7 +99,7 @@ const ASSETS: &[&str] = &[".js", ".mjs", ".css", ".woff"];
 const IMAGES: &[&str] = &[".png", ".jpg", ".jpeg", ".svg", ".webp", ".avif", ".ico"];
 
 #[rustfmt::skip]
-pub(super) static RULES: [NoiseRule; 25] = {
+static RULES: [NoiseRule; 25] = {
     use Extent::{All, Hash, Order, RandomWords, WordsWithDigits};
     [
         rule("nonce", &["nonce"], All, r#"'nonce-([^']*)|nonce"?\s*(?:=\s*["']?|:\s*["'])([^"'&<>\s]*)"#, &[]),

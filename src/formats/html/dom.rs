@@ -4,11 +4,12 @@ use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 
 use super::parse::build_tree;
-use super::tree::{Linked, NodeContent, ROOT, Tree};
+use super::tree::{Linked, NodeContent, Pool, ROOT, Tree, widen};
 use crate::formats::{FastMap, Span, Text, has_fragment};
 
 pub(crate) struct Dom {
     nodes: Vec<PlacedNode>,
+    pool: Pool,
     elements: Vec<u32>,
     /// The elements of each name.
     by_tag: FastMap<String, Vec<u32>>,
@@ -16,6 +17,7 @@ pub(crate) struct Dom {
     labels: OnceCell<FastMap<String, Vec<usize>>>,
     /// The text of each element that names another, by its index. Thousands of controls may share one.
     pub(super) label_texts: RefCell<FastMap<usize, String>>,
+    weight: usize,
     /// A limit stopped the parse, so the page is not all here.
     pub is_cut: bool,
 }
@@ -62,9 +64,12 @@ impl Dom {
         }
     }
 
-    fn flatten(tree: Tree) -> Self {
+    fn flatten(mut tree: Tree) -> Self {
         let mut linked = tree.nodes;
+        tree.pool.shrink_to_fit();
         let mut dom = Self {
+            pool: tree.pool,
+            weight: 0,
             nodes: Vec::with_capacity(linked.len()),
             elements: Vec::new(),
             by_tag: FastMap::default(),
@@ -109,6 +114,9 @@ impl Dom {
             is_hidden: outer.is_some_and(|outer| outer.is_hidden),
             is_aria_hidden: outer.is_some_and(|outer| outer.is_aria_hidden),
         });
+        if index > 0 {
+            self.weight += self.node(index).weight();
+        }
         if let NodeContent::Element { name, .. } = &self.nodes[index].content {
             self.elements.push(index as u32);
             match self.by_tag.get_mut(&**name) {
@@ -123,12 +131,12 @@ impl Dom {
 
     /// About how many bytes it takes, with the facts that are read from it.
     pub fn weight(&self) -> usize {
-        let of_node = |node: Node<'_>| {
-            let text = node.own_text().or(node.comment()).unwrap_or_default();
-            let attributes = node.attributes().map(|(_, value)| 100 + value.len());
-            100 + text.len() + attributes.sum::<usize>()
-        };
-        self.root().descendants().map(of_node).sum()
+        self.weight
+    }
+
+    /// The bytes that it takes by itself.
+    pub fn bytes(&self) -> usize {
+        self.pool.bytes() + size_of_val(&self.nodes[..]) + 2 * size_of_val(&self.elements[..])
     }
 
     pub fn node(&self, index: usize) -> Node<'_> {
@@ -187,13 +195,18 @@ impl Dom {
     }
 }
 
-fn widen(range: &Range<u32>) -> Range<usize> {
-    range.start as usize..range.end as usize
-}
-
 impl<'a> Node<'a> {
     fn entry(self) -> &'a PlacedNode {
         &self.dom.nodes[self.index]
+    }
+
+    fn weight(self) -> usize {
+        let content = &self.entry().content;
+        if let NodeContent::Text(text) | NodeContent::Comment(text) = content {
+            return 100 + text.len();
+        }
+        let attributes = self.dom.pool.attributes_of(content).iter();
+        100 + attributes.map(|own| 100 + own.value.len()).sum::<usize>()
     }
 
     pub fn dom(self) -> &'a Dom {
@@ -220,14 +233,15 @@ impl<'a> Node<'a> {
     }
 
     pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        let attributes = self.entry().content.attributes().iter();
-        attributes.map(|own| (&*own.name, &*own.value))
+        let pool = &self.dom.pool;
+        let attributes = pool.attributes_of(&self.entry().content).iter();
+        attributes.map(|own| (&*own.name, pool.text(&own.value)))
     }
 
     pub fn attr(self, name: &str) -> Option<&'a str> {
-        let attributes = self.entry().content.attributes();
+        let attributes = self.dom.pool.attributes_of(&self.entry().content);
         let found = attributes.iter().find(|own| &*own.name == name)?;
-        Some(&found.value)
+        Some(self.dom.pool.text(&found.value))
     }
 
     pub fn has(self, name: &str) -> bool {
@@ -261,7 +275,7 @@ impl<'a> Node<'a> {
 
     pub fn own_text(self) -> Option<&'a str> {
         match &self.entry().content {
-            NodeContent::Text(text) => Some(text),
+            NodeContent::Text(text) => Some(self.dom.pool.text(text)),
             _ => None,
         }
     }
@@ -273,7 +287,7 @@ impl<'a> Node<'a> {
 
     pub fn comment(self) -> Option<&'a str> {
         match &self.entry().content {
-            NodeContent::Comment(text) => Some(text),
+            NodeContent::Comment(text) => Some(self.dom.pool.text(text)),
             _ => None,
         }
     }

@@ -22,7 +22,7 @@ pub(super) fn build_tree(source: &str, max_links: usize) -> Tree {
         scripting_enabled: false,
         ..TreeBuilderOpts::default()
     };
-    let builder = TreeBuilder::new(Sink::new(), options);
+    let builder = TreeBuilder::new(Sink::new(Tree::for_source(source)), options);
     let bridge = Bridge {
         builder: &builder,
         source,

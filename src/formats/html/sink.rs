@@ -8,7 +8,7 @@ use html5ever::interface::{ElementFlags, NodeOrText, QuirksMode, TreeSink};
 use html5ever::tendril::StrTendril;
 use html5ever::{ExpandedName, LocalName, Namespace, QualName, local_name, ns};
 
-use super::tree::{Attribute, NodeContent, ROOT, Tree};
+use super::tree::{NodeContent, ROOT, Tree};
 use crate::formats::Span;
 
 /// A step is one look at an element. A page may take this many, and then so many more for each byte that is read.
@@ -45,9 +45,9 @@ pub(super) struct Sink {
 }
 
 impl Sink {
-    pub fn new() -> Self {
+    pub fn new(tree: Tree) -> Self {
         Self {
-            tree: Tree::new().into(),
+            tree: tree.into(),
             span: RefCell::default(),
             steps: Cell::new(0),
         }
@@ -66,10 +66,8 @@ impl Sink {
 
     pub fn count_attributes(&self, element: &Handle) -> usize {
         let tree = self.tree.borrow();
-        tree.nodes[element.index as usize]
-            .content
-            .attributes()
-            .len()
+        let content = &tree.nodes[element.index as usize].content;
+        tree.pool.attributes_of(content).len()
     }
 
     pub fn cut(&self) {
@@ -85,10 +83,14 @@ impl Sink {
         self.tree.borrow_mut().add(content, span)
     }
 
+    fn add_text(&self, text: &str) -> Range<u32> {
+        self.tree.borrow_mut().pool.add_text(text)
+    }
+
     fn insert(&self, parent: u32, child: NodeOrText<Handle>, next: u32) {
         let child = match child {
             NodeOrText::AppendNode(node) => node.index,
-            NodeOrText::AppendText(text) => self.add(NodeContent::Text(text)),
+            NodeOrText::AppendText(text) => self.add(NodeContent::Text(self.add_text(&text))),
         };
         self.tree.borrow_mut().attach(parent, child, next);
     }
@@ -96,13 +98,6 @@ impl Sink {
     fn parent(&self, node: &Handle) -> Option<u32> {
         self.tree.borrow().parent(node.index)
     }
-}
-
-fn without_namespaces(attributes: Vec<html5ever::Attribute>) -> impl Iterator<Item = Attribute> {
-    attributes.into_iter().map(|attribute| Attribute {
-        name: attribute.name.local,
-        value: attribute.value,
-    })
 }
 
 impl TreeSink for Sink {
@@ -133,10 +128,11 @@ impl TreeSink for Sink {
         attributes: Vec<html5ever::Attribute>,
         _: ElementFlags,
     ) -> Handle {
+        let attributes = self.tree.borrow_mut().pool.add_attributes(attributes);
         let index = self.add(NodeContent::Element {
             name: name.local.clone(),
             is_svg: name.ns == ns!(svg),
-            attributes: without_namespaces(attributes).collect(),
+            attributes,
         });
         Handle {
             index,
@@ -146,7 +142,7 @@ impl TreeSink for Sink {
     }
 
     fn create_comment(&self, text: StrTendril) -> Handle {
-        Handle::unnamed(self.add(NodeContent::Comment(text)))
+        Handle::unnamed(self.add(NodeContent::Comment(self.add_text(&text))))
     }
 
     fn create_pi(&self, _: StrTendril, data: StrTendril) -> Handle {
@@ -191,8 +187,7 @@ impl TreeSink for Sink {
     }
 
     fn add_attrs_if_missing(&self, target: &Handle, more: Vec<html5ever::Attribute>) {
-        let mut tree = self.tree.borrow_mut();
-        tree.merge_attributes(target.index, without_namespaces(more));
+        self.tree.borrow_mut().merge_attributes(target.index, more);
     }
 
     fn associate_with_form(&self, target: &Handle, form: &Handle, _: (&Handle, Option<&Handle>)) {

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use html5ever::LocalName;
-use html5ever::tendril::StrTendril;
 
 pub(super) const MAX_DEPTH: u32 = 512;
 /// Of nodes and attributes together.
@@ -14,16 +13,26 @@ pub(super) const ROOT: u32 = 0;
 
 pub(super) struct Tree {
     pub nodes: Vec<Linked>,
+    pub pool: Pool,
     /// A limit stopped the parse.
     pub is_cut: bool,
     size: usize,
 }
 
-pub(super) struct Attribute {
-    pub name: LocalName,
-    pub value: StrTendril,
+/// The texts and the attributes of all nodes, end to end. So a tree is a few allocations, and any thread may have it.
+#[derive(Default)]
+pub(super) struct Pool {
+    text: String,
+    attributes: Vec<Attribute>,
 }
 
+#[derive(Clone)]
+pub(super) struct Attribute {
+    pub name: LocalName,
+    pub value: Range<u32>,
+}
+
+/// Its ranges are in the pool.
 #[derive(Default)]
 pub(super) enum NodeContent {
     #[default]
@@ -31,27 +40,61 @@ pub(super) enum NodeContent {
     Element {
         name: LocalName,
         is_svg: bool,
-        attributes: Box<[Attribute]>,
+        attributes: Range<u32>,
     },
-    Text(StrTendril),
-    Comment(StrTendril),
+    Text(Range<u32>),
+    Comment(Range<u32>),
 }
 
-impl NodeContent {
-    pub fn attributes(&self) -> &[Attribute] {
-        match self {
-            Self::Element { attributes, .. } => attributes,
+pub(super) fn widen(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
+}
+
+impl Pool {
+    pub fn text(&self, range: &Range<u32>) -> &str {
+        &self.text[widen(range)]
+    }
+
+    pub fn attributes_of(&self, content: &NodeContent) -> &[Attribute] {
+        match content {
+            NodeContent::Element { attributes, .. } => &self.attributes[widen(attributes)],
             _ => &[],
         }
     }
 
-    /// What it counts towards the limit. The builder copies unclosed elements with their attributes, so a long
+    pub fn add_text(&mut self, text: &str) -> Range<u32> {
+        let start = self.text.len() as u32;
+        self.text.push_str(text);
+        start..self.text.len() as u32
+    }
+
+    /// Their namespaces are dropped.
+    pub fn add_attributes(&mut self, attributes: Vec<html5ever::Attribute>) -> Range<u32> {
+        let start = self.attributes.len() as u32;
+        for attribute in attributes {
+            let value = self.add_text(&attribute.value);
+            let name = attribute.name.local;
+            self.attributes.push(Attribute { name, value });
+        }
+        start..self.attributes.len() as u32
+    }
+
+    /// What a node counts towards the limit. The builder copies unclosed elements with their attributes, so a long
     /// value counts for more.
-    fn size(&self) -> usize {
-        let attributes = self.attributes().iter();
+    fn size_of(&self, content: &NodeContent) -> usize {
+        let attributes = self.attributes_of(content).iter();
         1 + attributes
             .map(|own| 1 + own.value.len() / 64)
             .sum::<usize>()
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.text.shrink_to_fit();
+        self.attributes.shrink_to_fit();
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.text.len() + size_of_val(&self.attributes[..])
     }
 }
 
@@ -71,9 +114,17 @@ pub(super) struct Linked {
 }
 
 impl Tree {
-    pub fn new() -> Self {
+    /// It has room for the usual page of that source, which spares growing it in steps.
+    pub fn for_source(source: &str) -> Self {
+        let tags = memchr::memchr_iter(b'<', source.as_bytes()).count();
+        let mut nodes = Vec::with_capacity(MAX_SIZE.min(tags + tags / 2));
+        nodes.push(Linked::default());
         Self {
-            nodes: vec![Linked::default()],
+            pool: Pool {
+                text: String::with_capacity(source.len()),
+                attributes: Vec::with_capacity(nodes.capacity()),
+            },
+            nodes,
             is_cut: false,
             size: 0,
         }
@@ -95,7 +146,7 @@ impl Tree {
 
     /// The new node has no parent yet.
     pub fn add(&mut self, content: NodeContent, span: Range<u32>) -> u32 {
-        self.grow(content.size());
+        self.grow(self.pool.size_of(&content));
         self.nodes.push(Linked {
             content,
             span,
@@ -105,18 +156,19 @@ impl Tree {
     }
 
     /// Gives an element those of `more` whose names it lacks.
-    pub fn merge_attributes(&mut self, element: u32, more: impl Iterator<Item = Attribute>) {
-        let content = &mut self.node(element).content;
-        if let NodeContent::Element { attributes, .. } = content {
-            let mut all = std::mem::take(attributes).into_vec();
-            for new in more {
-                if all.len() < MAX_ATTRIBUTES && all.iter().all(|old| old.name != new.name) {
-                    all.push(new);
-                }
-            }
-            *attributes = all.into();
+    pub fn merge_attributes(&mut self, element: u32, mut more: Vec<html5ever::Attribute>) {
+        let content = &mut self.nodes[element as usize].content;
+        let own = self.pool.attributes_of(content);
+        more.retain(|new| own.iter().all(|old| old.name != new.name.local));
+        more.truncate(MAX_ATTRIBUTES.saturating_sub(own.len()));
+        if let NodeContent::Element { attributes, .. } = content
+            && !more.is_empty()
+        {
+            let start = self.pool.attributes.len() as u32;
+            self.pool.attributes.extend_from_within(widen(attributes));
+            *attributes = start..self.pool.add_attributes(more).end;
         }
-        let size = content.size() - 1;
+        let size = self.pool.size_of(content) - 1;
         self.grow(size);
     }
 

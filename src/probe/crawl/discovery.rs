@@ -22,7 +22,7 @@ use crate::cassette::{
 };
 use crate::formats::glob::PathGlob;
 use crate::site::extract::template::template_of;
-use crate::site::{PageId, Parsed, Provenance, Site, base_of, is_page_url};
+use crate::site::{Handover, PageId, Parsed, Provenance, Site, base_of, is_page_url};
 use crate::transport::{Allowance, Transport};
 
 /// Enough to keep every connection and every core busy, and few enough that their bodies take little memory.
@@ -41,6 +41,7 @@ pub(crate) struct CrawlPlan<'a> {
     pub demands: Vec<Demand>,
     /// The user gave credentials or a public name for the site, which shows that it is theirs.
     pub is_users_site: bool,
+    pub handover: Handover,
 }
 
 struct Crawl<'a> {
@@ -48,6 +49,7 @@ struct Crawl<'a> {
     bounds: Arc<Bounds>,
     frontier: Frontier,
     delay: Duration,
+    handover: Handover,
     /// The URLs at which pages were served.
     served: Vec<Url>,
     /// What those link that is no page of the site.
@@ -103,6 +105,7 @@ pub(crate) async fn discover(
         transport,
         frontier: Frontier::new(&base, plan.options.limit, not_new),
         delay,
+        handover: plan.handover,
         served: Vec::new(),
         linked_files: HashSet::new(),
         closed_by_robots: HashSet::new(),
@@ -268,12 +271,13 @@ impl Crawl<'_> {
                 .allow(Allowance::for_pages(wave.len(), self.delay));
             let known = Arc::new(self.frontier.known());
             let bounds = Arc::clone(&self.bounds);
+            let handover = self.handover.clone();
             let bounded = Bounded {
                 transport: self.transport,
                 bounds: &bounds,
             };
             let mut visits = stream::iter(wave)
-                .map(|lead| record_page(&bounded, &bounds, &known, lead))
+                .map(|lead| record_page(&bounded, &bounds, &known, &handover, lead))
                 .buffer_unordered(PAGES_AT_ONCE);
             let mut visited = Vec::new();
             while let Some((lead, mut finds)) = visits.next().await {
@@ -447,6 +451,7 @@ async fn record_page(
     transport: &dyn Transport,
     bounds: &Arc<Bounds>,
     known: &Arc<HashSet<PageId>>,
+    handover: &Handover,
     lead: Lead,
 ) -> (Lead, Finds) {
     let parsed = Parsed::default();
@@ -460,7 +465,11 @@ async fn record_page(
         let bounds = Arc::clone(bounds);
         let known = Arc::clone(known);
         let lead = lead.clone();
-        move || drop(sender.send(read_page(&chain, &bounds, &known, &lead)))
+        let handover = handover.clone();
+        move || {
+            let parsed = Parsed::handing_over(&handover);
+            drop(sender.send(read_page(&chain, parsed, &bounds, &known, &lead)));
+        }
     });
     let finds = receiver.await.unwrap_or_default();
     if let Some(page) = &finds.served_at {

@@ -39,11 +39,11 @@ pub(super) struct Finds {
 /// `chain` has the answers to the lead. `known` has the pages that the crawl has found so far.
 pub(super) fn read_page(
     chain: &[Arc<Exchange>],
+    parsed: Parsed,
     bounds: &Bounds,
     known: &HashSet<PageId>,
     lead: &Lead,
 ) -> Finds {
-    let parsed = Parsed::default();
     let replay = Overlay {
         exchanges: chain,
         under: &[],

@@ -48,6 +48,7 @@ pub struct Recorder {
     pub(crate) options: RecordOptions,
     like: Option<Cassette>,
     is_for_gate: bool,
+    is_for_scoring: bool,
     secrets: Secrets,
     rules: Rules,
     refuses_private: bool,

@@ -8,7 +8,7 @@ use crate::cassette::{
 use crate::checks::rules::Rules;
 use crate::error::{Error, Result};
 use crate::probe::crawl::CrawlPlan;
-use crate::site::{Scope, path_of};
+use crate::site::{Handover, Scope, path_of};
 
 const DEFAULT_PAGES: usize = 1000;
 /// A gate must see the whole site, so its default is only a ceiling against a site without end.
@@ -27,6 +27,14 @@ impl Recorder {
     pub(crate) fn for_gate(self) -> Self {
         Self {
             is_for_gate: true,
+            ..self.for_scoring()
+        }
+    }
+
+    /// The cassette will be scored at once, so the pages that the crawl has parsed are kept for that.
+    pub(crate) fn for_scoring(self) -> Self {
+        Self {
+            is_for_scoring: true,
             ..self
         }
     }
@@ -95,6 +103,11 @@ impl Recorder {
         });
         Ok(CrawlPlan {
             is_users_site: place.preview.is_some() || self.has_credentials(),
+            handover: if self.is_for_scoring {
+                Handover::with_room()
+            } else {
+                Handover::default()
+            },
             demands: self.rules.demands(),
             excluded: globs.collect::<Result<_>>()?,
             options: CrawlOptions {

@@ -8,16 +8,17 @@ mod indexes;
 mod page;
 mod rules;
 mod summary;
+mod together;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use url::Url;
 
 use self::breakages::breakages;
-use self::cores::map_on_all_cores;
+
 pub(crate) use self::page::{JudgedPage, PageKind};
+pub(super) use self::together::{Replayed, judge_together};
 use crate::cassette::{Agent, Cassette, Exchange, Key, PageLimit};
 use crate::checks::pages::{
     LIST_CHECKS, PAGE_CHECKS, PREREQUISITE, SITE_CHECKS, access::INDEXABLE,
@@ -29,11 +30,9 @@ use crate::probe::crawl::{Visitor, is_content_url, outline, sampled_pages};
 use crate::report::State;
 use crate::score::results::{CheckResult, Results};
 use crate::site::extract::template::{TOP_LEVEL, template_of};
-use crate::site::{PageId, Parsed, Site, SiteOutline, UnavailableKind, base_of};
+use crate::site::{PageId, Parsed, Site, SiteOutline, base_of};
 use crate::transport::{Transport, run_offline};
 
-/// The grounds of this many pages' verdicts are held at once.
-const BATCH: usize = 256;
 /// A site has flat URLs when more pages than this, and most of all, are at the top level.
 const FLAT_FROM: usize = 12;
 
@@ -57,10 +56,14 @@ pub(crate) struct JudgedPages {
 }
 
 impl JudgedPages {
-    /// `parsed` holds the pages that the rubrics read, which are not parsed again.
-    pub fn of(cassette: &Cassette, site: &Site, parsed: &Parsed, rules: &Rules) -> Self {
+    /// All that is known before any page is read. `urls` are the recorded pages.
+    fn unjudged(
+        cassette: &Cassette,
+        site: &Site,
+        rules: &Rules,
+        urls: &BTreeMap<PageId, Url>,
+    ) -> Self {
         let record = cassette.meta.crawl.as_ref();
-        let urls = recorded_pages(cassette, site);
         let base = if cassette.meta.imported_from.is_some() {
             "/".to_owned()
         } else {
@@ -103,27 +106,24 @@ impl JudgedPages {
             .site
             .named
             .extend(ruled_paths.map(|path| PageId::of(&site.scope.url_of(&path))));
-        let sample = sampled_pages(site);
-        for (id, breakage) in breakages(cassette, &judged.site, &urls) {
+        for (id, breakage) in breakages(cassette, &judged.site, urls) {
             judged.site.recorded.insert(id.clone());
             judged
                 .site
                 .breakages
                 .extend(breakage.map(|how| (id, Arc::new(how))));
         }
-        let sampled = urls.values().filter(|url| sample.contains(url));
-        let mut ready: HashMap<&Url, JudgedPage> = sampled
-            .map(|url| (url, judged.judge_listed(cassette, url, parsed)))
-            .collect();
-        judged.judge_all(cassette, &Vec::from_iter(urls.values()), &mut ready);
-        judged.account_for_other_pages(cassette);
-        duplicates::mark_duplicates(&mut judged.pages);
-        judged.mark_noindex();
-        judged.site.indexed = judged.indexed(site);
-        judged.split_flat_urls();
-        judged.named = judged.judge_named(cassette);
-        judged.once = judge_once(&judged.site, site, parsed);
         judged
+    }
+
+    /// Adds what only all pages together show.
+    fn conclude(&mut self, cassette: &Cassette, site: &Site, parsed: &Parsed) {
+        duplicates::mark_duplicates(&mut self.pages);
+        self.mark_noindex();
+        self.site.indexed = self.indexed(site);
+        self.split_flat_urls();
+        self.named = self.judge_named(cassette);
+        self.once = judge_once(&self.site, site, parsed);
     }
 
     pub fn number_of(&self, id: &PageId) -> Option<u32> {
@@ -214,39 +214,6 @@ impl JudgedPages {
         page
     }
 
-    /// `ready` holds the pages that are judged already.
-    fn judge_all<'u>(
-        &mut self,
-        cassette: &Cassette,
-        urls: &[&'u Url],
-        ready: &mut HashMap<&'u Url, JudgedPage>,
-    ) {
-        let mut rows = HashSet::new();
-        for batch in urls.chunks(BATCH) {
-            let waiting = batch.iter().copied().filter(|url| !ready.contains_key(url));
-            let judge = |url| (url, self.judge_listed(cassette, url, &Parsed::default()));
-            let judged = map_on_all_cores(waiting, judge);
-            ready.extend(judged);
-            for mut page in batch.iter().filter_map(|url| ready.remove(url)) {
-                for result in &mut page.results.0 {
-                    let is_first = rows.insert((
-                        result.id,
-                        result.state(),
-                        page.template.clone(),
-                        page.kind as u8,
-                    ));
-                    let is_fine = result.state() == State::Pass
-                        || (result.state() == State::NotApplicable
-                            && result.verdict.unavailable == Some(UnavailableKind::Unrecorded));
-                    if is_fine && !is_first {
-                        result.forget_words();
-                    }
-                }
-                self.pages.push(page);
-            }
-        }
-    }
-
     /// Where most pages are noindex, as on a staging host, that says nothing about any one of them.
     fn mark_noindex(&mut self) {
         let is_noindex = |page: &JudgedPage| {
@@ -261,8 +228,9 @@ impl JudgedPages {
         }
     }
 
-    /// A soft 404 and a missing anchor show only once their page is parsed, so the pages that link to one are judged again.
-    fn account_for_other_pages(&mut self, cassette: &Cassette) {
+    /// A soft 404 and a missing anchor show only once their page is parsed. Returns the pages that link to one, which
+    /// must be judged again.
+    fn account_for_other_pages(&mut self) -> BTreeMap<PageId, Url> {
         let anchors = self
             .pages
             .iter()
@@ -286,11 +254,9 @@ impl JudgedPages {
             page.links.iter().any(|link| soft.contains(link))
                 || page.anchor_links.iter().any(|link| is_dead(*own, link))
         });
-        let judge = |url| self.judge_listed(cassette, url, &Parsed::default());
-        let again = map_on_all_cores(linking, |(number, page)| (number, judge(&page.url)));
-        for (number, page) in again {
-            self.pages[number] = page;
-        }
+        linking
+            .map(|(_, page)| (page.id.clone(), page.url.clone()))
+            .collect()
     }
 
     fn split_flat_urls(&mut self) {

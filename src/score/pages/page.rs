@@ -47,7 +47,7 @@ pub(crate) struct JudgedPage {
 }
 
 /// What a page is, which splits the top level of a site with flat URLs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum PageKind {
     Product,
     Article,

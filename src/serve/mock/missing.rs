@@ -12,9 +12,12 @@ use crate::record::recorder::{Fetcher, Recorder, source_of};
 use crate::site::path_of;
 use crate::transport::matcher::{Meaning, MockClient};
 
-/// A save that is quicker than this is made before the client gets its answer.
+/// A save rewrites the whole file. With at most this many exchanges, one that is quick is made before the client gets
+/// its answer.
+const SMALL_CASSETTE: usize = 500;
 const QUICK_SAVE: Duration = Duration::from_millis(250);
-/// A slower one waits this many times its own length, to gather what is fetched meanwhile.
+/// Any other waits this many times its own length, and at least as long as for a quick one, to gather what is fetched
+/// meanwhile.
 const SLOW_SAVE_PAUSES: u32 = 5;
 
 pub(super) struct MissRecorder {
@@ -153,6 +156,7 @@ impl GrowingFile {
         if !add_to(&mut cassette, Arc::clone(&exchange)) {
             return;
         }
+        let is_small = cassette.exchanges.len() <= SMALL_CASSETTE;
         drop(cassette);
         let key = &exchange.key;
         let status = exchange.response().map_or(0, |response| response.status);
@@ -161,11 +165,12 @@ impl GrowingFile {
 
         let mut saves = self.saves.lock().unwrap_or_else(PoisonError::into_inner);
         saves.pending.push(exchange);
-        if saves.took < QUICK_SAVE {
+        if is_small && saves.took < QUICK_SAVE {
             drop(saves);
             self.save_or_warn();
         } else if !std::mem::replace(&mut saves.is_scheduled, true) {
-            let (file, pause) = (Arc::downgrade(self), saves.took * SLOW_SAVE_PAUSES);
+            let file = Arc::downgrade(self);
+            let pause = saves.took.max(QUICK_SAVE) * SLOW_SAVE_PAUSES;
             std::thread::spawn(move || {
                 std::thread::sleep(pause);
                 Weak::upgrade(&file).inspect(|file| file.save_or_warn());
