@@ -12,7 +12,8 @@ use crate::gate::{AssertOptions, Baseline, Policy};
 use crate::render::plain;
 use crate::{Assessment, Expectations, TextStyle};
 
-pub(super) const FORMATS: [Format; 3] = [Format::Html, Format::Junit, Format::Github];
+pub(super) const FORMATS: [Format; 4] =
+    [Format::Html, Format::Junit, Format::Github, Format::Sarif];
 
 #[derive(Args)]
 pub(super) struct AssertArgs {
@@ -119,6 +120,7 @@ pub(super) fn render(
             })
             .collect(),
         Format::Html => Assessment::to_html(assessments),
+        Format::Sarif => Assessment::to_sarif(assessments, "sitetape.toml"),
         Format::Junit => junit::of_assessments(assessments)?,
         _ => assessments.iter().map(for_people).collect(),
     })

@@ -7,7 +7,7 @@ use crate::render::TextStyle;
 
 #[derive(Args, Clone, Copy)]
 pub(super) struct Show {
-    /// text, json, markdown or html; score adds jsonl, sarif and prompt; assert, check and diff add junit and github
+    /// text, json, markdown or html; score adds jsonl, sarif and prompt; assert, check and diff add junit and github, and the first two sarif
     #[arg(long, default_value = "text", hide_possible_values = true)]
     pub format: Format,
     /// Show everything, not only what matters most

@@ -4,13 +4,12 @@ use std::fmt;
 
 use askama::Template;
 
-use super::annotations::annotation;
 use super::diff::page::Changes;
 use super::diff::text::SCREEN_LINES;
 use super::html::page;
 use super::markdown::prose;
 use super::{TextStyle, Tone, join, pages, plain};
-use crate::diff::{Diff, Severity};
+use crate::diff::Diff;
 use crate::formats::prose::{count, list};
 use crate::gate::{Alert, Assessment, Expectation};
 
@@ -168,32 +167,6 @@ impl Assessment {
     /// Assessments as one HTML file that needs no network.
     pub fn to_html(assessments: &[Self]) -> String {
         page(&AssessmentPage { assessments })
-    }
-
-    /// A GitHub Actions annotation for each expectation that isn't met, and for each regression that fails it.
-    pub fn to_github(&self) -> String {
-        let results = self.results.iter().map(|result| {
-            if result.met {
-                format!("ok {}", result.headline())
-            } else {
-                annotation(
-                    "error",
-                    &result.label(),
-                    &[vec![result.headline()], result.details.clone()].concat(),
-                )
-            }
-        });
-        let regressions = self.open_regressions.iter();
-        let moves = self.diff.iter().flat_map(Diff::told_moves);
-        let warnings = moves.filter(|moved| {
-            moved.severity == Some(Severity::Warning) && !self.open_regressions.contains(moved)
-        });
-        join(
-            results
-                .chain(regressions.map(|moved| moved.annotation("error")))
-                .chain(warnings.map(|moved| moved.annotation("warning")))
-                .collect(),
-        )
     }
 }
 

@@ -1,13 +1,17 @@
 //! SARIF 2.1.0, for code-scanning tools.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
-use super::plain;
-use crate::diff::Outcome;
+use super::annotations::{level, severity_of};
+use super::{pages, plain};
+use crate::diff::{Diff, Move, Outcome};
 use crate::formats::prose::count;
+use crate::gate::Assessment;
 use crate::report::{CheckInfo, Report, SiteCheck, Source, State};
 use crate::score::advice::{self, Row};
 
@@ -18,45 +22,21 @@ const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'.')
     .remove(b'~');
 
-/// A check that doesn't pass.
-struct SarifResult<'a> {
-    id: &'static str,
+/// A check that doesn't pass, at one place.
+struct SarifResult {
+    id: String,
     level: &'static str,
     text: String,
-    source: Option<&'a Source>,
+    /// What tells it from its check's other results, and stays the same from run to run.
+    subject: String,
+    place: Option<Place>,
 }
 
-impl<'a> SarifResult<'a> {
-    fn of_rubric(row: &Row<'a>) -> Self {
-        Self {
-            id: row.id,
-            level: match (row.is_advisory, row.state.is_failure()) {
-                (true, _) => "note",
-                (false, true) => "error",
-                (false, false) => "warning",
-            },
-            text: format!("{}: {}", row.name, row.evidence),
-            source: row.sources.first().copied(),
-        }
-    }
-
-    /// A site check or a rule, on the pages of one template. It points at the first of them.
-    fn of_pages(row: &'a SiteCheck) -> Self {
-        let place = match &row.template {
-            Some(template) => format!(" on {} of {template}", count(row.pages, "page")),
-            None => String::new(),
-        };
-        Self {
-            id: row.id,
-            level: if row.result == State::Fail {
-                "error"
-            } else {
-                "warning"
-            },
-            text: format!("{}{place}: {}", row.id, row.evidence),
-            source: row.sources.first(),
-        }
-    }
+#[derive(Clone)]
+struct Place {
+    file: String,
+    line: usize,
+    snippet: Option<String>,
 }
 
 impl Report {
@@ -65,45 +45,191 @@ impl Report {
     /// GitHub takes only locations that are files. So a result points at its file if a folder was recorded, and otherwise
     /// at `cassette`, which should be relative to the repository's root. Its message has the URL.
     pub fn to_sarif(&self, cassette: impl AsRef<Path>) -> String {
-        let cassette = cassette.as_ref().to_string_lossy();
-        let checks = CheckInfo::all();
-        let rules: Value = checks.iter().map(rule).collect();
         let rows = advice::rows(self);
         let of_rubrics = rows.iter().filter(|row| row.is_open());
         let of_pages = (self.site.checks.iter().chain(&self.rules))
             .filter(|row| Outcome::from(row.result).is_faulty());
-        let results: Value = (of_rubrics.map(SarifResult::of_rubric))
-            .chain(of_pages.map(SarifResult::of_pages))
-            .map(|result| self.sarif_result(&result, &checks, &cassette))
-            .collect();
-        let driver =
-            json!({"name": "sitetape", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
-        let log = json!({
-            "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-            "version": "2.1.0",
-            "runs": [{"tool": {"driver": driver}, "results": results}],
-        });
-        format!("{log:#}\n")
+        let results = (of_rubrics.map(|row| self.result_of_rubric(row)))
+            .chain(of_pages.map(|row| self.result_of_pages(row)));
+        log(results, &cassette.as_ref().to_string_lossy())
     }
 
-    fn sarif_result(&self, row: &SarifResult<'_>, checks: &[CheckInfo], cassette: &str) -> Value {
-        let source = row.source;
-        let in_file = source
-            .and_then(|source| Some(location(self.built_files.get(&source.url)?, Some(source))));
-        let seen_at = source
-            .map(|source| format!(" ({})", source.url))
-            .unwrap_or_default();
-        let mut result = json!({
-            "ruleId": row.id,
-            "level": row.level,
-            "message": {"text": message(&format!("{}{seen_at}", row.text))},
-            "locations": [in_file.unwrap_or_else(|| location(cassette, None))],
-        });
-        if let Some(index) = checks.iter().position(|check| check.id == row.id) {
-            result["ruleIndex"] = index.into();
+    fn result_of_rubric(&self, row: &Row<'_>) -> SarifResult {
+        let source = row.sources.first().copied();
+        SarifResult {
+            id: row.id.to_string(),
+            level: match (row.is_advisory, row.state.is_failure()) {
+                (true, _) => "note",
+                (false, true) => "error",
+                (false, false) => "warning",
+            },
+            text: format!("{}: {}{}", row.name, row.evidence, seen_at(source)),
+            subject: row.name.to_string(),
+            place: source.and_then(|source| self.built_place(source)),
         }
-        result
     }
+
+    /// A site check or a rule, on the pages of one template. It points at the first of them.
+    fn result_of_pages(&self, row: &SiteCheck) -> SarifResult {
+        let source = row.sources.first();
+        let pages = match &row.template {
+            Some(template) => format!(" on {} of {template}", count(row.pages, "page")),
+            None => String::new(),
+        };
+        SarifResult {
+            id: row.id.to_string(),
+            level: if row.result == State::Fail {
+                "error"
+            } else {
+                "warning"
+            },
+            text: format!("{}{pages}: {}{}", row.id, row.evidence, seen_at(source)),
+            subject: row.template.clone().unwrap_or_else(|| row.id.to_string()),
+            place: source.and_then(|source| self.built_place(source)),
+        }
+    }
+
+    /// The file that was served for `source`, and the place in it that is quoted. GitHub wants a line in any case.
+    fn built_place(&self, source: &Source) -> Option<Place> {
+        Some(Place {
+            file: self.built_files.get(&source.url)?.clone(),
+            line: source.line.unwrap_or(1),
+            snippet: source.line.and(source.excerpt.clone()),
+        })
+    }
+}
+
+fn seen_at(source: Option<&Source>) -> String {
+    source.map_or_else(String::new, |source| format!(" ({})", source.url))
+}
+
+impl Assessment {
+    /// Assessments as one SARIF 2.1.0 log, with a result for each error, warning and unmet expectation.
+    ///
+    /// A result points at its source, or else at its built file, or else at `fallback`, which should be a file of
+    /// the repository.
+    pub fn to_sarif(assessments: &[Self], fallback: impl AsRef<Path>) -> String {
+        let results = assessments.iter().flat_map(|assessment| {
+            let moves = assessment.diff.iter().flat_map(Diff::told_moves);
+            let of_moves = moves.flat_map(|moved| assessment.results_of_move(moved));
+            of_moves.chain(assessment.results_of_expectations())
+        });
+        log(results, &fallback.as_ref().to_string_lossy())
+    }
+
+    fn results_of_move(&self, moved: &Move) -> Vec<SarifResult> {
+        let Some(severity) = severity_of(moved, |moved| self.open_regressions.contains(moved))
+        else {
+            return Vec::new();
+        };
+        let url = moved.causes.first().map(|cause| &cause.url);
+        let built = || {
+            Some(Place {
+                file: self.report.as_ref()?.built_files.get(url?)?.clone(),
+                line: 1,
+                snippet: None,
+            })
+        };
+        let results = moved.accounts().into_iter().map(|account| {
+            let source = account.source.map(|source| Place {
+                file: source.file.clone(),
+                line: source.line,
+                snippet: None,
+            });
+            // A preview's origin changes with each deploy, and a line with each edit above it.
+            let subject = (source.as_ref().map(|place| place.file.clone()))
+                .or_else(|| moved.template.clone())
+                .or_else(|| url.map(|url| pages::path(url)));
+            SarifResult {
+                id: moved.id.to_string(),
+                level: level(severity),
+                text: account.lines.join("\n"),
+                subject: subject.unwrap_or_else(|| moved.name()),
+                place: source.or_else(built),
+            }
+        });
+        results.collect()
+    }
+
+    fn results_of_expectations(&self) -> impl Iterator<Item = SarifResult> {
+        let unmet = self.results.iter().filter(|result| !result.met);
+        unmet.map(|result| SarifResult {
+            id: (result.check.as_ref()).map_or("expectation".to_owned(), |check| check.id.clone()),
+            level: "error",
+            text: Vec::from_iter(result.account().iter().map(|line| plain(line))).join("\n"),
+            subject: result.name.clone(),
+            place: None,
+        })
+    }
+}
+
+fn log(results: impl Iterator<Item = SarifResult>, fallback: &str) -> String {
+    let checks = CheckInfo::all();
+    let mut places = Counter::new();
+    let mut subjects = Counter::new();
+    let mut written = Vec::new();
+    for result in merged(results) {
+        // The fallback's lines mean nothing, so they can keep a check's results apart.
+        let place = result.place.clone().unwrap_or_else(|| Place {
+            file: fallback.to_owned(),
+            line: next(&mut places, result.id.clone()),
+            snippet: None,
+        });
+        let identity = format!("{}\n{}", result.id, result.subject);
+        let digest = Sha256::digest(&identity);
+        let hash = String::from_iter(digest[..8].iter().map(|byte| format!("{byte:02x}")));
+        let fingerprint = format!("{hash}:{}", next(&mut subjects, identity));
+        let mut entry = json!({
+            "ruleId": result.id,
+            "level": result.level,
+            "message": {"text": message(&result.text)},
+            "locations": [location(&place, &result.subject)],
+            // GitHub reads no other key. Without it, an upload hashes the line, which in a cassette or in minified
+            // HTML changes with each build.
+            "partialFingerprints": {"primaryLocationLineHash": fingerprint},
+        });
+        if let Some(index) = checks.iter().position(|check| check.id == result.id) {
+            entry["ruleIndex"] = index.into();
+        }
+        written.push(entry);
+    }
+    let rules: Value = checks.iter().map(rule).collect();
+    let driver = json!({"name": "sitetape", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
+    let log = json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{"tool": {"driver": driver}, "results": written}],
+    });
+    format!("{log:#}\n")
+}
+
+type Counter = HashMap<String, usize>;
+
+/// How often `key` has come, with this time.
+fn next(counter: &mut Counter, key: String) -> usize {
+    *counter
+        .entry(key)
+        .and_modify(|seen| *seen += 1)
+        .or_insert(1)
+}
+
+/// A check's results at one line become one, as when a rule in robots.txt closes three templates.
+fn merged(results: impl Iterator<Item = SarifResult>) -> Vec<SarifResult> {
+    let mut merged: Vec<SarifResult> = Vec::new();
+    let mut indexes = HashMap::new();
+    for result in results {
+        let line = (result.place.as_ref()).map(|at| (result.id.clone(), at.file.clone(), at.line));
+        let index = line.map(|line| *indexes.entry(line).or_insert(merged.len()));
+        let Some(earlier) = index.and_then(|index| merged.get_mut(index)) else {
+            merged.push(result);
+            continue;
+        };
+        earlier.text = format!("{}\n{}", earlier.text, result.text);
+        if result.level == "error" {
+            earlier.level = result.level;
+        }
+    }
+    merged
 }
 
 fn rule(check: &CheckInfo) -> Value {
@@ -115,18 +241,15 @@ fn rule(check: &CheckInfo) -> Value {
     })
 }
 
-/// A file, and the place in it that `source` quotes. GitHub wants a line in any case.
-fn location(path: &str, source: Option<&Source>) -> Value {
-    let mut region = json!({"startLine": 1});
-    if let Some(Source {
-        line: Some(line),
-        excerpt: Some(excerpt),
-        ..
-    }) = source
-    {
-        region = json!({"startLine": line, "snippet": {"text": plain(excerpt)}});
+fn location(place: &Place, subject: &str) -> Value {
+    let mut region = json!({"startLine": place.line});
+    if let Some(snippet) = &place.snippet {
+        region["snippet"] = json!({"text": plain(snippet)});
     }
-    json!({"physicalLocation": {"artifactLocation": {"uri": uri_of(path)}, "region": region}})
+    json!({
+        "physicalLocation": {"artifactLocation": {"uri": uri_of(&place.file)}, "region": region},
+        "logicalLocations": [{"name": plain(subject)}],
+    })
 }
 
 fn uri_of(path: &str) -> String {
@@ -142,7 +265,8 @@ fn uri_of(path: &str) -> String {
 
 /// In a SARIF message, brackets make a link and braces a placeholder.
 fn message(text: &str) -> String {
-    plain(text)
+    Vec::from_iter(text.lines().map(plain))
+        .join("\n")
         .replace('\\', "\\\\")
         .replace('[', "\\[")
         .replace(']', "\\]")

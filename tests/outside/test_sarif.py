@@ -35,9 +35,15 @@ def in_a_repository(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def sarif(*command):
+    done = subprocess.run([SITETAPE, *map(str, command), "--format", "sarif"], stdout=subprocess.PIPE)
+    assert done.returncode in (0, 1)
+    return json.loads(done.stdout)
+
+
 def places(validator, *command):
     """Each result's rule, file and line. The log must be valid, and each file must be in the working directory."""
-    log = json.loads(output(*command, "--format", "sarif"))
+    log = sarif(*command)
     validator.validate(log)
     run, found = log["runs"][0], set()
     for result in run["results"]:
@@ -47,7 +53,12 @@ def places(validator, *command):
         file = unquote(place["artifactLocation"]["uri"])
         assert Path(file).is_file() and not Path(file).is_absolute()
         found.add((result["ruleId"], file, place["region"]["startLine"]))
+    assert len(found) == len(fingerprints(log)) == len(run["results"]), "results share a location or a fingerprint"
     return found
+
+
+def fingerprints(log):
+    return {result["partialFingerprints"]["primaryLocationLineHash"] for result in log["runs"][0]["results"]}
 
 
 def test_the_schema_refuses_a_path_that_is_not_escaped(validator):
@@ -86,3 +97,39 @@ def test_a_folder_points_at_its_files(validator, root):
     assert found == places(validator, "score", "site.cassette")
     assert {("indexable", f"{AWKWARD}/index.html", 2), ("llms-txt", "site.cassette", 1)} <= found
     assert {file for rule, file, _ in found if rule.startswith("rule.")} == {f"{AWKWARD}/{page}" for page in pages}
+
+
+def write_site(extra):
+    """Three sections, with `extra` in the first page of each. Every page is on several lines."""
+    pages = [f"{section}/{number}.html" for section in ("blog", "docs", "help") for number in range(3)]
+    links = "".join(f"<a href='/{page}'>{page}</a>" for page in pages)
+    for page in ["index.html", *pages]:
+        file = Path("site", page)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        more = extra.replace("PAGE", page) if page.endswith("0.html") else ""
+        file.write_text(f"<!doctype html>\n<title>{page}</title>\n<nav>{links}</nav>\n<h1>All of {page}</h1>\n{more}\n")
+
+
+def test_templates_that_one_line_closes_share_a_result_that_survives_an_edit(validator):
+    write_site("")
+    record = ["record", "site", "--as", "https://tea.example", "-o", "site.cassette"]
+    Path("site/robots.txt").write_text("User-agent: OAI-SearchBot\nDisallow: /\n")
+    assert {(file, line) for rule, file, line in places(validator, *record) if rule == "page.robots"} == {
+        ("site/robots.txt", 2)
+    }
+    before = fingerprints(sarif(*record))
+    Path("site/robots.txt").write_text("# Ours\nUser-agent: OAI-SearchBot\nDisallow: /\n")
+    assert fingerprints(sarif(*record)) == before
+
+
+def test_a_check_points_at_each_source_line(validator):
+    write_site("")
+    Path("sitetape.toml").write_text("[sites.tea]\nurl = 'site'\nbase = 'HEAD'\nrecord.as = 'https://tea.example'\n")
+    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"]):
+        subprocess.run(["git", "-c", "user.name=Ada", "-c", "user.email=ada@tea.example", *command], check=True)
+    write_site("<p><a href='/gone/PAGE'>Our older notes</a>")
+    expected = {("page.links", f"site/{section}/0.html", 5) for section in ("blog", "docs", "help")}
+    assert expected <= places(validator, "check")
+    annotations = subprocess.run([SITETAPE, "check", "--format", "github"], stdout=subprocess.PIPE, text=True).stdout
+    for _, file, line in expected:
+        assert annotations.count(f"::error file={file},line={line},title=sitetape page.links::{file}:{line}%0A") == 1

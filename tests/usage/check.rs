@@ -81,7 +81,7 @@ fn a_diff_has_formats_for_ci() {
     let annotations = diff("github");
     let indexable = annotations
         .lines()
-        .find(|line| line.starts_with("::error title=sitetape indexable::"));
+        .find(|line| line.starts_with("::error title=sitetape page.indexable::"));
     assert!(
         indexable
             .unwrap()
@@ -92,7 +92,15 @@ fn a_diff_has_formats_for_ci() {
     let failures = junit
         .descendants()
         .filter(|node| node.has_tag_name("failure"));
-    assert_eq!(failures.count(), annotations.matches("::error").count());
+    let errors = annotations.matches("::error").count();
+    assert_eq!(
+        errors, 3,
+        "one for each cause, as the runner keeps only ten"
+    );
+    assert_eq!(
+        failures.count(),
+        errors + annotations.matches("%0AAlso: ").count()
+    );
 }
 
 #[test]
