@@ -14,7 +14,7 @@ jobs:
     # The script installs Debian's packages. The image has the oldest Rust that Cargo.toml allows.
     container: rust:1.95-bookworm
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - run: rustup component add clippy rustfmt
@@ -27,7 +27,7 @@ jobs:
         os: [macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - run: rustup update stable --no-self-update
@@ -36,7 +36,7 @@ jobs:
   action:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - run: rustup update stable --no-self-update

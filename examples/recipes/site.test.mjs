@@ -11,4 +11,5 @@ test("my client reads the recorded site", async (context) => {
   const mock = await serve("cassettes/shop.cassette");
   context.after(mock.close);
   assert.match(await (await fetch(`${mock.url}/llms.txt`)).text(), /Oolong/);
+  assert.deepEqual(mock.misses(), []);
 });

@@ -12,3 +12,4 @@ def test_shop_stays_ready():
 def test_my_client_reads_the_recorded_site(serve_cassette):
     url = serve_cassette("cassettes/shop.cassette")
     assert b"Oolong" in urllib.request.urlopen(f"{url}/llms.txt").read()
+    assert url.misses() == []

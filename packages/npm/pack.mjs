@@ -1,70 +1,45 @@
-// Packs the npm packages: `node pack.mjs BINARY FOLDER`.
-// It writes the launcher's package, and this platform's package with that binary in it.
+// Packs the npm package: `node pack.mjs FOLDER [PLATFORM=]BINARY...`, where a platform is such as darwin-arm64.
+//
+// One package holds every platform's binary. With a package for each, as is usual, npm would ask the registry for
+// those that weren't given as files, and a lock file would be good only for the platform that made it.
 
 import { execFileSync, execSync } from "node:child_process";
 import { chmodSync, copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-/** Those that the release workflow builds. */
-const PLATFORMS = ["darwin-arm64", "darwin-x64", "linux-arm64", "linux-x64", "win32-x64"];
-
 const here = fileURLToPath(new URL(".", import.meta.url));
-const [binary, destination] = process.argv.slice(2);
-if (!binary || !destination) {
-  console.error("usage: node pack.mjs BINARY FOLDER");
+const root = join(here, "../..");
+const [destination, ...binaries] = process.argv.slice(2);
+if (binaries.length === 0) {
+  console.error("usage: node pack.mjs FOLDER [PLATFORM=]BINARY...");
   process.exit(2);
 }
 
-/**
- * @param {object} manifest
- * @param {(folder: string) => void} fill puts the package's own files in
- * @returns {void}
- */
-function pack(manifest, fill) {
-  const folder = mkdtempSync(join(tmpdir(), "sitetape-"));
-  try {
-    writeFileSync(join(folder, "package.json"), `${JSON.stringify(manifest, null, 2)}\n`);
-    for (const name of ["README.md", "LICENSE-APACHE", "LICENSE-MIT"]) {
-      copyFileSync(join(here, "../..", name), join(folder, name));
-    }
-    fill(folder);
-    // Through a shell, since on Windows npm is a batch file.
-    const file = execSync("npm pack --silent", { cwd: folder, encoding: "utf8" }).trim();
-    copyFileSync(join(folder, file), join(destination, file));
-    console.log(join(destination, file));
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
-}
+const folder = mkdtempSync(join(tmpdir(), "sitetape-"));
+try {
+  const manifest = JSON.parse(readFileSync(join(here, "package.json"), "utf8"));
+  manifest.version = readFileSync(join(root, "Cargo.toml"), "utf8").match(/^version = "(.+)"/m)?.[1];
+  writeFileSync(join(folder, "package.json"), `${JSON.stringify(manifest, null, 2)}\n`);
+  for (const name of ["README.md", "LICENSE-APACHE", "LICENSE-MIT"]) copyFileSync(join(root, name), join(folder, name));
 
-const launcher = JSON.parse(readFileSync(join(here, "package.json"), "utf8"));
-const version = execFileSync(resolve(binary), ["--version"], { encoding: "utf8" }).trim().split(" ")[1];
-const platform = `${process.platform}-${process.arch}`;
-mkdirSync(destination, { recursive: true });
-
-const optionalDependencies = Object.fromEntries(PLATFORMS.map((name) => [`@sitetape/cli-${name}`, version]));
-pack({ ...launcher, version, optionalDependencies }, (folder) => {
   const tsc = join(here, "../node_modules/typescript/bin/tsc");
   execFileSync(process.execPath, [tsc, "--project", here, "--outDir", join(folder, "dist")], { stdio: "inherit" });
-});
 
-pack(
-  {
-    name: `@sitetape/cli-${platform}`,
-    version,
-    description: `The sitetape program for ${platform}`,
-    license: launcher.license,
-    os: [process.platform],
-    cpu: [process.arch],
-    libc: process.platform === "linux" ? ["glibc"] : undefined,
-    // Yarn would otherwise keep it in an archive, where it can't be run.
-    preferUnplugged: true,
-  },
-  (folder) => {
-    const copy = join(folder, process.platform === "win32" ? "sitetape.exe" : "sitetape");
-    copyFileSync(binary, copy);
+  for (const binary of binaries) {
+    const [, platform = `${process.platform}-${process.arch}`, path] = binary.match(/^(?:(\w+-\w+)=)?(.*)/) ?? [];
+    const copy = join(folder, "bin", platform, platform.startsWith("win32") ? "sitetape.exe" : "sitetape");
+    mkdirSync(join(folder, "bin", platform), { recursive: true });
+    copyFileSync(path, copy);
     chmodSync(copy, 0o755);
-  },
-);
+  }
+
+  // Through a shell, since on Windows npm is a batch file.
+  const file = execSync("npm pack --silent", { cwd: folder, encoding: "utf8" }).trim();
+  mkdirSync(destination, { recursive: true });
+  copyFileSync(join(folder, file), join(destination, file));
+  console.log(join(destination, file));
+} finally {
+  rmSync(folder, { recursive: true });
+}

@@ -25,7 +25,7 @@ def test_the_recipes_and_the_api(project, run, explanation):
     (project / "explanation.txt").write_text(explanation)
     shutil.copy(ROOT / "examples/recipes/site.test.mjs", project)
     shutil.copy(ROOT / "tests/packages/user/api.test.cjs", project)
-    assert "# pass 6" in run("node", "--test", "--test-reporter=tap", "site.test.mjs", "api.test.cjs", cwd=project)
+    assert "# pass 10" in run("node", "--test", "--test-reporter=tap", "site.test.mjs", "api.test.cjs", cwd=project)
 
 
 def test_the_types_reach_a_typescript_user(project, run):

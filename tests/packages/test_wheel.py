@@ -25,4 +25,4 @@ def test_the_recipes_and_the_api(project, scripts, run, explanation):
     (project / "explanation.txt").write_text(explanation)
     shutil.copy(ROOT / "examples/recipes/test_site.py", project)
     shutil.copy(ROOT / "tests/packages/user/api.py", project / "test_api.py")
-    assert "6 passed" in run(scripts / "pytest", "-q", "test_site.py", "test_api.py", cwd=project)
+    assert "10 passed" in run(scripts / "pytest", "-q", "test_site.py", "test_api.py", cwd=project)

@@ -2,6 +2,8 @@
 
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 
@@ -28,17 +30,15 @@ export class SitetapeError extends Error {
   override name = "SitetapeError";
 }
 
-/** The program in this platform's package, unless SITETAPE_BINARY names another. */
+/** The package's program for this platform, unless SITETAPE_BINARY names another. */
 export function findBinary(): string {
   if (process.env.SITETAPE_BINARY) return process.env.SITETAPE_BINARY;
-  const platformPackage = `@sitetape/cli-${process.platform}-${process.arch}`;
-  try {
-    return require.resolve(`${platformPackage}/${process.platform === "win32" ? "sitetape.exe" : "sitetape"}`);
-  } catch {
-    throw new SitetapeError(
-      `the package ${platformPackage} is missing; install it, or build sitetape and set SITETAPE_BINARY`,
-    );
-  }
+  const platform = `${process.platform}-${process.arch}`;
+  const binary = join(__dirname, "../bin", platform, process.platform === "win32" ? "sitetape.exe" : "sitetape");
+  if (existsSync(binary)) return binary;
+  throw new SitetapeError(
+    `this package has no program for ${platform}; install a release's package, or build sitetape and set SITETAPE_BINARY`,
+  );
 }
 
 /** The arguments for one command. No value can be taken for a flag. */

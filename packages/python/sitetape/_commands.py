@@ -1,14 +1,11 @@
 """The commands as functions. Where a cassette is asked for, a site of sitetape.toml will do."""
 
-import contextlib
 import json
-import subprocess
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal, TypedDict, Unpack, cast
+from collections.abc import Mapping, Sequence
+from typing import Literal, TypedDict, Unpack, cast, overload
 
-from sitetape._program import UNMET, SitetapeError, StrPath, command_line, run
-from sitetape.results import Assessment, Diff, Grade, Level, Report
+from sitetape._program import UNMET, StrPath, run
+from sitetape.results import Assessment, Diff, Grade, Level, PageReading, PageSize, Report
 
 
 class CommonOptions(TypedDict, total=False):
@@ -32,6 +29,8 @@ class Expectations(CommonOptions, total=False):
     """A state for each check, such as `{"llms-txt": "pass"}`."""
     baseline: StrPath
     """No check may have regressed since this cassette. SITETAPE_UPDATE=1 writes it."""
+    fail_on: Literal["regression", "warning", "change"]
+    """With "warning", a page that only scores less fails too."""
 
 
 class RecordOptions(CommonOptions, total=False):
@@ -52,6 +51,14 @@ class CheckOptions(Expectations, RecordOptions, total=False):
 
     start: str
     """A shell command that runs the server. It is stopped afterwards."""
+    base: str
+    """A git ref. The site may not have regressed since its merge base, which is built with `start`."""
+    setup: str
+    """A shell command that readies the base's checkout, such as `npm ci`."""
+    history: StrPath
+    """A folder of recordings. This one is added, and compared with the last green one."""
+    update: bool
+    """Makes this recording the baseline, or the history's green one."""
     output: StrPath
 
 
@@ -87,24 +94,23 @@ def check(target: StrPath, **options: Unpack[CheckOptions]) -> None:
     _require("check", target, options)
 
 
-@contextlib.contextmanager
-def serve(cassette: StrPath, **options: Unpack[CommonOptions]) -> Iterator[str]:
-    """Replays a cassette on a free loopback port, and gives its URL."""
-    arguments = command_line("serve", [cassette], options)
-    # A file, since a pipe that nobody reads would stall the server once it is full.
-    with (
-        tempfile.TemporaryFile("w+", encoding="utf-8") as messages,
-        subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=messages, encoding="utf-8") as server,
-    ):
-        try:
-            url = server.stdout.readline().strip() if server.stdout else ""
-            if not url:
-                server.wait()
-                messages.seek(0)
-                raise SitetapeError(messages.read().strip())
-            yield url
-        finally:
-            server.terminate()
+def check_result(target: StrPath, **options: Unpack[CheckOptions]) -> Assessment:
+    """Records a site as `check` does, and gives the result whatever it is. With `history`, that has the alerts."""
+    return cast(Assessment, _json("check", [target], options))
+
+
+def accept(reason: str, *checks: str, **options: Unpack[CommonOptions]) -> None:
+    """Accepts the last check's errors in sitetape.toml, or only those of these checks."""
+    run("accept", checks, {**options, "reason": reason})
+
+
+@overload
+def read(cassette: StrPath, path: None = None, **options: Unpack[CommonOptions]) -> list[PageSize]: ...
+@overload
+def read(cassette: StrPath, path: str, **options: Unpack[CommonOptions]) -> PageReading: ...
+def read(cassette: StrPath, path: str | None = None, **options: Unpack[CommonOptions]) -> object:
+    """Gives what an agent reads of one page. Without a path it lists the pages, with their sizes."""
+    return _json("read", [cassette] if path is None else [cassette, path], options)
 
 
 def _json(command: str, operands: Sequence[StrPath], options: Mapping[str, object]) -> object:

@@ -1,4 +1,4 @@
-// A user's tests, which run where the npm packages are installed. They use `require`, as Jest does.
+// A user's tests, which run where the npm package is installed. They use `require`, as Jest does.
 const assert = require("node:assert/strict");
 const { readFileSync, rmSync } = require("node:fs");
 const test = require("node:test");
@@ -30,4 +30,38 @@ test("a folder is recorded and checked", async () => {
   await sitetape.check("public", { baseline: "base.cassette" });
   rmSync("public/llms.txt");
   await assert.rejects(sitetape.check("public", { baseline: "base.cassette" }), /llms-txt/);
+});
+
+test("a loss since the base fails until it is accepted", async () => {
+  const config = "repository/sitetape.toml";
+  rmSync("repository/public/llms.txt");
+  await assert.rejects(sitetape.check("pots", { base: "HEAD", config }), {
+    name: "AssertionError",
+    message: /llms-txt/,
+  });
+  sitetape.accept("it is retired", [], { config });
+  assert.match(readFileSync(config, "utf8"), /it is retired/);
+  await sitetape.check("pots", { base: "HEAD", failOn: "regression", config });
+});
+
+test("a history gives alerts", async () => {
+  const options = { history: "history", publicUrl: "https://pots.example" };
+  await sitetape.check("watched", options);
+  rmSync("watched/llms.txt");
+  assert.ok((await sitetape.checkResult("watched", options)).alerts.new.some((alert) => alert.check === "llms-txt"));
+  await sitetape.check("watched", { ...options, update: true });
+});
+
+test("pages are listed and read", () => {
+  assert.ok(sitetape.read(SHOP)[0].html.characters > 0);
+  assert.match(sitetape.read(SHOP, "/products/assam").markdown, /Assam/);
+});
+
+test("a miss is known as soon as it is answered", async (context) => {
+  const mock = await sitetape.serve(SHOP, { missStatus: 404 });
+  context.after(mock.close);
+  assert.equal((await fetch(`${mock.url}/search?q=mug`)).status, 404);
+  assert.equal(mock.misses()[0].path, "/search?q=mug");
+  await mock.close();
+  assert.equal(mock.misses().length, 1);
 });
