@@ -2,9 +2,9 @@
 
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { setOutput, variable } from "./runner.mjs";
+import { filesIn, setOutput, variable } from "./runner.mjs";
 
 /** @type {Record<string, string>} */
 const TARGETS = {
@@ -27,27 +27,37 @@ export function installedBinary() {
 }
 
 /**
- * Names the cache after the source, since a branch's name stays the same while its source changes.
- * @returns {void}
+ * Stands for a version, since a branch's name stays the same while its source changes, and a commit's says nothing.
+ * @param {string} root
+ * @returns {string}
  */
-export function version() {
-  const root = variable("GITHUB_ACTION_PATH");
-  const within = (/** @type {string} */ name) =>
-    readdirSync(join(root, name), { recursive: true, encoding: "utf8" }).map((path) => join(name, path));
+export function sourceHash(root) {
+  const within = (/** @type {string} */ name) => filesIn(join(root, name)).map((path) => `${name}/${path}`);
   const hash = createHash("sha256");
-  for (const path of ["Cargo.toml", "Cargo.lock", ...within("src"), ...within("templates")].sort()) {
-    if (statSync(join(root, path)).isFile()) hash.update(readFileSync(join(root, path)));
+  for (const path of ["Cargo.toml", "Cargo.lock", ...within("src"), ...within("templates")]) {
+    hash.update(`${path}\0`).update(readFileSync(join(root, path)));
   }
-  setOutput("folder", folder());
-  setOutput("key", `sitetape-${process.env.ImageOS ?? ""}-${PLATFORM}-${hash.digest("hex")}`);
+  return hash.digest("hex");
 }
 
-/** @returns {Promise<void>} */
+/** @returns {void} */
+export function version() {
+  setOutput("folder", folder());
+  setOutput("key", `sitetape-${process.env.ImageOS ?? ""}-${PLATFORM}-${sourceHash(variable("GITHUB_ACTION_PATH"))}`);
+}
+
+/**
+ * A release is used if it was built from this very source, whether a tag, a branch or a commit led here.
+ * @returns {Promise<void>}
+ */
 export async function install() {
-  const { ACTION_REPOSITORY: repository, ACTION_REF: tag = "" } = process.env;
+  const root = variable("GITHUB_ACTION_PATH");
+  const tag = `v${readFileSync(join(root, "Cargo.toml"), "utf8").match(/^version = "(.+)"/m)?.[1]}`;
   const name = `sitetape-${tag}-${TARGETS[PLATFORM]}.tar.gz`;
+  const repository = process.env.ACTION_REPOSITORY;
   const release = `${variable("GITHUB_SERVER_URL")}/${repository}/releases/download/${tag}`;
-  const archive = /^v\d/.test(tag) ? await download(`${release}/${name}`) : undefined;
+  const isReleased = repository && String(await download(`${release}/SOURCE_HASH`)).trim() === sourceHash(root);
+  const archive = isReleased ? await download(`${release}/${name}`) : undefined;
   if (!archive) return build();
 
   const sums = String(await download(`${release}/SHA256SUMS`)).split("\n");

@@ -1,7 +1,11 @@
 // Talking to the runner of GitHub Actions.
 
 import { randomUUID } from "node:crypto";
-import { appendFileSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, statSync } from "node:fs";
+import { join, relative, sep } from "node:path";
+
+/** The most that a comment or an issue can hold. */
+export const POST_LIMIT = 65536;
 
 /**
  * @param {string} name a variable that the runner always sets
@@ -19,6 +23,59 @@ export function variable(name) {
  */
 export function input(name) {
   return (process.env[`INPUT_${name}`] ?? "").trim();
+}
+
+/** @returns {string} */
+export function workingDirectory() {
+  return input("WORKING_DIRECTORY") || ".";
+}
+
+/** @returns {string[]} the input `args`, where `--flag value` on one line is meant as `--flag=value` */
+export function furtherArguments() {
+  const lines = input("ARGS").split("\n");
+  return lines.map((line) => line.trim().replace(/^(--[\w-]+) +/, "$1=")).filter(Boolean);
+}
+
+/**
+ * What tells this run's comment, issue, caches and artifacts from another's. A preview's URL can't, since each push
+ * has a new one. A watched site's does.
+ * @returns {string} letters and digits, with hyphens between words
+ */
+export function runName() {
+  const site =
+    /[:.]\w/.test(input("SITE")) && !input("HISTORY") ? "" : input("SITE").replace(/^https?:\/\/(.*@)?|[?#].*/g, "");
+  const words = `sitetape ${input("NAME") || `${input("WORKING_DIRECTORY")} ${site}`}`.match(/[\p{L}\p{N}]+/gu);
+  return (words ?? []).join("-");
+}
+
+/**
+ * A cache is found only under the path that saved it, and runners differ in where the workspace is.
+ * @param {string} path
+ * @returns {string}
+ */
+export function fromWorkspace(path) {
+  return relative(variable("GITHUB_WORKSPACE"), path).replaceAll(sep, "/");
+}
+
+/**
+ * @param {string} folder which need not exist
+ * @returns {string[]} the paths from it, alike on every platform
+ */
+export function filesIn(folder) {
+  if (!existsSync(folder)) return [];
+  const paths = readdirSync(folder, { recursive: true, encoding: "utf8" });
+  return paths
+    .filter((path) => statSync(join(folder, path)).isFile())
+    .map((path) => path.replaceAll(sep, "/"))
+    .sort();
+}
+
+/**
+ * @param {unknown} error
+ * @returns {string}
+ */
+export function messageOf(error) {
+  return error instanceof Error ? error.message : String(error);
 }
 
 /**

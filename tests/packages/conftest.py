@@ -6,8 +6,16 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from github import GitHub
 
 ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def github(tmp_path_factory):
+    with GitHub(tmp_path_factory.mktemp("github")) as server:
+        yield server
+        server.shutdown()
 
 
 @pytest.fixture(scope="session")
@@ -18,7 +26,7 @@ def built():
 @pytest.fixture(scope="session")
 def run(tmp_path_factory):
     programs = tmp_path_factory.mktemp("path")
-    for name in ("node", "npm", "npx", "sh"):
+    for name in ("git", "node", "npm", "npx", "sh"):
         (programs / name).symlink_to(shutil.which(name))
     environment = {name: value for name, value in os.environ.items() if not name.startswith("SITETAPE")}
 
@@ -34,10 +42,17 @@ def run(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    """An empty project, but for the sample cassettes and a built site."""
+    """An empty project, but for the sample cassettes, two built sites, and a third in a git repository."""
     folder = tmp_path_factory.mktemp("project")
     shutil.copytree(ROOT / "cassettes", folder / "cassettes")
     shutil.copytree(ROOT / "samples" / "brochure", folder / "public")
+    shutil.copytree(ROOT / "samples" / "brochure", folder / "watched")
+    repository = folder / "repository"
+    shutil.copytree(ROOT / "samples" / "brochure", repository / "public")
+    (repository / "sitetape.toml").write_text("[sites.pots]\nurl = 'public'\nrecord.as = 'https://pots.example'\n")
+    identity = ["-c", "user.name=Ada", "-c", "user.email=ada@pots.example"]
+    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"]):
+        subprocess.run(["git", *identity, *command], cwd=repository, check=True)
     return folder
 
 
