@@ -10,7 +10,7 @@ use super::{
 };
 use crate::config::Config;
 
-/// Record what a website tells AI agents, score it offline, and see which bytes moved the score.
+/// Fail a build when AI agents lose something on your site, and see the line that did it.
 #[derive(Parser)]
 #[command(
     name = "sitetape",

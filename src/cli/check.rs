@@ -17,13 +17,14 @@ use crate::project::{Check, CheckOptions};
 pub(super) struct CheckArgs {
     /// A site in sitetape.toml, a URL or a built folder [default: every site there]
     target: Option<String>,
-    #[command(flatten)]
-    options: CheckOptions,
+
     /// Also write the result to a file, such as junit=report.xml
     #[arg(long, value_name = "FORMAT=FILE", value_parser = parse_report, help_heading = "Output")]
     report: Vec<ReportFile>,
-    #[command(flatten, next_help_heading = "Output")]
+    #[command(flatten)]
     show: Show,
+    #[command(flatten)]
+    options: CheckOptions,
 }
 
 #[derive(Clone)]

@@ -13,6 +13,8 @@ use crate::gate::{FailOn, Policy};
 use crate::record::options::syntax::split;
 use crate::{Cassette, Diff, Edit};
 
+pub(super) const HISTORY_FORMATS: [Format; 1] = [Format::Html];
+
 #[derive(Args)]
 pub(super) struct DiffArgs {
     /// The earlier cassette, or - for standard input
@@ -95,9 +97,7 @@ pub(super) fn try_edits(config: &Config, args: &TryArgs) -> Result<Exit> {
 impl DiffFlags {
     /// Prints the diff, and with `--fail-on` gives the gate's decision.
     fn conclude(&self, policy: &Policy, diff: &Diff, saved: Option<&Path>) -> Result<Exit> {
-        self.show
-            .format
-            .allow(&[Format::Html, Format::Junit, Format::Github])?;
+        self.show.format.allow(&super::assert::FORMATS)?;
         let mut policy = policy.clone();
         policy.allows_coverage_loss |= self.allow_coverage_loss;
         policy.fail_on = self.fail_on.or(policy.fail_on);
@@ -189,7 +189,7 @@ fn header_edit(text: &str) -> Result<Edit> {
 pub(super) fn history(config: &Config, args: &HistoryArgs) -> Result<Exit> {
     let names = &args.cassettes;
     let show = args.show;
-    show.format.allow(&[Format::Html])?;
+    show.format.allow(&HISTORY_FORMATS)?;
     let mut exit = Exit::Done;
     let mut dated = Vec::new();
     let mut paths = Vec::new();

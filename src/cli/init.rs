@@ -30,7 +30,7 @@ pub(super) struct InitArgs {
     /// Compare with this recording instead, which you commit [default: cassettes/NAME.baseline.cassette]
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
-    #[command(flatten, next_help_heading = "How to record")]
+    #[command(flatten)]
     record: RecordOptions,
 }
 

@@ -8,6 +8,7 @@ mod compare;
 mod describe;
 mod explain;
 mod files;
+mod help;
 mod init;
 mod inspect;
 mod io;
@@ -26,7 +27,7 @@ mod verdict;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::FromArgMatches;
 
 use self::args::{Cli, Command};
 use crate::config::Config;
@@ -59,7 +60,8 @@ impl Exit {
 
 /// Runs the command line. It is public only for the binary.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli =
+        Cli::from_arg_matches(&help::command().get_matches()).unwrap_or_else(|error| error.exit());
     let needs_config = match &cli.command {
         Command::Init(_) | Command::Schema(_) | Command::Completions(_) => false,
         Command::Explain(args) => args.needs_config(),
@@ -104,7 +106,7 @@ fn run(config: &Config, cli: Cli) -> Result<Exit> {
         Command::Mcp(flags) => serve::mcp(config, flags),
         Command::Api(args) => serve::api(config, args),
         Command::Schema(args) => describe::schema(&args),
-        Command::Completions(args) => describe::completions(&args, Cli::command()),
+        Command::Completions(args) => describe::completions(&args, help::command()),
     };
     done.map(|()| Exit::Done)
 }

@@ -7,11 +7,10 @@ use crate::render::TextStyle;
 
 #[derive(Args, Clone, Copy)]
 pub(super) struct Show {
-    /// text, json, markdown or html; score adds jsonl, sarif and prompt; assert, check and diff add junit and github, and the first two sarif
-    #[arg(long, default_value = "text", hide_possible_values = true)]
+    #[arg(long, default_value = "text", help_heading = "Output")]
     pub format: Format,
     /// Show everything, not only what matters most
-    #[arg(short, long)]
+    #[arg(short, long, help_heading = "Output")]
     pub verbose: bool,
 }
 
@@ -41,10 +40,16 @@ impl Format {
         if matches!(self, Self::Text | Self::Json | Self::Markdown) || extra.contains(&self) {
             return Ok(());
         }
+        Err(Error::invalid(format!(
+            "that --format is not available here; use {}",
+            Self::names(extra)
+        )))
+    }
+
+    /// The formats of every command, and these.
+    pub fn names(extra: &[Self]) -> String {
         let names = extra.iter().filter_map(Self::to_possible_value);
         let names: String = names.map(|name| format!(", {}", name.get_name())).collect();
-        Err(Error::invalid(format!(
-            "that --format is not available here; use text, json, markdown{names}"
-        )))
+        format!("text, json, markdown{names}")
     }
 }

@@ -37,8 +37,8 @@ pub(crate) struct AssertOptions {
     /// A check's state, such as llms-txt=pass
     #[cfg_attr(feature = "cli", arg(long, value_name = "CHECK=STATE"))]
     pub expect: Vec<String>,
-    /// Fail on any regression since this cassette
-    #[cfg_attr(feature = "cli", arg(long, value_name = "OLD"))]
+    /// Compare with this cassette
+    #[cfg_attr(feature = "cli", arg(long, value_name = "OLD", help_heading = None::<&str>))]
     pub baseline: Option<PathBuf>,
     /// The moves that fail against the baseline (default: regression)
     #[cfg_attr(feature = "cli", arg(long, value_name = "MOVES"))]

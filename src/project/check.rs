@@ -48,7 +48,7 @@ pub(crate) struct CheckOptions {
         command(flatten, next_help_heading = "What must hold")
     )]
     pub assert: AssertOptions,
-    #[cfg_attr(feature = "cli", command(flatten, next_help_heading = "How to record"))]
+    #[cfg_attr(feature = "cli", command(flatten))]
     pub record: RecordOptions,
 }
 
