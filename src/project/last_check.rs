@@ -1,6 +1,7 @@
 //! What a check leaves for `sitetape accept`: the entries that its errors need, and those that matched nothing.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
 use std::path::PathBuf;
 
 use percent_encoding::percent_decode_str;
@@ -138,27 +139,45 @@ fn path(url: &str) -> Option<String> {
 
 /// Patterns that match the `faulty` paths, and no other of `all`.
 fn patterns(faulty: &BTreeSet<String>, all: &BTreeSet<String>) -> BTreeSet<String> {
-    let under = |paths: &'_ BTreeSet<String>, folder: &str| -> Vec<String> {
-        let from = paths
-            .range(folder.to_owned()..)
-            .take_while(|path| path.starts_with(folder));
-        from.chain(paths.get(folder.trim_end_matches('/')))
-            .cloned()
-            .collect()
-    };
-    let mut is_whole: BTreeMap<&str, bool> = BTreeMap::new();
+    let mut globs: BTreeMap<&str, Option<String>> = BTreeMap::new();
     let mut patterns = BTreeSet::new();
     for path in faulty {
         let mut folders = path.match_indices('/').map(|(at, _)| &path[..=at]);
-        let section = folders.find(|folder| {
-            *is_whole.entry(folder).or_insert_with(|| {
-                under(faulty, folder).len() > MAX_LISTED
-                    && under(all, folder).iter().all(|path| faulty.contains(path))
-            })
+        let glob = folders.find_map(|folder| {
+            globs
+                .entry(folder)
+                .or_insert_with(|| glob_of(folder, faulty, all))
+                .clone()
         });
-        patterns.insert(section.map_or_else(|| path.clone(), |folder| format!("{folder}**")));
+        patterns.insert(glob.unwrap_or_else(|| path.clone()));
     }
     patterns
+}
+
+/// `None` unless many pages are under the folder, and all are at fault. Its own page may be well.
+fn glob_of(folder: &str, faulty: &BTreeSet<String>, all: &BTreeSet<String>) -> Option<String> {
+    let under = |paths: &BTreeSet<String>| -> Vec<String> {
+        let from = paths.range::<str, _>((Bound::Excluded(folder), Bound::Unbounded));
+        from.take_while(|path| path.starts_with(folder))
+            .cloned()
+            .collect()
+    };
+    let pages = under(faulty);
+    if pages.len() <= MAX_LISTED || !under(all).iter().all(|path| faulty.contains(path)) {
+        return None;
+    }
+    let is_own_well = [folder, folder.trim_end_matches('/')]
+        .iter()
+        .any(|own| all.contains(*own) && !faulty.contains(*own));
+    let is_flat = pages
+        .iter()
+        .all(|path| !path[folder.len()..].trim_end_matches('/').contains('/'));
+    let stars = match (is_own_well, is_flat) {
+        (false, _) => "**",
+        (true, true) => "*",
+        (true, false) => "*/**",
+    };
+    Some(format!("{folder}{stars}"))
 }
 
 #[cfg(test)]
@@ -178,5 +197,9 @@ mod tests {
             .chain(section("jobs", 2))
             .chain(["/old/**".to_owned()]);
         assert_eq!(patterns(&faulty, &all), expected.collect());
+
+        let faulty: BTreeSet<_> = section("old", 11).collect();
+        let all = faulty.iter().cloned().chain(["/old/".to_owned()]).collect();
+        assert_eq!(Vec::from_iter(patterns(&faulty, &all)), ["/old/*"]);
     }
 }

@@ -130,6 +130,10 @@ fn each_planted_fault_is_traced_to_its_line_among_harmless_edits() {
         ("sed -i 's/## Set up keys/## Create a key/' content/docs/keys.md", "content/docs/keys.md:9"),
         ("sed -i '/<title>/d' layouts/_default/baseof.html", "layouts/_default/baseof.html:6"),
         (r#"sed -i 's/"term"]/"term", "sitemap"]/' hugo.toml"#, "hugo.toml:5"),
+        // The footer links to it, so every page loses a link.
+        ("sed -i '2i draft: true' content/terms.md", "content/terms.md:2"),
+        // A section's page and a template changed, and either could have done it.
+        ("sed -i '2i cascade: {draft: true}' content/docs/_index.md", "none"),
         // Two templates changed, and neither says what the page lost.
         ("sed -i 's/.Content/.Params.body/' layouts/docs/single.html", "none"),
     ];

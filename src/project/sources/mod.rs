@@ -58,12 +58,12 @@ pub(super) fn add(
                 removed: &cause.removed,
                 added: &cause.added,
                 checks: alike.iter().map(|other| other.id).collect(),
-                pages: HashSet::from_iter(
-                    alike
+                pages: pages_of(alike.iter().filter(|other| is_in_its_pages(other))),
+                dependents: pages_of(alike.iter().filter(|other| !is_in_its_pages(other))),
+                is_in_siblings_too: moved.on_new_pages
+                    && regressions
                         .iter()
-                        .flat_map(|other| &other.urls)
-                        .map(String::as_str),
-                ),
+                        .any(|other| !other.on_new_pages && other.id == moved.id),
             });
             moved.causes[number].source = source;
         }
@@ -79,6 +79,22 @@ pub(super) fn add(
             });
         }
     }
+}
+
+/// Whether the change is in the pages that moved, and not in something that they link to or are listed in.
+fn is_in_its_pages(moved: &Move) -> bool {
+    let changed = moved.causes.first().map(|cause| pages::page_of(&cause.url));
+    moved
+        .urls
+        .iter()
+        .any(|url| Some(pages::page_of(url)) == changed)
+}
+
+fn pages_of<'a>(moves: impl Iterator<Item = &'a &'a Move>) -> HashSet<String> {
+    moves
+        .flat_map(|moved| &moved.urls)
+        .map(|url| pages::page_of(url))
+        .collect()
 }
 
 /// One edit of a template moves several checks, on the pages of several templates.

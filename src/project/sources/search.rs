@@ -39,11 +39,18 @@ pub(super) struct Fault<'a> {
     pub removed: &'a str,
     pub added: &'a str,
     pub checks: Vec<&'a str>,
-    pub pages: HashSet<&'a str>,
+    /// The pages that changed in this way.
+    pub pages: HashSet<String>,
+    /// The pages that moved because this response did, as those that link to it.
+    pub dependents: HashSet<String>,
+    /// It is on a new page, and older pages newly fail the same check.
+    pub is_in_siblings_too: bool,
 }
 
 pub(super) struct Search {
     files: Vec<(ChangedFile, Role)>,
+    /// The pages whose own file changed.
+    touched: HashSet<String>,
 }
 
 /// A file that may have caused the fault.
@@ -64,15 +71,21 @@ struct Quote {
 impl Search {
     pub fn new(files: Vec<ChangedFile>, cassettes: [&Cassette; 2]) -> Self {
         let roles = pages::roles(&files, cassettes);
+        let mut touched = HashSet::new();
+        for role in &roles {
+            if let Role::Page(pages) = role {
+                touched.extend(pages.iter().cloned());
+            }
+        }
         Self {
+            touched,
             files: files.into_iter().zip(roles).collect(),
         }
     }
 
     /// The evidence is tried from the strongest down, and each kind must single one file out.
     pub fn source_of(&self, fault: &Fault<'_>) -> Option<SourceLine> {
-        let is_widespread = self.is_widespread(fault);
-        let suspects = self.suspects(fault, is_widespread);
+        let suspects = self.suspects(fault);
         let own: Vec<Suspect<'_>> = suspects
             .iter()
             .copied()
@@ -89,6 +102,10 @@ impl Search {
             return Some(quoted);
         }
 
+        if fault.is_in_siblings_too {
+            return None;
+        }
+
         let topic = topic_of(fault, &quotes);
         let is_about = |suspect: &&Suspect<'_>| suspect.is_about(&topic);
         let is_prose_edit =
@@ -98,9 +115,13 @@ impl Search {
             .copied()
             .filter(|suspect| !is_prose_edit(suspect))
             .collect();
+        // One page's own settings most likely did it. Several pages that changed alike may as well share a template.
+        let is_local = fault.pages.len() <= FEW_PAGES;
+        let is_widespread =
+            self.is_widespread(&fault.pages) || self.is_widespread(&fault.dependents);
         let mut telling = likely
             .iter()
-            .filter(|suspect| suspect.is_own || is_about(suspect));
+            .filter(|suspect| (suspect.is_own && is_local) || is_about(suspect));
         let chosen = match (telling.next(), telling.next()) {
             (Some(one), None) => one,
             (Some(_), Some(_)) => only(
@@ -139,73 +160,65 @@ impl Search {
             .or_else(|| with_link(&|role| matches!(role, Role::Shared(_))))
     }
 
-    /// Whether most of its pages have no changed file of their own.
-    fn is_widespread(&self, fault: &Fault<'_>) -> bool {
-        let is_untouched = |url: &&&str| {
-            let page = page_of(url);
-            !self
-                .files
-                .iter()
-                .any(|(_, role)| matches!(role, Role::Page(_)) && role.makes(&page))
-        };
-        let untouched = fault.pages.iter().filter(is_untouched).count();
-        untouched > FEW_PAGES && 2 * untouched > fault.pages.len()
+    /// Whether most of these pages have no changed file of their own.
+    fn is_widespread(&self, pages: &HashSet<String>) -> bool {
+        let untouched = pages.difference(&self.touched).count();
+        untouched > FEW_PAGES && 2 * untouched > pages.len()
     }
 
-    fn suspects(&self, fault: &Fault<'_>, is_widespread: bool) -> Vec<Suspect<'_>> {
+    fn suspects(&self, fault: &Fault<'_>) -> Vec<Suspect<'_>> {
         let page = page_of(fault.url);
-        let affected: HashSet<String> = fault.pages.iter().map(|url| page_of(url)).collect();
-        // A menu, a list or a link leads from many pages to one, and then the fault is that one's.
-        let is_elsewhere = !affected.contains(&page);
-        let texts = [fault.url, fault.removed, fault.added];
+        let is_pages_own = !self.is_widespread(&fault.pages);
+        let is_dependents_own =
+            !self.is_widespread(&fault.dependents) && !self.touched.contains(&page);
+        let is_about_no_page = fault.pages.is_empty() && fault.dependents.is_empty();
         let is_linked = |own: &String| {
-            let is_at = |text: &str| {
+            let is_in = |text: &str| {
                 text.match_indices(own.as_str())
                     .any(|(at, _)| is_end_of_page(&text[at + own.len()..]))
             };
-            !own.is_empty() && texts[1..].iter().any(|text| is_at(text))
+            !own.is_empty() && (is_in(fault.removed) || is_in(fault.added))
         };
-        let suspect = |(file, role): &'_ (ChangedFile, Role)| -> Option<bool> {
+        let is_own = |own: &String| {
+            (is_pages_own && *own == page)
+                || (is_dependents_own && fault.dependents.contains(own))
+                || (is_about_no_page && is_linked(own))
+        };
+        // A section's page may hold settings for all that are under it.
+        let is_above = |own: &String| {
+            let folder = format!("{own}/");
+            fault
+                .pages
+                .iter()
+                .chain([&page])
+                .any(|under| under.starts_with(&folder))
+        };
+        let is_named = |file: &ChangedFile| {
+            let name = file.old_path.rsplit('/').next().unwrap_or_default();
+            [fault.url, fault.removed, fault.added]
+                .iter()
+                .any(|text| text.contains(name))
+        };
+        let mut suspects = Vec::new();
+        for (file, role) in &self.files {
             let is_own = match role {
-                Role::Page(own) | Role::Shared(own) if is_widespread => {
-                    is_elsewhere && own.contains(&page)
-                }
-                Role::Page(own) | Role::Shared(own) => {
-                    own.contains(&page)
-                        || (is_elsewhere
-                            && own.iter().any(|own| {
-                                affected.contains(own) || (affected.is_empty() && is_linked(own))
-                            }))
-                }
-                Role::Asset => texts.iter().any(|text| {
-                    file.old_path
-                        .rsplit('/')
-                        .next()
-                        .is_some_and(|name| text.contains(name))
-                }),
+                Role::Page(pages) | Role::Shared(pages) => pages.iter().any(is_own),
+                Role::Asset => is_named(file),
                 Role::Unpublished => false,
             };
-            // A section's own page may hold settings for all that are under it.
-            let is_above = |own: &String| page.starts_with(&format!("{own}/"));
             let may_reach = match role {
                 Role::Shared(_) => true,
-                Role::Page(own) => {
-                    own.iter().any(|own| is_above(own) || is_linked(own))
+                Role::Page(pages) => {
+                    pages
+                        .iter()
+                        .any(|own| *own == page || is_above(own) || is_linked(own))
                         && file.changes_more_than_prose()
                 }
                 Role::Asset | Role::Unpublished => false,
             };
-            (is_own || may_reach).then_some(is_own)
-        };
-        self.files
-            .iter()
-            .filter_map(|entry| {
-                Some(Suspect {
-                    file: &entry.0,
-                    is_own: suspect(entry)?,
-                })
-            })
-            .collect()
+            suspects.extend((is_own || may_reach).then_some(Suspect { file, is_own }));
+        }
+        suspects
     }
 
     fn may_change_lists(&self) -> bool {
