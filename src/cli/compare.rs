@@ -13,6 +13,7 @@ use crate::gate::{FailOn, Policy};
 use crate::record::options::syntax::split;
 use crate::{Cassette, Diff, Edit};
 
+pub(super) const DIFF_FORMATS: [Format; 3] = [Format::Html, Format::Junit, Format::Github];
 pub(super) const HISTORY_FORMATS: [Format; 1] = [Format::Html];
 
 #[derive(Args)]
@@ -97,7 +98,7 @@ pub(super) fn try_edits(config: &Config, args: &TryArgs) -> Result<Exit> {
 impl DiffFlags {
     /// Prints the diff, and with `--fail-on` gives the gate's decision.
     fn conclude(&self, policy: &Policy, diff: &Diff, saved: Option<&Path>) -> Result<Exit> {
-        self.show.format.allow(&super::assert::FORMATS)?;
+        self.show.format.allow(&DIFF_FORMATS)?;
         let mut policy = policy.clone();
         policy.allows_coverage_loss |= self.allow_coverage_loss;
         policy.fail_on = self.fail_on.or(policy.fail_on);

@@ -29,8 +29,8 @@ pub(super) fn command() -> Command {
     let formats: [(&str, &[Format]); 8] = [
         ("check", &assert::FORMATS),
         ("assert", &assert::FORMATS),
-        ("diff", &assert::FORMATS),
-        ("try", &assert::FORMATS),
+        ("diff", &compare::DIFF_FORMATS),
+        ("try", &compare::DIFF_FORMATS),
         ("history", &compare::HISTORY_FORMATS),
         ("record", &score::FORMATS),
         ("score", &score),
@@ -100,7 +100,7 @@ mod tests {
         .map(|flag| check.find(&format!("  {flag}")).unwrap());
         assert!(places.is_sorted(), "{check}");
         assert!(
-            check.contains("junit") && !check.contains("sarif"),
+            check.contains("junit") && !check.contains("jsonl"),
             "{check}"
         );
         assert!(help("score").contains("sarif") && !help("score").contains("junit"));
