@@ -279,6 +279,14 @@ pub(super) fn not_applicable(
     })
 }
 
+/// For a check whose requests the recorder makes for only some pages. A diff takes no note of which those are.
+pub(super) fn not_asked(evidence: String, cite: Cite) -> Known<Verdict> {
+    Ok(Verdict {
+        state: State::NotApplicable,
+        ..Unavailable::unrecorded(evidence).at(cite).into()
+    })
+}
+
 /// Not applicable because a part of the site isn't there. A diff counts losing that part as a regression.
 pub(super) fn gone(
     evidence: impl Into<String>,

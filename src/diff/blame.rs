@@ -3,14 +3,18 @@
 //! The search starts at the changes that touch the very bytes that the verdicts read. It is settled by experiment:
 //! apply a change alone, and judge the subject again.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::changes::Change;
 use super::compared::{Basis, Compared, Standing};
-use super::edited::{Edited, place_of};
+use super::edited::{Edited, Part, place_of};
+use super::hunks::Hunk;
+use super::narrow::{joined, most_to_spare};
 use super::pair::Side;
 use super::types::{Cause, MoveKind};
 use crate::cassette::Key;
+use crate::checks::Item;
 use crate::score::results::CheckResult;
 use crate::site::{Cite, UnavailableKind};
 
@@ -38,7 +42,7 @@ pub(super) struct Experiment {
     /// The change's number. `None` leaves the side as it is.
     pub change: Option<usize>,
     /// The parts of an edit to take. With none, it is taken whole.
-    pub parts: Vec<usize>,
+    pub parts: Vec<Part>,
 }
 
 /// A change that caused a move, or one part of it.
@@ -230,7 +234,11 @@ impl Blame<'_> {
             }
             let change = &changes[culprit.change];
             match change.as_edit().zip(culprit.part) {
-                Some((edited, part)) => causes.push(edited.cause(&edited.parts()[part])),
+                Some((edited, part)) => {
+                    let parts = self.narrowed(culprit.change, edited, &edited.parts()[part]);
+                    let room = MAX_CAUSES - causes.len();
+                    causes.extend(parts.iter().take(room).map(|part| edited.cause(part)));
+                }
                 None => causes.extend(change.causes()),
             }
             causes.dedup();
@@ -243,6 +251,69 @@ impl Blame<'_> {
         })
     }
 
+    /// The lines of a guilty part that did it, without the harmless ones beside them.
+    fn narrowed(&self, change: usize, edited: &Edited, part: &Part) -> Vec<Part> {
+        let has_items = !self.compared.new_items.is_empty();
+        let lines = match part {
+            Part::Body(hunk) if edited.are_documents || has_items => edited.lines_of(hunk),
+            _ => Vec::new(),
+        };
+        if lines.len() < 2 || edited.is_another_page() {
+            return vec![part.clone()];
+        }
+        let of_items = self.compared.gravest_items().flat_map(Item::cites);
+        let mut cites = Vec::from_iter(of_items.chain(self.compared.all_cites()));
+        cites.retain(|cite| self.subject.changes()[change].is_cited_by(cite));
+        let is_read = |line: &Hunk| cites.iter().any(|cite| edited.is_read_at(line, cite));
+        let chosen = |is_chosen: &dyn Fn(usize, &Hunk) -> bool| {
+            let lines = lines
+                .iter()
+                .enumerate()
+                .filter(|(number, line)| is_chosen(*number, line));
+            Vec::from_iter(
+                joined(lines.map(|(_, line)| line))
+                    .into_iter()
+                    .map(Part::Body),
+            )
+        };
+        let read = chosen(&|_, line| is_read(line));
+        let whole = vec![part.clone()];
+        if read == whole {
+            return whole;
+        }
+        if self.compared.basis == Basis::Loss && !read.is_empty() {
+            // What came in the place of lost blocks tells how they were lost.
+            return chosen(&|_, line| is_read(line) || line.old.is_empty() || line.new.is_empty());
+        }
+        let with = |from, parts: Vec<Part>| self.standing_with(from, Some(change), parts);
+        let sides = self.subject.sides(self.compared);
+        let moves_it = |from: &Side| {
+            self.compared.basis != Basis::Loss
+                && with(*from, whole.clone())
+                    .is_some_and(|end| Some(end) != self.standing(*from, None, &[]))
+        };
+        let Some(from) = sides.into_iter().find(moves_it) else {
+            // No experiment can tell, but items point at their very bytes.
+            return if has_items && !read.is_empty() {
+                read
+            } else {
+                whole
+            };
+        };
+        let end = with(from, whole.clone());
+        if !read.is_empty() && with(from, read.clone()) == end {
+            return read;
+        }
+        let within =
+            |kept: Range<usize>| chosen(&|number, line| kept.contains(&number) || is_read(line));
+        let does_it = |kept| with(from, within(kept)) == end;
+        let first = most_to_spare(lines.len() - 1, |spared| does_it(spared..lines.len()));
+        let after = most_to_spare(lines.len() - 1 - first, |spared| {
+            does_it(first..lines.len() - spared)
+        });
+        within(first..lines.len() - after)
+    }
+
     fn numbers_of(&self, fits: impl Fn(&Change) -> bool) -> Vec<usize> {
         let changes = self.subject.changes();
         (0..changes.len())
@@ -251,10 +322,23 @@ impl Blame<'_> {
     }
 
     fn standing(&self, from: Side, change: Option<usize>, parts: &[usize]) -> Option<Standing> {
+        let edited = change.and_then(|change| self.subject.changes()[change].as_edit());
+        let parts = edited
+            .iter()
+            .flat_map(|edited| parts.iter().map(|&part| edited.parts()[part].clone()));
+        self.standing_with(from, change, parts.collect())
+    }
+
+    fn standing_with(
+        &self,
+        from: Side,
+        change: Option<usize>,
+        parts: Vec<Part>,
+    ) -> Option<Standing> {
         let experiment = Experiment {
             from,
             change,
-            parts: parts.to_vec(),
+            parts,
         };
         let result = self
             .subject
@@ -328,10 +412,30 @@ fn bisect(
                 .collect(),
         };
         if movers.is_empty() {
-            found.extend(&subset);
+            found.extend(needed_together(&subset, &with));
         }
         pending.extend(movers.into_iter().map(<[usize]>::to_vec));
     }
     found.truncate(MAX_CAUSES);
     found
+}
+
+/// The first few of those parts without which the others don't do it.
+fn needed_together(parts: &[usize], with: impl Fn(&[usize]) -> Standing) -> Vec<usize> {
+    let end = with(parts);
+    let mut needed = Vec::new();
+    let mut rest = parts;
+    while needed.len() < MAX_CAUSES {
+        // An experiment with no parts at all would take the whole edit.
+        let limit = rest.len() - usize::from(needed.is_empty());
+        let spared = most_to_spare(limit, |spared| {
+            with(&[&needed, &rest[spared..]].concat()) == end
+        });
+        let Some((&next, after)) = rest[spared..].split_first() else {
+            break;
+        };
+        needed.push(next);
+        rest = after;
+    }
+    needed
 }

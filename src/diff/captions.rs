@@ -8,8 +8,15 @@ use crate::report::State;
 use crate::report::outcome::Outcome;
 use crate::score::Judged;
 use crate::score::advice::{SiteKind, Wording, is_about_selling};
+use crate::score::rubrics::ari::GateStep;
 
-pub(super) fn add(moves: &mut [Move], judged: Pair<&Judged>, site: SiteKind, is_outage: bool) {
+pub(super) fn add(
+    moves: &mut [Move],
+    judged: Pair<&Judged>,
+    site: SiteKind,
+    steps: &[GateStep],
+    is_outage: bool,
+) {
     let reasons = judged.new.rules.reasons();
     let is_beside_the_point =
         |moved: &Move| site == SiteKind::NoShop && only_a_shop_would_care(moved);
@@ -23,6 +30,14 @@ pub(super) fn add(moves: &mut [Move], judged: Pair<&Judged>, site: SiteKind, is_
         moved.kind == MoveKind::Coverage
             && has_no_result_on_either_side(moved)
             && kinds_told.contains(&MoveKind::Regression)
+    };
+    // The checks behind a gate start or stop applying together, and the one with the points tells that.
+    let follows_a_gate = |moved: &Move| {
+        let is_behind =
+            |step: &GateStep| step.checks.contains(&moved.id) && step.stands_for_it != moved.id;
+        let is_slight =
+            moved.kind == MoveKind::Applicability || has_no_result_on_either_side(moved);
+        is_slight && moved.points == 0.0 && steps.iter().any(is_behind)
     };
     for moved in moves {
         let is_verdict = [moved.before, moved.after]
@@ -43,7 +58,8 @@ pub(super) fn add(moves: &mut [Move], judged: Pair<&Judged>, site: SiteKind, is_
             why: reasons.get(moved.id).cloned(),
             fix: Some(wording.action).filter(|action| needs_fix && !action.is_empty()),
             is_left_out: (is_beside_the_point(moved) && kinds_told.contains(&moved.kind))
-                || is_drowned_out(moved),
+                || is_drowned_out(moved)
+                || follows_a_gate(moved),
             accepted: None,
         };
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::answer_kind::AnswerKind;
 use super::basket;
-use super::edited::{Edited, place_of};
+use super::edited::{Edited, Part, place_of};
 use super::noise::Noise;
 use super::pair::{Pair, Side};
 use super::types::Cause;
@@ -183,7 +183,7 @@ impl Change {
     }
 
     /// What it makes of the exchanges of the side `from`: with these parts of an edit, or with all if none is named.
-    pub fn applied(&self, from: Side, parts: &[usize]) -> Vec<Arc<Exchange>> {
+    pub fn applied(&self, from: Side, parts: &[Part]) -> Vec<Arc<Exchange>> {
         match self {
             Self::Replaced(replaced) => replaced
                 .exchanges

@@ -88,7 +88,7 @@ impl<'a> Compared<'a> {
     }
 
     pub fn has_moved(&self) -> bool {
-        // Only some pages are fetched as agents, and which ones is the recorder's choice.
+        // Some requests are made for only some pages, and which ones is the recorder's choice.
         let was_not_asked = |verdict: &&Verdict| {
             verdict.state == State::NotApplicable
                 && verdict.unavailable == Some(UnavailableKind::Unrecorded)
@@ -111,12 +111,21 @@ impl<'a> Compared<'a> {
         }
     }
 
+    /// The new items that its causes must account for. A trifle beside a real fault is none of them.
+    pub fn gravest_items(&self) -> impl Iterator<Item = &'a Item> {
+        self.new_items.iter().copied().filter(self.is_gravest())
+    }
+
+    fn is_gravest(&self) -> impl Fn(&&Item) -> bool + use<> {
+        let has_only_trifles = self.new_items.iter().all(|item| item.is_minor);
+        move |item| has_only_trifles || !item.is_minor
+    }
+
     /// What one side's verdict read, but for the faults that both sides have.
     pub fn cites(&self, side: Side) -> Vec<&'a Cite> {
         match side {
             Side::New if !self.new_items.is_empty() => self
-                .new_items
-                .iter()
+                .gravest_items()
                 .take(ITEMS_READ)
                 .flat_map(|item| item.cites())
                 .collect(),
@@ -133,7 +142,10 @@ impl<'a> Compared<'a> {
     pub fn standing_of(&self, result: &CheckResult) -> Standing {
         Standing {
             points: result.points,
-            new_items: added(&self.results.old.verdict, &result.verdict).len(),
+            new_items: added(&self.results.old.verdict, &result.verdict)
+                .into_iter()
+                .filter(self.is_gravest())
+                .count(),
         }
     }
 

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::basket;
 use super::hunks::{self, Hunk};
+use super::narrow;
 use super::noise::{
     self, Noise, blocks, is_cookie_rescoped, is_hidden_fields, is_transient_header, mask,
     mask_opaque,
@@ -25,6 +26,8 @@ pub(super) struct Edited {
     responses: Pair<Response>,
     texts: Pair<Text>,
     are_pages: bool,
+    /// They are pages or Markdown, where a line means the same without its neighbours. In robots.txt it doesn't.
+    pub are_documents: bool,
     /// An error page or a catch-all, which changes with every page and is worth no mention.
     pub is_error_or_catch_all: bool,
     noise: Noise,
@@ -32,7 +35,7 @@ pub(super) struct Edited {
     lines: OnceLock<LineIndex>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Part {
     Header { name: String, is_noise: bool },
     Body(Hunk),
@@ -48,7 +51,7 @@ impl Part {
 }
 
 impl Hunk {
-    fn spans(&self) -> Pair<&Span> {
+    pub(super) fn spans(&self) -> Pair<&Span> {
         Pair {
             old: &self.old,
             new: &self.new,
@@ -81,6 +84,7 @@ impl Edited {
             responses: answers.map(|answer| answer.response().clone()),
             texts: answers.map(|answer| answer.shared_text()),
             are_pages: answers.both(|answer| answer.is_html()),
+            are_documents: answers.both(|answer| answer.is_html() || answer.is_markdown()),
             is_error_or_catch_all,
             noise: noise.clone(),
             parts: OnceLock::new(),
@@ -181,12 +185,38 @@ impl Edited {
         }
     }
 
-    /// The real parts at the exact place that a verdict points to.
-    pub fn touched_by(&self, cite: &Cite) -> Vec<usize> {
+    fn side_of(&self, cite: &Cite) -> Side {
         let is_old = cite
             .exchange()
             .is_some_and(|cited| Arc::ptr_eq(cited, &self.exchanges.old));
-        let side = if is_old { Side::Old } else { Side::New };
+        if is_old { Side::Old } else { Side::New }
+    }
+
+    /// Whether most of a page gave way to something else, such as a shell. What came is then the news, as a whole.
+    pub fn is_another_page(&self) -> bool {
+        let removed = |part: &Part| match part {
+            Part::Body(hunk) if !hunk.is_noise => hunk.old.len(),
+            _ => 0,
+        };
+        self.are_pages && 2 * self.parts().iter().map(removed).sum::<usize>() > self.texts.old.len()
+    }
+
+    /// The hunk as changes of one line each.
+    pub fn lines_of(&self, hunk: &Hunk) -> Vec<Hunk> {
+        narrow::lines_of(hunk, self.texts.as_ref().map(|text| &**text))
+    }
+
+    /// Whether a verdict points at a place in the text that the hunk touches.
+    pub fn is_read_at(&self, hunk: &Hunk, cite: &Cite) -> bool {
+        let side = self.side_of(cite);
+        let span = hunk.spans()[side];
+        matches!(cite, Cite::Answer(_, Place::Body(read))
+            if read.len() < self.texts[side].len() && read.start < span.end && span.start < read.end)
+    }
+
+    /// The real parts at the exact place that a verdict points to.
+    pub fn touched_by(&self, cite: &Cite) -> Vec<usize> {
+        let side = self.side_of(cite);
         let parts = self.parts();
         let span_of = |part: &Part| match part {
             Part::Header { .. } => None,
@@ -219,13 +249,13 @@ impl Edited {
     }
 
     /// One side's exchange, with these parts taken from the other.
-    pub fn blend(&self, parts: &[usize], from: Side) -> Arc<Exchange> {
+    pub fn blend(&self, parts: &[Part], from: Side) -> Arc<Exchange> {
         let to = from.other();
         let base = &self.texts[from];
         let mut response = self.responses[from].clone();
         let (mut text, mut copied) = (String::new(), None);
-        for &part in parts {
-            match &self.parts()[part] {
+        for part in parts {
+            match part {
                 Part::Header { name, .. } => {
                     response.headers.remove(name);
                     self.responses[to]

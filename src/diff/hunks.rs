@@ -14,7 +14,7 @@ const MAX_MASKED_PIECES: usize = 400;
 const QUOTED_LINES: usize = 200;
 const QUOTED_CHARS: usize = 160;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Hunk {
     pub old: Span,
     pub new: Span,

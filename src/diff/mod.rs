@@ -13,6 +13,7 @@ mod edits;
 
 mod history;
 pub(crate) mod hunks;
+mod narrow;
 pub(crate) mod noise;
 mod outage;
 mod pages;
@@ -86,6 +87,8 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
     let outage = Outage::between(judged);
     let mut coverage = Coverage::new(judged, aligned);
 
+    let steps = ari::gate_steps([old, new].map(|side| (&side.site, &side.results)));
+
     let checks = BoundCheck::all().filter_map(|check| {
         let compared = Compared::new(judged.map(|side| &side.results[&check.key()]));
         if !compared.has_moved() {
@@ -102,9 +105,9 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
             (None, None) => subject.explain(&compared),
         };
         coverage.excuse(&mut explanation);
-        let kind = explanation
-            .kind
-            .unwrap_or_else(|| rubrics::direction(&compared, judged.map(|side| &side.site)));
+        let kind = explanation.kind.unwrap_or_else(|| {
+            rubrics::direction(&compared, judged.map(|side| &side.site), &steps)
+        });
         coverage.note(check.rubric(), &compared, kind, &explanation.causes);
         let moved = Move {
             persona: check.persona(),
@@ -124,7 +127,7 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
 
     let of_ari = moves.partition_point(|(_, moved)| moved.rubric == Rubric::Ari);
     let (ari_moves, readiness_moves) = moves.split_at_mut(of_ari);
-    let steps = ari::gate_steps([old, new].map(|side| (&side.site, &side.results)));
+
     let sheets = judged.map(|side| AriSheet::of(&side.results));
     let ari = shares::of_ari(&sheets, &steps, ari_moves);
     let sheets = judged.map(|side| readiness::sheet(&side.results, &side.cassette.meta));
@@ -146,15 +149,15 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
             .filter(|_| moved.kind == MoveKind::Regression);
     }
     let site_kind = captions::site_kind(judged);
-    captions::add(&mut moves, judged, site_kind, outage.is_some());
+    captions::add(&mut moves, judged, site_kind, &steps, outage.is_some());
+    let of_pages = std::mem::take(&mut pages.quiet);
+    let told = quiet::Told::new(&pages, &moves, new);
     // A new page goes before the links to it, since only the first few entries are shown.
-    let mut quiet = pages.new_pages;
+    let mut quiet = pages.new_pages.clone();
     if outage.is_none() {
-        quiet.extend(quiet::list(subject.changes(), pages.quiet, &moves));
+        quiet.extend(quiet::list(subject.changes(), of_pages, &moves, &told));
     }
-
-    let markup_changes =
-        quiet::mark_as_told(&mut quiet, &pages.edits, &pages.with_same_text, &moves);
+    let markup_changes = told.markup_changes(&quiet);
 
     let mut warnings = align::warnings(judged.map(|side| &side.cassette));
     let lost_home = || align::lost_home(judged.map(|side| &side.site));

@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use super::changes::Change;
 use super::edited::{Edited, Part};
+use super::pages::PageDiff;
 use super::signature::Signature;
-use super::{Cause, Move, PageEdit, QuietChange, noise};
+use super::{Cause, Move, QuietChange, noise};
 use crate::cassette::{Agent, Key};
 use crate::checks::pages::content::CONTENT;
 use crate::formats::prose::count;
+use crate::score::Judged;
+use crate::site::Answer;
 
 /// A real change of one page that caused nothing.
 pub(super) struct QuietPart {
@@ -17,6 +20,87 @@ pub(super) struct QuietPart {
     signature: Signature,
     /// A looser signature, for a change beside a cause. Such a change is mostly the rest of the same edit to a template.
     beside_a_cause: Option<Signature>,
+    place: PlaceInPage,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum PlaceInPage {
+    Header,
+    Body,
+    Twin,
+}
+
+/// A change that some pages have.
+struct PageChange {
+    cause: Cause,
+    place: PlaceInPage,
+    urls: Vec<String>,
+}
+
+/// What the diff tells as edits, losses and new pages, and so need not quote again.
+pub(super) struct Told<'a> {
+    /// The URLs of the pages whose reading changed.
+    edited: HashSet<&'a str>,
+    with_same_text: &'a HashSet<String>,
+    /// The requests for those pages' twins, and for llms-full.txt.
+    copies: HashSet<&'a Key>,
+}
+
+impl<'a> Told<'a> {
+    pub fn new(pages: &'a PageDiff, moves: &'a [Move], new: &'a Judged) -> Self {
+        let lost = moves
+            .iter()
+            .filter(|moved| moved.id == CONTENT.id)
+            .flat_map(|moved| &moved.urls);
+        let edited = pages.edits.iter().map(|edit| &edit.url).chain(lost);
+        let edited: HashSet<&str> = edited.map(String::as_str).collect();
+        let recorded = new.pages().pages.iter();
+        let twins = recorded.filter(|page| edited.contains(page.url.as_str()));
+        let mut copies =
+            HashSet::from_iter(twins.filter_map(|page| Some(&page.twin.as_ref()?.key)));
+        let files = &new.site.files;
+        if edited.contains(new.site.scope.home.as_str()) {
+            copies.extend(files.home_md.iter().map(|twin| twin.key()));
+            copies.extend(new.site.server.negotiated.answer().map(Answer::key));
+        }
+        if !edited.is_empty() || !pages.new_pages.is_empty() {
+            copies.extend(files.llms_full.iter().map(|file| file.key()));
+        }
+        Self {
+            edited,
+            with_same_text: &pages.with_same_text,
+            copies,
+        }
+    }
+
+    /// An edit tells a change of the page's text. One line tells all changes of pages that kept their text.
+    fn covers(&self, change: &PageChange) -> bool {
+        let kept_its_text = |url: &String| self.with_same_text.contains(url);
+        match change.place {
+            PlaceInPage::Header => change.urls.iter().all(kept_its_text),
+            PlaceInPage::Body => change
+                .urls
+                .iter()
+                .all(|url| kept_its_text(url) || self.edited.contains(&**url)),
+            PlaceInPage::Twin => false,
+        }
+    }
+
+    fn covers_copy(&self, change: &Change) -> bool {
+        let is_text_alone =
+            |edited: &Edited| edited.changed_headers().all(|header| header.is_noise());
+        change.key().is_some_and(|key| self.copies.contains(key))
+            && change.as_edit().is_some_and(is_text_alone)
+    }
+
+    /// How many pages that one line is about.
+    pub fn markup_changes(&self, quiet: &[QuietChange]) -> usize {
+        let told = quiet
+            .iter()
+            .filter(|change| change.is_told)
+            .flat_map(|change| &change.urls);
+        HashSet::<&String>::from_iter(told.filter(|url| !self.edited.contains(url.as_str()))).len()
+    }
 }
 
 impl QuietPart {
@@ -25,6 +109,11 @@ impl QuietPart {
             cause: edited.cause(part),
             signature: Signature::of_change(edited, part),
             beside_a_cause: is_beside_a_cause.then(|| Signature::of_cause(edited, part)),
+            place: match part {
+                _ if edited.exchanges.new.key.agent != Agent::Browser => PlaceInPage::Twin,
+                Part::Header { .. } => PlaceInPage::Header,
+                Part::Body(_) => PlaceInPage::Body,
+            },
         }
     }
 }
@@ -39,6 +128,7 @@ pub(super) fn list(
     of_rubrics: &[Arc<Change>],
     of_pages: Vec<(String, Vec<QuietPart>)>,
     moves: &[Move],
+    as_news: &Told<'_>,
 ) -> Vec<QuietChange> {
     let causes: Vec<&Cause> = moves.iter().flat_map(|moved| &moved.causes).collect();
     let told: HashSet<_> = causes.iter().map(|cause| gist(cause)).collect();
@@ -70,72 +160,34 @@ pub(super) fn list(
     let of_files = of_rubrics
         .iter()
         .filter(|change| !change.is_coverage() && !is_a_pages(change));
-    let mut quiet = by_url(of_files, &causes, told_of_files);
+    let mut quiet = by_url(of_files, &causes, told_of_files, as_news);
 
     let mut changes = by_signature(of_pages);
-    changes.retain(|(cause, _)| !told.contains(&gist(cause)));
-    let (shared, single): (Vec<_>, Vec<_>) =
-        changes.into_iter().partition(|(_, urls)| urls.len() > 1);
-    let gists: HashSet<_> = shared
-        .iter()
-        .chain(&single)
-        .map(|(cause, _)| gist(cause))
-        .collect();
+    changes.retain(|change| !told.contains(&gist(&change.cause)));
+    let gists: HashSet<_> = changes.iter().map(|change| gist(&change.cause)).collect();
     quiet.retain(|change| {
         !gists.contains(&(noise::mask(&change.removed), noise::mask(&change.added)))
     });
-    quiet.extend(shared.into_iter().map(|(cause, urls)| QuietChange {
-        summary: format!("{} pages, e.g. {}", urls.len(), cause.summary),
-        urls,
-        ..entry(&[cause], true)
+    let (shared, single): (Vec<_>, Vec<_>) = changes
+        .into_iter()
+        .partition(|change| change.urls.len() > 1);
+    quiet.extend(shared.into_iter().map(|change| QuietChange {
+        summary: format!("{} pages, e.g. {}", change.urls.len(), change.cause.summary),
+        is_told: as_news.covers(&change),
+        urls: change.urls,
+        ..entry(&[change.cause], true)
     }));
-    for of_page in single.chunk_by(|(_, urls), (_, next)| urls == next) {
-        let causes: Vec<_> = of_page.iter().map(|(cause, _)| cause.clone()).collect();
+    for of_page in single
+        .chunk_by(|one, next| one.urls == next.urls && as_news.covers(one) == as_news.covers(next))
+    {
+        let causes: Vec<_> = of_page.iter().map(|change| change.cause.clone()).collect();
         quiet.push(QuietChange {
-            urls: of_page[0].1.clone(),
+            urls: of_page[0].urls.clone(),
+            is_told: as_news.covers(&of_page[0]),
             ..entry(&causes, true)
         });
     }
     quiet
-}
-
-/// Marks what the pages' edits and losses tell already: the pages' own changes, and the copies of those in twins and
-/// in llms-full.txt. It also marks the changes of markup alone, and gives the number of pages that have those.
-pub(super) fn mark_as_told(
-    quiet: &mut [QuietChange],
-    edits: &[PageEdit],
-    with_same_text: &HashSet<String>,
-    moves: &[Move],
-) -> usize {
-    let lost = moves
-        .iter()
-        .filter(|moved| moved.id == CONTENT.id)
-        .flat_map(|moved| &moved.urls);
-    let edited: HashSet<&String> = edits.iter().map(|edit| &edit.url).chain(lost).collect();
-    let is_copy =
-        |url: &str| url.ends_with(".md") || (url.contains("/llms-") && url.ends_with(".txt"));
-    let has_new_pages = quiet
-        .iter()
-        .any(|change| !change.is_edit && !change.urls.is_empty());
-    let mut with_other_markup = HashSet::new();
-    for change in quiet.iter_mut().filter(|change| change.is_edit) {
-        if is_copy(&change.url) {
-            change.is_told = !edited.is_empty() || has_new_pages;
-        } else if !change.urls.is_empty() {
-            change.is_told = change
-                .urls
-                .iter()
-                .all(|url| edited.contains(url) || with_same_text.contains(url));
-            with_other_markup.extend(
-                change
-                    .urls
-                    .iter()
-                    .filter(|url| change.is_told && !edited.contains(url))
-                    .cloned(),
-            );
-        }
-    }
-    with_other_markup.len()
 }
 
 /// One entry for each URL, with those of its changes that are not told yet.
@@ -143,9 +195,10 @@ fn by_url<'a>(
     changes: impl Iterator<Item = &'a Arc<Change>>,
     causes: &[&Cause],
     mut told_edits: HashSet<(String, String)>,
+    as_news: &Told<'_>,
 ) -> Vec<QuietChange> {
     let mut told_wholes: HashSet<_> = causes.iter().map(|cause| cause.summary.clone()).collect();
-    let mut untold: Vec<(Cause, bool)> = Vec::new();
+    let mut untold: Vec<(Cause, &Change)> = Vec::new();
     for change in changes {
         let is_edit = change.as_edit().is_some();
         let mut own = change.causes();
@@ -156,12 +209,18 @@ fn by_url<'a>(
                 told_wholes.insert(cause.summary.clone())
             }
         });
-        untold.extend(own.into_iter().map(|cause| (cause, is_edit)));
+        untold.extend(own.into_iter().map(|cause| (cause, &**change)));
     }
     // Changes come in the order of their URLs.
-    let of_url = |own: &[(Cause, bool)]| {
+    let of_url = |own: &[(Cause, &Change)]| {
         let causes: Vec<_> = own.iter().map(|(cause, _)| cause.clone()).collect();
-        entry(&causes, own.iter().any(|(_, is_edit)| *is_edit))
+        QuietChange {
+            is_told: own.iter().all(|(_, change)| as_news.covers_copy(change)),
+            ..entry(
+                &causes,
+                own.iter().any(|(_, change)| change.as_edit().is_some()),
+            )
+        }
     };
     untold
         .chunk_by(|(cause, _), (next, _)| cause.url == next.url)
@@ -170,7 +229,7 @@ fn by_url<'a>(
 }
 
 /// Each change once, with the URLs that have it, in the order of their first pages.
-fn by_signature(pages: Vec<(String, Vec<QuietPart>)>) -> Vec<(Cause, Vec<String>)> {
+fn by_signature(pages: Vec<(String, Vec<QuietPart>)>) -> Vec<PageChange> {
     let pages_with = |signature_of: fn(&QuietPart) -> Option<&Signature>| {
         let mut counts: HashMap<Signature, usize> = HashMap::new();
         for (_, parts) in &pages {
@@ -186,8 +245,8 @@ fn by_signature(pages: Vec<(String, Vec<QuietPart>)>) -> Vec<(Cause, Vec<String>
     };
     let strict_counts = pages_with(|part| Some(&part.signature));
     let loose_counts = pages_with(|part| part.beside_a_cause.as_ref());
-    let mut places: HashMap<Signature, usize> = HashMap::new();
-    let mut changes: Vec<(Cause, Vec<String>)> = Vec::new();
+    let mut places: HashMap<(Signature, PlaceInPage), usize> = HashMap::new();
+    let mut changes: Vec<PageChange> = Vec::new();
     for (url, parts) in pages {
         for part in parts {
             let is_alone = strict_counts[&part.signature] == 1;
@@ -195,12 +254,16 @@ fn by_signature(pages: Vec<(String, Vec<QuietPart>)>) -> Vec<(Cause, Vec<String>
                 .beside_a_cause
                 .filter(|loose| is_alone && loose_counts[loose] > 1);
             let place = *places
-                .entry(loose.unwrap_or(part.signature))
+                .entry((loose.unwrap_or(part.signature), part.place))
                 .or_insert(changes.len());
             match changes.get_mut(place) {
-                Some((_, urls)) if urls.last() == Some(&url) => {}
-                Some((_, urls)) => urls.push(url.clone()),
-                None => changes.push((part.cause, vec![url.clone()])),
+                Some(change) if change.urls.last() == Some(&url) => {}
+                Some(change) => change.urls.push(url.clone()),
+                None => changes.push(PageChange {
+                    cause: part.cause,
+                    place: part.place,
+                    urls: vec![url.clone()],
+                }),
             }
         }
     }

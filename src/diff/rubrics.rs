@@ -17,8 +17,12 @@ use super::noise::Noise;
 use super::pair::{Pair, Side};
 use super::types::MoveKind;
 use crate::cassette::{Cassette, Key, Options, Sample};
+use crate::checks::interfaces::guidance::DEV_PORTAL;
+use crate::checks::interfaces::has_only_renamed_docs;
+use crate::report::State;
 use crate::score::results::CheckResult;
 use crate::score::rubrics::BoundCheck;
+use crate::score::rubrics::ari::GateStep;
 use crate::score::{Judged, replay};
 use crate::site::{Cite, Place, Site};
 
@@ -207,8 +211,32 @@ fn has_products(site: &Site) -> bool {
     site.shop.served().next().is_some()
 }
 
-/// With the product pages gone, a check on them judges home instead, which may do better.
-pub(super) fn direction(compared: &Compared<'_>, sites: Pair<&Site>) -> MoveKind {
+/// Whether a rubric's check moved for the better or the worse.
+pub(super) fn direction(
+    compared: &Compared<'_>,
+    sites: Pair<&Site>,
+    steps: &[GateStep],
+) -> MoveKind {
+    let id = compared.id();
+    let is_at_gate = compared
+        .results
+        .either(|result| result.state() == State::NotApplicable);
+    if let Some(step) = steps
+        .iter()
+        .find(|step| is_at_gate && step.checks.contains(&id))
+    {
+        // A site that failed a check has nothing to lose or to win by it.
+        let only_failed = id != step.stands_for_it
+            && compared
+                .results
+                .either(|result| result.state() == State::Fail);
+        let has_renamed_docs =
+            step.checks.contains(&DEV_PORTAL.id) && has_only_renamed_docs(sites.old, sites.new);
+        if only_failed || has_renamed_docs {
+            return MoveKind::Applicability;
+        }
+    }
+    // With the product pages gone, a check on them judges home instead, which may do better.
     let has_products = sites.map(has_products);
     let side = if has_products.new {
         Side::New

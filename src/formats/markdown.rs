@@ -1,6 +1,6 @@
 //! The outline of llms.txt and its kin.
 
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CowStr, Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::Span;
 
@@ -80,6 +80,22 @@ impl Outline {
         });
         outline
     }
+}
+
+/// The target and the place of each link.
+pub(crate) fn links(text: &str) -> impl Iterator<Item = (CowStr<'_>, Span)> {
+    let text = &text[..text.floor_char_boundary(MAX_TEXT)];
+    let events = Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS);
+    events
+        .into_offset_iter()
+        .filter_map(|(event, span)| match event {
+            Event::Start(Tag::Link {
+                link_type,
+                dest_url,
+                ..
+            }) if link_type != LinkType::Email => Some((dest_url, span)),
+            _ => None,
+        })
 }
 
 /// The URL that a text starts with, unless it is a pattern such as `https://tea.example/{slug}`.

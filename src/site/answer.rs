@@ -9,7 +9,7 @@ use url::Url;
 use super::parsed::{Document, Parsed};
 use crate::cassette::{Exchange, Headers, Key, Response};
 use crate::formats::html::Node;
-use crate::formats::{link_header, media_type};
+use crate::formats::{Span, link_header, markdown, media_type};
 use crate::site::extract::wall;
 use crate::site::extract::wall::Wall;
 
@@ -147,10 +147,28 @@ impl Answer {
         self.status() == 200 && self.response().cut.is_some() && !self.is_page()
     }
 
+    /// Where its links lead, if it is read as Markdown, each with its place. Links within it are left out.
+    pub fn markdown_links(&self) -> impl Iterator<Item = (Url, Span)> {
+        let leaving = markdown::links(self.text()).filter(|(target, _)| !target.starts_with('#'));
+        leaving.filter_map(|(target, span)| {
+            let mut url = self.url().join(&target).ok()?;
+            url.set_fragment(None);
+            Some((url, span))
+        })
+    }
+
     /// About how long a fetch tool's Markdown of it is. Such tools convert the whole page, with its menus.
     pub fn fetched_characters(&self) -> usize {
+        self.fetched_characters_before(self.text().len())
+    }
+
+    /// The same for the part of it before an offset in its text.
+    pub fn fetched_characters_before(&self, offset: usize) -> usize {
         if !self.is_html() {
-            return self.text().chars().count();
+            return self
+                .text()
+                .get(..offset)
+                .map_or(0, |text| text.chars().count());
         }
         let is_converted = |node: Node<'_>| {
             !matches!(node.tag(), "head" | "script" | "style" | "svg" | "template")
@@ -171,7 +189,10 @@ impl Answer {
             (_, "li") => "*   ".len(),
             _ => 0,
         };
-        self.page().dom.root().walk(is_converted).map(size).sum()
+        let nodes = self.page().dom.root().walk(is_converted);
+        let is_before =
+            |node: &Node<'_>| node.own_text().is_none() || node.tag_span().start < offset;
+        nodes.take_while(is_before).map(size).sum()
     }
 
     /// How messages name it.

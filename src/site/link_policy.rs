@@ -106,7 +106,7 @@ impl LinkPolicy {
         if let Some(folder) = static_folder(url) {
             judged.set_path(folder);
         }
-        self.allows_url(&judged, Provenance::Linked)
+        self.is_folder || self.allows_url(&judged, Provenance::Linked)
     }
 
     /// The last guard on any request, whoever chose its URL.

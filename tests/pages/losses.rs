@@ -1,6 +1,7 @@
 //! Deploys that lose something for agents, and ordinary work that looks much like them.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -12,6 +13,7 @@ use crate::{PUBLIC, Site, TOPICS, page, recorder};
 
 const NOINDEX: &str = "<meta name=\"robots\" content=\"noindex\">\n</head>";
 const TOOLS: &str = r#"[{"name":"brew","inputSchema":{"properties":{"tea":{}},"required":["tea"]}},{"name":"pour"},{"name":"steep","description":"Deprecated"}]"#;
+const CARD: &str = r#"{"name":"Tea","url":"https://tea.example/a2a","skills":[{"id":"brew","name":"Brew"},{"id":"pour","name":"Pour"}]}"#;
 const PATHS: &str = r#""/teas":{"get":{"operationId":"listTeas"},"post":{"operationId":"addTea"}}"#;
 
 fn intro(topic: &str) -> String {
@@ -45,7 +47,7 @@ fn twin(topic: &str) -> String {
     )
 }
 
-/// Six guides with code, tables and twins, six posts, llms.txt with a nested index, and two interfaces.
+/// Six guides with code, tables and twins, six posts, llms.txt with a nested index, and three interfaces.
 fn docs() -> Site {
     let mut site = Site::new()
         .replace(
@@ -79,6 +81,10 @@ fn docs() -> Site {
         )
         .with_text("/robots.txt", "User-agent: *\nAllow: /$\n")
         .with_text("/tools", TOOLS)
+        .with(
+            "/.well-known/agent-card.json",
+            Reply::new(200, "application/json", CARD),
+        )
         .with_text("/blog/llms.txt", "# Blog\n\n- [Assam](/blog/assam)\n");
     let mut index = format!("# Tea\n\n- [Posts]({PUBLIC}/blog/llms.txt)\n");
     for topic in TOPICS {
@@ -250,6 +256,7 @@ errors! {
     a_nested_index_gets_a_dead_link: docs().replace("/blog/llms.txt", "# Blog\n\n", "# Blog\n\n- [Old](/blog/old)\n") => "site.llms-links", "/blog/old";
     llms_full_keeps_only_its_preamble: docs().with_text("/llms-full.txt", &format!("# Tea\n\n{}", "This file has all of our guides. ".repeat(40))) => "site.llms-coverage", "picked by hand";
     a_link_to_a_missing_markdown_file: docs().replace("/story", "</main>", "<a href=/a.md>A</a></main>") => "page.links", "/a.md";
+    a_link_to_a_missing_pdf: docs().replace("/story", "</main>", "<a href=/prices.pdf>A</a></main>") => "page.links", "/prices.pdf";
     a_link_to_a_missing_feed: docs().replace("/story", "</main>", "<a href=/news.xml>A</a></main>") => "page.links", "/news.xml";
     a_linked_pdf_is_deleted: docs().without("/menu.pdf") => "page.links", "404";
     a_link_to_localhost: docs().replace("/story", "</main>", "<a href=http://localhost:1313/docs/>Guides</a></main>") => "page.links", "localhost:1313";
@@ -283,6 +290,16 @@ errors! {
     robots_txt_closes_with_a_typo: docs().replace("/robots.txt", "Allow", "Dissalow: /\nAllow") => "page.robots", "Dissalow: /";
     new_pages_are_empty_shells: with_new_pages(30, |_| "<div id=app></div><script src=/a.js></script>".into()) => "page.text", "id=app";
     pages_gain_broken_json_ld: docs().replace("/blog/", "</main>", "<script type=application/ld+json>{]</script></main>") => "page.jsonld", "{]";
+    a_twin_gains_a_dead_link: docs().replace("/docs/assam.md", "## Steps", "[More](../more.md)\n\n## Steps") => "page.links", "../more.md";
+    a_twin_links_a_missing_page: docs().replace("/docs/assam.md", "## Steps", "[More](/more/)\n\n## Steps") => "page.links", "/more/";
+    a_twins_links_move_to_localhost: docs().replace("/docs/assam.md", "## Steps", "[Story](http://localhost:4321/story)\n\n## Steps") => "page.links", "localhost:4321";
+    a_page_moves_by_a_script: docs().with("/blog/assam", page("/blog/assam", "<p>This post is now elsewhere.<script>location.href = '/blog/matcha'</script>")) => "page.text", "location.href";
+    llms_txt_outgrows_one_fetch: docs().replace("/llms.txt", "# Tea\n", &format!("# Tea\n\n{}\n", "More tea. ".repeat(11_000))) => "site.llms-size", "More tea.";
+    a_paragraph_is_left_only_in_the_twin: docs().replace("/docs/assam", &format!("<p>{}</p>", intro("assam")), "") => "page.content", "picked by hand";
+    a_sample_moves_into_an_attribute: docs().without("/docs/assam.md").replace("/docs/assam", &sample("assam"), "<p data-code='kettle.brew(\"assam\", minutes=3)'></p>\n") => "page.content", "kettle.brew";
+    a_twin_lacks_its_code: docs().replace("/docs/assam.md", "```\nkettle.brew(\"assam\", minutes=3)\n```\n", "") => "page.markdown", "kettle.brew";
+    linked_pages_drop_out_of_the_sitemap: docs().with("/sitemap.xml", docs().without("/story").with_sitemap().answer("/sitemap.xml")) => "page.listed", "/story";
+    an_agent_card_loses_a_skill: docs().replace("/.well-known/", r#",{"id":"pour","name":"Pour"}"#, "") => "site.interfaces", "pour";
     a_template_loses_its_descriptions: docs().replace("/blog/", "description", "keywords") => "page.description", "keywords";
 }
 
@@ -303,6 +320,354 @@ greens! {
     a_tutorial_names_localhost: docs().replace("/story", "</main>", "<a href=http://localhost:3000>localhost:3000</a></main>");
     a_deprecated_tool_goes: docs().replace("/tools", r#",{"name":"steep","description":"Deprecated"}"#, "");
     a_page_answers_410: docs().with("/blog/matcha", Reply::html(410, "Gone")).with_sitemap();
+}
+
+/// The ids of a green diff's regressions.
+#[track_caller]
+fn warnings(diff: &Diff) -> Vec<&str> {
+    assert_green(diff);
+    let mut ids = Vec::from_iter(diff.regressions().map(|moved| moved.id));
+    ids.dedup();
+    ids
+}
+
+/// A deploy from the first site to the second only warns, of these checks.
+macro_rules! warnings {
+    ($($name:ident: $old:expr, $new:expr => $ids:expr;)*) => {
+        $(#[test] fn $name() {
+            let diff = between(&record($old), $new);
+            assert_eq!(warnings(&diff), $ids, "{diff}");
+        })*
+    };
+}
+
+/// The docs, with one more page that `/story` links.
+fn with_linked(path: &str, reply: Reply) -> Site {
+    let link = format!("<a href={path}>More</a></main>");
+    docs().with(path, reply).replace("/story", "</main>", &link)
+}
+
+fn hidden_post(main: &str) -> Site {
+    with_linked("/blog/draft", page("/blog/draft", main)).replace("/blog/draft", "</head>", NOINDEX)
+}
+
+fn linking_the_story(in_twin: &str) -> Site {
+    docs()
+        .replace(
+            "/docs/assam",
+            "</main>",
+            "<p>Read <a href=/story>our story</a>.</p></main>",
+        )
+        .replace(
+            "/docs/assam.md",
+            "## Steps",
+            &format!("Read {in_twin}.\n\n## Steps"),
+        )
+}
+
+warnings! {
+    a_twin_rewords_a_phrase: docs(), docs().replace("/docs/assam.md", "than most", "than many") => ["page.markdown"];
+    a_twin_drops_a_link: linking_the_story("[our story](/story)"), linking_the_story("our story") => ["page.markdown"];
+    a_tags_list_goes: with_linked("/tags/green", page("/tags/green", "<p>Sencha and matcha")), docs() => ["page.served"];
+    a_noindex_page_gains_a_dead_link: hidden_post("<p>Soon"), hidden_post("<p>Soon <a href=/gone>here</a>") => ["page.links"];
+    a_page_that_nothing_leads_to_loses_its_title: with_linked("/blog/old", page("/blog/old", "<p>Old")), docs().with("/blog/old", page("/blog/old", "<p>Old")).replace("/blog/old", "Tea at /blog/old", "") => ["page.title"];
+    a_page_drops_out_of_a_hand_picked_llms_txt: docs(), docs().replace("/llms.txt", &format!("- [matcha]({PUBLIC}/docs/matcha.md)\n"), "") => ["site.llms-coverage"];
+    a_new_guide_has_no_twin_and_no_listing: docs(), with_linked("/docs/puer", guide("/docs/puer", "puer")) => ["page.listed", "page.markdown"];
+}
+
+#[test]
+fn a_new_section_needs_what_the_site_has() {
+    let add = |site: Site, topic: &&str| {
+        let path = format!("/recipes/{topic}");
+        let link = format!("<a href={path}>More</a></main>");
+        site.with(&path, page(&path, "<p>Add ice."))
+            .replace("/story", "</main>", &link)
+    };
+    let diff = after(TOPICS.iter().fold(docs(), add));
+    assert!(
+        diff.errors().any(|moved| moved.id == "page.listed"),
+        "{diff}"
+    );
+}
+
+#[test]
+fn a_new_page_is_not_blamed_for_a_link_that_was_dead_before() {
+    let with_dead_link =
+        |site: Site| site.replace("/", "<footer>", "<footer><a href=/gone>Jobs</a>");
+    let new = with_new_pages(1, |_| "<p>A new leaf came in today.".into());
+    assert_green(&between(
+        &record(with_dead_link(docs())),
+        with_dead_link(new),
+    ));
+}
+
+#[test]
+fn a_template_loses_its_tables_or_its_hidden_tabs() {
+    let without_twins =
+        |site: Site| each_guide(site, |site, path, _| site.without(&format!("{path}.md")));
+    let tab = |topic: &str| {
+        format!("<div role=tabpanel hidden><p>Or steep {topic} cold, overnight.</p></div>")
+    };
+    let ending = |end: &dyn Fn(&str) -> String| without_twins(in_pages(table, end));
+    let old = record(ending(&|topic| table(topic) + &tab(topic)));
+    assert_error(&between(&old, ending(&tab)), "page.content", "$490");
+    assert_error(&between(&old, ending(&table)), "page.content", "overnight");
+}
+
+#[test]
+fn a_twin_that_loses_its_text_is_not_blamed_on_the_import_in_its_place() {
+    let import = "---\ntitle: Assam\n---\n";
+    let diff = after(docs().replace(
+        "/docs/assam.md",
+        &format!("# Tea\n\n{}\n", intro("assam")),
+        import,
+    ));
+    assert_error(&diff, "page.markdown", "picked by hand");
+    let mut causes = diff.errors().flat_map(|moved| &moved.causes);
+    assert!(
+        causes.all(|cause| !cause.added.contains("title:")),
+        "{diff}"
+    );
+}
+
+#[test]
+fn a_cache_must_not_give_a_browser_the_markdown_of_an_agent() {
+    let caching = |ignores_vary: bool| {
+        let is_cached = AtomicBool::new(false);
+        with_rule(docs().without("/llms.txt"), move |request, reply| {
+            let markdown = Reply::new(
+                200,
+                "text/markdown",
+                "# Tea\n\nBrewing assam took us a whole summer to learn.",
+            );
+            let wants_it = request.header("accept").contains("text/markdown");
+            match request.path() {
+                "/" if wants_it => markdown,
+                "/blog/assam" if wants_it => {
+                    is_cached.store(ignores_vary, Ordering::SeqCst);
+                    markdown
+                }
+                "/blog/assam" if is_cached.load(Ordering::SeqCst) => markdown,
+                _ => reply,
+            }
+        })
+    };
+    let only_assam = |deploy: Deploy| Deploy {
+        site: deploy
+            .site
+            .without("/blog/")
+            .with("/blog/assam", docs().answer("/blog/assam"))
+            .with_sitemap(),
+        ..deploy
+    };
+    let diff = between(
+        &record(only_assam(caching(false))),
+        only_assam(caching(true)),
+    );
+    assert_error(&diff, "page.agents", "text/markdown");
+}
+
+#[test]
+fn a_dead_image_warns_and_each_address_is_asked_about_once() {
+    let pictured = docs()
+        .replace(
+            "/docs/",
+            "</main>",
+            "<img src=/leaf.png alt=''><script src=/tea.js></script></main>",
+        )
+        .with("/tea.js", Reply::new(200, "text/javascript", "brew()"));
+    let asked = Arc::new(Mutex::new(Vec::new()));
+    let log = Arc::clone(&asked);
+    let whole = pictured
+        .clone()
+        .with("/leaf.png", Reply::new(200, "image/png", "PNG"));
+    let old = record(with_rule(whole, move |request, reply| {
+        if ["/leaf.png", "/tea.js"].contains(&request.path()) {
+            log.lock().unwrap().push(request.method.clone());
+        }
+        reply
+    }));
+    assert_eq!(*asked.lock().unwrap(), ["HEAD", "HEAD"]);
+    let diff = between(&old, pictured);
+    assert_eq!(warnings(&diff), ["page.assets"], "{diff}");
+    assert!(diff.to_string().contains("/leaf.png answers 404"), "{diff}");
+}
+
+#[test]
+fn what_a_baseline_never_asked_about_is_no_regression() {
+    let site = docs()
+        .replace("/docs/", "</main>", "<img src=/old/leaf.png alt=''></main>")
+        .replace(
+            "/docs/assam.md",
+            "## Steps",
+            "[More](/old/more.md)\n\n## Steps",
+        );
+    let server = Deploy::from(site.clone()).serve();
+    let old = recorder(&server)
+        .pages(PageLimit::All)
+        .exclude("/old/*")
+        .record()
+        .unwrap();
+    let diff = old.diff(&record(site)).unwrap();
+    assert!(
+        warnings(&diff).is_empty() && diff.lost_coverage.is_empty(),
+        "{diff}"
+    );
+}
+
+#[test]
+fn a_twins_link_to_the_missing_twin_of_a_served_page_warns() {
+    let diff = after(docs().replace(
+        "/docs/assam.md",
+        "## Steps",
+        "[Story](/story.md)\n\n## Steps",
+    ));
+    assert_eq!(warnings(&diff), ["page.links"], "{diff}");
+}
+
+#[test]
+fn a_menu_that_buries_the_content_warns() {
+    let menu = format!(
+        "<nav>{}",
+        "<a href=/story>The story of our tea</a>".repeat(300)
+    );
+    let diff = after(docs().replace("/blog/assam", "<nav>", &menu));
+    assert_eq!(warnings(&diff), ["page.content-start"], "{diff}");
+}
+
+#[test]
+fn a_chart_in_place_of_a_traceback_is_no_loss() {
+    let ending = |end: &str| docs().replace("/story", "</main>", &format!("{end}</main>"));
+    let failed = "<pre>Traceback (most recent call last):\n  File \"plot.py\", line 1\nImportError: plotly</pre>";
+    assert_green(&between(
+        &record(ending(failed)),
+        ending("<div id=chart></div>"),
+    ));
+}
+
+#[test]
+fn a_cause_leaves_out_the_date_beside_a_loss() {
+    let dated = |site: Site, date: &str| {
+        site.replace(
+            "/blog/assam",
+            "</main>",
+            &format!("<p>Last updated {date}</p></main>"),
+        )
+    };
+    let long = docs().replace(
+        "/blog/assam",
+        "<p>Brewing",
+        &format!("<p>{}</p><p>Brewing", intro("post")),
+    );
+    let emptied = docs().with("/blog/assam", page("/blog/assam", "<p>Oops</p>"));
+    let diff = between(
+        &record(dated(long, "in May by Ann")),
+        dated(emptied, "on 2 June"),
+    );
+    assert_error(&diff, "page.content", "picked by hand");
+    let causes = diff.errors().flat_map(|moved| &moved.causes);
+    assert!(
+        causes
+            .into_iter()
+            .all(|cause| !cause.removed.contains("updated")),
+        "{diff}"
+    );
+}
+
+/// As in hugegraph's deploy `60949ba2`.
+#[test]
+fn changed_links_are_the_cause_and_not_a_summary_or_a_count_of_words() {
+    let post = |words: usize, to: &str| {
+        let head = format!(
+            "<meta itemprop=wordCount content={words}><meta property=og:description content='{words} words'></head>"
+        );
+        let links = format!(
+            "<a href={to}>One</a><i>{words}</i><a href={to}#top>Two</a><p>Read {words} times</main>"
+        );
+        docs()
+            .replace("/blog/assam", "</head>", &head)
+            .replace("/blog/assam", "</main>", &links)
+    };
+    let sound = record(post(10, "/story"));
+    let broken = record(post(12, "/gone"));
+    for diff in [sound.diff(&broken).unwrap(), broken.diff(&sound).unwrap()] {
+        let moved = diff
+            .moves
+            .iter()
+            .find(|moved| moved.id == "page.links")
+            .unwrap();
+        assert!(!moved.causes.is_empty());
+        for cause in &moved.causes {
+            assert!(
+                cause.added.starts_with("<a href=") && !cause.added.contains("<i>"),
+                "{diff}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_edit_hides_neither_a_header_nor_another_file() {
+    let guide = |text: &str| {
+        docs().with_text(
+            "/AGENTS.md",
+            &format!("# Agents\n\n{text}, and pour it slowly into a warm cup.\n"),
+        )
+    };
+    let edited = guide("Boil the water")
+        .replace("/blog/assam", "whole summer", "whole winter")
+        .replace("/docs/matcha.md", "## Steps", "Whisk it well.\n\n## Steps");
+    let reply = edited
+        .answer("/blog/assam")
+        .header("content-language", "de");
+    let text = between(
+        &record(guide("Warm the water")),
+        edited.with("/blog/assam", reply),
+    )
+    .to_string();
+    for news in [
+        "1 page was edited",
+        "content-language: de",
+        "Boil the water",
+        "Whisk it well.",
+    ] {
+        assert!(text.contains(news), "{news}\n{text}");
+    }
+}
+
+#[test]
+fn renaming_the_docs_is_only_a_move_of_addresses() {
+    let old = Site::new().record();
+    let mut renamed = Site::new().replace("/", "/docs/", "/guides/");
+    let mut redirected = Vec::new();
+    for path in Vec::from_iter(
+        renamed
+            .0
+            .keys()
+            .filter(|path| path.starts_with("/docs/"))
+            .cloned(),
+    ) {
+        let reply = renamed.0.remove(&path).unwrap();
+        let new_path = path.replace("/docs/", "/guides/");
+        redirected.push((path, Reply::redirect(301, &new_path)));
+        renamed = renamed.with(&new_path, reply);
+    }
+    let diff = old.diff(&renamed.clone().record_like(&old)).unwrap();
+    assert!(
+        diff.errors().next().is_some() && diff.errors().all(|moved| moved.id == "page.served"),
+        "{diff}"
+    );
+    assert!(!diff.to_string().contains("openapi"), "{diff}");
+    renamed.0.extend(redirected);
+    let diff = old.diff(&renamed.record_like(&old)).unwrap();
+    assert_eq!(warnings(&diff), [""; 0], "{diff}");
+
+    let unlinked = Site::new().replace("/", "<a href=\"/docs/\">Docs</a>", "");
+    let diff = old.diff(&unlinked.record_like(&old)).unwrap();
+    assert!(
+        diff.errors().any(|moved| moved.id == "dev-portal"),
+        "{diff}"
+    );
 }
 
 #[test]
@@ -550,20 +915,23 @@ const HARMS: [(&str, &str); 6] = [
         "\"canonical\" href=\"https://staging.",
     ),
 ];
-/// None is on the line next to a harm, since a cause is a run of changed lines.
-const TRIFLES: [(&str, &str); 3] = [
+/// The first three stand right beside a harm.
+const TRIFLES: [(&str, &str); 6] = [
+    ("</head>", "<meta name=generator content=Kettle>\n</head>"),
+    ("</main>", "<p>Last updated today.</p>\n</main>"),
+    ("<head>", "<head class=new>"),
     ("Kettle Ltd", "Kettle GmbH"),
     ("<nav>", "<nav class=menu>"),
     ("<h1>", "<h1 class=big>"),
 ];
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 16, rng_seed: RngSeed::Fixed(2027), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(2027), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn a_cause_alone_makes_its_move(
         harm in prop::sample::select(&HARMS[..]),
-        trifles in prop::sample::subsequence(&TRIFLES[..], 1..=3),
+        trifles in prop::sample::subsequence(&TRIFLES[..], 1..=5),
     ) {
         let old = String::from_utf8(docs().answer("/docs/assam").body).unwrap();
         let diff_to = |page: String| BASELINE.diff(&BASELINE.edited([Edit::put("/docs/assam", page)]).unwrap()).unwrap();
@@ -579,7 +947,7 @@ proptest! {
                 page.replacen(&cause.removed, &cause.added, 1)
             }
         });
-        prop_assert!(trifles.iter().all(|(_, new)| !alone.contains(new)), "{}", diff);
+        prop_assert!(trifles.iter().all(|(_, new)| !alone.contains(new.lines().next().unwrap())), "{}", diff);
         prop_assert!(diff_to(alone).errors().any(|again| again.id == moved.id), "{}", diff);
     }
 }

@@ -40,10 +40,58 @@ fn developer_link<'a>(site: &Site, home: &'a Answer) -> Option<&'a Link> {
         .find(|link| is_under_folder(link) || is_on_subdomain(link))
 }
 
-/// Whether home links to documentation for developers.
-pub(crate) fn links_to_docs(site: &Site) -> bool {
-    site.home()
-        .is_ok_and(|home| developer_link(site, home).is_some())
+/// Whether an interface or its documentation is there, and not only a stray word.
+pub(crate) fn has_interface_or_docs(site: &Site) -> bool {
+    has_interface(site)
+        || site
+            .home()
+            .is_ok_and(|home| developer_link(site, home).is_some())
+}
+
+fn has_interface(site: &Site) -> bool {
+    let found = &site.interfaces;
+    let documents = [
+        &found.openapi,
+        &found.mcp_card,
+        &found.a2a_card,
+        &found.api_catalog,
+    ];
+    documents.iter().any(|document| document.is_ok()) || found.mcp.is_ok()
+}
+
+/// Whether all that tells two sites' developer surfaces apart is a name: where one's home links `/docs/`, the other's
+/// has a link of its own, with the same text or in the same place. The pages themselves show what became of the content.
+pub(crate) fn has_only_renamed_docs(one: &Site, other: &Site) -> bool {
+    let has_successor = |site: &Site, other: &Site| {
+        let home = site.home().ok()?;
+        let docs = developer_link(site, home)?;
+        let page = home.page();
+        let others = other.home().ok()?.page();
+        let place = page
+            .links()
+            .iter()
+            .position(|link| std::ptr::eq(link, docs))?;
+        let is_new = |link: &&Link| {
+            page.links()
+                .iter()
+                .all(|own| own.url.path() != link.url.path())
+        };
+        let in_its_place = others
+            .links()
+            .get(place)
+            .into_iter()
+            .filter(|_| others.links().len() == page.links().len());
+        let namesakes = others
+            .links()
+            .iter()
+            .filter(|link| link.name(others) == docs.name(page));
+        in_its_place.chain(namesakes).find(is_new).map(drop)
+    };
+    !has_interface(one)
+        && !has_interface(other)
+        && has_successor(one, other)
+            .or_else(|| has_successor(other, one))
+            .is_some()
 }
 
 /// What shows that the site has something for developers. Absent when nothing does.

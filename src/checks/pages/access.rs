@@ -5,7 +5,7 @@ use jiff::civil::Time;
 use super::content::holds_text_of;
 
 use crate::checks::access::page::{indexable, robots_rules};
-use crate::checks::verdict::{Verdict, fail, gone, partial_or_fail, pass, verdict};
+use crate::checks::verdict::{Verdict, fail, gone, not_asked, partial_or_fail, pass, verdict};
 use crate::checks::{Check, Harm, Item, OfVisit, PageView};
 use crate::formats::dates;
 use crate::formats::prose::list;
@@ -157,11 +157,7 @@ fn agents(page: &CrawledPage<'_>) -> Known<Verdict> {
             "{} was not fetched from a server as an agent",
             answer.path()
         );
-        let unasked = Verdict::from(Unavailable::unrecorded(message).at(answer.cite()));
-        return Ok(Verdict {
-            state: State::NotApplicable,
-            ..unasked
-        });
+        return not_asked(message, answer.cite());
     }
     let mut items = Vec::new();
     let mut unknown = None;

@@ -22,6 +22,12 @@ fn each_check_takes_the_states_that_its_rule_names() {
         }
     };
     let with_main = |path, main: &str| page(path, main);
+    let menu_of = |entries| {
+        format!(
+            "<nav>{}",
+            "<a href=/story>The story of our tea</a>".repeat(entries)
+        )
+    };
     let own = |path: &str| format!("{PUBLIC}{path}\"");
     #[rustfmt::skip]
     let rows = [
@@ -57,6 +63,12 @@ fn each_check_takes_the_states_that_its_rule_names() {
         ("/t/misread", "page.charset=fail", with_main("/t/misread", "<p>GrÃ¼ner Tee fÃ¼r KÃ¶nige")),
         ("/t/to-nowhere", "page.anchors=fail", with_main("/t/to-nowhere", "<p>Tea <a href=/t/fine#brewing>brewed</a>")),
         ("/t/to-top", "page.anchors=pass", with_main("/t/to-top", "<p id=ü>Tea <a href=#top>up</a> <a href=#%C3%BC>here</a> <a href=#/cart>cart</a>")),
+        ("/t/pictured", "page.assets=fail page.links=pass", with_main("/t/pictured", "<p>Tea <img src=/t/leaf.png srcset='/t/gone.png 2x'>")),
+        ("/t/drawn", "page.assets=pass", with_main("/t/drawn", "<p>Tea <img src=/t/leaf.png><img src=https://other.example/a.png>")),
+        ("/t/scripted", "page.text=fail", with_main("/t/scripted", "<p>This page has moved.<script>location.replace('/t/fine')</script>")),
+        ("/t/late", "page.content-start=fail", edited("/t/late", "<nav>", &menu_of(300))),
+        ("/t/late-and-long", "page.content-start=partial", Reply::html(200, format!("{}</nav><main>{}", menu_of(300), "Tea leaves. ".repeat(2000)))),
+        ("/t/late-twin", "page.content-start=pass page.links=fail", edited("/t/late-twin", "<nav>", &menu_of(300))),
         ("/t/fenced", "page.markdown=partial", page("/t/fenced", &text)),
         ("/t/unlisted", "page.listed=fail", page("/t/unlisted", &text)),
         ("/guarded/one", "page.agents=partial", page("/guarded/one", &text)),
@@ -87,7 +99,9 @@ fn each_check_takes_the_states_that_its_rule_names() {
         ("/sitemap.xml", plain(&listed)),
         ("/feed.xml", Reply::new(200, "application/xml", feed)),
         ("/robots.txt", plain("User-agent: *\nDisallow: /t/closed\nUser-agent: Claude-User\nDisallow: /t/closed\nDisallow: /t/ajar\n")),
-        ("/llms.txt", plain("# Tea\n\n- [Fine](/t/fine.md)\n- [Stale](/old/fine.md)\n")),
+        ("/llms.txt", plain(&format!("# Tea\n\n- [Fine](/t/fine.md)\n- [Stale](/old/fine.md)\n\n{}", "Tea leaves. ".repeat(9000)))),
+        ("/t/leaf.png", Reply::new(200, "image/png", "PNG")),
+        ("/t/late-twin.md", plain(&format!("{} [More](more.md)", prose("tea")))),
         ("/t/fine.md", plain(&prose("tea"))),
         ("/t/fenced.md", plain(&format!("# Tea\n\n{}\n\n```sh\nbrew", prose("tea")))),
         ("/t/ajar.md", plain("Something entirely different.")),
@@ -140,7 +154,7 @@ fn each_check_takes_the_states_that_its_rule_names() {
         .filter(|info| info.rubric == Rubric::Site)
         .map(|info| info.id)
         .collect();
-    assert_eq!(ids.len(), 24);
+    assert_eq!(ids.len(), 27);
     // Only a diff can fail `site.interfaces`.
     for id in ids.into_iter().filter(|id| *id != "site.interfaces") {
         let failing = site

@@ -8,12 +8,13 @@ use regex::Regex;
 use crate::checks::data::page::jsonld_valid;
 use crate::checks::structure::head::lang;
 use crate::checks::verdict::{Verdict, fail, gone, partial, pass, presence};
-use crate::checks::{Check, Harm, Item, OfPage, OfVisit, PageView};
+use crate::checks::{Check, Harm, OfPage, PageView};
 use crate::formats::charset;
 use crate::formats::prose::count;
 use crate::report::State;
+use crate::site::extract::refresh;
 use crate::site::reading::{Block, BlockKind};
-use crate::site::{Answer, CrawledPage, Known};
+use crate::site::{Answer, Known};
 
 /// Less text than this beside an empty mount node is a notice, such as "Loading".
 const NOTICE_CHARS: usize = 80;
@@ -23,9 +24,9 @@ const COMPARED_BYTES: usize = 4000;
 pub(crate) const TEXT: Check<OfPage> = Check {
     id: "page.text",
     title: "The page has its text without scripts",
-    rule: "Its main content has text, a picture, a film, a frame or a form before scripts run. Headings and menus don't count, and nor does a placeholder such as \"Loading…\", or under 80 characters on a page with an empty element for a script to fill. Any other short page passes.",
+    rule: "Its main content has text, a picture, a film, a frame or a form before scripts run. Headings and menus don't count, and nor does a placeholder such as \"Loading…\", or under 80 characters on a page with an empty element for a script to fill. A short page that only a script redirects fails too. Any other short page passes.",
     why: "Most agents read the HTML as it arrives, and see an empty page where a script would draw one.",
-    fix: "Render this template's content on the server, or at build time.",
+    fix: "Render this template's content on the server, or at build time. Redirect with a 301, and not by a script.",
     severity: Harm::Error,
     judge: OfPage(text),
 };
@@ -40,6 +41,18 @@ fn text(view: &PageView<'_>) -> Known<Verdict> {
         return fail(
             format!("{} is an empty element for a script to fill", view.name()),
             view.cite_node(mount),
+        );
+    }
+    if let Some(script) = (chars < refresh::MAX_NOTICE_CHARS)
+        .then(|| refresh::by_script(page))
+        .flatten()
+    {
+        return fail(
+            format!(
+                "{} redirects by a script, which agents don't run",
+                view.name()
+            ),
+            view.cite_node(script),
         );
     }
     let cite = page
@@ -181,47 +194,6 @@ fn content(view: &PageView<'_>) -> Known<Verdict> {
             view.cite(),
         ),
     }
-}
-
-pub(crate) const SIZE: Check<OfVisit> = Check {
-    id: "page.size",
-    title: "The page fits in one fetch",
-    rule: "The whole page as Markdown, or else its twin, has at most 50,000 characters. Partial up to 100,000. In a diff that only warns, and so does an edit that takes a partial page past 100,000.",
-    why: "Fetch tools keep about 100,000 characters, and don't tell the model what they cut.",
-    fix: "Split the page, shorten its menus, or publish a Markdown twin that fits.",
-    severity: Harm::Error,
-    judge: OfVisit(size),
-};
-
-fn size(page: &CrawledPage<'_>) -> Known<Verdict> {
-    const ROOMY: usize = 50_000;
-    const KEPT: usize = 100_000;
-    let answer = page.answer()?;
-    let mut smallest = (answer, answer.fetched_characters());
-    if let Ok(twin) = &page.twin {
-        smallest =
-            std::cmp::min_by_key(smallest, (twin, twin.fetched_characters()), |(_, size)| {
-                *size
-            });
-    }
-    let (form, size) = smallest;
-    let evidence = format!(
-        "{} comes to about {size} characters in a fetch tool",
-        form.path()
-    );
-    let over = |limit: usize| {
-        let message = format!("the limit is {limit}");
-        Item {
-            kind: "size",
-            ..Item::new(limit.to_string(), form.cite(), message)
-        }
-    };
-    let (state, items) = match size {
-        ..=ROOMY => return pass(evidence, form.cite()),
-        _ if size <= KEPT => (State::Partial, vec![over(ROOMY).minor()]),
-        _ => (State::Fail, vec![over(KEPT)]),
-    };
-    Ok(Verdict::of_items(state, evidence, items))
 }
 
 pub(crate) const CHARSET: Check<OfPage> = Check {

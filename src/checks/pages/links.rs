@@ -1,6 +1,7 @@
 //! Whether the pages, the sitemap and llms.txt lead to pages that are there.
 
-use std::collections::BTreeMap;
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use url::Url;
@@ -9,6 +10,7 @@ use super::without_subject;
 use crate::checks::access::page::indexable;
 use crate::checks::verdict::{Verdict, fail, not_applicable, partial, pass};
 use crate::checks::{Check, Harm, Item, OfLists, OfVisit, PageView};
+use crate::formats::Span;
 use crate::formats::host::is_loopback;
 use crate::formats::prose::count;
 use crate::report::State;
@@ -19,6 +21,8 @@ use crate::site::{
 
 /// Finding a place takes a search of its file.
 const MAX_PLACED: usize = 100;
+/// The kind of a link to a twin that is not there, though its page is. Generators add `.md` to every link of a twin.
+pub(crate) const TO_MISSING_TWIN: &str = "link to a missing twin";
 
 pub(crate) const CANONICAL: Check<OfVisit> = Check {
     id: "page.canonical",
@@ -85,7 +89,7 @@ fn canonicals(page: &CrawledPage<'_>, answer: &Answer) -> impl Iterator<Item = (
 pub(crate) const LINKS: Check<OfVisit> = Check {
     id: "page.links",
     title: "The page's links work",
-    rule: "It links to no page, file or translation on the site's host that was recorded as broken: 404, 410, a lasting 5xx, a loop or a soft 404. Nor does it link to localhost, unless the link's text shows that address. A redirect to another site or to sign-in is not broken.",
+    rule: "Neither it nor its twin links to a page, file or translation on the site's host that was recorded as broken: 404, 410, a lasting 5xx, a loop or a soft 404. Nor does either link to localhost, unless the link's text shows that address. A redirect to another site or to sign-in is not broken. In a diff, a twin's link to the missing twin of a page that is served only warns.",
     why: "A dead link ends an agent's walk through the site.",
     fix: "Mend or remove each dead link, or redirect its target.",
     severity: Harm::Error,
@@ -120,15 +124,13 @@ fn links(page: &CrawledPage<'_>) -> Known<Verdict> {
             .host_str()
             .is_some_and(|host| link.name(html).contains(host))
     }) {
-        let message = format!("{} is on the machine that built the site", link.url);
-        broken.insert(
-            link.url.to_string(),
-            Item::new(
-                link.url.as_str(),
-                answer.cite_node(link.node(html)),
-                message,
-            ),
-        );
+        let item = on_the_builders_machine(link.url.as_str(), answer.cite_node(link.node(html)));
+        broken.insert(link.url.to_string(), item);
+    }
+    if let Ok(twin) = &page.twin {
+        for item in broken_in_twin(page.site, answer, twin) {
+            broken.entry(item.name.to_string()).or_insert(item);
+        }
     }
     let items: Vec<Item> = broken.into_values().collect();
     let Some(first) = items.first() else {
@@ -140,6 +142,65 @@ fn links(page: &CrawledPage<'_>) -> Known<Verdict> {
     let links = count(items.len(), "broken link");
     let evidence = format!("{} has {links}: {}", answer.path(), first.why.message);
     Ok(Verdict::of_items(State::Fail, evidence, items))
+}
+
+/// A twin's broken links, but for those that only repeat one of the page's own.
+fn broken_in_twin(site: &SiteOutline, page: &Answer, twin: &Answer) -> Vec<Item> {
+    let linked_by_page = LazyCell::new(|| {
+        let links = page.page().links().iter();
+        let own = links.filter(|link| site.scope.contains(&link.url));
+        HashSet::<PageId>::from_iter(own.map(|link| site.scope.page_id(&link.url)))
+    });
+    let item = |(url, span): (Url, Span)| {
+        if is_loopback(&url) && !site.scope.contains(&url) {
+            // The page has the link too if an author wrote it.
+            let is_written = page.text().contains(url.host_str()?);
+            return (!is_written)
+                .then(|| on_the_builders_machine(url.as_str(), twin.cite_span(span)));
+        }
+        let why = site.breakage(&url)?;
+        let pages = Vec::from_iter(page_of_twin(&url).iter().flat_map(PageId::spellings));
+        let is_broken = |id: &PageId| site.breakages.contains_key(id);
+        if pages
+            .iter()
+            .any(|id| is_broken(id) && linked_by_page.contains(id))
+        {
+            return None;
+        }
+        let has_page = pages
+            .iter()
+            .any(|id| site.recorded.contains(id) && !is_broken(id));
+        Some(Item {
+            kind: if has_page { TO_MISSING_TWIN } else { "" },
+            ..Item::because(path_of(&url), twin.cite_span(span), why)
+        })
+    };
+    twin.markdown_links().filter_map(item).collect()
+}
+
+/// The page whose twin would stand at this URL, in one of its spellings.
+fn page_of_twin(url: &Url) -> Option<PageId> {
+    let endings = [
+        "index.html.md",
+        "index.llms.md",
+        "index.md",
+        ".llms.md",
+        ".md",
+    ];
+    let path = endings
+        .iter()
+        .find_map(|ending| url.path().strip_suffix(ending))?;
+    let mut page = url.clone();
+    page.set_path(path);
+    Some(PageId::of(&page))
+}
+
+fn on_the_builders_machine(url: &str, at: Cite) -> Item {
+    Item::new(
+        url,
+        at,
+        format!("{url} is on the machine that built the site"),
+    )
 }
 
 pub(crate) const LISTED: Check<OfVisit> = Check {
@@ -252,11 +313,7 @@ fn none_is_broken(
             || Cite::new(&listings.files[*file], Place::Whole),
             |file| file.cite_text(url),
         );
-        items.push(Item::new(
-            &**url,
-            at,
-            format!("{url} is on the machine that built the site"),
-        ));
+        items.push(on_the_builders_machine(url, at));
     }
     let of_all = format!("of {} in {name}", count(recorded.len(), "recorded URL"));
     let Some(first) = items.first() else {

@@ -2,10 +2,12 @@
 
 pub(crate) mod access;
 pub(crate) mod anchors;
+pub(crate) mod assets;
 pub(crate) mod content;
 pub(crate) mod indexes;
 pub(crate) mod links;
 pub(crate) mod product;
+mod size;
 pub(crate) mod twin;
 
 use crate::checks::verdict::{Verdict, gone};
@@ -31,7 +33,8 @@ pub(crate) const PAGE_CHECKS: &[&PageCheck] = &[
     &access::AGENTS,
     &content::TEXT,
     &content::CONTENT,
-    &content::SIZE,
+    &size::SIZE,
+    &size::CONTENT_START,
     &content::CHARSET,
     &content::TITLE,
     &content::DESCRIPTION,
@@ -42,6 +45,7 @@ pub(crate) const PAGE_CHECKS: &[&PageCheck] = &[
     &twin::MARKDOWN,
     &links::LINKS,
     &anchors::ANCHORS,
+    &assets::ASSETS,
     &links::LISTED,
     &product::PRODUCT,
     &product::FEED,
@@ -52,6 +56,7 @@ pub(crate) const LIST_CHECKS: &[&Check<OfLists>] = &[
     &links::LLMS_LINKS,
     &links::SITEMAP_URLS,
     &indexes::LLMS_COVERAGE,
+    &size::LLMS_SIZE,
 ];
 
 /// The same, from what the rubrics' probe found.

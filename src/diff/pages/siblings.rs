@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::losses::{FEW_PAGES, Loss};
 use crate::checks::pages::PREREQUISITE;
 use crate::checks::pages::anchors::ANCHORS;
+use crate::checks::pages::assets::ASSETS;
 use crate::checks::pages::links::LINKS;
 use crate::checks::{Item, Target, Verdict};
 use crate::diff::noise::mask_opaque;
@@ -29,7 +30,7 @@ pub(super) struct Siblings<'a> {
 }
 
 fn is_about_links(result: &CheckResult) -> bool {
-    [LINKS.id, ANCHORS.id].contains(&result.id)
+    [LINKS.id, ANCHORS.id, ASSETS.id].contains(&result.id)
 }
 
 impl<'a> Siblings<'a> {

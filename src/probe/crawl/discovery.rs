@@ -14,6 +14,7 @@ use super::endless::{is_within_a_space, may_be_endless};
 use super::folder::unlinked_pages;
 use super::frontier::{Frontier, Lead};
 use super::links::{Finds, read_page, session_parameters};
+use super::targets::Targets;
 use super::visit::Visitor;
 use super::{outline, sampled_pages};
 use crate::cassette::{
@@ -22,7 +23,7 @@ use crate::cassette::{
 };
 use crate::formats::glob::PathGlob;
 use crate::site::extract::template::template_of;
-use crate::site::{Handover, PageId, Parsed, Provenance, Site, base_of, is_page_url};
+use crate::site::{Answer, Handover, PageId, Parsed, Provenance, Site, base_of, is_page_url};
 use crate::transport::{Allowance, Transport};
 
 /// Enough to keep every connection and every core busy, and few enough that their bodies take little memory.
@@ -52,8 +53,7 @@ struct Crawl<'a> {
     handover: Handover,
     /// The URLs at which pages were served.
     served: Vec<Url>,
-    /// What those link that is no page of the site.
-    linked_files: HashSet<Url>,
+    targets: Targets,
     closed_by_robots: HashSet<PageId>,
     /// A page or a sitemap was closed or couldn't be read, so there may be pages that were not found.
     has_gaps: bool,
@@ -107,7 +107,7 @@ pub(crate) async fn discover(
         delay,
         handover: plan.handover,
         served: Vec::new(),
-        linked_files: HashSet::new(),
+        targets: Targets::default(),
         closed_by_robots: HashSet::new(),
         has_gaps: index
             .sitemaps
@@ -160,7 +160,7 @@ pub(crate) async fn discover(
     if options.environment != Environment::Folder {
         crawl.ask_as_agents(&baseline.asked_as_agents).await;
     }
-    crawl.fetch_linked_files(plan.options.limit).await;
+    crawl.ask_about_targets(plan.options.limit).await;
 
     let closed_by_robots = crawl
         .closed_by_robots
@@ -288,6 +288,7 @@ impl Crawl<'_> {
                         ..Lead::listed(url, None)
                     });
                 }
+                self.targets.take_from(&mut finds);
                 visited.push((lead, finds));
             }
             // The order of the answers must not change the result.
@@ -300,7 +301,7 @@ impl Crawl<'_> {
 
     fn note(&mut self, lead: &Lead, finds: Finds) {
         self.has_gaps |= finds.is_unread;
-        self.linked_files.extend(finds.files);
+
         self.frontier
             .settle(&PageId::of(&lead.url), finds.content.as_ref());
         if !finds
@@ -392,37 +393,38 @@ impl Crawl<'_> {
             .await;
     }
 
-    /// The files that the pages and llms.txt link, so that a dead link shows. Many are twins, and recorded.
-    async fn fetch_linked_files(&self, limit: PageLimit) {
+    /// At most as many files as pages, and as many assets again.
+    async fn ask_about_targets(&self, limit: PageLimit) {
         let site = &self.bounds.site;
-        let listed = site.llms.iter().flat_map(|llms| llms.entries.keys());
-        let mut files: Vec<(u64, Url)> = listed
-            .map(|id| listed_url(&self.bounds, id))
-            .filter(|url| !is_page_url(url) || !self.bounds.contains(url))
-            .chain(self.linked_files.iter().cloned())
-            .map(|url| (PageId::of(&url).rank(), url))
-            .collect();
-        files.retain(|(_, url)| {
-            !url.path().starts_with("/cdn-cgi/")
-                && self.bounds.allows(url)
-                && site.scope.links.allows_crawling(url, Provenance::Listed)
-        });
-        files.sort();
-        files.dedup();
-        files.truncate(match limit {
+        let most = match limit {
             PageLimit::All => MAX_PAGES,
             PageLimit::Count(count) => count,
-        });
+        };
+        let listed = site.llms.iter().flat_map(|llms| llms.entries.keys());
+        let listed = listed
+            .map(|id| listed_url(&self.bounds, id))
+            .filter(|url| !is_page_url(url) || !self.bounds.contains(url));
+        let pages = self.frontier.known();
+        let files = self.targets.files(listed, &self.bounds, &pages, most);
+        let assets = self.targets.assets(&self.bounds, &pages, most);
         self.transport
-            .allow(Allowance::for_pages(files.len(), self.delay));
+            .allow(Allowance::for_pages(files.len() + assets.len(), self.delay));
         let bounded = self.bounded();
-        let ask = async |(_, url): (u64, Url)| {
+        let ask_for_file = async |url: Url| {
             Visitor::new(&bounded, &Parsed::default(), site)
                 .fetch_file(&url)
                 .await;
         };
         stream::iter(files)
-            .for_each_concurrent(PAGES_AT_ONCE, ask)
+            .for_each_concurrent(PAGES_AT_ONCE, ask_for_file)
+            .await;
+        let ask_about_asset = async |url: Url| {
+            Visitor::new(&bounded, &Parsed::default(), site)
+                .ask_about_asset(&url)
+                .await;
+        };
+        stream::iter(assets)
+            .for_each_concurrent(PAGES_AT_ONCE, ask_about_asset)
             .await;
     }
 }
@@ -471,10 +473,14 @@ async fn record_page(
             drop(sender.send(read_page(&chain, parsed, &bounds, &known, &lead)));
         }
     });
-    let finds = receiver.await.unwrap_or_default();
+    let mut finds = receiver.await.unwrap_or_default();
     if let Some(page) = &finds.served_at {
-        // The twin is judged when the cassette is scored.
-        drop(visitor.twin(page, finds.twin.clone()).await);
+        let twin = visitor.twin(page, finds.twin.take()).await.ok();
+        let scope = &bounds.site.scope;
+        let linked = twin.iter().flat_map(Answer::markdown_links);
+        let own = linked.filter(|(url, _)| scope.contains(url));
+        finds.twin_links = own.map(|(url, _)| scope.page_url(&url)).collect();
+        finds.twin = twin.map(|twin| twin.url().clone());
     }
     (lead, finds)
 }

@@ -26,11 +26,18 @@ pub(super) struct Finds {
     pub served_at: Option<Url>,
     /// It gave no answer that can be read, so its links are unknown.
     pub is_unread: bool,
+    /// The twin that it declares, and once that is asked for, the one that it has.
     pub twin: Option<Url>,
     /// Those that were not known yet.
     pub links: Vec<Url>,
     /// What else it links on the site's host: files, and pages outside the site's path.
     pub files: HashSet<Url>,
+    /// The links that may change something, and are not followed.
+    pub refused: HashSet<Url>,
+    /// The images, styles and scripts that it loads from the site's host.
+    pub assets: Vec<Url>,
+    /// What its twin links on the site's host.
+    pub twin_links: Vec<Url>,
     pub session_parameters: BTreeSet<String>,
     /// Only for a served page that may be one of an endless space.
     pub content: Option<Content>,
@@ -70,6 +77,7 @@ pub(super) fn read_page(
         .extend(session_parameters(&fetch, &scope));
     let mut links: HashMap<PageId, Url> = HashMap::new();
     let mut files = HashSet::new();
+    let mut refused = HashSet::new();
     for link in page.links().iter().filter(|link| scope.contains(&link.url)) {
         // Most links are a menu's. Judging a link costs more than looking it up.
         let id = scope.page_id(&link.url);
@@ -78,6 +86,7 @@ pub(super) fn read_page(
         }
         let url = scope.page_url(&link.url);
         if !scope.links.allows_crawling_link(link, page) {
+            refused.insert(url);
             continue;
         }
         if bounds.has_page(&url) {
@@ -96,6 +105,8 @@ pub(super) fn read_page(
         }
     }
     let links: Vec<Url> = links.into_values().collect();
+    let assets = page.assets_of_elements().map(|(url, _)| url);
+    let assets = assets.filter(|url| scope.contains(url));
     Finds {
         served_at: Some(answer.url().clone()),
         is_unread: false,
@@ -104,6 +115,9 @@ pub(super) fn read_page(
             .then(|| Content::of(&answer, &links, lead.depth)),
         links,
         files,
+        refused,
+        assets: assets.map(|url| scope.page_url(&url)).collect(),
+        twin_links: Vec::new(),
         session_parameters: scope.session_parameters,
     }
 }

@@ -15,6 +15,8 @@ mod frontier;
 #[cfg(feature = "record")]
 mod links;
 mod outline;
+#[cfg(feature = "record")]
+mod targets;
 mod visit;
 
 use url::Url;

@@ -109,16 +109,30 @@ impl<'a> Visitor<'a> {
     /// Whether a file is there. A text that agents read is fetched, and any other is only asked about.
     pub async fn fetch_file(&self, url: &Url) -> Fetch {
         if !has_ending(url, &[".md", ".txt"]) {
-            let head = self
-                .client
-                .follow(Ask::get(Agent::Scanner, url.clone()).method("HEAD"))
-                .await;
+            let head = self.head(url).await;
             // Some servers refuse every HEAD, so only a GET can show that a file is gone.
             if head.answer().is_some_and(Answer::is_success) {
                 return head;
             }
         }
         self.fetch_as(Agent::Scanner, url).await
+    }
+
+    /// The same for an image or a script. A server that refuses HEAD is not made to send each of them whole.
+    #[cfg(feature = "record")]
+    pub async fn ask_about_asset(&self, url: &Url) {
+        let head = self.head(url).await;
+        if head
+            .answer()
+            .is_some_and(|answer| matches!(answer.status(), 404 | 410))
+        {
+            self.fetch_as(Agent::Scanner, url).await;
+        }
+    }
+
+    async fn head(&self, url: &Url) -> Fetch {
+        let ask = Ask::get(Agent::Scanner, url.clone()).method("HEAD");
+        self.client.follow(ask).await
     }
 
     /// What each vendor's search crawler and user-triggered agent gets: the page, its twin, and with home, llms.txt.

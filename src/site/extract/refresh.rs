@@ -1,5 +1,8 @@
 //! Whether a page's refresh is a redirect, as static hosts make them.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use url::Url;
 
 use super::page::Page;
@@ -9,7 +12,7 @@ use crate::formats::{Span, starts_any_case};
 
 /// A refresh that waits is a redirect only if it is short, and the page has nothing to read meanwhile.
 const MAX_DELAY_SECONDS: u32 = 10;
-const MAX_NOTICE_CHARS: usize = 300;
+pub(crate) const MAX_NOTICE_CHARS: usize = 300;
 /// Enough for one tag with a long URL.
 const MAX_TAG_BYTES: usize = 4096;
 /// After this many tags that lead nowhere, parsing the page is the cheaper way to know.
@@ -64,6 +67,24 @@ pub(crate) fn target(refresh: &Refresh<'_>, page: &Page) -> Option<Url> {
         .then_some(target)
 }
 
+/// The inline script that sends a browser on. Themes set the location in their menus' handlers too, so on a page with
+/// more than a notice, that must be the first thing that the script does.
+pub(crate) fn by_script(page: &Page) -> Option<Node<'_>> {
+    static GOES_ON: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?:(?:window|document|self|top)\.location *=[^=]|(?:[a-z]+\.)?location\.(?:href *=[^=]|(?:replace|assign) *\())").expect("the pattern is valid")
+    });
+    let is_stub = || {
+        page.dom.all("a").count() <= 1
+            && !page.has_wordless_content()
+            && page.dom.all("button").next().is_none()
+    };
+    page.scripts().find(|script| {
+        let code = script.raw_text();
+        let found = GOES_ON.find(code.trim_start());
+        found.is_some_and(|found| found.start() == 0 || is_stub())
+    })
+}
+
 fn refresh_of(meta: Node<'_>) -> Option<Refresh<'_>> {
     Refresh::parse(
         meta.attr("content")
@@ -73,6 +94,40 @@ fn refresh_of(meta: Node<'_>) -> Option<Refresh<'_>> {
 
 #[cfg(test)]
 mod tests {
+    use super::{Page, by_script};
+
+    #[test]
+    fn a_redirect_by_script_is_told_from_a_menus_handler() {
+        let menu = "<nav><a href=/a>A</a><a href=/b>B</a></nav>";
+        for (around, code, is_redirect) in [
+            (menu, " window.location = '/new'", true),
+            (menu, "location.replace('/new' + location.hash)", true),
+            (
+                "<a href=/new>Go on</a>",
+                "setTimeout(() => { location.href = '/new' }, 0)",
+                true,
+            ),
+            (
+                menu,
+                "menu.onchange = () => { location.href = menu.value }",
+                false,
+            ),
+            (
+                "<form></form>",
+                "function done() { location.assign('/') }",
+                false,
+            ),
+            (
+                "",
+                "if (location.href == '/') track(location.pathname)",
+                false,
+            ),
+        ] {
+            let page = Page::of(&format!("{around}<script>{code}</script>"));
+            assert_eq!(by_script(&page).is_some(), is_redirect, "{code}");
+        }
+    }
+
     #[test]
     fn a_tag_is_noticed_however_it_is_spelled() {
         for (source, has_tag) in [

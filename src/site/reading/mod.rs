@@ -75,6 +75,16 @@ impl Block {
         }
     }
 
+    /// Whether it is what a sample prints when it fails as the site is built.
+    pub fn is_stack_trace(&self) -> bool {
+        let frames = self
+            .text
+            .lines()
+            .filter(|line| line.starts_with([' ', '\t']) && line.trim_start().starts_with("at "));
+        self.kind == BlockKind::Code
+            && (self.text.starts_with("Traceback (most recent call last)") || frames.count() > 1)
+    }
+
     /// The amounts in it that stand beside a currency's sign.
     pub fn prices(&self) -> impl Iterator<Item = &str> {
         static PRICE: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {

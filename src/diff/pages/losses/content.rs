@@ -15,13 +15,15 @@ use crate::diff::pages::subject::SharedPage;
 use crate::diff::pair::Pair;
 use crate::formats::shorten;
 use crate::score::pages::JudgedPage;
-use crate::site::reading::{Block, BlockKind, Haystack, describe, squash};
+use crate::site::reading::{Block, BlockKind, Haystack, Reading, describe, squash};
 use crate::site::{Answer, Mark, Parsed, path_of};
 
 /// The bytes of a sentence or so. An author's notice has that many, and so has prose that is worth a loss.
 const SENTENCE: usize = 60;
 /// The share of a template's pages, in percent, that makes a loss one across the template.
 const ACROSS: usize = 80;
+/// A paragraph that starts with this many words of an old one is that one, reworded.
+const OPENING_WORDS: usize = 2;
 /// Aligning two readings takes time by their length times their difference.
 const MAX_ALIGNED: usize = 10_000;
 
@@ -129,7 +131,9 @@ impl<'a> ContentLosses<'a> {
                 .iter()
                 .filter_map(|&number| answers.old.reading().blocks.get(number));
             blocks
-                .filter(|block| !new.shown.has_most_of(&squash(&block.text)))
+                .filter(|block| {
+                    !block.is_stack_trace() && !new.shown.has_most_of(&squash(&block.text))
+                })
                 .collect()
         };
         let bytes = |blocks: &[&Block]| {
@@ -155,6 +159,7 @@ impl<'a> ContentLosses<'a> {
                 Some((blocks, how))
             })?
         };
+        let lost = without_the_reworded(lost, answers.as_ref().map(|answer| answer.reading()));
         let item = |(number, block): (usize, &&Block)| {
             let message = format!(
                 "the {} {:?} is gone",
@@ -179,6 +184,23 @@ impl<'a> ContentLosses<'a> {
             lost.iter().enumerate().map(item).collect(),
         )
     }
+}
+
+/// A line such as "Last updated on" changes with every edit, and is no part of a loss that it stands beside.
+fn without_the_reworded<'a>(lost: Vec<&'a Block>, readings: Pair<&Reading>) -> Vec<&'a Block> {
+    fn opening(block: &Block) -> Option<Vec<&str>> {
+        let opening = Vec::from_iter(block.text.split(' ').take(OPENING_WORDS));
+        (block.kind == BlockKind::Paragraph && opening.len() == OPENING_WORDS).then_some(opening)
+    }
+    let known: HashSet<&str> = readings.old.content().map(|block| &*block.text).collect();
+    let written = readings
+        .new
+        .content()
+        .filter(|block| !known.contains(&*block.text));
+    let openings: HashSet<_> = written.filter_map(opening).collect();
+    let is_gone = |block: &&Block| opening(block).is_none_or(|own| !openings.contains(&own));
+    let gone = Vec::from_iter(lost.iter().copied().filter(is_gone));
+    if gone.is_empty() { lost } else { gone }
 }
 
 /// The numbers of the old blocks that are neither on the page nor newly on another.

@@ -1,6 +1,6 @@
 //! The two gates, which take a domain's checks out of the score when the site has no such part.
 
-use crate::checks::interfaces::{developer_sign, links_to_docs};
+use crate::checks::interfaces::{developer_sign, has_interface_or_docs};
 use crate::site::{Cite, Known, Site};
 
 pub(crate) struct Gate {
@@ -14,7 +14,7 @@ pub(crate) struct Gate {
 
 pub(super) const INTERFACES: Gate = Gate {
     sign: developer_sign,
-    has_substance: has_interface,
+    has_substance: has_interface_or_docs,
     stand_ins: &[
         "openapi",
         "mcp-card",
@@ -30,14 +30,3 @@ pub(super) const COMMERCE: Gate = Gate {
     has_substance: |_| true,
     stand_ins: &["add-to-cart", "ucp-profile", "pdp-facts-html"],
 };
-
-fn has_interface(site: &Site) -> bool {
-    let found = &site.interfaces;
-    let documents = [
-        &found.openapi,
-        &found.mcp_card,
-        &found.a2a_card,
-        &found.api_catalog,
-    ];
-    documents.iter().any(|document| document.is_ok()) || found.mcp.is_ok() || links_to_docs(site)
-}

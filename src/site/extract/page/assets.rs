@@ -8,17 +8,26 @@ use crate::formats::{css, script};
 
 const LOADED_RELATIONS: [&str; 5] = ["stylesheet", "icon", "preload", "modulepreload", "manifest"];
 
+const LOADING_TAGS: [&str; 8] = [
+    "link", "script", "img", "source", "input", "video", "use", "image",
+];
+
 impl Page {
-    /// What its markup and its styles load. Scripts that load images late keep them in `data-src`.
+    /// The files that its elements load, each with its element.
+    pub fn assets_of_elements(&self) -> impl Iterator<Item = (Url, Node<'_>)> {
+        let elements = self.dom.all_of(&LOADING_TAGS).into_iter();
+        elements.flat_map(move |element| {
+            let urls = references_of(element).filter_map(|reference| self.resolve(reference));
+            urls.map(move |url| (url, element))
+        })
+    }
+
+    /// The same with what its styles load, and the icon that a browser asks for by itself.
     pub fn assets(&self) -> Vec<Url> {
         let mut references: Vec<String> = Vec::new();
         for element in self.dom.elements() {
-            let values =
-                |names: &'static [&str]| names.iter().filter_map(|name| element.value(name));
-            references.extend(values(url_attributes(element)).map(str::to_owned));
-            let sets = values(&["srcset", "imagesrcset", "data-srcset"]);
-            references.extend(sets.flat_map(candidates).map(str::to_owned));
-            references.extend(values(&["style"]).flat_map(css::references));
+            references.extend(references_of(element).map(str::to_owned));
+            references.extend(element.value("style").into_iter().flat_map(css::references));
             if element.tag() == "style" {
                 references.extend(source_of(element).flat_map(css::references));
             }
@@ -47,6 +56,14 @@ impl Page {
 
 fn source_of(element: Node<'_>) -> impl Iterator<Item = &str> {
     element.children().filter_map(Node::own_text)
+}
+
+/// Scripts that load images late keep them in `data-src`.
+fn references_of(element: Node<'_>) -> impl Iterator<Item = &str> {
+    let values = |names: &'static [&str]| names.iter().filter_map(move |name| element.value(name));
+    let sets = values(&["srcset", "imagesrcset", "data-srcset"]).flat_map(candidates);
+    let all = values(url_attributes(element)).chain(sets);
+    all.filter(|reference| !reference.starts_with('#') && !reference.starts_with("data:"))
 }
 
 fn url_attributes(element: Node<'_>) -> &'static [&'static str] {
