@@ -33,10 +33,10 @@ fn every_change_of_a_page_is_listed_even_beside_a_move() {
         .header("/", "x-robots-tag", "noindex");
     let diff = record(old).diff(&record(new)).unwrap();
     assert!(diff.regressions().any(|moved| moved.id == "indexable"));
-    assert_eq!(diff.quiet.len(), 1, "{diff}");
+    assert_eq!(diff.quiet.len(), 2, "the header and the text: {diff}");
     for change in after.iter().chain(&["no-store"]) {
         assert!(
-            diff.quiet[0].added.contains(change)
+            diff.quiet.iter().any(|quiet| quiet.added.contains(change))
                 && diff
                     .to_text(TextStyle::default().verbose(true))
                     .contains(change),

@@ -1,7 +1,7 @@
 //! Whether what an agent comes for fits in what its fetch tool keeps.
 
 use super::without_subject;
-use crate::checks::verdict::{Verdict, grade, pass, verdict};
+use crate::checks::verdict::{Verdict, grade, not_applicable, pass, verdict};
 use crate::checks::{Check, Harm, Item, OfLists, OfVisit};
 use crate::report::State;
 use crate::site::{Answer, CrawledPage, Known, Parsed, SiteOutline};
@@ -42,6 +42,10 @@ pub(crate) const LLMS_SIZE: Check<OfLists> = Check {
 fn llms_size(site: &SiteOutline, parsed: &Parsed) -> Known<Verdict> {
     let llms = match &site.llms {
         Ok(llms) => llms,
+        // Other checks tell of its loss.
+        Err(absent) if absent.is_absent() => {
+            return not_applicable(&absent.message, absent.cites.clone());
+        }
         Err(unavailable) => return without_subject(unavailable.clone()),
     };
     let files = Vec::from_iter(llms.files.iter().filter_map(|file| parsed.answer(file)));
