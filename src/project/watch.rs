@@ -40,6 +40,7 @@ impl Watch {
         };
         std::fs::create_dir_all(folder).map_err(|cause| Error::io("write", folder, &cause))?;
         let path = watch.state_path();
+        local::keep_out_of_git(&path)?;
         let state = std::fs::read(&path)
             .ok()
             .and_then(|bytes| serde_json::from_slice(&bytes).ok());

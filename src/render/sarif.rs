@@ -123,9 +123,12 @@ impl Assessment {
             return Vec::new();
         };
         let url = moved.causes.first().map(|cause| &cause.url);
+        // A dead link's cause is its target, which has no file, so the page that has the link comes next.
         let built = || {
+            let files = &self.report.as_ref()?.built_files;
+            let mut urls = url.into_iter().chain(&moved.urls);
             Some(Place {
-                file: self.report.as_ref()?.built_files.get(url?)?.clone(),
+                file: urls.find_map(|url| files.get(url))?.clone(),
                 line: 1,
                 snippet: None,
             })

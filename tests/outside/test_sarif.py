@@ -133,3 +133,11 @@ def test_a_check_points_at_each_source_line(validator):
     annotations = subprocess.run([SITETAPE, "check", "--format", "github"], stdout=subprocess.PIPE, text=True).stdout
     for _, file, line in expected:
         assert annotations.count(f"::error file={file},line={line},title=sitetape page.links::{file}:{line}%0A") == 1
+
+
+def test_a_gate_with_no_source_points_at_the_built_page(validator):
+    write_site("")
+    Path("sitetape.toml").touch()
+    output("record", "site", "--as", "https://tea.example", "-o", "old.cassette")
+    write_site("<p><a href='/gone/PAGE'>Our older notes</a>")
+    assert ("page.links", "site/blog/0.html", 1) in places(validator, "check", "site", "--baseline", "old.cassette")

@@ -52,6 +52,7 @@ def night(github, site, tmp_path):
 def test_four_nights_write_only_what_is_new_or_resolved(github, site, night):
     first = night()
     assert (first.failed, github.writes) == (False, []), first.log
+    assert (first.workspace / ".sitetape/.gitignore").exists()
 
     site.robots_tag = "noindex, `@acme/all` <b>"
     second = night()
