@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use std::collections::BTreeSet;
-use std::sync::{Arc, OnceLock};
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::basket;
 use super::hunks::{self, Hunk};
@@ -18,7 +18,7 @@ use crate::cassette::{Agent, Exchange, ExchangeResult, Key, Response};
 use crate::formats::{LineIndex, Span, Text};
 use crate::probe::MADE_UP;
 use crate::site::extract::page::Page;
-use crate::site::{Answer, Cite, Place, path_of};
+use crate::site::{Answer, Cite, Place, ProductBlock, path_of, product_blocks};
 
 /// It keeps no parsed page, so the threads that compare pages can share the edit of a file that they all cite.
 pub(super) struct Edited {
@@ -33,6 +33,10 @@ pub(super) struct Edited {
     noise: Noise,
     parts: OnceLock<Vec<Part>>,
     lines: OnceLock<LineIndex>,
+    /// Known for the pages that were judged, which then need no second parse.
+    pub product_blocks: Option<Pair<Arc<[ProductBlock]>>>,
+    /// One long hunk of a feed may be the cause on thousands of pages.
+    long_quotes: Mutex<HashMap<[Span; 2], (String, String)>>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -89,6 +93,8 @@ impl Edited {
             noise: noise.clone(),
             parts: OnceLock::new(),
             lines: OnceLock::new(),
+            product_blocks: None,
+            long_quotes: Mutex::default(),
         }
     }
 
@@ -104,7 +110,9 @@ impl Edited {
         };
         if self.are_pages && hunks.iter().any(changes_a_link) {
             let parse = |side| Page::parse(&self.texts[side], self.exchanges[side].key.url.clone());
-            let rotated = blocks::rotated(Pair::from_fn(parse).as_ref());
+            let find = || Pair::from_fn(|side| product_blocks(&parse(side)).into());
+            let found = self.product_blocks.clone().unwrap_or_else(find);
+            let rotated = blocks::rotated(found.as_ref().map(|blocks| &**blocks));
             if !rotated.is_empty() {
                 hunks = hunks::find_around(texts.old, texts.new, rotated);
             }
@@ -307,6 +315,22 @@ impl Edited {
         }
     }
 
+    fn quote(&self, hunk: &Hunk, removed: &str, added: &str) -> (String, String) {
+        const LONG: usize = 64 << 10;
+        let quote = || hunks::quote(removed, added);
+        if removed.len() + added.len() < LONG {
+            return quote();
+        }
+        let mut quotes = self
+            .long_quotes
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        quotes
+            .entry([hunk.old.clone(), hunk.new.clone()])
+            .or_insert_with(quote)
+            .clone()
+    }
+
     pub fn cause(&self, part: &Part) -> Cause {
         let Pair { old, new } = &self.texts;
         let key = &self.exchanges.new.key;
@@ -335,7 +359,7 @@ impl Edited {
                     .flatten();
                 (
                     format!("{}, line {line}", place_of(key)),
-                    hunks::quote(removed, replacement.unwrap_or(added)),
+                    self.quote(hunk, removed, replacement.unwrap_or(added)),
                 )
             }
         };

@@ -1,13 +1,11 @@
 //! Reading a cassette's pages as an agent does.
 
-use rayon::prelude::*;
-
-use super::{Judged, replay};
+use super::replay;
 use crate::cassette::{Agent, Cassette};
 use crate::error::{Error, Result};
 use crate::probe::crawl::{Visitor, outline};
 use crate::report::{Length, PageReading, PageSize, ReadBlock};
-use crate::score::pages::JudgedPage;
+use crate::score::pages::{JudgedPage, JudgedPages, PageKind};
 use crate::site::Parsed;
 use crate::site::reading::Block;
 use crate::transport::run_offline;
@@ -62,13 +60,10 @@ impl Cassette {
 
     /// Every page that is served, with the lengths of its HTML, its reading and its twin.
     pub fn page_sizes(&self) -> Vec<PageSize> {
-        let judged = Judged::replay(self);
-        let size = |page: &&JudgedPage| {
-            let answer = page.answer()?;
-            let twin = page
-                .twin
-                .as_ref()
-                .and_then(|twin| Parsed::default().answer(twin));
+        let size = |page: &JudgedPage, parsed: &Parsed| {
+            let is_listed = page.has_content() && page.kind != PageKind::NoPage;
+            let answer = parsed.answer(page.chain.last().filter(|_| is_listed)?)?;
+            let twin = page.twin.as_ref().and_then(|twin| parsed.answer(twin));
             Some(PageSize {
                 url: page.url.to_string(),
                 html: Length::of(answer.text()),
@@ -76,7 +71,7 @@ impl Cassette {
                 twin: twin.map(|twin| Length::of(twin.text())),
             })
         };
-        let pages = Vec::from_iter(judged.pages().covered().filter(|page| page.has_content()));
-        pages.par_iter().filter_map(size).collect()
+        let sizes = JudgedPages::read_each(self, &replay(self, &Parsed::default()), size);
+        sizes.into_iter().flatten().collect()
     }
 }

@@ -52,7 +52,10 @@ impl Points {
 
 impl CheckResult {
     /// The result of a check that no rubric weighs.
-    pub fn unweighted(id: &'static str, target: Target, verdict: Verdict) -> Self {
+    pub fn unweighted(id: &'static str, target: Target, mut verdict: Verdict) -> Self {
+        // Each page keeps some twenty of these.
+        verdict.cites.shrink_to_fit();
+        verdict.evidence.shrink_to_fit();
         let points = Points::of(verdict.state);
         Self {
             id,
@@ -65,6 +68,28 @@ impl CheckResult {
 
     pub fn state(&self) -> State {
         self.verdict.state
+    }
+
+    /// Takes another page's verdict in place of its own, if both don't apply for one reason that is the whole site's.
+    pub fn share_if_same(&mut self, other: &Arc<Verdict>) {
+        let own = &self.verdict;
+        let is_same_file = |cites: (&Cite, &Cite)| matches!(cites, (Cite::Answer(one, Place::Whole), Cite::Answer(other, Place::Whole)) if Arc::ptr_eq(one, other));
+        let is_plain = |verdict: &Verdict| {
+            verdict.state == State::NotApplicable
+                && verdict.items.is_empty()
+                && verdict.faults.is_empty()
+                && verdict.blocked_by.is_none()
+                && !verdict.is_unreadable
+        };
+        if is_plain(own)
+            && is_plain(other)
+            && own.unavailable == other.unavailable
+            && own.evidence == other.evidence
+            && own.cites.len() == other.cites.len()
+            && own.cites.iter().zip(&other.cites).all(is_same_file)
+        {
+            self.verdict = Arc::clone(other);
+        }
     }
 
     /// Frees the words of a result that another page's already tells. Exact places stay, for a diff to start from.

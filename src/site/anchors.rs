@@ -12,23 +12,14 @@ use crate::cassette::Exchange;
 pub(crate) struct Anchors {
     pub page: Arc<Exchange>,
     /// The hashes of its ids, in order. A site's pages can have millions of those.
-    ids: Vec<u64>,
+    ids: Arc<[u64]>,
 }
 
 impl Anchors {
     pub fn of(answer: &Answer) -> Self {
-        let dom = &answer.page().dom;
-        let ids = dom.with_attribute("id").filter_map(|node| node.attr("id"));
-        let names = dom.all("a").filter_map(|link| link.attr("name"));
-        // GitHub's renderer adds a prefix, and a script leaves it out again.
-        let spellings = ids
-            .chain(names)
-            .flat_map(|id| [Some(id), id.strip_prefix("user-content-")]);
-        let mut ids: Vec<u64> = spellings.flatten().map(|id| hash_of(decoded(id))).collect();
-        ids.sort_unstable();
         Self {
             page: Arc::clone(answer.exchange()),
-            ids,
+            ids: answer.anchor_hashes(|| hashes_of_anchors(answer.page())),
         }
     }
 
@@ -39,6 +30,18 @@ impl Anchors {
     pub fn has_hash(&self, hash: u64) -> bool {
         self.ids.binary_search(&hash).is_ok()
     }
+}
+
+fn hashes_of_anchors(page: &Page) -> Arc<[u64]> {
+    let ids = page.dom.elements().filter_map(|node| node.attr("id"));
+    let names = page.dom.all("a").filter_map(|link| link.attr("name"));
+    // GitHub's renderer adds a prefix, and a script leaves it out again.
+    let spellings = ids
+        .chain(names)
+        .flat_map(|id| [Some(id), id.strip_prefix("user-content-")]);
+    let mut hashes = Vec::from_iter(spellings.flatten().map(|id| hash_of(decoded(id))));
+    hashes.sort_unstable();
+    hashes.into()
 }
 
 fn decoded(text: &str) -> String {

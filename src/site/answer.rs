@@ -159,7 +159,7 @@ impl Answer {
 
     /// About how long a fetch tool's Markdown of it is. Such tools convert the whole page, with its menus.
     pub fn fetched_characters(&self) -> usize {
-        self.fetched_characters_before(self.text().len())
+        self.length_when_fetched(|| self.fetched_characters_before(self.text().len()))
     }
 
     /// The same for the part of it before an offset in its text.

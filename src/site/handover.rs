@@ -13,6 +13,9 @@ use crate::cassette::Body;
 /// The pages of a few hundred addresses fit in this. The others are parsed again.
 const ROOM: usize = 160 << 20;
 
+/// About what a page takes beside its tree and its links.
+const BYTES_OF_ANY_PAGE: usize = 8 << 10;
+
 /// The bytes that waiting pages may still take. Clones share them, and by default there are none.
 #[derive(Clone, Default)]
 pub(crate) struct Handover(Arc<AtomicUsize>);
@@ -30,7 +33,7 @@ impl Handover {
 
     pub(super) fn leave(&self, page: Page, body: &Body, content_type: &str) {
         let link = size_of::<Link>() + 2 * page.url.as_str().len();
-        let bytes = size_of::<Page>() + page.dom.bytes() + link * page.dom.all("a").count();
+        let bytes = BYTES_OF_ANY_PAGE + page.dom.bytes() + link * page.dom.all("a").count();
         let take_room = |room: usize| room.checked_sub(bytes);
         // A page that is cut may stand for one that its reader had no budget for.
         if !page.dom.is_cut

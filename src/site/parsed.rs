@@ -21,6 +21,7 @@ use crate::site::extract::words::Topics;
 use crate::site::extract::{refresh, wall};
 use crate::site::handover::{self, Handover};
 use crate::site::reading::Reading;
+use crate::site::summary::PageSummary;
 
 const PARSE_BUDGET: usize = 640 << 20;
 /// Heavy documents leave this much to the others, so that one bad file can't crowd out a sound one.
@@ -181,6 +182,9 @@ struct Facts {
     is_html: OnceCell<bool>,
     page: OnceCell<Page>,
     reading: OnceCell<Reading>,
+    summary: OnceCell<PageSummary>,
+    anchors: OnceCell<Arc<[u64]>>,
+    fetched_characters: OnceCell<usize>,
     wall: OnceCell<Option<Wall>>,
     refresh: OnceCell<Option<(Url, Span)>>,
     json: ParseCell<Value>,
@@ -295,6 +299,20 @@ impl Document {
                 Reading::of(&Page::parse_markdown(self.text(), self.url.clone()))
             }
         })
+    }
+
+    pub fn summary(&self) -> &PageSummary {
+        self.facts
+            .summary
+            .get_or_init(|| PageSummary::of(self.page(), self.reading()))
+    }
+
+    pub(super) fn anchor_hashes(&self, find: impl FnOnce() -> Arc<[u64]>) -> Arc<[u64]> {
+        Arc::clone(self.facts.anchors.get_or_init(find))
+    }
+
+    pub(super) fn length_when_fetched(&self, count: impl FnOnce() -> usize) -> usize {
+        *self.facts.fetched_characters.get_or_init(count)
     }
 
     pub fn page(&self) -> &Page {

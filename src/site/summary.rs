@@ -1,7 +1,11 @@
 //! What is kept of a page's content once the page is dropped: enough to compare it with every other page.
 
-use super::reading::{Block, BlockKind, hash_of, squash};
-use crate::site::{Answer, PageId};
+use std::sync::Arc;
+
+use super::PageId;
+use super::extract::page::Page;
+use super::product_blocks::{ProductBlock, product_blocks};
+use super::reading::{Block, BlockKind, Reading, hash_of, squash};
 
 /// A page is sought in llms-full.txt by this many bytes of each of its longest few paragraphs.
 const SAMPLE_BYTES: usize = 40;
@@ -23,7 +27,7 @@ pub(crate) struct Mark {
 #[derive(Clone, Default)]
 pub(crate) struct PageSummary {
     /// One for each block of its reading, in order.
-    pub marks: Box<[Mark]>,
+    pub marks: Arc<[Mark]>,
     /// Of the reading's exact text.
     pub text_hash: u64,
     /// Of all the text that it shows, with its menus and its footer.
@@ -34,7 +38,9 @@ pub(crate) struct PageSummary {
     /// The page that it names as canonical, if that is another.
     pub canonical: Option<PageId>,
     pub has_password_field: bool,
-    pub samples: Vec<String>,
+    pub samples: Arc<[String]>,
+    /// `None` if the page was not read whole.
+    pub product_blocks: Option<Arc<[ProductBlock]>>,
 }
 
 impl Mark {
@@ -52,9 +58,8 @@ impl Mark {
 }
 
 impl PageSummary {
-    pub fn of(answer: &Answer) -> Self {
-        let (page, reading) = (answer.page(), answer.reading());
-        let canonical = answer.related("canonical", None).into_iter().next();
+    /// All but `canonical`, which a header may give.
+    pub(super) fn of(page: &Page, reading: &Reading) -> Self {
         let mut prose: Vec<&Block> = reading
             .content()
             .filter(|block| matches!(block.kind, BlockKind::Paragraph | BlockKind::ListItem))
@@ -74,9 +79,8 @@ impl PageSummary {
                 .lang()
                 .and_then(|tag| tag.split(['-', '_']).next())
                 .map(str::to_lowercase),
-            canonical: canonical
-                .map(|(url, _)| PageId::of(&url))
-                .filter(|id| *id != PageId::of(answer.url())),
+            canonical: None,
+            product_blocks: (!page.dom.is_cut).then(|| product_blocks(page).into()),
             has_password_field: page.password_field().is_some(),
             samples: prose.iter().take(SAMPLES).filter_map(sample).collect(),
         }

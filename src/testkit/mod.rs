@@ -1,4 +1,4 @@
-//! No part of the product: sample recordings, the tests on public data, and the harness for `fuzz/` and `benches/`.
+//! No part of the product: sample recordings, the tests on public data, and the harness for `fuzz/`.
 
 #[cfg(test)]
 mod corpus;

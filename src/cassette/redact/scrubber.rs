@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Bound;
 
-use aho_corasick::{AhoCorasick, Input, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 use url::Url;
@@ -18,6 +18,8 @@ use crate::formats::Span;
 
 /// The automaton holds only this many bytes of each secret, so it stays small when each page of a crawl has its own.
 const START: usize = 6;
+/// A table of all transitions searches several times as fast, and takes up to 6 kB for each start.
+const MAX_STARTS_IN_A_TABLE: usize = 2000;
 
 pub(crate) struct Scrubber<'a> {
     /// Each form of each secret, with its placeholder.
@@ -41,6 +43,7 @@ impl<'a> Scrubber<'a> {
         starts.dedup();
         let starts = AhoCorasick::builder()
             .match_kind(MatchKind::LeftmostFirst)
+            .kind((starts.len() <= MAX_STARTS_IN_A_TABLE).then_some(AhoCorasickKind::DFA))
             .build(starts)
             .expect("memory ends before the automaton's limit of 2^31 states");
         Self { forms, starts }

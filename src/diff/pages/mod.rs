@@ -67,33 +67,9 @@ pub(super) fn compare(
     site_losses: &[Loss],
     coverage: &mut Coverage<'_>,
 ) -> PageDiff {
-    let Pair { old, new } = recordings.pages;
-    let vanished: Vec<JudgedPage> = coverage
-        .vanished
-        .iter()
-        .map(|page| page.vanished())
-        .collect();
-    let kept = old
-        .covered()
-        .filter_map(|page| {
-            Some(Pair {
-                old: page,
-                new: new.counterpart(page)?,
-            })
-        })
-        // What is another spelling of one page on both sides moves with that page.
-        .filter(|Pair { old, new }| {
-            old.duplicate_of.is_none() || old.duplicate_of != new.duplicate_of
-        });
-    let gone = coverage
-        .vanished
-        .iter()
-        .zip(&vanished)
-        .map(|(&old, new)| Pair { old, new });
-    let shared: Vec<SharedPage<'_>> = kept
-        .chain(gone)
-        .map(|asked| SharedPage::new(asked, recordings.pages))
-        .collect();
+    let vanished = Vec::from_iter(coverage.vanished.iter().map(|page| page.vanished()));
+    let gone = coverage.vanished.iter().zip(&vanished);
+    let shared = shared_pages(recordings.pages, gone.map(|(&old, new)| Pair { old, new }));
     let finder = LossFinder::new(recordings.pages, &shared);
     let losses: Vec<Vec<Loss>> = shared
         .par_iter()
@@ -104,40 +80,13 @@ pub(super) fn compare(
         recordings.pages,
         new_pages.values().flatten().copied().collect(),
     );
+    let mut compared: Vec<ComparedPage<'_>> = (shared.par_iter().zip(&losses))
+        .map(|(page, losses)| compare_page(recordings, *page, losses))
+        .collect();
 
-    let compare = |(page, losses)| compare_page(recordings, page, losses);
-    let (moves, (quiet, is_all_noise)): (Vec<_>, (Vec<_>, Vec<_>)) = shared
-        .par_iter()
-        .copied()
-        .zip(losses.par_iter().map(Vec::as_slice))
-        .map(compare)
-        .map(|page| (page.moves, (page.quiet, page.is_all_noise)))
-        .unzip();
-    let mut moves: Vec<PageMove<'_>> = moves.into_iter().flatten().collect();
-    for (path, old) in &old.named {
-        let Some(page) = new
-            .named
-            .get(path)
-            .map(|new| SharedPage::as_asked(Pair { old, new }))
-        else {
-            continue;
-        };
-        let moved = moved(page.asked.map(|page| &page.results), |_| true);
-        moves.extend(explain(
-            &PageSubject::new(recordings, Some(page), &moved),
-            Some(page),
-            moved,
-        ));
-    }
-    let of_site = with_losses(
-        moved(recordings.pages.map(|pages| &pages.once), |_| true),
-        site_losses,
-    );
-    moves.extend(explain(
-        &PageSubject::new(recordings, None, &of_site),
-        None,
-        of_site,
-    ));
+    let mut moves = Vec::from_iter(compared.iter_mut().flat_map(|page| page.moves.drain(..)));
+    moves.extend(moves_of_named_paths(recordings));
+    moves.extend(moves_of_site(recordings, site_losses));
     moves.extend(
         new_faults
             .iter()
@@ -154,38 +103,74 @@ pub(super) fn compare(
     }
     severity::weigh(&mut moves, recordings.pages);
 
-    let has_lost_content = |losses: &[Loss]| {
-        losses
-            .iter()
-            .any(|loss| loss.compared(Basis::Loss).id() == CONTENT.id)
+    let whose_text = |text: TextChange| {
+        let pages = compared.iter().filter(move |page| page.text == text);
+        pages.map(|compared| &compared.page)
     };
-    let compared = (shared.iter().zip(&losses).zip(is_all_noise))
-        .filter_map(|(page, is_all_noise)| (page.0.is_compared() && !is_all_noise).then_some(page));
-    let edited = compared
-        .clone()
-        .filter(|(page, losses)| page.is_edited() && !has_lost_content(losses));
-    let edits = news::edits(edited.map(|(page, _)| page.content));
-    let lost = compared
-        .clone()
-        .filter(|(_, losses)| has_lost_content(losses));
-    let changed = news::changed_answers(lost.map(|(page, _)| page), &edits, &shared);
-    let same_text = compared.filter(|(page, _)| {
-        !page.is_edited() && !page.content.map(|side| side.summary.shown_hash).differs()
-    });
+    let edits = news::edits(whose_text(TextChange::Edited).map(|page| page.content));
     PageDiff {
-        moves: group(moves, old, &new_pages),
+        moves: group(moves, recordings.pages.old, &new_pages),
         products: shared.iter().flat_map(news::product_changes).collect(),
         new_pages: new_pages
             .iter()
             .map(|(template, pages)| news::of_new_pages(template, pages))
             .collect(),
+        changed: news::changed_answers(whose_text(TextChange::Lost), &edits, &shared),
         edits,
-        changed,
-        with_same_text: same_text
-            .map(|(page, _)| page.content.new.url.to_string())
+        with_same_text: whose_text(TextChange::None)
+            .map(|page| page.content.new.url.to_string())
             .collect(),
-        quiet: quiet.into_iter().flatten().collect(),
+        quiet: compared.into_iter().filter_map(|page| page.quiet).collect(),
     }
+}
+
+/// The pages that both recordings have, and then those that are `gone`.
+fn shared_pages<'a>(
+    sides: Pair<&'a JudgedPages>,
+    gone: impl Iterator<Item = Pair<&'a JudgedPage>>,
+) -> Vec<SharedPage<'a>> {
+    let with_counterpart = |old| {
+        Some(Pair {
+            old,
+            new: sides.new.counterpart(old)?,
+        })
+    };
+    let kept = sides
+        .old
+        .covered()
+        .filter_map(with_counterpart)
+        // What is another spelling of one page on both sides moves with that page.
+        .filter(|Pair { old, new }| {
+            old.duplicate_of.is_none() || old.duplicate_of != new.duplicate_of
+        });
+    kept.chain(gone)
+        .map(|asked| SharedPage::new(asked, sides))
+        .collect()
+}
+
+/// Those of the rules that name a path.
+fn moves_of_named_paths<'a>(recordings: &Recordings<'a>) -> Vec<PageMove<'a>> {
+    let named = recordings.pages.map(|pages| &pages.named);
+    let mut moves = Vec::new();
+    for (path, old) in named.old {
+        if let Some(new) = named.new.get(path) {
+            let page = Some(SharedPage::as_asked(Pair { old, new }));
+            let moved = moved(Pair { old, new }.map(|page| &page.results), |_| true);
+            moves.extend(explain(
+                &PageSubject::new(recordings, page, &moved),
+                page,
+                moved,
+            ));
+        }
+    }
+    moves
+}
+
+/// Those of the checks that are judged once.
+fn moves_of_site<'a>(recordings: &Recordings<'a>, losses: &'a [Loss]) -> Vec<PageMove<'a>> {
+    let moved = moved(recordings.pages.map(|pages| &pages.once), |_| true);
+    let moved = with_losses(moved, losses);
+    explain(&PageSubject::new(recordings, None, &moved), None, moved)
 }
 
 fn faults_of_new_pages<'a>(
@@ -216,13 +201,41 @@ fn with_losses<'a>(mut moved: Vec<Compared<'a>>, losses: &'a [Loss]) -> Vec<Comp
     moved
 }
 
-#[derive(Default)]
 struct ComparedPage<'a> {
+    page: SharedPage<'a>,
     moves: Vec<PageMove<'a>>,
     /// Its URL and its real changes that caused nothing, if its content was compared.
     quiet: Option<(String, Vec<QuietPart>)>,
-    /// Its text differs, but only in noise.
-    is_all_noise: bool,
+    text: TextChange,
+}
+
+/// What became of a page's text.
+#[derive(Clone, Copy, PartialEq)]
+enum TextChange {
+    /// All that it shows is as it was.
+    None,
+    Edited,
+    Lost,
+    /// It was not compared, or differs only in noise or outside its content.
+    Untold,
+}
+
+impl TextChange {
+    fn of(page: SharedPage<'_>, subject: &PageSubject<'_>, losses: &[Loss]) -> Self {
+        let is_noise = |own: usize| !subject.changes()[own].is_real();
+        let is_of_content = |loss: &Loss| loss.compared(Basis::Loss).id() == CONTENT.id;
+        if !page.is_compared() || (page.is_edited() && subject.own_edit().is_some_and(is_noise)) {
+            Self::Untold
+        } else if losses.iter().any(is_of_content) {
+            Self::Lost
+        } else if page.is_edited() {
+            Self::Edited
+        } else if page.content.map(|side| side.summary.shown_hash).differs() {
+            Self::Untold
+        } else {
+            Self::None
+        }
+    }
 }
 
 fn compare_page<'a>(
@@ -242,7 +255,12 @@ fn compare_page<'a>(
     compared.extend(moved(contents, is_on_content));
     let compared = with_losses(compared, losses);
     if compared.is_empty() && !page.is_compared() {
-        return ComparedPage::default();
+        return ComparedPage {
+            page,
+            moves: Vec::new(),
+            quiet: None,
+            text: TextChange::Untold,
+        };
     }
     let subject = PageSubject::new(recordings, Some(page), &compared);
     let moves = explain(&subject, Some(page), compared);
@@ -252,13 +270,11 @@ fn compare_page<'a>(
             quiet_parts(recordings, &subject, page, &moves),
         )
     };
-    let quiet = page.is_compared().then(quiet);
-    let is_noise = |own: usize| !subject.changes()[own].is_real();
-    let is_all_noise = page.is_edited() && subject.own_edit().is_some_and(is_noise);
     ComparedPage {
+        page,
+        quiet: page.is_compared().then(quiet),
+        text: TextChange::of(page, &subject, losses),
         moves,
-        quiet,
-        is_all_noise,
     }
 }
 

@@ -345,6 +345,10 @@ fn own_changes(
         on_the_way.find_map(|key| recordings.replaced(differing(recordings.cassettes, key)?));
     let ends = page.content.map(|page| page.chain.last()).transpose();
     let ends = ends.filter(|_| !page.content.map(JudgedPage::status).differs());
-    let edited = ends.and_then(|ends| recordings.edited(ends));
+    let mut edited = ends.and_then(|ends| recordings.edited(ends));
+    if let Some(Change::Edited(edited)) = &mut edited {
+        let blocks = page.content.map(|page| page.summary.product_blocks.clone());
+        edited.product_blocks = blocks.transpose();
+    }
     replaced.into_iter().chain(edited).map(Arc::new).collect()
 }

@@ -33,7 +33,7 @@ impl JudgedPages {
         let pages: Vec<&JudgedPage> = self.distinct().filter(belongs).collect();
         let samples: Vec<&str> = pages
             .iter()
-            .flat_map(|page| &page.summary.samples)
+            .flat_map(|page| &*page.summary.samples)
             .map(String::as_str)
             .collect();
         let found = full.map(|file| found_in(file.text(), &samples));

@@ -116,6 +116,20 @@ impl JudgedPages {
         judged
     }
 
+    /// What `read` makes of each recorded page while that is parsed. Its results lack what only other pages show.
+    pub fn read_each<T: Send>(
+        cassette: &Cassette,
+        site: &Site,
+        read: impl Fn(&JudgedPage, &Parsed) -> T + Send + Sync,
+    ) -> Vec<T> {
+        let urls = recorded_pages(cassette, site);
+        let pages = Self::unjudged(cassette, site, &Rules::default(), &urls);
+        cores::map_on_all_cores(urls.values(), |url| {
+            let parsed = Parsed::default();
+            read(&pages.judge(cassette, url, &parsed), &parsed)
+        })
+    }
+
     /// Adds what only all pages together show.
     fn conclude(&mut self, cassette: &Cassette, site: &Site, parsed: &Parsed) {
         duplicates::mark_duplicates(&mut self.pages);

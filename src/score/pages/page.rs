@@ -112,7 +112,7 @@ impl JudgedPage {
             soft_404: soft_404.map(|unavailable| Arc::new(unavailable.clone())),
             summary: served
                 .filter(|answer| answer.is_page() || answer.is_markdown())
-                .map(PageSummary::of)
+                .map(summary_of)
                 .unwrap_or_default(),
             anchors: served
                 .filter(|answer| answer.is_html())
@@ -184,6 +184,16 @@ impl JudgedPage {
     /// The status of the last answer.
     pub fn status(&self) -> Option<u16> {
         Some(self.chain.last()?.response()?.status)
+    }
+}
+
+fn summary_of(answer: &Answer) -> PageSummary {
+    let canonical = answer.related("canonical", None).into_iter().next();
+    PageSummary {
+        canonical: canonical
+            .map(|(url, _)| PageId::of(&url))
+            .filter(|id| *id != PageId::of(answer.url())),
+        ..answer.summary().clone()
     }
 }
 

@@ -3,14 +3,18 @@
 //! Each recording gets its own verdicts from its own answers. They share only what is parsed, so a page whose bytes
 //! are the same in all of them is read once.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
 use url::Url;
 
 use super::cores::map_on_all_cores;
 use super::{JudgedPage, JudgedPages, PageKind, recorded_pages};
 use crate::cassette::Cassette;
+use crate::checks::Verdict;
 use crate::checks::rules::Rules;
+use crate::formats::FastMap;
 use crate::probe::crawl::sampled_pages;
 use crate::report::State;
 use crate::site::{PageId, Parsed, Site, UnavailableKind};
@@ -27,6 +31,9 @@ pub(in crate::score) struct Replayed<'a> {
     pub rules: &'a Rules,
 }
 
+/// The first verdict of each of a template's rows in a report, by check, state and kind of page.
+type Examples = FastMap<(&'static str, State, PageKind), Arc<Verdict>>;
+
 /// One recording's pages while they are judged.
 struct Progress<'a> {
     cassette: &'a Cassette,
@@ -34,8 +41,8 @@ struct Progress<'a> {
     waiting: BTreeMap<PageId, Url>,
     /// The pages of the rubrics' sample, until it is their turn.
     sampled: HashMap<PageId, JudgedPage>,
-    /// The rows of a report that have an example: each a check, a state, a template and a kind of page.
-    rows: HashSet<(&'static str, State, String, PageKind)>,
+    /// By template.
+    examples: HashMap<String, Examples>,
 }
 
 /// Of a page that several recordings have, the first one's body is the one that is read.
@@ -109,7 +116,7 @@ impl<'a> Progress<'a> {
             cassette,
             judged,
             waiting,
-            rows: HashSet::new(),
+            examples: HashMap::new(),
         }
     }
 
@@ -121,13 +128,15 @@ impl<'a> Progress<'a> {
             *earlier = page;
             return;
         }
+        let examples = self.examples.entry(page.template.clone()).or_default();
         for result in &mut page.results.0 {
             let is_fine = result.state() == State::Pass
                 || (result.state() == State::NotApplicable
                     && result.verdict.unavailable == Some(UnavailableKind::Unrecorded));
-            let row = (result.id, result.state(), page.template.clone(), page.kind);
-            if !self.rows.insert(row) && is_fine {
-                result.forget_words();
+            match examples.entry((result.id, result.state(), page.kind)) {
+                Entry::Vacant(first) => drop(first.insert(Arc::clone(&result.verdict))),
+                Entry::Occupied(_) if is_fine => result.forget_words(),
+                Entry::Occupied(example) => result.share_if_same(example.get()),
             }
         }
         self.judged.pages.push(page);

@@ -46,11 +46,6 @@ fn page(text: &str) -> Page {
     )
 }
 
-/// The tree alone.
-pub fn html_tree(bytes: &[u8]) {
-    black_box(page(&text(bytes)));
-}
-
 /// The tree, and every fact that is read from it.
 pub fn html(bytes: &[u8]) {
     let text = text(bytes);

@@ -1,4 +1,4 @@
-//! Each parser as a function of bytes, for the fuzz targets and the benchmarks. It is no part of the API.
+//! Each parser as a function of bytes, for the fuzz targets. It is no part of the API.
 //!
 //! A function reads its input as a score would, and panics if the result breaks a rule that holds for any input.
 

@@ -43,7 +43,7 @@ impl Holders {
             .iter()
             .filter(has_changed)
             .flat_map(|page| page.content.iter());
-        let marks = changed.flat_map(|page| &page.summary.marks);
+        let marks = changed.flat_map(|page| &*page.summary.marks);
         let mut counts: FastMap<_, _> = marks
             .map(|mark| (mark.hash, Pair { old: 0, new: 0 }))
             .collect();
