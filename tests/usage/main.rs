@@ -6,6 +6,7 @@ mod support;
 mod api;
 mod check;
 mod commands;
+mod documented;
 mod inspect;
 mod judge;
 mod layers;
