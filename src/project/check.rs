@@ -241,7 +241,8 @@ impl Check<'_> {
             assessment = plan
                 .gate
                 .assess(cassette, |message| self.monitor.tell(&message))?;
-            plan.add_sources(&mut assessment, cassette);
+            let is_built = self.options.start.start.is_some() || plan.site.start.is_some();
+            plan.add_sources(&mut assessment, cassette, is_built);
             if matches!(plan.origin, Origin::File) && !self.options.update && assessment.holds() {
                 let compared = assessment.diff.as_ref().zip(plan.baseline());
                 if let Some(note) = compared.and_then(|(diff, old)| unguarded(diff, old, cassette))
@@ -315,7 +316,8 @@ impl Plan {
         }
     }
 
-    fn add_sources(&self, assessment: &mut Assessment, new: &Cassette) {
+    /// If a command builds the site's folder, that holds no sources, even if it is committed.
+    fn add_sources(&self, assessment: &mut Assessment, new: &Cassette, is_built: bool) {
         let Some(diff) = assessment
             .diff
             .as_mut()
@@ -333,7 +335,9 @@ impl Plan {
                 .map(|moved| assessment.open_regressions.contains(moved)),
         );
         let built = match self.site.target() {
-            Ok(Target::Folder(folder)) => repository.relative(&folder),
+            Ok(Target::Folder(folder)) => repository
+                .relative(&folder)
+                .filter(|folder| is_built || !repository.tracks(folder)),
             _ => None,
         };
         sources::add(diff, [old, new], &repository, &commit, built.as_deref());

@@ -101,6 +101,13 @@ impl Repository {
         ])
     }
 
+    /// Whether any file under this path from the root is committed.
+    pub(super) fn tracks(&self, folder: &Path) -> bool {
+        let tree = format!("HEAD:{}", folder.to_string_lossy().replace('\\', "/"));
+        self.line(&["rev-parse", "--quiet", "--verify", &tree])
+            .is_some()
+    }
+
     /// `None` on a detached `HEAD`.
     pub(super) fn branch(&self) -> Option<String> {
         self.line(&["symbolic-ref", "--quiet", "--short", "HEAD"])

@@ -105,6 +105,25 @@ fn a_monorepos_site_gets_its_source_from_the_root() {
 }
 
 #[test]
+fn a_build_that_is_committed_is_no_source() {
+    let project = Project::in_repository("");
+    project.sh(&format!(
+        "git add -f dist; git commit -qm Built; git branch -f main; rm {PAGE}"
+    ));
+    let moves = project.json(1, &["check"])["diff"]["moves"].clone();
+    let served = moves
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|moved| moved["id"] == "page.served")
+        .unwrap();
+    assert_eq!(
+        served["causes"][0]["source"],
+        json!({"file": PAGE, "line": 1})
+    );
+}
+
+#[test]
 fn a_committed_baseline_gets_sources_too_and_says_what_it_does_not_guard() {
     let project = Project::new();
     project.build("site", "https://tea.example", "/");

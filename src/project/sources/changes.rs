@@ -60,14 +60,8 @@ pub(super) fn since(
     let untracked = repository
         .entries(&["ls-files", "--others", "--exclude-standard", "-z"])
         .ok()?;
-    let is_output = |path: &String| built.is_some_and(|built| Path::new(path).starts_with(built));
-    let has_committed_pages = paths.iter().any(is_output);
-    paths.extend(
-        untracked
-            .into_iter()
-            .filter(|path| has_committed_pages || !is_output(path)),
-    );
-    paths.retain(|path| !is_never_built(path));
+    paths.extend(untracked);
+    paths.retain(|path| is_source(path, built));
     if paths.len() > MAX_FILES {
         return None;
     }
@@ -91,13 +85,17 @@ pub(super) fn since(
     ))
 }
 
-fn is_never_built(path: &str) -> bool {
+/// Whether a build could read the file. `built` is the folder that it writes.
+pub(super) fn is_source(path: &str, built: Option<&Path>) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
-    [Config::FILE_NAME, ".gitignore"].contains(&name)
+    let is_output = built
+        .is_some_and(|built| !built.as_os_str().is_empty() && Path::new(path).starts_with(built));
+    let is_tooling = [Config::FILE_NAME, ".gitignore"].contains(&name)
         || name.ends_with(".cassette")
         || path.starts_with(".github/")
-        || path.contains("node_modules/")
-        || path.contains('\n')
+        || path.contains("node_modules/");
+    // `git cat-file` takes one path to a line.
+    !is_output && !is_tooling && !path.contains('\n')
 }
 
 fn text_of(bytes: &[u8]) -> String {

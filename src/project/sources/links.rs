@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::changes::is_source;
 use super::pages::{has_name_of, name_of, page_of};
 use crate::project::git::Repository;
 use crate::report::SourceLine;
@@ -40,18 +41,12 @@ pub(super) fn in_own_file(
         .entries(&["ls-files", "-z", "--", &format!(":(icase)*{name}*")])
         .ok()?;
     let mut found: Vec<SourceLine> = (paths.into_iter())
-        .filter(|path| has_name_of(path, &page))
+        .filter(|path| has_name_of(path, &page) && is_source(path, built))
         .filter_map(|file| {
             let text = std::fs::read_to_string(repository.root.join(&file)).ok()?;
             let line = text.lines().position(|line| target.is_match(line))? + 1;
             Some(SourceLine { file, line })
         })
         .collect();
-    // A build that is committed has the page too.
-    if found.len() > 1 {
-        found.retain(|source| {
-            !built.is_some_and(|built| Path::new(&source.file).starts_with(built))
-        });
-    }
     found.pop().filter(|_| found.is_empty())
 }

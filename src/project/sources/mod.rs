@@ -22,7 +22,7 @@ const MAX_CAUSES: usize = 500;
 const MAX_ITEMS: usize = 200;
 
 /// Gives the causes and items of each regression their source, if it can be told. The first cassette is of `commit`,
-/// and the second of the working tree. `built` is the site's folder, from the repository's root.
+/// and the second of the working tree. `built` is the folder that a build writes, from the repository's root.
 pub(super) fn add(
     diff: &mut Diff,
     cassettes: [&Cassette; 2],
