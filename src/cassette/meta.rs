@@ -27,6 +27,9 @@ pub(crate) struct Meta {
     /// The local edits that make it differ from what the site sent.
     #[serde(default, skip_serializing_if = "is_default")]
     pub edits: Vec<String>,
+    /// If the edits lead a search form to an answer that is unknown: the half points that `site-search` had before.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub search_before_edits: Option<u32>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub verdicts: BTreeMap<Persona, StoredVerdict>,
     /// The version of the finder of secrets that it has been through.
@@ -43,6 +46,7 @@ impl Meta {
             crawl: None,
             imported_from: None,
             edits: Vec::new(),
+            search_before_edits: None,
             verdicts: BTreeMap::new(),
             scrubbed: super::secrets::FINDER_VERSION,
         }

@@ -4,10 +4,10 @@ use super::pair::Pair;
 use super::types::{Caption, Move, MoveKind};
 use crate::cassette::Persona;
 use crate::checks::Target;
-use crate::report::State;
 use crate::report::outcome::Outcome;
+use crate::report::{Source, State};
 use crate::score::Judged;
-use crate::score::advice::{SiteKind, Wording, is_about_selling};
+use crate::score::advice::{self, SiteKind, Wording, is_about_selling};
 use crate::score::rubrics::ari::GateStep;
 
 pub(super) fn add(
@@ -17,6 +17,7 @@ pub(super) fn add(
     steps: &[GateStep],
     is_outage: bool,
 ) {
+    let generator = advice::generator_of(&judged.new.site);
     let reasons = judged.new.rules.reasons();
     let is_beside_the_point =
         |moved: &Move| site == SiteKind::NoShop && only_a_shop_would_care(moved);
@@ -49,6 +50,7 @@ pub(super) fn add(
             && moved.kind == MoveKind::Regression
             && moved.after.is_faulty()
             && !was_not_reached(moved, judged.new);
+        let fix = needs_fix.then(|| fitting_fix(moved, judged.new).unwrap_or(wording.action));
         moved.caption = Caption {
             title: if is_verdict {
                 "A model's verdict on the journey"
@@ -56,13 +58,27 @@ pub(super) fn add(
                 wording.title
             },
             why: reasons.get(moved.id).cloned(),
-            fix: Some(wording.action).filter(|action| needs_fix && !action.is_empty()),
+            fix: fix.filter(|action| !action.is_empty()),
+            // A team knows where its own files are, but a redirect may be its first.
+            fix_place: generator
+                .filter(|_| moved.items.iter().any(|item| item.moved_to.is_some()))
+                .and_then(|name| Some(format!("In {name}: {}", advice::place_in(name, moved.id)?))),
             is_left_out: (is_beside_the_point(moved) && kinds_told.contains(&moved.kind))
                 || is_drowned_out(moved)
                 || follows_a_gate(moved),
             accepted: None,
         };
     }
+}
+
+fn fitting_fix(moved: &Move, judged: &Judged) -> Option<&'static str> {
+    let target = moved.persona.map(Target::Journey);
+    let result = (target.and_then(|target| judged.results.get(moved.id, target)))
+        .or_else(|| judged.results.iter().find(|result| result.id == moved.id));
+    let cited = result.and_then(|result| result.verdict.cites.first());
+    let source = cited.map(|cite| Source::of(cite, &judged.parsed));
+    let items = moved.items.iter().map(|item| &item.at);
+    advice::fitting_fix(moved.id, moved.after, source.iter().chain(items))
 }
 
 /// A step that an earlier one blocked has nothing of its own to mend.
@@ -75,9 +91,8 @@ fn was_not_reached(moved: &Move, judged: &Judged) -> bool {
 
 /// A site that was no shop is still none when it goes down.
 pub(super) fn site_kind(judged: Pair<&Judged>) -> SiteKind {
-    let signs = [judged.old, judged.new].map(|side| side.site.shop_sign());
-    let sells_nothing = signs.iter().all(Result::is_err)
-        && (signs.iter().filter_map(|sign| sign.as_ref().err())).any(|why| why.is_absent());
+    let sells_nothing = judged.both(|side| side.site.shop_sign().is_err())
+        && judged.either(|side| SiteKind::of(&side.site) == SiteKind::NoShop);
     if sells_nothing {
         SiteKind::NoShop
     } else {

@@ -50,7 +50,7 @@ pub(super) fn warnings(judged: Pair<&Judged>) -> Vec<String> {
     let warnings = [
         (
             missed,
-            "The edits lead to URLs that were not recorded, so what depends on them is inconclusive",
+            "The edits lead to URLs that were not recorded, so what depends on them is inconclusive, or stays as it was",
             "Put them too, or record again",
         ),
         (

@@ -39,3 +39,18 @@ pub struct HistoryStep {
     #[serde(skip)]
     pub(crate) diff: Option<Diff>,
 }
+
+impl HistoryStep {
+    /// A site's first recording has no `result`, and its `diff` is with itself.
+    pub(crate) fn of(diff: Diff, result: Option<Decision>, site: String) -> Self {
+        Self {
+            snapshot: diff.new.clone(),
+            ari: diff.ari.after,
+            readiness: diff.readiness.after,
+            moves: diff.moves.clone(),
+            result,
+            site,
+            diff: result.map(|_| diff),
+        }
+    }
+}

@@ -313,6 +313,8 @@ pub(crate) struct Caption {
     pub why: Option<String>,
     /// What to do, if it regressed and has a fault of its own.
     pub fix: Option<&'static str>,
+    /// For pages that moved: where a redirect goes in the site's generator.
+    pub fix_place: Option<String>,
     /// It says nothing to a site that is no shop, so only the JSON has it.
     pub is_left_out: bool,
     /// Why the team accepts it, if it is a regression that they accept.

@@ -46,15 +46,11 @@ impl History {
                 Some(place) => latest.label.clone_from(&sites[place].label),
                 None => latest.tell_apart_from(&sites),
             }
-            steps.push(HistoryStep {
-                snapshot: diff.new.clone(),
-                ari: diff.ari.after,
-                readiness: diff.readiness.after,
-                moves: diff.moves.clone(),
-                result: known.map(|_| decision),
-                site: latest.label.clone(),
-                diff: known.map(|_| diff),
-            });
+            steps.push(HistoryStep::of(
+                diff,
+                known.map(|_| decision),
+                latest.label.clone(),
+            ));
             last = Some((known.unwrap_or(sites.len()), judged));
             match known {
                 Some(place) => sites[place] = latest,

@@ -103,7 +103,7 @@ pub(crate) async fn run(transport: &dyn Transport, meta: &Meta, parsed: &Parsed)
     }));
     let shoppers = Persona::SHOPPERS.into_iter().filter(|_| options.journey);
     // The long chains go first, so that the crawlers fill the gaps between their steps.
-    let ((shop, protocol), journeys, files, interfaces, pages, server, crawlers) = join!(
+    let ((shop, protocol), journeys, files, interfaces, mut pages, server, crawlers) = join!(
         Box::pin(probe.shop_and_protocol()),
         join_all(shoppers.map(|persona| probe.journey(persona))),
         Box::pin(probe.files()),
@@ -112,6 +112,7 @@ pub(crate) async fn run(transport: &dyn Transport, meta: &Meta, parsed: &Parsed)
         Box::pin(probe.server()),
         crawlers
     );
+    pages.search_before_edits = meta.search_before_edits;
     Site {
         scope: probe.scope,
         environment: options.environment,

@@ -76,6 +76,7 @@ impl Probe<'_> {
             policies,
             pricing,
             broken_search,
+            search_before_edits: None,
         }
     }
 

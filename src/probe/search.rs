@@ -4,9 +4,8 @@ use url::Url;
 
 use super::Probe;
 use super::served::is_error_page;
-use crate::cassette::Environment;
 use crate::formats::contains_any_case;
-use crate::site::{Answer, Fetch, Reason, Shop, Unavailable};
+use crate::site::{Answer, Fetch, Reason, Shop, Unavailable, UnavailableKind};
 
 /// Always the same, so that two recordings ask the same.
 const WORD: &str = "test";
@@ -15,7 +14,7 @@ const MAX_VALUE_LEN: usize = 24;
 
 impl Probe<'_> {
     /// Searches with the form of home, or else of the subject. Some sites answer 404 when nothing matches, so after a
-    /// failure the action is asked for without the word too.
+    /// failure the action is asked for without the word too. A search that the cassette lacks is unrecorded.
     pub(super) async fn broken_search(&self) -> Option<Unavailable> {
         let mut urls = self.home_page().and_then(search_urls);
         if urls.is_none() {
@@ -23,11 +22,16 @@ impl Probe<'_> {
             urls = Shop::best(products.iter().flat_map(|(_, product)| product))
                 .and_then(|product| search_urls(&product.answer));
         }
-        let can_be_asked = |(url, _): &(Url, Url)| {
-            self.scope.contains(url) && self.options.environment != Environment::Folder
-        };
-        let (with_word, without) = urls.filter(can_be_asked)?;
-        let broken = breakage(&self.browse(with_word).await)?;
+        let (with_word, without) = urls.filter(|(url, _)| self.scope.contains(url))?;
+        let search = self.browse(with_word).await;
+        let unrecorded = search
+            .last()
+            .err()
+            .filter(|why| why.kind == UnavailableKind::Unrecorded);
+        if unrecorded.is_some() {
+            return unrecorded;
+        }
+        let broken = breakage(&search)?;
         if matches!(broken.reason, Reason::Status(404) | Reason::SoftNotFound) {
             breakage(&self.browse(without).await)?;
         }

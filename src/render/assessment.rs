@@ -8,7 +8,7 @@ use super::diff::page::Changes;
 use super::diff::text::SCREEN_LINES;
 use super::html::page;
 use super::markdown::prose;
-use super::{TextStyle, Tone, join, pages, plain};
+use super::{TextStyle, Tone, join, plain, words};
 use crate::diff::Diff;
 use crate::formats::prose::{count, list};
 use crate::gate::{Alert, Assessment, Expectation};
@@ -151,7 +151,7 @@ impl Assessment {
             ("Resolved", &alerts.resolved),
         ];
         let name = |alert: &Alert| match &alert.page {
-            Some(page) => format!("{} on {}", alert.check, pages::path(page)),
+            Some(page) => format!("{} on {}", alert.check, words::path(page)),
             None => alert.check.clone(),
         };
         (kinds.into_iter().filter(|(_, alerts)| !alerts.is_empty()))

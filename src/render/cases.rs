@@ -1,7 +1,8 @@
 //! A report's checks as test cases, for JUnit.
 
-use super::pages::{FailingCheck, FaultRemark, PagesView};
+use super::pages::PagesView;
 use super::plain;
+use super::tasks::{Remark, Task};
 use super::words::sentence;
 use crate::cassette::Persona;
 use crate::diff::{Move, Outcome};
@@ -32,18 +33,19 @@ impl<'a> CheckCase<'a> {
             && moved.template.as_deref() == self.template
     }
 
-    fn of_row(row: &Row<'_>) -> Self {
+    fn of_row(report: &Report, row: &Row<'_>) -> Self {
         let quotation = row.sources.first().map(|source| source.quotation());
-        let remark = (row.is_open()).then(|| {
-            row.accepted
-                .map_or(FaultRemark::Fix(row.action), FaultRemark::Accepted)
-        });
+        let remarks = match row.accepted {
+            _ if !row.is_open() => Vec::new(),
+            Some(reason) => vec![Remark::of_team("Accepted", reason)],
+            None => Remark::fix(report, row.id, row.action),
+        };
         Self {
             name: format!("{}: {}", row.name, row.title),
             is_for_shops_only: row.is_for_shops_only,
             rubric: row.rubric,
             state: row.state,
-            details: details(&row.evidence, quotation, remark.as_slice()),
+            details: details(&row.evidence, quotation, &remarks),
             id: row.id,
             persona: row.persona,
             template: None,
@@ -76,7 +78,7 @@ impl<'a> CheckCase<'a> {
         Some(Self {
             is_for_shops_only: row.result == State::NotApplicable
                 && advice::is_about_selling(row.id)
-                && !report.may_be_shop(),
+                && !report.may_be_shop,
             name: plain(&format!(
                 "{}{}: {}",
                 row.id,
@@ -88,7 +90,7 @@ impl<'a> CheckCase<'a> {
             details: details(
                 &row.evidence,
                 quotation,
-                &fault.map(FailingCheck::remarks).unwrap_or_default(),
+                &fault.map(|fault| fault.remarks(report)).unwrap_or_default(),
             ),
             id: row.id,
             persona: Persona::Scanner,
@@ -97,7 +99,7 @@ impl<'a> CheckCase<'a> {
     }
 }
 
-fn details(evidence: &str, quotation: Option<String>, remarks: &[FaultRemark<'_>]) -> Vec<String> {
+fn details(evidence: &str, quotation: Option<String>, remarks: &[Remark<'_>]) -> Vec<String> {
     let lines = (std::iter::once(sentence(evidence)).chain(quotation))
         .chain(remarks.iter().map(ToString::to_string));
     lines.map(|line| plain(&line)).collect()
@@ -106,9 +108,11 @@ fn details(evidence: &str, quotation: Option<String>, remarks: &[FaultRemark<'_>
 impl Report {
     /// The fixes and then the pages' faults, in the order of every other format. The other checks follow.
     pub(crate) fn cases(&self) -> Vec<CheckCase<'_>> {
-        let (fixes, pages) = (advice::fixes(self), PagesView::of(self));
-        let mut cases: Vec<CheckCase<'_>> =
-            advice::rows(self).iter().map(CheckCase::of_row).collect();
+        let pages = PagesView::of(self);
+        let mut cases: Vec<CheckCase<'_>> = advice::rows(self)
+            .iter()
+            .map(|row| CheckCase::of_row(self, row))
+            .collect();
         for (rubric, rows) in [
             (Rubric::Site, &self.site.checks),
             (Rubric::Rules, &self.rules),
@@ -116,7 +120,9 @@ impl Report {
             let alike = rows.chunk_by(|a, b| a.id == b.id && a.template == b.template);
             cases.extend(alike.filter_map(|rows| CheckCase::of_pages(self, &pages, rubric, rows)));
         }
-        let of_fixes = fixes.iter().map(|fix| (fix.id, fix.persona));
+        let of_fixes = Task::all(self, &pages)
+            .into_iter()
+            .map(|fix| (fix.id, fix.persona));
         let of_pages = pages
             .faults
             .iter()

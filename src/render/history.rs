@@ -95,7 +95,13 @@ fn events_as_text(diff: &Diff, style: TextStyle) -> Vec<String> {
         .chain(diff.regressions_outline(style.room(STEP_LINES)))
         .collect();
     outline.retain(|line| !matches!(line, Line::Blank));
-    let mut lines = vec![style.paint(diff.badge().1, plain(&diff.headline()))];
+    let has_events = outline.iter().any(|line| matches!(line, Line::Heading(..)));
+    let headline = if has_events {
+        diff.verdict()
+    } else {
+        diff.headline()
+    };
+    let mut lines = vec![style.paint(diff.badge().1, plain(&headline))];
     lines.extend(as_text(&outline, style));
     lines
         .iter()

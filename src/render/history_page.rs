@@ -6,7 +6,7 @@ use super::diff::page::Events;
 use super::history::SiteSteps;
 use super::html::{page, time_in_words};
 use super::navigation::Navigation;
-use super::or_dash;
+use super::{Tone, or_dash};
 use crate::diff::{History, HistoryStep};
 
 /// As many labels as fit side by side on a phone.
@@ -27,6 +27,8 @@ struct Chart {
     axis: Vec<(usize, f64)>,
     /// Each rubric's class, and its points.
     series: [(&'static str, Vec<ChartPoint>); 2],
+    /// Another site is not shown readiness-v2.
+    may_be_shop: bool,
 }
 
 struct ChartPoint {
@@ -36,12 +38,24 @@ struct ChartPoint {
     down: f64,
     /// Checks were left out of its score, so it can't be compared with the one before.
     is_doubtful: bool,
+    /// Agents lost something there, whatever the score did.
+    is_worse: bool,
 }
 
 impl Chart {
     fn of(site: &SiteSteps<'_>) -> Self {
         let steps: Vec<&HistoryStep> = site.steps.iter().map(|(_, step)| *step).collect();
-        let scores = steps.iter().flat_map(|step| [step.ari, step.readiness]);
+        let mut diffs = steps
+            .iter()
+            .filter_map(|step| step.diff.as_ref())
+            .peekable();
+        let may_be_shop = diffs.peek().is_none() || diffs.any(|diff| diff.may_be_shop);
+        let readiness: fn(&HistoryStep) -> Option<u32> = if may_be_shop {
+            |step| step.readiness
+        } else {
+            |_| None
+        };
+        let scores = steps.iter().flat_map(|step| [step.ari, readiness(step)]);
         // The axis starts under the lowest score, so that a small step can be seen.
         let floor = scores
             .flatten()
@@ -60,6 +74,7 @@ impl Chart {
                     tooltip: format!("{}. {}: {}", index + 1, step.snapshot, score(step)?),
                     across: across(index),
                     down: down(score(step)?),
+                    is_worse: (step.diff.iter()).any(|diff| diff.badge().1 == Tone::Bad),
                     is_doubtful: (step.diff.iter()).any(|diff| {
                         !diff.lost_coverage.is_empty() || !diff.false_rises().is_empty()
                     }),
@@ -73,9 +88,15 @@ impl Chart {
             axis: labelled.map(|index| (index + 1, across(index))).collect(),
             series: [
                 ("ari", points(|step| step.ari)),
-                ("readiness", points(|step| step.readiness)),
+                ("readiness", points(readiness)),
             ],
+            may_be_shop,
         }
+    }
+
+    fn worse_points(&self) -> Vec<&ChartPoint> {
+        let points = self.series[0].1.iter();
+        points.filter(|point| point.is_worse).collect()
     }
 
     fn has_doubts(&self) -> bool {

@@ -10,10 +10,10 @@ pub(crate) fn page(template: &impl Template) -> String {
     super::join(html.lines().map(plain).collect())
 }
 
-/// An RFC 3339 time as people write it, such as `25 Dec 2026, 07:12 UTC`.
+/// An RFC 3339 time as people write it, such as `25 Dec 2026, 07:12:08 UTC`.
 pub(crate) fn time_in_words(time: &str) -> String {
     time.parse::<jiff::Timestamp>().map_or_else(
         |_| time.to_owned(),
-        |time| time.strftime("%-d %b %Y, %H:%M UTC").to_string(),
+        |time| time.strftime("%-d %b %Y, %H:%M:%S UTC").to_string(),
     )
 }

@@ -15,8 +15,8 @@ mod markdown;
 #[cfg_attr(not(feature = "server"), allow(dead_code))]
 pub(crate) mod navigation;
 mod outline;
+mod page_list;
 mod page_moves;
-mod page_table;
 mod pages;
 mod prompt;
 mod report;
@@ -24,6 +24,7 @@ mod report_markdown;
 mod report_page;
 mod sarif;
 mod sections;
+mod tasks;
 
 pub(crate) mod words;
 
@@ -78,7 +79,7 @@ impl TextStyle {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Tone {
     Good,
     Fair,

@@ -7,6 +7,8 @@ pub(crate) struct Navigation {
     pub home: Option<String>,
     /// The header's other links, such as "History" and "Compare".
     pub links: Vec<NavLink>,
+    /// For a report, how the site got worse since the scan before, and where that is shown.
+    pub worse: Option<NavLink>,
     /// For a report, where to scan the pages that it lacks.
     pub fuller_scan: Option<NavLink>,
     /// For a history, each step's links, in the order of `History::steps`.

@@ -1,12 +1,13 @@
 //! What a report says. Every format follows the order of these fields.
 
 use super::pages::PagesView;
+use super::tasks::Task;
 use super::{Tone, words};
 use crate::cassette::{JourneyVerdict, Persona};
 use crate::diff::Outcome;
-use crate::formats::prose::count;
+use crate::formats::prose::{count, list};
 use crate::report::{Level, Report, Rung, StageReport, VerdictReport};
-use crate::score::advice::{self, Row};
+use crate::score::advice::{self, Urgency};
 
 pub(super) struct ReportOutline<'a> {
     /// What shuts agents out, whatever the scores.
@@ -16,10 +17,12 @@ pub(super) struct ReportOutline<'a> {
     /// What explains the score on readiness-v2.
     pub readiness_notes: Vec<String>,
     pub domains: Vec<Meter>,
-    /// The stages that the site has, and that were recorded.
+    /// The stages that a shop has, and that were recorded.
     pub stages: Vec<(Meter, &'a StageReport)>,
     pub levels: Vec<&'a Rung>,
-    pub fixes: Vec<Row<'a>>,
+    pub fixes: Vec<Task<'a>>,
+    /// The checks for what the site doesn't have.
+    pub optional: Vec<Task<'a>>,
     /// What "Fix first" says when it lists nothing.
     pub no_fixes: String,
     pub walks: Vec<Walk<'a>>,
@@ -48,6 +51,8 @@ impl<'a> ReportOutline<'a> {
             .map(String::as_str)
             .collect();
         shut_outs.extend(pages.shut_outs());
+        let (optional, fixes) = (Task::all(report, &pages).into_iter())
+            .partition(|task| task.urgency == Urgency::Optional);
         let domains = report.ari.domains.iter().map(|domain| Meter {
             name: advice::domain_name(domain.id, domain.name, advice::site_kind(report)),
             score: domain.score,
@@ -55,17 +60,37 @@ impl<'a> ReportOutline<'a> {
         Self {
             shut_outs,
             warnings,
-            readiness_notes: readiness_notes(report),
+            readiness_notes: if report.may_be_shop {
+                readiness_notes(report)
+            } else {
+                Vec::new()
+            },
             domains: domains.collect(),
-            stages: stages(report),
+            stages: if report.may_be_shop {
+                stages(report)
+            } else {
+                Vec::new()
+            },
             levels: (report.ari.levels.iter())
-                .filter(|rung| rung.level < Level::L5 || rung.met || report.may_be_shop())
+                .filter(|rung| rung.level < Level::L5 || rung.met || report.may_be_shop)
                 .collect(),
-            fixes: advice::fixes(report),
+            fixes,
+            optional,
             no_fixes: no_fixes(report, &pages),
             walks: walks(report),
             pages,
         }
+    }
+
+    /// One sentence on the optional checks, with their ids.
+    pub fn optional_note(&self) -> Option<String> {
+        let ids: Vec<&str> = self.optional.iter().map(|task| task.id).collect();
+        (!ids.is_empty()).then(|| {
+            format!(
+                "Optional, since the site has no such thing: {}.",
+                list(&ids)
+            )
+        })
     }
 
     /// What the lowest level that is not met asks for.
@@ -104,11 +129,7 @@ fn stages(report: &Report) -> Vec<(Meter, &StageReport)> {
     let shown =
         (report.readiness.stages.iter()).filter(|stage| stage.score.is_some() || has_journey);
     let meter = |stage: &StageReport| Meter {
-        name: if report.may_be_shop() || stage.id != crate::report::Stage::Discovery {
-            stage.name
-        } else {
-            "Reach the site"
-        },
+        name: stage.name,
         score: stage.score.map(f64::floor),
     };
     shown.map(|stage| (meter(stage), stage)).collect()
@@ -120,25 +141,16 @@ fn no_fixes(report: &Report, pages: &PagesView<'_>) -> String {
     let accepted = rows
         .iter()
         .filter(|row| row.is_open() && row.accepted.is_some());
-    let rest = [
-        (
-            accepted.count() + pages.faults.len() - pages.open_faults().count(),
-            "accepted failure",
-        ),
-        (remarks, "minor finding"),
-        (pages.open_faults().count(), "failing page check"),
-    ];
-    let rest: Vec<String> = (rest.into_iter())
+    let accepted = accepted.count() + pages.faults.len() - pages.open_faults().count();
+    let rest: Vec<String> = [(accepted, "accepted failure"), (remarks, "minor finding")]
+        .into_iter()
         .filter(|(number, _)| *number > 0)
         .map(|(number, noun)| count(number, noun))
         .collect();
     if rest.is_empty() {
         "Nothing to fix.".to_owned()
     } else {
-        format!(
-            "No scored check needs a fix. That leaves {}.",
-            rest.join(" and ")
-        )
+        format!("Nothing to fix. That leaves {}.", rest.join(" and "))
     }
 }
 
@@ -213,16 +225,5 @@ impl Walk<'_> {
             .map(str::to_owned)
             .into_iter()
             .chain(self.verdict_in_words())
-    }
-}
-
-impl Row<'_> {
-    /// The gain, with a word where the number alone would mislead.
-    pub(super) fn gain_in_words(&self) -> String {
-        match self.gain {
-            0.0 => format!("no points on {} by itself", self.rubric),
-            gain if self.hides_later_steps => format!("up to {gain:+.1} on {}", self.rubric),
-            gain => format!("{gain:+.1} on {}", self.rubric),
-        }
     }
 }

@@ -1,11 +1,10 @@
 //! A report as a list of tasks for a coding agent.
 
 use super::outline::{ReportOutline, Walk};
-use super::pages::{FailingCheck, FaultRemark, first_quotation};
-use super::{join, or_dash, plain, words};
+use super::tasks::Task;
+use super::{join, or_dash, plain};
 use crate::cassette::{Environment, Options};
-use crate::report::Report;
-use crate::score::advice::Row;
+use crate::report::{Report, Source};
 
 impl Report {
     /// The fixes in order, for a coding agent. `cassette` is the path of the recording that was scored. The
@@ -20,16 +19,14 @@ impl Report {
         let warnings = outline.warnings.iter().map(ToString::to_string);
         let alerts: Vec<String> = outline.shut_outs.iter().cloned().chain(warnings).collect();
         lines.extend(quotations("Know this first:", &alerts));
+        let readiness = (self.may_be_shop)
+            .then(|| format!(" and {} on readiness-v2", or_dash(self.readiness.score)));
         lines.push(format!(
-            "\nIt scores {} on ARI-100 and {} on readiness-v2.",
+            "\nIt scores {} on ARI-100{}.",
             self.ari.score,
-            or_dash(self.readiness.score)
+            readiness.unwrap_or_default()
         ));
-        let pages = &outline.pages;
-        let fixes = outline.fixes.iter().map(Task::of_fix);
-        let tasks: Vec<Task> = fixes
-            .chain(pages.open_faults().map(Task::of_fault))
-            .collect();
+        let tasks = &outline.fixes;
         if tasks.is_empty() {
             lines.push(outline.no_fixes.clone());
         } else {
@@ -38,69 +35,33 @@ impl Report {
                 "Verify also tests every rule in sitetape.toml, so go by its line for the check that you fixed.".to_owned()
             }));
         }
-        let mut told =
-            (tasks.iter().zip(1..)).map(|(task, number)| task.lines(number, &files.after));
-        lines.extend(told.by_ref().take(outline.fixes.len()).flatten());
+        lines.extend(
+            (tasks.iter().zip(1..)).flat_map(|(task, number)| task.as_prompt(number, &files.after)),
+        );
         let walks: Vec<String> = outline.walks.iter().flat_map(Walk::sentences).collect();
         lines.extend(quotations("The shopping journeys went like this:", &walks));
-        lines.push(format!("\n{}", pages.tally()));
-        lines.extend(told.flatten());
+        lines.push(format!("\n{}", outline.pages.tally()));
         join(lines)
     }
 }
 
-struct Task {
-    id: &'static str,
-    heading: String,
-    evidence: Vec<String>,
-    /// Our own words, or the team's.
-    remarks: Vec<String>,
-}
-
-impl Task {
-    fn of_fix(fix: &Row<'_>) -> Self {
-        let quotation = first_quotation(fix.sources.iter().copied());
-        Self {
-            id: fix.id,
-            heading: format!(
-                "{} ({}): {}, {}",
-                fix.title,
-                fix.id,
-                fix.state.in_words(),
-                fix.gain_in_words()
-            ),
-            evidence: std::iter::once(fix.evidence.clone())
-                .chain(quotation)
-                .collect(),
-            remarks: vec![FaultRemark::Fix(fix.action).to_string()],
-        }
-    }
-
-    fn of_fault(fault: &FailingCheck<'_>) -> Self {
-        Self {
-            id: fault.id,
-            heading: format!(
-                "{} ({}): {}",
-                fault.title,
-                fault.id,
-                words::state(fault.state())
-            ),
-            evidence: [
-                format!("on {}", fault.places()),
-                fault.example().evidence.clone(),
-            ]
-            .into_iter()
-            .chain(fault.quotation())
-            .collect(),
-            remarks: fault.remarks().iter().map(ToString::to_string).collect(),
-        }
-    }
-
+impl Task<'_> {
     /// `cassette` is the new recording, as a shell takes its path.
-    fn lines(&self, number: usize, cassette: &str) -> Vec<String> {
-        let mut lines = vec![format!("\n{number}. {}", plain(&self.heading))];
-        lines.extend((self.evidence.iter()).map(|text| format!("   Quoted: {}", quoted(text))));
-        lines.extend((self.remarks.iter()).map(|remark| format!("   {}", plain(remark))));
+    fn as_prompt(&self, number: usize, cassette: &str) -> Vec<String> {
+        let mut lines = vec![format!(
+            "\n{number}. {} ({}): {}",
+            self.title,
+            plain(self.id),
+            self.state.in_words()
+        )];
+        let quotation = self.source.map(Source::quotation);
+        let evidence = [format!("{} ({})", self.evidence, self.stake)]
+            .into_iter()
+            .chain(quotation);
+        lines.extend(evidence.map(|text| format!("   Quoted: {}", quoted(&text))));
+        lines.extend(
+            (self.remarks.iter()).map(|remark| format!("   {}", plain(&remark.to_string()))),
+        );
         let expectation = shell_word(&format!("{}=pass", self.id));
         lines.push(format!(
             "   Verify: sitetape assert {cassette} --expect {expectation}"

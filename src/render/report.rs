@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::outline::{Meter, ReportOutline, Walk};
-use super::pages::{FailingCheck, FaultRemark, first_quotation};
+use super::pages::FailingCheck;
 use super::words::{self, sentence};
 use super::{TextStyle, Tone, join, or_dash, plain};
 use crate::diff::Outcome;
@@ -63,8 +63,15 @@ impl Report {
         ];
         let notes =
             (outline.next_level().into_iter()).chain(outline.readiness_notes.iter().cloned());
+        // readiness-v2 is about shopping.
+        let shown = if self.may_be_shop || style.is_verbose {
+            2
+        } else {
+            1
+        };
         (scores
             .into_iter()
+            .take(shown)
             .map(|line| style.paint(Tone::Title, line)))
         .chain(notes.map(|note| style.paint(Tone::Quiet, note)))
         .collect()
@@ -131,61 +138,34 @@ fn bar(meter: &Meter, style: TextStyle) -> String {
     )
 }
 
-/// The lines under a fix's heading: the evidence, the bytes, and the remarks.
-fn advice_as_text(
-    evidence: &str,
-    quotation: Option<String>,
-    remarks: &[FaultRemark<'_>],
-    style: TextStyle,
-) -> Vec<String> {
-    let brief = |text: &str| {
-        let most = if style.is_verbose {
-            usize::MAX
-        } else {
-            EVIDENCE_CHARS
-        };
-        plain(&shorten(text, most))
-    };
-    let lines = [
-        Some(brief(&sentence(evidence))),
-        quotation.map(|quotation| style.paint(Tone::Quiet, brief(&quotation))),
-    ];
-    let indented = lines
-        .into_iter()
-        .flatten()
-        .chain(remarks.iter().map(|remark| plain(&remark.to_string())))
-        .map(|line| format!("     {line}"));
-    indented.collect()
-}
-
 fn fixes_as_text(outline: &ReportOutline<'_>, style: TextStyle) -> Vec<String> {
     let fixes = &outline.fixes;
-    if fixes.is_empty() {
-        return vec![style.paint(Tone::Title, &outline.no_fixes)];
-    }
     let shown = style.limit(FIXES_SHOWN);
-    let mut heading = "Fix first".to_owned();
-    heading.extend(
-        (fixes.len() > shown)
-            .then(|| format!(" ({} in all; --verbose shows every check)", fixes.len())),
-    );
+    let heading = match fixes.len() {
+        0 => outline.no_fixes.clone(),
+        all if all > shown => format!("Fix first ({all} in all; --verbose shows every check)"),
+        _ => "Fix first".to_owned(),
+    };
+    let brief = |text: &str| plain(&shorten(text, style.limit(EVIDENCE_CHARS)));
     let mut lines = vec![style.paint(Tone::Title, heading)];
-    for (index, fix) in fixes.iter().take(shown).enumerate() {
-        lines.push(format!(
-            "{:>3}. {} ({})   {}",
-            index + 1,
-            fix.title,
-            fix.id,
-            style.paint(Tone::Good, fix.gain_in_words())
-        ));
-        let quotation = first_quotation(fix.sources.iter().copied());
-        lines.extend(advice_as_text(
-            &fix.evidence,
-            quotation,
-            &[FaultRemark::Fix(fix.action)],
-            style,
-        ));
+    for (fix, number) in fixes.iter().take(shown).zip(1..) {
+        let stake = style.paint(Tone::Quiet, brief(&fix.stake));
+        lines.push(format!("{number:>3}. {} ({})   {stake}", fix.title, fix.id));
+        let quotation = fix
+            .source
+            .map(|source| style.paint(Tone::Quiet, brief(&source.quotation())));
+        let remarks = fix.remarks.iter().map(|remark| plain(&remark.to_string()));
+        let details = [brief(&sentence(&fix.evidence))]
+            .into_iter()
+            .chain(quotation)
+            .chain(remarks);
+        lines.extend(details.map(|line| format!("     {line}")));
     }
+    lines.extend(
+        outline
+            .optional_note()
+            .map(|note| style.paint(Tone::Quiet, note)),
+    );
     lines
 }
 
@@ -201,43 +181,31 @@ fn pages_as_text(outline: &ReportOutline<'_>, style: TextStyle) -> Vec<String> {
     lines
 }
 
-/// A brief text quotes the worst template, and a verbose one quotes each.
+/// A verbose text adds each template's evidence and items.
 fn fault_as_text(fault: &FailingCheck<'_>, style: TextStyle) -> Vec<String> {
-    let state = if fault.is_accepted() {
+    let state = if fault.is_accepted {
         style.paint(Tone::Quiet, "accepted")
     } else {
         style.paint(Outcome::from(fault.state()), words::state(fault.state()))
     };
-    let mut lines = vec![format!("  {state}: {} ({})", fault.title, fault.id)];
-    if !style.is_verbose {
-        lines.push(format!("     on {}", plain(&fault.places())));
-        lines.extend(advice_as_text(
-            &fault.example().evidence,
-            fault.quotation(),
-            &fault.remarks(),
-            style,
-        ));
-        return lines;
-    }
-    for spot in &fault.spots {
-        let state = words::state(spot.row.result);
-        lines.push(format!("     {state} on {}", plain(&spot.place())));
-        let quotation = spot.row.sources.first().map(Source::quotation);
-        lines.extend(advice_as_text(&spot.row.evidence, quotation, &[], style));
+    let mut details = Vec::from_iter(fault.team_remarks().iter().map(ToString::to_string));
+    for row in fault.rows.iter().filter(|_| style.is_verbose) {
+        details.push(sentence(&row.evidence));
+        details.extend(row.sources.first().map(Source::quotation));
         // The evidence names a lone item already.
-        if let items @ [_, _, ..] = &spot.row.items[..] {
-            let line =
-                |item: &FaultItem| format!("       - {} (at {})", item.message, item.at.place());
-            lines.extend(items.iter().map(|item| plain(&line(item))));
+        if let items @ [_, _, ..] = &row.items[..] {
+            let line = |item: &FaultItem| format!("  - {} (at {})", item.message, item.at.place());
+            details.extend(items.iter().map(line));
         }
     }
-    let remarks = fault.remarks();
-    lines.extend(
-        remarks
-            .iter()
-            .map(|remark| format!("     {}", plain(&remark.to_string()))),
+    let heading = format!(
+        "  {state}: {} ({}), in {}",
+        fault.title,
+        fault.id,
+        plain(&fault.places())
     );
-    lines
+    let details = details.iter().map(|line| format!("     {}", plain(line)));
+    std::iter::once(heading).chain(details).collect()
 }
 
 fn and_more(all: usize, shown: usize) -> Option<String> {

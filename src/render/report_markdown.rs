@@ -2,12 +2,12 @@
 
 use super::markdown::{advice, prose};
 use super::outline::{Meter, ReportOutline};
-use super::pages::{FailingCheck, FaultRemark, first_quotation};
+use super::pages::FailingCheck;
+use super::tasks::{Remark, Task};
 use super::words::{self, sentence};
 use super::{code, join, or_dash};
 use crate::diff::Outcome;
 use crate::report::Report;
-use crate::score::advice::Row;
 
 /// A pull request's comment has a limit on its size.
 const FIXES_SHOWN: usize = 10;
@@ -26,10 +26,12 @@ impl Report {
         lines.extend(fixes.is_empty().then(|| outline.no_fixes.clone()));
         lines.extend(fixes.iter().take(FIXES_SHOWN).map(fix_as_markdown));
         if let Some(rest) = fixes.get(FIXES_SHOWN..).filter(|rest| !rest.is_empty()) {
-            let named = |fix: &Row<'_>| format!("{} ({})", advice(fix.title), code(fix.id));
+            let named = |fix: &Task<'_>| format!("{} ({})", advice(fix.title), code(fix.id));
             let names: Vec<String> = rest.iter().map(named).collect();
             lines.push(format!("\nAfter those: {}.", names.join("; ")));
         }
+
+        lines.extend(outline.optional_note().map(|note| format!("\n{note}")));
 
         if !outline.walks.is_empty() {
             lines.extend(["\n### The journey".to_owned(), String::new()]);
@@ -56,74 +58,72 @@ impl Report {
 
     fn scores_as_markdown(&self, outline: &ReportOutline<'_>) -> Vec<String> {
         let (ari, readiness) = (&self.ari, &self.readiness);
-        let mut lines = vec![
-            format!(
-                "\n- **ARI-100: {}** · {} {} · {} {} · coverage {}%. {}",
-                ari.score,
-                ari.grade,
-                ari.grade_label,
-                ari.level,
-                ari.level.name(),
-                ari.coverage,
-                outline.next_level().unwrap_or_default()
-            ),
-            format!(
+        let mut lines = vec![format!(
+            "\n- **ARI-100: {}** · {} {} · {} {} · coverage {}%. {}",
+            ari.score,
+            ari.grade,
+            ari.grade_label,
+            ari.level,
+            ari.level.name(),
+            ari.coverage,
+            outline.next_level().unwrap_or_default()
+        )];
+        if self.may_be_shop {
+            lines.push(format!(
                 "- **readiness-v2: {}** · {}. {}",
                 or_dash(readiness.score),
                 Outcome::from(readiness.status).in_words(),
                 outline.readiness_notes.join(" ")
-            ),
-            "\n| ARI-100 | Score | readiness-v2 | Score |\n|---|--:|---|--:|".to_owned(),
-        ];
-        let cells = |meter: &Meter| format!("{} | {}", meter.name, or_dash(meter.score));
-        let left = (outline.domains.iter().map(cells)).chain([format!("Bonus | +{}", ari.bonus)]);
+            ));
+            lines
+                .push("\n| ARI-100 | Score | readiness-v2 | Score |\n|---|--:|---|--:|".to_owned());
+        } else {
+            lines.push("\n| ARI-100 | Score |\n|---|--:|".to_owned());
+        }
+        let cells = |meter: &Meter| format!("{} | {} |", meter.name, or_dash(meter.score));
+        let left = (outline.domains.iter().map(cells)).chain([format!("Bonus | +{} |", ari.bonus)]);
         let mut right = outline.stages.iter().map(|(stage, _)| cells(stage));
-        lines.extend(left.map(|domain| {
-            format!(
-                "| {domain} | {} |",
-                right.next().unwrap_or_else(|| "|".to_owned())
-            )
-        }));
+        lines.extend(left.map(|domain| format!("| {domain} {}", right.next().unwrap_or_default())));
         lines.push(format!("\n{}", self.side_figures()));
         lines
     }
 }
 
-/// The items under a fix's heading: the evidence, the bytes, and the remarks.
-fn advice_lines(evidence: &str, quotation: Option<String>, remarks: &[FaultRemark<'_>]) -> String {
-    let remarks = remarks.iter().map(|remark| match remark {
-        FaultRemark::Fix(action) => format!("Fix: {}", advice(action)),
-        _ => prose(&remark.to_string()),
+/// The items under a heading.
+fn details(lines: impl IntoIterator<Item = String>, remarks: &[Remark<'_>]) -> String {
+    let remarks = remarks.iter().map(|remark| {
+        let text = if remark.is_ours {
+            advice(remark.text)
+        } else {
+            prose(remark.text)
+        };
+        format!("{}: {text}", remark.label)
     });
-    std::iter::once(prose(&sentence(evidence)))
-        .chain(quotation.as_deref().map(code))
-        .chain(remarks)
+    let lines = lines.into_iter().chain(remarks);
+    lines
         .flat_map(|line| ["\n   - ".to_owned(), line])
         .collect()
 }
 
-fn fix_as_markdown(fix: &Row<'_>) -> String {
-    let quotation = first_quotation(fix.sources.iter().copied());
+fn fix_as_markdown(fix: &Task<'_>) -> String {
+    let quotation = fix.source.map(|source| code(&source.quotation()));
+    let evidence = std::iter::once(prose(&sentence(&fix.evidence))).chain(quotation);
     format!(
         "1. **{}** ({}): {}{}",
         advice(fix.title),
         code(fix.id),
-        fix.gain_in_words(),
-        advice_lines(&fix.evidence, quotation, &[FaultRemark::Fix(fix.action)])
+        prose(&fix.stake),
+        details(evidence, &fix.remarks)
     )
 }
 
 fn fault_as_markdown(fault: &FailingCheck<'_>) -> String {
     format!(
-        "- **{}** ({}): {} on {}.{}",
+        "- **{}** ({}): {} in {}.{}",
         advice(fault.title),
         code(fault.id),
         words::state(fault.state()),
         prose(&fault.places()),
-        advice_lines(
-            &fault.example().evidence,
-            fault.quotation(),
-            &fault.remarks()
-        )
+        details([], &fault.team_remarks())
     )
 }

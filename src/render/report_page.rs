@@ -6,7 +6,7 @@ use askama::Template;
 use super::html::{page, time_in_words};
 use super::navigation::Navigation;
 use super::outline::ReportOutline;
-use super::page_table::{self, TemplateRow};
+use super::page_list::{self, SectionRow};
 use super::{Tone, or_dash, words};
 use crate::cassette::Persona;
 use crate::diff::Outcome;
@@ -24,7 +24,7 @@ struct ReportPage<'a> {
     outline: &'a ReportOutline<'a>,
     /// The personas that have a score on some stage.
     personas: Vec<Persona>,
-    templates: Vec<TemplateRow<'a>>,
+    sections: Vec<SectionRow>,
     groups: Vec<&'a [Row<'a>]>,
     filters: Vec<(Filter, usize)>,
 }
@@ -66,24 +66,19 @@ impl Row<'_> {
             (self.state.label(), self.state.into())
         }
     }
+}
 
-    fn anchor(&self) -> String {
-        match self.persona {
-            Persona::Scanner => format!("check-{}", self.id),
-            persona => format!("check-{}-{persona}", self.id),
-        }
+fn anchor(id: &str, persona: Persona) -> String {
+    match persona {
+        Persona::Scanner => format!("check-{id}"),
+        persona => format!("check-{id}-{persona}"),
     }
 }
 
 impl ReportPage<'_> {
-    /// The class by which the style sheet finds a check's pages. An id can't be one, since a user names the rules.
-    fn class_of(&self, id: &str) -> String {
-        let mut faults = self.outline.pages.faults.iter();
-        format!("f{}", faults.position(|fault| fault.id == id).unwrap_or(0))
-    }
-
-    fn has_page_table(&self) -> bool {
-        self.report.site.recorded > page_table::PATHS_SHOWN
+    /// A few paths can be taken in at a glance. A site with no more needs no search, and so no script.
+    fn has_finder(&self) -> bool {
+        self.report.site.pages.len() > 10
     }
 
     fn allowed_crawlers(&self) -> usize {
@@ -121,7 +116,7 @@ impl Report {
             report: self,
             outline: &outline,
             personas: Persona::ALL.into_iter().filter(has_score).collect(),
-            templates: page_table::template_rows(&outline.pages),
+            sections: page_list::section_rows(&outline.pages),
             groups: rows.chunk_by(|a, b| a.group == b.group).collect(),
             filters: [FAIL, PARTIAL, PASS, UNDECIDED, LEFT_OUT].map(tally).into(),
         })

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::annotations::{level, severity_of};
-use super::{pages, plain};
+use super::{plain, words};
 use crate::diff::{Diff, Move, Outcome};
 use crate::formats::prose::count;
 use crate::gate::Assessment;
@@ -142,7 +142,7 @@ impl Assessment {
             // A preview's origin changes with each deploy, and a line with each edit above it.
             let subject = (source.as_ref().map(|place| place.file.clone()))
                 .or_else(|| moved.template.clone())
-                .or_else(|| url.map(|url| pages::path(url)));
+                .or_else(|| url.map(|url| words::path(url)));
             SarifResult {
                 id: moved.id.to_string(),
                 level: level(severity),

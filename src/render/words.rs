@@ -3,6 +3,7 @@
 use super::Tone;
 use crate::cassette::Persona;
 use crate::diff::{MoveKind, Outcome};
+use crate::formats::shorten;
 use crate::report::{CrawlerRole, CrawlerVerdict, State};
 
 impl Outcome {
@@ -14,6 +15,12 @@ impl Outcome {
 
 pub(super) fn state(state: State) -> &'static str {
     Outcome::from(state).in_words()
+}
+
+/// A page's URL without its origin. Its length is bounded, and with it the size of a report on thousands of pages.
+pub(super) fn path(url: &str) -> String {
+    let parsed = url::Url::parse(url).ok();
+    shorten(parsed.as_ref().map_or(url, crate::site::path_of), 200)
 }
 
 pub(super) fn capitalized(words: &str) -> String {

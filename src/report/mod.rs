@@ -28,6 +28,7 @@ pub(crate) use scale::display_as_json;
 pub use scale::{Grade, Level, Severity, Stage, State, Status, Tier};
 use schemars::JsonSchema;
 use serde::Serialize;
+pub(crate) use site::{PageFinding, Quotable};
 pub use site::{PageReport, SiteCheck, SiteReport, TemplateReport};
 pub use source::{FaultItem, Source, SourceLine};
 
@@ -71,6 +72,18 @@ pub struct Report {
     /// The one of `warnings` that says why home couldn't be read.
     #[serde(skip)]
     pub(crate) home_warning: Option<String>,
+    /// What built the site, if home shows it.
+    #[serde(skip)]
+    pub(crate) generator: Option<&'static str>,
+    /// It has a sitemap, with no entry in it.
+    #[serde(skip)]
+    pub(crate) has_empty_sitemap: bool,
+    /// It is false only when the recording shows that the site sells nothing.
+    #[serde(skip)]
+    pub(crate) may_be_shop: bool,
+    /// How many pages were not asked for, because robots.txt closes them.
+    #[serde(skip)]
+    pub(crate) closed_pages: usize,
     /// Every recorded page, and the site checks on them.
     pub site: SiteReport,
     /// One row for each of your own rules, template and state that was met.
@@ -86,10 +99,16 @@ impl Report {
         }
     }
 
-    /// It is false only when the recording shows that the site sells nothing.
-    pub(crate) fn may_be_shop(&self) -> bool {
-        let mut gates = self.ari.gates.iter();
-        !gates.any(|gate| gate.id == "commerce" && gate.applies == Some(true))
+    /// Without the responses that its HTML page reads, for whoever keeps many reports.
+    #[cfg(feature = "server")]
+    pub(crate) fn without_responses(mut self) -> Self {
+        self.site
+            .pages
+            .iter_mut()
+            .for_each(|page| page.response = None);
+        let rows = self.site.checks.iter_mut().chain(&mut self.rules);
+        rows.for_each(|row| row.findings = Vec::new());
+        self
     }
 }
 

@@ -1,11 +1,16 @@
 //! The results of the site checks, on every recorded page.
 
 use std::collections::BTreeMap;
+use std::fmt;
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{FaultItem, Source, State};
+use crate::cassette::Exchange;
+use crate::site::Parsed;
 
 /// The site's pages and templates, and the checks on them. They earn no points.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -50,6 +55,9 @@ pub struct PageReport {
     pub template: String,
     /// Each check's state. A page that redirects to another recorded page has `page.served` alone.
     pub checks: BTreeMap<&'static str, State>,
+    /// What it serves, to be read if an output asks.
+    #[serde(skip)]
+    pub(crate) response: Option<Arc<Exchange>>,
 }
 
 /// The pages of one template that have one state on one check.
@@ -75,4 +83,32 @@ pub struct SiteCheck {
     /// The pages that have it, if it is a fault.
     #[serde(skip)]
     pub(crate) faulty_urls: Vec<String>,
+    /// What was found on each of those, in their order.
+    #[serde(skip)]
+    pub(crate) findings: Vec<PageFinding>,
+}
+
+/// What a check found on one page. Quoting decodes the page, so that waits until an output asks.
+#[derive(Clone)]
+pub(crate) struct PageFinding(pub Arc<dyn Quotable>);
+
+pub(crate) trait Quotable: Send + Sync + RefUnwindSafe {
+    fn evidence(&self) -> &str;
+    /// The first place that it read.
+    fn source(&self, parsed: &Parsed) -> Option<Source>;
+    /// How many items are at fault.
+    fn item_count(&self) -> usize;
+    fn items(&self, most: usize, parsed: &Parsed) -> Vec<FaultItem>;
+}
+
+impl fmt::Debug for PageFinding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0.evidence())
+    }
+}
+
+impl PartialEq for PageFinding {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.evidence() == other.0.evidence()
+    }
 }

@@ -7,7 +7,7 @@ pub(crate) mod results;
 pub(crate) mod rubrics;
 
 use crate::cassette::Key;
-use crate::score::advice::shut_outs;
+use crate::score::advice::{SiteKind, generator_of, shut_outs};
 use crate::transport::Watcher;
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
@@ -127,6 +127,14 @@ impl Judged {
             built_files: self.cassette.built_files(),
             warnings: self.warnings(&ari, meta),
             home_warning: self.home_warning(meta),
+            generator: generator_of(&self.site),
+            may_be_shop: SiteKind::of(&self.site) == SiteKind::MaybeShop,
+            closed_pages: meta
+                .crawl
+                .as_ref()
+                .map_or(0, |crawl| crawl.closed_by_robots),
+            has_empty_sitemap: (self.site.files.sitemaps.main.as_ref())
+                .is_ok_and(|file| file.sitemap().is_ok_and(|sitemap| sitemap.urls.is_empty())),
             readiness: readiness::report(&self.site, &self.results, meta, &self.parsed),
             products: self.site.shop.served().map(Product::of).collect(),
             site: self.pages().report(&self.parsed),

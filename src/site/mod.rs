@@ -100,6 +100,8 @@ pub(crate) struct Pages {
     pub pricing: Option<Answer>,
     /// How the search form's action is broken, if it is known to be.
     pub broken_search: Option<Unavailable>,
+    /// In an edited cassette: the half points that the search had earned.
+    pub search_before_edits: Option<u32>,
 }
 
 pub(crate) struct Files {

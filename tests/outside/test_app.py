@@ -131,7 +131,7 @@ def test_a_rescan_leads_to_the_line_that_changed(page, site, tmp_path):
     expect(page).to_have_url(re.compile(r"/report/.*\?at="))
     assert page.url != first
     page.get_by_label("page.indexable").check()
-    expect(page.locator("#pages .template:visible > summary > code")).to_have_text(["/docs/*"])
+    expect(page.locator("#pages .section:visible > summary > code")).to_have_text(["/docs/"])
 
     follow(page, "What changed")
     expect(page.locator("h1")).to_contain_text("worse")
@@ -147,10 +147,8 @@ def test_a_rescan_leads_to_the_line_that_changed(page, site, tmp_path):
 
     follow(page, "Compare")
     assert_usable(page)
-    page.get_by_label("Earlier scan").select_option(index=0)
-    page.get_by_label("Later scan").select_option(index=1)
     page.get_by_role("button", name="Compare").click()
-    expect(page.locator("h1")).to_contain_text("better")
+    expect(page.locator("h1")).to_contain_text("worse")
 
     follow(page, "All sites")
     expect(page.locator("tbody tr")).to_have_count(1)
@@ -158,42 +156,83 @@ def test_a_rescan_leads_to_the_line_that_changed(page, site, tmp_path):
     assert_usable(page)
 
 
+def test_a_history_of_mixed_scans_marks_the_worse_release(page, site, tmp_path):
+    for pages, head in [("50 pages", ""), ("Scores only", ""), ("50 pages", NOINDEX)]:
+        write_site(tmp_path / "site", head)
+        page.goto("/")
+        page.get_by_role("combobox", name="Pages").select_option(label=pages)
+        scan(page, site)
+        expect(page).to_have_url(re.compile(r"/report/.*\?at="))
+    expect(page.locator(".notice").first).to_contain_text("3 pages in /docs/ are noindex")
+    follow(page, "History")
+    expect(page.locator(".chart .worse")).to_have_count(1)
+    expect(page.locator(".step > summary").last).to_contain_text("Worse")
+    assert_usable(page)
+    follow(page, "All sites")
+    expect(page.locator("tbody tr")).to_contain_text("Worse")
+    expect(page.locator("tbody .badge.pass")).to_have_count(0)
+
+
 def open_file(page, path, html):
     path.write_text(html)
     page.goto(path.as_uri())
 
 
-def test_the_table_finds_sorts_and_filters_pages(page, tmp_path):
+def add_links(file, targets):
+    file.write_text(file.read_text() + "".join(f'\n<a href="{target}">More</a>' for target in targets))
+
+
+def test_a_page_is_found_by_any_spelling_and_shows_its_own_evidence(page, tmp_path):
     write_site(tmp_path / "site", NOINDEX)
     home = tmp_path / "site" / "index.html"
     posts = [f"post-{number}.html" for number in range(1, 31)]
     for post in posts:
         shutil.copy(home, home.with_name(post))
-    home.write_text(home.read_text() + "".join(f'<a href="/{post}">{post}</a>' for post in posts))
+        add_links(home.with_name(post), [f"/gone-{post}"])
+    add_links(home, posts)
     report = output("record", tmp_path / "site", "-o", tmp_path / "a.cassette", "--format", "html")
     open_file(page, tmp_path / "report.html", report)
-    paths = page.locator("#page-table tbody td:first-child")
+    paths = page.locator(".page:visible > summary > code")
+    find = page.get_by_label("Find a page")
 
-    page.get_by_label("As a table").check()
-    expect(page.get_by_role("status")).to_have_text("1 to 25 of 34")
-    expect(paths.first).to_contain_text("/docs/")
+    find.fill("https://tea.example/post-23.html#top")
+    expect(paths).to_have_text(["/post-23.html"])
+    expect(page.locator(".page:visible li")).to_have_text([re.compile("^/gone-post-23.html answers 404")])
+    expect(page.locator(".page:visible pre").last).to_contain_text("All about the leaves")
+    for spelling in ["https://tea.example/docs/brewing/index.html", "tea.example/docs/brewing", "/docs/brewing/#top"]:
+        find.fill(spelling)
+        expect(paths).to_have_text(["/docs/brewing/"])
+    find.fill("https://tea.example/")
+    expect(paths).to_have_text(["/"])
+
+    page.get_by_label("page.links").check()
+    page.get_by_label("Sort by").select_option("path")
+    find.fill("POST 3")
+    expect(paths).to_have_text([f"/post-{number}.html" for number in (3, 13, 23, 30)])
     assert_usable(page)
-    page.get_by_role("button", name="Next").click()
-    expect(paths).to_have_count(9)
-
-    page.get_by_label("By template").check()
-    page.get_by_label("Find a page").fill("POST 3")
-    expect(paths).to_have_text([re.compile(f"^/post-{number}\\b") for number in (3, 13, 23, 30)])
-    for _ in range(2):
-        page.get_by_role("button", name="Path").click()
-    expect(paths.first).to_contain_text("/post-30")
-
     page.get_by_label("page.indexable").check()
-    expect(page.get_by_role("status")).to_have_text("No recorded page matches.")
-    page.get_by_label("Find a page").fill("https://tea.example/docs/")
-    expect(paths).to_have_text([f"/docs/{topic}/" for topic in reversed(TOPICS)])
+    expect(page.get_by_role("status")).to_contain_text("0 of")
+    find.fill("docs tasting")
     follow(page, "page.indexable")
     expect(page.locator("[id='check-page.indexable']")).to_be_visible()
+
+
+def test_a_diff_shows_every_dead_link_and_the_reading(page, tmp_path):
+    site, old, new = tmp_path / "site", tmp_path / "old.cassette", tmp_path / "new.cassette"
+    write_site(site)
+    output("record", site, "-o", old)
+    dead = [f"/gone-{number}" for number in range(7)]
+    add_links(site / "docs/brewing/index.html", dead[:4])
+    add_links(site / "docs/storing/index.html", dead[4:])
+    home = site / "index.html"
+    home.write_text(home.read_text().replace("</main>", "<p>Warm the pot first.</main>"))
+    output("record", site, "-o", new)
+    open_file(page, tmp_path / "diff.html", output("diff", old, new, "--format", "html"))
+    expect(page.locator(".event h3").first).to_contain_text("2 pages in /docs/ have 7 new dead links")
+    for target in dead:
+        expect(page.locator(".event li", has_text=f"{target} answers 404")).to_be_visible()
+    expect(page.locator(".readings ins")).to_have_text("Warm the pot first.")
+    assert_usable(page)
 
 
 def test_a_history_of_thirty_scans_has_a_readable_axis(page, tmp_path):

@@ -4,6 +4,7 @@
 #[path = "../../samples/support/mod.rs"]
 mod support;
 
+mod advice;
 mod checks;
 mod crawl;
 #[cfg(feature = "cli")]

@@ -133,7 +133,7 @@ pub(crate) const SITE_SEARCH: Check<OfSite> = Check {
     title: "The site can be searched",
     rule: "Home or the subject page has a GET search form with a named field. It fails if a search with it answers 404, 405, 410 or 5xx, loops, or gets an error page. A 404 or an error page counts only if the form's action gives one without a search too. Partial for a form that posts or needs scripts, or for only a search link or a SearchAction.",
     why: "An agent builds a search URL from the form, and skips the browsing.",
-    fix: "Add `<form action=\"/search\"><input type=\"search\" name=\"q\"></form>`, with a label.",
+    fix: "Serve a page of results, such as /search?q=tea, and lead to it with a labelled `<form action=\"/search\"><input type=\"search\" name=\"q\"></form>`.",
     severity: Harm::Error,
     judge: OfSite(site_search),
 };
@@ -146,6 +146,17 @@ fn site_search(site: &Site) -> Known<Verdict> {
     };
     if let Some(cite) = pages.iter().flatten().copied().find_map(form) {
         return match site.pages.broken_search.clone() {
+            Some(unknown) if unknown.kind == UnavailableKind::Unrecorded => {
+                let stays = format!(
+                    "{}, so the check stays as it was before the edits",
+                    unknown.message
+                );
+                match site.pages.search_before_edits {
+                    Some(0) => fail(stays, cite),
+                    Some(1) => partial(stays, cite),
+                    _ => pass("there is a GET search form with a named field", cite),
+                }
+            }
             Some(broken) => fail(
                 format!("the search form leads nowhere: {}", broken.message),
                 broken.cites.into_iter().chain(cite),

@@ -12,9 +12,11 @@ use crate::cassette::{
     Agent, Cassette, DnsAnswer, DnsQuestion, Exchange, ExchangeResult, Headers, Key, Persona,
     Response, media_type_of_file,
 };
+use crate::checks::commerce::buying::SITE_SEARCH;
 use crate::formats::glob::PathGlob;
 use crate::probe::{self, MADE_UP};
-use crate::site::{Parsed, Scope};
+use crate::score::Judged;
+use crate::site::{Parsed, Scope, UnavailableKind};
 use crate::transport::folder::Folder;
 use crate::transport::{Request, Transport, run_offline};
 
@@ -85,7 +87,7 @@ impl<'a> EditedSite<'a> {
     /// The recording that the deployed site would give. It has an answer for whatever the edits make the probe ask,
     /// where they decide it.
     pub fn record(self) -> Cassette {
-        run_offline(probe::run(&self, &self.original.meta, &Parsed::default()));
+        let site = run_offline(probe::run(&self, &self.original.meta, &Parsed::default()));
         let put = self.steps.iter().filter_map(|step| match step {
             Step::Put(url, _) => Some(ordinary_keys(url)),
             _ => None,
@@ -95,6 +97,13 @@ impl<'a> EditedSite<'a> {
         let mut edited = self.original.clone();
         for exchange in keys.iter().filter_map(|key| self.answer(key)) {
             edited.insert(exchange);
+        }
+        // A form earns nothing until something shows that it leads to results.
+        if (site.pages.broken_search).is_some_and(|why| why.kind == UnavailableKind::Unrecorded) {
+            let before = Judged::replay(self.original).results;
+            let search = before.iter().find(|result| result.id == SITE_SEARCH.id);
+            edited.meta.search_before_edits =
+                search.and_then(|result| result.state().half_points());
         }
         if let Some(crawl) = &mut edited.meta.crawl {
             crawl.pages.extend(self.put_pages());

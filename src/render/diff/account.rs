@@ -90,6 +90,10 @@ impl<'a> Account<'a> {
         self.heading = lost.heading();
         self.notes = lost.notes();
         self.fix = lost.fix().or(self.fix.take());
+        let place = (self.event.leading()).find_map(|moved| moved.caption.fix_place.as_ref());
+        if let Some((fix, place)) = self.fix.as_mut().zip(place) {
+            *fix += &format!(" {place}");
+        }
         let others = self
             .event
             .moves

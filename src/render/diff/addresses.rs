@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use super::moves::{Note, item_notes};
 use crate::diff::Rename;
 use crate::formats::prose::{count, list};
-use crate::render::{pages, sections};
+use crate::render::{sections, words};
 use crate::report::FaultItem;
 
 /// What a page's spellings, its anchors and its twin have in common.
 pub(super) fn address(url: &str) -> String {
-    let path = pages::path(url);
+    let path = words::path(url);
     let path = path.split('#').next().unwrap_or_default();
     let stem = path.trim_end_matches(".md").trim_end_matches(".html");
     stem.trim_end_matches("/index")

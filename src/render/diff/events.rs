@@ -9,7 +9,7 @@ pub(in crate::render) use super::moves::Standing;
 use crate::checks::pages::PREREQUISITE;
 use crate::checks::pages::links::LINKS;
 use crate::diff::{Cause, Diff, Move};
-use crate::render::pages;
+use crate::render::words;
 use crate::score::advice;
 
 pub(in crate::render) struct Event<'a> {
@@ -77,7 +77,7 @@ impl<'a> Event<'a> {
     /// The paths of the pages that it happened to.
     pub fn paths(&self) -> Vec<String> {
         let urls = self.leading().flat_map(|moved| &moved.urls);
-        let paths: IndexSet<String> = urls.map(|url| pages::path(url)).collect();
+        let paths: IndexSet<String> = urls.map(|url| words::path(url)).collect();
         paths.into_iter().collect()
     }
 
@@ -168,7 +168,11 @@ impl<'a> Event<'a> {
 
     /// Whether the move is only about the pages that are gone, as the links to them are.
     fn follows_from_gone_pages(&self, moved: &Move) -> bool {
-        let is_gone = |url: &str| self.gone.contains(&address(url));
+        // A link may add a query of its own.
+        let is_gone = |url: &str| {
+            let mut spellings = std::iter::once(url).chain(url.split('?').next());
+            spellings.any(|url| self.gone.contains(&address(url)))
+        };
         if self.gone.is_empty() || !self.standing().is_regression() {
             false
         } else if moved.items.is_empty() {

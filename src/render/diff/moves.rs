@@ -3,7 +3,7 @@
 use crate::cassette::Persona;
 use crate::diff::{Diff, Move, MoveKind, Severity};
 use crate::formats::shorten;
-use crate::render::{Tone, pages, words};
+use crate::render::{Tone, words};
 use crate::report::{FaultItem, findings_as_text};
 
 const EXCERPT_CHARS: usize = 90;
@@ -169,7 +169,7 @@ pub(super) fn item_notes<'a>(items: impl IntoIterator<Item = &'a FaultItem>) -> 
         let first = items[0];
         let mut text = words::sentence(&first.message);
         // A page that is gone is its own place.
-        if first.at.line.is_some() || !first.message.contains(&pages::path(&first.at.url)) {
+        if first.at.line.is_some() || !first.message.contains(&words::path(&first.at.url)) {
             text += &format!(" At {}.", places(&items));
         }
         let excerpt = first.at.excerpt.as_ref();

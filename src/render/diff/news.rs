@@ -5,7 +5,7 @@ use super::changed::Change;
 use super::moves::Standing;
 use crate::diff::{Diff, QuietChange};
 use crate::formats::prose::count;
-use crate::render::pages;
+use crate::render::words;
 
 /// One kind of news, such as the pages that were edited.
 pub(in crate::render) struct News {
@@ -85,14 +85,14 @@ impl Diff {
         };
         let new_pages = (self.quiet.iter().filter(is_of_new_pages))
             .flat_map(|change| &change.urls)
-            .map(|url| pages::path(url))
+            .map(|url| words::path(url))
             .filter(|path| !is_renamed(path));
         let products = self
             .products
             .iter()
             .map(|change| Entry::bare(change.summary()));
         let edits = self.edits.iter().map(|edit| Entry {
-            name: pages::path(&edit.url),
+            name: words::path(&edit.url),
             summary: edit.summary.clone(),
             change: edit.change(),
         });
@@ -101,7 +101,7 @@ impl Diff {
             .map(|change| Entry {
                 name: match change.urls.len() {
                     2.. => "parts that pages share".to_owned(),
-                    _ => pages::path(&change.url),
+                    _ => words::path(&change.url),
                 },
                 summary: change.summary.clone(),
                 change: change.change(),

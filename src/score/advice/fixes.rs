@@ -1,41 +1,15 @@
-//! Both rubrics' checks in one shape, and their fixes in order of gain.
+//! Both rubrics' checks in one shape, and their fixes in order.
 
 use std::collections::HashSet;
 
 use super::catalog::{action, why};
-use super::wording::{SiteKind, Wording, domain_name, is_about_selling};
+use super::urgency::{SHUT_OUTS, Urgency, fault_of};
+use super::wording::{self, SiteKind, Wording, domain_name, is_about_selling};
 use crate::cassette::Persona;
+use crate::checks::commerce::buying::SITE_SEARCH;
+use crate::checks::pages::links::LISTED;
 use crate::report::outcome::Outcome;
 use crate::report::{AriCheck, AriReport, ReadinessCheck, Report, Rubric, Source, State, Status};
-
-/// The ways to shut agents out, and the checks whose failure shows each. They come before any other fix.
-const SHUT_OUTS: [(&str, &[&str]); 4] = [
-    (
-        "Agents don't get the home page",
-        &["status-200", "no-captcha", "no-gate"],
-    ),
-    ("The site is hidden from search", &["indexable"]),
-    (
-        "The site is closed to crawlers",
-        &[
-            "no-blanket-disallow",
-            "ai-search-bots",
-            "ai-user-agents",
-            "search-engines",
-            "no-edge-block",
-        ],
-    ),
-    (
-        "The shop can't sell to an agent",
-        &[
-            "add-to-cart",
-            "journey.discovery",
-            "journey.cart",
-            "journey.checkout",
-            "journey.payment",
-        ],
-    ),
-];
 
 /// A check of either rubric.
 pub(crate) struct Row<'a> {
@@ -54,6 +28,8 @@ pub(crate) struct Row<'a> {
     /// Why agents care. It may be empty.
     pub why: &'static str,
     pub action: &'static str,
+    /// The id that stands for all the checks that see its fault.
+    pub fault: &'static str,
     /// What its rubric's score rises by when this check alone is mended.
     pub gain: f64,
     /// No shopper got past it, so its gain holds only if the later steps then work.
@@ -62,16 +38,24 @@ pub(crate) struct Row<'a> {
     pub accepted: Option<&'a str>,
     /// It has nothing to say, because the site is no shop.
     pub is_for_shops_only: bool,
+    /// The site has what it is about, or needs that.
+    is_needed: bool,
     has_findings: bool,
     /// The earlier step whose failure this one only passes on.
     blocked_by: Option<&'static str>,
 }
 
 impl Row<'_> {
+    pub fn urgency(&self) -> Urgency {
+        Urgency::of_check(self.id, self.state, self.is_needed)
+    }
+
     /// Its place in `SHUT_OUTS`, if it fails and is there.
     fn shut_out(&self) -> Option<usize> {
-        let way = SHUT_OUTS.iter().position(|(_, ids)| ids.contains(&self.id));
-        way.filter(|_| self.state.is_failure() && self.blocked_by.is_none())
+        match self.urgency() {
+            Urgency::ShutOut(way) if self.blocked_by.is_none() => Some(way),
+            _ => None,
+        }
     }
 
     pub fn is_open(&self) -> bool {
@@ -85,7 +69,7 @@ impl Row<'_> {
 }
 
 pub(crate) fn site_kind(report: &Report) -> SiteKind {
-    if report.may_be_shop() {
+    if report.may_be_shop {
         SiteKind::MaybeShop
     } else {
         SiteKind::NoShop
@@ -97,6 +81,13 @@ fn ari_rows(report: &Report) -> impl Iterator<Item = Row<'_>> {
     ari.checks.iter().map(move |check| {
         let fix = ari.fixes.iter().find(|fix| fix.id == check.id);
         let domain = ari.domains.iter().find(|domain| domain.id == check.domain);
+        // A sitemap with no entries lacks more than their dates.
+        let is_of_entries = ["sitemap-lastmod", "sitemap-segmented"].contains(&check.id);
+        let mended = if is_of_entries && report.has_empty_sitemap {
+            LISTED.id
+        } else {
+            check.id
+        };
         Row {
             id: check.id,
             rubric: Rubric::Ari.title(),
@@ -111,13 +102,20 @@ fn ari_rows(report: &Report) -> impl Iterator<Item = Row<'_>> {
             evidence: check.evidence.clone(),
             sources: check.sources.iter().collect(),
             why: why(check.id),
-            action: action(check.id),
+            action: wording::fitting_fix(mended, check.result.into(), &check.sources)
+                .unwrap_or(action(mended)),
+            fault: fault_of(mended),
             gain: fix.map_or(0.0, |fix| fix.gain),
             hides_later_steps: false,
             accepted: report.accepted.get(check.id).map(String::as_str),
             is_for_shops_only: is_about_selling(check.id)
                 && check.result == State::NotApplicable
-                && !report.may_be_shop(),
+                && !report.may_be_shop,
+            // A shop needs a search, and so does a site whose form leads nowhere.
+            is_needed: wording::server_error(&check.sources).is_some()
+                || (check.id == SITE_SEARCH.id
+                    && (report.may_be_shop
+                        || check.sources.iter().any(|source| source.line.is_some()))),
             has_findings: false,
             blocked_by: blocker(ari, check),
         }
@@ -153,15 +151,18 @@ fn readiness_row<'a>(report: &'a Report, check: &'a ReadinessCheck) -> Row<'a> {
         evidence: check.evidence(),
         sources: check.telling_sources(),
         why,
-        action,
+        action: wording::fitting_fix(check.id, check.status.into(), check.telling_sources())
+            .unwrap_or(action),
+        fault: fault_of(check.id),
         gain: check.gain,
         hides_later_steps: check.hides_later_steps,
         accepted: report.accepted.get(check.id).map(String::as_str),
         is_for_shops_only: false,
+        is_needed: true,
         has_findings: !check.findings.is_empty(),
         blocked_by: check.blocked_by,
     };
-    if report.may_be_shop() {
+    if report.may_be_shop {
         return row;
     }
     Row {
@@ -199,7 +200,8 @@ pub(crate) fn readiness_fixes(report: &Report) -> Vec<Row<'_>> {
     by_gain(readiness_rows(report).filter(|row| row.is_open() || row.gain > 0.0))
 }
 
-/// Both rubrics' checks that don't pass. One that fails only because another's file is missing is left to that one.
+/// The checks that don't pass, from the most urgent, and each fault once. One that fails only because another's file
+/// is missing is left to that one. readiness-v2 tells a site that is no shop nothing that ARI-100 doesn't.
 pub(crate) fn fixes(report: &Report) -> Vec<Row<'_>> {
     let ari = &report.ari;
     let mut rows: Vec<_> = ari_rows(report)
@@ -210,9 +212,20 @@ pub(crate) fn fixes(report: &Report) -> Vec<Row<'_>> {
         .collect();
     // Under the ceiling many gain nothing, and then the report's own order, by weight, decides.
     rows.sort_by_key(|row| ari.fixes.iter().position(|fix| fix.id == row.id));
-    rows.extend(readiness_rows(report));
+    rows.extend(readiness_rows(report).filter(|_| report.may_be_shop));
     let mut fixes = by_gain(rows.into_iter().filter(Row::is_open));
-    fixes.sort_by_key(|fix| fix.shut_out().unwrap_or(SHUT_OUTS.len()));
+    fixes.sort_by_key(Row::urgency);
+    // Until home is served, nothing shows what else is wrong.
+    if report.home_warning.is_some() && fixes.first().and_then(Row::shut_out) == Some(0) {
+        fixes.sort_by_key(|fix| (fix.urgency(), fix.id != "status-200"));
+        fixes.truncate(1);
+    }
+    let mut seen = HashSet::new();
+    fixes.retain(|fix| {
+        let broken_url = wording::server_error(fix.sources.iter().copied());
+        let fault = broken_url.map_or(fix.fault, |source| &source.url);
+        seen.insert((fault, fix.persona == Persona::Protocol))
+    });
     fixes
 }
 

@@ -108,5 +108,9 @@ fn what_is_accepted_or_only_follows_from_the_cart_is_no_fix() {
         .clone()
         .accepting(&[("indexable".to_owned(), "staging".to_owned())].into());
     assert!(offers(&report, "indexable") && !offers(&accepting, "indexable"));
-    assert!(offers(&report, "add-to-cart") && !offers(&report, "guest-checkout"));
+    assert!(
+        offers(&report, "journey.cart")
+            && !offers(&report, "add-to-cart")
+            && !offers(&report, "guest-checkout")
+    );
 }

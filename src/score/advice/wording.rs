@@ -2,8 +2,10 @@
 
 use super::catalog::{self, action, title, why};
 use crate::cassette::Persona;
-use crate::report::Rubric;
+use crate::report::outcome::Outcome;
+use crate::report::{Rubric, Source, State};
 use crate::score::rubrics::readiness::PROTOCOL_STEPS;
+use crate::site::Site;
 
 /// The checks outside the commerce domain that only a shop can meet.
 const PRODUCT_CHECKS: [&str; 5] = [
@@ -125,11 +127,90 @@ pub(crate) fn gravity(id: &str) -> usize {
     place.unwrap_or(PAGE_HARMS.len())
 }
 
+/// A check's own fix is for a site that lacks the thing. These are for one that has it with gaps.
+const PARTIAL_FIXES: [(&[&str], &str); 4] = [
+    (
+        &[
+            "openapi",
+            "api-catalog",
+            "oauth-protected-resource",
+            "oauth-as",
+            "mcp-card",
+            "a2a-card",
+            "agent-skills",
+            "ard",
+            "agents-json",
+            "agent-permissions",
+            "pap",
+            "acp-profile",
+            "ucp-profile",
+        ],
+        "The document is served. Add what it lacks.",
+    ),
+    (
+        &["sitemap"],
+        "Add a `Sitemap:` line with its full URL to robots.txt.",
+    ),
+    (
+        &["site-search"],
+        "Make the search a form that sends a GET, to a page that shows the results without scripts.",
+    ),
+    (
+        &["og-tags"],
+        "Add the `<meta property=\"og:…\">` tags that it lacks.",
+    ),
+];
+const SERVER_ERROR_FIX: &str =
+    "The server fails on this request. Find the error in its log, and mend that first.";
+
+/// The answer that a check failed on, if the server was at fault.
+pub(super) fn server_error<'a>(
+    sources: impl IntoIterator<Item = &'a Source>,
+) -> Option<&'a Source> {
+    // A crawler that alone gets an error is being refused.
+    let is_crawlers = |source: &Source| {
+        (source.agent.as_ref()).is_some_and(|agent| agent.starts_with("crawler:"))
+    };
+    (sources.into_iter().next()).filter(|source| source.status >= Some(500) && !is_crawlers(source))
+}
+
+/// A fix for the fault that was found, where the check's own would not fit it.
+pub(crate) fn fitting_fix<'a>(
+    id: &str,
+    state: Outcome,
+    sources: impl IntoIterator<Item = &'a Source>,
+) -> Option<&'static str> {
+    // A challenge often comes with a 503.
+    let is_about_walls = [
+        "no-captcha",
+        "no-gate",
+        "no-edge-block",
+        "authentication.bot_block",
+    ]
+    .contains(&id);
+    if server_error(sources).is_some() && !is_about_walls {
+        return Some(SERVER_ERROR_FIX);
+    }
+    let (_, fix) = PARTIAL_FIXES.iter().find(|(ids, _)| ids.contains(&id))?;
+    (state == State::Partial.into()).then_some(fix)
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum SiteKind {
     /// It sells, or the recording can't tell.
     MaybeShop,
     NoShop,
+}
+
+impl SiteKind {
+    /// A site under a path can't show that its host has no cart. It has no products of its own, and that is enough.
+    pub fn of(site: &Site) -> Self {
+        let has_no_products = site.home().is_ok() && site.shop.subject().is_ok();
+        match site.shop_sign() {
+            Err(why) if why.is_absent() || has_no_products => Self::NoShop,
+            _ => Self::MaybeShop,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -66,6 +66,7 @@ impl JudgedPages {
                 sources: Vec::new(),
                 items: Vec::new(),
                 faulty_urls: Vec::new(),
+                findings: Vec::new(),
             }));
             rows.extend(own);
         }

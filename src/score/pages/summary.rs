@@ -3,9 +3,12 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::{JudgedPage, JudgedPages};
-use crate::checks::Item;
+use crate::checks::{Item, Verdict};
 use crate::formats::shorten;
-use crate::report::{FaultItem, PageReport, SiteCheck, SiteReport, Source, State, TemplateReport};
+use crate::report::{
+    FaultItem, PageFinding, PageReport, Quotable, SiteCheck, SiteReport, Source, State,
+    TemplateReport,
+};
 use crate::score::results::CheckResult;
 use crate::site::Parsed;
 
@@ -16,6 +19,7 @@ impl JudgedPages {
         let page_report = |page: &JudgedPage| PageReport {
             url: page.url.to_string(),
             template: page.template.clone(),
+            response: page.chain.last().filter(|_| page.has_content()).cloned(),
             checks: page
                 .site_results()
                 .map(|result| (result.id, result.state()))
@@ -70,11 +74,34 @@ impl JudgedPages {
     }
 }
 
+impl Quotable for Verdict {
+    fn evidence(&self) -> &str {
+        &self.evidence
+    }
+
+    fn source(&self, parsed: &Parsed) -> Option<Source> {
+        Some(Source::of(self.cites.first()?, parsed))
+    }
+
+    fn item_count(&self) -> usize {
+        self.items.len()
+    }
+
+    fn items(&self, most: usize, parsed: &Parsed) -> Vec<FaultItem> {
+        self.items
+            .iter()
+            .take(most)
+            .map(|item| item.quoted(parsed))
+            .collect()
+    }
+}
+
 /// The pages of one template on which a check has one state.
 struct RowOfPages<'a> {
     example: &'a CheckResult,
     pages: usize,
     faulty_urls: Vec<String>,
+    findings: Vec<PageFinding>,
     items: Vec<&'a Item>,
 }
 
@@ -94,11 +121,13 @@ pub(super) fn rows_of<'a>(
                 example: result,
                 pages: 0,
                 faulty_urls: Vec::new(),
+                findings: Vec::new(),
                 items: Vec::new(),
             });
         group.pages += 1;
         if matches!(result.state(), State::Fail | State::Partial) {
             group.faulty_urls.push(page.url.to_string());
+            group.findings.push(PageFinding(result.verdict.clone()));
             group.items.extend(&result.verdict.items);
         }
         if group.example.verdict.evidence.is_empty() {
@@ -113,6 +142,7 @@ pub(super) fn rows_of<'a>(
         }
         rows.push(SiteCheck {
             faulty_urls: group.faulty_urls,
+            findings: group.findings,
             items: quoted(group.items),
             ..row(group.example, Some(template), group.pages, &parsed)
         });
@@ -146,5 +176,6 @@ fn row(result: &CheckResult, template: Option<&str>, pages: usize, parsed: &Pars
         sources: Source::all(&result.verdict.cites, parsed),
         items: Vec::new(),
         faulty_urls: Vec::new(),
+        findings: Vec::new(),
     }
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use askama::Template;
 use axum::response::{Html, IntoResponse, Response};
 
-use super::folder::{ScanFile, ScanFolder, Scores};
+use super::folder::{ScanChange, ScanFile, ScanFolder, Scores};
 use super::problem::Problem;
 use super::store::{ScanJob, Store};
 use crate::PageLimit;
 use crate::formats::prose::count;
-use crate::render::{or_dash, page, time_in_words};
+use crate::render::{Tone, or_dash, page, time_in_words};
 
 /// How many of a site's scans its trend shows.
 const TREND: usize = 8;
@@ -43,6 +43,7 @@ impl Default for ScanForm {
 struct StartPage {
     form: ScanForm,
     running: Vec<Arc<ScanJob>>,
+    failures: Vec<(String, Problem)>,
     sites: Vec<SiteRow>,
     passed_over: Vec<(String, String)>,
 }
@@ -53,6 +54,7 @@ struct SiteRow {
     scans: usize,
     /// Of the last few scans, oldest first.
     trend: Vec<Scores>,
+    change: Option<ScanChange>,
 }
 
 #[derive(Template)]
@@ -94,6 +96,7 @@ impl SiteRow {
         Self {
             latest: Arc::clone(&scans[0]),
             scans: scans.len(),
+            change: folder.change_of(&scans[0]),
             trend: scans
                 .iter()
                 .take(TREND)
@@ -103,20 +106,39 @@ impl SiteRow {
         }
     }
 
-    /// A check that times out is left out of the score, so a rise that comes with one is no good news.
-    fn has_lost_checks(&self) -> bool {
-        matches!(self.trend[..], [.., before, after] if after.inconclusive > before.inconclusive)
+    /// A score can rise while the site gets worse, or merely times out, and that is no good news.
+    fn tone_of(&self, points: i32) -> Tone {
+        match self.change.as_ref().map(|change| change.tone) {
+            _ if points < 0 => Tone::Bad,
+            Some(Tone::Good) => Tone::Good,
+            _ => Tone::Quiet,
+        }
     }
 
     fn columns(&self) -> [ScoreTrend; 2] {
-        let trend = |name, class, score: fn(&Scores) -> Option<u32>| ScoreTrend {
-            name,
-            class,
-            scores: self.trend.iter().map(score).collect(),
+        let is_worse = (self.change.as_ref()).is_some_and(|change| change.tone == Tone::Bad);
+        let trend = |name,
+                     class,
+                     score: fn(&Scores) -> Option<u32>,
+                     change: fn(&ScanChange) -> Option<i32>| {
+            let scores: Vec<_> = self.trend.iter().map(score).collect();
+            let is_shown = matches!(scores[..], [.., Some(_)]);
+            ScoreTrend {
+                name,
+                class: if is_worse { "fail" } else { class },
+                change: (self.change.as_ref().and_then(change))
+                    .filter(|points| is_shown && *points != 0),
+                scores,
+            }
         };
         [
-            trend("ARI-100", "ari", |scores| scores.ari),
-            trend("readiness-v2", "readiness", |scores| scores.readiness),
+            trend("ARI-100", "ari", |scores| scores.ari, |change| change.ari),
+            trend(
+                "readiness-v2",
+                "readiness",
+                |scores| scores.readiness,
+                |change| change.readiness,
+            ),
         ]
     }
 }
@@ -126,19 +148,13 @@ struct ScoreTrend {
     name: &'static str,
     class: &'static str,
     scores: Vec<Option<u32>>,
+    /// Since the scan that it is compared with.
+    change: Option<i32>,
 }
 
 impl ScoreTrend {
     fn latest(&self) -> String {
         or_dash(self.scores.last().copied().flatten())
-    }
-
-    /// The change since the scan before, if there was one.
-    fn change(&self) -> Option<i64> {
-        let [.., Some(before), Some(after)] = self.scores[..] else {
-            return None;
-        };
-        Some(i64::from(after) - i64::from(before)).filter(|change| *change != 0)
     }
 
     /// The points of a line in a box of 70 by 20. Its height spans at least ten points, so that small moves look small.
@@ -180,8 +196,16 @@ pub(super) fn start(store: &Store, form: ScanForm) -> Response {
         .as_ref()
         .map(|problem| problem.status)
         .unwrap_or_default();
+    let mut failures = store.failures();
+    // The form tells of its own.
+    failures.retain(|(_, problem)| {
+        form.problem
+            .as_ref()
+            .is_none_or(|own| own.detail != problem.detail)
+    });
     let html = page(&StartPage {
         form,
+        failures,
         running: store
             .jobs()
             .into_iter()
@@ -199,25 +223,25 @@ pub(super) fn progress(job: &ScanJob) -> Response {
     Html(page(&ProgressPage { job })).into_response()
 }
 
-/// The form that picks two scans. It starts at `new` and the scan before it.
-pub(super) fn compare(folder: &ScanFolder, new: Option<&str>) -> Response {
+/// The form that picks two scans. It starts at `chosen` and the scan before it, or else the one after it.
+pub(super) fn compare(folder: &ScanFolder, chosen: Option<&str>) -> Response {
     let scans = folder.list_all().scans;
-    let new = scans
+    let chosen = scans
         .iter()
-        .find(|file| new.is_none_or(|id| file.id() == id));
-    let old = new.and_then(|file| folder.before(file));
-    let lists = [
-        (
-            "old",
-            "Earlier scan",
-            old.map(|file| file.id()).unwrap_or_default(),
-        ),
-        (
-            "new",
-            "Later scan",
-            new.map(|file| file.id()).unwrap_or_default(),
-        ),
-    ];
+        .find(|file| chosen.is_none_or(|id| file.id() == id));
+    let mut pair = Vec::from_iter(chosen.cloned());
+    if let Some(chosen) = chosen {
+        let others = || scans.iter().rev().filter(|other| other.id() != chosen.id());
+        let later = || {
+            others()
+                .find(|other| other.url == chosen.url)
+                .or_else(|| others().next_back())
+        };
+        pair.extend(folder.before(chosen).or_else(|| later().cloned()));
+    }
+    pair.sort_by_key(|scan| (scan.recorded_at, scan.name.clone()));
+    let id = |place: usize| pair.get(place).map(|scan| scan.id()).unwrap_or_default();
+    let lists = [("old", "Earlier scan", id(0)), ("new", "Later scan", id(1))];
     Html(page(&ComparePage { scans, lists })).into_response()
 }
 

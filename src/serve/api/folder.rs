@@ -12,7 +12,9 @@ use url::Url;
 
 use super::problem::Problem;
 use crate::config::Recording;
-use crate::report::{Decision, Report};
+use crate::diff::{History, HistoryStep};
+use crate::render::Tone;
+use crate::report::{Decision, Report, SCHEMA};
 use crate::{Cassette, Config, Diff, PageLimit};
 
 /// How many whole reports are kept in memory.
@@ -25,18 +27,30 @@ pub(super) struct ScanFile {
     /// The file's name without `.cassette`. With the host, it is the scan's address for good.
     pub name: String,
     pub path: PathBuf,
+    /// The address that was scanned. A local build keeps its own, though it is recorded as the site that it names.
     pub url: Url,
     pub recorded_at: Timestamp,
     pub pages: PageLimit,
     scores: OnceLock<Scores>,
+    /// The name of the scan that it was last compared with, and what that showed.
+    change: Mutex<Option<(String, ScanChange)>>,
+}
+
+/// How a scan stands to the one before it.
+#[derive(Clone)]
+pub(super) struct ScanChange {
+    pub word: &'static str,
+    pub tone: Tone,
+    pub headline: String,
+    pub ari: Option<i32>,
+    pub readiness: Option<i32>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Scores {
     pub ari: Option<u32>,
+    /// Only a shop has it.
     pub readiness: Option<u32>,
-    /// How many of ARI-100's checks the recording couldn't decide.
-    pub inconclusive: usize,
 }
 
 /// A cassette, scored.
@@ -190,11 +204,14 @@ impl ScanFolder {
         }
         let file = std::fs::File::open(path).map_err(|cause| cause.to_string())?;
         let cassette = Cassette::read(file).map_err(|error| error.to_string())?;
-        let home = self.of_host(cassette.meta.options.url.authority());
-        if path.parent() != Some(&home) {
-            return Err(format!("it belongs in the folder {}", self.relative(&home)));
-        }
-        Ok(describe(&cassette, path))
+        let options = &cassette.meta.options;
+        let mut addresses = std::iter::once(&options.url).chain(&options.preview);
+        let address = addresses.find(|url| path.parent() == Some(&self.of_host(url.authority())));
+        let address = address.ok_or_else(|| {
+            let home = self.of_host(options.url.authority());
+            format!("it belongs in the folder {}", self.relative(&home))
+        })?;
+        Ok(describe(&cassette, address, path))
     }
 
     /// The scan with this name, or else the latest. `url` narrows a host's scans to those of one address.
@@ -227,9 +244,55 @@ impl ScanFolder {
             .filter(|other| other.url == file.url)
     }
 
-    /// The last scan of the same URL before this one.
+    /// The scan to compare this one with: the last of the same URL that had its pages.
     pub fn before(&self, file: &ScanFile) -> Option<Arc<ScanFile>> {
-        self.back_from(file).nth(1)
+        let extent = |file: &ScanFile| match file.pages {
+            PageLimit::Count(pages) => pages,
+            PageLimit::All => usize::MAX,
+        };
+        // One with the same limit has the very same pages. Of equals, the first is taken, which is the latest.
+        let fit = |other: &Arc<ScanFile>| {
+            (
+                other.pages != file.pages,
+                extent(file).saturating_sub(extent(other)),
+            )
+        };
+        self.back_from(file).skip(1).min_by_key(fit)
+    }
+
+    /// `None` for a URL's first scan, or if the two can't be compared.
+    pub fn change_of(&self, file: &ScanFile) -> Option<ScanChange> {
+        let before = self.before(file)?;
+        // The lock is held, so that simultaneous requests share one comparison.
+        let mut known = lock(&file.change);
+        if known.as_ref().is_none_or(|(name, _)| *name != before.name) {
+            let diff = self.diff(&before, file).ok()?.diff;
+            let (word, tone) = diff.badge();
+            let change = ScanChange {
+                word,
+                tone,
+                headline: diff.headline(),
+                ari: diff.ari.delta,
+                readiness: diff.readiness.delta,
+            };
+            *known = Some((before.name.clone(), change));
+        }
+        known.as_ref().map(|(_, change)| change.clone())
+    }
+
+    /// Each of these scans of one URL, against the one [before](Self::before) it.
+    pub fn history(&self, files: &[Arc<ScanFile>]) -> Result<History, Problem> {
+        let step = |file: &Arc<ScanFile>| {
+            let before = self.before(file);
+            let Decided { diff, result, .. } = self.diff(before.as_ref().unwrap_or(file), file)?;
+            let result = before.map(|_| result);
+            Ok(HistoryStep::of(diff, result, file.url.to_string()))
+        };
+        let steps = files.iter().map(step).collect::<Result<_, Problem>>()?;
+        Ok(History {
+            schema: SCHEMA,
+            steps,
+        })
     }
 
     pub fn diff(&self, old: &ScanFile, new: &ScanFile) -> Result<Decided, Problem> {
@@ -263,6 +326,12 @@ impl ScanFolder {
         cached.map_or_else(|| self.score(&file.open()?, file), Ok)
     }
 
+    /// The report with what its HTML page reads of each page. That is too much to keep.
+    pub fn whole_report(&self, file: &ScanFile) -> Result<Report, Problem> {
+        let cassette = file.open()?;
+        Ok((self.config.policy_at(&file.path, &cassette)).score(&cassette)?)
+    }
+
     /// A cassette that can't be scored has none.
     pub fn scores_of(&self, file: &Arc<ScanFile>) -> Scores {
         let score = || {
@@ -270,22 +339,30 @@ impl ScanFolder {
                 |_| Scores::default(),
                 |scan| Scores {
                     ari: Some(scan.report.ari.score),
-                    readiness: scan.report.readiness.score,
-                    inconclusive: scan.report.ari.counts.inconclusive,
+                    readiness: scan
+                        .report
+                        .readiness
+                        .score
+                        .filter(|_| scan.report.may_be_shop),
                 },
             )
         };
         *file.scores.get_or_init(score)
     }
 
-    /// Saves a new recording.
+    /// Saves a new recording, as a scan of its site.
     pub fn add(&self, cassette: &Cassette) -> Scanned {
+        self.add_at(cassette, &cassette.meta.options.url)
+    }
+
+    /// The same, as a scan of its site's address or of its preview's.
+    pub fn add_at(&self, cassette: &Cassette, address: &Url) -> Scanned {
         let time = Timestamp::now().strftime("%Y-%m-%dT%H-%M-%S%.6fZ");
         let path = self
-            .of_host(cassette.meta.options.url.authority())
+            .of_host(address.authority())
             .join(format!("{time}.cassette"));
         cassette.save(&path)?;
-        let file = describe(cassette, &path);
+        let file = describe(cassette, address, &path);
         lock(&self.files).insert(path.clone(), (stamp_of(&path), Ok(Arc::clone(&file))));
         self.score(cassette, &file)
     }
@@ -301,7 +378,7 @@ impl ScanFolder {
         json["rules"] = json!(report.rules);
         let scan = Arc::new(Scan {
             file: Arc::clone(file),
-            report,
+            report: report.without_responses(),
             json: json.to_string().into(),
         });
         let mut reports = lock(&self.reports);
@@ -313,7 +390,7 @@ impl ScanFolder {
     }
 }
 
-fn describe(cassette: &Cassette, path: &Path) -> Arc<ScanFile> {
+fn describe(cassette: &Cassette, address: &Url, path: &Path) -> Arc<ScanFile> {
     let crawl = cassette.meta.crawl.as_ref();
     Arc::new(ScanFile {
         name: path
@@ -322,9 +399,10 @@ fn describe(cassette: &Cassette, path: &Path) -> Arc<ScanFile> {
             .to_string_lossy()
             .into_owned(),
         path: path.to_owned(),
-        url: cassette.meta.options.url.clone(),
+        url: address.clone(),
         recorded_at: cassette.meta.recorded_at,
         pages: crawl.map_or(PageLimit::Count(0), |crawl| crawl.options.limit),
         scores: OnceLock::new(),
+        change: Mutex::default(),
     })
 }

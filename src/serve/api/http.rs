@@ -250,20 +250,24 @@ async fn report(
 ) -> HttpResult {
     let address = ScanAddress::parse(&file, &query)?;
     blocking(move || {
-        let scan = store.folder.load(&address.find(&store)?)?;
-        Ok(address.format.respond(
+        let file = address.find(&store)?;
+        if matches!(address.format, ResponseFormat::Html) {
+            let navigation = links::of_report(&store.folder, &file);
+            return Ok(
+                Html(store.folder.whole_report(&file)?.to_html_with(&navigation)).into_response(),
+            );
+        }
+        let scan = store.folder.load(&file)?;
+        Ok((address.format).respond(
             || scan.json.clone(),
             || scan.report.to_markdown(),
-            || {
-                scan.report
-                    .to_html_with(&links::of_report(&store.folder, &scan.file))
-            },
+            String::new,
         ))
     })
     .await
 }
 
-/// A scan against the last one of the same URL before it.
+/// A scan against the last one that had its pages.
 async fn diff(
     State(store): State<Arc<Store>>,
     Path(file): Path<String>,
@@ -314,7 +318,12 @@ async fn compare(
                 let (host, name) = id.split_once('/').unwrap_or((id, ""));
                 store.folder.find(host, Some(name), None)
             };
-            diff_of(store, &*find(&old)?, &*find(&new)?, format)
+            let mut scans = [find(&old)?, find(&new)?];
+            // The form asks for an earlier and a later scan. A program gets the order that it gives.
+            if matches!(format, ResponseFormat::Html) && scans[0].url == scans[1].url {
+                scans.sort_by_key(|scan| (scan.recorded_at, scan.name.clone()));
+            }
+            diff_of(store, &scans[0], &scans[1], format)
         })
         .await
 }
@@ -333,8 +342,7 @@ async fn history(
             let mut files: Vec<_> = scans.by_ref().take(MAX_STEPS).collect();
             files.reverse();
             let earlier = scans.next();
-            let paths = files.iter().map(|file| file.path.as_path());
-            let history = store.folder.config.history(paths)?;
+            let history = store.folder.history(&files)?;
             Ok(address.format.respond(
                 || json!(history).to_string().into(),
                 || history.to_markdown(),

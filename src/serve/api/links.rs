@@ -6,6 +6,7 @@ use url::form_urlencoded::Serializer;
 
 use super::folder::{ScanFile, ScanFolder};
 use crate::PageLimit;
+use crate::render::Tone;
 use crate::render::navigation::{NavLink, Navigation};
 
 fn address(path: &str, query: &[(&str, &str)]) -> String {
@@ -73,6 +74,9 @@ pub(super) fn of_report(folder: &ScanFolder, file: &ScanFile) -> Navigation {
     let newer = newer.map(|latest| NavLink::new("Latest report", latest.report_link()));
     let form = address("/", &[("url", file.url.as_str()), ("pages", "all")]);
     Navigation {
+        worse: (folder.change_of(file))
+            .filter(|change| change.tone == Tone::Bad)
+            .map(|change| NavLink::new(change.headline, file.diff_link())),
         fuller_scan: (file.pages != PageLimit::All).then(|| NavLink::new("Scan every page", form)),
         ..around(file, changes.into_iter().chain(newer))
     }
@@ -102,6 +106,11 @@ pub(super) fn of_history(
     };
     Navigation {
         steps: files.iter().enumerate().map(of_step).collect(),
-        ..around(latest, [])
+        ..around(
+            latest,
+            earlier.map(|file| {
+                NavLink::new("Earlier scans", file.link("history", ("at", &file.name)))
+            }),
+        )
     }
 }

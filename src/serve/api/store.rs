@@ -12,8 +12,12 @@ use url::{Position, Url};
 
 use super::folder::{ScanFile, ScanFolder, Scanned, lock};
 use super::problem::Problem;
+use crate::cassette::secrets::PLACEHOLDER;
 use crate::config::Recording;
+use crate::record::public_url::claimed_by;
 use crate::record::recorder::parse_url;
+use crate::score::replay;
+use crate::site::Parsed;
 use crate::{Cassette, PageLimit, Recorder};
 
 /// For recordings, and again for comparisons.
@@ -77,12 +81,23 @@ impl ScanRequest {
                 "the URL has credentials, and scans here are shared; use `sitetape record`",
             ));
         }
+        if url.query_pairs().any(|(_, value)| value == PLACEHOLDER) {
+            let message = format!(
+                "the address had a token, which was not stored; put it in place of {PLACEHOLDER}"
+            );
+            return Err(Problem::new(400, message));
+        }
         Ok(Self {
             target,
             pages: pages.unwrap_or(PageLimit::Count(0)),
             is_fresh,
             url,
         })
+    }
+
+    /// For others to see. Its query may hold a token.
+    pub fn address(&self) -> &str {
+        &self.url[..Position::AfterPath]
     }
 
     /// A bare host stands for either scheme.
@@ -148,6 +163,21 @@ impl Store {
         lock(&self.jobs).iter().cloned().collect()
     }
 
+    /// The scans that failed, unless their address was asked for again.
+    pub fn failures(&self) -> Vec<(String, Problem)> {
+        let jobs = self.jobs();
+        let failure = |(place, job): (usize, &Arc<ScanJob>)| {
+            let problem = job.outcome.get()?.as_ref().err()?;
+            let address = job.request.address();
+            let is_last = jobs[place + 1..]
+                .iter()
+                .all(|later| later.request.address() != address);
+            (is_last && !job.cancellation.is_cancelled())
+                .then(|| (address.to_owned(), problem.clone()))
+        };
+        jobs.iter().enumerate().filter_map(failure).collect()
+    }
+
     /// Starts a scan, or joins the same one in flight. It runs to its end even if every client hangs up, unless
     /// they all [withdraw](ScanJob::withdraw).
     pub fn start(self: &Arc<Self>, request: ScanRequest) -> Result<Arc<ScanJob>, Problem> {
@@ -210,42 +240,89 @@ impl Store {
             .latest(request)
             .filter(|file| !request.is_fresh && age(file) < self.ttl)?;
         let scan = self.folder.load(&file).ok()?;
-        // A build or a preview is kept under the site's name, and says nothing about what is deployed.
+        // A build or a preview that is kept under the site's name says nothing about what is deployed.
         let options = &scan.report.options;
-        (options.folder.is_none() && options.preview.is_none()).then_some(Ok(scan))
+        let is_of_address = options.folder.is_none()
+            && *options.preview.as_ref().unwrap_or(&options.url) == file.url;
+        is_of_address.then_some(Ok(scan))
     }
 
     fn record(&self, job: &Arc<ScanJob>) -> Scanned {
+        let earlier = self.earlier(&job.request);
+        // A local build keeps the name that it had, so that a broken canonical link shows as a fault.
+        let named = earlier
+            .as_ref()
+            .filter(|earlier| earlier.meta.options.preview.is_some());
+        let mut cassette = self.record_as(job, named.map(Cassette::url), earlier.as_ref())?;
+        let is_same_site = named.is_some_and(|earlier| title_of(earlier) == title_of(&cassette));
+        if !is_same_site && let Some(claimed) = claimed_by(&cassette) {
+            cassette = self.record_as(job, Some(&claimed), None)?;
+        }
+        let options = &cassette.meta.options;
+        let address = options.preview.as_ref().unwrap_or(&options.url);
+        let home = replay(&cassette, &Parsed::default()).home;
+        // A page that was there before is a loss to show, and any other a mistake in the address.
+        if let Some(status @ (404 | 410)) = home.answer().map(|home| home.status())
+            && self
+                .folder
+                .find(address.authority(), None, Some(address))
+                .is_err()
+        {
+            return Err(Problem::new(
+                502,
+                format!("{address} answers {status}; check the address"),
+            ));
+        }
+        self.folder.add_at(&cassette, address)
+    }
+
+    /// A crawl asks for the pages of the `earlier` one again, so that its diff shows those that are gone.
+    fn record_as(
+        &self,
+        job: &Arc<ScanJob>,
+        public_url: Option<&str>,
+        earlier: Option<&Cassette>,
+    ) -> Result<Cassette, Problem> {
         let watched = Arc::clone(job);
-        let recorder = Recorder::new(&job.request.target);
+        let mut recorder = Recorder::new(&job.request.target);
+        if let Some(url) = public_url {
+            recorder = recorder.public_url(url);
+        }
         let policy = (self.folder.config).policy_of(&[Recording::planned(&recorder)]);
-        let mut recorder = recorder
+        recorder = recorder
             .refuse_private(!self.allows_private)
             .pages(job.request.pages)
             .rules(&policy.rules)
             .until(job.cancellation.clone())
             .on_progress(move |answered, made| *lock(&watched.progress) = (answered, made));
-        if let Some(earlier) = self.baseline(&job.request) {
-            recorder = recorder.like(&earlier);
+        if let Some(earlier) = earlier.filter(|_| job.request.pages != PageLimit::Count(0)) {
+            recorder = recorder.like(earlier);
         }
-        self.folder.add(&recorder.record()?)
+        Ok(recorder.record()?)
     }
 
-    /// A crawl asks for the last one's pages again, so that its diff shows those that are gone.
-    fn baseline(&self, request: &ScanRequest) -> Option<Cassette> {
-        let file = self
-            .latest(request)
-            .filter(|file| file.pages != PageLimit::Count(0))?;
+    /// The last scan of the same address and pages.
+    fn earlier(&self, request: &ScanRequest) -> Option<Cassette> {
+        let file = self.latest(request)?;
         let cassette = file.open().ok()?;
         let options = &cassette.meta.options;
         // A cassette that was copied here may have options that a server must not take over.
         let is_plain = !options.journey
             && options.ucp.is_none()
-            && options.preview.is_none()
+            && options
+                .preview
+                .as_ref()
+                .is_none_or(|preview| *preview == file.url)
             && options.folder.is_none()
             && options.allow_hosts.is_empty();
         is_plain.then_some(cassette)
     }
+}
+
+/// Home's title. Another project may be served on the same local port tomorrow.
+fn title_of(cassette: &Cassette) -> Option<String> {
+    let site = replay(cassette, &Parsed::default());
+    Some(site.home().ok()?.page().title()?.text().to_string())
 }
 
 #[cfg(test)]
