@@ -3,7 +3,7 @@
 //! A page waits with its body. Redaction makes a new body of any that it changes, so that one is parsed afresh.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use url::Url;
 
@@ -11,7 +11,7 @@ use super::extract::page::{Link, Page};
 use crate::cassette::Body;
 
 /// The pages of a few hundred addresses fit in this. The others are parsed again.
-const ROOM: usize = 160 << 20;
+const ROOM: usize = 128 << 20;
 
 /// About what a page takes beside its tree and its links.
 const BYTES_OF_ANY_PAGE: usize = 8 << 10;
@@ -26,22 +26,22 @@ struct WaitingPage {
 }
 
 impl Handover {
-    #[cfg_attr(not(feature = "record"), expect(dead_code))]
     pub fn with_room() -> Self {
         Self(Arc::new(ROOM.into()))
     }
 
     pub(super) fn leave(&self, page: Page, body: &Body, content_type: &str) {
-        let link = size_of::<Link>() + 2 * page.url.as_str().len();
-        let bytes = BYTES_OF_ANY_PAGE + page.dom.bytes() + link * page.dom.all("a").count();
-        let take_room = |room: usize| room.checked_sub(bytes);
         // A page that is cut may stand for one that its reader had no budget for.
-        if !page.dom.is_cut
-            && (self
-                .0
-                .fetch_update(Ordering::Relaxed, Ordering::Relaxed, take_room))
-            .is_ok()
-        {
+        if page.dom.is_cut {
+            return;
+        }
+        let links = page
+            .links()
+            .iter()
+            .map(|link| size_of::<Link>() + link.url.as_str().len());
+        let bytes = BYTES_OF_ANY_PAGE + page.dom.bytes() + links.sum::<usize>();
+        let take_room = |room: usize| room.checked_sub(bytes);
+        if self.0.fetch_update(Relaxed, Relaxed, take_room).is_ok() {
             let content_type = content_type.to_owned();
             body.leave(WaitingPage { content_type, page });
         }

@@ -35,16 +35,16 @@ pub(crate) struct Parsed {
     /// The first document at each URL and of each length. A later one is mostly that page with fresh nonces.
     firsts: RefCell<FastMap<(Url, usize), Weak<Document>>>,
     budget: Rc<ParseBudget>,
-    handover: Option<Handover>,
 }
 
 impl Parsed {
-    /// Its pages are kept for their next reader, as far as there is room.
-    #[cfg_attr(not(feature = "record"), expect(dead_code))]
-    pub fn handing_over(handover: &Handover) -> Self {
-        Self {
-            handover: Some(handover.clone()),
-            ..Self::default()
+    /// Keeps the pages that no answer reads any longer for their next reader, as far as there is room.
+    pub fn hand_over(self, handover: &Handover) {
+        let documents = self.bodies.into_inner().into_values();
+        for mut document in documents.filter_map(Rc::into_inner) {
+            if let Some(page) = document.facts.page.take() {
+                handover.leave(page, &document.body, &document.content_type);
+            }
         }
     }
 
@@ -59,7 +59,7 @@ impl Parsed {
             content_type: content_type.to_owned(),
             likely_original: self.earlier_than(itself, url, response.body.len()),
             budget: Rc::clone(&self.budget),
-            handover: self.handover.clone(),
+
             weight: Cell::new(0),
             facts: Facts::default(),
         };
@@ -168,7 +168,7 @@ pub(crate) struct Document {
     content_type: String,
     likely_original: Weak<Document>,
     budget: Rc<ParseBudget>,
-    handover: Option<Handover>,
+
     weight: Cell<usize>,
     facts: Facts,
 }
@@ -199,9 +199,6 @@ struct Facts {
 impl Drop for Document {
     fn drop(&mut self) {
         self.budget.used.update(|used| used - self.weight.get());
-        if let Some((handover, page)) = self.handover.as_ref().zip(self.facts.page.take()) {
-            handover.leave(page, &self.body, &self.content_type);
-        }
     }
 }
 

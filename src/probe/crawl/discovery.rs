@@ -469,8 +469,10 @@ async fn record_page(
         let lead = lead.clone();
         let handover = handover.clone();
         move || {
-            let parsed = Parsed::handing_over(&handover);
-            drop(sender.send(read_page(&chain, parsed, &bounds, &known, &lead)));
+            let parsed = Parsed::default();
+            let finds = read_page(&chain, &parsed, &bounds, &known, &lead);
+            parsed.hand_over(&handover);
+            drop(sender.send(finds));
         }
     });
     let mut finds = receiver.await.unwrap_or_default();

@@ -46,7 +46,7 @@ pub(super) struct Finds {
 /// `chain` has the answers to the lead. `known` has the pages that the crawl has found so far.
 pub(super) fn read_page(
     chain: &[Arc<Exchange>],
-    parsed: Parsed,
+    parsed: &Parsed,
     bounds: &Bounds,
     known: &HashSet<PageId>,
     lead: &Lead,
@@ -55,7 +55,7 @@ pub(super) fn read_page(
         exchanges: chain,
         under: &[],
     };
-    let visitor = Visitor::new(&replay, &parsed, &bounds.site);
+    let visitor = Visitor::new(&replay, parsed, &bounds.site);
     let fetch = run_offline(visitor.fetch_as(Agent::Browser, &lead.url));
     let answer = match visitor.content(&fetch) {
         Ok(answer) if answer.is_page() => answer,

@@ -60,7 +60,7 @@ pub(crate) enum PageKind {
 impl JudgedPage {
     pub(super) fn of(
         page: &CrawledPage<'_>,
-        results: Results,
+        mut results: Results,
         template: String,
         number_of: impl Fn(&Url) -> Option<u32>,
     ) -> Self {
@@ -83,6 +83,12 @@ impl JudgedPage {
                     .map(|(anchor, page)| (page, anchor)),
             );
         }
+        // These are kept for every page, and have room for far more than they hold.
+        results.0.shrink_to_fit();
+        links.shrink_to_fit();
+        anchor_links.sort_unstable();
+        anchor_links.dedup();
+        anchor_links.shrink_to_fit();
         let product = served
             .filter(|_| page.is_product)
             .map(|answer| ProductPage::new(answer.clone()));
