@@ -46,9 +46,10 @@ impl Worktree {
             submodules: Vec::new(),
             missing: Vec::new(),
         };
-        // The user's hooks are for their own checkouts.
-        let mut add = repository.git(["-c", "core.hooksPath=/dev/null", "worktree", "add"]);
-        add.args(["--quiet", "--detach"])
+        // The user's hooks are for their own checkouts. Zero workers is one for each core.
+        let mut add =
+            repository.git(["-c", "core.hooksPath=/dev/null", "-c", "checkout.workers=0"]);
+        add.args(["worktree", "add", "--quiet", "--detach"])
             .arg(&worktree.root)
             .arg(commit);
         output(add.stdout(worktree.lease().map_or_else(Stdio::null, Stdio::from)))?;

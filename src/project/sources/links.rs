@@ -1,5 +1,6 @@
 //! Finding a link in a source file. Generators rewrite its folders and its ending, and keep its name.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -7,6 +8,7 @@ use regex::Regex;
 
 use super::changes::is_source;
 use super::pages::{has_name_of, name_of, page_of};
+use super::words;
 use crate::project::git::Repository;
 use crate::report::SourceLine;
 
@@ -28,25 +30,41 @@ pub(super) fn target(quoted: &str) -> Option<Regex> {
     Regex::new(&format!(r#"(?i){name}(?:\.\w|[/)#?"'>]|$)"#)).ok()
 }
 
-/// The line with the link in the one file that has the page's name. It need not have changed: its target may have.
-pub(super) fn in_own_file(
-    repository: &Repository,
-    built: Option<&Path>,
-    url: &str,
-    target: &Regex,
-) -> Option<SourceLine> {
-    let page = page_of(url);
-    let name = page.rsplit('/').next().filter(|name| !name.is_empty())?;
-    let paths = repository
-        .entries(&["ls-files", "-z", "--", &format!(":(icase)*{name}*")])
-        .ok()?;
-    let mut found: Vec<SourceLine> = (paths.into_iter())
-        .filter(|path| has_name_of(path, &page) && is_source(path, built))
-        .filter_map(|file| {
-            let text = std::fs::read_to_string(repository.root.join(&file)).ok()?;
-            let line = text.lines().position(|line| target.is_match(line))? + 1;
-            Some(SourceLine { file, line })
-        })
-        .collect();
-    found.pop().filter(|_| found.is_empty())
+/// The repository's source files, by the last word of their names.
+pub(super) struct Files<'a> {
+    root: &'a Path,
+    by_last_word: HashMap<String, Vec<String>>,
+}
+
+impl<'a> Files<'a> {
+    pub fn of(repository: &'a Repository, built: Option<&Path>) -> Self {
+        let mut by_last_word: HashMap<String, Vec<String>> = HashMap::new();
+        for path in repository.entries(&["ls-files", "-z"]).unwrap_or_default() {
+            if let Some(word) = name_of(&path).pop().filter(|_| is_source(&path, built)) {
+                by_last_word.entry(word).or_default().push(path);
+            }
+        }
+        Self {
+            root: &repository.root,
+            by_last_word,
+        }
+    }
+
+    /// The line with the link in the one file that has the page's name. It need not have changed: its target may have.
+    pub fn line_with_link(&self, url: &str, target: &Regex) -> Option<SourceLine> {
+        let page = page_of(url);
+        let paths = self.by_last_word.get(&words::in_order(&page).last()?)?;
+        let mut found = paths
+            .iter()
+            .filter(|path| has_name_of(path, &page))
+            .filter_map(|file| {
+                let text = std::fs::read_to_string(self.root.join(file)).ok()?;
+                let line = text.lines().position(|line| target.is_match(line))? + 1;
+                Some(SourceLine {
+                    file: file.clone(),
+                    line,
+                })
+            });
+        found.next().filter(|_| found.next().is_none())
+    }
 }

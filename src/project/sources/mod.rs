@@ -9,6 +9,7 @@ mod pages;
 mod search;
 mod words;
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::path::Path;
 
@@ -35,6 +36,7 @@ pub(super) fn add(
     };
     let search = Search::new(files, cassettes);
     let regressions: Vec<Move> = diff.regressions().cloned().collect();
+    let all_files = LazyCell::new(|| links::Files::of(repository, built));
     let mut causes_left = MAX_CAUSES;
     let mut items_left = MAX_ITEMS;
     let mut moves: Vec<&mut Move> = diff
@@ -75,7 +77,7 @@ pub(super) fn add(
             };
             item.source = links::target(quoted).and_then(|target| {
                 let changed = search.line_with_link(&item.at.url, &target);
-                changed.or_else(|| links::in_own_file(repository, built, &item.at.url, &target))
+                changed.or_else(|| all_files.line_with_link(&item.at.url, &target))
             });
         }
     }
