@@ -42,6 +42,7 @@ fn sources(assessment: &Value) -> Vec<String> {
     };
     let mut places =
         Vec::from_iter(causes.map(|cause| place(&cause["source"]).unwrap_or("none".to_owned())));
+    places.sort();
     places.dedup();
     places
 }
@@ -132,13 +133,17 @@ fn each_planted_fault_is_traced_to_its_line_among_harmless_edits() {
         (r#"sed -i 's/"term"]/"term", "sitemap"]/' hugo.toml"#, "hugo.toml:5"),
         // The footer links to it, so every page loses a link.
         ("sed -i '2i draft: true' content/terms.md", "content/terms.md:2"),
-        // A section's page and a template changed, and either could have done it.
-        ("sed -i '2i cascade: {draft: true}' content/docs/_index.md", "none"),
+        // The section's page is lost by its own setting. For the pages under it, the footer's template is a suspect too.
+        ("sed -i '2i cascade: {draft: true}' content/docs/_index.md", "content/docs/_index.md:2 none"),
         // Two templates changed, and neither says what the page lost.
         ("sed -i 's/.Content/.Params.body/' layouts/docs/single.html", "none"),
     ];
     for (fault, source) in faults {
         project.sh(&format!("git checkout -q .; {harmless}; {footer}; {fault}"));
-        assert_eq!(sources(&project.json(1, &["check"])), [source], "{fault}");
+        assert_eq!(
+            sources(&project.json(1, &["check"])).join(" "),
+            source,
+            "{fault}"
+        );
     }
 }
