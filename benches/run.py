@@ -3,7 +3,8 @@
 
     SITETAPE_CORPUS=… benches/run.py BINARY [PART...]
 
-The parts are sites, crawl, feed, robots, misses and growth. lychee and siteone-crawler are timed if they are on the PATH.
+The parts are sites, crawl, feed, robots, misses and growth.
+lychee and siteone-crawler are timed if they are on the PATH.
 """
 
 import http.client
@@ -107,10 +108,12 @@ def time_commands(folder: Path, url: str) -> dict[str, Cost]:
 def sites(work: Path) -> Iterator[Row]:
     for folder, url in inputs.real_sites(work):
         seconds = {name: cost.seconds for name, cost in time_commands(folder, url).items()}
+        yield "`score` of a real site", seconds["score"], "s"
+        yield "`check` of its folder, with one page edited", seconds["check"], "s"
         if lychee := shutil.which("lychee"):
-            options = "--offline --include-fragments --index-files index.html --root-dir".split()
+            options = ["--offline", "--include-fragments", "--index-files", "index.html", "--root-dir"]
             peer = run(folder, lychee, *options, str(folder / "dist"), "dist", allowed=(0, 2)).seconds
-            yield "`check` of a folder, with one page edited", seconds["check"] / peer, "× lychee"
+            yield "the same", seconds["check"] / peer, "× lychee"
             yield "the same, with every page changed", seconds["check, all changed"] / peer, "× lychee"
         yield "`check --update`", seconds["check --update"] / seconds["check"], "× `check`"
         yield "`score` with twenty rules on every page", seconds["score --config"] / seconds["score"], "× `score`"
@@ -124,7 +127,7 @@ def crawl(work: Path) -> Iterator[Row]:
         costs = {"record": sitetape(work, f"record {origin} -o site.cassette")}
         costs["score"] = sitetape(work, "score site.cassette")
         if siteone := shutil.which("siteone-crawler"):
-            options = "--workers=8 --max-reqs-per-sec=100000 --no-cache --disable-all-assets".split()
+            options = ["--workers=8", "--max-reqs-per-sec=100000", "--no-cache", "--disable-all-assets"]
             peer = run(work, siteone, f"--url={origin}/", *options)
         for name, cost in costs.items():
             yield f"`{name}` of 506 real pages of 430 kB", cost.seconds, "s"
