@@ -105,6 +105,41 @@ fn a_monorepos_site_gets_its_source_from_the_root() {
 }
 
 #[test]
+fn a_copy_of_a_page_is_traced_to_its_source_and_lost_text_to_the_template() {
+    let project = Project::in_repository("");
+    let chapter = "<p>Steep the leaves for three whole minutes, and see <a href='/docs/page-1/'>the first page</a>.</p>\n\
+                   <p>Pour the water well before it comes to the boil.</p>\n";
+    project.write("steeping.md", chapter);
+    project.write("README.md", "Steep the leaves for three whole minutes.\nThis repository holds our site.\nBuild it with the usual command.\nOpen a pull request for each change.\n");
+    let head = "<html lang=en><title>Steeping tea</title><main><h1>Steeping</h1>";
+    project.write("render.sh", format!("for page in steeping print; do\necho '{head}' > dist/$page.html\ncat steeping.md >> dist/$page.html\ndone\n"));
+    project.sh("git add -A; git commit -qm Chapter; git branch -f main; echo Thanks. >> README.md");
+    let start = format!("{BUILD}; sh render.sh");
+    let sources = |edit: &str| {
+        project.sh(&format!("git checkout -q steeping.md render.sh; {edit}"));
+        let moves = project.json(1, &["check", "--start", &start, "--fail-on", "warning"])["diff"]
+            ["moves"]
+            .to_string();
+        let mut files = Vec::from_iter(
+            moves
+                .split(r#""source":{"file":""#)
+                .skip(1)
+                .map(|rest| rest.split('"').next().unwrap().to_owned()),
+        );
+        files.dedup();
+        files
+    };
+    assert_eq!(
+        sources("echo '<a href=/nowhere/>Kettles</a>' >> steeping.md"),
+        ["steeping.md"]
+    );
+    assert_eq!(
+        sources("grep -v ^cat render.sh > new; mv new render.sh"),
+        ["render.sh"]
+    );
+}
+
+#[test]
 fn a_build_that_is_committed_is_no_source() {
     let project = Project::in_repository("");
     project.sh(&format!(

@@ -16,13 +16,15 @@ use std::path::Path;
 use self::search::{Fault, Search};
 use super::git::Repository;
 use crate::Cassette;
+use crate::checks::pages::anchors::ANCHORS;
+use crate::checks::pages::links::{LINKS, LLMS_LINKS};
 use crate::diff::{Cause, Diff, Move, MoveKind};
 
 /// No report shows more, and each takes a search.
 const MAX_CAUSES: usize = 500;
 const MAX_ITEMS: usize = 200;
 
-/// Gives the causes and items of each regression their source, if it can be told. The first cassette is of `commit`,
+/// Gives the causes and dead links of each regression their source, if it can be told. The first cassette is of `commit`,
 /// and the second of the working tree. `built` is the folder that a build writes, from the repository's root.
 pub(super) fn add(
     diff: &mut Diff,
@@ -68,6 +70,10 @@ pub(super) fn add(
                         .any(|other| !other.on_new_pages && other.id == moved.id),
             });
             moved.causes[number].source = source;
+        }
+        // Any other item that holds a link, such as a lost paragraph, is not about it.
+        if ![LINKS.id, ANCHORS.id, LLMS_LINKS.id].contains(&moved.id) {
+            continue;
         }
         let searched = moved.items.len().min(items_left);
         items_left -= searched;

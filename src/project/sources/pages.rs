@@ -25,8 +25,11 @@ const STYLESHEETS: [&str; 4] = ["css", "scss", "sass", "less"];
 
 /// What a changed file is to the site. A page is named by [`page_of`].
 pub(super) enum Role {
-    /// It is the source of these pages, and of no others.
-    Page(BTreeSet<String>),
+    /// It is the source of the `own` pages. Others, such as a page for printing, may show a copy.
+    Page {
+        own: BTreeSet<String>,
+        shown_on: BTreeSet<String>,
+    },
     /// A template, a setting or code, which may change any page. It has the name or the text of these.
     Shared(BTreeSet<String>),
     /// An image or a stylesheet, which matters only where a fault names it.
@@ -37,7 +40,7 @@ pub(super) enum Role {
 
 impl Role {
     pub fn makes(&self, page: &str) -> bool {
-        matches!(self, Self::Page(pages) | Self::Shared(pages) if pages.contains(page))
+        matches!(self, Self::Page { own: pages, .. } | Self::Shared(pages) if pages.contains(page))
     }
 }
 
@@ -83,19 +86,34 @@ pub(super) fn roles(files: &[ChangedFile], cassettes: [&Cassette; 2]) -> Vec<Rol
             .into_iter()
             .flatten()
             .all(String::is_empty);
+        // It may be a table of contents, which decides what is built.
+        let loses_link = file.new.is_some()
+            && file
+                .lines
+                .iter()
+                .any(|line| !line.is_added && line.text.contains("]("));
         let is_own_text = (1..=MAX_OWN_PAGES).contains(&showing.len());
         if (is_binary && !file.extension().is_empty() && !file.path.contains("lock"))
             || STYLESHEETS.contains(&file.extension())
         {
             Role::Asset
         } else if !both.is_empty() {
-            Role::Page(both)
-        } else if is_document && is_own_text {
-            Role::Page(showing)
+            Role::Page {
+                own: both,
+                shown_on: showing,
+            }
+        } else if is_document && is_own_text && !loses_link {
+            Role::Page {
+                own: showing.clone(),
+                shown_on: showing,
+            }
         } else if is_document && showing.is_empty() && !phrases.is_empty() && named.is_empty() {
             Role::Unpublished
         } else if is_document && phrases.is_empty() && !named.is_empty() {
-            Role::Page(named)
+            Role::Page {
+                own: named,
+                shown_on: showing,
+            }
         } else if is_own_text {
             Role::Shared(&named | &showing)
         } else {
@@ -172,7 +190,9 @@ fn pages_showing(phrases: &[Vec<&str>], served: &[&Exchange]) -> Vec<BTreeSet<St
             }
         }
     }
-    let best = |pages: BTreeMap<(bool, String), HashSet<usize>>| {
+    let best = |(mut pages, own): (BTreeMap<(bool, String), HashSet<usize>>, &Vec<&str>)| {
+        // Any file may share a phrase with the site, such as its name.
+        pages.retain(|_, shown| 3 * shown.len() >= own.len());
         let most = pages
             .iter()
             .map(|((is_html, _), shown)| (*is_html, shown.len()))
@@ -186,7 +206,7 @@ fn pages_showing(phrases: &[Vec<&str>], served: &[&Exchange]) -> Vec<BTreeSet<St
             .map(|((_, page), _)| page)
             .collect()
     };
-    found.into_iter().map(best).collect()
+    found.into_iter().zip(phrases).map(best).collect()
 }
 
 /// The words of a file's name that a URL would end with. A date or a number may stand before them.

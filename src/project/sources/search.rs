@@ -73,7 +73,7 @@ impl Search {
         let roles = pages::roles(&files, cassettes);
         let mut touched = HashSet::new();
         for role in &roles {
-            if let Role::Page(pages) = role {
+            if let Role::Page { own: pages, .. } = role {
                 touched.extend(pages.iter().cloned());
             }
         }
@@ -134,6 +134,8 @@ impl Search {
             (None, _) if !is_widespread && own.is_empty() && self.may_change_lists() => {
                 return None;
             }
+            // A file that was cleared, and yet says what the fault does, was cleared too soon.
+            (None, _) if self.is_quoted_elsewhere(&suspects, &quotes) => return None,
             (None, _) => only(suspects.iter())?,
         };
         chosen.line_about(&topic).map(|line| at(chosen.file, line))
@@ -202,16 +204,15 @@ impl Search {
         let mut suspects = Vec::new();
         for (file, role) in &self.files {
             let is_own = match role {
-                Role::Page(pages) | Role::Shared(pages) => pages.iter().any(is_own),
+                Role::Page { own: pages, .. } | Role::Shared(pages) => pages.iter().any(is_own),
                 Role::Asset => is_named(file),
                 Role::Unpublished => false,
             };
             let may_reach = match role {
                 Role::Shared(_) => true,
-                Role::Page(pages) => {
-                    pages
-                        .iter()
-                        .any(|own| *own == page || is_above(own) || is_linked(own))
+                Role::Page { own, shown_on } => {
+                    let is_reached = |own: &String| *own == page || is_above(own) || is_linked(own);
+                    (shown_on.contains(&page) || own.iter().any(is_reached))
                         && file.changes_more_than_prose()
                 }
                 Role::Asset | Role::Unpublished => false,
@@ -221,10 +222,27 @@ impl Search {
         suspects
     }
 
+    fn is_quoted_elsewhere(&self, suspects: &[Suspect<'_>], [_, added]: &[Quote; 2]) -> bool {
+        let is_cleared = |file: &&ChangedFile| {
+            !suspects
+                .iter()
+                .any(|suspect| suspect.file.path == file.path)
+        };
+        let lines = self
+            .files
+            .iter()
+            .map(|(file, _)| file)
+            .filter(is_cleared)
+            .flat_map(|file| &file.lines);
+        lines
+            .filter(|line| line.is_added)
+            .any(|line| added.shared_with(line) > 0)
+    }
+
     fn may_change_lists(&self) -> bool {
         self.files
             .iter()
-            .any(|(file, role)| matches!(role, Role::Page(_)) && file.changes_more_than_prose())
+            .any(|(file, role)| matches!(role, Role::Page { .. }) && file.changes_more_than_prose())
     }
 }
 
