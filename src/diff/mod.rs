@@ -151,7 +151,14 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
     let site_kind = captions::site_kind(judged);
     captions::add(&mut moves, judged, site_kind, &steps, outage.is_some());
     let of_pages = std::mem::take(&mut pages.quiet);
-    let told = quiet::Told::new(&pages, &moves, new);
+    let has_new_pages = !pages.new_pages.is_empty();
+    let told = quiet::Told::new(
+        &pages.edits,
+        &pages.with_same_text,
+        has_new_pages,
+        &moves,
+        new,
+    );
     // A new page goes before the links to it, since only the first few entries are shown.
     let mut quiet = pages.new_pages.clone();
     if outage.is_none() {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::changes::Change;
 use super::edited::{Edited, Part};
-use super::pages::PageDiff;
+
 use super::signature::Signature;
-use super::{Cause, Move, QuietChange, noise};
+use super::{Cause, Move, PageEdit, QuietChange, noise};
 use crate::cassette::{Agent, Key};
 use crate::checks::pages::content::CONTENT;
 use crate::formats::prose::count;
@@ -47,12 +47,18 @@ pub(super) struct Told<'a> {
 }
 
 impl<'a> Told<'a> {
-    pub fn new(pages: &'a PageDiff, moves: &'a [Move], new: &'a Judged) -> Self {
+    pub fn new(
+        edits: &'a [PageEdit],
+        with_same_text: &'a HashSet<String>,
+        has_new_pages: bool,
+        moves: &'a [Move],
+        new: &'a Judged,
+    ) -> Self {
         let lost = moves
             .iter()
             .filter(|moved| moved.id == CONTENT.id)
             .flat_map(|moved| &moved.urls);
-        let edited = pages.edits.iter().map(|edit| &edit.url).chain(lost);
+        let edited = edits.iter().map(|edit| &edit.url).chain(lost);
         let edited: HashSet<&str> = edited.map(String::as_str).collect();
         let recorded = new.pages().pages.iter();
         let twins = recorded.filter(|page| edited.contains(page.url.as_str()));
@@ -63,12 +69,12 @@ impl<'a> Told<'a> {
             copies.extend(files.home_md.iter().map(|twin| twin.key()));
             copies.extend(new.site.server.negotiated.answer().map(Answer::key));
         }
-        if !edited.is_empty() || !pages.new_pages.is_empty() {
+        if !edited.is_empty() || has_new_pages {
             copies.extend(files.llms_full.iter().map(|file| file.key()));
         }
         Self {
             edited,
-            with_same_text: &pages.with_same_text,
+            with_same_text,
             copies,
         }
     }

@@ -320,6 +320,46 @@ fn pages_that_were_not_asked_for_because_of_robots_txt_get_a_banner() {
 }
 
 #[test]
+fn an_event_leads_with_its_source_and_an_accepted_one_comes_last_with_its_reason() {
+    let policy = crate::gate::Policy {
+        accept: [
+            "journey.cart",
+            "journey.checkout",
+            "journey.payment",
+            "add-to-cart",
+            "guest-checkout",
+        ]
+        .map(|id| (id.to_owned(), "closed for stocktaking".to_owned()))
+        .into(),
+        ..Default::default()
+    };
+    let (old, new) = (
+        record(SampleSite::shop()),
+        record(SampleSite::shop_after_bad_deploy()),
+    );
+    let mut diff = policy.diff(&old, &new).unwrap();
+    let causes = diff.moves.iter_mut().flat_map(|moved| &mut moved.causes);
+    for cause in causes.filter(|cause| cause.url.ends_with("/robots.txt")) {
+        let file = "public/robots.txt".to_owned();
+        cause.source = Some(crate::report::SourceLine { file, line: 15 });
+    }
+    for text in &diff_formats(&diff)[..3] {
+        let said = [
+            "2 errors and 1 accepted loss",
+            "public/robots.txt:15",
+            "OAI-SearchBot",
+            "The item was refused",
+            "closed for stocktaking",
+        ];
+        let places = said.map(|words| text.find(words));
+        assert!(
+            places[0].is_some() && places.is_sorted(),
+            "{places:?} in {text}"
+        );
+    }
+}
+
+#[test]
 fn a_rule_shows_why_it_matters() {
     let rules: Rules = "[rules.bookish]\nwhy = 'Assistants quote it.'\npages = '/'\nlacks = 'Tea'"
         .parse()

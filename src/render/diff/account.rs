@@ -183,7 +183,7 @@ fn heading(event: &Event<'_>) -> String {
         return "the site is down".to_owned();
     }
     if !event.standing().is_regression() {
-        let place = (pages > 0).then(|| format!(", on {}", subject(event)));
+        let place = (pages > 0).then(|| format!(" ({})", subject(event)));
         let states = (event.standing() != Standing::Better).then(|| format!(": {}", lead.states()));
         return format!(
             "{}{}{}",
@@ -225,7 +225,7 @@ fn items_page_by_page<'a>(event: &Event<'a>) -> Vec<&'a FaultItem> {
     for moved in event.leading() {
         for item in &moved.items {
             let place = seen.entry(&item.at.url).or_default();
-            ranked.push(((moved.standing(), *place), item));
+            ranked.push(((moved.standing(), *place, moved.on_new_pages), item));
             *place += 1;
         }
     }

@@ -187,5 +187,14 @@ fn share_a_cause(one: &Move, other: &Move) -> bool {
     // Moves on pages each quote their own first page, so their causes may differ and still be alike.
     let changed_alike = one.cause_signature == other.cause_signature
         && other.urls.first().is_some_and(|url| one.urls.contains(url));
-    changed_alike || one.causes.iter().any(|cause| other.causes.contains(cause))
+    // Each check on a file, such as llms.txt, may quote other lines of one edit.
+    let are_of_site = one.template.is_none() && other.template.is_none();
+    let is_same = |cause: &Cause, others: &Cause| {
+        let is_file = [".txt", ".md", ".json", ".xml"]
+            .iter()
+            .any(|end| cause.url.ends_with(end));
+        cause == others || (are_of_site && is_file && cause.url == others.url)
+    };
+    changed_alike
+        || (one.causes.iter()).any(|cause| other.causes.iter().any(|others| is_same(cause, others)))
 }

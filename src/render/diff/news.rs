@@ -58,10 +58,11 @@ impl News {
                 .iter()
                 .filter(|account| account.standing() == standing);
             let entry = |account: &Account<'_>| {
-                let cause = account
-                    .event
-                    .causes()
+                // Only its cause tells why a result can't be compared.
+                let causes = account.event.causes();
+                let cause = causes
                     .first()
+                    .filter(|_| standing == Standing::NotComparable)
                     .map(|cause| format!(" ({})", cause.summary));
                 Entry {
                     summary: format!("{}{}", account.heading, cause.unwrap_or_default()),

@@ -15,6 +15,7 @@ const HARMLESS_LINES: usize = 5;
 const NEWS_LINES: usize = 3;
 /// Ever fewer notes for each event, until all the events fit.
 const NOTES_SHOWN: [usize; 6] = [20, 10, 7, 5, 3, 2];
+const FEW_NOTES: usize = 7;
 const NAMES_SHOWN: usize = 3;
 const NOTE_CHARS: usize = 240;
 
@@ -115,13 +116,22 @@ fn events_within<'a>(accounts: &[Account<'a>], room: usize) -> Vec<Line<'a>> {
     };
     // An event takes three lines at least.
     let most = accounts.len().min((room / 3).max(1));
-    let fewest_notes = NOTES_SHOWN[NOTES_SHOWN.len() - 1];
-    // No one list should take most of the room.
+    let gravest = accounts
+        .partition_point(|account| account.standing() == accounts[0].standing())
+        .min(most);
+    // Warnings are left out before an error's items get few. No one list should take most of the room.
     let notes_shown = NOTES_SHOWN.into_iter().filter(|notes| 2 * notes < room);
-    let with_all = notes_shown.map(|notes| tell(most, notes));
-    let with_fewer = (1..most).rev().map(|shown| tell(shown, fewest_notes));
-    let fitting = with_all.chain(with_fewer).find(|lines| lines.len() <= room);
-    fitting.unwrap_or_else(|| tell(most.min(1), 1))
+    let with_gravest = notes_shown.flat_map(|notes| {
+        let fewest = if notes > FEW_NOTES { most } else { gravest };
+        (fewest..=most).rev().map(move |shown| (shown, notes))
+    });
+    let with_fewer = (1..gravest)
+        .rev()
+        .map(|shown| (shown, NOTES_SHOWN[NOTES_SHOWN.len() - 1]));
+    let mut tellings = with_gravest
+        .chain(with_fewer)
+        .map(|(shown, notes)| tell(shown, notes));
+    (tellings.find(|lines| lines.len() <= room)).unwrap_or_else(|| tell(most.min(1), 1))
 }
 
 fn left_out(accounts: &[Account<'_>]) -> String {

@@ -114,3 +114,15 @@ fn what_is_accepted_or_only_follows_from_the_cart_is_no_fix() {
             && !offers(&report, "guest-checkout")
     );
 }
+
+#[test]
+fn each_check_on_pages_has_words_for_its_harm() {
+    for check in crate::checks::pages::PAGE_CHECKS.iter() {
+        assert_ne!(
+            super::page_harm(check.id, 1),
+            super::page_harm("rule.own", 1),
+            "{}",
+            check.id
+        );
+    }
+}

@@ -32,7 +32,7 @@ const WITHOUT_A_SHOP: [(&str, &str, Option<&str>); 3] = [
 ];
 
 /// What is wrong with one page and with several, for each check on pages. The gravest comes first.
-const PAGE_HARMS: [(&str, &str, &str); 20] = [
+const PAGE_HARMS: [(&str, &str, &str); 22] = [
     ("page.served", "is not served", "are not served"),
     (
         "page.robots",
@@ -109,15 +109,25 @@ const PAGE_HARMS: [(&str, &str, &str); 20] = [
         "have no description",
     ),
     ("page.h1", "has no top heading", "have no top heading"),
+    (
+        "page.assets",
+        "lacks an image, style or script",
+        "lack images, styles or scripts",
+    ),
+    (
+        "page.content-start",
+        "starts its content late",
+        "start their content late",
+    ),
 ];
 
 /// What is wrong with so many pages that fail a check, as in `are noindex`.
-pub(crate) fn page_harm(id: &str, pages: usize) -> String {
+pub(crate) fn page_harm(id: &str, pages: usize) -> &'static str {
     match PAGE_HARMS.get(gravity(id)) {
-        Some((_, one, _)) if pages == 1 => (*one).to_owned(),
-        Some((_, _, several)) => (*several).to_owned(),
-        None if pages == 1 => format!("fails {id}"),
-        None => format!("fail {id}"),
+        Some((_, one, _)) if pages == 1 => one,
+        Some((_, _, several)) => several,
+        None if pages == 1 => "breaks a rule",
+        None => "break a rule",
     }
 }
 
