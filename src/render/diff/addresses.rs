@@ -98,7 +98,10 @@ impl<'a> LostAddresses<'a> {
     /// A fix that says more than the check's own.
     pub fn fix(&self) -> Option<String> {
         if let Some(rename) = self.only_rename() {
-            return Some(format!("Add the redirect {}.", redirect(rename)));
+            return Some(format!(
+                "Add the redirect {}, in `_redirects` or on your host.",
+                redirect(rename)
+            ));
         }
         let have_all_moved = self.items.iter().all(|item| self.has_moved(item));
         have_all_moved.then(|| "Add each redirect, in `_redirects` or on your host.".to_owned())

@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 
 use super::addresses::address;
 pub(in crate::render) use super::moves::Standing;
+use super::moves::{Note, item_notes};
 use crate::checks::pages::PREREQUISITE;
 use crate::checks::pages::links::LINKS;
 use crate::diff::{Cause, Diff, Move};
@@ -90,6 +91,29 @@ impl<'a> Event<'a> {
 
     pub fn causes(&self) -> Vec<&'a Cause> {
         self.examples().flat_map(|moved| &moved.causes).collect()
+    }
+
+    /// The items of the checks that follow the lead, such as each link to a page that is gone.
+    pub fn other_notes(&self) -> Vec<Note> {
+        let others = self.moves.iter().filter(|moved| !self.is_like_lead(moved));
+        item_notes(others.flat_map(|moved| &moved.items))
+    }
+
+    /// What those checks quote besides.
+    pub fn other_causes(&self) -> Vec<&'a Cause> {
+        let mut causes = self.causes();
+        let of_lead = causes.len();
+        let mut signatures = HashSet::new();
+        let others = self.moves.iter().filter(|moved| {
+            !self.is_like_lead(moved)
+                && (moved.template.is_none() || signatures.insert(&moved.cause_signature))
+        });
+        for cause in others.flat_map(|moved| &moved.causes) {
+            if !causes.contains(&cause) {
+                causes.push(cause);
+            }
+        }
+        causes.split_off(of_lead)
     }
 
     /// The checks that moved as the event did, each once.

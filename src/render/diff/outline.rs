@@ -206,7 +206,8 @@ fn in_brief<'a>(account: &Account<'_>, most: usize) -> Vec<Line<'a>> {
 fn in_full<'a>(account: &Account<'a>) -> Vec<Line<'a>> {
     let mut lines = head(account, account.sources.join(", "));
     lines.extend(account.notes.iter().cloned().map(Line::Note));
-    for cause in account.event.causes() {
+    lines.extend(account.event.other_notes().into_iter().map(Line::Note));
+    for cause in [account.event.causes(), account.event.other_causes()].concat() {
         lines.push(Line::Place(cause.place.clone()));
         lines.extend(cause.lines(usize::MAX).into_iter().map(Line::Changed));
     }
