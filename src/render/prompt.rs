@@ -97,7 +97,7 @@ impl PromptPaths {
         let mut record = record_arguments(options);
         record.extend(self.before.iter().map(|before| format!("--like {before}")));
         let mut lines = vec![
-            "\nWork through the fixes in order. After each, record the site again, and run the fix's Verify command:".to_owned(),
+            "\nWork through the fixes in order. After each, build or deploy the site, record it again, and run the fix's Verify command:".to_owned(),
             format!("   sitetape record {} -o {}", record.join(" "), self.after),
         ];
         if !options.header_names.is_empty() {

@@ -283,3 +283,21 @@ mod start {
         assert!(said.contains("had not answered after 2 s"), "{said}");
     }
 }
+
+#[test]
+fn a_link_that_forgets_a_folders_base_path_is_dead_and_one_to_the_rest_of_the_host_is_not() {
+    let project = Project::new();
+    project.build("dist", "https://tea.example", "/manual/");
+    project.expect(0, "init dist");
+    project.append(
+        "dist/index.html",
+        "<a href='/'>The shop</a><a href='/blog/'>The blog</a>",
+    );
+    project.expect(0, "check");
+    project.append("dist/index.html", "<a href='/docs/page-1/'>Brewing</a>");
+    assert!(
+        project
+            .expect(1, "check")
+            .contains("the page is /manual/docs/page-1/")
+    );
+}

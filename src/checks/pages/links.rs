@@ -7,6 +7,7 @@ use std::sync::Arc;
 use url::Url;
 
 use super::without_subject;
+use crate::cassette::Environment;
 use crate::checks::access::page::indexable;
 use crate::checks::verdict::{Verdict, fail, not_applicable, partial, pass};
 use crate::checks::{Check, Harm, Item, OfLists, OfVisit, PageView};
@@ -14,6 +15,7 @@ use crate::formats::Span;
 use crate::formats::host::is_loopback;
 use crate::formats::prose::count;
 use crate::report::State;
+use crate::site::extract::page::Link;
 use crate::site::reading::Haystack;
 use crate::site::{
     Answer, Cite, CrawledPage, Known, Listings, Need, PageId, Parsed, Place, SiteOutline, path_of,
@@ -89,7 +91,7 @@ fn canonicals(page: &CrawledPage<'_>, answer: &Answer) -> impl Iterator<Item = (
 pub(crate) const LINKS: Check<OfVisit> = Check {
     id: "page.links",
     title: "The page's links work",
-    rule: "Neither it nor its twin links to a page, file or translation on the site's host that was recorded as broken: 404, 410, a lasting 5xx, a loop or a soft 404. Nor does either link to localhost, unless the link's text shows that address. A redirect to another site or to sign-in is not broken. In a diff, a twin's link to the missing twin of a page that is served only warns.",
+    rule: "Neither it nor its twin links to a page, file or translation on the site's host that was recorded as broken: 404, 410, a lasting 5xx, a loop or a soft 404. Nor does either link to localhost, unless the link's text shows that address. In a folder that is published under a path, a link to one of its pages without that path is broken too. A redirect to another site or to sign-in is not broken. In a diff, a twin's link to the missing twin of a page that is served only warns.",
     why: "A dead link ends an agent's walk through the site.",
     fix: "Mend or remove each dead link, or redirect its target.",
     severity: Harm::Error,
@@ -127,6 +129,15 @@ fn links(page: &CrawledPage<'_>) -> Known<Verdict> {
         let item = on_the_builders_machine(link.url.as_str(), answer.cite_node(link.node(html)));
         broken.insert(link.url.to_string(), item);
     }
+    for (link, meant) in without_base_path(page.site, html.links()) {
+        let path = path_of(&link.url);
+        let message = format!(
+            "{path} leaves out the site's base path: the page is {}",
+            path_of(&meant)
+        );
+        let item = Item::new(path, answer.cite_node(link.node(html)), message);
+        broken.entry(path.to_owned()).or_insert(item);
+    }
     if let Ok(twin) = &page.twin {
         for item in broken_in_twin(page.site, answer, twin) {
             broken.entry(item.name.to_string()).or_insert(item);
@@ -142,6 +153,29 @@ fn links(page: &CrawledPage<'_>) -> Known<Verdict> {
     let links = count(items.len(), "broken link");
     let evidence = format!("{} has {links}: {}", answer.path(), first.why.message);
     Ok(Verdict::of_items(State::Fail, evidence, items))
+}
+
+/// The links that only forgot the path that a folder is published under, each with the page that it means. A server is
+/// asked instead, but a folder can't tell what its host has outside that path.
+fn without_base_path<'a>(site: &SiteOutline, links: &'a [Link]) -> Vec<(&'a Link, Url)> {
+    let folders = site.scope.own_folders();
+    let Some(base) = folders
+        .first()
+        .filter(|_| site.environment == Environment::Folder)
+    else {
+        return Vec::new();
+    };
+    let meant = |link: &'a Link| {
+        let path = link.url.path();
+        let is_outside = !path.starts_with(base.path().trim_end_matches('/'))
+            && !["/", "/index.html"].contains(&path);
+        let meant = (is_outside && site.scope.contains(&link.url))
+            .then(|| site.scope.at(&format!("{}{}", base.path(), &path[1..])))?;
+        let is_served =
+            site.recorded.contains(&site.scope.page_id(&meant)) && site.breakage(&meant).is_none();
+        is_served.then_some((link, meant))
+    };
+    links.iter().filter_map(meant).collect()
 }
 
 /// A twin's broken links, but for those that only repeat one of the page's own.
