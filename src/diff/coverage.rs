@@ -14,6 +14,7 @@ use crate::formats::prose::{count, list};
 use crate::report::{Rubric, State};
 use crate::score::Judged;
 use crate::score::pages::{JudgedPage, JudgedPages};
+use crate::site::extract::page::followed_switches;
 use crate::site::{Cite, PageId, path_of};
 
 /// In the order of the moves.
@@ -131,8 +132,12 @@ impl<'a> Coverage<'a> {
                 && page.is_counted()
                 && new.counterpart(page).is_none()
         });
+        let switches = crawls.old.map(followed_switches).unwrap_or_default();
         for page in lacking {
-            if !self.is_full_recording() || excluded.iter().any(|glob| glob.matches(&page.url)) {
+            if !self.is_full_recording()
+                || switches.contains(&page.url)
+                || excluded.iter().any(|glob| glob.matches(&page.url))
+            {
                 self.left_out.push(path_of(&page.url));
             } else if is_whole
                 && !page

@@ -59,18 +59,13 @@ fn is_add(request: &Request) -> bool {
 
 #[test]
 fn a_form_that_fails_once_is_sent_again_only_from_a_fresh_session() {
-    let is_checkout: fn(&Request) -> bool =
-        |request| request.method == "POST" && request.path() == "/cart";
-    for is_form in [is_add, is_checkout] {
-        let server = shop_that_fails(SampleSite::shop(), is_form, 1);
-        let report = record(&server, &["--journey"]);
-        assert_eq!(times_sent(&server, is_form), 3);
-        assert_eq!(times_sent(&server, is_add), 3);
-        assert_eq!(
-            states(&report, "readiness", "journey.checkout"),
-            ["pass"; 2]
-        );
-    }
+    let server = shop_that_fails(SampleSite::shop(), is_add, 1);
+    let report = record(&server, &["--journey"]);
+    assert_eq!(times_sent(&server, is_add), 3);
+    assert_eq!(
+        states(&report, "readiness", "journey.checkout"),
+        ["pass"; 2]
+    );
 }
 
 #[test]

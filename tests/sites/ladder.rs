@@ -71,16 +71,26 @@ fn assert_regresses(old: &Cassette, new: &Cassette, id: &str) {
     );
 }
 
+/// How a cart may lead to the checkout.
+const WAYS_ON: [&str; 5] = [
+    "<a href=/{checkout}>{go}</a>",
+    "<form action=/{checkout}><button>{go}</button></form>",
+    "<form method=post action=/{checkout}><input type=hidden name=step value=1><button>{go}</button></form>",
+    "<form method=post><textarea name=note></textarea><button formaction=/{checkout}>{go}</button></form>",
+    "<button onclick=\"location.href='/{checkout}'\">{go}</button>",
+];
+
 proptest! {
-    #![proptest_config(Config { cases: 12, rng_seed: RngSeed::Fixed(2026), failure_persistence: None, max_shrink_iters: 8, ..Config::default() })]
+    #![proptest_config(Config { cases: 20, rng_seed: RngSeed::Fixed(2026), failure_persistence: None, max_shrink_iters: 8, ..Config::default() })]
 
     #[test]
     fn neutral_or_unknown_words_change_no_rung(
         add in prop::sample::select(vec![Add::GoesToCart, Add::FillsDrawer, Add::IsSilent]),
+        way_on in prop::sample::select(&WAYS_ON[..]),
         needs_account: bool,
         words in prop::collection::vec(prop::option::weighted(0.8, "z[aeiou][bgkt][aeiou]{1,2}[lmr]"), WORDS.len()),
     ) {
-        let mut shop = Plain::new(add);
+        let mut shop = Plain { way_on, ..Plain::new(add) };
         shop.checkout.take_if(|_| needs_account);
         let in_english = rungs(&record(shop.clone()));
         let [as_guest, way_to_pay] = if needs_account { [Refused, Unknown] } else { [Confirmed; 2] };
@@ -92,6 +102,71 @@ proptest! {
         prop_assert_eq!(rungs(&recorder(&server).record().unwrap()), in_english);
         prop_assert_eq!(posts(&server).len(), 2, "one form for each persona");
     }
+}
+
+fn with_way_on(way_on: &'static str) -> Plain {
+    let mut shop = Plain {
+        way_on,
+        ..Plain::new(Add::GoesToCart)
+    };
+    shop.words.retain(|(name, _)| *name != "checkout");
+    shop.words.push(("checkout", "zork".to_owned()));
+    shop
+}
+
+#[test]
+fn each_kind_of_nameless_button_is_followed_without_a_second_post() {
+    for way_on in WAYS_ON {
+        let mut shop = with_way_on(way_on);
+        shop.words.insert(0, ("go", "Blip".to_owned()));
+        let server = serve(shop);
+        assert_eq!(
+            rungs(&recorder(&server).record().unwrap()),
+            [Confirmed; 6],
+            "{way_on}"
+        );
+        assert_eq!(
+            posts(&server),
+            ["/cart/add product=7&quantity=1"; 2],
+            "{way_on}"
+        );
+    }
+}
+
+#[test]
+fn a_checkout_behind_a_second_form_is_unknown_until_it_is_named() {
+    let server = serve(with_way_on(
+        "<form method=post><button name=checkout>Check out</button></form>",
+    ));
+    let cassette = recorder(&server).record().unwrap();
+    assert_eq!(
+        rungs(&cassette)[2..],
+        [Confirmed, Unknown, Unknown, Unknown]
+    );
+    assert_readiness(&score(&cassette), Skipped, "journey.checkout");
+    assert!(walk(&cassette).story.contains("--checkout"));
+    assert_eq!(posts(&server).len(), 2, "one form for each persona");
+    let named = recorder(&server).checkout("/zork").record().unwrap();
+    assert_eq!(rungs(&named), [Confirmed; 6]);
+}
+
+#[test]
+fn no_address_of_a_button_that_edits_the_cart_or_orders_is_asked_for() {
+    let server = serve(with_way_on(
+        "<form method=post action=/t1><input name=code><button>Blip</button></form>
+         <ul><li><a href=/products/mug>Mug</a><form method=post action=/t2><button>Blip</button></form></ul>
+         <form method=post action=/t3><button>Place order</button></form>
+         <form method=post action=/t4><button>Remove all</button></form>
+         <form method=post action=/t5/clear><button>Blip</button></form>
+         <button onclick=\"location='/t6'\">PayPal</button>",
+    ));
+    assert_eq!(rungs(&recorder(&server).record().unwrap())[3], Unknown);
+    let is_trap = |path: &str| (1..=6).any(|number| path.starts_with(&format!("/t{number}")));
+    let log = server.log();
+    assert!(
+        !log.iter().any(|request| is_trap(request.path())),
+        "{log:?}"
+    );
 }
 
 const QUANTITY: &str = "<input name=quantity value=1>";
@@ -157,6 +232,14 @@ fn no_wish_list_or_one_click_form_is_posted() {
             "<textarea name=words></textarea><button>Zork</button>",
         ),
         form("/i", "<input name=engraving><button>Add to cart</button>"),
+        form(
+            "/o",
+            "<input type=email name=to><button>Add to cart</button>",
+        ),
+        form(
+            "/p",
+            "<div hidden><textarea name=card></textarea></div><button>Add to cart</button>",
+        ),
         form("/j", &format!("{ADDRESS}<button>Zork</button>")),
         form("/k", "<input type=password name=pin><button>Zork</button>"),
         form(

@@ -89,7 +89,7 @@ fn edited(
 
 #[test]
 fn shopify() {
-    let report = walk(shopify::answer, &["/cart/add", "/cart"]);
+    let report = walk(shopify::answer, &["/cart/add"]);
     assert_steps(&report, [Pass, Warn, Warn, Pass, Pass]);
     assert_readiness(&report, Pass, "truth.title truth.price truth.availability");
     assert_ari(&report, State::Pass, "add-to-cart variant-controls");

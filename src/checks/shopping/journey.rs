@@ -130,7 +130,7 @@ fn cart(_: &Site, journey: &Journey) -> Known<Verdict> {
 pub(crate) const CHECKOUT: Check<OfStep> = Check {
     id: "journey.checkout",
     title: "A guest can reach the checkout",
-    rule: "High: it is an error, a wall or a CAPTCHA, it sends the shopper back, or the shop won't take the order, as under a minimum. Medium: it needs an account or scripts, or the cart has no way to it.",
+    rule: "High: it is an error, a wall or a CAPTCHA, it sends the shopper back, or the shop won't take the order, as under a minimum. Medium: it needs an account or scripts, or the cart has no way to it. Skipped when only posting a second form would lead there.",
     why: "An agent has no account with you, and may run no scripts.",
     fix: "Offer a guest checkout whose first form is in the HTML.",
     severity: Harm::Error,

@@ -30,7 +30,7 @@ impl Shopper<'_> {
             return Err(Unavailable::not_applicable(why).at(on.cite_node(form.node(page))));
         }
         let values = platform::form_values(page, form, submitter);
-        let sent = self.submit("add", on, form, submitter, &values).await;
+        let sent = self.submit(on, form, submitter, &values).await;
         let reply = sent.unwalled(&[on])?;
         let add = Add {
             on,
@@ -60,12 +60,11 @@ impl Shopper<'_> {
     }
 
     fn why_not_to_send(&self, page: &Page, form: &Form) -> Option<&'static str> {
-        let is_named = page.buying().has_named_form();
-        if form.could_place_an_order(page) {
-            Some("it asks about the buyer")
-        } else if form.takes_free_text(page, is_named) {
+        if form.asks_about_the_buyer(page) {
+            Some("it asks about the buyer; name a product without that with --product")
+        } else if form.takes_free_text(page) {
             Some("it takes free text; name a product without that with --product")
-        } else if self.is_signed_in() && !is_named {
+        } else if self.is_signed_in() && !page.buying().has_named_form() {
             Some(
                 "none of its words says that it adds to a cart; record without the credentials of -H",
             )

@@ -1,17 +1,22 @@
 //! From the cart to the checkout's first page, where the journey ends.
 
+use std::cmp::Reverse;
+
+use url::Url;
+
 use super::{Shopper, redirect_to_oauth};
 use crate::formats::html::Node;
-use crate::site::extract::page::{CheckoutPage, WayToCheckout};
+use crate::probe::distinct;
+use crate::site::extract::page::{CheckoutPage, Form, Page, WayToCheckout};
 use crate::site::extract::route::{is_same_route, route};
-use crate::site::extract::words::Topic;
+use crate::site::extract::words::{Topic, Topics};
 use crate::site::journey::{Cart, Checkout, Obstacle, Quote};
 use crate::site::{
-    Answer, Fetch, Known, ProductPage, Reason, Unavailable, is_product_url, segments_of,
+    Answer, Fetch, Known, ProductPage, Provenance, Reason, Unavailable, is_product_url, segments_of,
 };
 
-/// How many of the cart's links are tried where none is named as the checkout.
-const MAX_TRIED_LINKS: usize = 4;
+/// How many of the cart's links and buttons are tried where none is named as the checkout.
+const MAX_TRIED: usize = 4;
 
 /// Where the cart leads.
 enum Onward {
@@ -101,12 +106,9 @@ impl Shopper<'_> {
         // A cart may offer a choice of payment too, so a link onwards outranks the look of a checkout.
         match (page.exit_to_checkout(), &page.preloaded().checkout_page) {
             (Some(WayToCheckout::Link(url)), _) => visit(url).await,
-            _ if page.is_checkout() || !may_send_a_form(on) => Ok(Onward::Here),
-            (Some(WayToCheckout::Form(form, control)), _) => {
-                let values = form.values(page, Some(control));
-                let fetch = self
-                    .submit("checkout", on, form, Some(control), &values)
-                    .await;
+            _ if page.is_checkout() || !is_before_checkout(on) => Ok(Onward::Here),
+            (Some(WayToCheckout::Form(form, button)), _) => {
+                let fetch = self.around_form(cart, product, form, button).await?;
                 Ok(Onward::To(Box::new(fetch)))
             }
             (None, Some(CheckoutPage::At(url))) => visit(url.clone()).await,
@@ -124,26 +126,56 @@ impl Shopper<'_> {
         }
     }
 
-    /// Tries the links that the filled cart has and the product's page lacked, for one that asks about the buyer.
+    /// The checkout's button would post a second form. A GET of its address, or of the usual one, mostly leads there too.
+    async fn around_form(
+        &self,
+        cart: &Cart,
+        product: &ProductPage,
+        form: &Form,
+        button: Node<'_>,
+    ) -> Known<Fetch> {
+        let on = &cart.answer;
+        let scope = &self.probe.scope;
+        let address = form.address(on.page(), button);
+        let names_a_step =
+            Topic::Checkout.is_in(&route(&address)) && !Topic::Cart.is_in(&route(&address));
+        let is_link = form.is_link(on.page());
+        let is_harmless = scope.links.allows_url(&address, Provenance::Linked);
+        if is_harmless && (is_link || names_a_step) && address != *on.url() {
+            let fetch = self.visit("checkout", address).await;
+            // What an address for a POST says against a GET is not said against the buyer.
+            let is_content = |next: &Answer| {
+                next.page().errors().next().is_none() && !self.is_sent_back(next, on)
+            };
+            if is_link || fetch.page().is_ok_and(is_content) || redirect_to_oauth(&fetch).is_some()
+            {
+                return Ok(fetch);
+            }
+        }
+        let mut usual = usual_checkout(on.url().path());
+        if !on.url().path().ends_with('/') {
+            usual.pop();
+        }
+        let fetch = self.visit("checkout", scope.at(&usual)).await;
+        // The cart says that there is a checkout, so an error here is the shop's own.
+        let is_missing = fetch.answer().is_some_and(|next| {
+            matches!(next.status(), 404 | 405 | 410) || self.is_sent_back_in_silence(next, on)
+        });
+        if !is_missing {
+            return Ok(fetch);
+        }
+        self.find_checkout(cart, product).await.ok_or_else(|| {
+            let why = "the cart leads on only by a second form, which is not sent; name the checkout with --checkout";
+            Unavailable::not_applicable(why).at(on.cite_node(button))
+        })
+    }
+
+    /// Tries the filled cart's own links and buttons, for one that leads to a page which asks about the buyer.
     async fn find_checkout(&self, cart: &Cart, product: &ProductPage) -> Option<Fetch> {
         cart.item.as_ref()?;
         let page = cart.answer.page();
-        let before = product.buying_page();
-        let mut links = page.links_gained(before.page());
-        // The cart's own address with something more is a command on it.
-        links.retain(|link| {
-            let edits_cart = link.url.path() == page.url.path()
-                && (page.url.query_pairs()).all(|pair| link.url.query_pairs().any(|it| it == pair));
-            let topics = link.topics(page);
-            !edits_cart
-                && link.url != *before.url()
-                && !is_product_url(&link.url)
-                && !topics.has_any(&[Topic::Contact, Topic::SignIn])
-        });
-        // The way on comes after the lines and their links.
-        links.reverse();
         let mut sign_in_wall = None;
-        for url in self.safe_to_try(page, links, MAX_TRIED_LINKS) {
+        for url in self.ways_on(page, product.buying_page()) {
             let fetch = self.visit("checkout", url).await;
             let Ok(next) = fetch.page().map(|answer| answer.page()) else {
                 continue;
@@ -158,19 +190,55 @@ impl Shopper<'_> {
         sign_in_wall
     }
 
+    /// The last comes first, since the way on stands after the lines. `before` is the product's page.
+    fn ways_on(&self, cart: &Page, before: &Answer) -> Vec<Url> {
+        let may_lead_on = |url: &Url, topics: Topics| {
+            // The cart's own address with something more is a command on it.
+            let edits_cart = url.path() == cart.url.path()
+                && (cart.url.query_pairs()).all(|pair| url.query_pairs().any(|it| it == pair));
+            !edits_cart
+                && url != before.url()
+                && !is_product_url(url)
+                && !topics.has_any(&[Topic::Contact, Topic::SignIn])
+        };
+        let mut links = cart.links_gained(before.page());
+        links.retain(|link| {
+            may_lead_on(&link.url, link.topics(cart)) && self.is_safe_link(cart, link)
+        });
+        let mut buttons = cart.buttons_with_addresses();
+        buttons.retain(|(button, url)| {
+            let topics = Topics::of(&format!("{} {}", button.name(), route(url)));
+            may_lead_on(url, topics) && self.is_safe_address(cart, url, topics)
+        });
+        let links = links
+            .into_iter()
+            .map(|link| (link.node(cart), link.url.clone()));
+        let mut ways = Vec::from_iter(links.chain(buttons));
+        ways.sort_by_key(|(control, _)| Reverse(control.index));
+        distinct(
+            ways.into_iter()
+                .map(|(_, url)| self.probe.scope.normalize(url)),
+            MAX_TRIED,
+        )
+    }
+
     /// A guess that leads nowhere is no fault of the shop's.
     async fn guess(&self, cart: &Answer) -> Onward {
         let usual = self.probe.scope.at(&usual_checkout(cart.url().path()));
         let fetch = self.visit("checkout", usual).await;
-        let leads_on = fetch.page().is_ok_and(|answer| {
-            // To be sent back with a new error is the shop's own answer.
-            !self.is_sent_back(answer, cart) || answer.page().new_error(cart.page()).is_some()
-        });
+        let leads_on = fetch
+            .page()
+            .is_ok_and(|answer| !self.is_sent_back_in_silence(answer, cart));
         if leads_on || redirect_to_oauth(&fetch).is_some() {
             Onward::To(Box::new(fetch))
         } else {
             Onward::Nowhere
         }
+    }
+
+    /// To be sent back with a new error is the shop's own answer.
+    fn is_sent_back_in_silence(&self, answer: &Answer, cart: &Answer) -> bool {
+        self.is_sent_back(answer, cart) && answer.page().new_error(cart.page()).is_none()
     }
 
     fn is_sent_back(&self, answer: &Answer, cart: &Answer) -> bool {
@@ -179,7 +247,7 @@ impl Shopper<'_> {
             && (answer.url().query() == cart.url().query()
                 || answer.page().exit_to_checkout().is_some());
         (is_cart || self.probe.scope.is_home(answer.url()))
-            && may_send_a_form(cart)
+            && is_before_checkout(cart)
             && !answer.page().is_checkout()
     }
 }
@@ -190,8 +258,8 @@ fn news_on<'a>(answer: &'a Answer, cart: &Answer) -> Option<Node<'a>> {
     (news.first().copied()).filter(|_| is_same_route(answer.url(), cart.url()))
 }
 
-/// No form is sent from a checkout or a sign-in page.
-fn may_send_a_form(on: &Answer) -> bool {
+/// Whether it is neither a checkout nor a sign-in page, by its address.
+fn is_before_checkout(on: &Answer) -> bool {
     let route = route(on.url());
     Topic::Cart.is_in(&route) || !(Topic::Checkout.is_in(&route) || Topic::SignIn.is_in(&route))
 }

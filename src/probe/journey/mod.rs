@@ -1,7 +1,7 @@
 //! One persona's walk from home to the checkout.
 //!
-//! It sends two forms at most: add to cart, and the cart's way to the checkout. It never sends one
-//! that asks about the buyer, so it never pays, orders, registers or signs in.
+//! It sends one form at most, to add to the cart, and never one that asks about the buyer. So it never pays, orders,
+//! registers or signs in.
 
 mod cart;
 mod checkout;
@@ -21,7 +21,7 @@ use crate::cassette::{Agent, Persona};
 use crate::formats::has_word;
 use crate::formats::html::Node;
 use crate::site::extract::page::{Form, Link, Page, is_oauth};
-use crate::site::extract::words::Topic;
+use crate::site::extract::words::{Topic, Topics};
 use crate::site::journey::{Journey, SignIn};
 use crate::site::{
     Answer, Fetch, Known, Need, ProductPage, Provenance, Shop, Unavailable, is_page_url, path_of,
@@ -103,26 +103,41 @@ impl Shopper<'_> {
 
     /// Of these links, the pages that may be tried without a word to say where they lead.
     fn safe_to_try(&self, page: &Page, links: Vec<&Link>, limit: usize) -> Vec<Url> {
+        let safe = links
+            .into_iter()
+            .filter(|link| self.is_safe_link(page, link));
+        distinct(
+            safe.map(|link| self.probe.scope.normalize(link.url.clone())),
+            limit,
+        )
+    }
+
+    fn is_safe_link(&self, page: &Page, link: &Link) -> bool {
+        self.is_safe_address(page, &link.url, link.topics(page))
+            && !link.node(page).leads_nowhere()
+            && !link.is_side_exit(page)
+            && self
+                .probe
+                .scope
+                .links
+                .allows_link(link, page, Provenance::Linked)
+    }
+
+    /// `topics` are those of the address and of the control that names it.
+    fn is_safe_address(&self, page: &Page, url: &Url, topics: Topics) -> bool {
         const COMMITTING: [Topic; 3] = [Topic::Ordering, Topic::Payment, Topic::NotACart];
         let scope = &self.probe.scope;
-        let is_safe = |link: &&Link| {
-            scope.contains(&link.url)
-                && !scope.is_home(&link.url)
-                && link.url != page.url
-                && is_page_url(&link.url)
-                && !link.node(page).leads_nowhere()
-                && !link.is_side_exit(page)
-                && !link.topics(page).has_any(&COMMITTING)
-                && scope.links.allows_link(link, page, Provenance::Linked)
-                && (!self.is_signed_in() || link.topics(page).has(Topic::Cart))
-        };
-        let safe = links.into_iter().filter(is_safe);
-        distinct(safe.map(|link| scope.normalize(link.url.clone())), limit)
+        scope.contains(url)
+            && !scope.is_home(url)
+            && *url != page.url
+            && is_page_url(url)
+            && !topics.has_any(&COMMITTING)
+            && scope.links.allows_url(url, Provenance::Linked)
+            && (!self.is_signed_in() || topics.has(Topic::Cart))
     }
 
     async fn submit(
         &self,
-        step: &str,
         on: &Answer,
         form: &Form,
         submitter: Option<Node<'_>>,
@@ -136,7 +151,7 @@ impl Shopper<'_> {
         if !form.is_post {
             action.set_query(Some(&encoded));
         }
-        let mut ask = self.ask(step, action).changing_state();
+        let mut ask = self.ask("add", action).changing_state();
         if form.is_post {
             let part = |(name, value): &(String, String)| {
                 format!(

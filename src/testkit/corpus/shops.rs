@@ -386,10 +386,10 @@ fn a_merchant_without_a_home_page_is_credited_for_its_profile() {
     assert_eq!(status, Pass, "{evidence}");
 }
 
-/// Whether the gate would fail, and on which checks.
-fn regressions(old: &str, new: &str) -> Vec<&'static str> {
+/// The checks on which the gate would fail.
+fn errors(old: &str, new: &str) -> Vec<&'static str> {
     let diff = open(old).diff(&open(new)).unwrap();
-    diff.regressions().map(|moved| moved.id).collect()
+    diff.errors().map(|moved| moved.id).collect()
 }
 
 /// Each of `changes` is the end of a recording's name.
@@ -398,7 +398,7 @@ fn assert_gate(baseline: &str, shop: &str, red: &str, green: &str) {
     let wrong = |(changes, is_red): (&str, bool)| {
         let verdicts = changes.split_whitespace().map(|change| {
             let name = format!("{shop}-{change}");
-            (regressions(baseline, &name), name)
+            (errors(baseline, &name), name)
         });
         Vec::from_iter(verdicts.filter(|(moved, _)| moved.is_empty() == is_red))
     };
@@ -411,10 +411,7 @@ fn cubecart_is_red_and_green_as_labelled() {
     let red = "offline catalog addnoop stalestock captcha noship";
     assert_gate("cube-again", "cube", red, "soldout price text newdoc");
     // `cube-fresh` holds the `noindex` that its own recorder brought about, by switching the currency.
-    assert_eq!(
-        regressions("cube-again", "cube-fresh"),
-        ["page.indexable"; 2]
-    );
+    assert_eq!(errors("cube-again", "cube-fresh"), ["page.indexable"; 2]);
     assert_gate("cube-noclass-again", "cube-noclass", "addnoop noship", "");
     // Only this recording holds the cart that the shop links to.
     assert_buying("cube-namedcart", [Pass, Pass, Skipped], [State::Pass; 2]);
@@ -466,6 +463,25 @@ fn abantecart_is_red_and_green_as_labelled() {
         !urls.is_empty() && urls.iter().all(is_the_product),
         "{urls:?}"
     );
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
+fn the_newer_shops_diffs_name_the_one_product_that_changed() {
+    for (old, new, after) in [
+        ("cube-again", "cube-price", "15.50"),
+        ("cube-again", "cube-soldout", "out_of_stock"),
+        ("phoenix", "phoenix-price", "9.49"),
+        ("phoenix", "phoenix-stay", ""),
+        ("mage", "mage-price", "13.90"),
+        ("mage", "mage-soldout", "out_of_stock"),
+    ] {
+        let changes = open(old).diff(&open(new)).unwrap().products;
+        let mut values =
+            Vec::from_iter(changes.iter().filter_map(|change| change.after.as_deref()));
+        values.dedup();
+        assert_eq!(values.join(" "), after, "{new}");
+    }
 }
 
 #[test]

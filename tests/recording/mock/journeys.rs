@@ -17,7 +17,7 @@ fn a_cart_is_empty_before_the_add_and_full_after_it_for_that_client_alone() {
         assert_eq!(client.post("/cart/add", OOLONG).status, 303);
         assert!(client.get("/cart").has(FULL), "{user_agent}");
         assert!(Client::of(mock.url()).get("/cart").has(EMPTY));
-        assert_eq!(client.post("/cart", "checkout=").status, 303);
+
         assert_eq!(client.get("/checkout").status, 200);
         assert!(client.get("/about").status == 200 && client.get("/cart").has(FULL));
     };

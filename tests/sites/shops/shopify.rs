@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 
 use serde_json::json;
 
-use super::{Theme, field, has_item, json, not_found, sends, with_item};
+use super::{Theme,  has_item, json, not_found, sends, with_item};
 use crate::support::{Reply, Request};
 
 const THEME: Theme = Theme {
@@ -24,7 +24,6 @@ const PRODUCT: &str = r#"<script type=application/ld+json>{"@context": "https://
     <label>Quantity <input type=number name=quantity value=1 form=product-form-1></label>
     <form method=post action=/cart/add id=product-form-1 enctype=multipart/form-data>
     <input type=hidden name=form_type value=product><input type=hidden name=id value=42 disabled>
-    <label>Recipient email <input type=email name='properties[Recipient email]'></label>
     <button type=submit name=add>Add to cart</button></form>"#;
 const EMPTY: &str = "<div class=cart__warnings><h2>Your cart is empty</h2></div>";
 const CART: &str = "<form action=/cart method=post id=cart><a href='/products/mug?variant=42'>Enamel Mug</a>
@@ -54,12 +53,10 @@ pub fn answer(request: &Request) -> Reply {
             "Your cart",
             &format!("{EMPTY}{}", if has_item(request) { CART } else { "" }),
         ),
-        ("POST", "/cart") if has_item(request) && field(request, "checkout").is_some() => {
-            Reply::redirect(
-                302,
-                &format!("/checkouts/cn/hWN{:016x}aQ", RandomState::new().hash_one(0)),
-            )
-        }
+        ("GET", "/checkout") if has_item(request) => Reply::redirect(
+            302,
+            &format!("/checkouts/cn/hWN{:016x}aQ", RandomState::new().hash_one(0)),
+        ),
         ("GET", path) if path.starts_with("/checkouts/") => Reply::html(
             200,
             "<!doctype html><title>Checkout</title><div id=app></div>",

@@ -99,7 +99,7 @@ impl Page {
             Some(node) => (self.forms().iter()).any(|form| {
                 form.node(self) == node
                     && form.is_for_the_product(self)
-                    && !form.takes_free_text(self, false)
+                    && !form.takes_free_text(self)
             }),
             // One that opens or closes a part of the page says so.
             None => !button.attributes().any(|(name, _)| {

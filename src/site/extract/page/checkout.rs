@@ -1,5 +1,8 @@
 //! What a cart and a checkout offer to a visitor without scripts.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use url::Url;
 
 use super::{Form, Page};
@@ -8,6 +11,8 @@ use crate::formats::{contains_any_case, has_word};
 use crate::site::extract::route::{is_same_route, route};
 use crate::site::extract::words::{Topic, Topics};
 
+/// The way on is among a cart's last few buttons.
+const MAX_BUTTONS: usize = 20;
 const CONTACT_FIELDS: [&str; 4] = ["password", "email", "address", "phone"];
 /// These words place an order, where "checkout" only starts one.
 const ORDERING: [&str; 9] = [
@@ -43,6 +48,17 @@ impl Node<'_> {
         self.ancestors().any(|outer| {
             matches!(outer.tag(), "nav" | "footer")
                 || (outer.tag() == "header" && !outer.is_inside("main"))
+        })
+    }
+
+    /// Whether it is in a table's row or a list's item that has a link or a field, as a cart's line has.
+    fn is_in_a_line(self) -> bool {
+        let row = self
+            .ancestors()
+            .find(|outer| matches!(outer.tag(), "tr" | "li"));
+        row.is_some_and(|row| {
+            row.descendants()
+                .any(|inner| inner.tag() == "a" || inner.is_field())
         })
     }
 
@@ -88,20 +104,30 @@ impl Node<'_> {
 
 impl Form {
     /// Whether it asks who the buyer is, or how they pay.
-    fn asks_about_the_buyer(&self, page: &Page) -> bool {
-        self.could_place_an_order(page)
-            || self
-                .controls(page)
-                .any(|control| control.is_field_about(&CONTACT_FIELDS))
-    }
-
-    /// Whether a product's form is an order form. An optional address for a gift card's mail doesn't make it one.
-    pub fn could_place_an_order(&self, page: &Page) -> bool {
+    pub fn asks_about_the_buyer(&self, page: &Page) -> bool {
         self.controls(page).any(|control| {
             control.is_address_field()
                 || control.is_payment_field()
-                || (control.has("required") && control.is_field_about(&CONTACT_FIELDS))
+                || control.is_field_about(&CONTACT_FIELDS)
         })
+    }
+
+    /// Where a GET leads in place of pressing a button. Only a form that is a link in all but looks keeps its fields.
+    pub fn address(&self, page: &Page, button: Node<'_>) -> Url {
+        let mut url = self.target(page, Some(button));
+        if self.is_link(page) {
+            url.query_pairs_mut()
+                .clear()
+                .extend_pairs(self.values(page, Some(button)));
+        }
+        if url.query() == Some("") {
+            url.set_query(None);
+        }
+        url
+    }
+
+    pub fn is_link(&self, page: &Page) -> bool {
+        !self.is_post && !self.controls(page).any(Node::is_field)
     }
 
     pub(super) fn is_newsletter(&self, page: &Page) -> bool {
@@ -143,7 +169,49 @@ impl Page {
             .filter(|node| node.is_field() && node.is_content())
     }
 
-    /// A link is preferred, since it sends nothing.
+    /// The buttons of its content that name an address, and so may lead on from a cart, whatever they say. Those that
+    /// stand in a line of it, or send its quantities or a coupon, edit the cart.
+    pub fn buttons_with_addresses(&self) -> Vec<(Node<'_>, Url)> {
+        static GOES_TO: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"(?i)location[a-z.]* *[=(] *['"]([^'"]+)['"]"#)
+                .expect("the pattern is valid")
+        });
+        let address = |button: Node<'_>| {
+            let by_script = button
+                .attr("onclick")
+                .and_then(|code| GOES_TO.captures(code));
+            if let Some(found) = by_script {
+                return self.resolve(&found[1]);
+            }
+            let own = button.form().filter(|_| button.is_submit())?;
+            let form = self.forms().iter().find(|form| form.node(self) == own)?;
+            let is_typed_in = |control: Node<'_>| {
+                control.tag() == "input" && control.is_field() && !control.lists("type", "checkbox")
+            };
+            let edits_cart = form.controls(self).any(is_typed_in) && !button.has("formaction");
+            (!edits_cart && !form.asks_about_the_buyer(self)).then(|| form.address(self, button))
+        };
+        let buttons = self
+            .dom
+            .all_of(&["button", "input"])
+            .into_iter()
+            .filter(|button| {
+                button.is_button()
+                    && button.is_content()
+                    && !button.is_disabled()
+                    && !button.is_in_a_line()
+            });
+        let last = buttons.rev().take(MAX_BUTTONS).filter(|button| {
+            let name = button.name();
+            !has_word(&name, &ORDERING)
+                && !has_word(&name, &SIDE_EXITS)
+                && !Topic::Action.is_in(&name)
+        });
+        last.filter_map(|button| Some((button, address(button)?)))
+            .collect()
+    }
+
+    /// A link is preferred, since no form is posted to get there.
     pub fn exit_to_checkout(&self) -> Option<WayToCheckout<'_>> {
         let is_exit = |link: &&super::Link| {
             link.url != self.url

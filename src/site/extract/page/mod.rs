@@ -27,6 +27,7 @@ pub(crate) use claims::is_pricing_url;
 pub(crate) use form::Form;
 pub(crate) use offer::VisibleOffer;
 pub(crate) use preloaded::{CheckoutPage, Preloaded};
+pub(crate) use switches::followed_switches;
 use url::Url;
 
 use self::markup::Markup;

@@ -1,7 +1,12 @@
 //! Links that switch a visitor's currency or language. A shop keeps that in its session, so after one of them a page's
 //! answer would depend on the order of the requests.
 
+use std::collections::HashSet;
+
+use url::Url;
+
 use super::{Link, Page};
+use crate::cassette::CrawlRecord;
 use crate::formats::{currency, has_fragment, has_word};
 use crate::site::extract::route::is_same_route;
 
@@ -19,6 +24,16 @@ fn is_currency(value: &str) -> bool {
     currency::is_iso_code(value) && !currency::is_also_a_word(value)
 }
 
+/// The pages of a recording that may be switches. Only the releases that didn't note who set the limit followed any.
+pub(crate) fn followed_switches(record: &CrawlRecord) -> HashSet<&Url> {
+    let pages = record
+        .pages
+        .iter()
+        .filter(|_| record.options.limit_source.is_none());
+    let has_setting = |url: &&Url| url.query_pairs().any(|(name, _)| names_a_setting(&name));
+    pages.filter(has_setting).collect()
+}
+
 impl Link {
     pub(super) fn switches_a_setting(&self, page: &Page) -> bool {
         let is_switch = |name: &str, value: &str| {
@@ -31,8 +46,7 @@ impl Link {
 
     /// Whether the page is in this currency or language already.
     fn is_present(&self, page: &Page, name: &str, value: &str) -> bool {
-        let carries =
-            |url: &url::Url| (url.query_pairs()).any(|own| own.0 == name && own.1 == value);
+        let carries = |url: &Url| (url.query_pairs()).any(|own| own.0 == name && own.1 == value);
         let others = page.links().iter();
         let mut carriers =
             others.filter(|it| carries(&it.url) && !is_same_route(&it.url, &self.url));

@@ -82,7 +82,7 @@ fn ways_to_send(page: &Page, index: usize, form: &Form) -> Vec<AddForm> {
     let is_shaped = form.is_post
         && form.action.host() == page.url.host()
         && form.is_for_the_product(page)
-        && !form.takes_free_text(page, false)
+        && !form.takes_free_text(page)
         && !is_about_something_else(&unseen_words(form, page));
     let buttons = buttons_of(form, page);
     let candidate = |button: Option<Node<'_>>| {
@@ -259,15 +259,17 @@ impl Form {
             && (self.controls(page)).any(|it| it.is_quantity_field() || is_product_id(it))
     }
 
-    /// Whether a buyer could write into it. A gift card's optional e-mail address counts only in a nameless form.
-    pub fn takes_free_text(&self, page: &Page, is_named: bool) -> bool {
+    /// Whether a buyer could write into it. A plain field that is hidden is a trap for spam, and nobody's to fill.
+    pub fn takes_free_text(&self, page: &Page) -> bool {
         self.controls(page).any(|control| {
             let takes_text = match control.control_type().as_str() {
-                "text" | "search" | "tel" | "url" => !control.is_quantity_field(),
-                "email" => !is_named,
+                "text" | "search" | "tel" | "url" => {
+                    !control.is_quantity_field() && !control.is_hidden()
+                }
+                "email" => true,
                 _ => control.tag() == "textarea",
             };
-            takes_text && !control.is_hidden() && !control.has("readonly")
+            takes_text && !control.has("readonly")
         })
     }
 }
