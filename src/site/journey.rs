@@ -26,6 +26,8 @@ pub(crate) struct Journey {
 pub(crate) struct Cart {
     /// The cart's page, or else the answer to the form.
     pub answer: Answer,
+    /// The answer to the form.
+    pub reply: Answer,
     /// Where the answer to the form, or else the cart, shows the item. `None` when nothing shows that the add worked.
     pub added: Option<Cite>,
     /// Where the item shows in the cart.

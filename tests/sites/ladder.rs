@@ -134,10 +134,15 @@ fn each_kind_of_nameless_button_is_followed_without_a_second_post() {
 }
 
 #[test]
-fn a_checkout_behind_a_second_form_is_unknown_until_it_is_named() {
-    let server = serve(with_way_on(
-        "<form method=post><button name=checkout>Check out</button></form>",
-    ));
+fn a_checkout_behind_a_second_form_is_unknown_until_it_is_linked_or_named() {
+    let shop = with_way_on("<form method=post><button name=checkout>Check out</button></form>");
+    let linked = Plain {
+        add: Add::FillsDrawer,
+        controls: format!("{ADD_FORM}<a href=/zork>Checkout</a>"),
+        ..shop.clone()
+    };
+    assert_eq!(rungs(&record(linked)), [Confirmed; 6]);
+    let server = serve(shop);
     let cassette = recorder(&server).record().unwrap();
     assert_eq!(
         rungs(&cassette)[2..],

@@ -78,6 +78,7 @@ impl Shopper<'_> {
         let refusal = words_of_refusal(add);
         let mut cart = Cart {
             answer: reply.clone(),
+            reply: reply.clone(),
             added: (line_in_reply(add).or_else(|| success_in_reply(add)))
                 .filter(|_| new_error(reply, add.on).is_none()),
             item: None,

@@ -136,6 +136,10 @@ impl Shopper<'_> {
     ) -> Known<Fetch> {
         let on = &cart.answer;
         let scope = &self.probe.scope;
+        // The basket in the header of other pages may have a link, where the cart itself has none.
+        if let Some(link) = cart.reply.page().link_to_checkout() {
+            return Ok(self.visit("checkout", link.url.clone()).await);
+        }
         let address = form.address(on.page(), button);
         let names_a_step =
             Topic::Checkout.is_in(&route(&address)) && !Topic::Cart.is_in(&route(&address));

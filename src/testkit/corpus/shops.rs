@@ -413,8 +413,13 @@ fn cubecart_is_red_and_green_as_labelled() {
     // `cube-fresh` holds the `noindex` that its own recorder brought about, by switching the currency.
     assert_eq!(errors("cube-again", "cube-fresh"), ["page.indexable"; 2]);
     assert_gate("cube-noclass-again", "cube-noclass", "addnoop noship", "");
-    // Only this recording holds the cart that the shop links to.
-    assert_buying("cube-namedcart", [Pass, Pass, Skipped], [State::Pass; 2]);
+    // Only this recording holds the cart that the shop links to. It went on by a second form, and lacks the checkout's link.
+    assert_buying(
+        "cube-namedcart",
+        [Pass, Skipped, Skipped],
+        [State::Pass, State::Inconclusive],
+    );
+    assert_told("cube-namedcart", "_a=checkout is not recorded");
     for name in ["cube", "cube-noclass"] {
         assert_buying(name, [Skipped, Pass, Skipped], [State::Pass; 2]);
         let (_, why) = step(name, Persona::Browser, "journey.cart");

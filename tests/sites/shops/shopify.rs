@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 
 use serde_json::json;
 
-use super::{Theme,  has_item, json, not_found, sends, with_item};
+use super::{Theme, has_item, json, not_found, sends, with_item};
 use crate::support::{Reply, Request};
 
 const THEME: Theme = Theme {

@@ -79,7 +79,8 @@ fn the_journey_from_the_cart() {
             (
                 High,
                 "back to /cart",
-                shop().reply("/checkout", Reply::redirect(302, "/cart")),
+                edit("/cart", "</main>", "<a href=/checkout>Check out</a></main>")
+                    .reply("/checkout", Reply::redirect(302, "/cart")),
             ),
             (
                 High,

@@ -211,8 +211,7 @@ impl Page {
             .collect()
     }
 
-    /// A link is preferred, since no form is posted to get there.
-    pub fn exit_to_checkout(&self) -> Option<WayToCheckout<'_>> {
+    pub fn link_to_checkout(&self) -> Option<&super::Link> {
         let is_exit = |link: &&super::Link| {
             link.url != self.url
                 && link.url.scheme().starts_with("http")
@@ -222,12 +221,16 @@ impl Page {
                 && !link.topics(self).has(Topic::ChangesState)
                 && !link.is_side_exit(self)
         };
-        let link = self.links().iter().filter(is_exit).min_by_key(|link| {
+        self.links().iter().filter(is_exit).min_by_key(|link| {
             (
                 !link.node(self).is_content(),
                 !Topic::Checkout.is_in(link.name(self)),
             )
-        });
+        })
+    }
+
+    /// A link is preferred, since no form is posted to get there.
+    pub fn exit_to_checkout(&self) -> Option<WayToCheckout<'_>> {
         let control = || {
             let forms = self
                 .forms()
@@ -244,12 +247,10 @@ impl Page {
                     && !has_word(&control.name(), &SIDE_EXITS)
             })
         };
-        let in_content = link
-            .filter(|link| link.node(self).is_content())
+        let link = self
+            .link_to_checkout()
             .map(|link| WayToCheckout::Link(link.url.clone()));
-        in_content
-            .or_else(|| control().map(|(form, control)| WayToCheckout::Form(form, control)))
-            .or(link.map(|link| WayToCheckout::Link(link.url.clone())))
+        link.or_else(|| control().map(|(form, control)| WayToCheckout::Form(form, control)))
     }
 
     /// The cart's control for going to the checkout, if it is disabled and no other leads there.
