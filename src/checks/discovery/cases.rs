@@ -7,7 +7,7 @@ deploys! {
     sitemap_fail: gone("sitemap=fail sitemap-lastmod=fail sitemap-segmented=fail discovery-file-404=fail discovery.sitemap=fail", "/sitemap.xml"),
     sitemap_lastmod_partial: put("sitemap-lastmod=partial sitemap-segmented=partial discovery.sitemap=warn", "/sitemap.xml", "tea.example/about", "{{origin}}/about\n"),
     sitemap_md_fail: gone("sitemap-md=fail", "/sitemap.md"),
-    sitemap_md_partial: put("sitemap-md=partial", "/sitemap.md", "# Pages", "# Pages"),
+    sitemap_md_partial: put("sitemap-md=partial", "/sitemap.md", "[About](/about)", "# Pages"),
     llms_txt_fail: gone("llms-txt=fail llms-conform=fail llms-indexes-agents=fail checkout-permalink=fail agent-instruction=fail discovery.llms_txt=warn", "/llms.txt"),
     llms_txt_fail_2: reply("llms-txt=fail", "/llms.txt", "403", Reply::new(403, "text/plain", "# Shop\n\n> A summary that is long enough to count\n\n- [A](/a)")),
     llms_txt_partial: header("llms-txt=partial", "/llms.txt", "content-type", "application/octet-stream"),
