@@ -298,7 +298,7 @@ fn read_bodies(
 ) -> Result<BTreeMap<String, Body>> {
     let mut bodies = BTreeMap::<String, Body>::new();
     let mut whole = HashSet::new();
-    let mut store = BodyStore::for_bodies(entries.len());
+    let mut store = BodyStore::default();
     let mut hash_budget = HASHED_ON_LOAD;
     for entry in entries {
         let path = entry.path();

@@ -8,8 +8,7 @@ use super::body::{Body, OnDisk};
 use crate::error::{Error, ErrorKind, Result};
 
 /// The rubrics' sample of a heavy shop fits in this, so only a crawl needs the file.
-const IN_MEMORY: usize = 32 << 20;
-const MANY_BODIES: usize = 10_000;
+const IN_MEMORY: usize = 24 << 20;
 
 /// Takes bodies in, and bounds the memory that they use together.
 pub(crate) struct BodyStore {
@@ -28,14 +27,6 @@ impl Default for BodyStore {
 }
 
 impl BodyStore {
-    /// For a known number of bodies. Where there are many, the pages' results need the memory.
-    pub fn for_bodies(count: usize) -> Self {
-        Self {
-            memory_left: if count > MANY_BODIES { 0 } else { IN_MEMORY },
-            file: None,
-        }
-    }
-
     /// An equal body, which may be on disk.
     pub fn keep(&mut self, body: Body) -> Result<Body> {
         if let Some(left) = self.memory_left.checked_sub(body.len()) {
