@@ -45,7 +45,7 @@ pub struct TemplateReport {
 }
 
 /// One recorded page.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct PageReport {
@@ -58,6 +58,13 @@ pub struct PageReport {
     /// What it serves, to be read if an output asks.
     #[serde(skip)]
     pub(crate) response: Option<Arc<Exchange>>,
+}
+
+/// The response is left out, since it holds timings that say nothing about the result.
+impl PartialEq for PageReport {
+    fn eq(&self, other: &Self) -> bool {
+        self.url == other.url && self.template == other.template && self.checks == other.checks
+    }
 }
 
 /// The pages of one template that have one state on one check.

@@ -23,6 +23,9 @@ const DOCUMENTS: [&str; 8] = [
 ];
 const STYLESHEETS: [&str; 4] = ["css", "scss", "sass", "less"];
 
+/// The numbers of the phrases that each page shows, by whether it is HTML and by its name.
+type PhrasesByPage = BTreeMap<(bool, String), HashSet<usize>>;
+
 /// What a changed file is to the site. A page is named by [`page_of`].
 pub(super) enum Role {
     /// It is the source of the `own` pages. Others, such as a page for printing, may show a copy.
@@ -162,8 +165,7 @@ fn pages_showing(phrases: &[Vec<&str>], served: &[&Exchange]) -> Vec<BTreeSet<St
         .enumerate()
         .flat_map(|(file, own)| vec![file; own.len()])
         .collect();
-    let mut found: Vec<BTreeMap<(bool, String), HashSet<usize>>> =
-        vec![BTreeMap::new(); phrases.len()];
+    let mut found: Vec<PhrasesByPage> = vec![BTreeMap::new(); phrases.len()];
     if let Some(finder) = AhoCorasick::new(phrases.iter().flatten())
         .ok()
         .filter(|_| !owners.is_empty())
@@ -190,7 +192,7 @@ fn pages_showing(phrases: &[Vec<&str>], served: &[&Exchange]) -> Vec<BTreeSet<St
             }
         }
     }
-    let best = |(mut pages, own): (BTreeMap<(bool, String), HashSet<usize>>, &Vec<&str>)| {
+    let best = |(mut pages, own): (PhrasesByPage, &Vec<&str>)| {
         // Any file may share a phrase with the site, such as its name.
         pages.retain(|_, shown| 3 * shown.len() >= own.len());
         let most = pages
