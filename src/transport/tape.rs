@@ -116,6 +116,8 @@ impl<'a> Tape<'a> {
     }
 
     pub fn into_cassette(self, meta: Meta) -> Cassette {
+        // A crawl may have expected a request that turned out to be answered already.
+        (self.on_progress)(self.answered.get(), self.slots.borrow().len());
         let mut cassette = Cassette::new(meta);
         for exchange in self.exchanges() {
             cassette.insert(exchange);

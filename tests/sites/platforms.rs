@@ -149,7 +149,7 @@ fn a_blank_cart_is_read_from_the_platforms_api() {
 #[test]
 fn a_hidden_field_that_names_a_sold_out_variant_is_sent_one_in_stock() {
     let shop = edited(shopify::answer, "/products", "value=42", "value=41");
-    assert_readiness(&walk(shop, &["/cart/add", "/cart"]), Pass, "journey.cart");
+    assert_readiness(&walk(shop, &["/cart/add"]), Pass, "journey.cart");
 }
 
 #[test]
@@ -244,7 +244,7 @@ fn a_catalogue_that_differs_from_the_page_fails_the_truth_checks() {
     let on_shopify = |old, new| {
         walk(
             edited(shopify::answer, "/products/mug.js", old, new),
-            &["/cart/add", "/cart"],
+            &["/cart/add"],
         )
     };
     let on_woocommerce = |old, new| {

@@ -47,8 +47,15 @@ fn what_pages_load_is_recorded_within_the_rules_and_moves_no_score() {
         let log = server.log();
         log.iter().filter(|request| request.path() == path).count()
     };
+    // Any recording asks whether an asset is there, with a HEAD.
+    let times_fetched = |path: &str| {
+        let log = server.log();
+        log.iter()
+            .filter(|request| request.path() == path && request.method == "GET")
+            .count()
+    };
     let without = Recorder::new(server.url()).record().unwrap();
-    assert_eq!(times_asked("/static/site.css"), 0);
+    assert_eq!(times_fetched("/static/site.css"), 0);
 
     let cassette = Recorder::new(server.url()).assets(true).record().unwrap();
     let mock = MockSite::new(&cassette).strict(true).start(0).unwrap();
@@ -60,8 +67,8 @@ fn what_pages_load_is_recorded_within_the_rules_and_moves_no_score() {
     ] {
         assert_eq!(Client::of(mock.url()).get(path).status, 200, "{path}");
     }
-    let paths = ["/static/add-to-cart.js", "/logout", "/cart/clear.js"];
-    assert_eq!(paths.map(times_asked), [1, 0, 0]);
+    assert_eq!(times_fetched("/static/add-to-cart.js"), 1);
+    assert_eq!(["/logout", "/cart/clear.js"].map(times_asked), [0, 0]);
     assert!(other.log().is_empty());
     let moves = without.diff(&cassette).unwrap().moves;
     assert!(moves.iter().all(|moved| moved.id == "ttfb"), "{moves:?}");
@@ -70,7 +77,7 @@ fn what_pages_load_is_recorded_within_the_rules_and_moves_no_score() {
         .like(&cassette)
         .record()
         .unwrap();
-    assert_eq!(times_asked("/static/site.css"), 2);
+    assert_eq!(times_fetched("/static/site.css"), 2);
 }
 
 #[test]
