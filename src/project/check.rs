@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use super::base::Base;
 use super::git::Repository;
 use super::last_check::LastCheck;
 use super::start::{Start, StartFlags, Started};
 use super::watch::Watch;
-use super::{Monitor, local, sources};
+use super::{Monitor, leftovers, local, sources};
 use crate::Cassette;
 use crate::cassette::Environment;
 use crate::config::{Config, Recording, SiteConfig, Target, is_same_path};
@@ -112,6 +113,7 @@ impl Check<'_> {
         let mut plan = self.plan(site, given)?;
         let start =
             Start::choose(&options.start, &plan.site, self.monitor).filter(|_| !options.no_start);
+        let began = start.is_some().then(SystemTime::now);
         let started = start.map_or(Ok(Started::default()), |start| {
             start.run(&plan.site, &options.record)
         })?;
@@ -139,7 +141,19 @@ impl Check<'_> {
         }
         started.stop()?;
         self.save(&plan.site, &cassette)?;
-        self.assess(plan, &cassette)
+        let leftovers = match (&plan.origin, began) {
+            (Origin::MergeBase(repository, _), Some(began))
+                if !plan.gate.expectations.policy.allows_coverage_loss =>
+            {
+                leftovers::find(&cassette, began, repository)
+            }
+            _ => None,
+        };
+        let assessment = self.assess(plan, &cassette)?;
+        Ok(match leftovers.filter(|_| assessment.holds()) {
+            Some(unmet) => assessment.with(unmet),
+            None => assessment,
+        })
     }
 
     fn plan(&self, mut site: SiteConfig, given: Option<Baseline>) -> Result<Plan> {
@@ -174,6 +188,7 @@ impl Check<'_> {
                 &options.record,
                 self.monitor,
             )?;
+            // A mistyped expectation must show before the base is built.
             Expectations::of(site.policy.clone(), site.assert.clone())
                 .and(&more)
                 .map(drop)?;

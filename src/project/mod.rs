@@ -6,6 +6,7 @@ mod base;
 mod check;
 mod git;
 mod last_check;
+mod leftovers;
 mod local;
 mod process;
 mod sources;

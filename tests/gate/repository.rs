@@ -140,6 +140,25 @@ fn a_copy_of_a_page_is_traced_to_its_source_and_lost_text_to_the_template() {
 }
 
 #[test]
+fn a_page_that_is_left_from_an_earlier_build_is_not_green() {
+    let project = Project::in_repository("");
+    let check = [
+        "check",
+        "--start",
+        "mkdir -p dist; cp -r site/. dist; touch -t 202001010000 dist/docs/page-[12]/index.html",
+    ];
+    project.expect_in("", 0, &check);
+    project.sh(&format!("rm {PAGE}"));
+    let said = project.expect_in("", 2, &check);
+    assert!(
+        said.contains("didn't write ./dist/docs/page-1/index.html\n"),
+        "{said}"
+    );
+    project.sh("rm -r dist");
+    project.expect_in("", 1, &check);
+}
+
+#[test]
 fn a_build_that_is_committed_is_no_source() {
     let project = Project::in_repository("");
     project.sh(&format!(
