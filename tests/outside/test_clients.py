@@ -29,9 +29,10 @@ def test_curl_and_an_mcp_client_of_each_era_get_the_recorded_answers():
 
 
 def test_an_mcp_client_scans_a_site_over_stdio_and_http(tmp_path):
-    async def session(server, site):
+    async def session(server, site, has_check):
         async with Client(server) as client:
-            assert len((await client.list_tools()).tools) == 7
+            tools = {tool.name for tool in (await client.list_tools()).tools}
+            assert (len(tools - {"check"}), "check" in tools) == (7, has_check)
             scan = (await client.call_tool("scan_site", {"url": site})).structured_content
             assert scan["score"] >= 90
             assert (
@@ -43,8 +44,8 @@ def test_an_mcp_client_scans_a_site_over_stdio_and_http(tmp_path):
 
     flags = ["--allow-private", "--dir", str(tmp_path)]
     with serving("serve", SHOP) as site, serving("api", "--port", "0", *flags) as api:
-        asyncio.run(session(StdioServerParameters(command=SITETAPE, args=["mcp", *flags]), site))
-        asyncio.run(session(f"{api}/mcp", site))
+        asyncio.run(session(StdioServerParameters(command=SITETAPE, args=["mcp", *flags]), site, has_check=True))
+        asyncio.run(session(f"{api}/mcp", site, has_check=False))
 
 
 def test_the_filter_works_and_a_hostile_title_runs_nothing(tmp_path):

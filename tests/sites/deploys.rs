@@ -1,6 +1,6 @@
 //! Deploys of a real Hugo site and a real Next.js site, through the gate.
 
-use sitetape::{Cassette, Diff};
+use sitetape::{Cassette, Diff, TextStyle};
 
 use crate::real::RealSite;
 
@@ -70,12 +70,14 @@ fn each_harmful_deploy_is_a_regression_with_its_template_and_its_bytes() {
             cause.added.contains(bytes) || cause.removed.contains(bytes),
             "{edit}\n{diff}"
         );
-        let text = diff.to_string();
+        // The short text may leave a section or a check out, if the event has many.
+        let section = template.unwrap_or_default().trim_end_matches('*');
+        let verbose = diff.to_text(TextStyle::default().verbose(true));
         assert!(
-            [id, template.unwrap_or(id), bytes]
+            [id, section, bytes]
                 .iter()
-                .all(|told| text.contains(told)),
-            "{edit}\n{diff}"
+                .all(|told| verbose.contains(told)),
+            "{edit}\n{verbose}"
         );
     }
 }
