@@ -108,7 +108,11 @@ fn keep_only(checks: &[String], changes: &mut [Accepting]) -> Result<()> {
 }
 
 fn edited(text: &str, changes: &[Accepting], reason: &str) -> Option<String> {
-    let mut document: DocumentMut = text.parse().ok()?;
+    let line_end = ["\r\n", "\r"]
+        .into_iter()
+        .find(|end| text.contains(end))
+        .unwrap_or("\n");
+    let mut document: DocumentMut = text.replace(line_end, "\n").parse().ok()?;
     let mut homeless = String::new();
     for change in changes {
         let site = document
@@ -151,10 +155,7 @@ fn edited(text: &str, changes: &[Accepting], reason: &str) -> Option<String> {
         edited += &format!("{}\n", homeless.trim_start());
     }
     edited.parse::<DocumentMut>().ok()?;
-    if text.contains("\r\n") {
-        edited = edited.replace("\r\n", "\n").replace('\n', "\r\n");
-    }
-    Some(edited)
+    Some(edited.replace('\n', line_end))
 }
 
 /// Gives the comments above the entry, each after a line break, since they may be about its neighbours too.
@@ -200,10 +201,9 @@ mod tests {
             r#""page.served /new/" = 'It is "retired"'"#,
         );
         assert_eq!(swap(before), after);
-        assert_eq!(
-            swap(&before.replace('\n', "\r\n")),
-            after.replace('\n', "\r\n")
-        );
+        for end in ["\r\n", "\r"] {
+            assert_eq!(swap(&before.replace('\n', end)), after.replace('\n', end));
+        }
     }
 
     #[test]
