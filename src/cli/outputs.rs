@@ -4,16 +4,12 @@ use std::path::Path;
 
 use super::io;
 use crate::Cassette;
-use crate::config::{Config, SiteConfig, is_same_path};
+use crate::config::Config;
 use crate::error::{Error, Result};
 
 /// `given` is the baseline that a flag names.
 pub(super) fn refuse_baseline(config: &Config, given: Option<&Path>, path: &Path) -> Result<()> {
-    let configured = config.sites().filter_map(SiteConfig::baseline);
-    if !configured
-        .chain(given)
-        .any(|baseline| is_same_path(baseline, path))
-    {
+    if !config.is_baseline(given, path) {
         return Ok(());
     }
     let message = "this is the baseline, which only --update writes; name another file, or run `sitetape check --update`";

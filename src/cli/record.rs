@@ -13,8 +13,6 @@ use crate::error::{Error, Result};
 use crate::gate::Unhealthy;
 use crate::project::Monitor;
 use crate::record::options::RecordOptions;
-use crate::score::replay;
-use crate::site::Parsed;
 
 #[derive(Args)]
 pub(super) struct RecordArgs {
@@ -118,12 +116,10 @@ fn has_same_source(old: &Cassette, new: &Cassette) -> bool {
 
 /// Fails if `new` would replace a cassette that shows the site with one that doesn't, and saves it beside that.
 fn keep_healthy_cassette(path: &Path, new: &Cassette) -> Result<()> {
-    let fault =
-        |cassette: &Cassette| Unhealthy::find(cassette, &replay(cassette, &Parsed::default()));
-    let Some(unhealthy) = path.is_file().then(|| fault(new)).flatten() else {
+    let Some(unhealthy) = path.is_file().then(|| Unhealthy::of(new)).flatten() else {
         return Ok(());
     };
-    if !Cassette::open(path).is_ok_and(|old| fault(&old).is_none()) {
+    if !Cassette::open(path).is_ok_and(|old| Unhealthy::of(&old).is_none()) {
         return Ok(());
     }
     let beside = path.with_extension("outage.cassette");

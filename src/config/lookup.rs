@@ -170,6 +170,12 @@ impl Config {
         self.policy_of(&[Recording::new(Some(file), cassette)])
     }
 
+    /// Whether a file is a site's baseline, or the one that a flag has `given`.
+    pub(crate) fn is_baseline(&self, given: Option<&Path>, file: &Path) -> bool {
+        let mut baselines = self.sites().filter_map(SiteConfig::baseline).chain(given);
+        baselines.any(|baseline| is_same_path(baseline, file))
+    }
+
     /// The history of these files, each under its own site's policy.
     pub(crate) fn history<'a>(&self, files: impl Iterator<Item = &'a Path>) -> Result<History> {
         History::with_policies(files.map(|file| {

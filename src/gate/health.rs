@@ -9,8 +9,9 @@ use crate::cassette::{Agent, Cassette, Environment, Key};
 use crate::formats::host::is_same_site;
 use crate::formats::prose::count;
 use crate::probe::crawl::{ROBOTS_TOKEN, sampled_pages};
+use crate::score::replay;
 use crate::site::extract::words::Topic;
-use crate::site::{Answer, PageId, Site, path_of};
+use crate::site::{Answer, PageId, Parsed, Site, path_of};
 
 /// Fewer failing links than this are faults of the site, and no sign that it can't be seen.
 const MIN_FAILING_LINKS: usize = 3;
@@ -48,6 +49,11 @@ impl fmt::Display for Unhealthy {
 }
 
 impl Unhealthy {
+    /// For a cassette that is not replayed yet.
+    pub fn of(cassette: &Cassette) -> Option<Self> {
+        Self::find(cassette, &replay(cassette, &Parsed::default()))
+    }
+
     /// `site` is what the cassette replays as.
     pub fn find(cassette: &Cassette, site: &Site) -> Option<Self> {
         if let Some(evidence) = sign_in_at_home(site) {

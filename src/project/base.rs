@@ -16,8 +16,6 @@ use crate::error::{Error, Result};
 use crate::formats::prose::list;
 use crate::gate::{Baseline, Unhealthy};
 use crate::record::options::RecordOptions;
-use crate::score::replay;
-use crate::site::Parsed;
 
 /// How many recordings of one site's bases are kept. Those that were used last stay.
 const MAX_CACHED: usize = 8;
@@ -171,7 +169,7 @@ impl<'a> Base<'a> {
             .label(self.short());
         let cassette = self.monitor.record(recorder)?;
         started.stop()?;
-        match Unhealthy::find(&cassette, &replay(&cassette, &Parsed::default())) {
+        match Unhealthy::of(&cassette) {
             Some(unhealthy) => Err(Error::invalid(format!(
                 "it would guard nothing, since {unhealthy}"
             ))),

@@ -1,7 +1,7 @@
 //! `check` for one site: choose its baseline, build it, record it and hold it to the gate.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use super::base::Base;
@@ -12,7 +12,7 @@ use super::watch::Watch;
 use super::{Monitor, leftovers, local, sources};
 use crate::Cassette;
 use crate::cassette::Environment;
-use crate::config::{Config, Recording, SiteConfig, Target, is_same_path};
+use crate::config::{Config, Recording, SiteConfig, Target};
 use crate::diff::{Diff, MoveKind};
 use crate::error::{Error, ErrorKind, Result};
 use crate::formats::prose::{count, list};
@@ -232,13 +232,10 @@ impl Check<'_> {
     }
 
     fn save(&self, site: &SiteConfig, cassette: &Cassette) -> Result<()> {
-        let is_baseline = |path: &Path| {
-            let configured = self.config.sites().filter_map(SiteConfig::baseline);
-            configured
-                .chain(self.options.assert.baseline.as_deref())
-                .any(|baseline| is_same_path(baseline, path))
-        };
-        let own = site.own_cassette().filter(|path| !is_baseline(path));
+        let given = self.options.assert.baseline.as_deref();
+        let own = site
+            .own_cassette()
+            .filter(|path| !self.config.is_baseline(given, path));
         if let Some(path) = self.options.output.as_deref().or(own) {
             local::keep_out_of_git(path)?;
             cassette.save(path)?;

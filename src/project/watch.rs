@@ -10,8 +10,6 @@ use crate::cassette::write_atomically;
 use crate::config::SiteConfig;
 use crate::error::{Error, Result};
 use crate::gate::{Alert, Alerts, Assessment, Baseline, Expectation, Gate, Unhealthy};
-use crate::score::replay;
-use crate::site::Parsed;
 
 const OUTAGE: &str = "outage";
 
@@ -80,7 +78,7 @@ impl Watch {
     pub fn assess(self, mut gate: Gate, cassette: &Cassette) -> Result<Assessment> {
         let name = self.free_name(cassette);
         let path = self.folder.join(&name);
-        let unhealthy = Unhealthy::find(cassette, &replay(cassette, &Parsed::default()));
+        let unhealthy = Unhealthy::of(cassette);
         let green = gate.baseline.take().and_then(|baseline| baseline.cassette);
         let is_first = green.is_none();
         // An update writes the file itself, unless it refuses the recording.

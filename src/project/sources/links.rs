@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::changes::is_source;
+use super::only;
 use super::pages::{has_name_of, name_of, page_of};
 use super::words;
 use crate::project::git::Repository;
@@ -54,7 +55,7 @@ impl<'a> Files<'a> {
     pub fn line_with_link(&self, url: &str, target: &Regex) -> Option<SourceLine> {
         let page = page_of(url);
         let paths = self.by_last_word.get(&words::in_order(&page).last()?)?;
-        let mut found = paths
+        let found = paths
             .iter()
             .filter(|path| has_name_of(path, &page))
             .filter_map(|file| {
@@ -65,6 +66,6 @@ impl<'a> Files<'a> {
                     line,
                 })
             });
-        found.next().filter(|_| found.next().is_none())
+        only(found)
     }
 }

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::changes::{ChangedFile, ChangedLine};
+use super::only;
 use super::pages::{self, Role, page_of};
 use super::words::{self, Words, weight};
 use crate::Cassette;
@@ -355,10 +356,6 @@ impl ChangedFile {
             || self.old.is_none()
             || self.lines.iter().any(|line| SYNTAX.is_match(&line.text))
     }
-}
-
-fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
-    items.next().filter(|_| items.next().is_none())
 }
 
 fn at(file: &ChangedFile, line: usize) -> SourceLine {
