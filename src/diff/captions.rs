@@ -35,7 +35,7 @@ pub(super) fn add(
     // The checks behind a gate start or stop applying together, and the one with the points tells that.
     let follows_a_gate = |moved: &Move| {
         let is_behind =
-            |step: &GateStep| step.checks.contains(&moved.id) && step.stands_for_it != moved.id;
+            |step: &GateStep| step.checks.contains(&&*moved.id) && step.stands_for_it != moved.id;
         let is_slight =
             moved.kind == MoveKind::Applicability || has_no_result_on_either_side(moved);
         is_slight && moved.points == 0.0 && steps.iter().any(is_behind)
@@ -44,7 +44,7 @@ pub(super) fn add(
         let is_verdict = [moved.before, moved.after]
             .iter()
             .any(|outcome| matches!(outcome, Outcome::Verdict(_)));
-        let wording = Wording::of(moved.id, moved.persona.unwrap_or(Persona::Scanner), site);
+        let wording = Wording::of(&moved.id, moved.persona.unwrap_or(Persona::Scanner), site);
         // In an outage, every check's own fix is beside the point.
         let needs_fix = !is_outage
             && moved.kind == MoveKind::Regression
@@ -57,12 +57,14 @@ pub(super) fn add(
             } else {
                 wording.title
             },
-            why: reasons.get(moved.id).cloned(),
+            why: reasons.get(&moved.id).cloned(),
             fix: fix.filter(|action| !action.is_empty()),
             // A team knows where its own files are, but a redirect may be its first.
             fix_place: generator
                 .filter(|_| moved.items.iter().any(|item| item.moved_to.is_some()))
-                .and_then(|name| Some(format!("In {name}: {}", advice::place_in(name, moved.id)?))),
+                .and_then(|name| {
+                    Some(format!("In {name}: {}", advice::place_in(name, &moved.id)?))
+                }),
             is_left_out: (is_beside_the_point(moved) && kinds_told.contains(&moved.kind))
                 || is_drowned_out(moved)
                 || follows_a_gate(moved),
@@ -73,19 +75,19 @@ pub(super) fn add(
 
 fn fitting_fix(moved: &Move, judged: &Judged) -> Option<&'static str> {
     let target = moved.persona.map(Target::Journey);
-    let result = (target.and_then(|target| judged.results.get(moved.id, target)))
+    let result = (target.and_then(|target| judged.results.get(&moved.id, target)))
         .or_else(|| judged.results.iter().find(|result| result.id == moved.id));
     let cited = result.and_then(|result| result.verdict.cites.first());
     let source = cited.map(|cite| Source::of(cite, &judged.parsed));
     let items = moved.items.iter().map(|item| &item.at);
-    advice::fitting_fix(moved.id, moved.after, source.iter().chain(items))
+    advice::fitting_fix(&moved.id, moved.after, source.iter().chain(items))
 }
 
 /// A step that an earlier one blocked has nothing of its own to mend.
 fn was_not_reached(moved: &Move, judged: &Judged) -> bool {
     let result = moved
         .persona
-        .and_then(|persona| judged.results.get(moved.id, Target::Journey(persona)));
+        .and_then(|persona| judged.results.get(&moved.id, Target::Journey(persona)));
     result.is_some_and(|result| result.verdict.blocked_by.is_some())
 }
 
@@ -102,7 +104,7 @@ pub(super) fn site_kind(judged: Pair<&Judged>) -> SiteKind {
 
 /// When home can't be read, nobody can tell whether the site sells, and so every such check moves.
 fn only_a_shop_would_care(moved: &Move) -> bool {
-    is_about_selling(moved.id) && has_no_result_on_either_side(moved)
+    is_about_selling(&moved.id) && has_no_result_on_either_side(moved)
 }
 
 fn has_no_result_on_either_side(moved: &Move) -> bool {

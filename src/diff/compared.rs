@@ -79,8 +79,8 @@ impl<'a> Compared<'a> {
         }
     }
 
-    pub fn id(&self) -> &'static str {
-        self.results.new.id
+    pub fn id(&self) -> &'a str {
+        &self.results.new.id
     }
 
     pub fn verdicts(&self) -> Pair<&'a Verdict> {
@@ -193,7 +193,7 @@ impl<'a> Compared<'a> {
             evidence: shorten(&evidence, 400),
             causes,
             severity: (kind == MoveKind::Regression).then(|| self.severity()),
-            ..Move::new(rubric, self.id(), outcomes, kind)
+            ..Move::new(rubric, self.results.new.id.clone(), outcomes, kind)
         }
     }
 

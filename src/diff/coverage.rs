@@ -11,14 +11,14 @@ use crate::cassette::{Cassette, DnsAnswer, Exchange};
 use crate::checks::Verdict;
 use crate::formats::glob::PathGlob;
 use crate::formats::prose::{count, list};
-use crate::report::{Rubric, State};
+use crate::report::{CheckId, Rubric, State};
 use crate::score::Judged;
 use crate::score::pages::{JudgedPage, JudgedPages};
 use crate::site::extract::page::followed_switches;
 use crate::site::{Cite, PageId, path_of};
 
 /// In the order of the moves.
-type CheckIds = BTreeSet<(Rubric, &'static str)>;
+type CheckIds = BTreeSet<(Rubric, CheckId)>;
 
 pub(super) struct Coverage<'a> {
     new: &'a Cassette,
@@ -181,14 +181,14 @@ impl<'a> Coverage<'a> {
         let Pair { old, new } = compared.results;
         let is_obscured = kind == MoveKind::Coverage && new.points.earned < old.points.earned;
         if is_obscured && self.is_full_recording() && self.is_lost(&new.verdict, causes) {
-            self.lost.insert((rubric, new.id));
+            self.lost.insert((rubric, new.id.clone()));
         } else if is_obscured && new.points.earned.is_none() {
-            self.out_of_view.insert((rubric, new.id));
+            self.out_of_view.insert((rubric, new.id.clone()));
         } else if old.state() == State::Inconclusive
             && new.state() == State::Fail
             && kind != MoveKind::Regression
         {
-            self.failing.insert((rubric, new.id));
+            self.failing.insert((rubric, new.id.clone()));
         }
     }
 
@@ -287,7 +287,12 @@ mod tests {
     fn a_lone_failure_is_lost_coverage_unless_the_cassette_has_no_tries() {
         let old = record(SampleSite::shop());
         let mut new = record(SampleSite::shop().reply("/llms.txt", Reply::stall()));
-        assert!(old.diff(&new).unwrap().lost_coverage.contains(&"llms-txt"));
+        assert!(
+            old.diff(&new)
+                .unwrap()
+                .lost_coverage
+                .contains(&"llms-txt".into())
+        );
         new.meta.options.retries = None;
         let diff = old.diff(&new).unwrap();
         assert!(

@@ -123,7 +123,7 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
     });
     let mut moves: Vec<(MoveSubject, Move)> = checks.chain(verdicts).collect();
 
-    moves.sort_by_key(|(_, moved)| (moved.rubric, moved.id, moved.persona));
+    moves.sort_by_key(|(_, moved)| (moved.rubric, moved.id.clone(), moved.persona));
 
     let of_ari = moves.partition_point(|(_, moved)| moved.rubric == Rubric::Ari);
     let (ari_moves, readiness_moves) = moves.split_at_mut(of_ari);
@@ -247,6 +247,6 @@ fn verdict_move(persona: Persona, judged: Pair<&Judged>) -> Option<Move> {
         persona: Some(persona),
         evidence,
         causes: vec![cause],
-        ..Move::new(Rubric::Readiness, "verdict", outcomes, kind)
+        ..Move::new(Rubric::Readiness, "verdict".into(), outcomes, kind)
     })
 }

@@ -57,7 +57,7 @@ impl<'a> Outage<'a> {
                 && verdict.blocked_by.is_none()
                 && verdict.every_cite().any(is_home)
         });
-        let mut ids: Vec<&str> = failed.map(|result| result.id).collect();
+        let mut ids: Vec<&str> = failed.map(|result| &*result.id).collect();
         ids.sort_unstable();
         ids.dedup();
         let named = |id: &&str| format!("\"{}\" ({id})", advice::title(id));

@@ -88,7 +88,7 @@ impl<'a> RubricSubject<'a> {
         let check = reported.results.new;
         let aligned = self
             .judged
-            .map(|side| side.results.get(check.id, check.target));
+            .map(|side| side.results.get(&check.id, check.target));
         let aligned = Compared::new(aligned.transpose().unwrap_or(reported.results));
         let blame_for = |compared| Blame {
             subject: self,

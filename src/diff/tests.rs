@@ -47,7 +47,7 @@ proptest! {
         prop_assert!(diff.moves.iter().all(|moved| moved.causes.len() == 1), "{}", diff);
         assert_adds_up(&diff);
         // Points come back with the old site. A loss has none, and no opposite.
-        let earning = |diff: &Diff, sign: f64| Vec::from_iter(diff.moves.iter().filter(|moved| moved.rubric != Rubric::Site).map(|moved| (moved.id, sign * moved.points)));
+        let earning = |diff: &Diff, sign: f64| Vec::from_iter(diff.moves.iter().filter(|moved| moved.rubric != Rubric::Site).map(|moved| (moved.id.clone(), sign * moved.points)));
         prop_assert_eq!(earning(&diff, 1.0), earning(&back, -1.0));
         prop_assert_eq!(&diff, &SHOP.diff(&new).unwrap());
         prop_assert!(new.diff(&new).unwrap().is_unchanged());
@@ -285,7 +285,11 @@ fn a_verdict_is_a_move() {
         .unwrap();
     let diff = SHOP.diff(&judged).unwrap();
     assert_eq!(
-        (diff.moves[0].id, diff.moves[0].points, diff.readiness.after),
+        (
+            &*diff.moves[0].id,
+            diff.moves[0].points,
+            diff.readiness.after
+        ),
         ("verdict", -25.0, Some(75))
     );
 }
@@ -339,7 +343,7 @@ fn an_edit_proves_a_fix_and_says_what_it_cannot_see() {
     assert_eq!(
         diff.moves
             .iter()
-            .map(|moved| (moved.id, moved.kind))
+            .map(|moved| (&*moved.id, moved.kind))
             .collect::<Vec<_>>(),
         [
             ("indexable", MoveKind::Improvement),

@@ -10,7 +10,7 @@ use super::pair::Pair;
 use crate::cassette::{Exchange, Persona};
 use crate::formats::prose::count;
 use crate::report::outcome::Outcome;
-use crate::report::{FaultItem, Grade, Level, Rubric, SourceLine, display_as_json};
+use crate::report::{CheckId, FaultItem, Grade, Level, Rubric, SourceLine, display_as_json};
 
 /// Which checks moved between two cassettes, by how many points, and why.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -28,7 +28,7 @@ pub struct Diff {
     /// The checks that the first recording decided, and whose answers never came in the second: a limiter never
     /// let up, or the time ran out. With any, nobody can say that the site is no worse.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub lost_coverage: Vec<&'static str>,
+    pub lost_coverage: Vec<CheckId>,
     /// What else keeps anyone from saying that the site is no worse. Each message is among the warnings too.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub doubts: Vec<Doubt>,
@@ -179,7 +179,7 @@ pub struct Move {
     /// The rubric that it belongs to.
     pub rubric: Rubric,
     /// The check, or `verdict` for a model's verdict.
-    pub id: &'static str,
+    pub id: CheckId,
     /// Who observed it, on readiness-v2.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub persona: Option<Persona>,
@@ -226,7 +226,7 @@ pub struct Move {
 impl Move {
     pub(super) fn new(
         rubric: Rubric,
-        id: &'static str,
+        id: CheckId,
         outcomes: Pair<Outcome>,
         kind: MoveKind,
     ) -> Self {

@@ -101,7 +101,7 @@ impl Baseline {
         }
         self.replace_with(new, others)?;
         let regressions = diff.iter().flat_map(Diff::regressions);
-        let mut regressed: Vec<_> = regressions.map(|moved| moved.id).collect();
+        let mut regressed: Vec<_> = regressions.map(|moved| &*moved.id).collect();
         regressed.dedup();
         tell(match &regressed[..] {
             [] => format!("Updated {path}"),
@@ -180,7 +180,7 @@ impl Baseline {
         };
         let undecided = (diff.moves.iter())
             .filter(|moved| moved.after == State::Inconclusive.into())
-            .map(|moved| moved.id);
+            .map(|moved| &*moved.id);
         let unguarded = match &Vec::from_iter(undecided)[..] {
             [] => "all that it did".to_owned(),
             ids => list(ids),

@@ -28,7 +28,7 @@ impl Policy {
         let mut failing = Vec::new();
         let mut accepted = Vec::new();
         for moved in diff.moves.iter().filter(|moved| fail_on.counts(moved)) {
-            match acceptances.reason(moved.id, &moved.urls) {
+            match acceptances.reason(&moved.id, &moved.urls) {
                 Some(reason) => accepted.push(format!("{}: {reason}", moved.id)),
                 None => failing.push(moved),
             }
@@ -80,13 +80,13 @@ pub(super) fn doubts(diff: &Diff, accepted: &Accepted<'_>) -> Vec<Expectation> {
 }
 
 fn lost_coverage(diff: &Diff, accepted: &Accepted<'_>) -> Option<Expectation> {
-    let lost: Vec<&str> = (diff.lost_coverage.iter().copied())
+    let lost: Vec<&str> = (diff.lost_coverage.iter().map(|id| &**id))
         .filter(|id| accepted.reason::<&str>(id, &[]).is_none())
         .collect();
     if lost.is_empty() {
         return None;
     }
-    let first = diff.moves.iter().find(|moved| lost.contains(&moved.id));
+    let first = diff.moves.iter().find(|moved| lost.contains(&&*moved.id));
     let example = first.map(|moved| {
         format!(
             "{} ({}): {}.",
@@ -104,7 +104,7 @@ fn lost_coverage(diff: &Diff, accepted: &Accepted<'_>) -> Option<Expectation> {
 impl Comparison<'_> {
     /// The doubts, and last the expectation that nothing regressed.
     pub(super) fn expectations(&self) -> Vec<Expectation> {
-        let mut ids: Vec<&str> = self.failing.iter().map(|moved| moved.id).collect();
+        let mut ids: Vec<&str> = self.failing.iter().map(|moved| &*moved.id).collect();
         ids.dedup();
         let name = "no regression from the baseline";
         let no_regression = if ids.is_empty() {

@@ -24,7 +24,7 @@ impl Assessment {
     /// The checks that fail it: regressions, and expectations that aren't met.
     pub(crate) fn failing_checks(&self) -> Vec<Fault<'_>> {
         let regressions = self.open_regressions.iter().map(|moved| Fault {
-            check: moved.id,
+            check: &moved.id,
             pages: &moved.urls,
             message: &moved.evidence,
         });
@@ -83,7 +83,7 @@ impl Assessment {
         for diff in self.diff.iter() {
             faults.extend(diff.moves.iter().map(|moved| Fault {
                 pages: &moved.urls,
-                ..whole(moved.id)
+                ..whole(&moved.id)
             }));
         }
         for report in self.report.iter() {
@@ -117,7 +117,7 @@ impl Assessment {
             .flat_map(|report| report.site.checks.iter().chain(&report.rules));
         rows.filter(|row| is_faulty(row.result))
             .map(|row: &SiteCheck| Fault {
-                check: row.id,
+                check: &row.id,
                 pages: &row.faulty_urls,
                 message: &row.evidence,
             })

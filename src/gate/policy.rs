@@ -58,7 +58,7 @@ impl Policy {
         }
         let accepted = Accepted::of(&self.accept);
         for moved in (diff.moves.iter_mut()).filter(|moved| moved.kind == MoveKind::Regression) {
-            moved.caption.accepted = accepted.reason(moved.id, &moved.urls).map(str::to_owned);
+            moved.caption.accepted = accepted.reason(&moved.id, &moved.urls).map(str::to_owned);
         }
         Ok(diff)
     }

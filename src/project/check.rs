@@ -371,7 +371,7 @@ fn unguarded(diff: &Diff, old: &Cassette, new: &Cassette) -> Option<String> {
     let new_pages = paths(new).difference(&paths(old)).count();
     let mut mended: Vec<&str> = (diff.moves.iter())
         .filter(|moved| moved.kind == MoveKind::Improvement)
-        .map(|moved| moved.id)
+        .map(|moved| &*moved.id)
         .collect();
     mended.dedup();
     let parts = [(new_pages, "new page"), (mended.len(), "improved check")];

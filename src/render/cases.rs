@@ -17,7 +17,7 @@ pub(crate) struct CheckCase<'a> {
     pub details: Vec<String>,
     /// It has nothing to say, because the site is no shop.
     pub is_for_shops_only: bool,
-    id: &'static str,
+    id: &'a str,
     persona: Persona,
     template: Option<&'a str>,
 }
@@ -77,13 +77,13 @@ impl<'a> CheckCase<'a> {
         let fault = (pages.faults.iter()).find(|fault| fault.id == row.id && state.is_faulty());
         Some(Self {
             is_for_shops_only: row.result == State::NotApplicable
-                && advice::is_about_selling(row.id)
+                && advice::is_about_selling(&row.id)
                 && !report.may_be_shop,
             name: plain(&format!(
                 "{}{}: {}",
                 row.id,
                 place.unwrap_or_default(),
-                advice::title(row.id)
+                advice::title(&row.id)
             )),
             rubric: rubric.title(),
             state,
@@ -92,7 +92,7 @@ impl<'a> CheckCase<'a> {
                 quotation,
                 &fault.map(|fault| fault.remarks(report)).unwrap_or_default(),
             ),
-            id: row.id,
+            id: &row.id,
             persona: Persona::Scanner,
             template: row.template.as_deref(),
         })

@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use super::pages::PagesView;
 use super::{Tone, words};
 use crate::formats::shorten;
-use crate::report::{FaultItem, Length, PageFinding, PageReport, Source, State};
+use crate::report::{CheckId, FaultItem, Length, PageFinding, PageReport, Source, State};
 use crate::site::Parsed;
 
 /// It finds and sorts the pages that the lists hold.
@@ -39,7 +39,7 @@ pub(super) struct PageRow {
 }
 
 pub(super) struct PageFault {
-    pub id: &'static str,
+    pub id: CheckId,
     /// Its check's place among the report's faults.
     pub number: usize,
     pub mark: PageMark,
@@ -145,12 +145,12 @@ fn faults_by_url<'a>(
         for row in &check.rows {
             for (place, url) in row.faulty_urls.iter().enumerate() {
                 let mark = match row.result {
-                    _ if view.accepted.reason(row.id, &[url]).is_some() => PageMark::Accepted,
+                    _ if view.accepted.reason(&row.id, &[url]).is_some() => PageMark::Accepted,
                     State::Partial => PageMark::Partial,
                     _ => PageMark::Fail,
                 };
                 let fault = PageFault {
-                    id: row.id,
+                    id: row.id.clone(),
                     number,
                     mark,
                     evidence: None,

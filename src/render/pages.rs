@@ -24,7 +24,7 @@ pub(super) struct PagesView<'a> {
 
 /// A site check or a rule that fails or is partial somewhere.
 pub(super) struct FailingCheck<'a> {
-    pub id: &'static str,
+    pub id: &'a str,
     pub title: &'static str,
     /// Why it matters, for a team's rule that says so.
     pub why: Option<&'a str>,
@@ -49,10 +49,10 @@ struct Spot {
 
 impl<'a> PagesView<'a> {
     pub fn of(report: &'a Report) -> Self {
-        let mut rows: BTreeMap<&'static str, Vec<&SiteCheck>> = BTreeMap::new();
+        let mut rows: BTreeMap<&str, Vec<&SiteCheck>> = BTreeMap::new();
         let all = report.site.checks.iter().chain(&report.rules);
         for row in all.filter(|row| matches!(row.result, State::Fail | State::Partial)) {
-            rows.entry(row.id).or_default().push(row);
+            rows.entry(&row.id).or_default().push(row);
         }
         let sections = Sections::of(report);
         let accepted = Accepted::of(&report.accepted);
@@ -147,7 +147,7 @@ impl<'a> FailingCheck<'a> {
         sections: &Sections<'_>,
         accepted: &Accepted<'a>,
     ) -> Self {
-        let id = rows[0].id;
+        let id: &'a str = &rows[0].id;
         let reason_of = |row: &SiteCheck| accepted.reason(id, &row.faulty_urls);
         rows.sort_by_cached_key(|row| Reverse((reason_of(row).is_none(), row.result, row.pages)));
         let mut reasons: BTreeSet<&str> = rows.iter().filter_map(|row| reason_of(row)).collect();

@@ -10,7 +10,7 @@ use crate::report::{Report, Source};
 use crate::score::advice::{self, Row, Urgency};
 
 pub(super) struct Task<'a> {
-    pub id: &'static str,
+    pub id: &'a str,
     pub persona: Persona,
     pub title: &'static str,
     pub state: Outcome,
@@ -22,7 +22,7 @@ pub(super) struct Task<'a> {
     pub source: Option<&'a Source>,
     pub remarks: Vec<Remark<'a>>,
     /// The id that stands for all the checks that see its fault.
-    fault: &'static str,
+    fault: &'a str,
 }
 
 /// A line under a fault.

@@ -1,7 +1,12 @@
 //! A check, for people to read.
 
+use std::borrow::Cow;
+
 use schemars::JsonSchema;
 use serde::Serialize;
+
+/// A check's permanent name, such as `page.title`, or `rule.NAME` for one of your own rules.
+pub type CheckId = Cow<'static, str>;
 
 /// A set of checks: one of the two ways of scoring, or the checks that stand beside them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]

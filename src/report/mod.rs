@@ -16,7 +16,7 @@ pub use ari::{
     GateReport, Rung,
 };
 pub(crate) use catalog::Harm;
-pub use catalog::{CheckInfo, Rubric};
+pub use catalog::{CheckId, CheckInfo, Rubric};
 pub use decision::Decision;
 pub use journey::{JourneyReport, Ladder, Milestone, RungState};
 pub(crate) use readiness::findings_as_text;
@@ -68,7 +68,7 @@ pub struct Report {
     pub(crate) accepted: std::collections::BTreeMap<String, String>,
     /// Why each of the team's rules matters, for those that say so.
     #[serde(skip)]
-    pub(crate) rule_reasons: std::collections::BTreeMap<&'static str, String>,
+    pub(crate) rule_reasons: std::collections::BTreeMap<CheckId, String>,
     /// The one of `warnings` that says why home couldn't be read.
     #[serde(skip)]
     pub(crate) home_warning: Option<String>,

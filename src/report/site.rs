@@ -8,7 +8,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{FaultItem, Source, State};
+use super::{CheckId, FaultItem, Source, State};
 use crate::cassette::Exchange;
 use crate::site::Parsed;
 
@@ -54,7 +54,7 @@ pub struct PageReport {
     /// Its template's id.
     pub template: String,
     /// Each check's state. A page that redirects to another recorded page has `page.served` alone.
-    pub checks: BTreeMap<&'static str, State>,
+    pub checks: BTreeMap<CheckId, State>,
     /// What it serves, to be read if an output asks.
     #[serde(skip)]
     pub(crate) response: Option<Arc<Exchange>>,
@@ -73,7 +73,7 @@ impl PartialEq for PageReport {
 #[non_exhaustive]
 pub struct SiteCheck {
     /// The check's permanent name.
-    pub id: &'static str,
+    pub id: CheckId,
     /// Null for a check that is judged once for the site.
     pub template: Option<String>,
     /// The state.

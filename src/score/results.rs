@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use crate::checks::{Target, Verdict};
 use crate::report::outcome::Outcome;
-use crate::report::{RungState, State};
+use crate::report::{CheckId, RungState, State};
 use crate::site::{Cite, Place};
 
 /// Results in the order of their checks' lists. The rubrics have one of these, and so has each page.
@@ -20,7 +20,7 @@ pub(crate) struct ResultKey {
 
 #[derive(Clone)]
 pub(crate) struct CheckResult {
-    pub id: &'static str,
+    pub id: CheckId,
     pub target: Target,
     pub verdict: Arc<Verdict>,
     pub points: Points,
@@ -52,13 +52,13 @@ impl Points {
 
 impl CheckResult {
     /// The result of a check that no rubric weighs.
-    pub fn unweighted(id: &'static str, target: Target, mut verdict: Verdict) -> Self {
+    pub fn unweighted(id: impl Into<CheckId>, target: Target, mut verdict: Verdict) -> Self {
         // Each page keeps some twenty of these.
         verdict.cites.shrink_to_fit();
         verdict.evidence.shrink_to_fit();
         let points = Points::of(verdict.state);
         Self {
-            id,
+            id: id.into(),
             target,
             verdict: Arc::new(verdict),
             has_nothing_to_lose: points.earned.unwrap_or(0) == 0,

@@ -181,7 +181,7 @@ fn a_gate_that_closes_is_one_step_and_a_regression_though_the_score_rises() {
     assert_eq!(
         with_points
             .iter()
-            .map(|moved| (moved.id, moved.kind))
+            .map(|moved| (&*moved.id, moved.kind))
             .collect::<Vec<_>>(),
         [("dev-portal", MoveKind::Regression)],
         "{diff}"

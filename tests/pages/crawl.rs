@@ -335,7 +335,7 @@ fn a_folder_and_an_import_bring_all_their_pages() {
         .unwrap();
     assert_eq!(
         diff.regressions()
-            .map(|moved| (moved.id, moved.urls.len()))
+            .map(|moved| (&*moved.id, moved.urls.len()))
             .collect::<Vec<_>>(),
         [("page.lang", 6)]
     );

@@ -164,7 +164,7 @@ fn every_error_is_in_each_format_or_counted_as_left_out() {
     let verbose = diff.to_text(TextStyle::default().verbose(true));
     for error in diff.errors() {
         assert!(
-            verbose.contains(error.id) && html.contains(error.id),
+            verbose.contains(&*error.id) && html.contains(&*error.id),
             "{}",
             error.id
         );
@@ -178,7 +178,7 @@ fn every_error_is_in_each_format_or_counted_as_left_out() {
     assert_eq!(html.matches(">Error<").count(), events);
     assert_eq!(markdown.matches("\n### Error: ").count(), events);
     for error in diff.errors() {
-        assert!(markdown.contains(error.id), "{} in {markdown}", error.id);
+        assert!(markdown.contains(&*error.id), "{} in {markdown}", error.id);
     }
     let left_out = events - text.matches("\nerror: ").count();
     assert!(text.lines().count() <= 30 && left_out > 0, "{text}");

@@ -326,7 +326,7 @@ greens! {
 #[track_caller]
 fn warnings(diff: &Diff) -> Vec<&str> {
     assert_green(diff);
-    let mut ids = Vec::from_iter(diff.regressions().map(|moved| moved.id));
+    let mut ids = Vec::from_iter(diff.regressions().map(|moved| &*moved.id));
     ids.dedup();
     ids
 }

@@ -25,7 +25,7 @@ fn regressions(diff: &Diff) -> Vec<(&str, &str, usize)> {
     of_site
         .map(|moved| {
             (
-                moved.id,
+                &*moved.id,
                 moved.template.as_deref().unwrap_or_default(),
                 moved.urls.len(),
             )

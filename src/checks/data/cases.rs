@@ -134,7 +134,7 @@ fn a_pricing_page_is_judged_however_far_the_crawl_goes() {
         |text, pages| record_from("/", software(one, text), Recorder::default().pages(pages));
     let (honest, lying) = (record("$29 a month", 20), record("$19 a month", 20));
     let diff = honest.diff(&lying).unwrap();
-    let regressions: Vec<_> = diff.regressions().map(|moved| moved.id).collect();
+    let regressions: Vec<_> = diff.regressions().map(|moved| &moved.id).collect();
     assert_eq!(regressions, ["jsonld-truthful", "page.product"]);
     let mut sample = record("$19 a month", 0);
     assert_report(&sample.score().unwrap(), LIES);

@@ -143,7 +143,7 @@ fn each_check_takes_the_states_that_its_rule_names() {
         let differing = expected
             .split(' ')
             .filter_map(|pair| pair.split_once('='))
-            .filter(|(id, state)| checks[id].to_string() != *state);
+            .filter(|(id, state)| checks[*id].to_string() != *state);
         wrong.extend(
             differing.map(|(id, state)| format!("{path}: {id} is {}, not {state}", checks[id])),
         );

@@ -15,10 +15,10 @@ mod tests;
 mod visits;
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer};
@@ -35,6 +35,7 @@ use crate::error::{Error, Result};
 use crate::formats::prose::list;
 use crate::formats::toml;
 use crate::probe::crawl::{Demand, Visitor};
+use crate::report::CheckId;
 use crate::site::CrawledPage;
 
 const ID_PREFIX: &str = "rule.";
@@ -49,12 +50,13 @@ const ID_PREFIX: &str = "rule.";
 ///     max = 50_000
 /// "#.parse()?;
 /// let report = sitetape::Cassette::open("cassettes/shop.cassette")?.score_with(&rules)?;
-/// assert_eq!((report.rules[0].id, report.rules[0].result), ("rule.index-is-small", sitetape::State::Pass));
+/// assert_eq!(report.rules[0].id, "rule.index-is-small");
+/// assert_eq!(report.rules[0].result, sitetape::State::Pass);
 /// # Ok::<(), sitetape::Error>(())
 /// ```
 #[derive(Clone, Default)]
 pub struct Rules {
-    by_id: BTreeMap<&'static str, Arc<Rule>>,
+    by_id: BTreeMap<CheckId, Arc<Rule>>,
 }
 
 /// Whether an id is a rule's, and not that of a check of ours.
@@ -70,14 +72,14 @@ impl Rules {
     }
 
     /// In the order of their ids.
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (&'static str, &Rule)> {
-        self.by_id.iter().map(|(id, rule)| (*id, &**rule))
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &Rule)> {
+        self.by_id.iter().map(|(id, rule)| (&**id, &**rule))
     }
 
     /// The `why` of each rule that has one.
-    pub(crate) fn reasons(&self) -> BTreeMap<&'static str, String> {
-        let reason = |(id, rule): (&'static str, &Rule)| Some((id, rule.why.clone()?));
-        self.iter().filter_map(reason).collect()
+    pub(crate) fn reasons(&self) -> BTreeMap<CheckId, String> {
+        let reason = |(id, rule): (&CheckId, &Arc<Rule>)| Some((id.clone(), rule.why.clone()?));
+        self.by_id.iter().filter_map(reason).collect()
     }
 
     pub(crate) fn find(&self, id: &str) -> Result<&Rule> {
@@ -108,11 +110,13 @@ impl Rules {
         &self,
         visitor: &Visitor<'_>,
         page: &CrawledPage<'_>,
-        checks: &[(&str, Verdict)],
-    ) -> Vec<(&'static str, Verdict)> {
+        checks: &[(CheckId, Verdict)],
+    ) -> Vec<(CheckId, Verdict)> {
         let mut visits = Visits::new(visitor, page);
-        let judge = |(id, rule): (_, &Rule)| Some((id, rule.judge(page, checks, &mut visits)?));
-        self.iter().filter_map(judge).collect()
+        let judge = |(id, rule): (&CheckId, &Arc<Rule>)| {
+            Some((id.clone(), rule.judge(page, checks, &mut visits)?))
+        };
+        self.by_id.iter().filter_map(judge).collect()
     }
 }
 
@@ -161,7 +165,7 @@ impl JsonSchema for Rules {
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
-struct RuleId(#[serde(skip)] &'static str);
+struct RuleId(CheckId);
 
 impl TryFrom<String> for RuleId {
     type Error = &'static str;
@@ -173,15 +177,6 @@ impl TryFrom<String> for RuleId {
         {
             return Err("a rule's name has letters, digits, - and _ alone");
         }
-        Ok(Self(interned(format!("{ID_PREFIX}{name}"))))
+        Ok(Self(format!("{ID_PREFIX}{name}").into()))
     }
-}
-
-/// Ids are static, like those of our checks. Each is kept once, however often its file is read.
-fn interned(id: String) -> &'static str {
-    static IDS: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
-    let mut ids = IDS.lock().unwrap_or_else(PoisonError::into_inner);
-    let id = ids.get(id.as_str()).copied().unwrap_or_else(|| id.leak());
-    ids.insert(id);
-    id
 }

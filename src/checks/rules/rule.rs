@@ -10,7 +10,7 @@ use crate::cassette::Agent;
 use crate::checks::Verdict;
 use crate::checks::pages::access::{AGENTS, SERVED};
 use crate::probe::crawl::{Demand, Demanded};
-use crate::report::State;
+use crate::report::{CheckId, State};
 use crate::site::{CrawledPage, Known, Reason, Unavailable, UnavailableKind};
 
 #[derive(Clone)]
@@ -84,7 +84,7 @@ impl Rule {
     pub(super) fn judge(
         &self,
         page: &CrawledPage<'_>,
-        checks: &[(&str, Verdict)],
+        checks: &[(CheckId, Verdict)],
         visits: &mut Visits<'_>,
     ) -> Option<Verdict> {
         let url = &page.fetch.url;
@@ -143,7 +143,7 @@ fn unless_unrecorded(why: Unavailable) -> Verdict {
     }
 }
 
-fn of_site_check(page: &CrawledPage<'_>, (id, verdict): &(&str, Verdict)) -> Known<Verdict> {
+fn of_site_check(page: &CrawledPage<'_>, (id, verdict): &(CheckId, Verdict)) -> Known<Verdict> {
     if *id != SERVED.id {
         page.content.clone()?;
     }

@@ -138,7 +138,7 @@ fn each_rule_of_the_manual_holds_until_its_deploy_and_then_shows_the_bytes() {
     ];
     assert_eq!(moves.len(), expected.len(), "{diff}");
     for (moved, (id, bytes)) in moves.iter().zip(expected) {
-        assert_eq!((moved.id, moved.kind), (id, MoveKind::Regression));
+        assert_eq!((&*moved.id, moved.kind), (id, MoveKind::Regression));
         assert!(moved.causes[0].added.contains(bytes), "{moved:#?}");
     }
 }

@@ -280,11 +280,11 @@ fn compare_page<'a>(
 
 /// Those of the chosen checks that moved.
 fn moved<'a>(results: Pair<&'a Results>, is_chosen: impl Fn(&str) -> bool) -> Vec<Compared<'a>> {
-    let chosen = results.old.iter().filter(|old| is_chosen(old.id));
+    let chosen = results.old.iter().filter(|old| is_chosen(&old.id));
     let pairs = chosen.filter_map(|old| {
         Some(Pair {
             old,
-            new: results.new.get(old.id, old.target)?,
+            new: results.new.get(&old.id, old.target)?,
         })
     });
     pairs

@@ -44,8 +44,8 @@ struct Rules<'a> {
     /// Where scripts draw the menus, hardly a page can be reached, and that says nothing about any one of them.
     is_linked_up: bool,
     /// How many pages each check regressed on.
-    on_site: HashMap<&'static str, usize>,
-    in_template: HashMap<(&'static str, &'a str), usize>,
+    on_site: HashMap<&'a str, usize>,
+    in_template: HashMap<(&'a str, &'a str), usize>,
 }
 
 impl<'a> Rules<'a> {

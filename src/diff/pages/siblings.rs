@@ -30,7 +30,7 @@ pub(super) struct Siblings<'a> {
 }
 
 fn is_about_links(result: &CheckResult) -> bool {
-    [LINKS.id, ANCHORS.id, ASSETS.id].contains(&result.id)
+    [LINKS.id, ANCHORS.id, ASSETS.id].contains(&&*result.id)
 }
 
 impl<'a> Siblings<'a> {
@@ -40,7 +40,7 @@ impl<'a> Siblings<'a> {
         for page in old.distinct().filter(|page| page.has_content()) {
             for result in page.results.iter() {
                 for template in [None, Some(page.pattern())] {
-                    let tally = tallies.entry((result.id, template)).or_default();
+                    let tally = tallies.entry((&*result.id, template)).or_default();
                     tally.pages += 1;
                     tally.passing += usize::from(result.state() == State::Pass);
                     tally.faulty += usize::from(result.points.outcome.is_faulty());
@@ -66,7 +66,7 @@ impl<'a> Siblings<'a> {
             .filter(|result| result.id != PREREQUISITE.id);
         let fault = |result: &CheckResult| {
             Some(Loss::new(
-                result.id,
+                result.id.clone(),
                 Target::Page,
                 self.fault(page, result)?,
             ))
@@ -86,10 +86,10 @@ impl<'a> Siblings<'a> {
             );
             return Some(Verdict::of_items(State::Fail, evidence, items));
         }
-        let of_template = self.tallies.get(&(result.id, Some(page.pattern())));
+        let of_template = self.tallies.get(&(&result.id, Some(page.pattern())));
         let tally = of_template
             .filter(|tally| tally.pages > FEW_PAGES)
-            .or_else(|| self.tallies.get(&(result.id, None)))?;
+            .or_else(|| self.tallies.get(&(&result.id, None)))?;
         let nine_in_ten = |pages: usize| 10 * pages >= 9 * tally.pages;
         let is_at_fault = match verdict.state {
             // Siblings to which the check doesn't apply have nothing broken either.

@@ -194,7 +194,7 @@ impl Subject for PageSubject<'_> {
         };
         let mut tried = self.tried.borrow_mut();
         let results = tried.entry(experiment.clone()).or_insert_with(judge);
-        results.get(check.id, check.target).cloned()
+        results.get(&check.id, check.target).cloned()
     }
 
     /// The side with the fault knows what it read: a broken link's target may be in that recording alone.

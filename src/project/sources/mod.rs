@@ -61,7 +61,7 @@ pub(super) fn add(
                 url: &cause.url,
                 removed: &cause.removed,
                 added: &cause.added,
-                checks: alike.iter().map(|other| other.id).collect(),
+                checks: alike.iter().map(|other| &*other.id).collect(),
                 pages: pages_of(alike.iter().filter(|other| is_in_its_pages(other))),
                 dependents: pages_of(alike.iter().filter(|other| !is_in_its_pages(other))),
                 is_in_siblings_too: moved.on_new_pages
@@ -72,7 +72,7 @@ pub(super) fn add(
             moved.causes[number].source = source;
         }
         // Any other item that holds a link, such as a lost paragraph, is not about it.
-        if ![LINKS.id, ANCHORS.id, LLMS_LINKS.id].contains(&moved.id) {
+        if ![LINKS.id, ANCHORS.id, LLMS_LINKS.id].contains(&&*moved.id) {
             continue;
         }
         let searched = moved.items.len().min(items_left);

@@ -194,7 +194,7 @@ fn heading(event: &Event<'_>) -> String {
     }
     // One page's loss is best told by what it lost.
     if pages > 1 || (pages == 1 && lead.id != CONTENT.id) {
-        return format!("{} {}", subject(event), advice::page_harm(lead.id, pages));
+        return format!("{} {}", subject(event), advice::page_harm(&lead.id, pages));
     }
     // The finding of a check on a list is mostly the list of its items.
     if let ([first, rest @ ..], None) = (&lead.items[..], lead.finding_beside_items()) {

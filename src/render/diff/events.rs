@@ -30,7 +30,7 @@ impl Diff {
             (
                 moved.standing(),
                 moved.caption.fix.is_none(),
-                advice::gravity(moved.id),
+                advice::gravity(&moved.id),
             )
         };
         moves.sort_by(|a, b| {
@@ -117,13 +117,13 @@ impl<'a> Event<'a> {
     }
 
     /// The checks that moved as the event did, each once.
-    pub fn check_ids(&self) -> Vec<&'static str> {
+    pub fn check_ids(&self) -> Vec<&str> {
         let is_alike = |moved: &&&Move| moved.kind == self.lead().kind;
         let ids: IndexSet<_> = self
             .moves
             .iter()
             .filter(is_alike)
-            .map(|moved| moved.id)
+            .map(|moved| &*moved.id)
             .collect();
         ids.into_iter().collect()
     }
@@ -170,7 +170,7 @@ impl<'a> Event<'a> {
             return true;
         }
         // One edit may add a dead link and do other harm too, and each then needs its own fix.
-        let is_of_links = [moved.id, self.lead().id].contains(&LINKS.id);
+        let is_of_links = moved.id == LINKS.id || self.lead().id == LINKS.id;
         if is_of_links && is_regression && moved.template.is_some() {
             return false;
         }

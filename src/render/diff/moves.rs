@@ -56,7 +56,7 @@ impl Move {
     pub(crate) fn name(&self) -> String {
         self.persona
             .filter(|persona| *persona != Persona::Scanner)
-            .map_or(self.id.to_owned(), |persona| {
+            .map_or(self.id.to_string(), |persona| {
                 format!("{} ({persona})", self.id)
             })
     }

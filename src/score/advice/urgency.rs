@@ -141,7 +141,7 @@ const SAME_FAULTS: [&[&str]; 13] = [
 ];
 
 /// One id for all the checks that see the same fault.
-pub(crate) fn fault_of(id: &'static str) -> &'static str {
+pub(crate) fn fault_of(id: &str) -> &str {
     let same = SAME_FAULTS.iter().find(|ids| ids.contains(&id));
     same.map_or(id, |ids| ids[0])
 }

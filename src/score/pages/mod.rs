@@ -188,7 +188,7 @@ impl JudgedPages {
         let page = run_offline(visitor.visit(url));
         let mut verdicts: Vec<_> = PAGE_CHECKS
             .iter()
-            .map(|check| (check.id, check.judge.evaluate(&page).into()))
+            .map(|check| (check.id.into(), check.judge.evaluate(&page).into()))
             .collect();
         verdicts.extend(self.rules.judge(&visitor, &page, &verdicts));
         let results = verdicts
@@ -213,7 +213,7 @@ impl JudgedPages {
         // A rule that names this path has its result in `named`.
         page.results
             .0
-            .retain(|result| !self.rules.names(result.id, url));
+            .retain(|result| !self.rules.names(&result.id, url));
         // Its target is judged under its own address, and would count twice.
         if page
             .redirects_to

@@ -154,7 +154,7 @@ impl JudgedPage {
 
     /// Its results without the rules'.
     pub fn site_results(&self) -> impl Iterator<Item = &CheckResult> {
-        self.results.iter().filter(|result| !is_rule_id(result.id))
+        self.results.iter().filter(|result| !is_rule_id(&result.id))
     }
 
     pub fn result(&self, id: &str) -> Option<&CheckResult> {

@@ -22,12 +22,12 @@ impl JudgedPages {
         let judge = |path: String| {
             let url = as_recorded(cassette, self.site.scope.url_of(&path));
             let mut page = self.judge(cassette, &url, &Parsed::default());
-            let names_it = |id| {
+            let names_it = |id: &str| {
                 self.rules
                     .find(id)
                     .is_ok_and(|rule| rule.paths().any(|own| own == path))
             };
-            page.results.0.retain(|result| names_it(result.id));
+            page.results.0.retain(|result| names_it(&result.id));
             page.template = self
                 .page(&page.id)
                 .map_or(&path, |recorded| &recorded.template)
@@ -58,7 +58,7 @@ impl JudgedPages {
                 unmatched.extend(rule.paths());
             }
             own.extend(unmatched.into_iter().map(|glob| SiteCheck {
-                id,
+                id: id.to_owned().into(),
                 evidence: format!("{glob} matches no recorded page"),
                 template: Some(glob),
                 result: State::Inconclusive,

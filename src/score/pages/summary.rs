@@ -22,7 +22,7 @@ impl JudgedPages {
             response: page.chain.last().filter(|_| page.has_content()).cloned(),
             checks: page
                 .site_results()
-                .map(|result| (result.id, result.state()))
+                .map(|result| (result.id.clone(), result.state()))
                 .collect(),
         };
         SiteReport {
@@ -168,7 +168,7 @@ fn quoted<'a>(items: impl IntoIterator<Item = &'a Item>) -> Vec<FaultItem> {
 
 fn row(result: &CheckResult, template: Option<&str>, pages: usize, parsed: &Parsed) -> SiteCheck {
     SiteCheck {
-        id: result.id,
+        id: result.id.clone(),
         template: template.map(str::to_owned),
         result: result.state(),
         pages,

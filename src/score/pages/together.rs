@@ -16,7 +16,7 @@ use crate::checks::Verdict;
 use crate::checks::rules::Rules;
 use crate::formats::FastMap;
 use crate::probe::crawl::sampled_pages;
-use crate::report::State;
+use crate::report::{CheckId, State};
 use crate::site::{PageId, Parsed, Site, UnavailableKind};
 
 /// The grounds of this many pages' verdicts are held at once.
@@ -32,7 +32,7 @@ pub(in crate::score) struct Replayed<'a> {
 }
 
 /// The first verdict of each of a template's rows in a report, by check, state and kind of page.
-type Examples = FastMap<(&'static str, State, PageKind), Arc<Verdict>>;
+type Examples = FastMap<(CheckId, State, PageKind), Arc<Verdict>>;
 
 /// One recording's pages while they are judged.
 struct Progress<'a> {
@@ -133,7 +133,7 @@ impl<'a> Progress<'a> {
             let is_fine = result.state() == State::Pass
                 || (result.state() == State::NotApplicable
                     && result.verdict.unavailable == Some(UnavailableKind::Unrecorded));
-            match examples.entry((result.id, result.state(), page.kind)) {
+            match examples.entry((result.id.clone(), result.state(), page.kind)) {
                 Entry::Vacant(first) => drop(first.insert(Arc::clone(&result.verdict))),
                 Entry::Occupied(_) if is_fine => result.forget_words(),
                 Entry::Occupied(example) => result.share_if_same(example.get()),

@@ -46,10 +46,10 @@ fn site_faults(report: &Report) -> Value {
         .take(MAX_ROWS)
         .map(|row| {
             let mut fault = json!({"id": row.id, "template": row.template, "result": row.result, "pages": row.pages, "evidence": row.evidence});
-            if let Some(why) = report.rule_reasons.get(row.id) {
+            if let Some(why) = report.rule_reasons.get(&row.id) {
                 fault["why"] = json!(why);
             }
-            if let Some(reason) = accepted.reason(row.id, &row.faulty_urls) {
+            if let Some(reason) = accepted.reason(&row.id, &row.faulty_urls) {
                 fault["accepted"] = json!(reason);
             }
             fault

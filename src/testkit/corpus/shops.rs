@@ -285,7 +285,7 @@ fn each_change_that_stops_a_guest_is_a_regression() {
             let is_on_buying =
                 |id: &str| id.starts_with("journey.") || id == "guest-checkout" || id == "noop";
             assert!(
-                diff.regressions().any(|moved| is_on_buying(moved.id)),
+                diff.regressions().any(|moved| is_on_buying(&moved.id)),
                 "{shop}-{change}: {:#?}",
                 diff.moves
             );
@@ -308,7 +308,7 @@ fn a_change_that_stops_nobody_is_no_regression_on_the_journey() {
         };
         let blamed: Vec<_> = diff
             .regressions()
-            .map(|moved| moved.id)
+            .map(|moved| &*moved.id)
             .filter(is_on_buying)
             .collect();
         assert_eq!(blamed, [""; 0], "{shop}-{change}");
@@ -387,9 +387,9 @@ fn a_merchant_without_a_home_page_is_credited_for_its_profile() {
 }
 
 /// The checks on which the gate would fail.
-fn errors(old: &str, new: &str) -> Vec<&'static str> {
+fn errors(old: &str, new: &str) -> Vec<String> {
     let diff = open(old).diff(&open(new)).unwrap();
-    diff.errors().map(|moved| moved.id).collect()
+    diff.errors().map(|moved| moved.id.to_string()).collect()
 }
 
 /// Each of `changes` is the end of a recording's name.

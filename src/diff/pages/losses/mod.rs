@@ -15,7 +15,7 @@ use super::subject::SharedPage;
 use crate::checks::{Item, Target, Verdict};
 use crate::diff::compared::{Basis, Compared};
 use crate::diff::pair::Pair;
-use crate::report::State;
+use crate::report::{CheckId, State};
 use crate::score::pages::JudgedPages;
 use crate::score::results::CheckResult;
 
@@ -26,9 +26,10 @@ pub(in crate::diff) use self::indexes::of_site;
 pub(in crate::diff) struct Loss(Pair<CheckResult>);
 
 impl Loss {
-    pub(super) fn new(id: &'static str, target: Target, verdict: Verdict) -> Self {
+    pub(super) fn new(id: impl Into<CheckId>, target: Target, verdict: Verdict) -> Self {
+        let id = id.into();
         Self(Pair {
-            old: CheckResult::unweighted(id, target, Verdict::citing([])),
+            old: CheckResult::unweighted(id.clone(), target, Verdict::citing([])),
             new: CheckResult::unweighted(id, target, verdict),
         })
     }

@@ -125,7 +125,7 @@ impl AriEntry {
             }
         };
         CheckResult {
-            id: self.check.id,
+            id: self.check.id.into(),
             target: self.target,
             points: Points {
                 earns_bonus,

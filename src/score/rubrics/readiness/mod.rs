@@ -90,7 +90,7 @@ impl Observer {
                 .and_then(|journey| ladder::of_stage(journey, self.entry.stage)),
         };
         CheckResult {
-            id: self.entry.check.id,
+            id: self.entry.check.id.into(),
             target: self.key().target,
             verdict: verdict.into(),
             points,
