@@ -68,7 +68,7 @@ pub(super) fn import(args: ImportArgs) -> Result<()> {
     let import = args.url.into_iter().fold(Import::new(), Import::url);
     let import = args.allow_host.into_iter().fold(import, Import::allow_host);
     let import = (args.redact.iter().map(String::as_str)).fold(import, Import::redact);
-    let (cassette, summary) = import.open_with_summary(&args.file)?;
+    let (cassette, summary) = import.open(&args.file)?;
     let output = &args.output;
     io::save(&cassette, output)?;
     io::tell(format!(

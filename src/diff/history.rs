@@ -1,29 +1,21 @@
 //! Scores over time.
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
 use super::{Diff, Move, Snapshot};
 use crate::report::Decision;
 
 /// Both scores over a series of recordings, with the checks behind each step.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct History {
-    /// The version of this shape.
-    pub schema: u32,
     /// One for each recording, oldest first.
     pub steps: Vec<HistoryStep>,
 }
 
 /// One recording in a history.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct HistoryStep {
     /// The recording.
-    #[serde(flatten)]
     pub snapshot: Snapshot,
     /// Its ARI-100 score.
     pub ari: Option<u32>,
@@ -36,7 +28,6 @@ pub struct HistoryStep {
     /// The site that it is a recording of, by the URL of that site's first recording.
     pub site: String,
     /// The whole comparison that the moves are from. A site's first recording has none.
-    #[serde(skip)]
     pub(crate) diff: Option<Diff>,
 }
 

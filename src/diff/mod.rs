@@ -51,7 +51,7 @@ use crate::checks::rules::Rules;
 use crate::error::Result;
 
 pub use crate::report::outcome::Outcome;
-use crate::report::{Grade, Rubric, SCHEMA, Status};
+use crate::report::{Grade, Rubric, Status};
 use crate::score::Judged;
 use crate::score::advice::SiteKind;
 use crate::score::rubrics::ari::arithmetic::AriSheet;
@@ -173,7 +173,6 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
     warnings.extend(edits::warnings(judged));
 
     Ok(Diff {
-        schema: SCHEMA,
         old: old_snapshot,
         new: new_snapshot,
         warnings,

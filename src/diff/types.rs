@@ -1,4 +1,4 @@
-//! What comparing two cassettes gives. These types are the JSON of `sitetape diff`.
+//! What comparing two cassettes gives.
 
 use std::fmt;
 use std::sync::Arc;
@@ -13,12 +13,9 @@ use crate::report::outcome::Outcome;
 use crate::report::{CheckId, FaultItem, Grade, Level, Rubric, SourceLine, display_as_json};
 
 /// Which checks moved between two cassettes, by how many points, and why.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Diff {
-    /// The version of this shape.
-    pub schema: u32,
     /// The first cassette.
     pub old: Snapshot,
     /// The second cassette.
@@ -27,24 +24,18 @@ pub struct Diff {
     pub warnings: Vec<String>,
     /// The checks that the first recording decided, and whose answers never came in the second: a limiter never
     /// let up, or the time ran out. With any, nobody can say that the site is no worse.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lost_coverage: Vec<CheckId>,
     /// What else keeps anyone from saying that the site is no worse. Each message is among the warnings too.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub doubts: Vec<Doubt>,
     /// How many pages were compared.
     pub pages: PageCounts,
     /// The site is down in the second recording, and every move follows from that.
-    #[serde(skip)]
     pub(crate) is_outage: bool,
     /// It is false only when the recordings show that the site sells nothing.
-    #[serde(skip)]
     pub(crate) may_be_shop: bool,
     /// The folders whose pages all moved, with no redirect.
-    #[serde(skip)]
     pub(crate) renames: Vec<Rename>,
     /// The answers of the first few pages that lost content or were edited, to be read if an output asks.
-    #[serde(skip)]
     pub(crate) changed_pages: Vec<Pair<Arc<Exchange>>>,
     /// The change on ARI-100.
     pub ari: ScoreChange,
@@ -172,8 +163,7 @@ pub struct Adjustment {
 }
 
 /// A check whose outcome differs.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Move {
     /// The rubric that it belongs to.
@@ -181,7 +171,6 @@ pub struct Move {
     /// The check, or `verdict` for a model's verdict.
     pub id: CheckId,
     /// Who observed it, on readiness-v2.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub persona: Option<Persona>,
     /// Its outcome in the first cassette.
     pub before: Outcome,
@@ -192,34 +181,25 @@ pub struct Move {
     /// Whether the site got worse, or something else happened.
     pub kind: MoveKind,
     /// For a regression: whether it fails a build.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub severity: Option<Severity>,
     /// Why it has its new outcome.
     pub evidence: String,
     /// The changes that moved it.
     pub causes: Vec<Cause>,
     /// What is newly at fault on its pages, such as each dead link or lost block, up to 2,000.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub items: Vec<FaultItem>,
     /// Its pages are new, and fail what their siblings pass.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub on_new_pages: bool,
     /// For a check on pages: the template whose pages moved.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub template: Option<String>,
     /// For a check on pages: those that moved. The causes quote the first.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub urls: Vec<String>,
     /// How many pages of the template the first cassette has.
-    #[serde(skip)]
     pub(crate) template_size: usize,
     /// Equal for the moves of pages that changed in the same way, and empty for other moves.
-    #[serde(skip)]
     pub(crate) cause_signature: String,
     /// Its cause is one file that all its pages depend on, and not an example from one of them.
-    #[serde(skip)]
     pub(crate) has_shared_cause: bool,
-    #[serde(skip)]
     pub(crate) caption: Caption,
 }
 
@@ -373,8 +353,7 @@ impl Cause {
 }
 
 /// A response that changed without moving a check.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct QuietChange {
     /// Its URL.
@@ -386,13 +365,10 @@ pub struct QuietChange {
     /// What the second has there.
     pub added: String,
     /// The recorded pages that it is about, if it is about pages.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub urls: Vec<String>,
     /// Lines of the response changed. Otherwise it was replaced, and the summary says it all.
-    #[serde(skip)]
     pub(crate) is_edit: bool,
     /// The diff's edits or its count of markup changes tell it already.
-    #[serde(skip)]
     pub(crate) is_told: bool,
 }
 

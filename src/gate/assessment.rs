@@ -1,8 +1,5 @@
 //! How a site did against its expectations.
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
 use super::alerts::Alerts;
 use super::policy::Policy;
 use crate::diff::{Diff, Move, Outcome};
@@ -10,8 +7,7 @@ use crate::error::Result;
 use crate::report::{Decision, Report, State, Status};
 
 /// How a site did against each expectation.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Assessment {
     /// The site.
@@ -23,19 +19,15 @@ pub struct Assessment {
     /// The comparison with the baseline, if there is one.
     pub diff: Option<Diff>,
     /// With `check --history`: each error, as new, still there or resolved.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub alerts: Option<Alerts>,
     /// The scores that it judged, so that JUnit can list every check. A site that couldn't be recorded has none.
-    #[serde(skip)]
     pub(crate) report: Option<Report>,
     /// The regressions that nobody has accepted.
-    #[serde(skip)]
     pub(crate) open_regressions: Vec<Move>,
 }
 
 /// One expectation, and how it came out.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Expectation {
     /// What was expected, such as `ARI-100 at least 85`.
@@ -49,10 +41,8 @@ pub struct Expectation {
     /// For one that is not met: the evidence, and what to do.
     pub details: Vec<String>,
     /// It is not met for want of evidence, and not for what the site did.
-    #[serde(skip)]
     pub(crate) is_undecided: bool,
     /// What `name` and `found` say, if it is about one check.
-    #[serde(skip)]
     pub(crate) check: Option<ExpectedState>,
 }
 

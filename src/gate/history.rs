@@ -6,7 +6,6 @@ use crate::checks::rules::Rules;
 use crate::diff::{History, HistoryStep};
 use crate::error::Result;
 use crate::formats::host::without_www;
-use crate::report::SCHEMA;
 use crate::score::Judged;
 
 impl History {
@@ -57,10 +56,7 @@ impl History {
                 None => sites.push(latest),
             }
         }
-        Ok(Self {
-            schema: SCHEMA,
-            steps,
-        })
+        Ok(Self { steps })
     }
 }
 

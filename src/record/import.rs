@@ -24,7 +24,7 @@ use crate::transport::{Request, Transport, run_offline};
 /// whole.
 ///
 /// ```no_run
-/// let cassette = sitetape::Import::new().url("https://tea.example/").open("session.har")?;
+/// let (cassette, summary) = sitetape::Import::new().url("https://tea.example/").open("session.har")?;
 /// # Ok::<(), sitetape::Error>(())
 /// ```
 #[derive(Clone, Default)]
@@ -77,13 +77,8 @@ impl Import {
         self
     }
 
-    /// Reads a file. Its format is told from its content, gzipped or not.
-    pub fn open(self, path: impl AsRef<Path>) -> Result<Cassette> {
-        self.open_with_summary(path).map(|(cassette, _)| cassette)
-    }
-
-    /// The same, with an account of what was dropped and scrubbed.
-    pub fn open_with_summary(self, path: impl AsRef<Path>) -> Result<(Cassette, ImportSummary)> {
+    /// Reads a file, and tells what it dropped and scrubbed. The format is told from the content, gzipped or not.
+    pub fn open(self, path: impl AsRef<Path>) -> Result<(Cassette, ImportSummary)> {
         let path = path.as_ref();
         let bytes = std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
         let folder = path

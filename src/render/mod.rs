@@ -11,6 +11,7 @@ mod diff;
 mod history;
 mod history_page;
 mod html;
+mod json;
 mod markdown;
 #[cfg_attr(not(feature = "server"), allow(dead_code))]
 pub(crate) mod navigation;

@@ -38,8 +38,7 @@ pub(crate) enum Harm {
 }
 
 /// What a check asks, why, and how to pass it.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CheckInfo {
     /// Its permanent name.
@@ -58,7 +57,6 @@ pub struct CheckInfo {
     pub why: &'static str,
     /// What to do.
     pub fix: &'static str,
-    #[serde(skip)]
     pub(crate) severity: Harm,
 }
 

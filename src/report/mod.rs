@@ -1,4 +1,4 @@
-//! What scoring a cassette gives. These types are the JSON of `sitetape score`.
+//! What scoring a cassette gives.
 
 mod ari;
 mod catalog;
@@ -37,16 +37,10 @@ use crate::formats::{money, shorten};
 use crate::site::ProductPage;
 pub use crate::site::crawlers::{CrawlerRole, CrawlerVerdict};
 
-/// The version of the JSON's shape. Keys are added within a version, and never removed or changed.
-pub(crate) const SCHEMA: u32 = 1;
-
 /// A cassette's scores on both rubrics. It depends on nothing but the cassette.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Report {
-    /// The version of this shape.
-    pub schema: u32,
     /// The commit or release name given to the recording.
     pub label: Option<String>,
     /// What a reader should know before trusting the scores.
@@ -58,31 +52,22 @@ pub struct Report {
     /// What an agent would take away from each sampled product page.
     pub products: Vec<Product>,
     /// For a recorded folder, the file behind each URL.
-    #[serde(skip)]
     pub(crate) built_files: std::collections::BTreeMap<String, String>,
     /// How it was recorded, so that a prompt can say how to record it again.
-    #[serde(skip)]
     pub(crate) options: crate::cassette::Options,
     /// The checks whose failure the team accepts, with its reasons. They are not offered as fixes.
-    #[serde(skip)]
     pub(crate) accepted: std::collections::BTreeMap<String, String>,
     /// Why each of the team's rules matters, for those that say so.
-    #[serde(skip)]
     pub(crate) rule_reasons: std::collections::BTreeMap<CheckId, String>,
     /// The one of `warnings` that says why home couldn't be read.
-    #[serde(skip)]
     pub(crate) home_warning: Option<String>,
     /// What built the site, if home shows it.
-    #[serde(skip)]
     pub(crate) generator: Option<&'static str>,
     /// It has a sitemap, with no entry in it.
-    #[serde(skip)]
     pub(crate) has_empty_sitemap: bool,
     /// It is false only when the recording shows that the site sells nothing.
-    #[serde(skip)]
     pub(crate) may_be_shop: bool,
     /// How many pages were not asked for, because robots.txt closes them.
-    #[serde(skip)]
     pub(crate) closed_pages: usize,
     /// Every recorded page, and the site checks on them.
     pub site: SiteReport,

@@ -60,8 +60,7 @@ pub struct PersonaStage {
 }
 
 /// One check's or step's observation.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ReadinessCheck {
     /// Its permanent name.
@@ -85,10 +84,8 @@ pub struct ReadinessCheck {
     /// What the score would rise by with no finding here.
     pub gain: f64,
     /// No shopper got past it, so its gain holds only if the later steps then work.
-    #[serde(skip)]
     pub(crate) hides_later_steps: bool,
     /// The earlier step whose failure this one only passes on.
-    #[serde(skip)]
     pub(crate) blocked_by: Option<&'static str>,
 }
 

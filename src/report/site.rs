@@ -45,8 +45,7 @@ pub struct TemplateReport {
 }
 
 /// One recorded page.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct PageReport {
     /// The URL that was asked for.
@@ -56,7 +55,6 @@ pub struct PageReport {
     /// Each check's state. A page that redirects to another recorded page has `page.served` alone.
     pub checks: BTreeMap<CheckId, State>,
     /// What it serves, to be read if an output asks.
-    #[serde(skip)]
     pub(crate) response: Option<Arc<Exchange>>,
 }
 
@@ -68,8 +66,7 @@ impl PartialEq for PageReport {
 }
 
 /// The pages of one template that have one state on one check.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SiteCheck {
     /// The check's permanent name.
@@ -85,13 +82,10 @@ pub struct SiteCheck {
     /// What the check read on that page.
     pub sources: Vec<Source>,
     /// What is at fault on these pages, such as each dead link, with the first place that has it. Up to 500.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub items: Vec<FaultItem>,
     /// The pages that have it, if it is a fault.
-    #[serde(skip)]
     pub(crate) faulty_urls: Vec<String>,
     /// What was found on each of those, in their order.
-    #[serde(skip)]
     pub(crate) findings: Vec<PageFinding>,
 }
 

@@ -27,8 +27,7 @@ pub struct Source {
 }
 
 /// One thing at fault, such as a dead link. Its text is the site's own, so escape it before showing it.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FaultItem {
     /// What is wrong with it.
@@ -36,13 +35,10 @@ pub struct FaultItem {
     /// Where it stands, or for a loss, where it stood.
     pub at: Source,
     /// For a page that is gone: the path that has its content now.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub moved_to: Option<String>,
     /// What tells it from its check's other items, such as a dead link's target.
-    #[serde(skip)]
     pub(crate) name: String,
     /// The place to edit, if `check` ran in a git repository and could tell.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<SourceLine>,
 }
 

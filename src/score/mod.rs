@@ -17,7 +17,7 @@ use crate::checks::rules::Rules;
 use crate::error::Result;
 use crate::formats::prose::list;
 use crate::probe;
-use crate::report::{AriReport, Product, Report, SCHEMA};
+use crate::report::{AriReport, Product, Report};
 use crate::score::pages::{JudgedPages, Replayed, judge_together};
 use crate::score::results::Results;
 use crate::score::rubrics::{ari, readiness};
@@ -119,7 +119,6 @@ impl Judged {
         let meta = &self.cassette.meta;
         let ari = ari::report(&self.site, &self.results, &self.parsed)?;
         let mut report = Report {
-            schema: SCHEMA,
             label: meta.label.clone(),
             options: meta.options.clone(),
             accepted: std::collections::BTreeMap::new(),

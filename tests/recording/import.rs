@@ -40,7 +40,7 @@ fn an_import_keeps_what_a_recording_would_have_and_tells_the_rest() {
     std::fs::write(&file, har(others)).unwrap();
     let (cassette, summary) = Import::new()
         .allow_host("images.example")
-        .open_with_summary(&file)
+        .open(&file)
         .unwrap();
     assert_eq!(
         summary.to_string(),
@@ -101,10 +101,7 @@ fn an_import_tells_where_its_secrets_were_and_never_what() {
     ];
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, har(entries)).unwrap();
-    let (_, summary) = Import::new()
-        .redact("Ann")
-        .open_with_summary(&file)
-        .unwrap();
+    let (_, summary) = Import::new().redact("Ann").open(&file).unwrap();
     assert_eq!(
         Vec::from_iter(summary.to_string().lines()),
         [
@@ -156,7 +153,7 @@ fn a_password_is_found_in_a_file_beside_the_har() {
     )
     .unwrap();
     std::fs::write(folder.path().join("form.bin"), "password=kettle-4711").unwrap();
-    assert!(!unpacked(&Import::new().open(path).unwrap()).contains("kettle-4711"));
+    assert!(!unpacked(&Import::new().open(path).unwrap().0).contains("kettle-4711"));
 }
 
 #[test]

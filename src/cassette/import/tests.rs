@@ -291,7 +291,7 @@ fn a_body_file_must_be_inside_the_folder() {
     let entries =
         files.map(|(path, file)| entry(path, json!({"status": 200, "content": {"_file": file}})));
     std::fs::write(folder.join("site.har"), har(&entries)).unwrap();
-    let cassette = Import::new().open(folder.join("site.har")).unwrap();
+    let (cassette, _) = Import::new().open(folder.join("site.har")).unwrap();
     assert_eq!(
         response(&cassette, "/").unwrap().body.bytes(),
         HOME.as_bytes()
@@ -488,7 +488,7 @@ fn the_har_corpus_is_read() {
             bodies.count() as u64 >= expected["with_body"].as_u64().unwrap(),
             "{path:?}"
         );
-        let cassette = Import::new().open(&path).unwrap();
+        let (cassette, _) = Import::new().open(&path).unwrap();
         assert_eq!(
             Cassette::read(&cassette.to_bytes().unwrap()[..])
                 .unwrap()
@@ -526,7 +526,7 @@ fn the_warc_corpus_is_read() {
         }
         Import::new()
             .open(&path)
-            .and_then(|cassette| cassette.score())
+            .and_then(|(cassette, _)| cassette.score())
             .unwrap();
     }
 }

@@ -14,7 +14,7 @@ use super::problem::Problem;
 use crate::config::Recording;
 use crate::diff::{History, HistoryStep};
 use crate::render::Tone;
-use crate::report::{Decision, Report, SCHEMA};
+use crate::report::{Decision, Report};
 use crate::{Cassette, Config, Diff, PageLimit};
 
 /// How many whole reports are kept in memory.
@@ -289,10 +289,7 @@ impl ScanFolder {
             Ok(HistoryStep::of(diff, result, file.url.to_string()))
         };
         let steps = files.iter().map(step).collect::<Result<_, Problem>>()?;
-        Ok(History {
-            schema: SCHEMA,
-            steps,
-        })
+        Ok(History { steps })
     }
 
     pub fn diff(&self, old: &ScanFile, new: &ScanFile) -> Result<Decided, Problem> {
