@@ -25,7 +25,7 @@ const GROUPS: [(&str, &[&str]); 5] = [
 
 pub(super) fn command() -> Command {
     let mut command = Cli::command();
-    let score = [&score::FORMATS[..], &[Format::Jsonl]].concat();
+
     let formats: [(&str, &[Format]); 8] = [
         ("check", &assert::FORMATS),
         ("assert", &assert::FORMATS),
@@ -33,7 +33,7 @@ pub(super) fn command() -> Command {
         ("try", &compare::DIFF_FORMATS),
         ("history", &compare::HISTORY_FORMATS),
         ("record", &score::FORMATS),
-        ("score", &score),
+        ("score", &score::FORMATS),
         ("explain", &[]),
     ];
     for (name, extra) in formats {
@@ -103,6 +103,7 @@ mod tests {
             check.contains("junit") && !check.contains("jsonl"),
             "{check}"
         );
+        assert_eq!(help("score").matches("jsonl").count(), 1);
         assert!(help("score").contains("sarif") && !help("score").contains("junit"));
     }
 }

@@ -15,8 +15,9 @@ use super::pair::Side;
 use super::types::{Cause, MoveKind};
 use crate::cassette::Key;
 use crate::checks::Item;
+use crate::report::Source;
 use crate::score::results::CheckResult;
-use crate::site::{Cite, UnavailableKind};
+use crate::site::{Cite, Parsed, UnavailableKind};
 
 const MAX_CAUSES: usize = 4;
 
@@ -239,9 +240,10 @@ impl Blame<'_> {
                     let room = MAX_CAUSES - causes.len();
                     causes.extend(parts.iter().take(room).map(|part| edited.cause(part)));
                 }
-                None => causes.extend(change.causes()),
+                None => causes.extend(self.in_new_file(change).unwrap_or_else(|| change.causes())),
             }
             causes.dedup();
+            causes.truncate(MAX_CAUSES);
             true
         });
         (!causes.is_empty()).then_some(Explanation {
@@ -249,6 +251,28 @@ impl Blame<'_> {
             culprits,
             kind: is_coverage.then_some(MoveKind::Coverage),
         })
+    }
+
+    /// A file that is new and does harm, such as a first robots.txt, is shown by the lines that the verdict read.
+    fn in_new_file(&self, change: &Change) -> Option<Vec<Cause>> {
+        if self.compared.direction() != MoveKind::Regression || !change.is_new_file() {
+            return None;
+        }
+        let whole = change.causes().pop()?;
+        let cites = self.compared.verdicts().new.cites.iter();
+        let parsed = Parsed::default();
+        let lines = cites
+            .filter(|cite| change.is_cited_by(cite))
+            .map(|cite| Source::of(cite, &parsed))
+            .filter(|source| source.line.is_some());
+        let quote = |source: Source| Cause {
+            place: source.place(),
+            removed: String::new(),
+            added: source.excerpt.unwrap_or_default(),
+            ..whole.clone()
+        };
+        let causes = Vec::from_iter(lines.take(MAX_CAUSES).map(quote));
+        (!causes.is_empty()).then_some(causes)
     }
 
     /// The lines of a guilty part that did it, without the harmless ones beside them.

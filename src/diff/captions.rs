@@ -1,7 +1,9 @@
 //! The words that go with each move.
 
+use url::Url;
+
 use super::pair::Pair;
-use super::types::{Caption, Move, MoveKind};
+use super::types::{Caption, Move, MoveKind, Severity};
 use crate::cassette::Persona;
 use crate::checks::Target;
 use crate::report::outcome::Outcome;
@@ -9,6 +11,7 @@ use crate::report::{Source, State};
 use crate::score::Judged;
 use crate::score::advice::{self, SiteKind, Wording, is_about_selling};
 use crate::score::rubrics::ari::GateStep;
+use crate::site::PageId;
 
 pub(super) fn add(
     moves: &mut [Move],
@@ -63,8 +66,12 @@ pub(super) fn add(
             fix_place: generator
                 .filter(|_| moved.items.iter().any(|item| item.moved_to.is_some()))
                 .and_then(|name| {
-                    Some(format!("In {name}: {}", advice::place_in(name, &moved.id)?))
+                    Some(format!(
+                        "In {name}: {}",
+                        advice::place_in(name, &moved.id, moved.after)?
+                    ))
                 }),
+            is_on_noindex_pages: only_warns_on_noindex_pages(moved, judged),
             is_left_out: (is_beside_the_point(moved) && kinds_told.contains(&moved.kind))
                 || is_drowned_out(moved)
                 || follows_a_gate(moved),
@@ -81,6 +88,18 @@ fn fitting_fix(moved: &Move, judged: &Judged) -> Option<&'static str> {
     let source = cited.map(|cite| Source::of(cite, &judged.parsed));
     let items = moved.items.iter().map(|item| &item.at);
     advice::fitting_fix(&moved.id, moved.after, source.iter().chain(items))
+}
+
+fn only_warns_on_noindex_pages(moved: &Move, judged: Pair<&Judged>) -> bool {
+    let was_noindex = |url: &String| {
+        let page = Url::parse(url)
+            .ok()
+            .and_then(|url| judged.old.pages().page(&PageId::of(&url)));
+        page.is_some_and(|page| page.is_noindex)
+    };
+    moved.severity == Some(Severity::Warning)
+        && !moved.urls.is_empty()
+        && moved.urls.iter().all(was_noindex)
 }
 
 /// A step that an earlier one blocked has nothing of its own to mend.

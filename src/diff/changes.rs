@@ -210,6 +210,15 @@ impl Change {
         }
     }
 
+    /// Whether a path that answered 404 now serves something.
+    pub fn is_new_file(&self) -> bool {
+        let Self::Replaced(replaced) = self else {
+            return false;
+        };
+        let status = |side| Some(replaced.exchanges[0][side].response()?.status);
+        status(Side::Old) == Some(404) && status(Side::New) == Some(200)
+    }
+
     /// Whether it is more than noise.
     pub fn is_real(&self) -> bool {
         match self {

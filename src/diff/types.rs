@@ -194,8 +194,6 @@ pub struct Move {
     pub template: Option<String>,
     /// For a check on pages: those that moved. The causes quote the first.
     pub urls: Vec<String>,
-    /// How many pages of the template the first cassette has.
-    pub(crate) template_size: usize,
     /// Equal for the moves of pages that changed in the same way, and empty for other moves.
     pub(crate) cause_signature: String,
     /// Its cause is one file that all its pages depend on, and not an example from one of them.
@@ -225,7 +223,7 @@ impl Move {
             on_new_pages: false,
             template: None,
             urls: Vec::new(),
-            template_size: 0,
+
             cause_signature: String::new(),
             has_shared_cause: false,
             caption: Caption::default(),
@@ -295,6 +293,8 @@ pub(crate) struct Caption {
     pub fix: Option<&'static str>,
     /// For pages that moved: where a redirect goes in the site's generator.
     pub fix_place: Option<String>,
+    /// It only warns, on pages that agents were already told to leave out.
+    pub is_on_noindex_pages: bool,
     /// It says nothing to a site that is no shop, so only the JSON has it.
     pub is_left_out: bool,
     /// Why the team accepts it, if it is a regression that they accept.

@@ -64,7 +64,7 @@ pub(super) fn find(
     };
     old.retain(|file| !is_copy(file));
     let advice = format!(
-        "They may be left from an earlier build, and hide a page that is gone. Delete {folder}, or have the start command empty it."
+        "What an earlier build left can hide a page that is gone. Delete {folder}, or have the start command empty it."
     );
     let found = format!("that it didn't write {}", list(&old));
     (!old.is_empty())

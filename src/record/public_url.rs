@@ -5,6 +5,8 @@ use std::path::Path;
 use url::Url;
 
 use crate::Cassette;
+use crate::formats::charset;
+use crate::formats::html::Dom;
 use crate::score::replay;
 use crate::site::{Answer, Parsed, Site};
 use crate::transport::folder::Folder;
@@ -16,14 +18,31 @@ const URLS_WEIGHED: usize = 40;
 pub(crate) fn claimed_by(cassette: &Cassette) -> Option<String> {
     let site = replay(cassette, &Parsed::default());
     let origin = site.claimed_origin();
-    let base = (cassette.meta.options.folder.as_ref())
-        .and_then(|folder| base_path(Path::new(folder), &site))
+    let folder = cassette.meta.options.folder.as_deref().map(Path::new);
+    let base = folder
+        .and_then(|folder| base_path(folder, &site))
         .filter(|base| base != "/");
     match (origin, base) {
+        (None, None) => stated_base(folder?, &site),
         (origin, None) => origin,
         (Some(origin), Some(base)) => Some(origin + &base),
         (None, Some(base)) => Some(site.scope.at(&base).into()),
     }
+}
+
+/// A build whose links are all relative still needs a `<base>` on its error page, which is served at any depth.
+fn stated_base(root: &Path, site: &Site) -> Option<String> {
+    let stated_in = |file: &str| {
+        let bytes = std::fs::read(root.join(file)).ok()?;
+        let dom = Dom::parse(&charset::decode(&bytes, "").into_owned().into());
+        let href = dom.all("base").find_map(|base| base.attr("href"))?;
+        let base = site.scope.home.join(href).ok()?.join(".").ok()?;
+        // It may instead name a folder of the build, such as a language's.
+        let path = base.path().trim_matches('/');
+        let is_inner = !path.is_empty() && root.join(path).is_dir();
+        (!is_inner && base != site.scope.home).then(|| base.into())
+    };
+    ["index.html", "404.html"].into_iter().find_map(stated_in)
 }
 
 /// The path under which most of the site's own URLs name a file of the folder. Of equals, the shortest.

@@ -5,8 +5,9 @@ use std::fmt;
 
 use super::diff::LINES_SHOWN;
 
-use super::{join, page_moves, plain};
+use super::{join, plain, words};
 use crate::diff::{Cause, Diff, Move, Severity};
+use crate::formats::prose::list;
 use crate::gate::{Assessment, Expectation};
 use crate::report::SourceLine;
 
@@ -65,17 +66,23 @@ impl Move {
             self.title(),
             self.name(),
             self.states(),
-            self.kind_in_words()
+            self.standing().word()
         ))
     }
 
     /// Its evidence, each cause with its changed bytes, and its fix.
     pub(crate) fn details(&self) -> Vec<String> {
         let mut lines: Vec<String> = self.notes().iter().map(|note| plain(note)).collect();
-        lines.extend(page_moves::reach(&[self]).map(|pages| plain(&format!("On {pages}"))));
+        lines.extend(self.pages().map(|pages| plain(&format!("On {pages}."))));
         lines.extend(self.causes.iter().flat_map(quoted));
         lines.extend(self.fix_line());
         lines
+    }
+
+    /// `None` if it is not about pages.
+    fn pages(&self) -> Option<String> {
+        let paths = Vec::from_iter(self.urls.iter().map(|url| words::path(url)));
+        (!paths.is_empty()).then(|| list(&paths))
     }
 
     fn fix_line(&self) -> Option<String> {
@@ -139,7 +146,7 @@ fn annotate_cause<'a>(moves: &[&'a Move], severity: Severity) -> Vec<Annotation<
                 });
                 continue;
             };
-            let pages = page_moves::reach(&[moved]).map(|pages| format!(", on {pages}"));
+            let pages = moved.pages().map(|pages| format!(", on {pages}"));
             let also = format!("Also: {}{}", moved.headline(), pages.unwrap_or_default());
             earlier.lines.push(also);
             // On another template, the same check may have found other items.

@@ -76,11 +76,20 @@ impl Assessment {
         (self.diff.as_ref()).filter(|_| !self.open_regressions.is_empty())
     }
 
-    /// Beside a diff, whose verdict says as much, the comparison needs no line when it is met.
-    fn results_beside(&self, diff: Option<&Diff>) -> &[Expectation] {
-        match self.results.split_last() {
-            Some((comparison, others)) if diff.is_some() && comparison.met => others,
-            _ => &self.results,
+    /// Beside a diff, an expectation that simply holds needs no line.
+    fn results_told(&self, is_beside_diff: bool) -> impl Iterator<Item = &Expectation> {
+        let results = self.results.iter();
+        results.filter(move |result| !is_beside_diff || !result.met || result.accepted.is_some())
+    }
+
+    /// The diff and the expectations. What failed comes first, so that a red run never starts with "No check moved".
+    fn in_order<T>(&self, diff: T, results: T) -> [T; 2] {
+        let is_diff_to_blame =
+            self.diff.as_ref().is_some_and(Diff::is_in_doubt) || self.failing_diff().is_some();
+        if self.holds() || is_diff_to_blame {
+            [diff, results]
+        } else {
+            [results, diff]
         }
     }
 
@@ -91,7 +100,7 @@ impl Assessment {
 
     pub(crate) fn text_with(&self, diff: Option<&Diff>, style: TextStyle) -> String {
         let mut results = Vec::new();
-        for result in self.results_beside(diff) {
+        for result in self.results_told(diff.is_some() && !style.is_verbose) {
             let mark = if result.met {
                 style.paint(Tone::Good, "ok    ")
             } else {
@@ -105,11 +114,8 @@ impl Assessment {
         let room = SCREEN_LINES
             .saturating_sub(results.len() + 1)
             .max(SCREEN_LINES / 2);
-        let mut parts = vec![
-            diff.map(|diff| diff.text_within(room, style))
-                .unwrap_or_default(),
-            results,
-        ];
+        let diff = diff.map(|diff| diff.text_within(room, style));
+        let mut parts = Vec::from(self.in_order(diff.unwrap_or_default(), results));
         parts.retain(|part| !part.is_empty());
         join(parts.join(&String::new()))
     }
@@ -121,7 +127,7 @@ impl Assessment {
 
     pub(crate) fn markdown_with(&self, diff: Option<&Diff>) -> String {
         let mut results = Vec::new();
-        for result in self.results_beside(diff) {
+        for result in self.results_told(diff.is_some()) {
             let mark = if result.met { 'x' } else { ' ' };
             results.push(format!("- [{mark}] {}", prose(&result.headline())));
             let details = result.details_shown().iter();
@@ -132,10 +138,8 @@ impl Assessment {
                 .iter()
                 .map(|told| format!("- {}", prose(told))),
         );
-        let mut parts = vec![
-            diff.map(Diff::to_markdown).unwrap_or_default(),
-            join(results),
-        ];
+        let diff = diff.map(Diff::to_markdown);
+        let mut parts = Vec::from(self.in_order(diff.unwrap_or_default(), join(results)));
         parts.retain(|part| !part.is_empty());
         parts.join("\n")
     }

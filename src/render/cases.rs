@@ -38,7 +38,7 @@ impl<'a> CheckCase<'a> {
         let remarks = match row.accepted {
             _ if !row.is_open() => Vec::new(),
             Some(reason) => vec![Remark::of_team("Accepted", reason)],
-            None => Remark::fix(report, row.id, row.action),
+            None => Remark::fix(report, row.id, row.state, row.action),
         };
         Self {
             name: format!("{}: {}", row.name, row.title),

@@ -17,7 +17,7 @@ mod markdown;
 pub(crate) mod navigation;
 mod outline;
 mod page_list;
-mod page_moves;
+
 mod pages;
 mod prompt;
 mod report;

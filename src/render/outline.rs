@@ -169,6 +169,16 @@ fn walks(report: &Report) -> Vec<Walk<'_>> {
 }
 
 impl Report {
+    /// What stands beside the score on ARI-100: its grade, its level and its coverage.
+    pub(super) fn ari_standing(&self) -> [String; 3] {
+        let ari = &self.ari;
+        [
+            format!("{} {}", ari.grade, ari.grade_label),
+            format!("{} {}", ari.level, ari.level.name()),
+            format!("coverage {}%", ari.coverage),
+        ]
+    }
+
     /// The two figures that ARI-100 gives beside its score.
     pub(super) fn side_figures(&self) -> String {
         let told = |figure: Option<u32>| {

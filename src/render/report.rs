@@ -47,13 +47,9 @@ impl Report {
         let (ari, readiness) = (&self.ari, &self.readiness);
         let scores = [
             format!(
-                "ARI-100       {:>3}   {} {}   {} {}   coverage {}%",
+                "ARI-100       {:>3}   {}",
                 ari.score,
-                ari.grade,
-                ari.grade_label,
-                ari.level,
-                ari.level.name(),
-                ari.coverage
+                self.ari_standing().join("   ")
             ),
             format!(
                 "readiness-v2  {:>3}   {}",

@@ -59,13 +59,9 @@ impl Report {
     fn scores_as_markdown(&self, outline: &ReportOutline<'_>) -> Vec<String> {
         let (ari, readiness) = (&self.ari, &self.readiness);
         let mut lines = vec![format!(
-            "\n- **ARI-100: {}** · {} {} · {} {} · coverage {}%. {}",
+            "\n- **ARI-100: {}** · {}. {}",
             ari.score,
-            ari.grade,
-            ari.grade_label,
-            ari.level,
-            ari.level.name(),
-            ari.coverage,
+            self.ari_standing().join(" · "),
             outline.next_level().unwrap_or_default()
         )];
         if self.may_be_shop {

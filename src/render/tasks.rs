@@ -44,15 +44,19 @@ impl<'a> Remark<'a> {
     }
 
     /// What to do, and where that goes in the site's generator.
-    pub fn fix(report: &Report, id: &str, action: &'static str) -> Vec<Self> {
+    pub fn fix(report: &Report, id: &str, state: Outcome, action: &'static str) -> Vec<Self> {
         let ours = |label: String, text| Self {
             label,
             text,
             is_ours: true,
         };
         let fix = (!action.is_empty()).then(|| ours("Fix".to_owned(), action));
-        let place = (report.generator)
-            .and_then(|name| Some(ours(format!("In {name}"), advice::place_in(name, id)?)));
+        let place = (report.generator).and_then(|name| {
+            Some(ours(
+                format!("In {name}"),
+                advice::place_in(name, id, state)?,
+            ))
+        });
         fix.into_iter().chain(place).collect()
     }
 }
@@ -83,7 +87,12 @@ impl<'a> FailingCheck<'a> {
     pub fn remarks(&self, report: &Report) -> Vec<Remark<'a>> {
         let mut remarks = self.team_remarks();
         if !self.is_accepted {
-            remarks.extend(Remark::fix(report, self.id, advice::action(self.id)));
+            remarks.extend(Remark::fix(
+                report,
+                self.id,
+                self.state().into(),
+                advice::action(self.id),
+            ));
         }
         remarks
     }
@@ -133,7 +142,7 @@ impl<'a> Task<'a> {
                 .iter()
                 .copied()
                 .find(|source| source.excerpt.is_some()),
-            remarks: Remark::fix(report, row.id, row.action),
+            remarks: Remark::fix(report, row.id, row.state, row.action),
             fault: row.fault,
             evidence: row.evidence,
         }

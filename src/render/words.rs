@@ -2,7 +2,7 @@
 
 use super::Tone;
 use crate::cassette::Persona;
-use crate::diff::{MoveKind, Outcome};
+use crate::diff::Outcome;
 use crate::formats::shorten;
 use crate::report::{CrawlerRole, CrawlerVerdict, State};
 
@@ -54,16 +54,6 @@ pub(super) fn crawler_verdict(verdict: CrawlerVerdict) -> (&'static str, Tone) {
         CrawlerVerdict::BlockedEdge => ("Blocked by the server", Tone::Bad),
         CrawlerVerdict::Unverifiable => ("Refused, may be verified by address", Tone::Fair),
         CrawlerVerdict::Untested => ("Not tested", Tone::Quiet),
-    }
-}
-
-pub(super) fn move_kind(kind: MoveKind) -> &'static str {
-    match kind {
-        MoveKind::Regression => "regression",
-        MoveKind::Improvement => "improvement",
-        MoveKind::Applicability => "harmless",
-        MoveKind::Coverage => "not comparable",
-        MoveKind::Timing => "timing only",
     }
 }
 

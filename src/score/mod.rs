@@ -12,7 +12,7 @@ use crate::transport::Watcher;
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use crate::cassette::{Cassette, FailureKind, Meta};
+use crate::cassette::{Cassette, Environment, FailureKind, Meta};
 use crate::checks::rules::Rules;
 use crate::error::Result;
 use crate::formats::prose::list;
@@ -210,8 +210,12 @@ impl Judged {
             .filter(|_| !options.products.is_empty());
         let named_feed = shop.feed.as_ref().err().filter(|_| options.feed.is_some());
         let low_coverage = || {
+            let why = match options.environment {
+                Environment::Folder => " Many of them need a server, which a folder isn't.",
+                _ => "",
+            };
             format!(
-                "Coverage is {coverage}%: {open} checks couldn't be decided, so the score speaks for a part of the site."
+                "Coverage is {coverage}%: {open} checks couldn't be decided, so the score speaks for a part of the site.{why}"
             )
         };
         let imported = |format: &String| {

@@ -154,8 +154,86 @@ fn a_page_that_is_left_from_an_earlier_build_is_not_green() {
         said.contains("didn't write ./dist/docs/page-1/index.html\n"),
         "{said}"
     );
+    assert!(said.find("FAILED") < said.find("pages compared"), "{said}");
     project.sh("rm -r dist");
     project.expect_in("", 1, &check);
+}
+
+#[test]
+fn a_harmless_check_takes_five_lines_with_all_its_expectations() {
+    let project = Project::in_repository("");
+    project.sh(&format!(
+        "sed -i.bak 's/How we brew/How to brew/' {PAGE}; rm {PAGE}.bak"
+    ));
+    let output = project
+        .command("", &["check", "--min-ari", "1"])
+        .output()
+        .unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    assert!(
+        output.status.success() && text.lines().count() <= 5,
+        "{text}"
+    );
+    assert!(
+        project
+            .expect(0, "check --min-ari 1 --verbose")
+            .contains("ARI-100 at least 1")
+    );
+}
+
+#[test]
+fn an_address_that_only_a_base_tag_has_is_found_and_kept_out_of_a_generators_redirect() {
+    let project = Project::new();
+    let page = |text: &str| {
+        format!(
+            "<!-- Book generated using mdBook --><html lang=en><title>Tea</title><main><p>{text}</p></main>"
+        )
+    };
+    project.write("book/index.html", page("See <a href=pot.html>the pot</a>."));
+    project.write(
+        "book/pot.html",
+        page("Warm the pot first, and then measure one spoon of leaves for each cup."),
+    );
+    project.write(
+        "book/404.html",
+        "<base href='https://tea.example/guide/'><h1>Not found</h1>",
+    );
+    project.expect(0, "init book");
+    assert!(
+        project
+            .config()
+            .contains(r#"as = "https://tea.example/guide/""#),
+        "{}",
+        project.config()
+    );
+    project.sh("mv book/pot.html book/teapot.html");
+    let said = project.expect(1, "check");
+    assert!(
+        said.contains("`/guide/pot.html /guide/teapot.html 301`")
+            && said.contains("leaves out `/guide/`, as in `/pot.html`"),
+        "{said}"
+    );
+}
+
+#[test]
+fn content_that_many_pages_lose_is_not_laid_to_one_pages_file() {
+    let project = Project::in_repository("");
+    let teas = "assam oolong sencha matcha rooibos";
+    project.sh(&format!(
+        "mkdir api; for tea in {teas}; do echo \"<p>All that there is to know of $tea is written in this long line of $tea.</p>\" > api/$tea.txt; done"
+    ));
+    project.write("options", "api\n");
+    project.write("render.sh", format!(
+        "for tea in {teas}; do\necho \"<html lang=en><title>$tea</title><main><h1>$tea</h1>\" > dist/$tea.html\n\
+         if grep -q api options; then grep '<p>' api/$tea.txt >> dist/$tea.html; fi\ndone\n"
+    ));
+    project.sh("git add -A; git commit -qm Reference; git branch -f main; echo > options; echo '# A note' >> api/assam.txt");
+    let start = format!("{BUILD}; sh render.sh");
+    let said = project.expect_in("", 1, &["check", "--start", &start, "--fail-on", "warning"]);
+    assert!(
+        said.contains("5 pages lost content") && !said.contains("assam.txt"),
+        "{said}"
+    );
 }
 
 #[test]

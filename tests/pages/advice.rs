@@ -58,6 +58,8 @@ fn a_docs_site_starts_with_its_signposts_in_its_generators_terms() {
         "{}",
         tasks[0].1
     );
+    // The sitemap is there, and only robots.txt doesn't name it.
+    assert!(!tasks[1].1.contains("astro.config"), "{}", tasks[1].1);
     for extra in ["a2a-card", "site-search", "web-bot-auth"] {
         assert_eq!(report.ari.check(extra).unwrap().result, State::Fail);
         assert!(!ids(&report).iter().any(|id| id == extra), "{extra}");

@@ -1,9 +1,10 @@
 //! What a reader is told of a deploy: each event once, with its items, its place and its fix.
 
+use sitetape::diff::MoveKind;
 use sitetape::{Diff, Expectations, TextStyle};
 
 use crate::support::Reply;
-use crate::support::pages::{page, prose};
+use crate::support::pages::{PUBLIC, page, prose};
 use crate::{Site, TOPICS};
 
 const NOINDEX: &str = "<meta name=\"robots\" content=\"noindex\">\n</head>";
@@ -215,5 +216,93 @@ fn the_page_of_a_diff_shows_a_reading_before_and_after() {
     assert!(
         readings.contains("<ins class=\"pass\">- Warm the pot</ins>"),
         "{readings}"
+    );
+}
+
+#[test]
+fn a_new_robots_txt_is_shown_by_the_rule_that_did_the_harm() {
+    let rules = "User-agent: *\nDisallow: /tmp/\nDisallow: /docs/\n";
+    let diff = between(Site::new(), Site::new().with_text("/robots.txt", rules));
+    let text = diff.to_string();
+    assert!(
+        text.contains(": 1 error (")
+            && text.contains("/robots.txt, line 3\n  + Disallow: /docs/\n"),
+        "{text}"
+    );
+    assert!(!text.contains("404"), "{text}");
+}
+
+#[test]
+fn content_that_a_comment_hides_is_one_event_that_says_so() {
+    let more = "<h2 id=pot>The pot</h2><p>Warm the pot first, and then measure one spoon of leaves for each cup.</p>\n</main>";
+    let old = linking(Site::new(), "/story", &["/docs/assam#pot"]).replace(
+        "/docs/assam",
+        "</main>",
+        more,
+    );
+    let new = old
+        .clone()
+        .replace("/docs/assam", "</h1>", "</h1>\n<!-- TODO");
+    let text = between(old, new).to_string();
+    assert!(
+        text.contains(": 1 error (") && text.contains("an HTML comment hides that"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_page_for_printing_repeats_no_error_and_gets_no_advice() {
+    let print = page("/print", &format!("<p>{}</p>", prose("all"))).body;
+    let print = String::from_utf8(print)
+        .unwrap()
+        .replace("</head>", NOINDEX);
+    let old = linking(Site::new(), "/story", &["/print"]).with("/print", Reply::html(200, print));
+    let with_link = linking(old.clone(), "/docs/assam", &["/nope"]);
+    let diff = between(
+        old.clone(),
+        linking(with_link.clone(), "/print", &["/nope"]),
+    );
+    let text = diff.to_string();
+    assert_eq!(diff.regressions().count(), 2);
+    assert!(
+        text.contains(": 1 error (") && text.contains("error: /docs/assam has 1 new dead link"),
+        "{text}"
+    );
+    let text = between(old, linking(with_link, "/print", &["/other"])).to_string();
+    let (_, warning) = text.split_once("warning: /print").expect(&text);
+    assert!(
+        warning.contains("/other") && warning.contains("Fix: None is needed"),
+        "{text}"
+    );
+}
+
+#[test]
+fn llms_txt_gets_no_better_by_the_loss_of_pages_that_it_lacked() {
+    let listing = |folders: &[&str]| {
+        let pages = folders
+            .iter()
+            .flat_map(|folder| TOPICS.map(|topic| format!("/{folder}/{topic}")));
+        let pages = pages.chain(["/story".to_owned(), "/docs/".to_owned()]);
+        let links: String = pages
+            .map(|path| format!("- [Tea]({PUBLIC}{path})\n"))
+            .collect();
+        Site::new().with_text(
+            "/llms.txt",
+            &format!("# Tea\n\n> Leaves\n\n## Pages\n\n{links}"),
+        )
+    };
+    let kind_after = |new: Site| {
+        let diff = between(listing(&["docs"]), new);
+        let coverage = diff
+            .moves
+            .iter()
+            .find(|moved| moved.id == "site.llms-coverage");
+        coverage.unwrap().kind
+    };
+    let hidden = listing(&["docs"]).replace("/blog/", "</head>", NOINDEX);
+    assert_eq!(kind_after(hidden), MoveKind::Applicability);
+    assert_eq!(
+        kind_after(listing(&["docs", "blog"])),
+        MoveKind::Improvement
     );
 }

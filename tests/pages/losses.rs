@@ -627,7 +627,7 @@ fn an_edit_hides_neither_a_header_nor_another_file() {
     .to_string();
     for news in [
         "1 page was edited",
-        "moved nothing: /AGENTS.md, /blog/assam, /docs/matcha.md",
+        "other changes: /AGENTS.md, /blog/assam, /docs/matcha.md",
     ] {
         assert!(text.contains(news), "{news}\n{text}");
     }

@@ -27,6 +27,7 @@ use super::{Cause, Move, MoveKind, PageEdit, ProductChange, QuietChange, Severit
 use crate::cassette::Exchange;
 use crate::checks::pages::PREREQUISITE;
 use crate::checks::pages::content::CONTENT;
+use crate::checks::pages::indexes::LLMS_COVERAGE;
 use crate::checks::rules::is_rule_id;
 use crate::report::{Rubric, Source, State};
 use crate::score::pages::{JudgedPage, JudgedPages};
@@ -109,7 +110,7 @@ pub(super) fn compare(
     };
     let edits = news::edits(whose_text(TextChange::Edited).map(|page| page.content));
     PageDiff {
-        moves: group(moves, recordings.pages.old, &new_pages),
+        moves: group(moves),
         products: shared.iter().flat_map(news::product_changes).collect(),
         new_pages: new_pages
             .iter()
@@ -170,7 +171,30 @@ fn moves_of_named_paths<'a>(recordings: &Recordings<'a>) -> Vec<PageMove<'a>> {
 fn moves_of_site<'a>(recordings: &Recordings<'a>, losses: &'a [Loss]) -> Vec<PageMove<'a>> {
     let moved = moved(recordings.pages.map(|pages| &pages.once), |_| true);
     let moved = with_losses(moved, losses);
-    explain(&PageSubject::new(recordings, None, &moved), None, moved)
+    let mut moves = explain(&PageSubject::new(recordings, None, &moved), None, moved);
+    // llms.txt also lists a greater share of the site when the pages that it lacked go, or become noindex.
+    for moved in &mut moves {
+        if moved.compared.id() == LLMS_COVERAGE.id
+            && moved.kind() == MoveKind::Improvement
+            && !has_llms_txt_gained_a_page(recordings.pages)
+        {
+            moved.explanation.kind = Some(MoveKind::Applicability);
+        }
+    }
+    moves
+}
+
+fn has_llms_txt_gained_a_page(pages: Pair<&JudgedPages>) -> bool {
+    let was_listed = |id| {
+        pages
+            .old
+            .site
+            .indexed
+            .get(id)
+            .is_some_and(|old| old.is_in_llms)
+    };
+    let mut indexed = pages.new.site.indexed.iter();
+    indexed.any(|(id, new)| new.is_in_llms && !was_listed(id))
 }
 
 fn faults_of_new_pages<'a>(
@@ -400,15 +424,7 @@ impl<'a> PageMove<'a> {
 }
 
 /// One move for each check, template, change of state and cause.
-fn group(
-    moves: Vec<PageMove<'_>>,
-    old: &JudgedPages,
-    new_pages: &BTreeMap<&str, Vec<&JudgedPage>>,
-) -> Vec<Move> {
-    let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
-    for page in old.counted() {
-        *sizes.entry(&page.template).or_default() += 1;
-    }
+fn group(moves: Vec<PageMove<'_>>) -> Vec<Move> {
     let mut groups = BTreeMap::new();
     for moved in moves {
         let rubric = moved.rubric();
@@ -424,10 +440,6 @@ fn group(
         let states = compared.results.map(|result| result.state());
         let severity = (kind == MoveKind::Regression).then_some(severity);
         let on_new_pages = compared.basis == Basis::NewPage;
-        let size_of = |template| match on_new_pages {
-            true => new_pages.get(template).map(Vec::len),
-            false => sizes.get(template).copied(),
-        };
         let key = (
             rubric,
             compared.id(),
@@ -449,7 +461,7 @@ fn group(
                 severity,
                 on_new_pages,
                 template: template.map(str::to_owned),
-                template_size: template.map_or(0, |template| size_of(template).unwrap_or(1)),
+
                 cause_signature: format!("{signatures:?}"),
                 has_shared_cause: matches!(signatures[..], [Signature::File(_), ..]),
                 ..moved

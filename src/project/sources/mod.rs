@@ -17,6 +17,7 @@ use self::search::{Fault, Search};
 use super::git::Repository;
 use crate::Cassette;
 use crate::checks::pages::anchors::ANCHORS;
+use crate::checks::pages::content::CONTENT;
 use crate::checks::pages::links::{LINKS, LLMS_LINKS};
 use crate::diff::{Cause, Diff, Move, MoveKind};
 
@@ -52,11 +53,15 @@ pub(super) fn add(
         causes_left -= searched;
         for number in 0..searched {
             let cause = &moved.causes[number];
-            let alike = Vec::from_iter(
+            let mut alike = Vec::from_iter(
                 regressions
                     .iter()
                     .filter(|other| has_same_cause(other, moved, cause)),
             );
+            // Each page loses words of its own, so one template's fault looks different on each.
+            if alike.iter().any(|other| other.id == CONTENT.id) {
+                alike.extend(regressions.iter().filter(|other| other.id == CONTENT.id));
+            }
             let source = search.source_of(&Fault {
                 url: &cause.url,
                 removed: &cause.removed,

@@ -14,13 +14,16 @@ use crate::checks::pages::links::LINKS;
 use crate::diff::{Cause, Move};
 use crate::formats::prose::{count, list};
 use crate::render::{sections, words};
-use crate::report::{FaultItem, Rubric};
+use crate::report::{FaultItem, Rubric, SourceLine};
 use crate::score::advice;
 
 /// Beside items that name the fault, a change is worth showing only if it is this small.
 const SMALL_CHANGE_LINES: usize = 4;
 /// Items that a finding sums up need only a few examples.
 const EXAMPLES: usize = 3;
+
+/// A check's own fix is for pages that agents should read, and not for a search page or one for printing.
+const NOINDEX_FIX: &str = "None is needed for a `noindex` page.";
 
 pub(in crate::render) struct Account<'a> {
     pub event: Event<'a>,
@@ -34,7 +37,9 @@ pub(in crate::render) struct Account<'a> {
     pub telling_notes: usize,
     /// Whether the changed bytes say more than the notes do.
     pub needs_causes: bool,
-    /// What is said however little room there is: the pages that it reached, and the team's reasons.
+    /// The pages that it reached, unless the notes name them.
+    pub reach: Option<String>,
+    /// What is said however little room there is, such as the team's reasons.
     pub remarks: Vec<String>,
     /// Our own text, with code spans.
     pub fix: Option<String>,
@@ -52,6 +57,7 @@ impl<'a> Account<'a> {
             notes: Vec::new(),
             telling_notes: usize::MAX,
             needs_causes: false,
+            reach: None,
             remarks: Vec::new(),
             fix: fix.map(str::to_owned),
             event,
@@ -70,6 +76,14 @@ impl<'a> Account<'a> {
             .filter_map(|moved| moved.reason())
             .collect();
         account.remarks.extend(reasons);
+        if account
+            .event
+            .leading()
+            .all(|moved| moved.caption.is_on_noindex_pages)
+        {
+            account.fix = Some(NOINDEX_FIX.to_owned());
+            account.sources.clear();
+        }
         if let Some(reason) = &lead.caption.accepted {
             account
                 .remarks
@@ -93,6 +107,7 @@ impl<'a> Account<'a> {
         let place = (self.event.leading()).find_map(|moved| moved.caption.fix_place.as_ref());
         if let Some((fix, place)) = self.fix.as_mut().zip(place) {
             *fix += &format!(" {place}");
+            fix.extend(lost.without_base_path());
         }
         let others = self
             .event
@@ -161,7 +176,7 @@ impl<'a> Account<'a> {
         let paths = event.paths();
         let is_named = |path: &String| notes.iter().take(2).any(|note| note.contains(path));
         if paths.len() > 1 && !paths.iter().all(is_named) {
-            self.remarks.push(format!("On {}.", list(&paths)));
+            self.reach = Some(format!("On {}.", list(&paths)));
         }
         self.notes = notes.into_iter().map(Note::from).collect();
     }
@@ -208,13 +223,23 @@ fn heading(event: &Event<'_>) -> String {
     finding.trim_end_matches('.').to_owned()
 }
 
-fn sources(event: &Event<'_>) -> Vec<String> {
-    let of_causes = event.moves.iter().flat_map(|moved| &moved.causes);
-    let of_items = event.leading().flat_map(|moved| &moved.items);
-    let sources = (of_causes.filter_map(|cause| cause.source.as_ref()))
-        .chain(of_items.filter_map(|item| item.source.as_ref()));
-    let distinct: IndexSet<_> = sources.collect();
-    distinct.into_iter().map(ToString::to_string).collect()
+/// A check that only follows the lead adds no second line of a file.
+fn sources<'a>(event: &Event<'a>) -> Vec<String> {
+    let of_causes = |moved: &'a Move| {
+        moved
+            .causes
+            .iter()
+            .filter_map(|cause| cause.source.as_ref())
+    };
+    let items = event.leading().flat_map(|moved| &moved.items);
+    let mut sources: IndexSet<&SourceLine> = event.leading().flat_map(of_causes).collect();
+    for source in event.moves.iter().copied().flat_map(of_causes) {
+        if !sources.iter().any(|own| own.file == source.file) {
+            sources.insert(source);
+        }
+    }
+    sources.extend(items.filter_map(|item| item.source.as_ref()));
+    sources.into_iter().map(ToString::to_string).collect()
 }
 
 /// Errors come before warnings. Each page's first item comes before any page's second, so that a list that is cut

@@ -2,11 +2,14 @@
 
 use std::collections::HashSet;
 
+use url::Url;
+
 use super::moves::{Note, item_notes};
 use crate::diff::Rename;
 use crate::formats::prose::{count, list};
 use crate::render::{sections, words};
 use crate::report::FaultItem;
+use crate::site::base_of;
 
 /// What a page's spellings, its anchors and its twin have in common.
 pub(super) fn address(url: &str) -> String {
@@ -93,6 +96,16 @@ impl<'a> LostAddresses<'a> {
             .copied()
             .filter(|item| !self.is_renamed(item));
         renamed.chain(item_notes(others)).collect()
+    }
+
+    /// A host's redirects have whole paths, but a generator counts an old one from the site's own root.
+    pub fn without_base_path(&self) -> Option<String> {
+        let base = base_of(&Url::parse(self.home).ok()?);
+        let moved = self.items.iter().find(|item| self.has_moved(item))?;
+        let rest = moved.name.strip_prefix(&base).filter(|_| base != "/")?;
+        Some(format!(
+            " There an old path leaves out `{base}`, as in `/{rest}`."
+        ))
     }
 
     /// A fix that says more than the check's own.

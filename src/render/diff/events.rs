@@ -8,9 +8,13 @@ use super::addresses::address;
 pub(in crate::render) use super::moves::Standing;
 use super::moves::{Note, item_notes};
 use crate::checks::pages::PREREQUISITE;
+use crate::checks::pages::anchors::ANCHORS;
+use crate::checks::pages::content::{CONTENT, TEXT};
 use crate::checks::pages::links::LINKS;
+use crate::checks::render::SSR_INNER;
 use crate::diff::{Cause, Diff, Move};
 use crate::render::words;
+use crate::report::FaultItem;
 use crate::score::advice;
 
 pub(in crate::render) struct Event<'a> {
@@ -19,6 +23,8 @@ pub(in crate::render) struct Event<'a> {
     pub moves: Vec<&'a Move>,
     /// The addresses that are no longer served, if that is the event.
     gone: HashSet<String>,
+    /// Those that lost content, if that is the event.
+    emptied: HashSet<String>,
 }
 
 impl Diff {
@@ -48,6 +54,7 @@ impl Diff {
                     diff: self,
                     moves: Vec::new(),
                     gone: HashSet::new(),
+                    emptied: HashSet::new(),
                 });
                 events.len() - 1
             });
@@ -151,10 +158,26 @@ impl<'a> Event<'a> {
         self.moves.push(moved);
         if moved.id == PREREQUISITE.id && self.is_like_lead(moved) {
             self.gone.extend(moved.urls.iter().map(|url| address(url)));
+        } else if moved.id == CONTENT.id && self.lead().id == CONTENT.id {
+            self.emptied
+                .extend(moved.urls.iter().map(|url| address(url)));
         }
     }
 
+    /// A folder's move is one event, even on the pages where it only warns.
     fn is_like_lead(&self, moved: &Move) -> bool {
+        self.is_of_leads_check(moved)
+            && (moved.standing() == self.standing()
+                || (self.is_renamed(moved) && self.moves.iter().any(|own| self.is_renamed(own))))
+    }
+
+    fn is_renamed(&self, moved: &Move) -> bool {
+        let renames = &self.diff.renames;
+        (moved.items.first())
+            .is_some_and(|item| renames.iter().any(|rename| rename.has(&item.name)))
+    }
+
+    fn is_of_leads_check(&self, moved: &Move) -> bool {
         let lead = self.lead();
         moved.id == lead.id
             && moved.kind == lead.kind
@@ -166,7 +189,9 @@ impl<'a> Event<'a> {
         if is_regression && moved.caption.accepted != self.lead().caption.accepted {
             return false;
         }
-        if self.diff.is_outage || self.is_same_harm(moved) || self.follows_from_gone_pages(moved) {
+        let is_same_harm =
+            moved.template.is_some() && (self.is_like_lead(moved) || self.is_repeated_by(moved));
+        if self.diff.is_outage || is_same_harm || self.follows_from_lost_pages(moved) {
             return true;
         }
         // One edit may add a dead link and do other harm too, and each then needs its own fix.
@@ -177,33 +202,51 @@ impl<'a> Event<'a> {
         self.moves.iter().any(|other| share_a_cause(other, moved))
     }
 
-    /// Whether the lead's check found the same on other pages. A folder's move is one event, even where it only warns.
-    fn is_same_harm(&self, moved: &Move) -> bool {
-        let is_renamed = |moved: &Move| {
-            let renames = &self.diff.renames;
-            (moved.items.first())
-                .is_some_and(|item| renames.iter().any(|rename| rename.has(&item.name)))
-        };
-        moved.template.is_some()
-            && self.is_like_lead(moved)
-            && (moved.standing() == self.standing()
-                || (is_renamed(moved) && self.leading().any(is_renamed)))
+    /// Whether a warning only repeats this error, as on a page for printing that holds a copy of every other.
+    fn is_repeated_by(&self, moved: &Move) -> bool {
+        // The copy of a page has that page's anchors as its own.
+        fn fault(item: &FaultItem) -> &str {
+            item.name
+                .split_once('#')
+                .map_or(&item.message, |(_, anchor)| anchor)
+        }
+        if !self.is_of_leads_check(moved) || moved.standing() != Standing::Warning {
+            return false;
+        }
+        let told: HashSet<&str> = self
+            .leading()
+            .flat_map(|own| &own.items)
+            .map(fault)
+            .collect();
+        let repeated = moved.items.iter().filter(|item| told.contains(fault(item)));
+        // A copy loses what the pages lose, and there may be too much of that to list.
+        repeated.count() == moved.items.len() || moved.id == CONTENT.id
     }
 
-    /// Whether the move is only about the pages that are gone, as the links to them are.
-    fn follows_from_gone_pages(&self, moved: &Move) -> bool {
-        // A link may add a query of its own.
-        let is_gone = |url: &str| {
-            let mut spellings = std::iter::once(url).chain(url.split('?').next());
-            spellings.any(|url| self.gone.contains(&address(url)))
-        };
-        if self.gone.is_empty() || !self.standing().is_regression() {
-            false
-        } else if moved.items.is_empty() {
-            moved.causes.iter().any(|cause| is_gone(&cause.url))
-        } else {
-            moved.items.iter().all(|item| is_gone(&item.name))
-        }
+    /// Whether the move is only about the pages that are gone, as the links to them are, or about what others lost.
+    fn follows_from_lost_pages(&self, moved: &Move) -> bool {
+        // A page with less on it may also pass a check, such as that of its size.
+        let reads_content = [TEXT.id, ANCHORS.id, SSR_INNER.id]
+            .iter()
+            .any(|id| moved.id == *id)
+            || moved.standing() == Standing::Better;
+        self.standing().is_regression()
+            && (is_about(&self.gone, moved) || (reads_content && is_about(&self.emptied, moved)))
+    }
+}
+
+fn is_about(addresses: &HashSet<String>, moved: &Move) -> bool {
+    // A link may add a query of its own.
+    let is_among = |url: &str| {
+        let mut spellings = std::iter::once(url).chain(url.split('?').next());
+        spellings.any(|url| addresses.contains(&address(url)))
+    };
+    if addresses.is_empty() {
+        false
+    } else if moved.items.is_empty() {
+        moved.causes.iter().any(|cause| is_among(&cause.url))
+    } else {
+        moved.items.iter().all(|item| is_among(&item.name))
     }
 }
 
@@ -217,7 +260,8 @@ fn share_a_cause(one: &Move, other: &Move) -> bool {
         let is_file = [".txt", ".md", ".json", ".xml"]
             .iter()
             .any(|end| cause.url.ends_with(end));
-        cause == others || (are_of_site && is_file && cause.url == others.url)
+        let is_of_one_change = are_of_site || cause.summary == others.summary;
+        cause == others || (is_file && cause.url == others.url && is_of_one_change)
     };
     changed_alike
         || (one.causes.iter()).any(|cause| other.causes.iter().any(|others| is_same(cause, others)))

@@ -64,6 +64,10 @@ impl Diff {
         }
     }
 
+    pub(in crate::render) fn is_in_doubt(&self) -> bool {
+        !self.doubts.is_empty() || !self.lost_coverage.is_empty()
+    }
+
     fn has(&self, standing: Standing) -> bool {
         self.told_moves().any(|moved| moved.standing() == standing)
     }
@@ -94,9 +98,7 @@ impl Diff {
     pub(crate) fn badge(&self) -> (&'static str, Tone) {
         match self.told_moves().map(Move::standing).min() {
             Some(Standing::Error) => ("Worse", Tone::Bad),
-            _ if !self.doubts.is_empty() || !self.lost_coverage.is_empty() => {
-                ("Not comparable", Tone::Fair)
-            }
+            _ if self.is_in_doubt() => ("Not comparable", Tone::Fair),
             Some(Standing::Warning) => ("Warnings", Tone::Fair),
             Some(Standing::Accepted) => ("Accepted", Tone::Quiet),
             Some(Standing::Better) => ("Better", Tone::Good),

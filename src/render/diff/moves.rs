@@ -72,14 +72,6 @@ impl Move {
         }
     }
 
-    pub(in crate::render) fn kind_in_words(&self) -> &'static str {
-        if self.severity == Some(Severity::Warning) {
-            "warning"
-        } else {
-            words::move_kind(self.kind)
-        }
-    }
-
     pub(in crate::render) fn title(&self) -> &'static str {
         self.caption.title
     }
@@ -131,7 +123,7 @@ impl Move {
     pub(super) fn effect(&self) -> String {
         let standing = self.standing();
         let word = match self.kind {
-            MoveKind::Timing => words::move_kind(self.kind),
+            MoveKind::Timing => "timing only",
             _ => standing.word(),
         };
         if self.points.abs() < 0.005 || (standing.is_regression() && self.points > 0.0) {

@@ -3,7 +3,7 @@
 use super::account::Account;
 use super::changed::Change;
 use super::moves::Standing;
-use crate::diff::{Diff, QuietChange};
+use crate::diff::{Diff, ProductChange, ProductField, QuietChange};
 use crate::formats::prose::count;
 use crate::render::words;
 
@@ -91,7 +91,7 @@ impl Diff {
         let products = self
             .products
             .iter()
-            .map(|change| Entry::bare(change.summary()));
+            .map(|change| Entry::bare(product_summary(change)));
         let edits = self.edits.iter().map(|edit| Entry {
             name: words::path(&edit.url),
             summary: edit.summary.clone(),
@@ -118,9 +118,24 @@ impl Diff {
             News::of(["change to a product", "changes to products"], products),
             News::of(["page is new", "pages are new"], new_pages.map(Entry::bare)),
             News::of(["page was edited", "pages were edited"], edits),
-            News::of(["change moved nothing", "changes moved nothing"], others),
+            News::of(["other change", "other changes"], others),
             markup,
         ];
         news.into_iter().flatten().collect()
     }
+}
+
+fn product_summary(change: &ProductChange) -> String {
+    let spell = |value: &Option<String>| match value {
+        Some(state) if change.field == ProductField::Availability => state.replace('_', " "),
+        Some(value) => value.clone(),
+        None => "unknown".to_owned(),
+    };
+    let path = words::path(&change.url);
+    format!(
+        "{path}: {} {} → {}",
+        change.field,
+        spell(&change.before),
+        spell(&change.after)
+    )
 }

@@ -199,6 +199,7 @@ fn in_brief<'a>(account: &Account<'_>, most: usize) -> Vec<Line<'a>> {
             );
         }
     }
+    lines.extend(account.reach.clone().map(|reach| Line::Note(reach.into())));
     lines.extend(foot(account));
     lines
 }

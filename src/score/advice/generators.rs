@@ -1,5 +1,7 @@
 //! Where a fix goes in the site generators that most sites are built with.
 
+use crate::report::State;
+use crate::report::outcome::Outcome;
 use crate::site::Site;
 
 /// What a fix changes. Each generator keeps these in a place of its own.
@@ -43,9 +45,9 @@ const CHECKS_BY_PART: [(Part, &[&str]); 6] = [
             "describedby",
         ],
     ),
-    (Part::Sitemap, &["sitemap", "page.listed"]),
+    (Part::Sitemap, &["sitemap"]),
     (Part::LlmsTxt, &["llms-txt", "discovery.llms_txt"]),
-    (Part::Twins, &["md-mirror", "page.markdown"]),
+    (Part::Twins, &["md-mirror"]),
     (Part::Redirect, &["page.served"]),
 ];
 
@@ -76,7 +78,7 @@ const GENERATORS: [Generator; 11] = [
             ),
             (
                 Part::Sitemap,
-                "Setting `site` in astro.config.mjs builds /sitemap-index.xml. Name it in `public/robots.txt`.",
+                "Setting `site` in astro.config.mjs builds sitemap-index.xml. Name it in `public/robots.txt`.",
             ),
             (Part::LlmsTxt, "The plugin `starlight-llms-txt` builds it."),
             (
@@ -100,7 +102,7 @@ const GENERATORS: [Generator; 11] = [
             ),
             (
                 Part::Sitemap,
-                "Run `astro add sitemap`, set `site` in astro.config.mjs, and name /sitemap-index.xml in `public/robots.txt`.",
+                "Run `astro add sitemap`, set `site` in astro.config.mjs, and name sitemap-index.xml in `public/robots.txt`.",
             ),
             (
                 Part::Twins,
@@ -123,7 +125,7 @@ const GENERATORS: [Generator; 11] = [
             ),
             (
                 Part::Sitemap,
-                "The classic preset builds /sitemap.xml in a production build. Name it in `static/robots.txt`.",
+                "The classic preset builds sitemap.xml in a production build. Name it in `static/robots.txt`.",
             ),
             (
                 Part::Redirect,
@@ -142,7 +144,7 @@ const GENERATORS: [Generator; 11] = [
             (Part::Head, "Tags go under `head` in `.vitepress/config`."),
             (
                 Part::Sitemap,
-                "Setting `sitemap.hostname` in `.vitepress/config` builds it. Name it in `public/robots.txt`.",
+                "Setting `sitemap.hostname` in `.vitepress/config` builds it; include any `base` there. Name it in `public/robots.txt`.",
             ),
         ],
     },
@@ -160,7 +162,7 @@ const GENERATORS: [Generator; 11] = [
             ),
             (
                 Part::Sitemap,
-                "Hugo builds /sitemap.xml from `baseURL`. Name it in `static/robots.txt`.",
+                "Hugo builds sitemap.xml from `baseURL`, unless `disableKinds` has `sitemap`.",
             ),
             (
                 Part::LlmsTxt,
@@ -186,7 +188,7 @@ const GENERATORS: [Generator; 11] = [
             ),
             (
                 Part::Head,
-                "Tags go in the layout under `_layouts/`, or in the file that it includes for its head.",
+                "Tags go in the layout under `_layouts/`, or in its head under `_includes/`. If a theme has that file, copy it there first.",
             ),
             (
                 Part::Sitemap,
@@ -208,11 +210,11 @@ const GENERATORS: [Generator; 11] = [
             ),
             (
                 Part::Head,
-                "Tags go in the `extrahead` block of a main.html in the theme's `custom_dir`.",
+                "Tags go in the `extrahead` block of a main.html that extends base.html, in the theme's `custom_dir`.",
             ),
             (
                 Part::Sitemap,
-                "MkDocs builds /sitemap.xml from `site_url` in mkdocs.yml. Name it in `docs/robots.txt`.",
+                "MkDocs builds sitemap.xml from `site_url` in mkdocs.yml. Name it in `docs/robots.txt`.",
             ),
             (
                 Part::Redirect,
@@ -226,7 +228,7 @@ const GENERATORS: [Generator; 11] = [
         places: &[
             (
                 Part::File,
-                "Put the file in the project, and list it under `project.resources` in _quarto.yml.",
+                "Put the file beside _quarto.yml. Unless it is robots.txt, also list it there under `project.resources`.",
             ),
             (
                 Part::Head,
@@ -241,8 +243,12 @@ const GENERATORS: [Generator; 11] = [
                 "Set `website.llms-txt: true` in _quarto.yml.",
             ),
             (
+                Part::Twins,
+                "Setting `website.llms-txt: true` in _quarto.yml writes a `.llms.md` file beside each page.",
+            ),
+            (
                 Part::Redirect,
-                "List the old path under `aliases` in the page's front matter.",
+                "List the old path, ending in `.html`, under `aliases` in the page's front matter.",
             ),
         ],
     },
@@ -252,15 +258,19 @@ const GENERATORS: [Generator; 11] = [
         places: &[
             (
                 Part::File,
-                "List the file under `html_extra_path` in conf.py.",
+                "Put the file beside conf.py, and list it there under `html_extra_path`.",
             ),
             (
                 Part::Head,
-                "Tags go in the `extrahead` block of `_templates/layout.html`.",
+                "Tags go in the `extrahead` block of a layout.html that extends `!layout.html`, in a folder of `templates_path`.",
             ),
             (
                 Part::Sitemap,
-                "Add `sphinx_sitemap` to `extensions` in conf.py, and set `html_baseurl`.",
+                "Install `sphinx-sitemap`. In conf.py, add `sphinx_sitemap` to `extensions`, and set `html_baseurl` and `sitemap_url_scheme = '{link}'`.",
+            ),
+            (
+                Part::Redirect,
+                "The extension `sphinx-reredirects` takes old and new pages under `redirects` in conf.py.",
             ),
         ],
     },
@@ -289,12 +299,15 @@ const GENERATORS: [Generator; 11] = [
             ),
             (
                 Part::Head,
-                "Meta tags go in the `metadata` that `app/layout.tsx` exports, and JSON-LD in the layout itself.",
+                "With the App Router, meta tags go in the `metadata` that `app/layout.tsx` exports, and JSON-LD in the layout itself.",
             ),
-            (Part::Sitemap, "`app/sitemap.ts` builds it."),
+            (
+                Part::Sitemap,
+                "With the App Router, `app/sitemap.ts` builds it.",
+            ),
             (
                 Part::Redirect,
-                "Redirects go under `redirects` in next.config.js.",
+                "Redirects go under `redirects` in next.config.js, but a static export ignores them.",
             ),
         ],
     },
@@ -315,10 +328,14 @@ pub(crate) fn generator_of(site: &Site) -> Option<&'static str> {
 }
 
 /// Where a check's fix goes in that generator.
-pub(crate) fn place_in(generator: &str, id: &str) -> Option<&'static str> {
+pub(crate) fn place_in(generator: &str, id: &str, state: Outcome) -> Option<&'static str> {
     let generator = GENERATORS.iter().find(|own| own.name == generator)?;
     let (part, _) = CHECKS_BY_PART.iter().find(|(_, ids)| ids.contains(&id))?;
     let place_of = |part: Part| generator.places.iter().find(|(own, _)| *own == part);
+    // A sitemap that earns half is built already, and only robots.txt doesn't name it.
+    if *part == Part::Sitemap && state == State::Partial.into() {
+        return Some(place_of(Part::File)?.1);
+    }
     // Without a way to build llms.txt, it is a file like any other.
     let fallback = || place_of(Part::File).filter(|_| *part == Part::LlmsTxt);
     Some(place_of(*part).or_else(fallback)?.1)

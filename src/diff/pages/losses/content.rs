@@ -160,6 +160,11 @@ impl<'a> ContentLosses<'a> {
             })?
         };
         let lost = without_the_reworded(lost, answers.as_ref().map(|answer| answer.reading()));
+        let how = if holds(&comments_of(&answers.new), &lost) {
+            "an HTML comment hides that, and may lack its `-->`"
+        } else {
+            how
+        };
         let item = |(number, block): (usize, &&Block)| {
             let message = format!(
                 "the {} {:?} is gone",
@@ -336,25 +341,39 @@ impl NewPage {
 
     /// What shows that these blocks are still meant to be on the page.
     fn hiding_place(&self, blocks: &[&Block], has_placeholder: bool) -> Option<&'static str> {
-        let holds = |haystack: &Haystack| {
-            // A script has a table's cells among their names.
-            let pieces = blocks
-                .iter()
-                .flat_map(|block| block.text.split(" | "))
-                .map(squash);
-            let (found, lacking): (Vec<String>, Vec<String>) =
-                pieces.partition(|piece| haystack.has_most_of(piece));
-            let found = found.concat().len();
-            found >= LEAST_CONTENT && found >= MOST * lacking.concat().len()
-        };
         if blocks.is_empty() {
             None
         } else if has_placeholder {
             Some("a placeholder for a script stands there")
-        } else if holds(&self.unread) {
+        } else if holds(&self.unread, blocks) {
             Some("only a script or an attribute has that now")
         } else {
-            holds(&self.twin).then_some("its twin still has that")
+            holds(&self.twin, blocks).then_some("its twin still has that")
         }
     }
+}
+
+/// The squashed text of the page's comments. One that is never closed runs to the end.
+fn comments_of(answer: &Answer) -> Haystack {
+    let mut comments = String::new();
+    let mut rest = answer.text();
+    while let Some((_, opened)) = rest.split_once("<!--") {
+        let (comment, after) = opened.split_once("-->").unwrap_or((opened, ""));
+        comments += &squash(comment);
+        rest = after;
+    }
+    Haystack::new(comments)
+}
+
+/// Whether it has most of these blocks' text.
+fn holds(haystack: &Haystack, blocks: &[&Block]) -> bool {
+    // A script has a table's cells among their names.
+    let pieces = blocks
+        .iter()
+        .flat_map(|block| block.text.split(" | "))
+        .map(squash);
+    let (found, lacking): (Vec<String>, Vec<String>) =
+        pieces.partition(|piece| haystack.has_most_of(piece));
+    let found = found.concat().len();
+    found >= LEAST_CONTENT && found >= MOST * lacking.concat().len()
 }
