@@ -5,7 +5,7 @@ use super::{Check, Harm, OfPage, OfSite, PageView};
 use crate::formats::has_word;
 use crate::formats::media_type;
 use crate::formats::prose::count;
-use crate::site::{Answer, Known, Need, Site, Unavailable, is_same_page, path_of};
+use crate::site::{Answer, Known, Site, Unavailable, is_same_page, path_of};
 
 pub(crate) const SSR_HOME: Check<OfPage> = Check {
     id: "ssr-home",
@@ -19,18 +19,12 @@ pub(crate) const SSR_HOME: Check<OfPage> = Check {
 
 fn ssr_home(view: &PageView<'_>) -> Known<Verdict> {
     let name = view.name();
-    let (chars, has_h1) = (
-        view.page().text_len(),
-        view.page().headings().iter().any(|(level, _)| *level == 1),
-    );
-    verdict(
-        grade(chars >= 500 && has_h1, chars >= 200),
-        format!(
-            "{name} has {chars} characters of text, and {} H1",
-            if has_h1 { "an" } else { "no" }
-        ),
-        view.cite(),
-    )
+    let chars = view.page().text_len();
+    let has_h1 = view.page().headings().iter().any(|(level, _)| *level == 1);
+    let h1 = if has_h1 { "an H1" } else { "no H1" };
+    let state = grade(chars >= 500 && has_h1, chars >= 200);
+    let evidence = format!("{name} has {chars} characters of text, and {h1}");
+    verdict(state, evidence, view.cite())
 }
 
 pub(crate) const SSR_INNER: Check<OfSite> = Check {
@@ -45,34 +39,29 @@ pub(crate) const SSR_INNER: Check<OfSite> = Check {
 
 fn ssr_inner(site: &Site) -> Known<Verdict> {
     let home = site.home()?;
-    let (mut notes, mut cites, mut full) = (Vec::new(), Vec::new(), 0);
+    let mut notes = Vec::new();
+    let mut cites = Vec::new();
+    let mut full = 0;
     for (url, page) in &site.pages.inner {
-        let chars = page.optional()?.map(|answer| answer.page().text_len());
-        full += usize::from(chars >= Some(400));
-        notes.push(page.as_ref().map_or_else(
-            |unavailable| unavailable.message.clone(),
-            |_| {
-                format!(
-                    "{} has {} characters of text",
-                    path_of(url),
-                    chars.unwrap_or_default()
-                )
-            },
-        ));
-        cites.extend(page.as_ref().map_or_else(
-            |unavailable| unavailable.cites.clone(),
-            |answer| vec![answer.cite()],
-        ));
+        match page {
+            Ok(answer) => {
+                let chars = answer.page().text_len();
+                full += usize::from(chars >= 400);
+                notes.push(format!("{} has {chars} characters of text", path_of(url)));
+                cites.push(answer.cite());
+            }
+            Err(absence) if absence.is_absent() => {
+                notes.push(absence.message.clone());
+                cites.extend_from_slice(&absence.cites);
+            }
+            Err(unknown) => return Err(unknown.clone()),
+        }
     }
     if notes.is_empty() {
-        gone("home links to no inner page", home.cite())
-    } else {
-        verdict(
-            grade(full == notes.len(), full > 0),
-            notes.join("; "),
-            cites,
-        )
+        return gone("home links to no inner page", home.cite());
     }
+    let state = grade(full == notes.len(), full > 0);
+    verdict(state, notes.join("; "), cites)
 }
 
 pub(crate) const STATUS_200: Check<OfSite> = Check {
@@ -86,27 +75,21 @@ pub(crate) const STATUS_200: Check<OfSite> = Check {
 };
 
 fn status_200(site: &Site) -> Known<Verdict> {
-    let (answer, redirects) = (site.home.last()?, &site.home.redirects);
-    match answer.wall().filter(|wall| wall.is_challenge()) {
-        Some(wall) => fail(
-            format!("home answers {} with {}", answer.status(), wall.name),
-            answer.cite_wall(&wall),
-        ),
-        None if answer.status() != 200 => {
-            fail(format!("home answers {}", answer.status()), answer.cite())
-        }
-        None => verdict(
-            pass_or_partial(redirects.len() <= 1),
-            format!(
-                "home answers 200 after {}",
-                count(redirects.len(), "redirect")
-            ),
-            redirects
-                .iter()
-                .map(|hop| hop.cite_redirect())
-                .chain(answer.cite()),
-        ),
+    let answer = site.home.last()?;
+    let status = answer.status();
+    if let Some(wall) = answer.wall().filter(|wall| wall.is_challenge()) {
+        let evidence = format!("home answers {status} with {}", wall.name);
+        return fail(evidence, answer.cite_wall(&wall));
     }
+    if status != 200 {
+        return fail(format!("home answers {status}"), answer.cite());
+    }
+    let hops = &site.home.redirects;
+    verdict(
+        pass_or_partial(hops.len() <= 1),
+        format!("home answers 200 after {}", count(hops.len(), "redirect")),
+        hops.iter().map(Answer::cite_redirect).chain(answer.cite()),
+    )
 }
 
 pub(crate) const REAL_404: Check<OfSite> = Check {
@@ -198,20 +181,12 @@ pub(crate) const PAGE_WEIGHT: Check<OfSite> = Check {
 
 fn page_weight(site: &Site) -> Known<Verdict> {
     let home = site.home.ok(&[]).map_err(Unavailable::absent_as_hidden)?;
-    match home.response().size {
-        size @ 1_000_000.. => fail(
-            format!(
-                "home's HTML is {size} bytes{}",
-                if home.response().cut.is_some() {
-                    " or more"
-                } else {
-                    ""
-                }
-            ),
-            home.cite(),
-        ),
-        size => pass(format!("home's HTML is {size} bytes"), home.uncut()?.cite()),
+    let size = home.response().size;
+    if size < 1_000_000 {
+        return pass(format!("home's HTML is {size} bytes"), home.uncut()?.cite());
     }
+    let or_more = home.response().cut.map_or("", |_| " or more");
+    fail(format!("home's HTML is {size} bytes{or_more}"), home.cite())
 }
 
 pub(crate) const COMPRESSION: Check<OfSite> = Check {
@@ -226,17 +201,12 @@ pub(crate) const COMPRESSION: Check<OfSite> = Check {
 
 fn compression(site: &Site) -> Known<Verdict> {
     let home = served_home(site, "compression")?;
-    match home
-        .headers()
-        .get("content-encoding")
-        .filter(|coding| has_word(coding, &["gzip", "br", "zstd", "deflate"]))
-    {
-        Some(coding) => pass(
-            format!("home is sent with {coding}"),
-            home.cite_header("content-encoding"),
-        ),
-        None => partial("home is sent uncompressed", home.cite()),
+    let coding = home.headers().get("content-encoding").unwrap_or_default();
+    if !has_word(coding, &["gzip", "br", "zstd", "deflate"]) {
+        return partial("home is sent uncompressed", home.cite());
     }
+    let cite = home.cite_header("content-encoding");
+    pass(format!("home is sent with {coding}"), cite)
 }
 
 pub(crate) const TEXT_RATIO: Check<OfPage> = Check {
@@ -250,17 +220,10 @@ pub(crate) const TEXT_RATIO: Check<OfPage> = Check {
 };
 
 fn text_ratio(view: &PageView<'_>) -> Known<Verdict> {
-    let name = view.name();
     let permille = view.page().text_len() * 1000 / view.text().chars().count().max(1);
-    verdict(
-        grade(permille >= 80, permille >= 30),
-        format!(
-            "text is {}.{}% of {name}'s HTML",
-            permille / 10,
-            permille % 10
-        ),
-        view.cite(),
-    )
+    let percent = format!("{}.{}", permille / 10, permille % 10);
+    let evidence = format!("text is {percent}% of {}'s HTML", view.name());
+    verdict(grade(permille >= 80, permille >= 30), evidence, view.cite())
 }
 
 pub(crate) const NO_JS_ONLY: Check<OfPage> = Check {
@@ -275,16 +238,13 @@ pub(crate) const NO_JS_ONLY: Check<OfPage> = Check {
 
 fn no_js_only(view: &PageView<'_>) -> Known<Verdict> {
     let name = view.name();
-    match (view.page().text_len() < 300)
-        .then(|| view.page().empty_mount_node())
-        .flatten()
+    if view.page().text_len() < 300
+        && let Some(mount) = view.page().empty_mount_node()
     {
-        Some(mount) => fail(
-            format!("{name} is an empty element for a script to fill"),
-            view.cite_node(mount),
-        ),
-        None => pass(format!("{name} is not an empty mount node"), view.cite()),
+        let evidence = format!("{name} is an empty element for a script to fill");
+        return fail(evidence, view.cite_node(mount));
     }
+    pass(format!("{name} is not an empty mount node"), view.cite())
 }
 
 pub(crate) const STREAMING_STABLE: Check<OfPage> = Check {
@@ -298,16 +258,10 @@ pub(crate) const STREAMING_STABLE: Check<OfPage> = Check {
 };
 
 fn streaming_stable(view: &PageView<'_>) -> Known<Verdict> {
-    let calls = |script: &str| {
-        ["document.write(", "document.writeln(", "document.write ("]
-            .iter()
-            .any(|call| script.contains(call))
-    };
-    match view
-        .page()
-        .scripts()
-        .find(|script| calls(&script.raw_text()))
-    {
+    const CALLS: [&str; 3] = ["document.write(", "document.writeln(", "document.write ("];
+    let writes = |code: &str| CALLS.iter().any(|call| code.contains(call));
+    let mut scripts = view.page().scripts();
+    match scripts.find(|script| writes(&script.raw_text())) {
         Some(script) => partial("a script calls document.write", view.cite_node(script)),
         None => pass("no inline script calls document.write", view.cite()),
     }

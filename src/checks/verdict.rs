@@ -10,7 +10,7 @@ use crate::site::{
 };
 
 /// More places than this add nothing for a reader.
-const MAX_CITES: usize = 8;
+pub(super) const MAX_CITES: usize = 8;
 
 /// A check's decision on one target. A check either names its state, or lists findings whose severities decide it.
 #[derive(Clone)]
@@ -130,6 +130,11 @@ impl Verdict {
             unavailable: None,
             blocked_by: None,
         }
+    }
+
+    /// One finding, at the one place that was read.
+    pub fn of_finding(severity: Severity, message: impl Into<String>, cite: Cite) -> Self {
+        Self::citing(cite.clone()).finding(severity, message, cite)
     }
 
     /// Adds a finding, if there is any place to show for it. A fault that repeats is one finding.
@@ -315,11 +320,7 @@ pub(super) fn pass_or_partial(passes: bool) -> State {
 }
 
 pub(super) fn partial_or_fail(is_partial: bool) -> State {
-    if is_partial {
-        State::Partial
-    } else {
-        State::Fail
-    }
+    grade(false, is_partial)
 }
 
 pub(super) fn pass_or_fail(passes: bool) -> State {
@@ -333,66 +334,48 @@ pub(super) fn presence(
     otherwise: State,
     searched: &Answer,
 ) -> Known<Verdict> {
-    match found {
-        Some(cite) => {
-            let path = path_of(cite.key().map_or(searched.url(), |key| &key.url));
-            pass(format!("{path} has {what}"), cite)
-        }
-        None => verdict(
-            otherwise,
-            format!("{} lacks {what}", searched.path()),
-            searched.cite(),
-        ),
-    }
+    let Some(cite) = found else {
+        let evidence = format!("{} lacks {what}", searched.path());
+        return verdict(otherwise, evidence, searched.cite());
+    };
+    let path = path_of(cite.key().map_or(searched.url(), |key| &key.url));
+    pass(format!("{path} has {what}"), cite)
 }
 
 /// A verdict on a file, which is partial at best if a redirect led to it.
 pub(super) fn of_file(file: &File, state: State, evidence: impl AsRef<str>) -> Known<Verdict> {
     let evidence = format!("{} {}", file.path(), evidence.as_ref());
-    match file.redirect.as_ref().filter(|_| state == State::Pass) {
-        Some(redirect) => partial(
-            format!(
-                "{evidence}, but only after a redirect from {}",
-                redirect.path()
-            ),
-            [redirect.cite_header("location"), file.cite_start()],
-        ),
-        None => verdict(state, evidence, file.cite_start()),
-    }
+    let Some(redirect) = file.redirect.as_ref().filter(|_| state == State::Pass) else {
+        return verdict(state, evidence, file.cite_start());
+    };
+    let from = redirect.path();
+    partial(
+        format!("{evidence}, but only after a redirect from {from}"),
+        [redirect.cite_header("location"), file.cite_start()],
+    )
 }
 
 /// A document of the right kind passes unless it has gaps.
 pub(super) fn of_document(file: &File, kind: &str, gaps: &[String]) -> Known<Verdict> {
     if gaps.is_empty() {
-        of_file(file, State::Pass, format!("is {kind}"))
-    } else {
-        of_file(
-            file,
-            State::Partial,
-            format!("is {kind} that lacks {}", list(gaps)),
-        )
+        return of_file(file, State::Pass, format!("is {kind}"));
     }
+    let evidence = format!("is {kind} that lacks {}", list(gaps));
+    of_file(file, State::Partial, evidence)
 }
 
 /// A text file passes when it is longer than `minimum` characters, and has one of `media_types`, if any are named.
 pub(super) fn of_text(file: &File, minimum: usize, media_types: &[&str]) -> Known<Verdict> {
-    let (chars, media_type) = (file.chars(), file.media_type());
+    let chars = file.chars();
+    let media_type = file.media_type();
     if chars <= minimum {
         of_file(file, State::Fail, format!("has only {chars} characters"))
     } else if media_types.is_empty() || media_types.contains(&media_type.as_str()) {
-        of_file(
-            file,
-            State::Pass,
-            format!("is served, with {chars} characters"),
-        )
+        let evidence = format!("is served, with {chars} characters");
+        of_file(file, State::Pass, evidence)
     } else {
-        partial(
-            format!(
-                "{} is served as {media_type:?}, not {}",
-                file.path(),
-                media_types.join(" or ")
-            ),
-            file.cite_header("content-type"),
-        )
+        let wanted = media_types.join(" or ");
+        let evidence = format!("{} is served as {media_type:?}, not {wanted}", file.path());
+        partial(evidence, file.cite_header("content-type"))
     }
 }

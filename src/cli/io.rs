@@ -43,7 +43,7 @@ pub(super) fn open(config: &Config, name: &Path) -> Result<Cassette> {
         None if name.extension().is_none() && !config.sites.is_empty() => Some(format!(
             "there is no file or site {}; sitetape.toml has {}",
             name.display(),
-            list(&Vec::from_iter(config.sites.keys()))
+            list(config.sites.keys())
         )),
         None => None,
     };

@@ -156,10 +156,7 @@ impl Config {
             let next = if self.sites.is_empty() {
                 format!("add [sites.{name}] to sitetape.toml")
             } else {
-                format!(
-                    "sitetape.toml has {}",
-                    list(&Vec::from_iter(self.sites.keys()))
-                )
+                format!("sitetape.toml has {}", list(self.sites.keys()))
             };
             Error::invalid(format!("there is no site {name}; {next}"))
         })

@@ -228,12 +228,10 @@ impl<'a> Coverage<'a> {
         let of_checks = kinds.into_iter().filter(|(ids, _)| !ids.is_empty());
         let of_doubts = self.doubts.iter().map(|doubt| doubt.message.clone());
         of_doubts
-            .chain(of_checks.map(|(ids, what)| {
-                format!(
-                    "{what}: {}.",
-                    list(&Vec::from_iter(ids.iter().map(|(_, id)| id)))
-                )
-            }))
+            .chain(
+                of_checks
+                    .map(|(ids, what)| format!("{what}: {}.", list(ids.iter().map(|(_, id)| id)))),
+            )
             .chain((!self.left_out.is_empty()).then(|| not_asked(&self.left_out)))
     }
 }

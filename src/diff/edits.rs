@@ -65,7 +65,7 @@ pub(super) fn warnings(judged: Pair<&Judged>) -> Vec<String> {
         ),
     ];
     let warn = |(urls, problem, next): (BTreeSet<&str>, _, _)| {
-        (!urls.is_empty()).then(|| format!("{problem}: {}. {next}.", list(&Vec::from_iter(urls))))
+        (!urls.is_empty()).then(|| format!("{problem}: {}. {next}.", list(urls)))
     };
     warnings.into_iter().filter_map(warn).collect()
 }

@@ -22,6 +22,7 @@ mod quiet;
 mod renames;
 mod rubrics;
 mod same_site;
+mod setups;
 mod shares;
 mod signature;
 mod types;
@@ -75,7 +76,8 @@ impl Cassette {
 /// Each side was judged alone, within its own parse budget, so it has the results that `score` gives it.
 pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff> {
     let judged = Pair { old, new };
-    let (old_snapshot, new_snapshot) = (snapshot(old)?, snapshot(new)?);
+    let old_snapshot = snapshot(old)?;
+    let new_snapshot = snapshot(new)?;
     let rebased =
         align::rebased(judged).map(|cassette| Judged::replay(&cassette).with_rules(&old.rules));
     let aligned = Pair {
@@ -166,7 +168,7 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
     }
     let markup_changes = told.markup_changes(&quiet);
 
-    let mut warnings = align::warnings(judged.map(|side| &side.cassette));
+    let mut warnings = setups::warnings(judged.map(|side| &side.cassette));
     let lost_home = || align::lost_home(judged.map(|side| &side.site));
     warnings.extend(outage.as_ref().map(Outage::warning).or_else(lost_home));
     warnings.extend(coverage.warnings());
@@ -206,45 +208,26 @@ fn snapshot(judged: &Judged) -> Result<Snapshot> {
 
 fn verdict_move(persona: Persona, judged: Pair<&Judged>) -> Option<Move> {
     let stored = judged.map(|side| side.cassette.meta.verdicts.get(&persona));
-    let Pair { old, new } = stored;
-    let Pair {
-        old: before,
-        new: after,
-    } = stored.map(|stored| {
-        stored.map_or(Status::Skipped.into(), |stored| {
-            Outcome::Verdict(stored.verdict)
-        })
-    });
-    let kind = match (
-        old.map(|stored| stored.verdict),
-        new.map(|stored| stored.verdict),
-    ) {
-        _ if before == after => return None,
+    let verdicts = stored.map(|stored| stored.map(|stored| stored.verdict));
+    let kind = match (verdicts.old, verdicts.new) {
+        (old, new) if old == new => return None,
         (None, _) | (_, None) => MoveKind::Coverage,
         (Some(JourneyVerdict::Achieved), _) | (_, Some(JourneyVerdict::NotAchieved)) => {
             MoveKind::Regression
         }
         _ => MoveKind::Improvement,
     };
-    let evidence = new
-        .and_then(|stored| stored.reason.clone())
-        .unwrap_or_else(|| "no reason was given".to_owned());
+    let outcomes = verdicts.map(|own| own.map_or(Status::Skipped.into(), Outcome::Verdict));
+    let reason = stored.new.and_then(|stored| stored.reason.as_deref());
     let summary = format!("the model's verdict on the {persona}'s journey");
     let cause = Cause {
-        url: judged.new.cassette.url().to_owned(),
-        place: summary.clone(),
-        summary,
-        removed: before.to_string(),
-        added: after.to_string(),
-        source: None,
-    };
-    let outcomes = Pair {
-        old: before,
-        new: after,
+        removed: outcomes.old.to_string(),
+        added: outcomes.new.to_string(),
+        ..Cause::remark(judged.new.cassette.url(), &summary, &summary)
     };
     Some(Move {
         persona: Some(persona),
-        evidence,
+        evidence: reason.unwrap_or("no reason was given").to_owned(),
         causes: vec![cause],
         ..Move::new(Rubric::Readiness, "verdict".into(), outcomes, kind)
     })

@@ -65,7 +65,7 @@ impl<'a> Outage<'a> {
             "Home can no longer be read: {} answers {}, which fails {}.",
             self.homes.new.path(),
             self.homes.new.status(),
-            list(&ids.iter().map(named).collect::<Vec<_>>())
+            list(ids.iter().map(named))
         )
     }
 }

@@ -31,16 +31,10 @@ impl<'a> Profile<'a> {
 
     pub fn capabilities(self) -> Vec<&'a str> {
         let capabilities = &self.0["ucp"]["capabilities"];
-        match capabilities.as_array() {
-            Some(list) => list
-                .iter()
-                .filter_map(|entry| entry["name"].text().or(entry.text()))
-                .collect(),
-            None => capabilities
-                .members()
-                .map(|(name, _)| name.as_str())
-                .collect(),
-        }
+        let listed = capabilities.as_array().into_iter().flatten();
+        let listed = listed.filter_map(|entry| entry["name"].text().or(entry.text()));
+        let mapped = capabilities.members().map(|(name, _)| name.as_str());
+        listed.chain(mapped).collect()
     }
 
     /// Whether a capability's name ends in `.name`.
@@ -67,31 +61,24 @@ impl<'a> Profile<'a> {
     }
 
     pub fn payment_handlers(self) -> Vec<&'a str> {
-        let first_shape = self.0["payment"]["handlers"]
-            .list()
-            .iter()
-            .filter_map(|handler| handler["name"].text());
-        self.0["ucp"]["payment_handlers"]
-            .members()
-            .map(|(name, _)| name.as_str())
-            .chain(first_shape)
+        let handlers = self.0["ucp"]["payment_handlers"].members();
+        let in_first_shape = self.0["payment"]["handlers"].list().iter();
+        (handlers.map(|(name, _)| name.as_str()))
+            .chain(in_first_shape.filter_map(|handler| handler["name"].text()))
             .collect()
     }
 
     pub fn has_keys(self) -> bool {
-        !self.0[if self.version() >= NEWEST {
-            "keys"
-        } else {
-            "signing_keys"
-        }]
-        .list()
-        .is_empty()
+        let is_newest = self.version() >= NEWEST;
+        let member = if is_newest { "keys" } else { "signing_keys" };
+        !self.0[member].list().is_empty()
     }
 
     /// Where it falls short of its version. `is_preview` tells the URLs that production would spell otherwise, whose
     /// scheme and host are not held against it.
     pub fn faults(self, is_preview: &dyn Fn(&Url) -> bool) -> Vec<String> {
-        let (ucp, version) = (&self.0["ucp"], self.version());
+        let ucp = &self.0["ucp"];
+        let version = self.version();
         if !ucp["version"].is_date() {
             return vec!["ucp.version is not a date".to_owned()];
         }
@@ -199,7 +186,8 @@ impl<'a> Profile<'a> {
     }
 
     fn check_first_shape(self, faults: &mut Faults) {
-        let (ucp, version) = (&self.0["ucp"], self.version());
+        let ucp = &self.0["ucp"];
+        let version = self.version();
         faults.need("ucp", ucp, &["services", "capabilities"]);
         for (name, service) in ucp["services"].members() {
             faults.entity(name, service, &["version", "spec"]);
@@ -244,7 +232,8 @@ impl<'a> Profile<'a> {
     }
 
     fn check_registries(self, faults: &mut Faults) {
-        let (ucp, version) = (&self.0["ucp"], self.version());
+        let ucp = &self.0["ucp"];
+        let version = self.version();
         faults.need("ucp", ucp, &["services", "payment_handlers"]);
         for (name, service) in faults.entries(ucp, "services") {
             let transport = &service["transport"];

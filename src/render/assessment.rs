@@ -159,12 +159,7 @@ impl Assessment {
             None => alert.check.clone(),
         };
         (kinds.into_iter().filter(|(_, alerts)| !alerts.is_empty()))
-            .map(|(kind, alerts)| {
-                format!(
-                    "{kind}: {}.",
-                    list(&Vec::from_iter(alerts.iter().map(name)))
-                )
-            })
+            .map(|(kind, alerts)| format!("{kind}: {}.", list(alerts.iter().map(name))))
             .collect()
     }
 

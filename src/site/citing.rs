@@ -59,6 +59,18 @@ impl Answer {
         self.cite_span(node.span())
     }
 
+    /// The first thing in its markup that has one of these properties.
+    pub fn cite_markup_with(&self, properties: &[&str]) -> Option<Cite> {
+        Some(self.cite_span(self.page().markup().with(properties)?.span()))
+    }
+
+    /// These places, or with none, the whole answer that was searched for them.
+    pub fn or_whole(&self, cites: impl IntoIterator<Item = Cite>) -> impl Iterator<Item = Cite> {
+        let mut cites = cites.into_iter().peekable();
+        let whole = cites.peek().is_none().then(|| self.cite());
+        cites.chain(whole)
+    }
+
     pub fn cite_line(&self, number: usize) -> Cite {
         self.cite_span(line_span(self.text(), number))
     }

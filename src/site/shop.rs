@@ -202,6 +202,16 @@ impl Shop {
     pub fn profile(&self) -> Option<Profile<'_>> {
         Profile::read(self.ucp.as_ref().ok()?.value())
     }
+
+    /// Whether its UCP profile has this capability.
+    pub fn has_capability(&self, name: &str) -> bool {
+        self.profile().is_some_and(|profile| profile.offers(name))
+    }
+
+    pub fn payment_handlers(&self) -> Vec<&str> {
+        self.profile()
+            .map_or_else(Vec::new, Profile::payment_handlers)
+    }
 }
 
 impl Site {

@@ -88,19 +88,13 @@ pub(crate) const NO_EDGE_BLOCK: Check<OfSite> = Check {
 fn no_edge_block(site: &Site) -> Known<Verdict> {
     site.needs_server("what a server refuses")?;
     let access = site.access();
-    let weighted: Vec<_> = access
-        .iter()
-        .filter(|access| access.crawler.weight > 0)
-        .collect();
-    let blocked: Vec<_> = weighted
-        .iter()
-        .filter(|access| access.verdict() == CrawlerVerdict::BlockedEdge)
-        .collect();
+    let weighted = Vec::from_iter(access.iter().filter(|access| access.crawler.weight > 0));
+    let mut blocked = weighted.clone();
+    blocked.retain(|access| access.verdict() == CrawlerVerdict::BlockedEdge);
     if !blocked.is_empty() {
-        let names: Vec<_> = blocked.iter().map(|access| access.crawler.token).collect();
         return verdict(
             partial_or_fail(blocked.len() <= 2),
-            format!("the server refuses {}", list(&names)),
+            format!("the server refuses {}", names(&blocked)),
             blocked.iter().map(|access| access.fetch.cite()),
         );
     }
@@ -108,20 +102,13 @@ fn no_edge_block(site: &Site) -> Known<Verdict> {
     if let Some(stalled) = stalled(&weighted) {
         return stalled;
     }
-    match weighted
-        .iter()
-        .filter(|access| access.at_edge == CrawlerVerdict::Allowed)
-        .count()
-    {
-        0 => Err(site.untestable(&weighted)),
-        served => pass(
-            format!(
-                "the server answers {}, and refuses none that robots.txt lets in",
-                count(served, "crawler")
-            ),
-            site.home.cite(),
-        ),
-    }
+    let served = (weighted.iter()).filter(|access| access.at_edge == CrawlerVerdict::Allowed);
+    let served = match served.count() {
+        0 => return Err(site.untestable(&weighted)),
+        served => count(served, "crawler"),
+    };
+    let evidence = format!("the server answers {served}, and refuses none that robots.txt lets in");
+    pass(evidence, site.home.cite())
 }
 
 pub(crate) const NO_BLANKET_DISALLOW: Check<OfSite> = Check {
@@ -136,86 +123,56 @@ pub(crate) const NO_BLANKET_DISALLOW: Check<OfSite> = Check {
 
 fn no_blanket_disallow(site: &Site) -> Known<Verdict> {
     let Some(file) = site.robots_rules()? else {
-        return pass(
-            "there is no robots.txt to disallow anything",
-            site.robots_cites(),
-        );
+        let evidence = "there is no robots.txt to disallow anything";
+        return pass(evidence, site.robots_cites());
     };
     let Some(rule) = file.robots().blocking_rule(&[], "/") else {
         return pass("the * group leaves / open", file.cite_start());
     };
-    if site
-        .access()
-        .iter()
-        .all(|access| access.is_allowed_by_robots == Some(true))
-    {
-        partial(
-            "the * group disallows /, though each listed crawler has a group that lets it in",
-            file.cite_span(rule.span.clone()),
-        )
-    } else {
-        fail("the * group disallows /", file.cite_span(rule.span.clone()))
+    let cite = file.cite_span(rule.span.clone());
+    if (site.access().iter()).any(|access| access.is_allowed_by_robots != Some(true)) {
+        return fail("the * group disallows /", cite);
     }
+    let evidence =
+        "the * group disallows /, though each listed crawler has a group that lets it in";
+    partial(evidence, cite)
 }
 
 /// A crawler that is left waiting is neither let in nor refused, so its check is partial at best.
 fn stalled(crawlers: &[&Access<'_>]) -> Option<Known<Verdict>> {
-    let waiting = || crawlers.iter().filter(|access| access.is_stalled());
-    let names: Vec<_> = waiting().map(|access| access.crawler.token).collect();
-    (!names.is_empty()).then(|| {
-        partial(
-            format!(
-                "the server answers a browser, and leaves {} waiting",
-                list(&names)
-            ),
-            waiting().map(|access| access.fetch.cite()),
-        )
-    })
+    let mut waiting = crawlers.to_vec();
+    waiting.retain(|access| access.is_stalled());
+    let names = names(&waiting);
+    let evidence = format!("the server answers a browser, and leaves {names} waiting");
+    let cites = waiting.iter().map(|access| access.fetch.cite());
+    (!waiting.is_empty()).then(|| partial(evidence, cites))
+}
+
+fn names(crawlers: &[&Access<'_>]) -> String {
+    list(crawlers.iter().map(|access| access.crawler.token))
 }
 
 fn admitted(site: &Site, is_wanted: fn(&Crawler) -> bool) -> Known<Verdict> {
     let access = site.access();
-    let wanted: Vec<&Access<'_>> = access
-        .iter()
-        .filter(|access| is_wanted(access.crawler))
-        .collect();
-    let (allowed, blocked): (Vec<&Access<'_>>, Vec<_>) = wanted
-        .iter()
-        .filter(|access| access.is_testable())
-        .partition(|access| access.verdict() == CrawlerVerdict::Allowed);
-    let names = |group: &[&Access<'_>]| {
-        list(
-            &group
-                .iter()
-                .map(|access| access.crawler.token)
-                .collect::<Vec<_>>(),
-        )
-    };
-    if blocked.is_empty() {
-        all_answered(&wanted)?;
-        if let Some(stalled) = stalled(&wanted) {
-            return stalled;
-        }
-    }
-    match (allowed.is_empty(), blocked.is_empty()) {
-        (true, true) => Err(site.untestable(&wanted)),
-        (_, true) => pass(
-            format!("allowed: {}", names(&allowed)),
-            allowed
-                .iter()
-                .take(1)
-                .map(|access| access.cite())
-                .chain(site.files.robots.iter().map(|file| file.cite())),
-        ),
-        _ => verdict(
+    let wanted = Vec::from_iter(access.iter().filter(|access| is_wanted(access.crawler)));
+    let tested = wanted.iter().filter(|access| access.is_testable());
+    let (allowed, blocked): (Vec<&Access<'_>>, Vec<_>) =
+        tested.partition(|access| access.verdict() == CrawlerVerdict::Allowed);
+    if !blocked.is_empty() {
+        let all = blocked.len() + allowed.len();
+        let names = names(&blocked);
+        return verdict(
             partial_or_fail(!allowed.is_empty()),
-            format!(
-                "{} of {} are blocked: {}",
-                blocked.len(),
-                blocked.len() + allowed.len(),
-                names(&blocked)
-            ),
+            format!("{} of {all} are blocked: {names}", blocked.len()),
             blocked.iter().map(|access| access.cite()),
-        ),
+        );
     }
+    all_answered(&wanted)?;
+    if let Some(stalled) = stalled(&wanted) {
+        return stalled;
+    }
+    let first = allowed.first().ok_or_else(|| site.untestable(&wanted))?;
+    let robots = site.files.robots.iter().map(|file| file.cite());
+    let evidence = format!("allowed: {}", names(&allowed));
+    pass(evidence, first.cite().into_iter().chain(robots))
 }

@@ -87,31 +87,19 @@ pub(crate) const SNIPPETS_ALLOWED: Check<OfPage> = Check {
 fn snippets_allowed(view: &PageView<'_>) -> Known<Verdict> {
     let name = view.name();
     let rules = robots_rules(view);
+    let find = |fits: &dyn Fn(&str) -> bool| rules.iter().find(|(rule, _)| fits(rule));
     let limit = |rule: &str| rule.strip_prefix("max-snippet:")?.parse::<i64>().ok();
-    if let Some((rule, cite)) = rules
-        .iter()
-        .find(|(rule, _)| rule == "nosnippet" || limit(rule) == Some(0))
-    {
+    if let Some((rule, cite)) = find(&|rule| rule == "nosnippet" || limit(rule) == Some(0)) {
         return fail(format!("{name} is marked {rule}"), cite.clone());
     }
-    let snippet = rules
-        .iter()
-        .find(|(rule, _)| limit(rule).is_some_and(|limit| limit >= -1));
-    match (
-        snippet,
-        rules
-            .iter()
-            .any(|(rule, _)| rule == "max-image-preview:large"),
-    ) {
-        (Some((rule, cite)), true) => pass(
-            format!("{name} states {rule} and max-image-preview:large"),
-            cite.clone(),
-        ),
-        _ => partial(
-            format!("{name} doesn't state both max-snippet and max-image-preview:large"),
-            view.cite(),
-        ),
+    if let Some((rule, cite)) = find(&|rule| limit(rule) >= Some(-1))
+        && find(&|rule| rule == "max-image-preview:large").is_some()
+    {
+        let evidence = format!("{name} states {rule} and max-image-preview:large");
+        return pass(evidence, cite.clone());
     }
+    let evidence = format!("{name} doesn't state both max-snippet and max-image-preview:large");
+    partial(evidence, view.cite())
 }
 
 fn fail_for_wall(home: &Answer, wall: &Wall) -> Known<Verdict> {

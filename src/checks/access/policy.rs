@@ -20,21 +20,13 @@ pub(crate) const BOT_POLICY_DELIBERATE: Check<OfSite> = Check {
 
 fn bot_policy_deliberate(site: &Site) -> Known<Verdict> {
     let file = site.files.robots.need()?;
-    let named: BTreeMap<_, _> = file
-        .robots()
-        .agents()
-        .filter(|(token, _)| role_of(token).is_some())
-        .map(|(token, span)| (token, span))
-        .collect();
-    let cites = named
-        .values()
-        .map(|span| file.cite_span((*span).clone()))
-        .chain(named.is_empty().then(|| file.cite_start()));
-    verdict(
-        grade(named.len() >= 6, named.len() >= 3),
-        format!("robots.txt names {}", count(named.len(), "AI crawler")),
-        cites,
-    )
+    let agents = file.robots().agents().cloned();
+    let named = BTreeMap::from_iter(agents.filter(|(token, _)| role_of(token).is_some()));
+    let state = grade(named.len() >= 6, named.len() >= 3);
+    let evidence = format!("robots.txt names {}", count(named.len(), "AI crawler"));
+    let mut cites = Vec::from_iter(named.into_values().map(|span| file.cite_span(span)));
+    cites.extend(cites.is_empty().then(|| file.cite_start()));
+    verdict(state, evidence, cites)
 }
 
 pub(crate) const TRAINING_POLICY: Check<OfSite> = Check {

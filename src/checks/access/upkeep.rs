@@ -17,46 +17,28 @@ pub(crate) const ROBOTS_COHERENT: Check<OfSite> = Check {
 };
 
 fn robots_coherent(site: &Site) -> Known<Verdict> {
-    let Some(robots) = site.robots_rules()? else {
-        return pass(
-            "there is no robots.txt to close anything",
-            site.robots_cites(),
-        );
+    let Some(file) = site.robots_rules()? else {
+        let evidence = "there is no robots.txt to close anything";
+        return pass(evidence, site.robots_cites());
     };
     let files = &site.files;
-    let served = [
+    let sought = [
         &files.sitemaps.main,
         &files.llms,
         &files.llms_full,
         &files.agents_md,
         &files.sitemap_md,
-    ]
-    .into_iter()
-    .flatten()
-    .map(|file| file.url());
-    let mut own = files
-        .sitemaps
-        .named
-        .iter()
-        .chain(served)
-        .filter(|url| site.scope.contains(url));
-    match own.find_map(|url| {
-        Some((
-            url,
-            robots
-                .robots()
-                .blocking_rule(&["OAI-SearchBot"], path_of(url))?,
-        ))
-    }) {
-        Some((url, rule)) => fail(
-            format!("robots.txt closes {} to OAI-SearchBot", path_of(url)),
-            robots.cite_span(rule.span.clone()),
-        ),
-        None => pass(
-            "robots.txt leaves the sitemaps and discovery files open to OAI-SearchBot",
-            robots.cite_start(),
-        ),
+    ];
+    let served = sought.into_iter().flatten().map(|file| file.url());
+    let urls = files.sitemaps.named.iter().chain(served);
+    for path in urls.filter(|url| site.scope.contains(url)).map(path_of) {
+        if let Some(rule) = file.robots().blocking_rule(&["OAI-SearchBot"], path) {
+            let evidence = format!("robots.txt closes {path} to OAI-SearchBot");
+            return fail(evidence, file.cite_span(rule.span.clone()));
+        }
     }
+    let evidence = "robots.txt leaves the sitemaps and discovery files open to OAI-SearchBot";
+    pass(evidence, file.cite_start())
 }
 
 pub(crate) const CRAWL_BUDGET: Check<OfSite> = Check {
@@ -70,31 +52,18 @@ pub(crate) const CRAWL_BUDGET: Check<OfSite> = Check {
 };
 
 fn crawl_budget(site: &Site) -> Known<Verdict> {
-    let file = site.files.robots.optional()?;
     let is_machine_path = |pattern: &str| {
-        ["/api", "/cdn-cgi"].iter().any(|folder| {
-            pattern
-                .strip_prefix(folder)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '*', '$']))
-        })
+        let rest = (pattern.strip_prefix("/api")).or(pattern.strip_prefix("/cdn-cgi"));
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '*', '$']))
     };
-    let rule = file.and_then(|file| {
-        Some((
-            file,
-            file.robots()
-                .groups
-                .iter()
-                .flat_map(|group| &group.rules)
-                .find(|rule| !rule.allow && is_machine_path(&rule.pattern))?,
-        ))
-    });
-    match rule {
-        Some((file, rule)) => pass(
-            format!("robots.txt disallows {}", rule.pattern),
-            file.cite_span(rule.span.clone()),
-        ),
-        None => partial("no rule disallows /api/ or /cdn-cgi/", site.robots_cites()),
+    if let Some(file) = site.files.robots.optional()? {
+        let mut rules = file.robots().groups.iter().flat_map(|group| &group.rules);
+        if let Some(rule) = rules.find(|rule| !rule.allow && is_machine_path(&rule.pattern)) {
+            let evidence = format!("robots.txt disallows {}", rule.pattern);
+            return pass(evidence, file.cite_span(rule.span.clone()));
+        }
     }
+    partial("no rule disallows /api/ or /cdn-cgi/", site.robots_cites())
 }
 
 pub(crate) const WEB_BOT_AUTH: Check<OfSite> = Check {
@@ -109,14 +78,8 @@ pub(crate) const WEB_BOT_AUTH: Check<OfSite> = Check {
 
 fn web_bot_auth(site: &Site) -> Known<Verdict> {
     let file = site.files.bot_keys.need()?;
-    let keys = file.value()["keys"]
-        .list()
-        .iter()
-        .filter(|key| key["kty"].is_string())
-        .count();
-    of_file(
-        file,
-        pass_or_partial(keys > 0),
-        format!("has {}", count(keys, "key")),
-    )
+    let listed = file.value()["keys"].list();
+    let keys = listed.iter().filter(|key| key["kty"].is_string()).count();
+    let evidence = format!("has {}", count(keys, "key"));
+    of_file(file, pass_or_partial(keys > 0), evidence)
 }

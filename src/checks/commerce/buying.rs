@@ -7,11 +7,13 @@ use crate::checks::{Check, Harm, OfPage, OfSite, PageView};
 use crate::formats::html::Node;
 use crate::formats::money;
 use crate::formats::prose::list;
-use crate::site::Reason;
+use crate::report::State::{Fail, Partial, Pass};
 use crate::site::extract::page::Variants;
 use crate::site::extract::words::Topic;
 use crate::site::journey::{Checkout, Obstacle};
-use crate::site::{Answer, Known, Site, Unavailable, UnavailableKind, all_known};
+use crate::site::{
+    Answer, Cite, Known, Need, Reason, Site, Unavailable, UnavailableKind, all_known,
+};
 
 pub(crate) const ADD_TO_CART: Check<OfSite> = Check {
     id: "add-to-cart",
@@ -31,67 +33,41 @@ fn add_to_cart(site: &Site) -> Known<Verdict> {
             Unavailable::not_applicable("every sampled product is sold out").at(answer.cite()),
         );
     }
-    let journey = site
-        .journey(Persona::Browser)
-        .filter(|journey| journey.product.is_ok());
-    if let Some(unavailable) = journey
-        .and_then(|journey| journey.cart.as_ref().err())
-        .filter(|stop| stop.is_shops_failure())
-    {
-        return fail(
-            format!("on the journey, {}", unavailable.in_full()),
-            unavailable.cites.clone(),
-        );
+    let journey = site.journey(Persona::Browser);
+    let stop = journey.and_then(|own| own.cart.as_ref().err().filter(|_| own.product.is_ok()));
+    if let Some(stop) = stop.filter(|stop| stop.is_shops_failure()) {
+        return failed_on_the_journey(stop);
     }
-    let needs_scripts = journey.is_some_and(|journey| {
-        journey
-            .cart
-            .as_ref()
-            .is_err_and(|stop| stop.reason == Reason::NeedsScripts)
-    });
-    let (page, buying) = (answer.page(), answer.page().buying());
-    match (
-        buying.form(page),
-        buying
-            .control(page)
-            .filter(|control| !control.name().is_empty()),
-    ) {
-        (Some((_, Some(_))), Some(control)) if needs_scripts => partial(
-            format!(
-                "{} has an add-to-cart form that only a script can send",
-                answer.path()
-            ),
-            answer.cite_node(control),
-        ),
-        (Some((_, Some(_))), Some(control)) => pass(
-            format!(
-                "{} has an add-to-cart form with a named button",
-                answer.path()
-            ),
-            answer.cite_node(control),
-        ),
-        (None, Some(control)) if control.is_submit() && control.form().is_some() => {
-            Err(unrecognised(answer, control))
+    let path = answer.path();
+    let page = answer.page();
+    let form = page.buying().form(page);
+    let control = page.buying().control(page);
+    let Some(control) = control.filter(|control| !control.name().is_empty()) else {
+        if let Some((form, _)) = form {
+            let evidence = "the add-to-cart form has no named submit control";
+            return fail(evidence, answer.cite_node(form.node(page)));
         }
-        (_, Some(control)) => partial(
-            format!(
-                "{} has an add-to-cart button, but no form that it submits",
-                answer.path()
-            ),
-            answer.cite_node(control),
-        ),
-        (Some((form, _)), None) => fail(
-            "the add-to-cart form has no named submit control",
-            answer.cite_node(form.node(page)),
-        ),
-        (None, None) if let Some(control) = page.unknown_way_to_buy() => {
-            Err(unrecognised(answer, control))
+        return match page.unknown_way_to_buy() {
+            Some(control) => Err(unrecognised(answer, control)),
+            None => fail(format!("{path} has no add-to-cart control"), answer.cite()),
+        };
+    };
+    let needs_scripts = stop.is_some_and(|stop| stop.reason == Reason::NeedsScripts);
+    let (state, what) = match form {
+        Some((_, Some(_))) if needs_scripts => (Partial, "form that only a script can send"),
+        Some((_, Some(_))) => (Pass, "form with a named button"),
+        None if control.is_submit() && control.form().is_some() => {
+            return Err(unrecognised(answer, control));
         }
-        (None, None) => fail(
-            format!("{} has no add-to-cart control", answer.path()),
-            answer.cite(),
-        ),
-    }
+        _ => (Partial, "button, but no form that it submits"),
+    };
+    let evidence = format!("{path} has an add-to-cart {what}");
+    verdict(state, evidence, answer.cite_node(control))
+}
+
+fn failed_on_the_journey(stop: &Unavailable) -> Known<Verdict> {
+    let evidence = format!("on the journey, {}", stop.in_full());
+    fail(evidence, stop.cites.clone())
 }
 
 /// It is hidden and not moot, so that losing a form that we knew is a regression.
@@ -111,21 +87,15 @@ pub(crate) const VARIANT_CONTROLS: Check<OfPage> = Check {
 };
 
 fn variant_controls(view: &PageView<'_>) -> Known<Verdict> {
-    let cite = |node: &usize| view.cite_node(view.page().dom.node(*node));
-    match view.page().buying().variants(view.page()) {
-        Some(Variants::Native(node)) => {
-            pass("variants are chosen with a native control", cite(node))
-        }
-        Some(Variants::Links(node, _)) => pass("each variant has a link", cite(node)),
-        Some(Variants::Aria(node)) => {
-            partial("variants are chosen with an ARIA widget", cite(node))
-        }
-        Some(Variants::Scripted(node)) => fail(
-            "variants are chosen with elements that need a script",
-            cite(node),
-        ),
-        None => not_applicable(format!("{} offers no variants", view.path()), view.cite()),
-    }
+    let chosen_with = |means| format!("variants are chosen with {means}");
+    let (state, evidence, node) = match view.page().buying().variants(view.page()) {
+        Some(Variants::Native(node)) => (Pass, chosen_with("a native control"), node),
+        Some(Variants::Links(node, _)) => (Pass, "each variant has a link".to_owned(), node),
+        Some(Variants::Aria(node)) => (Partial, chosen_with("an ARIA widget"), node),
+        Some(Variants::Scripted(node)) => (Fail, chosen_with("elements that need a script"), node),
+        None => return not_applicable(format!("{} offers no variants", view.path()), view.cite()),
+    };
+    verdict(state, evidence, view.cite_node(view.page().dom.node(*node)))
 }
 
 pub(crate) const SITE_SEARCH: Check<OfSite> = Check {
@@ -140,74 +110,69 @@ pub(crate) const SITE_SEARCH: Check<OfSite> = Check {
 
 fn site_search(site: &Site) -> Known<Verdict> {
     let pages = [site.home(), site.subject()];
-    let form = |answer: &Answer| {
-        let page = answer.page();
-        Some(answer.cite_node(page.get_search_form()?.0.node(page)))
-    };
-    if let Some(cite) = pages.iter().flatten().copied().find_map(form) {
-        return match site.pages.broken_search.clone() {
-            Some(unknown) if unknown.kind == UnavailableKind::Unrecorded => {
-                let stays = format!(
-                    "{}, so the check stays as it was before the edits",
-                    unknown.message
-                );
-                match site.pages.search_before_edits {
-                    Some(0) => fail(stays, cite),
-                    Some(1) => partial(stays, cite),
-                    _ => pass("there is a GET search form with a named field", cite),
-                }
-            }
-            Some(broken) => fail(
-                format!("the search form leads nowhere: {}", broken.message),
-                broken.cites.into_iter().chain(cite),
-            ),
-            None => pass("there is a GET search form with a named field", cite),
-        };
+    let served = || pages.iter().flatten().copied();
+    if let Some(form) = served().find_map(get_form) {
+        return tried_search(site, form);
     }
     all_known(&pages)?;
-    let unusable_form = |answer: &Answer| {
-        let page = answer.page();
-        let form = page
-            .forms()
-            .iter()
-            .find(|form| form.search_field(page).is_some());
-        let is_lone_field = |field: &Node<'_>| {
-            let is_for_search = field.lists("type", "search")
-                || field
-                    .attr("name")
-                    .is_some_and(|name| Topic::Search.is_in(name));
-            is_for_search && field.is_field() && field.form().is_none()
-        };
-        let lone_field = || page.dom.all("input").find(is_lone_field);
-        Some(answer.cite_node(form.map(|form| form.node(page)).or_else(lone_field)?))
-    };
-    if let Some(cite) = pages.iter().flatten().copied().find_map(unusable_form) {
+    if let Some(cite) = served().find_map(unusable_form) {
         return partial("the search form posts, or needs scripts", cite);
     }
-    let hint = |answer: &Answer| {
-        let page = answer.page();
-        let link = page
-            .links()
-            .iter()
-            .find(|link| {
-                site.scope.contains(&link.url)
-                    && link.topics(page).has(Topic::Search)
-                    && Topic::Search.is_in(link.url.path())
-            })
-            .map(|link| link.node(page).span());
-        page.markup()
-            .of_type(&["SearchAction"])
-            .map(|action| action.span())
-            .or(link)
-            .map(|span| answer.cite_span(span))
-    };
-    match pages.iter().flatten().copied().find_map(hint) {
-        Some(cite) => partial("there is a search URL, but no GET search form", cite),
-        None => fail(
-            "there is no search form, search URL or SearchAction",
-            site.home()?.cite(),
-        ),
+    if let Some(cite) = served().find_map(|answer| search_url(site, answer)) {
+        return partial("there is a search URL, but no GET search form", cite);
     }
+    let evidence = "there is no search form, search URL or SearchAction";
+    fail(evidence, site.home()?.cite())
+}
+
+/// What came of sending the site's GET form.
+fn tried_search(site: &Site, form: Cite) -> Known<Verdict> {
+    if let Some(Unavailable {
+        kind,
+        message,
+        cites,
+        ..
+    }) = &site.pages.broken_search
+    {
+        if *kind != UnavailableKind::Unrecorded {
+            let evidence = format!("the search form leads nowhere: {message}");
+            return fail(evidence, cites.iter().cloned().chain(form));
+        }
+        if let Some(half_points @ (0 | 1)) = site.pages.search_before_edits {
+            let evidence = format!("{message}, so the check stays as it was before the edits");
+            return verdict(grade(false, half_points == 1), evidence, form);
+        }
+    }
+    pass("there is a GET search form with a named field", form)
+}
+
+fn get_form(answer: &Answer) -> Option<Cite> {
+    let (form, _) = answer.page().get_search_form()?;
+    Some(answer.cite_node(form.node(answer.page())))
+}
+
+fn unusable_form(answer: &Answer) -> Option<Cite> {
+    let page = answer.page();
+    let form = (page.forms().iter()).find(|form| form.search_field(page).is_some());
+    let is_lone_field = |field: &Node<'_>| {
+        let is_named_so = (field.attr("name")).is_some_and(|name| Topic::Search.is_in(name));
+        (is_named_so || field.lists("type", "search")) && field.is_field() && field.form().is_none()
+    };
+    let lone_field = || page.dom.all("input").find(is_lone_field);
+    Some(answer.cite_node(form.map(|form| form.node(page)).or_else(lone_field)?))
+}
+
+fn search_url(site: &Site, answer: &Answer) -> Option<Cite> {
+    let page = answer.page();
+    if let Some(action) = page.markup().of_type(&["SearchAction"]) {
+        return Some(answer.cite_span(action.span()));
+    }
+    let link = page.links().iter().find(|link| {
+        site.scope.contains(&link.url)
+            && link.topics(page).has(Topic::Search)
+            && Topic::Search.is_in(link.url.path())
+    })?;
+    Some(answer.cite_node(link.node(page)))
 }
 
 pub(crate) const PDP_FACTS_HTML: Check<OfPage> = Check {
@@ -221,20 +186,13 @@ pub(crate) const PDP_FACTS_HTML: Check<OfPage> = Check {
 };
 
 fn pdp_facts_html(view: &PageView<'_>) -> Known<Verdict> {
-    match &view.page().visible_offer().price {
-        Some(shown) => pass(
-            format!(
-                "{} shows the price {}",
-                view.path(),
-                money::display(shown.amount)
-            ),
-            view.cite_span(shown.span.clone()),
-        ),
-        None => partial(
-            format!("{} shows no price without scripts", view.path()),
-            view.cite(),
-        ),
-    }
+    let path = view.path();
+    let Some(shown) = &view.page().visible_offer().price else {
+        let evidence = format!("{path} shows no price without scripts");
+        return partial(evidence, view.cite());
+    };
+    let evidence = format!("{path} shows the price {}", money::display(shown.amount));
+    pass(evidence, view.cite_span(shown.span.clone()))
 }
 
 pub(crate) const GUEST_CHECKOUT: Check<OfSite> = Check {
@@ -257,10 +215,7 @@ fn guest_checkout(site: &Site) -> Known<Verdict> {
         Some(Err(stop)) if stop.reason == Reason::MinimumOrder => {
             Err(never_saw_checkout(stop).absent_as_hidden())
         }
-        Some(Err(stop)) if stop.is_shops_failure() => fail(
-            format!("on the journey, {}", stop.in_full()),
-            stop.cites.clone(),
-        ),
+        Some(Err(stop)) if stop.is_shops_failure() => failed_on_the_journey(stop),
         _ if subject.page().topics().has(Topic::AccountRequired) => fail(
             format!("{} asks for an account before the cart", subject.path()),
             subject.cite(),
@@ -326,42 +281,22 @@ pub(crate) const CHECKOUT_DOCS: Check<OfSite> = Check {
 };
 
 fn checkout_docs(site: &Site) -> Known<Verdict> {
-    let pages: Vec<Known<&Answer>> = [site.subject(), site.home()]
-        .into_iter()
-        .chain(
-            site.pages
-                .policies
-                .iter()
-                .map(|page| page.as_ref().map_err(Unavailable::clone)),
-        )
-        .collect();
-    let on = |topics: &[Topic]| {
-        pages
-            .iter()
-            .flatten()
-            .find(|answer| answer.page().topics().has_any(topics))
+    let mut pages = vec![site.subject(), site.home()];
+    pages.extend(site.pages.policies.iter().map(Need::need));
+    let served = || pages.iter().flatten();
+    let on = |topics: &[Topic]| served().find(|answer| answer.page().topics().has_any(topics));
+    let unspoken = match (on(&[Topic::Shipping, Topic::Returns]), on(&[Topic::Tax])) {
+        (Some(terms), Some(tax)) => {
+            let [first, second] = [terms.path(), tax.path()];
+            let evidence = format!("{first} speaks of shipping or returns, and {second} of tax");
+            return pass(evidence, [terms.cite(), tax.cite()]);
+        }
+        (Some(_), None) => "tax",
+        (None, _) => "shipping or returns",
     };
-    match (on(&[Topic::Shipping, Topic::Returns]), on(&[Topic::Tax])) {
-        (Some(terms), Some(tax)) => pass(
-            format!(
-                "{} speaks of shipping or returns, and {} of tax",
-                terms.path(),
-                tax.path()
-            ),
-            [terms.cite(), tax.cite()],
-        ),
-        (terms, _) => all_known(&pages).and(partial(
-            format!(
-                "no page that was read speaks of {}",
-                if terms.is_some() {
-                    "tax"
-                } else {
-                    "shipping or returns"
-                }
-            ),
-            pages.iter().flatten().map(|answer| answer.cite()),
-        )),
-    }
+    all_known(&pages)?;
+    let evidence = format!("no page that was read speaks of {unspoken}");
+    partial(evidence, served().map(|answer| answer.cite()))
 }
 
 pub(crate) const POLICY_LINKS: Check<OfPage> = Check {
@@ -384,31 +319,19 @@ fn policy_links(view: &PageView<'_>) -> Known<Verdict> {
         ("privacy", Topic::Privacy),
         ("contact", Topic::Contact),
     ];
-    let links = policies.map(|(name, topic)| {
-        (
-            name,
-            page.links()
-                .iter()
-                .find(|link| link.topics(page).has(topic)),
-        )
-    });
-    let missing: Vec<_> = links
-        .iter()
-        .filter(|(_, link)| link.is_none())
-        .map(|(name, _)| *name)
-        .collect();
+    let mut cites = Vec::new();
+    let mut missing = Vec::new();
+    for (policy, topic) in policies {
+        match (page.links().iter()).find(|link| link.topics(page).has(topic)) {
+            Some(link) => cites.push(view.cite_node(link.node(page))),
+            None => missing.push(policy),
+        }
+    }
     let evidence = match missing[..] {
-        [] => format!("{name} links to all five policies").to_owned(),
+        [] => format!("{name} links to all five policies"),
         [one] => format!("{name} links to every policy but {one}"),
         _ => format!("{name} has no link to {}", list(&missing)),
     };
-    let cites = links
-        .iter()
-        .filter_map(|(_, link)| Some(view.cite_node(link.as_ref()?.node(page))))
-        .chain((missing.len() == 5).then(|| view.cite()));
-    verdict(
-        grade(missing.len() <= 1, missing.len() < 5),
-        evidence,
-        cites,
-    )
+    let state = grade(missing.len() <= 1, !cites.is_empty());
+    verdict(state, evidence, view.or_whole(cites))
 }

@@ -2,6 +2,7 @@
 
 use crate::checks::verdict::{Verdict, fail, gone, of_document, of_file, partial, pass};
 use crate::checks::{Check, Harm, OfSite};
+use crate::formats::acp;
 use crate::formats::json::Loose;
 use crate::formats::prose::list;
 use crate::report::State;
@@ -22,19 +23,13 @@ pub(crate) const UCP_PROFILE: Check<OfSite> = Check {
 
 fn ucp_profile(site: &Site) -> Known<Verdict> {
     let file = site.shop.ucp.need()?;
-    match site
-        .shop
-        .profile()
-        .map(|profile| profile.faults(&|url| site.is_provisional(url)))
-        .unwrap_or_default()
-    {
-        faults if faults.is_empty() => of_file(file, State::Pass, "is a valid UCP profile"),
-        faults => of_file(
-            file,
-            State::Partial,
-            format!("is an incomplete UCP profile: {}", list(&faults)),
-        ),
-    }
+    let profile = site.shop.profile();
+    let faults = profile.map(|profile| profile.faults(&|url| site.is_provisional(url)));
+    let Some(faults) = faults.filter(|faults| !faults.is_empty()) else {
+        return of_file(file, State::Pass, "is a valid UCP profile");
+    };
+    let evidence = format!("is an incomplete UCP profile: {}", list(faults));
+    of_file(file, State::Partial, evidence)
 }
 
 pub(crate) const AGENT_ENDPOINT: Check<OfSite> = Check {
@@ -51,11 +46,7 @@ fn agent_endpoint(site: &Site) -> Known<Verdict> {
     if site.shop.ucp.optional()?.is_none() {
         return gone("there is no UCP profile", site.shop.ucp.cites());
     }
-    if site
-        .shop
-        .profile()
-        .is_some_and(|profile| !profile.transports().is_empty())
-    {
+    if (site.shop.profile()).is_some_and(|profile| !profile.transports().is_empty()) {
         site.needs_server("live endpoints")?;
     }
     match site.shop.ucp_service.need()? {
@@ -82,60 +73,36 @@ pub(crate) const CHECKOUT_PERMALINK: Check<OfSite> = Check {
 fn checkout_permalink(site: &Site) -> Known<Verdict> {
     let guides = [&site.files.llms, &site.files.agents_md];
     let in_text = |file: &File| {
-        file.text()
-            .split([' ', '\n', '\r', '(', ')', '`', '"'])
-            .find(|word| carries_items(word))
-            .map(|word| file.cite_text(word))
+        let mut words = file.text().split([' ', '\n', '\r', '(', ')', '`', '"']);
+        Some(file.cite_text(words.find(|word| carries_items(word))?))
     };
     let on_page = |answer: &Answer| {
-        answer
-            .page()
-            .links()
-            .iter()
-            .find(|link| carries_items(link.url.as_str()))
-            .map(|link| answer.cite_node(link.node(answer.page())))
+        let mut links = answer.page().links().iter();
+        let link = links.find(|link| carries_items(link.url.as_str()))?;
+        Some(answer.cite_node(link.node(answer.page())))
     };
     let pages = [site.subject(), site.home()];
     // Which product is the subject depends on the stock.
     let products = || site.shop.served().map(|product| &product.answer);
     let sampled = || pages.iter().flatten().copied().chain(products());
-    if let Some(cite) = guides.into_iter().flatten().find_map(in_text).or_else(|| {
-        sampled()
-            .chain(site.pages.inner.iter().flat_map(|(_, page)| page))
-            .find_map(on_page)
-    }) {
+    let inner = site.pages.inner.iter().flat_map(|(_, page)| page);
+    let in_guide = guides.into_iter().flatten().find_map(in_text);
+    if let Some(cite) = in_guide.or_else(|| sampled().chain(inner).find_map(on_page)) {
         return pass("the site shows a cart link that carries its items", cite);
     }
     if let Ok(file) = &site.shop.ucp
-        && site
-            .shop
-            .profile()
-            .is_some_and(|profile| profile.offers("permalink"))
+        && site.shop.has_capability("permalink")
     {
-        return pass(
-            "the UCP profile declares a permalink",
-            file.cite_text("permalink"),
-        );
+        let cite = file.cite_text("permalink");
+        return pass("the UCP profile declares a permalink", cite);
     }
-    let in_markup = |answer: &Answer| {
-        Some(
-            answer.cite_span(
-                answer
-                    .page()
-                    .markup()
-                    .with(&["checkoutPageURLTemplate"])?
-                    .span(),
-            ),
-        )
-    };
+    let in_markup = |answer: &Answer| answer.cite_markup_with(&["checkoutPageURLTemplate"]);
     if let Some(cite) = sampled().find_map(in_markup) {
         return pass("the markup has a checkoutPageURLTemplate", cite);
     }
     all_known(guides).and(all_known(&pages))?;
-    fail(
-        "no page or guide shows a cart link that carries its items",
-        pages.iter().flatten().map(|answer| answer.cite()),
-    )
+    let evidence = "no page or guide shows a cart link that carries its items";
+    fail(evidence, pages.iter().flatten().map(|answer| answer.cite()))
 }
 
 pub(crate) const X402: Check<OfSite> = Check {
@@ -149,41 +116,27 @@ pub(crate) const X402: Check<OfSite> = Check {
 };
 
 fn x402(site: &Site) -> Known<Verdict> {
-    match site.payment_terms() {
-        Some((answer, "x402")) => match &site.shop.x402 {
-            Ok(file) if file.redirect.is_some() && file.url() == answer.url() => {
-                of_file(file, State::Pass, "has an x402 accepts list")
-            }
-            _ => pass(
-                format!("{} has an x402 accepts list", answer.path()),
-                answer.cite(),
-            ),
-        },
-        _ => {
-            let file = site.shop.x402.need()?;
-            all_known(
-                &site
-                    .shop
-                    .paid_resources
-                    .iter()
-                    .map(|fetch| fetch.last())
-                    .collect::<Vec<_>>(),
-            )?;
-            // These refuse the method or the missing input, before any payment is asked for. Express does so with a 404.
-            let refuses = |answer: &Answer| {
-                matches!(answer.status(), 400 | 405 | 415 | 422)
-                    || answer.text().contains("Cannot GET")
-            };
-            let took_the_get = |fetch: &Fetch| !fetch.answer().is_some_and(refuses);
-            if !file.value()["resources"].list().is_empty()
-                && !site.shop.paid_resources.iter().any(took_the_get)
-            {
-                let why = "the paid resource takes no plain GET or is on another host, so its terms were not seen";
-                return Err(Unavailable::not_applicable(why).at(file.cite_text("resources")));
-            }
-            of_file(file, State::Fail, "leads to no accepts list")
+    if let Some((answer, "x402")) = site.payment_terms() {
+        let is_discovery = |file: &&File| file.redirect.is_some() && file.url() == answer.url();
+        if let Some(file) = site.shop.x402.iter().find(is_discovery) {
+            return of_file(file, State::Pass, "has an x402 accepts list");
         }
+        let evidence = format!("{} has an x402 accepts list", answer.path());
+        return pass(evidence, answer.cite());
     }
+    let file = site.shop.x402.need()?;
+    let resources = &site.shop.paid_resources;
+    all_known(&Vec::from_iter(resources.iter().map(Fetch::last)))?;
+    // These refuse the method or the missing input, before any payment is asked for. Express does so with a 404.
+    let refuses = |answer: &Answer| {
+        matches!(answer.status(), 400 | 405 | 415 | 422) || answer.text().contains("Cannot GET")
+    };
+    let took_the_get = |fetch: &Fetch| !fetch.answer().is_some_and(refuses);
+    if !file.value()["resources"].list().is_empty() && !resources.iter().any(took_the_get) {
+        let why = "the paid resource takes no plain GET or is on another host, so its terms were not seen";
+        return Err(Unavailable::not_applicable(why).at(file.cite_text("resources")));
+    }
+    of_file(file, State::Fail, "leads to no accepts list")
 }
 
 pub(crate) const AP2: Check<OfSite> = Check {
@@ -222,9 +175,5 @@ pub(crate) const ACP_PROFILE: Check<OfSite> = Check {
 
 fn acp_profile(site: &Site) -> Known<Verdict> {
     let file = site.shop.acp.need()?;
-    of_document(
-        file,
-        "an ACP profile",
-        &crate::formats::acp::gaps(file.value()),
-    )
+    of_document(file, "an ACP profile", &acp::gaps(file.value()))
 }

@@ -20,18 +20,10 @@ pub(crate) const JSONLD: Check<OfPage> = Check {
 };
 
 fn jsonld(view: &PageView<'_>) -> Known<Verdict> {
-    let valid = view
-        .page()
-        .markup()
-        .blocks
-        .iter()
-        .find(|block| block.fault.is_none());
-    presence(
-        valid.map(|block| view.cite_span(block.span.clone())),
-        "a JSON-LD block that parses",
-        State::Fail,
-        view,
-    )
+    let blocks = &view.page().markup().blocks;
+    let valid = blocks.iter().find(|block| block.fault.is_none());
+    let found = valid.map(|block| view.cite_span(block.span.clone()));
+    presence(found, "a JSON-LD block that parses", State::Fail, view)
 }
 
 pub(crate) const JSONLD_TYPE: Check<OfPage> = Check {
@@ -45,21 +37,16 @@ pub(crate) const JSONLD_TYPE: Check<OfPage> = Check {
 };
 
 fn jsonld_type(view: &PageView<'_>) -> Known<Verdict> {
-    let typed = view
-        .page()
-        .markup()
-        .things()
-        .filter(|thing| thing.is_json_ld() && !thing.types().is_empty());
+    let path = view.path();
+    let things = view.page().markup().things();
+    let typed = things.filter(|thing| thing.is_json_ld() && !thing.types().is_empty());
     match typed.min_by_key(|thing| !thing.describes_a_page()) {
         Some(thing) => verdict(
             pass_or_partial(thing.describes_a_page()),
-            format!("{} is marked up as {}", view.path(), list(thing.types())),
+            format!("{path} is marked up as {}", list(thing.types())),
             view.cite_span(thing.span()),
         ),
-        None => fail(
-            format!("{} has no JSON-LD with a type", view.path()),
-            view.cite(),
-        ),
+        None => fail(format!("{path} has no JSON-LD with a type"), view.cite()),
     }
 }
 
@@ -88,15 +75,8 @@ pub(crate) const DATES: Check<OfPage> = Check {
 };
 
 fn dates(view: &PageView<'_>) -> Known<Verdict> {
-    presence(
-        view.page()
-            .markup()
-            .with(&["datePublished", "dateModified"])
-            .map(|thing| view.cite_span(thing.span())),
-        "datePublished or dateModified",
-        State::Partial,
-        view,
-    )
+    let found = view.cite_markup_with(&["datePublished", "dateModified"]);
+    presence(found, "datePublished or dateModified", State::Partial, view)
 }
 
 pub(crate) const BREADCRUMB: Check<OfPage> = Check {
@@ -110,15 +90,9 @@ pub(crate) const BREADCRUMB: Check<OfPage> = Check {
 };
 
 fn breadcrumb(view: &PageView<'_>) -> Known<Verdict> {
-    presence(
-        view.page()
-            .markup()
-            .of_type(&["BreadcrumbList"])
-            .map(|thing| view.cite_span(thing.span())),
-        "a BreadcrumbList",
-        State::Fail,
-        view,
-    )
+    let trail = view.page().markup().of_type(&["BreadcrumbList"]);
+    let found = trail.map(|thing| view.cite_span(thing.span()));
+    presence(found, "a BreadcrumbList", State::Fail, view)
 }
 
 pub(crate) const FAQ_HOWTO: Check<OfPage> = Check {
@@ -160,41 +134,30 @@ pub(crate) const JSONLD_VALID: Check<OfPage> = Check {
 };
 
 pub(crate) fn jsonld_valid(view: &PageView<'_>) -> Known<Verdict> {
+    let path = view.path();
     let blocks = &view.page().markup().blocks;
-    match (
-        blocks
-            .iter()
-            .find_map(|block| Some((block, block.fault.as_ref()?))),
-        blocks.first(),
-    ) {
-        (Some((block, fault)), _) => verdict(
-            partial_or_fail(blocks.iter().any(|block| block.fault.is_none())),
-            format!("a JSON-LD block doesn't parse: {fault}"),
-            view.cite_span(block.span.clone()),
-        ),
-        (None, Some(first)) => pass(
-            format!(
-                "{} has {}, and no fault",
-                view.path(),
-                count(blocks.len(), "JSON-LD block")
-            ),
-            view.cite_span(first.span.clone()),
-        ),
-        (None, None) => fail(format!("{} has no JSON-LD block", view.path()), view.cite()),
+    let Some(first) = blocks.first() else {
+        return fail(format!("{path} has no JSON-LD block"), view.cite());
+    };
+    for block in blocks {
+        if let Some(fault) = &block.fault {
+            let state = partial_or_fail(blocks.iter().any(|block| block.fault.is_none()));
+            let evidence = format!("a JSON-LD block doesn't parse: {fault}");
+            return verdict(state, evidence, view.cite_span(block.span.clone()));
+        }
     }
+    let blocks = count(blocks.len(), "JSON-LD block");
+    let evidence = format!("{path} has {blocks}, and no fault");
+    pass(evidence, view.cite_span(first.span.clone()))
 }
 
 fn optional_type(view: &PageView<'_>, types: &[&str]) -> Known<Verdict> {
-    match view.page().markup().of_type(types) {
-        Some(thing) => pass(
-            format!("{} has {}", view.path(), list(thing.types())),
-            view.cite_span(thing.span()),
-        ),
-        None => not_applicable(
-            format!("{} has none of {}", view.path(), list(types)),
-            view.cite(),
-        ),
-    }
+    let path = view.path();
+    let Some(thing) = view.page().markup().of_type(types) else {
+        return not_applicable(format!("{path} has none of {}", list(types)), view.cite());
+    };
+    let evidence = format!("{path} has {}", list(thing.types()));
+    pass(evidence, view.cite_span(thing.span()))
 }
 
 /// Judges the site's owner, as the subject page or home marks it up.
@@ -211,22 +174,17 @@ pub(crate) fn entity_with(site: &Site, property: &str) -> Known<Verdict> {
     if !best.is_some_and(|(_, thing)| thing.has(property)) {
         pages.iter().try_for_each(|page| page.clone().map(drop))?;
     }
-    match best {
-        Some((answer, thing)) => verdict(
-            pass_or_partial(thing.has(property)),
-            format!(
-                "the {} on {} {} {property}",
-                list(thing.types()),
-                answer.path(),
-                if thing.has(property) { "has" } else { "lacks" }
-            ),
-            answer.cite_span(thing.span()),
-        ),
-        None => fail(
-            "no Organization or Person is marked up",
-            pages.iter().flatten().map(|answer| answer.cite()),
-        ),
-    }
+    let Some((answer, thing)) = best else {
+        let cites = pages.iter().flatten().map(|answer| answer.cite());
+        return fail("no Organization or Person is marked up", cites);
+    };
+    let has = if thing.has(property) { "has" } else { "lacks" };
+    let kind = list(thing.types());
+    verdict(
+        pass_or_partial(thing.has(property)),
+        format!("the {kind} on {} {has} {property}", answer.path()),
+        answer.cite_span(thing.span()),
+    )
 }
 
 /// A brand, a sponsor or a review's author is someone else.

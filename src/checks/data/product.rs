@@ -20,20 +20,17 @@ pub(crate) const PRODUCT_FACTS: Check<OfSite> = Check {
 fn product_facts(site: &Site) -> Known<Verdict> {
     of_product(site, |subject| {
         let Some(product) = subject.page().product() else {
-            return fail(
-                format!("{} has no Product markup", subject.path()),
-                subject.cite(),
-            );
+            let evidence = format!("{} has no Product markup", subject.path());
+            return fail(evidence, subject.cite());
         };
-        let missing = product.missing_facts();
+        let missing = list(product.missing_facts());
         let cite = subject.cite_span(product.span.clone());
-        match (missing.is_empty(), product.is_json_ld) {
-            (true, true) => pass("the offer has price, currency and availability", cite),
-            (true, false) => partial("the offer is only in microdata", cite),
-            (false, _) => partial(
-                format!("the Product's offer lacks {}", list(&missing)),
-                cite,
-            ),
+        if !missing.is_empty() {
+            partial(format!("the Product's offer lacks {missing}"), cite)
+        } else if product.is_json_ld {
+            pass("the offer has price, currency and availability", cite)
+        } else {
+            partial("the offer is only in microdata", cite)
         }
     })
 }
@@ -49,23 +46,16 @@ pub(crate) const PRODUCT_VARIANTS: Check<OfSite> = Check {
 };
 
 fn product_variants(site: &Site) -> Known<Verdict> {
+    const PROPERTIES: [&str; 4] = ["hasVariant", "variesBy", "size", "color"];
     of_product(site, |subject| {
         let page = subject.page();
-        let marked = page
-            .product()
-            .filter(|product| product.has(page, &["hasVariant", "variesBy", "size", "color"]));
+        let marked = page.product().filter(|it| it.has(page, &PROPERTIES));
         if marked.is_none() && page.buying().variants(page).is_none() {
-            return not_applicable(
-                format!("{} offers no variants", subject.path()),
-                subject.cite(),
-            );
+            let evidence = format!("{} offers no variants", subject.path());
+            return not_applicable(evidence, subject.cite());
         }
-        presence(
-            marked.map(|product| subject.cite_span(product.span.clone())),
-            "markup for its variants",
-            State::Fail,
-            subject,
-        )
+        let found = marked.map(|product| subject.cite_span(product.span.clone()));
+        presence(found, "markup for its variants", State::Fail, subject)
     })
 }
 
@@ -80,32 +70,18 @@ pub(crate) const OFFER_TERMS: Check<OfSite> = Check {
 };
 
 fn offer_terms(site: &Site) -> Known<Verdict> {
+    let terms = [
+        "shippingDetails",
+        "hasShippingService",
+        "hasMerchantReturnPolicy",
+    ];
     of_product(site, |subject| {
-        let terms = |answer: &Answer| {
-            Some(
-                answer.cite_span(
-                    answer
-                        .page()
-                        .markup()
-                        .with(&[
-                            "shippingDetails",
-                            "hasShippingService",
-                            "hasMerchantReturnPolicy",
-                        ])?
-                        .span(),
-                ),
-            )
-        };
-        let found = match terms(subject) {
-            None => terms(site.home()?),
+        let found = match subject.cite_markup_with(&terms) {
+            None => site.home()?.cite_markup_with(&terms),
             on_subject => on_subject,
         };
-        presence(
-            found,
-            "shippingDetails, hasShippingService or hasMerchantReturnPolicy",
-            State::Fail,
-            subject,
-        )
+        let what = "shippingDetails, hasShippingService or hasMerchantReturnPolicy";
+        presence(found, what, State::Fail, subject)
     })
 }
 
@@ -121,31 +97,22 @@ pub(crate) const JSONLD_TRUTHFUL: Check<OfSite> = Check {
 
 fn jsonld_truthful(site: &Site) -> Known<Verdict> {
     let pages = [site.subject()?].into_iter().chain(&site.pages.pricing);
-    let contradicted = |page: &Answer| {
-        let (marked, shown, cites) = ProductPage::new(page.clone()).price_contradiction()?;
-        let (marked, shown) = (money::display(marked), money::display(shown));
-        Some(fail(
-            format!("the markup says {marked}, and the text {shown}"),
-            cites,
-        ))
-    };
-    let found = pages.clone().find_map(contradicted);
-    found.unwrap_or_else(|| {
-        pass(
-            "no marked-up price contradicts the text",
-            pages.map(Answer::cite),
-        )
-    })
+    for page in pages.clone() {
+        if let Some((marked, shown, cites)) = ProductPage::new(page.clone()).price_contradiction() {
+            let [marked, shown] = [marked, shown].map(money::display);
+            let evidence = format!("the markup says {marked}, and the text {shown}");
+            return fail(evidence, cites);
+        }
+    }
+    let evidence = "no marked-up price contradicts the text";
+    pass(evidence, pages.map(Answer::cite))
 }
 
 fn of_product(site: &Site, judge: impl Fn(&Answer) -> Known<Verdict>) -> Known<Verdict> {
     let subject = site.subject()?;
     if site.shop.subject()?.is_none() && subject.page().product().is_none() {
-        gone(
-            "the site has no product page, and no product markup",
-            subject.cite(),
-        )
-    } else {
-        judge(subject)
+        let evidence = "the site has no product page, and no product markup";
+        return gone(evidence, subject.cite());
     }
+    judge(subject)
 }

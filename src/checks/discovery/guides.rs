@@ -75,15 +75,9 @@ fn content_signal(site: &Site) -> Known<Verdict> {
         return pass("home has a Content-Signal or Content-Usage header", cite);
     }
     let file = site.files.robots.need()?;
-    presence(
-        file.robots()
-            .signals
-            .first()
-            .map(|span| file.cite_span(span.clone())),
-        "a Content-Signal or Content-Usage line",
-        State::Fail,
-        file,
-    )
+    let found = (file.robots().signals.first()).map(|span| file.cite_span(span.clone()));
+    let what = "a Content-Signal or Content-Usage line";
+    presence(found, what, State::Fail, file)
 }
 
 pub(crate) const LLMS_INDEXES_AGENTS: Check<OfSite> = Check {
@@ -119,15 +113,9 @@ pub(crate) const DESCRIBEDBY: Check<OfPage> = Check {
 };
 
 fn describedby(view: &PageView<'_>) -> Known<Verdict> {
-    presence(
-        view.related("describedby", None)
-            .into_iter()
-            .next()
-            .map(|(_, cite)| cite),
-        "a describedby link",
-        State::Fail,
-        view,
-    )
+    let links = view.related("describedby", None);
+    let found = links.into_iter().next().map(|(_, cite)| cite);
+    presence(found, "a describedby link", State::Fail, view)
 }
 
 pub(crate) const DISCOVERY_FILE_404: Check<OfSite> = Check {
@@ -141,23 +129,15 @@ pub(crate) const DISCOVERY_FILE_404: Check<OfSite> = Check {
 };
 
 fn discovery_file_404(site: &Site) -> Known<Verdict> {
-    let files = &site.files;
-    let expected = || {
-        [&files.llms, &files.sitemaps.main]
-            .into_iter()
-            .chain(&files.advertised)
-    };
-    match expected()
-        .filter_map(|file| file.as_ref().err())
-        .min_by_key(|unavailable| !unavailable.is_absent())
-    {
-        Some(unavailable) if unavailable.is_absent() => {
-            fail(&unavailable.message, unavailable.cites.clone())
-        }
-        Some(unavailable) => Err(unavailable.clone()),
+    let mut expected = vec![&site.files.llms, &site.files.sitemaps.main];
+    expected.extend(&site.files.advertised);
+    let unserved = expected.iter().filter_map(|file| file.as_ref().err());
+    match unserved.min_by_key(|why| !why.is_absent()) {
+        Some(why) if why.is_absent() => fail(&why.message, why.cites.clone()),
+        Some(why) => Err(why.clone()),
         None => pass(
             "llms.txt, the sitemap and every advertised file are served",
-            expected().flatten().map(|file| file.cite()),
+            expected.into_iter().flatten().map(|file| file.cite()),
         ),
     }
 }

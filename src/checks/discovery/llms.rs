@@ -2,6 +2,7 @@
 
 use crate::checks::verdict::{Verdict, grade, of_text, verdict};
 use crate::checks::{Check, Harm, OfSite};
+use crate::formats::json::unmet;
 use crate::formats::prose::list;
 use crate::site::{Known, Need, Site};
 
@@ -36,17 +37,12 @@ pub(crate) const LLMS_CONFORM: Check<OfSite> = Check {
 fn llms_conform(site: &Site) -> Known<Verdict> {
     let file = site.files.llms.need()?;
     let outline = file.outline();
-    let parts = [
-        ("an H1", outline.title.is_some()),
-        ("a blockquote", outline.has_quote),
-        ("two H2", outline.h2_count >= 2),
-        ("three links", outline.links.len() >= 3),
-    ];
-    let missing: Vec<_> = parts
-        .iter()
-        .filter(|(_, is_there)| !is_there)
-        .map(|(name, _)| *name)
-        .collect();
+    let missing = unmet([
+        (outline.title.is_some(), "an H1"),
+        (outline.has_quote, "a blockquote"),
+        (outline.h2_count >= 2, "two H2"),
+        (outline.links.len() >= 3, "three links"),
+    ]);
     let evidence = if missing.is_empty() {
         "llms.txt has an H1, a blockquote, sections and links".to_owned()
     } else {

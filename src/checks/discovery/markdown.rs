@@ -1,11 +1,11 @@
 //! Home as Markdown, and the headers and DNS records that point to machine resources.
 
-use crate::cassette::DnsAnswer;
+use crate::cassette::{DnsAnswer, DnsQuestion};
 use crate::checks::render::served_home;
 use crate::checks::verdict::{Verdict, fail, of_text, partial, pass, presence};
 use crate::checks::{Check, Harm, OfPage, OfSite, PageView};
 use crate::formats::link_header::HeaderLink;
-use crate::formats::{contains_any_case, has_word};
+use crate::formats::{has_fragment, has_word};
 use crate::report::State;
 use crate::site::{Cite, Known, Need, Site, Unavailable};
 
@@ -36,38 +36,22 @@ pub(crate) const MD_NEGOTIATION: Check<OfSite> = Check {
 fn md_negotiation(site: &Site) -> Known<Verdict> {
     let home = served_home(site, "negotiation")?;
     let answer = site.server.negotiated.ok(&[home])?;
-    if answer.media_type() != "text/markdown"
-        || answer.is_html()
-        || answer.whole()?.text().trim().is_empty()
-    {
-        return fail(
-            format!(
-                "a request for Markdown gets {}",
-                if answer.is_html() {
-                    "HTML"
-                } else {
-                    answer.content_type()
-                }
-            ),
-            answer.cite_header("content-type"),
-        );
+    let is_markdown = answer.media_type() == "text/markdown" && !answer.is_html();
+    if !is_markdown || answer.whole()?.text().trim().is_empty() {
+        let got = match answer.is_html() {
+            true => "HTML",
+            false => answer.content_type(),
+        };
+        let evidence = format!("a request for Markdown gets {got}");
+        return fail(evidence, answer.cite_header("content-type"));
     }
-    if answer
-        .headers()
-        .all("vary")
-        .flat_map(|line| line.split(','))
-        .any(|name| name.trim().eq_ignore_ascii_case("accept"))
-    {
-        pass(
-            "a request for Markdown gets it, with Vary: Accept",
-            answer.cite_header("vary"),
-        )
-    } else {
-        partial(
-            "a request for Markdown gets it, but Vary doesn't list Accept",
-            answer.cite_header("vary"),
-        )
+    let vary = answer.cite_header("vary");
+    let mut varied = (answer.headers().all("vary")).flat_map(|line| line.split(','));
+    if varied.any(|name| name.trim().eq_ignore_ascii_case("accept")) {
+        return pass("a request for Markdown gets it, with Vary: Accept", vary);
     }
+    let evidence = "a request for Markdown gets it, but Vary doesn't list Accept";
+    partial(evidence, vary)
 }
 
 pub(crate) const MD_ALTERNATE: Check<OfPage> = Check {
@@ -81,15 +65,9 @@ pub(crate) const MD_ALTERNATE: Check<OfPage> = Check {
 };
 
 fn md_alternate(view: &PageView<'_>) -> Known<Verdict> {
-    presence(
-        view.related("alternate", Some("text/markdown"))
-            .into_iter()
-            .next()
-            .map(|(_, cite)| cite),
-        "a link to a Markdown alternate",
-        State::Fail,
-        view,
-    )
+    let links = view.related("alternate", Some("text/markdown"));
+    let found = links.into_iter().next().map(|(_, cite)| cite);
+    presence(found, "a link to a Markdown alternate", State::Fail, view)
 }
 
 pub(crate) const LINK_HEADERS: Check<OfSite> = Check {
@@ -116,24 +94,13 @@ fn link_headers(site: &Site) -> Known<Verdict> {
     ];
     let home = served_home(site, "headers")?;
     let is_for_machines = |link: &HeaderLink| {
-        link.relations.iter().any(|relation| {
-            RELATIONS.contains(&relation.as_str())
-                || (relation == "alternate"
-                    && link
-                        .media_type
-                        .as_deref()
-                        .is_some_and(|kind| !kind.contains("html")))
-        })
+        let is_no_page = (link.media_type.as_ref()).is_some_and(|kind| !kind.contains("html"));
+        let fits = |rel: &str| RELATIONS.contains(&rel) || (rel == "alternate" && is_no_page);
+        link.relations.iter().any(|relation| fits(relation))
     };
-    presence(
-        home.links()
-            .iter()
-            .any(is_for_machines)
-            .then(|| home.cite_header("link")),
-        "a Link header to a machine resource",
-        State::Fail,
-        home,
-    )
+    let found = (home.links().iter().any(is_for_machines)).then(|| home.cite_header("link"));
+    let what = "a Link header to a machine resource";
+    presence(found, what, State::Fail, home)
 }
 
 pub(crate) const DNS_AID: Check<OfSite> = Check {
@@ -149,53 +116,42 @@ pub(crate) const DNS_AID: Check<OfSite> = Check {
 fn dns_aid(site: &Site) -> Known<Verdict> {
     site.needs_deployment("DNS")?;
     let answers = &site.server.dns;
+    let cite = |question: &DnsQuestion, record| Cite::Dns(Box::new(question.clone()), record);
+    let mut unknown = None;
     for (question, answer) in answers {
-        // A wildcard answers any name, so the content decides.
-        let is_discovery = |record: &&String| {
-            (match question.record_type.as_str() {
-                "TXT" => ["v=aid", "version=aid", "agents="]
+        let DnsQuestion { name, record_type } = question;
+        let why = match answer {
+            Some(DnsAnswer::Records(records)) => {
+                // A wildcard answers any name, so the content decides.
+                let mut own = records
                     .iter()
-                    .any(|mark| contains_any_case(record, mark)),
-                "HTTPS" => {
-                    record.split_whitespace().nth(1) != Some(".")
-                        || has_word(record, &["mcp", "a2a"])
+                    .filter(|it| !site.server.wildcard_records.contains(it));
+                if let Some(record) = own.find(|record| is_discovery(record_type, record)) {
+                    let evidence = format!("{name} has a {record_type} discovery record");
+                    return pass(evidence, cite(question, Some(record.clone())));
                 }
-                _ => true,
-            }) && !site.server.wildcard_records.contains(record)
+                continue;
+            }
+            Some(DnsAnswer::Failure(detail)) => &format!("{name}: {detail}"),
+            None => "DNS was not asked; for a private site, name a resolver with --dns-server",
         };
-        if let Some(DnsAnswer::Records(records)) = answer
-            && let Some(record) = records.iter().find(is_discovery)
-        {
-            return pass(
-                format!(
-                    "{} has a {} discovery record",
-                    question.name, question.record_type
-                ),
-                Cite::Dns(Box::new(question.clone()), Some(record.clone())),
-            );
-        }
+        unknown.get_or_insert_with(|| Unavailable::unrecorded(why).at(cite(question, None)));
     }
-    match answers
-        .iter()
-        .find(|(_, answer)| !matches!(answer, Some(DnsAnswer::Records(_))))
-    {
-        Some((question, Some(DnsAnswer::Failure(detail)))) => Err(Unavailable::unrecorded(
-            format!("{}: {detail}", question.name),
-        )
-        .at(Cite::Dns(Box::new(question.clone()), None))),
-        Some((question, _)) => Err(Unavailable::unrecorded(
-            "DNS was not asked; for a private site, name a resolver with --dns-server",
-        )
-        .at(Cite::Dns(Box::new(question.clone()), None))),
-        None if answers.is_empty() => Err(Unavailable::unrecorded(
-            "the site has no domain name to look under",
-        )
-        .at(site.home.cite())),
-        None => fail(
-            "there is no discovery record at _index._agents, _agents or _agent",
-            answers
-                .iter()
-                .map(|(question, _)| Cite::Dns(Box::new(question.clone()), None)),
-        ),
+    if answers.is_empty() {
+        let why = "the site has no domain name to look under";
+        return Err(Unavailable::unrecorded(why).at(site.home.cite()));
+    }
+    let evidence = "there is no discovery record at _index._agents, _agents or _agent";
+    let asked = answers.iter().map(|(question, _)| cite(question, None));
+    unknown.map_or_else(|| fail(evidence, asked), Err)
+}
+
+fn is_discovery(record_type: &str, record: &str) -> bool {
+    match record_type {
+        "TXT" => has_fragment(record, &["v=aid", "version=aid", "agents="]),
+        "HTTPS" => {
+            record.split_whitespace().nth(1) != Some(".") || has_word(record, &["mcp", "a2a"])
+        }
+        _ => true,
     }
 }

@@ -3,7 +3,7 @@
 use crate::checks::verdict::{Verdict, of_document, presence};
 use crate::checks::{Check, Harm, OfPage, OfSite, PageView};
 use crate::formats::a2a;
-use crate::formats::json::Loose;
+use crate::formats::json::{Loose, unmet};
 use crate::report::State;
 use crate::site::{Known, Need, Site};
 
@@ -34,7 +34,8 @@ pub(crate) const AGENT_SKILLS: Check<OfSite> = Check {
 
 fn agent_skills(site: &Site) -> Known<Verdict> {
     let file = site.interfaces.skills.need()?;
-    let (index, skills) = (file.value(), file.value()["skills"].list());
+    let index = file.value();
+    let skills = index["skills"].list();
     let required: &[&str] =
         if index["$schema"].is_null() && skills.iter().all(|skill| skill["files"].is_array()) {
             &["name", "description"]
@@ -65,17 +66,10 @@ fn webmcp(view: &PageView<'_>) -> Known<Verdict> {
         script.contains("modelContext")
             && (script.contains("registerTool") || script.contains("provideContext"))
     };
-    let tool = page
-        .dom
-        .all("form")
-        .find(|form| form.value("toolname").is_some())
-        .or_else(|| page.scripts().find(|script| registers(&script.raw_text())));
-    presence(
-        tool.map(|node| view.cite_node(node)),
-        "a WebMCP tool",
-        State::Fail,
-        view,
-    )
+    let form = (page.dom.all("form")).find(|form| form.value("toolname").is_some());
+    let tool = form.or_else(|| page.scripts().find(|script| registers(&script.raw_text())));
+    let found = tool.map(|node| view.cite_node(node));
+    presence(found, "a WebMCP tool", State::Fail, view)
 }
 
 pub(crate) const ARD: Check<OfSite> = Check {
@@ -90,30 +84,19 @@ pub(crate) const ARD: Check<OfSite> = Check {
 
 fn ard(site: &Site) -> Known<Verdict> {
     let file = site.interfaces.ai_catalog.need()?;
-    let gaps = |entry: &serde_json::Value| {
-        let either = [["type", "mediaType"], ["url", "data"]]
-            .into_iter()
-            .filter(|names| entry.lacking(names).len() == 2)
-            .map(|names| names[0].to_owned());
-        entry
-            .lacking(&["identifier"])
-            .into_iter()
-            .chain(either)
-            .collect()
-    };
-    of_document(
-        file,
-        "a catalog of agent resources",
-        &first_gaps(file.value()["entries"].list().iter().map(gaps)),
-    )
+    let gaps = first_gaps(file.value()["entries"].list().iter().map(|entry| {
+        let has_one_of = |names: &[&str]| entry.lacking(names).len() < names.len();
+        unmet([
+            (has_one_of(&["identifier"]), "identifier"),
+            (has_one_of(&["type", "mediaType"]), "type"),
+            (has_one_of(&["url", "data"]), "url"),
+        ])
+    }));
+    of_document(file, "a catalog of agent resources", &gaps)
 }
 
 /// What the first incomplete entry lacks.
 fn first_gaps(mut entries: impl Iterator<Item = Vec<String>>) -> Vec<String> {
-    entries
-        .find(|gaps| !gaps.is_empty())
-        .unwrap_or_default()
-        .iter()
-        .map(|name| format!("an entry's {name}"))
-        .collect()
+    let gaps = entries.find(|gaps| !gaps.is_empty()).unwrap_or_default();
+    Vec::from_iter(gaps.iter().map(|name| format!("an entry's {name}")))
 }

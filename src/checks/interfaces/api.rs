@@ -6,7 +6,7 @@ use crate::checks::verdict::{
 use crate::checks::{Check, Harm, OfSite};
 use crate::formats::prose::count;
 use crate::report::State;
-use crate::site::{Answer, Cited, Fetch, Known, Need, Site, all_known};
+use crate::site::{Cited, Fetch, Known, Need, Site, all_known};
 
 pub(crate) const JSON_ERRORS: Check<OfSite> = Check {
     id: "json-errors",
@@ -20,25 +20,14 @@ pub(crate) const JSON_ERRORS: Check<OfSite> = Check {
 
 fn json_errors(site: &Site) -> Known<Verdict> {
     site.needs_server("live endpoints")?;
-    let answer = site
-        .interfaces
-        .made_up_api_path
-        .unwalled(site.home.answer().as_slice())?
-        .whole()?;
+    let fetch = &site.interfaces.made_up_api_path;
+    let answer = fetch.unwalled(site.home.answer().as_slice())?.whole()?;
+    let status = answer.status();
     let is_json = !answer.is_html() && answer.within_limits(answer.json())?.is_ok();
-    let evidence = format!(
-        "a made-up API path answers {} {} JSON",
-        answer.status(),
-        if is_json { "with" } else { "without" }
-    );
-    verdict(
-        grade(
-            is_json && (400..500).contains(&answer.status()),
-            answer.status() < 500,
-        ),
-        evidence,
-        answer.cite(),
-    )
+    let with = if is_json { "with" } else { "without" };
+    let state = grade(is_json && (400..500).contains(&status), status < 500);
+    let evidence = format!("a made-up API path answers {status} {with} JSON");
+    verdict(state, evidence, answer.cite())
 }
 
 pub(crate) const RATE_LIMIT_HEADERS: Check<OfSite> = Check {
@@ -53,31 +42,18 @@ pub(crate) const RATE_LIMIT_HEADERS: Check<OfSite> = Check {
 
 fn rate_limit_headers(site: &Site) -> Known<Verdict> {
     site.needs_server("headers")?;
-    let fetches = || {
-        site.interfaces
-            .api_calls
-            .iter()
-            .chain([&site.interfaces.made_up_api_path, &site.home])
-    };
-    let stated = |answer: &Answer| {
-        answer
-            .headers()
-            .iter()
-            .find(|(name, _)| {
-                name.replace('-', "")
-                    .trim_start_matches('x')
-                    .starts_with("ratelimit")
-            })
-            .map(|(name, _)| answer.cite_header(name))
-    };
-    if let Some(cite) = fetches().filter_map(Fetch::answer).find_map(stated) {
-        return pass("an answer states its rate limit", cite);
+    let mut fetches = Vec::from_iter(&site.interfaces.api_calls);
+    fetches.extend([&site.interfaces.made_up_api_path, &site.home]);
+    for answer in fetches.iter().filter_map(|fetch| fetch.answer()) {
+        for (name, _) in answer.headers().iter() {
+            if (name.replace('-', "").trim_start_matches('x')).starts_with("ratelimit") {
+                return pass("an answer states its rate limit", answer.cite_header(name));
+            }
+        }
     }
-    fetches().try_for_each(|fetch| fetch.last().map(drop))?;
-    fail(
-        "neither home nor the API sends RateLimit headers",
-        fetches().map(Fetch::cite),
-    )
+    fetches.iter().try_for_each(|own| own.last().map(drop))?;
+    let evidence = "neither home nor the API sends RateLimit headers";
+    fail(evidence, fetches.into_iter().map(Fetch::cite))
 }
 
 pub(crate) const FC_FRIENDLY: Check<OfSite> = Check {
@@ -113,35 +89,20 @@ pub(crate) const PUBLIC_API: Check<OfSite> = Check {
 fn public_api(site: &Site) -> Known<Verdict> {
     site.needs_server("live endpoints")?;
     let calls = &site.interfaces.api_calls;
-    if let Some(answer) = calls
-        .iter()
-        .filter_map(Fetch::answer)
-        .find(|answer| answer.is_success() && !answer.is_html())
-    {
-        return pass(
-            format!("GET {} answers {}", answer.path(), answer.status()),
-            answer.cite(),
-        );
+    let mut answers = calls.iter().filter_map(Fetch::answer);
+    if let Some(answer) = answers.find(|answer| answer.is_success() && !answer.is_html()) {
+        let evidence = format!("GET {} answers {}", answer.path(), answer.status());
+        return pass(evidence, answer.cite());
     }
     site.interfaces.openapi.optional()?;
-    all_known(
-        &calls
-            .iter()
-            .map(|fetch| fetch.unwalled(&[]))
-            .collect::<Vec<_>>(),
-    )?;
+    all_known(&Vec::from_iter(calls.iter().map(|own| own.unwalled(&[]))))?;
     let why = if calls.is_empty() {
         "no documented GET can be tried as it stands"
     } else {
         "no documented GET that was tried answers with data"
     };
-    partial(
-        why,
-        calls
-            .iter()
-            .map(Fetch::cite)
-            .chain(site.interfaces.openapi.cites()),
-    )
+    let tried = calls.iter().map(Fetch::cite);
+    partial(why, tried.chain(site.interfaces.openapi.cites()))
 }
 
 pub(crate) const IDEMPOTENCY: Check<OfSite> = Check {
@@ -156,14 +117,9 @@ pub(crate) const IDEMPOTENCY: Check<OfSite> = Check {
 
 fn idempotency(site: &Site) -> Known<Verdict> {
     let file = site.interfaces.openapi.need()?;
-    presence(
-        file.openapi()
-            .is_ok_and(|api| api.documents_idempotency_key())
-            .then(|| file.cite_text("Idempotency-Key")),
-        "an Idempotency-Key header",
-        State::Fail,
-        file,
-    )
+    let has_key = (file.openapi()).is_ok_and(|api| api.documents_idempotency_key());
+    let found = has_key.then(|| file.cite_text("Idempotency-Key"));
+    presence(found, "an Idempotency-Key header", State::Fail, file)
 }
 
 pub(crate) const PAYMENT_NEGOTIATION: Check<OfSite> = Check {

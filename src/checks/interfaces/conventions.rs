@@ -2,9 +2,10 @@
 
 use crate::checks::verdict::{Verdict, of_document, of_file, pass, pass_or_partial, presence};
 use crate::checks::{Check, Harm, OfSite};
-use crate::formats::json::Loose;
+use crate::formats::html::Node;
+use crate::formats::json::{Loose, unmet};
 use crate::formats::prose::count;
-use crate::formats::{a2a, has_word};
+use crate::formats::{a2a, has_fragment, has_word};
 use crate::report::State;
 use crate::site::{Known, Need, Site};
 
@@ -21,18 +22,11 @@ pub(crate) const AGENTS_JSON: Check<OfSite> = Check {
 fn agents_json(site: &Site) -> Known<Verdict> {
     let file = site.interfaces.agents_json.need()?;
     let document = file.value();
-    let listed = ["agents", "actions", "flows", "capabilities"]
-        .iter()
-        .map(|name| &document[name])
-        .chain([document])
-        .filter_map(|list| list.as_array())
-        .map(Vec::len)
-        .sum::<usize>();
-    of_file(
-        file,
-        pass_or_partial(listed > 0),
-        format!("lists {}", count(listed, "item")),
-    )
+    let members = ["agents", "actions", "flows", "capabilities"].map(|name| &document[name]);
+    let lists = members.into_iter().chain([document]);
+    let listed = lists.filter_map(|list| list.as_array()).map(Vec::len).sum();
+    let evidence = format!("lists {}", count(listed, "item"));
+    of_file(file, pass_or_partial(listed > 0), evidence)
 }
 
 pub(crate) const AGENT_PERMISSIONS: Check<OfSite> = Check {
@@ -47,26 +41,12 @@ pub(crate) const AGENT_PERMISSIONS: Check<OfSite> = Check {
 
 fn agent_permissions(site: &Site) -> Known<Verdict> {
     let file = site.interfaces.permissions.need()?;
-    let is_valid = file
-        .value()
-        .lacking(&["metadata.schema_version", "metadata.last_updated", "strict"])
-        .is_empty();
-    let states_any = file
-        .value()
-        .walk()
-        .flat_map(Loose::members)
-        .any(|(name, _)| {
-            ["permission", "scope", "consent"]
-                .iter()
-                .any(|word| name.to_ascii_lowercase().contains(word))
-        });
-    of_document(
-        file,
-        "a permissions file",
-        (!is_valid && !states_any)
-            .then(|| "permissions, scopes or consent".to_owned())
-            .as_slice(),
-    )
+    let required = ["metadata.schema_version", "metadata.last_updated", "strict"];
+    let mut members = file.value().walk().flat_map(Loose::members);
+    let states_any = file.value().lacking(&required).is_empty()
+        || members.any(|(name, _)| has_fragment(name, &["permission", "scope", "consent"]));
+    let gaps = unmet([(states_any, "permissions, scopes or consent")]);
+    of_document(file, "a permissions file", &gaps)
 }
 
 pub(crate) const PAP: Check<OfSite> = Check {
@@ -81,16 +61,8 @@ pub(crate) const PAP: Check<OfSite> = Check {
 
 fn pap(site: &Site) -> Known<Verdict> {
     let file = site.interfaces.personal_agent.need()?;
-    of_document(
-        file,
-        "a personal-agent profile",
-        file.value()
-            .members()
-            .next()
-            .is_none()
-            .then(|| "members".to_owned())
-            .as_slice(),
-    )
+    let gaps = unmet([(file.value().members().next().is_some(), "members")]);
+    of_document(file, "a personal-agent profile", &gaps)
 }
 
 pub(crate) const NLWEB_ASK: Check<OfSite> = Check {
@@ -106,15 +78,10 @@ pub(crate) const NLWEB_ASK: Check<OfSite> = Check {
 fn nlweb_ask(site: &Site) -> Known<Verdict> {
     site.needs_server("live endpoints")?;
     let file = site.interfaces.ask.need()?;
-    of_file(
-        file,
-        pass_or_partial(file.json().is_ok()),
-        if file.json().is_ok() {
-            "answers with JSON"
-        } else {
-            "answers with text, not JSON"
-        },
-    )
+    match file.json() {
+        Ok(_) => of_file(file, State::Pass, "answers with JSON"),
+        Err(_) => of_file(file, State::Partial, "answers with text, not JSON"),
+    }
 }
 
 pub(crate) const A2UI: Check<OfSite> = Check {
@@ -129,35 +96,26 @@ pub(crate) const A2UI: Check<OfSite> = Check {
 
 fn a2ui(site: &Site) -> Known<Verdict> {
     let card = &site.interfaces.a2a_card;
-    let in_card = card
-        .iter()
-        .find(|card| a2a::has_extension(card.value(), "a2ui"))
-        .map(|card| card.cite_text("a2ui"));
+    let in_card = (card.iter()).find(|card| a2a::has_extension(card.value(), "a2ui"));
     let declares = |text: &str| has_word(text, &["a2ui"]);
+    let is_declaration = |node: &Node<'_>| {
+        let values = ["name", "rel", "type"].map(|name| node.attr(name));
+        let is_of_head = matches!(node.tag(), "meta" | "link" | "script");
+        node.tag().starts_with("a2ui-")
+            || (is_of_head && values.into_iter().flatten().any(declares))
+    };
     let on_home = || {
         let home = site.home().ok()?;
-        let header = home
-            .headers()
-            .iter()
-            .find(|(name, value)| declares(name) || declares(value))
-            .map(|(name, _)| home.cite_header(name));
-        let element = home.page().dom.elements().find(|node| {
-            node.tag().starts_with("a2ui-")
-                || (matches!(node.tag(), "meta" | "link" | "script")
-                    && ["name", "rel", "type"]
-                        .iter()
-                        .filter_map(|name| node.attr(name))
-                        .any(declares))
-        });
-        header.or(element.map(|node| home.cite_node(node)))
+        match (home.headers().iter()).find(|(name, value)| declares(name) || declares(value)) {
+            Some((name, _)) => Some(home.cite_header(name)),
+            None => Some(home.cite_node(home.page().dom.elements().find(is_declaration)?)),
+        }
     };
-    match in_card.or_else(on_home) {
-        Some(cite) => pass("an A2UI surface is declared", cite),
-        None => card.optional().and(presence(
-            None,
-            "an A2UI declaration, as does the agent card",
-            State::Fail,
-            site.home()?,
-        )),
+    if let Some(cite) = in_card.map(|card| card.cite_text("a2ui")).or_else(on_home) {
+        return pass("an A2UI surface is declared", cite);
     }
+    let home = site.home()?;
+    card.optional()?;
+    let what = "an A2UI declaration, as does the agent card";
+    presence(None, what, State::Fail, home)
 }

@@ -4,7 +4,7 @@ use url::Url;
 
 use crate::checks::verdict::{Verdict, fail, of_document, of_file, of_text, pass};
 use crate::checks::{Check, Harm, OfSite};
-use crate::formats::json::Loose;
+use crate::formats::json::{Loose, unmet};
 use crate::formats::oauth;
 use crate::formats::prose::count;
 use crate::report::State;
@@ -48,23 +48,14 @@ pub(crate) const API_CATALOG: Check<OfSite> = Check {
 
 fn api_catalog(site: &Site) -> Known<Verdict> {
     let file = site.interfaces.api_catalog.need()?;
-    let has_link = |entry: &serde_json::Value| {
-        entry.members().any(|(_, links)| {
-            links
-                .as_array()
-                .is_some_and(|links| links.iter().any(|link| link["href"].is_string()))
-        })
-    };
-    let is_sound = file.value()["linkset"]
-        .as_array()
-        .is_some_and(|entries| entries.iter().any(has_link));
-    of_document(
-        file,
-        "a linkset",
-        (!is_sound)
-            .then(|| "an array of links with href".to_owned())
-            .as_slice(),
-    )
+    let entries = file.value()["linkset"].as_array().into_iter().flatten();
+    let relations = entries.flat_map(Loose::members);
+    let mut links = relations
+        .filter_map(|(_, links)| links.as_array())
+        .flatten();
+    let has_link = links.any(|link| link["href"].is_string());
+    let gaps = unmet([(has_link, "an array of links with href")]);
+    of_document(file, "a linkset", &gaps)
 }
 
 pub(crate) const OAUTH_PROTECTED_RESOURCE: Check<OfSite> = Check {
@@ -96,7 +87,7 @@ fn oauth_protected_resource(site: &Site) -> Known<Verdict> {
             .filter(is_named_by)
             .is_some_and(|answer| names(site, &file.value()["resource"], answer.url()));
     let mut gaps = oauth::resource_gaps(file.value(), &|url| site.is_provisional(url));
-    gaps.extend((!is_own).then(|| "the resource that it was asked for".to_owned()));
+    gaps.extend(unmet([(is_own, "the resource that it was asked for")]));
     of_document(file, "protected-resource metadata", &gaps)
 }
 
@@ -113,17 +104,12 @@ pub(crate) const OAUTH_AS: Check<OfSite> = Check {
 fn oauth_as(site: &Site) -> Known<Verdict> {
     let file = site.interfaces.authorization_server.need()?;
     if file.asked.path().contains("openid-configuration") {
-        return of_file(
-            file,
-            State::Partial,
-            "is OpenID discovery, and there is no RFC 8414 metadata",
-        );
+        let evidence = "is OpenID discovery, and there is no RFC 8414 metadata";
+        return of_file(file, State::Partial, evidence);
     }
+    let is_own = names_itself(site, file, "issuer");
     let mut gaps = oauth::server_gaps(file.value(), &|url| site.is_provisional(url));
-    gaps.extend(
-        (!names_itself(site, file, "issuer"))
-            .then(|| "the issuer that it was asked for".to_owned()),
-    );
+    gaps.extend(unmet([(is_own, "the issuer that it was asked for")]));
     of_document(file, "authorization server metadata", &gaps)
 }
 

@@ -1,6 +1,6 @@
 //! How an agent learns of the API, and when to use it.
 
-use crate::checks::verdict::{Verdict, fail, partial, pass, presence};
+use crate::checks::verdict::{Verdict, fail, pass, presence, verdict};
 use crate::checks::{Check, Harm, OfSite};
 use crate::formats::prose::list;
 use crate::formats::{has_word, lines};
@@ -85,22 +85,15 @@ fn agent_instruction(site: &Site) -> Known<Verdict> {
             CUES.iter().any(|cue| line.contains(cue))
         }
     };
-    if let Some((file, span)) = sources.into_iter().flatten().find_map(|file| {
-        Some((
-            file,
-            lines(file.text()).find(|(line, _)| says_when(line))?.1,
-        ))
-    }) {
-        return pass(
-            format!("{} says when to use the site", file.path()),
-            file.cite_span(span),
-        );
+    for file in sources.into_iter().flatten() {
+        if let Some((_, span)) = lines(file.text()).find(|(line, _)| says_when(line)) {
+            let evidence = format!("{} says when to use the site", file.path());
+            return pass(evidence, file.cite_span(span));
+        }
     }
     all_known(sources)?;
-    fail(
-        "neither llms.txt, AGENTS.md nor MCP says when to use the site",
-        sources.into_iter().flat_map(Cited::cites),
-    )
+    let evidence = "neither llms.txt, AGENTS.md nor MCP says when to use the site";
+    fail(evidence, sources.into_iter().flat_map(Cited::cites))
 }
 
 pub(crate) const AGENT_DISCOVERY_PATH: Check<OfSite> = Check {
@@ -123,23 +116,17 @@ fn agent_discovery_path(site: &Site) -> Known<Verdict> {
         &found.skills,
         &found.ai_catalog,
     ];
-    let (usual, elsewhere): (Vec<_>, Vec<_>) = documents
-        .into_iter()
-        .flatten()
-        .partition(|file| file.is_conventional);
-    let paths = |files: &[&File]| list(&files.iter().map(|file| file.path()).collect::<Vec<_>>());
-    match (usual.is_empty(), elsewhere.is_empty()) {
-        (true, true) => all_known(documents).and(fail(
-            "no interface document was found",
-            documents.into_iter().flat_map(Cited::cites),
-        )),
-        (_, true) => pass(
-            format!("at conventional paths: {}", paths(&usual)),
-            usual.iter().map(|file| file.cite()),
-        ),
-        (_, false) => partial(
-            format!("only at an unusual path: {}", paths(&elsewhere)),
-            elsewhere.iter().map(|file| file.cite()),
-        ),
-    }
+    let served = documents.into_iter().flatten();
+    let (usual, elsewhere): (Vec<&File>, Vec<_>) = served.partition(|file| file.is_conventional);
+    let (state, place, files) = if !elsewhere.is_empty() {
+        (State::Partial, "only at an unusual path", elsewhere)
+    } else if !usual.is_empty() {
+        (State::Pass, "at conventional paths", usual)
+    } else {
+        all_known(documents)?;
+        let sought = documents.into_iter().flat_map(Cited::cites);
+        return fail("no interface document was found", sought);
+    };
+    let evidence = format!("{place}: {}", list(files.iter().map(|file| file.path())));
+    verdict(state, evidence, files.iter().map(|file| file.cite()))
 }

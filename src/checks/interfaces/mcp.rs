@@ -4,7 +4,7 @@ use crate::checks::verdict::{
     Verdict, fail, gone, of_document, partial, pass, pass_or_partial, verdict,
 };
 use crate::checks::{Check, Harm, OfSite};
-use crate::formats::json::Loose;
+use crate::formats::json::{Loose, unmet};
 use crate::formats::mcp;
 use crate::formats::prose::{count, list};
 use crate::site::{Handshake, Known, Need, Site, Unavailable};
@@ -47,23 +47,14 @@ fn mcp_card_fields(site: &Site) -> Known<Verdict> {
         card.walk()
             .any(|value| names.iter().any(|name| !value[name].is_null()))
     };
-    let fields = [
-        ("an endpoint", mcp::card_endpoint(card).is_some()),
-        ("tools or capabilities", has(&["tools", "capabilities"])),
-        (
-            "authorization",
-            has(&["auth", "authentication", "authorization", "securitySchemes"]),
-        ),
-        (
-            "schemas",
-            has(&["$schema", "inputSchema", "outputSchema", "schemas"]),
-        ),
-    ];
-    let missing: Vec<_> = fields
-        .iter()
-        .filter(|(_, is_there)| !is_there)
-        .map(|(name, _)| *name)
-        .collect();
+    let has_authorization = has(&["auth", "authentication", "authorization", "securitySchemes"]);
+    let has_schemas = has(&["$schema", "inputSchema", "outputSchema", "schemas"]);
+    let missing = unmet([
+        (mcp::card_endpoint(card).is_some(), "an endpoint"),
+        (has(&["tools", "capabilities"]), "tools or capabilities"),
+        (has_authorization, "authorization"),
+        (has_schemas, "schemas"),
+    ]);
     let evidence = if missing.is_empty() {
         "the card has an endpoint, tools, authorization and schemas".to_owned()
     } else {
@@ -87,40 +78,38 @@ pub(crate) const MCP_LIVE: Check<OfSite> = Check {
 };
 
 fn mcp_live(site: &Site) -> Known<Verdict> {
-    match &site.interfaces.mcp {
-        Ok(handshake @ Handshake::Listed { answer, tools, .. }) => pass(
-            format!(
-                "{} completes the handshake, and lists {}",
-                answer.url().path(),
-                count(*tools, "tool")
-            ),
-            handshake.cite(),
-        ),
-        Ok(handshake @ Handshake::Challenged(answer)) => partial(
-            format!(
-                "{} asks for a token, so its tools can't be listed",
-                answer.path()
-            ),
-            handshake.cite(),
-        ),
-        Ok(handshake @ Handshake::Broken(_, why)) => fail(*why, handshake.cite()),
-        Err(unavailable)
-            if unavailable.is_absent() && site.interfaces.mcp_card.optional()?.is_none() =>
-        {
-            gone(
-                "there is no MCP card, and /mcp doesn't speak MCP",
-                unavailable.cites.clone(),
-            )
+    let handshake = match &site.interfaces.mcp {
+        Ok(handshake) => handshake,
+        Err(why) => return without_server(site, why),
+    };
+    match handshake {
+        Handshake::Listed { answer, tools, .. } => {
+            let path = answer.url().path();
+            let tools = count(*tools, "tool");
+            let evidence = format!("{path} completes the handshake, and lists {tools}");
+            pass(evidence, handshake.cite())
         }
-        Err(unavailable) => match &site.interfaces.mcp_card {
-            Ok(card)
-                if mcp::card_endpoint(card.value()).is_none()
-                    && mcp::has_open_template(card.value()) =>
-            {
-                let why = "the card's URL has a variable with no default, so the server could not be tried";
-                Err(Unavailable::not_applicable(why).at(card.cite_text("\"url\"")))
-            }
-            _ => Err(unavailable.clone()),
-        },
+        Handshake::Challenged(answer) => {
+            let path = answer.path();
+            let evidence = format!("{path} asks for a token, so its tools can't be listed");
+            partial(evidence, handshake.cite())
+        }
+        Handshake::Broken(_, why) => fail(*why, handshake.cite()),
     }
+}
+
+fn without_server(site: &Site, why: &Unavailable) -> Known<Verdict> {
+    let card = &site.interfaces.mcp_card;
+    if why.is_absent() && card.optional()?.is_none() {
+        let evidence = "there is no MCP card, and /mcp doesn't speak MCP";
+        return gone(evidence, why.cites.clone());
+    }
+    if let Ok(card) = card
+        && mcp::card_endpoint(card.value()).is_none()
+        && mcp::has_open_template(card.value())
+    {
+        let why = "the card's URL has a variable with no default, so the server could not be tried";
+        return Err(Unavailable::not_applicable(why).at(card.cite_text("\"url\"")));
+    }
+    Err(why.clone())
 }

@@ -217,7 +217,7 @@ fn agents(page: &CrawledPage<'_>) -> Known<Verdict> {
         ));
     }
     if !items.is_empty() {
-        let evidence = list(&Vec::from_iter(items.iter().map(|item| &item.why.message)));
+        let evidence = list(items.iter().map(|item| &item.why.message));
         return Ok(Verdict::of_items(
             partial_or_fail(refusals < visits.of_page.len()),
             evidence,

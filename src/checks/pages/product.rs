@@ -30,46 +30,33 @@ fn product(page: &CrawledPage<'_>) -> Known<Verdict> {
     }
     let product = ProductPage::new(answer.clone());
     if let Some((marked, shown, cites)) = product.price_contradiction() {
-        let (marked, shown) = (money::display(marked), money::display(shown));
-        return fail(
-            format!("on {path} the markup says {marked}, and the text {shown}"),
-            cites,
-        );
+        let [marked, shown] = [marked, shown].map(money::display);
+        let evidence = format!("on {path} the markup says {marked}, and the text {shown}");
+        return fail(evidence, cites);
     }
     // A plan has no stock, and its page no one price.
     if let Some(plan) = plan {
-        return pass(
-            format!("no marked-up price on {path} contradicts the text"),
-            answer.cite_span(plan),
-        );
+        let evidence = format!("no marked-up price on {path} contradicts the text");
+        return pass(evidence, answer.cite_span(plan));
     }
     let Some(shown) = &answer.page().visible_offer().price else {
-        return fail(
-            format!("{path} shows no price without scripts"),
-            answer.cite(),
-        );
+        let evidence = format!("{path} shows no price without scripts");
+        return fail(evidence, answer.cite());
     };
     if let Some(cites) = product.stock_contradiction() {
-        return fail(
-            format!("{path} says the opposite of its markup about stock"),
-            cites,
-        );
+        let evidence = format!("{path} says the opposite of its markup about stock");
+        return fail(evidence, cites);
     }
     let Some(markup) = answer.page().product() else {
-        return partial(
-            format!("{path} has no Product markup"),
-            answer.cite_span(shown.span.clone()),
-        );
+        let price = answer.cite_span(shown.span.clone());
+        return partial(format!("{path} has no Product markup"), price);
     };
     let cite = answer.cite_span(markup.span.clone());
-    match markup.missing_facts() {
-        missing if missing.is_empty() => {
-            pass(format!("the text and the markup of {path} agree"), cite)
-        }
-        missing => partial(
-            format!("the markup of {path} lacks {}", list(&missing)),
-            cite,
-        ),
+    let missing = list(markup.missing_facts());
+    if missing.is_empty() {
+        pass(format!("the text and the markup of {path} agree"), cite)
+    } else {
+        partial(format!("the markup of {path} lacks {missing}"), cite)
     }
 }
 
@@ -89,66 +76,41 @@ fn feed(page: &CrawledPage<'_>) -> Known<Verdict> {
         Ok(feed) => feed,
         Err(unavailable) => return without_subject(unavailable),
     };
+    let path = answer.path();
     let ids = [answer.url(), &page.fetch.url].map(PageId::of_any_variant);
     let Some(items) = ids.iter().find_map(|id| feed.items.get(id)) else {
-        return gone(
-            format!("no item in the feed links to {}", answer.path()),
-            Cite::new(&feed.file, Place::Whole),
-        );
+        let evidence = format!("no item in the feed links to {path}");
+        return gone(evidence, Cite::new(&feed.file, Place::Whole));
     };
     let product = ProductPage::new(answer.clone());
     if product.price().is_none() && product.availability().is_none() {
-        return not_applicable(
-            format!("{} has no price or stock to compare", answer.path()),
-            answer.cite(),
-        );
+        let evidence = format!("{path} has no price or stock to compare");
+        return not_applicable(evidence, answer.cite());
     }
-    let cites = |item: &FeedItem| {
-        let marked = answer
-            .page()
-            .product()
-            .map(|markup| answer.cite_span(markup.span.clone()));
-        [
-            Cite::new(&feed.file, Place::Body(item.span.clone())),
-            marked.unwrap_or_else(|| answer.cite()),
-        ]
-    };
+    let markup = answer.page().product();
+    let on_page = markup.map_or_else(|| answer.cite(), |it| answer.cite_span(it.span.clone()));
+    let in_feed = |item: &FeedItem| Cite::new(&feed.file, Place::Body(item.span.clone()));
     // A page speaks for one of its variants, so one item that agrees is enough.
-    let differences: Vec<_> = items
-        .iter()
-        .map(|item| (item, difference(item, &product, page)))
-        .collect();
-    match differences
-        .iter()
-        .min_by_key(|(_, difference)| difference.is_some())
-    {
-        Some((item, Some(_)))
-            if items
-                .iter()
-                .all(|item| is_for_another_variant(item, answer)) =>
-        {
-            not_applicable(
-                format!(
-                    "the feed links only to variants of {} that the page doesn't describe",
-                    answer.path()
-                ),
-                cites(item),
-            )
+    let compared = (items.iter()).map(|item| (item, difference(item, &product, page)));
+    let Some((item, difference)) = compared.min_by_key(|(_, found)| found.is_some()) else {
+        return pass(format!("the feed agrees with {path}"), []);
+    };
+    let cites = [in_feed(item), on_page];
+    match difference {
+        None => pass(format!("the feed agrees with {path}"), cites),
+        Some(_) if (items.iter()).all(|item| is_for_another_variant(item, answer)) => {
+            let evidence =
+                format!("the feed links only to variants of {path} that the page doesn't describe");
+            not_applicable(evidence, cites)
         }
-        Some((item, Some(difference))) => {
-            fail(format!("for {}, {difference}", answer.path()), cites(item))
-        }
-        agreeing => pass(
-            format!("the feed agrees with {}", answer.path()),
-            agreeing.into_iter().flat_map(|(item, _)| cites(item)),
-        ),
+        Some(difference) => fail(format!("for {path}, {difference}"), cites),
     }
 }
 
 /// Whether an item's link chooses a variant, of a page that has several and describes only one that isn't the item.
 fn is_for_another_variant(item: &FeedItem, answer: &Answer) -> bool {
     let page = answer.page();
-    let offers = page.product().map_or(&[][..], |markup| &markup.offers);
+    let offers = page.offers();
     let link = answer.url().join(&item.link);
     link.is_ok_and(|link| selects_a_variant(&link, answer.url()))
         && page.buying().variants(page).is_some()
@@ -157,10 +119,7 @@ fn is_for_another_variant(item: &FeedItem, answer: &Answer) -> bool {
 }
 
 fn difference(item: &FeedItem, product: &ProductPage, page: &CrawledPage<'_>) -> Option<String> {
-    let offers = product
-        .page()
-        .product()
-        .map_or(&[][..], |markup| &markup.offers);
+    let offers = product.page().offers();
     let listed = item.prices_at(page.site.recorded_at);
     if let (Some(&(amount, currency)), Some((shown, shown_currency))) =
         (listed.first(), product.price())
@@ -169,21 +128,15 @@ fn difference(item: &FeedItem, product: &ProductPage, page: &CrawledPage<'_>) ->
             |amount| amount == shown || offers.iter().any(|offer| product.asks(offer, amount));
         let is_other_currency = currency.is_some_and(|listed| !product.may_be_priced_in(listed));
         if is_other_currency || !listed.iter().any(|(amount, _)| is_on_page(*amount)) {
-            let (listed, shown) = (
-                money::spell(amount, currency),
-                money::spell(shown, shown_currency),
-            );
+            let listed = money::spell(amount, currency);
+            let shown = money::spell(shown, shown_currency);
             return Some(format!("the feed says {listed}, and the page {shown}"));
         }
     }
-    let (listed, shown) = (
-        Availability::parse(&item.availability)?,
-        product.availability()?,
-    );
-    let mut on_page = offers
-        .iter()
-        .filter_map(|offer| offer.availability)
-        .chain([shown]);
+    let listed = Availability::parse(&item.availability)?;
+    let shown = product.availability()?;
+    let marked = offers.iter().filter_map(|offer| offer.availability);
+    let mut on_page = marked.chain([shown]);
     let agrees = on_page.any(|stock| stock.can_be_bought() == listed.can_be_bought());
     (!agrees).then(|| format!("the feed says {listed}, and the page {shown}"))
 }

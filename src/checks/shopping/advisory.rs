@@ -1,12 +1,14 @@
 //! What is worth knowing about the product pages, and changes no score.
 
-use super::products::{cite_pages, products, where_product};
+use rust_decimal::Decimal;
+
+use super::products::{cite_pages, products, where_page, where_product};
 use crate::checks::verdict::Verdict;
 use crate::checks::{Check, Harm, OfSite};
 use crate::formats::prose::list;
 use crate::formats::{currency, money};
 use crate::report::Severity::{High, Info, Low, Medium};
-use crate::site::extract::page::product::Offer;
+
 use crate::site::{Known, ProductPage, Site, Unavailable, UnavailableKind};
 
 pub(crate) const DISCOVERY_ACCESS: Check<OfSite> = Check {
@@ -28,43 +30,20 @@ fn discovery_access(site: &Site) -> Known<Verdict> {
         &site.shop.ucp,
     ];
     let home = site.home.ok(&[]).err().map(Unavailable::absent_as_hidden);
-    let unavailables: Vec<&Unavailable> = home
-        .iter()
-        .chain(files.iter().filter_map(|file| file.as_ref().err()))
-        .chain(
-            site.shop
-                .products
-                .iter()
-                .filter_map(|(_, product)| product.as_ref().err()),
-        )
-        .collect();
-    Ok([
+    let products = site.shop.products.iter();
+    let mut unseen = Vec::from_iter(&home);
+    unseen.extend(files.iter().filter_map(|file| file.as_ref().err()));
+    unseen.extend(products.filter_map(|(_, product)| product.as_ref().err()));
+    let mut verdict = Verdict::citing(site.home.cite());
+    for (kind, severity, what) in [
         (UnavailableKind::Hidden, Medium, "hidden by the site"),
         (UnavailableKind::Unrecorded, Info, "not recorded"),
-    ]
-    .into_iter()
-    .fold(
-        Verdict::citing(site.home.cite()),
-        |verdict, (kind, severity, what)| {
-            let those = || {
-                unavailables
-                    .iter()
-                    .filter(|unavailable| unavailable.kind == kind)
-            };
-            verdict.finding(
-                severity,
-                format!(
-                    "{what}: {}",
-                    list(
-                        &those()
-                            .map(|unavailable| &unavailable.message)
-                            .collect::<Vec<_>>()
-                    )
-                ),
-                those().flat_map(|unavailable| unavailable.cites.clone()),
-            )
-        },
-    ))
+    ] {
+        let those = unseen.iter().filter(|why| why.kind == kind);
+        let message = format!("{what}: {}", list(those.clone().map(|why| &why.message)));
+        verdict = verdict.finding(severity, message, those.flat_map(|why| why.cites.clone()));
+    }
+    Ok(verdict)
 }
 
 pub(crate) const ACCESSIBILITY_AGENT_OVERLAP: Check<OfSite> = Check {
@@ -85,26 +64,19 @@ fn accessibility_agent_overlap(site: &Site) -> Known<Verdict> {
         ("img-alt", Low),
         ("skip-link", Low),
     ];
-    Ok(rules.into_iter().fold(
-        Verdict::citing(cite_pages(&pages)),
-        |verdict, (id, severity)| {
-            let audits: Vec<_> = pages
-                .iter()
-                .filter_map(|product| Some((product, product.page().audit(id)?)))
-                .collect();
-            let faults = audits.iter().flat_map(|(product, audit)| {
-                audit
-                    .faults
-                    .iter()
-                    .map(|span| product.answer.cite_span(span.clone()))
-            });
-            verdict.finding(
-                severity,
-                audits.first().map_or("", |(_, audit)| audit.fault),
-                faults,
-            )
-        },
-    ))
+    let mut verdict = Verdict::citing(cite_pages(&pages));
+    for (id, severity) in rules {
+        let mut message = "";
+        let mut faults = Vec::new();
+        for ProductPage { answer, .. } in &pages {
+            if let Some(audit) = answer.page().audit(id) {
+                message = audit.fault;
+                faults.extend((audit.faults.iter()).map(|span| answer.cite_span(span.clone())));
+            }
+        }
+        verdict = verdict.finding(severity, message, faults);
+    }
+    Ok(verdict)
 }
 
 pub(crate) const SCHEMA_MERCHANT_LISTING: Check<OfSite> = Check {
@@ -119,35 +91,22 @@ pub(crate) const SCHEMA_MERCHANT_LISTING: Check<OfSite> = Check {
 
 fn schema_merchant_listing(site: &Site) -> Known<Verdict> {
     let pages = products(site)?;
-    let bare: Vec<_> = pages
-        .iter()
-        .copied()
-        .filter(|page| page.page().product().is_none())
-        .collect();
-    let is_sellable = |offer: &Offer| {
-        offer
-            .price
-            .is_some_and(|price| price.is_sign_positive() && !price.is_zero())
-            && offer.currency.is_some()
-    };
+    let bare = where_page(&pages, |page| page.product().is_none());
+    let unnamed = where_product(&pages, |product, page| {
+        product.name.is_none() || !product.has(page, &["image"])
+    });
+    let unsellable = where_product(&pages, |product, page| {
+        !product.offers.iter().any(|offer| {
+            offer.price.is_some_and(|price| price > Decimal::ZERO)
+                && offer.currency.is_some()
+                && !page.markup().thing(offer.thing).is("AggregateOffer")
+        })
+    });
+    let offer = "required: an Offer with a price above zero and a currency";
     let mut verdict = Verdict::citing(cite_pages(&pages))
-        .finding(Medium, "required: a Product", cite_pages(&bare))
-        .finding(
-            Medium,
-            "required: name and image",
-            where_product(&pages, |product, page| {
-                product.name.is_none() || !product.has(page, &["image"])
-            }),
-        )
-        .finding(
-            Medium,
-            "required: an Offer with a price above zero and a currency",
-            where_product(&pages, |product, page| {
-                !product.offers.iter().any(|offer| {
-                    is_sellable(offer) && !page.markup().thing(offer.thing).is("AggregateOffer")
-                })
-            }),
-        );
+        .finding(Medium, "required: a Product", bare)
+        .finding(Medium, "required: name and image", unnamed)
+        .finding(Medium, offer, unsellable);
     for property in [
         "description",
         "brand",
@@ -211,13 +170,11 @@ fn pricing_parity(site: &Site) -> Known<Verdict> {
         .is_some_and(|(amount, _)| currency::round(amount, own.1) == currency::round(own.0, own.1))
         && own.1.is_none_or(|code| as_seen.may_be_priced_in(code));
     let cites = [seen.cite(), subject.answer.cite()];
-    Ok(Verdict::citing(cites.clone()).finding(
-        High,
-        format!(
-            "the assistant is shown {}, and the browser {}",
-            spell(shown),
-            spell(Some(own))
-        ),
-        cites.into_iter().filter(|_| !is_same),
-    ))
+    let message = format!(
+        "the assistant is shown {}, and the browser {}",
+        spell(shown),
+        spell(Some(own))
+    );
+    let faults = cites.clone().into_iter().filter(|_| !is_same);
+    Ok(Verdict::citing(cites).finding(High, message, faults))
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::products::shop;
-use crate::checks::verdict::Verdict;
+use crate::checks::verdict::{MAX_CITES, Verdict};
 use crate::checks::{Check, Harm, OfSite};
 use crate::formats::feed::{FeedItem, normal_gtin};
 use crate::formats::prose::list;
@@ -26,77 +26,54 @@ fn discovery_merchant_feed(site: &Site) -> Known<Verdict> {
         Ok(file) => file,
         Err(unavailable) => return Verdict::blame(High, &missing_feed_as_loss(unavailable)),
     };
+    let verdict = Verdict::citing(file.cite());
     let items = match file.within_limits(file.whole()?.feed())? {
         Ok(items) if !items.is_empty() => items,
         Ok(_) => {
-            return Ok(Verdict::citing(file.cite()).finding(
-                High,
-                format!("{} has no items", file.path()),
-                file.cite_start(),
-            ));
+            let message = format!("{} has no items", file.path());
+            return Ok(verdict.finding(High, message, file.cite_start()));
         }
         Err(fault) => {
-            return Ok(Verdict::citing(file.cite()).finding(
-                High,
-                format!("{} can't be read: {fault}", file.path()),
-                file.cite_line(fault.line.unwrap_or(1)),
-            ));
+            let message = format!("{} can't be read: {fault}", file.path());
+            return Ok(verdict.finding(High, message, file.cite_line(fault.line.unwrap_or(1))));
         }
     };
     let those = |is_faulty: &mut dyn FnMut(&FeedItem) -> bool| {
-        items
-            .iter()
-            .filter(|item| is_faulty(item))
-            .take(8)
-            .map(|item| file.cite_span(item.span.clone()))
-            .collect::<Vec<_>>()
+        let faulty = items.iter().filter(|item| is_faulty(item)).take(MAX_CITES);
+        Vec::from_iter(faulty.map(|item| file.cite_span(item.span.clone())))
     };
-    let gaps: Vec<_> = items
-        .iter()
-        .map(FeedItem::gaps)
-        .filter(|gaps| !gaps.is_empty())
-        .collect();
-    let names: BTreeSet<_> = gaps.iter().flatten().collect();
-    let message = format!(
-        "{} of {} items lack a valid {}",
+    let mut gaps = Vec::from_iter(items.iter().map(FeedItem::gaps));
+    gaps.retain(|gaps| !gaps.is_empty());
+    let names = list(BTreeSet::from_iter(gaps.iter().flatten()));
+    let lack = format!(
+        "{} of {} items lack a valid {names}",
         gaps.len(),
-        items.len(),
-        list(&names.into_iter().collect::<Vec<_>>())
+        items.len()
     );
+    let is_most = gaps.len() * 2 > items.len();
+    let lacking = those(&mut |item| !item.gaps().is_empty());
     let mut ids = HashSet::new();
-    Ok(Verdict::citing(file.cite())
-        .finding(
-            if gaps.len() * 2 > items.len() { High } else { Medium },
-            message,
-            those(&mut |item| !item.gaps().is_empty()),
-        )
-        .finding(Medium, "an id repeats", those(&mut |item| !item.id.is_empty() && !ids.insert(item.id.to_lowercase())))
-        .finding(
-            Low,
-            "a GTIN has the wrong length or check digit",
-            those(&mut |item| !item.gtin.is_empty() && normal_gtin(&item.gtin).is_none()),
-        )
-        .finding(Low, "an item has no brand", those(&mut |item| !item.has_brand))
-        .finding(
-            Low,
-            "a sale's dates can't be read, or can be read two ways; write them as 2026-12-20T00:00Z/2027-01-06T23:59Z",
-            those(&mut |item| !item.sale_dates.is_empty() && item.sale_period().is_none()),
-        )
-        .finding(
-            Low,
-            "no item opts in to agent checkout",
-            (!items.iter().any(|item| item.allows_agent_checkout)).then(|| file.cite_start()),
-        ))
+    let repeated = those(&mut |item| !item.id.is_empty() && !ids.insert(item.id.to_lowercase()));
+    let bad_gtins = those(&mut |item| !item.gtin.is_empty() && normal_gtin(&item.gtin).is_none());
+    let unbranded = those(&mut |item| !item.has_brand);
+    let bad_dates = those(&mut |item| !item.sale_dates.is_empty() && item.sale_period().is_none());
+    let unclear = "a sale's dates can't be read, or can be read two ways; write them as 2026-12-20T00:00Z/2027-01-06T23:59Z";
+    let opts_in = items.iter().any(|item| item.allows_agent_checkout);
+    let opted_out = (!opts_in).then(|| file.cite_start());
+    Ok(verdict
+        .finding(if is_most { High } else { Medium }, lack, lacking)
+        .finding(Medium, "an id repeats", repeated)
+        .finding(Low, "a GTIN has the wrong length or check digit", bad_gtins)
+        .finding(Low, "an item has no brand", unbranded)
+        .finding(Low, unclear, bad_dates)
+        .finding(Low, "no item opts in to agent checkout", opted_out))
 }
 
 /// Having no feed is no fault, but to a diff a feed that goes away is a loss.
 pub(super) fn missing_feed_as_loss(unavailable: &Unavailable) -> Unavailable {
-    Unavailable {
-        kind: if unavailable.kind == UnavailableKind::NotApplicable {
-            UnavailableKind::Hidden
-        } else {
-            unavailable.kind
-        },
-        ..unavailable.clone()
+    let mut loss = unavailable.clone();
+    if loss.kind == UnavailableKind::NotApplicable {
+        loss.kind = UnavailableKind::Hidden;
     }
+    loss
 }

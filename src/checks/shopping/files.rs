@@ -6,7 +6,9 @@ use crate::checks::{Check, Harm, OfSite};
 use crate::formats::prose::list;
 use crate::formats::sitemap::Kind;
 use crate::report::Severity::{High, Low, Medium};
-use crate::site::{Fetch, Known, Need, Site, Unavailable, all_known, is_product_url, is_same_page};
+use crate::site::{
+    Answer, Fetch, Known, Need, Site, Unavailable, all_known, is_product_url, is_same_page,
+};
 
 pub(crate) const DISCOVERY_LLMS_TXT: Check<OfSite> = Check {
     id: "discovery.llms_txt",
@@ -23,22 +25,13 @@ fn discovery_llms_txt(site: &Site) -> Known<Verdict> {
         Ok(file) => file,
         Err(unavailable) => return Verdict::blame(Medium, unavailable),
     };
-    let broken = site
-        .files
-        .llms_links
-        .iter()
-        .filter(|fetch| matches!(fetch.breakage(), Ok(Some(_))));
+    let links = site.files.llms_links.iter();
+    let broken = links.filter(|fetch| matches!(fetch.breakage(), Ok(Some(_))));
+    let untitled = file.outline().title.is_none().then(|| file.cite_start());
+    let unlinked = file.outline().links.is_empty().then(|| file.cite_start());
     Ok(Verdict::citing(file.cite_start())
-        .finding(
-            Low,
-            "llms.txt has no title",
-            file.outline().title.is_none().then(|| file.cite_start()),
-        )
-        .finding(
-            Low,
-            "llms.txt has no links",
-            file.outline().links.is_empty().then(|| file.cite_start()),
-        )
+        .finding(Low, "llms.txt has no title", untitled)
+        .finding(Low, "llms.txt has no links", unlinked)
         .finding(Low, "a link in llms.txt is broken", broken.map(Fetch::cite)))
 }
 
@@ -75,17 +68,11 @@ fn discovery_sitemap(site: &Site) -> Known<Verdict> {
         && all_known(&sitemaps.more).is_ok()
         && (!sitemaps.is_sampled || sitemaps.more.iter().any(Result::is_err));
     let is_unnamed = !sitemaps.is_named() && site.files.robots.optional().is_ok();
+    let productless = lists_none.then(|| main.cite_start());
+    let unnamed = site.robots_cites().into_iter().filter(|_| is_unnamed);
     Ok(Verdict::citing(main.cite())
-        .finding(
-            Medium,
-            "the sitemap lists no product",
-            lists_none.then(|| main.cite_start()),
-        )
-        .finding(
-            Low,
-            "robots.txt doesn't name the sitemap",
-            site.robots_cites().into_iter().filter(|_| is_unnamed),
-        ))
+        .finding(Medium, "the sitemap lists no product", productless)
+        .finding(Low, "robots.txt doesn't name the sitemap", unnamed))
 }
 
 pub(crate) const DISCOVERY_UCP_PROFILE: Check<OfSite> = Check {
@@ -100,59 +87,38 @@ pub(crate) const DISCOVERY_UCP_PROFILE: Check<OfSite> = Check {
 
 fn discovery_ucp_profile(site: &Site) -> Known<Verdict> {
     shop(site)?;
-    let (file, profile) = match (&site.shop.ucp, site.shop.profile()) {
-        (Ok(file), Some(profile)) => (file, profile),
-        (file, _) => {
-            return Verdict::blame(
-                Medium,
-                file.as_ref()
-                    .err()
-                    .unwrap_or(&Unavailable::absent("there is no UCP profile")),
-            );
-        }
+    let file = match &site.shop.ucp {
+        Ok(file) => file,
+        Err(unavailable) => return Verdict::blame(Medium, unavailable),
+    };
+    let Some(profile) = site.shop.profile() else {
+        return Verdict::blame(Medium, &Unavailable::absent("there is no UCP profile"));
     };
     let faults = profile.faults(&|url| site.is_provisional(url));
-    let caching = file
-        .headers()
-        .all("cache-control")
-        .collect::<Vec<_>>()
-        .join(",")
-        .to_ascii_lowercase();
-    let rules: Vec<&str> = caching.split(',').map(str::trim).collect();
-    let is_cached = rules.contains(&"public")
-        && !rules
-            .iter()
-            .any(|rule| ["private", "no-store", "no-cache"].contains(rule))
-        && rules.iter().any(|rule| {
-            rule.strip_prefix("max-age=")
-                .and_then(|age| age.parse::<u64>().ok())
-                >= Some(60)
-        });
-    let has_rules = profile.has_hosting_rules() && site.needs_server("headers").is_ok();
-    let hosting = [
-        (site.needs_deployment("HTTPS").is_ok() && file.url().scheme() != "https")
-            .then(|| file.cite()),
-        file.redirect
-            .as_ref()
-            .filter(|_| has_rules)
-            .map(|hop| hop.cite_header("location")),
-        (has_rules && !is_cached).then(|| file.cite_header("cache-control")),
-    ];
+    let short = format!("the profile falls short of its version: {}", list(&faults));
+    let no_checkout = (!profile.offers("checkout")).then(|| file.cite_text("capabilities"));
+    let no_keys = (!profile.has_keys()).then(|| file.cite_start());
+    let is_plain = site.needs_deployment("HTTPS").is_ok() && file.url().scheme() != "https";
+    let mut badly_hosted = Vec::from_iter(is_plain.then(|| file.cite()));
+    if profile.has_hosting_rules() && site.needs_server("headers").is_ok() {
+        badly_hosted.extend(file.redirect.iter().map(|hop| hop.cite_header("location")));
+        badly_hosted.extend((!is_cacheable(file)).then(|| file.cite_header("cache-control")));
+    }
+    let hosting = "the profile must be served over HTTPS, with no redirect, and be publicly cacheable for 60 s";
     Ok(Verdict::citing(file.cite_start())
-        .finding(
-            Medium,
-            format!("the profile falls short of its version: {}", list(&faults)),
-            (!faults.is_empty()).then(|| file.cite_start()),
-        )
-        .finding(
-            Low,
-            "the profile has no checkout capability",
-            (!profile.offers("checkout")).then(|| file.cite_text("capabilities")),
-        )
-        .finding(Low, "the profile has no signing keys", (!profile.has_keys()).then(|| file.cite_start()))
-        .finding(
-            Low,
-            "the profile must be served over HTTPS, with no redirect, and be publicly cacheable for 60 s",
-            hosting.into_iter().flatten(),
-        ))
+        .finding(Medium, short, faults.first().map(|_| file.cite_start()))
+        .finding(Low, "the profile has no checkout capability", no_checkout)
+        .finding(Low, "the profile has no signing keys", no_keys)
+        .finding(Low, hosting, badly_hosted))
+}
+
+/// Whether any cache may keep it for a minute.
+fn is_cacheable(answer: &Answer) -> bool {
+    let rules = (answer.headers().all("cache-control")).flat_map(|line| line.split(','));
+    let rules = Vec::from_iter(rules.map(|rule| rule.trim().to_ascii_lowercase()));
+    let has = |name: &str| rules.iter().any(|rule| rule == name);
+    let age = |rule: &String| rule.strip_prefix("max-age=")?.parse::<u64>().ok();
+    has("public")
+        && !["private", "no-store", "no-cache"].into_iter().any(has)
+        && rules.iter().any(|rule| age(rule) >= Some(60))
 }

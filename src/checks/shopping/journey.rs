@@ -2,10 +2,11 @@
 
 use crate::checks::verdict::Verdict;
 use crate::checks::{Check, Harm, OfStep};
+use crate::formats::html::Node;
 use crate::formats::money;
 use crate::report::Severity::{self, High, Medium};
 use crate::site::journey::{Journey, Obstacle, SignIn};
-use crate::site::{Known, Need, ProductPage, Reason, Site, Unavailable};
+use crate::site::{Answer, Cite, Known, Need, ProductPage, Reason, Site, Unavailable};
 
 pub(crate) const DISCOVERY: Check<OfStep> = Check {
     id: "journey.discovery",
@@ -32,12 +33,8 @@ pub(crate) const PRODUCT_DATA: Check<OfStep> = Check {
 };
 
 fn product_data(_: &Site, journey: &Journey) -> Known<Verdict> {
-    read(
-        journey,
-        High,
-        "the product's name can't be read without scripts",
-        |product| product.name().is_some(),
-    )
+    let fault = "the product's name can't be read without scripts";
+    read(journey, High, fault, |product| product.name().is_some())
 }
 
 pub(crate) const PRICE: Check<OfStep> = Check {
@@ -105,7 +102,7 @@ fn cart(_: &Site, journey: &Journey) -> Known<Verdict> {
     let Some(item) = &cart.item else {
         let fault =
             (cart.said.as_ref()).map_or(cart.doubt().to_owned(), |it| it.after(cart.doubt()));
-        return Ok(Verdict::citing(cart.answer.cite()).finding(Medium, fault, cart.answer.cite()));
+        return Ok(Verdict::of_finding(Medium, fault, cart.answer.cite()));
     };
     let verdict = Verdict::citing(item.clone()).finding(
         Medium,
@@ -170,14 +167,11 @@ fn payment(site: &Site, journey: &Journey) -> Known<Verdict> {
         return Ok(verdict);
     }
     let checkout = after(&CHECKOUT, &journey.checkout)?;
-    let (answer, page) = (&checkout.answer, checkout.answer.page());
+    let answer = &checkout.answer;
     let verdict = Verdict::citing(answer.cite());
     if let Some(quote) = &checkout.no_payment {
-        return Ok(verdict.finding(
-            High,
-            quote.after("there is no way to pay"),
-            quote.cite.clone(),
-        ));
+        let message = quote.after("there is no way to pay");
+        return Ok(verdict.finding(High, message, quote.cite.clone()));
     }
     let obstacle = match checkout.needs {
         Some(Obstacle::Account) => Some("requires an account"),
@@ -191,35 +185,25 @@ fn payment(site: &Site, journey: &Journey) -> Known<Verdict> {
             ..verdict.finding(Medium, message, answer.cite())
         });
     }
-    if let Some(profile) = site.shop.ucp.iter().find(|_| {
-        site.shop
-            .profile()
-            .is_some_and(|profile| !profile.payment_handlers().is_empty())
-    }) {
+    if let Ok(profile) = &site.shop.ucp
+        && !site.shop.payment_handlers().is_empty()
+    {
         return Ok(Verdict::citing(profile.cite_text("payment")));
     }
-    let fields = page.payment_fields();
+    let fields = answer.page().payment_fields();
     if !fields.is_empty() {
-        return Ok(verdict.finding(
-            Medium,
-            "a payment field has no label",
-            fields
-                .iter()
-                .filter(|field| field.name().is_empty())
-                .map(|field| answer.cite_node(*field)),
-        ));
+        let unlabelled = unlabelled(answer, &fields);
+        return Ok(verdict.finding(Medium, "a payment field has no label", unlabelled));
     }
-    match page
+    let slot = answer
+        .page()
         .payment_slot()
-        .map(|slot| answer.cite_node(slot))
-        .or(checkout.needs.map(|_| answer.cite()))
-    {
-        Some(cite) => Ok(verdict.finding(Medium, "payment needs scripts", cite)),
-        None => Err(Unavailable::not_applicable(
-            "payment lies behind a form that the journey doesn't send",
-        )
-        .at(answer.cite())),
-    }
+        .map(|slot| answer.cite_node(slot));
+    let Some(cite) = slot.or(checkout.needs.map(|_| answer.cite())) else {
+        let why = "payment lies behind a form that the journey doesn't send";
+        return Err(Unavailable::not_applicable(why).at(answer.cite()));
+    };
+    Ok(verdict.finding(Medium, "payment needs scripts", cite))
 }
 
 pub(crate) const REFUND: Check<OfStep> = Check {
@@ -238,20 +222,16 @@ fn refund(site: &Site, journey: &Journey) -> Known<Verdict> {
     if let Some(portal) = home.page().returns_portal(|url| !site.scope.contains(url)) {
         return Ok(Verdict::citing(home.cite_node(portal)));
     }
-    match &journey.returns {
-        Ok(answer) => Ok(match answer.page().way_to_return() {
-            Some(way) => Verdict::citing(answer.cite_node(way)),
-            None => Verdict::citing(answer.cite()).finding(
-                Medium,
-                format!(
-                    "{} states a policy, but no way to start a return",
-                    answer.path()
-                ),
-                answer.cite(),
-            ),
-        }),
-        Err(unavailable) => Verdict::stopped(Medium, unavailable),
+    let answer = match &journey.returns {
+        Ok(answer) => answer,
+        Err(unavailable) => return Verdict::stopped(Medium, unavailable),
+    };
+    if let Some(way) = answer.page().way_to_return() {
+        return Ok(Verdict::citing(answer.cite_node(way)));
     }
+    let path = answer.path();
+    let message = format!("{path} states a policy, but no way to start a return");
+    Ok(Verdict::of_finding(Medium, message, answer.cite()))
 }
 
 pub(crate) const AUTH: Check<OfStep> = Check {
@@ -271,25 +251,17 @@ fn auth(_: &Site, journey: &Journey) -> Known<Verdict> {
         Ok(SignIn::Page(answer)) => answer,
         Err(unavailable) => return Verdict::stopped(Medium, unavailable),
     };
-    let (page, verdict) = (answer.page(), Verdict::citing(answer.cite()));
+    let page = answer.page();
+    if let Some(link) = page.oauth_link() {
+        return Ok(Verdict::citing(answer.cite_node(link)));
+    }
     let fields = page.sign_in_fields();
-    Ok(match (page.content_captcha(), page.oauth_link()) {
-        (_, Some(link)) => Verdict::citing(answer.cite_node(link)),
-        (Some(captcha), None) => {
-            verdict.finding(Medium, "sign-in has a CAPTCHA", answer.cite_node(captcha))
-        }
-        (None, None) if fields.is_empty() => {
-            verdict.finding(Medium, "sign-in needs scripts", answer.cite())
-        }
-        (None, None) => verdict.finding(
-            Medium,
-            "a sign-in field has no label",
-            fields
-                .iter()
-                .filter(|field| field.name().is_empty())
-                .map(|field| answer.cite_node(*field)),
-        ),
-    })
+    let (message, cites) = match page.content_captcha() {
+        Some(captcha) => ("sign-in has a CAPTCHA", vec![answer.cite_node(captcha)]),
+        None if fields.is_empty() => ("sign-in needs scripts", vec![answer.cite()]),
+        None => ("a sign-in field has no label", unlabelled(answer, &fields)),
+    };
+    Ok(Verdict::citing(answer.cite()).finding(Medium, message, cites))
 }
 
 /// A step that works only with scripts is not broken.
@@ -312,16 +284,15 @@ fn stopped_before_checkout(journey: &Journey) -> Known<Option<Verdict>> {
 
 /// The outcome of an earlier step, whose failure is then named as the cause.
 fn after<'a, T>(step: &Check<OfStep>, earlier: &'a Known<T>) -> Known<&'a T> {
-    earlier.as_ref().map_err(|unavailable| Unavailable {
-        reason: Reason::NotReached {
-            stopped_at: step.id,
-        },
-        message: format!(
-            "not reached, since {} stopped: {}",
-            step.id, unavailable.message
-        ),
-        ..unavailable.clone()
-    })
+    earlier.as_ref().map_err(|stop| not_reached(step.id, stop))
+}
+
+pub(super) fn not_reached(stopped_at: &'static str, stop: &Unavailable) -> Unavailable {
+    Unavailable {
+        reason: Reason::NotReached { stopped_at },
+        message: format!("not reached, since {stopped_at} stopped: {}", stop.message),
+        ..stop.clone()
+    }
 }
 
 fn read(
@@ -331,9 +302,12 @@ fn read(
     can_read: fn(&ProductPage) -> bool,
 ) -> Known<Verdict> {
     let product = after(&DISCOVERY, &journey.product)?;
-    Ok(Verdict::citing(product.answer.cite()).finding(
-        severity,
-        fault,
-        (!can_read(product)).then(|| product.answer.cite()),
-    ))
+    let unread = (!can_read(product)).then(|| product.answer.cite());
+    Ok(Verdict::citing(product.answer.cite()).finding(severity, fault, unread))
+}
+
+/// The fields that have no label.
+fn unlabelled(answer: &Answer, fields: &[Node<'_>]) -> Vec<Cite> {
+    let nameless = fields.iter().filter(|field| field.name().is_empty());
+    nameless.map(|field| answer.cite_node(*field)).collect()
 }

@@ -2,14 +2,16 @@
 
 use rust_decimal::Decimal;
 
-use super::products::{cite_pages, products, where_product};
+use super::products::{cite_pages, products, where_page, where_product};
 use crate::checks::verdict::Verdict;
 use crate::checks::{Check, Harm, OfSite};
 use crate::formats::{currency, dates};
 use crate::report::Severity::{High, Low, Medium};
 use crate::site::extract::page::Page;
 use crate::site::extract::page::product::{Offer, ProductMarkup};
-use crate::site::{Known, ProductPage, Site};
+use crate::site::{Known, Site};
+
+const IDENTIFIERS: &str = "sku gtin gtin8 gtin12 gtin13 gtin14 isbn mpn productID productGroupID";
 
 pub(crate) const SCHEMA_PRODUCT: Check<OfSite> = Check {
     id: "schema.product",
@@ -23,60 +25,27 @@ pub(crate) const SCHEMA_PRODUCT: Check<OfSite> = Check {
 
 fn schema_product(site: &Site) -> Known<Verdict> {
     let pages = products(site)?;
-    let bare: Vec<_> = pages
-        .iter()
-        .copied()
-        .filter(|page| page.page().product().is_none())
-        .collect();
-    let mut verdict = Verdict::citing(cite_pages(&pages))
+    let bare = where_page(&pages, |page| page.product().is_none());
+    let is_everywhere = bare.len() == pages.len();
+    let severity = if is_everywhere { High } else { Medium };
+    let nameless = where_product(&pages, |product, _| product.name.is_none());
+    let lacking = |property| where_product(&pages, |product, page| !product.has(page, &[property]));
+    let is_identified = |offer: &Offer| offer.sku.is_some() || offer.gtin.is_some();
+    let identifiers = Vec::from_iter(IDENTIFIERS.split(' '));
+    let unidentified = where_product(&pages, |product, page| {
+        !product.has(page, &identifiers) && !product.offers.iter().any(is_identified)
+    });
+    Ok(Verdict::citing(cite_pages(&pages))
+        .finding(severity, "a product page has no Product markup", bare)
+        .finding(Medium, "the Product has no name", nameless)
+        .finding(Low, "the Product has no image", lacking("image"))
         .finding(
-            if bare.len() == pages.len() {
-                High
-            } else {
-                Medium
-            },
-            "a product page has no Product markup",
-            cite_pages(&bare),
-        )
-        .finding(
-            Medium,
-            "the Product has no name",
-            where_product(&pages, |product, _| product.name.is_none()),
-        );
-    let identifiers = [
-        "sku",
-        "gtin",
-        "gtin8",
-        "gtin12",
-        "gtin13",
-        "gtin14",
-        "isbn",
-        "mpn",
-        "productID",
-        "productGroupID",
-    ];
-    for (name, properties) in [
-        ("image", &["image"][..]),
-        ("description", &["description"]),
-        ("identifier", &identifiers),
-        ("brand", &["brand"]),
-    ] {
-        let is_on_offer = |product: &ProductMarkup| {
-            name == "identifier"
-                && product
-                    .offers
-                    .iter()
-                    .any(|offer| offer.sku.is_some() || offer.gtin.is_some())
-        };
-        verdict = verdict.finding(
             Low,
-            format!("the Product has no {name}"),
-            where_product(&pages, |product, page| {
-                !product.has(page, properties) && !is_on_offer(product)
-            }),
-        );
-    }
-    Ok(verdict)
+            "the Product has no description",
+            lacking("description"),
+        )
+        .finding(Low, "the Product has no identifier", unidentified)
+        .finding(Low, "the Product has no brand", lacking("brand")))
 }
 
 pub(crate) const SCHEMA_OFFER_PRICE: Check<OfSite> = Check {
@@ -91,63 +60,37 @@ pub(crate) const SCHEMA_OFFER_PRICE: Check<OfSite> = Check {
 
 fn schema_offer_price(site: &Site) -> Known<Verdict> {
     let pages = products(site)?;
-    let priced = |page: &ProductPage| {
-        page.page()
-            .product()
-            .and_then(|product| product.offer())
-            .is_some_and(|offer| offer.price_text.is_some())
-    };
+    let is_priced = |offer: &Offer| offer.price_text.is_some();
+    let unpriced = where_page(&pages, |page| {
+        !(page.product().and_then(ProductMarkup::offer)).is_some_and(is_priced)
+    });
     let with_offer = |is_faulty: &dyn Fn(&Offer, &Page) -> bool| {
         where_product(&pages, |product, page| {
-            product
-                .offer()
-                .is_some_and(|offer| offer.price_text.is_some() && is_faulty(offer, page))
+            (product.offer()).is_some_and(|offer| is_priced(offer) && is_faulty(offer, page))
         })
     };
-    let has_expired = |until: Option<&str>| {
-        until
-            .and_then(|until| dates::instant(until, jiff::civil::Time::MAX))
-            .is_some_and(|until| until < site.recorded_at)
-    };
+    let no_currency =
+        with_offer(&|offer, _| !offer.currency.as_deref().is_some_and(currency::is_iso_code));
+    let not_plain = with_offer(&|offer, _| {
+        Decimal::from_str_exact(offer.price_text.as_deref().unwrap_or_default()).is_err()
+    });
+    let contradictions = pages.iter().filter_map(|page| page.price_contradiction());
+    let other = contradictions.flat_map(|(_, _, cites)| cites);
+    let expired = with_offer(&|offer, page| {
+        let until = page.markup().thing(offer.thing).text("priceValidUntil");
+        let until = until.and_then(|until| dates::instant(until, jiff::civil::Time::MAX));
+        until.is_some_and(|until| until < site.recorded_at)
+    });
     Ok(Verdict::citing(cite_pages(&pages))
-        .finding(
-            High,
-            "a product's markup has no price",
-            cite_pages(
-                &pages
-                    .iter()
-                    .copied()
-                    .filter(|page| !priced(page))
-                    .collect::<Vec<_>>(),
-            ),
-        )
-        .finding(
-            Medium,
-            "the price has no valid ISO currency",
-            with_offer(&|offer, _| !offer.currency.as_deref().is_some_and(currency::is_iso_code)),
-        )
-        .finding(
-            Medium,
-            "the price is not a plain number",
-            with_offer(&|offer, _| {
-                Decimal::from_str_exact(offer.price_text.as_deref().unwrap_or_default()).is_err()
-            }),
-        )
+        .finding(High, "a product's markup has no price", unpriced)
+        .finding(Medium, "the price has no valid ISO currency", no_currency)
+        .finding(Medium, "the price is not a plain number", not_plain)
         .finding(
             Medium,
             "the text shows another price than the markup",
-            pages
-                .iter()
-                .filter_map(|page| page.price_contradiction())
-                .flat_map(|(_, _, cites)| cites),
+            other,
         )
-        .finding(
-            Low,
-            "priceValidUntil is before the recording",
-            with_offer(&|offer, page| {
-                has_expired(page.markup().thing(offer.thing).text("priceValidUntil"))
-            }),
-        ))
+        .finding(Low, "priceValidUntil is before the recording", expired))
 }
 
 pub(crate) const SCHEMA_AVAILABILITY: Check<OfSite> = Check {
@@ -162,40 +105,14 @@ pub(crate) const SCHEMA_AVAILABILITY: Check<OfSite> = Check {
 
 fn schema_availability(site: &Site) -> Known<Verdict> {
     let pages = products(site)?;
-    let is_stated = |page: &ProductPage| {
-        page.page().product().is_some_and(|product| {
-            product
-                .offers
-                .iter()
-                .any(|offer| offer.availability_text.is_some())
-        })
-    };
+    let is_stated = |offer: &Offer| offer.availability_text.is_some();
+    let is_unknown = |offer: &Offer| is_stated(offer) && offer.availability.is_none();
+    let unstated = where_page(&pages, |page| !page.offers().iter().any(is_stated));
+    let unknown = where_product(&pages, |product, _| product.offers.iter().any(is_unknown));
     let contradictions = pages.iter().filter_map(|page| page.stock_contradiction());
+    let opposite = "the page says the opposite of its markup about stock";
     Ok(Verdict::citing(cite_pages(&pages))
-        .finding(
-            High,
-            "a product's markup has no availability",
-            cite_pages(
-                &pages
-                    .iter()
-                    .copied()
-                    .filter(|page| !is_stated(page))
-                    .collect::<Vec<_>>(),
-            ),
-        )
-        .finding(
-            Medium,
-            "availability has an unknown value",
-            where_product(&pages, |product, _| {
-                product
-                    .offers
-                    .iter()
-                    .any(|offer| offer.availability_text.is_some() && offer.availability.is_none())
-            }),
-        )
-        .finding(
-            Medium,
-            "the page says the opposite of its markup about stock",
-            contradictions.flatten(),
-        ))
+        .finding(High, "a product's markup has no availability", unstated)
+        .finding(Medium, "availability has an unknown value", unknown)
+        .finding(Medium, opposite, contradictions.flatten()))
 }

@@ -5,6 +5,7 @@ pub(crate) mod feed;
 pub(crate) mod files;
 pub(crate) mod injection;
 pub(crate) mod journey;
+mod listings;
 pub(crate) mod markup;
 mod products;
 pub(crate) mod protocol;

@@ -25,20 +25,20 @@ pub(super) fn cite_pages(pages: &[&ProductPage]) -> Vec<Cite> {
     pages.iter().map(|product| product.answer.cite()).collect()
 }
 
+/// Each page for which `is_faulty` holds, as a whole.
+pub(super) fn where_page(pages: &[&ProductPage], is_faulty: impl Fn(&Page) -> bool) -> Vec<Cite> {
+    let faulty = pages.iter().filter(|product| is_faulty(product.page()));
+    faulty.map(|product| product.answer.cite()).collect()
+}
+
 /// The markup of each page for which `is_faulty` holds.
 pub(super) fn where_product(
     pages: &[&ProductPage],
     is_faulty: impl Fn(&ProductMarkup, &Page) -> bool,
 ) -> Vec<Cite> {
-    let faulty = pages.iter().filter_map(|page| {
-        Some((
-            page,
-            page.page()
-                .product()
-                .filter(|product| is_faulty(product, page.page()))?,
-        ))
-    });
-    faulty
-        .map(|(page, product)| page.answer.cite_span(product.span.clone()))
-        .collect()
+    let fault = |page: &&ProductPage| {
+        let product = page.page().product()?;
+        is_faulty(product, page.page()).then(|| page.answer.cite_span(product.span.clone()))
+    };
+    pages.iter().filter_map(fault).collect()
 }

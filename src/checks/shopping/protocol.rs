@@ -12,7 +12,7 @@ use crate::formats::ucp_shopping::{self, UcpPrice};
 use crate::formats::{currency, money, shorten};
 use crate::report::Severity::{High, Low, Medium};
 use crate::site::protocol::{Basket, CallResult, CatalogHit, ProtocolJourney};
-use crate::site::{Cite, Known, ProductPage, Reason, Site, Unavailable};
+use crate::site::{Cite, Known, ProductPage, Site, Unavailable};
 
 /// The step with the same id and purpose, as a shopper takes it through UCP.
 const fn through_ucp(step: &Check<OfStep>, judge: fn(&Site) -> Known<Verdict>) -> Check<OfSite> {
@@ -60,7 +60,8 @@ pub(crate) const PRICE: Check<OfSite> = Check {
 };
 
 fn price(site: &Site) -> Known<Verdict> {
-    let (journey, hit) = (walk(site)?, found(site)?);
+    let journey = walk(site)?;
+    let hit = found(site)?;
     let cite = hit.cite_member("price");
     let verdict = Verdict::citing(cite.clone());
     let Some(listed) = &hit.variant.price else {
@@ -111,7 +112,7 @@ struct PagePrice {
 
 impl PagePrice {
     fn of(page: &ProductPage, hit: &CatalogHit) -> Option<Self> {
-        let offers = page.page().product().map_or(&[][..], |own| &own.offers);
+        let offers = page.page().offers();
         let currency = offers
             .iter()
             .find_map(|offer| currency::code_of(offer.currency.as_deref()?));
@@ -184,12 +185,8 @@ pub(crate) const CART: Check<OfSite> = Check {
 
 fn cart(site: &Site) -> Known<Verdict> {
     let journey = walk(site)?;
-    Ok(opened(
-        site,
-        journey,
-        reached(journey, &journey.cart)?,
-        "cart",
-    ))
+    let cart = reached(journey, &journey.cart)?;
+    Ok(opened(site, journey, cart, "cart"))
 }
 
 pub(crate) const CHECKOUT: Check<OfSite> = Check {
@@ -230,9 +227,9 @@ fn payment(site: &Site) -> Known<Verdict> {
     if ucp_shopping::has_payment_handler(&checkout.payload) {
         return Ok(Verdict::citing(checkout.answer.cite_text("handlers")));
     }
-    let profile = site.shop.profile();
+
     let in_profile = site.shop.ucp.iter().map(|file| file.cite_text("payment"));
-    if profile.is_some_and(|profile| !profile.payment_handlers().is_empty()) {
+    if !site.shop.payment_handlers().is_empty() {
         return Ok(Verdict::citing(in_profile));
     }
     if checkout.payload["continue_url"].text().is_some() {
@@ -262,16 +259,7 @@ fn found(site: &Site) -> Known<&CatalogHit> {
 
 /// The outcome of an earlier step, whose failure is then named as the cause.
 fn after<'a, T>(step: &Check<OfSite>, earlier: &'a CallResult<T>) -> Known<&'a T> {
-    own(earlier).map_err(|unavailable| Unavailable {
-        reason: Reason::NotReached {
-            stopped_at: step.id,
-        },
-        message: format!(
-            "not reached, since {} stopped: {}",
-            step.id, unavailable.message
-        ),
-        ..unavailable
-    })
+    own(earlier).map_err(|stop| journey::not_reached(step.id, &stop))
 }
 
 fn reached<'a>(journey: &ProtocolJourney, step: &'a CallResult<Basket>) -> Known<&'a Basket> {

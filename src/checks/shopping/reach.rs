@@ -1,6 +1,6 @@
 //! Whether a shopping agent is let in, and can open the products.
 
-use super::products::shop;
+use super::products::{cite_pages, shop, where_page};
 use crate::checks::verdict::Verdict;
 use crate::checks::{Check, Harm, OfSite};
 use crate::formats::prose::list;
@@ -43,48 +43,27 @@ fn authentication_bot_block(site: &Site) -> Known<Verdict> {
     site.needs_server("what a server refuses")?;
     let access = site.access();
     // A challenge to everyone is a challenge to agents too.
-    let is_walled = site
-        .home
-        .answer()
-        .and_then(|home| home.wall())
-        .is_some_and(|wall| wall.is_challenge());
+    let wall = site.home.answer().and_then(|home| home.wall());
+    let is_walled = wall.is_some_and(|wall| wall.is_challenge());
     let is_blocked = |access: &&Access<'_>| {
         access.at_edge == CrawlerVerdict::BlockedEdge
             || (is_walled && access.at_edge == CrawlerVerdict::Unverifiable)
     };
-    let of_role = |role| {
-        access
-            .iter()
-            .filter(move |access| access.crawler.role == role)
-    };
-    let has_allowed_fetcher =
-        of_role(CrawlerRole::User).any(|access| access.at_edge == CrawlerVerdict::Allowed);
-    if !has_allowed_fetcher && !of_role(CrawlerRole::User).any(|access| is_blocked(&access)) {
-        return Err(site.untestable(&of_role(CrawlerRole::User).collect::<Vec<_>>()));
+    let of_role = |role| Vec::from_iter(access.iter().filter(|own| own.crawler.role == role));
+    let fetchers = of_role(CrawlerRole::User);
+    let has_allowed_fetcher = (fetchers.iter()).any(|own| own.at_edge == CrawlerVerdict::Allowed);
+    if !has_allowed_fetcher && !fetchers.iter().any(is_blocked) {
+        return Err(site.untestable(&fetchers));
     }
-    let blocked: Vec<_> = of_role(CrawlerRole::User)
-        .chain(of_role(CrawlerRole::Search))
-        .filter(is_blocked)
-        .collect();
+    let agents = [fetchers, of_role(CrawlerRole::Search)].concat();
+    let blocked = Vec::from_iter(agents.iter().copied().filter(is_blocked));
     if blocked.is_empty() {
-        all_answered(
-            &of_role(CrawlerRole::User)
-                .chain(of_role(CrawlerRole::Search))
-                .collect::<Vec<_>>(),
-        )?;
+        all_answered(&agents)?;
     }
-    let message = format!(
-        "blocked or challenged: {}",
-        list(
-            &blocked
-                .iter()
-                .map(|access| access.crawler.token)
-                .collect::<Vec<_>>()
-        )
-    );
+    let names = list(blocked.iter().map(|access| access.crawler.token));
     Ok(Verdict::citing(site.home.cite()).finding(
         if has_allowed_fetcher { Medium } else { High },
-        message,
+        format!("blocked or challenged: {names}"),
         blocked.iter().map(|access| access.fetch.cite()),
     ))
 }
@@ -100,68 +79,37 @@ pub(crate) const DISCOVERY_AGENT_POLICY: Check<OfSite> = Check {
 };
 
 fn discovery_agent_policy(site: &Site) -> Known<Verdict> {
-    let robots = match site.robots_rules() {
-        Ok(Some(robots)) => robots,
+    let file = match site.robots_rules() {
+        Ok(Some(file)) => file,
         Ok(None) => {
-            return Ok(Verdict::citing(site.robots_cites()).finding(
-                Low,
-                "there is no robots.txt",
-                site.robots_cites(),
-            ));
+            let verdict = Verdict::citing(site.robots_cites());
+            return Ok(verdict.finding(Low, "there is no robots.txt", site.robots_cites()));
         }
         Err(unavailable) => return Verdict::blame(High, &unavailable),
     };
-    let pages: Vec<_> = site
-        .shop
-        .products
-        .iter()
-        .map(|(url, _)| url)
-        .chain(site.shop.products.is_empty().then_some(&site.scope.home))
-        .collect();
-    let agents: Vec<_> = CRAWLERS
-        .iter()
-        .filter(|crawler| matches!(crawler.role, CrawlerRole::Search | CrawlerRole::User))
-        .collect();
-    let closed: Vec<_> = agents
-        .iter()
-        .filter_map(|agent| {
-            Some((
-                agent.token,
-                pages
-                    .iter()
-                    .find_map(|url| robots.robots().blocking_rule(&agent.tokens(), path_of(url)))?,
-            ))
-        })
-        .collect();
-    let message = format!(
-        "robots.txt closes {} to {}",
-        if site.shop.products.is_empty() {
-            "home"
-        } else {
-            "product pages"
-        },
-        list(&closed.iter().map(|(token, _)| *token).collect::<Vec<_>>())
-    );
-    let names_none = !robots
-        .robots()
-        .agents()
-        .any(|(token, _)| role_of(token).is_some());
-    let verdict = Verdict::citing(robots.cite_start()).finding(
-        if closed.len() == agents.len() {
-            High
-        } else {
-            Medium
-        },
-        message,
-        closed
-            .iter()
-            .map(|(_, rule)| robots.cite_span(rule.span.clone())),
-    );
-    Ok(verdict.finding(
-        Info,
-        "robots.txt names no AI agent",
-        names_none.then(|| robots.cite_start()),
-    ))
+    let robots = file.robots();
+    let (what, pages) = match &site.shop.products[..] {
+        [] => ("home", vec![&site.scope.home]),
+        all => ("product pages", all.iter().map(|(url, _)| url).collect()),
+    };
+    let mut closed = Vec::new();
+    let mut severity = High;
+    for agent in
+        (CRAWLERS.iter()).filter(|own| matches!(own.role, CrawlerRole::Search | CrawlerRole::User))
+    {
+        let mut paths = pages.iter().map(|url| path_of(url));
+        match paths.find_map(|path| robots.blocking_rule(&agent.tokens(), path)) {
+            Some(rule) => closed.push((agent.token, file.cite_span(rule.span.clone()))),
+            None => severity = Medium,
+        }
+    }
+    let (names, rules): (Vec<_>, Vec<_>) = closed.into_iter().unzip();
+    let message = format!("robots.txt closes {what} to {}", list(names));
+    let names_one = robots.agents().any(|(token, _)| role_of(token).is_some());
+    let nameless = (!names_one).then(|| file.cite_start());
+    Ok(Verdict::citing(file.cite_start())
+        .finding(severity, message, rules)
+        .finding(Info, "robots.txt names no AI agent", nameless))
 }
 
 pub(crate) const DISCOVERY_PRODUCT_PAGE: Check<OfSite> = Check {
@@ -184,28 +132,19 @@ fn discovery_product_page(site: &Site) -> Known<Verdict> {
         .flat_map(|unavailable| unavailable.cites.clone());
     if site.shop.subject()?.is_none() {
         site.home()?;
-        return Ok(Verdict::citing([]).finding(
-            High,
-            if sampled.is_empty() {
-                "no product page was found"
-            } else {
-                "no product page is served"
-            },
-            gone.chain(site.home.cite()),
-        ));
+        let message = match sampled.is_empty() {
+            true => "no product page was found",
+            false => "no product page is served",
+        };
+        return Ok(Verdict::citing([]).finding(High, message, gone.chain(site.home.cite())));
     }
-    let blank = site
-        .shop
-        .served()
-        .filter(|product| {
-            product.page().text_len() < 200 && product.page().visible_offer().price.is_none()
-        })
-        .map(|product| product.answer.cite());
-    Ok(
-        Verdict::citing(site.shop.served().map(|product| product.answer.cite()))
-            .finding(Medium, "a product page is not served", gone)
-            .finding(Medium, "a product page has no text without scripts", blank),
-    )
+    let served = Vec::from_iter(site.shop.served());
+    let blank = where_page(&served, |page| {
+        page.text_len() < 200 && page.visible_offer().price.is_none()
+    });
+    Ok(Verdict::citing(cite_pages(&served))
+        .finding(Medium, "a product page is not served", gone)
+        .finding(Medium, "a product page has no text without scripts", blank))
 }
 
 pub(crate) const DISCOVERY_TRANSPORT_SECURITY: Check<OfSite> = Check {
@@ -223,10 +162,9 @@ fn discovery_transport_security(site: &Site) -> Known<Verdict> {
         Ok(found) => found,
         Err(unavailable) => return Verdict::blame(Critical, &unavailable),
     };
-    let open = if let PlainHttp::Open(answer) = plain? {
-        Some(answer.cite())
-    } else {
-        None
+    let open = match plain? {
+        PlainHttp::Open(answer) => Some(answer.cite()),
+        _ => None,
     };
     Ok(Verdict::citing(secure.cite())
         .finding(Medium, "plain HTTP doesn't redirect to HTTPS", open)

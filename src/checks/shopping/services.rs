@@ -6,7 +6,7 @@ use crate::checks::{Check, Harm, OfSite};
 use crate::formats::prose::list;
 use crate::report::Severity::{Info, Low, Medium};
 use crate::site::extract::words::Topic;
-use crate::site::{Answer, Known, Site, all_known};
+use crate::site::{Answer, Cite, Known, Site, all_known};
 
 pub(crate) const PROMOTIONS_AGENT_FLOWS: Check<OfSite> = Check {
     id: "promotions.agent-flows",
@@ -28,25 +28,16 @@ fn promotions_agent_flows(site: &Site) -> Known<Verdict> {
         ("gift cards", Topic::GiftCard),
         ("subscriptions", Topic::Subscription),
     ];
-    Ok(offers.into_iter().fold(
-        Verdict::citing(pages.iter().map(|page| page.cite())),
-        |verdict, (name, topic)| {
-            let is_declared = (topic == Topic::Discount
-                && site
-                    .shop
-                    .profile()
-                    .is_some_and(|profile| profile.offers("discount")))
-                || is_explained(site, topic);
-            let mentions = pages
-                .iter()
-                .filter(|page| !is_declared && page.page().topics().has(topic));
-            verdict.finding(
-                Low,
-                format!("the pages speak of {name}, but nothing leads a machine to them"),
-                mentions.map(|page| page.cite()),
-            )
-        },
-    ))
+    let mut verdict = Verdict::citing(pages.iter().map(|page| page.cite()));
+    for (name, topic) in offers {
+        let is_declared = topic == Topic::Discount && site.shop.has_capability("discount");
+        if !is_declared && !is_explained(site, topic) {
+            let mentions = pages.iter().filter(|page| page.page().topics().has(topic));
+            let message = format!("the pages speak of {name}, but nothing leads a machine to them");
+            verdict = verdict.finding(Low, message, mentions.map(|page| page.cite()));
+        }
+    }
+    Ok(verdict)
 }
 
 pub(crate) const PAYMENTS_RAILS: Check<OfSite> = Check {
@@ -61,64 +52,47 @@ pub(crate) const PAYMENTS_RAILS: Check<OfSite> = Check {
 
 fn payments_rails(site: &Site) -> Known<Verdict> {
     shop(site)?;
-    let handlers = site
-        .shop
-        .profile()
-        .map(|profile| profile.payment_handlers())
-        .unwrap_or_default();
-    let in_openapi = site
-        .interfaces
-        .openapi
-        .iter()
-        .find(|file| file.text().contains("x-payment-info"));
-    let wallet = site.shop.served().find_map(|product| {
-        ["apple-pay", "google-pay", "shop-pay", "paypal"]
-            .iter()
-            .find(|name| {
-                memchr::memmem::find(product.answer.text().as_bytes(), name.as_bytes()).is_some()
-            })
-            .map(|name| {
-                (
-                    format!("a wallet for people ({name})"),
-                    product.answer.cite_text(name),
-                )
-            })
-    });
-    let rails: Vec<_> = [
-        site.shop
-            .ucp
-            .iter()
-            .find(|_| !handlers.is_empty())
-            .map(|file| {
-                (
-                    format!("UCP handlers ({})", list(&handlers)),
-                    file.cite_text("payment"),
-                )
-            }),
-        site.shop
-            .acp
-            .as_ref()
-            .ok()
-            .map(|file| ("ACP".to_owned(), file.cite())),
-        site.ap2()
-            .map(|file| ("AP2".to_owned(), file.cite_text("ap2"))),
-        site.payment_terms()
-            .map(|(answer, scheme)| (scheme.to_owned(), answer.cite())),
-        in_openapi.map(|file| ("MPP".to_owned(), file.cite_text("x-payment-info"))),
-    ]
-    .into_iter()
-    .flatten()
-    .collect();
+    let mut rails = agent_payment_methods(site);
+    let mut verdict = Verdict::citing(site.home.cite());
     if rails.is_empty() {
         all_known([&site.shop.ucp, &site.shop.acp, &site.shop.x402])?;
+        let message = "no payment method for agents is declared";
+        verdict = verdict.finding(Medium, message, site.home.cite());
     }
-    let verdict = Verdict::citing(site.home.cite()).finding(
-        Medium,
-        "no payment method for agents is declared",
-        rails.is_empty().then(|| site.home.cite()),
-    );
-    let (names, cites): (Vec<_>, Vec<_>) = rails.into_iter().chain(wallet).unzip();
+    rails.extend(site.shop.served().find_map(|page| wallet_on(&page.answer)));
+    let (names, cites): (Vec<_>, Vec<_>) = rails.into_iter().unzip();
     Ok(verdict.finding(Info, format!("declared: {}", list(&names)), cites))
+}
+
+/// Each one's name, with the place that declares it.
+fn agent_payment_methods(site: &Site) -> Vec<(String, Cite)> {
+    let mut methods = Vec::new();
+    let handlers = site.shop.payment_handlers();
+    if let Some(file) = site.shop.ucp.iter().find(|_| !handlers.is_empty()) {
+        let name = format!("UCP handlers ({})", list(handlers));
+        methods.push((name, file.cite_text("payment")));
+    }
+    if let Ok(file) = &site.shop.acp {
+        methods.push(("ACP".to_owned(), file.cite()));
+    }
+    if let Some(file) = site.ap2() {
+        methods.push(("AP2".to_owned(), file.cite_text("ap2")));
+    }
+    if let Some((answer, scheme)) = site.payment_terms() {
+        methods.push((scheme.to_owned(), answer.cite()));
+    }
+    let mut descriptions = site.interfaces.openapi.iter();
+    if let Some(file) = descriptions.find(|file| file.text().contains("x-payment-info")) {
+        methods.push(("MPP".to_owned(), file.cite_text("x-payment-info")));
+    }
+    methods
+}
+
+fn wallet_on(page: &Answer) -> Option<(String, Cite)> {
+    let mut wallets = ["apple-pay", "google-pay", "shop-pay", "paypal"].into_iter();
+    let name = wallets.find(|name| page.text().contains(name))?;
+    let described = format!("a wallet for people ({name})");
+    Some((described, page.cite_text(name)))
 }
 
 pub(crate) const POSTPURCHASE_SELF_SERVICE: Check<OfSite> = Check {
@@ -140,41 +114,24 @@ fn postpurchase_self_service(site: &Site) -> Known<Verdict> {
         ("cancel", Topic::Cancel),
         ("redirect", Topic::Redirect),
     ];
-    Ok(tasks
-        .into_iter()
-        .fold(Verdict::citing(home.cite()), |verdict, (task, topic)| {
-            let is_declared = topic == Topic::OrderLookup
-                && site
-                    .shop
-                    .profile()
-                    .is_some_and(|profile| profile.offers("order"));
-            let is_found = is_declared
-                || is_explained(site, topic)
-                || site
-                    .pages
-                    .policies
-                    .iter()
-                    .flatten()
-                    .any(|policy| policy.page().topics().has(topic));
-            verdict.finding(
-                Low,
-                format!("no way to {task} an order was found"),
-                (!is_found).then(|| home.cite()),
-            )
-        }))
+    let mut verdict = Verdict::citing(home.cite());
+    for (task, topic) in tasks {
+        let mut policies = site.pages.policies.iter().flatten();
+        let is_found = (topic == Topic::OrderLookup && site.shop.has_capability("order"))
+            || is_explained(site, topic)
+            || policies.any(|policy| policy.page().topics().has(topic));
+        let message = format!("no way to {task} an order was found");
+        verdict = verdict.finding(Low, message, (!is_found).then(|| home.cite()));
+    }
+    Ok(verdict)
 }
 
 /// Whether a link on home, llms.txt or AGENTS.md covers the topic.
 fn is_explained(site: &Site, topic: Topic) -> bool {
     let is_linked = site.home().is_ok_and(|home| {
-        home.page()
-            .links()
-            .iter()
-            .any(|link| link.topics(home.page()).has(topic))
+        let page = home.page();
+        page.links().iter().any(|link| link.topics(page).has(topic))
     });
-    is_linked
-        || [&site.files.llms, &site.files.agents_md]
-            .into_iter()
-            .flatten()
-            .any(|file| file.topics().has(topic))
+    let guides = [&site.files.llms, &site.files.agents_md];
+    is_linked || (guides.into_iter().flatten()).any(|file| file.topics().has(topic))
 }

@@ -22,7 +22,8 @@ pub(crate) const ONE_H1: Check<OfPage> = Check {
 };
 
 fn one_h1(view: &PageView<'_>) -> Known<Verdict> {
-    let (page, name) = (view.page(), view.name());
+    let page = view.page();
+    let name = view.name();
     let named: Vec<Cite> = page
         .headings()
         .into_iter()
@@ -57,23 +58,12 @@ fn heading_order(view: &PageView<'_>) -> Known<Verdict> {
     if headings.is_empty() {
         return fail(format!("{name} has no heading"), view.cite());
     }
-    let (skips, h2s) = (
-        a11y::level_skips(&headings),
-        headings.iter().filter(|(level, _)| *level == 2).count(),
-    );
-    let cites = skips
-        .iter()
-        .map(|heading| view.cite_node(*heading))
-        .chain(skips.is_empty().then(|| view.cite()));
-    verdict(
-        grade(skips.is_empty() && h2s >= 2, skips.len() <= 1),
-        format!(
-            "{name} has {} and {}",
-            count(h2s, "H2 heading"),
-            count(skips.len(), "skipped level")
-        ),
-        cites,
-    )
+    let skips = a11y::level_skips(&headings);
+    let h2s = headings.iter().filter(|(level, _)| *level == 2).count();
+    let state = grade(skips.is_empty() && h2s >= 2, skips.len() <= 1);
+    let skipped = count(skips.len(), "skipped level");
+    let evidence = format!("{name} has {} and {skipped}", count(h2s, "H2 heading"));
+    verdict(state, evidence, cite_tags(view, skips))
 }
 
 pub(crate) const LANDMARKS: Check<OfPage> = Check {
@@ -88,17 +78,10 @@ pub(crate) const LANDMARKS: Check<OfPage> = Check {
 
 fn landmarks(view: &PageView<'_>) -> Known<Verdict> {
     let page = view.page();
-    let landmark = page.main_landmark().or_else(|| {
-        page.dom
-            .elements()
-            .find(|node| node.tag() == "article" || node.lists("role", "article"))
-    });
-    presence(
-        landmark.map(|node| view.cite_span(node.tag_span())),
-        "a main or article landmark",
-        State::Partial,
-        view,
-    )
+    let is_article = |node: &Node<'_>| node.tag() == "article" || node.lists("role", "article");
+    let landmark = (page.main_landmark()).or_else(|| page.dom.elements().find(is_article));
+    let found = landmark.map(|node| view.cite_span(node.tag_span()));
+    presence(found, "a main or article landmark", State::Partial, view)
 }
 
 pub(crate) const A11Y_NAMES: Check<OfPage> = Check {
@@ -112,26 +95,13 @@ pub(crate) const A11Y_NAMES: Check<OfPage> = Check {
 };
 
 fn a11y_names(view: &PageView<'_>) -> Known<Verdict> {
-    let controls: Vec<_> = view
-        .page()
-        .dom
-        .elements()
-        .filter(|node| (node.is_button() || node.is_field()) && node.is_exposed())
-        .collect();
-    let unnamed: Vec<_> = controls
-        .iter()
-        .filter(|control| control.name().is_empty())
-        .collect();
-    let evidence = format!(
-        "of {}, {} without a name",
-        count(controls.len(), "control"),
-        unnamed.len()
-    );
-    verdict(
-        grade(unnamed.is_empty(), unnamed.len() <= 2),
-        evidence,
-        cite_tags(view, unnamed.into_iter().copied()),
-    )
+    let is_control = |node: &Node<'_>| (node.is_button() || node.is_field()) && node.is_exposed();
+    let mut unnamed = Vec::from_iter(view.page().dom.elements().filter(is_control));
+    let controls = count(unnamed.len(), "control");
+    unnamed.retain(|control| control.name().is_empty());
+    let state = grade(unnamed.is_empty(), unnamed.len() <= 2);
+    let evidence = format!("of {controls}, {} without a name", unnamed.len());
+    verdict(state, evidence, cite_tags(view, unnamed))
 }
 
 pub(crate) const LINK_TEXT: Check<OfPage> = Check {
@@ -172,42 +142,22 @@ pub(crate) const IMG_ALT: Check<OfPage> = Check {
 };
 
 fn img_alt(view: &PageView<'_>) -> Known<Verdict> {
-    let name = view.name();
-    let images: Vec<_> = view
-        .page()
-        .dom
-        .all("img")
-        .filter(|image| !image.is_hidden())
-        .collect();
+    let images = view.page().dom.all("img");
+    let images = Vec::from_iter(images.filter(|image| !image.is_hidden()));
     if images.is_empty() {
-        return not_applicable(format!("{name} has no image"), view.cite());
+        return not_applicable(format!("{} has no image", view.name()), view.cite());
     }
-    let bare: Vec<_> = images
-        .iter()
-        .copied()
-        .filter(|image| !image.has("alt"))
-        .collect();
-    verdict(
-        grade(bare.is_empty(), bare.len() * 5 <= images.len()),
-        format!(
-            "of {}, {} without alt",
-            count(images.len(), "image"),
-            bare.len()
-        ),
-        cite_tags(view, bare),
-    )
+    let bare = Vec::from_iter(images.iter().copied().filter(|image| !image.has("alt")));
+    let state = grade(bare.is_empty(), bare.len() * 5 <= images.len());
+    let images = count(images.len(), "image");
+    let evidence = format!("of {images}, {} without alt", bare.len());
+    verdict(state, evidence, cite_tags(view, bare))
 }
 
 /// The faulty elements, or the whole page when there is none.
-fn cite_tags<'a>(home: &Answer, nodes: impl IntoIterator<Item = Node<'a>>) -> Vec<Cite> {
-    let cites: Vec<_> = nodes
-        .into_iter()
-        .take(8)
-        .map(|node| home.cite_node(node))
-        .collect();
-    if cites.is_empty() {
-        vec![home.cite()]
-    } else {
-        cites
-    }
+fn cite_tags<'a>(
+    page: &Answer,
+    nodes: impl IntoIterator<Item = Node<'a>>,
+) -> impl Iterator<Item = Cite> {
+    page.or_whole(nodes.into_iter().map(|node| page.cite_node(node)))
 }

@@ -7,6 +7,7 @@ use crate::checks::verdict::{
 };
 use crate::checks::{Check, Harm, OfPage, PageView};
 use crate::formats::html::Node;
+use crate::formats::json::unmet;
 use crate::formats::link_header::HeaderLink;
 use crate::formats::prose::{count, list};
 use crate::formats::{shorten, squeeze};
@@ -25,12 +26,8 @@ pub(crate) const TITLE: Check<OfPage> = Check {
 };
 
 fn title(view: &PageView<'_>) -> Known<Verdict> {
-    of_length(
-        view,
-        "title",
-        view.page().title().map(|title| (title, title.text())),
-        15..=65,
-    )
+    let found = view.page().title().map(|title| (title, title.text()));
+    of_length(view, "title", found, 15..=65)
 }
 
 pub(crate) const META_DESCRIPTION: Check<OfPage> = Check {
@@ -44,14 +41,9 @@ pub(crate) const META_DESCRIPTION: Check<OfPage> = Check {
 };
 
 fn meta_description(view: &PageView<'_>) -> Known<Verdict> {
-    of_length(
-        view,
-        "meta description",
-        view.page()
-            .meta("description")
-            .map(|(meta, content)| (meta, squeeze(content))),
-        50..=170,
-    )
+    let tag = view.page().meta("description");
+    let found = tag.map(|(meta, content)| (meta, squeeze(content)));
+    of_length(view, "meta description", found, 50..=170)
 }
 
 pub(crate) const CANONICAL: Check<OfPage> = Check {
@@ -117,27 +109,18 @@ pub(crate) const OG_TAGS: Check<OfPage> = Check {
 
 fn og_tags(view: &PageView<'_>) -> Known<Verdict> {
     let name = view.name();
-    let tags =
-        ["og:title", "og:description", "og:image"].map(|name| (name, view.page().meta(name)));
-    let missing: Vec<_> = tags
-        .iter()
-        .filter(|(_, tag)| tag.is_none())
-        .map(|(name, _)| *name)
-        .collect();
+    let tags = ["og:title", "og:description", "og:image"];
+    let found = tags.map(|tag| view.page().meta(tag).map(|(meta, _)| meta));
+    let missing = unmet(found.iter().map(Option::is_some).zip(tags));
     let evidence = if missing.is_empty() {
-        format!("{name} has og:title, og:description and og:image").to_owned()
+        format!("{name} has og:title, og:description and og:image")
     } else {
         format!("{name} lacks {}", list(&missing))
     };
-    let cites = tags
-        .iter()
-        .filter_map(|(_, tag)| Some(view.cite_node(tag.as_ref()?.0)))
-        .chain((missing.len() == 3).then(|| view.cite()));
-    verdict(
-        grade(missing.is_empty(), tags[0].1.or(tags[1].1).is_some()),
-        evidence,
-        cites,
-    )
+    let [title, description, _] = found;
+    let state = grade(missing.is_empty(), title.or(description).is_some());
+    let cites = found.into_iter().flatten().map(|meta| view.cite_node(meta));
+    verdict(state, evidence, view.or_whole(cites))
 }
 
 pub(crate) const TWITTER_CARD: Check<OfPage> = Check {
@@ -151,14 +134,8 @@ pub(crate) const TWITTER_CARD: Check<OfPage> = Check {
 };
 
 fn twitter_card(view: &PageView<'_>) -> Known<Verdict> {
-    presence(
-        view.page()
-            .meta("twitter:card")
-            .map(|(meta, _)| view.cite_node(meta)),
-        "a twitter:card tag",
-        State::Partial,
-        view,
-    )
+    let found = (view.page().meta("twitter:card")).map(|(meta, _)| view.cite_node(meta));
+    presence(found, "a twitter:card tag", State::Partial, view)
 }
 
 pub(crate) const VIEWPORT: Check<OfPage> = Check {

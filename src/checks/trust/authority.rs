@@ -24,43 +24,26 @@ pub(crate) const AUTHOR: Check<OfPage> = Check {
 
 fn author(view: &PageView<'_>) -> Known<Verdict> {
     let page = view.page();
-    let declared = page.meta("author").map(|(meta, _)| meta).or_else(|| {
-        page.dom
-            .all_of(&["a", "link"])
-            .into_iter()
-            .find(|link| link.lists("rel", "author"))
-    });
-    let in_markup = || {
-        page.markup()
-            .things()
-            .find(|thing| thing.has("author") && !thing.is("Review"))
-            .map(|thing| thing.span())
+    let by_link = || {
+        let mut links = page.dom.all_of(&["a", "link"]).into_iter();
+        links.find(|link| link.lists("rel", "author"))
     };
-    let is_byline = |node: &Node<'_>| {
-        !node.is_hidden()
-            && (node.lists("class", "byline")
-                || node.lists("class", "author")
-                || node
-                    .own_text()
-                    .filter(|text| text.len() < 80 && Topic::Byline.is_in(text))
-                    // In code the word is a command or a key.
-                    .is_some_and(|text| {
-                        !text.contains('\\') && !node.is_inside("code") && !node.is_inside("pre")
-                    }))
-    };
-    let found = declared.map(Node::span).or_else(in_markup).or_else(|| {
-        page.dom
-            .root()
-            .descendants()
-            .find(is_byline)
-            .map(Node::span)
-    });
-    presence(
-        found.map(|span| view.cite_span(span)),
-        "an author",
-        State::Partial,
-        view,
-    )
+    let declared = page.meta("author").map(|(meta, _)| meta).or_else(by_link);
+    let is_authored = |thing: &Thing<'_>| thing.has("author") && !thing.is("Review");
+    let span = (declared.map(Node::span))
+        .or_else(|| Some(page.markup().things().find(is_authored)?.span()))
+        .or_else(|| Some(page.dom.root().descendants().find(is_byline)?.span()));
+    let found = span.map(|span| view.cite_span(span));
+    presence(found, "an author", State::Partial, view)
+}
+
+fn is_byline(node: &Node<'_>) -> bool {
+    // In code the word is a command or a key.
+    let is_code =
+        |text: &str| text.contains('\\') || node.is_inside("code") || node.is_inside("pre");
+    let says_by = |text: &str| text.len() < 80 && Topic::Byline.is_in(text) && !is_code(text);
+    let is_classed = node.lists("class", "byline") || node.lists("class", "author");
+    !node.is_hidden() && (is_classed || node.own_text().is_some_and(says_by))
 }
 
 pub(crate) const VISIBLE_DATE: Check<OfPage> = Check {
@@ -74,12 +57,8 @@ pub(crate) const VISIBLE_DATE: Check<OfPage> = Check {
 };
 
 fn visible_date(view: &PageView<'_>) -> Known<Verdict> {
-    presence(
-        dates::find_full_date(view.page().text()).map(|date| view.cite_text(date)),
-        "a full date in its text",
-        State::Partial,
-        view,
-    )
+    let found = dates::find_full_date(view.page().text()).map(|date| view.cite_text(date));
+    presence(found, "a full date in its text", State::Partial, view)
 }
 
 pub(crate) const SOURCES: Check<OfPage> = Check {
@@ -107,18 +86,12 @@ fn sources(view: &PageView<'_>) -> Known<Verdict> {
             && !link.url.domain().is_some_and(is_subdomain)
     });
     let outbound: BTreeMap<_, _> = outbound.map(|link| (&link.url, link.node(page))).collect();
-    let cites = outbound
-        .values()
-        .take(2)
-        .map(|node| view.cite_node(*node))
-        .chain(outbound.is_empty().then(|| view.cite()));
+    let cites = outbound.values().take(2).map(|node| view.cite_node(*node));
+    let links = count(outbound.len(), "link");
     verdict(
         grade(outbound.len() >= 2, !outbound.is_empty()),
-        format!(
-            "{name} has {} to other sites",
-            count(outbound.len(), "link")
-        ),
-        cites,
+        format!("{name} has {links} to other sites"),
+        view.or_whole(cites),
     )
 }
 
@@ -135,30 +108,19 @@ pub(crate) const ABOUT_CONTACT: Check<OfSite> = Check {
 fn about_contact(site: &Site) -> Known<Verdict> {
     let home = site.home()?;
     if let Some(answer) = site.pages.about.iter().flatten().next() {
-        return pass(
-            format!("home links to {}, which is served", answer.path()),
-            answer.cite(),
-        );
+        let evidence = format!("home links to {}, which is served", answer.path());
+        return pass(evidence, answer.cite());
     }
-    if let Some(link) = home
-        .page()
-        .links()
-        .iter()
-        .find(|link| link.url.scheme() == "mailto")
-    {
-        return pass(
-            "home has a mailto: link",
-            home.cite_node(link.node(home.page())),
-        );
+    let page = home.page();
+    if let Some(link) = (page.links().iter()).find(|link| link.url.scheme() == "mailto") {
+        return pass("home has a mailto: link", home.cite_node(link.node(page)));
     }
     all_known(&site.pages.about)?;
-    match site.pages.about.first() {
-        Some(Err(unavailable)) => Err(unavailable.clone()),
-        _ => fail(
-            "home links to no about or contact page, and has no mailto: link",
-            home.cite(),
-        ),
+    if let Some(Err(unavailable)) = site.pages.about.first() {
+        return Err(unavailable.clone());
     }
+    let evidence = "home links to no about or contact page, and has no mailto: link";
+    fail(evidence, home.cite())
 }
 
 pub(crate) const ORG_COMPLETENESS: Check<OfSite> = Check {
@@ -186,48 +148,31 @@ pub(crate) const ENTITY_CONSISTENCY: Check<OfPage> = Check {
 };
 
 fn entity_consistency(view: &PageView<'_>) -> Known<Verdict> {
-    let name = view.name();
     let markup = view.page().markup();
     let Some(first) = markup.things().next() else {
-        return pass(
-            format!("{name} has no markup to disagree with its title"),
-            view.cite(),
-        );
+        let evidence = format!("{} has no markup to disagree with its title", view.name());
+        return pass(evidence, view.cite());
     };
-    let title = view.page().title().map(Node::text).unwrap_or_default();
-    let parts: Vec<String> = title
+    let title = view.page().title();
+    let parts: Vec<String> = (title.map(Node::text).unwrap_or_default())
         .replace(" - ", "|")
         .split(['|', '–', '—', '·', ':', '•', '｜'])
         .map(fold)
         .filter(|part| part.len() > 1)
         .collect();
-    let is_in_title = |name: &str| {
-        Some(fold(name))
-            .filter(|name| name.len() > 1)
-            .is_some_and(|name| {
-                parts
-                    .iter()
-                    .any(|part| part.contains(&name) || name.contains(part))
-            })
+    let is_in_title = |name: String| {
+        name.len() > 1 && (parts.iter()).any(|part| part.contains(&name) || name.contains(part))
     };
-    let names_a_brand = |thing: &Thing<'_>| !thing.is("ListItem") && !thing.is("WebPage");
-    match markup.things().filter(names_a_brand).find(|thing| {
-        ["name", "alternateName", "legalName"]
-            .iter()
-            .filter_map(|name| thing.text(name))
-            .any(is_in_title)
-    }) {
-        Some(thing) => pass(
-            "the markup has the name that is in the title",
-            view.cite_span(thing.span()),
-        ),
-        None => partial(
-            "no name in the markup is in the title",
-            view.page()
-                .title()
-                .map(|title| view.cite_node(title))
-                .into_iter()
-                .chain(view.cite_span(first.span())),
-        ),
+    let names_the_brand = |thing: &Thing<'_>| {
+        let names = ["name", "alternateName", "legalName"].map(|property| thing.text(property));
+        let is_a_page = thing.is("ListItem") || thing.is("WebPage");
+        !is_a_page && names.into_iter().flatten().map(fold).any(is_in_title)
+    };
+    if let Some(thing) = markup.things().find(names_the_brand) {
+        let cite = view.cite_span(thing.span());
+        return pass("the markup has the name that is in the title", cite);
     }
+    let title = title.map(|title| view.cite_node(title));
+    let cites = title.into_iter().chain(view.cite_span(first.span()));
+    partial("no name in the markup is in the title", cites)
 }

@@ -3,9 +3,9 @@
 use crate::checks::render::served_home;
 use crate::checks::verdict::{Verdict, grade, partial, pass, pass_or_fail, verdict};
 use crate::checks::{Check, Harm, OfSite};
-use crate::formats::has_word;
 use crate::formats::html::Node;
 use crate::formats::prose::{count, list};
+use crate::formats::{has_word, starts_any_case};
 use crate::site::{Known, PlainHttp, Site, all_known};
 
 pub(crate) const HTTPS: Check<OfSite> = Check {
@@ -56,48 +56,25 @@ pub(crate) const MIXED_CONTENT: Check<OfSite> = Check {
 fn mixed_content(site: &Site) -> Known<Verdict> {
     site.needs_deployment("mixed content")?;
     let home = site.home()?;
-    let is_loaded = |node: &Node<'_>| {
-        node.tag() != "link"
-            || ["stylesheet", "icon", "preload", "modulepreload", "manifest"]
-                .iter()
-                .any(|relation| node.lists("rel", relation))
-    };
-    let is_plain = |node: &Node<'_>| {
-        let candidates = node
-            .value("srcset")
-            .into_iter()
-            .flat_map(|list| list.split(',').map(str::trim_start));
-        ["src", "href", "poster", "data"]
-            .iter()
-            .filter_map(|name| node.value(name))
-            .chain(candidates)
-            .any(|url| {
-                url.get(..5)
-                    .is_some_and(|scheme| scheme.eq_ignore_ascii_case("http:"))
-            })
-    };
-    let plain: Vec<_> = home
-        .page()
-        .dom
-        .all_of(&[
-            "script", "link", "img", "iframe", "source", "track", "video", "audio", "embed",
-            "object",
-        ])
-        .into_iter()
-        .filter(is_loaded)
-        .filter(is_plain)
-        .collect();
+    let mut plain = home.page().dom.all_of(&[
+        "script", "link", "img", "iframe", "source", "track", "video", "audio", "embed", "object",
+    ]);
+    plain.retain(loads_over_plain_http);
+    let resources = count(plain.len(), "resource");
     verdict(
         pass_or_fail(plain.is_empty()),
-        format!(
-            "home loads {} over plain HTTP",
-            count(plain.len(), "resource")
-        ),
-        plain
-            .iter()
-            .map(|node| home.cite_span(node.tag_span()))
-            .chain(plain.is_empty().then(|| home.cite())),
+        format!("home loads {resources} over plain HTTP"),
+        home.or_whole(plain.iter().map(|node| home.cite_span(node.tag_span()))),
     )
+}
+
+fn loads_over_plain_http(node: &Node<'_>) -> bool {
+    const LOADED: [&str; 5] = ["stylesheet", "icon", "preload", "modulepreload", "manifest"];
+    let is_loaded = node.tag() != "link" || LOADED.iter().any(|rel| node.lists("rel", rel));
+    let candidates = node.value("srcset").unwrap_or_default().split(',');
+    let urls = ["src", "href", "poster", "data"].map(|name| node.value(name));
+    let mut urls = (urls.into_iter().flatten()).chain(candidates.map(str::trim_start));
+    is_loaded && urls.any(|url| starts_any_case(url.as_bytes(), b"http:"))
 }
 
 pub(crate) const SECURITY_HEADERS: Check<OfSite> = Check {
@@ -120,18 +97,12 @@ fn security_headers(site: &Site) -> Known<Verdict> {
         ("strict-transport-security", home.has_hsts()),
         ("x-content-type-options", forbids_sniffing),
     ];
-    let (mut sent, mut missing) = (Vec::new(), Vec::new());
-    for (name, is_in_force) in headers {
-        if is_in_force {
-            sent.push(name)
-        } else {
-            missing.push(name)
-        }
-    }
+    let (sent, missing): (Vec<_>, Vec<_>) = headers.iter().partition(|(_, holds)| *holds);
+    let names = |headers: &[(&str, bool)]| list(headers.iter().map(|(name, _)| name));
     let evidence = if missing.is_empty() {
-        format!("home sends {}", list(&sent))
+        format!("home sends {}", names(&sent))
     } else {
-        format!("home lacks {}", list(&missing))
+        format!("home lacks {}", names(&missing))
     };
     verdict(
         grade(missing.is_empty(), !sent.is_empty()),

@@ -27,7 +27,7 @@ pub(in crate::diff) fn of_site(judged: Pair<&Judged>) -> Vec<Loss> {
         .into_iter()
         .flat_map(|interface| lost_offers(interface, judged).unwrap_or_default());
     let loss = |id, items: Vec<Item>| {
-        let evidence = list(&Vec::from_iter(items.iter().map(|item| &item.why.message)));
+        let evidence = list(items.iter().map(|item| &item.why.message));
         Loss::of_items(id, Target::Site, evidence, items)
     };
     let losses = [

@@ -1,5 +1,7 @@
 //! The results on ARI-100 as a report.
 
+use std::collections::BTreeMap;
+
 use super::arithmetic::{self, AriSheet, rounded};
 use super::table::FOLLOWERS;
 use super::{AriEntry, DOMAINS, Domain, SIGNALS, entries};
@@ -18,14 +20,10 @@ use crate::site::{Cite, Known, Parsed, Site, UnavailableKind};
 
 pub(crate) fn score(site: &Site, sheet: &AriSheet) -> Result<u32> {
     sheet.score().ok_or_else(|| {
-        let why = site.home.last().err().map_or_else(
-            || "no check could be decided".to_owned(),
-            |unavailable| unavailable.message,
-        );
-        Error::new(
-            ErrorKind::NothingToScore,
-            format!("there is nothing to score: {why}; record the site again"),
-        )
+        let why = site.home.last().err().map(|why| why.message);
+        let why = why.as_deref().unwrap_or("no check could be decided");
+        let message = format!("there is nothing to score: {why}; record the site again");
+        Error::new(ErrorKind::NothingToScore, message)
     })
 }
 
@@ -48,20 +46,14 @@ pub(crate) fn report(site: &Site, results: &Results, parsed: &Parsed) -> Result<
     let sheet = AriSheet::of(results);
     let score = score(site, &sheet)?;
     let checks = check_reports(&sheet, results, parsed);
-    let (access, a11y_report) = (site.access(), accessibility(site));
+    let access = site.access();
+    let a11y_report = accessibility(site);
     let weight = |counts: fn(&Access<'_>) -> bool| {
-        access
-            .iter()
-            .filter(|access| counts(access))
-            .map(|access| access.crawler.weight)
-            .sum::<u32>()
+        let counted = access.iter().filter(|access| counts(access));
+        counted.map(|access| access.crawler.weight).sum::<u32>()
     };
     let tally = |state: State| checks.iter().filter(|check| check.result == state).count();
-    let (pass, partial, fail) = (
-        tally(State::Pass),
-        tally(State::Partial),
-        tally(State::Fail),
-    );
+    let [pass, partial, fail] = [State::Pass, State::Partial, State::Fail].map(tally);
     let start = &site.home.url;
     Ok(AriReport {
         url: if start.path() == "/" && start.query().is_none() {
@@ -118,7 +110,8 @@ pub(crate) fn report(site: &Site, results: &Results, parsed: &Parsed) -> Result<
 
 fn check_reports(sheet: &AriSheet, results: &Results, parsed: &Parsed) -> Vec<AriCheck> {
     let report = |(domain, entry): (&Domain, &AriEntry)| {
-        let (check, verdict) = (entry.check, &results[&entry.key()].verdict);
+        let check = entry.check;
+        let verdict = &results[&entry.key()].verdict;
         let leader = FOLLOWERS.iter().find(|(leader, followers)| {
             verdict.state == State::Fail
                 && followers.contains(&check.id)
@@ -224,11 +217,8 @@ fn crawler_report(access: &Access<'_>) -> CrawlerReport {
 }
 
 fn accessibility(site: &Site) -> A11yReport {
-    let audits: Vec<_> = site
-        .home()
-        .into_iter()
-        .flat_map(|home| home.page().audits())
-        .collect();
+    let home = site.home().into_iter();
+    let audits = Vec::from_iter(home.flat_map(|home| home.page().audits()));
     let result = |audit: &a11y::Audit| match (audit.checked, audit.faults.len()) {
         (0, _) => A11yCheck {
             result: State::NotApplicable,
@@ -243,20 +233,12 @@ fn accessibility(site: &Site) -> A11yReport {
             note: format!("{} ({faults} of {checked})", audit.fault),
         },
     };
-    let applicable = audits.iter().filter(|audit| audit.checked > 0);
-    let (passed, applicable) = (
-        applicable
-            .clone()
-            .filter(|audit| audit.faults.is_empty())
-            .count(),
-        applicable.count(),
-    );
+    let checks = BTreeMap::from_iter(audits.iter().map(|audit| (audit.id, result(audit))));
+    let tally = |state: State| checks.values().filter(|own| own.result == state).count();
+    let applicable = tally(State::Pass) + tally(State::Fail);
     A11yReport {
-        score: rounded(100 * passed as u32, applicable as u32),
-        checks: audits
-            .iter()
-            .map(|audit| (audit.id, result(audit)))
-            .collect(),
+        score: rounded(100 * tally(State::Pass) as u32, applicable as u32),
+        checks,
         applicable,
         total: a11y::RULES.len(),
     }

@@ -259,6 +259,11 @@ impl Page {
             .as_ref()
     }
 
+    /// The offers in its product's markup.
+    pub fn offers(&self) -> &[product::Offer] {
+        self.product().map_or(&[], |markup| &markup.offers)
+    }
+
     pub fn buying(&self) -> &Buying {
         self.buying.get_or_init(|| Buying::read(self))
     }
