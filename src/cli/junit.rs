@@ -57,13 +57,17 @@ fn checks(assessment: &Assessment, report: &Report) -> TestSuite {
             None => TestCaseStatus::skipped(),
         };
         // The case's own evidence may be of a fault that the baseline had too.
-        let description = regression.map_or_else(|| case.details.clone(), |moved| moved.details());
+        let of_move = assessment
+            .diff
+            .as_ref()
+            .zip(regression)
+            .map(|(diff, moved)| diff.details_of(moved));
         status
             .set_message(regression.map_or_else(
                 || case.state.in_words().to_owned(),
                 |moved| moved.headline(),
             ))
-            .set_description(description.join("\n"));
+            .set_description(of_move.unwrap_or_else(|| case.details.join("\n")));
         let mut test = TestCase::new(case.name.as_str(), status);
         test.set_classname(case.rubric);
         suite.add_test_case(test);
@@ -83,7 +87,7 @@ pub(super) fn of_diff(diff: &Diff, fails: impl Fn(&Move) -> bool) -> Result<Stri
         };
         status
             .set_message(moved.headline())
-            .set_description(moved.details().join("\n"));
+            .set_description(diff.details_of(moved));
         // CI systems merge the cases that have one name.
         let name = match &moved.template {
             Some(template) => plain(&format!("{} on {template}", moved.name())),

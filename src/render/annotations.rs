@@ -1,15 +1,19 @@
-//! GitHub Actions' annotations, and the account of a move that CI formats share.
+//! GitHub Actions' annotations, and the words that the formats for CI share.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::fmt;
 
-use super::diff::LINES_SHOWN;
-
-use super::{join, plain, words};
-use crate::diff::{Cause, Diff, Move, Severity};
-use crate::formats::prose::list;
+use super::diff::account::Account;
+use super::diff::events::Event;
+use super::diff::outline::{Line, in_brief};
+use super::diff::text::as_text;
+use super::{TextStyle, join, plain};
+use crate::diff::{Diff, Move, Severity};
 use crate::gate::{Assessment, Expectation};
 use crate::report::SourceLine;
+
+/// A longer list is cut, and its rest counted.
+const MAX_NOTES: usize = 100;
 
 /// A workflow command. Nothing in its text can end it, or start another.
 struct Annotation<'a> {
@@ -61,105 +65,62 @@ fn in_turns(annotations: Vec<Annotation<'_>>) -> Vec<String> {
 
 impl Move {
     pub(crate) fn headline(&self) -> String {
+        let (title, standing) = (self.title(), self.standing().word());
         plain(&format!(
-            "{} ({}): {}, {}",
-            self.title(),
+            "{title} ({}): {}, {standing}",
             self.name(),
-            self.states(),
-            self.standing().word()
+            self.states()
+        ))
+    }
+}
+
+/// An event, as told at one place.
+pub(super) struct Entry<'a> {
+    pub source: Option<&'a SourceLine>,
+    pub lines: Vec<String>,
+}
+
+impl<'a> Account<'a> {
+    /// What happened, with its items, its changed bytes and its fix. It is safe to print.
+    fn as_lines(&self) -> Vec<String> {
+        let mut details = in_brief(self, MAX_NOTES);
+        details.retain(|line| !matches!(line, Line::Blank | Line::Heading(..) | Line::Sources(_)));
+        let details = as_text(&details, TextStyle::default());
+        let details = details.iter().map(|line| line.trim().to_owned());
+        std::iter::once(self.title()).chain(details).collect()
+    }
+
+    fn title(&self) -> String {
+        plain(&format!(
+            "{} ({})",
+            self.heading,
+            self.event.check_ids().join(", ")
         ))
     }
 
-    /// Its evidence, each cause with its changed bytes, and its fix.
-    pub(crate) fn details(&self) -> Vec<String> {
-        let mut lines: Vec<String> = self.notes().iter().map(|note| plain(note)).collect();
-        lines.extend(self.pages().map(|pages| plain(&format!("On {pages}."))));
-        lines.extend(self.causes.iter().flat_map(quoted));
-        lines.extend(self.fix_line());
-        lines
-    }
-
-    /// `None` if it is not about pages.
-    fn pages(&self) -> Option<String> {
-        let paths = Vec::from_iter(self.urls.iter().map(|url| words::path(url)));
-        (!paths.is_empty()).then(|| list(&paths))
-    }
-
-    fn fix_line(&self) -> Option<String> {
-        self.caption.fix.map(|fix| format!("Fix: {fix}"))
-    }
-
-    /// Each place to edit, with what there is to say of it. The first has the whole account, and stands alone
-    /// when no place is known.
-    pub(super) fn accounts(&self) -> Vec<Account<'_>> {
-        let of_causes =
-            (self.causes.iter()).filter_map(|cause| Some((cause.source.as_ref()?, quoted(cause))));
-        let of_items = (self.items.iter())
-            .filter_map(|item| Some((item.source.as_ref()?, vec![plain(&item.message)])));
-        let mut seen = BTreeSet::new();
-        let mut places = of_causes
-            .chain(of_items)
-            .filter(|(source, _)| seen.insert(*source));
-        let first = Account {
-            source: places.next().map(|(source, _)| source),
-            lines: [vec![self.headline()], self.details()].concat(),
+    /// One for each place to edit. The first has the whole account, and stands alone when no place is known.
+    pub(super) fn entries(&self) -> Vec<Entry<'a>> {
+        let first = Entry {
+            source: self.sources.first().copied(),
+            lines: self.as_lines(),
         };
-        let further = places.map(|(source, lines)| Account {
-            source: Some(source),
-            lines: [
-                vec![self.headline()],
+        let further = self.sources.iter().skip(1).map(|&source| {
+            let items = self.event.moves.iter().flat_map(|moved| &moved.items);
+            let there = items.filter(|item| item.source.as_ref() == Some(source));
+            let mut lines = vec![self.title()];
+            lines.extend(there.map(|item| plain(&item.message)));
+            lines.extend(self.fix.iter().map(|fix| plain(&format!("Fix: {fix}"))));
+            Entry {
+                source: Some(source),
                 lines,
-                Vec::from_iter(self.fix_line()),
-            ]
-            .concat(),
+            }
         });
         std::iter::once(first).chain(further).collect()
     }
 }
 
-/// A move, as told at one place.
-pub(super) struct Account<'a> {
-    pub source: Option<&'a SourceLine>,
-    pub lines: Vec<String>,
-}
-
-fn quoted(cause: &Cause) -> Vec<String> {
-    let mut lines = vec![plain(&cause.place)];
-    lines.extend(cause.lines(LINES_SHOWN).iter().map(ToString::to_string));
-    lines
-}
-
-/// The moves of one cause share an annotation at each place to edit. The first tells it, and the others are named.
-fn annotate_cause<'a>(moves: &[&'a Move], severity: Severity) -> Vec<Annotation<'a>> {
-    let mut annotations: Vec<Annotation<'a>> = Vec::new();
-    for moved in moves {
-        for account in moved.accounts() {
-            let is_there = |earlier: &&mut Annotation<'_>| {
-                account.source.is_none() || earlier.source == account.source
-            };
-            let Some(earlier) = annotations.iter_mut().find(is_there) else {
-                annotations.push(Annotation {
-                    severity,
-                    title: moved.name(),
-                    source: account.source,
-                    lines: account.lines,
-                });
-                continue;
-            };
-            let pages = moved.pages().map(|pages| format!(", on {pages}"));
-            let also = format!("Also: {}{}", moved.headline(), pages.unwrap_or_default());
-            earlier.lines.push(also);
-            // On another template, the same check may have found other items.
-            if !moved.items.is_empty() && earlier.title == moved.name() {
-                earlier.lines.extend(moved.notes());
-            }
-        }
-    }
-    annotations
-}
-
 impl Diff {
-    /// A GitHub Actions annotation for each cause of an error or a warning, and a plain line for each other move.
+    /// A GitHub Actions annotation for each error and warning at each place to edit, and a plain line for each other move.
     pub fn to_github(&self) -> String {
         self.annotations(|moved| moved.severity == Some(Severity::Error))
     }
@@ -172,7 +133,7 @@ impl Diff {
             source: None,
             lines: vec![warning.clone()],
         });
-        let mut lines = in_turns(warnings.chain(self.annotate_causes(&fails)).collect());
+        let mut lines = in_turns(warnings.chain(self.annotate_events(&fails)).collect());
         let others = (self.told_moves()).filter(|moved| severity_of(moved, &fails).is_none());
         lines.extend(others.map(|moved| format!("ok {}", moved.headline())));
         lines.extend(self.moves.is_empty().then(|| "No check moved.".to_owned()));
@@ -180,16 +141,42 @@ impl Diff {
     }
 
     /// In the order of the report, which has the costliest first.
-    fn annotate_causes(&self, fails: impl Fn(&Move) -> bool) -> Vec<Annotation<'_>> {
+    fn annotate_events(&self, fails: impl Fn(&Move) -> bool) -> Vec<Annotation<'_>> {
         let mut annotations = Vec::new();
         for event in self.events() {
-            for severity in [Severity::Error, Severity::Warning] {
-                let mut moves = event.moves.clone();
-                moves.retain(|moved| severity_of(moved, &fails) == Some(severity));
-                annotations.extend(annotate_cause(&moves, severity));
-            }
+            let severities = event
+                .moves
+                .iter()
+                .filter_map(|moved| severity_of(moved, &fails));
+            let Some(severity) = severities.min() else {
+                continue;
+            };
+            let title = event.lead().name();
+            annotations.extend(
+                Account::of(event)
+                    .entries()
+                    .into_iter()
+                    .map(|entry| Annotation {
+                        severity,
+                        title: title.clone(),
+                        source: entry.source,
+                        lines: entry.lines,
+                    }),
+            );
         }
         annotations
+    }
+
+    /// One move as an event of its own, for the formats that have a result for each check.
+    pub(super) fn account_of<'a>(&'a self, moved: &'a Move) -> Account<'a> {
+        let mut event = Event::new(self);
+        event.add(moved);
+        Account::of(event)
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn details_of(&self, moved: &Move) -> String {
+        self.account_of(moved).as_lines().join("\n")
     }
 }
 
@@ -209,10 +196,10 @@ impl Expectation {
 }
 
 impl Assessment {
-    /// A GitHub Actions annotation for each cause of an error or a warning, and for each expectation that isn't met.
+    /// A GitHub Actions annotation for each error and warning at each place to edit, and for each expectation that isn't met.
     pub fn to_github(&self) -> String {
         let fails = |moved: &Move| self.open_regressions.contains(moved);
-        let causes = (self.diff.iter()).flat_map(|diff| diff.annotate_causes(fails));
+        let causes = (self.diff.iter()).flat_map(|diff| diff.annotate_events(fails));
         let unmet = self.results.iter().filter(|result| !result.met);
         let unmet = unmet.map(|result| Annotation {
             severity: Severity::Error,

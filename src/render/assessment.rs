@@ -20,6 +20,11 @@ struct AssessmentPage<'a> {
 }
 
 fn verdict(assessments: &[Assessment]) -> String {
+    if let [only] = assessments
+        && let Some(diff) = only.failing_diff()
+    {
+        return diff.outcome(&diff.events());
+    }
     let results = || {
         assessments
             .iter()
@@ -82,15 +87,21 @@ impl Assessment {
         results.filter(move |result| !is_beside_diff || !result.met || result.accepted.is_some())
     }
 
-    /// The diff and the expectations. What failed comes first, so that a red run never starts with "No check moved".
-    fn in_order<T>(&self, diff: T, results: T) -> [T; 2] {
-        let is_diff_to_blame =
-            self.diff.as_ref().is_some_and(Diff::is_in_doubt) || self.failing_diff().is_some();
-        if self.holds() || is_diff_to_blame {
-            [diff, results]
-        } else {
-            [results, diff]
+    /// What failed comes first, so that a red run never starts with "No check moved".
+    fn starts_with_diff(&self) -> bool {
+        self.holds()
+            || self.failing_diff().is_some()
+            || self.diff.as_ref().is_some_and(Diff::is_in_doubt)
+    }
+
+    /// The diff and the expectations in their order, without one that is empty.
+    fn in_order(&self, diff: String, results: Vec<String>) -> String {
+        let mut parts = vec![diff, join(results)];
+        if !self.starts_with_diff() {
+            parts.reverse();
         }
+        parts.retain(|part| !part.is_empty());
+        parts.join("\n")
     }
 
     /// The diff if it fails, and then each expectation, with the evidence and the fix for those that aren't met.
@@ -114,10 +125,8 @@ impl Assessment {
         let room = SCREEN_LINES
             .saturating_sub(results.len() + 1)
             .max(SCREEN_LINES / 2);
-        let diff = diff.map(|diff| diff.text_within(room, style));
-        let mut parts = Vec::from(self.in_order(diff.unwrap_or_default(), results));
-        parts.retain(|part| !part.is_empty());
-        join(parts.join(&String::new()))
+        let diff = diff.map(|diff| join(diff.text_within(room, style)));
+        self.in_order(diff.unwrap_or_default(), results)
     }
 
     /// The same as Markdown.
@@ -138,10 +147,7 @@ impl Assessment {
                 .iter()
                 .map(|told| format!("- {}", prose(told))),
         );
-        let diff = diff.map(Diff::to_markdown);
-        let mut parts = Vec::from(self.in_order(diff.unwrap_or_default(), join(results)));
-        parts.retain(|part| !part.is_empty());
-        parts.join("\n")
+        self.in_order(diff.map(Diff::to_markdown).unwrap_or_default(), results)
     }
 
     /// On a watched site: how its errors stand to those of the run before.

@@ -110,14 +110,16 @@ impl Assessment {
     /// the repository.
     pub fn to_sarif(assessments: &[Self], fallback: impl AsRef<Path>) -> String {
         let results = assessments.iter().flat_map(|assessment| {
-            let moves = assessment.diff.iter().flat_map(Diff::told_moves);
-            let of_moves = moves.flat_map(|moved| assessment.results_of_move(moved));
+            let of_moves = assessment.diff.iter().flat_map(|diff| {
+                diff.told_moves()
+                    .flat_map(|moved| assessment.results_of_move(diff, moved))
+            });
             of_moves.chain(assessment.results_of_expectations())
         });
         log(results, &fallback.as_ref().to_string_lossy())
     }
 
-    fn results_of_move(&self, moved: &Move) -> Vec<SarifResult> {
+    fn results_of_move(&self, diff: &Diff, moved: &Move) -> Vec<SarifResult> {
         let Some(severity) = severity_of(moved, |moved| self.open_regressions.contains(moved))
         else {
             return Vec::new();
@@ -133,8 +135,8 @@ impl Assessment {
                 snippet: None,
             })
         };
-        let results = moved.accounts().into_iter().map(|account| {
-            let source = account.source.map(|source| Place {
+        let results = diff.account_of(moved).entries().into_iter().map(|entry| {
+            let source = entry.source.map(|source| Place {
                 file: source.file.clone(),
                 line: source.line,
                 snippet: None,
@@ -146,7 +148,7 @@ impl Assessment {
             SarifResult {
                 id: moved.id.to_string(),
                 level: level(severity),
-                text: account.lines.join("\n"),
+                text: entry.lines.join("\n"),
                 subject: subject.unwrap_or_else(|| moved.name()),
                 place: source.or_else(built),
             }

@@ -70,7 +70,7 @@ def test_a_site_named_by_its_folder_is_held_to_its_baseline(github, workspace):
 def test_inputs_arrive_as_they_were_typed(github, workspace):
     label = 'it\'s $(touch ran) `touch ran`; "v2" *'
     job = Job(github, workspace, binary=SITETAPE, site="site", args=f"--min-ari 1\r\n\n--label={label}\n")
-    assert not job.failed and label in job.log and "ARI-100 at least 1" in job.summary, job.log
+    assert not job.failed and label in job.log and "ARI-100 at least 1" in job.log, job.log
     assert not (workspace / "ran").exists()
 
 
@@ -82,7 +82,7 @@ def test_a_check_that_cannot_be_done_replaces_the_last_result(github, workspace)
 
 
 def test_a_long_result_is_cut_to_fit_a_comment(github, workspace):
-    Job(github, workspace, binary=SITETAPE, args="--expect=llms-txt=pass\n" * 3000)
+    Job(github, workspace, binary=SITETAPE, args="--expect=llms-txt=fail\n" * 3000)
     assert "too long to show" in github.comments[0]["body"]
 
 

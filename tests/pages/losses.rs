@@ -368,6 +368,7 @@ fn linking_the_story(in_twin: &str) -> Site {
 warnings! {
     a_twin_rewords_a_phrase: docs(), docs().replace("/docs/assam.md", "than most", "than many") => ["page.markdown"];
     a_twin_drops_a_link: linking_the_story("[our story](/story)"), linking_the_story("our story") => ["page.markdown"];
+    a_tags_only_post_gets_another_tag: with_linked("/tags/green", page("/tags/green", "<ul><li>How we brew sencha and matcha at home</ul><p>See all tags.")), with_linked("/tags/green", page("/tags/green", "<p>See all tags.")) => ["page.content"];
     a_tags_list_goes: with_linked("/tags/green", page("/tags/green", "<p>Sencha and matcha")), docs() => ["page.served"];
     a_noindex_page_gains_a_dead_link: hidden_post("<p>Soon"), hidden_post("<p>Soon <a href=/gone>here</a>") => ["page.links"];
     a_page_that_nothing_leads_to_loses_its_title: with_linked("/blog/old", page("/blog/old", "<p>Old")), docs().with("/blog/old", page("/blog/old", "<p>Old")).replace("/blog/old", "Tea at /blog/old", "") => ["page.title"];

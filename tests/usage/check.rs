@@ -97,9 +97,13 @@ fn a_diff_has_formats_for_ci() {
         errors, 3,
         "one for each cause, as the runner keeps only ten"
     );
-    assert_eq!(
-        failures.count(),
-        errors + annotations.matches("%0AAlso: ").count()
+    for case in failures.filter_map(|failure| failure.parent()?.attribute("name")) {
+        let id = case.split(' ').next().unwrap();
+        assert!(annotations.contains(id), "{id}: {annotations}");
+    }
+    assert!(
+        annotations.contains("::7 pages are closed to agents by robots.txt ("),
+        "{annotations}"
     );
 }
 

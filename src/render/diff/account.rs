@@ -30,7 +30,7 @@ pub(in crate::render) struct Account<'a> {
     /// What happened. It has no full stop.
     pub heading: String,
     /// The lines to edit in the repository.
-    pub sources: Vec<String>,
+    pub sources: Vec<&'a SourceLine>,
     /// Each finding and each item at fault.
     pub notes: Vec<Note>,
     /// How many of the notes a brief telling needs.
@@ -73,7 +73,7 @@ impl<'a> Account<'a> {
             .event
             .moves
             .iter()
-            .filter_map(|moved| moved.reason())
+            .filter_map(|moved| Some(format!("Why: {}", moved.caption.why.as_ref()?)))
             .collect();
         account.remarks.extend(reasons);
         if account
@@ -224,7 +224,7 @@ fn heading(event: &Event<'_>) -> String {
 }
 
 /// A check that only follows the lead adds no second line of a file.
-fn sources<'a>(event: &Event<'a>) -> Vec<String> {
+fn sources<'a>(event: &Event<'a>) -> Vec<&'a SourceLine> {
     let of_causes = |moved: &'a Move| {
         moved
             .causes
@@ -239,7 +239,7 @@ fn sources<'a>(event: &Event<'a>) -> Vec<String> {
         }
     }
     sources.extend(items.filter_map(|item| item.source.as_ref()));
-    sources.into_iter().map(ToString::to_string).collect()
+    sources.into_iter().collect()
 }
 
 /// Errors come before warnings. Each page's first item comes before any page's second, so that a list that is cut

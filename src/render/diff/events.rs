@@ -50,12 +50,7 @@ impl Diff {
         for moved in moves {
             let place = events.iter().position(|event| event.takes(moved));
             let place = place.unwrap_or_else(|| {
-                events.push(Event {
-                    diff: self,
-                    moves: Vec::new(),
-                    gone: HashSet::new(),
-                    emptied: HashSet::new(),
-                });
+                events.push(Event::new(self));
                 events.len() - 1
             });
             events[place].add(moved);
@@ -68,6 +63,15 @@ impl Diff {
 }
 
 impl<'a> Event<'a> {
+    pub fn new(diff: &'a Diff) -> Self {
+        Self {
+            diff,
+            moves: Vec::new(),
+            gone: HashSet::new(),
+            emptied: HashSet::new(),
+        }
+    }
+
     pub fn lead(&self) -> &'a Move {
         self.moves[0]
     }
@@ -154,7 +158,7 @@ impl<'a> Event<'a> {
         }
     }
 
-    fn add(&mut self, moved: &'a Move) {
+    pub fn add(&mut self, moved: &'a Move) {
         self.moves.push(moved);
         if moved.id == PREREQUISITE.id && self.is_like_lead(moved) {
             self.gone.extend(moved.urls.iter().map(|url| address(url)));

@@ -37,7 +37,7 @@ fn is_left_out(outcome: Outcome) -> bool {
 
 impl Diff {
     /// It goes by the events, since a score can rise when a site gets worse, or merely times out.
-    pub(super) fn outcome(&self, events: &[Event<'_>]) -> String {
+    pub(in crate::render) fn outcome(&self, events: &[Event<'_>]) -> String {
         let tally = tally(events.iter().map(Event::standing));
         match events.first().map(Event::standing) {
             Some(Standing::Error) if self.is_outage => {

@@ -3,7 +3,7 @@
 //! `events` groups the moves, and `account` words each event. `news` has what changed and harmed nothing. `outline`
 //! chooses how much of both fits, for `text` and `markdown`. The `page` has room for all of it.
 
-mod account;
+pub(super) mod account;
 mod addresses;
 mod changed;
 pub(super) mod events;

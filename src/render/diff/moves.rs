@@ -108,17 +108,6 @@ impl Move {
         self.finding().filter(|_| !is_restated)
     }
 
-    /// What it found, each item at fault with its place, and why that matters.
-    pub(in crate::render) fn notes(&self) -> Vec<String> {
-        let items = item_notes(&self.items).into_iter().map(|note| note.text);
-        let finding = self.finding_beside_items().into_iter();
-        finding.chain(items).chain(self.reason()).collect()
-    }
-
-    pub(super) fn reason(&self) -> Option<String> {
-        self.caption.why.as_ref().map(|why| format!("Why: {why}"))
-    }
-
     /// Its standing, and its points. A regression gains points only by leaving the score, which is no gain to show.
     pub(super) fn effect(&self) -> String {
         let standing = self.standing();

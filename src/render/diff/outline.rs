@@ -175,7 +175,7 @@ fn foot<'a>(account: &Account<'_>) -> impl Iterator<Item = Line<'a>> {
     remarks.chain(account.fix.clone().map(Line::Fix))
 }
 
-fn in_brief<'a>(account: &Account<'_>, most: usize) -> Vec<Line<'a>> {
+pub(in crate::render) fn in_brief<'a>(account: &Account<'_>, most: usize) -> Vec<Line<'a>> {
     let mut lines = head(account, first_few(&account.sources));
     let all = account.notes.len();
     let shown = most.min(account.telling_notes);
@@ -205,7 +205,10 @@ fn in_brief<'a>(account: &Account<'_>, most: usize) -> Vec<Line<'a>> {
 }
 
 fn in_full<'a>(account: &Account<'a>) -> Vec<Line<'a>> {
-    let mut lines = head(account, account.sources.join(", "));
+    let mut lines = head(
+        account,
+        Vec::from_iter(account.sources.iter().map(ToString::to_string)).join(", "),
+    );
     lines.extend(account.notes.iter().cloned().map(Line::Note));
     lines.extend(account.event.other_notes().into_iter().map(Line::Note));
     for cause in [account.event.causes(), account.event.other_causes()].concat() {

@@ -15,7 +15,7 @@ use crate::score::pages::{JudgedPage, JudgedPages, PageKind};
 use crate::site::{Cite, PageId, Place, path_of};
 
 /// Lists of pages by tag, by date or by their number come and go with their items.
-static LIST: LazyLock<Regex> = LazyLock::new(|| {
+pub(super) static LIST: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)/(?:tags?|categor(?:y|ies)|archives?|authors?)[/.]|/page/?\d+/?$|[?&]page=\d|/(?:19|20)\d\d(?:/\d\d){0,2}/?$").expect("the pattern is valid")
 });
 

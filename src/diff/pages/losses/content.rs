@@ -8,6 +8,7 @@ use std::collections::{HashMap, HashSet};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::Loss;
+use super::address::LIST;
 use super::blocks::{FEW_PAGES, Holders, LEAST_CONTENT, MOST, hashes, size};
 use crate::checks::pages::content::CONTENT;
 use crate::checks::{Item, Target};
@@ -165,17 +166,21 @@ impl<'a> ContentLosses<'a> {
         } else {
             how
         };
+        // A tag with few posts loses most of its page when one of them gets another tag.
+        let is_minor = LIST.is_match(path_of(&sides.new.url))
+            && lost.len() <= FEW_PAGES
+            && lost.iter().all(|block| block.kind == BlockKind::ListItem);
         let item = |(number, block): (usize, &&Block)| {
             let message = format!(
                 "the {} {:?} is gone",
                 block.kind.noun(),
                 shorten(&block.text, 60)
             );
-            Item::new(
-                number.to_string(),
-                answers.old.cite_span(block.span.clone()),
-                message,
-            )
+            let cite = answers.old.cite_span(block.span.clone());
+            Item {
+                is_minor,
+                ..Item::new(number.to_string(), cite, message)
+            }
         };
         let evidence = format!(
             "{} lost {}: {how}",
