@@ -225,6 +225,7 @@ fn content_that_many_pages_lose_is_not_laid_to_one_pages_file() {
     project.write("options", "api\n");
     project.write("render.sh", format!(
         "for tea in {teas}; do\necho \"<html lang=en><title>$tea</title><main><h1>$tea</h1>\" > dist/$tea.html\n\
+         [ $tea = assam ] || echo \"<p>On $tea.</p>\" >> dist/$tea.html\n\
          if grep -q api options; then grep '<p>' api/$tea.txt >> dist/$tea.html; fi\ndone\n"
     ));
     project.sh("git add -A; git commit -qm Reference; git branch -f main; echo > options; echo '# A note' >> api/assam.txt");

@@ -17,7 +17,7 @@ use self::search::{Fault, Search};
 use super::git::Repository;
 use crate::Cassette;
 use crate::checks::pages::anchors::ANCHORS;
-use crate::checks::pages::content::CONTENT;
+use crate::checks::pages::content::{CONTENT, TEXT};
 use crate::checks::pages::links::{LINKS, LLMS_LINKS};
 use crate::diff::{Cause, Diff, Move, MoveKind};
 
@@ -59,7 +59,10 @@ pub(super) fn add(
                     .filter(|other| has_same_cause(other, moved, cause)),
             );
             // Each page loses words of its own, so one template's fault looks different on each.
-            if alike.iter().any(|other| other.id == CONTENT.id) {
+            if alike
+                .iter()
+                .any(|other| other.id == CONTENT.id || other.id == TEXT.id)
+            {
                 alike.extend(regressions.iter().filter(|other| other.id == CONTENT.id));
             }
             let source = search.source_of(&Fault {
