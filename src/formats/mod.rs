@@ -96,7 +96,14 @@ pub(crate) fn has_fragment(text: &str, fragments: &[&str]) -> bool {
 
 /// The text with each run of white space as one space, and none at the ends.
 pub(crate) fn squeeze(text: &str) -> String {
-    Vec::from_iter(text.split_whitespace()).join(" ")
+    let mut squeezed = String::with_capacity(text.trim().len());
+    for word in text.split_whitespace() {
+        if !squeezed.is_empty() {
+            squeezed.push(' ');
+        }
+        squeezed.push_str(word);
+    }
+    squeezed
 }
 
 /// Whether a text has only the characters of base64, in its standard or its URL-safe alphabet.

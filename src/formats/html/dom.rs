@@ -4,6 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 
 use super::parse::build_tree;
+use super::tag::{Tag, is_listed};
 use super::tree::{Linked, NodeContent, Pool, ROOT, Tree, widen};
 use crate::formats::{FastMap, Span, Text, has_fragment};
 
@@ -12,7 +13,9 @@ pub(crate) struct Dom {
     pool: Pool,
     elements: Vec<u32>,
     /// The elements of each name.
-    by_tag: FastMap<String, Vec<u32>>,
+    by_tag: FastMap<Box<str>, Vec<u32>>,
+    /// The form that the parser tied each control to.
+    forms: FastMap<u32, u32>,
     by_id: OnceCell<FastMap<String, usize>>,
     labels: OnceCell<FastMap<String, Vec<usize>>>,
     /// The text of each element that names another, by its index. Thousands of controls may share one.
@@ -28,7 +31,7 @@ struct PlacedNode {
     parent: u32,
     /// One past its last descendant.
     end: u32,
-    form: u32,
+    is_inline: bool,
     is_hidden: bool,
     is_aria_hidden: bool,
 }
@@ -66,13 +69,15 @@ impl Dom {
 
     fn flatten(mut tree: Tree) -> Self {
         let mut linked = tree.nodes;
-        tree.pool.shrink_to_fit();
+        tree.pool.finish();
+        let tags = Vec::from_iter(tree.pool.names().map(Tag::of));
         let mut dom = Self {
             pool: tree.pool,
             weight: 0,
             nodes: Vec::with_capacity(linked.len()),
             elements: Vec::new(),
             by_tag: FastMap::default(),
+            forms: FastMap::default(),
             by_id: OnceCell::new(),
             labels: OnceCell::new(),
             label_texts: RefCell::default(),
@@ -80,52 +85,72 @@ impl Dom {
         };
         // Where each node of the tree went.
         let mut places = vec![ROOT; linked.len()];
+        let mut by_tag = vec![Vec::new(); tags.len()];
         let mut current = ROOT as usize;
-        loop {
+        'tree: loop {
             let node = &mut linked[current];
-            let placed = dom.place(node, &places);
+            let placed = dom.place(node, places[node.parent as usize], &tags);
             places[current] = placed.index as u32;
-            if node.first_child != ROOT && !placed.is_inert_template() {
+            if let NodeContent::Element { name, .. } = placed.entry().content {
+                by_tag[usize::from(name)].push(placed.index as u32);
+            }
+            if node.first_child != ROOT && !(placed.is_hidden() && placed.is_inert_template()) {
                 current = node.first_child as usize;
                 continue;
             }
             while linked[current].next == ROOT {
                 if current == ROOT as usize {
-                    return dom;
+                    break 'tree;
                 }
                 current = linked[current].parent as usize;
                 dom.nodes[places[current] as usize].end = dom.nodes.len() as u32;
             }
             current = linked[current].next as usize;
         }
+        let by_tag = dom
+            .pool
+            .names()
+            .zip(by_tag)
+            .filter(|(_, all)| !all.is_empty());
+        dom.by_tag = by_tag.map(|(name, all)| (name.into(), all)).collect();
+        let place = |node: u32| places[node as usize];
+        let tied = tree.forms.iter();
+        let tied = tied.map(|&(control, form)| (place(control), place(form)));
+        dom.forms = tied
+            .filter(|(control, form)| (ROOT + 1..*control).contains(form))
+            .collect();
+        dom
     }
 
-    /// Adds the node that comes next in document order.
-    fn place(&mut self, node: &mut Linked, places: &[u32]) -> Node<'_> {
+    /// Adds the node that comes next in document order. `tags` has what each of the pool's names means as a tag.
+    fn place(&mut self, node: &mut Linked, parent: u32, tags: &[Tag]) -> Node<'_> {
         let index = self.nodes.len();
-        let parent = places[node.parent as usize];
         let outer = self.nodes.get(parent as usize);
-        self.nodes.push(PlacedNode {
+        let mut placed = PlacedNode {
             content: std::mem::take(&mut node.content),
             span: node.span.clone(),
             parent,
             end: index as u32 + 1,
-            form: places[node.form as usize],
+            is_inline: true,
             is_hidden: outer.is_some_and(|outer| outer.is_hidden),
             is_aria_hidden: outer.is_some_and(|outer| outer.is_aria_hidden),
-        });
-        if index > 0 {
-            self.weight += self.node(index).weight();
-        }
-        if let NodeContent::Element { name, .. } = &self.nodes[index].content {
-            self.elements.push(index as u32);
-            match self.by_tag.get_mut(&**name) {
-                Some(namesakes) => namesakes.push(index as u32),
-                None => _ = self.by_tag.insert(name.to_string(), vec![index as u32]),
+        };
+        match &placed.content {
+            NodeContent::Root => {}
+            NodeContent::Text(text) | NodeContent::Comment(text) => self.weight += 100 + text.len(),
+            NodeContent::Element { name, .. } => {
+                self.elements.push(index as u32);
+                let tag = tags[usize::from(*name)];
+                let attributes = self.pool.attributes_of(&placed.content).iter();
+                self.weight += 100 + attributes.map(|own| 100 + own.value.len()).sum::<usize>();
+                let attributes = self.pool.pairs_of(&placed.content);
+                placed.is_inline = tag == Tag::Inline;
+                placed.is_hidden |= tag.hides(attributes.clone());
+                placed.is_aria_hidden |= { attributes }
+                    .any(|(name, value)| name == "aria-hidden" && is_listed(value, "true"));
             }
-            self.nodes[index].is_hidden |= self.node(index).hides();
-            self.nodes[index].is_aria_hidden |= self.node(index).lists("aria-hidden", "true");
         }
+        self.nodes.push(placed);
         self.node(index)
     }
 
@@ -165,7 +190,9 @@ impl Dom {
 
     /// The elements that have an attribute, in document order.
     pub fn with_attribute(&self, name: &str) -> impl Iterator<Item = Node<'_>> {
-        self.elements().filter(move |node| node.has(name))
+        let is_known = self.pool.names().any(|own| own == name);
+        let elements = self.elements().take_while(move |_| is_known);
+        elements.filter(move |node| node.has(name))
     }
 
     pub fn by_id(&self, id: &str) -> Option<Node<'_>> {
@@ -200,15 +227,6 @@ impl<'a> Node<'a> {
         &self.dom.nodes[self.index]
     }
 
-    fn weight(self) -> usize {
-        let content = &self.entry().content;
-        if let NodeContent::Text(text) | NodeContent::Comment(text) = content {
-            return 100 + text.len();
-        }
-        let attributes = self.dom.pool.attributes_of(content).iter();
-        100 + attributes.map(|own| 100 + own.value.len()).sum::<usize>()
-    }
-
     pub fn dom(self) -> &'a Dom {
         self.dom
     }
@@ -220,7 +238,7 @@ impl<'a> Node<'a> {
     /// Empty for anything but an element.
     pub fn tag(self) -> &'a str {
         match &self.entry().content {
-            NodeContent::Element { name, .. } => name,
+            NodeContent::Element { name, .. } => self.dom.pool.name(*name),
             _ => "",
         }
     }
@@ -232,16 +250,17 @@ impl<'a> Node<'a> {
         )
     }
 
-    pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        let pool = &self.dom.pool;
-        let attributes = pool.attributes_of(&self.entry().content).iter();
-        attributes.map(|own| (&*own.name, pool.text(&own.value)))
+    pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> + Clone {
+        self.dom.pool.pairs_of(&self.entry().content)
     }
 
+    // Inlined, a name is compared without a call. Those calls took a twentieth of a shop's score.
+    #[inline]
     pub fn attr(self, name: &str) -> Option<&'a str> {
-        let attributes = self.dom.pool.attributes_of(&self.entry().content);
-        let found = attributes.iter().find(|own| &*own.name == name)?;
-        Some(self.dom.pool.text(&found.value))
+        let pool = &self.dom.pool;
+        let attributes = pool.attributes_of(&self.entry().content);
+        let found = attributes.iter().find(|own| pool.name(own.name) == name)?;
+        Some(pool.text(&found.value))
     }
 
     pub fn has(self, name: &str) -> bool {
@@ -257,11 +276,7 @@ impl<'a> Node<'a> {
 
     /// Whether a space-separated attribute lists `token`, in any letter case.
     pub fn lists(self, name: &str, token: &str) -> bool {
-        self.attr(name).is_some_and(|value| {
-            value
-                .split_ascii_whitespace()
-                .any(|own| own.eq_ignore_ascii_case(token))
-        })
+        self.attr(name).is_some_and(|value| is_listed(value, token))
     }
 
     /// Whether its class or id has one of these lower-case fragments.
@@ -320,7 +335,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn is_inside(self, tag: &str) -> bool {
-        self.ancestors().any(|ancestor| ancestor.tag() == tag)
+        self.dom.by_tag.contains_key(tag) && self.ancestors().any(|ancestor| ancestor.tag() == tag)
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {
@@ -354,9 +369,16 @@ impl<'a> Node<'a> {
     pub fn form(self) -> Option<Self> {
         match self.value("form") {
             Some(id) => self.dom.by_id(id),
-            None if self.entry().form != ROOT => Some(self.dom.node(self.entry().form as usize)),
-            None => self.ancestors().find(|ancestor| ancestor.tag() == "form"),
+            None => match self.dom.forms.get(&(self.index as u32)) {
+                Some(&form) => Some(self.dom.node(form as usize)),
+                None => self.ancestors().find(|ancestor| ancestor.tag() == "form"),
+            },
         }
+    }
+
+    /// True of anything but an element too.
+    pub fn is_inline(self) -> bool {
+        self.entry().is_inline
     }
 
     /// Whether it or an ancestor is never drawn, as far as markup alone can tell.

@@ -9,6 +9,7 @@ use std::collections::HashSet;
 use html5ever::interface::Tracer;
 use html5ever::tokenizer::{Tag, TagKind};
 use html5ever::tree_builder::TreeBuilder;
+use html5ever::{LocalName, local_name as named};
 
 use super::sink::{Handle, Sink};
 
@@ -19,18 +20,23 @@ const STEPS_FOR_AN_ATTRIBUTE: usize = 32;
 
 type Builder = TreeBuilder<Handle, Sink>;
 
-fn must_be_closed(name: &str) -> bool {
-    matches!(name, "applet" | "marquee" | "object" | "template")
+#[rustfmt::skip]
+fn must_be_closed(name: &LocalName) -> bool {
+    matches!(*name, named!("applet") | named!("marquee") | named!("object") | named!("template"))
 }
 
-fn sets_a_marker(name: &str) -> bool {
-    must_be_closed(name) || matches!(name, "caption" | "td" | "th")
+fn sets_a_marker(name: &LocalName) -> bool {
+    must_be_closed(name) || matches!(*name, named!("caption") | named!("td") | named!("th"))
 }
 
 /// A link is one too, but only one link is open at a time.
 #[rustfmt::skip]
-fn is_formatting(name: &str) -> bool {
-    matches!(name, "b" | "big" | "code" | "em" | "font" | "i" | "s" | "small" | "strike" | "strong" | "tt" | "u")
+fn is_formatting(name: &LocalName) -> bool {
+    matches!(
+        *name,
+        named!("b") | named!("big") | named!("code") | named!("em") | named!("font") | named!("i") | named!("s")
+            | named!("small") | named!("strike") | named!("strong") | named!("tt") | named!("u")
+    )
 }
 
 #[derive(Default)]

@@ -8,6 +8,7 @@ pub(crate) mod oracle;
 mod parse;
 mod sink;
 mod sniff;
+mod tag;
 mod text;
 mod tree;
 

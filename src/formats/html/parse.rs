@@ -4,7 +4,7 @@ use html5ever::tendril::StrTendril;
 use html5ever::tokenizer::states::RawKind;
 use html5ever::tokenizer::{Doctype, Tag, TagKind, Token, TokenSink, TokenSinkResult};
 use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
-use html5ever::{Attribute, LocalName, QualName, ns};
+use html5ever::{Attribute, LocalName, QualName, local_name, ns};
 use html5gum::emitters::callback::{Callback, CallbackEmitter, CallbackEvent};
 use html5gum::{Emitter, ForwardingEmitter, State, Tokenizer};
 
@@ -120,8 +120,8 @@ impl Bridge<'_> {
 
     fn send_tag(&mut self, tag: Tag, span: Span) {
         let is_start = tag.kind == TagKind::StartTag;
-        let opens_pre = is_start && matches!(&*tag.name, "pre" | "listing");
-        if is_start && &*tag.name == "a" {
+        let opens_pre = is_start && matches!(tag.name, local_name!("pre") | local_name!("listing"));
+        if is_start && tag.name == local_name!("a") {
             self.links_left = self.links_left.saturating_sub(1);
         }
         self.markup_end = span.end;

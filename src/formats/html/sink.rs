@@ -32,7 +32,7 @@ impl Handle {
         }
     }
 
-    pub fn is_html(&self, has_name: impl Fn(&str) -> bool) -> bool {
+    pub fn is_html(&self, has_name: impl Fn(&LocalName) -> bool) -> bool {
         self.namespace == ns!(html) && has_name(&self.name)
     }
 }
@@ -128,12 +128,13 @@ impl TreeSink for Sink {
         attributes: Vec<html5ever::Attribute>,
         _: ElementFlags,
     ) -> Handle {
-        let attributes = self.tree.borrow_mut().pool.add_attributes(attributes);
-        let index = self.add(NodeContent::Element {
-            name: name.local.clone(),
+        let tree = &mut *self.tree.borrow_mut();
+        let content = NodeContent::Element {
+            name: tree.pool.add_name(&name.local),
             is_svg: name.ns == ns!(svg),
-            attributes,
-        });
+            attributes: tree.pool.add_attributes(&attributes),
+        };
+        let index = tree.add(content, self.span.borrow().clone());
         Handle {
             index,
             namespace: name.ns,
@@ -191,7 +192,8 @@ impl TreeSink for Sink {
     }
 
     fn associate_with_form(&self, target: &Handle, form: &Handle, _: (&Handle, Option<&Handle>)) {
-        self.tree.borrow_mut().node(target.index).form = form.index;
+        let forms = &mut self.tree.borrow_mut().forms;
+        forms.push((target.index, form.index));
     }
 
     fn remove_from_parent(&self, target: &Handle) {

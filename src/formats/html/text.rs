@@ -3,45 +3,16 @@
 use std::borrow::Cow;
 
 use super::Node;
+use super::tag::{Tag, declares_a_shadow_root};
 
 impl<'a> Node<'a> {
     /// Whether it keeps itself, and all that it holds, from being drawn.
     pub fn hides(self) -> bool {
-        let hides_inline = |style: &str| {
-            let declarations = style
-                .split(';')
-                .filter_map(|declaration| declaration.split_once(':'));
-            declarations
-                .map(|(name, value)| (name.trim(), value.trim()))
-                .any(|(name, value)| {
-                    (name == "display" && value.starts_with("none"))
-                        || (name == "visibility" && value.starts_with("hidden"))
-                })
-        };
-        // A style on the whole page is a guard against flicker, and the text behind it is the content.
-        let is_page = matches!(self.tag(), "html" | "body");
-        matches!(
-            self.tag(),
-            "head" | "script" | "style" | "title" | "datalist" | "noembed" | "noframes"
-        ) || self.is_inert_template()
-            || (self.tag() == "dialog" && !self.has("open"))
-            || (!is_page && (self.has("hidden") || self.attr("style").is_some_and(hides_inline)))
+        Tag::of(self.tag()).hides(self.attributes())
     }
 
-    /// A template is drawn only if it declares a shadow root, which needs no script.
     pub(super) fn is_inert_template(self) -> bool {
-        self.tag() == "template"
-            && !self.lists("shadowrootmode", "open")
-            && !self.lists("shadowrootmode", "closed")
-    }
-
-    #[rustfmt::skip]
-    pub fn is_inline(self) -> bool {
-        matches!(
-            self.tag(),
-            "" | "a" | "abbr" | "b" | "bdi" | "bdo" | "big" | "cite" | "code" | "data" | "del" | "em" | "font" | "i"
-                | "ins" | "mark" | "s" | "slot" | "small" | "span" | "strike" | "strong" | "sub" | "sup" | "time" | "u"
-        )
+        self.tag() == "template" && !self.attributes().any(declares_a_shadow_root)
     }
 
     /// Its text with white space collapsed. A visible element's hidden parts are left out.

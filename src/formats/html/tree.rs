@@ -4,31 +4,41 @@ use std::ops::Range;
 
 use html5ever::LocalName;
 
+use crate::formats::FastMap;
+
 pub(super) const MAX_DEPTH: u32 = 512;
 /// Of nodes and attributes together.
 const MAX_SIZE: usize = 1_000_000;
 pub(super) const MAX_ATTRIBUTES: usize = 256;
-/// The root is nobody's child, sibling or form, so as one of those its index means "none".
+/// The root is nobody's child or sibling, so as one of those its index means "none".
 pub(super) const ROOT: u32 = 0;
 
 pub(super) struct Tree {
     pub nodes: Vec<Linked>,
     pub pool: Pool,
+    /// The form that the parser tied a control to, which need not be an ancestor.
+    pub forms: Vec<(u32, u32)>,
     /// A limit stopped the parse.
     pub is_cut: bool,
     size: usize,
 }
 
-/// The texts and the attributes of all nodes, end to end. So a tree is a few allocations, and any thread may have it.
+/// The names, texts and attributes of all nodes, end to end. So a tree is a few allocations, and any thread may have it.
 #[derive(Default)]
 pub(super) struct Pool {
     text: String,
     attributes: Vec<Attribute>,
+    names: Vec<Box<str>>,
+    /// Only while the tree is built.
+    numbers: FastMap<LocalName, Name>,
 }
+
+/// An element's or an attribute's name, by its number in the pool. A page is cut long before these run out.
+pub(super) type Name = u16;
 
 #[derive(Clone)]
 pub(super) struct Attribute {
-    pub name: LocalName,
+    pub name: Name,
     pub value: Range<u32>,
 }
 
@@ -38,7 +48,7 @@ pub(super) enum NodeContent {
     #[default]
     Root,
     Element {
-        name: LocalName,
+        name: Name,
         is_svg: bool,
         attributes: Range<u32>,
     },
@@ -55,11 +65,39 @@ impl Pool {
         &self.text[widen(range)]
     }
 
+    pub fn name(&self, name: Name) -> &str {
+        &self.names[usize::from(name)]
+    }
+
+    /// In the order of their numbers.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.names.iter().map(|name| &**name)
+    }
+
+    pub fn add_name(&mut self, name: &LocalName) -> Name {
+        if let Some(&known) = self.numbers.get(name) {
+            return known;
+        }
+        let new = self.names.len() as Name;
+        self.names.push((**name).into());
+        self.numbers.insert(name.clone(), new);
+        new
+    }
+
     pub fn attributes_of(&self, content: &NodeContent) -> &[Attribute] {
         match content {
             NodeContent::Element { attributes, .. } => &self.attributes[widen(attributes)],
             _ => &[],
         }
+    }
+
+    /// Each attribute's name and value.
+    pub fn pairs_of(
+        &self,
+        content: &NodeContent,
+    ) -> impl Iterator<Item = (&str, &str)> + Clone + use<'_> {
+        let attributes = self.attributes_of(content).iter();
+        attributes.map(|own| (self.name(own.name), self.text(&own.value)))
     }
 
     pub fn add_text(&mut self, text: &str) -> Range<u32> {
@@ -69,11 +107,11 @@ impl Pool {
     }
 
     /// Their namespaces are dropped.
-    pub fn add_attributes(&mut self, attributes: Vec<html5ever::Attribute>) -> Range<u32> {
+    pub fn add_attributes(&mut self, attributes: &[html5ever::Attribute]) -> Range<u32> {
         let start = self.attributes.len() as u32;
         for attribute in attributes {
             let value = self.add_text(&attribute.value);
-            let name = attribute.name.local;
+            let name = self.add_name(&attribute.name.local);
             self.attributes.push(Attribute { name, value });
         }
         start..self.attributes.len() as u32
@@ -88,13 +126,15 @@ impl Pool {
             .sum::<usize>()
     }
 
-    pub fn shrink_to_fit(&mut self) {
+    /// Frees what only the building needed.
+    pub fn finish(&mut self) {
+        self.numbers = FastMap::default();
         self.text.shrink_to_fit();
         self.attributes.shrink_to_fit();
     }
 
     pub fn bytes(&self) -> usize {
-        self.text.len() + size_of_val(&self.attributes[..])
+        self.text.len() + size_of_val(&self.attributes[..]) + 2 * size_of_val(&self.names[..])
     }
 }
 
@@ -102,8 +142,7 @@ impl Pool {
 pub(super) struct Linked {
     pub content: NodeContent,
     pub span: Range<u32>,
-    /// The form that the parser tied it to, which need not be an ancestor.
-    pub form: u32,
+
     pub first_child: u32,
     pub next: u32,
     pub parent: u32,
@@ -123,14 +162,16 @@ impl Tree {
             pool: Pool {
                 text: String::with_capacity(source.len()),
                 attributes: Vec::with_capacity(nodes.capacity()),
+                ..Pool::default()
             },
             nodes,
+            forms: Vec::new(),
             is_cut: false,
             size: 0,
         }
     }
 
-    pub fn node(&mut self, index: u32) -> &mut Linked {
+    fn node(&mut self, index: u32) -> &mut Linked {
         &mut self.nodes[index as usize]
     }
 
@@ -159,14 +200,17 @@ impl Tree {
     pub fn merge_attributes(&mut self, element: u32, mut more: Vec<html5ever::Attribute>) {
         let content = &mut self.nodes[element as usize].content;
         let own = self.pool.attributes_of(content);
-        more.retain(|new| own.iter().all(|old| old.name != new.name.local));
+        more.retain(|new| {
+            own.iter()
+                .all(|old| *self.pool.name(old.name) != *new.name.local)
+        });
         more.truncate(MAX_ATTRIBUTES.saturating_sub(own.len()));
         if let NodeContent::Element { attributes, .. } = content
             && !more.is_empty()
         {
             let start = self.pool.attributes.len() as u32;
             self.pool.attributes.extend_from_within(widen(attributes));
-            *attributes = start..self.pool.add_attributes(more).end;
+            *attributes = start..self.pool.add_attributes(&more).end;
         }
         let size = self.pool.size_of(content) - 1;
         self.grow(size);
