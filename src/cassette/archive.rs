@@ -306,7 +306,7 @@ fn read_bodies(
         let body = match &entry.base {
             None => {
                 whole.insert(&entry.sha256);
-                store.keep(Body::new(bytes))?
+                store.keep(Body::new(bytes).claiming(entry.sha256.clone()))?
             }
             Some(base) => {
                 let base = bodies

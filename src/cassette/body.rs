@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use std::fmt::{self, Write};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use sha2::{Digest, Sha256};
 
@@ -22,6 +23,8 @@ struct Stored {
     /// For a loaded body this is the manifest's claim, which `verify` tests.
     sha256: OnceLock<String>,
     may_refresh: OnceLock<bool>,
+    /// The finder of secrets has been through it, and saw none.
+    is_clean: AtomicBool,
     /// What one reader made of it, for the next.
     left: Mutex<Option<Box<dyn Any + Send>>>,
 }
@@ -59,6 +62,7 @@ impl Body {
             kept: OnceLock::new(),
             sha256: OnceLock::new(),
             may_refresh: OnceLock::new(),
+            is_clean: AtomicBool::new(false),
             left: Mutex::default(),
         }))
     }
@@ -73,8 +77,11 @@ impl Body {
         Self::of(Content::NearCopy(base, delta), len)
     }
 
-    pub(super) fn on_disk(place: OnDisk, len: usize) -> Self {
-        Self::of(Content::OnDisk(place), len)
+    /// The same body, once its bytes are written to that place. What is known of it goes along.
+    pub(super) fn moved_to(&self, place: OnDisk) -> Self {
+        let moved = Self::of(Content::OnDisk(place), self.len());
+        *moved.left() = self.left().take();
+        moved.claiming(self.sha256().to_owned())
     }
 
     pub(super) fn claiming(self, sha256: String) -> Self {
@@ -154,14 +161,27 @@ impl Body {
         })
     }
 
+    pub(super) fn is_known_clean(&self) -> bool {
+        self.0.is_clean.load(Relaxed)
+    }
+
+    /// Spares it the search for secrets. The echoes of those that are found elsewhere are still scrubbed from it.
+    pub fn mark_clean(&self) {
+        self.0.is_clean.store(true, Relaxed);
+    }
+
+    fn left(&self) -> MutexGuard<'_, Option<Box<dyn Any + Send>>> {
+        self.0.left.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Keeps what was parsed from it until someone takes that. A body never changes, so that is never stale.
     pub fn leave(&self, parsed: impl Any + Send) {
-        *self.0.left.lock().unwrap_or_else(PoisonError::into_inner) = Some(Box::new(parsed));
+        *self.left() = Some(Box::new(parsed));
     }
 
     pub fn take_left<T: Any>(&self) -> Option<T> {
-        let mut left = self.0.left.lock().unwrap_or_else(PoisonError::into_inner);
-        Some(*left.take()?.downcast().ok()?)
+        let left = self.left().take_if(|left| left.is::<T>())?;
+        Some(*left.downcast().ok()?)
     }
 
     /// Whether it has a living clone.

@@ -41,7 +41,7 @@ impl BodyStore {
             );
             Error::new(ErrorKind::Io, message).caused_by(cause)
         })?;
-        Ok(Body::on_disk(place, body.len()))
+        Ok(body.moved_to(place))
     }
 
     fn append(&mut self, bytes: &[u8]) -> io::Result<OnDisk> {

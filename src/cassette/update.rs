@@ -77,6 +77,14 @@ impl<'a> CassetteFile<'a> {
     pub fn write(&self, cassette: &Cassette) -> Result<()> {
         write_atomically(self.path, &cassette.to_bytes()?)
     }
+
+    /// The same, where `packed` has the cassette's bytes if it was packed before.
+    pub fn write_packed(&self, cassette: &Cassette, packed: Option<&[u8]>) -> Result<()> {
+        packed.map_or_else(
+            || self.write(cassette),
+            |bytes| write_atomically(self.path, bytes),
+        )
+    }
 }
 
 /// A locked, empty file that exists only while it is held. The cassette itself can't be the lock, since saving

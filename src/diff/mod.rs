@@ -68,8 +68,8 @@ impl Cassette {
 
     /// The same, with the moves of your own rules.
     pub fn diff_with(&self, new: &Self, rules: &Rules) -> Result<Diff> {
-        let judge = |cassette| Judged::replay(cassette).with_rules(rules);
-        compare(&judge(self), &judge(new), &Noise::default())
+        let new = Judged::replay(new).with_rules(rules);
+        compare(&new.counterpart(self), &new, &Noise::default())
     }
 }
 
@@ -84,7 +84,7 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
         old: rebased.as_ref().unwrap_or(old),
         new,
     };
-    new.judge_pages_with(aligned.old);
+    Judged::judge_pages_together([new, aligned.old]);
     let subject = RubricSubject::new(aligned, noise);
     let outage = Outage::between(judged);
     let mut coverage = Coverage::new(judged, aligned);

@@ -25,7 +25,11 @@ impl Gate {
     /// `tell` hears what an update did.
     pub fn assess(&self, cassette: &Cassette, tell: impl FnOnce(String)) -> Result<Assessment> {
         match &self.baseline {
-            Some(baseline) => baseline.assess(cassette, &self.expectations, tell),
+            Some(baseline) => baseline.assess(
+                &self.expectations.policy.judge(cassette),
+                &self.expectations,
+                tell,
+            ),
             None => self.expectations.assess(cassette),
         }
     }
@@ -36,6 +40,8 @@ pub(crate) struct Baseline {
     /// `None` only when it is about to be written for the first time.
     pub cassette: Option<Cassette>,
     is_updating: bool,
+    /// The new recording's file, if that is packed already.
+    pub packed: Option<Vec<u8>>,
 }
 
 impl Baseline {
@@ -51,6 +57,7 @@ impl Baseline {
             path: path.to_owned(),
             cassette: (!is_first).then(|| Self::read(path)).transpose()?,
             is_updating,
+            packed: None,
         }))
     }
 
@@ -60,6 +67,7 @@ impl Baseline {
             path,
             cassette,
             is_updating,
+            packed: None,
         }
     }
 
@@ -73,18 +81,18 @@ impl Baseline {
 
     /// Holds `new` to the baseline and to the other expectations. In an update `new` becomes the baseline, if more
     /// than noise differs and the others hold, and `tell` hears what was done.
-    fn assess(
+    pub fn assess(
         &self,
-        new: &Cassette,
+        judged: &Judged,
         others: &Expectations,
         tell: impl FnOnce(String),
     ) -> Result<Assessment> {
-        let judged = others.policy.judge(new);
+        let new = &judged.cassette;
         if self.is_updating {
-            self.refuse_unhealthy(&judged)?;
+            self.refuse_unhealthy(judged)?;
         }
-        let mut diff = others.compare(self.cassette.as_ref(), &judged)?;
-        let stated = others.assess_stated(&judged)?;
+        let mut diff = others.compare(self.cassette.as_ref(), judged)?;
+        let stated = others.assess_stated(judged)?;
         let path = self.path.display();
         if !self.is_updating || diff.as_ref().is_some_and(Diff::is_unchanged) {
             return stated.with_comparison(diff, &others.policy);
@@ -142,7 +150,7 @@ impl Baseline {
                 .any(|old| old.is_same_recording(stored))
         };
         let Some(stored) = file.read()?.filter(|stored| !was_read(stored)) else {
-            return file.write(new);
+            return file.write_packed(new, self.packed.as_deref());
         };
         let diff = others.compare(Some(&stored), &others.policy.judge(new))?;
         if diff.as_ref().is_some_and(Diff::is_unchanged) {

@@ -185,7 +185,7 @@ impl Expectations {
     }
 
     pub(super) fn compare(&self, old: Option<&Cassette>, new: &Judged) -> Result<Option<Diff>> {
-        old.map(|old| self.policy.compare(&self.policy.judge(old), new))
+        old.map(|old| self.policy.compare(&new.counterpart(old), new))
             .transpose()
     }
 

@@ -1,5 +1,7 @@
 //! Putting a series of recordings through the gate, each against the one of its site before it.
 
+use std::collections::VecDeque;
+
 use super::policy::Policy;
 use crate::cassette::{Cassette, Environment};
 use crate::checks::rules::Rules;
@@ -10,7 +12,7 @@ use crate::score::Judged;
 
 impl History {
     /// Compares each recording with the one of the same site before it, in the order that they are given. It
-    /// holds only the latest recording of each site.
+    /// holds only a few at a time, and the latest of each site.
     pub fn with_rules(
         cassettes: impl IntoIterator<Item = Result<Cassette>>,
         rules: &Rules,
@@ -24,15 +26,20 @@ impl History {
 
     /// The same, with the policy of each recording's site.
     pub(crate) fn with_policies<'a>(
-        recordings: impl Iterator<Item = Result<(Cassette, &'a Policy)>>,
+        mut recordings: impl Iterator<Item = Result<(Cassette, &'a Policy)>>,
     ) -> Result<Self> {
         let mut steps = Vec::new();
         let mut sites: Vec<LatestRecording> = Vec::new();
         // The last recording stays judged, since the next one is most often of the same site.
         let mut last: Option<(usize, Judged)> = None;
-        for recording in recordings {
-            let (cassette, policy) = recording?;
-            let judged = policy.judge(&cassette);
+        let mut group = VecDeque::new();
+        loop {
+            if group.is_empty() {
+                group = judge_next_group(&mut recordings)?;
+            }
+            let Some((judged, policy)) = group.pop_front() else {
+                return Ok(Self { steps });
+            };
             let mut latest = LatestRecording::of(&judged, policy);
             let known = latest.place_among(&sites);
             let previous = known.map(|place| match last.take() {
@@ -56,8 +63,30 @@ impl History {
                 None => sites.push(latest),
             }
         }
-        Ok(Self { steps })
     }
+}
+
+/// Recordings that are judged together parse their common pages once. They are also in memory together, so a group
+/// ends early if they are large.
+fn judge_next_group<'a>(
+    recordings: impl Iterator<Item = Result<(Cassette, &'a Policy)>>,
+) -> Result<VecDeque<(Judged, &'a Policy)>> {
+    const MAX_RECORDINGS: usize = 4;
+    const MANY_EXCHANGES: usize = 30_000;
+    let mut group = VecDeque::new();
+    let mut exchanges = 0;
+    for recording in recordings.take(MAX_RECORDINGS) {
+        let (cassette, policy) = recording?;
+        let judged = policy.judge(&cassette);
+        exchanges += cassette.exchanges.len();
+        let is_full = exchanges > MANY_EXCHANGES || judged.parsed.holds_much();
+        group.push_back((judged, policy));
+        if is_full {
+            break;
+        }
+    }
+    Judged::judge_pages_together(group.iter().map(|(judged, _)| judged));
+    Ok(group)
 }
 
 /// A site's latest recording.

@@ -64,7 +64,8 @@ impl Policy {
     }
 
     pub fn diff(&self, old: &Cassette, new: &Cassette) -> Result<Diff> {
-        self.compare(&self.judge(old), &self.judge(new))
+        let new = self.judge(new);
+        self.compare(&new.counterpart(old), &new)
     }
 }
 

@@ -11,7 +11,7 @@ use super::start::{Start, StartFlags, Started};
 use super::watch::Watch;
 use super::{Monitor, leftovers, local, sources};
 use crate::Cassette;
-use crate::cassette::Environment;
+use crate::cassette::{CassetteFile, Environment};
 use crate::config::{Config, Recording, SiteConfig, Target};
 use crate::diff::{Diff, MoveKind};
 use crate::error::{Error, ErrorKind, Result};
@@ -140,7 +140,10 @@ impl Check<'_> {
             cassette = self.record(&plan)?;
         }
         started.stop()?;
-        self.save(&plan.site, &cassette)?;
+        let packed = self.save(&plan.site, &cassette)?;
+        if let Some(baseline) = &mut plan.gate.baseline {
+            baseline.packed = packed;
+        }
         let leftovers = match (&plan.origin, began) {
             (Origin::MergeBase(repository, _), Some(began))
                 if !plan.gate.expectations.policy.allows_coverage_loss =>
@@ -231,17 +234,20 @@ impl Check<'_> {
         Ok(None)
     }
 
-    fn save(&self, site: &SiteConfig, cassette: &Cassette) -> Result<()> {
+    /// Returns the file's bytes, if the recording has a file.
+    fn save(&self, site: &SiteConfig, cassette: &Cassette) -> Result<Option<Vec<u8>>> {
         let given = self.options.assert.baseline.as_deref();
         let own = site
             .own_cassette()
             .filter(|path| !self.config.is_baseline(given, path));
-        if let Some(path) = self.options.output.as_deref().or(own) {
-            local::keep_out_of_git(path)?;
-            cassette.save(path)?;
-            self.monitor.tell(&format!("Recorded {}", path.display()));
-        }
-        Ok(())
+        let Some(path) = self.options.output.as_deref().or(own) else {
+            return Ok(None);
+        };
+        local::keep_out_of_git(path)?;
+        let packed = cassette.to_bytes()?;
+        CassetteFile::lock(path)?.write_packed(cassette, Some(&packed))?;
+        self.monitor.tell(&format!("Recorded {}", path.display()));
+        Ok(Some(packed))
     }
 
     fn assess(&self, plan: Plan, cassette: &Cassette) -> Result<Assessment> {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::local;
 use crate::Cassette;
-use crate::cassette::write_atomically;
+use crate::cassette::{CassetteFile, write_atomically};
 use crate::config::SiteConfig;
 use crate::error::{Error, Result};
 use crate::gate::{Alert, Alerts, Assessment, Baseline, Expectation, Gate, Unhealthy};
@@ -75,16 +75,22 @@ impl Watch {
     }
 
     /// Adds the recording to the folder, whatever it shows, and holds it to the gate.
-    pub fn assess(self, mut gate: Gate, cassette: &Cassette) -> Result<Assessment> {
+    pub fn assess(self, gate: Gate, cassette: &Cassette) -> Result<Assessment> {
         let name = self.free_name(cassette);
         let path = self.folder.join(&name);
-        let unhealthy = Unhealthy::of(cassette);
-        let green = gate.baseline.take().and_then(|baseline| baseline.cassette);
+        let judged = gate.expectations.policy.judge(cassette);
+        let unhealthy = Unhealthy::find(cassette, &judged.site);
+        let (green, packed) = gate
+            .baseline
+            .map_or((None, None), |old| (old.cassette, old.packed));
         let is_first = green.is_none();
+        let mut baseline = Baseline::kept(path.clone(), green, self.is_updating);
+        baseline.packed = packed;
+        let assessed = baseline.assess(&judged, &gate.expectations, drop);
         // An update writes the file itself, unless it refuses the recording.
-        gate.baseline = Some(Baseline::kept(path.clone(), green, self.is_updating));
-        let assessed = gate.assess(cassette, drop);
-        cassette.save(&path)?;
+        if !(self.is_updating && path.exists()) {
+            CassetteFile::lock(&path)?.write_packed(cassette, baseline.packed.as_deref())?;
+        }
 
         if let Some(unhealthy) = unhealthy.filter(|_| !self.is_updating) {
             // A site that is down may have no score.

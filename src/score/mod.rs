@@ -64,9 +64,18 @@ impl Judged {
         run_offline(Self::over(cassette, cassette))
     }
 
+    /// Another recording with the same rules, to compare with this one. The pages that both have are not parsed again.
+    pub fn counterpart(&self, cassette: &Cassette) -> Self {
+        let parsed = Parsed::beside(&self.parsed);
+        run_offline(Self::probe(cassette, cassette, parsed)).with_rules(&self.rules)
+    }
+
     /// Gets the cassette's answers through `transport`.
     pub async fn over(transport: &dyn Transport, cassette: &Cassette) -> Self {
-        let parsed = Parsed::default();
+        Self::probe(transport, cassette, Parsed::default()).await
+    }
+
+    async fn probe(transport: &dyn Transport, cassette: &Cassette, parsed: Parsed) -> Self {
         let watcher = Watcher::new(transport);
         let site = probe::run(&watcher, &cassette.meta, &parsed).await;
         Self {
@@ -95,14 +104,14 @@ impl Judged {
             .get_or_init(|| judge_together(&[self.replayed()]).remove(0))
     }
 
-    /// Judges the pages of both, so that what they have in common is parsed once. The results are the same as apart.
-    pub fn judge_pages_with(&self, earlier: &Self) {
-        let is_waiting = |side: &Self| side.pages.get().is_none();
-        if is_waiting(self) && is_waiting(earlier) && !std::ptr::eq(self, earlier) {
-            let judged = judge_together(&[self.replayed(), earlier.replayed()]);
-            for (side, pages) in [self, earlier].into_iter().zip(judged) {
-                side.pages.get_or_init(|| pages);
-            }
+    /// Judges the pages of all, so that what they have in common is parsed once. The results are the same as apart.
+    pub fn judge_pages_together<'a>(recordings: impl IntoIterator<Item = &'a Self>) {
+        let mut waiting = Vec::from_iter(recordings);
+        waiting.retain(|side| side.pages.get().is_none());
+        waiting.dedup_by(|one, other| std::ptr::eq(*one, *other));
+        let judged = judge_together(&Vec::from_iter(waiting.iter().map(|side| side.replayed())));
+        for (side, pages) in waiting.into_iter().zip(judged) {
+            side.pages.get_or_init(|| pages);
         }
     }
 

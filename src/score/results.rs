@@ -33,7 +33,7 @@ pub(crate) struct CheckResult {
 pub(crate) struct Points {
     pub outcome: Outcome,
     /// Half points, or on readiness-v2 the score. `None` when it is left out.
-    pub earned: Option<u64>,
+    pub earned: Option<u32>,
     pub earns_bonus: bool,
     /// For a journey's step, what is known of its rungs. To get less far is worse, whatever it earns.
     pub rungs: Option<[RungState; 2]>,
@@ -43,7 +43,7 @@ impl Points {
     pub fn of(state: State) -> Self {
         Self {
             outcome: state.into(),
-            earned: state.half_points().map(u64::from),
+            earned: state.half_points(),
             earns_bonus: false,
             rungs: None,
         }
@@ -71,9 +71,16 @@ impl CheckResult {
     }
 
     /// Takes another page's verdict in place of its own, if both don't apply for one reason that is the whole site's.
-    pub fn share_if_same(&mut self, other: &Arc<Verdict>) {
+    /// Returns whether it did.
+    pub fn share_if_same(&mut self, other: &Arc<Verdict>) -> bool {
         let own = &self.verdict;
-        let is_same_file = |cites: (&Cite, &Cite)| matches!(cites, (Cite::Answer(one, Place::Whole), Cite::Answer(other, Place::Whole)) if Arc::ptr_eq(one, other));
+        let is_same_file = |cites: (&Cite, &Cite)| match cites {
+            (Cite::Answer(one, Place::Whole), Cite::Answer(other, Place::Whole)) => {
+                Arc::ptr_eq(one, other)
+            }
+            (Cite::Unanswered(one), Cite::Unanswered(other)) => one == other,
+            _ => false,
+        };
         let is_plain = |verdict: &Verdict| {
             verdict.state == State::NotApplicable
                 && verdict.items.is_empty()
@@ -81,15 +88,16 @@ impl CheckResult {
                 && verdict.blocked_by.is_none()
                 && !verdict.is_unreadable
         };
-        if is_plain(own)
+        let is_same = is_plain(own)
             && is_plain(other)
             && own.unavailable == other.unavailable
             && own.evidence == other.evidence
             && own.cites.len() == other.cites.len()
-            && own.cites.iter().zip(&other.cites).all(is_same_file)
-        {
+            && own.cites.iter().zip(&other.cites).all(is_same_file);
+        if is_same {
             self.verdict = Arc::clone(other);
         }
+        is_same
     }
 
     /// Frees the words of a result that another page's already tells. Exact places stay, for a diff to start from.

@@ -1,5 +1,6 @@
 //! The places within a page that a link's `#fragment` can name.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use percent_encoding::percent_decode_str;
@@ -44,13 +45,16 @@ fn hashes_of_anchors(page: &Page) -> Arc<[u64]> {
     hashes.into()
 }
 
-fn decoded(text: &str) -> String {
-    percent_decode_str(text).decode_utf8_lossy().into_owned()
+fn decoded(text: &str) -> Cow<'_, str> {
+    if !text.contains('%') {
+        return text.into();
+    }
+    percent_decode_str(text).decode_utf8_lossy()
 }
 
 impl Link {
     /// The anchor that it names. `#top` needs none, and nor do a script's routes and a browser's text fragments.
-    pub fn anchor(&self, page: &Page) -> Option<String> {
+    pub fn anchor<'a>(&self, page: &'a Page) -> Option<Cow<'a, str>> {
         let (_, fragment) = self.node(page).attr("href")?.trim().split_once('#')?;
         let fragment = fragment.split(":~:").next()?;
         let is_route = fragment.starts_with(['/', '!']) || fragment.contains('=');

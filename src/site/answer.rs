@@ -8,10 +8,11 @@ use url::Url;
 
 use super::parsed::{Document, Parsed};
 use crate::cassette::{Exchange, Headers, Key, Response};
-use crate::formats::html::Node;
+
 use crate::formats::{Span, link_header, markdown, media_type};
 use crate::site::extract::wall;
 use crate::site::extract::wall::Wall;
+use crate::site::reading::BlockGap;
 
 /// No challenge page is larger.
 const MAX_WALL: usize = 1 << 20;
@@ -139,7 +140,7 @@ impl Answer {
 
     /// Whether it is a web page, by its start or its media type, and not a download or a feed.
     pub fn is_page(&self) -> bool {
-        self.is_html() || self.media_type().contains("html")
+        self.media_type().contains("html") || self.is_html()
     }
 
     /// Whether it is a file that is no page, and whose body was not kept whole.
@@ -157,42 +158,9 @@ impl Answer {
         })
     }
 
-    /// About how long a fetch tool's Markdown of it is. Such tools convert the whole page, with its menus.
-    pub fn fetched_characters(&self) -> usize {
-        self.length_when_fetched(|| self.fetched_characters_before(self.text().len()))
-    }
-
-    /// The same for the part of it before an offset in its text.
-    pub fn fetched_characters_before(&self, offset: usize) -> usize {
-        if !self.is_html() {
-            return self
-                .text()
-                .get(..offset)
-                .map_or(0, |text| text.chars().count());
-        }
-        let is_converted = |node: Node<'_>| {
-            !matches!(node.tag(), "head" | "script" | "style" | "svg" | "template")
-        };
-        let size = |node: Node<'_>| match (node.own_text(), node.tag()) {
-            (Some(text), _) => text
-                .split_whitespace()
-                .map(|word| word.chars().count() + 1)
-                .sum(),
-            (_, "a") => node
-                .attr("href")
-                .map_or(0, |href| "[]()".len() + href.len()),
-            (_, "img") => ["src", "alt"]
-                .iter()
-                .filter_map(|name| node.attr(name))
-                .map(str::len)
-                .sum(),
-            (_, "li") => "*   ".len(),
-            _ => 0,
-        };
-        let nodes = self.page().dom.root().walk(is_converted);
-        let is_before =
-            |node: &Node<'_>| node.own_text().is_none() || node.tag_span().start < offset;
-        nodes.take_while(is_before).map(size).sum()
+    /// The blocks of its reading that its twin doesn't have as they are.
+    pub fn gaps_in_twin(&self, twin: &Self) -> Rc<[BlockGap]> {
+        self.gaps_in(&twin.0.document)
     }
 
     /// How messages name it.

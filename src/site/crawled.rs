@@ -37,7 +37,7 @@ pub(crate) struct SiteOutline {
     pub recorded: HashSet<PageId>,
     /// How those of them that are broken are so.
     pub breakages: FastMap<PageId, Arc<Unavailable>>,
-    /// The anchors of each page, once all have been read.
+    /// The anchors of the pages that were read in an earlier round.
     pub anchors: FastMap<PageId, Arc<Anchors>>,
     /// The pages that belong in an index, once all have been read.
     pub indexed: BTreeMap<PageId, Indexed>,

@@ -3,12 +3,14 @@
 mod anchors;
 mod answer;
 
+mod budget;
 mod citing;
 mod crawled;
 pub(crate) mod crawlers;
 mod evidence;
 pub(crate) mod extract;
 mod fetch;
+mod fetched;
 mod handover;
 mod https;
 pub(crate) mod journey;

@@ -26,7 +26,10 @@ pub(crate) struct PageId(String);
 
 impl PageId {
     pub fn of(url: &Url) -> Self {
-        let path = normal_escapes(&path_without_session(url));
+        let mut path = path_without_session(url);
+        if path.contains('%') {
+            path = normal_escapes(&path);
+        }
         let mut parameters: Vec<String> = own_parameters(url).map(normal_escapes).collect();
         if parameters.is_empty() {
             return Self(path);
@@ -127,7 +130,7 @@ pub(crate) fn is_visit_parameter(name: &str) -> bool {
 /// Java's servers put the session id after a semicolon, and ASP.NET in a segment such as `(S(…))`.
 pub(super) fn path_without_session(url: &Url) -> String {
     let path = url.path();
-    if !path.contains([';', '(']) {
+    if memchr::memchr2(b';', b'(', path.as_bytes()).is_none() {
         return path.to_owned();
     }
     let without_session = |segment| match str::split_once(segment, ';') {
@@ -142,7 +145,7 @@ pub(super) fn path_without_session(url: &Url) -> String {
 
 /// Each is `name=value`, as it is written.
 pub(super) fn own_parameters(url: &Url) -> impl Iterator<Item = &str> {
-    let pairs = url.query().unwrap_or_default().split('&');
+    let pairs = url.query().into_iter().flat_map(|query| query.split('&'));
     pairs.filter(|pair| !pair.is_empty() && !is_visit_parameter(name_of(pair)))
 }
 

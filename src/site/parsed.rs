@@ -15,18 +15,15 @@ use crate::formats::robots::Robots;
 use crate::formats::sitemap::Sitemap;
 use crate::formats::zip_file;
 use crate::formats::{FastMap, LineIndex, Span, Text, Unreadable, feed, html, json, nonces};
+use crate::site::budget::ParseBudget;
 use crate::site::extract::page::Page;
 use crate::site::extract::wall::Wall;
 use crate::site::extract::words::Topics;
 use crate::site::extract::{refresh, wall};
-use crate::site::handover::{self, Handover};
-use crate::site::reading::Reading;
+use crate::site::fetched::FetchedLength;
+use crate::site::handover::{self, Handover, WaitingPage};
+use crate::site::reading::{BlockGap, Reading};
 use crate::site::summary::PageSummary;
-
-const PARSE_BUDGET: usize = 640 << 20;
-/// Heavy documents leave this much to the others, so that one bad file can't crowd out a sound one.
-const RESERVE: usize = 128 << 20;
-const HEAVY: usize = 4 << 20;
 
 /// The parsed bodies. A diff keeps one across the many variants of a site that it judges.
 #[derive(Default)]
@@ -34,23 +31,43 @@ pub(crate) struct Parsed {
     bodies: RefCell<FastMap<(usize, Url, String), Rc<Document>>>,
     /// The first document at each URL and of each length. A later one is mostly that page with fresh nonces.
     firsts: RefCell<FastMap<(Url, usize), Weak<Document>>>,
+    /// The same of another recording.
+    others: FastMap<(Url, usize), Weak<Document>>,
     budget: Rc<ParseBudget>,
 }
 
 impl Parsed {
+    /// For another recording of the site. A page that both have is parsed once, and counts towards the budget of each.
+    pub fn beside(other: &Self) -> Self {
+        Self {
+            others: other.firsts.borrow().clone(),
+            ..Self::default()
+        }
+    }
+
     /// Keeps the pages that no answer reads any longer for their next reader, as far as there is room.
     pub fn hand_over(self, handover: &Handover) {
         let documents = self.bodies.into_inner().into_values();
         for mut document in documents.filter_map(Rc::into_inner) {
-            if let Some(page) = document.facts.page.take() {
-                handover.leave(page, &document.body, &document.content_type);
+            if let Some(read) = document.facts.page.take().and_then(Rc::into_inner) {
+                let waiting = WaitingPage {
+                    page: read.page,
+                    wall: document.facts.wall.take(),
+                    content_type: std::mem::take(&mut document.content_type),
+                };
+                handover.leave(waiting, &document.body);
             }
         }
     }
 
     pub(super) fn document(&self, url: &Url, response: &Response) -> Rc<Document> {
         let content_type = response.headers.get("content-type").unwrap_or_default();
-        if let Some(equal) = self.equal_document(url, &response.body, content_type) {
+        let place = (url.clone(), response.body.len());
+        let equal_among = |firsts: &FastMap<_, Weak<Document>>| {
+            let first = firsts.get(&place)?.upgrade()?;
+            (first.content_type == content_type && first.body == response.body).then_some(first)
+        };
+        if let Some(equal) = equal_among(&self.firsts.borrow()) {
             return equal;
         }
         let new = |itself: &Weak<Document>| Document {
@@ -58,6 +75,9 @@ impl Parsed {
             url: url.clone(),
             content_type: content_type.to_owned(),
             likely_original: self.earlier_than(itself, url, response.body.len()),
+            in_other_recording: equal_among(&self.others)
+                .as_ref()
+                .map_or_else(Weak::new, Rc::downgrade),
             budget: Rc::clone(&self.budget),
 
             weight: Cell::new(0),
@@ -74,16 +94,6 @@ impl Parsed {
                 .entry(identity)
                 .or_insert_with(|| Rc::new_cyclic(new)),
         )
-    }
-
-    /// The document of an equal body, which may be another cassette's.
-    fn equal_document(&self, url: &Url, body: &Body, content_type: &str) -> Option<Rc<Document>> {
-        let first = self
-            .firsts
-            .borrow()
-            .get(&(url.clone(), body.len()))?
-            .upgrade()?;
-        (first.content_type == content_type && first.body == *body).then_some(first)
     }
 
     /// The first document with this URL and length, if `document` is not that itself.
@@ -109,16 +119,16 @@ impl Parsed {
 
     /// Whether a reader who only quotes from bodies should start afresh.
     pub fn holds_much(&self) -> bool {
-        self.budget.used.get() > 16 * HEAVY
+        self.budget.holds_much()
     }
 
     /// Whether all that was asked of it fits together. If so, no reader was refused for what another had taken.
     pub fn had_room_for_all(&self) -> bool {
-        self.budget.asked.get() <= PARSE_BUDGET - RESERVE
+        self.budget.had_room_for_all()
     }
 
     pub fn is_crowded(&self) -> bool {
-        self.budget.used.get() > PARSE_BUDGET / 3
+        self.budget.is_crowded()
     }
 
     /// Frees what was parsed from bodies that no cassette has any longer.
@@ -132,41 +142,13 @@ impl Parsed {
     }
 }
 
-/// Counts estimates and not the heap, so that every machine reads the same documents.
-#[derive(Default)]
-struct ParseBudget {
-    used: Cell<usize>,
-    /// With what was refused, or is free again.
-    asked: Cell<usize>,
-}
-
-impl ParseBudget {
-    fn take(&self, weight: usize) -> Result<(), Unreadable> {
-        self.asked.update(|asked| asked.saturating_add(weight));
-        let used = self.used.get().saturating_add(weight);
-        if used
-            > if weight > HEAVY {
-                PARSE_BUDGET - RESERVE
-            } else {
-                PARSE_BUDGET
-            }
-        {
-            return Err(Unreadable::beyond_limits(format!(
-                "it is beyond the {} MiB that a score may parse",
-                PARSE_BUDGET >> 20
-            )));
-        }
-        self.used.set(used);
-        Ok(())
-    }
-}
-
 /// A body at its URL.
 pub(crate) struct Document {
     body: Body,
     url: Url,
     content_type: String,
     likely_original: Weak<Document>,
+    in_other_recording: Weak<Document>,
     budget: Rc<ParseBudget>,
 
     weight: Cell<usize>,
@@ -180,11 +162,11 @@ struct Facts {
     text: ParseCell<Text>,
     lines: OnceCell<LineIndex>,
     is_html: OnceCell<bool>,
-    page: OnceCell<Page>,
+    page: OnceCell<Rc<PageFacts>>,
+    /// Of a text that is no page.
     reading: OnceCell<Reading>,
-    summary: OnceCell<PageSummary>,
-    anchors: OnceCell<Arc<[u64]>>,
-    fetched_characters: OnceCell<usize>,
+
+    gaps: RefCell<Option<GapsInTwin>>,
     wall: OnceCell<Option<Wall>>,
     refresh: OnceCell<Option<(Url, Span)>>,
     json: ParseCell<Value>,
@@ -196,9 +178,32 @@ struct Facts {
     feed: ParseCell<Vec<feed::FeedItem>>,
 }
 
+type GapsInTwin = (Weak<Document>, Rc<[BlockGap]>);
+
+/// A page, and what follows from it alone.
+struct PageFacts {
+    page: Page,
+    reading: OnceCell<Reading>,
+    summary: OnceCell<PageSummary>,
+    anchors: OnceCell<Arc<[u64]>>,
+    fetched_length: OnceCell<FetchedLength>,
+}
+
+impl PageFacts {
+    fn of(page: Page) -> Rc<Self> {
+        Rc::new(Self {
+            page,
+            reading: OnceCell::new(),
+            summary: OnceCell::new(),
+            anchors: OnceCell::new(),
+            fetched_length: OnceCell::new(),
+        })
+    }
+}
+
 impl Drop for Document {
     fn drop(&mut self) {
-        self.budget.used.update(|used| used - self.weight.get());
+        self.budget.give_back(self.weight.get());
     }
 }
 
@@ -278,9 +283,7 @@ impl Document {
     }
 
     fn parse_page(&self, text: &Text) -> Page {
-        if let Some(page) = handover::take(&self.body, &self.url, &self.content_type) {
-            page
-        } else if self.is_markdown() {
+        if self.is_markdown() {
             Page::parse_markdown(text, self.url.clone())
         } else {
             Page::parse(text, self.url.clone())
@@ -289,35 +292,92 @@ impl Document {
 
     /// Its main content. Any text that is not HTML is read as Markdown, as an agent would read it.
     pub fn reading(&self) -> &Reading {
-        self.facts.reading.get_or_init(|| {
-            if self.is_html() || self.is_markdown() || self.content_type.contains("html") {
-                Reading::of(self.page())
-            } else {
-                Reading::of(&Page::parse_markdown(self.text(), self.url.clone()))
-            }
-        })
+        if self.is_html() || self.is_markdown() || self.content_type.contains("html") {
+            return self
+                .page_facts()
+                .reading
+                .get_or_init(|| Reading::of(self.page()));
+        }
+        let read = || Reading::of(&Page::parse_markdown(self.text(), self.url.clone()));
+        self.facts.reading.get_or_init(read)
+    }
+
+    /// The blocks of its reading that a twin doesn't have as they are.
+    pub(super) fn gaps_in(&self, twin: &Rc<Self>) -> Rc<[BlockGap]> {
+        let mut last = self.facts.gaps.borrow_mut();
+        last.take_if(|(other, _)| other.as_ptr() != Rc::as_ptr(twin));
+        let find = || self.reading().gaps_in(twin.reading(), twin.text()).into();
+        Rc::clone(&last.get_or_insert_with(|| (Rc::downgrade(twin), find())).1)
     }
 
     pub fn summary(&self) -> &PageSummary {
-        self.facts
+        self.page_facts()
             .summary
             .get_or_init(|| PageSummary::of(self.page(), self.reading()))
     }
 
     pub(super) fn anchor_hashes(&self, find: impl FnOnce() -> Arc<[u64]>) -> Arc<[u64]> {
-        Arc::clone(self.facts.anchors.get_or_init(find))
+        Arc::clone(self.page_facts().anchors.get_or_init(find))
     }
 
-    pub(super) fn length_when_fetched(&self, count: impl FnOnce() -> usize) -> usize {
-        *self.facts.fetched_characters.get_or_init(count)
+    /// About how many characters a fetch tool makes of it.
+    pub fn fetched_characters(&self) -> usize {
+        if self.is_html() {
+            self.fetched_length().whole
+        } else {
+            self.text().chars().count()
+        }
+    }
+
+    /// The same for what stands before the first block of its reading.
+    pub fn fetched_characters_before_content(&self) -> usize {
+        if self.is_html() {
+            return self.fetched_length().before_content;
+        }
+        let before = self.text().get(..self.content_start());
+        before.map_or(0, |text| text.chars().count())
+    }
+
+    fn content_start(&self) -> usize {
+        let first = self.reading().content().next();
+        first.map_or(0, |block| block.span.start)
+    }
+
+    fn fetched_length(&self) -> &FetchedLength {
+        let count = || FetchedLength::of(self.page(), self.content_start());
+        self.page_facts().fetched_length.get_or_init(count)
     }
 
     pub fn page(&self) -> &Page {
-        self.facts.page.get_or_init(|| {
-            let page = self.decoded().ok().map(|text| self.parse_page(text));
-            page.filter(|page| self.grow(page.weight()).is_ok())
-                .unwrap_or_else(|| Page::unread(self.url.clone()))
-        })
+        &self.page_facts().page
+    }
+
+    fn page_facts(&self) -> &PageFacts {
+        let unread = || PageFacts::of(Page::unread(self.url.clone()));
+        self.facts
+            .page
+            .get_or_init(|| self.read_page().unwrap_or_else(unread))
+    }
+
+    /// `None` if it is beyond the budget.
+    fn read_page(&self) -> Option<Rc<PageFacts>> {
+        let text = self.decoded().ok()?;
+        let other = self.in_other_recording.upgrade();
+        let shared = other.as_ref().and_then(|other| other.facts.page.get());
+        // A page that is cut may stand for one that the other had no budget for.
+        if let Some(shared) = shared.filter(|shared| !shared.page.dom.is_cut) {
+            self.grow(shared.page.weight()).ok()?;
+            return Some(Rc::clone(shared));
+        }
+        let (page, wall) = match handover::take(&self.body, &self.url, &self.content_type) {
+            Some(waiting) => (waiting.page, waiting.wall),
+            None => (self.parse_page(text), None),
+        };
+        self.grow(page.weight()).ok()?;
+        if let Some(wall) = wall {
+            self.facts.wall.get_or_init(|| wall);
+        }
+        Some(PageFacts::of(page))
     }
 
     /// The title in its head, for a page that may need no more reading. Nothing after the first link can change it.
@@ -351,10 +411,13 @@ impl Document {
     }
 
     pub(super) fn wall_in_page(&self) -> Option<Wall> {
-        self.facts
-            .wall
-            .get_or_init(|| wall::in_page(self.text(), self.page()))
-            .clone()
+        if let Some(known) = self.facts.wall.get() {
+            return known.clone();
+        }
+        // A page that is handed over brings its wall along.
+        let page = self.page();
+        let find = || wall::in_page(self.text(), page);
+        self.facts.wall.get_or_init(find).clone()
     }
 
     /// For an answer that is read for nothing but its wall, such as a crawler's copy of home.
@@ -417,23 +480,5 @@ impl Document {
         self.facts
             .outline
             .get_or_init(|| Outline::parse(self.text()))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn heavy_documents_leave_room_for_light_ones() {
-        let budget = ParseBudget::default();
-        assert!(budget.take(PARSE_BUDGET - RESERVE).is_ok());
-        assert!(budget.take(HEAVY + 1).unwrap_err().is_beyond_limits);
-        assert_eq!(
-            std::iter::repeat_with(|| budget.take(HEAVY))
-                .take_while(Result::is_ok)
-                .count(),
-            RESERVE / HEAVY
-        );
     }
 }

@@ -1,5 +1,8 @@
 //! Blocks of related or featured products, which may show another choice on every visit.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use url::Url;
 
 use super::extract::page::Page;
@@ -10,23 +13,11 @@ use crate::formats::Span;
 use crate::formats::html::Node;
 
 /// Parts of the ids and classes that platforms give such blocks.
-const STYLES: [&str; 15] = [
-    "related",
-    "featured",
-    "recommend",
-    "upsell",
-    "up-sell",
-    "crosssell",
-    "cross-sell",
-    "also-",
-    "whatsnew",
-    "new-products",
-    "specials",
-    "bestseller",
-    "recently",
-    "random",
-    "reviews",
-];
+static STYLES: LazyLock<Regex> = LazyLock::new(|| {
+    let parts = "related|featured|recommend|up-?sell|cross-?sell|also-|whatsnew|new-products|specials|bestseller\
+        |recently|random|reviews";
+    Regex::new(&format!("(?i-u){parts}")).expect("the pattern is valid")
+});
 
 pub(crate) struct ProductBlock {
     pub span: Span,
@@ -69,12 +60,14 @@ pub(crate) fn product_blocks(page: &Page) -> Vec<ProductBlock> {
 }
 
 fn is_labelled(node: Node<'_>) -> bool {
+    let is_styled = |name| node.attr(name).is_some_and(|value| STYLES.is_match(value));
     let is_heading = |first: &Node<'_>| matches!(first.tag(), "h2" | "h3" | "h4");
     let heading = node
         .children()
         .find(|child| child.is_element())
         .filter(is_heading);
-    node.is_styled_as(&STYLES)
+    is_styled("class")
+        || is_styled("id")
         || heading.is_some_and(|heading| {
             let text = heading.text();
             Topic::Related.is_in(&text) || text.to_lowercase().contains("featured")

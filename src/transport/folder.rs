@@ -98,7 +98,9 @@ impl Folder {
 
     /// Neither `..` nor a symbolic link may lead out of the folder, nor give a private file a harmless name.
     fn file(&self, relative: &str) -> Option<PathBuf> {
-        let path = self.root.join(relative).canonicalize().ok()?;
+        // Resolving takes a system call for each folder on the way, so it comes second.
+        let named = Some(self.root.join(relative)).filter(|path| path.is_file())?;
+        let path = named.canonicalize().ok()?;
         let real = path.strip_prefix(&self.root).ok()?.to_string_lossy();
         let is_disguised = is_private_path(&real.replace('\\', "/"))
             && !is_private_path(relative)
@@ -106,7 +108,7 @@ impl Folder {
         // Some file systems ignore letter case, and no host does.
         let is_other_case = real.replace('\\', "/") != relative
             && real.replace('\\', "/").eq_ignore_ascii_case(relative);
-        (path.is_file() && !is_disguised && !is_other_case).then_some(path)
+        (!is_disguised && !is_other_case).then_some(path)
     }
 
     /// The URLs of the HTML files, outside hidden folders. A symbolic link to a folder is not entered, since it may loop.
@@ -122,10 +124,14 @@ impl Folder {
             {
                 let name = entry.file_name().to_string_lossy().into_owned();
                 let relative = format!("{folder}{name}");
-                if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                let Ok(kind) = entry.file_type() else {
+                    continue;
+                };
+                if kind.is_dir() {
                     folders
                         .extend((!super::private_files::is_hidden(&name)).then(|| relative + "/"));
-                } else if is_html_file(&name) && self.file(&relative).is_some() {
+                } else if is_html_file(&name) && (kind.is_file() || self.file(&relative).is_some())
+                {
                     let mut url = self.url.clone();
                     if let Ok(mut segments) = url.path_segments_mut() {
                         segments.pop_if_empty().extend(relative.split('/'));
@@ -270,8 +276,9 @@ fn is_html_file(name: &str) -> bool {
 fn read(path: &Path, limit: usize) -> ExchangeResult {
     let mut bytes = Vec::new();
     if let Err(cause) = std::fs::File::open(path).and_then(|file| {
-        file.take(if limit == 0 { 0 } else { limit as u64 + 1 })
-            .read_to_end(&mut bytes)
+        let most = if limit == 0 { 0 } else { limit as u64 + 1 };
+        bytes.reserve_exact(file.metadata()?.len().min(most) as usize);
+        file.take(most).read_to_end(&mut bytes)
     }) {
         return ExchangeResult::failure(
             FailureKind::Reset,

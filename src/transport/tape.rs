@@ -15,8 +15,8 @@ use super::private_files::drop_private_body;
 use super::{Allowance, Request, Transport};
 use crate::cassette::store::BodyStore;
 use crate::cassette::{
-    Cassette, DnsAnswer, DnsQuestion, Exchange, ExchangeResult, Failure, FailureKind, Key, Meta,
-    Response,
+    Body, Cassette, DnsAnswer, DnsQuestion, Exchange, ExchangeResult, Failure, FailureKind, Key,
+    Meta, Response,
 };
 
 const MAX_REQUESTS: usize = 400;
@@ -37,6 +37,7 @@ pub(crate) struct Tape<'a> {
     source: &'a dyn Transport,
     on_progress: &'a dyn Fn(usize, usize),
     preview: Option<&'a Url>,
+    earlier: Option<&'a Cassette>,
     slots: RefCell<HashMap<Key, ExchangeSlot>>,
     jars: RefCell<HashMap<String, CookieStore>>,
     dns: RefCell<BTreeMap<DnsQuestion, DnsAnswer>>,
@@ -90,6 +91,7 @@ impl<'a> Tape<'a> {
             source,
             on_progress,
             preview: None,
+            earlier: None,
             slots: RefCell::default(),
             jars: RefCell::default(),
             dns: RefCell::default(),
@@ -105,6 +107,11 @@ impl<'a> Tape<'a> {
     /// The source fetches the site's URLs from this preview.
     pub fn of_preview(self, preview: Option<&'a Url>) -> Self {
         Self { preview, ..self }
+    }
+
+    /// An answer whose body that recording has for the same request shares it.
+    pub fn after(self, earlier: Option<&'a Cassette>) -> Self {
+        Self { earlier, ..self }
     }
 
     /// What has been answered so far, in the order of the keys.
@@ -145,14 +152,14 @@ impl<'a> Tape<'a> {
         );
         if let ExchangeResult::Response(response) = &mut Arc::make_mut(&mut exchange).outcome {
             drop_private_body(&request.key, response);
-            if let Err(limit) = self.keep(response) {
+            if let Err(limit) = self.keep(&request.key, response) {
                 return beyond(limit);
             }
         }
         Some(exchange)
     }
 
-    fn keep(&self, response: &mut Response) -> Result<(), Failure> {
+    fn keep(&self, key: &Key, response: &mut Response) -> Result<(), Failure> {
         let pairs = response.headers.iter();
         let header_bytes = pairs
             .map(|(name, value)| name.len() + value.len() + HEADER_OVERHEAD)
@@ -161,12 +168,24 @@ impl<'a> Tape<'a> {
         self.bodies
             .set(self.bodies.get().with(response.body.len(), "")?);
         self.headers.set(headers);
+        if let Some(same) = self.earlier_copy(key, &response.body) {
+            // A cassette is scrubbed, so bytes that it has as they are hold no secret.
+            same.mark_clean();
+            response.body = same.clone();
+            return Ok(());
+        }
         let kept = self.store.borrow_mut().keep(response.body.clone());
         response.body = kept.map_err(|error| Failure {
             kind: FailureKind::Limit,
             detail: error.to_string(),
         })?;
         Ok(())
+    }
+
+    /// The earlier body's hash is only its manifest's claim, so both that and the bytes are compared.
+    fn earlier_copy(&self, key: &Key, body: &Body) -> Option<&'a Body> {
+        let earlier = &self.earlier?.exchanges.get(key)?.response()?.body;
+        (earlier.sha256() == body.sha256() && earlier == body).then_some(earlier)
     }
 
     /// The jar knows only public URLs, so it would refuse a cookie for the preview's domain.

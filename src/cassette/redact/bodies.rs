@@ -69,11 +69,18 @@ fn from_utf16(bytes: &[u8]) -> Option<Content<'static>> {
 }
 
 pub(super) fn search(response: &Response) -> Vec<Found> {
+    if response.body.is_known_clean() {
+        return Vec::new();
+    }
     let stored = response.body.read();
-    let content = open(response, &stored);
-    content.map_or(Vec::new(), |content| {
-        finder::find(&content.text, Author::Site)
-    })
+    let Ok(content) = open(response, &stored) else {
+        return Vec::new();
+    };
+    let found = finder::find(&content.text, Author::Site);
+    if found.is_empty() {
+        response.body.mark_clean();
+    }
+    found
 }
 
 /// A body that takes another's place.

@@ -98,6 +98,10 @@ fn escape(text: &[u8]) -> Option<(usize, Meaning)> {
                 )
             }
         },
+        // Highlighted code has these by the thousand, and the whole table is slow to search.
+        _ if text.starts_with(b"&quot;") => (6, Meaning::Byte(b'"')),
+        _ if text.starts_with(b"&#34;") => (5, Meaning::Byte(b'"')),
+        _ if text.starts_with(b"&#39;") => (5, Meaning::Byte(b'\'')),
         [b'&', ..] => {
             let len = text.iter().take(12).position(|byte| *byte == b';')? + 1;
             let meaning = htmlize::unescape_attribute(str::from_utf8(&text[..len]).ok()?);

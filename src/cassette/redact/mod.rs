@@ -68,6 +68,42 @@ pub(crate) fn scrubbed_forms(url: &Url) -> Vec<Url> {
     forms
 }
 
+/// A body without the secrets that it shows itself, if it has any. Mostly that is what the cassette gets, and then
+/// what was parsed from this copy is handed over with it.
+#[cfg(feature = "record")]
+pub(crate) fn scrubbed_alone(
+    response: &Response,
+    take_room: impl FnOnce(usize) -> bool,
+) -> Option<Body> {
+    let found = bodies::search(response);
+    if found.is_empty() || !take_room(response.body.len()) {
+        return None;
+    }
+    let mut secrets = Secrets::default();
+    secrets.add_found(&found);
+    let body = Body::new(bodies::scrub(response, &found, &secrets.scrubber())?.bytes);
+    response.body.leave((found, body.clone()));
+    Some(body)
+}
+
+/// A response with the secrets in its body.
+struct Searched<'a> {
+    response: &'a Response,
+    found: Vec<Found>,
+    scrubbed_alone: Option<Body>,
+}
+
+impl<'a> Searched<'a> {
+    fn of(response: &'a Response) -> Self {
+        let (found, scrubbed_alone) = response.body.take_left::<(Vec<Found>, Body)>().unzip();
+        Self {
+            response,
+            found: found.unwrap_or_else(|| bodies::search(response)),
+            scrubbed_alone,
+        }
+    }
+}
+
 /// The secrets in each exchange, its body included.
 pub(super) fn find_in_exchanges(exchanges: &[Exchange]) -> Vec<Vec<Found>> {
     let search = |exchange: &Exchange| {
@@ -203,12 +239,12 @@ impl Secrets {
             .map(|response| (response.body.sha256(), response))
             .collect();
         let searched: Vec<_> = (distinct.into_par_iter())
-            .map(|(_, response)| (response, bodies::search(response)))
+            .map(|(_, response)| Searched::of(response))
             .collect();
         in_messages
             .into_iter()
             .for_each(|found| self.add_found(&found));
-        searched.iter().for_each(|(_, found)| self.add_found(found));
+        searched.iter().for_each(|body| self.add_found(&body.found));
 
         // Cookies hold parts of the site's address, which are no secrets.
         let home = &cassette.meta.options.url;
@@ -228,7 +264,7 @@ impl Secrets {
     fn scrub<'c>(
         &self,
         cassette: &'c Cassette,
-        searched: &[(&Response, Vec<Found>)],
+        searched: &[Searched<'_>],
     ) -> (Cassette, Vec<&'c Url>) {
         let scrubber = self.scrubber();
         let bodies = scrub_bodies(searched, &scrubber);
@@ -295,25 +331,24 @@ impl Secrets {
 
 /// What takes each body's place, by its hash. Equal bodies become one, so that each is stored and parsed once.
 fn scrub_bodies<'a>(
-    searched: &[(&'a Response, Vec<Found>)],
+    searched: &[Searched<'a>],
     scrubber: &Scrubber<'_>,
 ) -> HashMap<&'a str, (Body, Option<Cut>)> {
     let kept = Mutex::new((BodyStore::default(), HashMap::<String, Body>::new()));
-    let scrub = |(response, found): &(&'a Response, Vec<Found>)| {
-        let Some(scrubbed) = bodies::scrub(response, found, scrubber) else {
+    let scrub = |searched: &Searched<'a>| {
+        let response = searched.response;
+        let Some(scrubbed) = bodies::scrub(response, &searched.found, scrubber) else {
             return (response.body.sha256(), (response.body.clone(), None));
         };
-        let hash = sha256_hex(&scrubbed.bytes);
-        let body = Body::new(scrubbed.bytes);
+        let body = match &searched.scrubbed_alone {
+            Some(same) if same.bytes() == scrubbed.bytes => same.clone(),
+            _ => Body::new(scrubbed.bytes),
+        };
+        let hash = body.sha256().to_owned();
         let (store, by_hash) = &mut *kept.lock().unwrap_or_else(PoisonError::into_inner);
         // With no room on disk, a scrubbed copy stays in memory.
-        let keep = || {
-            store
-                .keep(body.clone())
-                .unwrap_or(body)
-                .claiming(hash.clone())
-        };
-        let body = by_hash.entry(hash.clone()).or_insert_with(keep).clone();
+        let keep = || store.keep(body.clone()).unwrap_or(body);
+        let body = by_hash.entry(hash).or_insert_with(keep).clone();
         (response.body.sha256(), (body, scrubbed.cut))
     };
     searched.par_iter().map(scrub).collect()

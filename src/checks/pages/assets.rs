@@ -26,7 +26,7 @@ fn assets(page: &CrawledPage<'_>) -> Known<Verdict> {
     let mut was_asked = false;
     let assets = answer.page().assets_of_elements();
     for (url, element) in assets.filter(|(url, _)| site.scope.contains(url)) {
-        let id = site.scope.page_id(&url);
+        let id = site.scope.page_id(url);
         has_any = true;
         was_asked = was_asked || site.recorded.contains(&id);
         if let Some(why) = site.breakages.get(&id) {

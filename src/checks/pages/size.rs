@@ -122,7 +122,7 @@ fn content_start(page: &CrawledPage<'_>) -> Known<Verdict> {
         );
     };
     let cite = answer.cite_span(first.span.clone());
-    let before = answer.fetched_characters_before(first.span.start);
+    let before = answer.fetched_characters_before_content();
     let evidence = format!("the content of {path} starts after about {before} characters");
     if before <= FIRST_PART {
         return pass(evidence, cite);

@@ -1,6 +1,5 @@
 //! Whether a page's Markdown twin says what the page says.
 
-use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::without_subject;
@@ -8,7 +7,7 @@ use crate::checks::{Check, Harm, Item, OfVisit, Verdict};
 use crate::formats::markdown_page::{self, Flaw};
 use crate::formats::shorten;
 use crate::report::State;
-use crate::site::reading::{Block, BlockKind, Haystack, describe, squash};
+use crate::site::reading::{Block, BlockGap, BlockKind, Gap, describe, squash, without_numbers};
 use crate::site::{Answer, CrawledPage, Known};
 
 /// A twin that lacks these shares of its page's text, in percent, is partial, fails, and is ever worse.
@@ -17,8 +16,8 @@ const SHARES: [usize; 4] = [5, 20, 50, 90];
 const FURNITURE: usize = 100;
 /// This many bytes tell one block from another.
 const SHORT_BLOCK: usize = 24;
-/// Each block is sought in all of the twin, so those of an enormous page are sampled from its start.
-const MAX_BLOCKS: usize = 5000;
+/// Each flaw and each link is sought in all of a text, so only the first ones are.
+const MAX_SOUGHT: usize = 100;
 
 pub(crate) const MARKDOWN: Check<OfVisit> = Check {
     id: "page.markdown",
@@ -39,60 +38,11 @@ fn markdown(page: &CrawledPage<'_>) -> Known<Verdict> {
     }
 }
 
-/// How a block of the page fares in the twin, if it is not there as it is.
-#[derive(Clone, Copy, PartialEq)]
-enum Gap {
-    Reworded,
-    OtherNumber,
-    Missing,
-}
-
-/// With each run of digits as one zero.
-fn without_numbers(squashed: &str) -> String {
-    let mut characters: Vec<char> = squashed
-        .chars()
-        .map(|c| if c.is_ascii_digit() { '0' } else { c })
-        .collect();
-    characters.dedup_by(|a, b| *a == '0' && *b == '0');
-    String::from_iter(characters)
-}
-
-fn gaps<'a>(page: &'a Answer, twin: &Answer) -> Vec<(&'a Block, String, Gap)> {
-    let twin_text = twin.reading().squashed();
-    let read = Haystack::new(twin_text.clone());
-    // Front matter and a component's attributes hold text that is in no block.
-    let source = LazyCell::new(|| Haystack::new(squash(twin.text())));
-    let numberless = LazyCell::new(|| Haystack::new(without_numbers(&twin_text)));
-    let gap_of = |block: &'a Block| {
-        let text = squash(&block.text);
-        if block.kind == BlockKind::Image || read.has(&text) || source.has(&text) {
-            return None;
-        }
-        let pattern = without_numbers(&text);
-        let is_telling = pattern.len() >= SHORT_BLOCK / 2
-            || block.kind == BlockKind::TableRow
-            || block.prices().next().is_some();
-        let gap = if pattern.contains('0') && is_telling && numberless.has(&pattern) {
-            Gap::OtherNumber
-        } else if read.has_most_of(&text) {
-            Gap::Reworded
-        } else {
-            Gap::Missing
-        };
-        Some((block, text, gap))
-    };
-    page.reading()
-        .content()
-        .take(MAX_BLOCKS)
-        .filter_map(gap_of)
-        .collect()
-}
-
 fn compare(page: &Answer, twin: &Answer) -> Verdict {
-    let gaps = gaps(page, twin);
+    let gaps = page.gaps_in_twin(twin);
     let mut failures = Vec::new();
     let mut trifles = Vec::new();
-    for (block, text, gap) in &gaps {
+    for BlockGap { block, text, gap } in &*gaps {
         let (noun, quote) = (block.kind.noun(), shorten(&block.text, 60));
         let (kind, message) = match gap {
             Gap::OtherNumber => (
@@ -120,11 +70,8 @@ fn compare(page: &Answer, twin: &Answer) -> Verdict {
         }
     }
 
-    let missing: Vec<_> = gaps
-        .iter()
-        .filter(|(.., gap)| *gap == Gap::Missing)
-        .collect();
-    let lacking: usize = missing.iter().map(|(_, text, _)| text.len()).sum();
+    let missing: Vec<_> = gaps.iter().filter(|own| own.gap == Gap::Missing).collect();
+    let lacking: usize = missing.iter().map(|own| own.text.len()).sum();
     let share = if lacking == 0 {
         0
     } else {
@@ -157,7 +104,7 @@ fn compare(page: &Answer, twin: &Answer) -> Verdict {
     let evidence = match failures.first().or(flaws.first()) {
         None => format!("{} holds the text of {}", twin.path(), page.path()),
         Some(_) if state == State::Fail && !missing.is_empty() => {
-            let blocks: Vec<&Block> = missing.iter().map(|(block, ..)| *block).collect();
+            let blocks: Vec<&Block> = missing.iter().map(|own| &own.block).collect();
             format!(
                 "{} lacks {share}% of {}: {}",
                 twin.path(),
@@ -184,7 +131,7 @@ fn flaws(page: &Answer, twin: &Answer) -> Vec<Item> {
     let mut items: Vec<Item> = Vec::new();
     for (flaw, span) in markdown_page::flaws(twin.text())
         .into_iter()
-        .take(MAX_BLOCKS / 50)
+        .take(MAX_SOUGHT)
     {
         let (name, message) = match flaw {
             Flaw::UnclosedFence => ("fence", "the twin never closes a code fence".to_owned()),
@@ -211,7 +158,7 @@ fn missing_links(page: &Answer, twin: &Answer) -> Vec<Item> {
     let is_missing = |name: &str| {
         !name.is_empty() && !linked.contains(&squash(name)) && twin.text().contains(name)
     };
-    let links = page.reading().links.iter().take(MAX_BLOCKS / 50);
+    let links = page.reading().links.iter().take(MAX_SOUGHT);
     let item = |(name, span): &(String, _)| {
         let item = Item::new(
             format!("link {name}"),

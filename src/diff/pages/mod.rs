@@ -365,7 +365,10 @@ fn quiet_parts(
         .collect();
     let innocent = edited.real_parts().filter(|part| !guilty.contains(part));
     let quiet = |part: usize| QuietPart::of(edited, &edited.parts()[part], !guilty.is_empty());
-    innocent.take(MAX_QUIET_CHANGES).map(quiet).collect()
+    let mut parts = Vec::from_iter(innocent.take(MAX_QUIET_CHANGES).map(quiet));
+    // A deploy may change every page, and mostly in one place.
+    parts.shrink_to_fit();
+    parts
 }
 
 impl<'a> PageMove<'a> {

@@ -1,29 +1,35 @@
 //! Reusing work changes no result, and nor does the number of cores.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use proptest::prelude::*;
 
-use crate::diff::{Noise, compare};
+use crate::cassette::{Body, ExchangeResult};
+use crate::checks::rules::Rules;
+use crate::diff::{History, Noise, compare};
 use crate::score::Judged;
 use crate::{Cassette, Recorder};
 
 /// What a page may have. Many of these bear on the verdicts of other pages, whose own bytes stay the same.
-const PIECES: [&str; 14] = [
+const PIECES: [&str; 17] = [
     "<p>Steep the leaves for three minutes, in water that is just off the boil.</p>",
     "<table><tr><td>Oolong</td><td>$12</td></tr></table>",
     "<h2 id=brewing>Brewing</h2>",
     "<a href=/docs/0.html#brewing>Brewing</a>",
     "<a href=/docs/9.html#brewing>More on brewing</a>",
+    "<a href=/#brewing>Brewing at home</a>",
     "<a href=/docs/1.html>First</a>",
     "<a href=8.html>Eighth</a>",
     "<a href=/gone.html>Gone</a>",
     "<meta name=robots content=noindex>",
     "<link rel=canonical href=/docs/1.html>",
     "<link rel=canonical href=/>",
+    "<meta http-equiv=refresh content=0;url=/docs/9.html>",
     "<h1>404: Page not found</h1>",
     "<input type=hidden name=csrf_token value=k3J9xQ2mZ8pL5vB7nW4r>",
     "<p>k3J9xQ2mZ8pL5vB7nW4r</p>",
+    "<a href=/k3J9xQ2mZ8pL5vB7nW4r.html>Yours</a>",
 ];
 const ROBOTS: [&str; 2] = [
     "User-agent: *\nAllow: /",
@@ -39,7 +45,7 @@ fn page() -> impl Strategy<Value = Page> {
     prop::option::weighted(0.9, prop::sample::subsequence(&PIECES[..], 0..4))
 }
 
-fn record(folder: &Path, pages: &[Page], robots: &str) -> Cassette {
+fn recorder_of(folder: &Path, pages: &[Page], robots: &str) -> Recorder {
     let write = |path: &str, text: &str| std::fs::write(folder.join(path), text).unwrap();
     std::fs::create_dir_all(folder.join("docs")).unwrap();
     write("robots.txt", robots);
@@ -55,8 +61,18 @@ fn record(folder: &Path, pages: &[Page], robots: &str) -> Cassette {
             );
         }
     }
-    let recorder = Recorder::folder(folder).public_url("https://tea.example");
-    recorder.for_scoring().record().unwrap()
+    Recorder::folder(folder).public_url("https://tea.example")
+}
+
+/// The same site, of which no body can be shared.
+fn with_other_bodies(cassette: &Cassette) -> Cassette {
+    let mut other = cassette.clone();
+    for exchange in other.exchanges.values_mut() {
+        if let ExchangeResult::Response(response) = &mut Arc::make_mut(exchange).outcome {
+            response.body = Body::new([response.body.bytes(), b"\n"].concat());
+        }
+    }
+    other
 }
 
 /// The diff and both reports, as JSON.
@@ -80,20 +96,31 @@ proptest! {
         robots in prop::sample::select(&ROBOTS[..]),
     ) {
         let folder = tempfile::tempdir().unwrap();
-        let old = record(&folder.path().join("old"), &pages, ROBOTS[0]);
+        let old = recorder_of(&folder.path().join("old"), &pages, ROBOTS[0]).for_scoring().record().unwrap();
         for (number, edited) in edits {
             pages[number] = edited;
         }
-        let new = record(&folder.path().join("new"), &pages, robots);
+        let recorder = recorder_of(&folder.path().join("new"), &pages, robots);
+        let new = recorder.clone().like(&old).for_scoring().record().unwrap();
+
+        // Neither the baseline's bodies nor an early scrubbing changes what is recorded.
+        let afresh = recorder.like(&with_other_bodies(&old)).record().unwrap();
+        prop_assert_eq!(&new.meta.crawl, &afresh.meta.crawl);
+        prop_assert_eq!(&new.exchanges, &afresh.exchanges);
 
         // The recordings hand their pages over, and the two sides are judged together.
-        let with_reuse = on_cores(2, || results(&Judged::replay(&old), &Judged::replay(&new)));
+        let with_reuse = on_cores(2, || { let new = Judged::replay(&new); results(&new.counterpart(&old), &new) });
         let judged_alone = |cassette: &Cassette| {
             let judged = Judged::replay(&Cassette::read(&*cassette.to_bytes().unwrap()).unwrap());
             judged.pages();
             judged
         };
         let without = on_cores(1, || results(&judged_alone(&old), &judged_alone(&new)));
-        prop_assert_eq!(with_reuse, without);
+        prop_assert_eq!(&with_reuse, &without);
+
+        // A history judges several recordings together.
+        let history = History::with_rules([&new, &old, &new].map(|side| Ok(side.clone())), &Rules::default());
+        let last_step = history.unwrap().steps.pop().unwrap();
+        prop_assert_eq!(serde_json::json!(last_step.diff), without[0].clone());
     }
 }

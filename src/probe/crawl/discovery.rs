@@ -468,12 +468,7 @@ async fn record_page(
         let known = Arc::clone(known);
         let lead = lead.clone();
         let handover = handover.clone();
-        move || {
-            let parsed = Parsed::default();
-            let finds = read_page(&chain, &parsed, &bounds, &known, &lead);
-            parsed.hand_over(&handover);
-            drop(sender.send(finds));
-        }
+        move || drop(sender.send(read_page(&chain, &bounds, &known, &lead, &handover)))
     });
     let mut finds = receiver.await.unwrap_or_default();
     if let Some(page) = &finds.served_at {

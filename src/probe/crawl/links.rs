@@ -9,10 +9,11 @@ use super::bounds::{Bounds, is_content_url};
 use super::endless::{self, Content};
 use super::frontier::Lead;
 use super::visit::{Visitor, declared_twin};
-use crate::cassette::secrets::looks_random;
-use crate::cassette::{Agent, Exchange};
+use crate::cassette::secrets::{PLACEHOLDER, looks_random};
+use crate::cassette::{Agent, Exchange, ExchangeResult, Response, redact};
 use crate::site::{
-    Answer, Fetch, MIN_SESSION_ID, PageId, Parsed, Provenance, Scope, UnavailableKind, is_page_url,
+    Answer, Fetch, Handover, MIN_SESSION_ID, PageId, Parsed, Provenance, Scope, UnavailableKind,
+    is_page_url,
 };
 use crate::transport::{Overlay, run_offline};
 
@@ -45,6 +46,69 @@ pub(super) struct Finds {
 
 /// `chain` has the answers to the lead. `known` has the pages that the crawl has found so far.
 pub(super) fn read_page(
+    chain: &[Arc<Exchange>],
+    bounds: &Bounds,
+    known: &HashSet<PageId>,
+    lead: &Lead,
+    handover: &Handover,
+) -> Finds {
+    // The score reads the page without its secrets. Reading that copy here spares a second parse, unless its text is
+    // compared with that of pages which are not scrubbed.
+    let is_compared =
+        bounds.site.catch_all.is_some() || endless::may_be_endless(&lead.url, lead.depth);
+    let scrubbed = (handover.has_room() && !is_compared)
+        .then(|| with_page_scrubbed(chain, handover))
+        .flatten();
+    let parsed = Parsed::default();
+    let finds = read_answers(
+        scrubbed.as_deref().unwrap_or(chain),
+        &parsed,
+        bounds,
+        known,
+        lead,
+    );
+    let answer = scrubbed.and_then(|chain| parsed.answer(chain.last()?));
+    let needs_original = answer.is_some_and(|answer| {
+        finds.served_at.is_none() || has_scrubbed_link(&answer, &bounds.site.scope)
+    });
+    parsed.hand_over(handover);
+    if needs_original {
+        return read_answers(chain, &Parsed::default(), bounds, known, lead);
+    }
+    finds
+}
+
+/// `None` unless the last answer is a page that shows a secret.
+fn with_page_scrubbed(chain: &[Arc<Exchange>], handover: &Handover) -> Option<Vec<Arc<Exchange>>> {
+    let (last, redirects) = chain.split_last()?;
+    let page = last.response().filter(|response| response.status == 200)?;
+    let scrubbed = Exchange {
+        outcome: ExchangeResult::Response(Response {
+            body: redact::scrubbed_alone(page, |bytes| handover.take_room(bytes))?,
+            ..page.clone()
+        }),
+        ..Exchange::clone(last)
+    };
+    Some([redirects, &[Arc::new(scrubbed)]].concat())
+}
+
+/// Whether a secret stood in a URL that the crawl may ask for.
+fn has_scrubbed_link(answer: &Answer, scope: &Scope) -> bool {
+    let page = answer.page();
+    let alternates = answer.related("alternate", None);
+    let links = page.links().iter().map(|link| &link.url);
+    let assets = page.assets_of_elements().map(|(url, _)| url);
+    let mut urls = links
+        .chain(assets)
+        .chain(alternates.iter().map(|(url, _)| url));
+    let in_host = PLACEHOLDER.to_ascii_lowercase();
+    urls.any(|url| {
+        url.host_str().is_some_and(|host| host.contains(&in_host))
+            || (url.as_str().contains(PLACEHOLDER) && scope.contains(url))
+    })
+}
+
+fn read_answers(
     chain: &[Arc<Exchange>],
     parsed: &Parsed,
     bounds: &Bounds,
@@ -116,7 +180,7 @@ pub(super) fn read_page(
         links,
         files,
         refused,
-        assets: assets.map(|url| scope.page_url(&url)).collect(),
+        assets: assets.map(|url| scope.page_url(url)).collect(),
         twin_links: Vec::new(),
         session_parameters: scope.session_parameters,
     }
@@ -129,6 +193,9 @@ pub(super) fn session_parameters(fetch: &Fetch, scope: &Scope) -> BTreeSet<Strin
         return BTreeSet::new();
     };
     let links = answer.page().links().iter().map(|link| &link.url);
+    if links.clone().all(|url| url.query().is_none()) {
+        return BTreeSet::new();
+    }
     let links: Vec<&Url> = links.filter(|url| scope.contains(url)).collect();
     let mut paths_by_pair: HashMap<&str, HashSet<&str>> = HashMap::new();
     for url in &links {

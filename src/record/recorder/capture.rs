@@ -9,7 +9,7 @@ use super::{DEFAULT_RETRIES, DEFAULT_TIMEOUT, Recorder};
 use crate::cassette::{Cassette, Failure, FailureKind, Meta, Options};
 use crate::error::{Error, ErrorKind, Result};
 use crate::probe;
-use crate::site::{End, Parsed, Scope};
+use crate::site::{End, Handover, Parsed, Scope};
 use crate::transport::Transport;
 use crate::transport::tape::Tape;
 
@@ -26,14 +26,17 @@ impl Recorder {
         let plan = self.crawl_plan(&place)?;
         let mut meta = Meta {
             label: self.options.label.clone(),
-            ..Meta::new(self.stored_options(place), now)
+            ..Meta::new(self.stored_options(place, &plan.handover), now)
         };
         let on_progress = |answered, made| {
             self.on_progress
                 .iter()
                 .for_each(|report| report(answered, made))
         };
-        let tape = Tape::new(source, &on_progress).of_preview(meta.options.preview.as_ref());
+
+        let tape = Tape::new(source, &on_progress)
+            .of_preview(meta.options.preview.as_ref())
+            .after(self.like.as_ref());
         let parsed = Parsed::default();
         if let End::Failed(key, failure) = probe::home(&tape, &meta.options, &parsed).await.end {
             return Err(self.unreachable(&meta.options, &key.url, &failure));
@@ -52,7 +55,7 @@ impl Recorder {
         Ok(self.secrets.clone().redact(cassette))
     }
 
-    fn stored_options(&self, place: Options) -> Options {
+    fn stored_options(&self, place: Options, handover: &Handover) -> Options {
         let scope = Scope::new(&place);
         let mut given = self.options.clone();
         // A path stays one, so that `--like` can use it on another host. Its fragment is never sent, and may hold a token.
@@ -76,7 +79,7 @@ impl Recorder {
             timeout_ms: (timeout != DEFAULT_TIMEOUT)
                 .then(|| (timeout.as_secs_f64() * 1000.0).round() as u64),
             retries: Some(given.retries.unwrap_or(DEFAULT_RETRIES)),
-            like: self.like.as_ref().map(sample_of),
+            like: self.like.as_ref().map(|like| sample_of(like, handover)),
             ..place
         }
     }

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::record::options::RecordOptions;
 use crate::record::options::syntax::merged;
 use crate::score;
-use crate::site::Parsed;
+use crate::site::{Handover, Parsed};
 
 impl Recorder {
     /// Takes from the `like` cassette each option that was not given.
@@ -70,8 +70,11 @@ impl Recorder {
 }
 
 /// The pages that a recording sampled, but for those whose address held a secret.
-pub(super) fn sample_of(baseline: &Cassette) -> Sample {
-    let mut sample = score::replay(baseline, &Parsed::default()).sample();
+pub(super) fn sample_of(baseline: &Cassette, handover: &Handover) -> Sample {
+    let parsed = Parsed::default();
+    let mut sample = score::replay(baseline, &parsed).sample();
+    // The new recording shares the bodies that are the same, and asks for these first.
+    parsed.hand_over(handover);
     for paths in [&mut sample.inner, &mut sample.products] {
         paths.retain(|path| !path.contains(PLACEHOLDER));
     }

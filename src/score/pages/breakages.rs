@@ -11,17 +11,28 @@ use crate::probe::crawl::Visitor;
 use crate::site::{Answer, Cite, End, PageId, Parsed, Place, SiteOutline, Unavailable, has_ending};
 use crate::transport::run_offline;
 
-/// Each page and file whose answer was recorded, with how it is broken if it is.
-pub(super) fn breakages(
+/// What an address's answers show without a parse.
+pub(super) struct Status {
+    pub breakage: Option<Unavailable>,
+    /// Where a page's redirects end, if it has any.
+    pub target: Option<PageId>,
+}
+
+/// Of each page and file whose answer was recorded.
+pub(super) fn statuses(
     cassette: &Cassette,
     site: &SiteOutline,
     pages: &BTreeMap<PageId, Url>,
-) -> FastMap<PageId, Option<Unavailable>> {
+) -> FastMap<PageId, Status> {
     let of_page = |(id, url): (&PageId, &Url)| {
         let parsed = Parsed::default();
         let fetch =
             run_offline(Visitor::new(cassette, &parsed, site).fetch_as(Agent::Browser, url));
-        Some((id.clone(), fetch.breakage().ok()?))
+        let status = Status {
+            breakage: fetch.breakage().ok()?,
+            target: (!fetch.redirects.is_empty()).then(|| PageId::of(fetch.final_url())),
+        };
+        Some((id.clone(), status))
     };
     // Whatever else the scanner asked for may be linked too.
     let is_file = |key: &&Key| {
@@ -46,11 +57,7 @@ pub(super) fn breakages(
         .collect()
 }
 
-fn of_file(
-    cassette: &Cassette,
-    site: &SiteOutline,
-    url: &Url,
-) -> Option<(PageId, Option<Unavailable>)> {
+fn of_file(cassette: &Cassette, site: &SiteOutline, url: &Url) -> Option<(PageId, Status)> {
     let id = PageId::of(url);
     let parsed = Parsed::default();
     let visitor = Visitor::new(cassette, &parsed, site);
@@ -86,5 +93,11 @@ fn of_file(
                 .map(|head| Cite::new(head, Place::Whole)),
         );
     }
-    Some((id, breakage))
+    Some((
+        id,
+        Status {
+            breakage,
+            target: None,
+        },
+    ))
 }

@@ -15,7 +15,8 @@ use std::sync::Arc;
 
 use url::Url;
 
-use self::breakages::breakages;
+use self::breakages::statuses;
+use self::page::redirect_target;
 
 pub(crate) use self::page::{JudgedPage, PageKind};
 pub(super) use self::together::{Replayed, judge_together};
@@ -24,13 +25,13 @@ use crate::checks::pages::{
     LIST_CHECKS, PAGE_CHECKS, PREREQUISITE, SITE_CHECKS, access::INDEXABLE,
 };
 use crate::checks::rules::Rules;
-use crate::checks::{Check, OfLists, OfSite, Target};
+use crate::checks::{Check, OfLists, OfSite, Target, Verdict};
 use crate::formats::FastMap;
 use crate::probe::crawl::{Visitor, is_content_url, outline, sampled_pages};
-use crate::report::State;
+use crate::report::{CheckId, State};
 use crate::score::results::{CheckResult, Results};
 use crate::site::extract::template::{TOP_LEVEL, template_of};
-use crate::site::{PageId, Parsed, Site, SiteOutline, base_of};
+use crate::site::{Anchors, CrawledPage, PageId, Parsed, Site, SiteOutline, base_of};
 use crate::transport::{Transport, run_offline};
 
 /// A site has flat URLs when more pages than this, and most of all, are at the top level.
@@ -53,6 +54,8 @@ pub(crate) struct JudgedPages {
     endless: Vec<String>,
     base: String,
     numbers: FastMap<PageId, u32>,
+    /// Where the redirects of each page that has any end.
+    targets: FastMap<PageId, PageId>,
 }
 
 impl JudgedPages {
@@ -91,6 +94,7 @@ impl JudgedPages {
                 .map(|record| record.endless.clone())
                 .unwrap_or_default(),
             numbers: urls.keys().cloned().zip(0..).collect(),
+            targets: FastMap::default(),
             base,
         };
         let mut seen = HashSet::new();
@@ -106,12 +110,15 @@ impl JudgedPages {
             .site
             .named
             .extend(ruled_paths.map(|path| PageId::of(&site.scope.url_of(&path))));
-        for (id, breakage) in breakages(cassette, &judged.site, urls) {
+        for (id, status) in statuses(cassette, &judged.site, urls) {
+            judged
+                .targets
+                .extend(status.target.map(|target| (id.clone(), target)));
             judged.site.recorded.insert(id.clone());
             judged
                 .site
                 .breakages
-                .extend(breakage.map(|how| (id, Arc::new(how))));
+                .extend(status.breakage.map(|how| (id, Arc::new(how))));
         }
         judged
     }
@@ -186,11 +193,19 @@ impl JudgedPages {
     pub fn judge(&self, transport: &dyn Transport, url: &Url, parsed: &Parsed) -> JudgedPage {
         let visitor = Visitor::new(transport, parsed, &self.site);
         let page = run_offline(visitor.visit(url));
+        self.summed_up(&page, self.verdicts(&visitor, &page))
+    }
+
+    fn verdicts(&self, visitor: &Visitor<'_>, page: &CrawledPage<'_>) -> Vec<(CheckId, Verdict)> {
         let mut verdicts: Vec<_> = PAGE_CHECKS
             .iter()
-            .map(|check| (check.id.into(), check.judge.evaluate(&page).into()))
+            .map(|check| (check.id.into(), check.judge.evaluate(page).into()))
             .collect();
-        verdicts.extend(self.rules.judge(&visitor, &page, &verdicts));
+        verdicts.extend(self.rules.judge(visitor, page, &verdicts));
+        verdicts
+    }
+
+    fn summed_up(&self, page: &CrawledPage<'_>, verdicts: Vec<(CheckId, Verdict)>) -> JudgedPage {
         let results = verdicts
             .into_iter()
             .map(|(id, verdict)| CheckResult::unweighted(id, Target::Page, verdict));
@@ -201,31 +216,30 @@ impl JudgedPages {
                 .then(|| self.number_of(&self.site.scope.page_id(url)))?
         };
         JudgedPage::of(
-            &page,
+            page,
             results.collect(),
-            template_of(url, &self.base),
+            template_of(&page.fetch.url, &self.base),
             number_of,
         )
     }
 
     fn judge_listed(&self, cassette: &Cassette, url: &Url, parsed: &Parsed) -> JudgedPage {
-        let mut page = self.judge(cassette, url, parsed);
-        // A rule that names this path has its result in `named`.
-        page.results
-            .0
-            .retain(|result| !self.rules.names(&result.id, url));
+        let visitor = Visitor::new(cassette, parsed, &self.site);
+        let page = run_offline(visitor.visit(url));
         // Its target is judged under its own address, and would count twice.
-        if page
-            .redirects_to
-            .as_ref()
-            .is_some_and(|target| self.numbers.contains_key(target))
-        {
-            page.results.0.retain(|result| result.id == PREREQUISITE.id);
-            page.product = None;
-            page.links.clear();
-            page.anchor_links.clear();
+        if redirect_target(&page).is_some_and(|target| self.numbers.contains_key(&target)) {
+            let is_served = PREREQUISITE.judge.evaluate(&page).into();
+            return JudgedPage {
+                product: None,
+                links: Vec::new(),
+                anchor_links: Vec::new(),
+                ..self.summed_up(&page, vec![(PREREQUISITE.id.into(), is_served)])
+            };
         }
-        page
+        let mut verdicts = self.verdicts(&visitor, &page);
+        // A rule that names this path has its result in `named`.
+        verdicts.retain(|(id, _)| !self.rules.names(id, url));
+        self.summed_up(&page, verdicts)
     }
 
     /// Where most pages are noindex, as on a staging host, that says nothing about any one of them.
@@ -245,11 +259,7 @@ impl JudgedPages {
     /// A soft 404 and a missing anchor show only once their page is parsed. Returns the pages that link to one, which
     /// must be judged again.
     fn account_for_other_pages(&mut self) -> BTreeMap<PageId, Url> {
-        let anchors = self
-            .pages
-            .iter()
-            .filter_map(|page| Some((page.id.clone(), page.anchors.clone()?)));
-        self.site.anchors = anchors.collect();
+        self.site.anchors = anchors_of(&self.pages);
         let mut soft = HashSet::new();
         for (number, page) in (0..).zip(&self.pages) {
             if let Some(breakage) = &page.soft_404 {
@@ -298,6 +308,13 @@ impl JudgedPages {
             });
         }
     }
+}
+
+fn anchors_of<'a>(
+    pages: impl IntoIterator<Item = &'a JudgedPage>,
+) -> FastMap<PageId, Arc<Anchors>> {
+    let anchors = |page: &JudgedPage| Some((page.id.clone(), page.anchors.clone()?));
+    pages.into_iter().filter_map(anchors).collect()
 }
 
 fn judge_once(outline: &SiteOutline, site: &Site, parsed: &Parsed) -> Results {

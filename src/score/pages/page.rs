@@ -42,7 +42,7 @@ pub(crate) struct JudgedPage {
     /// It is noindex, and most of the site is not.
     pub is_noindex: bool,
     pub anchors: Option<Arc<Anchors>>,
-    /// The anchors that it links on other pages: each page's number, and the hash of the anchor.
+    /// The anchors that it links on pages whose anchors were not known yet: each page's number, and the hash of the anchor.
     pub anchor_links: Vec<(u32, u64)>,
 }
 
@@ -75,13 +75,15 @@ impl JudgedPage {
         links.dedup();
         let mut anchor_links = Vec::new();
         if let Some(html) = served.map(|answer| answer.page()) {
-            let linked = |link: &Link| Some((hash_of(link.anchor(html)?), number_of(&link.url)?));
-            anchor_links.extend(
-                html.links()
-                    .iter()
-                    .filter_map(linked)
-                    .map(|(anchor, page)| (page, anchor)),
-            );
+            let unjudged = |link: &Link| {
+                let anchor = link.anchor(html)?;
+                let target = PageId::of(&link.url);
+                if target == id || page.site.anchors.contains_key(&target) {
+                    return None;
+                }
+                Some((number_of(&link.url)?, hash_of(anchor)))
+            };
+            anchor_links.extend(html.links().iter().filter_map(unjudged));
         }
         // These are kept for every page, and have room for far more than they hold.
         results.0.shrink_to_fit();
@@ -108,9 +110,7 @@ impl JudgedPage {
                 .as_ref()
                 .ok()
                 .map(|twin| Arc::clone(twin.exchange())),
-            redirects_to: served
-                .map(|answer| PageId::of(answer.url()))
-                .filter(|target| *target != id && !only_gains_a_session(page)),
+            redirects_to: redirect_target(page),
             duplicate_of: None,
 
             results,
@@ -201,6 +201,12 @@ fn summary_of(answer: &Answer) -> PageSummary {
             .filter(|id| *id != PageId::of(answer.url())),
         ..answer.summary().clone()
     }
+}
+
+/// The page that it redirects to, if that one is served.
+pub(super) fn redirect_target(page: &CrawledPage<'_>) -> Option<PageId> {
+    let target = PageId::of(page.content.as_ref().ok()?.url());
+    (target != PageId::of(&page.fetch.url) && !only_gains_a_session(page)).then_some(target)
 }
 
 fn only_gains_a_session(page: &CrawledPage<'_>) -> bool {

@@ -3,6 +3,7 @@
 //! Each recording gets its own verdicts from its own answers. They share only what is parsed, so a page whose bytes
 //! are the same in all of them is read once.
 
+use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
@@ -10,8 +11,8 @@ use std::sync::Arc;
 use url::Url;
 
 use super::cores::map_on_all_cores;
-use super::{JudgedPage, JudgedPages, PageKind, recorded_pages};
-use crate::cassette::Cassette;
+use super::{JudgedPage, JudgedPages, PageKind, anchors_of, recorded_pages};
+use crate::cassette::{Agent, Cassette, Key};
 use crate::checks::Verdict;
 use crate::checks::rules::Rules;
 use crate::formats::FastMap;
@@ -21,6 +22,9 @@ use crate::site::{PageId, Parsed, Site, UnavailableKind};
 
 /// The grounds of this many pages' verdicts are held at once.
 const BATCH: usize = 256;
+/// A page that links a dead anchor on a later one is judged again. So this many of the largest come last, which are
+/// often the print versions of whole sections.
+const LARGEST: usize = 32;
 
 /// A cassette that the rubrics' probe has read.
 pub(in crate::score) struct Replayed<'a> {
@@ -34,13 +38,18 @@ pub(in crate::score) struct Replayed<'a> {
 /// The first verdict of each of a template's rows in a report, by check, state and kind of page.
 type Examples = FastMap<(CheckId, State, PageKind), Arc<Verdict>>;
 
+/// The addresses that end at one page, such as `/x` and `/x/`, under the first of them. They share its parse.
+type Groups = FastMap<PageId, Vec<PageId>>;
+
 /// One recording's pages while they are judged.
 struct Progress<'a> {
     cassette: &'a Cassette,
     judged: JudgedPages,
     waiting: BTreeMap<PageId, Url>,
-    /// The pages of the rubrics' sample, until it is their turn.
-    sampled: HashMap<PageId, JudgedPage>,
+    /// The pages that were judged before their turn, as those of the rubrics' sample are.
+    early: HashMap<PageId, JudgedPage>,
+    /// These wait for the second round.
+    largest: BTreeMap<PageId, Url>,
     /// By template.
     examples: HashMap<String, Examples>,
 }
@@ -48,6 +57,11 @@ struct Progress<'a> {
 /// Of a page that several recordings have, the first one's body is the one that is read.
 pub(in crate::score) fn judge_together(recordings: &[Replayed<'_>]) -> Vec<JudgedPages> {
     let mut sides = Vec::from_iter(recordings.iter().map(Progress::new));
+    judge_waiting(&mut sides);
+    for side in &mut sides {
+        side.judged.site.anchors = anchors_of(&side.judged.pages);
+        side.waiting = std::mem::take(&mut side.largest);
+    }
     judge_waiting(&mut sides);
     for side in &mut sides {
         side.waiting = side.judged.account_for_other_pages();
@@ -64,11 +78,14 @@ pub(in crate::score) fn judge_together(recordings: &[Replayed<'_>]) -> Vec<Judge
 fn judge_waiting(sides: &mut [Progress<'_>]) {
     let ids = sides.iter().flat_map(|side| side.waiting.keys().cloned());
     let ids = Vec::from_iter(BTreeSet::from_iter(ids));
+    let groups = Vec::from_iter(sides.iter().map(Progress::groups));
     for batch in ids.chunks(BATCH) {
-        let judged = map_on_all_cores(batch, |id| judge_on_each_side(sides, id));
-        for (id, pages) in batch.iter().zip(judged) {
-            for (side, page) in sides.iter_mut().zip(pages) {
-                if let Some(page) = page.or_else(|| side.sampled.remove(id)) {
+        let judged = map_on_all_cores(batch, |id| judge_on_each_side(sides, &groups, id));
+        for (id, of_sides) in batch.iter().zip(judged) {
+            for (side, pages) in sides.iter_mut().zip(of_sides) {
+                side.early
+                    .extend(pages.into_iter().map(|page| (page.id.clone(), page)));
+                if let Some(page) = side.early.remove(id) {
                     side.keep(page);
                 }
             }
@@ -76,25 +93,28 @@ fn judge_waiting(sides: &mut [Progress<'_>]) {
     }
 }
 
-fn judge_on_each_side(sides: &[Progress<'_>], id: &PageId) -> Vec<Option<JudgedPage>> {
+/// Judges the group that starts with this page, on each side that has one.
+fn judge_on_each_side(
+    sides: &[Progress<'_>],
+    groups: &[Groups],
+    id: &PageId,
+) -> Vec<Vec<JudgedPage>> {
     let shared = Parsed::default();
     let mut is_first = true;
-    let judge = |side: &Progress<'_>| {
-        let url = side
-            .waiting
-            .get(id)
-            .filter(|_| !side.sampled.contains_key(id))?;
+    let mut judge = |side: &Progress<'_>, url: &Url| {
         let page = side.judged.judge_listed(side.cassette, url, &shared);
-        // A page must not be refused for what another recording has taken from the budget.
+        // A page must not be refused for what another has taken from the budget.
         if std::mem::take(&mut is_first) || shared.had_room_for_all() {
-            return Some(page);
+            return page;
         }
-        Some(
-            side.judged
-                .judge_listed(side.cassette, url, &Parsed::default()),
-        )
+        side.judged
+            .judge_listed(side.cassette, url, &Parsed::default())
     };
-    sides.iter().map(judge).collect()
+    let judge_group = |(side, groups): (&Progress<'_>, &Groups)| {
+        let group = groups.get(id).into_iter().flatten();
+        group.map(|id| judge(side, &side.waiting[id])).collect()
+    };
+    sides.iter().zip(groups).map(judge_group).collect()
 }
 
 impl<'a> Progress<'a> {
@@ -105,14 +125,34 @@ impl<'a> Progress<'a> {
             parsed,
             rules,
         } = *replayed;
-        let waiting = recorded_pages(cassette, site);
-        let judged = JudgedPages::unjudged(cassette, site, rules, &waiting);
+        let mut waiting = recorded_pages(cassette, site);
+        let mut judged = JudgedPages::unjudged(cassette, site, rules, &waiting);
         let sample = sampled_pages(site);
         let sampled = waiting.iter().filter(|(_, url)| sample.contains(url));
+        let judge =
+            |(id, url): (&PageId, _)| (id.clone(), judged.judge_listed(cassette, url, parsed));
+        let sampled = HashMap::from_iter(sampled.map(judge));
+        judged.pages.reserve_exact(waiting.len());
+        // Menus lead to these, so a dead anchor in a menu is known before the other pages are read.
+        judged.site.anchors = anchors_of(sampled.values());
+        let size = |id: &PageId| {
+            let url = waiting.get(judged.targets.get(id).unwrap_or(id))?;
+            let exchange = cassette
+                .exchanges
+                .get(&Key::get(Agent::Browser, url.clone()));
+            Some(exchange?.response()?.body.len())
+        };
+        let mut others = Vec::from_iter(
+            waiting
+                .keys()
+                .filter(|id| !sampled.contains_key(id))
+                .cloned(),
+        );
+        others.sort_by_cached_key(|id| Reverse(size(id)));
+        let largest = others.iter().take(LARGEST.min(others.len() / 4));
         Self {
-            sampled: sampled
-                .map(|(id, url)| (id.clone(), judged.judge_listed(cassette, url, parsed)))
-                .collect(),
+            largest: largest.filter_map(|id| waiting.remove_entry(id)).collect(),
+            early: sampled,
             cassette,
             judged,
             waiting,
@@ -120,13 +160,32 @@ impl<'a> Progress<'a> {
         }
     }
 
-    /// Pages come in the order of their ids. One that comes again takes its earlier place.
-    fn keep(&mut self, mut page: JudgedPage) {
-        let number = self.judged.number_of(&page.id);
-        if let Some(earlier) = number.and_then(|number| self.judged.pages.get_mut(number as usize))
+    /// Of the pages that wait to be judged.
+    fn groups(&self) -> Groups {
+        let mut by_target = FastMap::<&PageId, Vec<PageId>>::default();
+        for id in self
+            .waiting
+            .keys()
+            .filter(|id| !self.early.contains_key(id))
         {
-            *earlier = page;
-            return;
+            let target = self.judged.targets.get(id).unwrap_or(id);
+            by_target
+                .entry(target)
+                .or_insert_with(|| Vec::with_capacity(1))
+                .push(id.clone());
+        }
+        let groups = by_target.into_values();
+        groups.map(|group| (group[0].clone(), group)).collect()
+    }
+
+    /// Puts a page in its place by its id. One that comes again replaces its earlier self.
+    fn keep(&mut self, mut page: JudgedPage) {
+        let pages = &mut self.judged.pages;
+        match pages.binary_search_by(|other| other.id.cmp(&page.id)) {
+            Ok(place) => return pages[place] = page,
+            // It may be the first of a row, so it keeps all its words.
+            Err(place) if place < pages.len() => return pages.insert(place, page),
+            Err(_) => {}
         }
         let examples = self.examples.entry(page.template.clone()).or_default();
         for result in &mut page.results.0 {
@@ -135,8 +194,11 @@ impl<'a> Progress<'a> {
                     && result.verdict.unavailable == Some(UnavailableKind::Unrecorded));
             match examples.entry((result.id.clone(), result.state(), page.kind)) {
                 Entry::Vacant(first) => drop(first.insert(Arc::clone(&result.verdict))),
-                Entry::Occupied(_) if is_fine => result.forget_words(),
-                Entry::Occupied(example) => result.share_if_same(example.get()),
+                Entry::Occupied(example) => {
+                    if !result.share_if_same(example.get()) && is_fine {
+                        result.forget_words();
+                    }
+                }
             }
         }
         self.judged.pages.push(page);

@@ -14,10 +14,11 @@ use super::folder::{ScanFile, ScanFolder, Scanned, lock};
 use super::problem::Problem;
 use crate::cassette::secrets::PLACEHOLDER;
 use crate::config::Recording;
+use crate::probe;
 use crate::record::public_url::claimed_by;
 use crate::record::recorder::parse_url;
-use crate::score::replay;
-use crate::site::Parsed;
+use crate::site::{Fetch, Parsed};
+use crate::transport::run_offline;
 use crate::{Cassette, PageLimit, Recorder};
 
 /// For recordings, and again for comparisons.
@@ -260,7 +261,7 @@ impl Store {
         }
         let options = &cassette.meta.options;
         let address = options.preview.as_ref().unwrap_or(&options.url);
-        let home = replay(&cassette, &Parsed::default()).home;
+        let home = home_of(&cassette);
         // A page that was there before is a loss to show, and any other a mistake in the address.
         if let Some(status @ (404 | 410)) = home.answer().map(|home| home.status())
             && self
@@ -319,10 +320,25 @@ impl Store {
     }
 }
 
+fn home_of(cassette: &Cassette) -> Fetch {
+    run_offline(probe::home(
+        cassette,
+        &cassette.meta.options,
+        &Parsed::default(),
+    ))
+}
+
 /// Home's title. Another project may be served on the same local port tomorrow.
 fn title_of(cassette: &Cassette) -> Option<String> {
-    let site = replay(cassette, &Parsed::default());
-    Some(site.home().ok()?.page().title()?.text().to_string())
+    Some(
+        home_of(cassette)
+            .page()
+            .ok()?
+            .page()
+            .title()?
+            .text()
+            .to_string(),
+    )
 }
 
 #[cfg(test)]

@@ -174,7 +174,8 @@ impl Gatherer {
 
     /// A hidden tab stays in: an agent reads the markup, and has no tabs to click.
     fn is_left_out(&self, node: Node<'_>) -> bool {
-        let has_role = |roles: &[&str]| roles.iter().any(|role| node.lists("role", role));
+        let has_role =
+            |roles: &[&str]| node.has("role") && roles.iter().any(|role| node.lists("role", role));
         let is_frame = match node.tag() {
             "nav" | "footer" => true,
             "header" => !self.is_in_main && !node.is_inside("article"),

@@ -2,6 +2,7 @@
 //!
 //! HTML and Markdown give the same kinds of blocks, so a page compares with its earlier self and with its twin.
 
+mod gaps;
 mod gather;
 mod search;
 
@@ -10,6 +11,7 @@ mod tests;
 
 use std::fmt::Write;
 
+pub(crate) use self::gaps::{BlockGap, Gap, without_numbers};
 pub(crate) use self::search::{Haystack, hash_of, squash};
 
 use crate::formats::Span;

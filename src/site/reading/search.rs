@@ -14,11 +14,13 @@ const PIECE: usize = 16;
 /// text, and many languages have no spaces to count words by.
 pub(crate) fn squash(text: &str) -> String {
     let mut squashed = String::with_capacity(text.len());
-    for character in text.chars().filter(|character| character.is_alphanumeric()) {
-        if character.is_ascii() {
-            squashed.push(character.to_ascii_lowercase());
-        } else {
-            squashed.extend(character.to_lowercase());
+    for character in text.chars() {
+        match character {
+            // Chinese characters are letters with no case, which Unicode's tables are slow to say.
+            'a'..='z' | '0'..='9' | '\u{4e00}'..='\u{9fff}' => squashed.push(character),
+            'A'..='Z' => squashed.push(character.to_ascii_lowercase()),
+            _ if character.is_alphanumeric() => squashed.extend(character.to_lowercase()),
+            _ => {}
         }
     }
     squashed

@@ -84,7 +84,7 @@ impl Observer {
             outcome: rating
                 .map_or(Status::Skipped, |rating| rating.status)
                 .into(),
-            earned: rating.map(|rating| rating.score.to_integer()),
+            earned: rating.map(|rating| rating.score.to_integer() as u32),
             earns_bonus: false,
             rungs: (site.journey(self.persona))
                 .and_then(|journey| ladder::of_stage(journey, self.entry.stage)),

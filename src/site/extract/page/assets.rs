@@ -14,12 +14,16 @@ const LOADING_TAGS: [&str; 8] = [
 
 impl Page {
     /// The files that its elements load, each with its element.
-    pub fn assets_of_elements(&self) -> impl Iterator<Item = (Url, Node<'_>)> {
-        let elements = self.dom.all_of(&LOADING_TAGS).into_iter();
-        elements.flat_map(move |element| {
-            let urls = references_of(element).filter_map(|reference| self.resolve(reference));
-            urls.map(move |url| (url, element))
-        })
+    pub fn assets_of_elements(&self) -> impl Iterator<Item = (&Url, Node<'_>)> {
+        let assets = self.assets.get_or_init(|| {
+            let mut assets = Vec::new();
+            for element in self.dom.all_of(&LOADING_TAGS) {
+                let urls = references_of(element).filter_map(|reference| self.resolve(reference));
+                assets.extend(urls.map(|url| (url, element.index)));
+            }
+            assets.into()
+        });
+        (assets.iter()).map(|(url, element)| (url, self.dom.node(*element)))
     }
 
     /// The same with what its styles load, and the icon that a browser asks for by itself.

@@ -45,6 +45,8 @@ pub(crate) struct Page {
     text: OnceCell<(String, usize)>,
     topics: OnceCell<Topics>,
     links: OnceCell<Vec<Link>>,
+    /// Each with its element's index.
+    assets: OnceCell<Box<[(Url, usize)]>>,
     forms: OnceCell<Vec<Form>>,
     markup: OnceCell<Markup>,
     product: OnceCell<Option<ProductMarkup>>,
@@ -118,6 +120,7 @@ impl Page {
             text: OnceCell::new(),
             topics: OnceCell::new(),
             links: OnceCell::new(),
+            assets: OnceCell::new(),
             forms: OnceCell::new(),
             markup: OnceCell::new(),
             product: OnceCell::new(),
@@ -213,17 +216,16 @@ impl Page {
                 let url = resolved.entry(href).or_insert_with(|| self.resolve(href));
                 url.clone()
             };
-            self.dom
-                .all("a")
-                .filter_map(|node| {
-                    Some(Link {
-                        node: node.index,
-                        url: resolve(node.attr("href")?)?,
-                        name: OnceCell::new(),
-                        topics: OnceCell::new(),
-                    })
+            let mut links = Vec::with_capacity(self.dom.all("a").count());
+            links.extend(self.dom.all("a").filter_map(|node| {
+                Some(Link {
+                    node: node.index,
+                    url: resolve(node.attr("href")?)?,
+                    name: OnceCell::new(),
+                    topics: OnceCell::new(),
                 })
-                .collect()
+            }));
+            links
         })
     }
 
