@@ -19,6 +19,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 import inputs
 
@@ -30,8 +31,23 @@ RULES = [
     "jsonld = '$..price'\nmin = 0",
     "lacks = '\\{\\{|\\[object Object\\]'",
 ]
-# What is measured, the figure, and its unit.
-Row = tuple[str, float, str]
+# The site that the code was profiled on.
+LARGEST_SITE = "hugegraph"
+# SiteOne's DNS analyzer is left out, since it would ask a resolver.
+SITEONE_OPTIONS = [
+    "--workers=8",
+    "--max-reqs-per-sec=100000",
+    "--no-cache",
+    "--disable-all-assets",
+    "--analyzer-filter-regex=/^(?!Dns)/",
+]
+
+
+class Row(NamedTuple):
+    work: str
+    figure: float
+    unit: str
+    target: str = ""
 
 
 @dataclass
@@ -57,8 +73,13 @@ def run(folder: Path, *command: str, allowed: Iterable[int] = (0, 1)) -> Cost:
         return finish(subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=log), folder, allowed)
 
 
-def sitetape(folder: Path, line: str) -> Cost:
-    return run(folder, BINARY, *line.split())
+def middle_run(times: int, folder: Path, *command: str, allowed: Iterable[int] = (0, 1)) -> Cost:
+    costs = [run(folder, *command, allowed=allowed) for _ in range(times)]
+    return sorted(costs, key=lambda cost: cost.seconds)[times // 2]
+
+
+def sitetape(folder: Path, line: str, times: int = 1) -> Cost:
+    return middle_run(times, folder, BINARY, *line.split())
 
 
 def mock(folder: Path, line: str, paths: Iterable[str]) -> Cost:
@@ -76,8 +97,8 @@ def mock(folder: Path, line: str, paths: Iterable[str]) -> Cost:
     return finish(child, folder)
 
 
-def time_commands(folder: Path, url: str) -> dict[str, Cost]:
-    """Takes the built site in `dist` through every command."""
+def time_commands(folder: Path, url: str, times: int) -> dict[str, Cost]:
+    """Takes the built site in `dist` through every command. `check`, `score` and `diff` run `times` times."""
     pages = sorted((folder / "dist").rglob("*.html"), key=lambda page: (page.stat().st_size, page))
     rules = (f"[rules.r{number}]\npages = '/**'\n{keys}\n" for number, keys in enumerate(RULES * 4))
     (folder / "rules.toml").write_text("".join(rules))
@@ -99,26 +120,31 @@ def time_commands(folder: Path, url: str) -> dict[str, Cost]:
         "import": "import new.har -o imported.cassette",
         "check --update": "check --update",
     }.items():
-        costs[name] = sitetape(folder, line)
+        costs[name] = sitetape(folder, line, times if name in ("check", "score", "diff") else 1)
     for page in pages:
         inputs.edit(page)
-    return costs | {"check, all changed": sitetape(folder, "check")}
+    return costs | {"check, all changed": sitetape(folder, "check", times)}
 
 
 def sites(work: Path) -> Iterator[Row]:
     for folder, url in inputs.real_sites(work):
-        seconds = {name: cost.seconds for name, cost in time_commands(folder, url).items()}
-        yield "`score` of a real site", seconds["score"], "s"
-        yield "`check` of its folder, with one page edited", seconds["check"], "s"
+        seconds = {name: cost.seconds for name, cost in time_commands(folder, url, times=3).items()}
+        yield Row("`score` of a real site", seconds["score"], "s")
+        yield Row("`check` of its folder, with one page edited", seconds["check"], "s")
         if lychee := shutil.which("lychee"):
             options = ["--offline", "--include-fragments", "--index-files", "index.html", "--root-dir"]
-            peer = run(folder, lychee, *options, str(folder / "dist"), "dist", allowed=(0, 2)).seconds
-            yield "the same", seconds["check"] / peer, "× lychee"
-            yield "the same, with every page changed", seconds["check, all changed"] / peer, "× lychee"
-        yield "`check --update`", seconds["check --update"] / seconds["check"], "× `check`"
-        yield "`score` with twenty rules on every page", seconds["score --config"] / seconds["score"], "× `score`"
+            peer = middle_run(3, folder, lychee, *options, str(folder / "dist"), "dist", allowed=(0, 2)).seconds
+            one, every = seconds["check"] / peer, seconds["check, all changed"] / peer
+            yield Row("the same", one, "× lychee")
+            yield Row("the same, with every page changed", every, "× lychee")
+            if folder.name == LARGEST_SITE:
+                yield Row("`check` of HugeGraph's, with one page edited", one, "× lychee", "0.5")
+                yield Row("`check` of HugeGraph's, with every page changed", every, "× lychee", "1.25")
+        yield Row("`check --update`", seconds["check --update"] / seconds["check"], "× `check`", "1.5")
+        yield Row("`score` with twenty rules on every page", seconds["score --config"] / seconds["score"], "× `score`")
         for name in ["diff", "history", "try", "inspect", "read", "export", "import"]:
-            yield f"`{name}`", seconds[name] / seconds["score"], "× `score`"
+            target = {"diff": "1.3", "inspect": "1"}.get(name, "")
+            yield Row(f"`{name}`", seconds[name] / seconds["score"], "× `score`", target)
 
 
 def crawl(work: Path) -> Iterator[Row]:
@@ -126,15 +152,15 @@ def crawl(work: Path) -> Iterator[Row]:
         inputs.write_site(work / "dist", origin, inputs.heavy_pages(506, 430_000))
         costs = {"record": sitetape(work, f"record {origin} -o site.cassette")}
         costs["score"] = sitetape(work, "score site.cassette")
-        if siteone := shutil.which("siteone-crawler"):
-            options = ["--workers=8", "--max-reqs-per-sec=100000", "--no-cache", "--disable-all-assets"]
-            peer = run(work, siteone, f"--url={origin}/", *options)
-        for name, cost in costs.items():
-            yield f"`{name}` of 506 real pages of 430 kB", cost.seconds, "s"
-            if siteone:
-                yield f"`{name}` of those, beside SiteOne", cost.seconds / peer.seconds, "× SiteOne"
+        siteone = shutil.which("siteone-crawler")
+        peer = run(work, siteone, f"--url={origin}/", *SITEONE_OPTIONS) if siteone else None
+    for name, target in [("record", "0.125"), ("score", "0.067")]:
+        yield Row(f"`{name}` of 506 real pages of 430 kB", costs[name].seconds, "s")
+        if peer:
+            yield Row(f"`{name}` of those, beside SiteOne", costs[name].seconds / peer.seconds, "× SiteOne", target)
     exported = sitetape(work, "export site.cassette -o site.har")
-    yield f"`export` of a {(work / 'site.har').stat().st_size // 10**6} MB HAR", exported.mebibytes, "MiB"
+    size = (work / "site.har").stat().st_size // 10**6
+    yield Row(f"`export` of a {size} MB HAR", exported.mebibytes, "MiB", "128")
 
 
 def feed(work: Path) -> Iterator[Row]:
@@ -142,7 +168,7 @@ def feed(work: Path) -> Iterator[Row]:
         inputs.write_shop(work / "dist", 30_000, price)
         sitetape(work, f"record ./dist --as {inputs.ORIGIN} --feed /feed.xml --pages 1000 -o {name}.cassette")
     cost = sitetape(work, "diff old.cassette new.cassette")
-    yield "`diff` of a 30,000-item feed whose prices all changed", cost.mebibytes, "MiB"
+    yield Row("`diff` of a 30,000-item feed whose prices all changed", cost.mebibytes, "MiB", "512")
 
 
 def robots(work: Path) -> Iterator[Row]:
@@ -153,7 +179,7 @@ def robots(work: Path) -> Iterator[Row]:
         (work / "dist/robots.txt").write_text("User-agent: *\n" + "".join(lines))
         sitetape(work, f"record ./dist --as {inputs.ORIGIN} -o site.cassette")
         seconds.append(sitetape(work, "score site.cassette").seconds)
-    yield "`score` of 8,000 pages, with 8,000 `Disallow` lines", seconds[1] / seconds[0], "× that with none"
+    yield Row("`score` of 8,000 pages, with 8,000 `Disallow` lines", seconds[1] / seconds[0], "× that with none", "2")
 
 
 def misses(work: Path) -> Iterator[Row]:
@@ -166,7 +192,7 @@ def misses(work: Path) -> Iterator[Row]:
             for path in paths:
                 (work / "dist" / path[1:]).write_text(f"/* {path} */")
             seconds.append(mock(work, f"{count}.cassette --record-missing", paths).seconds)
-    yield "50 misses of `--record-missing`, on 2,000 pages", seconds[1] / seconds[0], "× that on 50"
+    yield Row("50 misses of `--record-missing`, on 2,000 pages", seconds[1] / seconds[0], "× that on 50", "3")
 
 
 def growth(work: Path) -> Iterator[Row]:
@@ -174,13 +200,14 @@ def growth(work: Path) -> Iterator[Row]:
     for count in [2000, 20_000]:
         folder = work / str(count)
         inputs.write_site(folder / "dist", inputs.ORIGIN, inputs.light_pages(count))
-        costs.append(time_commands(folder, inputs.ORIGIN))
+        costs.append(time_commands(folder, inputs.ORIGIN, times=1))
         costs[-1]["serve"] = mock(folder, "new.cassette", map(inputs.path_of, range(count)))
     small, large = costs
     for name in small:
-        yield "each command on 20,000 light pages", large[name].seconds / small[name].seconds, "× that on 2,000"
+        ratio = large[name].seconds / small[name].seconds
+        yield Row("each command on 20,000 light pages", ratio, "× that on 2,000", "11")
     for name in ["check", "check, all changed"]:
-        yield "`check` of those, with one page or all edited", large[name].mebibytes, "MiB"
+        yield Row("`check` of those, with one page or all edited", large[name].mebibytes, "MiB", "512")
 
 
 def main(chosen: list[str]) -> None:
@@ -189,13 +216,13 @@ def main(chosen: list[str]) -> None:
         if not chosen or part.__name__ in chosen:
             with tempfile.TemporaryDirectory() as folder:
                 (work := Path(folder, part.__name__)).mkdir()
-                for work_done, figure, unit in part(work):
-                    figures[work_done, unit].append(figure)
-    print("| Work | Median | Worst | Unit |\n|---|--:|--:|---|")
-    for (work_done, unit), values in figures.items():
+                for row in part(work):
+                    figures[row.work, row.unit, row.target].append(row.figure)
+    print("| Work | Median | Worst | Target | Unit |\n|---|--:|--:|--:|---|")
+    for (work_done, unit, target), values in figures.items():
         digits = 0 if unit == "MiB" else 2
         worst = f"{max(values):.{digits}f}" if len(values) > 1 else ""
-        print(f"| {work_done} | {median(values):.{digits}f} | {worst} | {unit} |")
+        print(f"| {work_done} | {median(values):.{digits}f} | {worst} | {target} | {unit} |")
 
 
 if __name__ == "__main__":
