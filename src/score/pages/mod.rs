@@ -124,6 +124,7 @@ impl JudgedPages {
     }
 
     /// What `read` makes of each recorded page while that is parsed. Its results lack what only other pages show.
+    /// An address that redirects to another of them is left out.
     pub fn read_each<T: Send>(
         cassette: &Cassette,
         site: &Site,
@@ -131,7 +132,14 @@ impl JudgedPages {
     ) -> Vec<T> {
         let urls = recorded_pages(cassette, site);
         let pages = Self::unjudged(cassette, site, &Rules::default(), &urls);
-        cores::map_on_all_cores(urls.values(), |url| {
+        let leads_elsewhere = |id: &PageId| {
+            pages
+                .targets
+                .get(id)
+                .is_some_and(|target| target != id && urls.contains_key(target))
+        };
+        let own = urls.iter().filter(|(id, _)| !leads_elsewhere(id));
+        cores::map_on_all_cores(own, |(_, url)| {
             let parsed = Parsed::default();
             read(&pages.judge(cassette, url, &parsed), &parsed)
         })

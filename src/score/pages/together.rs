@@ -185,6 +185,8 @@ impl<'a> Progress<'a> {
             Ok(place) => return pages[place] = page,
             // It may be the first of a row, so it keeps all its words.
             Err(place) if place < pages.len() => return pages.insert(place, page),
+            // A report leaves it out if it is only another spelling, so it can't speak for others.
+            Err(_) if page.redirects_to.is_some() => return pages.push(page),
             Err(_) => {}
         }
         let examples = self.examples.entry(page.template.clone()).or_default();
