@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use http_body_util::{BodyExt, Full};
 use hyper::body::{Bytes, Incoming};
+use hyper::server::conn::{http1, http2};
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use rustls::pki_types::PrivatePkcs8KeyDer;
@@ -62,11 +63,18 @@ impl Deployment {
                 stream.set_nodelay(true).unwrap();
                 let (handshake, service) = (acceptor.accept(stream), service.clone());
                 tokio::spawn(async move {
-                    let builder =
-                        hyper_util::server::conn::auto::Builder::new(TokioExecutor::new());
-                    builder
-                        .serve_connection(TokioIo::new(handshake.await?), service)
-                        .await
+                    let Ok(stream) = handshake.await else { return };
+                    let is_h2 = stream.get_ref().1.alpn_protocol() == Some(b"h2");
+                    let stream = TokioIo::new(stream);
+                    let _ = if is_h2 {
+                        http2::Builder::new(TokioExecutor::new())
+                            .serve_connection(stream, service)
+                            .await
+                    } else {
+                        http1::Builder::new()
+                            .serve_connection(stream, service)
+                            .await
+                    };
                 });
             }
         });
