@@ -369,6 +369,26 @@ fn the_generated_pages_are_current() {
 }
 
 #[test]
+fn the_json_keeps_every_key_of_version_1() {
+    let mut types = serde_json::Map::new();
+    for name in ["report", "diff", "assessment"] {
+        let schema: serde_json::Value =
+            serde_json::from_str(&run(&mut sitetape(&["schema", name])).1).unwrap();
+        types.extend(schema["$defs"].as_object().unwrap().clone());
+        types.insert(schema["title"].as_str().unwrap().to_owned(), schema);
+    }
+    for line in include_str!("../frozen/json-1.txt").lines() {
+        let (name, keys) = line.split_once(": ").unwrap();
+        for key in keys.split(' ') {
+            assert!(
+                types[name]["properties"].get(key).is_some(),
+                "{name} has lost {key}"
+            );
+        }
+    }
+}
+
+#[test]
 fn recordings_of_one_second_keep_the_order_given_or_that_of_their_numbers() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::copy(SHOP, folder.path().join("build-9.cassette")).unwrap();
