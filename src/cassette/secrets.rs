@@ -10,7 +10,7 @@ pub(crate) const PLACEHOLDER: &str = "REDACTED";
 
 /// A cassette says which finder has scrubbed it, and an older one is scrubbed again as it is read. Raise this when the
 /// finder learns more, or a baseline would differ from a new recording by what it has learnt.
-pub(super) const FINDER_VERSION: u32 = 1;
+pub(super) const FINDER_VERSION: u32 = 2;
 
 /// What a name says about its value. The less it says, the more the value must look like a key.
 #[derive(Clone, Copy, PartialEq)]

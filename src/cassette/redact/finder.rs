@@ -14,6 +14,7 @@ use super::found::{Author, Found, Reach, reach_of};
 use super::pattern::compile;
 use super::shapes::{self, Prefix, SHAPES, Shape};
 use super::{PLACEHOLDER, SecretPlace, payloads};
+use crate::cassette::har_content::from_base64;
 use crate::cassette::secrets::{
     KEY_FOLDERS, NAMES, NameKind, PathRule, is_placeholder, keys_in_path, kind_of, looks_like_token,
 };
@@ -31,6 +32,10 @@ enum Cue {
     Field,
     Url,
     PrivateKey,
+    /// How JSON starts in base64.
+    Base64(&'static str),
+    /// A script decodes the string that follows.
+    Decoder,
     Shape(&'static Shape, &'static str),
 }
 
@@ -40,8 +45,10 @@ static CUES: LazyLock<(AhoCorasick, Vec<Cue>)> = LazyLock::new(|| {
         ("<meta", Cue::Field),
         ("://", Cue::Url),
         ("-----BEGIN ", Cue::PrivateKey),
+        ("atob(", Cue::Decoder),
     ];
     let mut cues = Vec::from_iter(fixed.map(|(word, cue)| (word.to_owned(), cue)));
+    cues.extend(["eyJ", "ewo", "W3s"].map(|start| (start.to_owned(), Cue::Base64(start))));
     for (kind, names) in NAMES {
         for name in names.split(' ') {
             let spellings = match kind {
@@ -111,6 +118,7 @@ impl<'a> Search<'a> {
         let (automaton, cues) = &*CUES;
         // No name and no key is read twice, which keeps the time in step with the text.
         let mut name_end = 0;
+        let mut base64_end = 0;
         let mut key_ends = [0; SHAPES.len()];
         for hit in automaton.find_overlapping_iter(self.text) {
             match cues[hit.pattern()] {
@@ -119,6 +127,18 @@ impl<'a> Search<'a> {
                 Cue::Field => drop(self.field(hit.end())),
                 Cue::Url => self.user_info(hit.end()),
                 Cue::PrivateKey => self.private_key(hit.start()),
+                Cue::Decoder => base64_end = self.base64(self.text.len().min(hit.end() + 1)),
+                Cue::Base64(start) => {
+                    let is_in_word = self.text[..hit.start()]
+                        .last()
+                        .is_some_and(u8::is_ascii_alphanumeric);
+                    if hit.start() >= base64_end
+                        && !is_in_word
+                        && self.text[hit.range()] == *start.as_bytes()
+                    {
+                        base64_end = self.base64(hit.start());
+                    }
+                }
                 Cue::Shape(shape, prefix) => {
                     let row = SHAPES.iter().position(|own| std::ptr::eq(own, shape));
                     let end = &mut key_ends[row.unwrap_or_default()];
@@ -391,6 +411,24 @@ impl<'a> Search<'a> {
             self.add(shape.place, "", start..rest.end, Reach::Everywhere);
         }
         rest.end
+    }
+
+    /// Searches the text that is encoded from there on. Returns where that ends.
+    fn base64(&mut self, start: usize) -> usize {
+        let run = self.run_of(start, "+/-_");
+        // The parts of a web token are scrubbed with it.
+        let is_token =
+            self.text[..start].ends_with(b".") || self.text[run.end..].starts_with(b".eyJ");
+        let decoded = from_base64(&self.str(&run)).filter(|bytes| str::from_utf8(bytes).is_ok());
+        if let Some(decoded) = decoded.filter(|_| !is_token) {
+            for mut own in find(&decoded, self.author) {
+                // Each three bytes are four characters.
+                own.span = start + own.span.start / 3 * 4
+                    ..run.end.min(start + own.span.end.div_ceil(3) * 4);
+                self.found.push(own);
+            }
+        }
+        run.end
     }
 
     fn private_key(&mut self, start: usize) {

@@ -83,6 +83,40 @@ fn a_secret_inside_longer_base64_is_scrubbed_at_any_alignment() {
 }
 
 #[test]
+fn a_key_that_stands_only_in_base64_is_found() {
+    let encode = |text: &str| base64::engine::general_purpose::STANDARD.encode(text);
+    let key = ["sk_live_", "4eC39HqLyjWDarjtT1zdp7dc"].concat();
+    for name in ["a", "ab", "abc"] {
+        let settings = format!(r#"{{"theme":"green","{name}":"{key}"}}"#);
+        for html in [
+            format!("<div data-settings='{}'>", encode(&settings)),
+            format!("<div data-list='{}'>", encode(&format!("[{settings}]"))),
+            format!(
+                "<script>pay(atob('{}'))</script>",
+                encode(&format!("{name} {key}"))
+            ),
+        ] {
+            let kept = String::from_utf8(stored(&Secrets::default(), page(html))).unwrap();
+            let encoded = kept.split('\'').nth(1).unwrap();
+            let decoded = crate::cassette::har_content::from_base64(encoded).unwrap();
+            let decoded = String::from_utf8_lossy(&decoded);
+            assert!(
+                kept.contains(PLACEHOLDER) && !decoded.contains("HqLy"),
+                "{decoded}"
+            );
+        }
+    }
+    let harmless = format!(
+        "<div data-settings='{}'>",
+        encode(r#"{"theme":"green","columns":3}"#)
+    );
+    assert_eq!(
+        stored(&Secrets::default(), page(harmless.as_str())),
+        harmless.as_bytes()
+    );
+}
+
+#[test]
 fn a_secret_in_utf16_is_scrubbed() {
     let mut secrets = Secrets::default();
     secrets.add_header("X-Api-Key", "tok-4711");
