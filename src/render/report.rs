@@ -146,7 +146,11 @@ fn fixes_as_text(outline: &ReportOutline<'_>, style: TextStyle) -> Vec<String> {
     let mut lines = vec![style.paint(Tone::Title, heading)];
     for (fix, number) in fixes.iter().take(shown).zip(1..) {
         let stake = style.paint(Tone::Quiet, brief(&fix.stake));
-        lines.push(format!("{number:>3}. {} ({})   {stake}", fix.title, fix.id));
+        lines.push(format!(
+            "{number:>3}. {} ({})   {stake}",
+            fix.heading(),
+            fix.id
+        ));
         let quotation = fix
             .source
             .map(|source| style.paint(Tone::Quiet, brief(&source.quotation())));

@@ -106,7 +106,7 @@ fn fix_as_markdown(fix: &Task<'_>) -> String {
     let evidence = std::iter::once(prose(&sentence(&fix.evidence))).chain(quotation);
     format!(
         "1. **{}** ({}): {}{}",
-        advice(fix.title),
+        advice(&fix.heading()),
         code(fix.id),
         prose(&fix.stake),
         details(evidence, &fix.remarks)

@@ -129,6 +129,16 @@ impl<'a> Task<'a> {
         tasks
     }
 
+    /// A check's title says what holds when it passes, so by itself it would read as good news.
+    pub fn heading(&self) -> String {
+        let how_far = if self.state.is_failure() {
+            "Not met"
+        } else {
+            "Partly met"
+        };
+        format!("{how_far}: {}", self.title)
+    }
+
     fn of_row(report: &Report, row: Row<'a>) -> Self {
         Self {
             id: row.id,
