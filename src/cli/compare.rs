@@ -7,11 +7,11 @@ use clap::Args;
 use super::show::{Format, Show};
 use super::{Exit, io, junit};
 use crate::config::{Config, Recording};
-use crate::diff::Move;
+
 use crate::error::{Error, Result};
 use crate::gate::{FailOn, Policy};
 use crate::record::options::syntax::split;
-use crate::{Cassette, Diff, Edit};
+use crate::{Cassette, Edit};
 
 pub(super) const DIFF_FORMATS: [Format; 3] = [Format::Html, Format::Junit, Format::Github];
 pub(super) const HISTORY_FORMATS: [Format; 1] = [Format::Html];
@@ -23,7 +23,7 @@ pub(super) struct DiffArgs {
     /// The later cassette
     new: PathBuf,
     #[command(flatten)]
-    verdict: DiffFlags,
+    gate: DiffFlags,
 }
 
 #[derive(Args)]
@@ -43,7 +43,7 @@ pub(super) struct TryArgs {
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
-    verdict: DiffFlags,
+    gate: DiffFlags,
 }
 
 #[derive(Args)]
@@ -79,8 +79,7 @@ pub(super) fn diff(config: &Config, args: &DiffArgs) -> Result<Exit> {
         Recording::new(Some(&io::cassette_path(config, &args.new)), &new),
         Recording::new(Some(&io::cassette_path(config, &args.old)), &old),
     ]);
-    let diff = policy.diff(&old, &new)?;
-    args.verdict.conclude(policy, &diff, None)
+    args.gate.compare(policy, &old, &new, None)
 }
 
 pub(super) fn try_edits(config: &Config, args: &TryArgs) -> Result<Exit> {
@@ -91,25 +90,30 @@ pub(super) fn try_edits(config: &Config, args: &TryArgs) -> Result<Exit> {
         io::save(&edited, path)?;
     }
     let policy = config.policy_at(&io::cassette_path(config, &args.cassette), &original);
-    let diff = policy.diff(&original, &edited)?;
-    args.verdict.conclude(policy, &diff, saved)
+    args.gate.compare(policy, &original, &edited, saved)
 }
 
 impl DiffFlags {
     /// Prints the diff, and with `--fail-on` gives the gate's decision.
-    fn conclude(&self, policy: &Policy, diff: &Diff, saved: Option<&Path>) -> Result<Exit> {
+    fn compare(
+        &self,
+        policy: &Policy,
+        old: &Cassette,
+        new: &Cassette,
+        saved: Option<&Path>,
+    ) -> Result<Exit> {
         self.show.format.allow(&DIFF_FORMATS)?;
         let mut policy = policy.clone();
         policy.allows_coverage_loss |= self.allow_coverage_loss;
         policy.fail_on = self.fail_on.or(policy.fail_on);
+        let diff = &policy.diff(old, new)?;
         let comparison = policy.decide(diff)?;
-        let fails = |moved: &Move| comparison.failing.contains(&moved);
         let shown = match self.show.format {
             Format::Json => io::json(diff),
             Format::Markdown => diff.to_markdown(),
             Format::Html => diff.to_html(),
-            Format::Github => diff.annotations(fails),
-            Format::Junit => junit::of_diff(diff, fails)?,
+            Format::Github => diff.to_github(),
+            Format::Junit => junit::of_diff(diff)?,
             _ => diff.to_text(self.show.style()),
         };
         io::print_beside(saved, &shown)?;

@@ -2,7 +2,6 @@
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use crate::diff::Move;
 use crate::error::{Error, ErrorKind, Result};
 use crate::render::plain;
 use crate::{Assessment, Diff, Report};
@@ -11,25 +10,18 @@ pub(super) fn of_assessments(assessments: &[Assessment]) -> Result<String> {
     let mut report = quick_junit::Report::new("sitetape");
     for assessment in assessments {
         let mut suite = TestSuite::new(assessment.url.as_str());
-        for (index, result) in assessment.results.iter().enumerate() {
+        for result in &assessment.results {
             let mut status = match (result.met, &result.accepted) {
                 (true, None) => TestCaseStatus::success(),
                 (true, Some(_)) => TestCaseStatus::skipped(),
                 (false, _) => TestCaseStatus::non_success(NonSuccessKind::Failure),
             };
-            let diff = assessment
-                .failing_diff()
-                .filter(|_| index + 1 == assessment.results.len())
-                .map(ToString::to_string);
-            status.set_message(result.headline()).set_description(
-                result
-                    .details
-                    .iter()
-                    .map(|detail| plain(detail))
-                    .chain(diff)
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            );
+            let diff = assessment.failing_diff().filter(|_| result.is_comparison);
+            let mut lines = Vec::from_iter(result.details.iter().map(|detail| plain(detail)));
+            lines.extend(diff.map(ToString::to_string));
+            status
+                .set_message(result.headline())
+                .set_description(lines.join("\n"));
             suite.add_test_case(TestCase::new(result.label(), status));
         }
         report.add_test_suite(suite);
@@ -42,12 +34,13 @@ pub(super) fn of_assessments(assessments: &[Assessment]) -> Result<String> {
 /// A case for each check, with the fixes first. Only a regression that fails the assessment is a failure. A fault
 /// that the gate lets through is skipped, with its evidence, so that a green build shows no red test.
 fn checks(assessment: &Assessment, report: &Report) -> TestSuite {
-    let regressions = &assessment.open_regressions;
     let mut suite = TestSuite::new(format!("{} checks", assessment.url));
     // What shuts agents out, the scores and the journeys are no test cases.
     suite.set_system_out(report.to_string());
     for case in report.cases() {
-        let regression = regressions.iter().find(|moved| case.is_moved_by(moved));
+        let regression = assessment
+            .failing_moves()
+            .find(|moved| case.is_moved_by(moved));
         if case.is_for_shops_only && regression.is_none() {
             continue;
         }
@@ -76,11 +69,11 @@ fn checks(assessment: &Assessment, report: &Report) -> TestSuite {
 }
 
 /// One case for each move. With none there is still a case, since an empty report counts as broken.
-pub(super) fn of_diff(diff: &Diff, fails: impl Fn(&Move) -> bool) -> Result<String> {
+pub(super) fn of_diff(diff: &Diff) -> Result<String> {
     let mut suite = TestSuite::new(diff.new.url.as_str());
     suite.set_system_out(diff.to_string());
     for moved in diff.told_moves() {
-        let mut status = if fails(moved) {
+        let mut status = if moved.fails_gate {
             TestCaseStatus::non_success(NonSuccessKind::Failure)
         } else {
             TestCaseStatus::success()
@@ -128,7 +121,7 @@ mod tests {
                 .replace("/robots.txt", "Sitemap:", &format!("User-agent: *\nDisallow: /* # {text}\nSitemap:"));
             let new = record(site);
             let assessment = Expectations::new().no_regression_from(old.clone()).assess(&new).unwrap();
-            for xml in [super::of_diff(&old.diff(&new).unwrap(), |_| true), super::of_assessments(&[assessment])] {
+            for xml in [super::of_diff(&old.diff(&new).unwrap()), super::of_assessments(&[assessment])] {
                 let xml = xml.unwrap();
                 let document = roxmltree::Document::parse(&xml);
                 prop_assert!(document.is_ok_and(|document| document.descendants().any(|node| node.has_tag_name("failure"))), "{xml}");

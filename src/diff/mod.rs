@@ -149,6 +149,7 @@ pub(crate) fn compare(old: &Judged, new: &Judged, noise: &Noise) -> Result<Diff>
         moved.severity = moved
             .severity
             .filter(|_| moved.kind == MoveKind::Regression);
+        moved.fails_gate = moved.severity == Some(Severity::Error);
     }
     let site_kind = captions::site_kind(judged);
     captions::add(&mut moves, judged, site_kind, &steps, outage.is_some());

@@ -194,6 +194,8 @@ pub struct Move {
     pub template: Option<String>,
     /// For a check on pages: those that moved. The causes quote the first.
     pub urls: Vec<String>,
+    /// The gate fails on it: it is grave enough, and nobody has accepted it.
+    pub(crate) fails_gate: bool,
     /// Equal for the moves of pages that changed in the same way, and empty for other moves.
     pub(crate) cause_signature: String,
     /// Its cause is one file that all its pages depend on, and not an example from one of them.
@@ -224,6 +226,7 @@ impl Move {
             template: None,
             urls: Vec::new(),
 
+            fails_gate: false,
             cause_signature: String::new(),
             has_shared_cause: false,
             caption: Caption::default(),

@@ -22,8 +22,6 @@ pub struct Assessment {
     pub alerts: Option<Alerts>,
     /// The scores that it judged, so that JUnit can list every check. A site that couldn't be recorded has none.
     pub(crate) report: Option<Report>,
-    /// The regressions that nobody has accepted.
-    pub(crate) open_regressions: Vec<Move>,
 }
 
 /// One expectation, and how it came out.
@@ -42,6 +40,8 @@ pub struct Expectation {
     pub details: Vec<String>,
     /// It is not met for want of evidence, and not for what the site did.
     pub(crate) is_undecided: bool,
+    /// It sums up the regressions from the baseline.
+    pub(crate) is_comparison: bool,
     /// What `name` and `found` say, if it is about one check.
     pub(crate) check: Option<ExpectedState>,
 }
@@ -66,6 +66,7 @@ impl ExpectedState {
             details: if is_met { Vec::new() } else { details },
             is_undecided: [State::Inconclusive.into(), Status::Skipped.into()]
                 .contains(&self.found),
+            is_comparison: false,
             check: Some(self),
         }
     }
@@ -91,7 +92,16 @@ impl Expectation {
             accepted: None,
             details,
             is_undecided: false,
+            is_comparison: false,
             check: None,
+        }
+    }
+
+    /// The expectation that nothing regressed, as met.
+    pub(super) fn no_regression(found: impl Into<String>) -> Self {
+        Self {
+            is_comparison: true,
+            ..Self::met("no regression from the baseline", found)
         }
     }
 
@@ -129,7 +139,6 @@ impl Assessment {
             diff: None,
             alerts: None,
             report: Some(report),
-            open_regressions: Vec::new(),
         }
     }
 
@@ -152,14 +161,14 @@ impl Assessment {
             diff: None,
             alerts: None,
             report: None,
-            open_regressions: Vec::new(),
         };
         empty.with(unmet)
     }
 
-    /// The expectation that nothing regressed, if there was a comparison.
-    pub(crate) fn comparison_mut(&mut self) -> Option<&mut Expectation> {
-        self.results.last_mut().filter(|_| self.diff.is_some())
+    /// The moves that fail it.
+    pub(crate) fn failing_moves(&self) -> impl Iterator<Item = &Move> {
+        let moves = self.diff.iter().flat_map(|diff| &diff.moves);
+        moves.filter(|moved| moved.fails_gate)
     }
 
     /// Adds what a comparison showed. If that can't tell, it also explains the other checks that are undecided.
@@ -179,7 +188,6 @@ impl Assessment {
         if let Some(diff) = &diff {
             let comparison = policy.decide(diff)?;
             self = comparison.expectations().into_iter().fold(self, Self::with);
-            self.open_regressions = comparison.failing.into_iter().cloned().collect();
         }
         Ok(Self { diff, ..self })
     }

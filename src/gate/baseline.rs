@@ -119,20 +119,18 @@ impl Baseline {
             ),
         });
         let reason = "the baseline was updated";
-        let name = "no regression from the baseline";
         let updated = match &regressed[..] {
-            [] => Expectation::met(name, "none"),
+            [] => Expectation::no_regression("none"),
             ids => Expectation {
                 accepted: Some(reason.to_owned()),
-                ..Expectation::met(name, list(ids))
+                ..Expectation::no_regression(list(ids))
             },
         };
-        let moves = diff.iter_mut().flat_map(|diff| &mut diff.moves);
-        for moved in moves.filter(|moved| moved.kind == MoveKind::Regression) {
-            moved
-                .caption
-                .accepted
-                .get_or_insert_with(|| reason.to_owned());
+        for moved in diff.iter_mut().flat_map(|diff| &mut diff.moves) {
+            moved.fails_gate = false;
+            if moved.kind == MoveKind::Regression {
+                moved.caption.accepted.get_or_insert(reason.to_owned());
+            }
         }
         Ok(Assessment {
             diff,

@@ -12,7 +12,7 @@ use crate::report::Decision;
 pub(crate) struct Comparison<'a> {
     pub decision: Decision,
     /// The moves that fail it.
-    pub failing: Vec<&'a Move>,
+    failing: Vec<&'a Move>,
     /// For the moves that would and are accepted: each one's check, with the team's reason.
     pub accepted: Vec<String>,
     /// Why nobody can say that the site is no worse, as unmet expectations.
@@ -21,18 +21,18 @@ pub(crate) struct Comparison<'a> {
 }
 
 impl Policy {
-    /// It fails only if an acceptance is mistyped.
+    /// `diff` is from this policy. It fails only if an acceptance is mistyped.
     pub fn decide<'a>(&self, diff: &'a Diff) -> Result<Comparison<'a>> {
         let acceptances = Accepted::parse(&self.accept, &self.rules)?;
         let fail_on = self.fail_on.unwrap_or_default();
-        let mut failing = Vec::new();
-        let mut accepted = Vec::new();
-        for moved in diff.moves.iter().filter(|moved| fail_on.counts(moved)) {
-            match acceptances.reason(&moved.id, &moved.urls) {
-                Some(reason) => accepted.push(format!("{}: {reason}", moved.id)),
-                None => failing.push(moved),
-            }
-        }
+        let failing = Vec::from_iter(diff.moves.iter().filter(|moved| moved.fails_gate));
+        let excuse = |moved: &Move| {
+            let reason = acceptances.reason(&moved.id, &moved.urls)?;
+            fail_on
+                .counts(moved)
+                .then(|| format!("{}: {reason}", moved.id))
+        };
+        let mut accepted = Vec::from_iter(diff.moves.iter().filter_map(excuse));
         accepted.dedup();
         let doubts = if self.allows_coverage_loss {
             Vec::new()
@@ -106,15 +106,18 @@ impl Comparison<'_> {
     pub(super) fn expectations(&self) -> Vec<Expectation> {
         let mut ids: Vec<&str> = self.failing.iter().map(|moved| &*moved.id).collect();
         ids.dedup();
-        let name = "no regression from the baseline";
         let no_regression = if ids.is_empty() {
             Expectation {
                 accepted: (!self.accepted.is_empty()).then(|| self.accepted.join("; ")),
-                ..Expectation::met(name, format!("none, with {}", self.pages))
+                ..Expectation::no_regression(format!("none, with {}", self.pages))
             }
         } else {
             let advice = "If the change is meant, update the baseline: run again with --update, or in a test with SITETAPE_UPDATE=1.";
-            Expectation::failed(name, list(&ids), vec![advice.to_owned()])
+            Expectation {
+                met: false,
+                details: vec![advice.to_owned()],
+                ..Expectation::no_regression(list(ids))
+            }
         };
         self.doubts.iter().cloned().chain([no_regression]).collect()
     }

@@ -1,7 +1,7 @@
 //! An assessment as a flat list: each check, on each page where it is at fault.
 
 use super::alerts::Alert;
-use super::assessment::Assessment;
+use super::assessment::{Assessment, Expectation};
 use crate::diff::Diff;
 use crate::report::{SiteCheck, State, Status};
 
@@ -23,7 +23,7 @@ impl Assessment {
 
     /// The checks that fail it: regressions, and expectations that aren't met.
     pub(crate) fn failing_checks(&self) -> Vec<Fault<'_>> {
-        let regressions = self.open_regressions.iter().map(|moved| Fault {
+        let regressions = self.failing_moves().map(|moved| Fault {
             check: &moved.id,
             pages: &moved.urls,
             message: &moved.evidence,
@@ -59,11 +59,8 @@ impl Assessment {
             errors.extend(fault.pages.iter().map(Some).map(on));
             errors.extend(fault.pages.is_empty().then(|| on(None)));
         }
-        // The last result sums up the regressions.
-        let others = self.results.len() - usize::from(self.diff.is_some());
-        let unmet = self.results[..others]
-            .iter()
-            .filter(|result| !result.met && result.check.is_none());
+        let is_told = |result: &Expectation| result.is_comparison || result.check.is_some();
+        let unmet = (self.results.iter()).filter(|result| !result.met && !is_told(result));
         errors.extend(unmet.map(|result| Alert {
             check: result.name.clone(),
             page: None,

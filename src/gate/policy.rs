@@ -57,8 +57,12 @@ impl Policy {
             });
         }
         let accepted = Accepted::of(&self.accept);
-        for moved in (diff.moves.iter_mut()).filter(|moved| moved.kind == MoveKind::Regression) {
-            moved.caption.accepted = accepted.reason(&moved.id, &moved.urls).map(str::to_owned);
+        for moved in &mut diff.moves {
+            let reason = accepted.reason(&moved.id, &moved.urls);
+            moved.fails_gate = reason.is_none() && self.fail_on.unwrap_or_default().counts(moved);
+            if moved.kind == MoveKind::Regression {
+                moved.caption.accepted = reason.map(str::to_owned);
+            }
         }
         Ok(diff)
     }

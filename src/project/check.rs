@@ -269,8 +269,8 @@ impl Check<'_> {
                 }
             }
         }
-        let has_regressed = !assessment.open_regressions.is_empty();
-        if let Some(comparison) = assessment.comparison_mut().filter(|_| has_regressed) {
+        let mut unmet = assessment.results.iter_mut().filter(|result| !result.met);
+        if let Some(comparison) = unmet.find(|result| result.is_comparison) {
             comparison.details = vec![advice];
         }
         if plan.site.own_cassette().is_some() {
@@ -347,11 +347,6 @@ impl Plan {
         else {
             return;
         };
-        let is_open = Vec::from_iter(
-            diff.moves
-                .iter()
-                .map(|moved| assessment.open_regressions.contains(moved)),
-        );
         let built = match self.site.target() {
             Ok(Target::Folder(folder)) => repository
                 .relative(&folder)
@@ -359,12 +354,6 @@ impl Plan {
             _ => None,
         };
         sources::add(diff, [old, new], &repository, &commit, built.as_deref());
-        let open = diff
-            .moves
-            .iter()
-            .zip(is_open)
-            .filter(|(_, is_open)| *is_open);
-        assessment.open_regressions = open.map(|(moved, _)| moved.clone()).collect();
     }
 }
 

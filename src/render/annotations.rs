@@ -122,32 +122,24 @@ impl<'a> Account<'a> {
 impl Diff {
     /// A GitHub Actions annotation for each error and warning at each place to edit, and a plain line for each other move.
     pub fn to_github(&self) -> String {
-        self.annotations(|moved| moved.severity == Some(Severity::Error))
-    }
-
-    /// The same, with an error for each move that `fails`.
-    pub(crate) fn annotations(&self, fails: impl Fn(&Move) -> bool) -> String {
         let warnings = self.warnings.iter().map(|warning| Annotation {
             severity: Severity::Warning,
             title: "diff".to_owned(),
             source: None,
             lines: vec![warning.clone()],
         });
-        let mut lines = in_turns(warnings.chain(self.annotate_events(&fails)).collect());
-        let others = (self.told_moves()).filter(|moved| severity_of(moved, &fails).is_none());
+        let mut lines = in_turns(warnings.chain(self.annotate_events()).collect());
+        let others = (self.told_moves()).filter(|moved| severity_of(moved).is_none());
         lines.extend(others.map(|moved| format!("ok {}", moved.headline())));
         lines.extend(self.moves.is_empty().then(|| "No check moved.".to_owned()));
         join(lines)
     }
 
     /// In the order of the report, which has the costliest first.
-    fn annotate_events(&self, fails: impl Fn(&Move) -> bool) -> Vec<Annotation<'_>> {
+    fn annotate_events(&self) -> Vec<Annotation<'_>> {
         let mut annotations = Vec::new();
         for event in self.events() {
-            let severities = event
-                .moves
-                .iter()
-                .filter_map(|moved| severity_of(moved, &fails));
+            let severities = event.moves.iter().filter_map(|moved| severity_of(moved));
             let Some(severity) = severities.min() else {
                 continue;
             };
@@ -181,8 +173,8 @@ impl Diff {
 }
 
 /// An error that doesn't fail the gate was accepted, and is not marked.
-pub(super) fn severity_of(moved: &Move, fails: impl Fn(&Move) -> bool) -> Option<Severity> {
-    if fails(moved) {
+pub(super) fn severity_of(moved: &Move) -> Option<Severity> {
+    if moved.fails_gate {
         Some(Severity::Error)
     } else {
         moved.severity.filter(|own| *own == Severity::Warning)
@@ -198,8 +190,7 @@ impl Expectation {
 impl Assessment {
     /// A GitHub Actions annotation for each error and warning at each place to edit, and for each expectation that isn't met.
     pub fn to_github(&self) -> String {
-        let fails = |moved: &Move| self.open_regressions.contains(moved);
-        let causes = (self.diff.iter()).flat_map(|diff| diff.annotate_events(fails));
+        let causes = self.diff.iter().flat_map(Diff::annotate_events);
         let unmet = self.results.iter().filter(|result| !result.met);
         let unmet = unmet.map(|result| Annotation {
             severity: Severity::Error,

@@ -78,7 +78,7 @@ impl Expectation {
 impl Assessment {
     /// The diff, when it is why the assessment fails.
     pub(crate) fn failing_diff(&self) -> Option<&Diff> {
-        (self.diff.as_ref()).filter(|_| !self.open_regressions.is_empty())
+        (self.diff.as_ref()).filter(|_| self.failing_moves().next().is_some())
     }
 
     /// Beside a diff, an expectation that simply holds needs no line.

@@ -120,8 +120,7 @@ impl Assessment {
     }
 
     fn results_of_move(&self, diff: &Diff, moved: &Move) -> Vec<SarifResult> {
-        let Some(severity) = severity_of(moved, |moved| self.open_regressions.contains(moved))
-        else {
+        let Some(severity) = severity_of(moved) else {
             return Vec::new();
         };
         let url = moved.causes.first().map(|cause| &cause.url);

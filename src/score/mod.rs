@@ -220,6 +220,9 @@ impl Judged {
         let named_feed = shop.feed.as_ref().err().filter(|_| options.feed.is_some());
         let low_coverage = || {
             let why = match options.environment {
+                Environment::Folder if options.url.path() != "/" => {
+                    " A folder under a path can't show the files at its host's root, such as robots.txt."
+                }
                 Environment::Folder => " Many of them need a server, which a folder isn't.",
                 _ => "",
             };
