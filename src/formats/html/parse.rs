@@ -11,10 +11,7 @@ use html5gum::{Emitter, ForwardingEmitter, State, Tokenizer};
 use super::effort::Effort;
 use super::sink::{Handle, Sink};
 use super::tree::{MAX_ATTRIBUTES, Tree};
-use crate::formats::{FastMap, Span};
-
-/// The builder's table of names has a fixed number of buckets, so it slows down as it fills.
-const MAX_NAMES: usize = 20_000;
+use crate::formats::Span;
 
 /// Builds the tree, and stops early after `max_links` start tags of `a` elements.
 pub(super) fn build_tree(source: &str, max_links: usize) -> Tree {
@@ -27,7 +24,7 @@ pub(super) fn build_tree(source: &str, max_links: usize) -> Tree {
         builder: &builder,
         source,
         effort: Effort::default(),
-        names: FastMap::default(),
+
         tag: None,
         tag_start: 0,
         wants_value: false,
@@ -46,8 +43,6 @@ struct Bridge<'a> {
     builder: &'a TreeBuilder<Handle, Sink>,
     source: &'a str,
     effort: Effort,
-    /// The builder's form of each name. Making one anew may lock a table that all threads share.
-    names: FastMap<Vec<u8>, LocalName>,
     /// The start tag that is being read.
     tag: Option<Tag>,
     tag_start: usize,
@@ -73,31 +68,26 @@ fn tendril(bytes: &[u8]) -> StrTendril {
     }
 }
 
+fn local_name(bytes: &[u8]) -> LocalName {
+    match str::from_utf8(bytes) {
+        Ok(name) => name.into(),
+        Err(_) => String::from_utf8_lossy(bytes).into(),
+    }
+}
+
+fn new_tag(kind: TagKind, name: &[u8]) -> Tag {
+    Tag {
+        kind,
+        name: local_name(name),
+        attrs: Vec::new(),
+        self_closing: false,
+        had_duplicate_attributes: false,
+    }
+}
+
 impl Bridge<'_> {
-    fn name(&mut self, name: &[u8]) -> LocalName {
-        if let Some(known) = self.names.get(name) {
-            return known.clone();
-        }
-        if self.names.len() == MAX_NAMES {
-            self.builder.sink.cut();
-        }
-        let new = LocalName::from(String::from_utf8_lossy(name));
-        self.names.insert(name.to_vec(), new.clone());
-        new
-    }
-
-    fn new_tag(&mut self, kind: TagKind, name: &[u8]) -> Tag {
-        Tag {
-            kind,
-            name: self.name(name),
-            attrs: Vec::new(),
-            self_closing: false,
-            had_duplicate_attributes: false,
-        }
-    }
-
     fn add_attribute(&mut self, name: &[u8]) {
-        let name = self.name(name);
+        let name = local_name(name);
         // An end tag's attributes mean nothing.
         let Some(tag) = &mut self.tag else { return };
         if tag.attrs.len() == MAX_ATTRIBUTES {
@@ -165,7 +155,7 @@ impl Callback<(), usize> for Bridge<'_> {
         let span = at.start..at.end;
         match event {
             CallbackEvent::OpenStartTag { name } => {
-                self.tag = Some(self.new_tag(TagKind::StartTag, name));
+                self.tag = Some(new_tag(TagKind::StartTag, name));
                 self.tag_start = span.start;
             }
             CallbackEvent::AttributeName { name } => self.add_attribute(name),
@@ -180,7 +170,7 @@ impl Callback<(), usize> for Bridge<'_> {
                 self.send_tag(tag, self.tag_start..span.end);
             }
             CallbackEvent::EndTag { name } => {
-                let tag = self.new_tag(TagKind::EndTag, name);
+                let tag = new_tag(TagKind::EndTag, name);
                 self.send_tag(tag, span);
             }
             CallbackEvent::String { value } => {

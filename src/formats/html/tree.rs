@@ -9,6 +9,8 @@ use crate::formats::FastMap;
 pub(super) const MAX_DEPTH: u32 = 512;
 /// Of nodes and attributes together.
 const MAX_SIZE: usize = 1_000_000;
+/// The builder's table of names has a fixed number of buckets, so it slows down as it fills.
+const MAX_NAMES: usize = 20_000;
 pub(super) const MAX_ATTRIBUTES: usize = 256;
 /// The root is nobody's child or sibling, so as one of those its index means "none".
 pub(super) const ROOT: u32 = 0;
@@ -142,7 +144,6 @@ impl Pool {
 pub(super) struct Linked {
     pub content: NodeContent,
     pub span: Range<u32>,
-
     pub first_child: u32,
     pub next: u32,
     pub parent: u32,
@@ -182,7 +183,7 @@ impl Tree {
 
     fn grow(&mut self, size: usize) {
         self.size += size;
-        self.is_cut |= self.size > MAX_SIZE;
+        self.is_cut |= self.size > MAX_SIZE || self.pool.names.len() > MAX_NAMES;
     }
 
     /// The new node has no parent yet.
@@ -219,7 +220,9 @@ impl Tree {
     pub fn detach(&mut self, child: u32) {
         let node = self.node(child);
         if std::mem::take(&mut node.depth) > 0 {
-            let (parent, previous, next) = (node.parent, node.previous, node.next);
+            let parent = node.parent;
+            let previous = node.previous;
+            let next = node.next;
             self.link(parent, previous, next);
         }
     }
