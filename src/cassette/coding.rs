@@ -23,7 +23,8 @@ pub(crate) fn decode_response(
         .flat_map(|line| line.split(','))
         .map(|name| name.trim().to_ascii_lowercase())
         .collect();
-    let (mut body, mut cut) = (wire, cut);
+    let mut body = wire;
+    let mut cut = cut;
     // The answer to a HEAD names the coding of a body that it doesn't have.
     for coding in codings
         .iter()

@@ -17,7 +17,8 @@ pub(super) struct Delta {
 impl Delta {
     /// Accepts an encoding only if every run stays inside a base of that length.
     pub fn parse(encoded: Vec<u8>, base_len: usize) -> Option<Self> {
-        let (mut rest, mut output_len) = (encoded.as_slice(), 0_usize);
+        let mut rest = encoded.as_slice();
+        let mut output_len = 0_usize;
         while !rest.is_empty() {
             let (copy, insert) = next_run(&mut rest).filter(|(copy, _)| copy.end <= base_len)?;
             output_len = output_len
@@ -60,7 +61,9 @@ impl Delta {
 
 fn next_run<'a>(rest: &mut &'a [u8]) -> Option<(std::ops::Range<usize>, &'a [u8])> {
     let mut number = || Some(u32::from_le_bytes(rest.split_off(..4)?.try_into().ok()?) as usize);
-    let (offset, copy, insert) = (number()?, number()?, number()?);
+    let offset = number()?;
+    let copy = number()?;
+    let insert = number()?;
     Some((offset..offset.checked_add(copy)?, rest.split_off(..insert)?))
 }
 
@@ -86,7 +89,8 @@ impl<'a> Base<'a> {
     /// The encoding of `body`, unless it takes more than `budget` bytes.
     pub fn encode(&self, body: &[u8], budget: usize) -> Option<Vec<u8>> {
         let mut encoded = Vec::new();
-        let (mut offset, mut at) = (0, 0);
+        let mut offset = 0;
+        let mut at = 0;
         while at < body.len() {
             let copy = self.bytes[offset..]
                 .iter()

@@ -132,7 +132,7 @@ impl Exchange {
     }
 
     /// All of it but the body, for formats that carry the body their own way.
-    pub fn outline(&self) -> Exchange<()> {
+    pub fn without_body(&self) -> Exchange<()> {
         self.clone().with_body(())
     }
 }

@@ -66,7 +66,8 @@ fn entry(exchange: &Exchange, started: &str) -> Value {
             .collect()
     };
     let failed = Response::new(0, Headers::default(), "");
-    let (key, response) = (&exchange.key, exchange.response().unwrap_or(&failed));
+    let key = &exchange.key;
+    let response = exchange.response().unwrap_or(&failed);
     let version = response.version.as_deref().unwrap_or("HTTP/1.1");
     let query: Value = key
         .url
@@ -113,7 +114,7 @@ fn entry(exchange: &Exchange, started: &str) -> Value {
         },
         "cache": {},
         "timings": {"send": 0, "wait": wait, "receive": 0},
-        OWN: exchange.outline(),
+        OWN: exchange.without_body(),
     })
 }
 
@@ -137,7 +138,8 @@ pub(super) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Capture> {
         Error::invalid("this JSON has no log.entries, so it is no HAR; export it again")
     })?;
     let own: Option<OwnCassette> = serde_json::from_value(log[OWN].clone()).ok();
-    let (mut own_exchanges, mut others) = (Vec::new(), Vec::new());
+    let mut own_exchanges = Vec::new();
+    let mut others = Vec::new();
     for entry in entries {
         match own.as_ref().and_then(|_| read_own_entry(entry)) {
             Some(exchange) => own_exchanges.push(exchange),
@@ -157,7 +159,8 @@ pub(super) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Capture> {
 /// Browsers escape half a surrogate pair as it is, which no Rust string can hold.
 fn without_lone_surrogates(json: &str) -> String {
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let (mut mended, mut rest) = (String::with_capacity(json.len()), json);
+    let mut mended = String::with_capacity(json.len());
+    let mut rest = json;
     while let Some(at) = rest.find('\\') {
         let (before, escape) = rest.split_at(at);
         let (kept, len) = match (unit(escape), escape.get(6..).and_then(unit)) {
@@ -173,18 +176,19 @@ fn without_lone_surrogates(json: &str) -> String {
 }
 
 fn read_own_entry(entry: &Value) -> Option<Exchange> {
-    let outline: Exchange<()> = serde_json::from_value(entry[OWN].clone()).ok()?;
+    let bodiless: Exchange<()> = serde_json::from_value(entry[OWN].clone()).ok()?;
     let body = match read_content(&entry["response"]["content"], None) {
         Some(HarContent::Text(text)) => text.into(),
         Some(HarContent::Bytes(bytes)) => bytes,
         None => Vec::new(),
     };
-    Some(outline.with_body(Body::new(body)))
+    Some(bodiless.with_body(Body::new(body)))
 }
 
 /// `None` for what is not HTTP, such as `data:` URLs.
 fn read_entry(entry: &Value, folder: Option<&Path>) -> Option<Exchange> {
-    let (request, response) = (&entry["request"], &entry["response"]);
+    let request = &entry["request"];
+    let response = &entry["response"];
     let url = Url::parse(request["url"].as_str()?)
         .ok()
         .filter(|url| url.scheme().starts_with("http"))?;
@@ -223,7 +227,8 @@ fn read_posted(posted: &Value, folder: Option<&Path>) -> String {
 }
 
 fn read_response(entry: &Value, status: u16, folder: Option<&Path>) -> Response {
-    let (response, content) = (&entry["response"], &entry["response"]["content"]);
+    let response = &entry["response"];
+    let content = &response["content"];
     let mut headers = read_headers(response, "set-cookie");
     for (name, value) in [
         ("content-type", &content["mimeType"]),

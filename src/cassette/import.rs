@@ -69,7 +69,8 @@ pub(crate) fn read(
     let mut findings = Findings::default();
     findings.add(&secrets.to_found(), None);
     let captured = cassette.exchanges.len() + capture.exchanges.len();
-    let (mut foreign, mut request_bodies) = (HashSet::new(), 0);
+    let mut foreign = HashSet::new();
+    let mut request_bodies = 0;
     // An exchange that is left out may still have issued a secret that another one echoes.
     let found = find_in_exchanges(&capture.exchanges);
     for (mut exchange, found) in capture.exchanges.into_iter().zip(found) {

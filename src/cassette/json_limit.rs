@@ -12,7 +12,9 @@ pub(super) fn has_more_values(json: &[u8], most: usize) -> bool {
 
 /// A container counts for more than a plain value, as it takes more.
 fn count_values(json: &[u8]) -> usize {
-    let (mut count, mut in_string, mut bytes) = (0, false, json.iter());
+    let mut count = 0;
+    let mut in_string = false;
+    let mut bytes = json.iter();
     while let Some(byte) = bytes.next() {
         match (in_string, byte) {
             (true, b'\\') => drop(bytes.next()),

@@ -280,7 +280,8 @@ pub(crate) fn secret_segments(url: &Url, rule: PathRule) -> Vec<&str> {
 pub(super) fn keys_in_path(path: &str, rule: PathRule) -> Vec<&str> {
     let segments: Vec<&str> = path.split('/').collect();
     let secrets = (1..segments.len()).filter_map(|at| {
-        let (folder, segment) = (segments[at - 1], segments[at]);
+        let folder = segments[at - 1];
+        let segment = segments[at];
         let is_extension =
             |end: &str| end.len() <= 5 && end.bytes().all(|byte| byte.is_ascii_lowercase());
         let mut stem = segment;

@@ -128,10 +128,8 @@ mod tests {
                 .unwrap()
         };
 
-        let (guide, response) = (
-            at("example/llms.txt"),
-            at("example/llms.txt").response().unwrap(),
-        );
+        let guide = at("example/llms.txt");
+        let response = at("example/llms.txt").response().unwrap();
         assert_eq!(
             (guide.method(), guide.agent().as_str(), guide.failure()),
             ("GET", "scanner", None)

@@ -89,7 +89,9 @@ pub(super) fn write(cassette: &Cassette, output: Output<'_>) -> io::Result<()> {
             "metadata",
             OWN,
             &fields,
-            serde_json::json!(exchange.outline()).to_string().as_bytes(),
+            serde_json::json!(exchange.without_body())
+                .to_string()
+                .as_bytes(),
         )?;
     }
     Ok(())
@@ -193,7 +195,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Capture> {
             .map(|record| (record.field("warc-record-id"), record.block))
             .collect();
         for record in own_records {
-            let outline: Exchange<()> = serde_json::from_slice(record.block).map_err(|cause| {
+            let bodiless: Exchange<()> = serde_json::from_slice(record.block).map_err(|cause| {
                 Error::invalid(format!(
                     "a sitetape record is damaged ({cause}); export it again"
                 ))
@@ -205,7 +207,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Capture> {
                 .map(|(_, _, body)| body.to_vec());
             capture
                 .own_exchanges
-                .push(outline.with_body(Body::new(body.unwrap_or_default())));
+                .push(bodiless.with_body(Body::new(body.unwrap_or_default())));
         }
     } else {
         // Either record of a pair may name the other.
@@ -296,7 +298,8 @@ fn take_line<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
 fn read_response(record: &WarcRecord<'_>) -> Option<Response> {
     let (status_line, headers, wire) = split_message(record.block)?;
     let mut words = status_line.split_whitespace();
-    let (version, status) = (words.next()?, words.next()?.parse().ok()?);
+    let version = words.next()?;
+    let status = words.next()?.parse().ok()?;
     // Some crawlers store the body unchunked and keep the header.
     let is_chunked = headers
         .get("transfer-encoding")

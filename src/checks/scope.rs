@@ -6,7 +6,7 @@ use super::Verdict;
 use crate::cassette::Persona;
 use crate::report::Severity;
 use crate::site::journey::Journey;
-use crate::site::{Answer, CrawledPage, Known, Parsed, Scope, Site, SiteOutline, Unavailable};
+use crate::site::{Answer, CrawledPage, Known, Parsed, Scope, Site, SiteContext, Unavailable};
 
 /// All that the rubrics' probe found.
 pub(crate) struct OfSite(pub fn(&Site) -> Known<Verdict>);
@@ -17,7 +17,7 @@ pub(crate) struct OfStep(pub fn(&Site, &Journey) -> Known<Verdict>);
 /// A recorded page, with its twin and what is known of the rest of the site.
 pub(crate) struct OfVisit(pub fn(&CrawledPage<'_>) -> Known<Verdict>);
 /// The site's lists of pages, with which of those are broken.
-pub(crate) struct OfLists(pub fn(&SiteOutline, &Parsed) -> Known<Verdict>);
+pub(crate) struct OfLists(pub fn(&SiteContext, &Parsed) -> Known<Verdict>);
 
 /// What a check is applied to. It names a role and not a URL, so that two recordings' results line up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -43,7 +43,8 @@ pub(super) fn render(report: &Report, path: &Path, show: Show) -> String {
 }
 
 pub(super) fn run(config: &Config, args: ScoreArgs) -> Result<Exit> {
-    let (names, show) = (&args.cassettes, args.show);
+    let names = &args.cassettes;
+    let show = args.show;
     let via_http = args.via.or(config.via).is_some();
     let paths = io::expand_folders(config, names)?;
     let score = |path: &Path| {
@@ -82,7 +83,8 @@ pub(super) fn run(config: &Config, args: ScoreArgs) -> Result<Exit> {
         let queues: Vec<_> = (0..workers)
             .map(|worker| {
                 let (sender, receiver) = sync_channel(8);
-                let (paths, score) = (&paths, &score);
+                let paths = &paths;
+                let score = &score;
                 scope.spawn(move || {
                     paths
                         .iter()
@@ -119,7 +121,8 @@ fn row(report: &Report, path: &Path, format: Format) -> String {
         #[serde(flatten)]
         report: &'a Report,
     }
-    let (ari, name) = (&report.ari, path.to_string_lossy());
+    let ari = &report.ari;
+    let name = path.to_string_lossy();
     let readiness = or_dash(report.readiness.score);
     match format {
         Format::Text => format!(

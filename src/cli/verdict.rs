@@ -27,9 +27,11 @@ pub(super) struct VerdictArgs {
 }
 
 pub(super) fn run(config: &Config, args: &VerdictArgs) -> Result<()> {
-    let (verdict, persona) = (args.verdict, args.persona);
+    let verdict = args.verdict;
+    let persona = args.persona;
     let path = io::cassette_path(config, &args.cassette);
-    let (reason, model) = (args.reason.as_deref(), args.model.as_deref());
+    let reason = args.reason.as_deref();
+    let model = args.model.as_deref();
     Cassette::update(&path, |cassette| {
         cassette.set_verdict(persona, verdict, reason, model)
     })?;

@@ -100,7 +100,8 @@ impl Draft {
             *path = self.seen_from_file(path).into();
         }
         let as_table = |keys| serde_json::to_value(keys).unwrap_or_default();
-        let (given, defaults) = (as_table(keys), as_table(RecordOptions::default()));
+        let given = as_table(keys);
+        let defaults = as_table(RecordOptions::default());
         for (key, value) in given.as_object().into_iter().flatten() {
             if *value != defaults[key] {
                 self.record_lines += &line(key, value);

@@ -261,7 +261,8 @@ impl Edited {
         let to = from.other();
         let base = &self.texts[from];
         let mut response = self.responses[from].clone();
-        let (mut text, mut copied) = (String::new(), None);
+        let mut text = String::new();
+        let mut copied = None;
         for part in parts {
             match part {
                 Part::Header { name, .. } => {

@@ -18,7 +18,8 @@ use crate::transport::{Request, Transport, run_offline};
 /// Warns of URLs that a cassette's edits lead to and nobody recorded, of posts whose answers nobody can know,
 /// and of new URLs that no check reads.
 pub(super) fn warnings(judged: Pair<&Judged>) -> Vec<String> {
-    let (original, edited) = (&judged.old.cassette, &judged.new.cassette);
+    let original = &judged.old.cassette;
+    let edited = &judged.new.cassette;
     if edited.meta.edits == original.meta.edits {
         return Vec::new();
     }

@@ -89,7 +89,8 @@ fn common_suffix(a: &[u8], b: &[u8]) -> usize {
 
 /// Takes equal bytes off the front of `rest`, and then the next piece if it differs only in noise.
 fn take_leading_noise(old: &str, new: &str, rest: &mut Hunk) -> Option<Hunk> {
-    let (a, b) = (old.as_bytes(), new.as_bytes());
+    let a = old.as_bytes();
+    let b = new.as_bytes();
     let same = common_prefix(&a[rest.old.clone()], &b[rest.new.clone()]);
     let skip = (1..=same)
         .rev()
@@ -111,7 +112,8 @@ fn take_leading_noise(old: &str, new: &str, rest: &mut Hunk) -> Option<Hunk> {
 
 /// The same from the back.
 fn take_trailing_noise(old: &str, new: &str, rest: &mut Hunk) -> Option<Hunk> {
-    let (a, b) = (old.as_bytes(), new.as_bytes());
+    let a = old.as_bytes();
+    let b = new.as_bytes();
     let same = common_suffix(&a[rest.old.clone()], &b[rest.new.clone()]);
     let skip = (1..=same)
         .rev()
@@ -146,7 +148,8 @@ pub(crate) fn find(old: &str, new: &str) -> Vec<Hunk> {
 
 /// The same, with these stretches taken for noise whatever they hold. They are in order, and don't overlap.
 pub(super) fn find_around(old: &str, new: &str, noisy: Vec<Pair<Span>>) -> Vec<Hunk> {
-    let (mut hunks, mut at) = (Vec::new(), Pair { old: 0, new: 0 });
+    let mut hunks = Vec::new();
+    let mut at = Pair { old: 0, new: 0 };
     for stretch in noisy {
         hunks.extend(find_within(
             old,
@@ -211,7 +214,8 @@ fn compare<'t, V: std::hash::Hash + Ord>(
     max_pairs: usize,
     view: fn(&'t str) -> V,
 ) -> Vec<Hunk> {
-    let (old_bounds, new_bounds) = (boundaries(old, &within.old), boundaries(new, &within.new));
+    let old_bounds = boundaries(old, &within.old);
+    let new_bounds = boundaries(new, &within.new);
     if old_bounds.len().saturating_mul(new_bounds.len()) > max_pairs {
         return vec![within.clone()];
     }
@@ -221,17 +225,17 @@ fn compare<'t, V: std::hash::Hash + Ord>(
             .map(|pair| view(&text[pair[0]..pair[1]]))
             .collect::<Vec<_>>()
     };
-    let (mut old_at, mut new_at) = (0, 0);
+    let mut old_at = 0;
+    let mut new_at = 0;
     let hunk = |op: similar::DiffOp| {
-        let (old_from, new_from) = (old_at, new_at);
+        let old_from = old_at;
+        let new_from = new_at;
         (old_at, new_at) = (
             old_from + op.old_range().len(),
             new_from + op.new_range().len(),
         );
-        let (old_span, new_span) = (
-            old_bounds[old_from]..old_bounds[old_at],
-            new_bounds[new_from]..new_bounds[new_at],
-        );
+        let old_span = old_bounds[old_from]..old_bounds[old_at];
+        let new_span = new_bounds[new_from]..new_bounds[new_at];
         let is_blank =
             old[old_span.clone()].trim().is_empty() && new[new_span.clone()].trim().is_empty();
         Hunk {

@@ -9,7 +9,8 @@ const NEWEST: &str = "2026-04-17";
 
 /// What a profile lacks by the protocol's schema, and by its rules of conformance.
 pub(crate) fn gaps(profile: &Value) -> Vec<String> {
-    let (protocol, capabilities) = (&profile["protocol"], &profile["capabilities"]);
+    let protocol = &profile["protocol"];
+    let capabilities = &profile["capabilities"];
     let is_newer = protocol["version"].is_date() && protocol["version"].as_str() > Some(NEWEST);
     let is_one_of = |entry: &Value, known: &[&str]| {
         entry
@@ -27,11 +28,9 @@ pub(crate) fn gaps(profile: &Value) -> Vec<String> {
             code.len() == 3 && code.bytes().all(|letter| letter.is_ascii_lowercase())
         })
     };
-    let (versions, transports, services) = (
-        &protocol["supported_versions"],
-        &profile["transports"],
-        &capabilities["services"],
-    );
+    let versions = &protocol["supported_versions"];
+    let transports = &profile["transports"];
+    let services = &capabilities["services"];
     unmet([
         (protocol["name"] == "acp", "\"acp\" as protocol.name"),
         (protocol["version"].is_date(), "a date as protocol.version"),

@@ -281,7 +281,8 @@ impl FeedItem {
         } else {
             self.sale_period().map(|period| period.contains(&now))
         };
-        let (mut sale, regular) = (readings(&self.sale_price), readings(&self.price));
+        let mut sale = readings(&self.sale_price);
+        let regular = readings(&self.price);
         // Exports write 0.00 where there is no sale.
         sale.retain(|(amount, _)| !amount.is_zero());
         match is_on_sale {

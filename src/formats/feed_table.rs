@@ -101,11 +101,13 @@ fn mask_stray_quotes(table: &str, separator: char) -> Cow<'_, str> {
     let columns = cells_in(table);
     let is_tabbed = separator == '\t';
     let mut masked = Cow::Borrowed(table);
-    let (mut at, mut is_row_whole) = (0, true);
+    let mut at = 0;
+    let mut is_row_whole = true;
     while at < table.len() {
         if table[at..].starts_with('"') {
             let end = at + quoted_len(&table[at..]);
-            let (cell, after) = (&table[at..end], table[end..].trim_start_matches(' '));
+            let cell = &table[at..end];
+            let after = table[end..].trim_start_matches(' ');
             let is_closed = cell.len() > 1
                 && cell.ends_with('"')
                 && (after.is_empty() || after.starts_with([separator, '\r', '\n']));

@@ -18,7 +18,8 @@ pub(crate) fn line_number(text: &str, offset: usize) -> usize {
 
 /// How many lines end within a part of the text.
 fn line_ends(text: &str, part: Span) -> usize {
-    let (bytes, start) = (text.as_bytes(), part.start);
+    let bytes = text.as_bytes();
+    let start = part.start;
     let lone_returns = memchr::memchr_iter(b'\r', &bytes[part.clone()])
         .filter(|at| bytes.get(start + at + 1) != Some(&b'\n'))
         .count();

@@ -42,7 +42,8 @@ fn parse_link(text: &str) -> Option<HeaderLink> {
 }
 
 fn split_outside_quotes(text: &str, separator: char) -> Vec<&str> {
-    let (mut closer, mut is_escaped) = (None, false);
+    let mut closer = None;
+    let mut is_escaped = false;
     let is_boundary = |c: char| {
         match (closer, c) {
             _ if is_escaped => is_escaped = false,

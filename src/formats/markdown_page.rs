@@ -127,10 +127,8 @@ impl MarkdownPage {
     /// Each `name: value` line becomes a paragraph with that name as its class, as a template would write it.
     fn push_front_matter(&mut self, yaml: &str) {
         for (name, value) in yaml.lines().filter_map(|line| line.split_once(':')) {
-            let (name, value) = (
-                htmlize_text(name.trim()),
-                htmlize_text(value.trim().trim_matches(['"', '\''])),
-            );
+            let name = htmlize_text(name.trim());
+            let value = htmlize_text(value.trim().trim_matches(['"', '\'']));
             let _ = match name.as_str() {
                 "title" => write!(self.html, "<title>{value}</title>"),
                 _ => write!(self.html, "<p class=\"{name}\">{value}</p>"),
@@ -147,7 +145,8 @@ impl MarkdownPage {
                 .map(|(_, source)| source.clone())
                 .unwrap_or_default()
         };
-        let (first, last) = (piece_at(html.start), piece_at(html.end.saturating_sub(1)));
+        let first = piece_at(html.start);
+        let last = piece_at(html.end.saturating_sub(1));
         first.start..first.end.max(last.end)
     }
 }

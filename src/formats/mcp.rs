@@ -189,7 +189,8 @@ fn with_defaults(template: &str, variables: &Value) -> String {
 /// The complete events of a stream, as their names and data.
 pub(crate) fn events(stream: &str) -> Vec<(String, String)> {
     let mut events = Vec::new();
-    let (mut name, mut data) = (String::new(), Vec::new());
+    let mut name = String::new();
+    let mut data = Vec::new();
     let stream = stream.replace("\r\n", "\n");
     for line in stream.split_terminator(['\n', '\r']) {
         match line.split_once(':') {

@@ -74,7 +74,8 @@ pub(crate) fn shorten(text: &str, limit: usize) -> String {
 
 /// Whether `text` has the lower-case ASCII `needle` in any letter case.
 pub(crate) fn contains_any_case(text: &str, needle: &str) -> bool {
-    let (bytes, needle) = (text.as_bytes(), needle.as_bytes());
+    let bytes = text.as_bytes();
+    let needle = needle.as_bytes();
     let Some(first) = needle.first() else {
         return true;
     };

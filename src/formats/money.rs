@@ -137,7 +137,8 @@ fn in_myriads(text: &str, start: usize) -> Option<Money> {
     let amount = spelled_amount(myriads)?
         .checked_mul(Decimal::from(10_000))?
         .checked_add(spelled_amount(units).unwrap_or_default())?;
-    let (before, rest) = (text[..start].trim_end(), rest.trim_start());
+    let before = text[..start].trim_end();
+    let rest = rest.trim_start();
     let end = text.len() - rest.len();
     // In "2万 ¥99" the sign belongs to the number that it touches.
     let trailing = currency::leading_sign(rest)

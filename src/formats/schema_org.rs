@@ -18,6 +18,7 @@ static SUBTYPES: LazyLock<HashSet<(&str, &str), RandomState>> = LazyLock::new(||
 
 /// Whether `kind` is `ancestor` or descends from it, in any letter case. `ancestor` must have a row in the table.
 pub(crate) fn is_a(kind: &str, ancestor: &str) -> bool {
-    let (kind, ancestor) = (kind.to_ascii_lowercase(), ancestor.to_ascii_lowercase());
+    let kind = kind.to_ascii_lowercase();
+    let ancestor = ancestor.to_ascii_lowercase();
     SUBTYPES.contains(&(ancestor.as_str(), kind.as_str()))
 }

@@ -54,7 +54,8 @@ impl Sitemap {
         } else {
             ["url", "sitemap"]
         };
-        let (mut urls, mut lastmod) = (Vec::new(), None);
+        let mut urls = Vec::new();
+        let mut lastmod = None;
         while urls.len() <= MAX_URLS
             && let Some(entry) = stream.next_entry(&names)?
         {

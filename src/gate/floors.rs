@@ -16,7 +16,8 @@ const DETAILS_SHOWN: usize = 3;
 
 impl AssertOptions {
     pub(super) fn assess_floors(&self, judged: &Judged, report: &Report) -> Vec<Expectation> {
-        let (ari, readiness) = (&report.ari, &report.readiness);
+        let ari = &report.ari;
+        let readiness = &report.readiness;
         let least_coverage = self.min_coverage.unwrap_or(DEFAULT_MIN_COVERAGE);
         let coverage = match self.min_coverage {
             Some(_) => ari.coverage,

@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::diff::account::Account;
 use super::diff::events::Event;
-use super::diff::outline::{Line, in_brief};
+use super::diff::lines::{Line, in_brief};
 use super::diff::text::as_text;
 use super::{TextStyle, join, plain};
 use crate::diff::{Diff, Move, Severity};
@@ -65,7 +65,8 @@ fn in_turns(annotations: Vec<Annotation<'_>>) -> Vec<String> {
 
 impl Move {
     pub(crate) fn headline(&self) -> String {
-        let (title, standing) = (self.title(), self.standing().word());
+        let title = self.title();
+        let standing = self.standing().word();
         plain(&format!(
             "{title} ({}): {}, {standing}",
             self.name(),

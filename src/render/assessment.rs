@@ -51,7 +51,8 @@ impl Expectation {
     pub(crate) fn headline(&self) -> String {
         let mut headline = match &self.check {
             Some(check) => {
-                let (expected, found) = (check.expected.in_words(), check.found.in_words());
+                let expected = check.expected.in_words();
+                let found = check.found.in_words();
                 let subject = format!("{} ({})", check.title, check.id);
                 if expected == found {
                     format!("{subject}: {found}")

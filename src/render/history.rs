@@ -1,7 +1,7 @@
 //! A history for the terminal, and as Markdown.
 
+use super::diff::lines::{Line, Room};
 use super::diff::markdown::as_markdown;
-use super::diff::outline::{Line, Room};
 use super::diff::text::as_text;
 use super::markdown::prose;
 
@@ -91,18 +91,18 @@ fn gate_note(step: &HistoryStep) -> Option<String> {
 
 fn events_as_text(diff: &Diff, style: TextStyle) -> Vec<String> {
     let caveats = diff.score_caveats().into_iter().map(Line::Caution);
-    let mut outline: Vec<_> = caveats
-        .chain(diff.regressions_outline(style.room(STEP_LINES)))
+    let mut told: Vec<_> = caveats
+        .chain(diff.regression_lines(style.room(STEP_LINES)))
         .collect();
-    outline.retain(|line| !matches!(line, Line::Blank));
-    let has_events = outline.iter().any(|line| matches!(line, Line::Heading(..)));
+    told.retain(|line| !matches!(line, Line::Blank));
+    let has_events = told.iter().any(|line| matches!(line, Line::Heading(..)));
     let headline = if has_events {
         diff.verdict()
     } else {
         diff.headline()
     };
     let mut lines = vec![style.paint(diff.badge().1, plain(&headline))];
-    lines.extend(as_text(&outline, style));
+    lines.extend(as_text(&told, style));
     lines
         .iter()
         .map(|line| format!("    {}", line.replace('\n', "\n    ")))
@@ -124,7 +124,7 @@ fn row_as_markdown(step: &HistoryStep) -> String {
 }
 
 fn events_as_markdown(diff: &Diff) -> Vec<String> {
-    let events = as_markdown(&diff.regressions_outline(Room::Lines(STEP_LINES)), "####");
+    let events = as_markdown(&diff.regression_lines(Room::Lines(STEP_LINES)), "####");
     let heading = format!(
         "\n### From {} to {}",
         code(&diff.old.to_string()),

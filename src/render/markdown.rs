@@ -41,7 +41,8 @@ fn code_within_brackets(text: &str) -> String {
     if inner.is_empty() || inner.contains(['(', ')']) {
         return code(unfenced(text));
     }
-    let (open, close) = (&text[..text.len() - opened.len()], &opened[inner.len()..]);
+    let open = &text[..text.len() - opened.len()];
+    let close = &opened[inner.len()..];
     format!("{open}{}{close}", code(unfenced(inner)))
 }
 

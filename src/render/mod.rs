@@ -15,8 +15,8 @@ mod json;
 mod markdown;
 #[cfg_attr(not(feature = "server"), allow(dead_code))]
 pub(crate) mod navigation;
-mod outline;
 mod page_list;
+mod report_view;
 
 mod pages;
 mod prompt;
@@ -191,8 +191,10 @@ mod tests {
             "Disallow: /cdn-cgi/",
             &format!("Disallow: / # {hostile}"),
         );
-        let (old, new) = (record(SampleSite::shop()), record(site));
-        let (report, diff) = (new.score().unwrap(), old.diff(&new).unwrap());
+        let old = record(SampleSite::shop());
+        let new = record(site);
+        let report = new.score().unwrap();
+        let diff = old.diff(&new).unwrap();
         let verbose = super::TextStyle::default().verbose(true);
         for text in [
             report.to_text(verbose),

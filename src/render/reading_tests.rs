@@ -221,18 +221,13 @@ fn a_shop_a_brochure_and_a_closed_site_list_their_faults_in_one_order() {
         closed_brochure(),
     ] {
         let report = record(site).score().unwrap();
-        let outline = super::outline::ReportOutline::of(&report);
-        let fixes = outline.fixes.iter().take(3).map(|fix| fix.id);
-        let faults = outline.pages.faults.iter().map(|fault| fault.id);
-        let mut said: Vec<&str> = outline.shut_outs.iter().map(|told| &told[..20]).collect();
+        let view = super::report_view::ReportView::of(&report);
+        let fixes = view.fixes.iter().take(3).map(|fix| fix.id);
+        let faults = view.pages.faults.iter().map(|fault| fault.id);
+        let mut said: Vec<&str> = view.shut_outs.iter().map(|told| &told[..20]).collect();
         said.push("ARI-100");
         said.extend(fixes.clone());
-        said.extend(
-            outline
-                .walks
-                .iter()
-                .filter_map(|walk| walk.story?.get(..14)),
-        );
+        said.extend(view.walks.iter().filter_map(|walk| walk.story?.get(..14)));
         said.push("found and");
         said.extend(faults.clone().take(5));
         for text in &formats(&report)[..3] {
@@ -456,9 +451,9 @@ fn a_timeout_in_a_history_is_no_recovery() {
 fn a_home_that_is_down_is_said_once_and_fixed_first() {
     let down = SampleSite::shop().reply("/", Reply::html(500, "<h1>Server error</h1>"));
     let report = record(down).score().unwrap();
-    let outline = super::outline::ReportOutline::of(&report);
-    assert_eq!(outline.shut_outs, ["Home couldn't be read: / answers 500."]);
-    assert_eq!(outline.fixes[0].id, "status-200");
+    let view = super::report_view::ReportView::of(&report);
+    assert_eq!(view.shut_outs, ["Home couldn't be read: / answers 500."]);
+    assert_eq!(view.fixes[0].id, "status-200");
     for text in formats(&report) {
         assert_eq!(text.matches("Home couldn't be read").count(), 1, "{text}");
     }

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::outline::{Meter, ReportOutline, Walk};
 use super::pages::FailingCheck;
+use super::report_view::{Meter, ReportView, Walk};
 use super::words::{self, sentence};
 use super::{TextStyle, Tone, join, or_dash, plain};
 use crate::diff::Outcome;
@@ -19,32 +19,33 @@ const NAME_WIDTH: usize = 23;
 impl Report {
     /// The report on one screen, or with every check if the style is verbose.
     pub fn to_text(&self, style: TextStyle) -> String {
-        let outline = ReportOutline::of(self);
+        let view = ReportView::of(self);
         let label = self.label.as_deref().unwrap_or_default();
         let title = format!("{}   {}   {label}", self.ari.url, self.ari.scanned_at);
         let alert = |tone, text: &str| style.paint(tone, format!("! {}", plain(text)));
         let mut head = vec![plain(&title)];
-        head.extend(outline.shut_outs.iter().map(|text| alert(Tone::Bad, text)));
-        head.extend(outline.warnings.iter().map(|text| alert(Tone::Fair, text)));
-        let walks = outline.walks.iter().flat_map(Walk::sentences);
+        head.extend(view.shut_outs.iter().map(|text| alert(Tone::Bad, text)));
+        head.extend(view.warnings.iter().map(|text| alert(Tone::Fair, text)));
+        let walks = view.walks.iter().flat_map(Walk::sentences);
         let mut sections = vec![
             head,
-            self.scores_as_text(&outline, style),
-            self.meters_as_text(&outline, style),
-            fixes_as_text(&outline, style),
+            self.scores_as_text(&view, style),
+            self.meters_as_text(&view, style),
+            fixes_as_text(&view, style),
             walks.map(|told| plain(&told)).collect(),
-            pages_as_text(&outline, style),
+            pages_as_text(&view, style),
         ];
         if style.is_verbose {
-            sections.push(self.levels_as_text(&outline));
+            sections.push(self.levels_as_text(&view));
             sections.push(self.checks_as_text(style));
         }
         sections.retain(|section| !section.is_empty());
         join(sections.join(&String::new()))
     }
 
-    fn scores_as_text(&self, outline: &ReportOutline<'_>, style: TextStyle) -> Vec<String> {
-        let (ari, readiness) = (&self.ari, &self.readiness);
+    fn scores_as_text(&self, view: &ReportView<'_>, style: TextStyle) -> Vec<String> {
+        let ari = &self.ari;
+        let readiness = &self.readiness;
         let scores = [
             format!(
                 "ARI-100       {:>3}   {}",
@@ -57,8 +58,7 @@ impl Report {
                 Outcome::from(readiness.status).in_words()
             ),
         ];
-        let notes =
-            (outline.next_level().into_iter()).chain(outline.readiness_notes.iter().cloned());
+        let notes = (view.next_level().into_iter()).chain(view.readiness_notes.iter().cloned());
         // readiness-v2 is about shopping.
         let shown = if self.may_be_shop || style.is_verbose {
             2
@@ -74,18 +74,18 @@ impl Report {
     }
 
     /// The domains of ARI-100 on the left, and the stages of readiness-v2 on the right.
-    fn meters_as_text(&self, outline: &ReportOutline<'_>, style: TextStyle) -> Vec<String> {
+    fn meters_as_text(&self, view: &ReportView<'_>, style: TextStyle) -> Vec<String> {
         let bonus = format!("+{}", self.ari.bonus);
-        let left = (outline.domains.iter().map(|domain| bar(domain, style)))
+        let left = (view.domains.iter().map(|domain| bar(domain, style)))
             .chain([format!("{:<NAME_WIDTH$}{bonus:>15}", "Bonus")]);
-        let mut right = outline.stages.iter().map(|(stage, _)| bar(stage, style));
+        let mut right = view.stages.iter().map(|(stage, _)| bar(stage, style));
         left.map(|domain| format!("{domain}   {}", right.next().unwrap_or_default()))
             .chain([style.paint(Tone::Quiet, self.side_figures())])
             .collect()
     }
 
-    fn levels_as_text(&self, outline: &ReportOutline<'_>) -> Vec<String> {
-        let levels = outline.levels.iter().map(|rung| {
+    fn levels_as_text(&self, view: &ReportView<'_>) -> Vec<String> {
+        let levels = view.levels.iter().map(|rung| {
             let met = if rung.met { "met" } else { "not met" };
             format!("{} {met}: {}", rung.level, rung.requirement)
         });
@@ -134,11 +134,11 @@ fn bar(meter: &Meter, style: TextStyle) -> String {
     )
 }
 
-fn fixes_as_text(outline: &ReportOutline<'_>, style: TextStyle) -> Vec<String> {
-    let fixes = &outline.fixes;
+fn fixes_as_text(view: &ReportView<'_>, style: TextStyle) -> Vec<String> {
+    let fixes = &view.fixes;
     let shown = style.limit(FIXES_SHOWN);
     let heading = match fixes.len() {
-        0 => outline.no_fixes.clone(),
+        0 => view.no_fixes.clone(),
         all if all > shown => format!("Fix first ({all} in all; --verbose shows every check)"),
         _ => "Fix first".to_owned(),
     };
@@ -162,15 +162,14 @@ fn fixes_as_text(outline: &ReportOutline<'_>, style: TextStyle) -> Vec<String> {
         lines.extend(details.map(|line| format!("     {line}")));
     }
     lines.extend(
-        outline
-            .optional_note()
+        view.optional_note()
             .map(|note| style.paint(Tone::Quiet, note)),
     );
     lines
 }
 
-fn pages_as_text(outline: &ReportOutline<'_>, style: TextStyle) -> Vec<String> {
-    let pages = &outline.pages;
+fn pages_as_text(view: &ReportView<'_>, style: TextStyle) -> Vec<String> {
+    let pages = &view.pages;
     let mut lines = vec![style.paint(Tone::Title, pages.tally())];
     lines.extend(pages.rest_note().map(str::to_owned));
     lines.extend(pages.notes().iter().map(|note| plain(note)));

@@ -1,8 +1,8 @@
 //! A report as Markdown.
 
 use super::markdown::{advice, prose};
-use super::outline::{Meter, ReportOutline};
 use super::pages::FailingCheck;
+use super::report_view::{Meter, ReportView};
 use super::tasks::{Remark, Task};
 use super::words::{self, sentence};
 use super::{code, join, or_dash};
@@ -15,15 +15,15 @@ const FIXES_SHOWN: usize = 10;
 impl Report {
     /// The report as Markdown, fit for a pull request.
     pub fn to_markdown(&self) -> String {
-        let outline = ReportOutline::of(self);
+        let view = ReportView::of(self);
         let mut lines = vec![format!("## Agent readiness of {}", code(&self.ari.url))];
-        lines.extend((outline.shut_outs.iter()).map(|text| format!("\n> **{}**", prose(text))));
-        lines.extend((outline.warnings.iter()).map(|text| format!("\n> {}", prose(text))));
-        lines.extend(self.scores_as_markdown(&outline));
+        lines.extend((view.shut_outs.iter()).map(|text| format!("\n> **{}**", prose(text))));
+        lines.extend((view.warnings.iter()).map(|text| format!("\n> {}", prose(text))));
+        lines.extend(self.scores_as_markdown(&view));
 
         lines.extend(["\n### Fix first".to_owned(), String::new()]);
-        let fixes = &outline.fixes;
-        lines.extend(fixes.is_empty().then(|| outline.no_fixes.clone()));
+        let fixes = &view.fixes;
+        lines.extend(fixes.is_empty().then(|| view.no_fixes.clone()));
         lines.extend(fixes.iter().take(FIXES_SHOWN).map(fix_as_markdown));
         if let Some(rest) = fixes.get(FIXES_SHOWN..).filter(|rest| !rest.is_empty()) {
             let named = |fix: &Task<'_>| format!("{} ({})", advice(fix.title), code(fix.id));
@@ -31,19 +31,19 @@ impl Report {
             lines.push(format!("\nAfter those: {}.", names.join("; ")));
         }
 
-        lines.extend(outline.optional_note().map(|note| format!("\n{note}")));
+        lines.extend(view.optional_note().map(|note| format!("\n{note}")));
 
-        if !outline.walks.is_empty() {
+        if !view.walks.is_empty() {
             lines.extend(["\n### The journey".to_owned(), String::new()]);
         }
-        for walk in &outline.walks {
+        for walk in &view.walks {
             lines.push(format!(
                 "- {}",
                 prose(&walk.sentences().collect::<Vec<_>>().join(" "))
             ));
         }
 
-        let pages = &outline.pages;
+        let pages = &view.pages;
         let told = [
             prose(&pages.tally()),
             pages.rest_note().map(advice).unwrap_or_default(),
@@ -56,20 +56,21 @@ impl Report {
         join(lines)
     }
 
-    fn scores_as_markdown(&self, outline: &ReportOutline<'_>) -> Vec<String> {
-        let (ari, readiness) = (&self.ari, &self.readiness);
+    fn scores_as_markdown(&self, view: &ReportView<'_>) -> Vec<String> {
+        let ari = &self.ari;
+        let readiness = &self.readiness;
         let mut lines = vec![format!(
             "\n- **ARI-100: {}** · {}. {}",
             ari.score,
             self.ari_standing().join(" · "),
-            outline.next_level().unwrap_or_default()
+            view.next_level().unwrap_or_default()
         )];
         if self.may_be_shop {
             lines.push(format!(
                 "- **readiness-v2: {}** · {}. {}",
                 or_dash(readiness.score),
                 Outcome::from(readiness.status).in_words(),
-                outline.readiness_notes.join(" ")
+                view.readiness_notes.join(" ")
             ));
             lines
                 .push("\n| ARI-100 | Score | readiness-v2 | Score |\n|---|--:|---|--:|".to_owned());
@@ -77,8 +78,8 @@ impl Report {
             lines.push("\n| ARI-100 | Score |\n|---|--:|".to_owned());
         }
         let cells = |meter: &Meter| format!("{} | {} |", meter.name, or_dash(meter.score));
-        let left = (outline.domains.iter().map(cells)).chain([format!("Bonus | +{} |", ari.bonus)]);
-        let mut right = outline.stages.iter().map(|(stage, _)| cells(stage));
+        let left = (view.domains.iter().map(cells)).chain([format!("Bonus | +{} |", ari.bonus)]);
+        let mut right = view.stages.iter().map(|(stage, _)| cells(stage));
         lines.extend(left.map(|domain| format!("| {domain} {}", right.next().unwrap_or_default())));
         lines.push(format!("\n{}", self.side_figures()));
         lines

@@ -5,8 +5,8 @@ use askama::Template;
 
 use super::html::{page, time_in_words};
 use super::navigation::Navigation;
-use super::outline::ReportOutline;
 use super::page_list::{self, SectionRow};
+use super::report_view::ReportView;
 use super::{Tone, or_dash, words};
 use crate::cassette::Persona;
 use crate::diff::Outcome;
@@ -21,7 +21,7 @@ const FIXES_SHOWN: usize = 5;
 struct ReportPage<'a> {
     navigation: &'a Navigation,
     report: &'a Report,
-    outline: &'a ReportOutline<'a>,
+    view: &'a ReportView<'a>,
     /// The personas that have a score on some stage.
     personas: Vec<Persona>,
     sections: Vec<SectionRow>,
@@ -96,13 +96,13 @@ impl Report {
     }
 
     pub(crate) fn to_html_with(&self, navigation: &Navigation) -> String {
-        let outline = ReportOutline::of(self);
+        let view = ReportView::of(self);
         let mut rows = advice::rows(self);
         rows.retain(|row| !row.is_for_shops_only);
         let order: Vec<&str> = rows.iter().map(|row| row.group).collect();
         rows.sort_by_key(|row| order.iter().position(|group| *group == row.group));
         let has_score = |persona: &Persona| {
-            let mut scores = outline.stages.iter().flat_map(|(_, stage)| &stage.personas);
+            let mut scores = view.stages.iter().flat_map(|(_, stage)| &stage.personas);
             scores.any(|own| own.persona == *persona && own.score.is_some())
         };
         let tally = |filter| {
@@ -114,9 +114,9 @@ impl Report {
         page(&ReportPage {
             navigation,
             report: self,
-            outline: &outline,
+            view: &view,
             personas: Persona::ALL.into_iter().filter(has_score).collect(),
-            sections: page_list::section_rows(&outline.pages),
+            sections: page_list::section_rows(&view.pages),
             groups: rows.chunk_by(|a, b| a.group == b.group).collect(),
             filters: [FAIL, PARTIAL, PASS, UNDECIDED, LEFT_OUT].map(tally).into(),
         })

@@ -9,7 +9,7 @@ use crate::formats::prose::{count, list};
 use crate::report::{Level, Report, Rung, StageReport, VerdictReport};
 use crate::score::advice::{self, Urgency};
 
-pub(super) struct ReportOutline<'a> {
+pub(super) struct ReportView<'a> {
     /// What shuts agents out, whatever the scores.
     pub shut_outs: Vec<String>,
     /// What to know before trusting the scores.
@@ -42,7 +42,7 @@ pub(super) struct Walk<'a> {
     pub verdict: Option<&'a VerdictReport>,
 }
 
-impl<'a> ReportOutline<'a> {
+impl<'a> ReportView<'a> {
     pub fn of(report: &'a Report) -> Self {
         let pages = PagesView::of(report);
         let mut shut_outs = advice::shut_outs(report);

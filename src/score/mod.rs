@@ -210,8 +210,10 @@ impl Judged {
     }
 
     fn warnings(&self, ari: &AriReport, meta: &Meta) -> Vec<String> {
-        let (coverage, open) = (ari.coverage, ari.counts.inconclusive);
-        let (options, shop) = (&meta.options, &self.site.shop);
+        let coverage = ari.coverage;
+        let open = ari.counts.inconclusive;
+        let options = &meta.options;
+        let shop = &self.site.shop;
         let named_product = shop
             .products
             .iter()

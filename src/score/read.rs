@@ -3,7 +3,7 @@
 use super::replay;
 use crate::cassette::{Agent, Cassette};
 use crate::error::{Error, Result};
-use crate::probe::crawl::{Visitor, outline};
+use crate::probe::crawl::{Visitor, site_context};
 use crate::report::{Length, PageReading, PageSize, ReadBlock};
 use crate::score::pages::{JudgedPage, JudgedPages, PageKind};
 use crate::site::Parsed;
@@ -19,8 +19,8 @@ impl Cassette {
         let url = scope.resolve(&scope.home, path).ok_or_else(|| {
             Error::invalid(format!("{path:?} is no path; write it like /pricing/"))
         })?;
-        let outline = run_offline(outline(self, &site, None));
-        let visitor = Visitor::new(self, &parsed, &outline);
+        let context = run_offline(site_context(self, &site, None));
+        let visitor = Visitor::new(self, &parsed, &context);
         // A person may leave out the last slash, and a file such as a twin was asked for by the scanner.
         let mut other = url.clone();
         other.set_path(

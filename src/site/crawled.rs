@@ -14,7 +14,7 @@ use crate::formats::robots::Robots;
 
 /// The site-wide facts. They hold no parsed page, so every thread that judges pages can share them.
 #[derive(Clone)]
-pub(crate) struct SiteOutline {
+pub(crate) struct SiteContext {
     pub scope: Scope,
     pub environment: Environment,
     pub recorded_at: Timestamp,
@@ -93,7 +93,7 @@ pub(crate) struct TwinStyle {
 
 /// A page with all that was asked for about it.
 pub(crate) struct CrawledPage<'a> {
-    pub site: &'a SiteOutline,
+    pub site: &'a SiteContext,
 
     pub fetch: Fetch,
     /// Its content, if it is served.
@@ -117,7 +117,7 @@ pub(crate) struct AgentVisits {
     pub made_up_sibling: Option<Fetch>,
 }
 
-impl SiteOutline {
+impl SiteContext {
     /// The requests whose answers show that a page or a listed file is broken.
     pub fn broken_requests(&self) -> HashSet<&Key> {
         let breakages = self.breakages.values();

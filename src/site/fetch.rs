@@ -94,7 +94,8 @@ impl Fetch {
         };
         let unavailable = match &self.end {
             End::Answered(answer) => {
-                let (response, status) = (answer.response(), answer.status());
+                let response = answer.response();
+                let status = answer.status();
                 let is_throttled = response.is_throttled() && !(is_lasting && status == 503);
                 let is_in_doubt = status >= 500 && self.is_unanswered();
                 match response.cut {

@@ -35,7 +35,7 @@ pub(crate) use anchors::Anchors;
 pub(crate) use answer::Answer;
 
 pub(crate) use crawled::{
-    AgentVisits, CrawledPage, Entry, FeedIndex, Indexed, Listings, RobotsFile, SiteOutline,
+    AgentVisits, CrawledPage, Entry, FeedIndex, Indexed, Listings, RobotsFile, SiteContext,
     TwinStyle,
 };
 pub(crate) use evidence::{

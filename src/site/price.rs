@@ -72,7 +72,8 @@ impl ProductPage {
     /// The price in the text, where the markup says that its own is before tax.
     pub fn price_with_tax(&self, visible: &VisibleOffer) -> Option<Decimal> {
         let offer = self.page().product()?.offer()?;
-        let (net, shown) = (offer.price?, visible.price.as_ref()?.amount);
+        let net = offer.price?;
+        let shown = visible.price.as_ref()?.amount;
         (offer.is_before_tax && net < shown && tax::could_part(net, shown)).then_some(shown)
     }
 
@@ -80,8 +81,10 @@ impl ProductPage {
     /// with tax, at the rate between a marked-up price and the one in the text.
     pub fn asks(&self, offer: &Offer, amount: Decimal) -> bool {
         let with_tax = || {
-            let (visible, markup) = (self.page().visible_offer(), self.page().product()?);
-            let (shown, net) = (visible.price.as_ref()?.amount, offer.price?);
+            let visible = self.page().visible_offer();
+            let markup = self.page().product()?;
+            let shown = visible.price.as_ref()?.amount;
+            let net = offer.price?;
             let is_net = |other: &&Offer| {
                 other.is_before_tax || other.price.is_some_and(|price| visible.disowns(price))
             };

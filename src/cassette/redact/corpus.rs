@@ -123,7 +123,8 @@ fn assert_no_check_moves(paths: Vec<PathBuf>, read: impl Fn(&Path) -> Cassette) 
             .extend(found.map(|own| format!("{:?}\t{}\t{:.70}", own.place, own.name, own.value)));
         let clean = Secrets::default().redact(raw.clone());
         if clean.exchanges != raw.exchanges {
-            let (before, after) = (judge(&raw), judge(&clean));
+            let before = judge(&raw);
+            let after = judge(&clean);
             let places = BTreeSet::from_iter(before.keys().chain(after.keys()));
             let changed = places
                 .into_iter()

@@ -26,7 +26,8 @@ pub(crate) const SERVED: Check<OfVisit> = Check {
 };
 
 fn served(page: &CrawledPage<'_>) -> Known<Verdict> {
-    let (fetch, asked) = (&page.fetch, path_of(&page.fetch.url));
+    let fetch = &page.fetch;
+    let asked = path_of(&page.fetch.url);
     match &page.content {
         Ok(answer) if fetch.redirects.is_empty() => {
             pass(format!("{asked} answers with its content"), answer.cite())
@@ -111,7 +112,8 @@ fn robots(page: &CrawledPage<'_>) -> Known<Verdict> {
     let Some(robots) = page.site.robots.need()? else {
         return pass("there is no robots.txt to close it", answer.cite());
     };
-    let (file, robots) = (&robots.file, &robots.rules);
+    let file = &robots.file;
+    let robots = &robots.rules;
     let agents = CRAWLERS.iter().filter(|crawler| crawler.is_answer_engine());
     let (closed, mut rules): (Vec<_>, Vec<_>) = agents
         .clone()

@@ -5,7 +5,7 @@ use crate::checks::verdict::{grade, not_applicable, pass};
 use crate::checks::{Check, Harm, Item, OfLists, OfSite, Verdict};
 use crate::formats::prose::{count, list};
 use crate::site::offers::Interface;
-use crate::site::{Cite, Known, Parsed, Place, Site, SiteOutline};
+use crate::site::{Cite, Known, Parsed, Place, Site, SiteContext};
 
 /// The shares of the pages, in percent, at which llms.txt passes and is partial. Below both it is hand-picked.
 const COMPLETE: usize = 95;
@@ -21,7 +21,7 @@ pub(crate) const LLMS_COVERAGE: Check<OfLists> = Check {
     judge: OfLists(llms_coverage),
 };
 
-fn llms_coverage(site: &SiteOutline, _: &Parsed) -> Known<Verdict> {
+fn llms_coverage(site: &SiteContext, _: &Parsed) -> Known<Verdict> {
     let llms = match &site.llms {
         Ok(llms) => Cite::new(&llms.files[0], Place::Whole),
         Err(unavailable) => return without_subject(unavailable.clone()),

@@ -18,7 +18,7 @@ use crate::report::State;
 use crate::site::extract::page::Link;
 use crate::site::reading::Haystack;
 use crate::site::{
-    Answer, Cite, CrawledPage, Known, Listings, Need, PageId, Parsed, Place, SiteOutline, path_of,
+    Answer, Cite, CrawledPage, Known, Listings, Need, PageId, Parsed, Place, SiteContext, path_of,
 };
 
 /// Finding a place takes a search of its file.
@@ -37,7 +37,8 @@ pub(crate) const CANONICAL: Check<OfVisit> = Check {
 };
 
 fn canonical(page: &CrawledPage<'_>) -> Known<Verdict> {
-    let (answer, scope) = (page.answer()?, &page.site.scope);
+    let answer = page.answer()?;
+    let scope = &page.site.scope;
     let Some((url, cite)) = canonicals(page, answer).next() else {
         return partial(
             format!("{} names no canonical address", answer.path()),
@@ -157,7 +158,7 @@ fn links(page: &CrawledPage<'_>) -> Known<Verdict> {
 
 /// The links that only forgot the path that a folder is published under, each with the page that it means. A server is
 /// asked instead, but a folder can't tell what its host has outside that path.
-fn without_base_path<'a>(site: &SiteOutline, links: &'a [Link]) -> Vec<(&'a Link, Url)> {
+fn without_base_path<'a>(site: &SiteContext, links: &'a [Link]) -> Vec<(&'a Link, Url)> {
     let folders = site.scope.own_folders();
     let Some(base) = folders
         .first()
@@ -179,7 +180,7 @@ fn without_base_path<'a>(site: &SiteOutline, links: &'a [Link]) -> Vec<(&'a Link
 }
 
 /// A twin's broken links, but for those that only repeat one of the page's own.
-fn broken_in_twin(site: &SiteOutline, page: &Answer, twin: &Answer) -> Vec<Item> {
+fn broken_in_twin(site: &SiteContext, page: &Answer, twin: &Answer) -> Vec<Item> {
     let linked_by_page = LazyCell::new(|| {
         let links = page.page().links().iter();
         let own = links.filter(|link| site.scope.contains(&link.url));
@@ -248,7 +249,8 @@ pub(crate) const LISTED: Check<OfVisit> = Check {
 };
 
 fn listed(page: &CrawledPage<'_>) -> Known<Verdict> {
-    let (answer, scope) = (page.answer()?, &page.site.scope);
+    let answer = page.answer()?;
+    let scope = &page.site.scope;
     let sitemaps = match page.site.sitemaps.need() {
         Ok(sitemaps) => sitemaps,
         Err(unavailable) => return without_subject(unavailable),
@@ -314,7 +316,7 @@ pub(crate) const SITEMAP_URLS: Check<OfLists> = Check {
 };
 
 fn none_is_broken(
-    site: &SiteOutline,
+    site: &SiteContext,
     parsed: &Parsed,
     listings: &Known<Arc<Listings>>,
     name: &str,

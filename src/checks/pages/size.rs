@@ -4,7 +4,7 @@ use super::without_subject;
 use crate::checks::verdict::{Verdict, grade, not_applicable, pass, verdict};
 use crate::checks::{Check, Harm, Item, OfLists, OfVisit};
 use crate::report::State;
-use crate::site::{Answer, CrawledPage, Known, Parsed, SiteOutline};
+use crate::site::{Answer, CrawledPage, Known, Parsed, SiteContext};
 
 /// In characters: what leaves a model room for its task, and what fetch tools keep.
 const ROOMY: usize = 50_000;
@@ -39,7 +39,7 @@ pub(crate) const LLMS_SIZE: Check<OfLists> = Check {
     judge: OfLists(llms_size),
 };
 
-fn llms_size(site: &SiteOutline, parsed: &Parsed) -> Known<Verdict> {
+fn llms_size(site: &SiteContext, parsed: &Parsed) -> Known<Verdict> {
     let llms = match &site.llms {
         Ok(llms) => llms,
         // Other checks tell of its loss.

@@ -43,7 +43,8 @@ fn compare(page: &Answer, twin: &Answer) -> Verdict {
     let mut failures = Vec::new();
     let mut trifles = Vec::new();
     for BlockGap { block, text, gap } in &*gaps {
-        let (noun, quote) = (block.kind.noun(), shorten(&block.text, 60));
+        let noun = block.kind.noun();
+        let quote = shorten(&block.text, 60);
         let (kind, message) = match gap {
             Gap::OtherNumber => (
                 "number",

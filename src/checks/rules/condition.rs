@@ -20,7 +20,8 @@ pub(super) struct Condition {
 
 impl Condition {
     pub fn judge(&self, reading: &Reading) -> Known<Verdict> {
-        let (query, path) = (&self.query, reading.answer.path());
+        let query = &self.query;
+        let path = reading.answer.path();
         let values = query.values(reading)?;
         let decide = |state, evidence: String, cites: Vec<Cite>| {
             Ok(Verdict {

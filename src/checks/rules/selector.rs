@@ -367,10 +367,8 @@ mod tests {
 
     #[test]
     fn matches_are_those_of_another_tree() {
-        let (ours, theirs) = (
-            Dom::parse(&PAGE.into()),
-            scraper::Html::parse_document(PAGE),
-        );
+        let ours = Dom::parse(&PAGE.into());
+        let theirs = scraper::Html::parse_document(PAGE);
         for text in [
             "*",
             ":root",

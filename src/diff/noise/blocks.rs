@@ -8,7 +8,8 @@ use crate::site::ProductBlock;
 /// is not among them, so a new price in it is a change.
 pub(in crate::diff) fn rotated(blocks: Pair<&[ProductBlock]>) -> Vec<Pair<Span>> {
     let Pair { old, new } = blocks;
-    let (mut rotated, mut next) = (Vec::new(), 0);
+    let mut rotated = Vec::new();
+    let mut next = 0;
     for old in old {
         let Some(offset) = new[next..].iter().position(|new| new.label == old.label) else {
             continue;

@@ -57,7 +57,8 @@ impl Noise {
 
 /// A stretch of a text, less what lies in any of `places`.
 pub(in crate::diff) fn without(text: &str, stretch: Span, places: &[Span]) -> String {
-    let (mut kept, mut at) = (String::new(), stretch.start);
+    let mut kept = String::new();
+    let mut at = stretch.start;
     for place in places.iter().take_while(|place| place.start < stretch.end) {
         kept.push_str(&text[at..place.start.max(at)]);
         at = place.end.clamp(at, stretch.end);

@@ -18,7 +18,8 @@ pub(crate) fn mask(text: &str) -> String {
         .collect();
     // Of two that overlap, the one that blanks more wins.
     places.sort_by_key(|(span, extent)| (span.start, *extent != Extent::All));
-    let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
+    let mut masked = String::with_capacity(text.len());
+    let mut copied = 0;
     for (span, extent) in places {
         if span.start >= copied {
             masked.push_str(&text[copied..span.start]);

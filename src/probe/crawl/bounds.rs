@@ -12,7 +12,7 @@ use crate::formats::glob::PathGlob;
 use crate::probe::MADE_UP;
 use crate::site::extract::template::{Parameter, is_language};
 use crate::site::extract::words::{Topic, Topics};
-use crate::site::{PageId, SiteOutline, is_page_url, path_of, segments_of};
+use crate::site::{PageId, SiteContext, is_page_url, path_of, segments_of};
 use crate::transport::{Request, Transport};
 
 /// Whether the site checks cover a URL. The cart, the checkout and sign-in are the journey's.
@@ -40,7 +40,7 @@ pub(crate) const ROBOTS_TOKEN: &str = "sitetape";
 
 #[derive(Clone)]
 pub(super) struct Bounds {
-    pub site: SiteOutline,
+    pub site: SiteContext,
     pub base: String,
     pub excluded: Vec<PathGlob>,
     /// The user's own site has its robots.txt judged, and not obeyed.

@@ -15,7 +15,7 @@ use crate::probe::files::llms_base;
 use crate::probe::served::catch_all_text;
 use crate::site::{
     Answer, Entry, FeedIndex, Known, Listings, Need, PageId, Parsed, RobotsFile, Scope, Site,
-    SiteOutline, TwinStyle, Unavailable, is_among,
+    SiteContext, TwinStyle, Unavailable, is_among,
 };
 use crate::transport::Transport;
 
@@ -27,11 +27,11 @@ const MAX_LLMS_FILES: usize = 100;
 const MAX_LISTED: usize = 200_000;
 
 /// `recorded` and `breakages` are left empty, for whoever knows the recorded pages to fill.
-pub(crate) async fn outline(
+pub(crate) async fn site_context(
     transport: &dyn Transport,
     site: &Site,
     options: Option<&CrawlOptions>,
-) -> SiteOutline {
+) -> SiteContext {
     let scope = &site.scope;
     let is_sample =
         |options: &CrawlOptions| options.is_sample() && options.limit != PageLimit::Count(0);
@@ -50,7 +50,7 @@ pub(crate) async fn outline(
             })
         })
     });
-    SiteOutline {
+    SiteContext {
         scope: scope.clone(),
         environment: site.environment,
         recorded_at: site.recorded_at,

@@ -16,7 +16,7 @@ use super::frontier::{Frontier, Lead};
 use super::links::{Finds, read_page, session_parameters};
 use super::targets::Targets;
 use super::visit::Visitor;
-use super::{outline, sampled_pages};
+use super::{sampled_pages, site_context};
 use crate::cassette::{
     Agent, Cassette, CrawlOptions, CrawlRecord, Environment, Exchange, MAX_PAGES, Options,
     PageLimit,
@@ -78,7 +78,7 @@ pub(crate) async fn discover(
         .and_then(|file| file.robots().crawl_delay(ROBOTS_TOKEN))
         .unwrap_or_default();
     transport.allow(Allowance::for_sitemaps(delay));
-    let mut index = outline(transport, site, Some(&plan.options)).await;
+    let mut index = site_context(transport, site, Some(&plan.options)).await;
     index.scope.session_parameters = session_parameters(&site.home, &site.scope);
     let scope = index.scope.clone();
     let baseline = BaselinePages::of(plan.baseline, &scope);
@@ -431,7 +431,8 @@ impl Crawl<'_> {
 
 /// A listed page's URL. An id is in a normal form, so the list's own spelling decides.
 fn listed_url(bounds: &Bounds, id: &PageId) -> Url {
-    let (site, scope) = (&bounds.site, &bounds.site.scope);
+    let site = &bounds.site;
+    let scope = &bounds.site.scope;
     let entry = [&site.sitemaps, &site.llms]
         .into_iter()
         .flatten()

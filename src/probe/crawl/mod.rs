@@ -3,6 +3,7 @@
 #[cfg(feature = "record")]
 mod baseline;
 mod bounds;
+mod context;
 mod demand;
 #[cfg(feature = "record")]
 mod discovery;
@@ -14,7 +15,6 @@ mod folder;
 mod frontier;
 #[cfg(feature = "record")]
 mod links;
-mod outline;
 #[cfg(feature = "record")]
 mod targets;
 mod visit;
@@ -22,10 +22,10 @@ mod visit;
 use url::Url;
 
 pub(crate) use self::bounds::{ROBOTS_TOKEN, is_content_url};
+pub(crate) use self::context::site_context;
 pub(crate) use self::demand::{Demand, Demanded};
 #[cfg(feature = "record")]
 pub(crate) use self::discovery::{CrawlPlan, discover};
-pub(crate) use self::outline::outline;
 pub(crate) use self::visit::Visitor;
 use crate::site::{Fetch, Site};
 

@@ -11,7 +11,7 @@ use crate::probe::served::served_page;
 use crate::site::crawlers::{ASSISTANT, CRAWLERS};
 use crate::site::extract::words::Topic;
 use crate::site::{
-    AgentVisits, Answer, CrawledPage, End, Fetch, Known, PageId, Parsed, Purpose, SiteOutline,
+    AgentVisits, Answer, CrawledPage, End, Fetch, Known, PageId, Parsed, Purpose, SiteContext,
     TwinStyle, Unavailable, has_ending, path_of,
 };
 use crate::transport::Transport;
@@ -19,11 +19,11 @@ use crate::transport::Transport;
 /// Asks about pages. Recording and scoring share it, so both ask the same.
 pub(crate) struct Visitor<'a> {
     client: Client<'a>,
-    site: &'a SiteOutline,
+    site: &'a SiteContext,
 }
 
 impl<'a> Visitor<'a> {
-    pub fn new(transport: &'a dyn Transport, parsed: &'a Parsed, site: &'a SiteOutline) -> Self {
+    pub fn new(transport: &'a dyn Transport, parsed: &'a Parsed, site: &'a SiteContext) -> Self {
         let client = Client::new(transport, parsed, &site.scope);
         Self { client, site }
     }
@@ -263,7 +263,7 @@ fn is_markdown(answer: &Answer) -> bool {
     answer.status() == 200 && !answer.is_html() && !answer.text().trim().is_empty()
 }
 
-pub(super) fn declared_twin(answer: &Answer, site: &SiteOutline) -> Option<Url> {
+pub(super) fn declared_twin(answer: &Answer, site: &SiteContext) -> Option<Url> {
     let declared = answer.related("alternate", Some("text/markdown"));
     declared
         .into_iter()

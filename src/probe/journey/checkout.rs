@@ -98,7 +98,8 @@ impl Shopper<'_> {
     }
 
     async fn leave(&self, cart: &Cart, product: &ProductPage) -> Known<Onward> {
-        let (on, page) = (&cart.answer, cart.answer.page());
+        let on = &cart.answer;
+        let page = cart.answer.page();
         let visit = async |url| Ok(Onward::To(Box::new(self.visit("checkout", url).await)));
         if let Some(named) = &self.probe.options.checkout {
             return visit(self.probe.scope.at(named)).await;
@@ -270,7 +271,8 @@ fn is_before_checkout(on: &Answer) -> bool {
 
 /// The shop's word that it won't take the order in this cart.
 fn refusal_in(cart: &Cart) -> Option<Unavailable> {
-    let (on, page) = (&cart.answer, cart.answer.page());
+    let on = &cart.answer;
+    let page = cart.answer.page();
     if let Some((state, source)) = &cart.state
         && let Some(error) = &state.error
     {

@@ -59,7 +59,8 @@ impl UcpReply {
     }
 
     fn take_rpc(&mut self, message: &Value) {
-        let (result, error) = (&message["result"], &message["error"]);
+        let result = &message["result"];
+        let error = &message["error"];
         if error.is_object() {
             let stated = UcpError::fatal_in(&error["data"]);
             let stated = stated.unwrap_or_else(|| UcpError::read(&error["data"]));
@@ -100,7 +101,8 @@ impl UcpReply {
 
     /// What its error means for the step.
     pub fn stop(&self, error: &UcpError) -> CallStop {
-        let (tool, status) = (self.operation.tool(), self.answer.status());
+        let tool = self.operation.tool();
+        let status = self.answer.status();
         let shop_said = error
             .content
             .as_deref()

@@ -22,7 +22,8 @@ pub(super) async fn find(caller: &Caller<'_>, shop: &Shop) -> CallResult<Catalog
         json!({"filters": {"price": {"min": 0}}}),
         json!({"query": "a"}),
     ];
-    let (mut sold_out, mut first_stop) = (None, None);
+    let mut sold_out = None;
+    let mut first_stop = None;
     for (index, mut search) in by_name.chain(for_anything).enumerate() {
         search["pagination"] = json!({"limit": PAGE_SIZE});
         let name = names.get(index);

@@ -101,7 +101,8 @@ impl Cassette {
     /// ```
     pub fn edited(&self, edits: impl IntoIterator<Item = Edit>) -> Result<Self> {
         let scope = scope_of(self);
-        let (mut steps, mut notes) = (Vec::new(), Vec::new());
+        let mut steps = Vec::new();
+        let mut notes = Vec::new();
         for Edit(action) in edits {
             notes.push(action.note());
             steps.push(self.step(action, &scope, &steps)?);
@@ -148,7 +149,8 @@ impl Cassette {
                 })?)
             }
             Action::Header { paths, name, value } => {
-                let (name, value) = (name.trim().to_owned(), value.trim().to_owned());
+                let name = name.trim().to_owned();
+                let value = value.trim().to_owned();
                 check_header(&name, &value)?;
                 let glob = paths.as_deref().map(str::parse::<PathGlob>).transpose()?;
                 let has_folder = earlier.iter().any(|step| matches!(step, Step::Folder(_)));

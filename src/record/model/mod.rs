@@ -214,7 +214,8 @@ impl ModelJudge {
 
 fn store(cassette: &mut Cassette, verdicts: &[VerdictReport]) -> Result<()> {
     verdicts.iter().try_for_each(|given| {
-        let (reason, model) = (given.reason.as_deref(), given.model.as_deref());
+        let reason = given.reason.as_deref();
+        let model = given.model.as_deref();
         cassette.set_verdict(given.persona, given.verdict, reason, model)
     })
 }

@@ -86,7 +86,8 @@ impl Fetcher {
 
 impl Recorder {
     fn for_more_of(self, cassette: &Cassette) -> Result<(Settings, Secrets)> {
-        let (options, source) = (&cassette.meta.options, source_of(cassette));
+        let options = &cassette.meta.options;
+        let source = source_of(cassette);
         if options.environment == Environment::Folder {
             return Err(Error::invalid(
                 "the cassette is of a folder, so there is no site to ask; serve the folder and record its URL",

@@ -46,7 +46,7 @@ pub(in crate::render) enum Room {
 
 impl Diff {
     /// All that follows the verdict, which takes a line of the room.
-    pub(in crate::render) fn outline(&self, room: Room) -> Vec<Line<'_>> {
+    pub(in crate::render) fn lines_within(&self, room: Room) -> Vec<Line<'_>> {
         let mut accounts: Vec<Account<'_>> = self.events().into_iter().map(Account::of).collect();
         let regressions = accounts.partition_point(|account| account.standing().is_regression());
         let has_moved_scores = self.has_moved_scores();
@@ -85,7 +85,7 @@ impl Diff {
     }
 
     /// The regressions alone, for a step of a history.
-    pub(in crate::render) fn regressions_outline(&self, room: Room) -> Vec<Line<'_>> {
+    pub(in crate::render) fn regression_lines(&self, room: Room) -> Vec<Line<'_>> {
         let accounts = self.events().into_iter().map(Account::of);
         match room {
             Room::Everything => accounts.flat_map(|account| in_full(&account)).collect(),

@@ -1,6 +1,6 @@
 //! A diff as Markdown.
 
-use super::outline::{Line, Room};
+use super::lines::{Line, Room};
 use crate::diff::Diff;
 use crate::render::markdown::{advice, prose};
 use crate::render::{code, join, words};
@@ -16,7 +16,7 @@ impl Diff {
             prose(self.verdict().trim_end_matches('.'))
         )];
         lines.extend(as_markdown(
-            &self.outline(Room::Lines(COMMENT_LINES)),
+            &self.lines_within(Room::Lines(COMMENT_LINES)),
             "###",
         ));
         join(lines)
@@ -24,7 +24,7 @@ impl Diff {
 }
 
 /// Each event gets a heading of this `level`, such as `###`.
-pub(in crate::render) fn as_markdown(outline: &[Line<'_>], level: &str) -> Vec<String> {
+pub(in crate::render) fn as_markdown(told: &[Line<'_>], level: &str) -> Vec<String> {
     let mut blocks = Vec::new();
     let are_one_block = |a: &Line<'_>, b: &Line<'_>| {
         matches!(
@@ -32,7 +32,7 @@ pub(in crate::render) fn as_markdown(outline: &[Line<'_>], level: &str) -> Vec<S
             (Line::Note(_), Line::Note(_)) | (Line::Changed(_), Line::Changed(_))
         )
     };
-    for block in outline.chunk_by(are_one_block) {
+    for block in told.chunk_by(are_one_block) {
         let lines: Vec<String> = block
             .iter()
             .filter_map(|line| line_as_markdown(line, level))

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::outline::{Line, Room};
+use super::lines::{Line, Room};
 use crate::diff::{Diff, Move};
 use crate::render::{TextStyle, Tone, join, plain};
 
@@ -18,9 +18,9 @@ impl Diff {
 
     pub(in crate::render) fn text_within(&self, lines: usize, style: TextStyle) -> Vec<String> {
         let verdict = style.paint(self.badge().1, plain(&self.verdict()));
-        let outline = self.outline(style.room(lines));
+        let told = self.lines_within(style.room(lines));
         std::iter::once(verdict)
-            .chain(as_text(&outline, style))
+            .chain(as_text(&told, style))
             .collect()
     }
 }
@@ -35,9 +35,9 @@ impl TextStyle {
     }
 }
 
-pub(in crate::render) fn as_text(outline: &[Line<'_>], style: TextStyle) -> Vec<String> {
+pub(in crate::render) fn as_text(told: &[Line<'_>], style: TextStyle) -> Vec<String> {
     let mut lines = Vec::new();
-    for line in outline {
+    for line in told {
         lines.push(match line {
             Line::Blank => String::new(),
             Line::Heading(standing, heading, checks) => format!(

@@ -8,7 +8,7 @@ use super::cores::map_on_all_cores;
 use crate::cassette::{Agent, Cassette, Key};
 use crate::formats::FastMap;
 use crate::probe::crawl::Visitor;
-use crate::site::{Answer, Cite, End, PageId, Parsed, Place, SiteOutline, Unavailable, has_ending};
+use crate::site::{Answer, Cite, End, PageId, Parsed, Place, SiteContext, Unavailable, has_ending};
 use crate::transport::run_offline;
 
 /// What an address's answers show without a parse.
@@ -21,7 +21,7 @@ pub(super) struct Status {
 /// Of each page and file whose answer was recorded.
 pub(super) fn statuses(
     cassette: &Cassette,
-    site: &SiteOutline,
+    site: &SiteContext,
     pages: &BTreeMap<PageId, Url>,
 ) -> FastMap<PageId, Status> {
     let of_page = |(id, url): (&PageId, &Url)| {
@@ -57,7 +57,7 @@ pub(super) fn statuses(
         .collect()
 }
 
-fn of_file(cassette: &Cassette, site: &SiteOutline, url: &Url) -> Option<(PageId, Status)> {
+fn of_file(cassette: &Cassette, site: &SiteContext, url: &Url) -> Option<(PageId, Status)> {
     let id = PageId::of(url);
     let parsed = Parsed::default();
     let visitor = Visitor::new(cassette, &parsed, site);

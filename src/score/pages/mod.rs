@@ -27,11 +27,11 @@ use crate::checks::pages::{
 use crate::checks::rules::Rules;
 use crate::checks::{Check, OfLists, OfSite, Target, Verdict};
 use crate::formats::FastMap;
-use crate::probe::crawl::{Visitor, is_content_url, outline, sampled_pages};
+use crate::probe::crawl::{Visitor, is_content_url, sampled_pages, site_context};
 use crate::report::{CheckId, State};
 use crate::score::results::{CheckResult, Results};
 use crate::site::extract::template::{TOP_LEVEL, template_of};
-use crate::site::{Anchors, CrawledPage, PageId, Parsed, Site, SiteOutline, base_of};
+use crate::site::{Anchors, CrawledPage, PageId, Parsed, Site, SiteContext, base_of};
 use crate::transport::{Transport, run_offline};
 
 /// A site has flat URLs when more pages than this, and most of all, are at the top level.
@@ -39,7 +39,7 @@ const FLAT_FROM: usize = 12;
 
 /// Every recorded page of a cassette, with the site checks' results.
 pub(crate) struct JudgedPages {
-    pub site: SiteOutline,
+    pub site: SiteContext,
     /// In the order of their ids. A page's number is its place here.
     pub pages: Vec<JudgedPage>,
     /// The checks that are judged once for the site.
@@ -77,7 +77,7 @@ impl JudgedPages {
             .flat_map(|record| &record.unrecorded)
             .map(|path| site.scope.url_of(path));
         let mut judged = Self {
-            site: run_offline(outline(
+            site: run_offline(site_context(
                 cassette,
                 site,
                 record.map(|record| &record.options),
@@ -325,8 +325,8 @@ fn anchors_of<'a>(
     pages.into_iter().filter_map(anchors).collect()
 }
 
-fn judge_once(outline: &SiteOutline, site: &Site, parsed: &Parsed) -> Results {
-    let of_lists = |check: &&Check<OfLists>| (check.id, check.judge.0(outline, parsed));
+fn judge_once(context: &SiteContext, site: &Site, parsed: &Parsed) -> Results {
+    let of_lists = |check: &&Check<OfLists>| (check.id, check.judge.0(context, parsed));
     let of_site = |check: &&Check<OfSite>| (check.id, check.judge.0(site));
     let verdicts = LIST_CHECKS
         .iter()

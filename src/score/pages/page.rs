@@ -64,7 +64,8 @@ impl JudgedPage {
         template: String,
         number_of: impl Fn(&Url) -> Option<u32>,
     ) -> Self {
-        let (id, served) = (PageId::of(&page.fetch.url), page.content.as_ref().ok());
+        let id = PageId::of(&page.fetch.url);
+        let served = page.content.as_ref().ok();
         let linked = served.into_iter().flat_map(|answer| answer.page().links());
         let canonical = served
             .into_iter()

@@ -18,7 +18,8 @@ pub(super) fn of_report(report: &Report) -> Value {
     let fixes = fixes(report).into_iter().take(MAX_FIXES).map(|fix| {
         json!({"id": fix.id, "rubric": fix.rubric, "gain": fix.gain, "evidence": fix.evidence, "fix": fix.action})
     });
-    let (ari, readiness) = (&report.ari, &report.readiness);
+    let ari = &report.ari;
+    let readiness = &report.readiness;
     json!({
         "url": ari.url,
         "scannedAt": ari.scanned_at,
@@ -103,7 +104,8 @@ pub(super) fn of_assessment(assessment: Assessment) -> Value {
 
 pub(super) fn of_diff(decided: Decided) -> Value {
     let mut diff = decided.diff;
-    let (summary, moved) = (diff.headline(), diff.moves.len());
+    let summary = diff.headline();
+    let moved = diff.moves.len();
     // Site checks earn no points, so their moves are ranked by the pages that they touch.
     let weight = |moved: &Move| moved.points.abs() + moved.urls.len() as f64;
     let is_regression = |moved: &Move| moved.kind == MoveKind::Regression;

@@ -153,7 +153,8 @@ impl Store {
 
     /// A recent scan, or the one in flight, or a new one.
     pub async fn scan(self: &Arc<Self>, request: ScanRequest) -> Scanned {
-        let (store, asked) = (Arc::clone(self), request.clone());
+        let store = Arc::clone(self);
+        let asked = request.clone();
         match blocking(move || Ok(store.recent(&asked))).await? {
             Some(scanned) => scanned,
             None => self.start(request)?.outcome.wait().await.clone(),
@@ -360,7 +361,8 @@ mod tests {
         let (gate, (started, starts)) = (Arc::new(RwLock::new(())), std::sync::mpsc::channel());
         let closed = gate.write().unwrap();
         let hold = |_| {
-            let (gate, started) = (Arc::clone(&gate), started.clone());
+            let gate = Arc::clone(&gate);
+            let started = started.clone();
             runtime.spawn(Arc::clone(&store).compare(move |_| {
                 started.send(()).unwrap();
                 Ok(gate.read().is_ok())

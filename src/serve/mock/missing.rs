@@ -160,7 +160,9 @@ impl GrowingFile {
         drop(cassette);
         let key = &exchange.key;
         let status = exchange.response().map_or(0, |response| response.status);
-        let (method, path, client) = (&key.method, path_of(&key.url), key.description());
+        let method = &key.method;
+        let path = path_of(&key.url);
+        let client = key.description();
         (self.log)(&format!("recorded: {method} {path} ({client}) → {status}"));
 
         let mut saves = self.saves.lock().unwrap_or_else(PoisonError::into_inner);

@@ -59,7 +59,8 @@ impl Replay {
 
     #[cfg(feature = "record")]
     pub fn record_missing(&mut self, recording: MissRecorder) -> Result<()> {
-        let (cassette, log) = (Arc::clone(&self.cassette), Arc::clone(&self.log));
+        let cassette = Arc::clone(&self.cassette);
+        let log = Arc::clone(&self.log);
         self.filler = Some(Filler::start(recording, cassette, log)?);
         Ok(())
     }

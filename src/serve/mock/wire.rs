@@ -121,7 +121,7 @@ fn respond(cassette: &Cassette, request: &wiremock::Request) -> Option<ResponseT
         .ok()?;
     Some(
         ResponseTemplate::new(status.unwrap_or(502))
-            .insert_header(ANSWERS, encode(&exchange.outline()))
+            .insert_header(ANSWERS, encode(&exchange.without_body()))
             .set_body_bytes(body.unwrap_or_default()),
     )
 }
@@ -184,9 +184,9 @@ impl Transport for Wire {
     fn send<'a>(&'a self, request: &'a Request) -> LocalBoxFuture<'a, Option<Arc<Exchange>>> {
         async move {
             let reply = self.build(request)?.send().await.ok()?;
-            let outline: Exchange<()> = decode(reply.headers(), ANSWERS)?;
+            let bodiless: Exchange<()> = decode(reply.headers(), ANSWERS)?;
             let body = Body::new(reply.bytes().await.ok()?.into());
-            Some(Arc::new(outline.with_body(body)))
+            Some(Arc::new(bodiless.with_body(body)))
         }
         .boxed_local()
     }

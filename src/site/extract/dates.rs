@@ -47,7 +47,8 @@ fn tokens(text: &str) -> Vec<(usize, &str)> {
         }
     };
     let mut tokens = Vec::new();
-    let (mut start, mut current) = (0, 0);
+    let mut start = 0;
+    let mut current = 0;
     for (at, next) in text
         .char_indices()
         .map(|(at, c)| (at, class(c)))

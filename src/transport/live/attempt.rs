@@ -136,7 +136,8 @@ async fn read(
     is_enough: Option<fn(&str) -> bool>,
     room: &Arc<Semaphore>,
 ) -> Result<RawBody, Failure> {
-    let (mut wire, mut event_start) = (RawBody::default(), 0);
+    let mut wire = RawBody::default();
+    let mut event_start = 0;
     wire.cut = loop {
         let chunk = match timeout_at(deadline, reply.chunk()).await {
             Ok(Ok(Some(chunk))) => chunk,

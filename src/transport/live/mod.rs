@@ -246,7 +246,8 @@ impl Live {
             stream: request.stream,
             held: self.held.borrow_mut().remove(&request.session),
         };
-        let (pace, brake) = (Arc::clone(&self.pace), self.brake(request));
+        let pace = Arc::clone(&self.pace);
+        let brake = self.brake(request);
         let agent = request.key.agent.clone();
         let task = tokio::spawn(async move {
             let sent = pace.send(&mut attempt, builder, &brake, &agent, earlier_tries);

@@ -175,7 +175,8 @@ impl Live {
         let home = self.retries.home.borrow();
         // Many a sound site has nothing on the scheme that it doesn't use.
         let is_other_scheme = home.as_ref().is_some_and(|home| {
-            let (home, url) = (&home.key.url, &request.key.url);
+            let home = &home.key.url;
+            let url = &request.key.url;
             home.host() == url.host() && home.scheme() != url.scheme()
         });
         match tried {

@@ -18,7 +18,8 @@ pub(crate) struct Route {
 impl Route {
     /// The host and port to connect to for `url`, if the rule is about it.
     pub(super) fn apply(&self, url: &Url) -> Option<(String, u16)> {
-        let (host, port) = (url.host_str()?, url.port_or_known_default()?);
+        let host = url.host_str()?;
+        let port = url.port_or_known_default()?;
         let matches = (self.host.is_empty() || self.host.eq_ignore_ascii_case(host))
             && self.port.is_none_or(|own| own == port);
         matches.then(|| {

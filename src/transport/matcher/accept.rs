@@ -46,7 +46,8 @@ impl<'a> Accept<'a> {
 
     /// A tie with HTML goes to Markdown only if the client names it: `*/*` is content with HTML.
     pub fn prefers_markdown(&self) -> bool {
-        let (markdown, html) = (self.weight(MARKDOWN), self.weight("text/html"));
+        let markdown = self.weight(MARKDOWN);
+        let html = self.weight("text/html");
         markdown > html || (markdown == html && self.weight_of_range(MARKDOWN) > Some(0))
     }
 }

@@ -198,7 +198,8 @@ pub(crate) fn was_asked(exchange: &Exchange) -> bool {
 
 impl MockClient<'_> {
     fn distance(&self, wanted: &Meaning<'_>, exchange: &Exchange) -> Option<Distance> {
-        let (key, response) = (&exchange.key, exchange.response());
+        let key = &exchange.key;
+        let response = exchange.response();
         let is_other_method = key.method != wanted.method;
         if (is_other_method && (wanted.method, key.method.as_str()) != ("HEAD", "GET"))
             || (key.markdown && !wanted.markdown)

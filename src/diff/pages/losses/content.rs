@@ -270,7 +270,8 @@ fn most_of_page(sides: Pair<&JudgedPage>, holders: &Holders) -> Vec<usize> {
     let (lost, kept): (Vec<usize>, Vec<usize>) = body.partition(gone(sides, holders));
     let marks =
         |numbers: &[usize]| Vec::from_iter(numbers.iter().map(|&number| &old.marks[number]));
-    let (lost_marks, mut kept_marks) = (marks(&lost), marks(&kept));
+    let lost_marks = marks(&lost);
+    let mut kept_marks = marks(&kept);
     kept_marks.retain(|mark| !holders.is_templates(mark));
     // A notice that many pages now share, or another page's text, is nothing that an author wrote for this one.
     let copies = lost_marks
@@ -298,7 +299,8 @@ fn most_of_page(sides: Pair<&JudgedPage>, holders: &Holders) -> Vec<usize> {
     let is_authors_notice = written >= SENTENCE && heading(&old.marks) == heading(&new.marks);
     let is_themes_change =
         !kept_marks.is_empty() && lost_marks.iter().all(|mark| holders.is_templates(mark));
-    let (lost_size, kept_size) = (size(lost_marks), size(kept_marks));
+    let lost_size = size(lost_marks);
+    let kept_size = size(kept_marks);
     let is_most =
         lost_size >= LEAST_CONTENT && MOST * (kept_size + written) < lost_size + kept_size;
     if is_most && !is_authors_notice && !is_themes_change {

@@ -61,7 +61,8 @@ impl AriSheet {
 
     /// The half points that a domain earned, and those that it could.
     fn tally(&self, domain: &Domain) -> (u32, u32) {
-        let (mut earned, mut possible) = (0, 0);
+        let mut earned = 0;
+        let mut possible = 0;
         for entry in domain.entries {
             if let Some(halves) = self.state(entry.check.id).half_points() {
                 earned += entry.weight * halves;

@@ -18,7 +18,9 @@ pub(crate) struct Rating {
 
 impl Rating {
     pub fn of(severities: impl IntoIterator<Item = Severity>) -> Self {
-        let (mut minor, mut cap, mut status) = (0, 100, Status::Pass);
+        let mut minor = 0;
+        let mut cap = 100;
+        let mut status = Status::Pass;
         for severity in severities {
             match severity {
                 Severity::Critical | Severity::High => (cap, status) = (0, Status::Fail),

@@ -49,10 +49,8 @@ impl Page {
             .controls(self)
             .filter(|control| control.lists("type", "hidden"));
         hidden.into_iter().find_map(|field| {
-            let (name, value) = (
-                field.value("name")?,
-                field.attr("value").unwrap_or_default(),
-            );
+            let name = field.value("name")?;
+            let value = field.attr("value").unwrap_or_default();
             let id_of: &dyn Fn(&Offer) -> Option<String> = if name.contains("sku") {
                 &by_sku
             } else {

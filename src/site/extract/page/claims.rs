@@ -56,10 +56,8 @@ impl Page {
     }
 
     fn product_contradiction(&self, product: &ProductMarkup) -> Option<PriceContradiction> {
-        let (shown, marked) = (
-            self.visible_offer().price.as_ref()?,
-            product.offer()?.price?,
-        );
+        let shown = self.visible_offer().price.as_ref()?;
+        let marked = product.offer()?.price?;
         let is_marked = |amount: Decimal| {
             product
                 .offers

@@ -147,7 +147,8 @@ pub(super) fn of_all<'a>(
 ) -> Vec<Clues> {
     let mut all: Vec<Clues> = tags.iter().map(|tag| of_one(landmarks, tag)).collect();
     for (at, clues) in all.iter_mut().enumerate() {
-        let (tag, is_styled) = (&tags[at], clues.has(Clue::NamedAsPrice));
+        let tag = &tags[at];
+        let is_styled = clues.has(Clue::NamedAsPrice);
         let recurs = tags
             .iter()
             .any(|other| other.money.amount == tag.money.amount && other.first != tag.first);
@@ -173,7 +174,8 @@ fn of_one<'a>(landmarks: &Landmarks<'a>, tag: &Tag<'a>) -> Clues {
     let within = |depth: usize| around.iter().copied().take(depth);
     // A large block's name says nothing of one price in it.
     let wrappers = || within(3).take_while(|node| node.end() - node.index < 16);
-    let (before, after) = (tag.before(), tag.after());
+    let before = tag.before();
+    let after = tag.after();
     let words_before = caption::before(landmarks, tag);
     let label = Topics::of(words_before);
     let suffix = caption::after(landmarks, tag);

@@ -86,7 +86,8 @@ fn holder<'a>(first: Node<'a>, last: Node<'a>) -> Option<Node<'a>> {
 
 /// How many levels up a text and the next one meet, if they are close enough to be one tag.
 fn gap(texts: &[(Node<'_>, &str)], at: usize) -> Option<usize> {
-    let (left, right) = (texts.get(at)?.0, texts.get(at + 1)?.0);
+    let left = texts.get(at)?.0;
+    let right = texts.get(at + 1)?.0;
     let climb = |from: Node<'_>, to| {
         from.ancestors()
             .take(3)
@@ -97,7 +98,9 @@ fn gap(texts: &[(Node<'_>, &str)], at: usize) -> Option<usize> {
 
 /// The text at `at`, with the sign before it and the cents and sign after it.
 fn run(texts: &[(Node<'_>, &str)], at: usize, may_look_back: bool) -> (usize, usize, String) {
-    let (mut first, mut last, mut text) = (at, at, squeeze(texts[at].1));
+    let mut first = at;
+    let mut last = at;
+    let mut text = squeeze(texts[at].1);
     if may_look_back && text.starts_with(is_digit) && gap(texts, at - 1).is_some() {
         let previous = texts[at - 1].1;
         if previous.len() <= 40 && currency::trailing_sign(previous).is_some() {
@@ -115,7 +118,8 @@ fn run(texts: &[(Node<'_>, &str)], at: usize, may_look_back: bool) -> (usize, us
 
 /// What goes between `text` and the piece after `last`, if that carries the amount on.
 fn joint(text: &str, texts: &[(Node<'_>, &str)], last: usize) -> Option<&'static str> {
-    let (own_gap, next) = (gap(texts, last)?, texts[last + 1].1);
+    let own_gap = gap(texts, last)?;
+    let next = texts[last + 1].1;
     // Only cents, a decimal point or a sign carries an amount on.
     let may_go_on = next.starts_with(|c| is_digit(c) || matches!(c, '.' | ','))
         || currency::leading_sign(next).is_some();
@@ -123,7 +127,8 @@ fn joint(text: &str, texts: &[(Node<'_>, &str)], last: usize) -> Option<&'static
         return None;
     }
     let money = money::numbers(text).pop()?;
-    let (rest, is_whole) = (&text[money.span.end..], money.amount.scale() == 0);
+    let rest = &text[money.span.end..];
+    let is_whole = money.amount.scale() == 0;
     let is_cents = |piece: &str| {
         let after = piece.trim_start_matches(is_digit);
         piece.chars().take_while(|&c| is_digit(c)).count() == 2
