@@ -24,7 +24,6 @@ pub(super) fn build_tree(source: &str, max_links: usize) -> Tree {
         builder: &builder,
         source,
         effort: Effort::default(),
-
         tag: None,
         tag_start: 0,
         wants_value: false,
