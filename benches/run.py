@@ -31,6 +31,8 @@ RULES = [
     "jsonld = '$..price'\nmin = 0",
     "lacks = '\\{\\{|\\[object Object\\]'",
 ]
+# A command on a site counts by the middle one of this many runs.
+RUNS = 3
 # The site that the code was profiled on.
 LARGEST_SITE = "hugegraph"
 # SiteOne's DNS analyzer is left out, since it would ask a resolver.
@@ -97,8 +99,8 @@ def mock(folder: Path, line: str, paths: Iterable[str]) -> Cost:
     return finish(child, folder)
 
 
-def time_commands(folder: Path, url: str, times: int) -> dict[str, Cost]:
-    """Takes the built site in `dist` through every command. `check`, `score` and `diff` run `times` times."""
+def time_commands(folder: Path, url: str) -> dict[str, Cost]:
+    """Takes the built site in `dist` through every command."""
     pages = sorted((folder / "dist").rglob("*.html"), key=lambda page: (page.stat().st_size, page))
     rules = (f"[rules.r{number}]\npages = '/**'\n{keys}\n" for number, keys in enumerate(RULES * 4))
     (folder / "rules.toml").write_text("".join(rules))
@@ -118,22 +120,23 @@ def time_commands(folder: Path, url: str, times: int) -> dict[str, Cost]:
         "verify": "verify new.cassette",
         "export": "export new.cassette -o new.har",
         "import": "import new.har -o imported.cassette",
-        "check --update": "check --update",
     }.items():
-        costs[name] = sitetape(folder, line, times if name in ("check", "score", "diff") else 1)
+        costs[name] = sitetape(folder, line, RUNS)
+    # A second run would have nothing to update.
+    costs["check --update"] = sitetape(folder, "check --update")
     for page in pages:
         inputs.edit(page)
-    return costs | {"check, all changed": sitetape(folder, "check", times)}
+    return costs | {"check, all changed": sitetape(folder, "check", RUNS)}
 
 
 def sites(work: Path) -> Iterator[Row]:
     for folder, url in inputs.real_sites(work):
-        seconds = {name: cost.seconds for name, cost in time_commands(folder, url, times=3).items()}
+        seconds = {name: cost.seconds for name, cost in time_commands(folder, url).items()}
         yield Row("`score` of a real site", seconds["score"], "s")
         yield Row("`check` of its folder, with one page edited", seconds["check"], "s")
         if lychee := shutil.which("lychee"):
             options = ["--offline", "--include-fragments", "--index-files", "index.html", "--root-dir"]
-            peer = middle_run(3, folder, lychee, *options, str(folder / "dist"), "dist", allowed=(0, 2)).seconds
+            peer = middle_run(RUNS, folder, lychee, *options, str(folder / "dist"), "dist", allowed=(0, 2)).seconds
             one, every = seconds["check"] / peer, seconds["check, all changed"] / peer
             yield Row("the same", one, "× lychee")
             yield Row("the same, with every page changed", every, "× lychee")
@@ -200,7 +203,7 @@ def growth(work: Path) -> Iterator[Row]:
     for count in [2000, 20_000]:
         folder = work / str(count)
         inputs.write_site(folder / "dist", inputs.ORIGIN, inputs.light_pages(count))
-        costs.append(time_commands(folder, inputs.ORIGIN, times=1))
+        costs.append(time_commands(folder, inputs.ORIGIN))
         costs[-1]["serve"] = mock(folder, "new.cassette", map(inputs.path_of, range(count)))
     small, large = costs
     for name in small:
