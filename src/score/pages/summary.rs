@@ -9,6 +9,7 @@ use crate::report::{
     FaultItem, PageFinding, PageReport, Quotable, SiteCheck, SiteReport, Source, State,
     TemplateReport,
 };
+use crate::score::advice;
 use crate::score::results::CheckResult;
 use crate::site::Parsed;
 
@@ -167,12 +168,18 @@ fn quoted<'a>(items: impl IntoIterator<Item = &'a Item>) -> Vec<FaultItem> {
 }
 
 fn row(result: &CheckResult, template: Option<&str>, pages: usize, parsed: &Parsed) -> SiteCheck {
+    // One page keeps the words for its template, and may turn out to be another page's second spelling.
+    let evidence = match &*result.verdict.evidence {
+        "" if result.state() == State::Pass => advice::title(&result.id),
+        "" => "the recording didn't ask for what it needs",
+        own => own,
+    };
     SiteCheck {
         id: result.id.clone(),
         template: template.map(str::to_owned),
         result: result.state(),
         pages,
-        evidence: shorten(&result.verdict.evidence, 400),
+        evidence: shorten(evidence, 400),
         sources: Source::all(&result.verdict.cites, parsed),
         items: Vec::new(),
         faulty_urls: Vec::new(),

@@ -143,6 +143,16 @@ fn a_shop_that_takes_no_item_fails_at_the_cart() {
 
 #[test]
 #[ignore = "needs SITETAPE_CORPUS"]
+fn a_row_has_evidence_where_most_pages_are_second_spellings() {
+    for name in ["phoenix-again", "phoenix-soldout"] {
+        for row in report(name).site.checks {
+            assert_ne!(row.evidence, "", "{name}: {} on {:?}", row.id, row.template);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs SITETAPE_CORPUS"]
 fn a_closed_shop_has_no_products_and_says_why() {
     for (name, words) in [
         ("ps-maint", "We'll be back soon."),
