@@ -68,6 +68,11 @@ impl Diff {
             .filter(|moved| moved.severity == Some(Severity::Error))
     }
 
+    /// Whether too little was seen to say that the site is no worse.
+    pub(crate) fn is_in_doubt(&self) -> bool {
+        !self.doubts.is_empty() || !self.lost_coverage.is_empty()
+    }
+
     /// Whether nothing differs but noise and timing.
     pub fn is_unchanged(&self) -> bool {
         self.quiet.is_empty()

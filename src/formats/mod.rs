@@ -53,6 +53,11 @@ pub(crate) type FastMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::
 /// A byte range in a body's decoded text.
 pub(crate) type Span = std::ops::Range<usize>;
 
+/// The item, if there is exactly one. Choosing among several would be a guess.
+pub(crate) fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
+}
+
 /// How often a byte stands in a text.
 fn count_byte(text: &str, byte: u8) -> usize {
     memchr::memchr_iter(byte, text.as_bytes()).count()

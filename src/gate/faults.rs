@@ -15,9 +15,7 @@ pub(crate) struct Fault<'a> {
 impl Assessment {
     /// Whether the whole site was seen, so that what is not among its faults is well.
     pub(crate) fn has_looked(&self) -> bool {
-        let is_doubtful = |diff: &Diff| {
-            diff.is_outage || !diff.doubts.is_empty() || !diff.lost_coverage.is_empty()
-        };
+        let is_doubtful = |diff: &Diff| diff.is_outage || diff.is_in_doubt();
         self.report.is_some() && !self.diff.as_ref().is_some_and(is_doubtful)
     }
 

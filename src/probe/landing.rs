@@ -17,11 +17,7 @@ impl Probe<'_> {
     /// The links of the items that have one of a product's SKUs, and lead to another path, such as `/rope/large`.
     fn links_by_sku(&self, product: &ProductPage, items: &[FeedItem]) -> Vec<Url> {
         let page = product.answer.url();
-        let offers = product
-            .page()
-            .product()
-            .into_iter()
-            .flat_map(|markup| &markup.offers);
+        let offers = product.page().offers().iter();
         let skus: HashSet<&str> = offers.filter_map(|offer| offer.sku.as_deref()).collect();
         items
             .iter()

@@ -7,6 +7,7 @@ use url::Url;
 
 use super::feed::missing_feed_as_loss;
 use crate::formats::feed::{FeedItem, normal_gtin};
+use crate::formats::only;
 use crate::site::extract::page::product::Offer;
 use crate::site::{
     Answer, Cite, Known, Need, ProductPage, Site, Unavailable, leads_to_product, market_of,
@@ -134,19 +135,14 @@ fn pairs<'a>(
 
 fn offer_by_id<'a>(offers: &'a [Offer], item: &FeedItem) -> Option<&'a Offer> {
     let gtin = LazyCell::new(|| normal_gtin(&item.gtin));
-    let by_gtin = || only(offers, |offer| offer.gtin.is_some() && offer.gtin == *gtin);
-    only(offers, |offer| offer.has_sku(&item.id)).or_else(by_gtin)
+    let by_sku = offers.iter().filter(|offer| offer.has_sku(&item.id));
+    let by_gtin = (offers.iter()).filter(|offer| offer.gtin.is_some() && offer.gtin == *gtin);
+    only(by_sku).or_else(|| only(by_gtin))
 }
 
 fn offer_by_query<'a>(offers: &'a [Offer], query: &str) -> Option<&'a Offer> {
-    only(offers, |offer| {
+    only(offers.iter().filter(|offer| {
         let own = offer.url.as_ref().and_then(|url| url.split_once('?'));
         own.is_some_and(|(_, own)| query.split('&').any(|pair| pair == own))
-    })
-}
-
-/// The offer that fits, if no other does.
-fn only(offers: &[Offer], fits: impl Fn(&Offer) -> bool) -> Option<&Offer> {
-    let mut fitting = offers.iter().filter(|offer| fits(offer));
-    fitting.next().filter(|_| fitting.next().is_none())
+    }))
 }

@@ -92,9 +92,8 @@ fn promised(product: &ProductPage) -> Vec<Decimal> {
         prices.extend(&shown.own_amounts);
     }
     let offers = page
-        .product()
-        .into_iter()
-        .flat_map(|product| &product.offers)
+        .offers()
+        .iter()
         .filter(|offer| offer.availability.is_none_or(Availability::can_be_bought));
     for offer in offers {
         if offer

@@ -113,7 +113,7 @@ fn is_page_of(product: &CatalogProduct, page: &ProductPage) -> bool {
         let url = page_url.join(url).ok()?;
         page_url.join(crate::site::path_of(&url)).ok()
     });
-    let offers = page.page().product().map_or(&[][..], |own| &own.offers);
+    let offers = page.page().offers();
     let shares_sku = product.variants.iter().any(|variant| {
         variant.sku.is_some() && offers.iter().any(|offer| offer.sku == variant.sku)
     });

@@ -7,9 +7,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::changes::is_source;
-use super::only;
 use super::pages::{has_name_of, name_of, page_of};
 use super::words;
+use crate::formats::only;
 use crate::project::git::Repository;
 use crate::report::SourceLine;
 

@@ -122,8 +122,3 @@ fn has_same_cause(other: &Move, moved: &Move, cause: &Cause) -> bool {
     other.causes.iter().any(is_quoted)
         || (is_same_check && other.cause_signature == moved.cause_signature)
 }
-
-/// The item, if there is exactly one. Choosing among several would be a guess.
-fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
-    items.next().filter(|_| items.next().is_none())
-}

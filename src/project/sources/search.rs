@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::changes::{ChangedFile, ChangedLine};
-use super::only;
 use super::pages::{self, Role, page_of};
 use super::words::{self, Words, weight};
 use crate::Cassette;
+use crate::formats::only;
 use crate::report::SourceLine;
 
 /// A line quotes a fault if they share this much of the one's or the other's changed words, in percent.

@@ -64,10 +64,6 @@ impl Diff {
         }
     }
 
-    pub(in crate::render) fn is_in_doubt(&self) -> bool {
-        !self.doubts.is_empty() || !self.lost_coverage.is_empty()
-    }
-
     fn has(&self, standing: Standing) -> bool {
         self.told_moves().any(|moved| moved.standing() == standing)
     }
