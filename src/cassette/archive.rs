@@ -56,7 +56,16 @@ impl BodyEntry {
     }
 }
 
-pub(super) fn write(cassette: &Cassette) -> Result<Vec<u8>> {
+/// What a file is packed for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Packing {
+    /// It may be committed or archived.
+    Small,
+    /// The next run replaces it. It gets up to a third larger, in a fifth of the time.
+    Quick,
+}
+
+pub(super) fn write(cassette: &Cassette, packing: Packing) -> Result<Vec<u8>> {
     let bodies = distinct_bodies(cassette);
     let (entries, deltas): (Vec<_>, Vec<_>) = plan_storage(cassette, &bodies).into_iter().unzip();
     let by_hash = |exchange: &Exchange| {
@@ -93,7 +102,8 @@ pub(super) fn write(cassette: &Cassette) -> Result<Vec<u8>> {
     let files = [(MANIFEST.to_owned(), Ok(Cow::from(&json)))]
         .into_iter()
         .chain(files);
-    pack(if is_large { 2 } else { 9 }, files).map_err(failed)
+    let is_quick = is_large || packing == Packing::Quick;
+    pack(if is_quick { 2 } else { 9 }, files).map_err(failed)
 }
 
 fn pack<'a>(

@@ -81,7 +81,14 @@ impl Body {
     pub(super) fn moved_to(&self, place: OnDisk) -> Self {
         let moved = Self::of(Content::OnDisk(place), self.len());
         *moved.left() = self.left().take();
-        moved.claiming(self.sha256().to_owned())
+        match self.0.sha256.get() {
+            Some(sha256) => moved.claiming(sha256.clone()),
+            None => moved,
+        }
+    }
+
+    pub(super) fn is_on_disk(&self) -> bool {
+        matches!(self.0.content, Content::OnDisk(_))
     }
 
     pub(super) fn claiming(self, sha256: String) -> Self {

@@ -220,7 +220,7 @@ pub(super) fn is_placeholder(value: &str) -> bool {
     let is_variable = value.starts_with(['$', '%', '{', '<', '[', ':'])
         || (value.contains('_') && !value.contains(char::is_lowercase));
     let is_described =
-        || (WORDS.split(' ')).any(|word| words_of(value).iter().any(|own| own == word));
+        || (words_of(value).iter()).any(|own| WORDS.split(' ').any(|word| word == own));
     MARKS.split(' ').any(|mark| rest.contains(mark))
         || WHOLE
             .split(' ')

@@ -29,10 +29,20 @@ impl Default for BodyStore {
 impl BodyStore {
     /// An equal body, which may be on disk.
     pub fn keep(&mut self, body: Body) -> Result<Body> {
+        if body.is_on_disk() {
+            return Ok(body);
+        }
         if let Some(left) = self.memory_left.checked_sub(body.len()) {
             self.memory_left = left;
             return Ok(body);
         }
+        // A cassette needs the hash, which would later take another read.
+        body.sha256();
+        self.move_to_disk(&body)
+    }
+
+    /// An equal body on disk.
+    pub fn move_to_disk(&mut self, body: &Body) -> Result<Body> {
         let place = self.append(&body.read()).map_err(|cause| {
             let folder = std::env::temp_dir();
             let message = format!(

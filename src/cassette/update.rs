@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
+use super::archive::{self, Packing};
 use super::{Cassette, sha256_hex, write_atomically};
 use crate::error::{Error, Result};
 
@@ -78,12 +79,9 @@ impl<'a> CassetteFile<'a> {
         write_atomically(self.path, &cassette.to_bytes()?)
     }
 
-    /// The same, where `packed` has the cassette's bytes if it was packed before.
-    pub fn write_packed(&self, cassette: &Cassette, packed: Option<&[u8]>) -> Result<()> {
-        packed.map_or_else(
-            || self.write(cassette),
-            |bytes| write_atomically(self.path, bytes),
-        )
+    /// The same for a file that the next run replaces.
+    pub fn write_quickly(&self, cassette: &Cassette) -> Result<()> {
+        write_atomically(self.path, &archive::write(cassette, Packing::Quick)?)
     }
 }
 

@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::gate::Unhealthy;
 use crate::project::Monitor;
 use crate::record::options::RecordOptions;
+use crate::score::Judged;
 
 #[derive(Args)]
 pub(super) struct RecordArgs {
@@ -39,11 +40,13 @@ pub(super) fn run(config: &Config, args: RecordArgs) -> Result<Exit> {
     }
     let cassette = Terminal.record(site.recorder_with(&args.flags)?.for_scoring())?;
     let path = named.unwrap_or_else(|| default_path(config, &cassette));
-    keep_healthy_cassette(&path, &cassette)?;
-    let report = match site.own_cassette() {
-        Some(_) => site.policy.score(&cassette)?,
-        None => config.policy_at(&path, &cassette).score(&cassette)?,
+    let policy = match site.own_cassette() {
+        Some(_) => &site.policy,
+        None => config.policy_at(&path, &cassette),
     };
+    let judged = policy.judge(&cassette);
+    keep_healthy_cassette(&path, &judged)?;
+    let report = policy.report(&judged)?;
     io::save(&cassette, &path)?;
     io::tell(format!(
         "Recorded {} exchanges in {}",
@@ -115,15 +118,16 @@ fn has_same_source(old: &Cassette, new: &Cassette) -> bool {
 }
 
 /// Fails if `new` would replace a cassette that shows the site with one that doesn't, and saves it beside that.
-fn keep_healthy_cassette(path: &Path, new: &Cassette) -> Result<()> {
-    let Some(unhealthy) = path.is_file().then(|| Unhealthy::of(new)).flatten() else {
+fn keep_healthy_cassette(path: &Path, new: &Judged) -> Result<()> {
+    let Some(unhealthy) = Unhealthy::find(&new.cassette, &new.site).filter(|_| path.is_file())
+    else {
         return Ok(());
     };
     if !Cassette::open(path).is_ok_and(|old| Unhealthy::of(&old).is_none()) {
         return Ok(());
     }
     let beside = path.with_extension("outage.cassette");
-    new.save(&beside)?;
+    new.cassette.save(&beside)?;
     let message = format!(
         "it is kept, and the new recording is in {}, since {unhealthy}",
         beside.display()

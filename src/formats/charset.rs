@@ -9,7 +9,7 @@ use html5gum::{StartTag, Token, Tokenizer};
 use super::media_type;
 
 /// How far into a document the HTML standard looks for a declaration.
-const PRESCAN_LEN: usize = 1024;
+pub(crate) const PRESCAN_LEN: usize = 1024;
 /// How much text the detector gets, from the first byte that is not ASCII.
 const SAMPLE_LEN: usize = 64 << 10;
 

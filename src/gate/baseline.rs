@@ -40,8 +40,6 @@ pub(crate) struct Baseline {
     /// `None` only when it is about to be written for the first time.
     pub cassette: Option<Cassette>,
     is_updating: bool,
-    /// The new recording's file, if that is packed already.
-    pub packed: Option<Vec<u8>>,
 }
 
 impl Baseline {
@@ -57,7 +55,6 @@ impl Baseline {
             path: path.to_owned(),
             cassette: (!is_first).then(|| Self::read(path)).transpose()?,
             is_updating,
-            packed: None,
         }))
     }
 
@@ -67,7 +64,6 @@ impl Baseline {
             path,
             cassette,
             is_updating,
-            packed: None,
         }
     }
 
@@ -148,7 +144,7 @@ impl Baseline {
                 .any(|old| old.is_same_recording(stored))
         };
         let Some(stored) = file.read()?.filter(|stored| !was_read(stored)) else {
-            return file.write_packed(new, self.packed.as_deref());
+            return file.write(new);
         };
         let diff = others.compare(Some(&stored), &others.policy.judge(new))?;
         if diff.as_ref().is_some_and(Diff::is_unchanged) {

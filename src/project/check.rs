@@ -140,10 +140,7 @@ impl Check<'_> {
             cassette = self.record(&plan)?;
         }
         started.stop()?;
-        let packed = self.save(&plan.site, &cassette)?;
-        if let Some(baseline) = &mut plan.gate.baseline {
-            baseline.packed = packed;
-        }
+        self.save(&plan.site, &cassette)?;
         let leftovers = match (&plan.origin, began) {
             (Origin::MergeBase(repository, _), Some(began))
                 if !plan.gate.expectations.policy.allows_coverage_loss =>
@@ -234,20 +231,19 @@ impl Check<'_> {
         Ok(None)
     }
 
-    /// Returns the file's bytes, if the recording has a file.
-    fn save(&self, site: &SiteConfig, cassette: &Cassette) -> Result<Option<Vec<u8>>> {
+    fn save(&self, site: &SiteConfig, cassette: &Cassette) -> Result<()> {
         let given = self.options.assert.baseline.as_deref();
         let own = site
             .own_cassette()
             .filter(|path| !self.config.is_baseline(given, path));
         let Some(path) = self.options.output.as_deref().or(own) else {
-            return Ok(None);
+            return Ok(());
         };
         local::keep_out_of_git(path)?;
-        let packed = cassette.to_bytes()?;
-        CassetteFile::lock(path)?.write_packed(cassette, Some(&packed))?;
+
+        CassetteFile::lock(path)?.write_quickly(cassette)?;
         self.monitor.tell(&format!("Recorded {}", path.display()));
-        Ok(Some(packed))
+        Ok(())
     }
 
     fn assess(&self, plan: Plan, cassette: &Cassette) -> Result<Assessment> {

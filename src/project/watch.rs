@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::local;
 use crate::Cassette;
-use crate::cassette::{CassetteFile, write_atomically};
+use crate::cassette::write_atomically;
 use crate::config::SiteConfig;
 use crate::error::{Error, Result};
 use crate::gate::{Alert, Alerts, Assessment, Baseline, Expectation, Gate, Unhealthy};
@@ -80,16 +80,14 @@ impl Watch {
         let path = self.folder.join(&name);
         let judged = gate.expectations.policy.judge(cassette);
         let unhealthy = Unhealthy::find(cassette, &judged.site);
-        let (green, packed) = gate
-            .baseline
-            .map_or((None, None), |old| (old.cassette, old.packed));
+        let green = gate.baseline.and_then(|old| old.cassette);
         let is_first = green.is_none();
-        let mut baseline = Baseline::kept(path.clone(), green, self.is_updating);
-        baseline.packed = packed;
+        let baseline = Baseline::kept(path.clone(), green, self.is_updating);
+
         let assessed = baseline.assess(&judged, &gate.expectations, drop);
         // An update writes the file itself, unless it refuses the recording.
         if !(self.is_updating && path.exists()) {
-            CassetteFile::lock(&path)?.write_packed(cassette, baseline.packed.as_deref())?;
+            cassette.save(&path)?;
         }
 
         if let Some(unhealthy) = unhealthy.filter(|_| !self.is_updating) {

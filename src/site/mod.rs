@@ -52,7 +52,7 @@ pub(crate) use paths::{base_of, has_ending, is_among, path_of, segments_of, slug
 pub(crate) use product_blocks::{ProductBlock, product_blocks};
 pub(crate) use scope::Scope;
 pub(crate) use shop::{Listing, ProductPage, Shop, UcpService};
-pub(crate) use summary::{Mark, PageSummary};
+pub(crate) use summary::{EditSummary, Mark, PageSummary};
 use url::Url;
 pub(crate) use urls::{
     carries_items, changes_state, is_document_url, is_page_url, is_product_url, leads_to_product,

@@ -21,7 +21,7 @@ use crate::site::extract::wall::Wall;
 use crate::site::extract::words::Topics;
 use crate::site::extract::{refresh, wall};
 use crate::site::fetched::FetchedLength;
-use crate::site::handover::{self, Handover, WaitingPage};
+use crate::site::handover::{self, Handover, ReadPage};
 use crate::site::reading::{BlockGap, Reading};
 use crate::site::summary::PageSummary;
 
@@ -50,12 +50,11 @@ impl Parsed {
         let documents = self.bodies.into_inner().into_values();
         for mut document in documents.filter_map(Rc::into_inner) {
             if let Some(read) = document.facts.page.take().and_then(Rc::into_inner) {
-                let waiting = WaitingPage {
+                let read = ReadPage {
                     page: read.page,
                     wall: document.facts.wall.take(),
-                    content_type: std::mem::take(&mut document.content_type),
                 };
-                handover.leave(waiting, &document.body);
+                handover.leave(read, &document.content_type, &document.body);
             }
         }
     }
@@ -370,7 +369,7 @@ impl Document {
             return Some(Rc::clone(shared));
         }
         let (page, wall) = match handover::take(&self.body, &self.url, &self.content_type) {
-            Some(waiting) => (waiting.page, waiting.wall),
+            Some(read) => (read.page, read.wall),
             None => (self.parse_page(text), None),
         };
         self.grow(page.weight()).ok()?;

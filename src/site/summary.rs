@@ -30,8 +30,6 @@ pub(crate) struct PageSummary {
     pub marks: Arc<[Mark]>,
     /// Of the reading's exact text.
     pub text_hash: u64,
-    /// Of all the text that it shows, with its menus and its footer.
-    pub shown_hash: u64,
     pub title: String,
     /// Its language, without a region or a script.
     pub lang: Option<String>,
@@ -39,8 +37,24 @@ pub(crate) struct PageSummary {
     pub canonical: Option<PageId>,
     pub has_password_field: bool,
     pub samples: Arc<[String]>,
+}
+
+/// What a diff reads only of a page whose bytes have changed.
+#[derive(Clone)]
+pub(crate) struct EditSummary {
+    /// Of all the text that it shows, with its menus and its footer.
+    pub shown_hash: u64,
     /// `None` if the page was not read whole.
     pub product_blocks: Option<Arc<[ProductBlock]>>,
+}
+
+impl EditSummary {
+    pub fn of(page: &Page) -> Self {
+        Self {
+            shown_hash: hash_of(page.dom.root().text()),
+            product_blocks: (!page.dom.is_cut).then(|| product_blocks(page).into()),
+        }
+    }
 }
 
 impl Mark {
@@ -73,14 +87,12 @@ impl PageSummary {
         Self {
             marks: reading.blocks.iter().map(Mark::of).collect(),
             text_hash: hash_of(Vec::from_iter(reading.content().map(|block| &block.text))),
-            shown_hash: hash_of(page.dom.root().text()),
             title: page.title().map(|title| title.text()).unwrap_or_default(),
             lang: page
                 .lang()
                 .and_then(|tag| tag.split(['-', '_']).next())
                 .map(str::to_lowercase),
             canonical: None,
-            product_blocks: (!page.dom.is_cut).then(|| product_blocks(page).into()),
             has_password_field: page.password_field().is_some(),
             samples: prose.iter().take(SAMPLES).filter_map(sample).collect(),
         }

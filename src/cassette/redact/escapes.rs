@@ -38,6 +38,9 @@ impl<'a> Unescaped<'a> {
             let Some((len, meaning)) = escape(&self.text[at..]).filter(|_| at >= copied) else {
                 continue;
             };
+            if ends.is_empty() {
+                plain.reserve_exact(self.text.len());
+            }
             plain.extend_from_slice(&self.text[copied..at]);
             match meaning {
                 Meaning::Byte(byte) => plain.push(byte),

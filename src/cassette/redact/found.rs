@@ -94,7 +94,8 @@ pub(super) fn reach_of(
     author: Author,
 ) -> Option<Reach> {
     use SecretPlace::{HtmlField, PostedField, Text, UrlParameter};
-    let kind = kind_of(name).filter(|_| value.len() >= 3 && !is_placeholder(value))?;
+    let kind = (value.len() >= 3).then(|| kind_of(name))?;
+    let kind = kind.filter(|_| !is_placeholder(value))?;
     if kind == NameKind::Password && author == Author::Client {
         return (value.len() >= 4).then_some(Reach::Everywhere);
     }

@@ -68,22 +68,32 @@ pub(crate) fn scrubbed_forms(url: &Url) -> Vec<Url> {
     forms
 }
 
-/// A body without the secrets that it shows itself, if it has any. Mostly that is what the cassette gets, and then
-/// what was parsed from this copy is handed over with it.
+/// A body without the secrets that it shows itself. Mostly that is what the cassette gets, and then what was parsed
+/// from this copy is handed over with it.
+pub(crate) struct ScrubbedAlone {
+    pub body: Body,
+    found: Vec<Found>,
+}
+
 #[cfg(feature = "record")]
-pub(crate) fn scrubbed_alone(
-    response: &Response,
-    take_room: impl FnOnce(usize) -> bool,
-) -> Option<Body> {
-    let found = bodies::search(response);
-    if found.is_empty() || !take_room(response.body.len()) {
-        return None;
+impl ScrubbedAlone {
+    /// `None` if it shows none.
+    pub fn of(response: &Response) -> Option<Self> {
+        let found = Some(bodies::search(response)).filter(|found| !found.is_empty())?;
+        let mut secrets = Secrets::default();
+        secrets.add_found(&found);
+        let body = Body::new(bodies::scrub(response, &found, &secrets.scrubber())?.bytes);
+        // While it is in memory, its hash takes no other read.
+        body.sha256();
+        Some(Self { body, found })
     }
-    let mut secrets = Secrets::default();
-    secrets.add_found(&found);
-    let body = Body::new(bodies::scrub(response, &found, &secrets.scrubber())?.bytes);
-    response.body.leave((found, body.clone()));
-    Some(body)
+
+    /// Leaves it for the redaction of `original`, as `put_aside` keeps it.
+    pub fn leave_with(self, original: &Body, put_aside: impl FnOnce(&Body) -> Option<Body>) {
+        if let Some(body) = put_aside(&self.body) {
+            original.leave(Self { body, ..self });
+        }
+    }
 }
 
 /// A response with the secrets in its body.
@@ -95,7 +105,8 @@ struct Searched<'a> {
 
 impl<'a> Searched<'a> {
     fn of(response: &'a Response) -> Self {
-        let (found, scrubbed_alone) = response.body.take_left::<(Vec<Found>, Body)>().unzip();
+        let alone = response.body.take_left::<ScrubbedAlone>();
+        let (found, scrubbed_alone) = alone.map(|alone| (alone.found, alone.body)).unzip();
         Self {
             response,
             found: found.unwrap_or_else(|| bodies::search(response)),
@@ -341,7 +352,7 @@ fn scrub_bodies<'a>(
             return (response.body.sha256(), (response.body.clone(), None));
         };
         let body = match &searched.scrubbed_alone {
-            Some(same) if same.bytes() == scrubbed.bytes => same.clone(),
+            Some(same) if same.read() == scrubbed.bytes => same.clone(),
             _ => Body::new(scrubbed.bytes),
         };
         let hash = body.sha256().to_owned();

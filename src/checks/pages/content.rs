@@ -228,7 +228,12 @@ fn charset(view: &PageView<'_>) -> Known<Verdict> {
         );
         return fail(evidence, view.cite_span(block.span.clone()));
     }
-    let label = || charset::label(&view.response().body.read(), view.content_type());
+    let label = || {
+        charset::label(
+            &view.response().body.prefix(charset::PRESCAN_LEN),
+            view.content_type(),
+        )
+    };
     if !prose.is_empty() && view.is_html() && label().is_none() {
         let evidence = format!(
             "{} has characters beyond ASCII, and names no encoding",

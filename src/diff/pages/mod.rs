@@ -254,7 +254,8 @@ impl TextChange {
             Self::Lost
         } else if page.is_edited() {
             Self::Edited
-        } else if page.content.map(|side| side.summary.shown_hash).differs() {
+        } else if subject.own_edit().is_some() && page.content.map(JudgedPage::shown_hash).differs()
+        {
             Self::Untold
         } else {
             Self::None

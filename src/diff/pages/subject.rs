@@ -347,7 +347,9 @@ fn own_changes(
     let ends = ends.filter(|_| !page.content.map(JudgedPage::status).differs());
     let mut edited = ends.and_then(|ends| recordings.edited(ends));
     if let Some(Change::Edited(edited)) = &mut edited {
-        let blocks = page.content.map(|page| page.summary.product_blocks.clone());
+        let blocks = page
+            .content
+            .map(|page| page.edit_summary.as_ref()?.product_blocks.clone());
         edited.product_blocks = blocks.transpose();
     }
     replaced.into_iter().chain(edited).map(Arc::new).collect()

@@ -94,14 +94,16 @@ proptest! {
         mut pages in prop::collection::vec(page(), PAGES),
         edits in prop::collection::vec((0..PAGES, page()), 0..5),
         robots in prop::sample::select(&ROBOTS[..]),
+        // The pages that don't fit in this wait on disk.
+        memory in prop::sample::select(&[0, 30_000, usize::MAX][..]),
     ) {
         let folder = tempfile::tempdir().unwrap();
-        let old = recorder_of(&folder.path().join("old"), &pages, ROBOTS[0]).for_scoring().record().unwrap();
+        let old = recorder_of(&folder.path().join("old"), &pages, ROBOTS[0]).with_room_for_pages(memory).record().unwrap();
         for (number, edited) in edits {
             pages[number] = edited;
         }
         let recorder = recorder_of(&folder.path().join("new"), &pages, robots);
-        let new = recorder.clone().like(&old).for_scoring().record().unwrap();
+        let new = recorder.clone().like(&old).with_room_for_pages(memory).record().unwrap();
 
         // Neither the baseline's bodies nor an early scrubbing changes what is recorded.
         let afresh = recorder.like(&with_other_bodies(&old)).record().unwrap();

@@ -3,11 +3,14 @@
 use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::parse::build_tree;
 use super::tag::{Tag, is_listed};
 use super::tree::{Linked, NodeContent, Pool, ROOT, Tree, widen};
 use crate::formats::{FastMap, Span, Text, has_fragment};
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Dom {
     nodes: Vec<PlacedNode>,
     pool: Pool,
@@ -16,15 +19,19 @@ pub(crate) struct Dom {
     by_tag: FastMap<Box<str>, Vec<u32>>,
     /// The form that the parser tied each control to.
     forms: FastMap<u32, u32>,
+    #[serde(skip)]
     by_id: OnceCell<FastMap<String, usize>>,
+    #[serde(skip)]
     labels: OnceCell<FastMap<String, Vec<usize>>>,
     /// The text of each element that names another, by its index. Thousands of controls may share one.
+    #[serde(skip)]
     pub(super) label_texts: RefCell<FastMap<usize, String>>,
     weight: usize,
     /// A limit stopped the parse, so the page is not all here.
     pub is_cut: bool,
 }
 
+#[derive(Serialize, Deserialize)]
 struct PlacedNode {
     content: NodeContent,
     span: Range<u32>,
@@ -57,6 +64,15 @@ impl Dom {
     /// The page as a browser has it once it has read the start tags of that many links.
     pub fn parse_start(source: &Text, links: usize) -> Self {
         Self::flatten(build_tree(source, links))
+    }
+
+    /// The tree as bytes, to be put aside. Only this build's `unpack` reads them.
+    pub fn pack(&self) -> Option<Vec<u8>> {
+        postcard::to_extend(self, Vec::with_capacity(self.bytes())).ok()
+    }
+
+    pub fn unpack(bytes: &[u8]) -> Option<Self> {
+        postcard::from_bytes(bytes).ok()
     }
 
     /// For a page that was rendered from another text: moves each node's place to its source there.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use html5ever::LocalName;
+use serde::{Deserialize, Serialize};
 
 use crate::formats::FastMap;
 
@@ -26,26 +27,27 @@ pub(super) struct Tree {
 }
 
 /// The names, texts and attributes of all nodes, end to end. So a tree is a few allocations, and any thread may have it.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Pool {
     text: String,
     attributes: Vec<Attribute>,
     names: Vec<Box<str>>,
     /// Only while the tree is built.
+    #[serde(skip)]
     numbers: FastMap<LocalName, Name>,
 }
 
 /// An element's or an attribute's name, by its number in the pool. A page is cut long before these run out.
 pub(super) type Name = u16;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Attribute {
     pub name: Name,
     pub value: Range<u32>,
 }
 
 /// Its ranges are in the pool.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) enum NodeContent {
     #[default]
     Root,

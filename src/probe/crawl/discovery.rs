@@ -13,7 +13,7 @@ use super::demand::{Demand, Demanded};
 use super::endless::{is_within_a_space, may_be_endless};
 use super::folder::unlinked_pages;
 use super::frontier::{Frontier, Lead};
-use super::links::{Finds, read_page, session_parameters};
+use super::links::{Finds, read_answers, read_page, session_parameters};
 use super::targets::Targets;
 use super::visit::Visitor;
 use super::{sampled_pages, site_context};
@@ -50,7 +50,7 @@ struct Crawl<'a> {
     bounds: Arc<Bounds>,
     frontier: Frontier,
     delay: Duration,
-    handover: Handover,
+    reader: Reader<'a>,
     /// The URLs at which pages were served.
     served: Vec<Url>,
     targets: Targets,
@@ -59,10 +59,20 @@ struct Crawl<'a> {
     has_gaps: bool,
 }
 
-/// Records the pages beyond the rubrics' sample, and returns the list of them all.
+/// Where a page is read, and where it goes afterwards.
+#[derive(Clone)]
+struct Reader<'a> {
+    /// The pages that the rubrics' probe has in `parsed`.
+    sampled: Arc<HashSet<PageId>>,
+    parsed: &'a Parsed,
+    handover: Handover,
+}
+
+/// Records the pages beyond the rubrics' sample, and returns the list of them all. `parsed` holds that sample.
 pub(crate) async fn discover(
     transport: &dyn Transport,
     site: &Site,
+    parsed: &Parsed,
     options: &Options,
     plan: CrawlPlan<'_>,
 ) -> CrawlRecord {
@@ -105,7 +115,11 @@ pub(crate) async fn discover(
         transport,
         frontier: Frontier::new(&base, plan.options.limit, not_new),
         delay,
-        handover: plan.handover,
+        reader: Reader {
+            sampled: Arc::new(sampled_pages(site).iter().map(PageId::of).collect()),
+            parsed,
+            handover: plan.handover,
+        },
         served: Vec::new(),
         targets: Targets::default(),
         closed_by_robots: HashSet::new(),
@@ -271,13 +285,13 @@ impl Crawl<'_> {
                 .allow(Allowance::for_pages(wave.len(), self.delay));
             let known = Arc::new(self.frontier.known());
             let bounds = Arc::clone(&self.bounds);
-            let handover = self.handover.clone();
+            let reader = self.reader.clone();
             let bounded = Bounded {
                 transport: self.transport,
                 bounds: &bounds,
             };
             let mut visits = stream::iter(wave)
-                .map(|lead| record_page(&bounded, &bounds, &known, &handover, lead))
+                .map(|lead| record_page(&bounded, &bounds, &known, &reader, lead))
                 .buffer_unordered(PAGES_AT_ONCE);
             let mut visited = Vec::new();
             while let Some((lead, mut finds)) = visits.next().await {
@@ -449,12 +463,40 @@ fn kind_of_list(file: &Exchange) -> String {
         .replace(|c: char| c.is_ascii_digit(), "")
 }
 
-/// Records a page and its twin. The page is parsed on a thread of the pool.
+impl Reader<'_> {
+    /// `chain` has the answers to the lead. A page that is not parsed yet is read on a thread of the pool.
+    async fn read(
+        &self,
+        chain: Vec<Arc<Exchange>>,
+        bounds: &Arc<Bounds>,
+        known: &Arc<HashSet<PageId>>,
+        lead: &Lead,
+    ) -> Finds {
+        if self.sampled.contains(&PageId::of(&lead.url)) {
+            let finds = read_answers(&chain, self.parsed, bounds, known, lead);
+            // A page must not be refused for what others have taken from the budget.
+            if self.parsed.had_room_for_all() {
+                return finds;
+            }
+        }
+        let (sender, receiver) = tokio::sync::oneshot::channel();
+        let bounds = Arc::clone(bounds);
+        let known = Arc::clone(known);
+        let lead = lead.clone();
+        let handover = self.handover.clone();
+        rayon::spawn(move || {
+            drop(sender.send(read_page(&chain, &bounds, &known, &lead, &handover)))
+        });
+        receiver.await.unwrap_or_default()
+    }
+}
+
+/// Records a page and its twin.
 async fn record_page(
     transport: &dyn Transport,
     bounds: &Arc<Bounds>,
     known: &Arc<HashSet<PageId>>,
-    handover: &Handover,
+    reader: &Reader<'_>,
     lead: Lead,
 ) -> (Lead, Finds) {
     let parsed = Parsed::default();
@@ -463,15 +505,7 @@ async fn record_page(
         .fetch_as(Agent::Browser, &lead.url)
         .await
         .exchanges();
-    let (sender, receiver) = tokio::sync::oneshot::channel();
-    rayon::spawn({
-        let bounds = Arc::clone(bounds);
-        let known = Arc::clone(known);
-        let lead = lead.clone();
-        let handover = handover.clone();
-        move || drop(sender.send(read_page(&chain, &bounds, &known, &lead, &handover)))
-    });
-    let mut finds = receiver.await.unwrap_or_default();
+    let mut finds = reader.read(chain, bounds, known, &lead).await;
     if let Some(page) = &finds.served_at {
         let twin = visitor.twin(page, finds.twin.take()).await.ok();
         let scope = &bounds.site.scope;

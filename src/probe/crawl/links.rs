@@ -9,8 +9,9 @@ use super::bounds::{Bounds, is_content_url};
 use super::endless::{self, Content};
 use super::frontier::Lead;
 use super::visit::{Visitor, declared_twin};
+use crate::cassette::redact::ScrubbedAlone;
 use crate::cassette::secrets::{PLACEHOLDER, looks_random};
-use crate::cassette::{Agent, Exchange, ExchangeResult, Response, redact};
+use crate::cassette::{Agent, Body, Exchange, ExchangeResult};
 use crate::site::{
     Answer, Fetch, Handover, MIN_SESSION_ID, PageId, Parsed, Provenance, Scope, UnavailableKind,
     is_page_url,
@@ -56,40 +57,39 @@ pub(super) fn read_page(
     // compared with that of pages which are not scrubbed.
     let is_compared =
         bounds.site.catch_all.is_some() || endless::may_be_endless(&lead.url, lead.depth);
-    let scrubbed = (handover.has_room() && !is_compared)
-        .then(|| with_page_scrubbed(chain, handover))
-        .flatten();
+    let page = (chain.last().and_then(|last| last.response()))
+        .filter(|page| page.status == 200 && !is_compared && handover.has_room());
+    let Some((page, scrubbed)) = page.and_then(|page| Some((page, ScrubbedAlone::of(page)?)))
+    else {
+        let parsed = Parsed::default();
+        let finds = read_answers(chain, &parsed, bounds, known, lead);
+        parsed.hand_over(handover);
+        return finds;
+    };
     let parsed = Parsed::default();
-    let finds = read_answers(
-        scrubbed.as_deref().unwrap_or(chain),
-        &parsed,
-        bounds,
-        known,
-        lead,
-    );
-    let answer = scrubbed.and_then(|chain| parsed.answer(chain.last()?));
+    let scrubbed_chain = ending_in(chain, &scrubbed.body);
+    let finds = read_answers(&scrubbed_chain, &parsed, bounds, known, lead);
+    let answer = scrubbed_chain.last().and_then(|last| parsed.answer(last));
     let needs_original = answer.is_some_and(|answer| {
         finds.served_at.is_none() || has_scrubbed_link(&answer, &bounds.site.scope)
     });
     parsed.hand_over(handover);
+    scrubbed.leave_with(&page.body, |body| handover.put_aside(body));
     if needs_original {
         return read_answers(chain, &Parsed::default(), bounds, known, lead);
     }
     finds
 }
 
-/// `None` unless the last answer is a page that shows a secret.
-fn with_page_scrubbed(chain: &[Arc<Exchange>], handover: &Handover) -> Option<Vec<Arc<Exchange>>> {
-    let (last, redirects) = chain.split_last()?;
-    let page = last.response().filter(|response| response.status == 200)?;
-    let scrubbed = Exchange {
-        outcome: ExchangeResult::Response(Response {
-            body: redact::scrubbed_alone(page, |bytes| handover.take_room(bytes))?,
-            ..page.clone()
-        }),
-        ..Exchange::clone(last)
-    };
-    Some([redirects, &[Arc::new(scrubbed)]].concat())
+/// The same answers, with another body in the last.
+fn ending_in(chain: &[Arc<Exchange>], body: &Body) -> Vec<Arc<Exchange>> {
+    let mut chain = chain.to_vec();
+    if let Some(last) = chain.last_mut()
+        && let ExchangeResult::Response(response) = &mut Arc::make_mut(last).outcome
+    {
+        response.body = body.clone();
+    }
+    chain
 }
 
 /// Whether a secret stood in a URL that the crawl may ask for.
@@ -108,7 +108,8 @@ fn has_scrubbed_link(answer: &Answer, scope: &Scope) -> bool {
     })
 }
 
-fn read_answers(
+/// The same, for a page that `parsed` may hold already.
+pub(super) fn read_answers(
     chain: &[Arc<Exchange>],
     parsed: &Parsed,
     bounds: &Bounds,

@@ -44,9 +44,11 @@ impl Recorder {
         let site = probe::run(&tape, &meta, &parsed).await;
         let scope = site.scope.clone();
         probe::empty_cart::record(&tape, &scope, &tape.exchanges()).await;
-        let crawl = probe::crawl::discover(&tape, &site, &meta.options, plan).await;
-        // Redacting needs the memory that the parsed pages hold.
-        drop((site, parsed));
+        let handover = plan.handover.clone();
+        let crawl = probe::crawl::discover(&tape, &site, &parsed, &meta.options, plan).await;
+        // Redacting needs the memory that the parsed pages hold, beyond the handover's room.
+        drop(site);
+        parsed.hand_over(&handover);
         meta.crawl = Some(crawl);
         if self.options.assets {
             probe::assets::record(&tape, &scope, &tape.exchanges()).await;

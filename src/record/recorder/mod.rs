@@ -48,7 +48,8 @@ pub struct Recorder {
     pub(crate) options: RecordOptions,
     like: Option<Cassette>,
     is_for_gate: bool,
-    is_for_scoring: bool,
+    /// The memory in which parsed pages wait, if the recording is to be scored at once.
+    room_for_pages: Option<usize>,
     secrets: Secrets,
     rules: Rules,
     refuses_private: bool,

@@ -15,6 +15,8 @@ const DEFAULT_PAGES: usize = 1000;
 const DEFAULT_PAGES_FOR_A_GATE: usize = 10_000;
 /// The default of the release whose cassettes don't say who set their limit.
 const FORMER_DEFAULT: PageLimit = PageLimit::Count(50);
+/// The parsed pages of a few hundred addresses fit in this much memory.
+const ROOM_FOR_PAGES: usize = 128 << 20;
 
 impl Recorder {
     /// How many pages to record beyond the rubrics' sample: a number, or [`PageLimit::All`]. The default is all for a
@@ -33,8 +35,12 @@ impl Recorder {
 
     /// The cassette will be scored at once, so the pages that the crawl has parsed are kept for that.
     pub(crate) fn for_scoring(self) -> Self {
+        self.with_room_for_pages(ROOM_FOR_PAGES)
+    }
+
+    pub(crate) fn with_room_for_pages(self, bytes: usize) -> Self {
         Self {
-            is_for_scoring: true,
+            room_for_pages: Some(bytes),
             ..self
         }
     }
@@ -103,11 +109,7 @@ impl Recorder {
         });
         Ok(CrawlPlan {
             is_users_site: place.preview.is_some() || self.has_credentials(),
-            handover: if self.is_for_scoring {
-                Handover::with_room()
-            } else {
-                Handover::default()
-            },
+            handover: (self.room_for_pages.map(Handover::with_room)).unwrap_or_default(),
             demands: self.rules.demands(),
             excluded: globs.collect::<Result<_>>()?,
             options: CrawlOptions {

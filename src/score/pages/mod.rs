@@ -31,7 +31,9 @@ use crate::probe::crawl::{Visitor, is_content_url, sampled_pages, site_context};
 use crate::report::{CheckId, State};
 use crate::score::results::{CheckResult, Results};
 use crate::site::extract::template::{TOP_LEVEL, template_of};
-use crate::site::{Anchors, CrawledPage, PageId, Parsed, Site, SiteContext, base_of};
+use crate::site::{
+    Anchors, Answer, CrawledPage, EditSummary, PageId, Parsed, Site, SiteContext, base_of,
+};
 use crate::transport::{Transport, run_offline};
 
 /// A site has flat URLs when more pages than this, and most of all, are at the top level.
@@ -231,7 +233,14 @@ impl JudgedPages {
         )
     }
 
-    fn judge_listed(&self, cassette: &Cassette, url: &Url, parsed: &Parsed) -> JudgedPage {
+    /// `others` are the recordings that it will be compared with.
+    fn judge_listed(
+        &self,
+        cassette: &Cassette,
+        url: &Url,
+        parsed: &Parsed,
+        others: &[&Cassette],
+    ) -> JudgedPage {
         let visitor = Visitor::new(cassette, parsed, &self.site);
         let page = run_offline(visitor.visit(url));
         // Its target is judged under its own address, and would count twice.
@@ -247,7 +256,12 @@ impl JudgedPages {
         let mut verdicts = self.verdicts(&visitor, &page);
         // A rule that names this path has its result in `named`.
         verdicts.retain(|(id, _)| !self.rules.names(id, url));
-        self.summed_up(&page, verdicts)
+        let is_edited = |answer: &&Answer| others.iter().any(|other| has_other_body(other, answer));
+        let edited = page.content.as_ref().ok().filter(is_edited);
+        JudgedPage {
+            edit_summary: edited.map(|answer| EditSummary::of(answer.page())),
+            ..self.summed_up(&page, verdicts)
+        }
     }
 
     /// Where most pages are noindex, as on a staging host, that says nothing about any one of them.
@@ -316,6 +330,12 @@ impl JudgedPages {
             });
         }
     }
+}
+
+fn has_other_body(recording: &Cassette, answer: &Answer) -> bool {
+    let exchange = recording.exchanges.get(answer.key());
+    let response = exchange.and_then(|exchange| exchange.response());
+    response.is_some_and(|other| other.body.sha256() != answer.response().body.sha256())
 }
 
 fn anchors_of<'a>(

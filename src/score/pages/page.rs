@@ -13,8 +13,8 @@ use crate::score::results::{CheckResult, Results};
 use crate::site::extract::page::Link;
 use crate::site::reading::hash_of;
 use crate::site::{
-    Anchors, Answer, Cite, CrawledPage, PageId, PageSummary, Parsed, ProductPage, Reason,
-    Unavailable, path_of,
+    Anchors, Answer, Cite, CrawledPage, EditSummary, PageId, PageSummary, Parsed, ProductPage,
+    Reason, Unavailable, path_of,
 };
 
 #[derive(Clone)]
@@ -39,6 +39,8 @@ pub(crate) struct JudgedPage {
     /// The recorded pages that it links to, by their numbers.
     pub links: Vec<u32>,
     pub summary: PageSummary,
+    /// Kept if a recording that it was judged with has other bytes for it.
+    pub edit_summary: Option<EditSummary>,
     /// It is noindex, and most of the site is not.
     pub is_noindex: bool,
     pub anchors: Option<Arc<Anchors>>,
@@ -124,6 +126,7 @@ impl JudgedPage {
             anchors: served
                 .filter(|answer| answer.is_html())
                 .map(|answer| Arc::new(Anchors::of(answer))),
+            edit_summary: None,
             is_noindex: false,
             anchor_links,
             links,
@@ -186,6 +189,12 @@ impl JudgedPage {
     /// Its last answer, to be parsed again.
     pub fn answer(&self) -> Option<Answer> {
         Parsed::default().answer(self.chain.last()?)
+    }
+
+    /// The hash of all the text that it shows, for which it may be parsed again.
+    pub fn shown_hash(&self) -> Option<u64> {
+        let read = || Some(EditSummary::of(self.answer()?.page()));
+        Some(self.edit_summary.clone().or_else(read)?.shown_hash)
     }
 
     /// The status of the last answer.

@@ -44,6 +44,8 @@ type Groups = FastMap<PageId, Vec<PageId>>;
 /// One recording's pages while they are judged.
 struct Progress<'a> {
     cassette: &'a Cassette,
+    /// All that are judged together.
+    cassettes: &'a [&'a Cassette],
     judged: JudgedPages,
     waiting: BTreeMap<PageId, Url>,
     /// The pages that were judged before their turn, as those of the rubrics' sample are.
@@ -56,7 +58,9 @@ struct Progress<'a> {
 
 /// Of a page that several recordings have, the first one's body is the one that is read.
 pub(in crate::score) fn judge_together(recordings: &[Replayed<'_>]) -> Vec<JudgedPages> {
-    let mut sides = Vec::from_iter(recordings.iter().map(Progress::new));
+    let cassettes = Vec::from_iter(recordings.iter().map(|side| side.cassette));
+    let start = |side| Progress::new(side, &cassettes);
+    let mut sides = Vec::from_iter(recordings.iter().map(start));
     judge_waiting(&mut sides);
     for side in &mut sides {
         side.judged.site.anchors = anchors_of(&side.judged.pages);
@@ -102,13 +106,15 @@ fn judge_on_each_side(
     let shared = Parsed::default();
     let mut is_first = true;
     let mut judge = |side: &Progress<'_>, url: &Url| {
-        let page = side.judged.judge_listed(side.cassette, url, &shared);
+        let judge = |parsed: &Parsed| {
+            (side.judged).judge_listed(side.cassette, url, parsed, side.cassettes)
+        };
+        let page = judge(&shared);
         // A page must not be refused for what another has taken from the budget.
         if std::mem::take(&mut is_first) || shared.had_room_for_all() {
             return page;
         }
-        side.judged
-            .judge_listed(side.cassette, url, &Parsed::default())
+        judge(&Parsed::default())
     };
     let judge_group = |(side, groups): (&Progress<'_>, &Groups)| {
         let group = groups.get(id).into_iter().flatten();
@@ -118,7 +124,7 @@ fn judge_on_each_side(
 }
 
 impl<'a> Progress<'a> {
-    fn new(replayed: &Replayed<'a>) -> Self {
+    fn new(replayed: &Replayed<'a>, cassettes: &'a [&'a Cassette]) -> Self {
         let Replayed {
             cassette,
             site,
@@ -129,8 +135,12 @@ impl<'a> Progress<'a> {
         let mut judged = JudgedPages::unjudged(cassette, site, rules, &waiting);
         let sample = sampled_pages(site);
         let sampled = waiting.iter().filter(|(_, url)| sample.contains(url));
-        let judge =
-            |(id, url): (&PageId, _)| (id.clone(), judged.judge_listed(cassette, url, parsed));
+        let judge = |(id, url): (&PageId, _)| {
+            (
+                id.clone(),
+                judged.judge_listed(cassette, url, parsed, cassettes),
+            )
+        };
         let sampled = HashMap::from_iter(sampled.map(judge));
         judged.pages.reserve_exact(waiting.len());
         // Menus lead to these, so a dead anchor in a menu is known before the other pages are read.
@@ -154,6 +164,7 @@ impl<'a> Progress<'a> {
             largest: largest.filter_map(|id| waiting.remove_entry(id)).collect(),
             early: sampled,
             cassette,
+            cassettes,
             judged,
             waiting,
             examples: HashMap::new(),

@@ -236,7 +236,7 @@ impl Tools {
         let rules = &config.policy_of(&[Recording::planned(&recorder)]).rules;
         self.store
             .folder
-            .add(&caller.record(recorder.rules(rules))?)
+            .add(&caller.record(recorder.rules(rules).for_scoring())?)
     }
 
     async fn offline(

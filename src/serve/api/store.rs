@@ -292,6 +292,7 @@ impl Store {
         }
         let policy = (self.folder.config).policy_of(&[Recording::planned(&recorder)]);
         recorder = recorder
+            .for_scoring()
             .refuse_private(!self.allows_private)
             .pages(job.request.pages)
             .rules(&policy.rules)

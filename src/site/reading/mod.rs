@@ -10,6 +10,9 @@ mod search;
 mod tests;
 
 use std::fmt::Write;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 pub(crate) use self::gaps::{BlockGap, Gap, without_numbers};
 pub(crate) use self::search::{Haystack, hash_of, squash};
@@ -89,12 +92,14 @@ impl Block {
 
     /// The amounts in it that stand beside a currency's sign.
     pub fn prices(&self) -> impl Iterator<Item = &str> {
-        static PRICE: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-            regex::Regex::new(r"[$€£¥₹] ?[0-9]+(?:[.,][0-9]+)*|[0-9]+(?:[.,][0-9]+)* ?[€£¥₹]")
+        static SIGN: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new("[$€£¥₹]").expect("the pattern is valid"));
+        static PRICE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"[$€£¥₹] ?[0-9]+(?:[.,][0-9]+)*|[0-9]+(?:[.,][0-9]+)* ?[€£¥₹]")
                 .expect("the pattern is valid")
         });
-        // In code, `$1` is a variable.
-        let prose = if self.kind == BlockKind::Code {
+        // In code, `$1` is a variable. Digits are far more common than signs, so those are sought first.
+        let prose = if self.kind == BlockKind::Code || !SIGN.is_match(&self.text) {
             ""
         } else {
             &self.text

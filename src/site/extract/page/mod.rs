@@ -108,7 +108,10 @@ fn topics_of_link(url: &Url, name: &str) -> Topics {
 
 impl Page {
     pub fn parse(source: &Text, url: Url) -> Self {
-        let dom = Dom::parse(source);
+        Self::new(Dom::parse(source), url)
+    }
+
+    pub fn new(dom: Dom, url: Url) -> Self {
         let base = dom
             .all("base")
             .find_map(|base| url.join(base.value("href")?).ok())
