@@ -2,15 +2,17 @@
 
 use std::any::Any;
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use sha2::{Digest, Sha256};
+use url::Url;
 
 use super::delta::Delta;
+use super::redact::found::Found;
 
 #[derive(Clone)]
 pub(crate) struct Body(Arc<Stored>);
@@ -23,11 +25,13 @@ struct Stored {
     /// For a loaded body this is the manifest's claim, which `verify` tests.
     sha256: OnceLock<String>,
     may_refresh: OnceLock<bool>,
-    /// The finder of secrets has been through it, and saw none.
-    is_clean: AtomicBool,
-    /// What one reader made of it, for the next.
-    left: Mutex<Option<Box<dyn Any + Send>>>,
+    /// What the finder of secrets saw in it.
+    secrets: OnceLock<Vec<Found>>,
+    /// What one reader made of it at each of its URLs, for the next.
+    left: Mutex<Leftovers>,
 }
+
+type Leftovers = BTreeMap<Url, Box<dyn Any + Send>>;
 
 enum Content {
     Bytes(Arc<Vec<u8>>),
@@ -62,7 +66,7 @@ impl Body {
             kept: OnceLock::new(),
             sha256: OnceLock::new(),
             may_refresh: OnceLock::new(),
-            is_clean: AtomicBool::new(false),
+            secrets: OnceLock::new(),
             left: Mutex::default(),
         }))
     }
@@ -77,18 +81,13 @@ impl Body {
         Self::of(Content::NearCopy(base, delta), len)
     }
 
-    /// The same body, once its bytes are written to that place. What is known of it goes along.
+    /// The same body, once its bytes are written to that place. Its hash goes along, if that is known.
     pub(super) fn moved_to(&self, place: OnDisk) -> Self {
         let moved = Self::of(Content::OnDisk(place), self.len());
-        *moved.left() = self.left().take();
         match self.0.sha256.get() {
             Some(sha256) => moved.claiming(sha256.clone()),
             None => moved,
         }
-    }
-
-    pub(super) fn is_on_disk(&self) -> bool {
-        matches!(self.0.content, Content::OnDisk(_))
     }
 
     pub(super) fn claiming(self, sha256: String) -> Self {
@@ -168,26 +167,27 @@ impl Body {
         })
     }
 
-    pub(super) fn is_known_clean(&self) -> bool {
-        self.0.is_clean.load(Relaxed)
+    /// The secrets in it, as `search` gives them the first time.
+    pub(super) fn secrets(&self, search: impl FnOnce() -> Vec<Found>) -> &[Found] {
+        self.0.secrets.get_or_init(search)
     }
 
     /// Spares it the search for secrets. The echoes of those that are found elsewhere are still scrubbed from it.
     pub fn mark_clean(&self) {
-        self.0.is_clean.store(true, Relaxed);
+        self.secrets(Vec::new);
     }
 
-    fn left(&self) -> MutexGuard<'_, Option<Box<dyn Any + Send>>> {
+    fn left(&self) -> MutexGuard<'_, Leftovers> {
         self.0.left.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Keeps what was parsed from it until someone takes that. A body never changes, so that is never stale.
-    pub fn leave(&self, parsed: impl Any + Send) {
-        *self.left() = Some(Box::new(parsed));
+    /// Keeps what was parsed from it at a URL until someone takes that. A body never changes, so that is never stale.
+    pub fn leave(&self, url: Url, parsed: impl Any + Send) {
+        self.left().insert(url, Box::new(parsed));
     }
 
-    pub fn take_left<T: Any>(&self) -> Option<T> {
-        let left = self.left().take_if(|left| left.is::<T>())?;
+    pub fn take_left<T: Any>(&self, url: &Url) -> Option<T> {
+        let left = self.left().remove(url)?;
         Some(*left.downcast().ok()?)
     }
 

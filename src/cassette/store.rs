@@ -29,9 +29,6 @@ impl Default for BodyStore {
 impl BodyStore {
     /// An equal body, which may be on disk.
     pub fn keep(&mut self, body: Body) -> Result<Body> {
-        if body.is_on_disk() {
-            return Ok(body);
-        }
         if let Some(left) = self.memory_left.checked_sub(body.len()) {
             self.memory_left = left;
             return Ok(body);

@@ -191,7 +191,7 @@ impl<'a> HomeLinks<'a> {
     fn of(cassette: &'a Cassette, site: &'a Site, home: &Answer) -> Self {
         let scope = &site.scope;
         let urls = (home.page().links().iter())
-            .map(|link| scope.normalize(link.url.clone()))
+            .map(|link| scope.normalize(Url::clone(&link.url)))
             .filter(|url| scope.contains(url) && !scope.is_home(url));
         let with_fate = |url| {
             let fate = Fate::of(cassette, &url);

@@ -138,7 +138,7 @@ impl Probe<'_> {
     /// Where home links to.
     fn links_of_home(&self) -> impl Iterator<Item = &Url> {
         let links = self.home_page().map(|home| home.page().links());
-        links.into_iter().flatten().map(|link| &link.url)
+        links.into_iter().flatten().map(|link| &*link.url)
     }
 
     /// The journey through UCP starts from the shop's profile and product pages.

@@ -24,7 +24,7 @@ impl Probe<'_> {
             self.scope.links.allows_link(link, page, Provenance::Linked)
                 && !link.url.path().starts_with("/cdn-cgi/")
         });
-        safe.map(|link| self.scope.normalize(link.url.clone()))
+        safe.map(|link| self.scope.normalize(Url::clone(&link.url)))
             .filter(|url| !self.scope.is_home(url) && *url != page.url)
     }
 

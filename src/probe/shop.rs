@@ -149,13 +149,13 @@ impl Probe<'_> {
         let mut links = page
             .links()
             .iter()
-            .filter(|link| self.scope.contains(&link.url) && link.url != page.url)
+            .filter(|link| self.scope.contains(&link.url) && *link.url != page.url)
             .filter(leads_to_cart);
         links
             .find(|link| !changes_state(&link.url) && !link.topics(page).says_add_to_cart())
             .map(|link| {
                 (
-                    self.scope.normalize(link.url.clone()),
+                    self.scope.normalize(Url::clone(&link.url)),
                     answer.cite_node(link.node(page)),
                 )
             })

@@ -1,12 +1,9 @@
 //! The places within a page that a link's `#fragment` can name.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
-use percent_encoding::percent_decode_str;
-
 use super::Answer;
-use super::extract::page::{Link, Page};
+use super::extract::page::{Page, decoded_anchor};
 use super::reading::hash_of;
 use crate::cassette::Exchange;
 
@@ -40,25 +37,7 @@ fn hashes_of_anchors(page: &Page) -> Arc<[u64]> {
     let spellings = ids
         .chain(names)
         .flat_map(|id| [Some(id), id.strip_prefix("user-content-")]);
-    let mut hashes = Vec::from_iter(spellings.flatten().map(|id| hash_of(decoded(id))));
+    let mut hashes = Vec::from_iter(spellings.flatten().map(|id| hash_of(decoded_anchor(id))));
     hashes.sort_unstable();
     hashes.into()
-}
-
-fn decoded(text: &str) -> Cow<'_, str> {
-    if !text.contains('%') {
-        return text.into();
-    }
-    percent_decode_str(text).decode_utf8_lossy()
-}
-
-impl Link {
-    /// The anchor that it names. `#top` needs none, and nor do a script's routes and a browser's text fragments.
-    pub fn anchor<'a>(&self, page: &'a Page) -> Option<Cow<'a, str>> {
-        let (_, fragment) = self.node(page).attr("href")?.trim().split_once('#')?;
-        let fragment = fragment.split(":~:").next()?;
-        let is_route = fragment.starts_with(['/', '!']) || fragment.contains('=');
-        (!fragment.is_empty() && !is_route && !fragment.eq_ignore_ascii_case("top"))
-            .then(|| decoded(fragment))
-    }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use url::Url;
 
+use super::extract::page::Link;
 use super::{Anchors, Answer, Cite, Fetch, Known, PageId, Scope, Unavailable};
 use crate::cassette::{Environment, Exchange, Key};
 use crate::formats::FastMap;
@@ -133,6 +134,12 @@ impl SiteContext {
             return None;
         }
         self.breakages.get(&self.scope.page_id(url))
+    }
+
+    /// The same for what a page links.
+    pub fn breakage_of(&self, link: &Link) -> Option<&Arc<Unavailable>> {
+        let why = self.breakages.get(&self.scope.target_of(link));
+        why.filter(|_| self.scope.contains(&link.url))
     }
 }
 

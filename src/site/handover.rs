@@ -1,31 +1,32 @@
 //! Handing the pages that a recording has parsed to the score that follows it.
 //!
-//! A page waits with its body. If redaction changes that after the page was parsed, the new body is parsed afresh.
+//! Pages are collected by their URL and their bytes, and delivered to the cassette's bodies, where a reader finds them.
+//! A body that redaction changes after it was parsed gets none, and is parsed afresh.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use url::Url;
 
-use super::extract::page::{Link, Page};
+use super::extract::page::Page;
 use super::extract::wall::Wall;
-use crate::cassette::Body;
 use crate::cassette::store::BodyStore;
+use crate::cassette::{Body, Cassette};
 use crate::formats::html::Dom;
 
 /// Beyond the room in memory, a page's tree waits in a temporary file, at a quarter of the cost of parsing it again.
 const ROOM_ON_DISK: usize = 2 << 30;
 
-/// About what a page takes beside its tree and its links.
-const BYTES_OF_ANY_PAGE: usize = 4 << 10;
-
-/// Clones share their room, and by default there is none.
+/// Clones share their pages and their room. By default there is no room.
 #[derive(Clone, Default)]
-pub(crate) struct Handover(Arc<Mutex<Room>>);
+pub(crate) struct Handover(Arc<Mutex<Collected>>);
 
 #[derive(Default)]
-struct Room {
-    in_memory: usize,
-    on_disk: usize,
+struct Collected {
+    /// By their URL, and the hash of their body.
+    pages: HashMap<(Url, String), WaitingPage>,
+    room_in_memory: usize,
+    room_on_disk: usize,
     file: BodyStore,
 }
 
@@ -35,8 +36,7 @@ pub(super) struct ReadPage {
     pub wall: Option<Option<Wall>>,
 }
 
-struct Waiting {
-    url: Url,
+struct WaitingPage {
     content_type: String,
     page: KeptPage,
     wall: Option<Option<Wall>>,
@@ -55,37 +55,32 @@ fn take_room(room: &mut usize, bytes: usize) -> bool {
 
 impl Handover {
     pub fn with_room(in_memory: usize) -> Self {
-        Self(Arc::new(Mutex::new(Room {
-            in_memory,
-            on_disk: ROOM_ON_DISK,
-            file: BodyStore::default(),
+        Self(Arc::new(Mutex::new(Collected {
+            room_in_memory: in_memory,
+            room_on_disk: ROOM_ON_DISK,
+            ..Collected::default()
         })))
     }
 
-    fn room(&self) -> MutexGuard<'_, Room> {
+    fn collected(&self) -> MutexGuard<'_, Collected> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Whether most pages would still fit.
     pub fn has_room(&self) -> bool {
-        self.room().on_disk > 16 << 20
+        self.collected().room_on_disk > 16 << 20
     }
 
-    /// An equal body that waits on disk, if there is room.
-    pub fn put_aside(&self, body: &Body) -> Option<Body> {
-        let room = &mut *self.room();
-        take_room(&mut room.on_disk, body.len()).then(|| room.file.move_to_disk(body).ok())?
-    }
-
-    pub(super) fn leave(&self, read: ReadPage, content_type: &str, body: &Body) {
+    pub(super) fn collect(&self, read: ReadPage, content_type: &str, body: &Body) {
         let url = read.page.url.clone();
         if let Some(page) = self.keep(read.page) {
-            body.leave(Waiting {
-                url,
+            let waiting = WaitingPage {
                 content_type: content_type.to_owned(),
                 page,
                 wall: read.wall,
-            });
+            };
+            let key = (url, body.sha256().to_owned());
+            self.collected().pages.insert(key, waiting);
         }
     }
 
@@ -94,27 +89,40 @@ impl Handover {
         if page.dom.is_cut || !self.has_room() {
             return None;
         }
-        let links = page.links().iter().map(|link| &link.url);
-        let urls = links.chain(page.assets_of_elements().map(|(url, _)| url));
-        let urls = urls.map(|url| size_of::<Link>() + url.as_str().len());
-        let bytes = BYTES_OF_ANY_PAGE + page.dom.bytes() + urls.sum::<usize>();
-        if take_room(&mut self.room().in_memory, bytes) {
+        let bytes = page.bytes();
+        if take_room(&mut self.collected().room_in_memory, bytes) {
             return Some(KeptPage::InMemory(page.into()));
         }
         let tree = Body::new(page.dom.pack()?);
-        self.put_aside(&tree).map(KeptPage::OnDisk)
+        let collected = &mut *self.collected();
+        let fits = take_room(&mut collected.room_on_disk, tree.len());
+        let on_disk = fits.then(|| collected.file.move_to_disk(&tree).ok())??;
+        Some(KeptPage::OnDisk(on_disk))
+    }
+
+    /// Leaves each page that is collected so far with its body in the cassette.
+    pub fn deliver_to(&self, cassette: &Cassette) {
+        let mut pages = std::mem::take(&mut self.collected().pages);
+        for exchange in cassette.exchanges.values() {
+            if let Some(response) = exchange.response()
+                && let key = (exchange.key.url.clone(), response.body.sha256().to_owned())
+                && let Some(page) = pages.remove(&key)
+            {
+                response.body.leave(key.0, page);
+            }
+        }
     }
 }
 
 /// The page that waits with a body, if it was read as this one would be.
 pub(super) fn take(body: &Body, url: &Url, content_type: &str) -> Option<ReadPage> {
-    let waiting: Waiting = body.take_left()?;
-    if waiting.url != *url || waiting.content_type != content_type {
+    let waiting: WaitingPage = body.take_left(url)?;
+    if waiting.content_type != content_type {
         return None;
     }
     let page = match waiting.page {
         KeptPage::InMemory(page) => *page,
-        KeptPage::OnDisk(tree) => Page::new(Dom::unpack(&tree.read())?, waiting.url),
+        KeptPage::OnDisk(tree) => Page::new(Dom::unpack(&tree.read())?, url.clone()),
     };
     Some(ReadPage {
         page,

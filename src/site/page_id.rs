@@ -3,7 +3,9 @@
 //! Some spellings of a URL are the same to every server, and have one [`PageId`]. Others, such as `/x` and `/x/`, have
 //! one [`stem`] and an id each. They are one page where both are served, but either may be dead while the other works.
 
+use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
 use url::Url;
 
@@ -22,20 +24,20 @@ pub(crate) const MIN_SESSION_ID: usize = 8;
 
 /// A page's path and query in a normal form. It has no origin, so it is the same on staging and in production.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct PageId(String);
+pub(crate) struct PageId(Arc<str>);
 
 impl PageId {
     pub fn of(url: &Url) -> Self {
         let mut path = path_without_session(url);
         if path.contains('%') {
-            path = normal_escapes(&path);
+            path = normal_escapes(&path).into();
         }
         let mut parameters: Vec<String> = own_parameters(url).map(normal_escapes).collect();
         if parameters.is_empty() {
-            return Self(path);
+            return Self(path.into());
         }
         parameters.sort();
-        Self(format!("{path}?{}", parameters.join("&")))
+        Self(format!("{path}?{}", parameters.join("&")).into())
     }
 
     /// The id without the parameters that filter a page, or choose a variant of a product.
@@ -69,7 +71,7 @@ impl PageId {
         let query = &self.0[self.path().len()..];
         let others = ENDINGS
             .iter()
-            .map(move |ending| Self(format!("{stem}{ending}{query}")));
+            .map(move |ending| Self(format!("{stem}{ending}{query}").into()));
         let others = others.filter(move |other| other != self && other.0.starts_with('/'));
         std::iter::once(self.clone()).chain(others)
     }
@@ -128,10 +130,10 @@ pub(crate) fn is_visit_parameter(name: &str) -> bool {
 }
 
 /// Java's servers put the session id after a semicolon, and ASP.NET in a segment such as `(S(…))`.
-pub(super) fn path_without_session(url: &Url) -> String {
+pub(super) fn path_without_session(url: &Url) -> Cow<'_, str> {
     let path = url.path();
     if memchr::memchr2(b';', b'(', path.as_bytes()).is_none() {
-        return path.to_owned();
+        return path.into();
     }
     let without_session = |segment| match str::split_once(segment, ';') {
         Some((name, pair)) if is_visit_parameter(name_of(pair)) => name,
@@ -140,7 +142,11 @@ pub(super) fn path_without_session(url: &Url) -> String {
     let segments = path
         .split('/')
         .filter(|segment| !(segment.starts_with("(S(") && segment.ends_with("))")));
-    segments.map(without_session).collect::<Vec<_>>().join("/")
+    segments
+        .map(without_session)
+        .collect::<Vec<_>>()
+        .join("/")
+        .into()
 }
 
 /// Each is `name=value`, as it is written.

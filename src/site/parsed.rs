@@ -54,7 +54,7 @@ impl Parsed {
                     page: read.page,
                     wall: document.facts.wall.take(),
                 };
-                handover.leave(read, &document.content_type, &document.body);
+                handover.collect(read, &document.content_type, &document.body);
             }
         }
     }

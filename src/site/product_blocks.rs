@@ -47,7 +47,7 @@ pub(crate) fn product_blocks(page: &Page) -> Vec<ProductBlock> {
         let shown = inside.filter(|link| {
             is_product_url(&link.url) || link.node(page).find("img").next().is_some()
         });
-        let products: Vec<&Url> = shown.map(|link| &link.url).collect();
+        let products: Vec<&Url> = shown.map(|link| &*link.url).collect();
         if !products.is_empty() {
             blocks.push(ProductBlock {
                 span,

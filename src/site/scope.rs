@@ -1,9 +1,11 @@
 //! Which URLs are the site's own.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use url::Url;
 
+use super::extract::page::Link;
 use super::page_id::{own_parameters, path_without_session};
 use super::{LinkPolicy, MIN_SESSION_ID, PageId, base_of, is_same_page, path_of};
 use crate::cassette::Options;
@@ -111,6 +113,15 @@ impl Scope {
             PageId::of(link)
         } else {
             PageId::of(&self.page_url(link))
+        }
+    }
+
+    /// The same for one of a page's links, which knows its id unless the site has session ids.
+    pub fn target_of<'a>(&self, link: &'a Link) -> Cow<'a, PageId> {
+        if self.session_parameters.is_empty() {
+            Cow::Borrowed(&link.id)
+        } else {
+            Cow::Owned(self.page_id(&link.url))
         }
     }
 

@@ -68,19 +68,14 @@ fn from_utf16(bytes: &[u8]) -> Option<Content<'static>> {
     })
 }
 
-pub(super) fn search(response: &Response) -> Vec<Found> {
-    if response.body.is_known_clean() {
-        return Vec::new();
-    }
-    let stored = response.body.read();
-    let Ok(content) = open(response, &stored) else {
-        return Vec::new();
-    };
-    let found = finder::find(&content.text, Author::Site);
-    if found.is_empty() {
-        response.body.mark_clean();
-    }
-    found
+pub(super) fn search(response: &Response) -> &[Found] {
+    response.body.secrets(|| {
+        let stored = response.body.read();
+        let content = open(response, &stored);
+        content.map_or(Vec::new(), |content| {
+            finder::find(&content.text, Author::Site)
+        })
+    })
 }
 
 /// A body that takes another's place.
@@ -89,12 +84,8 @@ pub(super) struct Scrubbed {
     pub cut: Option<Cut>,
 }
 
-/// `found` is what `search` gave. Returns `None` if the body can stay as it is.
-pub(super) fn scrub(
-    response: &Response,
-    found: &[Found],
-    scrubber: &Scrubber<'_>,
-) -> Option<Scrubbed> {
+/// Returns `None` if the body can stay as it is.
+pub(super) fn scrub(response: &Response, scrubber: &Scrubber<'_>) -> Option<Scrubbed> {
     let stored = response.body.read();
     let whole = |bytes| Scrubbed { bytes, cut: None };
     let content = match open(response, &stored) {
@@ -112,7 +103,7 @@ pub(super) fn scrub(
         }
     };
     // Parsers know gzip and zip by their first bytes, so a file that hides a secret can be kept unpacked.
-    let text = match scrubber.replace(&content.text, found) {
+    let text = match scrubber.replace(&content.text, search(response)) {
         Some(text) => text,
         None if is_zip_with_secrets(&stored, scrubber) => content.text.into_owned(),
         None => return None,

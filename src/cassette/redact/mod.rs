@@ -9,7 +9,7 @@ mod corpus;
 mod escapes;
 mod finder;
 mod findings;
-mod found;
+pub(super) mod found;
 mod messages;
 mod pattern;
 mod payloads;
@@ -68,58 +68,29 @@ pub(crate) fn scrubbed_forms(url: &Url) -> Vec<Url> {
     forms
 }
 
-/// A body without the secrets that it shows itself. Mostly that is what the cassette gets, and then what was parsed
-/// from this copy is handed over with it.
-pub(crate) struct ScrubbedAlone {
-    pub body: Body,
-    found: Vec<Found>,
-}
-
+/// A body without the secrets that it shows itself, if it has any. Mostly that is what the cassette gets, and then
+/// what was parsed from this copy can be handed over.
 #[cfg(feature = "record")]
-impl ScrubbedAlone {
-    /// `None` if it shows none.
-    pub fn of(response: &Response) -> Option<Self> {
-        let found = Some(bodies::search(response)).filter(|found| !found.is_empty())?;
-        let mut secrets = Secrets::default();
-        secrets.add_found(&found);
-        let body = Body::new(bodies::scrub(response, &found, &secrets.scrubber())?.bytes);
-        // While it is in memory, its hash takes no other read.
-        body.sha256();
-        Some(Self { body, found })
-    }
-
-    /// Leaves it for the redaction of `original`, as `put_aside` keeps it.
-    pub fn leave_with(self, original: &Body, put_aside: impl FnOnce(&Body) -> Option<Body>) {
-        if let Some(body) = put_aside(&self.body) {
-            original.leave(Self { body, ..self });
-        }
-    }
-}
-
-/// A response with the secrets in its body.
-struct Searched<'a> {
-    response: &'a Response,
-    found: Vec<Found>,
-    scrubbed_alone: Option<Body>,
-}
-
-impl<'a> Searched<'a> {
-    fn of(response: &'a Response) -> Self {
-        let alone = response.body.take_left::<ScrubbedAlone>();
-        let (found, scrubbed_alone) = alone.map(|alone| (alone.found, alone.body)).unzip();
-        Self {
-            response,
-            found: found.unwrap_or_else(|| bodies::search(response)),
-            scrubbed_alone,
-        }
-    }
+pub(crate) fn scrubbed_alone(response: &Response) -> Option<Body> {
+    let found = Some(bodies::search(response)).filter(|found| !found.is_empty())?;
+    let mut secrets = Secrets::default();
+    secrets.add_found(found);
+    Some(Body::new(
+        bodies::scrub(response, &secrets.scrubber())?.bytes,
+    ))
 }
 
 /// The secrets in each exchange, its body included.
 pub(super) fn find_in_exchanges(exchanges: &[Exchange]) -> Vec<Vec<Found>> {
     let search = |exchange: &Exchange| {
         let mut found = messages::in_exchange(exchange);
-        found.extend(exchange.response().into_iter().flat_map(bodies::search));
+        found.extend(
+            exchange
+                .response()
+                .into_iter()
+                .flat_map(bodies::search)
+                .cloned(),
+        );
         found
     };
     exchanges.par_iter().map(search).collect()
@@ -249,13 +220,14 @@ impl Secrets {
         let distinct: BTreeMap<&str, &Response> = responses
             .map(|response| (response.body.sha256(), response))
             .collect();
-        let searched: Vec<_> = (distinct.into_par_iter())
-            .map(|(_, response)| Searched::of(response))
-            .collect();
+        let distinct = Vec::from_iter(distinct.into_values());
+        let in_bodies: Vec<_> = distinct.par_iter().copied().map(bodies::search).collect();
         in_messages
             .into_iter()
             .for_each(|found| self.add_found(&found));
-        searched.iter().for_each(|body| self.add_found(&body.found));
+        in_bodies
+            .into_iter()
+            .for_each(|found| self.add_found(found));
 
         // Cookies hold parts of the site's address, which are no secrets.
         let home = &cassette.meta.options.url;
@@ -263,22 +235,23 @@ impl Secrets {
         let addresses = format!("{0}://{host}/ {0}://www.{host}/", home.scheme());
         (self.0).retain(|text, secret| secret.placeholder.is_some() || !addresses.contains(text));
 
-        let (clean, merged) = self.scrub(&cassette, &searched);
+        let (clean, merged) = self.scrub(&cassette, &distinct);
         if self.tell_apart(&merged) {
             drop(clean);
-            return self.scrub(&cassette, &searched).0;
+            return self.scrub(&cassette, &distinct).0;
         }
         clean
     }
 
-    /// Also returns the URLs that differ only in a secret, and yet were answered differently.
+    /// `distinct` has a response for each body. Also returns the URLs that differ only in a secret, and yet were
+    /// answered differently.
     fn scrub<'c>(
         &self,
         cassette: &'c Cassette,
-        searched: &[Searched<'_>],
+        distinct: &[&Response],
     ) -> (Cassette, Vec<&'c Url>) {
         let scrubber = self.scrubber();
-        let bodies = scrub_bodies(searched, &scrubber);
+        let bodies = scrub_bodies(distinct, &scrubber);
         let scrub = |recorded: &'c Exchange| {
             let mut exchange = scrubber.exchange(recorded);
             if let ExchangeResult::Response(response) = &mut exchange.outcome {
@@ -342,19 +315,15 @@ impl Secrets {
 
 /// What takes each body's place, by its hash. Equal bodies become one, so that each is stored and parsed once.
 fn scrub_bodies<'a>(
-    searched: &[Searched<'a>],
+    distinct: &[&'a Response],
     scrubber: &Scrubber<'_>,
 ) -> HashMap<&'a str, (Body, Option<Cut>)> {
     let kept = Mutex::new((BodyStore::default(), HashMap::<String, Body>::new()));
-    let scrub = |searched: &Searched<'a>| {
-        let response = searched.response;
-        let Some(scrubbed) = bodies::scrub(response, &searched.found, scrubber) else {
+    let scrub = |response: &'a Response| {
+        let Some(scrubbed) = bodies::scrub(response, scrubber) else {
             return (response.body.sha256(), (response.body.clone(), None));
         };
-        let body = match &searched.scrubbed_alone {
-            Some(same) if same.read() == scrubbed.bytes => same.clone(),
-            _ => Body::new(scrubbed.bytes),
-        };
+        let body = Body::new(scrubbed.bytes);
         let hash = body.sha256().to_owned();
         let (store, by_hash) = &mut *kept.lock().unwrap_or_else(PoisonError::into_inner);
         // With no room on disk, a scrubbed copy stays in memory.
@@ -362,5 +331,5 @@ fn scrub_bodies<'a>(
         let body = by_hash.entry(hash).or_insert_with(keep).clone();
         (response.body.sha256(), (body, scrubbed.cut))
     };
-    searched.par_iter().map(scrub).collect()
+    distinct.par_iter().copied().map(scrub).collect()
 }

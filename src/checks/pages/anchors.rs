@@ -23,21 +23,21 @@ fn anchors(page: &CrawledPage<'_>) -> Known<Verdict> {
     let answer = page.answer()?;
     let html = answer.page();
     let own = LazyCell::new(|| Anchors::of(answer));
+    let own_id = PageId::of(answer.url());
     let mut dead = BTreeMap::new();
     for link in html.links().iter().filter(|_| answer.is_html()) {
-        let Some(anchor) = link
-            .anchor(html)
-            .filter(|_| page.site.scope.contains(&link.url))
-        else {
+        let Some(hash) = link.anchor_hash else {
             continue;
         };
-        let id = PageId::of(&link.url);
-        let target = if id == PageId::of(answer.url()) {
+        let target = if link.id == own_id {
             Some(&*own)
         } else {
-            page.site.anchors.get(&id).map(|anchors| &**anchors)
+            page.site.anchors.get(&link.id).map(|anchors| &**anchors)
         };
-        if let Some(target) = target.filter(|target| !target.has(&anchor)) {
+        if let Some(target) = target.filter(|target| !target.has_hash(hash))
+            && page.site.scope.contains(&link.url)
+            && let Some(anchor) = link.anchor(html)
+        {
             let name = format!("{}#{anchor}", path_of(&link.url));
             dead.entry(name).or_insert_with_key(|name| {
                 let item = Item::new(

@@ -103,18 +103,20 @@ fn links(page: &CrawledPage<'_>) -> Known<Verdict> {
     let answer = page.answer()?;
     let html = answer.page();
     let mut broken = BTreeMap::new();
-    let mut note = |url: &Url, at: &dyn Fn() -> Cite| {
-        if let Some(why) = page.site.breakage(url) {
-            broken
-                .entry(path_of(url).to_owned())
-                .or_insert_with_key(|name| Item::because(&**name, at(), why));
-        }
+    let mut note = |url: &Url, at: Cite, why| {
+        broken
+            .entry(path_of(url).to_owned())
+            .or_insert_with_key(|name| Item::because(&**name, at, why));
     };
     for link in html.links() {
-        note(&link.url, &|| answer.cite_node(link.node(html)));
+        if let Some(why) = page.site.breakage_of(link) {
+            note(&link.url, answer.cite_node(link.node(html)), why);
+        }
     }
     for (url, cite) in answer.translations() {
-        note(&url, &|| cite.clone());
+        if let Some(why) = page.site.breakage(&url) {
+            note(&url, cite, why);
+        }
     }
     // A tutorial may well send its reader to their own machine, and then says so.
     let local = html

@@ -1,12 +1,13 @@
 //! Hands html5gum's tokens, which know their offsets, to html5ever's tree builder.
 
+use std::mem::take;
+
 use html5ever::tendril::StrTendril;
 use html5ever::tokenizer::states::RawKind;
 use html5ever::tokenizer::{Doctype, Tag, TagKind, Token, TokenSink, TokenSinkResult};
 use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
 use html5ever::{Attribute, LocalName, QualName, local_name, ns};
-use html5gum::emitters::callback::{Callback, CallbackEmitter, CallbackEvent};
-use html5gum::{Emitter, ForwardingEmitter, State, Tokenizer};
+use html5gum::{Emitter, State, Tokenizer};
 
 use super::effort::Effort;
 use super::sink::{Handle, Sink};
@@ -24,35 +25,101 @@ pub(super) fn build_tree(source: &str, max_links: usize) -> Tree {
         builder: &builder,
         source,
         effort: Effort::default(),
-        tag: None,
-        tag_start: 0,
-        wants_value: false,
-        markup_end: 0,
-        keeps_white_space: false,
-        next_state: None,
+        position: 0,
+        markup_start: 0,
+        text: Vec::new(),
+        text_span: 0..0,
+        tag: OpenTag::default(),
+        comment: Vec::new(),
+        doctype: Doctype::default(),
+        raw_element: None,
+        is_at_start_of_pre: false,
         links_left: max_links,
+        is_done: false,
     };
     // The bridge yields a token only to stop the tokenizer.
-    Tokenizer::new_with_emitter(source, Steered(CallbackEmitter::new(bridge))).next();
+    Tokenizer::new_with_emitter(source, bridge).next();
     let _ = builder.process_token(Token::EOFToken, 1);
     builder.sink.tree.into_inner()
 }
 
+/// Puts the builder's tokens together from the tokenizer's calls. html5gum's own emitters would first make tokens of
+/// another kind, which takes about a twelfth longer.
 struct Bridge<'a> {
     builder: &'a TreeBuilder<Handle, Sink>,
     source: &'a str,
     effort: Effort,
-    /// The start tag that is being read.
-    tag: Option<Tag>,
-    tag_start: usize,
-    /// Whether the attribute that is being read was kept.
-    wants_value: bool,
-    /// Where the last tag or comment ended, and so where a text starts.
-    markup_end: usize,
-    /// Inside a script, a style, a title or a textarea, and at the start of a `pre`.
-    keeps_white_space: bool,
-    next_state: Option<State>,
+    /// How far the tokenizer has read.
+    position: usize,
+    /// Where the tag or comment that it is reading starts.
+    markup_start: usize,
+    /// The text since the last tag or comment.
+    text: Vec<u8>,
+    text_span: Span,
+    tag: OpenTag,
+    comment: Vec<u8>,
+    doctype: Doctype,
+    /// The open script, style, title or the like, which only its own end tag closes.
+    raw_element: Option<LocalName>,
+    is_at_start_of_pre: bool,
     links_left: usize,
+    is_done: bool,
+}
+
+/// The tag that is being read.
+#[derive(Default)]
+struct OpenTag {
+    is_start: bool,
+    name: Vec<u8>,
+    is_self_closing: bool,
+    attributes: Vec<Attribute>,
+    attribute_name: Vec<u8>,
+    attribute_value: Vec<u8>,
+}
+
+impl OpenTag {
+    fn begin(&mut self, is_start: bool) {
+        self.is_start = is_start;
+        self.name.clear();
+    }
+
+    fn end_attribute(&mut self) {
+        // An end tag's attributes mean nothing.
+        if self.is_start && !self.attribute_name.is_empty() {
+            let name = QualName::new(None, ns!(), converted(&self.attribute_name));
+            // Of two attributes with one name, the first counts.
+            if self.attributes.iter().all(|earlier| earlier.name != name) {
+                let value = converted(&self.attribute_value);
+                self.attributes.push(Attribute { name, value });
+            }
+        }
+        self.attribute_name.clear();
+        self.attribute_value.clear();
+    }
+
+    fn finish(&mut self) -> Tag {
+        Tag {
+            kind: if self.is_start {
+                TagKind::StartTag
+            } else {
+                TagKind::EndTag
+            },
+            name: converted(&self.name),
+            self_closing: take(&mut self.is_self_closing),
+            attrs: take(&mut self.attributes),
+            had_duplicate_attributes: false,
+        }
+    }
+}
+
+/// A name or a text of the builder's. The tokenizer's bytes are UTF-8, as its source is.
+fn converted<T: for<'a> From<&'a str>>(bytes: &[u8]) -> T {
+    str::from_utf8(bytes).unwrap_or("\u{fffd}").into()
+}
+
+fn append(field: &mut Option<StrTendril>, bytes: &[u8]) {
+    let text = field.get_or_insert_default();
+    text.push_slice(&String::from_utf8_lossy(bytes));
 }
 
 fn send(builder: &TreeBuilder<Handle, Sink>, token: Token, span: Span) -> TokenSinkResult<Handle> {
@@ -60,73 +127,26 @@ fn send(builder: &TreeBuilder<Handle, Sink>, token: Token, span: Span) -> TokenS
     builder.process_token(token, 1)
 }
 
-fn tendril(bytes: &[u8]) -> StrTendril {
-    match str::from_utf8(bytes) {
-        Ok(text) => text.into(),
-        Err(_) => String::from_utf8_lossy(bytes).as_ref().into(),
-    }
-}
-
-fn local_name(bytes: &[u8]) -> LocalName {
-    match str::from_utf8(bytes) {
-        Ok(name) => name.into(),
-        Err(_) => String::from_utf8_lossy(bytes).into(),
-    }
-}
-
-fn new_tag(kind: TagKind, name: &[u8]) -> Tag {
-    Tag {
-        kind,
-        name: local_name(name),
-        attrs: Vec::new(),
-        self_closing: false,
-        had_duplicate_attributes: false,
-    }
-}
-
 impl Bridge<'_> {
-    fn add_attribute(&mut self, name: &[u8]) {
-        let name = local_name(name);
-        // An end tag's attributes mean nothing.
-        let Some(tag) = &mut self.tag else { return };
-        if tag.attrs.len() == MAX_ATTRIBUTES {
+    fn end_attribute(&mut self) {
+        self.tag.end_attribute();
+        if self.tag.attributes.len() > MAX_ATTRIBUTES {
             self.builder.sink.cut();
-        }
-        // Of two attributes with one name, the first counts.
-        self.wants_value = tag.attrs.iter().all(|earlier| earlier.name.local != name);
-        if self.wants_value {
-            tag.attrs.push(Attribute {
-                name: QualName::new(None, ns!(), name),
-                value: StrTendril::new(),
-            });
+            self.is_done = true;
         }
     }
 
-    fn send_markup(&mut self, token: Token, span: Span) {
-        self.markup_end = span.end;
-        let _ = send(self.builder, token, span);
-    }
-
-    fn send_tag(&mut self, tag: Tag, span: Span) {
-        let is_start = tag.kind == TagKind::StartTag;
-        let opens_pre = is_start && matches!(tag.name, local_name!("pre") | local_name!("listing"));
-        if is_start && tag.name == local_name!("a") {
-            self.links_left = self.links_left.saturating_sub(1);
-        }
-        self.markup_end = span.end;
-        let send = |tag| send(self.builder, Token::TagToken(tag), span);
-        self.next_state = match self.effort.watch(self.builder, tag, send) {
-            TokenSinkResult::Plaintext => Some(State::PlainText),
-            TokenSinkResult::RawData(RawKind::Rcdata) => Some(State::RcData),
-            TokenSinkResult::RawData(RawKind::Rawtext) => Some(State::RawText),
-            TokenSinkResult::RawData(_) => Some(State::ScriptData),
-            _ => None,
-        };
-        self.keeps_white_space = self.next_state.is_some() || opens_pre;
+    /// Sends the text before the tag or comment that has just been read, and returns the place of that.
+    fn end_markup(&mut self) -> Span {
+        self.send_characters();
+        self.text_span = self.position..self.position;
+        self.markup_start..self.position
     }
 
     /// A NUL is a token of its own, which the builder drops or replaces, depending on where it stands.
-    fn send_characters(&self, mut text: &[u8], mut span: Span) {
+    fn send_characters(&mut self) {
+        let mut text = &self.text[..];
+        let mut span = self.text_span.clone();
         while let Some(nul) = memchr::memchr(0, text) {
             let source = &self.source.as_bytes()[span.start..];
             let place = span.start + memchr::memchr(0, source).unwrap_or_default();
@@ -136,90 +156,170 @@ impl Bridge<'_> {
             span.start = place + 1;
         }
         self.send_text(text, span);
+        self.text.clear();
     }
 
     fn send_text(&self, text: &[u8], span: Span) {
+        let keeps_white_space = self.raw_element.is_some() || self.is_at_start_of_pre;
         let text = match text {
             [] => return,
             // Indentation is much of a page. As one space it builds the same tree, and takes no memory.
-            _ if !self.keeps_white_space && text.trim_ascii_start().is_empty() => " ".into(),
-            _ => tendril(text),
+            _ if !keeps_white_space && text.trim_ascii_start().is_empty() => " ".into(),
+            _ => converted(text),
         };
         let _ = send(self.builder, Token::CharacterTokens(text), span);
     }
 }
 
-impl Callback<(), usize> for Bridge<'_> {
-    fn handle_event(&mut self, event: CallbackEvent<'_>, at: html5gum::Span<usize>) -> Option<()> {
-        let span = at.start..at.end;
-        match event {
-            CallbackEvent::OpenStartTag { name } => {
-                self.tag = Some(new_tag(TagKind::StartTag, name));
-                self.tag_start = span.start;
-            }
-            CallbackEvent::AttributeName { name } => self.add_attribute(name),
-            CallbackEvent::AttributeValue { value } => {
-                if self.wants_value {
-                    self.tag.as_mut()?.attrs.last_mut()?.value = tendril(value);
-                }
-            }
-            CallbackEvent::CloseStartTag { self_closing } => {
-                let mut tag = self.tag.take()?;
-                tag.self_closing = self_closing;
-                self.send_tag(tag, self.tag_start..span.end);
-            }
-            CallbackEvent::EndTag { name } => {
-                let tag = new_tag(TagKind::EndTag, name);
-                self.send_tag(tag, span);
-            }
-            CallbackEvent::String { value } => {
-                self.send_characters(value, self.markup_end..span.end);
-            }
-            CallbackEvent::Comment { value } => {
-                self.send_markup(Token::CommentToken(tendril(value)), span);
-            }
-            CallbackEvent::Doctype {
-                name,
-                public_identifier,
-                system_identifier,
-                force_quirks,
-            } => {
-                let doctype = Doctype {
-                    name: Some(tendril(name)),
-                    public_id: public_identifier.map(tendril),
-                    system_id: system_identifier.map(tendril),
-                    force_quirks,
-                };
-                self.send_markup(Token::DoctypeToken(doctype), span);
-            }
-            CallbackEvent::ProcessingInstruction { .. } => self.markup_end = span.end,
-            CallbackEvent::Error(_) => {}
-        }
-        (self.links_left == 0 || self.builder.sink.is_cut()).then_some(())
-    }
-}
-
-/// Lets the tree builder tell the tokenizer how to read what follows a tag, as the standard has it.
-struct Steered<'a>(CallbackEmitter<Bridge<'a>, (), usize>);
-
-impl ForwardingEmitter for Steered<'_> {
+impl Emitter for Bridge<'_> {
     type Token = ();
 
-    fn inner(&mut self) -> &mut impl Emitter<Token = ()> {
-        &mut self.0
+    fn pop_token(&mut self) -> Option<()> {
+        self.is_done.then_some(())
     }
 
+    fn move_position(&mut self, offset: isize) {
+        self.position = self.position.wrapping_add_signed(offset);
+    }
+
+    fn emit_string(&mut self, text: &[u8]) {
+        self.text.extend_from_slice(text);
+        self.text_span.end = self.position;
+    }
+
+    fn emit_eof(&mut self) {
+        self.send_characters();
+    }
+
+    fn start_open_tag(&mut self) {
+        self.markup_start = self.position - "<".len();
+    }
+
+    fn init_start_tag(&mut self) {
+        self.tag.begin(true);
+    }
+
+    fn init_end_tag(&mut self) {
+        self.tag.begin(false);
+    }
+
+    fn push_tag_name(&mut self, name: &[u8]) {
+        self.tag.name.extend_from_slice(name);
+    }
+
+    fn set_self_closing(&mut self) {
+        self.tag.is_self_closing = self.tag.is_start;
+    }
+
+    fn init_attribute(&mut self) {
+        self.end_attribute();
+    }
+
+    fn push_attribute_name(&mut self, name: &[u8]) {
+        self.tag.attribute_name.extend_from_slice(name);
+    }
+
+    fn push_attribute_value(&mut self, value: &[u8]) {
+        self.tag.attribute_value.extend_from_slice(value);
+    }
+
+    /// The builder tells the tokenizer how to read what follows a tag, as the standard has it.
+    fn emit_current_tag(&mut self) -> Option<State> {
+        self.end_attribute();
+        let span = self.end_markup();
+        let tag = self.tag.finish();
+        let name = tag.name.clone();
+        let is_start = self.tag.is_start;
+        self.is_at_start_of_pre =
+            is_start && matches!(name, local_name!("pre") | local_name!("listing"));
+        if is_start && name == local_name!("a") {
+            self.links_left = self.links_left.saturating_sub(1);
+        }
+        let send = |tag| send(self.builder, Token::TagToken(tag), span);
+        let next_state = match self.effort.watch(self.builder, tag, send) {
+            TokenSinkResult::Plaintext => Some(State::PlainText),
+            TokenSinkResult::RawData(RawKind::Rcdata) => Some(State::RcData),
+            TokenSinkResult::RawData(RawKind::Rawtext) => Some(State::RawText),
+            TokenSinkResult::RawData(_) => Some(State::ScriptData),
+            _ => None,
+        };
+        self.is_done = self.links_left == 0 || self.builder.sink.is_cut();
+        self.raw_element = next_state.is_some().then_some(name);
+        next_state
+    }
+
+    fn current_is_appropriate_end_tag_token(&mut self) -> bool {
+        let open = self.raw_element.as_ref();
+        open.is_some_and(|name| name.as_bytes() == self.tag.name)
+    }
+
+    fn adjusted_current_node_present_but_not_in_html_namespace(&mut self) -> bool {
+        (self.builder).adjusted_current_node_present_but_not_in_html_namespace()
+    }
+
+    fn init_comment(&mut self) {
+        self.comment.clear();
+    }
+
+    fn push_comment(&mut self, text: &[u8]) {
+        self.comment.extend_from_slice(text);
+    }
+
+    fn emit_current_comment(&mut self) {
+        let span = self.end_markup();
+        let comment = Token::CommentToken(converted(&self.comment));
+        let _ = send(self.builder, comment, span);
+        self.is_done = self.builder.sink.is_cut();
+    }
+
+    fn init_doctype(&mut self) {
+        self.doctype = Doctype::default();
+    }
+
+    fn push_doctype_name(&mut self, name: &[u8]) {
+        append(&mut self.doctype.name, name);
+    }
+
+    fn set_doctype_public_identifier(&mut self, id: &[u8]) {
+        self.doctype.public_id = Some(converted(id));
+    }
+
+    fn push_doctype_public_identifier(&mut self, id: &[u8]) {
+        append(&mut self.doctype.public_id, id);
+    }
+
+    fn set_doctype_system_identifier(&mut self, id: &[u8]) {
+        self.doctype.system_id = Some(converted(id));
+    }
+
+    fn push_doctype_system_identifier(&mut self, id: &[u8]) {
+        append(&mut self.doctype.system_id, id);
+    }
+
+    fn set_force_quirks(&mut self) {
+        self.doctype.force_quirks = true;
+    }
+
+    fn emit_current_doctype(&mut self) {
+        let span = self.end_markup();
+        let doctype = Token::DoctypeToken(take(&mut self.doctype));
+        let _ = send(self.builder, doctype, span);
+    }
+
+    // The tree leaves processing instructions out.
+    fn init_processing_instruction(&mut self) {}
+    fn push_processing_instruction_target(&mut self, _: &[u8]) {}
+    fn push_processing_instruction_data(&mut self, _: &[u8]) {}
+    fn emit_current_processing_instruction(&mut self) {
+        self.end_markup();
+    }
+
+    // Faulty markup is mended as in a browser, and not reported.
+    fn emit_error(&mut self, _: html5gum::Error) {}
     fn should_emit_errors(&mut self) -> bool {
         false
     }
 
-    fn emit_current_tag(&mut self) -> Option<State> {
-        let _ = self.0.emit_current_tag();
-        self.0.callback_mut().next_state.take()
-    }
-
-    fn adjusted_current_node_present_but_not_in_html_namespace(&mut self) -> bool {
-        let builder = self.0.callback_mut().builder;
-        builder.adjusted_current_node_present_but_not_in_html_namespace()
-    }
+    // Only html5gum's own tests call this.
+    fn set_last_start_tag(&mut self, _: Option<&[u8]>) {}
 }

@@ -9,9 +9,8 @@ use super::bounds::{Bounds, is_content_url};
 use super::endless::{self, Content};
 use super::frontier::Lead;
 use super::visit::{Visitor, declared_twin};
-use crate::cassette::redact::ScrubbedAlone;
 use crate::cassette::secrets::{PLACEHOLDER, looks_random};
-use crate::cassette::{Agent, Body, Exchange, ExchangeResult};
+use crate::cassette::{Agent, Exchange, ExchangeResult, Response, redact};
 use crate::site::{
     Answer, Fetch, Handover, MIN_SESSION_ID, PageId, Parsed, Provenance, Scope, UnavailableKind,
     is_page_url,
@@ -57,46 +56,47 @@ pub(super) fn read_page(
     // compared with that of pages which are not scrubbed.
     let is_compared =
         bounds.site.catch_all.is_some() || endless::may_be_endless(&lead.url, lead.depth);
-    let page = (chain.last().and_then(|last| last.response()))
-        .filter(|page| page.status == 200 && !is_compared && handover.has_room());
-    let Some((page, scrubbed)) = page.and_then(|page| Some((page, ScrubbedAlone::of(page)?)))
-    else {
-        let parsed = Parsed::default();
-        let finds = read_answers(chain, &parsed, bounds, known, lead);
-        parsed.hand_over(handover);
-        return finds;
-    };
+    let scrubbed = (handover.has_room() && !is_compared)
+        .then(|| with_page_scrubbed(chain))
+        .flatten();
     let parsed = Parsed::default();
-    let scrubbed_chain = ending_in(chain, &scrubbed.body);
-    let finds = read_answers(&scrubbed_chain, &parsed, bounds, known, lead);
-    let answer = scrubbed_chain.last().and_then(|last| parsed.answer(last));
+    let finds = read_answers(
+        scrubbed.as_deref().unwrap_or(chain),
+        &parsed,
+        bounds,
+        known,
+        lead,
+    );
+    let answer = scrubbed.and_then(|chain| parsed.answer(chain.last()?));
     let needs_original = answer.is_some_and(|answer| {
         finds.served_at.is_none() || has_scrubbed_link(&answer, &bounds.site.scope)
     });
     parsed.hand_over(handover);
-    scrubbed.leave_with(&page.body, |body| handover.put_aside(body));
     if needs_original {
         return read_answers(chain, &Parsed::default(), bounds, known, lead);
     }
     finds
 }
 
-/// The same answers, with another body in the last.
-fn ending_in(chain: &[Arc<Exchange>], body: &Body) -> Vec<Arc<Exchange>> {
-    let mut chain = chain.to_vec();
-    if let Some(last) = chain.last_mut()
-        && let ExchangeResult::Response(response) = &mut Arc::make_mut(last).outcome
-    {
-        response.body = body.clone();
-    }
-    chain
+/// `None` unless the last answer is a page that shows a secret.
+fn with_page_scrubbed(chain: &[Arc<Exchange>]) -> Option<Vec<Arc<Exchange>>> {
+    let (last, redirects) = chain.split_last()?;
+    let page = last.response().filter(|response| response.status == 200)?;
+    let scrubbed = Exchange {
+        outcome: ExchangeResult::Response(Response {
+            body: redact::scrubbed_alone(page)?,
+            ..page.clone()
+        }),
+        ..Exchange::clone(last)
+    };
+    Some([redirects, &[Arc::new(scrubbed)]].concat())
 }
 
 /// Whether a secret stood in a URL that the crawl may ask for.
 fn has_scrubbed_link(answer: &Answer, scope: &Scope) -> bool {
     let page = answer.page();
     let alternates = answer.related("alternate", None);
-    let links = page.links().iter().map(|link| &link.url);
+    let links = page.links().iter().map(|link| &*link.url);
     let assets = page.assets_of_elements().map(|(url, _)| url);
     let mut urls = links
         .chain(assets)
@@ -145,7 +145,7 @@ pub(super) fn read_answers(
     let mut refused = HashSet::new();
     for link in page.links().iter().filter(|link| scope.contains(&link.url)) {
         // Most links are a menu's. Judging a link costs more than looking it up.
-        let id = scope.page_id(&link.url);
+        let id = scope.target_of(link);
         if known.contains(&id) || links.contains_key(&id) {
             continue;
         }
@@ -155,7 +155,7 @@ pub(super) fn read_answers(
             continue;
         }
         if bounds.has_page(&url) {
-            links.insert(id, url);
+            links.insert(id.into_owned(), url);
         } else if is_content_url(&url) || !is_page_url(&url) {
             files.insert(url);
         }
@@ -193,7 +193,7 @@ pub(super) fn session_parameters(fetch: &Fetch, scope: &Scope) -> BTreeSet<Strin
     let Some(answer) = fetch.answer().filter(|answer| answer.is_page()) else {
         return BTreeSet::new();
     };
-    let links = answer.page().links().iter().map(|link| &link.url);
+    let links = answer.page().links().iter().map(|link| &*link.url);
     if links.clone().all(|url| url.query().is_none()) {
         return BTreeSet::new();
     }

@@ -139,7 +139,7 @@ impl Shopper<'_> {
         let scope = &self.probe.scope;
         // The basket in the header of other pages may have a link, where the cart itself has none.
         if let Some(link) = cart.reply.page().link_to_checkout() {
-            return Ok(self.visit("checkout", link.url.clone()).await);
+            return Ok(self.visit("checkout", Url::clone(&link.url)).await);
         }
         let address = form.address(on.page(), button);
         let names_a_step =
@@ -217,7 +217,7 @@ impl Shopper<'_> {
         });
         let links = links
             .into_iter()
-            .map(|link| (link.node(cart), link.url.clone()));
+            .map(|link| (link.node(cart), Url::clone(&link.url)));
         let mut ways = Vec::from_iter(links.chain(buttons));
         ways.sort_by_key(|(control, _)| Reverse(control.index));
         distinct(

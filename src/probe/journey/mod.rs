@@ -107,7 +107,7 @@ impl Shopper<'_> {
             .into_iter()
             .filter(|link| self.is_safe_link(page, link));
         distinct(
-            safe.map(|link| self.probe.scope.normalize(link.url.clone())),
+            safe.map(|link| self.probe.scope.normalize(Url::clone(&link.url))),
             limit,
         )
     }

@@ -54,7 +54,9 @@ impl Recorder {
             probe::assets::record(&tape, &scope, &tape.exchanges()).await;
         }
         let cassette = hide_ids(tape.into_cassette(meta.clone()));
-        Ok(self.secrets.clone().redact(cassette))
+        let cassette = self.secrets.clone().redact(cassette);
+        handover.deliver_to(&cassette);
+        Ok(cassette)
     }
 
     fn stored_options(&self, place: Options, handover: &Handover) -> Options {

@@ -75,6 +75,7 @@ pub(super) fn sample_of(baseline: &Cassette, handover: &Handover) -> Sample {
     let mut sample = score::replay(baseline, &parsed).sample();
     // The new recording shares the bodies that are the same, and asks for these first.
     parsed.hand_over(handover);
+    handover.deliver_to(baseline);
     for paths in [&mut sample.inner, &mut sample.products] {
         paths.retain(|path| !path.contains(PLACEHOLDER));
     }

@@ -219,17 +219,11 @@ impl JudgedPages {
         let results = verdicts
             .into_iter()
             .map(|(id, verdict)| CheckResult::unweighted(id, Target::Page, verdict));
-        let number_of = |url: &Url| {
-            self.site
-                .scope
-                .contains(url)
-                .then(|| self.number_of(&self.site.scope.page_id(url)))?
-        };
         JudgedPage::of(
             page,
             results.collect(),
             template_of(&page.fetch.url, &self.base),
-            number_of,
+            &self.numbers,
         )
     }
 

@@ -8,10 +8,9 @@ use crate::cassette::{Agent, Exchange, Key};
 use crate::checks::Target;
 use crate::checks::pages::PREREQUISITE;
 use crate::checks::rules::is_rule_id;
+use crate::formats::FastMap;
 use crate::report::{Product, State};
 use crate::score::results::{CheckResult, Results};
-use crate::site::extract::page::Link;
-use crate::site::reading::hash_of;
 use crate::site::{
     Anchors, Answer, Cite, CrawledPage, EditSummary, PageId, PageSummary, Parsed, ProductPage,
     Reason, Unavailable, path_of,
@@ -64,30 +63,30 @@ impl JudgedPage {
         page: &CrawledPage<'_>,
         mut results: Results,
         template: String,
-        number_of: impl Fn(&Url) -> Option<u32>,
+        numbers: &FastMap<PageId, u32>,
     ) -> Self {
         let id = PageId::of(&page.fetch.url);
         let served = page.content.as_ref().ok();
+        let scope = &page.site.scope;
+        let mut links = Vec::new();
+        let mut anchor_links = Vec::new();
         let linked = served.into_iter().flat_map(|answer| answer.page().links());
+        for link in linked.filter(|link| scope.contains(&link.url)) {
+            let Some(&number) = numbers.get(&scope.target_of(link)) else {
+                continue;
+            };
+            links.push(number);
+            let is_unjudged = |_: &u64| link.id != id && !page.site.anchors.contains_key(&link.id);
+            let unjudged = link.anchor_hash.filter(is_unjudged);
+            anchor_links.extend(unjudged.map(|hash| (number, hash)));
+        }
         let canonical = served
             .into_iter()
-            .flat_map(|answer| answer.related("canonical", None));
-        let mut links: Vec<u32> = linked.filter_map(|link| number_of(&link.url)).collect();
-        links.extend(canonical.filter_map(|(url, _)| number_of(&url)));
+            .flat_map(|answer| answer.related("canonical", None))
+            .filter(|(url, _)| scope.contains(url));
+        links.extend(canonical.filter_map(|(url, _)| numbers.get(&scope.page_id(&url))));
         links.sort_unstable();
         links.dedup();
-        let mut anchor_links = Vec::new();
-        if let Some(html) = served.map(|answer| answer.page()) {
-            let unjudged = |link: &Link| {
-                let anchor = link.anchor(html)?;
-                let target = PageId::of(&link.url);
-                if target == id || page.site.anchors.contains_key(&target) {
-                    return None;
-                }
-                Some((number_of(&link.url)?, hash_of(anchor)))
-            };
-            anchor_links.extend(html.links().iter().filter_map(unjudged));
-        }
         // These are kept for every page, and have room for far more than they hold.
         results.0.shrink_to_fit();
         links.shrink_to_fit();

@@ -79,7 +79,7 @@ impl Page {
         let is_portal = |link: &&super::Link| {
             let is_elsewhere_on_returns =
                 link.url.host() != self.url.host() && Topic::Returns.is_in(link.url.as_str());
-            link.url != self.url
+            *link.url != self.url
                 && link.node(self).is_content()
                 && (link.url.scheme() == "mailto"
                     || Topics::of(link.name(self)).has(Topic::StartReturn)

@@ -213,7 +213,7 @@ impl Page {
 
     pub fn link_to_checkout(&self) -> Option<&super::Link> {
         let is_exit = |link: &&super::Link| {
-            link.url != self.url
+            *link.url != self.url
                 && link.url.scheme().starts_with("http")
                 && !link.node(self).leads_nowhere()
                 && link.topics(self).has(Topic::Checkout)
@@ -249,7 +249,7 @@ impl Page {
         };
         let link = self
             .link_to_checkout()
-            .map(|link| WayToCheckout::Link(link.url.clone()));
+            .map(|link| WayToCheckout::Link(Url::clone(&link.url)));
         link.or_else(|| control().map(|(form, control)| WayToCheckout::Form(form, control)))
     }
 

@@ -81,7 +81,7 @@ impl Page {
             .iter()
             .filter(|link| node.contains(link.node(self)));
         links
-            .map(|link| (link.name(self).to_owned(), link.url.clone()))
+            .map(|link| (link.name(self).to_owned(), Url::clone(&link.url)))
             .collect()
     }
 }

@@ -11,6 +11,7 @@ mod choice;
 mod claims;
 mod content;
 mod form;
+mod links;
 pub(crate) mod markup;
 pub(crate) mod offer;
 mod preloaded;
@@ -18,6 +19,7 @@ pub(crate) mod product;
 mod switches;
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 pub(crate) use account::is_oauth;
 pub(crate) use buying::{Buying, Variants};
@@ -25,6 +27,7 @@ pub(crate) use cart::{CartContents, CartLine, Wanted};
 pub(crate) use checkout::WayToCheckout;
 pub(crate) use claims::is_pricing_url;
 pub(crate) use form::Form;
+pub(crate) use links::{Link, decoded_anchor};
 pub(crate) use offer::VisibleOffer;
 pub(crate) use preloaded::{CheckoutPage, Preloaded};
 pub(crate) use switches::followed_switches;
@@ -32,10 +35,10 @@ use url::Url;
 
 use self::markup::Markup;
 use self::product::ProductMarkup;
-use super::words::{Topic, Topics};
+use super::words::Topics;
 use crate::formats::html::{Dom, Node};
 use crate::formats::markdown_page::MarkdownPage;
-use crate::formats::{FastMap, Text, contains_any_case, json};
+use crate::formats::{Text, contains_any_case, json};
 
 /// A page. Each fact is worked out when it is first asked for, and only once.
 pub(crate) struct Page {
@@ -55,55 +58,6 @@ pub(crate) struct Page {
     preloaded: OnceCell<Preloaded>,
     visible_offer: OnceCell<VisibleOffer>,
     audits: [OnceCell<a11y::Audit>; a11y::RULES.len()],
-}
-
-/// An `a` element with a target.
-pub(crate) struct Link {
-    node: usize,
-    /// Without its fragment.
-    pub url: Url,
-    name: OnceCell<String>,
-    topics: OnceCell<Topics>,
-}
-
-impl Link {
-    pub fn node<'a>(&self, page: &'a Page) -> Node<'a> {
-        page.dom.node(self.node)
-    }
-
-    pub fn name(&self, page: &Page) -> &str {
-        self.name.get_or_init(|| self.node(page).name())
-    }
-
-    /// What its name and its path say that it leads to.
-    pub fn topics(&self, page: &Page) -> Topics {
-        *self.topics.get_or_init(|| {
-            let topics = topics_of_link(&self.url, self.name(page));
-            topics.with_if(self.switches_a_setting(page), Topic::ChangesState)
-        })
-    }
-}
-
-fn topics_of_link(url: &Url, name: &str) -> Topics {
-    // A long name or slug is a headline or a product, which only happens to use the word.
-    let is_short =
-        |text: &&str| text.split([' ', '-', '_']).count() <= 5 && text.chars().count() <= 48;
-    let target =
-        percent_encoding::percent_decode_str(&url[url::Position::BeforePath..]).decode_utf8_lossy();
-    let parts = target.split(['/', '?', '&']).chain([name]).filter(is_short);
-    // "About" in a phrase, as in "Learn about filtering", is only a preposition.
-    let topics_of = |text: &str| {
-        let words = Vec::from_iter(text.split([' ', '-', '_']));
-        let is_phrase = words.len() > 2
-            && words[1..words.len() - 1].contains(&"about")
-            && words.last() != Some(&"us");
-        Topics::of(&if is_phrase {
-            text.replace("about", "")
-        } else {
-            text.to_owned()
-        })
-    };
-    parts.map(topics_of).fold(Topics::default(), Topics::with)
 }
 
 impl Page {
@@ -161,6 +115,19 @@ impl Page {
             + json_ld
     }
 
+    /// About how many bytes it takes now.
+    pub fn bytes(&self) -> usize {
+        /// A URL with its id, which the links to it share.
+        const ADDRESS: usize = 250;
+        const REST: usize = 4 << 10;
+        let links = self.links.get().map_or(&[][..], Vec::as_slice);
+        let targets = links
+            .iter()
+            .map(|link| ADDRESS / Arc::strong_count(&link.url));
+        let assets = self.assets.get().map_or(0, |assets| assets.len() * ADDRESS);
+        REST + self.dom.bytes() + size_of_val(links) + targets.sum::<usize>() + assets
+    }
+
     #[cfg(test)]
     pub fn of(source: &str) -> Self {
         Self::parse(
@@ -209,44 +176,6 @@ impl Page {
 
     pub fn topics(&self) -> Topics {
         *self.topics.get_or_init(|| Topics::of(self.text()))
-    }
-
-    pub fn links(&self) -> &[Link] {
-        self.links.get_or_init(|| {
-            // Menus come twice, and a product's picture and name lead to one page.
-            let mut resolved = FastMap::default();
-            let mut resolve = |href| {
-                let url = resolved.entry(href).or_insert_with(|| self.resolve(href));
-                url.clone()
-            };
-            let mut links = Vec::with_capacity(self.dom.all("a").count());
-            links.extend(self.dom.all("a").filter_map(|node| {
-                Some(Link {
-                    node: node.index,
-                    url: resolve(node.attr("href")?)?,
-                    name: OnceCell::new(),
-                    topics: OnceCell::new(),
-                })
-            }));
-            links
-        })
-    }
-
-    /// The links that it has beyond those of an earlier page. One whose name has changed counts too.
-    pub fn links_gained<'a>(&'a self, before: &Self) -> Vec<&'a Link> {
-        let mut standing = FastMap::<_, usize>::default();
-        for link in before.links() {
-            let identity = (link.url.clone(), link.name(before).to_owned());
-            *standing.entry(identity).or_default() += 1;
-        }
-        let mut gained = Vec::new();
-        for link in self.links() {
-            match standing.get_mut(&(link.url.clone(), link.name(self).to_owned())) {
-                Some(count) if *count > 0 => *count -= 1,
-                _ => gained.push(link),
-            }
-        }
-        gained
     }
 
     pub fn forms(&self) -> &[Form] {

@@ -51,7 +51,7 @@ pub(super) fn find(
         .filter(|link| is_variant_link(link, page, parent.as_deref()) && is_own(&link.node(page)))
         .collect();
     if let Some(first) = links.first() {
-        let urls = links.iter().map(|link| link.url.clone()).collect();
+        let urls = links.iter().map(|link| Url::clone(&link.url)).collect();
         return Some(Variants::Links(first.node(page).index, urls));
     }
     if let Some(widget) = page
@@ -103,7 +103,7 @@ fn is_variant_link(link: &Link, page: &Page, parent_name: Option<&str>) -> bool 
                 .strip_prefix(parent)
                 .is_some_and(|rest| rest.starts_with(' '))
     };
-    link.url != page.url && (picks_variant || parent_name.is_some_and(extends))
+    *link.url != page.url && (picks_variant || parent_name.is_some_and(extends))
 }
 
 fn is_aria_choice(node: Node<'_>) -> bool {
