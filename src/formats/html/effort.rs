@@ -8,17 +8,14 @@ use std::collections::HashSet;
 
 use html5ever::interface::Tracer;
 use html5ever::tokenizer::{Tag, TagKind};
-use html5ever::tree_builder::TreeBuilder;
 use html5ever::{LocalName, local_name as named};
 
-use super::sink::{Handle, Sink};
+use super::sink::{Builder, Handle};
 
 /// Each leaves a marker in the builder's list for good, unless its own end tag closes it.
 const MAX_UNCLOSED: usize = 2_000;
 /// Comparing two tags copies and sorts their attributes.
 const STEPS_FOR_AN_ATTRIBUTE: usize = 32;
-
-type Builder = TreeBuilder<Handle, Sink>;
 
 #[rustfmt::skip]
 fn must_be_closed(name: &LocalName) -> bool {
@@ -47,7 +44,7 @@ pub(super) struct Effort {
 
 impl Effort {
     /// Has `send` give the tag to the builder, and cuts the page if that leaves the limits.
-    pub fn watch<T>(&mut self, builder: &Builder, tag: Tag, send: impl FnOnce(Tag) -> T) -> T {
+    pub fn watch<T>(&mut self, builder: &Builder<'_>, tag: Tag, send: impl FnOnce(Tag) -> T) -> T {
         let sink = &builder.sink;
         let is_start = tag.kind == TagKind::StartTag;
         if is_start && is_formatting(&tag.name) {
@@ -78,16 +75,16 @@ impl Effort {
 }
 
 /// Adds `value` up over the builder's open and formatting elements.
-fn sum_over_held(builder: &Builder, value: impl Fn(&Handle) -> usize) -> usize {
-    struct Visitor<F>(F);
-    impl<F: Fn(&Handle)> Tracer for Visitor<F> {
-        type Handle = Handle;
-        fn trace_handle(&self, held: &Handle) {
+fn sum_over_held<'a>(builder: &Builder<'a>, value: impl Fn(&Handle<'a>) -> usize) -> usize {
+    struct Visitor<'f, H>(&'f dyn Fn(&H));
+    impl<H> Tracer for Visitor<'_, H> {
+        type Handle = H;
+        fn trace_handle(&self, held: &H) {
             self.0(held);
         }
     }
     let sum = Cell::new(0);
-    builder.trace_handles(&Visitor(|held: &Handle| {
+    builder.trace_handles(&Visitor(&|held| {
         builder.sink.spend(1);
         sum.update(|sum| sum + value(held));
     }));

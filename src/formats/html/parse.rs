@@ -8,9 +8,10 @@ use html5ever::tokenizer::{Doctype, Tag, TagKind, Token, TokenSink, TokenSinkRes
 use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
 use html5ever::{Attribute, LocalName, QualName, local_name, ns};
 use html5gum::{Emitter, State, Tokenizer};
+use typed_arena::Arena;
 
 use super::effort::Effort;
-use super::sink::{Handle, Sink};
+use super::sink::{Builder, Handle, Sink};
 use super::tree::{MAX_ATTRIBUTES, Tree};
 use crate::formats::Span;
 
@@ -20,7 +21,8 @@ pub(super) fn build_tree(source: &str, max_links: usize) -> Tree {
         scripting_enabled: false,
         ..TreeBuilderOpts::default()
     };
-    let builder = TreeBuilder::new(Sink::new(Tree::for_source(source)), options);
+    let handles = Arena::new();
+    let builder = TreeBuilder::new(Sink::new(Tree::for_source(source), &handles), options);
     let bridge = Bridge {
         builder: &builder,
         source,
@@ -45,8 +47,8 @@ pub(super) fn build_tree(source: &str, max_links: usize) -> Tree {
 
 /// Puts the builder's tokens together from the tokenizer's calls. html5gum's own emitters would first make tokens of
 /// another kind, which takes about a twelfth longer.
-struct Bridge<'a> {
-    builder: &'a TreeBuilder<Handle, Sink>,
+struct Bridge<'a, 'tree> {
+    builder: &'a Builder<'tree>,
     source: &'a str,
     effort: Effort,
     /// How far the tokenizer has read.
@@ -122,12 +124,12 @@ fn append(field: &mut Option<StrTendril>, bytes: &[u8]) {
     text.push_slice(&String::from_utf8_lossy(bytes));
 }
 
-fn send(builder: &TreeBuilder<Handle, Sink>, token: Token, span: Span) -> TokenSinkResult<Handle> {
+fn send<'a>(builder: &Builder<'a>, token: Token, span: Span) -> TokenSinkResult<Handle<'a>> {
     builder.sink.begin_token(span);
     builder.process_token(token, 1)
 }
 
-impl Bridge<'_> {
+impl Bridge<'_, '_> {
     fn end_attribute(&mut self) {
         self.tag.end_attribute();
         if self.tag.attributes.len() > MAX_ATTRIBUTES {
@@ -171,7 +173,7 @@ impl Bridge<'_> {
     }
 }
 
-impl Emitter for Bridge<'_> {
+impl Emitter for Bridge<'_, '_> {
     type Token = ();
 
     fn pop_token(&mut self) -> Option<()> {
