@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::body::{Body, OnDisk};
 use crate::error::{Error, ErrorKind, Result};
 
-/// The rubrics' sample of a heavy shop fits in this, so only a crawl needs the file.
-const IN_MEMORY: usize = 24 << 20;
+/// Most sites fit in this, and are not copied to the file and back.
+const IN_MEMORY: usize = 64 << 20;
 
 /// Takes bodies in, and bounds the memory that they use together.
 pub(crate) struct BodyStore {
