@@ -4,6 +4,7 @@ import csv
 import gzip
 import os
 import re
+import shutil
 import subprocess
 import threading
 from collections.abc import Iterator
@@ -20,8 +21,10 @@ def corpus() -> Path:
     return Path(os.environ["SITETAPE_CORPUS"])
 
 
-def real_sites(work: Path) -> Iterator[tuple[Path, str]]:
-    """For the last deploy of each site in the corpus: a folder with the build in `dist`, and the site's address."""
+def real_sites(work: Path, further: list[Path]) -> Iterator[tuple[Path, str]]:
+    """For each further build and each site's last deploy in the corpus: a folder with it in `dist`, and its address."""
+    for number, build in enumerate(further, 1):
+        yield shutil.copytree(build, work / f"site-{number}/dist").parent, f"{ORIGIN}/"
     with (corpus() / "deploys/real.tsv").open() as table:
         last = {row["site"]: row for row in csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE)}
     for name, row in last.items():
@@ -29,6 +32,12 @@ def real_sites(work: Path) -> Iterator[tuple[Path, str]]:
         clone = ["git", "clone", "--quiet", "--branch", row["new"], corpus() / f"deploys/{name}.bundle", dist]
         subprocess.run(clone, check=True, capture_output=True)
         yield dist.parent, row["url"]
+
+
+def typical_page(dist: Path) -> Path:
+    """The smallest files of a build are often redirects, so this is larger than most."""
+    pages = sorted(dist.rglob("*.html"), key=lambda page: (page.stat().st_size, page))
+    return pages[len(pages) * 3 // 4]
 
 
 def edit(page: Path) -> None:
@@ -95,6 +104,30 @@ def write_shop(dist: Path, items: int, price: str) -> None:
                 f"<g:availability>in_stock</g:availability><g:price>{price} EUR</g:price></item>\n"
             )
         feed.write("</channel></rss>")
+
+
+def write_sources(repository: Path, count: int) -> None:
+    """A repository of files that have nothing to do with its site."""
+    for number in range(count):
+        file = repository / f"services/service-{number % 500}/module_{number}.py"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(f"LIMIT = {number}\n")
+    (repository / ".gitignore").write_text("/.sites\n/dist\n/log\n")
+    subprocess.run(["git", "init", "--quiet", "--initial-branch=main"], cwd=repository, check=True)
+
+
+def commit_site(repository: Path, build: Path) -> Path:
+    """Makes a build the repository's `site`, in place of any other, and gives a page of it."""
+    shutil.rmtree(repository / "site", ignore_errors=True)
+    shutil.copytree(build, repository / "site", ignore=shutil.ignore_patterns(".git"))
+    commit(repository)
+    return typical_page(repository / "site")
+
+
+def commit(repository: Path) -> None:
+    git = ["git", "-c", "user.name=Benchmark", "-c", "user.email=benchmark@tea.example", "-c", "gc.auto=0"]
+    for command in [["add", "--all"], ["commit", "--quiet", "--message=Change the site"]]:
+        subprocess.run([*git, *command], cwd=repository, check=True)
 
 
 class QuietHandler(SimpleHTTPRequestHandler):

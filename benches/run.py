@@ -1,29 +1,24 @@
 #!/usr/bin/env python3
 """Prints the table in docs/performance.md, and each run's figures on standard error.
 
-    SITETAPE_CORPUS=… benches/run.py BINARY [PART...]
-
-The parts are sites, crawl, feed, robots, misses and growth.
-lychee and siteone-crawler are timed if they are on the PATH.
+SITETAPE_CORPUS names the corpus. lychee and siteone-crawler are timed if they are on the PATH.
 """
 
-import http.client
+import argparse
 import os
 import shutil
-import signal
-import subprocess
-import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 import inputs
+import interfaces
+from measure import BASELINE, Cost, Work, mock, run, side_by_side, sitetape
 
-BASELINE = "cassettes/site.baseline.cassette"
 RULES = [
     "header = 'x-robots-tag'\ncount = 0",
     "select = 'img:not([alt])'\ncount = 0",
@@ -31,10 +26,9 @@ RULES = [
     "jsonld = '$..price'\nmin = 0",
     "lacks = '\\{\\{|\\[object Object\\]'",
 ]
-# A command on a site counts by the middle one of this many runs.
-RUNS = 3
 # The site that the code was profiled on.
 LARGEST_SITE = "hugegraph"
+LYCHEE_OPTIONS = ["--offline", "--include-fragments", "--index-files", "index.html"]
 # SiteOne's DNS analyzer is left out, since it would ask a resolver.
 SITEONE_OPTIONS = [
     "--workers=8",
@@ -52,62 +46,24 @@ class Row(NamedTuple):
     target: str = ""
 
 
-@dataclass
-class Cost:
-    seconds: float
-    mebibytes: float
-
-
-def finish(child: subprocess.Popen[bytes], folder: Path, allowed: Iterable[int] = (0, 1)) -> Cost:
-    """The CPU time and the peak memory of a process. Status 1 is a failed gate, which is a result like any other."""
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    cost = Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-    command = " ".join(Path(word).name for word in list(child.args)[:4])
-    print(f"{folder.name:<12}{cost.seconds:7.2f} s{cost.mebibytes:6.0f} MiB  {command}", file=sys.stderr)
-    if child.returncode not in allowed:
-        sys.exit((folder / "log").read_text())
-    return cost
-
-
-def run(folder: Path, *command: str, allowed: Iterable[int] = (0, 1)) -> Cost:
-    with (folder / "log").open("w") as log:
-        return finish(subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=log), folder, allowed)
-
-
-def middle_run(times: int, folder: Path, *command: str, allowed: Iterable[int] = (0, 1)) -> Cost:
-    costs = [run(folder, *command, allowed=allowed) for _ in range(times)]
-    return sorted(costs, key=lambda cost: cost.seconds)[times // 2]
-
-
-def sitetape(folder: Path, line: str, times: int = 1) -> Cost:
-    return middle_run(times, folder, BINARY, *line.split())
-
-
-def mock(folder: Path, line: str, paths: Iterable[str]) -> Cost:
-    """Runs `serve` for as long as it takes to ask for these paths."""
-    with (folder / "log").open("w") as log:
-        child = subprocess.Popen([BINARY, "serve", *line.split()], cwd=folder, stdout=subprocess.PIPE, stderr=log)
-    try:
-        client = http.client.HTTPConnection(child.stdout.readline().decode().split("/")[2].strip())
-        for path in paths:
-            client.request("GET", path)
-            answer = client.getresponse()
-            assert answer.read() and answer.status == 200, f"{path} answered {answer.status}"
-    finally:
-        os.kill(child.pid, signal.SIGINT)
-    return finish(child, folder)
-
-
-def time_commands(folder: Path, url: str) -> dict[str, Cost]:
-    """Takes the built site in `dist` through every command."""
-    pages = sorted((folder / "dist").rglob("*.html"), key=lambda page: (page.stat().st_size, page))
+def commands(folder: Path, url: str) -> dict[str, Work]:
+    """Sets up the built site in `dist` with one page edited, and gives each command, to be run in this order."""
     rules = (f"[rules.r{number}]\npages = '/**'\n{keys}\n" for number, keys in enumerate(RULES * 4))
     (folder / "rules.toml").write_text("".join(rules))
-    costs = {"init": sitetape(folder, f"init ./dist --as {url}")}
-    inputs.edit(pages[len(pages) * 3 // 4])
-    for name, line in {
+    sitetape(folder, f"init ./dist --as {url}")
+    rewritten = shutil.copytree(folder, folder.with_name(f"{folder.name}-all"), ignore=shutil.ignore_patterns(".git"))
+    for page in [inputs.typical_page(folder / "dist"), *(rewritten / "dist").rglob("*.html")]:
+        inputs.edit(page)
+
+    def update_and_undo() -> Cost:
+        before = (folder / BASELINE).read_bytes()
+        cost = sitetape(folder, "check --update")
+        (folder / BASELINE).write_bytes(before)
+        return cost
+
+    lines = {
         "check": "check -o new.cassette",
+        "record": "record ./dist -o recorded.cassette",
         "score": "score new.cassette",
         "score --config": "score new.cassette --config rules.toml",
         "diff": f"diff {BASELINE} new.cassette",
@@ -120,23 +76,23 @@ def time_commands(folder: Path, url: str) -> dict[str, Cost]:
         "verify": "verify new.cassette",
         "export": "export new.cassette -o new.har",
         "import": "import new.har -o imported.cassette",
-    }.items():
-        costs[name] = sitetape(folder, line, RUNS)
-    # A second run would have nothing to update.
-    costs["check --update"] = sitetape(folder, "check --update")
-    for page in pages:
-        inputs.edit(page)
-    return costs | {"check, all changed": sitetape(folder, "check", RUNS)}
+    }
+    return {name: partial(sitetape, folder, line) for name, line in lines.items()} | {
+        "check --update": update_and_undo,
+        "check, all changed": partial(sitetape, rewritten, "check"),
+    }
 
 
-def sites(work: Path) -> Iterator[Row]:
-    for folder, url in inputs.real_sites(work):
-        seconds = {name: cost.seconds for name, cost in time_commands(folder, url).items()}
+def sites(work: Path, further: list[Path]) -> Iterator[Row]:
+    for folder, url in inputs.real_sites(work, further):
+        works = commands(folder, url)
+        if lychee := shutil.which("lychee"):
+            options = [*LYCHEE_OPTIONS, "--root-dir", str(folder / "dist")]
+            works["lychee"] = partial(run, folder, lychee, *options, "dist", allowed=(0, 2))
+        seconds = {name: cost.seconds for name, cost in side_by_side(works).items()}
         yield Row("`score` of a real site", seconds["score"], "s")
         yield Row("`check` of its folder, with one page edited", seconds["check"], "s")
-        if lychee := shutil.which("lychee"):
-            options = ["--offline", "--include-fragments", "--index-files", "index.html", "--root-dir"]
-            peer = middle_run(RUNS, folder, lychee, *options, str(folder / "dist"), "dist", allowed=(0, 2)).seconds
+        if peer := seconds.get("lychee"):
             one, every = seconds["check"] / peer, seconds["check, all changed"] / peer
             yield Row("the same", one, "× lychee")
             yield Row("the same, with every page changed", every, "× lychee")
@@ -145,21 +101,50 @@ def sites(work: Path) -> Iterator[Row]:
                 yield Row("`check` of HugeGraph's, with every page changed", every, "× lychee", "1.25")
         yield Row("`check --update`", seconds["check --update"] / seconds["check"], "× `check`", "1.5")
         yield Row("`score` with twenty rules on every page", seconds["score --config"] / seconds["score"], "× `score`")
-        for name in ["diff", "history", "try", "inspect", "read", "export", "import"]:
+        for name in ["record", "diff", "history", "try", "inspect", "read", "export", "import"]:
             target = {"diff": "1.3", "inspect": "1"}.get(name, "")
             yield Row(f"`{name}`", seconds[name] / seconds["score"], "× `score`", target)
+
+
+def packages(work: Path, further: list[Path]) -> Iterator[Row]:
+    installed = interfaces.installed(work)
+    for folder, url in inputs.real_sites(work, further):
+        sitetape(folder, f"init ./dist --as {url}")
+        inputs.edit(inputs.typical_page(folder / "dist"))
+        for call in interfaces.calls(url):
+            works = {name: partial(through, folder, call) for name, through in installed.items()}
+            costs = side_by_side({"CLI": partial(sitetape, folder, call.line), **works})
+            for name in installed:
+                yield Row(f"what {name} adds to a command", costs[name].seconds - costs["CLI"].seconds, "s")
+
+
+def repository(work: Path, further: list[Path]) -> Iterator[Row]:
+    inputs.write_sources(work, 50_000)
+    for site, url in inputs.real_sites(work / ".sites", further):
+        page = inputs.commit_site(work, site / "dist")
+        sitetape(work, f"init ./dist --as {url} --start 'rm -rf dist && cp -r site dist' --base main")
+        inputs.commit(work)
+        page.write_bytes(page.read_bytes() + b"<meta name=robots content=noindex>")
+        check = partial(sitetape, work, "check", allowed=[1])
+        yield Row("`check --base` among 50,000 files, with the base to check out", check().seconds, "s")
+        yield Row("the same with the base cached, and a source to find", check().seconds, "s")
+        yield Row("`accept` of that error", sitetape(work, "accept --reason Hidden").seconds, "s")
+        (work / "sitetape.toml").unlink()
 
 
 def crawl(work: Path) -> Iterator[Row]:
     with inputs.served(work / "dist") as origin:
         inputs.write_site(work / "dist", origin, inputs.heavy_pages(506, 430_000))
-        costs = {"record": sitetape(work, f"record {origin} -o site.cassette")}
-        costs["score"] = sitetape(work, "score site.cassette")
-        siteone = shutil.which("siteone-crawler")
-        peer = run(work, siteone, f"--url={origin}/", *SITEONE_OPTIONS) if siteone else None
+        works = {
+            "record": partial(sitetape, work, f"record {origin} -o site.cassette"),
+            "score": partial(sitetape, work, "score site.cassette"),
+        }
+        if siteone := shutil.which("siteone-crawler"):
+            works["SiteOne"] = partial(run, work, siteone, f"--url={origin}/", *SITEONE_OPTIONS)
+        costs = side_by_side(works)
     for name, target in [("record", "0.125"), ("score", "0.067")]:
         yield Row(f"`{name}` of 506 real pages of 430 kB", costs[name].seconds, "s")
-        if peer:
+        if peer := costs.get("SiteOne"):
             yield Row(f"`{name}` of those, beside SiteOne", costs[name].seconds / peer.seconds, "× SiteOne", target)
     exported = sitetape(work, "export site.cassette -o site.har")
     size = (work / "site.har").stat().st_size // 10**6
@@ -199,26 +184,35 @@ def misses(work: Path) -> Iterator[Row]:
 
 
 def growth(work: Path) -> Iterator[Row]:
-    costs = []
+    works = {}
     for count in [2000, 20_000]:
         folder = work / str(count)
         inputs.write_site(folder / "dist", inputs.ORIGIN, inputs.light_pages(count))
-        costs.append(time_commands(folder, inputs.ORIGIN))
-        costs[-1]["serve"] = mock(folder, "new.cassette", map(inputs.path_of, range(count)))
-    small, large = costs
-    for name in small:
-        ratio = large[name].seconds / small[name].seconds
-        yield Row("each command on 20,000 light pages", ratio, "× that on 2,000", "11")
-    for name in ["check", "check, all changed"]:
-        yield Row("`check` of those, with one page or all edited", large[name].mebibytes, "MiB", "512")
+        works[count] = commands(folder, inputs.ORIGIN)
+        works[count]["serve"] = partial(mock, folder, "new.cassette", [*map(inputs.path_of, range(count))])
+    for name in works[2000]:
+        small, large = side_by_side({count: of_size[name] for count, of_size in works.items()}).values()
+        yield Row("each command on 20,000 light pages", large.seconds / small.seconds, "× that on 2,000", "11")
+        if name.startswith("check"):
+            yield Row("`check` of those, with one page or all edited", large.mebibytes, "MiB", "512")
 
 
-def main(chosen: list[str]) -> None:
+def main() -> None:
+    names = ["sites", "packages", "repository", "crawl", "feed", "robots", "misses", "growth"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("--part", action="append", choices=names, help="run only these")
+    parser.add_argument("--site", action="append", default=[], type=Path, help="a built folder, to time as a real site")
+    options = parser.parse_args()
+    os.environ["SITETAPE_BINARY"] = str(options.binary.resolve())
+
+    on_real_sites = [partial(part, further=options.site) for part in [sites, packages, repository]]
+    parts: list[Callable[[Path], Iterator[Row]]] = [*on_real_sites, crawl, feed, robots, misses, growth]
     figures = defaultdict(list)
-    for part in [sites, crawl, feed, robots, misses, growth]:
-        if not chosen or part.__name__ in chosen:
+    for name, part in zip(names, parts, strict=True):
+        if not options.part or name in options.part:
             with tempfile.TemporaryDirectory() as folder:
-                (work := Path(folder, part.__name__)).mkdir()
+                (work := Path(folder, name)).mkdir()
                 for row in part(work):
                     figures[row.work, row.unit, row.target].append(row.figure)
     print("| Work | Median | Worst | Target | Unit |\n|---|--:|--:|--:|---|")
@@ -229,7 +223,4 @@ def main(chosen: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 2:
-        sys.exit(__doc__)
-    BINARY = str(Path(sys.argv[1]).resolve())
-    main(sys.argv[2:])
+    main()
