@@ -30,9 +30,18 @@ def binary() -> str:
 
 
 def side_by_side(works: Mapping[Name, Work]) -> dict[Name, Cost]:
-    """The middle run of each. They take turns, so that a slow spell of the machine doesn't fall on one alone."""
-    rounds = [{name: work() for name, work in works.items()} for _ in range(ROUNDS)]
-    return {name: sorted(costs[name] for costs in rounds)[ROUNDS // 2] for name in works}
+    """The least time and the most memory of each, since other work on a machine only ever adds time.
+
+    They take turns, so that a slow spell doesn't fall on one alone.
+    """
+    runs: dict[Name, list[Cost]] = {name: [] for name in works}
+    for _ in range(ROUNDS):
+        for name, work in works.items():
+            runs[name].append(work())
+    return {
+        name: Cost(min(cost.seconds for cost in costs), max(cost.mebibytes for cost in costs))
+        for name, costs in runs.items()
+    }
 
 
 def finish(child: subprocess.Popen[bytes], folder: Path, allowed: Iterable[int] = (0, 1)) -> Cost:

@@ -9,6 +9,8 @@ use crate::error::{Error, ErrorKind, Result};
 
 /// Most sites fit in this, and are not copied to the file and back.
 const IN_MEMORY: usize = 64 << 20;
+/// Each body counts for this much more. A site of many small pages needs the memory for their results.
+const OVERHEAD: usize = 4 << 10;
 
 /// Takes bodies in, and bounds the memory that they use together.
 pub(crate) struct BodyStore {
@@ -29,7 +31,7 @@ impl Default for BodyStore {
 impl BodyStore {
     /// An equal body, which may be on disk.
     pub fn keep(&mut self, body: Body) -> Result<Body> {
-        if let Some(left) = self.memory_left.checked_sub(body.len()) {
+        if let Some(left) = self.memory_left.checked_sub(body.len() + OVERHEAD) {
             self.memory_left = left;
             return Ok(body);
         }
@@ -75,7 +77,7 @@ mod tests {
     #[test]
     fn a_body_on_disk_reads_as_it_did_in_memory() {
         let mut store = BodyStore {
-            memory_left: 4,
+            memory_left: OVERHEAD + 4,
             file: None,
         };
         let texts = ["tea", "oolong", "", "sencha"];
