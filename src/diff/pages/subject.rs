@@ -24,7 +24,30 @@ use crate::transport::Overlay;
 /// The change that names a page is sought among this many of a file's.
 const PARTS_SEARCHED: usize = 1000;
 
+/// The bytes of the cited pages whose changes are kept. Any further one is compared again for each page that cites it.
+const ROOM_FOR_CITED_PAGES: usize = 64 << 20;
+
 type SharedChange = Arc<OnceLock<Option<Arc<Change>>>>;
+
+/// Thousands of pages may cite one robots.txt, one sitemap, or the page that their menu links. It is compared once.
+#[derive(Default)]
+struct Cited {
+    changes: HashMap<Key, SharedChange>,
+    bytes_of_pages: usize,
+}
+
+impl Cited {
+    /// Where its change is kept. `None` if only one page needs that, or there is no room.
+    fn place_for(&mut self, key: &Key, bytes: usize) -> Option<SharedChange> {
+        if is_of_one_page(key) && !self.changes.contains_key(key) {
+            if key.agent != Agent::Browser || self.bytes_of_pages > ROOM_FOR_CITED_PAGES {
+                return None;
+            }
+            self.bytes_of_pages += bytes;
+        }
+        Some(Arc::clone(self.changes.entry(key.clone()).or_default()))
+    }
+}
 
 /// The two recordings. Unlike a `Judged`, threads can share this.
 pub(in crate::diff) struct Recordings<'a> {
@@ -33,8 +56,7 @@ pub(in crate::diff) struct Recordings<'a> {
     noise: &'a Noise,
     /// The requests whose answers show that a page or a listed file is broken.
     broken: Pair<HashSet<&'a Key>>,
-    /// Thousands of pages cite one robots.txt or sitemap, which is compared once.
-    shared_files: Mutex<HashMap<Key, SharedChange>>,
+    cited: Mutex<Cited>,
 }
 
 impl<'a> Recordings<'a> {
@@ -44,7 +66,7 @@ impl<'a> Recordings<'a> {
             pages: judged.map(Judged::pages),
             noise,
             broken: judged.map(|side| side.pages().site.broken_requests()),
-            shared_files: Mutex::default(),
+            cited: Mutex::default(),
         }
     }
 
@@ -69,16 +91,15 @@ impl<'a> Recordings<'a> {
                 .or_else(|| self.edited(exchanges))
                 .map(Arc::new)
         };
-        if is_of_one_page(key) {
-            return compare();
+        let responses = exchanges.iter().filter_map(|exchange| exchange.response());
+        let bytes = responses.map(|response| response.body.len()).sum();
+        let mut cited = self.cited.lock().unwrap_or_else(PoisonError::into_inner);
+        let place = cited.place_for(key, bytes);
+        drop(cited);
+        match place {
+            Some(shared) => shared.get_or_init(compare).clone(),
+            None => compare(),
         }
-        let mut files = self
-            .shared_files
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        let shared = Arc::clone(files.entry(key.clone()).or_default());
-        drop(files);
-        shared.get_or_init(compare).clone()
     }
 }
 
@@ -188,9 +209,7 @@ impl Subject for PageSubject<'_> {
                 exchanges: &change.applied(from, &experiment.parts),
                 under: &[cassettes[from], cassettes[from.other()]],
             };
-            self.recordings.pages[from]
-                .judge(&transport, url, &Parsed::default())
-                .results
+            self.recordings.pages[from].results_of(&transport, url, &Parsed::default())
         };
         let mut tried = self.tried.borrow_mut();
         let results = tried.entry(experiment.clone()).or_insert_with(judge);

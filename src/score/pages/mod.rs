@@ -206,6 +206,13 @@ impl JudgedPages {
         self.summed_up(&page, self.verdicts(&visitor, &page))
     }
 
+    /// The same for an experiment, which needs no summary.
+    pub fn results_of(&self, transport: &dyn Transport, url: &Url, parsed: &Parsed) -> Results {
+        let visitor = Visitor::new(transport, parsed, &self.site);
+        let page = run_offline(visitor.visit(url));
+        as_results(self.verdicts(&visitor, &page))
+    }
+
     fn verdicts(&self, visitor: &Visitor<'_>, page: &CrawledPage<'_>) -> Vec<(CheckId, Verdict)> {
         let mut verdicts: Vec<_> = PAGE_CHECKS
             .iter()
@@ -216,12 +223,9 @@ impl JudgedPages {
     }
 
     fn summed_up(&self, page: &CrawledPage<'_>, verdicts: Vec<(CheckId, Verdict)>) -> JudgedPage {
-        let results = verdicts
-            .into_iter()
-            .map(|(id, verdict)| CheckResult::unweighted(id, Target::Page, verdict));
         JudgedPage::of(
             page,
-            results.collect(),
+            as_results(verdicts),
             template_of(&page.fetch.url, &self.base),
             &self.numbers,
         )
@@ -324,6 +328,11 @@ impl JudgedPages {
             });
         }
     }
+}
+
+fn as_results(verdicts: Vec<(CheckId, Verdict)>) -> Results {
+    let result = |(id, verdict)| CheckResult::unweighted(id, Target::Page, verdict);
+    verdicts.into_iter().map(result).collect()
 }
 
 fn has_other_body(recording: &Cassette, answer: &Answer) -> bool {
