@@ -240,7 +240,6 @@ impl Check<'_> {
             return Ok(());
         };
         local::keep_out_of_git(path)?;
-
         CassetteFile::lock(path)?.write_quickly(cassette)?;
         self.monitor.tell(&format!("Recorded {}", path.display()));
         Ok(())
