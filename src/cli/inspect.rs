@@ -71,12 +71,14 @@ fn body_text(exchange: &Arc<Exchange>) -> Text {
 /// Hashes answers without their noise. Masking is slow, and most pieces of a page are its template's.
 #[derive(Default)]
 struct Digests {
-    masked: FastMap<String, String>,
+    /// `None` for a piece without noise.
+    masked: FastMap<Box<str>, Option<Box<str>>>,
     bytes_held: usize,
 }
 
 impl Digests {
-    const MAX_BYTES_HELD: usize = 32 << 20;
+    /// Room for a large template. A larger table is slower, since it leaves the processor's cache.
+    const MAX_BYTES_HELD: usize = 4 << 20;
 
     fn of(&mut self, headers: &Headers, body: &str) -> String {
         let lasting = headers
@@ -86,21 +88,28 @@ impl Digests {
             .map(|(name, value)| mask(&format!("{name}: {value}")))
             .collect();
         for piece in body.split('<') {
-            match self.masked.get(piece) {
+            let masked = match self.masked.get(piece) {
+                Some(masked) => masked,
+                None => self.learn(piece),
+            };
+            match masked {
                 Some(masked) => steady += masked,
-                None => steady += self.learn(piece),
+                None => steady.extend(["<", piece]),
             }
         }
         sha256_hex(steady.as_bytes())
     }
 
-    fn learn(&mut self, piece: &str) -> &str {
+    fn learn(&mut self, piece: &str) -> &Option<Box<str>> {
         if self.bytes_held > Self::MAX_BYTES_HELD {
-            *self = Self::default();
+            self.masked.clear();
+            self.bytes_held = 0;
         }
-        self.bytes_held += 2 * (size_of::<String>() + piece.len());
-        let entry = self.masked.entry(piece.to_owned());
-        entry.or_insert(mask(&format!("<{piece}")))
+        self.bytes_held += 2 * size_of::<Box<str>>() + piece.len();
+        let whole = format!("<{piece}");
+        let masked = mask(&whole);
+        let entry = self.masked.entry(piece.into());
+        entry.or_insert((masked != whole).then(|| masked.into()))
     }
 }
 
