@@ -308,7 +308,7 @@ fn read_bodies(
 ) -> Result<BTreeMap<String, Body>> {
     let mut bodies = BTreeMap::<String, Body>::new();
     let mut whole = HashSet::new();
-    let mut store = BodyStore::default();
+    let mut store = BodyStore::for_reading();
     let mut hash_budget = HASHED_ON_LOAD;
     for entry in entries {
         let path = entry.path();

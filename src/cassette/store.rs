@@ -9,12 +9,13 @@ use crate::error::{Error, ErrorKind, Result};
 
 /// Most sites fit in this, and are not copied to the file and back.
 const IN_MEMORY: usize = 64 << 20;
-/// Each body counts for this much more. A site of many small pages needs the memory for their results.
+/// A new body counts for this much more. A site of many small pages needs the memory for their results.
 const OVERHEAD: usize = 4 << 10;
 
 /// Takes bodies in, and bounds the memory that they use together.
 pub(crate) struct BodyStore {
     memory_left: usize,
+    overhead: usize,
     /// It has no name, so the system removes it when the last body in it is dropped.
     file: Option<Arc<Mutex<File>>>,
 }
@@ -23,15 +24,24 @@ impl Default for BodyStore {
     fn default() -> Self {
         Self {
             memory_left: IN_MEMORY,
+            overhead: OVERHEAD,
             file: None,
         }
     }
 }
 
 impl BodyStore {
+    /// For the bodies of a cassette that is opened. They count for their size alone, since many commands judge none.
+    pub fn for_reading() -> Self {
+        Self {
+            overhead: 0,
+            ..Self::default()
+        }
+    }
+
     /// An equal body, which may be on disk.
     pub fn keep(&mut self, body: Body) -> Result<Body> {
-        if let Some(left) = self.memory_left.checked_sub(body.len() + OVERHEAD) {
+        if let Some(left) = self.memory_left.checked_sub(body.len() + self.overhead) {
             self.memory_left = left;
             return Ok(body);
         }
@@ -78,7 +88,7 @@ mod tests {
     fn a_body_on_disk_reads_as_it_did_in_memory() {
         let mut store = BodyStore {
             memory_left: OVERHEAD + 4,
-            file: None,
+            ..BodyStore::default()
         };
         let texts = ["tea", "oolong", "", "sencha"];
         let bodies = texts.map(|text| store.keep(Body::new(text.into())).unwrap());
