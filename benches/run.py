@@ -61,6 +61,13 @@ def commands(folder: Path, url: str) -> dict[str, Work]:
         (folder / BASELINE).write_bytes(before)
         return cost
 
+    def init_again() -> Cost:
+        (folder / "sitetape.toml").unlink()
+        (folder / BASELINE).rename(folder / "kept")
+        cost = sitetape(folder, f"init ./dist --as {url}", allowed=[0])
+        (folder / "kept").replace(folder / BASELINE)
+        return cost
+
     lines = {
         "check": "check -o new.cassette",
         "record": "record ./dist -o recorded.cassette",
@@ -79,6 +86,7 @@ def commands(folder: Path, url: str) -> dict[str, Work]:
     }
     return {name: partial(sitetape, folder, line) for name, line in lines.items()} | {
         "check --update": update_and_undo,
+        "init": init_again,
         "check, all changed": partial(sitetape, rewritten, "check"),
     }
 
