@@ -1,4 +1,4 @@
-//! Recording the site's pages. Each is fetched, read for its links on another thread, and dropped.
+//! Finding the site's pages while recording, and deciding what is asked about each.
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
@@ -13,7 +13,8 @@ use super::demand::{Demand, Demanded};
 use super::endless::{is_within_a_space, may_be_endless};
 use super::folder::unlinked_pages;
 use super::frontier::{Frontier, Lead};
-use super::links::{Finds, read_answers, read_page, session_parameters};
+use super::links::{Finds, session_parameters};
+use super::reader::{Reader, record_page};
 use super::targets::Targets;
 use super::visit::Visitor;
 use super::{sampled_pages, site_context};
@@ -23,7 +24,7 @@ use crate::cassette::{
 };
 use crate::formats::glob::PathGlob;
 use crate::site::extract::template::template_of;
-use crate::site::{Answer, Handover, PageId, Parsed, Provenance, Site, base_of, is_page_url};
+use crate::site::{Handover, PageId, Parsed, Provenance, Site, base_of, is_page_url};
 use crate::transport::{Allowance, Transport};
 
 /// Enough to keep every connection and every core busy, and few enough that their bodies take little memory.
@@ -57,15 +58,6 @@ struct Crawl<'a> {
     closed_by_robots: HashSet<PageId>,
     /// A page or a sitemap was closed or couldn't be read, so there may be pages that were not found.
     has_gaps: bool,
-}
-
-/// Where a page is read, and where it goes afterwards.
-#[derive(Clone)]
-struct Reader<'a> {
-    /// The pages that the rubrics' probe has in `parsed`.
-    sampled: Arc<HashSet<PageId>>,
-    parsed: &'a Parsed,
-    handover: Handover,
 }
 
 /// Records the pages beyond the rubrics' sample, and returns the list of them all. `parsed` holds that sample.
@@ -461,58 +453,4 @@ fn kind_of_list(file: &Exchange) -> String {
         .url
         .path()
         .replace(|c: char| c.is_ascii_digit(), "")
-}
-
-impl Reader<'_> {
-    /// `chain` has the answers to the lead. A page that is not parsed yet is read on a thread of the pool.
-    async fn read(
-        &self,
-        chain: Vec<Arc<Exchange>>,
-        bounds: &Arc<Bounds>,
-        known: &Arc<HashSet<PageId>>,
-        lead: &Lead,
-    ) -> Finds {
-        if self.sampled.contains(&PageId::of(&lead.url)) {
-            let finds = read_answers(&chain, self.parsed, bounds, known, lead);
-            // A page must not be refused for what others have taken from the budget.
-            if self.parsed.had_room_for_all() {
-                return finds;
-            }
-        }
-        let (sender, receiver) = tokio::sync::oneshot::channel();
-        let bounds = Arc::clone(bounds);
-        let known = Arc::clone(known);
-        let lead = lead.clone();
-        let handover = self.handover.clone();
-        rayon::spawn(move || {
-            drop(sender.send(read_page(&chain, &bounds, &known, &lead, &handover)))
-        });
-        receiver.await.unwrap_or_default()
-    }
-}
-
-/// Records a page and its twin.
-async fn record_page(
-    transport: &dyn Transport,
-    bounds: &Arc<Bounds>,
-    known: &Arc<HashSet<PageId>>,
-    reader: &Reader<'_>,
-    lead: Lead,
-) -> (Lead, Finds) {
-    let parsed = Parsed::default();
-    let visitor = Visitor::new(transport, &parsed, &bounds.site);
-    let chain = visitor
-        .fetch_as(Agent::Browser, &lead.url)
-        .await
-        .exchanges();
-    let mut finds = reader.read(chain, bounds, known, &lead).await;
-    if let Some(page) = &finds.served_at {
-        let twin = visitor.twin(page, finds.twin.take()).await.ok();
-        let scope = &bounds.site.scope;
-        let linked = twin.iter().flat_map(Answer::markdown_links);
-        let own = linked.filter(|(url, _)| scope.contains(url));
-        finds.twin_links = own.map(|(url, _)| scope.page_url(&url)).collect();
-        finds.twin = twin.map(|twin| twin.url().clone());
-    }
-    (lead, finds)
 }

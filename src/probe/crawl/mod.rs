@@ -16,6 +16,8 @@ mod frontier;
 #[cfg(feature = "record")]
 mod links;
 #[cfg(feature = "record")]
+mod reader;
+#[cfg(feature = "record")]
 mod targets;
 mod visit;
 
