@@ -209,7 +209,7 @@ impl Subject for PageSubject<'_> {
                 exchanges: &change.applied(from, &experiment.parts),
                 under: &[cassettes[from], cassettes[from.other()]],
             };
-            self.recordings.pages[from].results_of(&transport, url, &Parsed::default())
+            self.recordings.pages[from].results_of(&transport, url)
         };
         let mut tried = self.tried.borrow_mut();
         let results = tried.entry(experiment.clone()).or_insert_with(judge);

@@ -207,8 +207,9 @@ impl JudgedPages {
     }
 
     /// The same for an experiment, which needs no summary.
-    pub fn results_of(&self, transport: &dyn Transport, url: &Url, parsed: &Parsed) -> Results {
-        let visitor = Visitor::new(transport, parsed, &self.site);
+    pub fn results_of(&self, transport: &dyn Transport, url: &Url) -> Results {
+        let parsed = Parsed::default();
+        let visitor = Visitor::new(transport, &parsed, &self.site);
         let page = run_offline(visitor.visit(url));
         as_results(self.verdicts(&visitor, &page))
     }
