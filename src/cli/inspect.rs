@@ -105,11 +105,12 @@ impl Digests {
             self.masked.clear();
             self.bytes_held = 0;
         }
-        self.bytes_held += 2 * size_of::<Box<str>>() + piece.len();
         let whole = format!("<{piece}");
         let masked = mask(&whole);
-        let entry = self.masked.entry(piece.into());
-        entry.or_insert((masked != whole).then(|| masked.into()))
+        let masked: Option<Box<str>> = (masked != whole).then(|| masked.into());
+        let bytes = piece.len() + masked.as_deref().map_or(0, str::len);
+        self.bytes_held += 2 * size_of::<Box<str>>() + bytes;
+        self.masked.entry(piece.into()).or_insert(masked)
     }
 }
 
