@@ -9,7 +9,7 @@ import os
 import shutil
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -55,17 +55,13 @@ def commands(folder: Path, url: str) -> dict[str, Work]:
     for page in [inputs.typical_page(folder / "dist"), *(rewritten / "dist").rglob("*.html")]:
         inputs.edit(page)
 
-    def update_and_undo() -> Cost:
+    def run_and_undo(line: str, removed: Iterable[str] = ()) -> Cost:
+        """For a command that writes the baseline, which the next round needs as it was."""
         before = (folder / BASELINE).read_bytes()
-        cost = sitetape(folder, "check --update")
+        for name in removed:
+            (folder / name).unlink()
+        cost = sitetape(folder, line, allowed=[0])
         (folder / BASELINE).write_bytes(before)
-        return cost
-
-    def init_again() -> Cost:
-        (folder / "sitetape.toml").unlink()
-        (folder / BASELINE).rename(folder / "kept")
-        cost = sitetape(folder, f"init ./dist --as {url}", allowed=[0])
-        (folder / "kept").replace(folder / BASELINE)
         return cost
 
     lines = {
@@ -85,8 +81,8 @@ def commands(folder: Path, url: str) -> dict[str, Work]:
         "import": "import new.har -o imported.cassette",
     }
     return {name: partial(sitetape, folder, line) for name, line in lines.items()} | {
-        "check --update": update_and_undo,
-        "init": init_again,
+        "check --update": partial(run_and_undo, "check --update"),
+        "init": partial(run_and_undo, f"init ./dist --as {url}", removed=["sitetape.toml", BASELINE]),
         "check, all changed": partial(sitetape, rewritten, "check"),
     }
 
