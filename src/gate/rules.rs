@@ -9,7 +9,6 @@ use crate::formats::prose::count;
 use crate::report::{SiteCheck, State};
 use crate::score::Judged;
 use crate::score::advice;
-use crate::score::pages::JudgedPage;
 
 const TEMPLATES_SHOWN: usize = 5;
 
@@ -23,6 +22,7 @@ pub(super) fn assess(
     for (id, _) in stated.iter().filter(|(id, _)| is_rule_id(id)) {
         judged.rules.find(id)?;
     }
+    let by_rule = judged.pages().results_by_rule();
     let assess = |(id, rule): (&str, &Rule)| {
         let expected = match stated.iter().rfind(|(own, _)| own == id) {
             Some((_, Outcome::State(state))) => *state,
@@ -34,15 +34,10 @@ pub(super) fn assess(
             .collect();
         wrong.sort_by_key(|row| row.result != State::Fail);
         let found = wrong.first().map_or(expected, |row| row.result);
-        let offends = |page: &&JudgedPage| {
-            page.result(id)
-                .is_some_and(|result| result.state() != expected)
-        };
-        let offenders: Vec<&str> = judged
-            .pages()
-            .ruled_by(id)
-            .filter(offends)
-            .map(|page| page.url.as_str())
+        let offenders: Vec<&str> = by_rule[id]
+            .iter()
+            .filter(|(_, result)| result.state() != expected)
+            .map(|(page, _)| page.url.as_str())
             .collect();
         let check = ExpectedState {
             id: id.to_owned(),

@@ -8,7 +8,9 @@ use super::cores::map_on_all_cores;
 use super::summary::rows_of;
 use super::{JudgedPage, JudgedPages};
 use crate::cassette::{Agent, Cassette, Key};
+use crate::formats::FastMap;
 use crate::report::{SiteCheck, State};
+use crate::score::results::CheckResult;
 use crate::site::Parsed;
 
 impl JudgedPages {
@@ -37,23 +39,33 @@ impl JudgedPages {
         map_on_all_cores(paths, judge).into_iter().collect()
     }
 
-    /// The pages and files that have a result on a rule.
-    pub fn ruled_by(&self, id: &str) -> impl Iterator<Item = &JudgedPage> + Clone {
-        self.pages
-            .iter()
-            .chain(self.named.values())
-            .filter(move |page| page.duplicate_of.is_none() && page.result(id).is_some())
+    /// Under each rule's id, the pages and files that have a result on it.
+    /// One pass serves all rules, since a large site's results don't fit in the processor's cache.
+    pub fn results_by_rule(&self) -> FastMap<&str, Vec<(&JudgedPage, &CheckResult)>> {
+        let mut by_rule = FastMap::from_iter(self.rules.iter().map(|(id, _)| (id, Vec::new())));
+        if by_rule.is_empty() {
+            return by_rule;
+        }
+        let pages = self.pages.iter().chain(self.named.values());
+        for page in pages.filter(|page| page.duplicate_of.is_none()) {
+            for result in page.results.iter() {
+                if let Some(results) = by_rule.get_mut(&*result.id) {
+                    results.push((page, result));
+                }
+            }
+        }
+        by_rule
     }
 
     /// In the order of the rules, then of the templates, then of the states.
     pub fn rule_rows(&self) -> Vec<SiteCheck> {
+        let by_rule = self.results_by_rule();
         let mut rows = Vec::new();
         for (id, rule) in self.rules.iter() {
-            let results = self
-                .ruled_by(id)
-                .filter_map(|page| Some((0, page, page.result(id)?)));
-            let mut own = rows_of(results, Parsed::default());
-            let mut unmatched = rule.globs_missing(self.ruled_by(id).map(|page| &page.url));
+            let results = by_rule[id].iter();
+            let placed = results.clone().map(|&(page, result)| (0, page, result));
+            let mut own = rows_of(placed, Parsed::default());
+            let mut unmatched = rule.globs_missing(results.map(|(page, _)| &page.url));
             if own.is_empty() && unmatched.is_empty() {
                 unmatched.extend(rule.paths());
             }
