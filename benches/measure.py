@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-ROUNDS = 5
 # The committed recording that `init` writes.
 BASELINE = "cassettes/site.baseline.cassette"
 
@@ -29,13 +28,13 @@ def binary() -> str:
     return os.environ["SITETAPE_BINARY"]
 
 
-def side_by_side(works: Mapping[Name, Work]) -> dict[Name, Cost]:
+def side_by_side(works: Mapping[Name, Work], rounds: int = 5) -> dict[Name, Cost]:
     """The least time and the most memory of each, since other work on a machine only ever adds time.
 
     They take turns, so that a slow spell doesn't fall on one alone.
     """
     runs: dict[Name, list[Cost]] = {name: [] for name in works}
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for name, work in works.items():
             runs[name].append(work())
     return {

@@ -195,7 +195,9 @@ def growth(work: Path) -> Iterator[Row]:
         works[count] = commands(folder, inputs.ORIGIN)
         works[count]["serve"] = partial(mock, folder, "new.cassette", [*map(inputs.path_of, range(count))])
     for name in works[2000]:
-        small, large = side_by_side({count: of_size[name] for count, of_size in works.items()}).values()
+        by_size = {count: of_size[name] for count, of_size in works.items()}
+        # The target leaves a tenth to spare, and a ratio from five rounds varies by as much.
+        small, large = side_by_side(by_size, rounds=15).values()
         yield Row("each command on 20,000 light pages", large.seconds / small.seconds, "× that on 2,000", "11")
         if name.startswith("check"):
             yield Row("`check` of those, with one page or all edited", large.mebibytes, "MiB", "512")
