@@ -308,7 +308,9 @@ fn read_bodies(
 ) -> Result<BTreeMap<String, Body>> {
     let mut bodies = BTreeMap::<String, Body>::new();
     let mut whole = HashSet::new();
-    let mut store = BodyStore::for_reading();
+    let stored_whole = entries.iter().filter(|entry| entry.base.is_none());
+    let sizes = Vec::from_iter(stored_whole.map(|entry| entry.size as usize));
+    let mut store = BodyStore::for_sizes(&sizes);
     let mut hash_budget = HASHED_ON_LOAD;
     for entry in entries {
         let path = entry.path();

@@ -31,7 +31,7 @@ struct Stored {
     left: Mutex<Leftovers>,
 }
 
-type Leftovers = BTreeMap<Url, Box<dyn Any + Send>>;
+type Leftovers = BTreeMap<Box<str>, Box<dyn Any + Send>>;
 
 enum Content {
     Bytes(Arc<Vec<u8>>),
@@ -182,13 +182,18 @@ impl Body {
     }
 
     /// Keeps what was parsed from it at a URL until someone takes that. A body never changes, so that is never stale.
-    pub fn leave(&self, url: Url, parsed: impl Any + Send) {
-        self.left().insert(url, Box::new(parsed));
+    pub fn leave(&self, url: &Url, parsed: impl Any + Send) {
+        self.left().insert(url.as_str().into(), Box::new(parsed));
     }
 
     pub fn take_left<T: Any>(&self, url: &Url) -> Option<T> {
-        let left = self.left().remove(url)?;
-        Some(*left.downcast().ok()?)
+        let mut left = self.left();
+        let parsed = left.remove(url.as_str())?;
+        if left.is_empty() {
+            // A map keeps its last node until it is cleared.
+            left.clear();
+        }
+        Some(*parsed.downcast().ok()?)
     }
 
     /// Whether it has a living clone.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -20,7 +21,7 @@ pub(crate) struct Meta {
     pub options: Options,
     /// The list of pages. Format 1 and imports have none.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub crawl: Option<CrawlRecord>,
+    pub crawl: Option<Arc<CrawlRecord>>,
     /// The format that it was imported from. A browser's request then stands for the scanner's too.
     #[serde(default, skip_serializing_if = "is_default")]
     pub imported_from: Option<String>,
@@ -38,6 +39,11 @@ pub(crate) struct Meta {
 }
 
 impl Meta {
+    /// It is copied first if a clone shares it.
+    pub fn crawl_mut(&mut self) -> Option<&mut CrawlRecord> {
+        self.crawl.as_mut().map(Arc::make_mut)
+    }
+
     pub fn new(options: Options, recorded_at: Timestamp) -> Self {
         Self {
             recorded_at,

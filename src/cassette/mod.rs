@@ -62,13 +62,15 @@ pub(crate) enum ExportFormat {
     WarcGz,
 }
 
+type Exchanges = BTreeMap<Key, Arc<Exchange>>;
+
 /// One recording of a site: every request, every answer and every failure.
 ///
-/// Cloning is cheap, since bodies are shared.
+/// Cloning is cheap, since clones share their exchanges.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cassette {
     pub(crate) meta: Meta,
-    pub(crate) exchanges: BTreeMap<Key, Arc<Exchange>>,
+    pub(crate) exchanges: Arc<Exchanges>,
     pub(crate) dns: BTreeMap<DnsQuestion, DnsAnswer>,
 }
 
@@ -76,14 +78,19 @@ impl Cassette {
     pub(crate) fn new(meta: Meta) -> Self {
         Self {
             meta,
-            exchanges: BTreeMap::new(),
+            exchanges: Arc::default(),
             dns: BTreeMap::new(),
         }
     }
 
     pub(crate) fn insert(&mut self, exchange: impl Into<Arc<Exchange>>) {
         let exchange = exchange.into();
-        self.exchanges.insert(exchange.key.clone(), exchange);
+        self.exchanges_mut().insert(exchange.key.clone(), exchange);
+    }
+
+    /// They are copied first if a clone shares them.
+    pub(crate) fn exchanges_mut(&mut self) -> &mut Exchanges {
+        Arc::make_mut(&mut self.exchanges)
     }
 
     /// Reads a cassette file.

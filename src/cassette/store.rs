@@ -9,13 +9,12 @@ use crate::error::{Error, ErrorKind, Result};
 
 /// Most sites fit in this, and are not copied to the file and back.
 const IN_MEMORY: usize = 64 << 20;
-/// A new body counts for this much more. A site of many small pages needs the memory for their results.
-const OVERHEAD: usize = 4 << 10;
+/// A page's results take about this much. A large site needs the memory for those, and not for a few of its bodies.
+pub(crate) const MEMORY_FOR_A_PAGE: usize = 8 << 10;
 
 /// Takes bodies in, and bounds the memory that they use together.
 pub(crate) struct BodyStore {
     memory_left: usize,
-    overhead: usize,
     /// It has no name, so the system removes it when the last body in it is dropped.
     file: Option<Arc<Mutex<File>>>,
 }
@@ -24,24 +23,29 @@ impl Default for BodyStore {
     fn default() -> Self {
         Self {
             memory_left: IN_MEMORY,
-            overhead: OVERHEAD,
             file: None,
         }
     }
 }
 
 impl BodyStore {
-    /// For the bodies of a cassette that is opened. They count for their size alone, since many commands judge none.
-    pub fn for_reading() -> Self {
-        Self {
-            overhead: 0,
-            ..Self::default()
+    /// For bodies whose sizes are known. If all fit, no file is needed, however many they are.
+    pub fn for_sizes(sizes: &[usize]) -> Self {
+        let mut store = Self::default();
+        if sizes.iter().sum::<usize>() > IN_MEMORY {
+            store.leave_room_for(sizes.len());
         }
+        store
+    }
+
+    /// This many more pages are to come.
+    pub fn leave_room_for(&mut self, pages: usize) {
+        self.memory_left = self.memory_left.saturating_sub(pages * MEMORY_FOR_A_PAGE);
     }
 
     /// An equal body, which may be on disk.
     pub fn keep(&mut self, body: Body) -> Result<Body> {
-        if let Some(left) = self.memory_left.checked_sub(body.len() + self.overhead) {
+        if let Some(left) = self.memory_left.checked_sub(body.len()) {
             self.memory_left = left;
             return Ok(body);
         }
@@ -85,9 +89,21 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_large_site_keeps_no_body_in_memory_unless_all_fit() {
+        let needs_file = |sizes: &[usize]| {
+            let mut store = BodyStore::for_sizes(sizes);
+            store.keep(Body::new(vec![0; sizes[0]])).unwrap();
+            store.file.is_some()
+        };
+        assert!(needs_file(&[12_000; 20_000]));
+        assert!(!needs_file(&[2_000; 20_000]));
+        assert!(!needs_file(&[500_000; 500]));
+    }
+
+    #[test]
     fn a_body_on_disk_reads_as_it_did_in_memory() {
         let mut store = BodyStore {
-            memory_left: OVERHEAD + 4,
+            memory_left: 4,
             ..BodyStore::default()
         };
         let texts = ["tea", "oolong", "", "sencha"];

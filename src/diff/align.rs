@@ -41,10 +41,11 @@ pub(super) fn rebased(judged: Pair<&Judged>) -> Option<Cassette> {
         .chain(&mut options.cart)
         .chain(&mut options.checkout)
         .for_each(|url| *url = rewriter.text(url));
-    if let Some(crawl) = &mut rebased.meta.crawl {
+    if let Some(crawl) = rebased.meta.crawl_mut() {
         crawl.rewrite(relocate, str::to_owned);
     }
     let mut store = BodyStore::default();
+    store.leave_room_for(cassettes.old.exchanges.len());
     for exchange in cassettes.old.exchanges.values() {
         let mut exchange = (**exchange).clone();
         exchange.key.url = relocate(&exchange.key.url);

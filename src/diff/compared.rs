@@ -175,18 +175,11 @@ impl<'a> Compared<'a> {
     }
 
     pub fn to_move(&self, rubric: Rubric, kind: MoveKind, causes: Vec<Cause>) -> Move {
-        let evidence = match &self.results.new.verdict.evidence[..] {
-            _ if self.is_deeper_fault() => {
-                let faults: Vec<_> = self
-                    .new_items
-                    .iter()
-                    .map(|item| &item.why.message)
-                    .collect();
-                format!("besides what was wrong before, {}", list(&faults))
-            }
-            "" if rubric == Rubric::Rules => "the rule holds".to_owned(),
-            "" => advice::title(self.id()).to_owned(),
-            evidence => evidence.to_owned(),
+        let evidence = if self.is_deeper_fault() {
+            let faults = Vec::from_iter(self.new_items.iter().map(|item| &item.why.message));
+            format!("besides what was wrong before, {}", list(&faults))
+        } else {
+            self.results.new.verdict.evidence.clone()
         };
         let outcomes = self.results.map(|result| result.points.outcome);
         Move {

@@ -115,7 +115,7 @@ impl<'a> Coverage<'a> {
 
     fn look_at_pages(&mut self, aligned: Pair<&'a Judged>) {
         let Pair { old, new } = aligned.map(Judged::pages);
-        let crawls = aligned.map(|side| side.cassette.meta.crawl.as_ref());
+        let crawls = aligned.map(|side| side.cassette.meta.crawl.as_deref());
         if crawls.either(|crawl| crawl.is_some_and(|crawl| crawl.is_cut_by_default_limit())) {
             self.doubt(
                 DoubtReason::CutByDefaultLimit,

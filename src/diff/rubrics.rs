@@ -68,8 +68,8 @@ impl<'a> RubricSubject<'a> {
         let parts = parts_read(judged);
         let base = |side: Side| {
             let mut base = parts[side].clone();
-            for (key, exchange) in &parts[side.other()].exchanges {
-                base.exchanges
+            for (key, exchange) in parts[side.other()].exchanges.iter() {
+                base.exchanges_mut()
                     .entry(key.clone())
                     .or_insert_with(|| exchange.clone());
             }

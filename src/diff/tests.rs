@@ -236,8 +236,8 @@ fn a_sampled_page_that_was_renamed_gives_way_to_its_successor() {
             .replace("/", "\"/about", "\"/story"),
     );
     let gone = SHOP.edited([Edit::drop("/about")]).unwrap();
-    renamed.exchanges.extend(
-        gone.exchanges
+    renamed.exchanges_mut().extend(
+        std::sync::Arc::unwrap_or_clone(gone.exchanges)
             .into_iter()
             .filter(|(key, _)| key.url.path() == "/about"),
     );

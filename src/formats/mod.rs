@@ -49,6 +49,7 @@ pub(crate) use unreadable::Unreadable;
 
 /// A map for lookups that a score makes by the thousand, where the standard hash would cost more than the rest.
 pub(crate) type FastMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
+pub(crate) type FastSet<T> = std::collections::HashSet<T, foldhash::fast::RandomState>;
 
 /// A byte range in a body's decoded text.
 pub(crate) type Span = std::ops::Range<usize>;

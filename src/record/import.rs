@@ -158,7 +158,7 @@ impl Import {
                 .any(|host| Some(host.as_str()) == url.host_str() || host == url.authority())
         };
         let mut dropped = BTreeMap::new();
-        cassette.exchanges.retain(|key, _| {
+        cassette.exchanges_mut().retain(|key, _| {
             let is_kept = !foreign.contains(key)
                 || scope.contains(&key.url)
                 || used.contains(key)

@@ -1,16 +1,15 @@
 //! What came of each check: on the site, a page or a journey, whether it is ours or a team's own rule.
 
 use std::ops::Index;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use crate::checks::{Target, Verdict};
 use crate::report::outcome::Outcome;
 use crate::report::{CheckId, RungState, State};
-use crate::site::{Cite, Place};
 
 /// Results in the order of their checks' lists. The rubrics have one of these, and so has each page.
 #[derive(Clone, Default)]
-pub(crate) struct Results(pub Vec<CheckResult>);
+pub(crate) struct Results(pub Vec<Arc<CheckResult>>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ResultKey {
@@ -26,6 +25,8 @@ pub(crate) struct CheckResult {
     pub points: Points,
     /// Nothing would be lost if the check's subject went: it earns nothing, or its domain has no substance.
     pub has_nothing_to_lose: bool,
+    /// Its verdict has only a state, and stands for those of many pages. `JudgedPages::restore` gives the rest.
+    pub is_abridged: bool,
 }
 
 /// What a result earns. A move is any difference in this, or a new item at fault.
@@ -53,7 +54,7 @@ impl Points {
 impl CheckResult {
     /// The result of a check that no rubric weighs.
     pub fn unweighted(id: impl Into<CheckId>, target: Target, mut verdict: Verdict) -> Self {
-        // Each page keeps some twenty of these.
+        // A fault may be kept for every page.
         verdict.cites.shrink_to_fit();
         verdict.evidence.shrink_to_fit();
         let points = Points::of(verdict.state);
@@ -62,6 +63,7 @@ impl CheckResult {
             target,
             verdict: Arc::new(verdict),
             has_nothing_to_lose: points.earned.unwrap_or(0) == 0,
+            is_abridged: false,
             points,
         }
     }
@@ -69,64 +71,20 @@ impl CheckResult {
     pub fn state(&self) -> State {
         self.verdict.state
     }
-
-    /// Takes another page's verdict in place of its own, if both don't apply for one reason that is the whole site's.
-    /// Returns whether it did.
-    pub fn share_if_same(&mut self, other: &Arc<Verdict>) -> bool {
-        let own = &self.verdict;
-        let is_same_file = |cites: (&Cite, &Cite)| match cites {
-            (Cite::Answer(one, Place::Whole), Cite::Answer(other, Place::Whole)) => {
-                Arc::ptr_eq(one, other)
-            }
-            (Cite::Unanswered(one), Cite::Unanswered(other)) => one == other,
-            _ => false,
-        };
-        let is_plain = |verdict: &Verdict| {
-            verdict.state == State::NotApplicable
-                && verdict.items.is_empty()
-                && verdict.faults.is_empty()
-                && verdict.blocked_by.is_none()
-                && !verdict.is_unreadable
-        };
-        let is_same = is_plain(own)
-            && is_plain(other)
-            && own.unavailable == other.unavailable
-            && own.evidence == other.evidence
-            && own.cites.len() == other.cites.len()
-            && own.cites.iter().zip(&other.cites).all(is_same_file);
-        if is_same {
-            self.verdict = Arc::clone(other);
-        }
-        is_same
-    }
-
-    /// Frees the words of a result that another page's already tells. Exact places stay, for a diff to start from.
-    pub fn forget_words(&mut self) {
-        static BARE_PASS: LazyLock<Arc<Verdict>> = LazyLock::new(|| {
-            Arc::new(Verdict {
-                evidence: String::new(),
-                ..Verdict::citing([])
-            })
-        });
-        let is_exact = |cite: &Cite| matches!(cite, Cite::Answer(_, Place::Body(_)));
-        if self.state() == State::Pass
-            && self.verdict.items.is_empty()
-            && !self.verdict.cites.iter().any(is_exact)
-        {
-            self.verdict = Arc::clone(&BARE_PASS);
-        } else {
-            Arc::make_mut(&mut self.verdict).evidence = String::new();
-        }
-    }
 }
 
 impl Results {
-    pub fn iter(&self) -> std::slice::Iter<'_, CheckResult> {
-        self.0.iter()
+    pub fn iter(&self) -> impl Iterator<Item = &CheckResult> + Clone {
+        self.0.iter().map(Arc::as_ref)
     }
 
     pub fn get(&self, id: &str, target: Target) -> Option<&CheckResult> {
         (self.iter()).find(|result| result.target == target && result.id == id)
+    }
+
+    /// Its result of the same check, on the same target.
+    pub fn counterpart(&self, other: &CheckResult) -> Option<&Arc<CheckResult>> {
+        (self.0.iter()).find(|result| result.target == other.target && result.id == other.id)
     }
 }
 
@@ -141,6 +99,6 @@ impl Index<&ResultKey> for Results {
 
 impl FromIterator<CheckResult> for Results {
     fn from_iter<I: IntoIterator<Item = CheckResult>>(results: I) -> Self {
-        Self(Vec::from_iter(results))
+        Self(results.into_iter().map(Arc::new).collect())
     }
 }

@@ -64,7 +64,7 @@ pub(crate) struct Unavailable {
     pub shop_said: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum UnavailableKind {
     /// The site's plain answer is that it isn't there.
     Absent,
@@ -131,6 +131,8 @@ impl Unavailable {
 
     #[must_use]
     pub fn at(mut self, cite: Cite) -> Self {
+        // Most have one place, and a site may keep one of these for each dead anchor.
+        self.cites.reserve_exact(1);
         self.cites.push(cite);
         self
     }

@@ -10,7 +10,7 @@ use url::Url;
 
 use super::extract::page::Page;
 use super::extract::wall::Wall;
-use crate::cassette::store::BodyStore;
+use crate::cassette::store::{BodyStore, MEMORY_FOR_A_PAGE};
 use crate::cassette::{Body, Cassette};
 use crate::formats::html::Dom;
 
@@ -66,6 +66,12 @@ impl Handover {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// This many more pages are to come.
+    pub fn leave_room_for(&self, pages: usize) {
+        let room = &mut self.collected().room_in_memory;
+        *room = room.saturating_sub(pages * MEMORY_FOR_A_PAGE);
+    }
+
     /// Whether most pages would still fit.
     pub fn has_room(&self) -> bool {
         self.collected().room_on_disk > 16 << 20
@@ -108,7 +114,7 @@ impl Handover {
                 && let key = (exchange.key.url.clone(), response.body.sha256().to_owned())
                 && let Some(page) = pages.remove(&key)
             {
-                response.body.leave(key.0, page);
+                response.body.leave(&key.0, page);
             }
         }
     }

@@ -241,6 +241,7 @@ impl Transport for Tape<'_> {
     fn allow(&self, allowance: Allowance) {
         let pages = allowance.pages;
         self.expected.set(self.slots.borrow().len() + pages);
+        self.store.borrow_mut().leave_room_for(pages);
         self.max_requests
             .update(|limit| limit + allowance.requests());
         self.bodies.update(|bodies| {

@@ -318,7 +318,9 @@ fn scrub_bodies<'a>(
     distinct: &[&'a Response],
     scrubber: &Scrubber<'_>,
 ) -> HashMap<&'a str, (Body, Option<Cut>)> {
-    let kept = Mutex::new((BodyStore::default(), HashMap::<String, Body>::new()));
+    let mut store = BodyStore::default();
+    store.leave_room_for(distinct.len());
+    let kept = Mutex::new((store, HashMap::<String, Body>::new()));
     let scrub = |response: &'a Response| {
         let Some(scrubbed) = bodies::scrub(response, scrubber) else {
             return (response.body.sha256(), (response.body.clone(), None));

@@ -125,7 +125,7 @@ impl<'a> Scrubber<'a> {
 
     pub(super) fn meta(&self, meta: &Meta) -> Meta {
         let mut clean = meta.clone();
-        if let Some(crawl) = &mut clean.crawl {
+        if let Some(crawl) = clean.crawl_mut() {
             crawl.rewrite(|url| self.url(url), |text| self.text(text));
             // One page may have been asked for with several tokens.
             let mut seen = HashSet::new();

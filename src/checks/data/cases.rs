@@ -141,7 +141,7 @@ fn a_pricing_page_is_judged_however_far_the_crawl_goes() {
     // An older cassette never asked for the page. It keeps its verdict, and the page's arrival is no regression.
     let new = record("$19 a month", 0);
     sample
-        .exchanges
+        .exchanges_mut()
         .retain(|key, _| key.url.path() != "/pricing");
     assert_report(&sample.score().unwrap(), AGREES);
     assert_eq!(sample.diff(&new).unwrap().regressions().count(), 0);

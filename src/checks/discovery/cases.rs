@@ -126,7 +126,7 @@ fn a_site_under_a_path_keeps_its_files_there() {
     assert_report(&cassette.score().unwrap(), "llms-txt=pass sitemap=partial");
     // A cassette that never asked there can't say.
     cassette
-        .exchanges
+        .exchanges_mut()
         .retain(|key, _| !key.url.path().ends_with("/project/llms.txt"));
     assert_report(&cassette.score().unwrap(), "llms-txt=inconclusive");
 }

@@ -1,6 +1,7 @@
 //! Comparing every page that both recordings have. Pages that moved alike, for the same cause, make one move.
 
 mod losses;
+mod moved;
 mod news;
 mod severity;
 mod siblings;
@@ -13,6 +14,7 @@ use rayon::prelude::*;
 
 pub(super) use self::losses::of_site as losses_of_site;
 use self::losses::{Loss, LossFinder};
+use self::moved::MovedResults;
 use self::siblings::Siblings;
 pub(super) use self::subject::Recordings;
 use self::subject::{PageSubject, SharedPage};
@@ -25,13 +27,11 @@ use super::quiet::QuietPart;
 use super::signature::Signature;
 use super::{Cause, Move, MoveKind, PageEdit, ProductChange, QuietChange, Severity};
 use crate::cassette::Exchange;
-use crate::checks::pages::PREREQUISITE;
 use crate::checks::pages::content::CONTENT;
 use crate::checks::pages::indexes::LLMS_COVERAGE;
 use crate::checks::rules::is_rule_id;
 use crate::report::{Rubric, Source, State};
 use crate::score::pages::{JudgedPage, JudgedPages};
-use crate::score::results::Results;
 use crate::site::{Parsed, path_of};
 
 /// A page with more changes than this is a new page, and the rest add nothing.
@@ -76,13 +76,18 @@ pub(super) fn compare(
         .par_iter()
         .map(|page| finder.of_page(*page))
         .collect();
+    let moved: Vec<MovedResults> = shared
+        .par_iter()
+        .zip(&losses)
+        .map(|(page, losses)| MovedResults::of_page(recordings.pages, *page, losses))
+        .collect();
     let new_pages = news::new_pages(recordings, &shared);
     let new_faults = faults_of_new_pages(
         recordings.pages,
         new_pages.values().flatten().copied().collect(),
     );
-    let mut compared: Vec<ComparedPage<'_>> = (shared.par_iter().zip(&losses))
-        .map(|(page, losses)| compare_page(recordings, *page, losses))
+    let mut compared: Vec<ComparedPage<'_>> = (shared.par_iter().zip(&moved).zip(&losses))
+        .map(|((page, moved), losses)| compare_page(recordings, *page, moved, losses))
         .collect();
 
     let mut moves = Vec::from_iter(compared.iter_mut().flat_map(|page| page.moves.drain(..)));
@@ -156,7 +161,7 @@ fn moves_of_named_paths<'a>(recordings: &Recordings<'a>) -> Vec<PageMove<'a>> {
     for (path, old) in named.old {
         if let Some(new) = named.new.get(path) {
             let page = Some(SharedPage::as_asked(Pair { old, new }));
-            let moved = moved(Pair { old, new }.map(|page| &page.results), |_| true);
+            let moved = moved::among(Pair { old, new }.map(|page| &page.results));
             moves.extend(explain(
                 &PageSubject::new(recordings, page, &moved),
                 page,
@@ -169,7 +174,7 @@ fn moves_of_named_paths<'a>(recordings: &Recordings<'a>) -> Vec<PageMove<'a>> {
 
 /// Those of the checks that are judged once.
 fn moves_of_site<'a>(recordings: &Recordings<'a>, losses: &'a [Loss]) -> Vec<PageMove<'a>> {
-    let moved = moved(recordings.pages.map(|pages| &pages.once), |_| true);
+    let moved = moved::among(recordings.pages.map(|pages| &pages.once));
     let moved = with_losses(moved, losses);
     let mut moves = explain(&PageSubject::new(recordings, None, &moved), None, moved);
     // llms.txt also lists a greater share of the site when the pages that it lacked go, or become noindex.
@@ -209,7 +214,7 @@ fn faults_of_new_pages<'a>(
     let siblings = Siblings::of(sides.old);
     let faults = |page| {
         siblings
-            .faults_of(page)
+            .faults_of(page, sides.new)
             .into_iter()
             .map(move |fault| (page, fault))
     };
@@ -266,19 +271,10 @@ impl TextChange {
 fn compare_page<'a>(
     recordings: &'a Recordings<'a>,
     page: SharedPage<'a>,
+    moved: &'a MovedResults,
     losses: &'a [Loss],
 ) -> ComparedPage<'a> {
-    let mut compared = moved(page.asked.map(|page| &page.results), |id| {
-        id == PREREQUISITE.id
-    });
-    // A rule fails on a page that is not served, where a check of ours has nothing more to say.
-    let is_on_content = |id: &str| id != PREREQUISITE.id && (page.is_compared() || is_rule_id(id));
-    let contents = Pair {
-        old: &page.asked.old.results,
-        new: &page.content.new.results,
-    };
-    compared.extend(moved(contents, is_on_content));
-    let compared = with_losses(compared, losses);
+    let compared = with_losses(moved.compared(), losses);
     if compared.is_empty() && !page.is_compared() {
         return ComparedPage {
             page,
@@ -301,21 +297,6 @@ fn compare_page<'a>(
         text: TextChange::of(page, &subject, losses),
         moves,
     }
-}
-
-/// Those of the chosen checks that moved.
-fn moved<'a>(results: Pair<&'a Results>, is_chosen: impl Fn(&str) -> bool) -> Vec<Compared<'a>> {
-    let chosen = results.old.iter().filter(|old| is_chosen(&old.id));
-    let pairs = chosen.filter_map(|old| {
-        Some(Pair {
-            old,
-            new: results.new.get(&old.id, old.target)?,
-        })
-    });
-    pairs
-        .map(Compared::new)
-        .filter(Compared::has_moved)
-        .collect()
 }
 
 fn explain<'a>(

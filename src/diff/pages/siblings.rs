@@ -1,6 +1,7 @@
 //! A new page has no earlier self, so it is held to its siblings.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::losses::{FEW_PAGES, Loss};
 use crate::checks::pages::PREREQUISITE;
@@ -59,19 +60,19 @@ impl<'a> Siblings<'a> {
         }
     }
 
-    pub fn faults_of(&self, page: &JudgedPage) -> Vec<Loss> {
-        let results = page
-            .results
-            .iter()
-            .filter(|result| result.id != PREREQUISITE.id);
-        let fault = |result: &CheckResult| {
+    /// `site` is the recording that has the page.
+    pub fn faults_of(&self, page: &JudgedPage, site: &JudgedPages) -> Vec<Loss> {
+        let mut results = page.results.0.clone();
+        results.retain(|result| result.id != PREREQUISITE.id && self.fault(page, result).is_some());
+        site.restore(page, &mut results);
+        let fault = |result: &Arc<CheckResult>| {
             Some(Loss::new(
                 result.id.clone(),
                 Target::Page,
                 self.fault(page, result)?,
             ))
         };
-        results.filter_map(fault).collect()
+        results.iter().filter_map(fault).collect()
     }
 
     fn fault(&self, page: &JudgedPage, result: &CheckResult) -> Option<Verdict> {

@@ -242,7 +242,7 @@ impl<'a> PageSubject<'a> {
             .map(|page| own_changes(recordings, page, &keys))
             .unwrap_or_default();
         let own_changes = changes.len();
-        // A passing verdict may have dropped its places, so the twin is not left to the cites.
+        // A verdict may have read the twin without citing it.
         let twin = page
             .filter(|_| !moved.is_empty())
             .and_then(|page| page.content.old.twin.as_ref());

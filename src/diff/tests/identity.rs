@@ -40,7 +40,7 @@ fn damage_exchange(cassette: &mut Cassette, at: Index, damage: Damage) {
         .nth(at.index(cassette.exchanges.len()))
         .unwrap()
         .clone();
-    let old = cassette.exchanges.remove(&key).unwrap();
+    let old = cassette.exchanges_mut().remove(&key).unwrap();
     let outcome = match damage {
         Damage::Missing => return,
         Damage::TimedOut => ExchangeResult::failure(FailureKind::Timeout, "timed out"),

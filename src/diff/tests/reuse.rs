@@ -67,7 +67,7 @@ fn recorder_of(folder: &Path, pages: &[Page], robots: &str) -> Recorder {
 /// The same site, of which no body can be shared.
 fn with_other_bodies(cassette: &Cassette) -> Cassette {
     let mut other = cassette.clone();
-    for exchange in other.exchanges.values_mut() {
+    for exchange in other.exchanges_mut().values_mut() {
         if let ExchangeResult::Response(response) = &mut Arc::make_mut(exchange).outcome {
             response.body = Body::new([response.body.bytes(), b"\n"].concat());
         }

@@ -72,7 +72,7 @@ mod tests {
             .fold(named(&first), |recorder, path| recorder.page(*path))
             .record()
             .unwrap();
-        let options = &mut old.meta.crawl.as_mut().unwrap().options;
+        let options = &mut old.meta.crawl_mut().unwrap().options;
         options.named.clear();
         options.limit_source = None;
 

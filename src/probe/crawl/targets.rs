@@ -1,6 +1,7 @@
 //! What the pages lead to or load beside other pages. Each is asked about once, so that a dead one shows.
 
 use std::collections::HashSet;
+use std::mem::take;
 
 use url::Url;
 
@@ -20,11 +21,11 @@ pub(super) struct Targets {
 
 impl Targets {
     pub fn take_from(&mut self, finds: &mut Finds) {
-        self.linked.extend(finds.files.drain());
-        self.linked_by_twins.extend(finds.twin_links.drain(..));
-        self.refused.extend(finds.refused.drain());
+        self.linked.extend(take(&mut finds.files));
+        self.linked_by_twins.extend(take(&mut finds.twin_links));
+        self.refused.extend(take(&mut finds.refused));
         self.twins.extend(finds.twin.take());
-        self.assets.extend(finds.assets.drain(..));
+        self.assets.extend(take(&mut finds.assets));
     }
 
     /// The files that the pages and the twins link, with those that are `listed`. `pages` are those that the crawl found.

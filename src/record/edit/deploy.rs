@@ -105,7 +105,7 @@ impl<'a> EditedSite<'a> {
             edited.meta.search_before_edits =
                 search.and_then(|result| result.state().half_points());
         }
-        if let Some(crawl) = &mut edited.meta.crawl {
+        if let Some(crawl) = edited.meta.crawl_mut() {
             crawl.pages.extend(self.put_pages());
             crawl.pages.sort();
             crawl.pages.dedup();

@@ -114,9 +114,11 @@ impl Cassette {
         let is_new = |key: &Key, exchange: &mut Arc<Exchange>| {
             (self.exchanges.get(key)).is_none_or(|own| !Arc::ptr_eq(own, exchange))
         };
-        new.exchanges = edited.exchanges.extract_if(.., is_new).collect();
+        new.exchanges = Arc::new(edited.exchanges_mut().extract_if(.., is_new).collect());
         let new = Secrets::default().redact(new);
-        edited.exchanges.extend(new.exchanges);
+        edited
+            .exchanges_mut()
+            .extend(Arc::unwrap_or_clone(new.exchanges));
         edited.meta = new.meta;
         Ok(edited)
     }

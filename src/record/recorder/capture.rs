@@ -49,7 +49,7 @@ impl Recorder {
         // Redacting needs the memory that the parsed pages hold, beyond the handover's room.
         drop(site);
         parsed.hand_over(&handover);
-        meta.crawl = Some(crawl);
+        meta.crawl = Some(crawl.into());
         if self.options.assets {
             probe::assets::record(&tape, &scope, &tape.exchanges()).await;
         }

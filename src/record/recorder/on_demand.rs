@@ -217,7 +217,7 @@ impl FetchWorker {
         let mut alone = Cassette::new(self.meta.clone());
         alone.insert(exchange);
         let redacted = self.secrets.borrow_mut().redact(alone);
-        let exchange = redacted.exchanges.into_values().next();
+        let exchange = redacted.exchanges.values().next().cloned();
         exchange.ok_or_else(|| "not kept".to_owned())
     }
 }

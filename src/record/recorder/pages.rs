@@ -188,7 +188,7 @@ mod tests {
                 excluded: Vec::new(),
             };
             let baseline = Cassette::new(Meta {
-                crawl: Some(CrawlRecord::of_pages(options, Vec::new())),
+                crawl: Some(CrawlRecord::of_pages(options, Vec::new()).into()),
                 ..Meta::new(place.clone(), Default::default())
             });
             let recorder = Recorder::new("tea.example").like(&baseline);

@@ -1,6 +1,7 @@
 //! Judging every recorded page. Pages are parsed, judged and dropped as a stream, on all cores, and the results are
 //! in the order of the pages' ids whatever the number of cores.
 
+mod abridged;
 mod breakages;
 mod cores;
 mod duplicates;
@@ -52,6 +53,7 @@ pub(crate) struct JudgedPages {
     pub named: BTreeMap<String, JudgedPage>,
     /// The recording looked for pages beyond the rubrics' sample.
     pub is_crawl: bool,
+    cassette: Cassette,
     rules: Rules,
     endless: Vec<String>,
     base: String,
@@ -88,6 +90,7 @@ impl JudgedPages {
             once: Results::default(),
             named: BTreeMap::new(),
             is_crawl: record.is_some_and(|record| record.options.limit != PageLimit::Count(0)),
+            cassette: cassette.clone(),
             rules: rules.clone(),
             unrecorded: unrecorded
                 .map(|url| (PageId::of(&url), template_of(&url, &base)))
@@ -148,12 +151,13 @@ impl JudgedPages {
     }
 
     /// Adds what only all pages together show.
-    fn conclude(&mut self, cassette: &Cassette, site: &Site, parsed: &Parsed) {
+    fn conclude(&mut self, site: &Site, parsed: &Parsed) {
         duplicates::mark_duplicates(&mut self.pages);
         self.mark_noindex();
         self.site.indexed = self.indexed(site);
         self.split_flat_urls();
-        self.named = self.judge_named(cassette);
+        self.restore_first_of_each_row();
+        self.named = self.judge_named();
         self.once = judge_once(&self.site, site, parsed);
     }
 
@@ -233,14 +237,8 @@ impl JudgedPages {
     }
 
     /// `others` are the recordings that it will be compared with.
-    fn judge_listed(
-        &self,
-        cassette: &Cassette,
-        url: &Url,
-        parsed: &Parsed,
-        others: &[&Cassette],
-    ) -> JudgedPage {
-        let visitor = Visitor::new(cassette, parsed, &self.site);
+    fn judge_listed(&self, url: &Url, parsed: &Parsed, others: &[&Cassette]) -> JudgedPage {
+        let visitor = Visitor::new(&self.cassette, parsed, &self.site);
         let page = run_offline(visitor.visit(url));
         // Its target is judged under its own address, and would count twice.
         if redirect_target(&page).is_some_and(|target| self.numbers.contains_key(&target)) {

@@ -142,7 +142,7 @@ impl JudgedPage {
         let cite = Cite::Unanswered(Box::new(Key::get(Agent::Browser, self.url.clone())));
         let verdict = Unavailable::absent(why).at(cite).into();
         Self {
-            results: Results(vec![CheckResult::unweighted(
+            results: Results::from_iter([CheckResult::unweighted(
                 PREREQUISITE.id,
                 Target::Page,
                 verdict,

@@ -15,15 +15,15 @@ use crate::site::Parsed;
 
 impl JudgedPages {
     /// Each path that a rule names, with the results of those rules alone. It may be no page, or not be there at all.
-    pub(super) fn judge_named(&self, cassette: &Cassette) -> BTreeMap<String, JudgedPage> {
+    pub(super) fn judge_named(&self) -> BTreeMap<String, JudgedPage> {
         let paths: BTreeSet<String> = self
             .rules
             .iter()
             .flat_map(|(_, rule)| rule.paths())
             .collect();
         let judge = |path: String| {
-            let url = as_recorded(cassette, self.site.scope.url_of(&path));
-            let mut page = self.judge(cassette, &url, &Parsed::default());
+            let url = as_recorded(&self.cassette, self.site.scope.url_of(&path));
+            let mut page = self.judge(&self.cassette, &url, &Parsed::default());
             let names_it = |id: &str| {
                 self.rules
                     .find(id)

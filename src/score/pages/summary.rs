@@ -9,7 +9,6 @@ use crate::report::{
     FaultItem, PageFinding, PageReport, Quotable, SiteCheck, SiteReport, Source, State,
     TemplateReport,
 };
-use crate::score::advice;
 use crate::score::results::CheckResult;
 use crate::site::Parsed;
 
@@ -131,9 +130,6 @@ pub(super) fn rows_of<'a>(
             group.findings.push(PageFinding(result.verdict.clone()));
             group.items.extend(&result.verdict.items);
         }
-        if group.example.verdict.evidence.is_empty() {
-            group.example = result;
-        }
     }
     let mut rows = Vec::new();
     for ((_, template, _), group) in groups {
@@ -168,18 +164,12 @@ fn quoted<'a>(items: impl IntoIterator<Item = &'a Item>) -> Vec<FaultItem> {
 }
 
 fn row(result: &CheckResult, template: Option<&str>, pages: usize, parsed: &Parsed) -> SiteCheck {
-    // One page keeps the words for its template, and may turn out to be another page's second spelling.
-    let evidence = match &*result.verdict.evidence {
-        "" if result.state() == State::Pass => advice::title(&result.id),
-        "" => "the recording didn't ask for what it needs",
-        own => own,
-    };
     SiteCheck {
         id: result.id.clone(),
         template: template.map(str::to_owned),
         result: result.state(),
         pages,
-        evidence: shorten(evidence, 400),
+        evidence: shorten(&result.verdict.evidence, 400),
         sources: Source::all(&result.verdict.cites, parsed),
         items: Vec::new(),
         faulty_urls: Vec::new(),

@@ -4,21 +4,18 @@
 //! are the same in all of them is read once.
 
 use std::cmp::Reverse;
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
 
 use url::Url;
 
+use super::abridged::Abridger;
 use super::cores::map_on_all_cores;
-use super::{JudgedPage, JudgedPages, PageKind, anchors_of, recorded_pages};
+use super::{JudgedPage, JudgedPages, anchors_of, recorded_pages};
 use crate::cassette::{Agent, Cassette, Key};
-use crate::checks::Verdict;
 use crate::checks::rules::Rules;
 use crate::formats::FastMap;
 use crate::probe::crawl::sampled_pages;
-use crate::report::{CheckId, State};
-use crate::site::{PageId, Parsed, Site, UnavailableKind};
+use crate::site::{PageId, Parsed, Site};
 
 /// The grounds of this many pages' verdicts are held at once.
 const BATCH: usize = 256;
@@ -35,25 +32,20 @@ pub(in crate::score) struct Replayed<'a> {
     pub rules: &'a Rules,
 }
 
-/// The first verdict of each of a template's rows in a report, by check, state and kind of page.
-type Examples = FastMap<(CheckId, State, PageKind), Arc<Verdict>>;
-
 /// The addresses that end at one page, such as `/x` and `/x/`, under the first of them. They share its parse.
 type Groups = FastMap<PageId, Vec<PageId>>;
 
 /// One recording's pages while they are judged.
 struct Progress<'a> {
-    cassette: &'a Cassette,
     /// All that are judged together.
     cassettes: &'a [&'a Cassette],
     judged: JudgedPages,
     waiting: BTreeMap<PageId, Url>,
     /// The pages that were judged before their turn, as those of the rubrics' sample are.
-    early: HashMap<PageId, JudgedPage>,
+    early: BTreeMap<PageId, JudgedPage>,
     /// These wait for the second round.
     largest: BTreeMap<PageId, Url>,
-    /// By template.
-    examples: HashMap<String, Examples>,
+    abridger: Abridger,
 }
 
 /// Of a page that several recordings have, the first one's body is the one that is read.
@@ -72,8 +64,7 @@ pub(in crate::score) fn judge_together(recordings: &[Replayed<'_>]) -> Vec<Judge
     }
     judge_waiting(&mut sides);
     let conclude = |(mut side, replayed): (Progress<'_>, &Replayed<'_>)| {
-        side.judged
-            .conclude(replayed.cassette, replayed.site, replayed.parsed);
+        side.judged.conclude(replayed.site, replayed.parsed);
         side.judged
     };
     sides.into_iter().zip(recordings).map(conclude).collect()
@@ -106,9 +97,7 @@ fn judge_on_each_side(
     let shared = Parsed::default();
     let mut is_first = true;
     let mut judge = |side: &Progress<'_>, url: &Url| {
-        let judge = |parsed: &Parsed| {
-            (side.judged).judge_listed(side.cassette, url, parsed, side.cassettes)
-        };
+        let judge = |parsed: &Parsed| (side.judged).judge_listed(url, parsed, side.cassettes);
         let page = judge(&shared);
         // A page must not be refused for what another has taken from the budget.
         if std::mem::take(&mut is_first) || shared.had_room_for_all() {
@@ -135,13 +124,9 @@ impl<'a> Progress<'a> {
         let mut judged = JudgedPages::unjudged(cassette, site, rules, &waiting);
         let sample = sampled_pages(site);
         let sampled = waiting.iter().filter(|(_, url)| sample.contains(url));
-        let judge = |(id, url): (&PageId, _)| {
-            (
-                id.clone(),
-                judged.judge_listed(cassette, url, parsed, cassettes),
-            )
-        };
-        let sampled = HashMap::from_iter(sampled.map(judge));
+        let judge =
+            |(id, url): (&PageId, _)| (id.clone(), judged.judge_listed(url, parsed, cassettes));
+        let sampled = BTreeMap::from_iter(sampled.map(judge));
         judged.pages.reserve_exact(waiting.len());
         // Menus lead to these, so a dead anchor in a menu is known before the other pages are read.
         judged.site.anchors = anchors_of(sampled.values());
@@ -163,11 +148,10 @@ impl<'a> Progress<'a> {
         Self {
             largest: largest.filter_map(|id| waiting.remove_entry(id)).collect(),
             early: sampled,
-            cassette,
             cassettes,
             judged,
             waiting,
-            examples: HashMap::new(),
+            abridger: Abridger::default(),
         }
     }
 
@@ -191,29 +175,11 @@ impl<'a> Progress<'a> {
 
     /// Puts a page in its place by its id. One that comes again replaces its earlier self.
     fn keep(&mut self, mut page: JudgedPage) {
+        self.abridger.abridge(&mut page);
         let pages = &mut self.judged.pages;
         match pages.binary_search_by(|other| other.id.cmp(&page.id)) {
-            Ok(place) => return pages[place] = page,
-            // It may be the first of a row, so it keeps all its words.
-            Err(place) if place < pages.len() => return pages.insert(place, page),
-            // A report leaves it out if it is only another spelling, so it can't speak for others.
-            Err(_) if page.redirects_to.is_some() => return pages.push(page),
-            Err(_) => {}
+            Ok(place) => pages[place] = page,
+            Err(place) => pages.insert(place, page),
         }
-        let examples = self.examples.entry(page.template.clone()).or_default();
-        for result in &mut page.results.0 {
-            let is_fine = result.state() == State::Pass
-                || (result.state() == State::NotApplicable
-                    && result.verdict.unavailable == Some(UnavailableKind::Unrecorded));
-            match examples.entry((result.id.clone(), result.state(), page.kind)) {
-                Entry::Vacant(first) => drop(first.insert(Arc::clone(&result.verdict))),
-                Entry::Occupied(example) => {
-                    if !result.share_if_same(example.get()) && is_fine {
-                        result.forget_words();
-                    }
-                }
-            }
-        }
-        self.judged.pages.push(page);
     }
 }

@@ -132,6 +132,7 @@ impl AriEntry {
                 ..Points::of(verdict.state)
             },
             has_nothing_to_lose: gate.is_some_and(|gate| !(gate.has_substance)(site)),
+            is_abridged: false,
             verdict: verdict.into(),
         }
     }

@@ -95,6 +95,7 @@ impl Observer {
             verdict: verdict.into(),
             points,
             has_nothing_to_lose: false,
+            is_abridged: false,
         }
     }
 }

@@ -1,0 +1,118 @@
+//! Keeping a large site's results small.
+//!
+//! Of a result that is not at fault, a report shows only the first page of its row, and a diff only those that moved.
+//! So the other pages keep its state alone, in one value that they share. A page is judged again when more is needed.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use super::{JudgedPage, JudgedPages, PageKind};
+use crate::checks::Verdict;
+use crate::formats::{FastMap, FastSet};
+use crate::report::{CheckId, State};
+use crate::score::advice;
+use crate::score::results::{CheckResult, Results};
+use crate::site::{PageId, UnavailableKind};
+
+/// All that an abridged result tells, and the kind of its page, by which a template may yet be split.
+type RowKey = (CheckId, State, Option<UnavailableKind>, PageKind);
+
+struct Row {
+    first: PageId,
+    /// What its other pages keep.
+    abridged: Arc<CheckResult>,
+}
+
+/// The rows that the pages so far would have in a report, by template.
+#[derive(Default)]
+pub(super) struct Abridger(HashMap<String, FastMap<RowKey, Row>>);
+
+impl Abridger {
+    /// Abridges those of the page's results that are not at fault, and not the first of their row.
+    pub fn abridge(&mut self, page: &mut JudgedPage) {
+        let rows = self.0.entry(page.template.clone()).or_default();
+        for result in page.results.0.iter_mut().filter(|result| is_plain(result)) {
+            let unavailable = result.verdict.unavailable;
+            match rows.entry((result.id.clone(), result.state(), unavailable, page.kind)) {
+                Entry::Vacant(row) => drop(row.insert(Row {
+                    first: page.id.clone(),
+                    abridged: Arc::new(abridged(result)),
+                })),
+                Entry::Occupied(row) if row.get().first < page.id => {
+                    *result = Arc::clone(&row.get().abridged);
+                }
+                Entry::Occupied(mut row) => row.get_mut().first = page.id.clone(),
+            }
+        }
+    }
+}
+
+/// One that is past a limit is not plain, since the page might be within it when it is judged alone.
+fn is_plain(result: &CheckResult) -> bool {
+    let verdict = &result.verdict;
+    !matches!(verdict.state, State::Fail | State::Partial)
+        && verdict.items.is_empty()
+        && !verdict.is_unreadable
+}
+
+fn abridged(result: &CheckResult) -> CheckResult {
+    let verdict = Verdict {
+        state: result.state(),
+        unavailable: result.verdict.unavailable,
+        evidence: advice::title(&result.id).to_owned(),
+        ..Verdict::citing([])
+    };
+    CheckResult {
+        verdict: Arc::new(verdict),
+        is_abridged: true,
+        ..result.clone()
+    }
+}
+
+impl JudgedPages {
+    /// Gives these results of a page their words and their places. It is judged again only if one lacks them.
+    pub fn restore<'a>(
+        &self,
+        page: &JudgedPage,
+        results: impl IntoIterator<Item = &'a mut Arc<CheckResult>>,
+    ) {
+        let mut again: Option<Results> = None;
+        for result in results.into_iter().filter(|result| result.is_abridged) {
+            let again = again.get_or_insert_with(|| self.results_of(&self.cassette, &page.url));
+            // The state that was counted stands, whatever has been learned of the site since.
+            let whole = again.counterpart(result);
+            if let Some(whole) = whole.filter(|whole| whole.points == result.points) {
+                *result = Arc::clone(whole);
+            }
+        }
+    }
+
+    /// A row's first page is known for sure only at the end: the one that seemed to be may be another page's second
+    /// spelling, or have another state now.
+    pub(super) fn restore_first_of_each_row(&mut self) {
+        let mut rows = FastSet::default();
+        let mut restored = Vec::new();
+        let pages = self.pages.iter().enumerate();
+        for (number, page) in pages.filter(|(_, page)| page.duplicate_of.is_none()) {
+            let is_covered = page.kind != PageKind::NoPage;
+            let mut lacking = Vec::new();
+            for result in page.results.iter() {
+                let is_first =
+                    rows.insert((&page.template, is_covered, &result.id, result.state()));
+                if is_first && result.is_abridged {
+                    lacking.push(&result.id);
+                }
+            }
+            if !lacking.is_empty() {
+                let mut results = page.results.clone();
+                let own = results.0.iter_mut();
+                self.restore(page, own.filter(|result| lacking.contains(&&result.id)));
+                restored.push((number, results));
+            }
+        }
+        for (number, results) in restored {
+            self.pages[number].results = results;
+        }
+    }
+}
