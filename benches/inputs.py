@@ -14,6 +14,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 ORIGIN = "https://tea.example"
+# In bytes. A smaller HTML file only sends its reader on.
+LARGEST_REDIRECT = 1500
 LINK = re.compile(rb"""(<(?:a|base|link)\s[^>]*?href=)("[^"]*"|'[^']*'|[^\s>]+)""", re.IGNORECASE)
 
 
@@ -70,6 +72,17 @@ def light_pages(count: int) -> Iterator[tuple[str, bytes]]:
         head = f"<!doctype html><html lang=en><meta charset=utf-8><title>Tea {number}</title>"
         main = f"<h1>Tea {number}</h1>{''.join(steps)}<a href={path_of((number + 1) % count)}>Next</a>"
         yield path_of(number), f"{head}<nav><ul>{menu}</ul></nav><main>{main}</main>".encode()
+
+
+def sample_site(build: Path, count: int, dist: Path) -> None:
+    """Copies that many pages, taken evenly, and nothing else. So each has broken assets, and most have dead links."""
+    pages = sorted(page for page in build.rglob("*.html") if page.stat().st_size > LARGEST_REDIRECT)
+    if len(pages) < count:
+        raise SystemExit(f"{build} has {len(pages)} pages; name a build with at least {count}")
+    for page in [build / "index.html", *(pages[number * len(pages) // count] for number in range(count))]:
+        copy = dist / page.relative_to(build)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(page, copy)
 
 
 def heavy_pages(count: int, size: int) -> Iterator[tuple[str, bytes]]:

@@ -203,17 +203,33 @@ def growth(work: Path) -> Iterator[Row]:
             yield Row("`check` of those, with one page or all edited", large.mebibytes, "MiB", "512")
 
 
+def large_sites(work: Path, builds: list[Path]) -> Iterator[Row]:
+    for number, build in enumerate(builds, 1):
+        works = {}
+        for count in [2000, 20_000]:
+            folder = work / f"large-{number}-{count}"
+            inputs.sample_site(build, count, folder / "dist")
+            works[count] = commands(folder, inputs.ORIGIN)
+        for name in works[2000]:
+            small, large = side_by_side({count: of_size[name] for count, of_size in works.items()}).values()
+            yield Row("each command on 20,000 real pages", large.seconds / small.seconds, "× that on 2,000", "11")
+            if name.startswith("check"):
+                yield Row("`check` of the real ones, with one page or all edited", large.mebibytes, "MiB", "512")
+
+
 def main() -> None:
-    names = ["sites", "packages", "repository", "crawl", "feed", "robots", "misses", "growth"]
+    names = ["sites", "packages", "repository", "crawl", "feed", "robots", "misses", "growth", "large"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
     parser.add_argument("--part", action="append", choices=names, help="run only these")
     parser.add_argument("--site", action="append", default=[], type=Path, help="a built folder, to time as a real site")
+    parser.add_argument("--large", action="append", default=[], type=Path, help="one with 20,000 pages or more")
     options = parser.parse_args()
     os.environ["SITETAPE_BINARY"] = str(options.binary.resolve())
 
     on_real_sites = [partial(part, further=options.site) for part in [sites, packages, repository]]
     parts: list[Callable[[Path], Iterator[Row]]] = [*on_real_sites, crawl, feed, robots, misses, growth]
+    parts.append(partial(large_sites, builds=options.large))
     figures = defaultdict(list)
     for name, part in zip(names, parts, strict=True):
         if not options.part or name in options.part:

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, BufRead, BufReader, Read};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -351,14 +352,16 @@ fn assemble(manifest: Manifest, bodies: &BTreeMap<String, Body>) -> Result<Casse
         return Err(damaged("its URL is not HTTP"));
     }
     let listed = manifest.exchanges.len();
-    for exchange in manifest.exchanges {
-        cassette.insert(exchange.map_body(|hash| {
-            bodies
-                .get(&hash)
-                .cloned()
-                .ok_or_else(|| damaged(format!("the body {hash} is missing")))
-        })?);
-    }
+    let with_body = |exchange: Exchange<String>| {
+        let exchange = exchange.map_body(|hash| {
+            let body = bodies.get(&hash).cloned();
+            body.ok_or_else(|| damaged(format!("the body {hash} is missing")))
+        })?;
+        Ok((exchange.key.clone(), Arc::new(exchange)))
+    };
+    // Built at once, the map takes half the memory that it does when its keys are inserted in order.
+    let exchanges = manifest.exchanges.into_iter().map(with_body);
+    cassette.exchanges = Arc::new(exchanges.collect::<Result<_>>()?);
     if cassette.exchanges.len() != listed {
         return Err(damaged("it lists a request twice"));
     }

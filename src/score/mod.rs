@@ -115,6 +115,24 @@ impl Judged {
         }
     }
 
+    /// The same, with its pages judged and none of their results abridged.
+    #[cfg(test)]
+    pub fn unabridged(self) -> Self {
+        let mut judged = judge_together(&[self.replayed()]).remove(0);
+        let mut pages = judged.pages.clone();
+        for page in &mut pages {
+            let mut results = page.results.clone();
+            judged.restore(page, &mut results.0);
+            assert!(results.iter().all(|result| !result.is_abridged));
+            page.results = results;
+        }
+        judged.pages = pages;
+        Self {
+            pages: judged.into(),
+            ..self
+        }
+    }
+
     fn replayed(&self) -> Replayed<'_> {
         Replayed {
             cassette: &self.cassette,

@@ -351,3 +351,36 @@ fn a_products_new_price_is_news_and_no_regression() {
         "{diff}"
     );
 }
+
+#[test]
+fn a_mended_page_is_named_though_others_of_its_template_come_first() {
+    let broken = Site::new().replace("/docs/sencha", "</main>", "<a href=/gone>Gone</a></main>");
+    let diff = broken.record().diff(&BASELINE).unwrap();
+    let mended = diff.moves.iter().find(|moved| moved.id == "page.links");
+    assert_eq!(
+        mended.unwrap().evidence,
+        "/docs/sencha links to no page that is broken"
+    );
+}
+
+#[test]
+fn new_twins_are_the_cause_on_every_page_of_a_template() {
+    let menu = format!(
+        "<nav>{}</nav><main",
+        "<a href=/story>Our story</a> ".repeat(900)
+    );
+    let twin = |topic| Reply::new(200, "text/markdown", prose(topic));
+    let old = Site::new()
+        .replace("/docs/", "<main", &menu)
+        .with("/index.md", twin("tea"));
+    let new = TOPICS.iter().fold(old.clone(), |site, topic| {
+        site.with(&format!("/docs/{topic}.md"), twin(topic))
+    });
+    let diff = old.record().diff(&new.record()).unwrap();
+    let moves = diff
+        .moves
+        .iter()
+        .filter(|moved| moved.id == "page.content-start");
+    let told = Vec::from_iter(moves.map(|moved| (moved.urls.len(), &*moved.causes[0].summary)));
+    assert_eq!(told, [(TOPICS.len(), "/docs/assam.md: 404 → 200")]);
+}

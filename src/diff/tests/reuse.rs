@@ -113,9 +113,7 @@ proptest! {
         // The recordings hand their pages over, and the two sides are judged together.
         let with_reuse = on_cores(2, || { let new = Judged::replay(&new); results(&new.counterpart(&old), &new) });
         let judged_alone = |cassette: &Cassette| {
-            let judged = Judged::replay(&Cassette::read(&*cassette.to_bytes().unwrap()).unwrap());
-            judged.pages();
-            judged
+            Judged::replay(&Cassette::read(&*cassette.to_bytes().unwrap()).unwrap()).unabridged()
         };
         let without = on_cores(1, || results(&judged_alone(&old), &judged_alone(&new)));
         prop_assert_eq!(&with_reuse, &without);

@@ -297,9 +297,12 @@ impl JudgedPages {
             page.links.iter().any(|link| soft.contains(link))
                 || page.anchor_links.iter().any(|link| is_dead(*own, link))
         });
+        let linking = linking.map(|(_, page)| (page.id.clone(), page.url.clone()));
+        let linking = linking.collect();
+        for page in &mut self.pages {
+            page.anchor_links = Vec::new();
+        }
         linking
-            .map(|(_, page)| (page.id.clone(), page.url.clone()))
-            .collect()
     }
 
     fn split_flat_urls(&mut self) {

@@ -22,6 +22,9 @@ const BATCH: usize = 256;
 /// A page that links a dead anchor on a later one is judged again. So this many of the largest come last, which are
 /// often the print versions of whole sections.
 const LARGEST: usize = 32;
+/// Among more pages than this, a second parse of those costs little. At the end they would need their memory just when
+/// the other pages' results hold the most.
+const MANY_PAGES: usize = 5000;
 
 /// A cassette that the rubrics' probe has read.
 pub(in crate::score) struct Replayed<'a> {
@@ -112,6 +115,27 @@ fn judge_on_each_side(
     sides.iter().zip(groups).map(judge_group).collect()
 }
 
+/// The pages that wait for the second round.
+fn largest_of(
+    judged: &JudgedPages,
+    urls: &BTreeMap<PageId, Url>,
+    sampled: &BTreeMap<PageId, JudgedPage>,
+) -> Vec<PageId> {
+    if urls.len() > MANY_PAGES {
+        return Vec::new();
+    }
+    let size = |id: &PageId| {
+        let url = urls.get(judged.targets.get(id).unwrap_or(id))?;
+        let exchange = (judged.cassette.exchanges).get(&Key::get(Agent::Browser, url.clone()));
+        Some(exchange?.response()?.body.len())
+    };
+    let others = urls.keys().filter(|id| !sampled.contains_key(id));
+    let mut others = Vec::from_iter(others.cloned());
+    others.sort_by_cached_key(|id| Reverse(size(id)));
+    others.truncate(LARGEST.min(others.len() / 4));
+    others
+}
+
 impl<'a> Progress<'a> {
     fn new(replayed: &Replayed<'a>, cassettes: &'a [&'a Cassette]) -> Self {
         let Replayed {
@@ -130,23 +154,12 @@ impl<'a> Progress<'a> {
         judged.pages.reserve_exact(waiting.len());
         // Menus lead to these, so a dead anchor in a menu is known before the other pages are read.
         judged.site.anchors = anchors_of(sampled.values());
-        let size = |id: &PageId| {
-            let url = waiting.get(judged.targets.get(id).unwrap_or(id))?;
-            let exchange = cassette
-                .exchanges
-                .get(&Key::get(Agent::Browser, url.clone()));
-            Some(exchange?.response()?.body.len())
-        };
-        let mut others = Vec::from_iter(
-            waiting
-                .keys()
-                .filter(|id| !sampled.contains_key(id))
-                .cloned(),
-        );
-        others.sort_by_cached_key(|id| Reverse(size(id)));
-        let largest = others.iter().take(LARGEST.min(others.len() / 4));
+        let largest = largest_of(&judged, &waiting, &sampled);
         Self {
-            largest: largest.filter_map(|id| waiting.remove_entry(id)).collect(),
+            largest: largest
+                .iter()
+                .filter_map(|id| waiting.remove_entry(id))
+                .collect(),
             early: sampled,
             cassettes,
             judged,
