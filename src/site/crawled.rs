@@ -38,7 +38,7 @@ pub(crate) struct SiteContext {
     pub recorded: HashSet<PageId>,
     /// How those of them that are broken are so.
     pub breakages: FastMap<PageId, Arc<Unavailable>>,
-    /// The anchors of the pages that were read in an earlier round.
+    /// The anchors of the pages that are judged already.
     pub anchors: FastMap<PageId, Arc<Anchors>>,
     /// The pages that belong in an index, once all have been read.
     pub indexed: BTreeMap<PageId, Indexed>,

@@ -32,9 +32,7 @@ use crate::probe::crawl::{Visitor, is_content_url, sampled_pages, site_context};
 use crate::report::{CheckId, State};
 use crate::score::results::{CheckResult, Results};
 use crate::site::extract::template::{TOP_LEVEL, template_of};
-use crate::site::{
-    Anchors, Answer, CrawledPage, EditSummary, PageId, Parsed, Site, SiteContext, base_of,
-};
+use crate::site::{Answer, CrawledPage, EditSummary, PageId, Parsed, Site, SiteContext, base_of};
 use crate::transport::{Transport, run_offline};
 
 /// A site has flat URLs when more pages than this, and most of all, are at the top level.
@@ -275,10 +273,15 @@ impl JudgedPages {
         }
     }
 
+    /// The pages that are judged from now on can tell whether their links to its anchors work.
+    fn learn_anchors(&mut self, page: &JudgedPage) {
+        let anchors = page.anchors.clone().map(|own| (page.id.clone(), own));
+        self.site.anchors.extend(anchors);
+    }
+
     /// A soft 404 and a missing anchor show only once their page is parsed. Returns the pages that link to one, which
     /// must be judged again.
     fn account_for_other_pages(&mut self) -> BTreeMap<PageId, Url> {
-        self.site.anchors = anchors_of(&self.pages);
         let mut soft = HashSet::new();
         for (number, page) in (0..).zip(&self.pages) {
             if let Some(breakage) = &page.soft_404 {
@@ -341,13 +344,6 @@ fn has_other_body(recording: &Cassette, answer: &Answer) -> bool {
     let exchange = recording.exchanges.get(answer.key());
     let response = exchange.and_then(|exchange| exchange.response());
     response.is_some_and(|other| other.body.sha256() != answer.response().body.sha256())
-}
-
-fn anchors_of<'a>(
-    pages: impl IntoIterator<Item = &'a JudgedPage>,
-) -> FastMap<PageId, Arc<Anchors>> {
-    let anchors = |page: &JudgedPage| Some((page.id.clone(), page.anchors.clone()?));
-    pages.into_iter().filter_map(anchors).collect()
 }
 
 fn judge_once(context: &SiteContext, site: &Site, parsed: &Parsed) -> Results {

@@ -10,7 +10,7 @@ use url::Url;
 
 use super::abridged::Abridger;
 use super::cores::map_on_all_cores;
-use super::{JudgedPage, JudgedPages, anchors_of, recorded_pages};
+use super::{JudgedPage, JudgedPages, recorded_pages};
 use crate::cassette::{Agent, Cassette, Key};
 use crate::checks::rules::Rules;
 use crate::formats::FastMap;
@@ -58,7 +58,6 @@ pub(in crate::score) fn judge_together(recordings: &[Replayed<'_>]) -> Vec<Judge
     let mut sides = Vec::from_iter(recordings.iter().map(start));
     judge_waiting(&mut sides);
     for side in &mut sides {
-        side.judged.site.anchors = anchors_of(&side.judged.pages);
         side.waiting = std::mem::take(&mut side.largest);
     }
     judge_waiting(&mut sides);
@@ -153,7 +152,7 @@ impl<'a> Progress<'a> {
         let sampled = BTreeMap::from_iter(sampled.map(judge));
         judged.pages.reserve_exact(waiting.len());
         // Menus lead to these, so a dead anchor in a menu is known before the other pages are read.
-        judged.site.anchors = anchors_of(sampled.values());
+        sampled.values().for_each(|page| judged.learn_anchors(page));
         let largest = largest_of(&judged, &waiting, &sampled);
         Self {
             largest: largest
@@ -189,6 +188,7 @@ impl<'a> Progress<'a> {
     /// Puts a page in its place by its id. One that comes again replaces its earlier self.
     fn keep(&mut self, mut page: JudgedPage) {
         self.abridger.abridge(&mut page);
+        self.judged.learn_anchors(&page);
         let pages = &mut self.judged.pages;
         match pages.binary_search_by(|other| other.id.cmp(&page.id)) {
             Ok(place) => pages[place] = page,

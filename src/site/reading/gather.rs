@@ -1,5 +1,7 @@
 //! Gathering a page's blocks. It goes by elements and roles alone, since classes change with every theme.
 
+use pulldown_cmark::HeadingLevel;
+
 use super::{Block, BlockKind, Reading};
 use crate::formats::html::Node;
 use crate::formats::{Span, squeeze};
@@ -104,7 +106,9 @@ impl Gatherer {
         let before = self.reading.blocks.len();
         let was_hidden = std::mem::replace(&mut self.is_hidden, node.is_hidden());
         let kind = match (node.tag(), node.tag().as_bytes()) {
-            (_, [b'h', level @ b'1'..=b'6']) => BlockKind::Heading(level - b'0'),
+            (_, [b'h', level @ b'1'..=b'6']) => {
+                HeadingLevel::try_from(usize::from(level - b'0')).map_or(outer, BlockKind::Heading)
+            }
             ("li", _) => BlockKind::ListItem,
             _ => outer,
         };

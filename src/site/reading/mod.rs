@@ -12,6 +12,7 @@ mod tests;
 use std::fmt::Write;
 use std::sync::LazyLock;
 
+use pulldown_cmark::HeadingLevel;
 use regex::Regex;
 
 pub(crate) use self::gaps::{BlockGap, Gap, without_numbers};
@@ -22,7 +23,8 @@ use crate::formats::prose::count;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum BlockKind {
-    Heading(u8),
+    /// Unlike a number, this level leaves the kind at one byte. A large site keeps millions of them.
+    Heading(HeadingLevel),
     Paragraph,
     ListItem,
     Code,
@@ -173,7 +175,7 @@ impl Reading {
                 BlockKind::Heading(level) => writeln!(
                     markdown,
                     "{} {}",
-                    "#".repeat((*level).into()),
+                    "#".repeat(*level as usize),
                     escaped(text)
                 ),
                 BlockKind::ListItem => writeln!(markdown, "- {}", escaped(text)),
