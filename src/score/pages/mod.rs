@@ -2,6 +2,7 @@
 //! in the order of the pages' ids whatever the number of cores.
 
 mod abridged;
+mod anchor_links;
 mod breakages;
 mod cores;
 mod duplicates;
@@ -27,7 +28,7 @@ use crate::checks::pages::{
 };
 use crate::checks::rules::Rules;
 use crate::checks::{Check, OfLists, OfSite, Target, Verdict};
-use crate::formats::FastMap;
+use crate::formats::{FastMap, FastSet};
 use crate::probe::crawl::{Visitor, is_content_url, sampled_pages, site_context};
 use crate::report::{CheckId, State};
 use crate::score::results::{CheckResult, Results};
@@ -281,7 +282,10 @@ impl JudgedPages {
 
     /// A soft 404 and a missing anchor show only once their page is parsed. Returns the pages that link to one, which
     /// must be judged again.
-    fn account_for_other_pages(&mut self) -> BTreeMap<PageId, Url> {
+    fn account_for_other_pages(
+        &mut self,
+        with_dead_anchor: &FastSet<u32>,
+    ) -> BTreeMap<PageId, Url> {
         let mut soft = HashSet::new();
         for (number, page) in (0..).zip(&self.pages) {
             if let Some(breakage) = &page.soft_404 {
@@ -292,20 +296,12 @@ impl JudgedPages {
                 soft.insert(number);
             }
         }
-        let is_dead = |own: usize, &(number, anchor): &(u32, u64)| {
-            let anchors = self.pages[number as usize].anchors.as_ref();
-            number as usize != own && anchors.is_some_and(|anchors| !anchors.has_hash(anchor))
-        };
-        let linking = self.pages.iter().enumerate().filter(|(own, page)| {
-            page.links.iter().any(|link| soft.contains(link))
-                || page.anchor_links.iter().any(|link| is_dead(*own, link))
+        let linking = (0..).zip(&self.pages).filter(|(number, page)| {
+            with_dead_anchor.contains(number) || page.links.iter().any(|link| soft.contains(link))
         });
-        let linking = linking.map(|(_, page)| (page.id.clone(), page.url.clone()));
-        let linking = linking.collect();
-        for page in &mut self.pages {
-            page.anchor_links = Vec::new();
-        }
         linking
+            .map(|(_, page)| (page.id.clone(), page.url.clone()))
+            .collect()
     }
 
     fn split_flat_urls(&mut self) {

@@ -92,7 +92,6 @@ impl JudgedPage {
         links.shrink_to_fit();
         anchor_links.sort_unstable();
         anchor_links.dedup();
-        anchor_links.shrink_to_fit();
         let product = served
             .filter(|_| page.is_product)
             .map(|answer| ProductPage::new(answer.clone()));

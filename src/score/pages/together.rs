@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use url::Url;
 
 use super::abridged::Abridger;
+use super::anchor_links::AnchorLinks;
 use super::cores::map_on_all_cores;
 use super::{JudgedPage, JudgedPages, recorded_pages};
 use crate::cassette::{Agent, Cassette, Key};
@@ -49,6 +50,7 @@ struct Progress<'a> {
     /// These wait for the second round.
     largest: BTreeMap<PageId, Url>,
     abridger: Abridger,
+    anchor_links: AnchorLinks,
 }
 
 /// Of a page that several recordings have, the first one's body is the one that is read.
@@ -62,7 +64,9 @@ pub(in crate::score) fn judge_together(recordings: &[Replayed<'_>]) -> Vec<Judge
     }
     judge_waiting(&mut sides);
     for side in &mut sides {
-        side.waiting = side.judged.account_for_other_pages();
+        side.waiting = side
+            .judged
+            .account_for_other_pages(&side.anchor_links.with_dead_link);
     }
     judge_waiting(&mut sides);
     let conclude = |(mut side, replayed): (Progress<'_>, &Replayed<'_>)| {
@@ -164,6 +168,7 @@ impl<'a> Progress<'a> {
             judged,
             waiting,
             abridger: Abridger::default(),
+            anchor_links: AnchorLinks::default(),
         }
     }
 
@@ -189,6 +194,8 @@ impl<'a> Progress<'a> {
     fn keep(&mut self, mut page: JudgedPage) {
         self.abridger.abridge(&mut page);
         self.judged.learn_anchors(&page);
+        let number = self.judged.numbers[&page.id];
+        self.anchor_links.take_from(number, &mut page);
         let pages = &mut self.judged.pages;
         match pages.binary_search_by(|other| other.id.cmp(&page.id)) {
             Ok(place) => pages[place] = page,
