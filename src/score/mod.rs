@@ -100,11 +100,15 @@ impl Judged {
 
     /// Every recorded page, with the site checks' results. They are judged when they are first asked for.
     pub fn pages(&self) -> &JudgedPages {
-        self.pages
-            .get_or_init(|| judge_together(&[self.replayed()]).remove(0))
+        self.pages.get_or_init(|| self.judge_pages_alone())
+    }
+
+    fn judge_pages_alone(&self) -> JudgedPages {
+        judge_together(&[self.replayed()]).remove(0)
     }
 
     /// Judges the pages of all, so that what they have in common is parsed once. The results are the same as apart.
+    /// The one that will be reported comes first, or its pages are judged again for that.
     pub fn judge_pages_together<'a>(recordings: impl IntoIterator<Item = &'a Self>) {
         let mut waiting = Vec::from_iter(recordings);
         waiting.retain(|side| side.pages.get().is_none());
@@ -118,7 +122,7 @@ impl Judged {
     /// The same, with its pages judged and none of their results abridged.
     #[cfg(test)]
     pub fn unabridged(self) -> Self {
-        let mut judged = judge_together(&[self.replayed()]).remove(0);
+        let mut judged = self.judge_pages_alone();
         let mut pages = judged.pages.clone();
         for page in &mut pages {
             let mut results = page.results.clone();
@@ -145,6 +149,8 @@ impl Judged {
     pub fn report(&self) -> Result<Report> {
         let meta = &self.cassette.meta;
         let ari = ari::report(&self.site, &self.results, &self.parsed)?;
+        let alone = (self.pages().is_only_for_diff).then(|| self.judge_pages_alone());
+        let pages = alone.as_ref().unwrap_or_else(|| self.pages());
         let mut report = Report {
             label: meta.label.clone(),
             options: meta.options.clone(),
@@ -163,8 +169,8 @@ impl Judged {
                 .is_ok_and(|file| file.sitemap().is_ok_and(|sitemap| sitemap.urls.is_empty())),
             readiness: readiness::report(&self.site, &self.results, meta, &self.parsed),
             products: self.site.shop.served().map(Product::of).collect(),
-            site: self.pages().report(&self.parsed),
-            rules: self.pages().rule_rows(),
+            site: pages.report(&self.parsed),
+            rules: pages.rule_rows(),
             ari,
         };
         // Without home, its own warning says more than these would.

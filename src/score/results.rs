@@ -25,7 +25,7 @@ pub(crate) struct CheckResult {
     pub points: Points,
     /// Nothing would be lost if the check's subject went: it earns nothing, or its domain has no substance.
     pub has_nothing_to_lose: bool,
-    /// Its verdict has only a state, and stands for those of many pages. `JudgedPages::restore` gives the rest.
+    /// Its verdict is a stand-in, with the right state and items' names. `JudgedPages::restore` gives its own.
     pub is_abridged: bool,
 }
 

@@ -1,7 +1,8 @@
 //! Keeping a large site's results small.
 //!
 //! Of a result that is not at fault, a report shows only the first page of its row, and a diff only those that moved.
-//! So the other pages keep its state alone, in one value that they share. A page is judged again when more is needed.
+//! So the other pages keep its state alone, in one value that they share. Recordings that are compared also share the
+//! faults that they have in common. A page is judged again when more is needed.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 use super::{JudgedPage, JudgedPages, PageKind};
 use crate::checks::Verdict;
+use crate::checks::pages::PREREQUISITE;
 use crate::formats::{FastMap, FastSet};
 use crate::report::{CheckId, State};
 use crate::score::advice;
@@ -68,6 +70,30 @@ fn abridged(result: &CheckResult) -> CheckResult {
         is_abridged: true,
         ..result.clone()
     }
+}
+
+impl JudgedPage {
+    /// Where another recording's page has the same fault, with the same items, that verdict stands for this one's.
+    pub(super) fn borrow_faults_of(&mut self, other: &Self) {
+        // A diff quotes why a page is not served, without a move.
+        let results = self.results.0.iter_mut();
+        for result in results.filter(|result| result.id != PREREQUISITE.id) {
+            if let Some(theirs) = other.results.counterpart(result)
+                && is_same_fault(&result.verdict, &theirs.verdict)
+            {
+                let own = Arc::make_mut(result);
+                own.verdict = Arc::clone(&theirs.verdict);
+                own.is_abridged = true;
+            }
+        }
+    }
+}
+
+fn is_same_fault(one: &Verdict, other: &Verdict) -> bool {
+    let names = one.items.iter().map(|item| &item.name);
+    matches!(one.state, State::Fail | State::Partial)
+        && (one.state, one.unavailable) == (other.state, other.unavailable)
+        && names.eq(other.items.iter().map(|item| &item.name))
 }
 
 impl JudgedPages {

@@ -52,6 +52,8 @@ pub(crate) struct JudgedPages {
     pub named: BTreeMap<String, JudgedPage>,
     /// The recording looked for pages beyond the rubrics' sample.
     pub is_crawl: bool,
+    /// It was judged beside another recording and has borrowed that one's faults, so it can't make a report.
+    pub is_only_for_diff: bool,
     cassette: Cassette,
     rules: Rules,
     endless: Vec<String>,
@@ -89,6 +91,7 @@ impl JudgedPages {
             once: Results::default(),
             named: BTreeMap::new(),
             is_crawl: record.is_some_and(|record| record.options.limit != PageLimit::Count(0)),
+            is_only_for_diff: false,
             cassette: cassette.clone(),
             rules: rules.clone(),
             unrecorded: unrecorded
@@ -155,7 +158,9 @@ impl JudgedPages {
         self.mark_noindex();
         self.site.indexed = self.indexed(site);
         self.split_flat_urls();
-        self.restore_first_of_each_row();
+        if !self.is_only_for_diff {
+            self.restore_first_of_each_row();
+        }
         self.named = self.judge_named();
         self.once = judge_once(&self.site, site, parsed);
     }

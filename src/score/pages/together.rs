@@ -53,11 +53,14 @@ struct Progress<'a> {
     anchor_links: AnchorLinks,
 }
 
-/// Of a page that several recordings have, the first one's body is the one that is read.
+/// Of a page that several recordings have, the first one's body is the one that is read, and its faults are kept.
 pub(in crate::score) fn judge_together(recordings: &[Replayed<'_>]) -> Vec<JudgedPages> {
     let cassettes = Vec::from_iter(recordings.iter().map(|side| side.cassette));
     let start = |side| Progress::new(side, &cassettes);
     let mut sides = Vec::from_iter(recordings.iter().map(start));
+    for side in sides.iter_mut().skip(1) {
+        side.judged.is_only_for_diff = true;
+    }
     judge_waiting(&mut sides);
     for side in &mut sides {
         side.waiting = std::mem::take(&mut side.largest);
@@ -83,11 +86,16 @@ fn judge_waiting(sides: &mut [Progress<'_>]) {
     for batch in ids.chunks(BATCH) {
         let judged = map_on_all_cores(batch, |id| judge_on_each_side(sides, &groups, id));
         for (id, of_sides) in batch.iter().zip(judged) {
+            let mut first: Option<&JudgedPage> = None;
             for (side, pages) in sides.iter_mut().zip(of_sides) {
                 side.early
                     .extend(pages.into_iter().map(|page| (page.id.clone(), page)));
-                if let Some(page) = side.early.remove(id) {
-                    side.keep(page);
+                if let Some(mut page) = side.early.remove(id) {
+                    if let Some(first) = first {
+                        page.borrow_faults_of(first);
+                    }
+                    let kept = side.keep(page);
+                    first.get_or_insert(kept);
                 }
             }
         }
@@ -191,15 +199,18 @@ impl<'a> Progress<'a> {
     }
 
     /// Puts a page in its place by its id. One that comes again replaces its earlier self.
-    fn keep(&mut self, mut page: JudgedPage) {
+    fn keep(&mut self, mut page: JudgedPage) -> &JudgedPage {
         self.abridger.abridge(&mut page);
         self.judged.learn_anchors(&page);
         let number = self.judged.numbers[&page.id];
         self.anchor_links.take_from(number, &mut page);
         let pages = &mut self.judged.pages;
-        match pages.binary_search_by(|other| other.id.cmp(&page.id)) {
+        let found = pages.binary_search_by(|other| other.id.cmp(&page.id));
+        match found {
             Ok(place) => pages[place] = page,
             Err(place) => pages.insert(place, page),
         }
+        let (Ok(place) | Err(place)) = found;
+        &pages[place]
     }
 }
