@@ -10,11 +10,14 @@ use crate::error::{Error, ErrorKind, Result};
 /// Most sites fit in this, and are not copied to the file and back.
 const IN_MEMORY: usize = 64 << 20;
 /// A page's results take about this much. A large site needs the memory for those, and not for a few of its bodies.
-pub(crate) const MEMORY_FOR_A_PAGE: usize = 8 << 10;
+const MEMORY_FOR_A_PAGE: usize = 8 << 10;
+/// A smaller body still gets that memory, since its trip to the file would cost as much time as a large one's.
+const SMALL_BODY: usize = 4 << 10;
 
 /// Takes bodies in, and bounds the memory that they use together.
 pub(crate) struct BodyStore {
     memory_left: usize,
+    for_results: usize,
     /// It has no name, so the system removes it when the last body in it is dropped.
     file: Option<Arc<Mutex<File>>>,
 }
@@ -23,6 +26,7 @@ impl Default for BodyStore {
     fn default() -> Self {
         Self {
             memory_left: IN_MEMORY,
+            for_results: 0,
             file: None,
         }
     }
@@ -40,12 +44,14 @@ impl BodyStore {
 
     /// This many more pages are to come.
     pub fn leave_room_for(&mut self, pages: usize) {
-        self.memory_left = self.memory_left.saturating_sub(pages * MEMORY_FOR_A_PAGE);
+        self.for_results += pages * MEMORY_FOR_A_PAGE;
     }
 
     /// An equal body, which may be on disk.
     pub fn keep(&mut self, body: Body) -> Result<Body> {
-        if let Some(left) = self.memory_left.checked_sub(body.len()) {
+        if let Some(left) = self.memory_left.checked_sub(body.len())
+            && (body.len() < SMALL_BODY || left >= self.for_results)
+        {
             self.memory_left = left;
             return Ok(body);
         }
@@ -89,14 +95,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_large_site_keeps_no_body_in_memory_unless_all_fit() {
+    fn a_large_site_keeps_only_small_bodies_in_memory_unless_all_fit() {
         let needs_file = |sizes: &[usize]| {
             let mut store = BodyStore::for_sizes(sizes);
             store.keep(Body::new(vec![0; sizes[0]])).unwrap();
             store.file.is_some()
         };
         assert!(needs_file(&[12_000; 20_000]));
-        assert!(!needs_file(&[2_000; 20_000]));
+        assert!(!needs_file(&[6_000; 10_000]));
+        assert!(!needs_file(&[2_000; 40_000]));
         assert!(!needs_file(&[500_000; 500]));
     }
 

@@ -79,7 +79,9 @@ fn judge_next_group<'a>(
         let (cassette, policy) = recording?;
         let judged = policy.judge(&cassette);
         exchanges += cassette.exchanges.len();
-        let is_full = exchanges > MANY_EXCHANGES || judged.parsed.holds_much();
+        // Two are in memory for their diff in any case.
+        let has_many = exchanges > MANY_EXCHANGES && !group.is_empty();
+        let is_full = has_many || judged.parsed.holds_much();
         group.push_back((judged, policy));
         if is_full {
             break;

@@ -10,7 +10,7 @@ use url::Url;
 
 use super::extract::page::Page;
 use super::extract::wall::Wall;
-use crate::cassette::store::{BodyStore, MEMORY_FOR_A_PAGE};
+use crate::cassette::store::BodyStore;
 use crate::cassette::{Body, Cassette};
 use crate::formats::html::Dom;
 
@@ -64,12 +64,6 @@ impl Handover {
 
     fn collected(&self) -> MutexGuard<'_, Collected> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// This many more pages are to come.
-    pub fn leave_room_for(&self, pages: usize) {
-        let room = &mut self.collected().room_in_memory;
-        *room = room.saturating_sub(pages * MEMORY_FOR_A_PAGE);
     }
 
     /// Whether most pages would still fit.
