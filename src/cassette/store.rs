@@ -11,13 +11,40 @@ use crate::error::{Error, ErrorKind, Result};
 const IN_MEMORY: usize = 64 << 20;
 /// A page's results take about this much. A large site needs the memory for those, and not for a few of its bodies.
 const MEMORY_FOR_A_PAGE: usize = 8 << 10;
-/// A smaller body still gets that memory, since its trip to the file would cost as much time as a large one's.
+/// A smaller page still gets that memory, since a trip to the file would add the most to its time.
 const SMALL_BODY: usize = 4 << 10;
+
+/// The memory that pages may take, as bodies or as trees.
+#[derive(Default)]
+pub(crate) struct Room {
+    left: usize,
+    for_results: usize,
+}
+
+impl Room {
+    pub fn new(bytes: usize) -> Self {
+        Self {
+            left: bytes,
+            for_results: 0,
+        }
+    }
+
+    /// This many more pages are to come.
+    pub fn leave_for(&mut self, pages: usize) {
+        self.for_results += pages * MEMORY_FOR_A_PAGE;
+    }
+
+    /// Takes that many bytes for the page with this body. Returns whether there were as many.
+    pub fn take(&mut self, bytes: usize, body: &Body) -> bool {
+        let leaves_enough = |left: &usize| body.len() < SMALL_BODY || *left >= self.for_results;
+        let left = self.left.checked_sub(bytes).filter(leaves_enough);
+        left.map(|left| self.left = left).is_some()
+    }
+}
 
 /// Takes bodies in, and bounds the memory that they use together.
 pub(crate) struct BodyStore {
-    memory_left: usize,
-    for_results: usize,
+    room: Room,
     /// It has no name, so the system removes it when the last body in it is dropped.
     file: Option<Arc<Mutex<File>>>,
 }
@@ -25,8 +52,7 @@ pub(crate) struct BodyStore {
 impl Default for BodyStore {
     fn default() -> Self {
         Self {
-            memory_left: IN_MEMORY,
-            for_results: 0,
+            room: Room::new(IN_MEMORY),
             file: None,
         }
     }
@@ -44,15 +70,12 @@ impl BodyStore {
 
     /// This many more pages are to come.
     pub fn leave_room_for(&mut self, pages: usize) {
-        self.for_results += pages * MEMORY_FOR_A_PAGE;
+        self.room.leave_for(pages);
     }
 
     /// An equal body, which may be on disk.
     pub fn keep(&mut self, body: Body) -> Result<Body> {
-        if let Some(left) = self.memory_left.checked_sub(body.len())
-            && (body.len() < SMALL_BODY || left >= self.for_results)
-        {
-            self.memory_left = left;
+        if self.room.take(body.len(), &body) {
             return Ok(body);
         }
         // A cassette needs the hash, which would later take another read.
@@ -110,7 +133,7 @@ mod tests {
     #[test]
     fn a_body_on_disk_reads_as_it_did_in_memory() {
         let mut store = BodyStore {
-            memory_left: 4,
+            room: Room::new(4),
             ..BodyStore::default()
         };
         let texts = ["tea", "oolong", "", "sencha"];

@@ -10,7 +10,7 @@ use url::Url;
 
 use super::extract::page::Page;
 use super::extract::wall::Wall;
-use crate::cassette::store::BodyStore;
+use crate::cassette::store::{BodyStore, Room};
 use crate::cassette::{Body, Cassette};
 use crate::formats::html::Dom;
 
@@ -25,7 +25,7 @@ pub(crate) struct Handover(Arc<Mutex<Collected>>);
 struct Collected {
     /// By their URL, and the hash of their body.
     pages: HashMap<(Url, String), WaitingPage>,
-    room_in_memory: usize,
+    room_in_memory: Room,
     room_on_disk: usize,
     file: BodyStore,
 }
@@ -48,15 +48,10 @@ enum KeptPage {
     OnDisk(Body),
 }
 
-/// Returns whether there was as much.
-fn take_room(room: &mut usize, bytes: usize) -> bool {
-    room.checked_sub(bytes).map(|left| *room = left).is_some()
-}
-
 impl Handover {
     pub fn with_room(in_memory: usize) -> Self {
         Self(Arc::new(Mutex::new(Collected {
-            room_in_memory: in_memory,
+            room_in_memory: Room::new(in_memory),
             room_on_disk: ROOM_ON_DISK,
             ..Collected::default()
         })))
@@ -66,6 +61,11 @@ impl Handover {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// This many more pages are to come.
+    pub fn leave_room_for(&self, pages: usize) {
+        self.collected().room_in_memory.leave_for(pages);
+    }
+
     /// Whether most pages would still fit.
     pub fn has_room(&self) -> bool {
         self.collected().room_on_disk > 16 << 20
@@ -73,7 +73,7 @@ impl Handover {
 
     pub(super) fn collect(&self, read: ReadPage, content_type: &str, body: &Body) {
         let url = read.page.url.clone();
-        if let Some(page) = self.keep(read.page) {
+        if let Some(page) = self.keep(read.page, body) {
             let waiting = WaitingPage {
                 content_type: content_type.to_owned(),
                 page,
@@ -84,19 +84,19 @@ impl Handover {
         }
     }
 
-    fn keep(&self, page: Page) -> Option<KeptPage> {
+    fn keep(&self, page: Page, body: &Body) -> Option<KeptPage> {
         // A page that is cut may stand for one that its reader had no budget for.
         if page.dom.is_cut || !self.has_room() {
             return None;
         }
         let bytes = page.bytes();
-        if take_room(&mut self.collected().room_in_memory, bytes) {
+        if self.collected().room_in_memory.take(bytes, body) {
             return Some(KeptPage::InMemory(page.into()));
         }
         let tree = Body::new(page.dom.pack()?);
         let collected = &mut *self.collected();
-        let fits = take_room(&mut collected.room_on_disk, tree.len());
-        let on_disk = fits.then(|| collected.file.move_to_disk(&tree).ok())??;
+        collected.room_on_disk = collected.room_on_disk.checked_sub(tree.len())?;
+        let on_disk = collected.file.move_to_disk(&tree).ok()?;
         Some(KeptPage::OnDisk(on_disk))
     }
 

@@ -275,6 +275,7 @@ impl Crawl<'_> {
             }
             self.transport
                 .allow(Allowance::for_pages(wave.len(), self.delay));
+            self.reader.handover.leave_room_for(wave.len());
             let known = Arc::new(self.frontier.known());
             let bounds = Arc::clone(&self.bounds);
             let reader = self.reader.clone();
