@@ -24,8 +24,8 @@ impl MovedResults {
                     .any(|loss| loss.compared(Basis::Loss).id() == id)
             };
             let mut moved = Vec::from_iter(
-                pairs(pages.map(|page| &page.results))
-                    .filter(|pair| is_chosen(&pair.old.id) && !is_lost(&pair.old.id))
+                pairs(pages.map(|page| &page.results), is_chosen)
+                    .filter(|pair| !is_lost(&pair.old.id))
                     .map(|pair| pair.map(Arc::clone)),
             );
             sides
@@ -55,12 +55,16 @@ impl MovedResults {
 
 /// Those that moved, among results that are never abridged.
 pub(super) fn among(results: Pair<&Results>) -> Vec<Compared<'_>> {
-    pairs(results).map(compared).collect()
+    pairs(results, |_| true).map(compared).collect()
 }
 
-/// The two results of each check that moved.
-fn pairs(results: Pair<&Results>) -> impl Iterator<Item = Pair<&Arc<CheckResult>>> {
-    let both = results.old.0.iter().filter_map(move |old| {
+/// The two results of each chosen check that moved.
+fn pairs(
+    results: Pair<&Results>,
+    is_chosen: impl Fn(&str) -> bool,
+) -> impl Iterator<Item = Pair<&Arc<CheckResult>>> {
+    let chosen = results.old.0.iter().filter(move |old| is_chosen(&old.id));
+    let both = chosen.filter_map(move |old| {
         let new = results.new.counterpart(old)?;
         Some(Pair { old, new })
     });
