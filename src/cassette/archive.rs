@@ -357,9 +357,8 @@ fn assemble(manifest: Manifest, bodies: &BTreeMap<String, Body>) -> Result<Casse
             let body = bodies.get(&hash).cloned();
             body.ok_or_else(|| damaged(format!("the body {hash} is missing")))
         })?;
-        Ok((exchange.key.clone(), Arc::new(exchange)))
+        Ok(Arc::new(exchange))
     };
-    // Built at once, the map takes half the memory that it does when its keys are inserted in order.
     let exchanges = manifest.exchanges.into_iter().map(with_body);
     cassette.exchanges = Arc::new(exchanges.collect::<Result<_>>()?);
     if cassette.exchanges.len() != listed {

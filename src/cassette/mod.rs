@@ -13,6 +13,7 @@ mod har;
 mod har_content;
 mod headers;
 pub(crate) mod import;
+mod index;
 mod json_limit;
 mod limits;
 mod meta;
@@ -37,7 +38,7 @@ pub(crate) use exchange::{
     Agent, Cut, Exchange, ExchangeResult, Failure, FailureKind, Key, Response,
 };
 pub(crate) use headers::{Headers, media_type_of_file};
-
+pub(crate) use index::Exchanges;
 pub(crate) use meta::{
     DnsAnswer, DnsQuestion, Environment, Meta, Options, Sample, StoredVerdict, UcpOptions, UcpRun,
 };
@@ -62,8 +63,6 @@ pub(crate) enum ExportFormat {
     WarcGz,
 }
 
-type Exchanges = BTreeMap<Key, Arc<Exchange>>;
-
 /// One recording of a site: every request, every answer and every failure.
 ///
 /// Cloning is cheap, since clones share their exchanges.
@@ -84,8 +83,7 @@ impl Cassette {
     }
 
     pub(crate) fn insert(&mut self, exchange: impl Into<Arc<Exchange>>) {
-        let exchange = exchange.into();
-        self.exchanges_mut().insert(exchange.key.clone(), exchange);
+        self.exchanges_mut().insert(exchange.into());
     }
 
     /// They are copied first if a clone shares them.

@@ -68,10 +68,10 @@ impl<'a> RubricSubject<'a> {
         let parts = parts_read(judged);
         let base = |side: Side| {
             let mut base = parts[side].clone();
-            for (key, exchange) in parts[side.other()].exchanges.iter() {
-                base.exchanges_mut()
-                    .entry(key.clone())
-                    .or_insert_with(|| exchange.clone());
+            for exchange in parts[side.other()].exchanges.values() {
+                if !base.exchanges.contains_key(&exchange.key) {
+                    base.insert(Arc::clone(exchange));
+                }
             }
             base
         };

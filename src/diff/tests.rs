@@ -236,11 +236,11 @@ fn a_sampled_page_that_was_renamed_gives_way_to_its_successor() {
             .replace("/", "\"/about", "\"/story"),
     );
     let gone = SHOP.edited([Edit::drop("/about")]).unwrap();
-    renamed.exchanges_mut().extend(
-        std::sync::Arc::unwrap_or_clone(gone.exchanges)
-            .into_iter()
-            .filter(|(key, _)| key.url.path() == "/about"),
-    );
+    for exchange in gone.exchanges.values() {
+        if exchange.key.url.path() == "/about" {
+            renamed.insert(exchange.clone());
+        }
+    }
     renamed.meta.options.like = Some(crate::cassette::Sample {
         inner: vec!["/about".to_owned()],
         products: Vec::new(),

@@ -158,7 +158,8 @@ impl Import {
                 .any(|host| Some(host.as_str()) == url.host_str() || host == url.authority())
         };
         let mut dropped = BTreeMap::new();
-        cassette.exchanges_mut().retain(|key, _| {
+        cassette.exchanges_mut().retain(|exchange| {
+            let key = &exchange.key;
             let is_kept = !foreign.contains(key)
                 || scope.contains(&key.url)
                 || used.contains(key)

@@ -37,7 +37,10 @@ fn key(agent: Agent, path: &str) -> Key {
 }
 
 fn response<'a>(cassette: &'a Cassette, path: &str) -> Option<&'a Response> {
-    cassette.exchanges[&key(Agent::Browser, path)].response()
+    cassette
+        .exchanges
+        .get(&key(Agent::Browser, path))?
+        .response()
 }
 
 fn warc_response(fields: &str, block: &[u8]) -> Vec<u8> {
@@ -308,10 +311,13 @@ fn a_body_file_must_be_inside_the_folder() {
 fn a_redirect_back_to_the_same_url_is_a_second_visit() {
     let hop = |from, to| entry(from, json!({"status": 302, "redirectURL": to}));
     let cassette = import(&[hop("/", "/set"), hop("/set", "/"), home()]);
-    let second = &cassette.exchanges[&Key {
-        visit: 1,
-        ..key(Agent::Browser, "/")
-    }];
+    let second = cassette
+        .exchanges
+        .get(&Key {
+            visit: 1,
+            ..key(Agent::Browser, "/")
+        })
+        .unwrap();
     assert_eq!(second.response().unwrap().status, 200);
 }
 

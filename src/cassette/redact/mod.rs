@@ -19,6 +19,7 @@ mod shapes;
 mod tests;
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
@@ -259,11 +260,10 @@ impl Secrets {
                 response.body = body.clone();
                 response.cut = response.cut.or(*cut);
             }
-            (&recorded.key.url, exchange)
+            (&recorded.key.url, Arc::new(exchange))
         };
-        let scrubbed: Vec<_> = (cassette.exchanges.par_iter())
-            .map(|(_, recorded)| scrub(recorded))
-            .collect();
+        let recorded = Vec::from_iter(cassette.exchanges.values().map(Arc::as_ref));
+        let scrubbed: Vec<_> = recorded.into_par_iter().map(scrub).collect();
 
         let mut clean = Cassette::new(scrubber.meta(&cassette.meta));
         let dns = cassette.dns.clone().into_iter();

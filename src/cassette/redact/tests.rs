@@ -356,7 +356,14 @@ fn pages_that_only_a_key_tells_apart_stay_apart() {
         assert!(!links.contains(KEY) && !links.contains(other));
         let answers = links.split(' ').map(|link| {
             let key = Key::get(Agent::Browser, clean.meta.options.url.join(link).unwrap());
-            clean.exchanges[&key].response().unwrap().body.bytes()
+            clean
+                .exchanges
+                .get(&key)
+                .unwrap()
+                .response()
+                .unwrap()
+                .body
+                .bytes()
         });
         assert!(answers.eq(bodies.map(str::as_bytes)));
         clean.exchanges.len()

@@ -64,7 +64,7 @@ fn a_ucp_endpoint_is_asked_for_what_ucp_defines() {
     let mut older = record_from("/", asking_for_the_base, Recorder::default());
     older
         .exchanges_mut()
-        .retain(|key, _| !key.url.path().starts_with("/api/ucp.json/"));
+        .retain(|exchange| !exchange.key.url.path().starts_with("/api/ucp.json/"));
     assert_report(&older.score().unwrap(), "agent-endpoint=inconclusive");
 }
 

@@ -142,7 +142,7 @@ fn a_pricing_page_is_judged_however_far_the_crawl_goes() {
     let new = record("$19 a month", 0);
     sample
         .exchanges_mut()
-        .retain(|key, _| key.url.path() != "/pricing");
+        .retain(|exchange| exchange.key.url.path() != "/pricing");
     assert_report(&sample.score().unwrap(), AGREES);
     assert_eq!(sample.diff(&new).unwrap().regressions().count(), 0);
 }

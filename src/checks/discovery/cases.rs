@@ -127,7 +127,7 @@ fn a_site_under_a_path_keeps_its_files_there() {
     // A cassette that never asked there can't say.
     cassette
         .exchanges_mut()
-        .retain(|key, _| !key.url.path().ends_with("/project/llms.txt"));
+        .retain(|exchange| !exchange.key.url.path().ends_with("/project/llms.txt"));
     assert_report(&cassette.score().unwrap(), "llms-txt=inconclusive");
 }
 

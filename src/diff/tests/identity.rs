@@ -34,13 +34,10 @@ fn damage() -> impl Strategy<Value = Damage> {
 }
 
 fn damage_exchange(cassette: &mut Cassette, at: Index, damage: Damage) {
-    let key = cassette
-        .exchanges
-        .keys()
-        .nth(at.index(cassette.exchanges.len()))
-        .unwrap()
-        .clone();
-    let old = cassette.exchanges_mut().remove(&key).unwrap();
+    let chosen = at.index(cassette.exchanges.len());
+    let old = cassette.exchanges.values().nth(chosen).unwrap().clone();
+    let key = old.key.clone();
+    cassette.exchanges_mut().retain(|own| own.key != key);
     let outcome = match damage {
         Damage::Missing => return,
         Damage::TimedOut => ExchangeResult::failure(FailureKind::Timeout, "timed out"),

@@ -1,11 +1,10 @@
 //! Reusing work changes no result, and nor does the number of cores.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use proptest::prelude::*;
 
-use crate::cassette::{Body, ExchangeResult};
+use crate::cassette::Body;
 use crate::checks::rules::Rules;
 use crate::diff::{History, Noise, compare};
 use crate::score::Judged;
@@ -67,9 +66,10 @@ fn recorder_of(folder: &Path, pages: &[Page], robots: &str) -> Recorder {
 /// The same site, of which no body can be shared.
 fn with_other_bodies(cassette: &Cassette) -> Cassette {
     let mut other = cassette.clone();
-    for exchange in other.exchanges_mut().values_mut() {
-        if let ExchangeResult::Response(response) = &mut Arc::make_mut(exchange).outcome {
-            response.body = Body::new([response.body.bytes(), b"\n"].concat());
+    for exchange in cassette.exchanges.values() {
+        if let Some(response) = exchange.response() {
+            let body = Body::new([response.body.bytes(), b"\n"].concat());
+            other.insert((**exchange).clone().with_body(body));
         }
     }
     other

@@ -9,7 +9,7 @@ use url::Url;
 
 use self::deploy::{EditedSite, Step, is_dropped};
 use crate::cassette::redact::Secrets;
-use crate::cassette::{Cassette, Exchange, Key};
+use crate::cassette::{Cassette, Exchange};
 use crate::error::{Error, Result};
 use crate::formats::glob::PathGlob;
 use crate::score::scope_of;
@@ -111,14 +111,16 @@ impl Cassette {
         edited.meta.edits.extend(notes);
         // A file that was put may have the keys that the recorded one was scrubbed of.
         let mut new = Self::new(edited.meta.clone());
-        let is_new = |key: &Key, exchange: &mut Arc<Exchange>| {
-            (self.exchanges.get(key)).is_none_or(|own| !Arc::ptr_eq(own, exchange))
+        let is_old = |exchange: &Arc<Exchange>| {
+            (self.exchanges.get(&exchange.key)).is_some_and(|own| Arc::ptr_eq(own, exchange))
         };
-        new.exchanges = Arc::new(edited.exchanges_mut().extract_if(.., is_new).collect());
+        let added = edited.exchanges.values().filter(|own| !is_old(own));
+        new.exchanges = Arc::new(added.cloned().collect());
+        edited.exchanges_mut().retain(is_old);
         let new = Secrets::default().redact(new);
-        edited
-            .exchanges_mut()
-            .extend(Arc::unwrap_or_clone(new.exchanges));
+        for exchange in new.exchanges.values() {
+            edited.insert(Arc::clone(exchange));
+        }
         edited.meta = new.meta;
         Ok(edited)
     }

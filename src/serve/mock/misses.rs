@@ -97,8 +97,8 @@ pub(super) fn nearest<'a>(cassette: &'a Cassette, url: &Url, method: &str) -> Op
     let mut keys = Vec::from_iter(
         after
             .chain(before)
-            .filter(|(_, exchange)| was_asked(exchange))
-            .map(|(key, _)| key),
+            .filter(|exchange| was_asked(exchange))
+            .map(|exchange| &exchange.key),
     );
     keys.dedup_by_key(|key| (&key.url, &key.method));
     let path = |url| shorten(path_of(url), 100);

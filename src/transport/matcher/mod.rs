@@ -133,7 +133,7 @@ impl Cassette {
         let at_path = self
             .exchanges
             .range(first_key_at(&first)..)
-            .map(|(key, _)| &key.url);
+            .map(|exchange| &exchange.key.url);
         at_path
             .take_while(|own| own.as_str().starts_with(first.as_str()))
             .find(|own| parameters(own) == wanted)
@@ -143,9 +143,7 @@ impl Cassette {
     /// Keys sort by their URL first, so this takes no longer in a large cassette than a look-up does.
     pub(crate) fn exchanges_at<'a>(&'a self, url: &Url) -> impl Iterator<Item = &'a Arc<Exchange>> {
         let from_there = self.exchanges.range(first_key_at(url)..);
-        from_there
-            .take_while(move |(key, _)| key.url == *url)
-            .map(|(_, exchange)| exchange)
+        from_there.take_while(move |exchange| exchange.key.url == *url)
     }
 
     /// `None` if the exchange can't answer the request under any policy.

@@ -20,7 +20,7 @@ pub(in crate::record::recorder) fn hide_ids(mut cassette: Cassette) -> Cassette 
     ucp.run = UcpRun::default();
     let mut baskets = Vec::new();
     let mut secrets = Secrets::default();
-    cassette.exchanges_mut().retain(|_, exchange| {
+    cassette.exchanges_mut().retain(|exchange| {
         let Some(name) = basket_name(exchange) else {
             return true;
         };

@@ -52,9 +52,9 @@ fn every_check_takes_each_state_that_its_rule_names() {
     reports.push(record_at(plain, "https://tea.example").score().unwrap().ari);
     for home in [Reply::html(500, "Oops"), Reply::html(429, "Slow down")] {
         let mut cassette = record(SampleSite::shop().reply("/", home));
-        cassette
-            .exchanges_mut()
-            .retain(|key, _| key.url.path() == "/" && key.agent == crate::cassette::Agent::Browser);
+        cassette.exchanges_mut().retain(|own| {
+            own.key.url.path() == "/" && own.key.agent == crate::cassette::Agent::Browser
+        });
         cassette.dns.clear();
         reports.push(cassette.score().unwrap().ari);
     }
@@ -104,7 +104,7 @@ fn a_timeout_or_a_miss_is_never_a_fail() {
         |key| !matches!(&key.agent, crate::cassette::Agent::Crawler(token) if token != "bingbot"),
     ) {
         let (mut missed, mut timed_out) = (whole.clone(), whole.clone());
-        missed.exchanges_mut().remove(key);
+        missed.exchanges_mut().retain(|own| own.key != *key);
         timed_out.insert(Arc::new(Exchange::new(
             key.clone(),
             ExchangeResult::failure(FailureKind::Timeout, "timed out"),
