@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::store::BodyStore;
 use super::{
     Agent, Cassette, DnsAnswer, DnsQuestion, Exchange, ExchangeResult, Headers, Key, Meta,
 };
@@ -21,6 +22,38 @@ pub(super) struct Capture {
     pub started: Option<Timestamp>,
     /// Present in our own exports.
     pub own: Option<OwnCassette>,
+    bodies: BodyStore,
+    /// The bytes of the bodies in `exchanges`.
+    unpacked: usize,
+}
+
+impl Capture {
+    pub fn new(own: Option<OwnCassette>) -> Self {
+        Self {
+            own,
+            ..Self::default()
+        }
+    }
+
+    /// Adds what another tool captured.
+    pub fn add(&mut self, exchange: Exchange) -> Result<()> {
+        // Compressed or shared bodies let a small file stand for any number of bytes.
+        self.unpacked += (exchange.response()).map_or(0, |response| response.body.len());
+        if self.unpacked > MAX_FILE {
+            return Err(Error::invalid(
+                "its bodies unpack to over 1 GiB; import a part of it",
+            ));
+        }
+        let exchange = exchange.map_body(|body| self.bodies.keep(body))?;
+        self.exchanges.push(exchange);
+        Ok(())
+    }
+
+    pub fn add_own(&mut self, exchange: Exchange) -> Result<()> {
+        let exchange = exchange.map_body(|body| self.bodies.keep(body))?;
+        self.own_exchanges.push(exchange);
+        Ok(())
+    }
 }
 
 /// The part of a cassette that HAR and WARC have no field for.
@@ -63,22 +96,4 @@ pub(super) fn foreign(
         request_headers,
         ..Exchange::new(key, outcome)
     }
-}
-
-/// Compressed or shared bodies let a small file stand for any number of bytes.
-pub(super) fn within_limit(exchanges: impl Iterator<Item = Exchange>) -> Result<Vec<Exchange>> {
-    let mut room = MAX_FILE;
-    let counted = exchanges.map(|exchange| {
-        room = room
-            .checked_sub(
-                exchange
-                    .response()
-                    .map_or(0, |response| response.body.len()),
-            )
-            .ok_or_else(|| {
-                Error::invalid("its bodies unpack to over 1 GiB; import a part of it")
-            })?;
-        Ok(exchange)
-    });
-    counted.collect()
 }

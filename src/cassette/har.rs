@@ -5,11 +5,13 @@ use std::path::Path;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use serde::{Serialize, Serializer};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::capture::{Capture, OwnCassette, foreign, within_limit};
+use super::capture::{Capture, OwnCassette, foreign};
 use super::har_content::{
     HarContent, from_base64, is_marked_base64, number, read_body_file, read_content,
 };
@@ -118,6 +120,21 @@ fn entry(exchange: &Exchange, started: &str) -> Value {
     })
 }
 
+#[derive(Deserialize)]
+struct UnreadHar<'a> {
+    #[serde(borrow)]
+    log: UnreadLog<'a>,
+}
+
+/// Its parts are still text, so that only one at a time is in memory a second time.
+#[derive(Deserialize)]
+struct UnreadLog<'a> {
+    #[serde(borrow, rename = "_sitetape")]
+    own: Option<&'a RawValue>,
+    #[serde(borrow)]
+    entries: Vec<&'a RawValue>,
+}
+
 pub(super) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Capture> {
     let text = charset::decode(bytes, "application/json");
     if has_too_many_values(text.as_bytes()) {
@@ -125,35 +142,33 @@ pub(super) fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Capture> {
             "it is beyond the limit of 8,000,000 JSON values; export fewer requests",
         ));
     }
-    let mut document: Value = serde_json::from_str(&text)
-        .or_else(|_| serde_json::from_str(&without_lone_surrogates(&text)))
-        .map_err(|cause| {
-            Error::invalid(format!(
-                "this is neither WARC nor the JSON of a HAR ({cause}); export it again"
-            ))
-            .caused_by(cause)
-        })?;
-    let log = document.get_mut("log").map(Value::take).unwrap_or_default();
-    let entries = log["entries"].as_array().ok_or_else(|| {
-        Error::invalid("this JSON has no log.entries, so it is no HAR; export it again")
-    })?;
-    let own: Option<OwnCassette> = serde_json::from_value(log[OWN].clone()).ok();
-    let mut own_exchanges = Vec::new();
-    let mut others = Vec::new();
-    for entry in entries {
-        match own.as_ref().and_then(|_| read_own_entry(entry)) {
-            Some(exchange) => own_exchanges.push(exchange),
-            None => others.push(entry),
+    let Ok(UnreadHar { log }) = serde_json::from_str(&text) else {
+        serde_json::from_str::<IgnoredAny>(&text).map_err(not_json)?;
+        return Err(Error::invalid(
+            "this JSON has no log.entries, so it is no HAR; export it again",
+        ));
+    };
+    let mut capture = Capture::new(log.own.and_then(|own| serde_json::from_str(own.get()).ok()));
+    for entry in log.entries {
+        let entry: Value = serde_json::from_str(entry.get())
+            .or_else(|_| serde_json::from_str(&without_lone_surrogates(entry.get())))
+            .map_err(not_json)?;
+        let started = || entry["startedDateTime"].as_str()?.parse().ok();
+        capture.started = capture.started.or_else(started);
+        if let Some(exchange) = capture.own.as_ref().and_then(|_| read_own_entry(&entry)) {
+            capture.add_own(exchange)?;
+        } else if let Some(exchange) = read_entry(&entry, folder) {
+            capture.add(exchange)?;
         }
     }
-    Ok(Capture {
-        exchanges: within_limit(others.iter().filter_map(|entry| read_entry(entry, folder)))?,
-        own_exchanges,
-        started: entries
-            .iter()
-            .find_map(|entry| entry["startedDateTime"].as_str()?.parse().ok()),
-        own,
-    })
+    Ok(capture)
+}
+
+fn not_json(cause: serde_json::Error) -> Error {
+    Error::invalid(format!(
+        "this is neither WARC nor the JSON of a HAR ({cause}); export it again"
+    ))
+    .caused_by(cause)
 }
 
 /// Browsers escape half a surrogate pair as it is, which no Rust string can hold.

@@ -6,7 +6,7 @@ use std::io;
 use url::Url;
 
 use super::body::sha256_hex;
-use super::capture::{Capture, OwnCassette, foreign, within_limit};
+use super::capture::{Capture, OwnCassette, foreign};
 use super::{Body, Cassette, Cut, Exchange, ExchangeResult, Headers, Response, coding};
 use crate::error::{Error, Result};
 
@@ -180,16 +180,12 @@ pub(super) fn read(bytes: &[u8]) -> Result<Capture> {
         ["response", "revisit", "resource"].contains(&record.field("warc-type"))
     };
     let mut own_records = of_type("metadata").filter(|record| record.field("content-type") == OWN);
-    let mut capture = Capture {
-        own: own_records
-            .next()
-            .and_then(|record| serde_json::from_slice(record.block).ok()),
-        started: records
-            .iter()
-            .filter(is_answer)
-            .find_map(|record| record.field("warc-date").parse().ok()),
-        ..Capture::default()
-    };
+    let own = own_records.next();
+    let mut capture = Capture::new(own.and_then(|own| serde_json::from_slice(own.block).ok()));
+    capture.started = records
+        .iter()
+        .filter(is_answer)
+        .find_map(|record| record.field("warc-date").parse().ok());
     if capture.own.is_some() {
         let responses: HashMap<_, _> = of_type("response")
             .map(|record| (record.field("warc-record-id"), record.block))
@@ -205,9 +201,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Capture> {
                 .get(record.field("warc-concurrent-to"))
                 .and_then(|block| split_message(block))
                 .map(|(_, _, body)| body.to_vec());
-            capture
-                .own_exchanges
-                .push(bodiless.with_body(Body::new(body.unwrap_or_default())));
+            capture.add_own(bodiless.with_body(Body::new(body.unwrap_or_default())))?;
         }
     } else {
         // Either record of a pair may name the other.
@@ -235,7 +229,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<Capture> {
             };
             Some(exchange(record.url()?, request_of(record), response?))
         };
-        capture.exchanges = within_limit(records.iter().filter(is_answer).filter_map(read))?;
+        for exchange in records.iter().filter(is_answer).filter_map(read) {
+            capture.add(exchange)?;
+        }
     }
     Ok(capture)
 }

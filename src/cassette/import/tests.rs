@@ -178,6 +178,26 @@ fn a_body_that_is_marked_as_base64_is_read_whatever_it_is() {
 }
 
 #[test]
+fn bodies_beyond_the_room_in_memory_are_whole_and_scrubbed() {
+    let filler = "tea ".repeat(2 << 20);
+    let text = |number: usize, token: &str| format!("{number} {filler} {{\"token\": \"{token}\"}}");
+    let page = |number| {
+        let content = json!({"mimeType": "text/plain", "text": text(number, "tok-4711")});
+        entry(
+            &format!("/{number}"),
+            json!({"status": 200, "content": content}),
+        )
+    };
+    let cassette = Import::new()
+        .read(&har(&Vec::from_iter((0..9).map(page))))
+        .unwrap();
+    for number in [0, 8] {
+        let body = &response(&cassette, &format!("/{number}")).unwrap().body;
+        assert!(body.bytes() == text(number, "REDACTED").as_bytes());
+    }
+}
+
+#[test]
 fn what_another_tool_adds_to_our_export_is_held_to_an_imports_rules() {
     let own = record(SampleSite::brochure());
     let mut export: Value = serde_json::from_slice(&own.to_har()).unwrap();
