@@ -1,5 +1,5 @@
 mod identity;
-mod reuse;
+pub(super) mod reuse;
 
 use proptest::prelude::*;
 

@@ -91,6 +91,10 @@ impl<'a> Recordings<'a> {
                 .or_else(|| self.edited(exchanges))
                 .map(Arc::new)
         };
+        #[cfg(test)]
+        if crate::diff::tests::reuse::COMPARES_AFRESH.get() {
+            return compare();
+        }
         let responses = exchanges.iter().filter_map(|exchange| exchange.response());
         let bytes = responses.map(|response| response.body.len()).sum();
         let mut cited = self.cited.lock().unwrap_or_else(PoisonError::into_inner);

@@ -1,5 +1,6 @@
 //! Reusing work changes no result, and nor does the number of cores.
 
+use std::cell::Cell;
 use std::path::Path;
 
 use proptest::prelude::*;
@@ -9,6 +10,11 @@ use crate::checks::rules::Rules;
 use crate::diff::{History, Noise, compare};
 use crate::score::Judged;
 use crate::{Cassette, Recorder};
+
+thread_local! {
+    /// On this thread, a file is compared again for each page that cites it.
+    pub static COMPARES_AFRESH: Cell<bool> = const { Cell::new(false) };
+}
 
 /// What a page may have. Many of these bear on the verdicts of other pages, whose own bytes stay the same.
 const PIECES: [&str; 17] = [
@@ -115,7 +121,10 @@ proptest! {
         let judged_alone = |cassette: &Cassette| {
             Judged::replay(&Cassette::read(&*cassette.to_bytes().unwrap()).unwrap()).unabridged()
         };
-        let without = on_cores(1, || results(&judged_alone(&old), &judged_alone(&new)));
+        let without = on_cores(1, || {
+            COMPARES_AFRESH.set(true);
+            results(&judged_alone(&old), &judged_alone(&new))
+        });
         prop_assert_eq!(&with_reuse, &without);
 
         // A history judges several recordings together.
