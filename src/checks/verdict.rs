@@ -43,7 +43,7 @@ pub(crate) struct Fault {
 #[derive(Clone)]
 pub(crate) struct Item {
     /// What tells it from the check's other items, in any recording.
-    pub name: Box<str>,
+    pub name: Arc<str>,
     /// Where it stands.
     pub at: Cite,
     /// What is wrong with it. The thousands of links to one dead page share this.
@@ -57,11 +57,11 @@ pub(crate) struct Item {
 }
 
 impl Item {
-    pub fn new(name: impl Into<Box<str>>, at: Cite, message: impl Into<String>) -> Self {
+    pub fn new(name: impl Into<Arc<str>>, at: Cite, message: impl Into<String>) -> Self {
         Self::because(name, at, &Arc::new(Unavailable::absent(message)))
     }
 
-    pub fn because(name: impl Into<Box<str>>, at: Cite, why: &Arc<Unavailable>) -> Self {
+    pub fn because(name: impl Into<Arc<str>>, at: Cite, why: &Arc<Unavailable>) -> Self {
         Self {
             name: name.into(),
             at,

@@ -79,12 +79,11 @@ impl Results {
     }
 
     pub fn get(&self, id: &str, target: Target) -> Option<&CheckResult> {
-        (self.iter()).find(|result| result.target == target && result.id == id)
+        self.get_shared(id, target).map(Arc::as_ref)
     }
 
-    /// Its result of the same check, on the same target.
-    pub fn counterpart(&self, other: &CheckResult) -> Option<&Arc<CheckResult>> {
-        (self.0.iter()).find(|result| result.target == other.target && result.id == other.id)
+    pub fn get_shared(&self, id: &str, target: Target) -> Option<&Arc<CheckResult>> {
+        (self.0.iter()).find(|result| result.target == target && result.id == id)
     }
 }
 

@@ -7,6 +7,7 @@ use super::extract::page::{Page, decoded_anchor};
 use super::reading::hash_of;
 use crate::cassette::Exchange;
 
+#[derive(Clone)]
 pub(crate) struct Anchors {
     pub page: Arc<Exchange>,
     /// The hashes of its ids, in order. A site's pages can have millions of those.
@@ -18,6 +19,13 @@ impl Anchors {
         Self {
             page: Arc::clone(answer.exchange()),
             ids: answer.anchor_hashes(|| hashes_of_anchors(answer.page())),
+        }
+    }
+
+    /// Keeps one list for both, if they have the same ids.
+    pub fn share_with(&mut self, other: &Self) {
+        if self.ids == other.ids {
+            self.ids = Arc::clone(&other.ids);
         }
     }
 

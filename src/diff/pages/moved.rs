@@ -65,7 +65,7 @@ fn pairs(
 ) -> impl Iterator<Item = Pair<&Arc<CheckResult>>> {
     let chosen = results.old.0.iter().filter(move |old| is_chosen(&old.id));
     let both = chosen.filter_map(move |old| {
-        let new = results.new.counterpart(old)?;
+        let new = results.new.get_shared(&old.id, old.target)?;
         Some(Pair { old, new })
     });
     both.filter(|pair| compared(*pair).has_moved())

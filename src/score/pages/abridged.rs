@@ -2,7 +2,7 @@
 //!
 //! Of a result that is not at fault, a report shows only the first page of its row, and a diff only those that moved.
 //! So the other pages keep its state alone, in one value that they share. Recordings that are compared also share the
-//! faults that they have in common. A page is judged again when more is needed.
+//! faults, links and anchors that they have in common. A page is judged again when more is needed.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -26,14 +26,35 @@ struct Row {
     abridged: Arc<CheckResult>,
 }
 
-/// The rows that the pages so far would have in a report, by template.
 #[derive(Default)]
-pub(super) struct Abridger(HashMap<String, FastMap<RowKey, Row>>);
+pub(super) struct Abridger {
+    /// The rows that the pages so far would have in a report, by template.
+    rows: HashMap<String, FastMap<RowKey, Row>>,
+    /// One dead link in a menu is an item on every page.
+    item_names: FastSet<Arc<str>>,
+}
 
 impl Abridger {
-    /// Abridges those of the page's results that are not at fault, and not the first of their row.
     pub fn abridge(&mut self, page: &mut JudgedPage) {
-        let rows = self.0.entry(page.template.clone()).or_default();
+        self.abridge_plain_results(page);
+        self.share_item_names(page);
+    }
+
+    fn share_item_names(&mut self, page: &mut JudgedPage) {
+        // A verdict that is shared has been here before.
+        let own_results = page.results.0.iter_mut().filter_map(Arc::get_mut);
+        let own_verdicts = own_results.filter_map(|result| Arc::get_mut(&mut result.verdict));
+        for item in own_verdicts.flat_map(|verdict| &mut verdict.items) {
+            match self.item_names.get(&item.name) {
+                Some(known) => item.name = Arc::clone(known),
+                None => drop(self.item_names.insert(Arc::clone(&item.name))),
+            }
+        }
+    }
+
+    /// Abridges those of the page's results that are not at fault, and not the first of their row.
+    fn abridge_plain_results(&mut self, page: &mut JudgedPage) {
+        let rows = self.rows.entry(page.template.clone()).or_default();
         for result in page.results.0.iter_mut().filter(|result| is_plain(result)) {
             let unavailable = result.verdict.unavailable;
             match rows.entry((result.id.clone(), result.state(), unavailable, page.kind)) {
@@ -73,12 +94,23 @@ fn abridged(result: &CheckResult) -> CheckResult {
 }
 
 impl JudgedPage {
-    /// Where another recording's page has the same fault, with the same items, that verdict stands for this one's.
-    pub(super) fn borrow_faults_of(&mut self, other: &Self) {
+    /// Gives up its own copy of whatever another recording's page has too. Most edits leave all of that as it was.
+    pub(super) fn share_with(&mut self, other: &Self) {
+        self.borrow_faults_of(other);
+        if self.links == other.links {
+            self.links = Arc::clone(&other.links);
+        }
+        if let (Some(own), Some(theirs)) = (&mut self.anchors, &other.anchors) {
+            Arc::make_mut(own).share_with(theirs);
+        }
+    }
+
+    /// Where the other page has the same fault, with the same items, that verdict stands for this one's.
+    fn borrow_faults_of(&mut self, other: &Self) {
         // A diff quotes why a page is not served, without a move.
         let results = self.results.0.iter_mut();
         for result in results.filter(|result| result.id != PREREQUISITE.id) {
-            if let Some(theirs) = other.results.counterpart(result)
+            if let Some(theirs) = other.results.get(&result.id, result.target)
                 && is_same_fault(&result.verdict, &theirs.verdict)
             {
                 let own = Arc::make_mut(result);
@@ -107,7 +139,7 @@ impl JudgedPages {
         for result in results.into_iter().filter(|result| result.is_abridged) {
             let again = again.get_or_insert_with(|| self.results_of(&self.cassette, &page.url));
             // The state that was counted stands, whatever has been learned of the site since.
-            let whole = again.counterpart(result);
+            let whole = again.get_shared(&result.id, result.target);
             if let Some(whole) = whole.filter(|whole| whole.points == result.points) {
                 *result = Arc::clone(whole);
             }

@@ -249,7 +249,7 @@ impl JudgedPages {
             let is_served = PREREQUISITE.judge.evaluate(&page).into();
             return JudgedPage {
                 product: None,
-                links: Vec::new(),
+                links: Arc::default(),
                 anchor_links: Vec::new(),
                 ..self.summed_up(&page, vec![(PREREQUISITE.id.into(), is_served)])
             };

@@ -36,7 +36,7 @@ pub(crate) struct JudgedPage {
     /// It answers 200, and is an error page or the site's catch-all.
     pub soft_404: Option<Arc<Unavailable>>,
     /// The recorded pages that it links to, by their numbers.
-    pub links: Vec<u32>,
+    pub links: Arc<[u32]>,
     pub summary: PageSummary,
     /// Kept if a recording that it was judged with has other bytes for it.
     pub edit_summary: Option<EditSummary>,
@@ -87,9 +87,8 @@ impl JudgedPage {
         links.extend(canonical.filter_map(|(url, _)| numbers.get(&scope.page_id(&url))));
         links.sort_unstable();
         links.dedup();
-        // These are kept for every page, and have room for far more than they hold.
+        // These are kept for every page, and have room for more than they hold.
         results.0.shrink_to_fit();
-        links.shrink_to_fit();
         anchor_links.sort_unstable();
         anchor_links.dedup();
         let product = served
@@ -127,7 +126,7 @@ impl JudgedPage {
             edit_summary: None,
             is_noindex: false,
             anchor_links,
-            links,
+            links: links.into(),
             id,
         }
     }

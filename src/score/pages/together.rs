@@ -92,7 +92,7 @@ fn judge_waiting(sides: &mut [Progress<'_>]) {
                     .extend(pages.into_iter().map(|page| (page.id.clone(), page)));
                 if let Some(mut page) = side.early.remove(id) {
                     if let Some(first) = first {
-                        page.borrow_faults_of(first);
+                        page.share_with(first);
                     }
                     let kept = side.keep(page);
                     first.get_or_insert(kept);
