@@ -15,6 +15,7 @@ mod handover;
 mod https;
 pub(crate) mod journey;
 mod link_policy;
+mod marks;
 pub(crate) mod offers;
 mod page_id;
 mod parsed;
@@ -46,13 +47,14 @@ pub(crate) use handover::Handover;
 pub(crate) use https::PlainHttp;
 use jiff::Timestamp;
 pub(crate) use link_policy::{LinkPolicy, Provenance, Purpose};
+pub(crate) use marks::{Mark, Marks};
 pub(crate) use page_id::{MIN_SESSION_ID, PageId, is_same_page, stem};
 pub(crate) use parsed::Parsed;
 pub(crate) use paths::{base_of, has_ending, is_among, path_of, segments_of, slug_of};
 pub(crate) use product_blocks::{ProductBlock, product_blocks};
 pub(crate) use scope::Scope;
 pub(crate) use shop::{Listing, ProductPage, Shop, UcpService};
-pub(crate) use summary::{EditSummary, Mark, PageSummary};
+pub(crate) use summary::{EditSummary, PageSummary};
 use url::Url;
 pub(crate) use urls::{
     carries_items, changes_state, is_document_url, is_page_url, is_product_url, leads_to_product,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::PageId;
 use super::extract::page::Page;
+use super::marks::{Mark, Marks};
 use super::product_blocks::{ProductBlock, product_blocks};
 use super::reading::{Block, BlockKind, Reading, hash_of, squash};
 
@@ -11,23 +12,10 @@ use super::reading::{Block, BlockKind, Reading, hash_of, squash};
 const SAMPLE_BYTES: usize = 40;
 const SAMPLES: usize = 3;
 
-/// A block without its text.
-#[derive(Clone, Copy)]
-pub(crate) struct Mark {
-    /// Of its squashed text, so its kind and its markup make no difference.
-    pub hash: u64,
-    /// The bytes of that text.
-    pub size: u32,
-    pub kind: BlockKind,
-    pub has_price: bool,
-    pub is_hidden: bool,
-    pub is_placeholder: bool,
-}
-
 #[derive(Clone, Default)]
 pub(crate) struct PageSummary {
     /// One for each block of its reading, in order.
-    pub marks: Arc<[Mark]>,
+    pub marks: Marks,
     /// Of the reading's exact text.
     pub text_hash: u64,
     pub title: String,
@@ -53,20 +41,6 @@ impl EditSummary {
         Self {
             shown_hash: hash_of(page.dom.root().text()),
             product_blocks: (!page.dom.is_cut).then(|| product_blocks(page).into()),
-        }
-    }
-}
-
-impl Mark {
-    pub fn of(block: &Block) -> Self {
-        let squashed = squash(&block.text);
-        Self {
-            hash: hash_of(&squashed),
-            size: squashed.len().try_into().unwrap_or(u32::MAX),
-            kind: block.kind,
-            has_price: block.prices().next().is_some(),
-            is_hidden: block.is_hidden,
-            is_placeholder: block.is_placeholder(),
         }
     }
 }

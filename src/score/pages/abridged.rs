@@ -2,7 +2,7 @@
 //!
 //! Of a result that is not at fault, a report shows only the first page of its row, and a diff only those that moved.
 //! So the other pages keep its state alone, in one value that they share. Recordings that are compared also share the
-//! faults, links and anchors that they have in common. A page is judged again when more is needed.
+//! faults, blocks, links and anchors that they have in common. A page is judged again when more is needed.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -94,9 +94,10 @@ fn abridged(result: &CheckResult) -> CheckResult {
 }
 
 impl JudgedPage {
-    /// Gives up its own copy of whatever another recording's page has too. Most edits leave all of that as it was.
+    /// Gives up its own copy of whatever another recording's page has too. An edit leaves most of that as it was.
     pub(super) fn share_with(&mut self, other: &Self) {
         self.borrow_faults_of(other);
+        self.summary.marks.share_with(&other.summary.marks);
         if self.links == other.links {
             self.links = Arc::clone(&other.links);
         }

@@ -15,6 +15,9 @@ pub(super) const LEAST_CONTENT: usize = 20;
 /// This many pages are "a page or two".
 pub(in crate::diff::pages) const FEW_PAGES: usize = 2;
 
+/// The count of most blocks, which is not kept.
+const ON_ONE_PAGE: Pair<u32> = Pair { old: 1, new: 1 };
+
 /// How many pages have each block of the pages that changed.
 pub(super) struct Holders {
     counts: FastMap<u64, Pair<u32>>,
@@ -43,7 +46,7 @@ impl Holders {
             .iter()
             .filter(has_changed)
             .flat_map(|page| page.content.iter());
-        let marks = changed.flat_map(|page| &*page.summary.marks);
+        let marks = changed.flat_map(|page| page.summary.marks.iter());
         let mut counts: FastMap<_, _> = marks
             .map(|mark| (mark.hash, Pair { old: 0, new: 0 }))
             .collect();
@@ -58,6 +61,8 @@ impl Holders {
                 }
             }
         }
+        counts.retain(|_, count| *count != ON_ONE_PAGE);
+        counts.shrink_to_fit();
         let quarter = u32::try_from(shared.len() / 4).unwrap_or(u32::MAX);
         Self {
             counts,
@@ -66,10 +71,7 @@ impl Holders {
     }
 
     pub fn of(&self, mark: &Mark) -> Pair<u32> {
-        self.counts
-            .get(&mark.hash)
-            .copied()
-            .unwrap_or(Pair { old: 1, new: 1 })
+        self.counts.get(&mark.hash).copied().unwrap_or(ON_ONE_PAGE)
     }
 
     pub fn is_templates(&self, mark: &Mark) -> bool {

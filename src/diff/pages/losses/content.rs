@@ -17,7 +17,7 @@ use crate::diff::pair::Pair;
 use crate::formats::shorten;
 use crate::score::pages::JudgedPage;
 use crate::site::reading::{Block, BlockKind, Haystack, Reading, describe, squash};
-use crate::site::{Answer, Mark, Parsed, path_of};
+use crate::site::{Answer, Mark, Marks, Parsed, path_of};
 
 /// The bytes of a sentence or so. An author's notice has that many, and so has prose that is worth a loss.
 const SENTENCE: usize = 60;
@@ -229,8 +229,11 @@ fn holes(sides: Pair<&JudgedPage>, holders: &Holders) -> Vec<Hole> {
     if !sides.map(|side| side.summary.text_hash).differs() {
         return Vec::new();
     }
-    let marks = sides.map(|side| &side.summary.marks[..side.summary.marks.len().min(MAX_ALIGNED)]);
-    let hashes = marks.map(|marks| Vec::from_iter(marks.iter().map(|mark| mark.hash)));
+    let marks =
+        sides.map(|side| Vec::from_iter(side.summary.marks.iter().take(MAX_ALIGNED).copied()));
+    let hashes = marks
+        .as_ref()
+        .map(|marks| Vec::from_iter(marks.iter().map(|mark| mark.hash)));
     let is_gone = gone(sides, holders);
     let hole = |change: &DiffOp| {
         let blocks: Vec<usize> = change.old_range().filter(&is_gone).collect();
@@ -290,7 +293,7 @@ fn most_of_page(sides: Pair<&JudgedPage>, holders: &Holders) -> Vec<usize> {
             .filter(|_| !asks_to_sign_in),
     );
 
-    let heading = |marks: &[Mark]| {
+    let heading = |marks: &Marks| {
         marks
             .iter()
             .find(|mark| matches!(mark.kind, BlockKind::Heading(_)))
