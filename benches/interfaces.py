@@ -4,42 +4,72 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from measure import BASELINE, Cost, finish, run, start_server
+from measure import BASELINE, Cost, Work, finish, mock, run, sitetape, start_server
 
 PACKAGES = Path(__file__).resolve().parents[1] / "packages"
 TSC = PACKAGES / "node_modules/.bin/tsc"
 
 
-class Call(NamedTuple):
-    line: str
-    # In both packages, the function has the command's name, and takes these.
-    operands: list[str]
-    tool: str
-    tool_arguments: dict[str, str]
+class Tool(NamedTuple):
+    name: str
+    arguments: dict[str, object]
 
-    def in_a_package(self) -> str:
-        return f"sitetape.{self.line.split()[0]}({json.dumps(self.operands)[1:-1]})"
+
+class Call(NamedTuple):
+    """One piece of work, in the words of each interface that offers it."""
+
+    line: str
+    tool: Tool | None = None
+    python: str | None = None
+    node: str | None = None
+
+
+def alike(line: str, tool: Tool | None, function: str, *operands: str) -> Call:
+    """For a function that is called the same way in both packages."""
+    statement = f"sitetape.{function}({json.dumps(operands)[1:-1]})"
+    return Call(line, tool, python=statement, node=statement)
 
 
 def calls(url: str) -> list[Call]:
-    """For a folder that has a baseline, and a newer recording that passes against it."""
+    """For a folder that has a baseline, and a newer build that passes against it."""
     new = "new.cassette"
     return [
-        Call("check", ["./dist"], "check", {}),
-        Call(f"record ./dist -o {new}", ["./dist", new], "scan_site", {"folder": "dist", "as": url}),
-        Call(f"score {new}", [new], "score_cassette", {"path": new}),
-        Call(f"diff {BASELINE} {new}", [BASELINE, new], "diff_cassettes", {"old": BASELINE, "new": new}),
-        Call(f"read {new}", [new], "read_page", {"path": new}),
-        Call(f"read {new} {url}", [new, url], "read_page", {"path": new, "page": url}),
+        alike("check", Tool("check", {}), "check", "./dist"),
+        alike(f"record ./dist -o {new}", Tool("scan_site", {"folder": "dist", "as": url}), "record", "./dist", new),
+        alike(f"score {new}", Tool("score_cassette", {"path": new}), "score", new),
+        alike(f"diff {BASELINE} {new}", Tool("diff_cassettes", {"old": BASELINE, "new": new}), "diff", BASELINE, new),
+        alike(f"read {new}", Tool("read_page", {"path": new}), "read", new),
+        alike(f"read {new} {url}", Tool("read_page", {"path": new, "page": url}), "read", new, url),
+        Call(f"try {new} --drop /robots.txt", Tool("try_edit", {"path": new, "drop": ["/robots.txt"]})),
+        Call("explain page.links", Tool("explain_check", {"id": "page.links"})),
+        Call(
+            f"assert {new} --baseline {BASELINE}",
+            python=f"sitetape.assess('{new}', baseline='{BASELINE}')",
+            node=f"sitetape.assess('{new}', {{ baseline: '{BASELINE}' }})",
+        ),
+        Call(
+            f"serve {new}",
+            python=f"with sitetape.serve('{new}'): pass",
+            node=f"sitetape.serve('{new}').then((mock) => mock.close())",
+        ),
     ]
 
 
-def through_mcp(folder: Path, call: Call) -> Cost:
+# For a project whose build fails against its base.
+FAILING_CHECK = Call("check", Tool("check", {}), "sitetape.check_result('./dist')", "sitetape.checkResult('./dist')")
+ACCEPT = alike("accept --reason Hidden", None, "accept", "Hidden")
+
+
+def through_cli(folder: Path, line: str) -> Cost:
+    command, _, rest = line.partition(" ")
+    return mock(folder, rest, []) if command == "serve" else sitetape(folder, line)
+
+
+def through_mcp(folder: Path, tool: Tool) -> Cost:
     """A whole session of the MCP server, with one call."""
     server = start_server(folder, "mcp --dir .")
 
@@ -51,28 +81,38 @@ def through_mcp(folder: Path, call: Call) -> Cost:
     send("initialize", id=1, params={"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
     server.stdout.readline()
     send("notifications/initialized")
-    send("tools/call", id=2, params={"name": call.tool, "arguments": call.tool_arguments})
+    send("tools/call", id=2, params=tool._asdict())
     answer = json.loads(server.stdout.readline())
     server.stdin.close()
     assert not answer["result"].get("isError"), answer
     return finish(server, folder)
 
 
-def through_python(folder: Path, call: Call) -> Cost:
-    program = f"import sitetape; {call.in_a_package()}"
+def through_python(folder: Path, statement: str) -> Cost:
     os.environ["PYTHONPATH"] = str(PACKAGES / "python")
-    return run(folder, sys.executable, "-c", program, allowed=[0])
+    return run(folder, sys.executable, "-c", f"import sitetape\n{statement}", allowed=[0])
 
 
-def through_node(package: Path, folder: Path, call: Call) -> Cost:
-    program = f"const sitetape = require(process.argv[1]); {call.in_a_package()}"
+def through_node(package: Path, folder: Path, statement: str) -> Cost:
+    program = f"const sitetape = require(process.argv[1]); {statement}"
     return run(folder, "node", "-e", program, str(package), allowed=[0])
 
 
-def installed(work: Path) -> dict[str, Callable[[Path, Call], Cost]]:
-    """Node's package has to be compiled, which takes the tools of `packages/tools install`."""
-    interfaces = {"MCP": through_mcp, "Python": through_python}
-    if TSC.exists():
-        subprocess.run([TSC, "--project", PACKAGES / "npm", "--outDir", work / "node"], check=True)
-        interfaces["Node"] = partial(through_node, work / "node")
-    return interfaces
+def node_package(work: Path) -> Path | None:
+    """It has to be compiled, which takes the tools of `packages/tools install`."""
+    if not TSC.exists():
+        return None
+    subprocess.run([TSC, "--project", PACKAGES / "npm", "--outDir", work / "node"], check=True)
+    return work / "node"
+
+
+def ways(folder: Path, call: Call, package: Path | None) -> dict[str, Work]:
+    """The call through each interface that offers it."""
+    works: dict[str, Work] = {"CLI": partial(through_cli, folder, call.line)}
+    if call.tool:
+        works["MCP"] = partial(through_mcp, folder, call.tool)
+    if call.python:
+        works["Python"] = partial(through_python, folder, call.python)
+    if call.node and package:
+        works["Node"] = partial(through_node, package, folder, call.node)
+    return works

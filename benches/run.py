@@ -9,7 +9,7 @@ import os
 import shutil
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -28,6 +28,7 @@ RULES = [
 ]
 # The site that the code was profiled on.
 LARGEST_SITE = "hugegraph"
+SIZES = [2000, 20_000]
 LYCHEE_OPTIONS = ["--offline", "--include-fragments", "--index-files", "index.html"]
 # SiteOne's DNS analyzer is left out, since it would ask a resolver.
 SITEONE_OPTIONS = [
@@ -46,6 +47,14 @@ class Row(NamedTuple):
     target: str = ""
 
 
+def undone(work: Work, file: Path) -> Cost:
+    """For a command that writes a file, which the next round needs as it was."""
+    before = file.read_bytes()
+    cost = work()
+    file.write_bytes(before)
+    return cost
+
+
 def commands(folder: Path, url: str) -> dict[str, Work]:
     """Sets up the built site in `dist` with one page edited, and gives each command, to be run in this order."""
     rules = (f"[rules.r{number}]\npages = '/**'\n{keys}\n" for number, keys in enumerate(RULES * 4))
@@ -55,15 +64,12 @@ def commands(folder: Path, url: str) -> dict[str, Work]:
     for page in [inputs.typical_page(folder / "dist"), *(rewritten / "dist").rglob("*.html")]:
         inputs.edit(page)
 
-    def run_and_undo(line: str, removed: Iterable[str] = ()) -> Cost:
-        """For a command that writes the baseline, which the next round needs as it was."""
-        before = (folder / BASELINE).read_bytes()
-        for name in removed:
-            (folder / name).unlink()
-        cost = sitetape(folder, line, allowed=[0])
-        (folder / BASELINE).write_bytes(before)
-        return cost
+    def init() -> Cost:
+        (folder / "sitetape.toml").unlink()
+        (folder / BASELINE).unlink()
+        return sitetape(folder, f"init ./dist --as {url}", allowed=[0])
 
+    update = partial(sitetape, folder, "check --update", allowed=[0])
     lines = {
         "check": "check -o new.cassette",
         "record": "record ./dist -o recorded.cassette",
@@ -81,8 +87,8 @@ def commands(folder: Path, url: str) -> dict[str, Work]:
         "import": "import new.har -o imported.cassette",
     }
     return {name: partial(sitetape, folder, line) for name, line in lines.items()} | {
-        "check --update": partial(run_and_undo, "check --update"),
-        "init": partial(run_and_undo, f"init ./dist --as {url}", removed=["sitetape.toml", BASELINE]),
+        "check --update": partial(undone, update, folder / BASELINE),
+        "init": partial(undone, init, folder / BASELINE),
         "check, all changed": partial(sitetape, rewritten, "check"),
     }
 
@@ -110,20 +116,26 @@ def sites(work: Path, further: list[Path]) -> Iterator[Row]:
             yield Row(f"`{name}`", seconds[name] / seconds["score"], "× `score`", target)
 
 
+def overheads(ways: dict[str, Work]) -> Iterator[Row]:
+    costs = side_by_side(ways)
+    cli = costs.pop("CLI")
+    for name, cost in costs.items():
+        yield Row(f"what {name} adds to a command", cost.seconds - cli.seconds, "s")
+
+
 def packages(work: Path, further: list[Path]) -> Iterator[Row]:
-    installed = interfaces.installed(work)
+    node = interfaces.node_package(work)
     for folder, url in inputs.real_sites(work, further):
         sitetape(folder, f"init ./dist --as {url}")
         inputs.edit(inputs.typical_page(folder / "dist"))
         for call in interfaces.calls(url):
-            works = {name: partial(through, folder, call) for name, through in installed.items()}
-            costs = side_by_side({"CLI": partial(sitetape, folder, call.line), **works})
-            for name in installed:
-                yield Row(f"what {name} adds to a command", costs[name].seconds - costs["CLI"].seconds, "s")
+            yield from overheads(interfaces.ways(folder, call, node))
 
 
 def repository(work: Path, further: list[Path]) -> Iterator[Row]:
     inputs.write_sources(work, 50_000)
+    node = interfaces.node_package(work / ".sites")
+    config = work / "sitetape.toml"
     for site, url in inputs.real_sites(work / ".sites", further):
         page = inputs.commit_site(work, site / "dist")
         sitetape(work, f"init ./dist --as {url} --start 'rm -rf dist && cp -r site dist' --base main")
@@ -132,8 +144,12 @@ def repository(work: Path, further: list[Path]) -> Iterator[Row]:
         check = partial(sitetape, work, "check", allowed=[1])
         yield Row("`check --base` among 50,000 files, with the base to check out", check().seconds, "s")
         yield Row("the same with the base cached, and a source to find", check().seconds, "s")
-        yield Row("`accept` of that error", sitetape(work, "accept --reason Hidden").seconds, "s")
-        (work / "sitetape.toml").unlink()
+        yield from overheads(interfaces.ways(work, interfaces.FAILING_CHECK, node))
+        accepts = interfaces.ways(work, interfaces.ACCEPT, node)
+        accepts = {name: partial(undone, accept, config) for name, accept in accepts.items()}
+        yield Row("`accept` of that error", accepts["CLI"]().seconds, "s")
+        yield from overheads(accepts)
+        config.unlink()
 
 
 def crawl(work: Path) -> Iterator[Row]:
@@ -187,34 +203,33 @@ def misses(work: Path) -> Iterator[Row]:
     yield Row("50 misses of `--record-missing`, on 2,000 pages", seconds[1] / seconds[0], "× that on 50", "3")
 
 
+def tenfold(works: dict[int, dict[str, Work]], pages: str, rounds: int) -> Iterator[Row]:
+    """`works` has the same commands for each of `SIZES`."""
+    for name in works[SIZES[0]]:
+        small, large = side_by_side({count: works[count][name] for count in SIZES}, rounds).values()
+        yield Row(f"each command on 20,000 {pages}", large.seconds / small.seconds, "× that on 2,000", "11")
+        if name.startswith("check"):
+            yield Row(f"`check` of 20,000 {pages}, with one or all edited", large.mebibytes, "MiB", "512")
+
+
 def growth(work: Path) -> Iterator[Row]:
     works = {}
-    for count in [2000, 20_000]:
+    for count in SIZES:
         folder = work / str(count)
         inputs.write_site(folder / "dist", inputs.ORIGIN, inputs.light_pages(count))
         works[count] = commands(folder, inputs.ORIGIN)
         works[count]["serve"] = partial(mock, folder, "new.cassette", [*map(inputs.path_of, range(count))])
-    for name in works[2000]:
-        by_size = {count: of_size[name] for count, of_size in works.items()}
-        # The target leaves a tenth to spare, and a ratio from five rounds varies by as much.
-        small, large = side_by_side(by_size, rounds=15).values()
-        yield Row("each command on 20,000 light pages", large.seconds / small.seconds, "× that on 2,000", "11")
-        if name.startswith("check"):
-            yield Row("`check` of those, with one page or all edited", large.mebibytes, "MiB", "512")
+    # The target leaves a tenth to spare, and a ratio from five rounds varies by as much.
+    yield from tenfold(works, "light pages", rounds=15)
 
 
 def large_sites(work: Path, builds: list[Path]) -> Iterator[Row]:
     for number, build in enumerate(builds, 1):
-        works = {}
-        for count in [2000, 20_000]:
-            folder = work / f"large-{number}-{count}"
+        folders = {count: work / f"large-{number}-{count}" for count in SIZES}
+        for count, folder in folders.items():
             inputs.sample_site(build, count, folder / "dist")
-            works[count] = commands(folder, inputs.ORIGIN)
-        for name in works[2000]:
-            small, large = side_by_side({count: of_size[name] for count, of_size in works.items()}).values()
-            yield Row("each command on 20,000 real pages", large.seconds / small.seconds, "× that on 2,000", "11")
-            if name.startswith("check"):
-                yield Row("`check` of the real ones, with one page or all edited", large.mebibytes, "MiB", "512")
+        works = {count: commands(folder, inputs.ORIGIN) for count, folder in folders.items()}
+        yield from tenfold(works, "real pages", rounds=5)
 
 
 def main() -> None:
