@@ -88,6 +88,8 @@ fn judge_waiting(sides: &mut [Progress<'_>]) {
         for (id, of_sides) in batch.iter().zip(judged) {
             let mut first: Option<&JudgedPage> = None;
             for (side, pages) in sides.iter_mut().zip(of_sides) {
+                // Its address makes room for the results of later pages.
+                side.waiting.remove(id);
                 side.early
                     .extend(pages.into_iter().map(|page| (page.id.clone(), page)));
                 if let Some(mut page) = side.early.remove(id) {
