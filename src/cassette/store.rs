@@ -40,6 +40,10 @@ impl Room {
         let left = self.left.checked_sub(bytes).filter(leaves_enough);
         left.map(|left| self.left = left).is_some()
     }
+
+    pub fn give_back(&mut self, bytes: usize) {
+        self.left += bytes;
+    }
 }
 
 /// Takes bodies in, and bounds the memory that they use together.

@@ -11,7 +11,7 @@ use url::Url;
 use super::extract::page::Page;
 use super::extract::wall::Wall;
 use crate::cassette::store::{BodyStore, Room};
-use crate::cassette::{Body, Cassette};
+use crate::cassette::{Body, Cassette, Exchange};
 use crate::formats::html::Dom;
 
 /// Beyond the room in memory, a page's tree waits in a temporary file, at a quarter of the cost of parsing it again.
@@ -43,7 +43,8 @@ struct WaitingPage {
 }
 
 enum KeptPage {
-    InMemory(Box<Page>),
+    /// With the room that it took.
+    InMemory(Box<Page>, usize),
     /// Its packed tree.
     OnDisk(Body),
 }
@@ -91,7 +92,7 @@ impl Handover {
         }
         let bytes = page.bytes();
         if self.collected().room_in_memory.take(bytes, body) {
-            return Some(KeptPage::InMemory(page.into()));
+            return Some(KeptPage::InMemory(page.into(), bytes));
         }
         let tree = Body::new(page.dom.pack()?);
         let collected = &mut *self.collected();
@@ -102,14 +103,24 @@ impl Handover {
 
     /// Leaves each page that is collected so far with its body in the cassette.
     pub fn deliver_to(&self, cassette: &Cassette) {
-        let mut pages = std::mem::take(&mut self.collected().pages);
         for exchange in cassette.exchanges.values() {
-            if let Some(response) = exchange.response()
-                && let key = (exchange.key.url.clone(), response.body.sha256().to_owned())
-                && let Some(page) = pages.remove(&key)
-            {
-                response.body.leave(&key.0, page);
+            self.deliver(exchange);
+        }
+        self.collected().pages = HashMap::new();
+    }
+
+    /// Leaves this answer's page with its body, if that is collected. Its reader may hand it over again.
+    pub fn deliver(&self, exchange: &Exchange) {
+        let Some(response) = exchange.response() else {
+            return;
+        };
+        let key = (exchange.key.url.clone(), response.body.sha256().to_owned());
+        let mut collected = self.collected();
+        if let Some(waiting) = collected.pages.remove(&key) {
+            if let KeptPage::InMemory(_, bytes) = waiting.page {
+                collected.room_in_memory.give_back(bytes);
             }
+            response.body.leave(&key.0, waiting);
         }
     }
 }
@@ -121,11 +132,36 @@ pub(super) fn take(body: &Body, url: &Url, content_type: &str) -> Option<ReadPag
         return None;
     }
     let page = match waiting.page {
-        KeptPage::InMemory(page) => *page,
+        KeptPage::InMemory(page, _) => *page,
         KeptPage::OnDisk(tree) => Page::new(Dom::unpack(&tree.read())?, url.clone()),
     };
     Some(ReadPage {
         page,
         wall: waiting.wall,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cassette::{Agent, ExchangeResult, Headers, Key, Response};
+
+    #[test]
+    fn a_page_that_is_read_again_and_again_takes_its_room_once() {
+        let html = "<title>Tea</title><p>Steep it for three minutes.";
+        let url: Url = "https://tea.example/brewing".parse().unwrap();
+        let page = Page::parse(&html.into(), url.clone());
+        let handover = Handover::with_room(page.bytes());
+        let mut read = ReadPage { page, wall: None };
+        for _ in 0..3 {
+            // Each redirect to it brings a body of its own.
+            let response = Response::new(200, Headers::default(), html);
+            let body = response.body.clone();
+            handover.collect(read, "text/html", &Body::new(html.into()));
+            let key = Key::get(Agent::Browser, url.clone());
+            handover.deliver(&Exchange::new(key, ExchangeResult::Response(response)));
+            read = take(&body, &url, "text/html").unwrap();
+        }
+        assert_eq!(handover.collected().room_on_disk, ROOM_ON_DISK);
+    }
 }

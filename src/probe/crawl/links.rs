@@ -59,14 +59,13 @@ pub(super) fn read_page(
     let scrubbed = (handover.has_room() && !is_compared)
         .then(|| with_page_scrubbed(chain))
         .flatten();
+    let answers = scrubbed.as_deref().unwrap_or(chain);
+    // Many addresses may redirect to one page, which is parsed for the first of them.
+    if let Some(last) = answers.last() {
+        handover.deliver(last);
+    }
     let parsed = Parsed::default();
-    let finds = read_answers(
-        scrubbed.as_deref().unwrap_or(chain),
-        &parsed,
-        bounds,
-        known,
-        lead,
-    );
+    let finds = read_answers(answers, &parsed, bounds, known, lead);
     let answer = scrubbed.and_then(|chain| parsed.answer(chain.last()?));
     let needs_original = answer.is_some_and(|answer| {
         finds.served_at.is_none() || has_scrubbed_link(&answer, &bounds.site.scope)
