@@ -16,6 +16,7 @@ from pathlib import Path
 ORIGIN = "https://tea.example"
 # In bytes. A smaller HTML file only sends its reader on.
 LARGEST_REDIRECT = 1500
+REFRESH = re.compile(rb"""<meta http-equiv=["']?refresh""", re.IGNORECASE)
 LINK = re.compile(rb"""(<(?:a|base|link)\s[^>]*?href=)("[^"]*"|'[^']*'|[^\s>]+)""", re.IGNORECASE)
 
 
@@ -37,9 +38,9 @@ def real_sites(work: Path, further: list[Path]) -> Iterator[tuple[Path, str]]:
 
 
 def typical_page(dist: Path) -> Path:
-    """The smallest files of a build are often redirects, so this is larger than most."""
+    """A page that is larger than most, and is no redirect. Some builds have more of those than of pages."""
     pages = sorted(dist.rglob("*.html"), key=lambda page: (page.stat().st_size, page))
-    return pages[len(pages) * 3 // 4]
+    return next(page for page in pages[len(pages) * 3 // 4 :] if not REFRESH.search(page.read_bytes()))
 
 
 def edit(page: Path) -> None:
