@@ -1,6 +1,5 @@
 //! The `.cassette` file: a tar archive in a zstd frame. `docs/cassette.md` describes it.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, BufRead, BufReader, Read};
 use std::sync::Arc;
@@ -66,7 +65,15 @@ pub(super) enum Packing {
     Quick,
 }
 
-pub(super) fn write(cassette: &Cassette, packing: Packing) -> Result<Vec<u8>> {
+/// A cassette that is within the limits, and ready to be written. Its bodies are read one at a time as it is.
+pub(super) struct Archive<'a> {
+    manifest: Vec<u8>,
+    /// Each body's path, and the difference that is stored in its place if it is a near copy.
+    files: Vec<(String, &'a Body, Option<Vec<u8>>)>,
+    level: i32,
+}
+
+pub(super) fn prepare(cassette: &Cassette, packing: Packing) -> Result<Archive<'_>> {
     let bodies = distinct_bodies(cassette);
     let (entries, deltas): (Vec<_>, Vec<_>) = plan_storage(cassette, &bodies).into_iter().unzip();
     let by_hash = |exchange: &Exchange| {
@@ -88,42 +95,51 @@ pub(super) fn write(cassette: &Cassette, packing: Packing) -> Result<Vec<u8>> {
         dns: cassette.dns.clone().into_iter().collect(),
         bodies: entries,
     };
-    let failed = |cause: io::Error| {
-        Error::new(ErrorKind::Io, format!("cannot pack the cassette: {cause}")).caused_by(cause)
-    };
-    let json = serde_json::to_vec(&manifest).map_err(|cause| failed(cause.into()))?;
+    let json = serde_json::to_vec(&manifest).map_err(|cause| cannot_pack(cause.into()))?;
     Limits::of(&json)?.check(manifest.bodies.iter().map(|body| body.size))?;
 
-    let stored = bodies.iter().zip(&deltas).map(|(body, delta)| match delta {
-        Some(delta) => Ok(Cow::from(delta)),
-        None => body.try_read(),
-    });
-    let files = manifest.bodies.iter().map(BodyEntry::path).zip(stored);
     let is_large = bodies.iter().map(|body| body.len()).sum::<usize>() > LARGE;
-    let files = [(MANIFEST.to_owned(), Ok(Cow::from(&json)))]
-        .into_iter()
-        .chain(files);
     let is_quick = is_large || packing == Packing::Quick;
-    pack(if is_quick { 2 } else { 9 }, files).map_err(failed)
+    let files = manifest.bodies.iter().zip(bodies).zip(deltas);
+    Ok(Archive {
+        manifest: json,
+        files: Vec::from_iter(files.map(|((entry, body), delta)| (entry.path(), body, delta))),
+        level: if is_quick { 2 } else { 9 },
+    })
 }
 
-fn pack<'a>(
-    level: i32,
-    files: impl Iterator<Item = (String, io::Result<Cow<'a, [u8]>>)>,
-) -> io::Result<Vec<u8>> {
-    let mut encoder = zstd::Encoder::new(Vec::new(), level)?;
-    encoder.include_checksum(true)?;
-    // The window must reach back to the page before, which shares its template.
-    encoder.window_log(22)?;
-    let mut archive = tar::Builder::new(encoder);
-    for (path, bytes) in files {
-        let bytes = bytes?;
-        let mut header = tar::Header::new_ustar();
-        header.set_size(bytes.len() as u64);
-        header.set_mode(0o644);
-        archive.append_data(&mut header, path, &*bytes)?;
+impl Archive<'_> {
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.write(&mut bytes).map_err(cannot_pack)?;
+        Ok(bytes)
     }
-    archive.into_inner()?.finish()
+
+    pub fn write(&self, output: &mut dyn io::Write) -> io::Result<()> {
+        let mut encoder = zstd::Encoder::new(output, self.level)?;
+        encoder.include_checksum(true)?;
+        // The window must reach back to the page before, which shares its template.
+        encoder.window_log(22)?;
+        let mut archive = tar::Builder::new(encoder);
+        let mut append = |path: &str, bytes: &[u8]| {
+            let mut header = tar::Header::new_ustar();
+            header.set_size(bytes.len() as u64);
+            header.set_mode(0o644);
+            archive.append_data(&mut header, path, bytes)
+        };
+        append(MANIFEST, &self.manifest)?;
+        for (path, body, delta) in &self.files {
+            match delta {
+                Some(delta) => append(path, delta)?,
+                None => append(path, &body.try_read()?)?,
+            }
+        }
+        archive.into_inner()?.finish().map(drop)
+    }
+}
+
+fn cannot_pack(cause: io::Error) -> Error {
+    Error::new(ErrorKind::Io, format!("cannot pack the cassette: {cause}")).caused_by(cause)
 }
 
 /// In the order of the exchanges, which puts the copies of one URL side by side.

@@ -117,7 +117,7 @@ impl Cassette {
 
     /// The cassette as the bytes of its file.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        archive::write(self, archive::Packing::Small)
+        archive::prepare(self, archive::Packing::Small)?.to_bytes()
     }
 
     /// Writes the cassette, creating its folder. The file is replaced whole or not at all, after any

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use super::archive::{self, Packing};
-use super::{Cassette, sha256_hex, write_atomically};
+use super::{Cassette, sha256_hex, stream_atomically};
 use crate::error::{Error, Result};
 
 impl Cassette {
@@ -76,12 +76,17 @@ impl<'a> CassetteFile<'a> {
     }
 
     pub fn write(&self, cassette: &Cassette) -> Result<()> {
-        write_atomically(self.path, &cassette.to_bytes()?)
+        self.write_packed(cassette, Packing::Small)
     }
 
     /// The same for a file that the next run replaces.
     pub fn write_quickly(&self, cassette: &Cassette) -> Result<()> {
-        write_atomically(self.path, &archive::write(cassette, Packing::Quick)?)
+        self.write_packed(cassette, Packing::Quick)
+    }
+
+    fn write_packed(&self, cassette: &Cassette, packing: Packing) -> Result<()> {
+        let archive = archive::prepare(cassette, packing)?;
+        stream_atomically(self.path, |file| archive.write(file))
     }
 }
 
