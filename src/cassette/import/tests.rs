@@ -37,10 +37,8 @@ fn key(agent: Agent, path: &str) -> Key {
 }
 
 fn response<'a>(cassette: &'a Cassette, path: &str) -> Option<&'a Response> {
-    cassette
-        .exchanges
-        .get(&key(Agent::Browser, path))?
-        .response()
+    let exchange = cassette.exchanges.get(&key(Agent::Browser, path));
+    exchange.expect("the request was imported").response()
 }
 
 fn warc_response(fields: &str, block: &[u8]) -> Vec<u8> {
@@ -188,9 +186,7 @@ fn bodies_beyond_the_room_in_memory_are_whole_and_scrubbed() {
             json!({"status": 200, "content": content}),
         )
     };
-    let cassette = Import::new()
-        .read(&har(&Vec::from_iter((0..9).map(page))))
-        .unwrap();
+    let cassette = import(&Vec::from_iter((0..9).map(page)));
     for number in [0, 8] {
         let body = &response(&cassette, &format!("/{number}")).unwrap().body;
         assert!(body.bytes() == text(number, "REDACTED").as_bytes());

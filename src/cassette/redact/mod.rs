@@ -19,8 +19,7 @@ mod shapes;
 mod tests;
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 use url::Url;

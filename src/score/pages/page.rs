@@ -87,7 +87,7 @@ impl JudgedPage {
         links.extend(canonical.filter_map(|(url, _)| numbers.get(&scope.page_id(&url))));
         links.sort_unstable();
         links.dedup();
-        // These are kept for every page, and have room for more than they hold.
+        // The results are kept for every page, and have room for more than they hold.
         results.0.shrink_to_fit();
         anchor_links.sort_unstable();
         anchor_links.dedup();
