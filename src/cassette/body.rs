@@ -4,8 +4,7 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use sha2::{Digest, Sha256};
@@ -13,6 +12,7 @@ use url::Url;
 
 use super::delta::Delta;
 use super::redact::found::Found;
+use super::spill::SpillFile;
 
 #[derive(Clone)]
 pub(crate) struct Body(Arc<Stored>);
@@ -36,26 +36,8 @@ type Leftovers = BTreeMap<Box<str>, Box<dyn Any + Send>>;
 enum Content {
     Bytes(Arc<Vec<u8>>),
     NearCopy(Body, Delta),
-    OnDisk(OnDisk),
-}
-
-/// A body's place in a temporary file.
-pub(super) struct OnDisk {
-    pub file: Arc<Mutex<File>>,
-    pub offset: u64,
-}
-
-impl OnDisk {
-    pub fn read(&self, len: usize) -> io::Result<Vec<u8>> {
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(self.offset))?;
-        // Unlike `read_exact`, this needs no buffer of zeros first.
-        let mut bytes = Vec::with_capacity(len);
-        if (&*file).take(len as u64).read_to_end(&mut bytes)? < len {
-            return Err(io::ErrorKind::UnexpectedEof.into());
-        }
-        Ok(bytes)
-    }
+    /// With its offset.
+    OnDisk(Arc<SpillFile>, u64),
 }
 
 impl Body {
@@ -82,8 +64,8 @@ impl Body {
     }
 
     /// The same body, once its bytes are written to that place. Its hash goes along, if that is known.
-    pub(super) fn moved_to(&self, place: OnDisk) -> Self {
-        let moved = Self::of(Content::OnDisk(place), self.len());
+    pub(super) fn moved_to(&self, file: Arc<SpillFile>, offset: u64) -> Self {
+        let moved = Self::of(Content::OnDisk(file, offset), self.len());
         match self.0.sha256.get() {
             Some(sha256) => moved.claiming(sha256.clone()),
             None => moved,
@@ -145,7 +127,7 @@ impl Body {
             (Content::NearCopy(base, delta), None) => {
                 delta.apply_up_to(&base.try_read()?, len).into()
             }
-            (Content::OnDisk(place), None) => place.read(len)?.into(),
+            (Content::OnDisk(file, offset), None) => file.read(*offset, len)?.into(),
         })
     }
 

@@ -21,6 +21,7 @@ pub(crate) mod redact;
 mod retry;
 mod rewrite;
 pub(crate) mod secrets;
+mod spill;
 pub(crate) mod store;
 mod update;
 mod view;
@@ -46,7 +47,7 @@ pub use meta::{JourneyVerdict, Persona};
 pub use redact::{ScrubbedSecrets, SecretPlace};
 pub(crate) use retry::{Control, Retry};
 pub(crate) use rewrite::Rewriter;
-pub(crate) use update::CassetteFile;
+pub(crate) use update::{CassetteFile, FileHash};
 pub use view::{RecordedExchange, RecordedResponse};
 
 use crate::error::{Error, Result};

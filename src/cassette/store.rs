@@ -1,10 +1,10 @@
 //! Where the bodies of a large cassette wait: the first ones in memory, and the rest in a temporary file.
 
-use std::fs::File;
-use std::io::{self, Seek, SeekFrom, Write};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::io;
+use std::sync::Arc;
 
-use super::body::{Body, OnDisk};
+use super::Body;
+use super::spill::SpillFile;
 use crate::error::{Error, ErrorKind, Result};
 
 /// Most sites fit in this, and are not copied to the file and back.
@@ -49,8 +49,7 @@ impl Room {
 /// Takes bodies in, and bounds the memory that they use together.
 pub(crate) struct BodyStore {
     room: Room,
-    /// It has no name, so the system removes it when the last body in it is dropped.
-    file: Option<Arc<Mutex<File>>>,
+    file: Option<Arc<SpillFile>>,
 }
 
 impl Default for BodyStore {
@@ -89,31 +88,23 @@ impl BodyStore {
 
     /// An equal body on disk.
     pub fn move_to_disk(&mut self, body: &Body) -> Result<Body> {
-        let place = self.append(&body.read()).map_err(|cause| {
+        self.append(body).map_err(|cause| {
             let folder = std::env::temp_dir();
             let message = format!(
                 "cannot keep the pages in {}: {cause}; free some space there, or name another folder in TMPDIR",
                 folder.display()
             );
             Error::new(ErrorKind::Io, message).caused_by(cause)
-        })?;
-        Ok(body.moved_to(place))
+        })
     }
 
-    fn append(&mut self, bytes: &[u8]) -> io::Result<OnDisk> {
-        let shared = match &self.file {
+    fn append(&mut self, body: &Body) -> io::Result<Body> {
+        let file = match &self.file {
             Some(file) => file,
-            None => self
-                .file
-                .insert(Arc::new(Mutex::new(tempfile::tempfile()?))),
+            None => self.file.insert(Arc::new(SpillFile::new()?)),
         };
-        let mut file = shared.lock().unwrap_or_else(PoisonError::into_inner);
-        let offset = file.seek(SeekFrom::End(0))?;
-        file.write_all(bytes)?;
-        Ok(OnDisk {
-            file: Arc::clone(shared),
-            offset,
-        })
+        let offset = file.append(&body.read())?;
+        Ok(body.moved_to(Arc::clone(file), offset))
     }
 }
 

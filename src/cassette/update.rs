@@ -1,10 +1,11 @@
 //! Changing a cassette file while other programs may be changing it too.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
+use sha2::{Digest, Sha256};
 
 use super::archive::{self, Packing};
 use super::{Cassette, sha256_hex, stream_atomically};
@@ -47,6 +48,24 @@ impl Cassette {
         self.meta.recorded_at == other.meta.recorded_at
             && self.meta.label == other.meta.label
             && own.eq(others)
+    }
+}
+
+/// Tells whether a file still has the bytes that it had.
+#[derive(PartialEq)]
+pub(crate) struct FileHash([u8; 32]);
+
+impl FileHash {
+    /// `None` if it can't be read, or not twice, as a pipe can't.
+    pub fn of(path: &Path) -> Option<Self> {
+        let file = path.is_file().then(|| File::open(path))?.ok()?;
+        let mut reader = BufReader::with_capacity(128 << 10, file);
+        let mut hasher = Sha256::new();
+        while !reader.fill_buf().ok()?.is_empty() {
+            hasher.update(reader.buffer());
+            reader.consume(reader.buffer().len());
+        }
+        Some(Self(hasher.finalize().into()))
     }
 }
 

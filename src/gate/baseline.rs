@@ -7,7 +7,7 @@ use super::assessment::{Assessment, Expectation};
 use super::decide::doubts;
 use super::expectations::Expectations;
 use super::health::Unhealthy;
-use crate::cassette::{Agent, Cassette, CassetteFile, Exchange};
+use crate::cassette::{Agent, Cassette, CassetteFile, Exchange, FileHash};
 use crate::diff::{Diff, MoveKind};
 use crate::error::{Error, ErrorKind, Result};
 use crate::formats::prose::list;
@@ -40,6 +40,8 @@ pub(crate) struct Baseline {
     /// `None` only when it is about to be written for the first time.
     pub cassette: Option<Cassette>,
     is_updating: bool,
+    /// Of the file as it was before it was read, if it is to be replaced.
+    file_hash: Option<FileHash>,
 }
 
 impl Baseline {
@@ -53,6 +55,7 @@ impl Baseline {
         let is_first = is_updating && !path.exists();
         Ok(Some(Self {
             path: path.to_owned(),
+            file_hash: is_updating.then(|| FileHash::of(path)).flatten(),
             cassette: (!is_first).then(|| Self::read(path)).transpose()?,
             is_updating,
         }))
@@ -64,6 +67,7 @@ impl Baseline {
             path,
             cassette,
             is_updating,
+            file_hash: None,
         }
     }
 
@@ -138,6 +142,10 @@ impl Baseline {
     /// `new` says the same.
     fn replace_with(&self, new: &Cassette, others: &Expectations) -> Result<()> {
         let file = CassetteFile::lock(&self.path)?;
+        // A third cassette in memory would be the peak of the whole command.
+        if self.file_hash.is_some() && self.file_hash == FileHash::of(&self.path) {
+            return file.write(new);
+        }
         let was_read = |stored: &Cassette| {
             self.cassette
                 .iter()
