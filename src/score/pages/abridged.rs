@@ -5,8 +5,7 @@
 //! faults, blocks, links and anchors that they have in common. A page is judged again when more is needed.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{JudgedPage, JudgedPages, PageKind};
 use crate::checks::Verdict;
@@ -31,50 +30,64 @@ pub(super) struct Abridger {
     /// The rows that the pages so far would have in a report, by template.
     rows: HashMap<String, FastMap<RowKey, Row>>,
     /// One dead link in a menu is an item on every page.
-    item_names: FastSet<Arc<str>>,
+    item_names: Mutex<FastSet<Arc<str>>>,
 }
 
 impl Abridger {
-    pub fn abridge(&mut self, page: &mut JudgedPage) {
-        self.abridge_plain_results(page);
-        self.share_item_names(page);
+    /// Notes the rows that this page is the first of, and abridges it.
+    pub fn add(&mut self, page: &mut JudgedPage) {
+        let rows = self.rows.entry(page.template.clone()).or_default();
+        for result in page.results.iter().filter(|result| is_plain(result)) {
+            let row = rows
+                .entry(row_key(result, page.kind))
+                .or_insert_with(|| Row {
+                    first: page.id.clone(),
+                    abridged: Arc::new(abridged(result)),
+                });
+            if page.id < row.first {
+                row.first = page.id.clone();
+            }
+        }
+        self.abridge(page);
     }
 
-    fn share_item_names(&mut self, page: &mut JudgedPage) {
+    /// Abridges those of the page's results that are not at fault, and whose row has an earlier page.
+    pub fn abridge(&self, page: &mut JudgedPage) {
+        let Some(rows) = self.rows.get(&page.template) else {
+            return;
+        };
+        for result in page.results.0.iter_mut().filter(|result| is_plain(result)) {
+            let row = rows.get(&row_key(result, page.kind));
+            if let Some(row) = row.filter(|row| row.first < page.id) {
+                *result = Arc::clone(&row.abridged);
+            }
+        }
+    }
+
+    pub fn share_item_names(&self, page: &mut JudgedPage) {
+        let mut names = (self.item_names.lock()).unwrap_or_else(PoisonError::into_inner);
         // A verdict that is shared has been here before.
         let own_results = page.results.0.iter_mut().filter_map(Arc::get_mut);
         let own_verdicts = own_results.filter_map(|result| Arc::get_mut(&mut result.verdict));
         for item in own_verdicts.flat_map(|verdict| &mut verdict.items) {
-            match self.item_names.get(&item.name) {
+            match names.get(&item.name) {
                 Some(known) => item.name = Arc::clone(known),
-                None => drop(self.item_names.insert(Arc::clone(&item.name))),
-            }
-        }
-    }
-
-    /// Abridges those of the page's results that are not at fault, and not the first of their row.
-    fn abridge_plain_results(&mut self, page: &mut JudgedPage) {
-        let rows = self.rows.entry(page.template.clone()).or_default();
-        for result in page.results.0.iter_mut().filter(|result| is_plain(result)) {
-            let unavailable = result.verdict.unavailable;
-            match rows.entry((result.id.clone(), result.state(), unavailable, page.kind)) {
-                Entry::Vacant(row) => drop(row.insert(Row {
-                    first: page.id.clone(),
-                    abridged: Arc::new(abridged(result)),
-                })),
-                Entry::Occupied(row) if row.get().first < page.id => {
-                    *result = Arc::clone(&row.get().abridged);
-                }
-                Entry::Occupied(mut row) => row.get_mut().first = page.id.clone(),
+                None => drop(names.insert(Arc::clone(&item.name))),
             }
         }
     }
 }
 
-/// One that is past a limit is not plain, since the page might be within it when it is judged alone.
+fn row_key(result: &CheckResult, kind: PageKind) -> RowKey {
+    let unavailable = result.verdict.unavailable;
+    (result.id.clone(), result.state(), unavailable, kind)
+}
+
+/// Whether it can be abridged. One that is past a limit can't, since the page might be within it when it is judged alone.
 fn is_plain(result: &CheckResult) -> bool {
     let verdict = &result.verdict;
-    !matches!(verdict.state, State::Fail | State::Partial)
+    !result.is_abridged
+        && !matches!(verdict.state, State::Fail | State::Partial)
         && verdict.items.is_empty()
         && !verdict.is_unreadable
 }

@@ -84,22 +84,37 @@ fn judge_waiting(sides: &mut [Progress<'_>]) {
     let ids = Vec::from_iter(BTreeSet::from_iter(ids));
     let groups = Vec::from_iter(sides.iter().map(Progress::groups));
     for batch in ids.chunks(BATCH) {
-        let judged = map_on_all_cores(batch, |id| judge_on_each_side(sides, &groups, id));
+        let judged = map_on_all_cores(batch, |id| {
+            let mut of_sides = judge_on_each_side(sides, &groups, id);
+            shrink(sides, &mut of_sides);
+            of_sides
+        });
         for (id, of_sides) in batch.iter().zip(judged) {
-            let mut first: Option<&JudgedPage> = None;
             for (side, pages) in sides.iter_mut().zip(of_sides) {
                 // Its address makes room for the results of later pages.
                 side.waiting.remove(id);
                 side.early
                     .extend(pages.into_iter().map(|page| (page.id.clone(), page)));
-                if let Some(mut page) = side.early.remove(id) {
-                    if let Some(first) = first {
-                        page.share_with(first);
-                    }
-                    let kept = side.keep(page);
-                    first.get_or_insert(kept);
+                if let Some(page) = side.early.remove(id) {
+                    side.keep(page);
                 }
             }
+        }
+    }
+}
+
+/// Frees what need not be kept of each side's pages, on the core that made it. The next page then gets the same
+/// memory, which is still in that core's cache.
+fn shrink(sides: &[Progress<'_>], of_sides: &mut [Vec<JudgedPage>]) {
+    let mut firsts = FastMap::<PageId, &JudgedPage>::default();
+    for (side, pages) in sides.iter().zip(of_sides) {
+        for page in pages {
+            if let Some(first) = firsts.get(&page.id) {
+                page.share_with(first);
+            }
+            side.abridger.abridge(page);
+            side.abridger.share_item_names(page);
+            firsts.entry(page.id.clone()).or_insert(page);
         }
     }
 }
@@ -201,18 +216,18 @@ impl<'a> Progress<'a> {
     }
 
     /// Puts a page in its place by its id. One that comes again replaces its earlier self.
-    fn keep(&mut self, mut page: JudgedPage) -> &JudgedPage {
-        self.abridger.abridge(&mut page);
+    fn keep(&mut self, mut page: JudgedPage) {
+        self.abridger.add(&mut page);
         self.judged.learn_anchors(&page);
         let number = self.judged.numbers[&page.id];
         self.anchor_links.take_from(number, &mut page);
         let pages = &mut self.judged.pages;
-        let found = pages.binary_search_by(|other| other.id.cmp(&page.id));
-        match found {
+        if pages.last().is_none_or(|last| last.id < page.id) {
+            return pages.push(page);
+        }
+        match pages.binary_search_by(|other| other.id.cmp(&page.id)) {
             Ok(place) => pages[place] = page,
             Err(place) => pages.insert(place, page),
         }
-        let (Ok(place) | Err(place)) = found;
-        &pages[place]
     }
 }
