@@ -8,7 +8,7 @@ use crate::report::{SiteCheck, State, Status};
 /// A check that is at fault on these pages, or with none, on the site as a whole.
 pub(crate) struct Fault<'a> {
     pub check: &'a str,
-    pub pages: &'a [String],
+    pub pages: Vec<&'a str>,
     pub message: &'a str,
 }
 
@@ -23,7 +23,7 @@ impl Assessment {
     pub(crate) fn failing_checks(&self) -> Vec<Fault<'_>> {
         let regressions = self.failing_moves().map(|moved| Fault {
             check: &moved.id,
-            pages: &moved.urls,
+            pages: as_strs(&moved.urls),
             message: &moved.evidence,
         });
         let mut faults: Vec<Fault<'_>> = regressions.collect();
@@ -37,7 +37,7 @@ impl Assessment {
                 let message = result.details.first().unwrap_or(&result.found);
                 faults.push(Fault {
                     check: &expected.id,
-                    pages: &[],
+                    pages: Vec::new(),
                     message,
                 });
             }
@@ -49,12 +49,12 @@ impl Assessment {
     pub(crate) fn errors(&self) -> Vec<Alert> {
         let mut errors = Vec::new();
         for fault in self.failing_checks() {
-            let on = |page: Option<&String>| Alert {
+            let on = |page: Option<&str>| Alert {
                 check: fault.check.to_owned(),
-                page: page.cloned(),
+                page: page.map(str::to_owned),
                 message: fault.message.to_owned(),
             };
-            errors.extend(fault.pages.iter().map(Some).map(on));
+            errors.extend(fault.pages.iter().copied().map(Some).map(on));
             errors.extend(fault.pages.is_empty().then(|| on(None)));
         }
         let is_told = |result: &Expectation| result.is_comparison || result.check.is_some();
@@ -71,13 +71,13 @@ impl Assessment {
     pub(crate) fn faults(&self) -> Vec<Fault<'_>> {
         let whole = |check| Fault {
             check,
-            pages: &[],
+            pages: Vec::new(),
             message: "",
         };
         let mut faults: Vec<Fault<'_>> = self.faulty_rows().collect();
         for diff in self.diff.iter() {
             faults.extend(diff.moves.iter().map(|moved| Fault {
-                pages: &moved.urls,
+                pages: as_strs(&moved.urls),
                 ..whole(&moved.id)
             }));
         }
@@ -113,10 +113,14 @@ impl Assessment {
         rows.filter(|row| is_faulty(row.result))
             .map(|row: &SiteCheck| Fault {
                 check: &row.id,
-                pages: &row.faulty_urls,
+                pages: as_strs(&row.faulty_urls),
                 message: &row.evidence,
             })
     }
+}
+
+fn as_strs(urls: &[impl AsRef<str>]) -> Vec<&str> {
+    urls.iter().map(AsRef::as_ref).collect()
 }
 
 fn is_faulty(state: State) -> bool {

@@ -125,7 +125,7 @@ fn the_page_of_ten_thousand_pages_lists_them_all_and_stays_small() {
     // No two pages fail alike, which is the worst case.
     for (bit, row) in site.checks.iter_mut().enumerate() {
         let failing = (0..urls.len()).filter(|number| number >> bit & 1 == 1);
-        row.faulty_urls = failing.map(|number| urls[number].clone()).collect();
+        row.faulty_urls = failing.map(|number| urls[number].as_str().into()).collect();
         (row.result, row.pages) = (State::Fail, row.faulty_urls.len());
     }
     let html = report.to_html();

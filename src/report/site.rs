@@ -53,7 +53,8 @@ pub struct PageReport {
     /// Its template's id.
     pub template: String,
     /// Each check's state. A page that redirects to another recorded page has `page.served` alone.
-    pub checks: BTreeMap<CheckId, State>,
+    /// Pages with the same states share one map.
+    pub checks: Arc<BTreeMap<CheckId, State>>,
     /// What it serves, to be read if an output asks.
     pub(crate) response: Option<Arc<Exchange>>,
 }
@@ -84,7 +85,7 @@ pub struct SiteCheck {
     /// What is at fault on these pages, such as each dead link, with the first place that has it. Up to 500.
     pub items: Vec<FaultItem>,
     /// The pages that have it, if it is a fault.
-    pub(crate) faulty_urls: Vec<String>,
+    pub(crate) faulty_urls: Vec<Arc<str>>,
     /// What was found on each of those, in their order.
     pub(crate) findings: Vec<PageFinding>,
 }

@@ -18,6 +18,10 @@ pub(super) struct ParseBudget {
 }
 
 impl ParseBudget {
+    pub fn used(&self) -> usize {
+        self.used.get()
+    }
+
     pub fn holds_much(&self) -> bool {
         self.used.get() > 16 * HEAVY
     }

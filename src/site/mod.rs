@@ -49,7 +49,7 @@ use jiff::Timestamp;
 pub(crate) use link_policy::{LinkPolicy, Provenance, Purpose};
 pub(crate) use marks::{Mark, Marks};
 pub(crate) use page_id::{MIN_SESSION_ID, PageId, is_same_page, stem};
-pub(crate) use parsed::Parsed;
+pub(crate) use parsed::{Parsed, Quoter};
 pub(crate) use paths::{base_of, has_ending, is_among, path_of, segments_of, slug_of};
 pub(crate) use product_blocks::{ProductBlock, product_blocks};
 pub(crate) use scope::Scope;

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::{serialize_through_views, version};
 use crate::cassette::Persona;
@@ -70,7 +71,7 @@ struct PageReport {
     /// Its template's id.
     template: String,
     /// Each check's state. A page that redirects to another recorded page has `page.served` alone.
-    checks: BTreeMap<CheckId, State>,
+    checks: Arc<BTreeMap<CheckId, State>>,
 }
 
 /// The pages of one template that have one state on one check.

@@ -63,8 +63,8 @@ impl JudgedPages {
         let mut rows = Vec::new();
         for (id, rule) in self.rules.iter() {
             let results = by_rule[id].iter();
-            let placed = results.clone().map(|&(page, result)| (0, page, result));
-            let mut own = rows_of(placed, Parsed::default());
+            let pages = results.clone().map(|&(page, result)| (page, [result]));
+            let mut own = rows_of(pages, &Parsed::default());
             let mut unmatched = rule.globs_missing(results.map(|(page, _)| &page.url));
             if own.is_empty() && unmatched.is_empty() {
                 unmatched.extend(rule.paths());
