@@ -116,6 +116,9 @@ impl LinkPolicy {
 
     /// Whether a redirect may be followed, in a chain that has this purpose.
     pub fn allows_redirect(&self, from: &Url, to: &Url, purpose: Purpose) -> bool {
+        if self.is_folder {
+            return true;
+        }
         let old = self.segments(from);
         let new = self.segments(to);
         // A page that was fit to ask for stays so under a new folder, and anywhere within the docs.
@@ -131,7 +134,6 @@ impl LinkPolicy {
         let is_cart_or_checkout =
             || Topics::of(&new.join(" ")).has_any(&[Topic::Cart, Topic::Checkout]);
         match purpose {
-            _ if self.is_folder => true,
             Purpose::Page => is_harmless && is_public && !gains_a_token,
             Purpose::Document => is_harmless && is_public,
             Purpose::Asset => self.allows_asset(to),

@@ -1,39 +1,56 @@
 //! Which of a site's URLs are broken, by their status alone.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use url::Url;
 
 use super::cores::map_on_all_cores;
+use super::listed::Listed;
+use super::shared_parse::SharedParse;
 use crate::cassette::{Agent, Cassette, Key};
 use crate::formats::FastMap;
 use crate::probe::crawl::Visitor;
 use crate::site::{Answer, Cite, End, PageId, Parsed, Place, SiteContext, Unavailable, has_ending};
 use crate::transport::run_offline;
 
-/// What an address's answers show without a parse.
+/// What an address's answers show without a parse of its content.
 pub(super) struct Status {
-    pub breakage: Option<Unavailable>,
+    pub id: PageId,
+    pub breakage: Option<Arc<Unavailable>>,
     /// Where a page's redirects end, if it has any.
     pub target: Option<PageId>,
 }
 
-/// Of each page and file whose answer was recorded.
-pub(super) fn statuses(
-    cassette: &Cassette,
-    site: &SiteContext,
-    pages: &BTreeMap<PageId, Url>,
-) -> FastMap<PageId, Status> {
-    let of_page = |(id, url): (&PageId, &Url)| {
-        let parsed = Parsed::default();
-        let fetch =
-            run_offline(Visitor::new(cassette, &parsed, site).fetch_as(Agent::Browser, url));
-        let status = Status {
-            breakage: fetch.breakage().ok()?,
-            target: (!fetch.redirects.is_empty()).then(|| PageId::of(fetch.final_url())),
-        };
-        Some((id.clone(), status))
-    };
+/// For each recording: those of the pages and files whose answers it has.
+pub(super) fn statuses(sides: &[Listed]) -> Vec<Vec<Status>> {
+    let ids = BTreeSet::from_iter(sides.iter().flat_map(|side| side.urls.keys()));
+    let of_pages = map_on_all_cores(ids, |id| {
+        let mut shared = SharedParse::default();
+        let on_side = |side| shared.read(|parsed| of_page(side, id, parsed));
+        Vec::from_iter(sides.iter().map(on_side))
+    });
+    let mut statuses = Vec::from_iter(sides.iter().map(of_files));
+    for of_sides in of_pages {
+        for (all, status) in statuses.iter_mut().zip(of_sides) {
+            all.extend(status);
+        }
+    }
+    statuses
+}
+
+fn of_page(side: &Listed, id: &PageId, parsed: &Parsed) -> Option<Status> {
+    let visitor = Visitor::new(&side.judged.cassette, parsed, &side.judged.site);
+    let fetch = run_offline(visitor.fetch_as(Agent::Browser, side.urls.get(id)?));
+    Some(Status {
+        id: id.clone(),
+        breakage: fetch.breakage().ok()?.map(Arc::new),
+        target: (!fetch.redirects.is_empty()).then(|| PageId::of(fetch.final_url())),
+    })
+}
+
+fn of_files(side: &Listed) -> Vec<Status> {
+    let (cassette, site) = (&side.judged.cassette, &side.judged.site);
     // Whatever else the scanner asked for may be linked too.
     let is_file = |key: &&Key| {
         let is_plain =
@@ -48,16 +65,17 @@ pub(super) fn statuses(
             .map(|key| &key.url),
     );
     files.dedup();
-    files.retain(|url| !pages.contains_key(&PageId::of(url)));
-    let of_files = map_on_all_cores(files, |url| of_file(cassette, site, url));
-    map_on_all_cores(pages, of_page)
+    files.retain(|url| !side.urls.contains_key(&PageId::of(url)));
+    let statuses = map_on_all_cores(files, |url| of_file(cassette, site, url));
+    // Of several spellings of one file, the last decides.
+    let by_id = statuses
         .into_iter()
-        .chain(of_files)
         .flatten()
-        .collect()
+        .map(|status| (status.id.clone(), status));
+    FastMap::from_iter(by_id).into_values().collect()
 }
 
-fn of_file(cassette: &Cassette, site: &SiteContext, url: &Url) -> Option<(PageId, Status)> {
+fn of_file(cassette: &Cassette, site: &SiteContext, url: &Url) -> Option<Status> {
     let id = PageId::of(url);
     let parsed = Parsed::default();
     let visitor = Visitor::new(cassette, &parsed, site);
@@ -93,11 +111,9 @@ fn of_file(cassette: &Cassette, site: &SiteContext, url: &Url) -> Option<(PageId
                 .map(|head| Cite::new(head, Place::Whole)),
         );
     }
-    Some((
+    Some(Status {
         id,
-        Status {
-            breakage,
-            target: None,
-        },
-    ))
+        breakage: breakage.map(Arc::new),
+        target: None,
+    })
 }

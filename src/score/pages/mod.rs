@@ -7,8 +7,10 @@ mod breakages;
 mod cores;
 mod duplicates;
 mod indexes;
+mod listed;
 mod page;
 mod rules;
+mod shared_parse;
 mod summary;
 mod together;
 
@@ -17,23 +19,23 @@ use std::sync::Arc;
 
 use url::Url;
 
-use self::breakages::statuses;
+use self::listed::Listed;
 use self::page::redirect_target;
 
 pub(crate) use self::page::{JudgedPage, PageKind};
 pub(super) use self::together::{Replayed, judge_together};
-use crate::cassette::{Agent, Cassette, Exchange, Key, PageLimit};
+use crate::cassette::Cassette;
 use crate::checks::pages::{
     LIST_CHECKS, PAGE_CHECKS, PREREQUISITE, SITE_CHECKS, access::INDEXABLE,
 };
 use crate::checks::rules::Rules;
 use crate::checks::{Check, OfLists, OfSite, Target, Verdict};
 use crate::formats::{FastMap, FastSet};
-use crate::probe::crawl::{Visitor, is_content_url, sampled_pages, site_context};
+use crate::probe::crawl::Visitor;
 use crate::report::{CheckId, State};
 use crate::score::results::{CheckResult, Results};
 use crate::site::extract::template::{TOP_LEVEL, template_of};
-use crate::site::{Answer, CrawledPage, EditSummary, PageId, Parsed, Site, SiteContext, base_of};
+use crate::site::{Answer, CrawledPage, EditSummary, PageId, Parsed, Site, SiteContext};
 use crate::transport::{Transport, run_offline};
 
 /// A site has flat URLs when more pages than this, and most of all, are at the top level.
@@ -64,72 +66,6 @@ pub(crate) struct JudgedPages {
 }
 
 impl JudgedPages {
-    /// All that is known before any page is read. `urls` are the recorded pages.
-    fn unjudged(
-        cassette: &Cassette,
-        site: &Site,
-        rules: &Rules,
-        urls: &BTreeMap<PageId, Url>,
-    ) -> Self {
-        let record = cassette.meta.crawl.as_ref();
-        let base = if cassette.meta.imported_from.is_some() {
-            "/".to_owned()
-        } else {
-            base_of(&cassette.meta.options.url)
-        };
-        let unrecorded = record
-            .iter()
-            .flat_map(|record| &record.unrecorded)
-            .map(|path| site.scope.url_of(path));
-        let mut judged = Self {
-            site: run_offline(site_context(
-                cassette,
-                site,
-                record.map(|record| &record.options),
-            )),
-            pages: Vec::new(),
-            once: Results::default(),
-            named: BTreeMap::new(),
-            is_crawl: record.is_some_and(|record| record.options.limit != PageLimit::Count(0)),
-            is_only_for_diff: false,
-            cassette: cassette.clone(),
-            rules: rules.clone(),
-            unrecorded: unrecorded
-                .map(|url| (PageId::of(&url), template_of(&url, &base)))
-                .collect(),
-            endless: record
-                .map(|record| record.endless.clone())
-                .unwrap_or_default(),
-            numbers: urls.keys().cloned().zip(0..).collect(),
-            targets: FastMap::default(),
-            base,
-        };
-        let mut seen = HashSet::new();
-        judged.unrecorded.retain(|id, _| {
-            let is_known = id
-                .spellings()
-                .any(|id| urls.contains_key(&id) || seen.contains(&id));
-            seen.insert(id.clone());
-            !is_known
-        });
-        let ruled_paths = rules.iter().flat_map(|(_, rule)| rule.paths());
-        judged
-            .site
-            .named
-            .extend(ruled_paths.map(|path| PageId::of(&site.scope.url_of(&path))));
-        for (id, status) in statuses(cassette, &judged.site, urls) {
-            judged
-                .targets
-                .extend(status.target.map(|target| (id.clone(), target)));
-            judged.site.recorded.insert(id.clone());
-            judged
-                .site
-                .breakages
-                .extend(status.breakage.map(|how| (id, Arc::new(how))));
-        }
-        judged
-    }
-
     /// What `read` makes of each recorded page while that is parsed. Its results lack what only other pages show.
     /// An address that redirects to another of them is left out.
     pub fn read_each<T: Send>(
@@ -137,8 +73,10 @@ impl JudgedPages {
         site: &Site,
         read: impl Fn(&JudgedPage, &Parsed) -> T + Send + Sync,
     ) -> Vec<T> {
-        let urls = recorded_pages(cassette, site);
-        let pages = Self::unjudged(cassette, site, &Rules::default(), &urls);
+        let Listed {
+            judged: pages,
+            urls,
+        } = Listed::all([(cassette, site, &Rules::default())]).remove(0);
         let leads_elsewhere = |id: &PageId| {
             pages
                 .targets
@@ -357,51 +295,4 @@ fn judge_once(context: &SiteContext, site: &Site, parsed: &Parsed) -> Results {
     verdicts
         .map(|(id, verdict)| CheckResult::unweighted(id, Target::Site, verdict.into()))
         .collect()
-}
-
-/// The stored list, with the rubrics' sample. An import has no list, and brings every page that was captured.
-fn recorded_pages(cassette: &Cassette, site: &Site) -> BTreeMap<PageId, Url> {
-    let meta = &cassette.meta;
-    let mut urls = meta
-        .crawl
-        .as_ref()
-        .map_or_else(|| sampled_pages(site), |record| record.pages.clone());
-    if meta.imported_from.is_some() {
-        urls.retain(|url| {
-            cassette
-                .answer(&Key::get(Agent::Browser, url.clone()))
-                .is_some()
-        });
-        let captured = cassette.exchanges.values().filter(|exchange| {
-            let key = &exchange.key;
-            let is_visit = key.agent == Agent::Browser && key.method == "GET" && !key.markdown;
-            is_visit
-                && site.scope.contains(&key.url)
-                && is_content_url(&key.url)
-                && was_navigation(exchange)
-        });
-        urls.extend(captured.map(|exchange| exchange.key.url.clone()));
-    }
-    let mut pages = BTreeMap::new();
-    for url in urls {
-        pages.entry(PageId::of(&url)).or_insert(url);
-    }
-    pages
-}
-
-/// A browser also captures what a page's scripts ask for.
-fn was_navigation(exchange: &Exchange) -> bool {
-    let headers = &exchange.request_headers;
-    let is_data = exchange
-        .response()
-        .and_then(|response| response.headers.get("content-type"))
-        .is_some_and(|kind| !kind.contains("html"));
-    let is_redirect = exchange
-        .response()
-        .is_some_and(|response| response.redirect(&exchange.key.url).is_some());
-    headers
-        .get("sec-fetch-dest")
-        .is_none_or(|destination| destination == "document")
-        && !headers.has("x-requested-with")
-        && (is_redirect || !is_data)
 }

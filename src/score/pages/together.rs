@@ -11,7 +11,9 @@ use url::Url;
 use super::abridged::Abridger;
 use super::anchor_links::AnchorLinks;
 use super::cores::map_on_all_cores;
-use super::{JudgedPage, JudgedPages, recorded_pages};
+use super::listed::Listed;
+use super::shared_parse::SharedParse;
+use super::{JudgedPage, JudgedPages};
 use crate::cassette::{Agent, Cassette, Key};
 use crate::checks::rules::Rules;
 use crate::formats::FastMap;
@@ -56,8 +58,13 @@ struct Progress<'a> {
 /// Of a page that several recordings have, the first one's body is the one that is read, and its faults are kept.
 pub(in crate::score) fn judge_together(recordings: &[Replayed<'_>]) -> Vec<JudgedPages> {
     let cassettes = Vec::from_iter(recordings.iter().map(|side| side.cassette));
-    let start = |side| Progress::new(side, &cassettes);
-    let mut sides = Vec::from_iter(recordings.iter().map(start));
+    let listed = Listed::all(
+        recordings
+            .iter()
+            .map(|side| (side.cassette, side.site, side.rules)),
+    );
+    let start = |(replayed, listed)| Progress::new(replayed, listed, &cassettes);
+    let mut sides = Vec::from_iter(recordings.iter().zip(listed).map(start));
     for side in sides.iter_mut().skip(1) {
         side.judged.is_only_for_diff = true;
     }
@@ -125,16 +132,9 @@ fn judge_on_each_side(
     groups: &[Groups],
     id: &PageId,
 ) -> Vec<Vec<JudgedPage>> {
-    let shared = Parsed::default();
-    let mut is_first = true;
+    let mut shared = SharedParse::default();
     let mut judge = |side: &Progress<'_>, url: &Url| {
-        let judge = |parsed: &Parsed| (side.judged).judge_listed(url, parsed, side.cassettes);
-        let page = judge(&shared);
-        // A page must not be refused for what another has taken from the budget.
-        if std::mem::take(&mut is_first) || shared.had_room_for_all() {
-            return page;
-        }
-        judge(&Parsed::default())
+        shared.read(|parsed| (side.judged).judge_listed(url, parsed, side.cassettes))
     };
     let judge_group = |(side, groups): (&Progress<'_>, &Groups)| {
         let group = groups.get(id).into_iter().flatten();
@@ -165,15 +165,12 @@ fn largest_of(
 }
 
 impl<'a> Progress<'a> {
-    fn new(replayed: &Replayed<'a>, cassettes: &'a [&'a Cassette]) -> Self {
-        let Replayed {
-            cassette,
-            site,
-            parsed,
-            rules,
-        } = *replayed;
-        let mut waiting = recorded_pages(cassette, site);
-        let mut judged = JudgedPages::unjudged(cassette, site, rules, &waiting);
+    fn new(replayed: &Replayed<'a>, listed: Listed, cassettes: &'a [&'a Cassette]) -> Self {
+        let Replayed { site, parsed, .. } = *replayed;
+        let Listed {
+            mut judged,
+            urls: mut waiting,
+        } = listed;
         let sample = sampled_pages(site);
         let sampled = waiting.iter().filter(|(_, url)| sample.contains(url));
         let judge =

@@ -1,12 +1,10 @@
 //! Where on the site each block stands, before and after.
 
-use std::collections::HashSet;
-
 use crate::diff::pages::subject::SharedPage;
 use crate::diff::pair::{Pair, Side};
-use crate::formats::FastMap;
+use crate::formats::{FastMap, FastSet};
 use crate::score::pages::{JudgedPage, JudgedPages};
-use crate::site::Mark;
+use crate::site::{Mark, Marks};
 
 /// A page has lost most of its content, or lacks another's, when less than one part in this many is there.
 pub(super) const MOST: usize = 3;
@@ -18,6 +16,9 @@ pub(in crate::diff::pages) const FEW_PAGES: usize = 2;
 /// The count of most blocks, which is not kept.
 const ON_ONE_PAGE: Pair<u32> = Pair { old: 1, new: 1 };
 
+/// More blocks than this are counted a part at a time. All their counts together would be a diff's peak of memory.
+const MANY_BLOCKS: usize = 500_000;
+
 /// How many pages have each block of the pages that changed.
 pub(super) struct Holders {
     counts: FastMap<u64, Pair<u32>>,
@@ -25,12 +26,54 @@ pub(super) struct Holders {
     most_of_own: u32,
 }
 
-pub(super) fn hashes(page: &JudgedPage) -> HashSet<u64> {
+pub(super) fn hashes(page: &JudgedPage) -> FastSet<u64> {
     page.summary.marks.iter().map(|mark| mark.hash).collect()
 }
 
 pub(super) fn size<'a>(marks: impl IntoIterator<Item = &'a Mark>) -> usize {
     marks.into_iter().map(|mark| mark.size as usize).sum()
+}
+
+/// For each block in `changed` whose hash is wanted: that hash, and how many pages have it on each side.
+fn count_pages(
+    pages: Pair<&JudgedPages>,
+    changed: &[&Marks],
+    is_wanted: impl Fn(u64) -> bool,
+) -> impl Iterator<Item = (u64, Pair<u32>)> {
+    struct Count {
+        pages: Pair<u32>,
+        /// The last page that was counted, so that a block which it repeats counts once.
+        last: u32,
+    }
+    let wanted = |marks| {
+        Marks::iter(marks)
+            .map(|mark| mark.hash)
+            .filter(|hash| is_wanted(*hash))
+    };
+    let uncounted = |hash| {
+        (
+            hash,
+            Count {
+                pages: Pair { old: 0, new: 0 },
+                last: 0,
+            },
+        )
+    };
+    let mut counts = FastMap::from_iter(changed.iter().copied().flat_map(wanted).map(uncounted));
+    let of_side = |side| pages[side].distinct().map(move |page| (side, page));
+    let all = Side::BOTH
+        .into_iter()
+        .filter(|_| !changed.is_empty())
+        .flat_map(of_side);
+    for (number, (side, page)) in (1..).zip(all.filter(|(_, page)| page.has_content())) {
+        for hash in wanted(&page.summary.marks) {
+            if let Some(count) = counts.get_mut(&hash).filter(|count| count.last != number) {
+                count.pages[side] += 1;
+                count.last = number;
+            }
+        }
+    }
+    counts.into_iter().map(|(hash, count)| (hash, count.pages))
 }
 
 impl Holders {
@@ -46,23 +89,15 @@ impl Holders {
             .iter()
             .filter(has_changed)
             .flat_map(|page| page.content.iter());
-        let marks = changed.flat_map(|page| page.summary.marks.iter());
-        let mut counts: FastMap<_, _> = marks
-            .map(|mark| (mark.hash, Pair { old: 0, new: 0 }))
-            .collect();
-        for side in Side::BOTH {
-            for page in pages[side]
-                .distinct()
-                .filter(|page| page.has_content() && !counts.is_empty())
-                .collect::<Vec<_>>()
-            {
-                for hash in hashes(page) {
-                    counts.entry(hash).and_modify(|count| count[side] += 1);
-                }
-            }
+        let changed = Vec::from_iter(changed.map(|page| &page.summary.marks));
+        let total: usize = changed.iter().map(|marks| marks.len()).sum();
+        let rounds = if total > MANY_BLOCKS { 4 } else { 1 };
+        let mut counts = FastMap::default();
+        for round in 0..rounds {
+            let is_in_round = |hash: u64| hash & (rounds - 1) == round;
+            let counted = count_pages(pages, &changed, is_in_round);
+            counts.extend(counted.filter(|(_, count)| *count != ON_ONE_PAGE));
         }
-        counts.retain(|_, count| *count != ON_ONE_PAGE);
-        counts.shrink_to_fit();
         let quarter = u32::try_from(shared.len() / 4).unwrap_or(u32::MAX);
         Self {
             counts,
