@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import json
 import os
 import re
 import shutil
@@ -14,8 +15,6 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 ORIGIN = "https://tea.example"
-# In bytes. A smaller HTML file only sends its reader on.
-LARGEST_REDIRECT = 1500
 REFRESH = re.compile(rb"""<meta http-equiv=["']?refresh""", re.IGNORECASE)
 LINK = re.compile(rb"""(<(?:a|base|link)\s[^>]*?href=)("[^"]*"|'[^']*'|[^\s>]+)""", re.IGNORECASE)
 
@@ -37,10 +36,15 @@ def real_sites(work: Path, further: list[Path]) -> Iterator[tuple[Path, str]]:
         yield dist.parent, row["url"]
 
 
+def pages_of(build: Path) -> list[Path]:
+    """Its HTML files, without the redirects. Some builds have more of those than of pages."""
+    return sorted(page for page in build.rglob("*.html") if not REFRESH.search(page.read_bytes()))
+
+
 def typical_page(dist: Path) -> Path:
-    """A page that is larger than most, and is no redirect. Some builds have more of those than of pages."""
-    pages = sorted(dist.rglob("*.html"), key=lambda page: (page.stat().st_size, page))
-    return next(page for page in pages[len(pages) * 3 // 4 :] if not REFRESH.search(page.read_bytes()))
+    """A page that is larger than most."""
+    pages = sorted(pages_of(dist), key=lambda page: page.stat().st_size)
+    return pages[len(pages) * 3 // 4]
 
 
 def edit(page: Path) -> None:
@@ -77,7 +81,7 @@ def light_pages(count: int) -> Iterator[tuple[str, bytes]]:
 
 def sample_site(build: Path, count: int, dist: Path) -> None:
     """Copies that many pages, taken evenly, and nothing else. So each has broken assets, and most have dead links."""
-    pages = sorted(page for page in build.rglob("*.html") if page.stat().st_size > LARGEST_REDIRECT)
+    pages = pages_of(build)
     if len(pages) < count:
         raise SystemExit(f"{build} has {len(pages)} pages; name a build with at least {count}")
     for page in [build / "index.html", *(pages[number * len(pages) // count] for number in range(count))]:
@@ -100,21 +104,21 @@ def heavy_pages(count: int, size: int) -> Iterator[tuple[str, bytes]]:
         yield path_of(number), b"".join(links) + last + b"<p>Page %d</p>" % number
 
 
-def write_shop(dist: Path, items: int, price: str) -> None:
+def write_shop(dist: Path, origin: str, items: int, price: str) -> None:
     """A feed whose items all have that price, and their pages, which keep theirs."""
     offer = '{"@type": "Offer", "price": "8.50", "priceCurrency": "EUR", "availability": "InStock"}'
     markup = f'<script type=application/ld+json>{{"@type": "Product", "name": "Tea", "offers": {offer}}}</script>'
     page = f"<title>Tea</title>{markup}<main><h1>Tea</h1><p class=price>8.50 €<button>Add to cart</button></main>"
     paths = [f"/products/tea-{number}.html" for number in range(items)]
     home = "<title>Shop</title><h1>Shop</h1>" + "".join(f"<a href={path}>Tea</a>" for path in paths[:10])
-    write_site(dist, ORIGIN, iter([("/", home.encode()), *((path, page.encode()) for path in paths)]))
+    write_site(dist, origin, iter([("/", home.encode()), *((path, page.encode()) for path in paths)]))
     with (dist / "feed.xml").open("w") as feed:
         feed.write('<rss version="2.0" xmlns:g="http://base.google.com/ns/1.0"><channel>\n')
         for number, path in enumerate(paths):
             feed.write(
-                f"<item><g:id>tea-{number}</g:id><title>Tea {number}</title><link>{ORIGIN}{path}</link>"
+                f"<item><g:id>tea-{number}</g:id><title>Tea {number}</title><link>{origin}{path}</link>"
                 f"<description>Whole leaves from garden {number}, picked by hand in spring.</description>"
-                f"<g:brand>Leafwright</g:brand><g:image_link>{ORIGIN}/{number}.jpg</g:image_link>"
+                f"<g:brand>Leafwright</g:brand><g:image_link>{origin}/{number}.jpg</g:image_link>"
                 f"<g:availability>in_stock</g:availability><g:price>{price} EUR</g:price></item>\n"
             )
         feed.write("</channel></rss>")
@@ -147,6 +151,19 @@ def commit(repository: Path) -> None:
 class QuietHandler(SimpleHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+
+    def do_POST(self) -> None:
+        """Stands in for the model that `judge` asks."""
+        self.rfile.read(int(self.headers.get("content-length", 0)))
+        if self.path != "/v1/chat/completions":
+            self.send_error(405)
+            return
+        verdict = json.dumps({"verdict": "partial", "reason": "It found no cart."})
+        answer = json.dumps({"choices": [{"message": {"content": verdict}, "finish_reason": "stop"}]}).encode()
+        self.send_response(200)
+        self.send_header("content-length", str(len(answer)))
+        self.end_headers()
+        self.wfile.write(answer)
 
     def log_message(self, *_: object) -> None:
         pass

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from measure import BASELINE, Cost, Work, finish, mock, run, sitetape, start_server
+from measure import BASELINE, Cost, Work, finish, run, serving, sitetape, start_server
 
 PACKAGES = Path(__file__).resolve().parents[1] / "packages"
 TSC = PACKAGES / "node_modules/.bin/tsc"
@@ -65,8 +65,7 @@ ACCEPT = alike("accept --reason Hidden", None, "accept", "Hidden")
 
 
 def through_cli(folder: Path, line: str) -> Cost:
-    command, _, rest = line.partition(" ")
-    return mock(folder, rest, []) if command == "serve" else sitetape(folder, line)
+    return serving(folder, line, []) if line.startswith("serve ") else sitetape(folder, line)
 
 
 def through_mcp(folder: Path, tool: Tool) -> Cost:

@@ -70,9 +70,9 @@ def start_server(folder: Path, line: str) -> subprocess.Popen[bytes]:
         return subprocess.Popen([binary(), *line.split()], cwd=folder, stdin=pipe, stdout=pipe, stderr=log)
 
 
-def mock(folder: Path, line: str, paths: Iterable[str]) -> Cost:
-    """Runs `serve` for as long as it takes to ask for these paths."""
-    child = start_server(folder, f"serve {line}")
+def serving(folder: Path, line: str, paths: Iterable[str]) -> Cost:
+    """Runs `serve` or `api` for as long as it takes to ask for these paths."""
+    child = start_server(folder, line)
     try:
         client = http.client.HTTPConnection(child.stdout.readline().decode().split("/")[2].strip())
         for path in paths:
@@ -81,4 +81,4 @@ def mock(folder: Path, line: str, paths: Iterable[str]) -> Cost:
             assert answer.read() and answer.status == 200, f"{path} answered {answer.status}"
     finally:
         os.kill(child.pid, signal.SIGINT)
-    return finish(child, folder)
+    return finish(child, folder, allowed=(0, -signal.SIGINT))

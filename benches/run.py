@@ -10,6 +10,7 @@ import shutil
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -17,7 +18,7 @@ from typing import NamedTuple
 
 import inputs
 import interfaces
-from measure import BASELINE, Cost, Work, mock, run, side_by_side, sitetape
+from measure import BASELINE, Cost, Work, run, serving, side_by_side, sitetape
 
 RULES = [
     "header = 'x-robots-tag'\ncount = 0",
@@ -173,7 +174,7 @@ def crawl(work: Path) -> Iterator[Row]:
 
 def feed(work: Path) -> Iterator[Row]:
     for name, price in [("old", "8.50"), ("new", "9.25")]:
-        inputs.write_shop(work / "dist", 30_000, price)
+        inputs.write_shop(work / "dist", inputs.ORIGIN, 30_000, price)
         sitetape(work, f"record ./dist --as {inputs.ORIGIN} --feed /feed.xml --pages 1000 -o {name}.cassette")
     cost = sitetape(work, "diff old.cassette new.cassette")
     yield Row("`diff` of a 30,000-item feed whose prices all changed", cost.mebibytes, "MiB", "512")
@@ -199,7 +200,7 @@ def misses(work: Path) -> Iterator[Row]:
             paths = [f"/styles-{number}.css" for number in range(50)]
             for path in paths:
                 (work / "dist" / path[1:]).write_text(f"/* {path} */")
-            seconds.append(mock(work, f"{count}.cassette --record-missing", paths).seconds)
+            seconds.append(serving(work, f"serve {count}.cassette --record-missing", paths).seconds)
     yield Row("50 misses of `--record-missing`, on 2,000 pages", seconds[1] / seconds[0], "× that on 50", "3")
 
 
@@ -218,9 +219,46 @@ def growth(work: Path) -> Iterator[Row]:
         folder = work / str(count)
         inputs.write_site(folder / "dist", inputs.ORIGIN, inputs.light_pages(count))
         works[count] = commands(folder, inputs.ORIGIN)
-        works[count]["serve"] = partial(mock, folder, "new.cassette", [*map(inputs.path_of, range(count))])
+        works[count]["serve"] = partial(serving, folder, "serve new.cassette", [*map(inputs.path_of, range(count))])
     # The target leaves a tenth to spare, and a ratio from five rounds varies by as much.
     yield from tenfold(works, "light pages", rounds=15)
+
+
+def live_commands(folder: Path, origin: str) -> dict[str, Work]:
+    """The commands that need a running shop, or a recording of one, to be run in this order."""
+    api = "api --port 0 --dir . --allow-private"
+    scan = f"/api/scan?url={origin}&pages=all"
+    host = origin.removeprefix("http://")
+    lines = {
+        "record": f"record {origin} --journey --pages all -o shop.cassette",
+        "verdict": "verdict shop.cassette --persona assistant partial",
+        "judge": f"judge shop.cassette --model any --base-url {origin}/v1",
+    }
+    works: dict[str, Work] = {name: partial(sitetape, folder, line, allowed=[0]) for name, line in lines.items()}
+    return works | {
+        "api, a scan": partial(serving, folder, api, [f"{scan}&fresh=1"]),
+        "api, a report": partial(serving, folder, api, [f"/report/{host}.html"]),
+        "api, a diff": partial(serving, folder, api, [f"/diff/{host}.json"]),
+        "get_report": partial(interfaces.through_mcp, folder, interfaces.Tool("get_report", {"host": host})),
+    }
+
+
+def live(work: Path) -> Iterator[Row]:
+    works = {}
+    with ExitStack() as servers:
+        for count in SIZES:
+            folder = work / str(count)
+            origin = servers.enter_context(inputs.served(folder / "dist"))
+            inputs.write_shop(folder / "dist", origin, count, "8.50")
+            (folder / "dist/feed.xml").unlink()
+            works[count] = live_commands(folder, origin)
+        yield from tenfold(works, "pages of a running shop", rounds=5)
+
+
+def without_site(work: Path) -> Iterator[Row]:
+    lines = ["explain", "schema report", "completions bash"]
+    for cost in side_by_side({line: partial(sitetape, work, line) for line in lines}).values():
+        yield Row("`explain`, `schema` and `completions`", cost.seconds, "s")
 
 
 def large_sites(work: Path, builds: list[Path]) -> Iterator[Row]:
@@ -233,7 +271,7 @@ def large_sites(work: Path, builds: list[Path]) -> Iterator[Row]:
 
 
 def main() -> None:
-    names = ["sites", "packages", "repository", "crawl", "feed", "robots", "misses", "growth", "large"]
+    names = "sites packages repository without-site crawl feed robots misses growth live large".split()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
     parser.add_argument("--part", action="append", choices=names, help="run only these")
@@ -243,8 +281,8 @@ def main() -> None:
     os.environ["SITETAPE_BINARY"] = str(options.binary.resolve())
 
     on_real_sites = [partial(part, further=options.site) for part in [sites, packages, repository]]
-    parts: list[Callable[[Path], Iterator[Row]]] = [*on_real_sites, crawl, feed, robots, misses, growth]
-    parts.append(partial(large_sites, builds=options.large))
+    parts: list[Callable[[Path], Iterator[Row]]] = [*on_real_sites, without_site, crawl, feed, robots, misses]
+    parts += [growth, live, partial(large_sites, builds=options.large)]
     figures = defaultdict(list)
     for name, part in zip(names, parts, strict=True):
         if not options.part or name in options.part:

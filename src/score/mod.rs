@@ -17,7 +17,7 @@ use crate::checks::rules::Rules;
 use crate::error::Result;
 use crate::formats::prose::list;
 use crate::probe;
-use crate::report::{AriReport, Product, Report};
+use crate::report::{AriReport, Product, ReadinessReport, Report};
 use crate::score::pages::{JudgedPages, Replayed, judge_together};
 use crate::score::results::Results;
 use crate::score::rubrics::{ari, readiness};
@@ -146,6 +146,11 @@ impl Judged {
         }
     }
 
+    /// This part of the report needs none of the crawl's pages.
+    pub fn readiness(&self) -> ReadinessReport {
+        readiness::report(&self.site, &self.results, &self.cassette.meta, &self.parsed)
+    }
+
     pub fn report(&self) -> Result<Report> {
         let meta = &self.cassette.meta;
         let ari = ari::report(&self.site, &self.results, &self.parsed)?;
@@ -167,7 +172,7 @@ impl Judged {
                 .map_or(0, |crawl| crawl.closed_by_robots),
             has_empty_sitemap: (self.site.files.sitemaps.main.as_ref())
                 .is_ok_and(|file| file.sitemap().is_ok_and(|sitemap| sitemap.urls.is_empty())),
-            readiness: readiness::report(&self.site, &self.results, meta, &self.parsed),
+            readiness: self.readiness(),
             products: self.site.shop.served().map(Product::of).collect(),
             site: pages.report(&self.parsed),
             rules: pages.rule_rows(),

@@ -235,19 +235,20 @@ impl Secrets {
         let addresses = format!("{0}://{host}/ {0}://www.{host}/", home.scheme());
         (self.0).retain(|text, secret| secret.placeholder.is_some() || !addresses.contains(text));
 
-        let (clean, merged) = self.scrub(&cassette, &distinct);
+        let (clean, merged) = self.scrub(&cassette, &exchanges, &distinct);
         if self.tell_apart(&merged) {
             drop(clean);
-            return self.scrub(&cassette, &distinct).0;
+            return self.scrub(&cassette, &exchanges, &distinct).0;
         }
         clean
     }
 
-    /// `distinct` has a response for each body. Also returns the URLs that differ only in a secret, and yet were
+    /// `exchanges` are the cassette's, and `distinct` has a response for each body. Also returns the URLs that differ only in a secret, and yet were
     /// answered differently.
     fn scrub<'c>(
         &self,
         cassette: &'c Cassette,
+        exchanges: &[&'c Exchange],
         distinct: &[&Response],
     ) -> (Cassette, Vec<&'c Url>) {
         let scrubber = self.scrubber();
@@ -261,8 +262,7 @@ impl Secrets {
             }
             (&recorded.key.url, Arc::new(exchange))
         };
-        let recorded = Vec::from_iter(cassette.exchanges.values().map(Arc::as_ref));
-        let scrubbed: Vec<_> = recorded.into_par_iter().map(scrub).collect();
+        let scrubbed: Vec<_> = exchanges.par_iter().copied().map(scrub).collect();
 
         let mut clean = Cassette::new(scrubber.meta(&cassette.meta));
         let dns = cassette.dns.clone().into_iter();

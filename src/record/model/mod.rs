@@ -15,6 +15,7 @@ use crate::cassette::redact::PLACEHOLDER;
 use crate::error::{Error, ErrorKind, Result};
 use crate::formats::{shorten, squeeze};
 use crate::report::{JourneyReport, ReadinessReport, VerdictReport};
+use crate::score::Judged;
 use crate::transport::chat::{self, ChatFailure};
 use crate::transport::run_online;
 
@@ -94,7 +95,7 @@ impl ModelJudge {
     fn ask_all(&self, cassette: &Cassette) -> Result<Vec<VerdictReport>> {
         let url = self.endpoint()?;
         cassette.needs_journey()?;
-        let readiness = cassette.score()?.readiness;
+        let readiness = Judged::replay(cassette).readiness();
         // A verdict can only lower scored steps, so without any there is nothing to ask.
         let has_scored_step = |journey: &&JourneyReport| {
             let mut checks = readiness.checks.iter();

@@ -79,11 +79,10 @@ fn count_pages(
 impl Holders {
     pub fn new(pages: Pair<&JudgedPages>, shared: &[SharedPage<'_>]) -> Self {
         let has_changed = |page: &&SharedPage<'_>| {
-            !page.is_compared()
-                || page
-                    .content
-                    .map(|side| (side.summary.text_hash, &side.summary.canonical))
-                    .differs()
+            let content =
+                (page.content).map(|side| (side.summary.text_hash, &side.summary.canonical));
+            let was_redirect = page.content.old.id != page.asked.old.id;
+            content.differs() || !(page.is_compared() || was_redirect)
         };
         let changed = shared
             .iter()
