@@ -9,9 +9,9 @@ use url::Url;
 use super::extract::page::Link;
 use super::{Anchors, Answer, Cite, Fetch, Known, PageId, Scope, Unavailable};
 use crate::cassette::{Environment, Exchange, Key};
-use crate::formats::FastMap;
 use crate::formats::feed::FeedItem;
 use crate::formats::robots::Robots;
+use crate::formats::{FastMap, FastSet};
 
 /// The site-wide facts. They hold no parsed page, so every thread that judges pages can share them.
 #[derive(Clone)]
@@ -35,7 +35,7 @@ pub(crate) struct SiteContext {
     pub feed: Known<Arc<FeedIndex>>,
     pub twins: Known<TwinStyle>,
     /// The pages and listed files whose answers were recorded.
-    pub recorded: HashSet<PageId>,
+    pub recorded: FastSet<PageId>,
     /// How those of them that are broken are so.
     pub breakages: FastMap<PageId, Arc<Unavailable>>,
     /// The anchors of the pages that are judged already.

@@ -126,9 +126,7 @@ impl<'a> Tape<'a> {
         // A crawl may have expected a request that turned out to be answered already.
         (self.on_progress)(self.answered.get(), self.slots.borrow().len());
         let mut cassette = Cassette::new(meta);
-        for exchange in self.exchanges() {
-            cassette.insert(exchange);
-        }
+        cassette.exchanges = Arc::new(self.exchanges().into_iter().collect());
         cassette.dns = self.dns.take();
         cassette
     }

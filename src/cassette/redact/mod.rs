@@ -208,11 +208,10 @@ impl Secrets {
     /// The cassette without these secrets, nor any that the finder sees in it. Those are remembered, for a site
     /// that echoes them later.
     pub fn redact(&mut self, cassette: Cassette) -> Cassette {
-        let exchanges = Vec::from_iter(cassette.exchanges.values().map(|exchange| &**exchange));
+        let exchanges = Vec::from_iter(cassette.exchanges.values());
         let in_messages: Vec<_> = exchanges
             .par_iter()
-            .copied()
-            .map(messages::in_exchange)
+            .map(|exchange| messages::in_exchange(exchange))
             .collect();
         let responses = exchanges
             .par_iter()
@@ -248,19 +247,27 @@ impl Secrets {
     fn scrub<'c>(
         &self,
         cassette: &'c Cassette,
-        exchanges: &[&'c Exchange],
+        exchanges: &[&'c Arc<Exchange>],
         distinct: &[&Response],
     ) -> (Cassette, Vec<&'c Url>) {
         let scrubber = self.scrubber();
         let bodies = scrub_bodies(distinct, &scrubber);
-        let scrub = |recorded: &'c Exchange| {
+        let scrub = |recorded: &'c Arc<Exchange>| {
             let mut exchange = scrubber.exchange(recorded);
+            let mut is_same = exchange == **recorded;
             if let ExchangeResult::Response(response) = &mut exchange.outcome {
                 let (body, cut) = &bodies[response.body.sha256()];
+                is_same &= body.identity() == response.body.identity() && cut.is_none();
                 response.body = body.clone();
                 response.cut = response.cut.or(*cut);
             }
-            (&recorded.key.url, Arc::new(exchange))
+            // Most hold no secret, and are not kept twice.
+            let clean = if is_same {
+                Arc::clone(recorded)
+            } else {
+                Arc::new(exchange)
+            };
+            (&recorded.key.url, clean)
         };
         let scrubbed: Vec<_> = exchanges.par_iter().copied().map(scrub).collect();
 
