@@ -73,14 +73,16 @@ impl Handover {
     }
 
     pub(super) fn collect(&self, read: ReadPage, content_type: &str, body: &Body) {
-        let url = read.page.url.clone();
+        let key = (read.page.url.clone(), body.sha256().to_owned());
+        if self.collected().pages.contains_key(&key) {
+            return;
+        }
         if let Some(page) = self.keep(read.page, body) {
             let waiting = WaitingPage {
                 content_type: content_type.to_owned(),
                 page,
                 wall: read.wall,
             };
-            let key = (url, body.sha256().to_owned());
             self.collected().pages.insert(key, waiting);
         }
     }
@@ -116,12 +118,22 @@ impl Handover {
         };
         let key = (exchange.key.url.clone(), response.body.sha256().to_owned());
         let mut collected = self.collected();
-        if let Some(waiting) = collected.pages.remove(&key) {
-            if let KeptPage::InMemory(_, bytes) = waiting.page {
-                collected.room_in_memory.give_back(bytes);
+        let Some(waiting) = collected.pages.remove(&key) else {
+            return;
+        };
+        match &waiting.page {
+            KeptPage::InMemory(_, bytes) => collected.room_in_memory.give_back(*bytes),
+            // Its tree stays in the file, so it need not be packed and written again.
+            KeptPage::OnDisk(tree) => {
+                let copy = WaitingPage {
+                    content_type: waiting.content_type.clone(),
+                    page: KeptPage::OnDisk(tree.clone()),
+                    wall: waiting.wall.clone(),
+                };
+                collected.pages.insert(key.clone(), copy);
             }
-            response.body.leave(&key.0, waiting);
         }
+        response.body.leave(&key.0, waiting);
     }
 }
 
@@ -150,18 +162,25 @@ mod tests {
     fn a_page_that_is_read_again_and_again_takes_its_room_once() {
         let html = "<title>Tea</title><p>Steep it for three minutes.";
         let url: Url = "https://tea.example/brewing".parse().unwrap();
-        let page = Page::parse(&html.into(), url.clone());
-        let handover = Handover::with_room(page.bytes());
-        let mut read = ReadPage { page, wall: None };
-        for _ in 0..3 {
-            // Each redirect to it brings a body of its own.
-            let response = Response::new(200, Headers::default(), html);
-            let body = response.body.clone();
-            handover.collect(read, "text/html", &Body::new(html.into()));
-            let key = Key::get(Agent::Browser, url.clone());
-            handover.deliver(&Exchange::new(key, ExchangeResult::Response(response)));
-            read = take(&body, &url, "text/html").unwrap();
+        let parse = || Page::parse(&html.into(), url.clone());
+        let packed = parse().dom.pack().unwrap().len();
+        for (in_memory, taken_on_disk) in [(parse().bytes(), 0), (0, packed)] {
+            let handover = Handover::with_room(in_memory);
+            let mut read = ReadPage {
+                page: parse(),
+                wall: None,
+            };
+            for _ in 0..3 {
+                // Each redirect to it brings a body of its own.
+                let response = Response::new(200, Headers::default(), html);
+                let body = response.body.clone();
+                handover.collect(read, "text/html", &Body::new(html.into()));
+                let key = Key::get(Agent::Browser, url.clone());
+                handover.deliver(&Exchange::new(key, ExchangeResult::Response(response)));
+                read = take(&body, &url, "text/html").unwrap();
+            }
+            let room = handover.collected().room_on_disk;
+            assert_eq!(ROOM_ON_DISK - room, taken_on_disk);
         }
-        assert_eq!(handover.collected().room_on_disk, ROOM_ON_DISK);
     }
 }

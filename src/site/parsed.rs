@@ -107,13 +107,18 @@ impl Parsed {
     }
 
     /// For a reader who only quotes from bodies. It has a budget of its own, and starts with the texts that are decoded.
-    fn for_quoting(&self) -> Self {
+    pub(super) fn for_quoting(&self) -> Self {
         let mut bodies = self.bodies.borrow().clone();
         bodies.retain(|_, document| matches!(document.facts.text.get(), Some(Ok(_))));
         Self {
             bodies: bodies.into(),
             ..Self::default()
         }
+    }
+
+    /// The bytes that it holds, by the budget's estimate.
+    pub(super) fn weight(&self) -> usize {
+        self.budget.used()
     }
 
     /// Whether it is too large to keep beside several others.
@@ -138,39 +143,6 @@ impl Parsed {
         self.firsts
             .borrow_mut()
             .retain(|_, first| first.strong_count() > 0);
-    }
-}
-
-/// Keeps the last few bodies that were decoded to be quoted. A report may quote thousands.
-pub(crate) struct Quoter<'a> {
-    start: &'a Parsed,
-    recent: Parsed,
-    /// The bytes that it held before the last quotation.
-    held: usize,
-}
-
-impl<'a> Quoter<'a> {
-    const MAX_BYTES: usize = 8 << 20;
-
-    /// The texts in `start` are not decoded again.
-    pub fn starting_with(start: &'a Parsed) -> Self {
-        Self {
-            start,
-            recent: start.for_quoting(),
-            held: 0,
-        }
-    }
-
-    /// What the next quotation is to be read through.
-    pub fn parsed(&mut self) -> &Parsed {
-        // A body that is over the limit by itself stays until another is quoted.
-        let used = self.recent.budget.used();
-        if self.held > Self::MAX_BYTES && used > self.held {
-            *self = Self::starting_with(self.start);
-        } else {
-            self.held = used;
-        }
-        &self.recent
     }
 }
 

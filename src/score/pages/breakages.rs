@@ -1,18 +1,23 @@
 //! Which of a site's URLs are broken, by their status alone.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use url::Url;
 
 use super::cores::map_on_all_cores;
-use super::listed::Listed;
 use super::shared_parse::SharedParse;
 use crate::cassette::{Agent, Cassette, Key};
 use crate::formats::FastMap;
 use crate::probe::crawl::Visitor;
 use crate::site::{Answer, Cite, End, PageId, Parsed, Place, SiteContext, Unavailable, has_ending};
 use crate::transport::run_offline;
+
+pub(super) struct Recording<'a> {
+    pub cassette: &'a Cassette,
+    pub site: &'a SiteContext,
+    pub pages: &'a BTreeMap<PageId, Url>,
+}
 
 /// What an address's answers show without a parse of its content.
 pub(super) struct Status {
@@ -23,8 +28,8 @@ pub(super) struct Status {
 }
 
 /// For each recording: those of the pages and files whose answers it has.
-pub(super) fn statuses(sides: &[Listed]) -> Vec<Vec<Status>> {
-    let ids = BTreeSet::from_iter(sides.iter().flat_map(|side| side.urls.keys()));
+pub(super) fn statuses(sides: &[Recording<'_>]) -> Vec<Vec<Status>> {
+    let ids = BTreeSet::from_iter(sides.iter().flat_map(|side| side.pages.keys()));
     let of_pages = map_on_all_cores(ids, |id| {
         let mut shared = SharedParse::default();
         let on_side = |side| shared.read(|parsed| of_page(side, id, parsed));
@@ -39,9 +44,9 @@ pub(super) fn statuses(sides: &[Listed]) -> Vec<Vec<Status>> {
     statuses
 }
 
-fn of_page(side: &Listed, id: &PageId, parsed: &Parsed) -> Option<Status> {
-    let visitor = Visitor::new(&side.judged.cassette, parsed, &side.judged.site);
-    let fetch = run_offline(visitor.fetch_as(Agent::Browser, side.urls.get(id)?));
+fn of_page(side: &Recording<'_>, id: &PageId, parsed: &Parsed) -> Option<Status> {
+    let visitor = Visitor::new(side.cassette, parsed, side.site);
+    let fetch = run_offline(visitor.fetch_as(Agent::Browser, side.pages.get(id)?));
     Some(Status {
         id: id.clone(),
         breakage: fetch.breakage().ok()?.map(Arc::new),
@@ -49,8 +54,8 @@ fn of_page(side: &Listed, id: &PageId, parsed: &Parsed) -> Option<Status> {
     })
 }
 
-fn of_files(side: &Listed) -> Vec<Status> {
-    let (cassette, site) = (&side.judged.cassette, &side.judged.site);
+fn of_files(side: &Recording<'_>) -> Vec<Status> {
+    let Recording { cassette, site, .. } = *side;
     // Whatever else the scanner asked for may be linked too.
     let is_file = |key: &&Key| {
         let is_plain =
@@ -65,7 +70,7 @@ fn of_files(side: &Listed) -> Vec<Status> {
             .map(|key| &key.url),
     );
     files.dedup();
-    files.retain(|url| !side.urls.contains_key(&PageId::of(url)));
+    files.retain(|url| !side.pages.contains_key(&PageId::of(url)));
     let statuses = map_on_all_cores(files, |url| of_file(cassette, site, url));
     // Of several spellings of one file, the last decides.
     let by_id = statuses

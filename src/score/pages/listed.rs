@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use url::Url;
 
 use super::JudgedPages;
-use super::breakages::{Status, statuses};
+use super::breakages::{Recording, Status, statuses};
 use crate::cassette::{Agent, Cassette, Exchange, Key, PageLimit};
 use crate::checks::rules::Rules;
 use crate::formats::FastMap;
@@ -29,7 +29,7 @@ impl Listed {
     ) -> Vec<Self> {
         let list = |(cassette, site, rules)| Self::without_statuses(cassette, site, rules);
         let mut sides = Vec::from_iter(recordings.into_iter().map(list));
-        let of_sides = statuses(&sides);
+        let of_sides = statuses(&Vec::from_iter(sides.iter().map(Self::recording)));
         for (side, statuses) in sides.iter_mut().zip(of_sides) {
             statuses.into_iter().for_each(|status| side.learn(status));
         }
@@ -85,6 +85,14 @@ impl Listed {
             .named
             .extend(ruled_paths.map(|path| PageId::of(&site.scope.url_of(&path))));
         Self { judged, urls }
+    }
+
+    fn recording(&self) -> Recording<'_> {
+        Recording {
+            cassette: &self.judged.cassette,
+            site: &self.judged.site,
+            pages: &self.urls,
+        }
     }
 
     fn learn(

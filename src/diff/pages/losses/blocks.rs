@@ -34,6 +34,17 @@ pub(super) fn size<'a>(marks: impl IntoIterator<Item = &'a Mark>) -> usize {
     marks.into_iter().map(|mark| mark.size as usize).sum()
 }
 
+/// The counts of the blocks in `changed`, but for those that are on one page. `rounds` is a power of two.
+fn count_in_rounds(
+    pages: Pair<&JudgedPages>,
+    changed: &[&Marks],
+    rounds: u64,
+) -> FastMap<u64, Pair<u32>> {
+    let count = |round| count_pages(pages, changed, move |hash| hash & (rounds - 1) == round);
+    let counts = (0..rounds).flat_map(count);
+    counts.filter(|(_, count)| *count != ON_ONE_PAGE).collect()
+}
+
 /// For each block in `changed` whose hash is wanted: that hash, and how many pages have it on each side.
 fn count_pages(
     pages: Pair<&JudgedPages>,
@@ -91,15 +102,9 @@ impl Holders {
         let changed = Vec::from_iter(changed.map(|page| &page.summary.marks));
         let total: usize = changed.iter().map(|marks| marks.len()).sum();
         let rounds = if total > MANY_BLOCKS { 4 } else { 1 };
-        let mut counts = FastMap::default();
-        for round in 0..rounds {
-            let is_in_round = |hash: u64| hash & (rounds - 1) == round;
-            let counted = count_pages(pages, &changed, is_in_round);
-            counts.extend(counted.filter(|(_, count)| *count != ON_ONE_PAGE));
-        }
         let quarter = u32::try_from(shared.len() / 4).unwrap_or(u32::MAX);
         Self {
-            counts,
+            counts: count_in_rounds(pages, &changed, rounds),
             most_of_own: quarter.max(3),
         }
     }
@@ -128,5 +133,35 @@ impl Holders {
         let there = hashes(other);
         let found = size(own.clone().filter(|mark| there.contains(&mark.hash)));
         (size(own.clone()) >= LEAST_CONTENT / 2).then(|| MOST * found >= size(own))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cassette::Cassette;
+    use crate::score::Judged;
+
+    #[test]
+    fn a_block_counts_once_for_each_page_that_has_it_in_any_number_of_rounds() {
+        let names = Pair {
+            old: "shop",
+            new: "brochure",
+        };
+        let open = |name| Cassette::open(format!("cassettes/{name}.cassette")).unwrap();
+        let judged = names.map(|name| Judged::replay(&open(name)));
+        let pages = judged.as_ref().map(Judged::pages);
+        let changed = Vec::from_iter(pages.old.distinct().map(|page| &page.summary.marks));
+        let count = |hash| {
+            let has_it = |page: &&JudgedPage| page.has_content() && hashes(page).contains(&hash);
+            pages.map(|side| side.distinct().filter(has_it).count() as u32)
+        };
+        let marks = changed.iter().flat_map(|marks| marks.iter());
+        let mut expected = FastMap::from_iter(marks.map(|mark| (mark.hash, count(mark.hash))));
+        expected.retain(|_, count| *count != ON_ONE_PAGE);
+        assert!(expected.len() > 16, "each round needs some blocks");
+        for rounds in [1, 4] {
+            assert_eq!(count_in_rounds(pages, &changed, rounds), expected);
+        }
     }
 }
