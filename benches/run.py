@@ -30,6 +30,8 @@ RULES = [
 # The site that the code was profiled on.
 LARGEST_SITE = "hugegraph"
 SIZES = [2000, 20_000]
+# The target for growth leaves a tenth to spare, and a short command's ratio from five rounds varies by as much.
+MANY_ROUNDS = 15
 LYCHEE_OPTIONS = ["--offline", "--include-fragments", "--index-files", "index.html"]
 # SiteOne's DNS analyzer is left out, since it would ask a resolver.
 SITEONE_OPTIONS = [
@@ -220,8 +222,7 @@ def growth(work: Path) -> Iterator[Row]:
         inputs.write_site(folder / "dist", inputs.ORIGIN, inputs.light_pages(count))
         works[count] = commands(folder, inputs.ORIGIN)
         works[count]["serve"] = partial(serving, folder, "serve new.cassette", [*map(inputs.path_of, range(count))])
-    # The target leaves a tenth to spare, and a ratio from five rounds varies by as much.
-    yield from tenfold(works, "light pages", rounds=15)
+    yield from tenfold(works, "light pages", MANY_ROUNDS)
 
 
 def live_commands(folder: Path, origin: str) -> dict[str, Work]:
@@ -252,7 +253,7 @@ def live(work: Path) -> Iterator[Row]:
             inputs.write_shop(folder / "dist", origin, count, "8.50")
             (folder / "dist/feed.xml").unlink()
             works[count] = live_commands(folder, origin)
-        yield from tenfold(works, "pages of a running shop", rounds=5)
+        yield from tenfold(works, "pages of a running shop", MANY_ROUNDS)
 
 
 def without_site(work: Path) -> Iterator[Row]:
