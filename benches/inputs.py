@@ -42,9 +42,9 @@ def pages_of(build: Path) -> list[Path]:
 
 
 def typical_page(dist: Path) -> Path:
-    """A page that is larger than most."""
+    """A page that is larger than most, and that may be indexed."""
     pages = sorted(pages_of(dist), key=lambda page: page.stat().st_size)
-    return pages[len(pages) * 3 // 4]
+    return next(page for page in pages[len(pages) * 3 // 4 :] if b"noindex" not in page.read_bytes())
 
 
 def edit(page: Path) -> None:
