@@ -272,7 +272,8 @@ def large_sites(work: Path, builds: list[Path]) -> Iterator[Row]:
 
 
 def main() -> None:
-    names = "sites packages repository without-site crawl feed robots misses growth live large".split()
+    names = ["sites", "packages", "repository", "no-site", "crawl", "feed", "robots", "misses"]
+    names += ["growth", "live", "large"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
     parser.add_argument("--part", action="append", choices=names, help="run only these")
