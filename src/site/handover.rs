@@ -23,11 +23,17 @@ pub(crate) struct Handover(Arc<Mutex<Collected>>);
 
 #[derive(Default)]
 struct Collected {
-    /// By their URL, and the hash of their body.
-    pages: HashMap<(Url, String), WaitingPage>,
+    pages: HashMap<PageKey, WaitingPage>,
     room_in_memory: Room,
     room_on_disk: usize,
     file: BodyStore,
+}
+
+/// A page's URL, and the hash of its body.
+type PageKey = (Url, String);
+
+fn page_key(url: &Url, body: &Body) -> PageKey {
+    (url.clone(), body.sha256().to_owned())
 }
 
 /// A page, with the wall that it is or isn't if that was looked for.
@@ -73,7 +79,7 @@ impl Handover {
     }
 
     pub(super) fn collect(&self, read: ReadPage, content_type: &str, body: &Body) {
-        let key = (read.page.url.clone(), body.sha256().to_owned());
+        let key = page_key(&read.page.url, body);
         if self.collected().pages.contains_key(&key) {
             return;
         }
@@ -116,7 +122,7 @@ impl Handover {
         let Some(response) = exchange.response() else {
             return;
         };
-        let key = (exchange.key.url.clone(), response.body.sha256().to_owned());
+        let key = page_key(&exchange.key.url, &response.body);
         let mut collected = self.collected();
         let Some(waiting) = collected.pages.remove(&key) else {
             return;

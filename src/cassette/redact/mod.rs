@@ -242,8 +242,8 @@ impl Secrets {
         clean
     }
 
-    /// `exchanges` are the cassette's, and `distinct` has a response for each body. Also returns the URLs that differ only in a secret, and yet were
-    /// answered differently.
+    /// `exchanges` are the cassette's, and `distinct` has a response for each body. Also returns the URLs that differ
+    /// only in a secret, and yet were answered differently.
     fn scrub<'c>(
         &self,
         cassette: &'c Cassette,

@@ -148,9 +148,14 @@ impl<'a> SharedPage<'a> {
     /// Whether its content is compared here. That of a page which already redirected is compared at its target.
     pub fn is_compared(&self) -> bool {
         self.asked.both(|page| page.is_served())
-            && self.content.old.id == self.asked.old.id
+            && !self.was_redirect()
             && !self.is_merged
             && !self.is_now_markdown()
+    }
+
+    /// Whether its address led to another page's content on the old side.
+    pub fn was_redirect(&self) -> bool {
+        self.content.old.id != self.asked.old.id
     }
 
     /// Whether a browser got HTML, and now gets Markdown.

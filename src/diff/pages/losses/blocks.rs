@@ -92,8 +92,7 @@ impl Holders {
         let has_changed = |page: &&SharedPage<'_>| {
             let content =
                 (page.content).map(|side| (side.summary.text_hash, &side.summary.canonical));
-            let was_redirect = page.content.old.id != page.asked.old.id;
-            content.differs() || !(page.is_compared() || was_redirect)
+            content.differs() || !(page.is_compared() || page.was_redirect())
         };
         let changed = shared
             .iter()
