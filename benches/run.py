@@ -271,22 +271,34 @@ def large_sites(work: Path, builds: list[Path]) -> Iterator[Row]:
         yield from tenfold(works, "real pages", rounds=5)
 
 
+def parts(further: list[Path], large: list[Path]) -> dict[str, Callable[[Path], Iterator[Row]]]:
+    """Each part of the table, by the name that `--part` takes."""
+    return {
+        "sites": partial(sites, further=further),
+        "packages": partial(packages, further=further),
+        "repository": partial(repository, further=further),
+        "no-site": without_site,
+        "crawl": crawl,
+        "feed": feed,
+        "robots": robots,
+        "misses": misses,
+        "growth": growth,
+        "live": live,
+        "large": partial(large_sites, builds=large),
+    }
+
+
 def main() -> None:
-    names = ["sites", "packages", "repository", "no-site", "crawl", "feed", "robots", "misses"]
-    names += ["growth", "live", "large"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
-    parser.add_argument("--part", action="append", choices=names, help="run only these")
+    parser.add_argument("--part", action="append", choices=list(parts([], [])), help="run only these")
     parser.add_argument("--site", action="append", default=[], type=Path, help="a built folder, to time as a real site")
     parser.add_argument("--large", action="append", default=[], type=Path, help="one with 20,000 pages or more")
     options = parser.parse_args()
     os.environ["SITETAPE_BINARY"] = str(options.binary.resolve())
 
-    on_real_sites = [partial(part, further=options.site) for part in [sites, packages, repository]]
-    parts: list[Callable[[Path], Iterator[Row]]] = [*on_real_sites, without_site, crawl, feed, robots, misses]
-    parts += [growth, live, partial(large_sites, builds=options.large)]
     figures = defaultdict(list)
-    for name, part in zip(names, parts, strict=True):
+    for name, part in parts(options.site, options.large).items():
         if not options.part or name in options.part:
             with tempfile.TemporaryDirectory() as folder:
                 (work := Path(folder, name)).mkdir()
